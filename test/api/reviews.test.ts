@@ -219,8 +219,10 @@ describe("a server that goes away", () => {
     const dialogue = await openDialogue(user, { servers: [slug] });
     await dialogue.turn({ call: { server: slug, tool: "echo", arguments: { text: "Before" } } });
     expect((await read(user, "/categories")).items).toContainEqual({ name: reason, servers: 1 });
+    await owner.patch(path, { name: "Never approved" });
     expect((await remove(path)).status).toBe(204);
-    expect((await bindingOf(user, slug)).unavailable.reason).toBe(reason);
+    const name = reason === "deleted" ? slug : `Soon ${reason}`;
+    expect(await bindingOf(user, slug)).toMatchObject({ name, unavailable: { reason } });
     expect(partsOf(await dialogue.records(), "tool_result")).toMatchObject([{ content: [{ text: "Before" }] }]);
     expect((await user.get(path)).status).toBe(404);
     expect([await listed(`category=${reason}`), await listed(`q=${reason}`)]).toEqual([[], []]);

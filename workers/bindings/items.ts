@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import type { Absence, Binding } from "../contract/toolbox.ts";
 import { database, retrying } from "../platform/database.ts";
 import { revisions, servers } from "../registry/tables.ts";
-import { isUsableRevision, whyGone } from "../registry/visibility.ts";
+import { approvedName, isUsableRevision, whyGone } from "../registry/visibility.ts";
 import { audienceOf, type Destination } from "./audience.ts";
 import { bindings } from "./tables.ts";
 
@@ -27,6 +27,7 @@ export async function listToolbox(env: Env, userId: string, slug?: string): Prom
         binding: bindings,
         revision: { name, iconUrl, toolCount, url, auth, protocol },
         reason: whyGone(bindings.serverId),
+        lastName: approvedName,
       })
       .from(bindings)
       .leftJoin(servers, eq(servers.id, bindings.serverId))
@@ -34,11 +35,11 @@ export async function listToolbox(env: Env, userId: string, slug?: string): Prom
       .where(and(eq(bindings.userId, userId), inToolbox, slug === undefined ? undefined : eq(bindings.slug, slug)))
       .orderBy(bindings.slug),
   );
-  return rows.map(({ binding, revision, reason }) => {
+  return rows.map(({ binding, revision, reason, lastName }) => {
     const capabilities = revision?.protocol?.capabilities;
     return {
       server: binding.slug,
-      name: revision?.name ?? binding.slug,
+      name: revision?.name ?? lastName ?? binding.slug,
       iconUrl: revision?.iconUrl ?? null,
       toolCount: revision?.toolCount ?? 0,
       enabled: binding.enabled,

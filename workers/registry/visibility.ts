@@ -63,3 +63,7 @@ export function whyGone(serverId: SQLWrapper): SQL<"deleted" | "suspended" | "un
   return sql`coalesce((select case gone.status when 'suspended' then 'suspended' else 'unpublished' end
     from ${servers} gone where gone.id = ${serverId}), 'deleted')`;
 }
+
+/** The name by which its users knew the `servers` row in scope, also after it has left the market. */
+export const approvedName = sql<string | null>`(select known.name from ${revisions} known
+  where known.server_id = ${servers.id} and known.number = ${servers.approvedRevision})`;
