@@ -1,6 +1,6 @@
 import type { JsonObject } from "../contract/common.ts";
 import type { Problem } from "../contract/errors.ts";
-import { failedResult, type ToolResult } from "../contract/mcp.ts";
+import { type FailureCause, failedResult, type ToolResult } from "../contract/mcp.ts";
 import { authorizePath } from "../contract/toolbox.ts";
 import * as mcp from "../mcp/call.ts";
 import type { Sessions } from "../mcp/sessions.ts";
@@ -33,7 +33,12 @@ export async function callTool(
   { onExchange, ...options }: Line & CallHooks,
 ): Promise<CallOutcome> {
   const tool = connection.tools.find(({ name }) => name === call.tool);
-  if (!tool) return failed(`${connection.name} has no tool named ${cut(call.tool, 200)}, or it is switched off.`);
+  if (!tool) {
+    return failed(
+      `${connection.name} has no tool named ${cut(call.tool, 200)}, or it is switched off.`,
+      "tool_unavailable",
+    );
+  }
   try {
     const startedAt = Date.now();
     const timeoutMs = settingsOf(env).TOOL_TIMEOUT_MS;
@@ -47,9 +52,9 @@ export async function callTool(
     if (!options.signal.aborted) count(env, connection, tool.name, result, Date.now() - startedAt);
     return { kind: "result", result };
   } catch (error) {
-    if (options.signal.aborted) return failed("The call was stopped before the tool ran.");
+    if (options.signal.aborted) return failed("The call was stopped before the tool ran.", "not_run");
     logFailure("A tool call failed", error);
-    return failed("Madang could not finish this call, so its outcome is unknown.");
+    return failed("Madang could not finish this call, so its outcome is unknown.", "outcome_unknown");
   }
 }
 
@@ -91,6 +96,6 @@ function resultOf(problem: Problem, word: (problem: Problem) => string): ToolRes
   return { ...failedResult(word(problem)), problem: problem.code };
 }
 
-function failed(text: string): CallOutcome {
-  return { kind: "result", result: failedResult(text) };
+function failed(text: string, cause: FailureCause): CallOutcome {
+  return { kind: "result", result: failedResult(text, cause) };
 }

@@ -48,6 +48,18 @@ export const McpContent = z
   .meta({ id: "McpContent" });
 export type McpContent = z.infer<typeof McpContent>;
 
+/** Why Madang wrote a call's result itself, other than for a connection problem. */
+export const FailureCause = z.enum([
+  "declined",
+  "not_run",
+  "stopped",
+  "outcome_unknown",
+  "tool_unavailable",
+  "invalid_call",
+  "too_many_rounds",
+]);
+export type FailureCause = z.infer<typeof FailureCause>;
+
 export const ToolResult = z.object({
   isError: z.boolean(),
   content: z.array(McpContent),
@@ -56,10 +68,11 @@ export const ToolResult = z.object({
   warning: z.string().optional(),
   /** Set when the call failed because its server could not be used. */
   problem: ConnectionCode.optional(),
+  cause: FailureCause.optional(),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 
 /** A tool failure is a value: the model reads it and the user sees it. */
-export function failedResult(text: string): ToolResult {
-  return { isError: true, content: [{ type: "text", text }] };
+export function failedResult(text: string, cause?: FailureCause): ToolResult {
+  return { isError: true, content: [{ type: "text", text }], cause };
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../contract/common.ts";
-import { failedResult, type Tool } from "../contract/mcp.ts";
+import { type FailureCause, failedResult, type Tool } from "../contract/mcp.ts";
 import { isObject } from "../platform/json.ts";
 import { cut } from "../platform/text.ts";
 import { continuedParams, inputOutcome, urlsFirstOutcome, wasTurnedDown } from "./continuation.ts";
@@ -30,7 +30,9 @@ export async function callTool(endpoint: Endpoint, call: Call, options: CallOpti
   const { tool, continuation } = call;
   const { sessions, timeoutMs, signal, elicit } = options;
   try {
-    if (wasTurnedDown(continuation)) return failed("The user did not open the page that this tool needs first.");
+    if (wasTurnedDown(continuation)) {
+      return failed("The user did not open the page that this tool needs first.", "declined");
+    }
     return await withDeadline(endpoint.url, { timeoutMs, signal }, async (deadline) => {
       const rpc = {
         method: "tools/call",
@@ -50,10 +52,10 @@ export async function callTool(endpoint: Endpoint, call: Call, options: CallOpti
         continued = { requestState: raw.requestState };
         await sleep(round * 100, deadline.signal);
       }
-      return failed("The server keeps putting the call off, without saying what it needs.");
+      return failed("The server keeps putting the call off, without saying what it needs.", "too_many_rounds");
     });
   } catch (error) {
-    if (signal.aborted) return failed("The call was stopped before the tool answered.");
+    if (signal.aborted) return failed("The call was stopped before the tool answered.", "stopped");
     const rpcError = error instanceof Refusal && isAboutTheCall(error) && error.error;
     if (!rpcError) return failedOutcome(error, endpoint);
     const asked = rpcError.code === RPC_CODES.urlElicitationRequired && urlsFirstOutcome(rpcError.data);
@@ -67,8 +69,8 @@ export async function warmUp(endpoint: Endpoint, sessions: Sessions): Promise<vo
   await sessions.prepare(endpoint).catch(() => {});
 }
 
-function failed(text: string): McpOutcome {
-  return { kind: "result", result: failedResult(text) };
+function failed(text: string, cause?: FailureCause): McpOutcome {
+  return { kind: "result", result: failedResult(text, cause) };
 }
 
 /** As opposed to an error that says the server or the credentials are at fault. */

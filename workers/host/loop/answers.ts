@@ -33,7 +33,7 @@ export function applyAnswer(journal: Journal, answer: Answer, held: Run["held"] 
   call.questions = call.questions.filter((other) => other !== question);
   if (!accepted && (kind === "approval" || kind === "auth")) {
     const declined = kind === "auth" ? `to connect to ${call.server}` : "this call";
-    settleCall(journal, call, failedResult(`The user declined ${declined}. The tool did not run.`));
+    settleCall(journal, call, failedResult(`The user declined ${declined}. The tool did not run.`, "declined"));
     return;
   }
   // A declined form or page is the server's to hear, and its result stands.

@@ -43,7 +43,8 @@ async function runCall(run: Run, call: Call): Promise<void> {
   call.questions = [];
   if (outcome.kind === "result") return settleCall(journal, call, outcome.result, Date.now() - startedAt);
   if (call.rounds >= MAX_ROUNDS) {
-    return settleCall(journal, call, failedResult(`The server was still asking for input after ${MAX_ROUNDS} rounds.`));
+    const text = `The server was still asking for input after ${MAX_ROUNDS} rounds.`;
+    return settleCall(journal, call, failedResult(text, "too_many_rounds"));
   }
   if (outcome.kind === "auth") {
     addQuestion(journal.turn, call, { kind: "auth", message: outcome.message, url: outcome.url });
@@ -61,7 +62,9 @@ async function send(run: Run, call: Call): Promise<CallOutcome> {
   const { callId, server, tool, continuation } = call;
   if (server === OWN_SLUG) return { kind: "result", result: loadTools(run, call.arguments) };
   const connection = findConnection(toolbox, server);
-  if (!connection) return { kind: "result", result: failedResult(`The server ${server} is no longer available.`) };
+  if (!connection) {
+    return { kind: "result", result: failedResult(`The server ${server} is no longer available.`, "tool_unavailable") };
+  }
 
   call.state = "started";
   call.rounds++;

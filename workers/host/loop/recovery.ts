@@ -28,7 +28,7 @@ export function recoverTurn(journal: Journal): boolean {
   journal.emit({ type: "discard", recordId: turn.draftId });
   journal.emit({ type: "progress", stage: "recovered", message: "Madang restarted, and the turn goes on." });
   for (const call of turn.calls.filter(({ state }) => state === "started")) {
-    settleCall(journal, call, failedResult(OUTCOME_UNKNOWN));
+    settleCall(journal, call, failedResult(OUTCOME_UNKNOWN, "outcome_unknown"));
   }
   if (turn.recoveries > MAX_RECOVERIES) {
     turn.ending ??= recoveryFailed(`The turn was interrupted more than ${MAX_RECOVERIES} times, so Madang gave it up.`);

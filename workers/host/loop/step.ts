@@ -79,7 +79,7 @@ function storeAnswer({ journal, toolbox }: Run, model: Model, answer: ModelAnswe
     if (!refusal) continue;
     const connection = findConnection(toolbox, call.server);
     if (connection) toolbox.countInvalidArguments(connection, call.tool);
-    settleCall(journal, call, failedResult(refusal));
+    settleCall(journal, call, failedResult(refusal, "invalid_call"));
   }
 }
 
