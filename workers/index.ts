@@ -21,7 +21,7 @@ import { ApiError, answerError, logFailure } from "./platform/errors.ts";
 import { settingsOf } from "./platform/settings.ts";
 import { directoryRoutes } from "./registry/directory/routes.ts";
 import { importRoutes } from "./registry/imports/routes.ts";
-import { reviewRoutes } from "./registry/review-routes.ts";
+import { reviewRoutes } from "./registry/review/routes.ts";
 import { registryRoutes } from "./registry/routes.ts";
 import { withSamples } from "./registry/samples.ts";
 import { sweep } from "./registry/sweep.ts";

@@ -12,7 +12,7 @@ import { cut } from "../platform/text.ts";
 import { COOKIE_PREFIX } from "./identify.ts";
 import { admit, REFUSALS } from "./invitations.ts";
 import { originOf, ownOrigins } from "./origins.ts";
-import { providerClients } from "./providers.ts";
+import { providerClients } from "./sign-in-providers.ts";
 import { logins, sessions, users, verifications } from "./tables.ts";
 
 const DAY_SECONDS = 86_400;

@@ -18,7 +18,7 @@ import { createApi, serve } from "../platform/api.ts";
 import { slicePage } from "../platform/pages.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./invitations.ts";
-import { providerClients } from "./providers.ts";
+import { providerClients } from "./sign-in-providers.ts";
 import { issueToken, listTokens, revokeToken } from "./tokens.ts";
 import { changeMember, claimFirstAdmin, getMember, listMembers, needsSetup } from "./users.ts";
 

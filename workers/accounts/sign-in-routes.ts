@@ -7,7 +7,7 @@ import { decodeJson, readBytes } from "../platform/body.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { limitRate } from "../platform/rates.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { providerClients } from "./providers.ts";
+import { providerClients } from "./sign-in-providers.ts";
 import { dropUnfinishedSignUp } from "./users.ts";
 
 /** The endpoints of better-auth that Madang serves, under /api/auth. Its others do not exist here. */

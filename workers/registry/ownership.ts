@@ -4,7 +4,7 @@ import { database, type Statement } from "../platform/database.ts";
 import { recounting } from "./categories.ts";
 import { revisionOf } from "./history.ts";
 import type { Draft } from "./listings.ts";
-import { logged } from "./review-log.ts";
+import { logged } from "./review/log.ts";
 import { type Content, firstRevision, isRevision, type ServerRow } from "./revisions.ts";
 import { unindexListings } from "./search/indexing.ts";
 import * as tables from "./tables.ts";

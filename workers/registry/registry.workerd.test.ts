@@ -14,7 +14,7 @@ import { findDraft, readServer } from "./listings.ts";
 import { listMarket } from "./market.ts";
 import { createServer, deleteOwnServersStatements, exportOwnServers } from "./ownership.ts";
 import { publishing } from "./publication.ts";
-import { decideReview, requestReview } from "./reviews.ts";
+import { decideReview, requestReview } from "./review/reviews.ts";
 import { recordOffer } from "./revisions.ts";
 import { updateSamples } from "./samples.ts";
 import { sweep } from "./sweep.ts";

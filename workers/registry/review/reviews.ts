@@ -1,18 +1,18 @@
 import { and, eq, sql } from "drizzle-orm";
-import type { User } from "../contract/accounts.ts";
-import { isLinkUrl } from "../contract/link.ts";
-import type { Decision, Review, ReviewStatus } from "../contract/reviews.ts";
-import { commit, database, type Statement } from "../platform/database.ts";
-import { ApiError } from "../platform/errors.ts";
-import { judge } from "./findings.ts";
-import { newestRevision } from "./history.ts";
-import { type Draft, findDraft, findOwnServer } from "./listings.ts";
-import { publishing } from "./publication.ts";
-import { untilSettled } from "./races.ts";
-import { logged } from "./review-log.ts";
-import { findReview, noSuchReview, type ReviewRow, reviewOf } from "./review-queue.ts";
-import { isRevision, type ServerRow } from "./revisions.ts";
-import { reviews, trials } from "./tables.ts";
+import type { User } from "../../contract/accounts.ts";
+import { isLinkUrl } from "../../contract/link.ts";
+import type { Decision, Review, ReviewStatus } from "../../contract/reviews.ts";
+import { commit, database, type Statement } from "../../platform/database.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { judge } from "../findings.ts";
+import { newestRevision } from "../history.ts";
+import { type Draft, findDraft, findOwnServer } from "../listings.ts";
+import { publishing } from "../publication.ts";
+import { untilSettled } from "../races.ts";
+import { isRevision, type ServerRow } from "../revisions.ts";
+import { reviews, trials } from "../tables.ts";
+import { logged } from "./log.ts";
+import { findReview, noSuchReview, type ReviewRow, reviewOf } from "./queue.ts";
 
 const isPending = (serverId: string) => and(eq(reviews.serverId, serverId), eq(reviews.status, "pending"));
 

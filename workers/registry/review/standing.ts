@@ -1,19 +1,19 @@
 import { and, eq, gt } from "drizzle-orm";
 import { z } from "zod";
-import type { User } from "../contract/accounts.ts";
-import type { Page, PageQuery } from "../contract/common.ts";
-import type { Suspension } from "../contract/reviews.ts";
-import { commit, retrying } from "../platform/database.ts";
-import { ApiError } from "../platform/errors.ts";
-import { readCursor, toPage } from "../platform/pages.ts";
-import { newestRevision } from "./history.ts";
-import { findOwnServer, findVisibleServer, noSuchServer, selectListings } from "./listings.ts";
-import { delisting, publishing } from "./publication.ts";
-import { untilSettled } from "./races.ts";
-import { logged } from "./review-log.ts";
+import type { User } from "../../contract/accounts.ts";
+import type { Page, PageQuery } from "../../contract/common.ts";
+import type { Suspension } from "../../contract/reviews.ts";
+import { commit, retrying } from "../../platform/database.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { readCursor, toPage } from "../../platform/pages.ts";
+import { newestRevision } from "../history.ts";
+import { findOwnServer, findVisibleServer, noSuchServer, selectListings } from "../listings.ts";
+import { delisting, publishing } from "../publication.ts";
+import { untilSettled } from "../races.ts";
+import { isApprovedRevision, isRevision, type ServerRow } from "../revisions.ts";
+import { servers } from "../tables.ts";
+import { logged } from "./log.ts";
 import { closingReview, refuseOwnCase } from "./reviews.ts";
-import { isApprovedRevision, isRevision, type ServerRow } from "./revisions.ts";
-import { servers } from "./tables.ts";
 
 function expectStatus({ slug, status }: ServerRow, expected: ServerRow["status"]): void {
   if (status === expected) return;

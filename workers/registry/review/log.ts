@@ -1,13 +1,13 @@
 import { and, desc, eq, lt } from "drizzle-orm";
 import { z } from "zod";
-import { users } from "../accounts/tables.ts";
-import type { User } from "../contract/accounts.ts";
-import type { Page, PageQuery } from "../contract/common.ts";
-import type { LogAction, LogEntry } from "../contract/reviews.ts";
-import { database, retrying, type Statement } from "../platform/database.ts";
-import { readCursor, toPage } from "../platform/pages.ts";
-import type { ServerRow } from "./revisions.ts";
-import { reviewLog, servers } from "./tables.ts";
+import { users } from "../../accounts/tables.ts";
+import type { User } from "../../contract/accounts.ts";
+import type { Page, PageQuery } from "../../contract/common.ts";
+import type { LogAction, LogEntry } from "../../contract/reviews.ts";
+import { database, retrying, type Statement } from "../../platform/database.ts";
+import { readCursor, toPage } from "../../platform/pages.ts";
+import type { ServerRow } from "../revisions.ts";
+import { reviewLog, servers } from "../tables.ts";
 
 interface Act {
   by: User;

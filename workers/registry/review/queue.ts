@@ -1,18 +1,18 @@
 import { and, asc, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { users } from "../accounts/tables.ts";
-import type { User } from "../contract/accounts.ts";
-import type { Page } from "../contract/common.ts";
-import type { Review, ReviewDetail, ReviewQuery } from "../contract/reviews.ts";
-import { hasRole } from "../platform/api.ts";
-import { database, retrying } from "../platform/database.ts";
-import { ApiError } from "../platform/errors.ts";
-import { readCursor, toPage } from "../platform/pages.ts";
-import { judge } from "./findings.ts";
-import { diffRevisions, newestRevision, publicSnapshot } from "./history.ts";
-import { isRevision } from "./revisions.ts";
-import { reviews, revisions, servers } from "./tables.ts";
-import { triedRevision } from "./visibility.ts";
+import { users } from "../../accounts/tables.ts";
+import type { User } from "../../contract/accounts.ts";
+import type { Page } from "../../contract/common.ts";
+import type { Review, ReviewDetail, ReviewQuery } from "../../contract/reviews.ts";
+import { hasRole } from "../../platform/api.ts";
+import { database, retrying } from "../../platform/database.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { readCursor, toPage } from "../../platform/pages.ts";
+import { judge } from "../findings.ts";
+import { diffRevisions, newestRevision, publicSnapshot } from "../history.ts";
+import { isRevision } from "../revisions.ts";
+import { reviews, revisions, servers } from "../tables.ts";
+import { triedRevision } from "../visibility.ts";
 
 function selectReviews(env: Env, user: User) {
   return database(env)

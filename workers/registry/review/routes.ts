@@ -1,4 +1,4 @@
-import { PageQuery, pageOf } from "../contract/common.ts";
+import { PageQuery, pageOf } from "../../contract/common.ts";
 import {
   Decision,
   LogEntry,
@@ -7,11 +7,11 @@ import {
   ReviewDetail,
   ReviewQuery,
   Suspension,
-} from "../contract/reviews.ts";
-import { createApi, hasRole, serve } from "../platform/api.ts";
-import { findOwnServer, findVisibleServer } from "./listings.ts";
-import { listLog } from "./review-log.ts";
-import { listReviews, readReview } from "./review-queue.ts";
+} from "../../contract/reviews.ts";
+import { createApi, hasRole, serve } from "../../platform/api.ts";
+import { findOwnServer, findVisibleServer } from "../listings.ts";
+import { listLog } from "./log.ts";
+import { listReviews, readReview } from "./queue.ts";
 import { decideReview, endTrial, requestReview, startTrial, withdrawReview } from "./reviews.ts";
 import { listSuspensions, reinstate, suspend, unpublish } from "./standing.ts";
 
