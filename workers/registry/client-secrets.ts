@@ -9,12 +9,12 @@ import { clientSecrets } from "./tables.ts";
 type Client = Pick<Snapshot, "url" | "auth"> & { serverId: string };
 
 /** Whom a secret may be sent to. A token endpoint that is left to discovery is only as fixed as the server's URL. */
-export function audienceOf({ url, auth }: Pick<Snapshot, "url" | "auth">): string {
+function recipientOf({ url, auth }: Client): string {
   if (auth.type !== "oauth" || !auth.clientId) return "";
   return JSON.stringify([auth.clientId, auth.tokenEndpoint ?? { discoveredFrom: url }]);
 }
 
-const scopeOf = (client: Client) => ["client secret", client.serverId, audienceOf(client)];
+const scopeOf = (client: Client) => ["client secret", client.serverId, recipientOf(client)];
 
 /** The OAuth client secret that the owner gave for exactly this client id and token endpoint, if there is one. */
 export async function readClientSecret(env: Env, client: Client): Promise<string | null> {
@@ -24,10 +24,10 @@ export async function readClientSecret(env: Env, client: Client): Promise<string
   return row ? unseal(settingsOf(env), scopeOf(client), row.sealed) : null;
 }
 
-/** Stores a new secret. Without one, the stored secret stays only if it is still for the same audience. */
+/** Stores a new secret. Without one, the stored secret stays only if it is still for the same recipient. */
 export async function keepClientSecret(env: Env, client: Client, secret: string | undefined): Promise<Statement[]> {
   const { serverId } = client;
-  const audience = audienceOf(client);
+  const audience = recipientOf(client);
   if (secret === undefined) {
     return [
       database(env)

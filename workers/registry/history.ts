@@ -30,7 +30,7 @@ async function readableRevisions(env: Env, slug: string, user: User | null): Pro
 
 type Heading = Pick<RevisionRow, "number" | "hash" | "name" | "url" | "toolCount" | "createdAt" | "approvedAt">;
 
-function summaryOf(env: Env, row: Heading): RevisionSummary {
+function headingOf(env: Env, row: Heading): RevisionSummary {
   return {
     revision: row.number,
     hash: row.hash,
@@ -47,7 +47,7 @@ export function publicSnapshot(env: Env, row: Snapshot): Snapshot {
 }
 
 export function revisionOf(env: Env, row: RevisionRow): Revision {
-  return { ...summaryOf(env, row), ...publicSnapshot(env, row) };
+  return { ...headingOf(env, row), ...publicSnapshot(env, row) };
 }
 
 export async function listRevisions(
@@ -68,13 +68,13 @@ export async function listRevisions(
       .limit(query.limit + 1),
   );
   return toPage(
-    rows.map((row) => summaryOf(env, row)),
+    rows.map((row) => headingOf(env, row)),
     query,
     ({ revision }) => revision,
   );
 }
 
-export function newestRevision(env: Env, where: SQL | undefined): Promise<RevisionRow | undefined> {
+function newestRevision(env: Env, where: SQL | undefined): Promise<RevisionRow | undefined> {
   return retrying(() =>
     database(env).select().from(revisions).where(where).orderBy(desc(revisions.number)).limit(1).get(),
   );

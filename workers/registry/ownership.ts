@@ -5,7 +5,7 @@ import { recounting } from "./categories.ts";
 import { revisionOf } from "./history.ts";
 import type { Draft } from "./listings.ts";
 import { logged } from "./review/log.ts";
-import { type Content, firstRevision, isRevision, type ServerRow } from "./revisions.ts";
+import { type Content, loadRevision, newRevision, type ServerRow } from "./revisions.ts";
 import { unindexListings } from "./search/indexing.ts";
 import * as tables from "./tables.ts";
 
@@ -21,7 +21,7 @@ export async function createServer(
   content: Content,
 ): Promise<Draft & { statements: Statement[] }> {
   const db = database(env);
-  const latest = await firstRevision(identity.id, content);
+  const latest = await newRevision(identity.id, 1, content);
   const server: ServerRow = {
     ...identity,
     status: "draft",
@@ -82,7 +82,7 @@ export async function* exportOwnServers(env: Env, ownerId: string) {
   const own = await db.select().from(servers).where(eq(servers.ownerId, ownerId)).orderBy(servers.slug);
   for (const { id, slug, status, latestRevision, approvedRevision, createdAt } of own) {
     const read = async (number: number | null) => {
-      const row = number && (await db.select().from(revisions).where(isRevision(id, number)).get());
+      const row = number && (await loadRevision(env, id, number));
       return row ? revisionOf(env, row) : null;
     };
     const [latest, approved, history] = await Promise.all([

@@ -31,19 +31,23 @@ export function isRevision(serverId: string, number: number) {
   return and(eq(revisions.serverId, serverId), eq(revisions.number, number));
 }
 
-export async function firstRevision(serverId: string, content: Content) {
+export function loadRevision(env: Env, serverId: string, number: number): Promise<RevisionRow | undefined> {
+  return retrying(() => database(env).select().from(revisions).where(isRevision(serverId, number)).get());
+}
+
+export async function newRevision(serverId: string, number: number, content: Content): Promise<RevisionRow> {
   return {
     ...snapshotOf(content),
     ...(await hashSnapshot(content)),
     serverId,
-    number: 1,
+    number,
     toolCount: content.tools.length,
     protocol: content.protocol,
     omissions: content.omissions.slice(0, OMISSIONS_KEPT),
     createdAt: new Date(),
     approvedAt: null,
     findings: findingsToStore(content),
-  } satisfies RevisionRow;
+  };
 }
 
 /** The revision that holds `content`, and the writes that make it the latest: none if it already is. */
@@ -53,7 +57,7 @@ export async function revise(
   content: Content,
 ): Promise<{ latest: RevisionRow; statements: Statement[] }> {
   const { serverId } = latest;
-  const revision = { ...(await firstRevision(serverId, content)), number: latest.number + 1 };
+  const revision = await newRevision(serverId, latest.number + 1, content);
   if (revision.hash === latest.hash) return { latest, statements: [] };
   const db = database(env);
   const reviewed = db.select({ number: reviews.revision }).from(reviews).where(eq(reviews.serverId, serverId));

@@ -19,7 +19,7 @@ export const servers = sqliteTable(
     latestRevision: integer("latest_revision").notNull(),
     /** Outlives publication: the next review is compared with it. */
     approvedRevision: integer("approved_revision"),
-    /** The newest review, unless it was withdrawn. */
+    /** The newest review. Unpublishing forgets it. */
     reviewId: text("review_id"),
     suspensionNote: text("suspension_note"),
     /** How many entries the log has for this server. */

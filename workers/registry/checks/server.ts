@@ -26,8 +26,8 @@ export const tooManyTools: Rule = ({ tools }) => {
 };
 
 export const promptCost: Rule = ({ tools, instructions }) => {
-  const costs = tools.map((tool) => ({ name: tool.name, tokens: tokensOf(tool) }));
-  const total = costs.reduce((sum, { tokens }) => sum + tokens, estimateTokens(instructions ?? ""));
+  const costs = tools.map((tool) => ({ name: tool.name, tokens: costOf(tool) }));
+  const total = costs.reduce((sum, { tokens }) => sum + tokens, likelyTokens(instructions ?? ""));
   if (total <= MOST_TOKENS) return [];
   const dearest = costs.toSorted((a, b) => b.tokens - a.tokens).map(({ name }) => name);
   return [
@@ -38,11 +38,12 @@ export const promptCost: Rule = ({ tools, instructions }) => {
   ];
 };
 
-function tokensOf({ name, description, inputSchema }: Tool): number {
-  return estimateTokens(JSON.stringify({ name, description, inputSchema }));
+function costOf({ name, description, inputSchema }: Tool): number {
+  return likelyTokens(JSON.stringify({ name, description, inputSchema }));
 }
 
-function estimateTokens(text: string): number {
+/** Lower than the estimate by which prompts are fitted and capped, which must never fall short. */
+function likelyTokens(text: string): number {
   return Math.ceil(byteLength(text) / 4);
 }
 

@@ -9,8 +9,8 @@ import { database, retrying } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pages.ts";
 import { judge } from "../findings.ts";
-import { diffRevisions, newestRevision, publicSnapshot } from "../history.ts";
-import { isRevision } from "../revisions.ts";
+import { diffRevisions, publicSnapshot } from "../history.ts";
+import { loadRevision } from "../revisions.ts";
 import { reviews, revisions, servers } from "../tables.ts";
 import { triedRevision } from "../visibility.ts";
 
@@ -87,8 +87,8 @@ export async function readReview(env: Env, id: string, user: User): Promise<Revi
   const row = await findReview(env, id, user);
   const { serverId, revision, baseRevision } = row.review;
   const [submitted, base] = await Promise.all([
-    newestRevision(env, isRevision(serverId, revision)),
-    baseRevision === null ? undefined : newestRevision(env, isRevision(serverId, baseRevision)),
+    loadRevision(env, serverId, revision),
+    baseRevision === null ? undefined : loadRevision(env, serverId, baseRevision),
   ]);
   if (!submitted) throw noSuchReview();
   return {

@@ -5,11 +5,10 @@ import type { Decision, Review, ReviewStatus } from "../../contract/reviews.ts";
 import { commit, database, type Statement } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { judge } from "../findings.ts";
-import { newestRevision } from "../history.ts";
 import { type Draft, findDraft, findOwnServer } from "../listings.ts";
 import { publishing } from "../publication.ts";
 import { untilSettled } from "../races.ts";
-import { isRevision, type ServerRow } from "../revisions.ts";
+import { loadRevision, type ServerRow } from "../revisions.ts";
 import { reviews, trials } from "../tables.ts";
 import { logged } from "./log.ts";
 import { findReview, noSuchReview, type ReviewRow, reviewOf } from "./queue.ts";
@@ -106,7 +105,7 @@ export async function decideReview(
   await untilSettled(async () => {
     const { review, server } = await findPendingReview(env, id, reviewer);
     refuseOwnCase(server, reviewer);
-    const revision = await newestRevision(env, isRevision(server.id, review.revision));
+    const revision = await loadRevision(env, server.id, review.revision);
     if (!revision) throw noSuchReview();
     const action = decision === "approve" ? "approved" : "rejected";
     await commit(env, [

@@ -6,11 +6,10 @@ import type { Suspension } from "../../contract/reviews.ts";
 import { commit, retrying } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pages.ts";
-import { newestRevision } from "../history.ts";
 import { findOwnServer, findVisibleServer, noSuchServer, selectListings } from "../listings.ts";
 import { delisting, publishing } from "../publication.ts";
 import { untilSettled } from "../races.ts";
-import { isApprovedRevision, isRevision, type ServerRow } from "../revisions.ts";
+import { isApprovedRevision, loadRevision, type ServerRow } from "../revisions.ts";
 import { servers } from "../tables.ts";
 import { logged } from "./log.ts";
 import { closingReview, refuseOwnCase } from "./reviews.ts";
@@ -53,8 +52,7 @@ export function reinstate(env: Env, slug: string, reviewer: User): Promise<void>
     const server = await findVisibleServer(env, slug, reviewer);
     refuseOwnCase(server, reviewer);
     expectStatus(server, "suspended");
-    const approved =
-      server.approvedRevision && (await newestRevision(env, isRevision(server.id, server.approvedRevision)));
+    const approved = server.approvedRevision && (await loadRevision(env, server.id, server.approvedRevision));
     if (!approved) throw noSuchServer(slug);
     await commit(env, [
       ...logged(env, server, { by: reviewer, action: "reinstated", revision: approved.number }),

@@ -49,7 +49,7 @@ function pairedClauses(word: string): Clause[] {
   return pairsOf(stem).map((pair) => [only(pair)]);
 }
 
-function only(term: string): Match {
+export function only(term: string): Match {
   return { exact: term, first: term, last: term, share: 1 };
 }
 

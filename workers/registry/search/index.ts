@@ -6,7 +6,7 @@ import { database } from "../../platform/database.ts";
 import { readCursor, slicePage, toPage } from "../../platform/pages.ts";
 import { isLatestRevision } from "../revisions.ts";
 import { revisions, servers } from "../tables.ts";
-import { type Clause, clausesOf, INEXACT_SHARE } from "./clauses.ts";
+import { type Clause, clausesOf, INEXACT_SHARE, only } from "./clauses.ts";
 import { rank } from "./ranking.ts";
 import { type KnownClause, lookUp } from "./vocabulary.ts";
 import { type Searchable, weighTerms } from "./weights.ts";
@@ -82,7 +82,7 @@ export async function similarServers(
   const terms = weighTerms({ ...listing, slug: "", name: "" }).slice(0, LIKENESS_TERMS);
   const known = await lookUp(
     env,
-    terms.map(([term]) => [{ exact: term, first: term, last: term, share: 1 }]),
+    terms.map(([term]) => [only(term)]),
   );
   const weights = new Map(terms);
   // A term that one listing has may be this one's own. Such terms are the rarest, and would crowd out all others.
