@@ -1,6 +1,6 @@
 import type { CaseResult, ReportedCase, TestReport, TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
-import { type Shelf, sortable } from "../host/store/shelf.ts";
+import { type Shelf, sortable } from "../platform/shelf.ts";
 import type { Plan, PlannedCase } from "./plan.ts";
 import { confusionsOf, emptyResult, tally } from "./scoring.ts";
 import type { Trial } from "./trial.ts";

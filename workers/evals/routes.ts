@@ -1,8 +1,8 @@
 import { PageQuery, pageOf } from "../contract/common.ts";
 import { LatestReport, NewCase, NewRun, TestCase, TestReport, TestRun } from "../contract/evals.ts";
-import { unwrap } from "../host/object/reply.ts";
 import { createApi, serve } from "../platform/api.ts";
 import { ApiError } from "../platform/errors.ts";
+import { unwrap } from "../platform/objects.ts";
 import { slicePage } from "../platform/pages.ts";
 import { findDraft, findOwnServer } from "../registry/listings.ts";
 import { addCase, deleteCase, listCases, replaceCase } from "./cases.ts";

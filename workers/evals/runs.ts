@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import type { User } from "../contract/accounts.ts";
 import type { TestReport } from "../contract/evals.ts";
-import { acrossRestarts, type Remote } from "../host/object/stub.ts";
 import { hasRole } from "../platform/api.ts";
 import { database, retrying } from "../platform/database.ts";
+import { acrossRestarts, type Remote } from "../platform/objects.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { findServer, noSuchServer } from "../registry/listings.ts";
 import type { ServerRow } from "../registry/revisions.ts";

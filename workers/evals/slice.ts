@@ -1,8 +1,8 @@
 import { listModelChoices, type ModelChoice, openChoice } from "../accounts/model-choices.ts";
 import type { ReportedCase } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
-import type { Shelf } from "../host/store/shelf.ts";
 import { settingsOf } from "../platform/settings.ts";
+import type { Shelf } from "../platform/shelf.ts";
 import { closeRun, readCases, recordTrial, type Work } from "./archive.ts";
 import { trialsIn } from "./scoring.ts";
 import { runTrial, type Trial } from "./trial.ts";

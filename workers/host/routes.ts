@@ -7,11 +7,11 @@ import { createApi, serve } from "../platform/api.ts";
 import { decodeBase64 } from "../platform/bytes.ts";
 import { download } from "../platform/download.ts";
 import { ApiError } from "../platform/errors.ts";
+import { unwrap } from "../platform/objects.ts";
 import { deleteDialogue } from "./deletion.ts";
 import { createDialogue, editDialogue, findDialogue, listDialogues } from "./dialogues.ts";
 import { dialogueAsJson, dialogueAsMarkdown } from "./export.ts";
 import { keyOf } from "./key.ts";
-import { unwrap } from "./object/reply.ts";
 import { withObject } from "./object/stub.ts";
 import { pageRecords, withLiveStatus } from "./reading.ts";
 

@@ -5,10 +5,10 @@ import { type ApiEnv, createApi, serve } from "../platform/api.ts";
 import { bodyTooLarge } from "../platform/body.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
+import { unwrap } from "../platform/objects.ts";
 import { findDialogue } from "./dialogues.ts";
 import { keyOf } from "./key.ts";
 import type { Place } from "./object/dialogue-object.ts";
-import { unwrap } from "./object/reply.ts";
 import { withObject } from "./object/stub.ts";
 import { withLiveStatus } from "./reading.ts";
 

@@ -6,8 +6,8 @@ import type { Connection } from "../../bindings/types.ts";
 import type { Exchange } from "../../contract/trace.ts";
 import { openSessions } from "../../mcp/sessions.ts";
 import { readTogether } from "../../platform/queries.ts";
+import type { Shelf } from "../../platform/shelf.ts";
 import type { Journal, Toolbox } from "../loop/ports.ts";
-import type { Shelf } from "../store/shelf.ts";
 
 /** What a user has to run a turn with. It is read anew for each run and never stored, so it follows their changes. */
 export interface Equipment {

@@ -1,11 +1,11 @@
 import type { DialogueStatus } from "../../contract/dialogues.ts";
 import { commit, database, retrying } from "../../platform/database.ts";
 import { logFailure } from "../../platform/errors.ts";
+import type { Shelf } from "../../platform/shelf.ts";
 import { cut } from "../../platform/text.ts";
 import { touchStatement } from "../dialogues.ts";
 import { deleteRecordsStatement, type StoredRecord, textOf, writeStatements } from "../records.ts";
 import type { StoredJournal } from "../store/journal.ts";
-import type { Shelf } from "../store/shelf.ts";
 import { markDrained, readOutbox } from "../store/transcript.ts";
 
 /** `orphaned`: the dialogue was deleted while a turn was starting, and the object is all that is left of it. */

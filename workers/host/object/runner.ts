@@ -3,6 +3,7 @@ import type { Answer } from "../../contract/dialogues.ts";
 import type { Model } from "../../models/types.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import type { Shelf } from "../../platform/shelf.ts";
 import type { DialogueKey } from "../key.ts";
 import { applyAnswer } from "../loop/answers.ts";
 import { endTurn } from "../loop/closing.ts";
@@ -11,7 +12,6 @@ import type { Run } from "../loop/ports.ts";
 import { recoverTurn, recoveryFailed } from "../loop/recovery.ts";
 import type { Turn } from "../loop/turn.ts";
 import { beginJournal, type JournalOptions, loadJournal, type StoredJournal } from "../store/journal.ts";
-import type { Shelf } from "../store/shelf.ts";
 import { type Equipment, openToolbox, readEquipment } from "./equipment.ts";
 
 export interface RunnerHooks {

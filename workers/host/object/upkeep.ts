@@ -1,4 +1,4 @@
-import type { Shelf } from "../store/shelf.ts";
+import type { Shelf } from "../../platform/shelf.ts";
 import { expireTraces } from "../store/traces.ts";
 import { forgetTranscript, newestRecord } from "../store/transcript.ts";
 import { drainOutbox, isDrained } from "./outbox.ts";

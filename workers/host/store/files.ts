@@ -1,4 +1,4 @@
-import type { Shelf } from "./shelf.ts";
+import type { Shelf } from "../../platform/shelf.ts";
 
 /** An image, or a result too large for its record. */
 export interface StoredFile {

@@ -1,11 +1,11 @@
 import type { DialogueStatus, TurnEnding } from "../../contract/dialogues.ts";
 import type { ClosingEvent } from "../../contract/events.ts";
+import { type Shelf, sortable } from "../../platform/shelf.ts";
 import type { DialogueKey } from "../key.ts";
 import type { Journal, NewRecord, ToolName } from "../loop/ports.ts";
 import type { Turn } from "../loop/turn.ts";
 import { type Entry, EventLog, type LogState, type OpenEvent } from "../stream/event-log.ts";
 import { openFiles } from "./files.ts";
-import { type Shelf, sortable } from "./shelf.ts";
 import { openTrace } from "./traces.ts";
 import { appendRecord, readHistory } from "./transcript.ts";
 

@@ -3,7 +3,7 @@ import type { Page } from "../../contract/common.ts";
 import type { TraceQuery } from "../../contract/dialogues.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
 import { readCursor, toPage } from "../../platform/pages.ts";
-import { type Shelf, sortable } from "./shelf.ts";
+import { type Shelf, sortable } from "../../platform/shelf.ts";
 
 export type Traced = Omit<TraceEntry, "id" | "turnId" | "expiresAt">;
 

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../contract/limits.ts";
+import { type Shelf, sortable } from "../../platform/shelf.ts";
 import type { StoredRecord, Undrained } from "../records.ts";
-import { type Shelf, sortable } from "./shelf.ts";
 
 // A dialogue's recent records. Those after the drained position are the outbox; the others spare a turn from reading D1.
 
