@@ -5,7 +5,7 @@ import { authorizePath } from "../contract/toolbox.ts";
 import * as mcp from "../mcp/call.ts";
 import type { Sessions } from "../mcp/sessions.ts";
 import type { CallHooks, Continuation, Endpoint, McpOutcome } from "../mcp/types.ts";
-import { isStateless } from "../mcp/wire/revisions.ts";
+import { isStateless } from "../mcp/versions.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";

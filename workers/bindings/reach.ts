@@ -2,7 +2,7 @@ import { waitUntil } from "cloudflare:workers";
 import type { Problem } from "../contract/errors.ts";
 import { detectAuth } from "../mcp/detect-auth.ts";
 import type { Challenge, Endpoint } from "../mcp/types.ts";
-import { unlessAborted } from "../mcp/wire/deadline.ts";
+import { unlessAborted } from "../platform/waits.ts";
 import { endpointOf } from "../registry/endpoint.ts";
 import { noteHealth } from "../registry/health.ts";
 import { cachedAccess, newestAccess } from "./credentials.ts";

@@ -2,12 +2,13 @@ import type { JsonObject } from "../contract/common.ts";
 import { type FailureCause, failedResult, type Tool } from "../contract/mcp.ts";
 import { isObject } from "../platform/json.ts";
 import { cut } from "../platform/text.ts";
+import { sleep } from "../platform/waits.ts";
 import { continuedParams, inputOutcome, urlsFirstOutcome, wasTurnedDown } from "./continuation.ts";
 import { failedOutcome } from "./diagnosis.ts";
 import { toToolResult } from "./results.ts";
 import type { Sessions } from "./sessions.ts";
 import type { CallHooks, Continuation, Endpoint, McpOutcome } from "./types.ts";
-import { sleep, withDeadline } from "./wire/deadline.ts";
+import { withDeadline } from "./wire/deadline.ts";
 import { Refusal, RPC_CODES } from "./wire/refusal.ts";
 
 const MAX_ROUNDS = 10;

@@ -1,10 +1,10 @@
 import type { JsonObject } from "../contract/common.ts";
 import { isObject } from "../platform/json.ts";
 import type { Endpoint, Protocol } from "./types.ts";
+import { HANDSHAKE_VERSION, STATELESS_VERSION, unknownVersions } from "./versions.ts";
 import { type Channel, openChannel } from "./wire/channel.ts";
 import type { Deadline } from "./wire/deadline.ts";
 import { Refusal, RPC_CODES } from "./wire/refusal.ts";
-import { HANDSHAKE_VERSION, STATELESS_VERSION, unknownVersions } from "./wire/revisions.ts";
 
 const MAX_BYTES = 2 ** 20;
 

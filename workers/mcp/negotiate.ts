@@ -1,9 +1,9 @@
 import { ApiError } from "../platform/errors.ts";
+import { within } from "../platform/waits.ts";
 import { type Attempt, discover, type Greeting, initialize, isHandshakeVersion, offeredVersions } from "./handshake.ts";
 import type { Protocol } from "./types.ts";
-import { within } from "./wire/deadline.ts";
+import { isStateless, STATELESS_VERSION, unknownVersions } from "./versions.ts";
 import { isChallenge, Refusal, RPC_CODES } from "./wire/refusal.ts";
-import { isStateless, STATELESS_VERSION, unknownVersions } from "./wire/revisions.ts";
 
 /** How long `server/discover` has to itself. An old server may never answer it, and a new one may be starting up. */
 const HEAD_START_MS = 1500;

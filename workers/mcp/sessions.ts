@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import type { JsonObject } from "../contract/common.ts";
+import { unlessAborted } from "../platform/waits.ts";
 import { negotiate } from "./negotiate.ts";
 import { castsDoubt, isExpiry, suggestsOtherProtocol } from "./staleness.ts";
 import type { Endpoint, Protocol, SessionStore } from "./types.ts";
+import { isStateless } from "./versions.ts";
 import { type Channel, openChannel, type Rpc } from "./wire/channel.ts";
-import { unlessAborted, withDeadline } from "./wire/deadline.ts";
+import { withDeadline } from "./wire/deadline.ts";
 import { Refusal } from "./wire/refusal.ts";
-import { isStateless } from "./wire/revisions.ts";
 
 const HANDSHAKE_MS = 60_000;
 

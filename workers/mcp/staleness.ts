@@ -1,6 +1,6 @@
+import { isStateless } from "./versions.ts";
 import type { Channel } from "./wire/channel.ts";
 import { type Refusal, RPC_CODES } from "./wire/refusal.ts";
-import { isStateless } from "./wire/revisions.ts";
 
 const SESSION_WORDS = /session|not initiali[sz]ed/i;
 

@@ -7,10 +7,10 @@ import { salvage } from "./lenient.ts";
 import { type Listed, readList } from "./lists.ts";
 import { paramHeaderFault } from "./param-headers.ts";
 import type { Endpoint } from "./types.ts";
+import { isStateless } from "./versions.ts";
 import type { Channel } from "./wire/channel.ts";
 import type { Deadline } from "./wire/deadline.ts";
 import { Refusal, RPC_CODES } from "./wire/refusal.ts";
-import { isStateless } from "./wire/revisions.ts";
 
 /** Room for the JSON-RPC message and the event around a page. */
 const ENVELOPE_BYTES = 1024;

@@ -1,3 +1,4 @@
+import { sleep } from "../platform/waits.ts";
 import { attempt, type Line } from "./attempt.ts";
 import type { Remedy } from "./failures.ts";
 import { type Abilities, type Prepared, prepare } from "./prepare.ts";
@@ -41,7 +42,7 @@ export async function ask(line: Line, request: ModelRequest): Promise<ModelAnswe
       adjustments++;
     } else {
       onEvent({ type: "notice", stage: "retrying", message: `Trying again. ${error.message}` });
-      await pause(waitMs ?? 0, signal);
+      await sleep(waitMs ?? 0, signal).catch(() => {});
     }
   }
   return { content: [], replay: null, refusals: {}, usage: null, end: "stopped" };
@@ -70,16 +71,4 @@ function narrow(abilities: Abilities, remedy: Remedy, sent: Prepared): Partial<A
 function backoff(retry: number, askedMs: number | null): number | null {
   if (askedMs === null) return BACKOFF_MS * 2 ** retry * (0.5 + Math.random());
   return askedMs > LONGEST_WAIT_MS ? null : askedMs + Math.random() * Math.min(askedMs / 4, BACKOFF_MS);
-}
-
-function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(wake, signal.aborted ? 0 : ms);
-    signal.addEventListener("abort", wake);
-    function wake(): void {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", wake);
-      resolve();
-    }
-  });
 }

@@ -10,12 +10,12 @@ import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
 import { isObject } from "../../platform/json.ts";
 import type { Endpoint, Protocol } from "../types.ts";
+import { isStateless, unknownVersions } from "../versions.ts";
 import type { Channel, Rpc } from "./channel.ts";
 import { fly, outsideFlights, scheduleResume, type Wire } from "./flight.ts";
 import { serveQuestions } from "./questions.ts";
 import { Refusal } from "./refusal.ts";
 import { fetchFor } from "./relay.ts";
-import { isStateless, unknownVersions } from "./revisions.ts";
 import { sseTransport } from "./sse.ts";
 
 const CLIENT_INFO = { name: "madang", title: "Madang", version: "1.0.0" };

@@ -3,13 +3,13 @@ import { ProtocolError, type RequestOptions } from "@modelcontextprotocol/client
 import { LIMITS } from "../../contract/limits.ts";
 import { brokenOff } from "../../platform/fetch.ts";
 import { cut } from "../../platform/text.ts";
+import { sleep, unlessAborted, within } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";
+import { isStateless } from "../versions.ts";
 import type { ChannelState, Rpc } from "./channel.ts";
-import { sleep, unlessAborted, within } from "./deadline.ts";
 import type { Reply } from "./http.ts";
 import type { Message, Position } from "./messages.ts";
 import { Refusal } from "./refusal.ts";
-import { isStateless } from "./revisions.ts";
 
 const FRUITLESS_RESUMES = 3;
 const MAX_RESUMES = 600;
@@ -80,7 +80,6 @@ export async function fly<T>(
     resumes: 0,
     notified: { count: 0, at: 0 },
     exchanges: [],
-    /** Resolves once the server has been told of its cancellation. */
     cancelled: Promise.withResolvers(),
     overheard: [],
   };

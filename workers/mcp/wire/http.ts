@@ -3,8 +3,8 @@ import { ApiError } from "../../platform/errors.ts";
 import { brokenOff, tooLarge, USER_AGENT } from "../../platform/fetch.ts";
 import { createMask, type Mask } from "../../platform/mask.ts";
 import { followRedirects } from "../../platform/redirects.ts";
+import { unlessAborted, within } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";
-import { unlessAborted, within } from "./deadline.ts";
 import { type Recorder, startRecording } from "./recorder.ts";
 
 export interface Sending {

@@ -1,7 +1,7 @@
 import { type Client, ProtocolError } from "@modelcontextprotocol/client";
+import { unlessAborted } from "../../platform/waits.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
 import type { Elicitation, ElicitationAnswer } from "../types.ts";
-import { unlessAborted } from "./deadline.ts";
 import { currentFlight, type Flight, type Wire } from "./flight.ts";
 import { RPC_CODES } from "./refusal.ts";
 

@@ -2,13 +2,14 @@ import type { FetchLike } from "@modelcontextprotocol/client";
 import { ApiError } from "../../platform/errors.ts";
 import { brokenOff } from "../../platform/fetch.ts";
 import { cut } from "../../platform/text.ts";
-import { unlessAborted, whenAborted, withDeadline } from "./deadline.ts";
+import { unlessAborted, whenAborted } from "../../platform/waits.ts";
+import { isStateless } from "../versions.ts";
+import { withDeadline } from "./deadline.ts";
 import { admit, concerned, currentFlight, type Flight, type Wire } from "./flight.ts";
 import { exchange, hasType, type Reply, readText, type Sending } from "./http.ts";
 import { type Message, parseMessages, readEvents } from "./messages.ts";
 import { type Outlet, respondEarly } from "./outlet.ts";
 import { isChallenge, Refusal, readRefusal } from "./refusal.ts";
-import { isStateless } from "./revisions.ts";
 import { readStream } from "./stream.ts";
 
 type Outgoing = Pick<Sending, "method" | "url" | "headers" | "body">;

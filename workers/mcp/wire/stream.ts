@@ -1,6 +1,6 @@
 import { ApiError } from "../../platform/errors.ts";
 import { brokenOff } from "../../platform/fetch.ts";
-import { whenAborted } from "./deadline.ts";
+import { whenAborted } from "../../platform/waits.ts";
 import { admit, concerned, type Flight, type Wire } from "./flight.ts";
 import { exchange, hasType, type Reply } from "./http.ts";
 import { parseMessages, readEvents } from "./messages.ts";

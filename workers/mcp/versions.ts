@@ -1,6 +1,6 @@
-import { ApiError } from "../../platform/errors.ts";
-import { cut } from "../../platform/text.ts";
-import type { Protocol } from "../types.ts";
+import { ApiError } from "../platform/errors.ts";
+import { cut } from "../platform/text.ts";
+import type { Protocol } from "./types.ts";
 
 export const STATELESS_VERSION = "2026-07-28";
 export const HANDSHAKE_VERSION = "2025-11-25";
