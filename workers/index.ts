@@ -5,6 +5,7 @@ import { identify } from "./accounts/identify.ts";
 import { modelRoutes } from "./accounts/model-routes.ts";
 import { accountRoutes } from "./accounts/routes.ts";
 import { signInRoutes } from "./accounts/sign-in-routes.ts";
+import { forgetOrphans } from "./bindings/erasure.ts";
 import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
 import { JsonObject } from "./contract/common.ts";
@@ -110,4 +111,10 @@ export { Link } from "./flows/links.ts";
 export { Gateway } from "./gateway/gateway.ts";
 export { Dialogue } from "./host/object/dialogue-object.ts";
 
-export default { fetch: app.fetch, scheduled: (_event, env) => sweep(env) } satisfies ExportedHandler<Env>;
+export default {
+  fetch: app.fetch,
+  async scheduled(_event, env) {
+    await forgetOrphans(env);
+    await sweep(env);
+  },
+} satisfies ExportedHandler<Env>;

@@ -1,12 +1,13 @@
-import { and, eq, isNotNull, type SQL } from "drizzle-orm";
+import { and, eq, type SQL } from "drizzle-orm";
 import type { Credentials } from "../contract/auth.ts";
 import type { Challenge } from "../mcp/types.ts";
-import { database, retrying } from "../platform/database.ts";
+import { database } from "../platform/database.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
+import { servers } from "../registry/tables.ts";
 import { audienceOf, type Destination, matchHeaders } from "./audience.ts";
 import type { Access, Grant } from "./grant.ts";
 import type { Consent, Tokens } from "./oauth/tokens.ts";
-import { bindings, clientPins } from "./tables.ts";
+import { bindings } from "./tables.ts";
 import { type Claim, credentialKey, type Holder, headersOf, isDueForRefresh, openCredential } from "./vault.ts";
 
 /** A user, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
@@ -65,8 +66,15 @@ export async function cachedAccess(env: Env, target: Target, generation: number)
   try {
     const [sealed, row] = await Promise.all([
       env.KV.get(credentialKey(target, generation)),
-      database(env).select({ generation: bindings.generation }).from(bindings).where(isBindingOf(target)).get(),
+      database(env)
+        .select({ generation: bindings.generation, serverId: servers.id })
+        .from(bindings)
+        .leftJoin(servers, eq(servers.id, bindings.serverId))
+        .where(isBindingOf(target))
+        .get(),
     ]);
+    // A deleted server's credential may still be waiting to be erased.
+    if (row?.serverId === null) return { kind: "missing" };
     const credential = row?.generation === generation && (await openCredential(env, claimOf(target), sealed));
     if (!credential || isDueForRefresh(credential)) return null;
     return { kind: "ready", generation, headers: headersOf(credential), refreshed: false };
@@ -93,25 +101,4 @@ export async function withCredential<Answer extends { challenge: Challenge | nul
 
 export function forgetCredential(env: Env, { userId, serverId }: Holder): Promise<void> {
   return askGrant(env, { userId, serverId }, (grant) => grant.erase({ userId, serverId }));
-}
-
-async function forgetWhere(env: Env, condition: SQL): Promise<void> {
-  const holders = await retrying(() =>
-    database(env)
-      .select({ userId: bindings.userId, serverId: bindings.serverId })
-      .from(bindings)
-      .where(and(condition, isNotNull(bindings.generation))),
-  );
-  await Promise.all(holders.map((holder) => forgetCredential(env, holder)));
-}
-
-/** Erases every user's credentials for a server. Call it before the batch that deletes the server. */
-export async function forgetServerCredentials(env: Env, serverId: string): Promise<void> {
-  await forgetWhere(env, eq(bindings.serverId, serverId));
-  await database(env).delete(clientPins).where(eq(clientPins.serverId, serverId));
-}
-
-/** Erases all of a user's credentials. Call it before the batch that deletes the account. */
-export function forgetUserCredentials(env: Env, userId: string): Promise<void> {
-  return forgetWhere(env, eq(bindings.userId, userId));
 }

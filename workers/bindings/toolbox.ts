@@ -7,6 +7,7 @@ import { servers } from "../registry/tables.ts";
 import { matchHeaders } from "./audience.ts";
 import { requireConnection, resolveConnections } from "./connections.ts";
 import { forgetCredential, isBindingOf, storeCredentials } from "./credentials.ts";
+import { forgetUserOrphans } from "./erasure.ts";
 import { inToolbox, listToolbox } from "./items.ts";
 import { refreshConnections } from "./refresh.ts";
 import { bindings, signIns } from "./tables.ts";
@@ -83,6 +84,7 @@ export async function putBinding(env: Env, userId: string, slug: string, changes
   const [connection, [before]] = await Promise.all([
     requireConnection(env, userId, slug),
     listToolbox(env, userId, slug),
+    forgetUserOrphans(env, userId),
   ]);
   if (credentials) matchHeaders(connection.auth, credentials);
   if (Object.values({ ...before?.tools, ...tools }).filter(Boolean).length > MAX_RULES) {
@@ -121,6 +123,7 @@ export async function allowTool(env: Env, userId: string, serverId: string, tool
     db.select({ id: servers.id, slug: servers.slug }).from(servers).where(eq(servers.id, serverId)).get(),
   );
   if (!server) return;
+  await forgetUserOrphans(env, userId);
   const isNotOff = sql`not exists (select 1 from json_each(${bindings.rules}) where key = ${tool} and value = 'off')`;
   await retrying(() =>
     commit(env, [

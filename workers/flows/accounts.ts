@@ -1,5 +1,5 @@
 import { accountData, deleteAccountStatements, forgetUsage, prepareToLeave } from "../accounts/account-data.ts";
-import { forgetServerCredentials, forgetUserCredentials } from "../bindings/credentials.ts";
+import { deletePinsStatement, forgetOrphans, forgetUserCredentials } from "../bindings/erasure.ts";
 import { deleteToolboxStatements, exportToolbox } from "../bindings/toolbox.ts";
 import { deleteCasesStatement, exportCases } from "../evals/cases.ts";
 import { forgetRuns } from "../evals/runs.ts";
@@ -31,16 +31,16 @@ export async function deleteAccount(env: Env, userId: string): Promise<void> {
   await prepareToLeave(env, userId);
   await deleteDialoguesOf(env, userId);
   await forgetUserCredentials(env, userId);
-  for (const serverId of await ownServerIds(env, userId)) {
-    await forgetServerCredentials(env, serverId);
-    await forgetRuns(env, serverId);
-  }
+  const serverIds = await ownServerIds(env, userId);
+  for (const serverId of serverIds) await forgetRuns(env, serverId);
   await forgetUsage(env, userId);
   await commit(env, [
     ...deleteToolboxStatements(env, userId),
+    deletePinsStatement(env, serverIds),
     deleteCasesStatement(env, userId),
     ...deleteOwnServersStatements(env, userId),
     ...deleteAuthorizationStatements(env, userId),
     ...deleteAccountStatements(env, userId),
   ]);
+  await forgetOrphans(env, serverIds);
 }

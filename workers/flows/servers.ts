@@ -1,5 +1,6 @@
 import { audienceOf, matchHeaders } from "../bindings/audience.ts";
-import { forgetServerCredentials, storeCredentials, withCredential } from "../bindings/credentials.ts";
+import { storeCredentials, withCredential } from "../bindings/credentials.ts";
+import { deletePinsStatement, forgetOrphans, forgetUserCredentials } from "../bindings/erasure.ts";
 import { bindOrShelveStatements, bindStatements, unbindStatements } from "../bindings/toolbox.ts";
 import type { User } from "../contract/accounts.ts";
 import type { NewServer, ServerChanges } from "../contract/servers.ts";
@@ -110,12 +111,14 @@ export function deleteServer(env: Env, slug: string, owner: User): Promise<void>
   return untilSettled(async () => {
     const { server, latest } = await findDraft(env, slug, owner);
     await closeLink(env, latest.url, "Its server was deleted in Madang.");
-    await forgetServerCredentials(env, server.id);
+    await forgetUserCredentials(env, owner.id, server.id);
     await forgetRuns(env, server.id);
     await commit(env, [
       deleteCasesStatement(env, owner.id, server.id),
       ...deleteServerStatements(env, server, owner),
       ...unbindStatements(env, owner.id, server.id),
+      deletePinsStatement(env, [server.id]),
     ]);
+    await forgetOrphans(env, [server.id]);
   });
 }

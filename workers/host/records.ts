@@ -1,7 +1,7 @@
 import { and, asc, desc, eq, exists, gt, gte, notInArray, type SQL, sql } from "drizzle-orm";
 import type { Content, DialogueRecord } from "../contract/records.ts";
 import { database, retrying, type Statement } from "../platform/database.ts";
-import { type Query, slot, template } from "../platform/queries.ts";
+import { listOf, type Query, slot, template } from "../platform/queries.ts";
 import { cut, fold } from "../platform/text.ts";
 import { type DialogueKey, isDialogue, KEY_SLOTS } from "./key.ts";
 import { dialogues, records } from "./tables.ts";
@@ -98,9 +98,4 @@ export function writeStatements(env: Env, key: DialogueKey, undrained: Undrained
 
 export function deleteRecordsStatement(env: Env, key: DialogueKey): Statement {
   return database(env).delete(records).where(eq(dialogueId, key.dialogueId));
-}
-
-/** A list as one parameter, since a statement takes only a hundred. */
-function listOf(values: string[]): SQL {
-  return sql`(select value from json_each(${JSON.stringify(values)}))`;
 }

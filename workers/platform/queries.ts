@@ -1,4 +1,4 @@
-import { fillPlaceholders, type Placeholder, sql } from "drizzle-orm";
+import { fillPlaceholders, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { PreparedQueryConfig, SQLitePreparedQuery } from "drizzle-orm/sqlite-core";
 import { retrying } from "./database.ts";
 
@@ -17,6 +17,11 @@ type Template<Rows> = <Result>(env: Env, values: object, shape: (rows: Rows) => 
 type Results<Queries> = { [Index in keyof Queries]: Queries[Index] extends Query<infer Result> ? Result : never };
 
 export const slot = sql.placeholder;
+
+/** A list as one parameter, since a statement takes only a hundred. */
+export function listOf(values: string[]): SQL {
+  return sql`(select value from json_each(${JSON.stringify(values)}))`;
+}
 
 /** A select whose SQL is written once, with a `slot` for each value. No two of its columns may share a name. */
 export function template<Rows>(

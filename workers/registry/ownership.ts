@@ -58,7 +58,6 @@ export function deleteServerStatements(env: Env, server: ServerRow, owner: User)
   return [...entry, ...deleting(env, eq(servers.id, server.id))];
 }
 
-/** The ids of an account's servers, whose users' credentials are to be erased before the account is. */
 export async function ownServerIds(env: Env, ownerId: string): Promise<string[]> {
   const rows = await database(env).select({ id: servers.id }).from(servers).where(eq(servers.ownerId, ownerId));
   return rows.map(({ id }) => id);
