@@ -13,23 +13,22 @@ export interface Target {
   /** Its folder under dist/. */
   name: string;
   sources: string[];
-  build(folder: string): Promise<unknown>;
+  build(): Promise<unknown>;
 }
 
 const WEB: Target = {
   name: "web",
   sources: ["web/**", "workers/contract/**"],
-  build: () => run("vite", ["build", "--config", "web/vite.config.ts"]),
+  build: () => runVite("web/vite.config.ts"),
 };
 
 export const WORKER: Target = {
   name: "worker",
   sources: ["workers/**", "wrangler.toml", "cli/serve/manifest.ts"],
-  build(folder) {
-    // Wrangler wants the folder of assets to exist, though the bundle does not depend on it.
+  build() {
+    // Wrangler wants the folder of assets to exist, though the manifest does not depend on it.
     mkdirSync(join(DIST, WEB.name), { recursive: true });
-    // A dry run leaves the very bundle that a deploy would upload.
-    return Promise.all([run("wrangler", ["deploy", "--dry-run", "--outdir", folder]), writeManifest()]);
+    return Promise.all([runVite("workers/vite.config.ts"), writeManifest()]);
   },
 };
 
@@ -50,7 +49,7 @@ export async function build(targets = [WEB, WORKER]): Promise<void> {
       const folder = join(DIST, target.name);
       for (const stale of [stampOf(target), folder]) rmSync(stale, { recursive: true, force: true });
       mkdirSync(folder);
-      await target.build(folder).catch((error: unknown) => {
+      await target.build().catch((error: unknown) => {
         throw new Failure(`The build of dist/${target.name} failed. ${messageOf(error)}`);
       });
       writeFileSync(stampOf(target), hash);
@@ -89,7 +88,7 @@ function hashSources({ sources }: Target): string {
   return hash.digest("hex");
 }
 
-async function run(command: "vite" | "wrangler", args: string[]): Promise<void> {
-  const env = { ...process.env, NODE_ENV: "production", WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true" };
-  await promisify(execFile)(process.execPath, [commandOf(command), ...args], { cwd: ROOT, env });
+async function runVite(config: string): Promise<void> {
+  const env = { ...process.env, NODE_ENV: "production" };
+  await promisify(execFile)(process.execPath, [commandOf("vite"), "build", "--config", config], { cwd: ROOT, env });
 }

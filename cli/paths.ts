@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 /** The checkout, or the installed package. */
 export const ROOT = dirname(import.meta.dirname);
 export const DIST = join(ROOT, "dist");
+export const BUNDLE = join(DIST, "worker");
 
 const require = createRequire(import.meta.url);
 

@@ -16,7 +16,7 @@ const ROWS = [
   ["host"],
   ["gateway", "evals"],
   ["flows"],
-  ["index.ts", "env.d.ts"],
+  ["index.ts", "env.d.ts", "vite.config.ts"],
 ];
 
 const rowOf = (path) => ROWS.findIndex((row) => row.includes(path.split("/")[1]));

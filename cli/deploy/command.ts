@@ -23,6 +23,7 @@ export async function deploy(args: string[]): Promise<number> {
   };
   const fresh = { MADANG_SECRET: newSecret(), SETUP_TOKEN: newSecret() };
   checkSettings({ ...fresh, PUBLIC_URL: "https://not-yet-known.example", ...given });
+  // Wrangler builds too, but only after the migrations, and a build that fails must change nothing.
   await build();
   if (values["dry-run"]) {
     runWrangler(["deploy", "--dry-run"]);

@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { V4WorkerOptionsShape } from "miniflare";
-import { DIST, ROOT } from "../paths.ts";
+import { BUNDLE, ROOT } from "../paths.ts";
 
 /** What wrangler.toml means for a local run. It is kept with the build because wrangler takes a second to load. */
 export interface Manifest {
@@ -9,7 +9,7 @@ export interface Manifest {
   crons: string[];
 }
 
-const FILE = join(DIST, "worker", "manifest.json");
+const FILE = join(BUNDLE, "manifest.json");
 
 export async function writeManifest(): Promise<void> {
   const wrangler = await import("wrangler");
@@ -31,6 +31,12 @@ export async function writeManifest(): Promise<void> {
 
 export function readManifest(): Manifest {
   return JSON.parse(readFileSync(FILE, "utf8"));
+}
+
+/** The built Worker's modules, the main one first. */
+export function workerModules(): { type: "ESModule"; path: string }[] {
+  const names = ["index.js", ...globSync("modules/*.js", { cwd: BUNDLE })];
+  return names.map((name) => ({ type: "ESModule", path: join(BUNDLE, name) }));
 }
 
 /** The paths that go to the Worker and not to the web app, as regular expressions. */

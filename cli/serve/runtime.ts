@@ -5,9 +5,9 @@ import { Cron } from "croner";
 import { convertV4MiniflareOptions, Miniflare, type V4SharedOptions } from "miniflare";
 import { Failure, messageOf, report } from "../failure.ts";
 import { tryLock } from "../lock.ts";
-import { DIST, ROOT } from "../paths.ts";
+import { ROOT } from "../paths.ts";
 import type { Launch } from "./instance.ts";
-import { readManifest } from "./manifest.ts";
+import { readManifest, workerModules } from "./manifest.ts";
 import { migrate } from "./migrate.ts";
 import { inSource } from "./stacks.ts";
 
@@ -45,9 +45,8 @@ async function run({ port, dataDir, settings }: Launch): Promise<void> {
   );
   await migrate(await miniflare.getD1Database("DB"), join(ROOT, "migrations"));
 
-  const modules = [{ type: "ESModule" as const, path: join(DIST, "worker", "index.js") }];
   await miniflare
-    .setOptions(convertV4MiniflareOptions({ ...shared, ...worker, port, modules, bindings: settings }))
+    .setOptions(convertV4MiniflareOptions({ ...shared, ...worker, port, modules: workerModules(), bindings: settings }))
     .catch((error: unknown) => {
       throw new Failure(`workerd could not start: ${messageOf(error)}`);
     });

@@ -1,14 +1,18 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { relative } from "node:path";
 import { expect, test } from "vitest";
-import { DIST } from "../../cli/paths.ts";
+import { ROOT } from "../../cli/paths.ts";
+import { workerModules } from "../../cli/serve/manifest.ts";
 import { inSource } from "../../cli/serve/stacks.ts";
 
-test("a logged stack names the source's file and line, not the bundle's", () => {
-  const sought = "There is no such dialogue.";
-  const lines = readFileSync(join(DIST, "worker/index.js"), "utf8").split("\n");
+test.each([
+  ["a module read at start-up", "There is no route"],
+  ["a lazy module", "An error, with its code"],
+])("a logged place in %s names the source's file and line", (_, sought) => {
+  const { path } = workerModules().find(({ path }) => readFileSync(path, "utf8").includes(`\`${sought}`));
+  const lines = readFileSync(path, "utf8").split("\n");
   const line = lines.findIndex((text) => text.includes(sought));
-  const logged = inSource(`at a (file:///bundle/dist/worker/index.js:${line + 1}:${lines[line].indexOf(sought)})`);
-  const [, file, number] = /^at a \((workers\/\S+\.ts):(\d+)\)$/.exec(logged) ?? [];
+  const place = `${relative(ROOT, path)}:${line + 1}:${lines[line].indexOf(sought)}`;
+  const [, file, number] = /^at a \((workers\/\S+\.ts):(\d+)\)$/.exec(inSource(`at a (file:///bundle/${place})`)) ?? [];
   expect(readFileSync(file, "utf8").split("\n")[Number(number) - 1]).toContain(sought);
 });

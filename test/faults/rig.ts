@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
-import { DIST, ROOT } from "../../cli/paths.ts";
-import { readManifest } from "../../cli/serve/manifest.ts";
+import { BUNDLE, ROOT } from "../../cli/paths.ts";
+import { readManifest, workerModules } from "../../cli/serve/manifest.ts";
 import { migrate } from "../../cli/serve/migrate.ts";
 import { freePort } from "../support/loopback.ts";
 
@@ -10,7 +10,6 @@ import { freePort } from "../support/loopback.ts";
 export async function startRig(settings: Record<string, string>) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const folder = join(DIST, "worker");
   const wrapper = readFileSync(new URL("faulty-worker.js", import.meta.url), "utf8");
   const log: string[] = [];
   const miniflare = new Miniflare(
@@ -21,10 +20,7 @@ export async function startRig(settings: Record<string, string>) {
       port,
       cf: false,
       handleStructuredLogs: ({ message }) => log.push(message),
-      modules: [
-        { type: "ESModule", path: join(folder, "faulty-worker.js"), contents: wrapper },
-        { type: "ESModule", path: join(folder, "index.js") },
-      ],
+      modules: [{ type: "ESModule", path: join(BUNDLE, "faulty-worker.js"), contents: wrapper }, ...workerModules()],
       bindings: {
         MADANG_SECRET: "a secret for the fault tests",
         PUBLIC_URL: url,
