@@ -1,6 +1,5 @@
 import { Hono } from "hono";
 import { except } from "hono/combine";
-import { z } from "zod";
 import { identify } from "./accounts/identify.ts";
 import { modelRoutes } from "./accounts/model-routes.ts";
 import { accountRoutes } from "./accounts/routes.ts";
@@ -8,7 +7,6 @@ import { signInRoutes } from "./accounts/sign-in-routes.ts";
 import { forgetOrphans } from "./bindings/erasure.ts";
 import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
-import { JsonObject } from "./contract/common.ts";
 import { testRoutes } from "./evals/routes.ts";
 import { ownAccountRoutes } from "./flows/account-routes.ts";
 import { linkRoutes } from "./flows/links.ts";
@@ -17,9 +15,9 @@ import { mcpRoutes } from "./gateway/public-routes.ts";
 import { gatewayRoutes } from "./gateway/routes.ts";
 import { dialogueRoutes } from "./host/routes.ts";
 import { turnRoutes } from "./host/turn-routes.ts";
-import { type ApiEnv, createApi, serve } from "./platform/api.ts";
-import { ApiError, answerError, logFailure } from "./platform/errors.ts";
-import { settingsOf } from "./platform/settings.ts";
+import { type ApiEnv, createApi } from "./platform/api.ts";
+import { ApiError, answerError } from "./platform/errors.ts";
+import { serveSelf } from "./platform/routes.ts";
 import { directoryRoutes } from "./registry/directory/routes.ts";
 import { importRoutes } from "./registry/imports/routes.ts";
 import { reviewRoutes } from "./registry/review/routes.ts";
@@ -50,45 +48,7 @@ api.route("/", testRoutes);
 api.route("/", linkRoutes);
 api.route("/", toolboxRoutes);
 api.route("/", authorizeRoutes);
-
-serve(
-  api,
-  {
-    method: "get",
-    path: "/health",
-    summary: "Check that the stores answer",
-    access: "public",
-    response: z.object({ ok: z.literal(true) }),
-  },
-  async ({ env }) => {
-    settingsOf(env);
-    await Promise.all([env.DB.prepare("select 1").run(), env.KV.get("health")]).catch((error: unknown) => {
-      logFailure("The health check failed", error);
-      throw new ApiError("unavailable", "D1 or KV does not answer.");
-    });
-    return { ok: true as const };
-  },
-);
-
-api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
-api.openAPIRegistry.registerComponent("securitySchemes", "cookie", {
-  type: "apiKey",
-  in: "cookie",
-  name: "madang.session_token",
-});
-
-serve(
-  api,
-  { method: "get", path: "/openapi.json", summary: "Describe this API", access: "public", response: JsonObject },
-  async ({ env }) =>
-    Response.json(
-      api.getOpenAPI31Document({
-        openapi: "3.1.0",
-        info: { title: "Madang", version: "1" },
-        servers: [{ url: `${settingsOf(env).PUBLIC_URL}/api/v1` }],
-      }),
-    ),
-);
+serveSelf(api);
 
 const app = new Hono<ApiEnv>();
 // A turn does not wait for this check, which would be a third round trip to D1 in a new isolate.

@@ -1,15 +1,13 @@
-import { OpenAPIHono } from "@hono/zod-openapi";
-import type { Context } from "hono";
+import { type Context, type Handler, Hono } from "hono";
 import type { z } from "zod";
 import { Role, type User } from "../contract/accounts.ts";
 import { decodeJson, readBytes } from "./body.ts";
 import { ApiError } from "./errors.ts";
-import { describeRoute } from "./openapi.ts";
 import { limitRate, type Rate } from "./rates.ts";
 
 /** `caller` is set once per request by the accounts part. */
 export type ApiEnv = { Bindings: Env; Variables: { caller: User | null } };
-export type Api = OpenAPIHono<ApiEnv>;
+export type Api = Hono<ApiEnv>;
 
 /** The least role that may call a route. */
 type Access = "public" | Role;
@@ -44,19 +42,29 @@ interface Input<Path, Who, Query, Body> {
   body: Body;
 }
 
+const declarations = new WeakMap<object, Route>();
+
 export function createApi(): Api {
-  return new OpenAPIHono<ApiEnv>();
+  return new Hono<ApiEnv>();
 }
 
-/** Adds a route and its OpenAPI entry. Access is checked first, then the rate, then the input. */
+/** What `serve` was told of each route of an app, and of the apps mounted at its root. */
+export function declaredRoutes(api: Api): Route[] {
+  return api.routes.flatMap(({ handler }) => declarations.get(handler) ?? []);
+}
+
+export function statusOf({ status, method }: Route): NonNullable<Route["status"]> {
+  return status ?? (method === "delete" ? 204 : 200);
+}
+
+/** Adds a route. Access is checked first, then the rate, then the input. */
 export function serve<Path extends string, Who extends Access, Query = undefined, Body = undefined, Result = void>(
   api: Api,
   route: Route<Path, Who, Query, Body, Result>,
   handle: (input: Input<Path, Who, Query, Body>) => Promise<NoInfer<Result> | Response>,
 ): void {
-  const status = route.status ?? (route.method === "delete" ? 204 : 200);
-  api.openAPIRegistry.registerPath(describeRoute(route, status));
-  api.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
+  const status = statusOf(route);
+  const handler: Handler<ApiEnv> = async (c) => {
     const user = c.get("caller") ?? null;
     authorize(user, route.access);
     if (route.rate) await limitRate(c.env, route.rate, user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
@@ -69,7 +77,9 @@ export function serve<Path extends string, Who extends Access, Query = undefined
     return status === 204
       ? c.body(null, 204)
       : c.body(JSON.stringify(result), status, { "content-type": "application/json" });
-  });
+  };
+  declarations.set(handler, route);
+  api.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), handler);
 }
 
 /** Forms and URL templates send `?sort=` for a parameter that was not given. */

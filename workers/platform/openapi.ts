@@ -1,8 +1,25 @@
-import type { RouteConfig } from "@hono/zod-openapi";
+import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { ErrorBody } from "../contract/errors.ts";
-import type { Route } from "./api.ts";
+import { type Route, statusOf } from "./api.ts";
 
-export function describeRoute(route: Route, status: number): RouteConfig {
+/** The OpenAPI document of routes that are served under `url`. */
+export function describeApi(routes: Route[], url: string): object {
+  const registry = new OpenAPIRegistry();
+  for (const route of routes) registry.registerPath(describeRoute(route));
+  registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+  registry.registerComponent("securitySchemes", "cookie", {
+    type: "apiKey",
+    in: "cookie",
+    name: "madang.session_token",
+  });
+  return new OpenApiGeneratorV31(registry.definitions).generateDocument({
+    openapi: "3.1.0",
+    info: { title: "Madang", version: "1" },
+    servers: [{ url }],
+  });
+}
+
+function describeRoute(route: Route): RouteConfig {
   const json = (schema: Route["body"]) => (schema ? { "application/json": { schema } } : {});
   const raw = (types: string[]) =>
     Object.fromEntries(types.map((type) => [type, { schema: { type: "string" as const } }]));
@@ -22,8 +39,8 @@ export function describeRoute(route: Route, status: number): RouteConfig {
     })),
     request: { query: route.query, body: route.body || route.consumes ? { content: bodies } : undefined },
     responses: {
-      [status]: { description: "Success", content: { ...json(route.response), ...raw(route.produces ?? []) } },
-      default: { description: "An error", content: json(ErrorBody) },
+      [statusOf(route)]: { description: "Success", content: { ...json(route.response), ...raw(route.produces ?? []) } },
+      default: { description: "An error, with its code", content: json(ErrorBody) },
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { Auth, Credentials } from "../contract/auth.ts";
 import type { Inspection, NewInspection, ServerInfo } from "../contract/inspections.ts";
-import type { Inspected } from "../mcp/inspect.ts";
+import { type Inspected, inspect } from "../mcp/inspect.ts";
 import { ApiError } from "../platform/errors.ts";
 import { declaredAuth } from "./declared-auth.ts";
 import { endpointOf, publicUrl, storedUrl } from "./endpoint.ts";
@@ -11,7 +11,6 @@ import { hashOffer } from "./snapshots.ts";
 
 /** Inspects the server at a stored URL. A problem is part of the answer, and is not thrown. */
 export async function survey(env: Env, url: string, headers?: Credentials): Promise<Inspected> {
-  const { inspect } = await import("../mcp/inspect.ts");
   return inspect({ ...endpointOf(env, url), headers });
 }
 
