@@ -86,3 +86,14 @@ test("a connection that breaks, and one that is refused, are unreachable", async
     message: expect.stringContaining("connect to"),
   });
 });
+
+test("an abort leaves no timer behind, though nobody is reading the body", async () => {
+  const url = await site(stalled);
+  const [started, cleared] = [vi.spyOn(globalThis, "setTimeout"), vi.spyOn(globalThis, "clearTimeout")];
+  onTestFinished(() => void vi.restoreAllMocks());
+  const stop = new AbortController();
+  await guardedFetch({ allowLocal: true, timeoutMs: 123_456 })(url, { signal: stop.signal });
+  stop.abort();
+  const timer = started.mock.results[started.mock.calls.findIndex(([, ms]) => ms === 123_456)].value;
+  expect(cleared.mock.calls.flat().includes(timer)).toBe(true);
+});

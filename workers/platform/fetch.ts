@@ -15,6 +15,18 @@ interface Guard extends AddressRules {
 
 type BodyReader = Pick<ReadableStreamDefaultReader<Uint8Array>, "read" | "cancel">;
 
+interface BodyGuard {
+  host: string;
+  maxBytes: number;
+  signal: AbortSignal;
+  onEnd?: () => void;
+}
+
+export interface GuardedBody extends BodyReader {
+  /** Starts the count of bytes anew, on a stream that carries many answers. */
+  resetCount(): void;
+}
+
 const guardedBodies = new WeakMap<Response, BodyReader>();
 
 /** One request to a checked address, with a User-Agent. A redirect is returned and not followed. */
@@ -51,7 +63,7 @@ export function guardedFetch({ timeoutMs = 30_000, maxBytes = LIMITS.resultBytes
         ({ url, ...rest }) => hop(new Request(url, rest)),
       );
       if (response.body) {
-        const reader = capped(response.body, { host, maxBytes, signal, onEnd: () => clearTimeout(timer) });
+        const reader = guardBody(response.body, { host, maxBytes, signal, onEnd: () => clearTimeout(timer) });
         const guarded = new Response(streamOf(reader), response);
         guardedBodies.set(guarded, reader);
         return guarded;
@@ -84,30 +96,46 @@ function streamOf(reader: BodyReader): ReadableStream<Uint8Array> {
   );
 }
 
-function capped(
-  body: ReadableStream<Uint8Array>,
-  { host, maxBytes, signal, onEnd }: { host: string; maxBytes: number; signal: AbortSignal; onEnd: () => void },
-): BodyReader {
+/**
+ * Reads a response's body up to `maxBytes`, and lets go of it once it fails, is cancelled or `signal` aborts. A read
+ * fails with an `ApiError`, or with the signal's reason.
+ */
+export function guardBody(body: ReadableStream<Uint8Array>, { host, maxBytes, signal, onEnd }: BodyGuard): GuardedBody {
   const reader = body.getReader();
   let size = 0;
-  const stop = async () => {
-    onEnd();
+
+  function end(): void {
+    signal.removeEventListener("abort", cancel);
+    onEnd?.();
+  }
+
+  async function cancel(): Promise<void> {
+    end();
     await reader.cancel().catch(() => {});
     // workerd pins a failed body's error, whose stack leads to this reader. While that holds the body, none is freed.
     reader.releaseLock();
-  };
+  }
+
+  signal.addEventListener("abort", cancel);
   return {
     async read() {
-      const chunk = await reader.read().catch(() => null);
-      size += chunk?.value?.byteLength ?? 0;
-      if (!chunk || size > maxBytes) {
-        await stop();
-        throw signal.aborted ? signal.reason : chunk ? tooLarge(maxBytes) : brokenOff(host);
+      try {
+        const chunk = await reader.read();
+        signal.throwIfAborted();
+        size += chunk.value?.byteLength ?? 0;
+        if (size > maxBytes) throw tooLarge(maxBytes);
+        if (chunk.done) end();
+        return chunk;
+      } catch (error) {
+        void cancel();
+        signal.throwIfAborted();
+        throw error instanceof ApiError ? error : brokenOff(host);
       }
-      if (chunk.done) onEnd();
-      return chunk;
     },
-    cancel: stop,
+    cancel,
+    resetCount() {
+      size = 0;
+    },
   };
 }
 

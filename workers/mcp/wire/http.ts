@@ -1,6 +1,5 @@
 import { LIMITS } from "../../contract/limits.ts";
-import { ApiError } from "../../platform/errors.ts";
-import { brokenOff, tooLarge, USER_AGENT } from "../../platform/fetch.ts";
+import { type GuardedBody, guardBody, USER_AGENT } from "../../platform/fetch.ts";
 import { createMask, type Mask } from "../../platform/mask.ts";
 import { followRedirects } from "../../platform/redirects.ts";
 import { unlessAborted, within } from "../../platform/waits.ts";
@@ -17,7 +16,7 @@ export interface Sending {
   maxBytes?: number;
 }
 
-export interface Reply extends Pick<Recorder, "record" | "report"> {
+export interface Reply extends Pick<Recorder, "record" | "report">, Pick<GuardedBody, "resetCount"> {
   status: number;
   ok: boolean;
   headers: Headers;
@@ -26,8 +25,6 @@ export interface Reply extends Pick<Recorder, "record" | "report"> {
   mask: Mask;
   /** The next piece of the body, or null at its end. */
   read(): Promise<string | null>;
-  /** Starts the count of bytes anew, on a stream that carries many answers. */
-  resetCount(): void;
 }
 
 /** Time for a response's last bytes to arrive after its answer. Cutting them off would cost the kept-alive connection. */
@@ -40,8 +37,8 @@ export async function exchange<T>(endpoint: Endpoint, sending: Sending, use: (re
   const mask = createMask(Object.values(endpoint.headers ?? {}));
   const recorder = startRecording(endpoint, { label, body, mask });
   let url = sending.url ?? endpoint.url;
-  let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
-  const hangUp = () => void reader?.cancel().catch(() => {});
+  let reader: GuardedBody | undefined;
+  const hangUp = () => void reader?.cancel();
 
   try {
     signal.throwIfAborted();
@@ -60,30 +57,19 @@ export async function exchange<T>(endpoint: Endpoint, sending: Sending, use: (re
       { holdsNoSecret: true },
     );
     recorder.received(response);
-    reader = response.body?.getReader();
-    signal.addEventListener("abort", hangUp);
+    if (response.body) reader = guardBody(response.body, { host: home.host, maxBytes, signal });
 
     const decoder = new TextDecoder();
-    let size = 0;
     let ended = false;
     const read = async () => {
-      signal.throwIfAborted();
-      const chunk = await reader?.read().catch((error: unknown) => {
-        signal.throwIfAborted();
-        throw error instanceof ApiError ? error : brokenOff(home.host);
-      });
-      signal.throwIfAborted();
+      const chunk = await reader?.read();
       ended = !chunk?.value;
       if (!chunk?.value) return null;
-      size += chunk.value.byteLength;
-      if (size > maxBytes) throw tooLarge(maxBytes);
       const text = decoder.decode(chunk.value, { stream: true });
       recorder.record(text);
       return text;
     };
-    const resetCount = () => {
-      size = 0;
-    };
+    const resetCount = () => reader?.resetCount();
 
     const { status, ok, headers } = response;
     const { record, report } = recorder;
@@ -95,8 +81,6 @@ export async function exchange<T>(endpoint: Endpoint, sending: Sending, use: (re
     hangUp();
     recorder.report(signal.aborted ? signal.reason : error);
     throw error;
-  } finally {
-    signal.removeEventListener("abort", hangUp);
   }
 }
 

@@ -23,7 +23,7 @@ export function startRecording(
 ): Recorder {
   const started = Date.now();
   let request: Request | undefined;
-  let response: Response | undefined;
+  let response: Pick<Response, "status" | "headers"> | undefined;
   let answer = "";
   let open = onExchange !== undefined;
 
@@ -50,8 +50,9 @@ export function startRecording(
     sent(latest) {
       request = latest;
     },
-    received(latest) {
-      response = latest;
+    received({ status, headers }) {
+      // Not the response itself, which would hold its body: see `guardBody`.
+      response = { status, headers };
     },
     record(text) {
       if (open && answer.length <= TRACED_CHARACTERS + MARGIN) answer += text;

@@ -114,6 +114,14 @@ describe("a broken response", () => {
     },
   );
 
+  test("is let go of, since workerd would otherwise keep it and its whole turn for ever", async () => {
+    const body = new ReadableStream({ pull: (controller) => controller.error(new Error("Reset")) });
+    const protocol = { transport: "http", version: "2026-07-28", capabilities: {} };
+    const { call } = clientOf({ url: "https://reset.example/mcp", fetch: async () => respond(body), protocol });
+    expect((await call("echo")).problem.code).toBe("unreachable");
+    await vi.waitUntil(() => !body.locked, 20_000);
+  });
+
   test("of an HTTP+SSE server that dies fails its calls at once", async () => {
     const { call, server } = await connected({ kind: "sse" });
     expect((await call("hang", {}, { onProgress: server.close })).problem.code).toBe("unreachable");
