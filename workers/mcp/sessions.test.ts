@@ -136,6 +136,39 @@ describe("a session", () => {
     expect(await echo()).toBe("hi");
   });
 
+  test("that is given up loses its stream as soon as its last call ends", async () => {
+    const { server, client, echo } = await registered({ kind: "session" });
+    const streams = [];
+    client.endpoint.fetch = (request) => {
+      if (request.method === "GET") streams.push(request);
+      return fetch(request);
+    };
+    const stop = new AbortController();
+    const held = client.call("hang", {}, { signal: stop.signal });
+    await vi.waitUntil(() => server.calls().length === 1, 20_000);
+    server.options.intercept = ({ rpc }) =>
+      rpc?.method === "tools/call" ? new Response(null, { status: 500 }) : undefined;
+    await echo();
+    await echo();
+    expect(streams.map(({ signal }) => signal.aborted)).toEqual([false, true]);
+    stop.abort();
+    await held;
+    expect(streams[0].signal.aborted).toBe(true);
+  });
+
+  test("whose turn ends while its protocol is being detected leaves no stream open", async () => {
+    const intercept = ({ rpc }) => (rpc?.method === "server/discover" ? new Promise(() => {}) : undefined);
+    const { endpoint, sessions } = await connected({ kind: "session", intercept });
+    const streams = [];
+    endpoint.fetch = (request) => {
+      if (request.method === "GET") streams.push(request);
+      return fetch(request);
+    };
+    endpoint.onExchange = ({ label }) => label === "notifications/initialized" && setImmediate(sessions.close);
+    await warmUp(endpoint, sessions);
+    await vi.waitUntil(() => streams[0].signal.aborted, 5000);
+  });
+
   test("whose handshake failed is tried afresh by the next call", async () => {
     const { server, echo } = await registered({ kind: "session" });
     server.options.intercept = () => new Response("Starting", { status: 503 });

@@ -27,14 +27,15 @@ interface Saved {
   streamless: boolean;
 }
 
-interface Line {
+/** The current channel to a server, or the promise of it. */
+interface Slot {
   ready: Promise<Channel>;
   channel?: Channel;
 }
 
 export function openSessions(store?: SessionStore): Sessions {
-  const lines = new Map<string, Line>();
-  const retired: Channel[] = [];
+  const slots = new Map<string, Slot>();
+  const retired = new Set<Channel>();
   let closing = new AbortController();
 
   function save(key: string, { protocol, sessionId, stream }: Channel): void {
@@ -42,29 +43,30 @@ export function openSessions(store?: SessionStore): Sessions {
   }
 
   function listen(key: string, endpoint: Endpoint, channel: Channel): void {
-    channel.listen(endpoint, () => lines.get(key)?.channel === channel && save(key, channel));
+    channel.listen(endpoint, () => slots.get(key)?.channel === channel && save(key, channel));
   }
 
   /** The handshake belongs to no one call, so that stopping one does not fail the others. */
   function greet(key: string, endpoint: Endpoint, protocol: Protocol | null | undefined, listens: boolean) {
-    const patience = { timeoutMs: HANDSHAKE_MS, signal: closing.signal };
+    const { signal } = closing;
     const onSession = listens ? (channel: Channel) => listen(key, endpoint, channel) : undefined;
-    const ready = withDeadline(endpoint.url, patience, (deadline) =>
+    const ready = withDeadline(endpoint.url, { timeoutMs: HANDSHAKE_MS, signal }, (deadline) =>
       negotiate({ endpoint, deadline, onSession }, protocol),
     ).then(
       ({ channel }) => {
-        line.channel = channel;
+        slot.channel = channel;
+        if (signal.aborted) channel.closing.abort();
         save(key, channel);
         if (!sameProtocol(channel.protocol, endpoint.protocol)) endpoint.onProtocol?.(channel.protocol);
         return channel;
       },
       (error: unknown) => {
-        if (lines.get(key) === line) lines.delete(key);
+        if (slots.get(key) === slot) slots.delete(key);
         throw error;
       },
     );
-    const line: Line = { ready };
-    lines.set(key, line);
+    const slot: Slot = { ready };
+    slots.set(key, slot);
     return ready;
   }
 
@@ -72,19 +74,19 @@ export function openSessions(store?: SessionStore): Sessions {
     const { signal } = closing;
     const ready = openChannel(endpoint, protocol, sessionId).then(async (channel) => {
       await channel.resume();
-      line.channel = channel;
+      slot.channel = channel;
       if (streamless) channel.stream = "unsupported";
       if (signal.aborted) channel.closing.abort();
       return channel;
     });
-    const line: Line = { ready };
-    lines.set(key, line);
+    const slot: Slot = { ready };
+    slots.set(key, slot);
     return ready;
   }
 
   function channelFor(key: string, endpoint: Endpoint, listens: boolean): Promise<Channel> {
-    const line = lines.get(key);
-    if (line && !line.channel?.closing.signal.aborted) return line.ready;
+    const slot = slots.get(key);
+    if (slot && !slot.channel?.closing.signal.aborted) return slot.ready;
     const stored = store?.get(key);
     const saved: Saved | undefined = stored ? JSON.parse(stored) : undefined;
     const protocol = saved?.protocol ?? endpoint.protocol;
@@ -97,16 +99,25 @@ export function openSessions(store?: SessionStore): Sessions {
 
   /** Has the next request shake hands again. The stale channel stays open for the calls that are still on it. */
   function retire(key: string, stale: Channel): void {
-    if (lines.get(key)?.channel !== stale) return;
-    lines.delete(key);
-    retired.push(stale);
+    if (slots.get(key)?.channel !== stale) return;
+    slots.delete(key);
+    retired.add(stale);
     store?.set(key, undefined);
+  }
+
+  /** A server that fails every call would otherwise be left with an open stream for each. */
+  function closeIdle(): void {
+    for (const channel of retired) {
+      if (channel.isBusy()) continue;
+      channel.closing.abort();
+      retired.delete(channel);
+    }
   }
 
   /** The first of several parallel calls to find a channel stale replaces it for all. */
   function replace(key: string, endpoint: Endpoint, stale: Channel, listens: boolean): Promise<Channel> {
     retire(key, stale);
-    return lines.get(key)?.ready ?? greet(key, endpoint, stale.protocol, listens);
+    return slots.get(key)?.ready ?? greet(key, endpoint, stale.protocol, listens);
   }
 
   return {
@@ -139,15 +150,18 @@ export function openSessions(store?: SessionStore): Sessions {
         }
         const next = await unlessAborted(replace(key, endpoint, channel, listens), signal);
         if (!expired && sameProtocol(next.protocol, channel.protocol)) throw error;
-        return sendOn(next);
+        return await sendOn(next);
+      } finally {
+        closeIdle();
       }
     },
 
     async close() {
-      const open = [...lines.values()];
-      lines.clear();
+      const open = [...slots.values()];
+      slots.clear();
       closing.abort();
-      for (const channel of [...retired.splice(0), ...open.map((line) => line.channel)]) channel?.closing.abort();
+      for (const channel of [...retired, ...open.map((slot) => slot.channel)]) channel?.closing.abort();
+      retired.clear();
       if (!store) await Promise.all(open.map(({ channel }) => channel?.end()));
     },
   };

@@ -1,6 +1,9 @@
 import type { JsonObject } from "../contract/common.ts";
 import { LIMITS } from "../contract/limits.ts";
 
+/** Parsed, a few megabytes of `[{},{},…]` would fill the memory that all of an isolate's dialogues share. */
+export const MAX_VALUES = 1_000_000;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -19,6 +22,19 @@ export function nestsTooDeep(json: string): boolean {
     else if ((char === "[" || char === "{") && ++depth > LIMITS.jsonDepth) return true;
   }
   return false;
+}
+
+export function hasTooManyValues(json: string): boolean {
+  if (json.length <= MAX_VALUES) return false;
+  let count = 0;
+  let inString = false;
+  for (let at = 0; at < json.length && count <= MAX_VALUES; at++) {
+    const char = json[at];
+    if (char === "\\") at++;
+    else if (char === '"') inString = !inString;
+    else if (!inString && (char === "," || char === "[" || char === "{")) count++;
+  }
+  return count > MAX_VALUES;
 }
 
 /** `JSON.parse`, with each half of a surrogate pair replaced by U+FFFD: providers and D1 refuse those. */

@@ -33,6 +33,8 @@ export interface Channel extends ChannelState {
   resume(): Promise<void>;
   /** Sends one request, once, and gives its result. Throws a `Refusal`, an `ApiError` or an abort's reason. */
   request(endpoint: Endpoint, rpc: Rpc): Promise<JsonObject>;
+  /** Whether a request is under way. */
+  isBusy(): boolean;
   /**
    * Many 2025 servers send a tool's questions and progress on their own stream and not with the call, and drop them
    * when it is not open. The stream is optional, so nothing waits for it and no failure of it matters.

@@ -79,6 +79,8 @@ export function createChannel(endpoint: Endpoint, protocol: Protocol, sessionId?
 
     request: (endpoint, rpc) => fly(wire, { ...rpc, endpoint }, (options) => send(rpc, options)),
 
+    isBusy: () => wire.flights.size > 0,
+
     listen(endpoint, onUnsupported) {
       const http = transport;
       if (!(http instanceof StreamableHTTPClientTransport) || !wire.sessionId || wire.stream !== "closed") return;

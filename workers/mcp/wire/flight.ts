@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { ProtocolError, type RequestOptions } from "@modelcontextprotocol/client";
 import { LIMITS } from "../../contract/limits.ts";
-import { brokenOff } from "../../platform/fetch.ts";
+import { brokenOff, tooLarge } from "../../platform/fetch.ts";
 import { cut } from "../../platform/text.ts";
 import { sleep, unlessAborted, within } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";
@@ -15,6 +15,8 @@ const FRUITLESS_RESUMES = 3;
 const MAX_RESUMES = 600;
 /** Each costs a subrequest, so a server that asks without end is no longer answered. */
 const MAX_REQUESTS_SERVED = 200;
+/** Of such a request's id and method, which are remembered for as long as the channel. */
+const MAX_NAME_CHARACTERS = 1000;
 const UNTHINNED_NOTIFICATIONS = 500;
 const THINNED_MS = 50;
 
@@ -40,6 +42,8 @@ export interface Flight extends Rpc {
   reply?: Reply;
   position: Position;
   resumes: number;
+  /** The characters of its response so far, over all resumptions. */
+  received: number;
   /** How many notifications have come for it, and when the last was let through. */
   notified: { count: number; at: number };
   exchanges: Promise<unknown>[];
@@ -78,6 +82,7 @@ export async function fly<T>(
     over: end.signal,
     position: {},
     resumes: 0,
+    received: 0,
     notified: { count: 0, at: 0 },
     exchanges: [],
     cancelled: Promise.withResolvers(),
@@ -114,7 +119,9 @@ export async function fly<T>(
 export function scheduleResume(resume: () => void, delayMs: number, failures: number): void {
   const flight = currentFlight();
   if (!flight) return;
-  if (failures < FRUITLESS_RESUMES && flight.resumes++ < MAX_RESUMES) {
+  const { maxBytes = LIMITS.resultBytes } = flight;
+  if (flight.received > maxBytes) flight.fail(tooLarge(maxBytes));
+  else if (failures < FRUITLESS_RESUMES && flight.resumes++ < MAX_RESUMES) {
     sleep(Math.min(Math.max(delayMs, 100), 60_000), flight.over).then(resume, () => {});
   } else flight.fail(brokenOff(new URL(flight.endpoint.url).host));
 }
@@ -124,6 +131,7 @@ export function admit(wire: Wire, message: Message): boolean {
   const { id, method } = message;
   if (!method) return concerned(wire, message) !== undefined;
   if (id === undefined) return admitNotification(wire, message);
+  if (`${id}${method}`.length > MAX_NAME_CHARACTERS) return false;
   return wire.asked.length < MAX_REQUESTS_SERVED && wire.asked.push({ id, method }) > 0;
 }
 
@@ -141,5 +149,6 @@ function admitNotification(wire: Wire, message: Message): boolean {
 export function concerned({ flights }: Wire, { id, method, params }: Message): Flight | undefined {
   if (method && id !== undefined) return [...flights].at(-1);
   const about = method ? (params?.progressToken ?? params?.requestId) : id;
-  return about === undefined ? undefined : [...flights].find((flight) => String(flight.id) === String(about));
+  if (typeof about !== "string" && typeof about !== "number") return undefined;
+  return [...flights].find((flight) => String(flight.id) === String(about));
 }

@@ -3,13 +3,11 @@ import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { isObject, nestsTooDeep, parseJson } from "../../platform/json.ts";
+import { hasTooManyValues, isObject, MAX_VALUES, nestsTooDeep, parseJson } from "../../platform/json.ts";
 import { type Mask, maskJson } from "../../platform/mask.ts";
 import { salvage } from "../lenient.ts";
 import type { Reply } from "./http.ts";
 
-/** Parsed, a few megabytes of `[{},{},…]` would fill the memory that all of an isolate's dialogues share. */
-const MAX_VALUES = 1_000_000;
 const INTERNAL_ERROR = -32603;
 
 export interface RpcError {
@@ -27,6 +25,8 @@ export interface Message {
   result?: JsonObject;
   error?: RpcError;
 }
+
+const ErrorCode = z.coerce.number().int().catch(INTERNAL_ERROR);
 
 const Progress = z.object({
   progressToken: z.unknown(),
@@ -58,26 +58,13 @@ export function parseMessages(text: string, mask: Mask): Message[] {
   return [mayHoldSecret ? maskJson(parsed, mask) : parsed].flat().flatMap(toMessage);
 }
 
-function hasTooManyValues(json: string): boolean {
-  if (json.length <= MAX_VALUES) return false;
-  let count = 0;
-  let inString = false;
-  for (let at = 0; at < json.length && count <= MAX_VALUES; at++) {
-    const char = json[at];
-    if (char === "\\") at++;
-    else if (char === '"') inString = !inString;
-    else if (!inString && (char === "," || char === "[" || char === "{")) count++;
-  }
-  return count > MAX_VALUES;
-}
-
 /** Mends a message into the exact shape that the SDK accepts. */
 function toMessage(value: unknown): Message[] {
   if (!isObject(value) || !("jsonrpc" in value || "id" in value)) return [];
   const { id, method, params, result, error } = value;
   const head = { jsonrpc: "2.0" as const, id: typeof id === "string" || typeof id === "number" ? id : undefined };
   if (isObject(error)) {
-    const code = Number.isSafeInteger(Number(error.code)) ? Number(error.code) : INTERNAL_ERROR;
+    const code = ErrorCode.parse(error.code);
     const message = typeof error.message === "string" ? error.message : "";
     return [{ ...head, error: { code, message, data: error.data } }];
   }

@@ -54,6 +54,16 @@ describe("an answer is understood", () => {
     expect(onProgress).toHaveBeenCalledExactlyOnceWith({ progress: 2 });
   });
 
+  test("among messages whose numbers are objects that no number can be made of", async () => {
+    const odd = { toString: 1, valueOf: 1 };
+    const noise = [
+      { id: "other", error: { code: odd } },
+      { method: "notifications/progress", params: { progressToken: odd, progress: odd } },
+    ];
+    const { call } = await calledWith((id) => respond(`[${noise.map(rpc)},${answerTo(id)}]`, "application/json"));
+    expect(textOf(await call("echo"))).toBe("done");
+  });
+
   test("as the last words of an HTTP+SSE server", async () => {
     const { readable, writable } = new TransformStream();
     const stream = writable.getWriter();
@@ -105,6 +115,15 @@ describe("a broken response", () => {
     let polls = 0;
     const outcome = await brokenThen((from, id) => respond(polls++ ? `data: ${answerTo(id, from)}\n\n` : ": wait\n\n"));
     expect(textOf(outcome)).toBe("first");
+  });
+
+  test("is not resumed once its parts together are over the limit", async () => {
+    let parts = 0;
+    const noise = `: ${"x".repeat(LIMITS.resultBytes / 2)}`;
+    const { problem } = await brokenThen((_from, id) =>
+      respond(++parts < 5 ? `id: ${parts}\ndata: \n\n${noise}\n\n` : `data: ${answerTo(id)}\n\n`),
+    );
+    expect([problem?.code, parts]).toEqual(["response_too_large", 2]);
   });
 
   test.each([401, 404, 405])(
@@ -239,6 +258,21 @@ describe("time", () => {
     await vi.advanceTimersByTimeAsync(59_000);
     finish();
     expect(textOf(await outcome)).toBe("done");
+  });
+
+  test("a request whose id or method is too long to be remembered is not answered", async () => {
+    const { outcome, received, send, finish } = await heldCall();
+    const long = "x".repeat(100_000);
+    for (const request of [
+      { id: long, method: "ping" },
+      { id: 1, method: long },
+      { id: 2, method: "ping" },
+    ])
+      send(request);
+    await vi.advanceTimersByTimeAsync(1000);
+    finish();
+    await outcome;
+    expect(received.slice(3)).toEqual(["answer"]);
   });
 
   test("a flood of progress and pings is thinned out", async () => {

@@ -76,7 +76,12 @@ async function relayResponse(wire: Wire, { flight, reply, outlet }: { flight: Fl
     }
     return answered;
   };
-  const patient = { ...reply, read: () => unlessAborted(reply.read(), flight.over) };
+  const read = async () => {
+    const text = await unlessAborted(reply.read(), flight.over);
+    flight.received += text?.length ?? 0;
+    return text;
+  };
+  const patient = { ...reply, read };
   if (!hasType(reply, "text/event-stream")) {
     const text = await readText(patient);
     // Events may come under the wrong content type.
