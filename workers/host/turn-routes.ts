@@ -31,7 +31,7 @@ serve(
   },
   async (input) => {
     const { c, env, params, body } = input;
-    checkSize(body, Number(c.req.header("content-length")));
+    checkSize(body, Number(c.req.header("content-length") ?? 0));
     const turn = { ...body, id: body.id ?? crypto.randomUUID() };
     return follow(c, params.id, unwrap(await withObject(env, params.id, (object) => object.start(keyOf(input), turn))));
   },
