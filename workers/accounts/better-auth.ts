@@ -7,6 +7,7 @@ import type { ResetLink } from "../contract/accounts.ts";
 import { randomToken } from "../platform/bytes.ts";
 import { database } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
+import { seal, unseal } from "../platform/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { cut } from "../platform/text.ts";
 import { COOKIE_PREFIX } from "./identify.ts";
@@ -16,6 +17,7 @@ import { providerClients } from "./sign-in-providers.ts";
 import { logins, sessions, users, verifications } from "./tables.ts";
 
 const DAY_SECONDS = 86_400;
+const INVITE_SCOPE = ["invitation"];
 
 /** Madang asks a provider who someone is and nothing more, so it keeps none of the provider's tokens. */
 const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
@@ -71,7 +73,9 @@ function coreOptions(env: Env): BetterAuthOptions {
     },
     hooks: {
       before: createAuthMiddleware(async ({ path, body }) => {
-        if (path === "/sign-in/social") await addOAuthServerContext({ invite: body.invite });
+        if (path !== "/sign-in/social" || !body.invite) return;
+        // It waits in D1 while the user is at the provider, and may be the setup token.
+        await addOAuthServerContext({ invite: await seal(settingsOf(env), INVITE_SCOPE, body.invite) });
       }),
     },
     databaseHooks: {
@@ -79,7 +83,7 @@ function coreOptions(env: Env): BetterAuthOptions {
         create: {
           // Every new account passes here, whichever way it signs up.
           before: async ({ email, name }, context) => {
-            const invite: unknown = context?.body?.invite ?? (await getOAuthState())?.serverContext?.invite;
+            const invite: unknown = context?.body?.invite ?? (await waitingInvite(env));
             const code = await admit(env, email, typeof invite === "string" ? invite : undefined);
             if (code) throw new APIError("FORBIDDEN", { code, message: REFUSALS[code] });
             return { data: { name: cut(name.trim() || email.replace(/@.*/, ""), 100), image: null } };
@@ -99,6 +103,11 @@ function coreOptions(env: Env): BetterAuthOptions {
       account: { create: { before: async () => ({ data: NO_TOKENS }) } },
     },
   };
+}
+
+async function waitingInvite(env: Env): Promise<string | null> {
+  const sealed: unknown = (await getOAuthState())?.serverContext?.invite;
+  return typeof sealed === "string" ? unseal(settingsOf(env), INVITE_SCOPE, sealed) : null;
 }
 
 /** Only the provider in use is set up: OIDC discovery is a request, and must not hold up other ways to sign in. */
