@@ -2,8 +2,10 @@ import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { originOf } from "../accounts/origins.ts";
 import { bearerOf, isApiToken, userOfToken } from "../accounts/tokens.ts";
+import { LIMITS } from "../contract/limits.ts";
 import { readBytes } from "../platform/body.ts";
 import { ApiError } from "../platform/errors.ts";
+import { nestsTooDeep } from "../platform/json.ts";
 import { limitRate } from "../platform/rates.ts";
 import { askGateway } from "./gateway.ts";
 
@@ -30,11 +32,19 @@ export const mcpRoutes = new Hono<{ Bindings: Env }>()
     const { beginConsent } = await import("./consent.ts");
     return c.redirect(await beginConsent(c.env, oauthOrigin(c), new URL(c.req.url).search));
   })
-  .post("/oauth/register", async (c, next) => {
+  .post("/oauth/register", async (c) => {
     await limitRate(c.env, "sign-ins", `register ${c.req.header("cf-connecting-ip")}`);
-    await next();
+    const body = await readBytes(c.req.raw);
+    // The library parses it with no limit on nesting.
+    if (nestsTooDeep(new TextDecoder().decode(body))) {
+      const error_description = `The request body nests deeper than the limit of ${LIMITS.jsonDepth} levels.`;
+      return c.json({ error: "invalid_client_metadata", error_description }, 400);
+    }
+    return serveOAuth(c, body);
   })
-  .on("ALL", ["/.well-known/oauth-authorization-server", "/oauth/register", "/oauth/token"], serveOAuth);
+  .on("ALL", ["/.well-known/oauth-authorization-server", "/oauth/register", "/oauth/token"], async (c) =>
+    serveOAuth(c, c.req.method === "POST" ? await readBytes(c.req.raw) : null),
+  );
 
 async function serveMcp(c: Ctx): Promise<Response> {
   const token = bearerOf(c.req.raw);
@@ -62,11 +72,10 @@ function challenge(c: Ctx, hadToken: boolean): Response {
   return response;
 }
 
-async function serveOAuth(c: Ctx): Promise<Response> {
+async function serveOAuth(c: Ctx, body: Uint8Array | null): Promise<Response> {
   const origin = oauthOrigin(c);
   const { oauthServer } = await import("./oauth-server.ts");
   const { method, headers } = c.req.raw;
-  const body = method === "POST" ? await readBytes(c.req.raw) : null;
   // This is the context that workerd gave. Hono types only the part of it that all runtimes have.
   const context = c.executionCtx as ExecutionContext;
   return oauthServer(origin).fetch(new Request(origin + c.req.path, { method, headers, body }), c.env, context);
