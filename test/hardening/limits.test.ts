@@ -1,9 +1,9 @@
-// A turn's own limits are in test/api/turns.test.ts, the toolbox's in toolbox.test.ts, and the ten minutes of a call
-// in workers/mcp, where the clock can be moved.
+// A message's length and the step past the last are in test/api/turns.test.ts, the toolbox's 50 in toolbox.test.ts, and
+// the ten minutes of a call in workers/mcp, where the clock can be moved.
 import { describe, expect, test } from "vitest";
 import { rpcResult } from "../fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
-import { stranger } from "../support/caller.ts";
+import { signUpAdmin, stranger, withToken } from "../support/caller.ts";
 import { addServer, callThenTell, forever, useStage } from "../support/stage.ts";
 import { openDialogue, partsOf } from "../support/turns.ts";
 
@@ -26,17 +26,32 @@ function endless(text: string) {
 }
 
 async function post(path: string, body: BodyInit) {
-  const response = await stage.user.fetch(`/api/v1${path}`, { method: "POST", body, duplex: "half" });
+  const headers = { accept: "application/json" };
+  const response = await stage.user.fetch(`/api/v1${path}`, { method: "POST", headers, body, duplex: "half" });
   return [response.status, (await response.json()).error?.message];
 }
 
 describe("a request", () => {
-  test.each([
+  describe.each([
     ["with its length", (text) => text],
     ["in chunks", (text) => new Blob([text]).stream()],
-  ])("sent %s may have 1 MB, and not a byte more", async (_name, bodyOf) => {
-    expect(await post("/dialogues", bodyOf("{}".padEnd(MB)))).toEqual([201, undefined]);
-    expect(await post("/dialogues", bodyOf("{}".padEnd(MB + 1)))).toEqual([413, expect.stringContaining("1 MB")]);
+  ])("sent %s", (_name, bodyOf) => {
+    test("may have 1 MB, and not a byte more", async () => {
+      expect(await post("/dialogues", bodyOf("{}".padEnd(MB)))).toEqual([201, undefined]);
+      expect(await post("/dialogues", bodyOf("{}".padEnd(MB + 1)))).toEqual([413, expect.stringContaining("1 MB")]);
+    });
+
+    test.each([
+      [1, "without images", (filler) => ({ call: { server: "calculator", tool: "calculate", arguments: { filler } } })],
+      [10, "with images", (filler) => ({ images: [{ mimeType: "image/png", data: "AAAA".repeat(2e6) }], filler })],
+    ])("may have %i MB for a turn %s, and not a byte more", async (limit, _kind, turnWith) => {
+      const dialogue = await openDialogue(stage.user, { servers: ["calculator"], model: "offline" });
+      const room = limit * MB - JSON.stringify(turnWith("")).length;
+      const send = (size) => post(`${dialogue.path}/turns`, bodyOf(JSON.stringify(turnWith("x".repeat(size)))));
+      expect(await send(room + 1)).toEqual([413, expect.stringContaining(`of ${limit} MB`)]);
+      expect(await dialogue.records()).toEqual([]);
+      expect(await send(room)).toEqual([200, undefined]);
+    });
   });
 
   test("may nest 64 levels, and not 65", async () => {
@@ -44,10 +59,26 @@ describe("a request", () => {
     expect(await post("/dialogues", JSON.stringify(nested(65)))).toEqual([400, expect.stringContaining("64 levels")]);
   });
 
-  test("is held to the limits before sign-in too", async () => {
-    const signIn = (body) => stranger(stage.product).fetch("/api/auth/sign-in/email", { method: "POST", body });
-    expect((await signIn("{}".padEnd(MB + 1))).status).toBe(413);
-    expect(await (await signIn("[".repeat(MB))).text()).toContain("64 levels");
+  test("is held to both limits at every route that takes a body", async () => {
+    const admin = await signUpAdmin(stage.product);
+    const described = Object.entries((await admin.get("/openapi.json")).body.paths).flatMap(([path, methods]) =>
+      Object.keys(methods)
+        .filter((method) => methods[method].requestBody)
+        .map((method) => [admin, method.toUpperCase(), `/api/v1${path}`]),
+    );
+    const others = ["/api/auth/sign-up/email", "/api/auth/sign-in/email", "/oauth/register", "/oauth/token"];
+    const routes = [
+      ...described,
+      ...others.map((path) => [stranger(stage.product), "POST", path]),
+      [await withToken(admin), "POST", "/mcp"],
+    ];
+    for (const [caller, method, path] of routes) {
+      const send = async (body) => (await caller.fetch(path, { method, body })).text();
+      const limit = path.endsWith("/turns") ? 10 : 1;
+      expect.soft(await send("{}".padEnd(limit * MB + 1)), path).toContain(`limit of ${limit} MB`);
+      // It takes a form, which has no levels.
+      if (path !== "/oauth/token") expect.soft(await send(JSON.stringify(nested(65))), path).toContain("64 levels");
+    }
   });
 
   test("for a call is measured as it would be stored, which can be four times its length", async () => {
@@ -60,6 +91,28 @@ describe("a request", () => {
   test("may ask for 100 items, and not 101", async () => {
     expect((await stage.user.get("/dialogues?limit=100")).status).toBe(200);
     expect((await stage.user.get("/dialogues?limit=101")).body.error.message).toMatch(/^limit: .*100/);
+  });
+});
+
+describe("a turn", () => {
+  test("may use its 20th step for its answer", async () => {
+    const { server, dialogue } = await stage.open({ kind: "raw" });
+    stage.script((_request, index) => (index < 19 ? { calls: [server.call("echo", { text: "again" })] } : "Done"));
+    expect((await dialogue.turn({ text: "Go" })).last.reason).toBe("done");
+  });
+
+  test("starts five calls at once, and a sixth only when one has ended", async () => {
+    const { server, dialogue } = await stage.open({ kind: "raw" });
+    stage.script(callThenTell(...Array(6).fill(server.call("echo", { text: "hi" }))));
+    const events = await (await dialogue.streamTurn({ text: "Go" })).all();
+    const order = events.flatMap(({ type, stage }) => (type === "tool_result" ? "-" : stage === "tool" ? "+" : []));
+    expect(order.join("")).toMatch(/^\+{5}-+\+-+$/);
+  });
+
+  test("may name 50 servers, and not 51", async () => {
+    const naming = (count) => post("/dialogues", JSON.stringify({ servers: Array(count).fill("calculator") }));
+    expect(await naming(50)).toEqual([201, undefined]);
+    expect(await naming(51)).toEqual([400, expect.stringMatching(/^servers: .*50/)]);
   });
 });
 
@@ -122,6 +175,17 @@ describe("a tool's result", () => {
   test("just over 8 MB is an error that names the limit", async () => {
     const { result, told } = await answerWith(8 * MB);
     expect([result.isError, told]).toEqual([true, expect.stringContaining("limit of 8 MB")]);
+  });
+
+  test("may nest 64 levels, and not 65", async () => {
+    // The message and its result are the first two.
+    const run = ({ levels }) => ({ ...textResult("Whole"), structuredContent: nested(levels - 2) });
+    const { server, dialogue } = await stage.open({ kind: "raw", tools: [{ ...echo, run }] });
+    const textAt = async (levels) => {
+      const { records } = await dialogue.turn({ call: { server: server.slug, tool: "echo", arguments: { levels } } });
+      return partsOf(records, "tool_result")[0].content[0].text;
+    };
+    expect([await textAt(64), await textAt(65)]).toEqual(["Whole", expect.stringContaining("64 levels")]);
   });
 });
 

@@ -2,15 +2,19 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
-import { rpcError } from "../fixtures/mcp-raw.ts";
+import { SETTING_NAMES } from "../../workers/contract/settings.ts";
+import { startIdentityProvider } from "../fixtures/identity-provider.ts";
+import { rpcError, rpcResult } from "../fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
 import { startOAuthServer } from "../fixtures/oauth-server.ts";
+import { PROVIDERS } from "../fixtures/providers.ts";
 import { signUp, signUpAdmin, stranger } from "../support/caller.ts";
 import { askForConsent, askGateway } from "../support/gateway.ts";
-import { mcpForTest, publish, succeeding } from "../support/market.ts";
+import { mcpForTest, publish, registerDraft, succeeding } from "../support/market.ts";
 import { startProduct } from "../support/product.ts";
 import { followSignIn } from "../support/sign-in.ts";
+import { testsOf } from "../support/tool-tests.ts";
 import { callByHand, register } from "../support/toolbox.ts";
 import { openDialogue } from "../support/turns.ts";
 
@@ -36,23 +40,30 @@ function leaksIn(text: Buffer | string, route = "") {
 }
 
 /** The message says how the model gives its key back. */
-const model = await startModel(({ text, headers: { authorization } }) => {
-  const said = `You sent ${authorization}`;
+function giveKeyBack({ text, headers }) {
+  const said = `You sent ${headers.authorization ?? headers["x-api-key"] ?? headers["x-goog-api-key"]}`;
   if (text === "as text") return { reasoning: said, text: said };
   if (text === "in the stream") return { events: [{ error: { message: said } }] };
   return { status: Number(text) || 401, message: said, headers: { "x-echo": said } };
-});
+}
+
+const KEYED = ["compatible", "openai", "anthropic", "google"];
+const models = await Promise.all(KEYED.map((name) => startModel(giveKeyBack, PROVIDERS[name].wire)));
+const identities = await startIdentityProvider();
 const product = await startProduct({
-  MADANG_SECRET: marker("MADANG_SECRET"),
-  SETUP_TOKEN: "printed for the operator",
+  // By name, so that a new setting is a door as soon as it is added.
+  ...Object.fromEntries(
+    SETTING_NAMES.filter((name) => /_(SECRETS?|KEY|TOKEN)$/.test(name)).map((name) => [name, marker(name)]),
+  ),
+  ...identities.settings,
+  ...Object.fromEntries(KEYED.map((name, at) => [`${name.toUpperCase()}_BASE_URL`, models[at].url])),
+  ...Object.fromEntries(["GITHUB", "GOOGLE", "KAKAO"].map((name) => [`${name}_CLIENT_ID`, "an app"])),
+  MODELS: KEYED.map((name) => PROVIDERS[name].id).join(),
   SIGNUP: "invite",
-  MODELS: "compatible:operator",
-  COMPATIBLE_BASE_URL: model.url,
-  COMPATIBLE_API_KEY: marker("the operator's model key"),
-  GITHUB_CLIENT_ID: "an app",
-  GITHUB_CLIENT_SECRET: marker("a sign-in provider's client secret"),
 });
-afterAll(() => Promise.all([product.stop(), model.close()]));
+note("OIDC_CLIENT_SECRET", identities.settings.OIDC_CLIENT_SECRET);
+identities.allow(`${product.url}/api/auth/callback/oidc`);
+afterAll(() => Promise.all([product.stop(), identities.close(), ...models.map(({ close }) => close())]));
 
 /** Every answer of the product in this file, with its headers. */
 const answers: { route: string; text: Promise<string> }[] = [];
@@ -67,13 +78,14 @@ vi.stubGlobal("fetch", async (url, init) => {
 });
 
 const admin = await signUpAdmin(product);
-const invite = note("an invitation", (await admin.post("/invitations")).body.token, /^POST .*\/invitations$/);
-const user = await signUp(product, { invite, password: marker("a password") });
+const invitation = async (door) => note(door, (await admin.post("/invitations")).body.token, /^POST .*\/invitations$/);
+const user = await signUp(product, { invite: await invitation("an invitation"), password: marker("a password") });
 const token = note("an API token", (await user.post("/tokens", { name: "mine" })).body.token, /^POST .*\/tokens$/);
 
 const postAuth = (caller, route, body) =>
   caller.fetch(`/api/auth/${route}`, { method: "POST", body: JSON.stringify(body) });
 const [echo] = STANDARD_TOOLS;
+const reviewIds = [];
 
 /** Tools that give back the headers that they were sent, in each way that a tool can. */
 const TELLTALES = Object.entries({
@@ -87,6 +99,14 @@ const TELLTALES = Object.entries({
   name,
   run: (_input, context) => answer(JSON.stringify(context.headers), context),
 }));
+
+/** Answers that give the headers back, to the requests that are about no tool. */
+const BROWSED = {
+  "resources/list": (said) => ({ resources: [{ uri: "note://a", name: said }] }),
+  "resources/read": (said) => ({ contents: [{ uri: "note://a", text: said }] }),
+  "prompts/list": (said) => ({ prompts: [{ name: "a", description: said }] }),
+  "prompts/get": (said) => ({ messages: [{ role: "user", content: { type: "text", text: said } }] }),
+};
 
 /** Ways for a server to refuse a request while quoting its headers. */
 const REFUSALS = [
@@ -114,10 +134,22 @@ async function drawOut(slug: string, { options }, credentials?) {
   }
   expect(await call("result")).toContain("[masked]");
   const { intercept } = options;
+  options.intercept = ({ headers, rpc }) =>
+    BROWSED[rpc?.method] &&
+    rpcResult(rpc.id, { resultType: "complete", ...BROWSED[rpc.method](JSON.stringify(headers)) });
+  for (const browsed of [
+    await user.get(`/toolbox/${slug}/resources`),
+    await user.post(`/toolbox/${slug}/resources/read`, { uri: "note://a" }),
+    await user.get(`/toolbox/${slug}/prompts`),
+    await user.post(`/toolbox/${slug}/prompts/get`, { name: "a" }),
+  ]) {
+    expect(JSON.stringify(browsed.body)).toContain("[masked]");
+  }
   const { url } = (await user.get(`/servers/${slug}`)).body;
   for (const refuse of REFUSALS) {
     options.intercept = ({ headers, rpc }) => refuse(JSON.stringify(headers), rpc?.id);
     await call("result");
+    await askGateway(product, token, "tools/call", { name: `${slug}__result` });
     await user.post(`/servers/${slug}/refresh`);
     await user.get(`/toolbox/${slug}/resources`);
     await user.post("/toolbox/refresh");
@@ -133,7 +165,7 @@ test("passwords and the link that resets one go in", async () => {
   const attempts = [
     ["sign-in/email", { email, password: marker("a wrong password") }, 401],
     ["sign-up/email", { email: "no address", password, invite: marker("a wrong invitation") }, 400],
-    ["sign-in/social", { provider: "github" }, 200],
+    ...["github", "google", "kakao"].map((provider) => ["sign-in/social", { provider }, 200]),
     ["change-password", { currentPassword: password, newPassword: marker("a changed password") }, 200],
     ["reset-password", { token: note("a reset link", reset, /password-reset$/), newPassword }, 200],
     ["sign-in/email", { email, password: newPassword }, 200],
@@ -143,6 +175,20 @@ test("passwords and the link that resets one go in", async () => {
   note("a cookie's signature", signature, /sign-in\/email$/);
   await user.fetch("/api/auth/sign-in/email", { method: "POST", body: `{"password": ${newPassword}` });
   await stranger(product, { authorization: `Bearer madang_${marker("a wrong API token")}` }).get("/me");
+});
+
+test("invitations go in with single sign-ons, one that ends and one that is left at the provider", async () => {
+  const begin = async (caller, door) =>
+    (await (await postAuth(caller, "sign-in/social", { provider: "oidc", invite: await invitation(door) })).json()).url;
+  await begin(stranger(product), "the invitation of an unfinished sign-on");
+  const caller = stranger(product);
+  const page = await begin(caller, "the invitation of a sign-on");
+  const back = await identities.signIn(page, { sub: "someone", email: "someone@example.com", email_verified: true });
+  note("a sign-on's code", new URL(back).searchParams.get("code"));
+  await caller.fetch(back);
+  await succeeding(caller.get("/me"));
+  expect(identities.issued).toHaveLength(2);
+  for (const issued of identities.issued) note("a sign-on's token", issued);
 });
 
 test.each(["modern", "session"])("keys go in for a %s server that gives them back", async (kind) => {
@@ -158,7 +204,7 @@ test.each(["modern", "session"])("keys go in for a %s server that gives them bac
   expect(instructions).toBe("Your key is [masked]");
   const slug = await register(user, { url: mcp.url, credentials: keyAt("registration") });
   await succeeding(user.patch(`/servers/${slug}`, { credentials: keyAt("an edit") }));
-  await publish(user, admin, slug);
+  reviewIds.push((await publish(user, admin, slug)).id);
   const credentials = keyAt("the toolbox");
   await succeeding(user.put(`/toolbox/${slug}`, { credentials }));
   await user.put(`/toolbox/${slug}`, { credentials: { "x-tenant": `${marker("a key that is refused")}\n한` } });
@@ -172,7 +218,9 @@ test.each(["the owner's", "a registered"])(
     onTestFinished(close);
     const client = whose === "the owner's" ? { clientId: "owned", clientSecret: marker("a client secret") } : {};
     provider.clients.set("owned", { secret: client.clientSecret });
-    const slug = await register(user, { url, auth: { type: "oauth", ...client } });
+    const first = client.clientId && { ...client, clientSecret: marker("a client secret that is replaced") };
+    const slug = await register(user, { url, auth: { type: "oauth", ...first } });
+    await succeeding(user.patch(`/servers/${slug}`, { auth: { type: "oauth", ...client } }));
     const quote = (path, form) => {
       const said = `${form} ${provider.secrets} ${client.clientSecret}`;
       return path === "/token" ? Response.json({ error: said, error_description: said }, { status: 400 }) : undefined;
@@ -195,16 +243,26 @@ test.each(["the owner's", "a registered"])(
   },
 );
 
-test("model keys go in, for a provider that gives them back", async () => {
-  const key = { baseUrl: model.url, models: ["own"] };
+test("model keys go in, for providers that give them back", async () => {
+  const key = { baseUrl: models[0].url, models: ["own"] };
   await succeeding(user.post("/model-keys/compatible/test", { ...key, apiKey: marker("a model key on trial") }));
   await succeeding(user.put("/model-keys/compatible", { ...key, apiKey: marker("a user's model key") }));
-  for (const id of ["compatible:operator", "compatible:own"]) {
-    const dialogue = await openDialogue(user, { model: id, servers: [] });
-    for (const text of ["as text", "in the stream", "400", "401"]) await readTurn(dialogue, { text });
-  }
-  const sent = JSON.stringify(model.requests.map(({ headers }) => headers));
-  expect(leaksIn(sent)).toEqual(["the operator's model key", "a model key on trial", "a user's model key"]);
+  const starters = ["as text", "in the stream", "400", "401"];
+  const converse = async (model) => {
+    const dialogue = await openDialogue(user, { model, servers: [] });
+    for (const text of starters) await readTurn(dialogue, { text });
+  };
+  const { slug } = await registerDraft(user, { kind: "raw" }, { starters });
+  await Promise.all([
+    ...[...KEYED.map((name) => PROVIDERS[name].id), "compatible:own"].map(converse),
+    testsOf(user, slug).run({ repeats: 1 }),
+  ]);
+  expect(models.map(({ requests }) => leaksIn(JSON.stringify(requests)))).toEqual([
+    ["COMPATIBLE_API_KEY", "a model key on trial", "a user's model key"],
+    ["OPENAI_API_KEY"],
+    ["ANTHROPIC_API_KEY"],
+    ["GOOGLE_API_KEY"],
+  ]);
 });
 
 test("config files with keys go in", async () => {
@@ -231,16 +289,24 @@ test("the gateway's tokens are issued and used", async () => {
     for (const issued of [access_token, refresh_token]) note("a gateway token", secretOf(issued), /oauth\/token$/);
   }
   expect((await askGateway(product, second.access_token, "tools/list")).status).toBe(200);
+
+  const body = JSON.stringify({ redirect_uris: ["http://127.0.0.1/callback"] });
+  const confidential = await (await stranger(product).fetch("/oauth/register", { method: "POST", body })).json();
+  note("a gateway client's secret", confidential.client_secret, /oauth\/register$/);
 });
 
 test("no response, trace or export holds one", async () => {
   const { paths } = (await user.get("/openapi.json")).body;
-  const ids = { dialogues: "/dialogues?limit=100", servers: "/servers?mine=true" };
-  for (const path of Object.keys(paths).filter((path) => paths[path].get)) {
-    const [, list, rest] = /^\/(dialogues|servers)\/\{\w+\}([^{]*)$/.exec(path) ?? [];
-    for (const { id, slug } of list ? (await user.get(ids[list])).body.items : []) {
-      await user.get(`/${list}/${slug ?? id}${rest}`);
-    }
+  const ids = {
+    dialogues: (await user.get("/dialogues?limit=100")).body.items.map(({ id }) => id),
+    servers: (await user.get("/servers?mine=true")).body.items.map(({ slug }) => slug),
+    reviews: reviewIds,
+  };
+  const readable = Object.keys(paths).filter((path) => paths[path].get);
+  for (const path of [...readable, "/dialogues/{id}/export?format=markdown"]) {
+    const [, list, rest] = /^\/(\w+)\/\{\w+\}([^{]*)$/.exec(path.replace("{revision}", "1")) ?? [];
+    const reader = list === "reviews" ? admin : user;
+    await Promise.all((ids[list] ?? []).map((id) => reader.get(`/${list}/${id}${rest}`)));
     if (!path.includes("{")) await Promise.all([user.get(path), admin.get(path)]);
   }
   await Promise.all([user.fetch("/api/auth/get-session"), user.fetch("/v0.1/servers")]);
@@ -255,7 +321,8 @@ test("no response, trace or export holds one", async () => {
 test("neither does the log, nor any file of D1, KV or an object", async () => {
   await product.runScheduled();
   await product.kill();
-  expect(leaksIn(product.log())).toEqual([]);
+  // The setup link is printed for the operator, once.
+  expect(leaksIn(product.log().replace(/\/setup\?token=.*/, ""))).toEqual([]);
   const files = readdirSync(product.dataDir, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => ({ path: join(parentPath, name), bytes: readFileSync(join(parentPath, name)) }));
