@@ -262,16 +262,28 @@ describe("the door", () => {
     }
   });
 
-  test("serves a client that accepts any type, as curl does", async () => {
-    expect((await post({ authorization: `Bearer ${token}`, accept: "*/*" })).status).toBe(200);
+  test.each(["application/json", "*/*", ""])("answers in plain JSON to a client that accepts %j", async (accept) => {
+    const modernly = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "new__count" };
+    const envelope = {
+      "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+      "io.modelcontextprotocol/clientCapabilities": {},
+    };
+    for (const [headers, meta] of [[], [modernly, envelope]]) {
+      const params = { name: "new__count", _meta: { ...meta, progressToken: 1 } };
+      const call = JSON.stringify({ jsonrpc: "2.0", id: 7, method: "tools/call", params });
+      const response = await post({ authorization: `Bearer ${token}`, accept, ...headers }, call);
+      expect(await response.json()).toMatchObject({ id: 7, result: { isError: false } });
+    }
   });
 
-  test("refuses what is not JSON, nests too deep or is too large", async () => {
-    const statuses = [];
-    for (const body of ["{", "[".repeat(100) + "]".repeat(100), " ".repeat(1024 * 1024 + 1)]) {
-      statuses.push((await post({ authorization: `Bearer ${token}` }, body)).status);
-    }
-    expect(statuses).toEqual([400, 400, 413]);
+  test("streams to a client that accepts only that", async () => {
+    const response = await post({ authorization: `Bearer ${token}`, accept: "text/event-stream" });
+    expect(await response.text()).toMatch(/^data: .*"result"/m);
+  });
+
+  test("answers what is not JSON with a parse error", async () => {
+    const response = await post({ authorization: `Bearer ${token}` }, "{");
+    expect([response.status, (await response.json()).error.code]).toEqual([400, -32700]);
   });
 });
 

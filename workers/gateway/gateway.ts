@@ -10,8 +10,6 @@ export function askGateway(env: Env, userId: string, request: Request, body: Uin
   const headers = new Headers(request.headers);
   headers.delete("authorization");
   headers.delete("cookie");
-  // The SDK looks for both types by name, and would refuse a client that takes anything.
-  if ((headers.get("accept") ?? "*/*").includes("*/*")) headers.set("accept", "application/json, text/event-stream");
   headers.set(USER_HEADER, userId);
   const gateway = env.GATEWAY.getByName(userId, { locationHint: settingsOf(env).LOCATION_HINT });
   return gateway.fetch(request.url, { method: "POST", headers, body, signal: request.signal });
@@ -26,9 +24,12 @@ export class Gateway extends DurableObject<Env> {
   readonly #sessions = openSessions({
     get: (key) => this.ctx.storage.kv.get<string>(key),
     set: (key, value) => {
-      if (value === undefined) this.ctx.storage.kv.delete(key);
-      else this.ctx.storage.kv.put(key, value);
-      void this.ctx.storage.setAlarm(Date.now() + SESSIONS_KEPT_MS);
+      const { storage } = this.ctx;
+      // Never put off: each refreshed token brings a session of its own, so a daily user's would pile up for ever.
+      const [earlier] = storage.kv.list({ limit: 1 });
+      if (!earlier) void storage.setAlarm(Date.now() + SESSIONS_KEPT_MS);
+      if (value === undefined) storage.kv.delete(key);
+      else storage.kv.put(key, value);
     },
   });
 

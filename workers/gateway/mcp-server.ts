@@ -1,7 +1,6 @@
 import {
   type CallToolRequest,
   type CallToolResult,
-  createMcpHandler,
   type InputRequiredResult,
   isInitializeRequest,
   isInputRequiredResult,
@@ -22,10 +21,9 @@ import { cut } from "../platform/text.ts";
 import { continuationOf, passQuestions } from "./elicitation.ts";
 import { instructionsFor, listedTool, offersOf } from "./offer.ts";
 import { passResult } from "./results.ts";
+import { answerOverHttp } from "./transport.ts";
 
 const SESSION_HEADER = "mcp-session-id";
-/** A client that has left is noticed only when something is written to it. */
-const KEEP_ALIVE_MS = 1000;
 
 /** Whom a request is served for, and the calls that they have running. */
 interface Host {
@@ -48,11 +46,8 @@ export async function answerMcp(request: Request, host: Host): Promise<Response>
   const method = isJSONRPCRequest(message) ? message.method : undefined;
   const greets = method === "initialize" || method === "server/discover";
   const instructions = greets ? instructionsFor(await toolbox(host), toolboxUrl(host)) : undefined;
-  const handler = createMcpHandler(() => toolboxServer(host, request.headers.get(SESSION_HEADER), instructions), {
-    responseMode: method === "tools/call" ? "sse" : "auto",
-    keepAliveMs: KEEP_ALIVE_MS,
-  });
-  const response = await handler.fetch(request, { parsedBody: message });
+  const server = toolboxServer(host, request.headers.get(SESSION_HEADER), instructions);
+  const response = await answerOverHttp(request, message, server);
   // Nothing is stored under it. It keeps apart the request ids of a user's clients, which all count from the start.
   if (isInitializeRequest(message)) response.headers.set(SESSION_HEADER, crypto.randomUUID());
   return response;
