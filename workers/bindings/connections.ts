@@ -14,7 +14,6 @@ import type { Connection } from "./types.ts";
 /** Slugs, or null for the enabled toolbox. */
 export type Wanted = string[] | null;
 
-/** The user, and the values for the slots of the SQL that names the servers. */
 interface Asker {
   userId: string;
   /**

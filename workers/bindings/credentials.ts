@@ -1,39 +1,30 @@
-import { and, eq, type SQL } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import type { Credentials } from "../contract/auth.ts";
 import type { Challenge } from "../mcp/types.ts";
 import { database } from "../platform/database.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
+import { acrossRestarts } from "../platform/objects.ts";
 import { servers } from "../registry/tables.ts";
 import { audienceOf, type Destination, matchHeaders } from "./audience.ts";
 import type { Access, Grant } from "./grant.ts";
 import type { Consent, Tokens } from "./oauth/tokens.ts";
-import { bindings } from "./tables.ts";
+import { bindings, isBindingOf } from "./tables.ts";
 import { type Claim, credentialKey, type Holder, headersOf, isDueForRefresh, openCredential } from "./vault.ts";
 
 /** A user, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
 export interface Target extends Holder, Destination {}
 
-/** Asks once more, through a fresh stub, when the object was restarted under the request. Every method bears that. */
-async function askGrant<Answer>(
+/** Every method of a Grant is safe to repeat. */
+function askGrant<Answer>(
   env: Env,
   { userId, serverId }: Holder,
   ask: (grant: DurableObjectStub<Grant>) => Promise<Answer>,
 ): Promise<Answer> {
-  const attempt = () => ask(env.GRANT.getByName(`${userId}:${serverId}`));
-  try {
-    return await attempt();
-  } catch (error) {
-    if (error instanceof Error && "retryable" in error && error.retryable && !("overloaded" in error)) return attempt();
-    throw error;
-  }
+  return acrossRestarts(() => ask(env.GRANT.getByName(`${userId}:${serverId}`)));
 }
 
 function claimOf(target: Target): Claim {
   return { userId: target.userId, serverId: target.serverId, audience: audienceOf(target) };
-}
-
-export function isBindingOf({ userId, serverId }: Holder): SQL | undefined {
-  return and(eq(bindings.userId, userId), eq(bindings.serverId, serverId));
 }
 
 /** Call it once the binding exists: without one, nothing is kept and the answer is false. */

@@ -1,7 +1,6 @@
-import { and, eq } from "drizzle-orm";
 import { database, retrying } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
-import { bindings } from "./tables.ts";
+import { bindings, isBindingOf } from "./tables.ts";
 import { type Claim, type Credential, credentialKey, type Holder, sealCredential } from "./vault.ts";
 
 const RETRY_MS = 10_000;
@@ -70,7 +69,7 @@ export function openCustody(env: Env, storage: DurableObjectStorage) {
       database(env)
         .update(bindings)
         .set({ generation: entry?.generation ?? null, audience: entry?.audience ?? null })
-        .where(and(eq(bindings.userId, holder.userId), eq(bindings.serverId, holder.serverId)))
+        .where(isBindingOf(holder))
         .returning({ slug: bindings.slug }),
     );
     if (current()?.generation !== entry?.generation) return;

@@ -4,15 +4,13 @@ import { database, retrying } from "../platform/database.ts";
 import { revisions, servers } from "../registry/tables.ts";
 import { approvedName, isUsableRevision, whyGone } from "../registry/visibility.ts";
 import { audienceOf, type Destination } from "./audience.ts";
-import { bindings } from "./tables.ts";
+import { bindings, inToolbox } from "./tables.ts";
 
 const CAUSES: Record<Absence["reason"], string> = {
   deleted: "was deleted by its owner",
   suspended: "has been suspended from the market",
   unpublished: "is no longer published",
 };
-
-export const inToolbox = eq(bindings.shelved, false);
 
 export function absenceOf(slug: string, reason: Absence["reason"]): Absence {
   return { reason, message: `${slug} ${CAUSES[reason]}.` };

@@ -1,5 +1,7 @@
+import { and, eq, type SQL } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Approval, SignInError, ToolRules } from "../contract/toolbox.ts";
+import type { Holder } from "./vault.ts";
 
 export const bindings = sqliteTable(
   "bindings",
@@ -21,6 +23,12 @@ export const bindings = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.userId, table.slug] }), index("bindings_by_server").on(table.serverId)],
 );
+
+export const inToolbox = eq(bindings.shelved, false);
+
+export function isBindingOf({ userId, serverId }: Holder): SQL | undefined {
+  return and(eq(bindings.userId, userId), eq(bindings.serverId, serverId));
+}
 
 /** OAuth sign-ins under way. Their secrets are in KV; this row is what lets a `state` be claimed only once. */
 export const signIns = sqliteTable(

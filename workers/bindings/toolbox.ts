@@ -6,11 +6,11 @@ import { ApiError, invalidField } from "../platform/errors.ts";
 import { servers } from "../registry/tables.ts";
 import { matchHeaders } from "./audience.ts";
 import { requireConnection, resolveConnections } from "./connections.ts";
-import { forgetCredential, isBindingOf, storeCredentials } from "./credentials.ts";
+import { forgetCredential, storeCredentials } from "./credentials.ts";
 import { forgetUserOrphans } from "./erasure.ts";
-import { inToolbox, listToolbox } from "./items.ts";
+import { listToolbox } from "./items.ts";
 import { refreshConnections } from "./refresh.ts";
-import { bindings, signIns } from "./tables.ts";
+import { bindings, inToolbox, isBindingOf, signIns } from "./tables.ts";
 import type { Holder } from "./vault.ts";
 
 /** Leaves room for the rules of tools that a server has since dropped. */

@@ -10,9 +10,9 @@ import { presentConsent } from "../credentials.ts";
 import { signIns } from "../tables.ts";
 import type { Connection } from "../types.ts";
 import { SIGN_IN_MS, storeAttempt } from "./attempts.ts";
-import { findChallenge } from "./challenges.ts";
+import { challengeParameter, findChallenge } from "./challenges.ts";
 import { chooseClient } from "./clients.ts";
-import { challengeParameter, discover, type Provider } from "./discovery.ts";
+import { discover, type Provider } from "./discovery.ts";
 
 /** An expired sign-in is remembered for this long, so that its callback can still return to the right page. */
 const REMEMBERED_MS = 24 * 3_600_000;

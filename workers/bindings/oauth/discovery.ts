@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ApiError } from "../../platform/errors.ts";
 import { cut } from "../../platform/text.ts";
 import type { Destination } from "../audience.ts";
+import { challengeParameter } from "./challenges.ts";
 import { ask, busy } from "./http.ts";
 
 const Words = z.array(z.string()).catch([]);
@@ -31,15 +32,6 @@ type Endpoints = Pick<ServerMetadata, "authorization_endpoint" | "token_endpoint
 export interface Provider {
   metadata: Endpoints & Partial<ServerMetadata>;
   resource: ResourceMetadata | null;
-}
-
-/** A parameter of a WWW-Authenticate header. */
-export function challengeParameter(wwwAuthenticate: string | null, name: string): string | undefined {
-  for (const [, key, quoted, bare] of wwwAuthenticate?.matchAll(/([\w-]+) *= *(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))/g) ??
-    []) {
-    if (key?.toLowerCase() === name) return quoted?.replace(/\\(.)/g, "$1") ?? bare;
-  }
-  return undefined;
 }
 
 /** Asked anew for each sign-in, because a server may move to another provider. Throws an `ApiError` that says why not. */
