@@ -21,6 +21,8 @@ test("placeholders are filled, and an entry that cannot be used spoils only itse
         "old": { "url": "http://localhost:3000/sse" },
         "asks": { "command": "node", "args": ["\${input:path}"] },
         "off": { "command": "node", "disabled": true },
+        "typo": { "url": "http://localhost:3000/mcp", "headers": { "X-Key": "secret\\nㅁ" } },
+        "basic": { "url": "http://me:secret@localhost:3000/mcp" },
         "odd": { "command": "node", "args": "server.js" },
       } }`,
   );
@@ -31,6 +33,8 @@ test("placeholders are filled, and an entry that cannot be used spoils only itse
   expect(skipped).toEqual([
     "Skipping asks: ${input:path} has no value in the environment.",
     "Skipping off: it is switched off.",
+    "Skipping typo: The name or the value of its header X-Key cannot be sent over HTTP.",
+    "Skipping basic: Its address holds a user name or a password. Send them in an Authorization header.",
     "Skipping odd: its args is malformed.",
   ]);
 });

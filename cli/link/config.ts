@@ -50,6 +50,17 @@ export function urlTarget(url: string, headers: Record<string, string>, type?: s
       "Its address is not an http or https URL. A command goes after --, as in: madang link -- node server.js",
     );
   }
+  // `fetch` would refuse these at each request, in words that quote the secret.
+  if (parsed.username || parsed.password) {
+    throw new Failure("Its address holds a user name or a password. Send them in an Authorization header.");
+  }
+  for (const [name, value] of Object.entries(headers)) {
+    try {
+      new Headers([[name, value]]);
+    } catch {
+      throw new Failure(`The name or the value of its header ${name} cannot be sent over HTTP.`);
+    }
+  }
   const isSse = type ? type === "sse" : /\/sse\/?$/.test(parsed.pathname);
   return { kind: isSse ? "sse" : "http", url: parsed.href, headers };
 }

@@ -1,6 +1,9 @@
 import { messageOf } from "../failure.ts";
 import { type LocalServer, type Log, Unanswered } from "./local.ts";
 
+/** Not 303, which says that the request has been carried out. */
+const MOVED = [301, 302, 307, 308];
+
 /** A Streamable HTTP server, whose exchanges pass through as they are. */
 export function openHttp(target: { url: string; headers: Record<string, string> }, log: Log): LocalServer {
   async function send(url: URL, init: RequestInit, redirectsLeft: number): Promise<Response> {
@@ -17,7 +20,8 @@ export function openHttp(target: { url: string; headers: Record<string, string> 
       );
     }
     // Frameworks redirect to add or drop a slash. Another origin is not what the user chose to link.
-    const next = URL.parse(response.headers.get("location") ?? "", url.href);
+    const location = MOVED.includes(response.status) && response.headers.get("location");
+    const next = location ? URL.parse(location, url.href) : null;
     if (next?.origin === url.origin && redirectsLeft > 0) return send(next, init, redirectsLeft - 1);
     throw new Unanswered("The linked server redirects elsewhere.", "Link the address that it redirects to.");
   }

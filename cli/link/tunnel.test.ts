@@ -42,3 +42,12 @@ test("a redirect is followed within the server's origin only", async () => {
   expect(await exchange(() => Response.redirect(elsewhere.url, 307))).toMatchObject([{ type: "failure" }]);
   expect(visits).toBe(0);
 });
+
+test.each([
+  [303, { location: "/done" }],
+  [302, {}],
+])("a call that was answered with %i %j may have run, and is not sent again", async (status, headers) => {
+  let calls = 0;
+  const frames = await exchange(() => new Response(String(++calls), { status, headers }));
+  expect([frames[0].type, calls]).toEqual(["failure", 1]);
+});
