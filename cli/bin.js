@@ -25,5 +25,5 @@ function packagedNode() {
     `Madang needs Node 22.19 or newer, and this is ${process.versions.node}. ` +
       'Use a newer Node, or install again and let the install script of the package "node" run.',
   );
-  process.exit(1);
+  process.exit(2);
 }

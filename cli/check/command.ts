@@ -2,8 +2,8 @@ import { Inspection } from "../../workers/contract/inspections.ts";
 import { MADANG_OPTIONS, request } from "../api.ts";
 import { parseArguments, parseHeaders } from "../arguments.ts";
 import { Failure } from "../failure.ts";
-import { withMadang } from "../temporary.ts";
 import { describeInspection } from "./summary.ts";
+import { withMadang } from "./temporary.ts";
 
 export async function check(args: string[]): Promise<number> {
   const { values, positionals } = parseArguments({

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { type Finding, Severity } from "../../workers/contract/findings.ts";
 import type { Inspection } from "../../workers/contract/inspections.ts";
-import { counted, printable } from "../terminal.ts";
+import { counted, oneLine } from "../terminal.ts";
 
 const COLOURS = { error: "red", warning: "yellow", info: "blue" } as const;
 
@@ -17,7 +17,7 @@ export function describeInspection({
   const ticks = stages.map(({ name, ok }) =>
     ok ? `${styleText("green", "✓")} ${name}` : styleText("red", `✗ ${name}`),
   );
-  const head = `${printable(url)}\n${ticks.join("  ")}`;
+  const head = `${oneLine(url)}\n${ticks.join("  ")}`;
   if (problem) return `${head}\n\n${styleText("red", problem.code)}\n${explain(problem)}`;
 
   const name = serverInfo ? `${serverInfo.name} ${serverInfo.version}` : "An unnamed server";
@@ -30,7 +30,7 @@ export function describeInspection({
   );
   return [
     head,
-    printable([server, ...tools.map((tool) => `  ${tool.name}`)].join("\n")),
+    [server, ...tools.map((tool) => tool.name)].map(oneLine).join("\n  "),
     ...findings.map(describeFinding),
     totals.join(", "),
   ].join("\n\n");
@@ -38,9 +38,9 @@ export function describeInspection({
 
 function describeFinding(finding: Finding): string {
   const { severity, rule, tool } = finding;
-  return `${styleText(COLOURS[severity], severity)} ${printable(tool ? `${rule} in ${tool}` : rule)}\n${explain(finding)}`;
+  return `${styleText(COLOURS[severity], severity)} ${oneLine(tool ? `${rule} in ${tool}` : rule)}\n${explain(finding)}`;
 }
 
 function explain({ message, hint }: { message: string; hint: string }): string {
-  return printable(`${message}\n${hint}`).replace(/^/gm, "  ");
+  return `  ${oneLine(message)}\n  ${oneLine(hint)}`;
 }

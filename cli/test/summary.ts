@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import type { CaseResult, Expectation, Miss, ReportedCase, TestReport } from "../../workers/contract/evals.ts";
-import { counted, printable } from "../terminal.ts";
+import { counted, oneLine } from "../terminal.ts";
 import { fallsShort } from "./verdict.ts";
 
 const MISSES: Record<Miss["kind"], string> = {
@@ -16,7 +16,7 @@ export function describeReport(report: TestReport, threshold: number): string {
   const beside = similar?.map(({ slug }) => slug).join(", ");
   const remarks = [
     ...(similar ? [beside ? `Beside ${beside}` : "The market has no similar server."] : []),
-    ...notices.map(({ model, message }) => `${model}: ${message}`),
+    ...notices.map(({ model, message }) => `${describeModel(model)}: ${message}`),
     ...confusions.map(
       ({ meant, chosen, count }) => `${nameOf(chosen)} took ${counted(count, "call")} meant for ${nameOf(meant)}`,
     ),
@@ -24,7 +24,7 @@ export function describeReport(report: TestReport, threshold: number): string {
   const failures = modelFailures > 0 ? `, and ${counted(modelFailures, "model failure")}` : "";
   return [
     ...cases.filter((each) => each.server === server).map((each) => describeCase(each, threshold)),
-    printable(remarks.join("\n")),
+    remarks.map(oneLine).join("\n"),
     `${score.passed} of ${counted(score.answered, "answer")} passed${failures}`,
   ]
     .filter(Boolean)
@@ -32,7 +32,7 @@ export function describeReport(report: TestReport, threshold: number): string {
 }
 
 function describeCase({ prompt, expected, results }: ReportedCase, threshold: number): string {
-  const head = `${styleText("bold", line(prompt))} → ${line(describeExpectation(expected))}`;
+  const head = `${styleText("bold", oneLine(prompt))} → ${oneLine(describeExpectation(expected))}`;
   return [head, ...results.flatMap((result) => describeResult(result, threshold))].join("\n");
 }
 
@@ -58,17 +58,16 @@ function describeResult(result: CaseResult, threshold: number): string[] {
   ];
   return [
     answered > 0
-      ? `  ${measured} ${line(model)}  ${passed}/${answered}${change}  (${counts.join(", ")})`
-      : `  ${styleText("yellow", "?")} ${line(model)}  no answer`,
-    ...notes.map((note) => `      ${line(note)}`),
+      ? `  ${measured} ${describeModel(model)}  ${passed}/${answered}${change}  (${counts.join(", ")})`
+      : `  ${styleText("yellow", "?")} ${describeModel(model)}  no answer`,
+    ...notes.map((note) => `      ${oneLine(note)}`),
   ];
+}
+
+function describeModel(id: string): string {
+  return id === "offline" ? "offline (a rule-based stand-in, not a language model)" : oneLine(id);
 }
 
 function nameOf({ server, tool }: { server: string; tool: string | null }): string {
   return [server, tool].filter(Boolean).join("/");
-}
-
-/** On one line, since a CI runner takes commands from lines that start a certain way. */
-function line(text: string): string {
-  return printable(text.replace(/\s+/g, " "));
 }

@@ -7,7 +7,7 @@ import { forever, useStage } from "../support/stage.ts";
 import { chooseByDescription, cityTool, testsOf } from "../support/tool-tests.ts";
 import { openDialogue } from "../support/turns.ts";
 
-const stage = useStage({ MODELS: "compatible:scripted,compatible:other" });
+const stage = useStage({ MODELS: "compatible:scripted,compatible:other,offline" });
 let admin: Caller;
 beforeAll(async () => {
   admin = await signUpAdmin(stage.product);
@@ -333,6 +333,11 @@ describe("madang test", () => {
     expect(await command(slug, "--threshold", "80")).toMatchObject({ code: 2, log: expect.stringContaining("0 to 1") });
     stage.script(() => ({ status: 401 }));
     expect(await command(slug)).toMatchObject({ code: 2, log: expect.stringContaining("no verdict") });
+  });
+
+  test("says that the offline stand-in is no language model", async () => {
+    const { slug } = await openServer({ starters: [TOMORROW] });
+    expect((await command(slug, "--model", "offline", "--repeats", "1")).stdout).toContain("not a language model");
   });
 
   test("stops the run when it is cancelled", async () => {

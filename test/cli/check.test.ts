@@ -19,7 +19,7 @@ async function check(args, options = {}, env = atProduct) {
 
 test("with no Madang named it brings its own, prints only the JSON, and leaves nothing behind", async () => {
   const TMPDIR = scratchFolder();
-  const { code, stdout } = await check([server.url, "--json"], {}, { TMPDIR });
+  const { code, stdout } = await check([server.url, "--json"], {}, { TMPDIR, MODELS: "openai:without-its-key" });
   expect(code).toBe(0);
   expect(JSON.parse(stdout)).toMatchObject({ ok: true, tools: [{ name: "echo" }] });
   expect(readdirSync(TMPDIR)).toEqual([]);
@@ -34,11 +34,12 @@ test("a warning fails only a strict check", async () => {
   expect((await check([server.url, "--strict"], { tools })).code).toBe(1);
 });
 
-test("an error finding fails it, and the server's text cannot steer the terminal", async () => {
-  const { code, stdout } = await check([server.url], { tools: [{ ...echo, name: "bad\u001b[2J\rname" }] });
+test("an error finding fails it, and the server's text can neither steer the terminal nor start a line", async () => {
+  const { code, stdout } = await check([server.url], { tools: [{ ...echo, name: "bad\u001b[2J\rname\n0 errors" }] });
   expect(code).toBe(1);
   expect(stdout).toContain("error illegal-name");
   expect(stdout.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+  expect(stdout).not.toMatch(/^ *0 errors/m);
 });
 
 test("a problem is shown at its stage, and --header gets past it", async () => {

@@ -1,12 +1,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { IssuedApiToken } from "../workers/contract/accounts.ts";
-import { chosenMadang, type Madang, request } from "./api.ts";
-import { Failure } from "./failure.ts";
-import { startInstance } from "./serve/instance.ts";
-import { givenSettings, newSecret } from "./settings.ts";
-import { interrupted } from "./signals.ts";
+import { IssuedApiToken } from "../../workers/contract/accounts.ts";
+import { chosenMadang, type Madang, request } from "../api.ts";
+import { Failure } from "../failure.ts";
+import { startInstance } from "../serve/instance.ts";
+import { givenSettings, newSecret } from "../settings.ts";
+import { interrupted } from "../signals.ts";
 
 /** Does `work` at the Madang that the user named, or else at a local one that exists for just that long. */
 export async function withMadang<Result>(
@@ -17,10 +17,10 @@ export async function withMadang<Result>(
   if (options.madang || options.token || MADANG_URL || MADANG_TOKEN) return work(chosenMadang(options));
 
   const dataDir = mkdtempSync(join(tmpdir(), "madang-"));
-  // The user's models and severities apply. What belongs to their real instance does not.
-  const { PUBLIC_URL, SIGNUP, RATE_LIMITS, ALLOW_LOCAL_SERVERS, ...settings } = givenSettings();
+  // The user's other settings are for their real instance, and a fault in one must not stop a check.
+  const { CHECK_SEVERITIES = "" } = givenSettings();
   try {
-    const instance = await startInstance({ port: 0, dataDir, settings: { ...settings, SAMPLES: "false" } });
+    const instance = await startInstance({ port: 0, dataDir, settings: { CHECK_SEVERITIES, SAMPLES: "false" } });
     const stopping = interrupted().then(() => Promise.reject(new Failure("Interrupted.")));
     return await Promise.race([signUp(instance.url).then(work), stopping]).finally(instance.stop);
   } finally {
