@@ -4,7 +4,7 @@ import { deleteToolboxStatements, exportToolbox } from "../bindings/toolbox.ts";
 import { deleteCasesStatement, exportCases } from "../evals/cases.ts";
 import { forgetRuns } from "../evals/runs.ts";
 import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/authorizations.ts";
-import { deleteDialoguesOf } from "../host/deletion.ts";
+import { deleteAllDialogues } from "../host/deletion.ts";
 import { dialoguesAsJson } from "../host/export.ts";
 import { commit } from "../platform/database.ts";
 import { jsonArray } from "../platform/download.ts";
@@ -29,7 +29,7 @@ export async function* exportAccount(env: Env, userId: string): AsyncGenerator<s
 /** What lives outside D1 goes first, and the account itself last: after a failure its owner can simply ask again. */
 export async function deleteAccount(env: Env, userId: string): Promise<void> {
   await prepareToLeave(env, userId);
-  await deleteDialoguesOf(env, userId);
+  await deleteAllDialogues(env, userId);
   await forgetUserCredentials(env, userId);
   const serverIds = await ownServerIds(env, userId);
   for (const serverId of serverIds) await forgetRuns(env, serverId);
@@ -42,5 +42,7 @@ export async function deleteAccount(env: Env, userId: string): Promise<void> {
     ...deleteAuthorizationStatements(env, userId),
     ...deleteAccountStatements(env, userId),
   ]);
+  // Until the batch, the user could still begin one.
+  await deleteAllDialogues(env, userId);
   await forgetOrphans(env, serverIds);
 }

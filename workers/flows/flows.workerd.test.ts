@@ -1,15 +1,17 @@
 import { env } from "cloudflare:workers";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { requireConnection } from "../bindings/connections.ts";
 import { forgetOrphans } from "../bindings/erasure.ts";
 import { listToolbox } from "../bindings/items.ts";
 import { accessOf } from "../bindings/reach.ts";
 import { allowTool, putBinding } from "../bindings/toolbox.ts";
+import { createDialogue } from "../host/dialogues.ts";
 import { listOwn } from "../registry/market.ts";
 import { WEATHER_KEY } from "../samples/listings.ts";
 // Loaded here, so that the time Vite takes to transform it does not count against a handshake.
 import "../samples/weather.ts";
 import "../mcp/wire/client.ts";
+import { deleteAccount, exportAccount } from "./accounts.ts";
 import { deleteServer, registerServer } from "./servers.ts";
 
 const owner = { id: "owner", role: "user" };
@@ -80,5 +82,57 @@ describe("deleting a server", () => {
     await publish(slug);
     await later(slug);
     expect(await keysOf(userId)).toEqual([]);
+  });
+});
+
+describe("an account of 250 dialogues, whose oldest is used while the pages are turned,", () => {
+  /** The objects are stand-ins, so that the use falls exactly after the first page has been read. */
+  async function busyAccount() {
+    const userId = crypto.randomUUID();
+    await run(
+      "insert into users (id, name, email, email_verified, role, created_at, updated_at) values (?1, '', ?1, 0, 'user', 0, 0)",
+      userId,
+    );
+    await run(
+      `with recursive n(i) as (select 100 union all select i + 1 from n where i < 349)
+        insert into dialogues (id, user_id, model, status, created_at, updated_at)
+        select ?1 || i, ?1, 'offline', 'idle', 'day ' || i, 'day ' || i from n`,
+      userId,
+    );
+    const reached = new Set();
+    async function reach(id) {
+      if (reached.add(id).size === 1)
+        await run("update dialogues set updated_at = 'today' where id = ? || '100'", userId);
+      return { records: [], removedTurns: [] };
+    }
+    const DIALOGUE = { getByName: (id) => ({ empty: () => reach(id), undrained: () => reach(id) }) };
+    const left = async () => (await run("select id from dialogues where user_id = ?", userId)).results;
+    return { userId, reached, left, busyEnv: { ...env, DIALOGUE } };
+  }
+
+  test("is exported whole", async () => {
+    const { userId, reached, busyEnv } = await busyAccount();
+    const { dialogues } = JSON.parse((await Array.fromAsync(exportAccount(busyEnv, userId))).join(""));
+    expect([dialogues.length, reached.size]).toEqual([250, 250]);
+  });
+
+  test("is deleted whole", async () => {
+    const { userId, reached, left, busyEnv } = await busyAccount();
+    await deleteAccount(busyEnv, userId);
+    expect([await left(), reached.size]).toEqual([[], 250]);
+  });
+
+  test("is deleted with far fewer D1 statements than dialogues, since an invocation has 1,000", async () => {
+    const { userId, busyEnv } = await busyAccount();
+    const prepare = vi.fn((sql) => env.DB.prepare(sql));
+    await deleteAccount({ ...busyEnv, DB: { prepare, batch: (statements) => env.DB.batch(statements) } }, userId);
+    expect(prepare.mock.calls.length).toBeLessThan(60);
+  });
+
+  test("is deleted with a dialogue that is begun at the last moment", async () => {
+    const { userId, left, busyEnv } = await busyAccount();
+    const LEDGER = { getByName: () => ({ forget: () => createDialogue(env, userId, {}) }) };
+    await deleteAccount({ ...busyEnv, LEDGER }, userId);
+    expect(await left()).toEqual([]);
   });
 });

@@ -1,18 +1,19 @@
-import { commit } from "../platform/database.ts";
-import { deleteDialogueStatement, everyDialogue } from "./dialogues.ts";
-import type { DialogueKey } from "./key.ts";
+import { commit, retrying } from "../platform/database.ts";
+import { deleteDialoguesStatement, someDialogueIds } from "./dialogues.ts";
 import { withObject } from "./object/stub.ts";
 import { deleteRecordsStatement } from "./records.ts";
 
-/** The object goes first: without the row, nobody could find it again. */
-export async function deleteDialogue(env: Env, key: DialogueKey): Promise<void> {
-  await withObject(env, key.dialogueId, (object) => object.empty());
-  await commit(env, [deleteRecordsStatement(env, key), deleteDialogueStatement(env, key)]);
+/** `ids` must be the user's. The objects go first: without its row, nobody could find one again. */
+export async function deleteDialogues(env: Env, userId: string, ids: string[]): Promise<void> {
+  await Promise.all(ids.map((id) => withObject(env, id, (object) => object.empty())));
+  await retrying(() => commit(env, [deleteRecordsStatement(env, ids), deleteDialoguesStatement(env, userId, ids)]));
 }
 
-/** One by one, so that a failure leaves whole dialogues behind, and calling it again finishes the job. */
-export async function deleteDialoguesOf(env: Env, userId: string): Promise<void> {
-  for await (const { id } of everyDialogue(env, userId)) {
-    await deleteDialogue(env, { userId, dialogueId: id });
+/** A page at a time, since an invocation has only 1,000 D1 statements. After a failure, calling it again finishes the job. */
+export async function deleteAllDialogues(env: Env, userId: string): Promise<void> {
+  for (;;) {
+    const ids = await someDialogueIds(env, userId);
+    if (ids.length === 0) return;
+    await deleteDialogues(env, userId, ids);
   }
 }

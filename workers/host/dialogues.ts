@@ -1,4 +1,4 @@
-import { and, desc, eq, or, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import { listModelChoices } from "../accounts/model-choices.ts";
 import { connectionsBy, goneServersBy, resolveConnections } from "../bindings/connections.ts";
@@ -8,7 +8,7 @@ import { LIMITS } from "../contract/limits.ts";
 import { database, retrying, type Statement } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pages.ts";
-import { type Query, read, template } from "../platform/queries.ts";
+import { listOf, type Query, read, template } from "../platform/queries.ts";
 import { fold } from "../platform/text.ts";
 import { type DialogueKey, isDialogue, KEY_SLOTS } from "./key.ts";
 import { mentions } from "./records.ts";
@@ -117,20 +117,34 @@ export function touchStatement(env: Env, key: DialogueKey, activity: { status: D
     .returning({ id });
 }
 
-export function deleteDialogueStatement(env: Env, key: DialogueKey): Statement {
-  return database(env).delete(dialogues).where(isDialogue(key));
+/** Any page of them: there is no cursor, since the caller deletes each page before it asks for the next. */
+export async function someDialogueIds(env: Env, userId: string): Promise<string[]> {
+  const rows = await retrying(() =>
+    database(env).select({ id }).from(dialogues).where(eq(dialogues.userId, userId)).limit(LIMITS.pageItems),
+  );
+  return rows.map((row) => row.id);
+}
+
+export function deleteDialoguesStatement(env: Env, userId: string, ids: string[]): Statement {
+  return database(env)
+    .delete(dialogues)
+    .where(and(eq(dialogues.userId, userId), inArray(id, listOf(ids))));
+}
+
+export function noSuchDialogue(): ApiError {
+  return new ApiError("not_found", "There is no such dialogue.");
 }
 
 function found([dialogue]: Dialogue[]): Dialogue {
   if (dialogue) return dialogue;
-  throw new ApiError("not_found", "There is no such dialogue.");
+  throw noSuchDialogue();
 }
 
 /** Returns the model's id, or the default's. */
 async function checkModel(env: Env, userId: string, wanted: string | undefined): Promise<string> {
   const ids = (await listModelChoices(env, userId)).map((choice) => choice.id);
-  const chosen = ids.find((choice) => choice === (wanted ?? choice));
-  if (chosen) return chosen;
+  const chosen = wanted ?? ids[0];
+  if (chosen && ids.includes(chosen)) return chosen;
   throw invalidField("model", `"${wanted}" is not among your models: ${ids.join(", ")}`);
 }
 

@@ -1,19 +1,15 @@
 import type { Dialogue } from "../contract/dialogues.ts";
 import type { McpContent } from "../contract/mcp.ts";
-import type { Content, DialogueRecord } from "../contract/records.ts";
+import type { Content } from "../contract/records.ts";
 import { jsonArray } from "../platform/download.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { everyDialogue } from "./dialogues.ts";
-import { everyItem, pageRecords } from "./reading.ts";
-
-function recordsOf(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<DialogueRecord> {
-  return everyItem((query) => pageRecords(env, { userId, dialogueId: dialogue.id }, query));
-}
+import { everyRecord } from "./reading.ts";
 
 /** `{dialogue, records}`, in pieces. */
 export async function* dialogueAsJson(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
   yield `{"dialogue":${JSON.stringify(dialogue)},"records":`;
-  yield* jsonArray(recordsOf(env, userId, dialogue));
+  yield* jsonArray(everyRecord(env, { userId, dialogueId: dialogue.id }));
   yield "}";
 }
 
@@ -25,7 +21,7 @@ export function dialoguesAsJson(env: Env, userId: string): AsyncGenerator<string
 export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
   const { PUBLIC_URL } = settingsOf(env);
   yield `# ${oneLine(dialogue.title ?? "Untitled dialogue")}\n`;
-  for await (const { role, model, content } of recordsOf(env, userId, dialogue)) {
+  for await (const { role, model, content } of everyRecord(env, { userId, dialogueId: dialogue.id })) {
     if (role !== "tool") yield `\n## ${role === "user" ? "User" : `Assistant (${oneLine(model ?? "")})`}\n`;
     for (const part of content) yield `\n${partAsMarkdown(part, PUBLIC_URL)}\n`;
   }

@@ -21,11 +21,11 @@ export async function pageRecords(env: Env, key: DialogueKey, query: PageQuery):
   return { ...page, items: page.items.map(toRecord) };
 }
 
-/** Every item of a list, holding one page at a time. */
-export async function* everyItem<Item>(read: (query: PageQuery) => Promise<Page<Item>>): AsyncGenerator<Item> {
+/** Holds one page at a time. */
+export async function* everyRecord(env: Env, key: DialogueKey): AsyncGenerator<DialogueRecord> {
   let cursor: string | undefined;
   do {
-    const page = await read({ cursor, limit: LIMITS.pageItems });
+    const page = await pageRecords(env, key, { cursor, limit: LIMITS.pageItems });
     yield* page.items;
     cursor = page.nextCursor ?? undefined;
   } while (cursor);

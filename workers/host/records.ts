@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, exists, gt, gte, notInArray, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, exists, gt, gte, inArray, notInArray, type SQL, sql } from "drizzle-orm";
 import type { Content, DialogueRecord } from "../contract/records.ts";
 import { database, retrying, type Statement } from "../platform/database.ts";
 import { listOf, type Query, slot, template } from "../platform/queries.ts";
@@ -96,6 +96,8 @@ export function writeStatements(env: Env, key: DialogueKey, undrained: Undrained
   return [...removals, ...inserts];
 }
 
-export function deleteRecordsStatement(env: Env, key: DialogueKey): Statement {
-  return database(env).delete(records).where(eq(dialogueId, key.dialogueId));
+export function deleteRecordsStatement(env: Env, dialogueIds: string[]): Statement {
+  return database(env)
+    .delete(records)
+    .where(inArray(dialogueId, listOf(dialogueIds)));
 }

@@ -8,7 +8,7 @@ import { decodeBase64 } from "../platform/bytes.ts";
 import { download } from "../platform/download.ts";
 import { ApiError } from "../platform/errors.ts";
 import { unwrap } from "../platform/objects.ts";
-import { deleteDialogue } from "./deletion.ts";
+import { deleteDialogues } from "./deletion.ts";
 import { createDialogue, editDialogue, findDialogue, listDialogues } from "./dialogues.ts";
 import { dialogueAsJson, dialogueAsMarkdown } from "./export.ts";
 import { keyOf } from "./key.ts";
@@ -81,8 +81,8 @@ serve(
     access: "user",
   },
   async (input) => {
-    await findDialogue(input.env, keyOf(input));
-    await deleteDialogue(input.env, keyOf(input));
+    const { id } = await findDialogue(input.env, keyOf(input));
+    await deleteDialogues(input.env, input.user.id, [id]);
   },
 );
 

@@ -23,7 +23,7 @@ export async function drainOutbox(env: Env, shelf: Shelf, journal: StoredJournal
       const touch = touchStatement(env, key, { status, title: titleFrom(batch.records) });
       const [touched] = await retrying(() => database(env).batch([touch, ...writeStatements(env, key, batch)]));
       if (touched.length === 0) {
-        await commit(env, [deleteRecordsStatement(env, key)]);
+        await commit(env, [deleteRecordsStatement(env, [key.dialogueId])]);
         return "orphaned";
       }
       markDrained(shelf, batch);
