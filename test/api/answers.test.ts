@@ -57,6 +57,14 @@ describe("approval", () => {
     expect(items.find((item) => item.server === server.slug).tools).toEqual({ save_note: "allow" });
   });
 
+  test("stores nothing of an answer that is refused, not even its always", async () => {
+    const { server, dialogue, asked } = await askedToSave("a");
+    const answer = { requestId: asked[0].id, action: "accept", always: true, arguments: { text: "a".repeat(300_000) } };
+    expect((await dialogue.answer(answer)).error.code).toBe("too_large");
+    const { items } = (await stage.user.get("/toolbox?limit=100")).body;
+    expect([items.find((item) => item.server === server.slug).tools, await dialogue.status()]).toEqual([{}, "waiting"]);
+  });
+
   test.each([
     [{ approval: "always" }, "echo", "input_required"],
     [{ approval: "never" }, "save_note", "complete"],

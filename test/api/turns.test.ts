@@ -283,6 +283,14 @@ describe("the last turn", () => {
     expect((await dialogue.turn({ replaces: "1" })).error.code).toBe("conflict");
   });
 
+  test("is kept when an edit would leave nothing of its message", async () => {
+    stage.script(() => "A pixel");
+    const dialogue = await openDialogue(stage.user, { servers: [] });
+    const { records } = await dialogue.turn({ id: "1", images: [{ mimeType: "image/png", data: PIXEL }] });
+    expect((await dialogue.turn({ replaces: "1", images: [] })).error?.message).toMatch(/^text/);
+    expect(await dialogue.records()).toEqual(records);
+  });
+
   test("is retried as a call if it was one", async () => {
     const { server, dialogue } = await stage.open();
     await dialogue.turn({ id: "1", call: { server: server.slug, tool: "echo", arguments: { text: "Hi" } } });

@@ -111,6 +111,15 @@ test("traces expire, the object then keeps no records and no alarm, and the next
   await expect.poll(() => storedIn(dialogue)).toHaveLength(4);
 });
 
+test("a call by hand that only D1 has is retried at its own server", async () => {
+  const server = await addServer(stage.user);
+  const dialogue = await openDialogue(stage.user, { servers: [] });
+  await dialogue.turn({ id: "1", call: { server: server.slug, tool: "echo", arguments: { text: "Hi" } } });
+  await stage.product.object(dialogue.id, "alarmIn", 8);
+  await dialogue.turn({ replaces: "1" });
+  expect([server.calls().length, (await dialogue.records()).length]).toEqual([2, 2]);
+});
+
 test("deleting a dialogue in mid-turn aborts it and leaves nothing in D1 or in its object", async () => {
   const dialogue = await openDialogue(stage.user, { servers: [] });
   const requests = stage.script(() => ({ text: ["So far", forever] }));

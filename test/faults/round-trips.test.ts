@@ -15,10 +15,14 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
   const stage = useStage({ RATE_LIMITS }, startRig);
 
   /** Resolves to the model's request, once the turn is in D1 and so cannot be mistaken for part of the next. */
-  async function turnWithin(trips: number, dialogue, meanwhile = async (_requests) => {}) {
+  async function turnWithin(
+    trips: number,
+    dialogue,
+    { body = { text: "Hi" }, meanwhile = async (_requests) => {} } = {},
+  ) {
     const requests = stage.script(() => "Hello");
     await stage.product.limitTrips(trips);
-    const turn = dialogue.turn({ text: "Hi" });
+    const turn = dialogue.turn(body);
     await meanwhile(requests);
     await expect.poll(() => requests).toHaveLength(1);
     await stage.product.limitTrips(null);
@@ -49,11 +53,22 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
     expect(servers.flatMap(({ requests }) => requests)).toEqual([]);
   });
 
+  test.each([
+    ["a retry", {}, "Earlier"],
+    ["an edit", { text: "Edited" }, "Edited"],
+  ])("%s of a turn that only D1 has takes no more", async (_name, edit, sent) => {
+    const dialogue = await openDialogue(stage.user, { servers: [] });
+    await stage.product.query(FIVE_HUNDRED_TURNS, dialogue.id);
+    const { body, text } = await turnWithin(2, dialogue, { body: { replaces: "500", ...edit } });
+    expect([body.messages.length, text]).toEqual([1000, sent]);
+  });
+
   test("the count is real: with one trip, the turn waits", async () => {
-    await turnWithin(1, await openDialogue(stage.user), async (requests) => {
+    async function meanwhile(requests) {
       await expect.poll(stage.product.heldRequests).toBe(1);
       expect(requests).toEqual([]);
       await stage.product.limitTrips(null);
-    });
+    }
+    await turnWithin(1, await openDialogue(stage.user), { meanwhile });
   });
 });

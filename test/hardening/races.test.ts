@@ -29,19 +29,40 @@ test("API tokens that are made at once stop at 100", async () => {
   expect(refusals).toEqual(Array(10).fill(expect.stringContaining("100 API tokens")));
 });
 
-test("a dialogue whose turn ends while its account is being deleted goes too, whichever page it is on", async () => {
-  const user = await signUp(stage.product);
-  const underWay = Promise.withResolvers();
-  stage.script(() => ({ text: ["Begun", underWay.promise] }));
-  await (await (await openDialogue(user)).streamTurn({ text: "End later" })).until(({ type }) => type === "delta");
-  await Promise.all(Array.from({ length: 101 }, () => openDialogue(user)));
-  expect((await user.get("/me/export")).body.dialogues).toHaveLength(102);
+/** Sends a turn, and does something while its object waits for D1 to say whether the turn may begin. */
+async function duringAdmission(send, meanwhile) {
+  await stage.product.limitTrips(1);
+  const turn = send();
+  await expect.poll(stage.product.heldRequests).toBe(1);
+  await meanwhile().finally(() => stage.product.limitTrips(null));
+  return turn;
+}
 
-  const rows = () => stage.product.query("select id from dialogues union all select dialogue_id from records");
-  const { length } = await rows();
-  const deleting = succeeding(user.delete("/me"));
-  await expect.poll(async () => (await rows()).length).toBeLessThan(length);
-  underWay.resolve();
-  await deleting;
-  expect(await rows()).toEqual([]);
+/** A dialogue with one turn, all of which has reached D1. */
+async function rested(turn) {
+  const dialogue = await openDialogue(stage.user, { servers: [] });
+  await dialogue.turn(turn);
+  await stage.product.object(dialogue.id, "alarmIn", 0);
+  return dialogue;
+}
+
+test("a turn has its history though the object lets it go just as the turn begins", async () => {
+  const requests = stage.script(({ text }) => `${text}!`);
+  const dialogue = await rested({ text: "Remember" });
+  await duringAdmission(
+    () => dialogue.turn({ text: "Again" }),
+    () => stage.product.object(dialogue.id, "alarmIn", 8),
+  );
+  expect(requests[1].body.messages.slice(1).map(({ content }) => content)).toEqual(["Remember", "Remember!", "Again"]);
+});
+
+test("a turn is refused when its dialogue is being deleted just as it begins", async () => {
+  const requests = stage.script(() => "Hello");
+  const dialogue = await rested({ text: "One" });
+  const { error } = await duringAdmission(
+    () => dialogue.turn({ text: "Two" }),
+    () => stage.product.object(dialogue.id, "empty"),
+  );
+  expect([error.code, requests.length]).toEqual(["not_found", 1]);
+  expect(await stage.product.object(dialogue.id, "contents")).toEqual({ keys: [], alarm: null });
 });

@@ -2,10 +2,10 @@ import { modelChoicesQuery } from "../../accounts/model-choices.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
 import type { Content } from "../../contract/records.ts";
-import { ApiError } from "../../platform/errors.ts";
-import { read, readTogether } from "../../platform/queries.ts";
+import { ApiError, invalidField } from "../../platform/errors.ts";
+import { readTogether } from "../../platform/queries.ts";
 import type { Shelf } from "../../platform/shelf.ts";
-import { dialogueConnectionsQuery, dialogueQuery, goneServersQuery } from "../dialogues.ts";
+import { dialogueConnectionsQuery, dialogueQuery, goneServersQuery, noSuchDialogue } from "../dialogues.ts";
 import type { DialogueKey } from "../key.ts";
 import { addCall, newTurn } from "../loop/turn.ts";
 import { newestRecordsQuery, type StoredRecord, textOf } from "../records.ts";
@@ -24,20 +24,25 @@ interface Admission {
   key: DialogueKey;
 }
 
+interface Setting {
+  dialogue: Dialogue;
+  equipment: Equipment;
+  /** The dialogue's servers that can no longer be used. */
+  gone: { message: string }[];
+  call: NewTurn["call"];
+}
+
 /** Enough history for the largest context window. */
 const RESTORED_CHARACTERS = 6_000_000;
 
 /** Accepts a turn and starts it, does nothing if its id is known, or refuses it and stores nothing. */
 export async function admitTurn(admission: Admission, input: TurnInput): Promise<void> {
-  const { env, shelf, runner, key } = admission;
-  // Only a retry has to know the old message before it knows which servers it needs.
-  if (input.replaces && !newestRecord(shelf))
-    restore(shelf, await read(newestRecordsQuery(env, key, RESTORED_CHARACTERS)));
-  const replaced = input.replaces ? (recordsOfTurn(shelf, input.replaces)[0]?.content ?? []) : [];
-  const call = input.call ?? (input.text === undefined && !input.images ? replaced.find(isCall) : undefined);
-  const { dialogue, equipment, gone } = await readSetting(admission, call);
+  const { shelf, runner, key } = admission;
+  const { dialogue, equipment, gone, call } = await readSetting(admission, input);
+  const replaced = replacedMessage(shelf, input);
 
   for (;;) {
+    if (shelf.sealed) throw noSuchDialogue();
     if (runner.journal?.turn.id === input.id || findPastTurn(shelf, input.id)) return;
     if (runner.journal?.status === "running") {
       throw new ApiError("conflict", "A turn is running in this dialogue.", {
@@ -47,8 +52,12 @@ export async function admitTurn(admission: Admission, input: TurnInput): Promise
     if (input.replaces && input.replaces !== newestRecord(shelf)?.turnId) {
       throw new ApiError("conflict", "replaces: Only the last turn can be retried or edited.");
     }
-    if (call) checkCall(call, equipment);
-    else checkModel(dialogue, equipment);
+    if (call) {
+      checkCall(call, equipment);
+    } else {
+      checkMessage(input, replaced);
+      checkModel(dialogue, equipment);
+    }
     if (runner.journal?.status !== "waiting") break;
     await runner.stop();
   }
@@ -76,17 +85,23 @@ export async function admitTurn(admission: Admission, input: TurnInput): Promise
   });
 }
 
-/** All that a turn needs from D1, in one request. */
-async function readSetting({ env, shelf, key }: Admission, call: NewTurn["call"]) {
+/** All that a message needs from D1, in one request. */
+async function readSetting(admission: Admission, input: TurnInput): Promise<Setting> {
+  const { env, shelf, key } = admission;
+  const hadHistory = newestRecord(shelf) !== undefined;
+  const call = callOf(shelf, input);
   const [dialogue, choices, connections, gone, ...history] = await readTogether(env, [
     dialogueQuery(env, key),
     modelChoicesQuery(env, key.userId),
     call ? connectionsQuery(env, key, [call.server]) : dialogueConnectionsQuery(env, key),
     goneServersQuery(env, key),
-    ...(newestRecord(shelf) ? [] : [newestRecordsQuery(env, key, RESTORED_CHARACTERS)]),
+    ...(hadHistory ? [] : [newestRecordsQuery(env, key, RESTORED_CHARACTERS)]),
   ]);
   restore(shelf, history.flat());
-  return { dialogue, equipment: { connections, choices }, gone: call ? [] : gone };
+  const expiredMeanwhile = hadHistory && !newestRecord(shelf);
+  const provedToBeCall = !call && callOf(shelf, input);
+  if (expiredMeanwhile || provedToBeCall) return readSetting(admission, input);
+  return { dialogue, equipment: { connections, choices }, gone: call ? [] : gone, call };
 }
 
 /** An object that has been idle for long, or is new to a restored database, has no history of its own. */
@@ -95,14 +110,26 @@ function restore(shelf: Shelf, records: StoredRecord[]): void {
   restoreTranscript(shelf, { records, hasOlder: size >= RESTORED_CHARACTERS });
 }
 
-function isCall(part: Content): part is Extract<Content, { type: "tool_call" }> {
-  return part.type === "tool_call";
+function replacedMessage(shelf: Shelf, { replaces }: TurnInput): Content[] {
+  return replaces ? (recordsOfTurn(shelf, replaces)[0]?.content ?? []) : [];
+}
+
+/** The call to make by hand: the input's own, or that of the turn which it retries. */
+function callOf(shelf: Shelf, input: TurnInput): NewTurn["call"] {
+  if (input.call || input.text !== undefined || input.images) return input.call;
+  return replacedMessage(shelf, input).find((part) => part.type === "tool_call");
 }
 
 function checkCall({ server, tool }: NonNullable<NewTurn["call"]>, { connections: [connection] }: Equipment): void {
   if (!connection) throw new ApiError("not_found", `call.server: There is no server "${server}".`);
   if (connection.tools.some(({ name }) => name === tool)) return;
   throw new ApiError("not_found", `call.tool: ${server} has no tool "${tool}", or it is switched off in your toolbox.`);
+}
+
+/** The schema cannot see an edit that takes away the images of a message without text. */
+function checkMessage({ text, images }: TurnInput, replaced: Content[]): void {
+  if (images?.length === 0 && !(text ?? textOf(replaced)).trim())
+    throw invalidField("text", "Send some text or an image");
 }
 
 function checkModel({ model }: Dialogue, { choices }: Equipment): void {

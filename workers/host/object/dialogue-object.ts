@@ -8,7 +8,7 @@ import { type Reply, reply } from "../../platform/objects.ts";
 import { slicePage } from "../../platform/pages.ts";
 import { openShelf, type Shelf } from "../../platform/shelf.ts";
 import type { DialogueKey } from "../key.ts";
-import { findQuestion } from "../loop/answers.ts";
+import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/ports.ts";
 import { readTurn, toRecord, type Undrained } from "../records.ts";
 import { fileUrl, openFiles, type StoredFile } from "../store/files.ts";
@@ -57,7 +57,7 @@ export class Dialogue extends DurableObject<Env> {
   answer(answer: Answer): Promise<Reply<Place>> {
     return reply(async () => {
       const journal = this.#latest();
-      const { call, question } = findQuestion(journal.turn, answer.requestId);
+      const { call, question } = checkAnswer(journal.turn, answer);
       const { userId } = journal.key;
       const equipment = await readEquipment(this.env, userId, journal.turn.servers);
       const connection = findConnection(equipment, call.server);
@@ -123,6 +123,8 @@ export class Dialogue extends DurableObject<Env> {
     await this.#runner.stop();
     await this.#upkeep.drain();
     this.#shelf.sealed = true;
+    // A turn may have begun during the drain.
+    await this.#runner.stop();
     await this.ctx.storage.deleteAll();
     [this.#shelf, this.#runner, this.#upkeep] = this.#open();
   }
