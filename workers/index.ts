@@ -9,7 +9,7 @@ import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
 import { testRoutes } from "./evals/routes.ts";
 import { ownAccountRoutes } from "./flows/account-routes.ts";
-import { linkRoutes } from "./flows/links.ts";
+import { linkRoutes } from "./flows/link-routes.ts";
 import { serverRoutes } from "./flows/server-routes.ts";
 import { mcpRoutes } from "./gateway/public-routes.ts";
 import { gatewayRoutes } from "./gateway/routes.ts";
