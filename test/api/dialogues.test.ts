@@ -26,11 +26,11 @@ test("an unknown model or another user's server is refused by name", async () =>
   for (const send of [(body) => stage.user.post("/dialogues", body), (body) => stage.user.patch(dialogue.path, body)]) {
     expect((await send({ model: "openai:none" })).body.error).toMatchObject({
       code: "invalid_request",
-      message: /^model/,
+      message: expect.stringMatching(/^model/),
     });
     expect((await send({ servers: [foreign.slug] })).body.error).toMatchObject({
       code: "not_found",
-      message: /^servers/,
+      message: expect.stringMatching(/^servers/),
     });
   }
 });

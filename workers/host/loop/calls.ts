@@ -52,8 +52,7 @@ async function runCall(run: Run, call: Call): Promise<void> {
     call.continuation = { state: outcome.state, answers: {} };
     for (const [key, elicitation] of Object.entries(outcome.elicitations)) addElicitation(run, call, elicitation, key);
   }
-  // A server may also ask for nothing but to be called again with its state.
-  call.state = call.questions.length > 0 ? "waiting" : "ready";
+  call.state = "waiting";
   journal.commit();
 }
 

@@ -8,13 +8,13 @@ import { settleCall } from "./results.ts";
 import { addCall, addQuestion } from "./turn.ts";
 
 /** More than any tokenizer packs into a token, so the model layer always has enough history to choose from. */
-const CHARACTERS_PER_TOKEN = 6;
+const MOST_CHARACTERS_PER_TOKEN = 6;
 
 /** One step: asks the model, stores its record, and lines up the calls that it made. */
 export async function askModel(run: Run, model: Model): Promise<void> {
   const { journal, toolbox, signal } = run;
   const { tools, notice } = offerTools(run, model);
-  const { records, hasOlder } = journal.history(model.contextTokens * CHARACTERS_PER_TOKEN);
+  const { records, hasOlder } = journal.history(model.contextTokens * MOST_CHARACTERS_PER_TOKEN);
   if (notice && journal.turn.steps === 0) journal.emit({ type: "progress", stage: "tool_search", message: notice });
   journal.emit({ type: "progress", stage: "model" });
   const answer = await model.ask({

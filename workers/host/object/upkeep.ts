@@ -10,7 +10,7 @@ const HEARTBEAT_MS = 10_000;
 const EXPIRY_SLACK_MS = 3_600_000;
 const LONGEST_RETRY_MS = 3_600_000;
 
-interface Kept {
+interface UpkeepOptions {
   env: Env;
   storage: DurableObjectStorage;
   shelf: Shelf;
@@ -20,22 +20,22 @@ interface Kept {
 
 /** The one owner of the object's alarm, and of the work that nobody waits for: recovery, the outbox and expiry. */
 export class Upkeep {
-  readonly #kept: Kept;
+  readonly #options: UpkeepOptions;
   #draining: Promise<void> = Promise.resolve();
   #orphaned = false;
 
-  constructor(kept: Kept) {
-    this.#kept = kept;
+  constructor(options: UpkeepOptions) {
+    this.#options = options;
   }
 
   beat(): void {
-    void this.#kept.storage.setAlarm(Date.now() + HEARTBEAT_MS);
+    void this.#options.storage.setAlarm(Date.now() + HEARTBEAT_MS);
   }
 
   /** Drains one at a time, so that D1 gets a dialogue's changes in order. A failure is left to the next heartbeat. */
   drain(): Promise<void> {
     this.#draining = this.#draining.then(async () => {
-      const { env, shelf, runner, onOrphaned } = this.#kept;
+      const { env, shelf, runner, onOrphaned } = this.#options;
       const { journal } = runner;
       if (!journal || this.#orphaned || shelf.sealed) return;
       this.#orphaned = (await drainOutbox(env, shelf, journal)) === "orphaned";
@@ -50,7 +50,7 @@ export class Upkeep {
   }
 
   async onAlarm(): Promise<void> {
-    const { storage, shelf, runner } = this.#kept;
+    const { storage, shelf, runner } = this.#options;
     this.beat();
     runner.recover();
     await this.drain();

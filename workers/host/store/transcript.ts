@@ -19,7 +19,7 @@ export interface History {
 const PREFIX = "record:";
 const BATCH_CHARACTERS = 2_000_000;
 
-const keyOf = (position: number): string => PREFIX + sortable(position);
+const recordKey = (position: number): string => PREFIX + sortable(position);
 
 function marksOf(shelf: Shelf): Marks {
   return shelf.get<Marks>("marks") ?? { drained: 0, removedTurns: [], partial: false };
@@ -36,7 +36,7 @@ export function newestRecord(shelf: Shelf): StoredRecord | undefined {
 
 export function appendRecord(shelf: Shelf, record: Omit<StoredRecord, "position">): void {
   const position = (newestRecord(shelf)?.position ?? marksOf(shelf).drained) + 1;
-  shelf.put(keyOf(position), { ...record, position });
+  shelf.put(recordKey(position), { ...record, position });
 }
 
 /** Empty when the turn's records are no longer kept here. */
@@ -51,7 +51,7 @@ export function recordsOfTurn(shelf: Shelf, turnId: string): StoredRecord[] {
 }
 
 export function removeTurn(shelf: Shelf, turnId: string): void {
-  for (const { position } of recordsOfTurn(shelf, turnId)) shelf.delete(keyOf(position));
+  for (const { position } of recordsOfTurn(shelf, turnId)) shelf.delete(recordKey(position));
   const marks = marksOf(shelf);
   shelf.put("marks", { ...marks, removedTurns: [...marks.removedTurns, turnId] });
 }
@@ -78,7 +78,7 @@ export function restoreTranscript(shelf: Shelf, { records, hasOlder }: History):
   if (!newest || newestRecord(shelf)) return;
   const firstWholeTurn = records.findIndex((record) => record.role === "user");
   for (const record of firstWholeTurn < 0 ? [] : records.slice(firstWholeTurn)) {
-    shelf.put(keyOf(record.position), record);
+    shelf.put(recordKey(record.position), record);
   }
   shelf.put("marks", { drained: newest.position, removedTurns: [], partial: hasOlder } satisfies Marks);
 }
@@ -94,7 +94,11 @@ export function readOutbox(shelf: Shelf, range: { after?: number; limit: number;
   const { drained, removedTurns } = marksOf(shelf);
   const records: StoredRecord[] = [];
   let size = 0;
-  for (const item of shelf.list<StoredRecord>({ prefix: PREFIX, startAfter: keyOf(Math.max(after, drained)), limit })) {
+  for (const item of shelf.list<StoredRecord>({
+    prefix: PREFIX,
+    startAfter: recordKey(Math.max(after, drained)),
+    limit,
+  })) {
     records.push(item.value);
     size += item.size;
     if (size > characters) break;
