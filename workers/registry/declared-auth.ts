@@ -4,9 +4,15 @@ import { type AddressRules, checkAddress } from "../platform/address.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 
+export const MOST_HEADERS = 10;
+
 /** Headers that HTTP or MCP itself sets. A user's value in their place would break every request. */
 const PROTOCOL_HEADER =
   /^(host|accept|connection|upgrade|te|expect|keep-alive|transfer-encoding|last-event-id|content-(type|length|encoding)|mcp-(session-id|protocol-version|method|name|param-.*))$/i;
+
+export function isProtocolHeader(name: string): boolean {
+  return PROTOCOL_HEADER.test(name);
+}
 
 interface Declared {
   /** Undefined when it is left to detection. */
@@ -38,14 +44,16 @@ function splitAuth(input: AuthInput, rules: AddressRules): Declared {
 
 function headerAuth(credentials: Credentials): Auth {
   const headers = Object.keys(credentials).map((name) => ({ name, description: "" }));
-  if (headers.length > 10) throw invalidField("credentials", "A server can take at most 10 headers");
+  if (headers.length > MOST_HEADERS) {
+    throw invalidField("credentials", `A server can take at most ${MOST_HEADERS} headers`);
+  }
   return checkedHeaders("credentials", headers);
 }
 
 function checkedHeaders(field: string, headers: { name: string; description: string }[]): Auth {
   const seen = new Set<string>();
   for (const { name } of headers) {
-    if (PROTOCOL_HEADER.test(name)) throw invalidField(field, `${name} is set by the protocol, and cannot hold a key`);
+    if (isProtocolHeader(name)) throw invalidField(field, `${name} is set by the protocol, and cannot hold a key`);
     if (seen.has(name.toLowerCase())) throw invalidField(field, `${name} is given twice`);
     seen.add(name.toLowerCase());
   }

@@ -1,15 +1,13 @@
 import { Auth, HeaderName } from "../../contract/auth.ts";
 import type { ImportedServer, SkippedServer } from "../../contract/imports.ts";
+import { normalizeUrl } from "../../platform/address.ts";
 import { createMask, type Mask } from "../../platform/mask.ts";
 import { cut } from "../../platform/text.ts";
+import { isProtocolHeader, MOST_HEADERS } from "../declared-auth.ts";
 import type { Entry } from "./entries.ts";
 import { type Header, type Remote, remotesOf } from "./remotes.ts";
 import { cleanUrl } from "./urls.ts";
 
-const MOST_HEADERS = 10;
-
-/** The client sets these itself. They are not credentials for a user to enter. */
-const OWN_HEADER = /^(accept|content-type|content-length|user-agent|host|connection|mcp-protocol-version)$/i;
 const SECRET_HEADER = /auth|key|token|secret|cookie|password/i;
 
 /** The one way from an entry, which has secrets, to what the caller is answered, which has none. */
@@ -19,7 +17,7 @@ export function listingsOf(entry: Entry): (ImportedServer | SkippedServer)[] {
 }
 
 function listingOf(name: string, remote: Remote): ImportedServer | SkippedServer {
-  const given = remote.headers.filter((header) => !OWN_HEADER.test(header.name.trim()));
+  const given = remote.headers.filter((header) => isForUser(header.name.trim()));
   if (given.length > MOST_HEADERS) return { name, reason: `It has more headers than the limit of ${MOST_HEADERS}.` };
   // Other headers, such as a tenant's, have values that rightly stand in the URL too.
   const mask = createMask(given.filter((header) => SECRET_HEADER.test(header.name)).map(({ value }) => value?.trim()));
@@ -31,12 +29,17 @@ function listingOf(name: string, remote: Remote): ImportedServer | SkippedServer
   if (legal.length < given.length) notes.push("A header without a legal name was left out.");
   const headers = hadLogin ? [{ name: "Authorization", value: "Basic " }, ...legal].slice(0, MOST_HEADERS) : legal;
   return {
-    name: name || new URL(url).hostname,
+    name: name || cut(new URL(normalizeUrl(url)).hostname, 100),
     url,
     auth: authOf({ ...remote, headers }, mask),
     ...(remote.description ? { description: mask(cut(remote.description, 1000)) } : {}),
     ...(notes.length > 0 ? { notes } : {}),
   };
+}
+
+/** Madang sets the others itself. */
+function isForUser(header: string): boolean {
+  return !isProtocolHeader(header) && header.toLowerCase() !== "user-agent";
 }
 
 function authOf({ headers, oauth }: Remote, mask: Mask): Auth {

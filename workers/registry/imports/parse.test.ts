@@ -2,7 +2,9 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ParsedImport } from "../../contract/imports.ts";
 import { NewServer } from "../../contract/servers.ts";
+import { checkAddress, normalizeUrl } from "../../platform/address.ts";
 import { ApiError } from "../../platform/errors.ts";
+import { isProtocolHeader } from "../declared-auth.ts";
 import { parseImport } from "./parse.ts";
 
 const URL = "https://weather.example.com/mcp";
@@ -24,6 +26,7 @@ function outcome(file) {
 const WEATHER = { name: "weather", url: URL, auth: { type: "header", headers: [{ name: "X-Key", description: "" }] } };
 const CLAUDE_CODE = json({ mcpServers: { weather: { type: "http", url: URL, headers } } });
 const CODEX = `# Codex\nmodel = "m"\n\n[mcp_servers.weather]\nurl = "${URL}"\nhttp_headers = { "X-Key" = "${SECRET}" }\n`;
+const COMMAND = `claude mcp add --transport http weather ${URL} \\\n  --header "X-Key: ${SECRET}"`;
 const SERVER_JSON = {
   name: "weather",
   remotes: [
@@ -46,6 +49,11 @@ describe("formats", () => {
       "mcp-remote": proxied("npx", "-y", "mcp-remote@latest", URL, "--header", `X-Key: ${SECRET}`),
       "mcp-remote on Windows": proxied("cmd", "/c", "npx", "mcp-remote", `--header=X-Key:${SECRET}`, URL),
       "mcp-remote in one string": proxied(`npx mcp-remote --resource https://a.example ${URL} --header "X-Key: a b"`),
+      "a command": COMMAND,
+      "a command with its options last": `$ claude mcp add weather ${URL} -s user -H 'X-Key: ${SECRET}' -t sse`,
+      "a command in PowerShell": `claude mcp add --scope=user weather "${URL}" \`\n --header="X-Key: ${SECRET}"`,
+      "a command for mcp-remote": `claude mcp add weather -- npx mcp-remote ${URL} --header X-Key:${SECRET}`,
+      "a command beside its config": `\`\`\`sh\n${COMMAND}\n\`\`\`\nOr:\n\`\`\`json\n${CLAUDE_CODE}\n\`\`\``,
       "VS Code": { servers: { weather: { type: "http", url: URL, headers } } },
       "VS Code's settings": { "editor.tabSize": 2, mcp: { servers: { weather: { url: URL, headers } } } },
       Windsurf: { mcpServers: { weather: { serverUrl: URL, headers } } },
@@ -62,7 +70,12 @@ describe("formats", () => {
     }),
   )("%s", (_format, file) => expect(parse(file)).toEqual({ servers: [WEATHER], skipped: [] }));
 
-  test.each([json({ url: URL }), `"url": "${URL}",`, `url = "${URL}"`])("%s is named after its host", (file) => {
+  test.each([
+    json({ url: URL }),
+    `"url": "${URL}",`,
+    `url = "${URL}"`,
+    `claude mcp add -t http -e A=b ${SECRET} ${URL}`,
+  ])("%s is named after its host", (file) => {
     expect(parse(file).servers).toEqual([{ name: "weather.example.com", url: URL, auth: { type: "none" } }]);
   });
 
@@ -90,12 +103,14 @@ describe("formats", () => {
   });
 });
 
-describe.each([CLAUDE_CODE, CODEX])("files as people save them (%#)", (file) => {
+describe.each([CLAUDE_CODE, CODEX, COMMAND])("files as people save them (%#)", (file) => {
   test.each(
     Object.entries({
       "a byte order mark": `\ufeff${file}`,
       "UTF-16": Buffer.from(`\ufeff${file}`, "utf16le"),
       "big-endian UTF-16": Buffer.from(`\ufeff${file}`, "utf16le").swap16(),
+      "UTF-16 without a mark": Buffer.from(file, "utf16le"),
+      "big-endian UTF-16 without a mark": Buffer.from(file, "utf16le").swap16(),
       CRLF: file.replaceAll("\n", "\r\n"),
       "no-break spaces": file.replaceAll(" ", "\u00a0"),
       "a README": `# Use\n\n\`\`\`sh\nnpm i\n\`\`\`\n\nThen add:\n\n\`\`\`\n${file}\n\`\`\`\nDone.`,
@@ -124,6 +139,14 @@ describe("what cannot be imported", () => {
   ])("%j is skipped with its reason", (entry, reason) => {
     expect(one(entry)).toEqual({ servers: [], skipped: [{ name: "weather", reason: expect.stringMatching(reason) }] });
   });
+
+  test.each([`-- npx some-server --transport http ${URL}`, `npx some-server ${URL}`])(
+    "a command that adds %s is skipped",
+    (rest) => {
+      const skipped = [{ name: "weather", reason: expect.stringMatching(/stdio/) }];
+      expect(parse(`claude mcp add weather ${rest}`)).toEqual({ servers: [], skipped });
+    },
+  );
 
   test("an entry that a later one replaces is reported", () => {
     const { servers, skipped } = parse(`{"mcpServers": {"a": {"url": "https://old.example"}, "a": {"url": "${URL}"}}}`);
@@ -174,6 +197,7 @@ describe("properties", () => {
   const FILES = [
     CLAUDE_CODE,
     CODEX,
+    COMMAND,
     json(SERVER_JSON),
     json(proxied("npx", "mcp-remote", URL, "--header", `X-Key:${SECRET}`)),
   ];
@@ -182,7 +206,7 @@ describe("properties", () => {
     const slip = fc.constantFrom("", ...'{}[]",:=#\\/\n `');
     const property = fc.property(
       fc.constantFrom(...FILES),
-      fc.nat(400),
+      fc.noBias(fc.nat()),
       fc.nat(3),
       slip,
       (file, place, lost, typed) => {
@@ -193,7 +217,35 @@ describe("properties", () => {
     await fc.assert(property, { seed: 1, numRuns: 3000 });
   });
 
-  test("whatever is imported can be registered", async () => {
+  test("whatever is imported can be registered, and holds no password", async () => {
+    const url = fc.tuple(
+      fc.constantFrom("https://", "HTTP://", "", "//", "https:/", "https:///", "\u200bhttps://"),
+      fc.constantFrom("", `me:${SECRET}@`),
+      fc.constantFrom("example.com", "날씨.kr:8443", `${"long.".repeat(30)}com`),
+      fc.constantFrom("", "/mcp", `/${"가".repeat(600)}`),
+      fc.constantFrom("", "?a=b", `?token=${SECRET}`, `#${SECRET}`),
+    );
+    const header = fc.oneof(fc.constantFrom("X-Key", " x-key", "Mcp-Session-Id", "TE", "Accept"), fc.string());
+    const entry = fc.record({
+      url: url.map((parts) => parts.join("")),
+      headers: fc.dictionary(header, fc.constant(SECRET), { maxKeys: 12 }),
+      description: fc.string({ maxLength: 3000, size: "max" }),
+    });
+    let imported = 0;
+    const property = fc.property(fc.string({ maxLength: 120 }), entry, (name, fields) => {
+      for (const server of parse({ mcpServers: { [name]: fields } }).servers) {
+        imported++;
+        const { url, auth } = NewServer.parse(server);
+        checkAddress(normalizeUrl(url), { allowLocal: true });
+        expect(auth.headers?.filter(({ name }) => isProtocolHeader(name)) ?? []).toEqual([]);
+        expect(JSON.stringify(server)).not.toContain(SECRET);
+      }
+    });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
+    expect(imported).toBeGreaterThan(150);
+  });
+
+  test("no value of the wrong type crashes the parser", async () => {
     const key = fc.constantFrom(
       "url",
       "command",

@@ -1,6 +1,7 @@
 import type { ImportedServer, ParsedImport, SkippedServer } from "../../contract/imports.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { cut } from "../../platform/text.ts";
+import { addedEntries } from "./commands.ts";
 import { findEntries } from "./entries.ts";
 import { listingsOf } from "./listings.ts";
 import { type Document, type Passage, parseDocument } from "./syntax.ts";
@@ -19,14 +20,16 @@ export function parseImport(bytes: Uint8Array): ParsedImport {
   if (passages.length > MOST_PASSAGES) {
     throw new ApiError("too_large", `The file has more code blocks than the limit of ${MOST_PASSAGES}.`);
   }
-  const attempts = passages.length > 0 ? passages.map(attempt) : [whole];
+  const added = whole instanceof ApiError ? addedEntries(text) : [];
+  const blocks = passages.filter((passage) => addedEntries(passage.text).length === 0);
+  const attempts = passages.length + added.length > 0 ? blocks.map(attempt) : [whole];
   const failures = attempts.filter((outcome) => outcome instanceof ApiError);
   const documents = attempts.flatMap((outcome) => (outcome instanceof ApiError ? [] : outcome));
 
   const sections = documents.map(({ value }) => findEntries(value)).filter((entries) => entries !== null);
   const hidden = documents.flatMap((document) => document.hidden.flatMap((value) => findEntries(value) ?? []));
-  if (sections.length === 0) throw failures[0] ?? nothingFound("The file names no MCP servers.");
-  const entries = sections.flat();
+  if (sections.length + added.length === 0) throw failures[0] ?? nothingFound("The file names no MCP servers.");
+  const entries = [...sections.flat(), ...added];
   if (entries.length > MOST_ENTRIES) {
     throw new ApiError("too_large", `The file has more servers than the limit of ${MOST_ENTRIES}.`);
   }
@@ -58,6 +61,6 @@ function distinct(results: (ImportedServer | SkippedServer)[]): (ImportedServer 
 
 function nothingFound(message: string): ApiError {
   return new ApiError("invalid_request", message, {
-    hint: "Send a config with an mcpServers, servers or mcp_servers section, one entry of it, or a server.json.",
+    hint: "Send a config with an mcpServers, servers or mcp_servers section, one entry of it, a server.json, or a claude mcp add command.",
   });
 }

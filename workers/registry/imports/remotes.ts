@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isObject } from "../../platform/json.ts";
+import { endpointIn, wordsOf } from "./commands.ts";
 import { type Entry, isServerJson, objectsIn, URL_KEYS } from "./entries.ts";
 
 export interface Header {
@@ -30,7 +31,7 @@ const STDIO: Refusal = {
 };
 
 const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
-const membersOf = (value: unknown) => (isObject(value) ? Object.entries(value) : []);
+const pairsIn = (value: unknown) => (isObject(value) ? Object.entries(value) : []);
 
 export function remotesOf({ fields, inputs }: Entry): (Remote | Refusal)[] {
   if (!isObject(fields)) return [{ reason: "The entry is not an object with a url." }];
@@ -40,11 +41,11 @@ export function remotesOf({ fields, inputs }: Entry): (Remote | Refusal)[] {
     return [fields.command ? fromCommand(fields) : { reason: "The entry has no url." }];
   }
   const headers: Header[] = [
-    ...[fields.headers, fields.http_headers].flatMap(membersOf).map(([name, given]) => {
+    ...[fields.headers, fields.http_headers].flatMap(pairsIn).map(([name, given]) => {
       const value = textOf(given);
       return { name, value, description: textOf(inputs?.get(value?.match(/\$\{input:([^{}]*)\}/)?.[1] ?? null)) };
     }),
-    ...membersOf(fields.env_http_headers).map(([name]) => ({ name })),
+    ...pairsIn(fields.env_http_headers).map(([name]) => ({ name })),
   ];
   if (fields.bearer_token_env_var || fields.bearer_token) {
     headers.push({ name: "Authorization", value: `Bearer ${textOf(fields.bearer_token) ?? ""}` });
@@ -55,27 +56,14 @@ export function remotesOf({ fields, inputs }: Entry): (Remote | Refusal)[] {
 
 /** A client that speaks only stdio reaches a remote server through the `mcp-remote` proxy. */
 function fromCommand({ command, args }: JsonObject): Remote | Refusal {
-  const words = [splitCommand(command), args].flat().filter((word) => typeof word === "string");
+  const words = [typeof command === "string" ? wordsOf(command) : command, args]
+    .flat()
+    .filter((word) => typeof word === "string");
   const start = words.findIndex((word) => /(^|[\\/])mcp-remote(@[^\\/]*|\.cmd)?$/.test(word));
   if (start < 0) return STDIO;
-  const options = words.slice(start + 1).flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
-  const url = options.find(
-    (word, at) => /^\s*(https?:|\$\{)/i.test(word) && !/^--(header|resource)$/.test(options[at - 1] ?? ""),
-  );
-  if (!url) return { reason: "Its mcp-remote command names no http or https URL." };
-  const headers = options
-    .filter((_word, at) => options[at - 1] === "--header")
-    .map((line) => {
-      // Without a colon the whole line may be a secret, so none of it is taken for a name.
-      const [, name = "", value = line] = /^([^:]*):(.*)$/s.exec(line) ?? [];
-      return { name, value };
-    });
-  return { url, headers };
-}
-
-function splitCommand(command: unknown): unknown {
-  if (typeof command !== "string") return command;
-  return command.match(/"[^"]*"|'[^']*'|\S+/g)?.map((word) => word.replace(/^["']|["']$/g, ""));
+  const endpoint = endpointIn(words.slice(start + 1));
+  if (!endpoint) return { reason: "Its mcp-remote command names no http or https URL." };
+  return { url: endpoint.url, headers: Object.entries(endpoint.headers).map(([name, value]) => ({ name, value })) };
 }
 
 function fromServerJson({ remotes, description }: JsonObject): (Remote | Refusal)[] {
@@ -85,7 +73,7 @@ function fromServerJson({ remotes, description }: JsonObject): (Remote | Refusal
   // An SSE endpoint beside a streamable one is the same server, kept for older clients.
   const current = all.filter(({ type }) => type !== "sse");
   return (current.length > 0 ? current : all).map((remote) => {
-    const url = withDefaults(textOf(remote.url) ?? "", new Map(membersOf(remote.variables)));
+    const url = withDefaults(textOf(remote.url) ?? "", new Map(pairsIn(remote.variables)));
     const headers = objectsIn(remote.headers).map((header) => ({
       name: textOf(header.name) ?? "",
       value: textOf(header.value ?? header.default),

@@ -1,13 +1,16 @@
 import { ApiError } from "../../platform/errors.ts";
 import type { Passage } from "./syntax.ts";
 
-/** UTF-8, or UTF-16 where a byte order mark says so, with one kind of line end and of space. */
+/** A config starts with an ASCII character, so without a byte order mark the zero beside it shows UTF-16. */
+function encodingOf([first, second]: Uint8Array): string {
+  if (first === 0 || (first === 0xfe && second === 0xff)) return "utf-16be";
+  return second === 0 || (first === 0xff && second === 0xfe) ? "utf-16le" : "utf-8";
+}
+
+/** UTF-8 or UTF-16, with one kind of line end and of space. */
 export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const encoding =
-    first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
   // Text copied from a web page is often indented with no-break spaces.
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   const unreadable = text.search(/[\0\ufffd]/);
   if (unreadable < 0) return text;
   const line = text.slice(0, unreadable).split("\n").length;

@@ -10,6 +10,8 @@ export interface CleanUrl {
   notes: string[];
 }
 
+const TOO_LONG: Refusal = { reason: `Its URL is longer than ${LONGEST_URL} characters.` };
+
 const PLACEHOLDER = /[{}<>]|\$[A-Z_]{2}|\bYOUR[-_]/i;
 const SECRET_NAME =
   /(key|token|secret|passw(or)?d|pwd|auth|authorization|credentials?|signature)$|^(sig|jwt|pat|code)$/i;
@@ -18,7 +20,7 @@ const RANDOM_LOOKING = /^(?=.*\d)(?=.*[a-z])(?=.*[a-z\d]{12})[\w+/=-]{24,}$/i;
 
 /** A listing's URL is public, so what is secret or personal in one is taken out, or else the entry is refused. */
 export function cleanUrl(written: string, mask: Mask): CleanUrl | Refusal {
-  if (written.length > LONGEST_URL) return { reason: `Its URL is longer than ${LONGEST_URL} characters.` };
+  if (written.length > LONGEST_URL) return TOO_LONG;
   const text = written.trim().replace(/\$\{\w+:-([^{}]*)\}/g, "$1");
   const [, scheme = "", login, address = "", query = ""] = /^(\w+:\/\/)?([^/?#]*@)?([^?#]*)\??([^#]*)/.exec(text) ?? [];
   if (PLACEHOLDER.test(address.replace(/^your[-_][^/]*/, ""))) {
@@ -28,6 +30,9 @@ export function cleanUrl(written: string, mask: Mask): CleanUrl | Refusal {
   }
   const url = URL.parse(normalizeUrl(scheme + address));
   if (!url || !/^https?:$/.test(url.protocol)) return { reason: "Its URL is not an http or https URL." };
+  // The parser forgives misspelled schemes, behind which the pattern above sees no login.
+  const hadLogin = login !== undefined || url.username !== "" || url.password !== "";
+  url.username = url.password = "";
 
   const isSecret = (value: string) => KNOWN_KEY.test(value) || mask(value) !== value;
   const segments = url.pathname.split("/").map((segment) => percentDecode(segment));
@@ -43,12 +48,13 @@ export function cleanUrl(written: string, mask: Mask): CleanUrl | Refusal {
   });
 
   const notes = [
-    login && "The user name and password were taken out of the URL. Enter them as a Basic Authorization header.",
+    hadLogin && "The user name and password were taken out of the URL. Enter them as a Basic Authorization header.",
     kept.length < parameters.length &&
       "Keys and placeholders were taken out of the URL's query, which a listing shows to everyone. Send a key in a header.",
     segments.some((segment) => RANDOM_LOOKING.test(segment)) &&
       "The URL's path has a part that looks like a personal key. If it is one, do not publish this listing.",
   ].filter((note) => typeof note === "string");
-  const base = /^https?:\/\/$/.test(scheme) ? scheme + address : url.href;
-  return { url: kept.length > 0 ? `${base}?${kept.join("&")}` : base, hadLogin: login !== undefined, notes };
+  const base = /^https?:\/\/$/.test(scheme) && !hadLogin ? scheme + address : url.href;
+  const clean = kept.length > 0 ? `${base}?${kept.join("&")}` : base;
+  return clean.length > LONGEST_URL ? TOO_LONG : { url: clean, hadLogin, notes };
 }
