@@ -134,6 +134,9 @@ const RULES = [
   ["DELETE /servers/{slug}/review published", owner(204)],
   ["POST /servers/{slug}/suspend", reviewers(404), { note: "A draft" }],
   ["POST /servers/{slug}/suspend published", reviewers(204), { note: "For a moment" }],
+  // A reviewer can still read it, without the owner's later edit, and cannot use it.
+  ["GET /servers/{slug} published", [404, 404, 200, 200]],
+  ["PUT /toolbox/{slug} published", owner()],
   ["POST /servers/{slug}/reinstate published", reviewers(204)],
   ["DELETE /servers/{slug} published", [401, 404, 404]],
   ["POST /servers/{slug}/unpublish published", owner(204)],

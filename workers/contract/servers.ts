@@ -47,7 +47,7 @@ export const ServerSummary = Snapshot.omit({ tools: true, instructions: true })
         revision: z.number().int(),
       })
       .nullable(),
-    /** Why the server is suspended. Only the owner sees it. */
+    /** Why the server is suspended. Only the owner and reviewers see it. */
     suspensionNote: z.string().nullable(),
     /** `drifted` means that the server now offers other tools or instructions than this revision holds. */
     health: z.object({ online: z.boolean(), checkedAt: Time, drifted: z.boolean() }).nullable(),

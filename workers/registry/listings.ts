@@ -2,13 +2,14 @@ import { and, eq, getTableColumns, isNotNull, or, type SQL, sql } from "drizzle-
 import { users } from "../accounts/tables.ts";
 import type { User } from "../contract/accounts.ts";
 import type { Server, ServerSummary } from "../contract/servers.ts";
+import { hasRole } from "../platform/api.ts";
 import { database, retrying } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { publicUrl } from "./endpoint.ts";
 import { judge, withSeverities } from "./findings.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "./revisions.ts";
 import { clientSecrets, health, reviews, revisions, servers } from "./tables.ts";
-import { isUsableRevision, triedRevision } from "./visibility.ts";
+import { isShownRevision, triedRevision } from "./visibility.ts";
 
 const { tools: _tools, instructions: _instructions, ...lightColumns } = getTableColumns(revisions);
 
@@ -63,7 +64,7 @@ export function summaryOf(env: Env, row: ListingRow, user: User | null): ServerS
       mine && review && (status === "pending" || status === "approved" || status === "rejected")
         ? { ...review, status }
         : null,
-    suspensionNote: mine ? server.suspensionNote : null,
+    suspensionNote: mine || hasRole(user, "reviewer") ? server.suspensionNote : null,
     health: health && {
       online: health.online,
       checkedAt: health.checkedAt.toISOString(),
@@ -75,8 +76,7 @@ export function summaryOf(env: Env, row: ListingRow, user: User | null): ServerS
 
 /** A server as this user gets it. */
 export async function readServer(env: Env, slug: string, user: User | null): Promise<Server> {
-  const userId = user?.id ?? null;
-  const row = await retrying(() => selectListings(env, isUsableRevision(userId)).where(eq(servers.slug, slug)).get());
+  const row = await retrying(() => selectListings(env, isShownRevision(user)).where(eq(servers.slug, slug)).get());
   if (!row) throw noSuchServer(slug);
   const { server, revision } = row;
   const rest = await retrying(() =>
@@ -84,7 +84,7 @@ export async function readServer(env: Env, slug: string, user: User | null): Pro
       .select({
         instructions: revisions.instructions,
         tools: revisions.tools,
-        tried: triedRevision(userId),
+        tried: triedRevision(user?.id ?? null),
         secretFor: clientSecrets.audience,
       })
       .from(revisions)
@@ -133,7 +133,7 @@ export function findVisibleServer(env: Env, slug: string, user: User | null): Pr
     or(
       eq(servers.status, "published"),
       user ? eq(servers.ownerId, user.id) : undefined,
-      user && user.role !== "user" ? submitted : undefined,
+      hasRole(user, "reviewer") ? submitted : undefined,
     ),
   );
 }

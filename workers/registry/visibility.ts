@@ -1,5 +1,7 @@
-import { and, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { users } from "../accounts/tables.ts";
+import type { User } from "../contract/accounts.ts";
+import { hasRole } from "../platform/api.ts";
 import { database } from "../platform/database.ts";
 import type { Slotted } from "../platform/queries.ts";
 import { reviews, revisions, servers, trials } from "./tables.ts";
@@ -17,19 +19,35 @@ function submittedRevision(userId: Slotted<string | null>): SQL<number | null> {
 }
 
 /**
- * The one rule for who gets what, as the condition that joins `revisions` to `servers`: the owner gets the latest
- * revision, a reviewer the one they are trying, and everyone else the approved one while it is published.
+ * The one rule for who gets what: the owner gets the latest revision, a reviewer the one they are trying, and everyone
+ * else the approved one while it is published. Null when the server is not the user's to use.
  * A server that was never approved has no users to surprise, so every reviewer gets its pending revision unasked.
- * It matches no row when the server is not the user's to use.
  */
+function usableRevision(userId: Slotted<string | null>): SQL<number | null> {
+  return sql`case when ${servers.ownerId} = ${userId} then ${servers.latestRevision}
+    when ${servers.approvedRevision} is null then ${submittedRevision(userId)}
+    else coalesce(${triedRevision(userId)}, ${approvedWhile("published")}) end`;
+}
+
+function approvedWhile(status: "published" | "suspended"): SQL<number | null> {
+  return sql`case when ${servers.status} = ${status} then ${servers.approvedRevision} end`;
+}
+
+function isRevisionOfServer(number: SQL<number | null>): SQL {
+  return sql`(${eq(revisions.serverId, servers.id)} and ${revisions.number} = ${number})`;
+}
+
+/** The condition that joins to `servers` the revision that a user gets, if any. */
 export function isUsableRevision(userId: Slotted<string | null>): SQL {
-  return sql`${and(
-    eq(revisions.serverId, servers.id),
-    sql`${revisions.number} = case when ${servers.ownerId} = ${userId} then ${servers.latestRevision}
-      when ${servers.approvedRevision} is null then ${submittedRevision(userId)}
-      else coalesce(${triedRevision(userId)},
-        case when ${servers.status} = 'published' then ${servers.approvedRevision} end) end`,
-  )}`;
+  return isRevisionOfServer(usableRevision(userId));
+}
+
+/** The same for reading a listing. A reviewer also sees what was suspended, though nobody but its owner can call it. */
+export function isShownRevision(user: User | null): SQL {
+  const usable = usableRevision(user?.id ?? null);
+  return isRevisionOfServer(
+    hasRole(user, "reviewer") ? sql`coalesce(${usable}, ${approvedWhile("suspended")})` : usable,
+  );
 }
 
 /**
