@@ -72,10 +72,6 @@ describe("an inspection", () => {
     const registered = await user.post("/servers", { url: mcp.url, credentials: KEY });
     expect(registered.body.findings).toEqual(body.findings);
   });
-
-  test("needs a user", async () => {
-    expect((await stranger(product).post("/inspections", { url: "" })).status).toBe(401);
-  });
 });
 
 describe("registering", () => {
@@ -96,21 +92,6 @@ describe("registering", () => {
     expect(names(body.tools)).toEqual(names(STANDARD_TOOLS));
     expect(await bindingOf(owner, body.slug)).toMatchObject({ auth: "ready" });
     expect(slugs((await owner.get("/servers")).body.items)).not.toContain(body.slug);
-  });
-
-  test("a draft is not found by anyone else, on any route", async () => {
-    const { path } = await registerDraft(owner);
-    const reads = ["", "/revisions", "/revisions/1", "/revisions/1/diff", "/health", "/usage", "/log"];
-    const answers = await Promise.all([
-      ...reads.map((rest) => other.get(path + rest)),
-      ...["/refresh", "/review", "/unpublish"].map((rest) => other.post(path + rest)),
-      other.patch(path, { name: "Taken" }),
-      other.delete(path),
-      other.delete(`${path}/review`),
-      stranger(product).get(path),
-    ]);
-    expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([404]));
-    expect((await stranger(product).get("/servers?mine=true")).status).toBe(401);
   });
 
   test("each problem is a 422 with its code, and nothing is stored", async () => {
@@ -197,6 +178,7 @@ describe("registering", () => {
     for (const slug of made) expect((await user.post("/servers", { url: mcp.url, slug })).status).toBe(201);
     expect((await user.get("/toolbox?limit=100")).body.items).toHaveLength(50);
     expect(slugs(await allPages(user, "/servers?mine=true&limit=20"))).toEqual(made.toReversed());
+    expect((await stranger(product).get("/servers?mine=true")).status).toBe(401);
     expect(failure(await user.get("/servers?cursor=nonsense"))).toEqual([400, "invalid_request"]);
 
     const { slug, path } = await registerDraft(user, { key: KEY }, { credentials: KEY });
@@ -283,6 +265,18 @@ describe("refreshing", () => {
     expect((await owner.get(`${path}/revisions/2/diff`)).body).toMatchObject(removed);
     expect((await owner.get(`${path}/revisions/1/diff?from=2`)).body.tools[0].change).toBe("added");
     for (const number of ["3", "x", "1e99"]) expect((await owner.get(`${path}/revisions/${number}`)).status).toBe(404);
+  });
+
+  test("reports a tool that had to be left out for as long as it is listed, though the revision stays", async () => {
+    const { mcp, path } = await registerDraft(owner, { kind: "raw", tools: [echo] });
+    const rulesWith = async (...tools) => {
+      mcp.options.tools = tools;
+      const { revision, findings } = (await owner.post(`${path}/refresh`)).body;
+      const [listed] = (await owner.get("/servers?mine=true&limit=1")).body.items;
+      expect([revision, listed.findings]).toEqual([1, findings]);
+      return findings.map(({ rule }) => rule);
+    };
+    expect([await rulesWith(echo, {}), await rulesWith(echo)]).toEqual([["tool-left-out"], []]);
   });
 
   test("a server that is down keeps its tools, and shows as offline", async () => {

@@ -9,13 +9,13 @@ import { listCategories } from "./categories.ts";
 import { keepClientSecret, readClientSecret } from "./client-secrets.ts";
 import { dayOf, daysAgo } from "./days.ts";
 import { countCall, readUsage } from "./figures.ts";
-import { noteHealth, readHealthHistory } from "./health.ts";
+import { noteHealth, readHealthHistory, recordContact } from "./health.ts";
 import { findDraft, readServer } from "./listings.ts";
 import { listMarket } from "./market.ts";
 import { createServer, deleteOwnServersStatements, exportOwnServers } from "./ownership.ts";
 import { publishing } from "./publication.ts";
 import { decideReview, requestReview } from "./review/reviews.ts";
-import { recordOffer } from "./revisions.ts";
+import { recordOffer, revise } from "./revisions.ts";
 import { updateSamples } from "./samples.ts";
 import { sweep } from "./sweep.ts";
 import * as tables from "./tables.ts";
@@ -75,6 +75,18 @@ test("trouble at the URL of an owner's draft does not show in the market", async
   await noteHealth(env, server, { online: true });
   await noteHealth(env, { ...server, url: "/samples/new" }, { online: false });
   expect((await readServer(env, "moving", null)).health.online).toBe(true);
+});
+
+test("the health of a URL is forgotten with the last revision that has it", async () => {
+  const server = await store("roaming");
+  await noteHealth(env, server, { online: true });
+  for (let n = 2; n <= 104; n++) {
+    const { latest } = await findDraft(env, "roaming", owner);
+    const url = `/samples/${n}`;
+    const { statements } = await revise(env, latest, { ...latest, url });
+    await commit(env, [...statements, ...recordContact(env, { ...server, url }, { online: true })]);
+  }
+  expect(await db.$count(tables.health, eq(tables.health.serverId, "roaming"))).toBe(101);
 });
 
 test("a client secret opens only for its client id and token endpoint", async () => {

@@ -1,4 +1,5 @@
 import { and, eq, isNull, lte, notInArray } from "drizzle-orm";
+import type { Finding } from "../contract/findings.ts";
 import type { Snapshot } from "../contract/servers.ts";
 import type { Inspected } from "../mcp/inspect.ts";
 import { commit, database, retrying, type Statement } from "../platform/database.ts";
@@ -8,7 +9,7 @@ import { recordContact } from "./health.ts";
 import { completeListing } from "./naming.ts";
 import { untilSettled } from "./races.ts";
 import { hashOffer, hashSnapshot, type Offer, snapshotOf } from "./snapshots.ts";
-import { reviews, revisions, servers } from "./tables.ts";
+import { health, reviews, revisions, servers } from "./tables.ts";
 
 /** A server whose descriptions hold the time of day makes a revision at every refresh. */
 const DRAFTS_KEPT = 100;
@@ -50,7 +51,7 @@ export async function newRevision(serverId: string, number: number, content: Con
   };
 }
 
-/** The revision that holds `content`, and the writes that make it the latest: none if it already is. */
+/** The revision that holds `content`, and the writes that make it the latest. */
 export async function revise(
   env: Env,
   latest: RevisionRow,
@@ -58,8 +59,14 @@ export async function revise(
 ): Promise<{ latest: RevisionRow; statements: Statement[] }> {
   const { serverId } = latest;
   const revision = await newRevision(serverId, latest.number + 1, content);
-  if (revision.hash === latest.hash) return { latest, statements: [] };
   const db = database(env);
+  if (revision.hash === latest.hash) {
+    // An entry that had to be left out is no part of the snapshot, so it comes and goes without a new revision.
+    const { omissions, findings } = revision;
+    const update = db.update(revisions).set({ omissions, findings }).where(isRevision(serverId, latest.number));
+    return { latest, statements: omitsTheSame(latest, omissions) ? [] : [update] };
+  }
+  const urls = db.select({ url: revisions.url }).from(revisions).where(eq(revisions.serverId, serverId));
   const reviewed = db.select({ number: reviews.revision }).from(reviews).where(eq(reviews.serverId, serverId));
   const isOldDraft = and(
     lte(revisions.number, revision.number - DRAFTS_KEPT),
@@ -70,8 +77,13 @@ export async function revise(
     db.insert(revisions).values(revision),
     db.update(servers).set({ latestRevision: revision.number }).where(eq(servers.id, serverId)),
     db.delete(revisions).where(and(eq(revisions.serverId, serverId), isOldDraft)),
+    db.delete(health).where(and(eq(health.serverId, serverId), notInArray(health.url, urls))),
   ];
   return { latest: revision, statements };
+}
+
+function omitsTheSame(revision: RevisionRow, omissions: Finding[]): boolean {
+  return JSON.stringify(revision.omissions) === JSON.stringify(omissions.slice(0, OMISSIONS_KEPT));
 }
 
 /**
@@ -99,7 +111,7 @@ export function recordOffer(
     const text = latest.protocol ? {} : completeListing(publicUrl(env, url), latest, serverInfo, instructions);
     const offerHash = await hashOffer(offer);
     const { latest: revision, statements } =
-      offerHash === latest.offerHash
+      offerHash === latest.offerHash && omitsTheSame(latest, omissions)
         ? { latest, statements: [] }
         : await revise(env, latest, { ...latest, ...text, instructions, tools, protocol, omissions });
     const contact = { online: true, protocol, offerHash };
