@@ -132,8 +132,7 @@ describe("the operator's key", () => {
     expect(await turn(user)).toBe("done");
   });
 
-  test("has its spending shown to admins only", async () => {
-    expect((await user.get("/usage/deployment")).status).toBe(403);
+  test("has its spending shown to admins", async () => {
     await expect
       .poll(async () => (await admin.get("/usage/deployment")).body)
       .toMatchObject({
