@@ -322,7 +322,7 @@ test("neither does the log, nor any file of D1, KV or an object", async () => {
   await product.runScheduled();
   await product.kill();
   // The setup link is printed for the operator, once.
-  expect(leaksIn(product.log().replace(/\/setup\?token=.*/, ""))).toEqual([]);
+  expect.soft(leaksIn(product.log().replace(/\/setup\?token=.*/, ""))).toEqual([]);
   const files = readdirSync(product.dataDir, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => ({ path: join(parentPath, name), bytes: readFileSync(join(parentPath, name)) }));
