@@ -1,13 +1,7 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Dialogue, DialogueFields } from "../../workers/contract/dialogues.ts";
-import type { ModelOption } from "../../workers/contract/models.ts";
 import { invalidate, queryClient } from "./cache.ts";
 import { api } from "./client.ts";
-import { getAll } from "./pages.ts";
-
-export function useModels(): UseQueryResult<ModelOption[]> {
-  return useQuery({ queryKey: ["/models"], queryFn: () => getAll<ModelOption>("/models") });
-}
 
 export function useDialogue(id: string | undefined): UseQueryResult<Dialogue> {
   return useQuery({

@@ -1,5 +1,5 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Category, Server } from "../../workers/contract/servers.ts";
+import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { Category, Server, ServerSummary } from "../../workers/contract/servers.ts";
 import { api } from "./client.ts";
 import { getAll } from "./pages.ts";
 
@@ -14,3 +14,8 @@ export function useServer(slug: string): UseQueryResult<Server> {
 export function useCategories(): Category[] {
   return useQuery({ queryKey: ["/categories"], queryFn: () => getAll<Category>("/categories") }).data ?? [];
 }
+
+export const ownServersQuery = queryOptions({
+  queryKey: ["/servers", { mine: true }],
+  queryFn: () => getAll<ServerSummary>("/servers", { mine: true, sort: "newest" }),
+});

@@ -8,7 +8,7 @@ const Chat = lazy(() => import("../screens/chat/chat.tsx"));
 const Consent = lazy(() => import("../screens/consent/consent.tsx"));
 const Import = lazy(() => import("../screens/import/import.tsx"));
 const Listing = lazy(() => import("../screens/listing/listing.tsx"));
-const MyServers = lazy(() => import("../screens/publishing/my-servers.tsx"));
+const MyServers = lazy(() => import("../screens/my-servers/my-servers.tsx"));
 const Reference = lazy(() => import("../screens/reference/reference.tsx"));
 const Register = lazy(() => import("../screens/register/register.tsx"));
 const ResetPassword = lazy(() => import("../screens/account/reset-password.tsx"));

@@ -5,16 +5,15 @@ import { classes } from "./classes.ts";
 
 interface MenuProps {
   trigger: ReactElement;
-  align?: "start" | "end";
   children: ReactNode;
 }
 
-export function Menu({ trigger, align = "end", children }: MenuProps): ReactNode {
+export function Menu({ trigger, children }: MenuProps): ReactNode {
   return (
     <Base.Root>
       <Base.Trigger render={trigger} />
       <Base.Portal>
-        <Base.Positioner align={align} sideOffset={4} collisionPadding={8}>
+        <Base.Positioner align="start" sideOffset={4} collisionPadding={8}>
           <Base.Popup className="popup max-h-(--available-height) max-w-72 min-w-44 overflow-y-auto p-1">
             {children}
           </Base.Popup>

@@ -16,15 +16,14 @@ export type Tone = keyof typeof TONES;
 interface BadgeProps {
   tone?: Tone;
   icon?: LucideIcon;
-  title?: string;
   children: ReactNode;
 }
 
-export function Badge({ tone = "neutral", icon: Icon, title, children }: BadgeProps): ReactNode {
+export function Badge({ tone = "neutral", icon: Icon, children }: BadgeProps): ReactNode {
   const { text, fill } = TONES[tone];
   const shape = "inline-flex h-5 max-w-full shrink-0 items-center gap-1 rounded px-1.5 font-sans text-xs font-medium";
   return (
-    <span title={title} className={classes(shape, text, fill)}>
+    <span className={classes(shape, text, fill)}>
       {Icon && <Icon className="size-3" />}
       <span className="truncate">{children}</span>
     </span>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Field, Input } from "../../ui/field.tsx";
+import { NewPasswordField } from "../../ui/new-password.tsx";
 import { t } from "./messages.ts";
 
 export function NewAccountFields(): ReactNode {
@@ -13,14 +14,6 @@ export function NewAccountFields(): ReactNode {
       </Field>
       <NewPasswordField label={t.password} />
     </>
-  );
-}
-
-export function NewPasswordField({ label }: { label: string }): ReactNode {
-  return (
-    <Field label={label} hint={t.passwordHint}>
-      <Input name="password" type="password" autoComplete="new-password" required minLength={8} maxLength={128} />
-    </Field>
   );
 }
 

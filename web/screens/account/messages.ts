@@ -8,7 +8,6 @@ export const t = {
   name: say("Name", "이름"),
   email: say("Email", "이메일"),
   password: say("Password", "비밀번호"),
-  passwordHint: say("At least 8 characters.", "8자 이상 입력해 주세요."),
   invitation: say("Invitation code", "초대 코드"),
   invitationHint: say("This Madang is by invitation. An admin can make one.", "초대받은 사람만 가입할 수 있습니다."),
   closed: say("This Madang takes no new accounts.", "지금은 새 계정을 받지 않습니다."),

@@ -4,9 +4,9 @@ import { api, RequestError } from "../../api/client.ts";
 import { useParam } from "../../app/use-param.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Form } from "../../ui/field.tsx";
+import { NewPasswordField } from "../../ui/new-password.tsx";
 import { ErrorNotice, Notice } from "../../ui/notice.tsx";
 import { Page } from "../../ui/page.tsx";
-import { NewPasswordField } from "./fields.tsx";
 import { t } from "./messages.ts";
 
 export default function ResetPassword(): ReactNode {

@@ -36,7 +36,7 @@ export function DialogueList({ currentId, onLeave }: DialogueListProps): ReactNo
             ) : (
               <ul className="grid gap-px">
                 {items.map((dialogue) => (
-                  <Row key={dialogue.id} dialogue={dialogue} currentId={currentId} onLeave={onLeave} />
+                  <DialogueRow key={dialogue.id} dialogue={dialogue} currentId={currentId} onLeave={onLeave} />
                 ))}
               </ul>
             )
@@ -48,7 +48,7 @@ export function DialogueList({ currentId, onLeave }: DialogueListProps): ReactNo
   );
 }
 
-function Row({ dialogue, currentId, onLeave }: DialogueListProps & { dialogue: Dialogue }): ReactNode {
+function DialogueRow({ dialogue, currentId, onLeave }: DialogueListProps & { dialogue: Dialogue }): ReactNode {
   const { id, title, status, updatedAt } = dialogue;
   const current = id === currentId;
   return (

@@ -34,7 +34,7 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
 
   return (
     <>
-      <Menu trigger={<IconButton icon={Ellipsis} label={t.actionsFor(title)} />} align="start">
+      <Menu trigger={<IconButton icon={Ellipsis} label={t.actionsFor(title)} />}>
         <MenuItem icon={Pencil} onClick={() => setAsking("rename")}>
           {t.rename}
         </MenuItem>

@@ -1,13 +1,5 @@
-import type { Absence } from "../../../workers/contract/toolbox.ts";
-import { formatNumber, plural } from "../../i18n/format.ts";
 import { say } from "../../i18n/locale.ts";
 import type { NoticeStage } from "../../turns/turn.ts";
-
-const KOREAN_ABSENCES: Record<Absence["reason"], string> = {
-  deleted: "소유자가 삭제한 서버입니다.",
-  suspended: "심사자가 정지한 서버입니다.",
-  unpublished: "마켓에서 내려간 서버입니다.",
-};
 
 export const t = {
   dialogues: say("Dialogues", "대화 목록"),
@@ -63,6 +55,7 @@ export const t = {
   copyAnswer: say("Copy the answer", "답변 복사"),
   retry: say("Retry", "다시 시도"),
   edit: say("Edit the message", "메시지 수정"),
+  saveTurn: say("Save as a test case", "테스트 케이스로 저장"),
   cancel: say("Cancel", "취소"),
 
   message: say("Message", "메시지"),
@@ -80,7 +73,6 @@ export const t = {
   noPrompts: say("It has no prompts.", "프롬프트가 없습니다."),
   insert: say("Insert", "넣기"),
   model: say("Model", "모델"),
-  standIn: say("offline (a stand-in, not a model)", "offline (모델이 아닌 대역)"),
   standInHint: say(
     "offline is a small rule-based stand-in, not a language model.",
     "offline은 언어 모델이 아니라 간단한 규칙으로 동작하는 대역입니다.",
@@ -96,14 +88,6 @@ export const t = {
     offline: say("offline", "오프라인"),
     gone: say("unavailable", "사용 불가"),
   },
-  whyGone: say(
-    ({ message }: Absence) => message,
-    ({ reason }) => `${KOREAN_ABSENCES[reason]} 설정에서 도구함을 정리해 주세요.`,
-  ),
-  tools: say(
-    (count: number) => plural(count, "tool"),
-    (count) => `도구 ${formatNumber(count)}개`,
-  ),
 
   trace: say("Trace", "트레이스"),
   showTrace: say("Show this turn's trace", "이 턴의 트레이스 보기"),

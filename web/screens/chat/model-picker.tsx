@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
+import { modelLabel } from "../../api/models.ts";
 import { t } from "./messages.ts";
 import type { Chat } from "./use-chat.ts";
-
-export const STAND_IN = "offline";
 
 export function ModelPicker({ chat: { models, model, chooseModel } }: { chat: Chat }): ReactNode {
   if (!model) return null;
@@ -17,7 +16,7 @@ export function ModelPicker({ chat: { models, model, chooseModel } }: { chat: Ch
     >
       {options.map(({ id, label }) => (
         <option key={id} value={id}>
-          {id === STAND_IN ? t.standIn : label}
+          {modelLabel(id, label)}
         </option>
       ))}
     </select>

@@ -10,6 +10,7 @@ import { changeBinding, useToolbox } from "../../api/toolbox.ts";
 import { listingPath } from "../../app/places.ts";
 import { explain } from "../../i18n/errors.ts";
 import { ConnectDialog } from "../../servers/connect.tsx";
+import { t as servers } from "../../servers/messages.ts";
 import { classes } from "../../ui/classes.ts";
 import { toastError } from "../../ui/toast.tsx";
 import { t } from "./messages.ts";
@@ -44,11 +45,11 @@ function useChecks(typed: string): CheckedBinding[] {
 }
 
 export function ServerChips({ chat, typed }: { chat: Chat; typed: string }): ReactNode {
-  const { servers } = chat;
+  const { servers: named } = chat;
   const toolbox = useToolbox().data ?? [];
   const checks = useChecks(toolbox.length > 0 ? typed : "");
-  const bindings = toolbox.filter(({ server }) => servers?.includes(server) ?? true);
-  const unbound = servers?.filter((slug) => !toolbox.some(({ server }) => server === slug));
+  const bindings = toolbox.filter(({ server }) => named?.includes(server) ?? true);
+  const unbound = named?.filter((slug) => !toolbox.some(({ server }) => server === slug));
   return (
     <fieldset aria-label={t.servers} className="relative flex gap-1.5 overflow-x-auto">
       {bindings.map((binding) => (
@@ -56,7 +57,7 @@ export function ServerChips({ chat, typed }: { chat: Chat; typed: string }): Rea
           key={binding.server}
           binding={binding}
           check={checks.find(({ server }) => server === binding.server)}
-          named={servers !== null}
+          named={named !== null}
         />
       ))}
       {unbound?.map((slug) => (
@@ -65,7 +66,7 @@ export function ServerChips({ chat, typed }: { chat: Chat; typed: string }): Rea
           {slug}
         </Link>
       ))}
-      {servers ? (
+      {named ? (
         <button type="button" onClick={chat.chooseToolbox} className={QUIET_CHIP}>
           {t.useToolbox}
         </button>
@@ -86,24 +87,25 @@ interface ChipProps {
   named: boolean;
 }
 
-function stateOf({ binding, check, named }: ChipProps): {
+interface ChipState {
   icon: LucideIcon;
   look: string;
-  note?: string;
+  note?: keyof typeof t.chip;
   title?: string;
-} {
+}
+
+function stateOf({ binding, check, named }: ChipProps): ChipState {
   const bad = { icon: CircleOff, look: "border-bad/40 bg-bad-soft text-bad" };
-  if (binding.unavailable) return { ...bad, note: t.chip.gone, title: t.whyGone(binding.unavailable) };
-  if (!binding.enabled && !named)
-    return { icon: Minus, look: "border-dashed border-edge text-muted", note: t.chip.off };
+  if (binding.unavailable) return { ...bad, note: "gone", title: servers.gone[binding.unavailable.reason] };
+  if (!binding.enabled && !named) return { icon: Minus, look: "border-dashed border-edge text-muted", note: "off" };
   if (binding.auth === "required") {
-    return { icon: KeyRound, look: "border-warn/40 bg-warn-soft text-warn", note: t.chip.connect };
+    return { icon: KeyRound, look: "border-warn/40 bg-warn-soft text-warn", note: "connect" };
   }
   if (check?.problem && !check.online) {
     const { message, hint } = explain(check.problem);
-    return { ...bad, note: t.chip.offline, title: `${message} ${hint}` };
+    return { ...bad, note: "offline", title: `${message} ${hint}` };
   }
-  return { icon: Check, look: "bg-surface hover:bg-sunken [&>svg]:text-good", title: t.tools(binding.toolCount) };
+  return { icon: Check, look: "bg-surface hover:bg-sunken [&>svg]:text-good", title: servers.tools(binding.toolCount) };
 }
 
 function Chip(props: ChipProps): ReactNode {
@@ -115,10 +117,10 @@ function Chip(props: ChipProps): ReactNode {
     <>
       <Icon />
       <span className="truncate">{binding.name}</span>
-      {note && <span className="shrink-0">· {note}</span>}
+      {note && <span className="shrink-0">· {t.chip[note]}</span>}
     </>
   );
-  if (note === t.chip.connect) {
+  if (note === "connect") {
     return (
       <>
         <button type="button" onClick={() => setConnecting(true)} {...shared}>

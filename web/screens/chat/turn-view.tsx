@@ -2,6 +2,7 @@ import { ChartGantt, Info, RotateCcw } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { JsonObject } from "../../../workers/contract/common.ts";
 import type { NewTurn } from "../../../workers/contract/dialogues.ts";
+import { modelLabel } from "../../api/models.ts";
 import { Markdown } from "../../markdown/markdown.tsx";
 import { CallCard } from "../../turns/call-card.tsx";
 import { formatUsage } from "../../turns/messages.ts";
@@ -12,9 +13,8 @@ import { Disclosure } from "../../ui/disclosure.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { Translated } from "../../ui/translated.tsx";
-import { SaveTurnButton } from "../tool-tests/save-turn.tsx";
 import { KOREAN_NOTICES, t } from "./messages.ts";
-import { STAND_IN } from "./model-picker.tsx";
+import { SaveTurnButton } from "./save-turn.tsx";
 import { UserMessage } from "./user-message.tsx";
 
 /** The `server` of Madang's own tool search, and of a tool that the model made up. */
@@ -132,7 +132,7 @@ function Ending({ turn, last, send, onTrace }: TurnViewProps): ReactNode {
         <IconButton icon={ChartGantt} label={t.showTrace} onClick={() => onTrace(id)} />
         <SaveTurnButton turn={turn} />
         <p className="ml-2 truncate text-xs text-muted">
-          {message && [model === STAND_IN ? t.standIn : model, usage].filter(Boolean).join(" · ")}
+          {message && [model && modelLabel(model), usage].filter(Boolean).join(" · ")}
         </p>
       </div>
     </>

@@ -6,7 +6,7 @@ import type { ImportedServer } from "../../../workers/contract/imports.ts";
 import type { Server, ServerSummary } from "../../../workers/contract/servers.ts";
 import { invalidate } from "../../api/cache.ts";
 import { api } from "../../api/client.ts";
-import { getAll } from "../../api/pages.ts";
+import { ownServersQuery } from "../../api/servers.ts";
 import { listingPath } from "../../app/places.ts";
 import { t as servers } from "../../servers/messages.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
@@ -23,10 +23,7 @@ interface Outcome {
 }
 
 export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode {
-  const mine = useQuery({
-    queryKey: ["/servers", { mine: true }],
-    queryFn: () => getAll<ServerSummary>("/servers", { mine: true }),
-  });
+  const mine = useQuery(ownServersQuery);
   const [outcomes, setOutcomes] = useState(new Map<ImportedServer, Outcome>());
   const outcomeOf = (entry: ImportedServer): Outcome =>
     outcomes.get(entry) ?? { server: mine.data?.find(({ url }) => url === entry.url) };

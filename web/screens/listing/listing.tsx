@@ -10,6 +10,7 @@ import { AddButton } from "../../servers/add.tsx";
 import { Connect } from "../../servers/connect.tsx";
 import { ServerFacts, StatusBadge } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
+import { t as servers } from "../../servers/messages.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { Badge, Notice } from "../../ui/notice.tsx";
 import { Page, Section, Tabs } from "../../ui/page.tsx";
@@ -89,7 +90,7 @@ function TrialNotice(): ReactNode {
 }
 
 function About({ server }: { server: Server }): ReactNode {
-  const origin = [server.publisher && t.by(server.publisher), server.category, t.revision(server.revision)];
+  const origin = [server.publisher && t.by(server.publisher), server.category, servers.revision(server.revision)];
   return (
     <div className="grid gap-2">
       {server.description && <p className="max-w-2xl whitespace-pre-line">{server.description}</p>}

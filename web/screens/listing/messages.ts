@@ -11,10 +11,6 @@ export const t = {
     (revision) => `서버가 바뀌어 리비전 ${revision}을(를) 만들었습니다.`,
   ),
   seeChanges: say("See what changed", "바뀐 내용 보기"),
-  revision: say(
-    (revision: number) => `Revision ${revision}`,
-    (revision) => `리비전 ${revision}`,
-  ),
   by: say(
     (name: string) => `By ${name}`,
     (name) => `${name} 제공`,
@@ -70,4 +66,12 @@ export const t = {
     "심사 중인 리비전을 사용해 보는 중입니다. 다른 사용자에게는 보이지 않습니다.",
   ),
   toReviews: say("Back to the queue", "심사 대기열로"),
+
+  inReview: say("In review", "심사 중"),
+  approved: say("Approved", "승인됨"),
+  compareWith: say("Compare with", "비교 대상"),
+  since: say(
+    (revision: number) => `Since revision ${revision}`,
+    (revision) => `리비전 ${revision} 이후 변경`,
+  ),
 };

@@ -7,10 +7,12 @@ import type { NewServer, Server } from "../../../workers/contract/servers.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { api } from "../../api/client.ts";
 import { listingPath } from "../../app/places.ts";
-import { AuthFields, readAuth } from "../../servers/auth-fields.tsx";
+import { AuthFields, readAuth } from "../../servers/fields/auth.tsx";
+import { ListingFields, readListing } from "../../servers/fields/listing.tsx";
+import { t as fields } from "../../servers/fields/messages.ts";
 import { Findings } from "../../servers/findings.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
-import { ListingFields, readListing } from "../../servers/listing-fields.tsx";
+import { t as servers } from "../../servers/messages.ts";
 import { Parameters, ToolName } from "../../tools/definition.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
@@ -65,7 +67,7 @@ export function DraftForm({ inspection, onTryKey }: DraftFormProps): ReactNode {
     </Field>
   );
   const authentication = (
-    <Section title={t.authentication}>
+    <Section title={fields.authentication}>
       <AuthFields initial={auth} slug={slug || t.slugFirst} onTryKey={onTryKey} />
     </Section>
   );
@@ -110,7 +112,7 @@ export function DraftForm({ inspection, onTryKey }: DraftFormProps): ReactNode {
 
 function FoundTools({ tools }: Pick<Inspection, "tools">): ReactNode {
   return (
-    <Section title={t.tools(tools.length)}>
+    <Section title={servers.tools(tools.length)}>
       <ul className="card max-h-80 divide-y overflow-y-auto empty:hidden">
         {tools.map((tool, index) => (
           <li key={index} className="px-2 py-1.5">

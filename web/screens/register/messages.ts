@@ -36,10 +36,6 @@ export const t = {
   },
   register: say("Register", "등록"),
   registerAndConnect: say("Register, then connect", "등록하고 연결하기"),
-  tools: say(
-    (count: number) => plural(count, "tool"),
-    (count) => `도구 ${formatNumber(count)}개`,
-  ),
   findings: say(
     (count: number) => plural(count, "finding"),
     (count) => `검사 결과 ${formatNumber(count)}건`,
@@ -60,5 +56,4 @@ export const t = {
   ),
   automatic: say("Chosen for you", "자동으로 정함"),
   slugFirst: say("<slug>", "<슬러그>"),
-  authentication: say("Authentication", "인증"),
 };

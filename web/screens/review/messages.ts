@@ -8,7 +8,6 @@ export const t = {
   ),
   queue: say("Queue", "대기열"),
   suspended: say("Suspended", "정지된 서버"),
-  log: say("Log", "기록"),
   status: say("Status", "상태"),
   statuses: {
     pending: say("Pending", "대기"),
@@ -65,16 +64,6 @@ export const t = {
   approve: say("Approve and publish", "승인하고 공개"),
   reject: say("Reject", "반려"),
 
-  isPublished: say("This server is in the market", "마켓에 공개된 서버입니다"),
-  suspend: say("Suspend", "정지"),
-  suspendTitle: say(
-    (name: string) => `Suspend ${name}?`,
-    (name) => `${name} 서버를 정지할까요?`,
-  ),
-  suspendHint: say(
-    "A suspension takes it from its users at once, and rejects its pending review.",
-    "정지하면 사용자는 즉시 쓸 수 없고, 대기 중인 심사는 반려됩니다.",
-  ),
   reinstate: say("Reinstate", "정지 해제"),
   reinstateTitle: say(
     (name: string) => `Reinstate ${name}?`,
@@ -86,17 +75,4 @@ export const t = {
     "Suspend one from the Moderation tab of its listing.",
     "서버 페이지의 운영 탭에서 정지할 수 있습니다.",
   ),
-
-  emptyLog: say("No review has been asked for yet", "아직 심사 기록이 없습니다"),
-  deletedAccount: say("A deleted account", "삭제된 계정"),
-  actions: {
-    requested: say("Review asked for", "심사 요청"),
-    withdrawn: say("Withdrawn", "철회"),
-    approved: say("Approved", "승인"),
-    rejected: say("Rejected", "반려"),
-    unpublished: say("Unpublished", "공개 취소"),
-    suspended: say("Suspended", "정지"),
-    reinstated: say("Reinstated", "정지 해제"),
-    deleted: say("Deleted", "삭제"),
-  },
 };

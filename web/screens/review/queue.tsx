@@ -7,6 +7,9 @@ import { api } from "../../api/client.ts";
 import { usePages } from "../../api/pages.ts";
 import { useParam } from "../../app/use-param.ts";
 import { formatRelative } from "../../i18n/format.ts";
+import { Log } from "../../publishing/log.tsx";
+import { t as publishing } from "../../publishing/messages.ts";
+import { Note } from "../../publishing/note.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { AskButton } from "../../ui/ask-button.tsx";
 import { buttonClass } from "../../ui/button.tsx";
@@ -16,15 +19,12 @@ import { Page, Tabs } from "../../ui/page.tsx";
 import { Row, Rows } from "../../ui/rows.tsx";
 import { Segments } from "../../ui/segments.tsx";
 import { Empty, Loaded, ShowMore } from "../../ui/states.tsx";
-import { t as revisions } from "../revisions/messages.ts";
-import { Log } from "./log.tsx";
 import { t } from "./messages.ts";
-import { Note } from "./note.tsx";
 
 const TABS = [
   { path: "", label: t.queue, Panel: Queue },
   { path: "suspended", label: t.suspended, Panel: Suspensions },
-  { path: "log", label: t.log, Panel: Log },
+  { path: "log", label: publishing.log, Panel: Log },
 ];
 
 const STATUSES: ReviewStatus[] = ["pending", "approved", "rejected", "withdrawn", "superseded"];
@@ -80,7 +80,7 @@ function ReviewRow({ review }: { review: Review }): ReactNode {
   );
   const facts = [
     publisher,
-    revisions.revision(revision),
+    servers.revision(revision),
     servers.tools(toolCount),
     formatRelative(closedAt ?? createdAt),
   ];
@@ -119,7 +119,7 @@ function Suspensions(): ReactNode {
                 }
               >
                 <Note text={note} />
-                <Disclosure summary={t.log}>
+                <Disclosure summary={publishing.log}>
                   <Log slug={server} />
                 </Disclosure>
               </Row>

@@ -7,21 +7,21 @@ import { api } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { listingPath } from "../../app/places.ts";
 import { formatRelative } from "../../i18n/format.ts";
+import { Note } from "../../publishing/note.tsx";
+import { DiffView } from "../../revisions/diff.tsx";
+import { t as revisions } from "../../revisions/messages.ts";
 import { Findings } from "../../servers/findings.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
+import { LatestTestReport } from "../../tool-tests/latest-report.tsx";
 import { buttonClass } from "../../ui/button.tsx";
 import { Json } from "../../ui/code.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Page, Section } from "../../ui/page.tsx";
 import { Loaded, Loading } from "../../ui/states.tsx";
-import { DiffView } from "../revisions/diff.tsx";
-import { t as revisions } from "../revisions/messages.ts";
-import { LatestTestReport } from "../tool-tests/latest-report.tsx";
 import { DecisionForm, Trial } from "./decision.tsx";
 import { t } from "./messages.ts";
-import { Note } from "./note.tsx";
 
 const TONES = {
   pending: "accent",
@@ -52,7 +52,7 @@ function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
   const reviewer = role !== "user";
   const deciding = status === "pending" && (mine ? role === "admin" : reviewer);
   const facts = [
-    revisions.revision(review.revision),
+    servers.revision(review.revision),
     review.publisher,
     servers.tools(review.toolCount),
     servers.auth[snapshot.auth.type],

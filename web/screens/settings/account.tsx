@@ -6,10 +6,10 @@ import { leave, useInstance } from "../../api/session.ts";
 import { AskButton } from "../../ui/ask-button.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/field.tsx";
+import { NewPasswordField } from "../../ui/new-password.tsx";
 import { Badge, ErrorNotice, Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/page.tsx";
 import { Row } from "../../ui/rows.tsx";
-import { NewPasswordField } from "../account/fields.tsx";
 import { ROLES, account as t } from "./messages.ts";
 
 export default function Account(): ReactNode {

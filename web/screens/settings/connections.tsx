@@ -49,7 +49,7 @@ export function Connections(): ReactNode {
           <Rows items={bindings} empty={<Empty icon={Blocks} title={t.empty} action={toMarket} />}>
             {(binding) =>
               binding.unavailable ? (
-                <GoneRow key={binding.server} binding={binding} reason={t.gone[binding.unavailable.reason]} />
+                <GoneRow key={binding.server} binding={binding} reason={servers.gone[binding.unavailable.reason]} />
               ) : (
                 <ConnectionRow
                   key={binding.server}

@@ -38,11 +38,6 @@ export const connections = {
   connected: say("Connected", "연결됨"),
   notConnected: say("Not connected", "연결 필요"),
   unavailable: say("Unavailable", "사용 불가"),
-  gone: {
-    deleted: say("Its owner deleted it.", "소유자가 삭제했습니다."),
-    suspended: say("A reviewer suspended it.", "심사자가 정지했습니다."),
-    unpublished: say("It is no longer in the market.", "더 이상 마켓에 공개되어 있지 않습니다."),
-  },
   manage: say("Permissions and credentials", "권한과 인증 정보"),
   approval: say("Approval", "승인"),
   approvals: {

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import type { KeyProvider, ModelKey, ModelKeyChanges, ModelKeyTest } from "../../../workers/contract/models.ts";
 import { changing } from "../../api/changes.ts";
 import { api } from "../../api/client.ts";
-import { useModels } from "../../api/dialogues.ts";
+import { modelLabel, useModels } from "../../api/models.ts";
 import { getAll } from "../../api/pages.ts";
 import { formatDuration } from "../../i18n/format.ts";
 import { AskButton } from "../../ui/ask-button.tsx";
@@ -46,7 +46,7 @@ export default function ModelKeys(): ReactNode {
               {(model) => (
                 <Row
                   key={model.id}
-                  title={model.label}
+                  title={modelLabel(model.id, model.label)}
                   facts={[model.id, model.ownKey ? t.onYourKey : t.fromOperator]}
                   actions={model === items[0] && <Badge>{t.default}</Badge>}
                 />

@@ -18,9 +18,9 @@ const OWN = [
 ];
 
 const ADMINS = [
-  { path: "people", label: t.people, Icon: UsersRound, Panel: lazy(() => import("../admin/people.tsx")) },
-  { path: "invitations", label: t.invitations, Icon: MailPlus, Panel: lazy(() => import("../admin/invitations.tsx")) },
-  { path: "deployment", label: t.deployment, Icon: Gauge, Panel: lazy(() => import("../admin/deployment.tsx")) },
+  { path: "people", label: t.people, Icon: UsersRound, Panel: lazy(() => import("./admin/people.tsx")) },
+  { path: "invitations", label: t.invitations, Icon: MailPlus, Panel: lazy(() => import("./admin/invitations.tsx")) },
+  { path: "deployment", label: t.deployment, Icon: Gauge, Panel: lazy(() => import("./admin/deployment.tsx")) },
 ];
 
 export default function Settings({ tab = "" }: { tab: string | undefined }): ReactNode {

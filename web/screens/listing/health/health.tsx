@@ -1,0 +1,96 @@
+import { useQuery } from "@tanstack/react-query";
+import { Activity } from "lucide-react";
+import type { ReactNode } from "react";
+import type { HealthHistory } from "../../../../workers/contract/health.ts";
+import type { Server } from "../../../../workers/contract/servers.ts";
+import { api } from "../../../api/client.ts";
+import { explain } from "../../../i18n/errors.ts";
+import { formatDuration, formatNumber, formatRelative, formatTime } from "../../../i18n/format.ts";
+import { DayPlot } from "../../../plots/day-plot.tsx";
+import { sum } from "../../../plots/scale.ts";
+import { Totals } from "../../../plots/totals.tsx";
+import { t as servers } from "../../../servers/messages.ts";
+import { Disclosure } from "../../../ui/disclosure.tsx";
+import { Badge, Notice } from "../../../ui/notice.tsx";
+import { Section } from "../../../ui/page.tsx";
+import { Empty, Loaded } from "../../../ui/states.tsx";
+import { Table } from "../../../ui/table.tsx";
+import { formatShare, NO_FIGURE } from "./figures.ts";
+import { t } from "./messages.ts";
+
+const HISTORY_DAYS = 30;
+
+export default function HealthTab({ server }: { server: Server }): ReactNode {
+  const history = useQuery({
+    queryKey: ["/servers", server.slug, "health"],
+    queryFn: () => api.get<HealthHistory>(`/servers/${server.slug}/health`),
+  });
+  const empty = (
+    <div className="card">
+      <Empty icon={Activity} title={t.noChecks}>
+        {server.status === "published" ? t.checksSoon : t.checksOncePublished}
+      </Empty>
+    </div>
+  );
+  return (
+    <Section title={t.health} description={t.healthHint}>
+      {server.health?.drifted && <Notice tone="warn">{server.mine ? t.driftedForOwner : t.drifted}</Notice>}
+      <Loaded query={history}>{(data) => (data.uptime === null ? empty : <History {...data} />)}</Loaded>
+    </Section>
+  );
+}
+
+function History({ uptime, days, checks }: HealthHistory): ReactNode {
+  const latest = checks.at(-1);
+  const latencies = checks.flatMap(({ latencyMs }) => latencyMs ?? []).toSorted((a, b) => a - b);
+  const median = latencies[Math.floor(latencies.length / 2)];
+  return (
+    <>
+      <Totals
+        totals={[
+          [t.uptime, formatShare(uptime ?? 0)],
+          [t.recentLatency, median === undefined ? NO_FIGURE : formatDuration(median)],
+          [t.checks, formatNumber(sum(days.map((day) => day.checks)))],
+          [t.lastCheck, latest ? formatRelative(latest.checkedAt) : NO_FIGURE],
+        ]}
+      />
+      <div className="grid items-start gap-3 lg:grid-cols-2">
+        <DayPlot
+          title={t.uptime}
+          period={HISTORY_DAYS}
+          points={days}
+          format={(percent) => formatShare(percent / 100)}
+          series={[
+            { label: servers.online, fill: "good", value: (day) => day.uptime * 100 },
+            { label: servers.offline, fill: "bad", value: (day) => (1 - day.uptime) * 100 },
+          ]}
+        />
+        <DayPlot
+          title={t.latency}
+          period={HISTORY_DAYS}
+          points={days.filter(({ latencyMs }) => latencyMs !== null)}
+          format={formatDuration}
+          series={[{ label: t.mean, fill: "accent", value: (day) => day.latencyMs ?? 0 }]}
+        />
+      </div>
+      <Disclosure summary={t.latestChecks}>
+        <Table
+          label={t.latestChecks}
+          head={[t.time, t.latency, t.outcome]}
+          rows={checks.toReversed().map(({ checkedAt, online, latencyMs, problem }) => [
+            formatTime(checkedAt),
+            latencyMs === null ? NO_FIGURE : formatDuration(latencyMs),
+            <Badge key="outcome" tone={online ? "good" : "bad"}>
+              {[
+                online ? servers.online : servers.offline,
+                problem && explain({ code: problem, message: problem }).message,
+              ]
+                .filter(Boolean)
+                .join(" · ")}
+            </Badge>,
+          ])}
+        />
+      </Disclosure>
+    </>
+  );
+}

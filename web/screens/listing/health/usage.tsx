@@ -1,0 +1,92 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChartColumn } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Figures, ServerUsage } from "../../../../workers/contract/health.ts";
+import type { Server } from "../../../../workers/contract/servers.ts";
+import { api } from "../../../api/client.ts";
+import { formatDuration, formatNumber } from "../../../i18n/format.ts";
+import { DayPlot } from "../../../plots/day-plot.tsx";
+import { PeriodPicker, usePeriod } from "../../../plots/period.tsx";
+import { Totals } from "../../../plots/totals.tsx";
+import { Section } from "../../../ui/page.tsx";
+import { Empty, Loaded } from "../../../ui/states.tsx";
+import { Table } from "../../../ui/table.tsx";
+import { formatBytes, formatShare, NO_FIGURE } from "./figures.ts";
+import { t } from "./messages.ts";
+
+export default function UsageTab({ server: { slug } }: { server: Server }): ReactNode {
+  const days = usePeriod();
+  const usage = useQuery({
+    queryKey: ["/servers", slug, "usage", days],
+    queryFn: () => api.get<ServerUsage>(`/servers/${slug}/usage`, { days }),
+    placeholderData: keepPreviousData,
+    staleTime: 0,
+  });
+  const empty = (
+    <div className="card">
+      <Empty icon={ChartColumn} title={t.noCalls} />
+    </div>
+  );
+  return (
+    <Section title={t.usage} description={t.usageHint} actions={<PeriodPicker />}>
+      <Loaded query={usage}>{(data) => (data.tools.length === 0 ? empty : <Report {...data} />)}</Loaded>
+    </Section>
+  );
+}
+
+function percentile({ latencyMs }: Figures, name: "p50" | "p95" | "p99"): string {
+  return latencyMs ? formatDuration(latencyMs[name]) : NO_FIGURE;
+}
+
+function resultSize({ resultBytes }: Figures, name: "mean" | "max"): string {
+  return resultBytes ? formatBytes(resultBytes[name]) : NO_FIGURE;
+}
+
+function Report({ total, tools, days }: ServerUsage): ReactNode {
+  const period = usePeriod();
+  return (
+    <>
+      <Totals
+        totals={[
+          [t.calls, formatNumber(total.calls)],
+          [t.errorRate, total.calls > 0 ? formatShare(total.errors / total.calls) : NO_FIGURE],
+          [t.invalid, formatNumber(total.invalidArguments)],
+          [t.medianLatency, percentile(total, "p50")],
+        ]}
+      />
+      <div className="grid items-start gap-3 lg:grid-cols-2">
+        <DayPlot
+          title={t.callsADay}
+          period={period}
+          points={days}
+          series={[
+            { label: t.succeeded, fill: "accent", value: (day) => day.calls - day.errors },
+            { label: t.errors, fill: "bad", value: (day) => day.errors },
+            { label: t.invalid, fill: "neutral", value: (day) => day.invalidArguments },
+          ]}
+        />
+        <DayPlot
+          title={t.latency}
+          period={period}
+          points={days.filter(({ latencyMs }) => latencyMs !== null)}
+          format={formatDuration}
+          series={[{ label: "p95", fill: "accent", value: (day) => day.latencyMs?.p95 ?? 0 }]}
+        />
+      </div>
+      <Table
+        label={t.byTool}
+        head={[t.tool, t.calls, t.errors, t.invalid, "p50", "p95", "p99", t.meanResult, t.largestResult]}
+        rows={tools.map((figures) => [
+          <code key="tool" className="text-[13px]">
+            {figures.tool}
+          </code>,
+          ...[figures.calls, figures.errors, figures.invalidArguments].map(formatNumber),
+          ...(["p50", "p95", "p99"] as const).map((name) => percentile(figures, name)),
+          resultSize(figures, "mean"),
+          resultSize(figures, "max"),
+        ])}
+      />
+      <p className="text-xs text-muted">{t.invalidHint}</p>
+    </>
+  );
+}

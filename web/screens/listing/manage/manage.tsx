@@ -1,0 +1,150 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import type { Server, ServerChanges } from "../../../../workers/contract/servers.ts";
+import { changing, forgetListings, MARKET } from "../../../api/changes.ts";
+import { api, withQuery } from "../../../api/client.ts";
+import { listingPath } from "../../../app/places.ts";
+import { ServerLog } from "../../../publishing/log.tsx";
+import { t as publishing } from "../../../publishing/messages.ts";
+import { NextStep, ReviewButton, StandingBadges } from "../../../publishing/next-step.tsx";
+import { canAskForReview, isLinked } from "../../../publishing/standing.ts";
+import { AuthFields, readAuth } from "../../../servers/fields/auth.tsx";
+import { ListingFields, readListing } from "../../../servers/fields/listing.tsx";
+import { Findings } from "../../../servers/findings.tsx";
+import { AskButton } from "../../../ui/ask-button.tsx";
+import { Button, buttonClass } from "../../../ui/button.tsx";
+import { Field, Form, Input } from "../../../ui/field.tsx";
+import { ErrorNotice, Notice } from "../../../ui/notice.tsx";
+import { Section } from "../../../ui/page.tsx";
+import { Row } from "../../../ui/rows.tsx";
+import { t } from "./messages.ts";
+
+export default function ManageTab({ server }: { server: Server }): ReactNode {
+  return (
+    <div className="grid items-start gap-x-10 gap-y-8 lg:grid-cols-[1fr_20rem]">
+      <div className="grid gap-8">
+        <Publication server={server} />
+        {server.findings.length > 0 && (
+          <Section title={t.findings} description={t.findingsHint}>
+            <Findings findings={server.findings} />
+          </Section>
+        )}
+        <Section title={t.edit} description={t.editHint}>
+          <EditForm server={server} />
+        </Section>
+        <Leaving server={server} />
+      </div>
+      <ServerLog slug={server.slug} />
+    </div>
+  );
+}
+
+function Publication({ server }: { server: Server }): ReactNode {
+  const { slug, revision, approvedRevision, review } = server;
+  return (
+    <Section title={t.publication}>
+      <div className="card grid gap-3 p-4">
+        <div role="status" className="grid gap-2">
+          <p className="flex flex-wrap gap-1.5">
+            <StandingBadges server={server} />
+          </p>
+          <NextStep server={server} />
+        </div>
+        <div className="flex flex-wrap gap-2 empty:hidden">
+          <ReviewButton server={server} />
+          {review?.status === "pending" && canAskForReview(server) && (
+            <AskButton
+              label={publishing.withdraw}
+              title={publishing.withdraw}
+              action={() => changing(api.delete(`/servers/${slug}/review`), ...MARKET)}
+            />
+          )}
+          {review?.status === "pending" && (
+            <Link href={`/reviews/${review.id}`} className={buttonClass()}>
+              {t.openReview}
+            </Link>
+          )}
+          {approvedRevision !== null && approvedRevision !== revision && (
+            <Link
+              href={withQuery(`${listingPath(slug)}/revisions`, { from: approvedRevision })}
+              className={buttonClass()}
+            >
+              {t.sinceApproval}
+            </Link>
+          )}
+        </div>
+      </div>
+    </Section>
+  );
+}
+
+function EditForm({ server }: { server: Server }): ReactNode {
+  const save = useMutation({
+    mutationFn: (changes: ServerChanges) => changing(api.patch<Server>(`/servers/${server.slug}`, changes), ...MARKET),
+  });
+  const linked = isLinked(server);
+
+  function submit(field: (name: string) => string): void {
+    // Madang contacts the server when it is given a URL, and a server that is down can still be described anew.
+    const url = field("url").trim();
+    save.mutate({ ...readListing(field), ...readAuth(field), url: url && url !== server.url ? url : undefined });
+  }
+
+  return (
+    <Form className="card grid gap-4 p-4" onSubmit={submit} onInput={() => save.isSuccess && save.reset()}>
+      <div key={server.revision} className="grid gap-4">
+        <ListingFields initial={server} />
+        <Field label={t.url} hint={linked ? t.linkedUrlHint : t.urlHint} className="border-t pt-4">
+          <Input
+            name="url"
+            defaultValue={linked ? "" : server.url}
+            required={!linked}
+            inputMode="url"
+            className="font-mono"
+          />
+        </Field>
+        <AuthFields initial={server.auth} slug={server.slug} hasClientSecret={server.hasClientSecret} />
+      </div>
+      <ErrorNotice error={save.error} />
+      {save.data && <Notice tone="good">{t.saved(save.data.revision)}</Notice>}
+      <Button type="submit" className="justify-self-start" busy={save.isPending}>
+        {t.save}
+      </Button>
+    </Form>
+  );
+}
+
+function Leaving({ server: { slug, name, status } }: { server: Server }): ReactNode {
+  const [, navigate] = useLocation();
+
+  async function remove(field: (name: string) => string): Promise<void> {
+    if (field("slug").trim() !== slug) throw new Error(t.notTheSlug);
+    await api.delete(`/servers/${slug}`);
+    navigate("/mine", { replace: true });
+    await forgetListings();
+  }
+
+  const unpublish = (
+    <AskButton
+      danger
+      label={t.unpublish}
+      title={t.unpublishTitle(name)}
+      description={t.unpublishHint}
+      action={() => changing(api.post(`/servers/${slug}/unpublish`), ...MARKET)}
+    />
+  );
+  const deleteButton = (
+    <AskButton danger label={t.delete} title={t.deleteTitle(name)} description={t.deleteHint} action={remove}>
+      <Field label={t.typeSlug(slug)}>
+        <Input name="slug" required autoComplete="off" autoCapitalize="none" className="font-mono" />
+      </Field>
+    </AskButton>
+  );
+  return (
+    <ul className="card divide-y">
+      {status === "published" && <Row title={t.unpublishRow} facts={[t.unpublishHint]} actions={unpublish} />}
+      <Row title={t.deleteRow} facts={[t.deleteHint]} actions={deleteButton} />
+    </ul>
+  );
+}

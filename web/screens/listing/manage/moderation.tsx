@@ -1,0 +1,53 @@
+import type { ReactNode } from "react";
+import { useLocation } from "wouter";
+import type { Server } from "../../../../workers/contract/servers.ts";
+import { forgetListings } from "../../../api/changes.ts";
+import { api } from "../../../api/client.ts";
+import { ServerLog } from "../../../publishing/log.tsx";
+import { Findings } from "../../../servers/findings.tsx";
+import { AskButton } from "../../../ui/ask-button.tsx";
+import { Field, Textarea } from "../../../ui/field.tsx";
+import { Section } from "../../../ui/page.tsx";
+import { Row } from "../../../ui/rows.tsx";
+import { t } from "./messages.ts";
+
+/** A listing's tab for reviewers. */
+export default function ModerationTab({ server: { slug, name, status, findings } }: { server: Server }): ReactNode {
+  const [, navigate] = useLocation();
+
+  async function suspendWith(note: string): Promise<void> {
+    await api.post(`/servers/${slug}/suspend`, { note });
+    // The listing is now closed to everyone but its owner.
+    navigate("/reviews/suspended");
+    await forgetListings();
+  }
+
+  const suspend = (
+    <AskButton
+      danger
+      label={t.suspend}
+      title={t.suspendTitle(name)}
+      description={t.suspendHint}
+      action={(field) => suspendWith(field("note"))}
+    >
+      <Field label={t.note}>
+        <Textarea name="note" required maxLength={2000} className="min-h-20" />
+      </Field>
+    </AskButton>
+  );
+  return (
+    <div className="grid max-w-3xl gap-8">
+      {status === "published" && (
+        <ul className="card">
+          <Row title={t.isPublished} facts={[t.suspendHint]} actions={suspend} />
+        </ul>
+      )}
+      {findings.length > 0 && (
+        <Section title={t.findings}>
+          <Findings findings={findings} />
+        </Section>
+      )}
+      <ServerLog slug={slug} />
+    </div>
+  );
+}

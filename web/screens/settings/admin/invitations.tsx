@@ -1,0 +1,93 @@
+import { useMutation } from "@tanstack/react-query";
+import { MailPlus, Plus } from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import type { Invitation, IssuedInvitation, NewInvitation } from "../../../../workers/contract/accounts.ts";
+import { changing } from "../../../api/changes.ts";
+import { api } from "../../../api/client.ts";
+import { usePages } from "../../../api/pages.ts";
+import { useInstance } from "../../../api/session.ts";
+import { formatRelative } from "../../../i18n/format.ts";
+import { AskButton } from "../../../ui/ask-button.tsx";
+import { Button } from "../../../ui/button.tsx";
+import { Field, Form, Input } from "../../../ui/field.tsx";
+import { Badge, ErrorNotice, Notice } from "../../../ui/notice.tsx";
+import { Section } from "../../../ui/page.tsx";
+import { Row, Rows } from "../../../ui/rows.tsx";
+import { ShownOnce } from "../../../ui/shown-once.tsx";
+import { Empty, Loaded, ShowMore } from "../../../ui/states.tsx";
+import { t } from "./messages.ts";
+
+export default function Invitations(): ReactNode {
+  const { signUp } = useInstance();
+  const invitations = usePages<Invitation>("/invitations");
+  const form = useRef<HTMLFormElement>(null);
+  const issue = useMutation({
+    mutationFn: (body: NewInvitation) => changing(api.post<IssuedInvitation>("/invitations", body), "/invitations"),
+    onSuccess: () => form.current?.reset(),
+  });
+
+  async function withdraw(id: string): Promise<void> {
+    await changing(api.delete(`/invitations/${id}`), "/invitations");
+    if (issue.data?.id === id) issue.reset();
+  }
+
+  return (
+    <Section title={t.invitations} description={t.invitationsHint}>
+      {signUp !== "invite" && <Notice tone={signUp === "closed" ? "warn" : "neutral"}>{t.signUpIs[signUp]}</Notice>}
+      <Form
+        ref={form}
+        className="flex flex-wrap items-end gap-2"
+        onSubmit={(field) => issue.mutate({ note: field("note"), days: Number(field("days")) })}
+      >
+        <Field label={t.note} className="flex-1 basis-48">
+          <Input name="note" maxLength={200} placeholder={t.noteHint} />
+        </Field>
+        <Field label={t.days} className="w-24">
+          <Input name="days" type="number" min={1} max={90} defaultValue={7} required />
+        </Field>
+        <Button type="submit" variant="primary" icon={Plus} busy={issue.isPending}>
+          {t.invite}
+        </Button>
+      </Form>
+      <ErrorNotice error={issue.error} />
+      {issue.data && <ShownOnce secret={issue.data.url}>{t.copyNow}</ShownOnce>}
+      <Loaded query={invitations}>
+        {(items) => (
+          <Rows items={items} empty={<Empty icon={MailPlus} title={t.noInvitations} />}>
+            {(each) => <InvitationRow key={each.id} invitation={each} withdraw={() => withdraw(each.id)} />}
+          </Rows>
+        )}
+      </Loaded>
+      <ShowMore query={invitations} />
+    </Section>
+  );
+}
+
+function InvitationRow({ invitation, withdraw }: { invitation: Invitation; withdraw: () => Promise<void> }): ReactNode {
+  const { note, usedBy, createdAt, expiresAt } = invitation;
+  const open = !usedBy && Date.parse(expiresAt) > Date.now();
+  const title = (
+    <>
+      {note || t.noNote}
+      {usedBy ? <Badge tone="good">{t.used}</Badge> : !open && <Badge>{t.expired}</Badge>}
+    </>
+  );
+  return (
+    <Row
+      title={title}
+      facts={[usedBy, t.made(formatRelative(createdAt)), open && t.expires(formatRelative(expiresAt))]}
+      actions={
+        open && (
+          <AskButton
+            size="small"
+            danger
+            label={t.withdraw}
+            title={t.withdrawTitle}
+            description={t.withdrawHint}
+            action={withdraw}
+          />
+        )
+      }
+    />
+  );
+}

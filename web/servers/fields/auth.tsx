@@ -1,0 +1,151 @@
+import { Plus, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Auth, Credentials } from "../../../workers/contract/auth.ts";
+import type { ServerChanges } from "../../../workers/contract/servers.ts";
+import { useInstance } from "../../api/session.ts";
+import { Button, IconButton } from "../../ui/button.tsx";
+import { CopyLine } from "../../ui/copy.tsx";
+import { Field, fieldsOf, Input, Select } from "../../ui/field.tsx";
+import { Segments } from "../../ui/segments.tsx";
+import { t as servers } from "../messages.ts";
+import { t } from "./messages.ts";
+
+const MOST_HEADERS = 10;
+
+const TYPES = (["none", "header", "oauth"] as const).map((value) => ({ value, label: servers.auth[value] }));
+
+interface AuthFieldsProps {
+  initial: Auth;
+  /** The redirect URI is made of it. */
+  slug: string;
+  hasClientSecret?: boolean;
+  /** Adds a button that passes on the header values typed so far. */
+  onTryKey?: (credentials: Credentials) => void;
+}
+
+/** How a server knows its users. `readAuth` reads these fields back from their form. */
+export function AuthFields(props: AuthFieldsProps): ReactNode {
+  const [type, setType] = useState(props.initial.type);
+  return (
+    <div className="grid gap-3">
+      <input type="hidden" name="authType" value={type} />
+      <Segments label={t.authentication} options={TYPES} value={type} onChange={setType} />
+      {type === "header" && <HeaderFields {...props} />}
+      {type === "oauth" && <OAuthFields {...props} />}
+    </div>
+  );
+}
+
+function HeaderFields({ initial, onTryKey }: AuthFieldsProps): ReactNode {
+  const [rows, setRows] = useState(() => {
+    const headers = initial.type === "header" ? initial.headers : [{ name: "Authorization", description: "" }];
+    return headers.map((header) => ({ ...header, key: crypto.randomUUID() }));
+  });
+  return (
+    <>
+      <p className="text-muted">{t.headerHint}</p>
+      {rows.map((row, index) => (
+        <div key={row.key} className="flex items-end gap-2">
+          <div className="grid flex-1 gap-3 sm:grid-cols-3">
+            <Field label={t.headerName}>
+              <Input name={`header${index}`} defaultValue={row.name} required className="font-mono" />
+            </Field>
+            <Field label={t.headerValue}>
+              <Input name={`header${index}Value`} type="password" autoComplete="off" />
+            </Field>
+            <Field label={t.headerDescription}>
+              <Input name={`header${index}Description`} defaultValue={row.description} maxLength={500} />
+            </Field>
+          </div>
+          {rows.length > 1 && (
+            <IconButton icon={X} label={t.removeHeader} onClick={() => setRows(rows.toSpliced(index, 1))} />
+          )}
+        </div>
+      ))}
+      <div className="flex flex-wrap gap-2">
+        {onTryKey && (
+          <Button
+            size="small"
+            onClick={({ currentTarget: { form } }) => onTryKey((form && readAuth(fieldsOf(form)).credentials) ?? {})}
+          >
+            {t.tryKey}
+          </Button>
+        )}
+        <Button
+          size="small"
+          icon={Plus}
+          disabled={rows.length >= MOST_HEADERS}
+          onClick={() => setRows([...rows, { name: "", description: "", key: crypto.randomUUID() }])}
+        >
+          {t.addHeader}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): ReactNode {
+  const { url } = useInstance();
+  const oauth = initial.type === "oauth" ? initial : undefined;
+  return (
+    <>
+      <p className="text-muted">{t.oauthHint}</p>
+      <div className="grid gap-1">
+        <p className="font-medium">{t.redirectUri}</p>
+        <CopyLine text={`${url}/oauth/callback/${slug}`} />
+      </div>
+      <div className="grid gap-3 sm:grid-cols-2">
+        <Field label={t.clientId}>
+          <Input name="clientId" defaultValue={oauth?.clientId} autoComplete="off" />
+        </Field>
+        <Field label={t.clientSecret} hint={hasClientSecret && t.secretKept}>
+          <Input name="clientSecret" type="password" autoComplete="new-password" />
+        </Field>
+        <Field label={t.authorizationEndpoint}>
+          <Input name="authorizationEndpoint" type="url" defaultValue={oauth?.authorizationEndpoint} />
+        </Field>
+        <Field label={t.tokenEndpoint}>
+          <Input name="tokenEndpoint" type="url" defaultValue={oauth?.tokenEndpoint} />
+        </Field>
+        <Field label={t.scopes} hint={t.scopesHint}>
+          <Input name="scopes" defaultValue={oauth?.scopes?.join(" ")} />
+        </Field>
+        <Field label={t.grantType}>
+          <Select>
+            <option>authorization_code</option>
+          </Select>
+        </Field>
+      </div>
+    </>
+  );
+}
+
+export function readAuth(field: (name: string) => string): Pick<ServerChanges, "auth" | "credentials"> {
+  const given = (name: string): string | undefined => field(name).trim() || undefined;
+  switch (field("authType")) {
+    case "header": {
+      const rows = Array.from({ length: MOST_HEADERS }, (_, index) => `header${index}`).filter(given);
+      const headers = rows.map((row) => ({ name: field(row).trim(), description: field(`${row}Description`) }));
+      const values = rows.filter((row) => given(`${row}Value`)).map((row) => [given(row), given(`${row}Value`)]);
+      return {
+        auth: { type: "header", headers },
+        credentials: values.length > 0 ? Object.fromEntries(values) : undefined,
+      };
+    }
+    case "oauth":
+      return {
+        auth: {
+          type: "oauth",
+          clientId: given("clientId"),
+          clientSecret: given("clientSecret"),
+          authorizationEndpoint: given("authorizationEndpoint"),
+          tokenEndpoint: given("tokenEndpoint"),
+          scopes: given("scopes")?.split(/\s+/),
+        },
+      };
+    case "none":
+      return { auth: { type: "none" } };
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,37 @@
+import { say } from "../../i18n/locale.ts";
+
+export const t = {
+  name: say("Name", "이름"),
+  description: say("Description", "설명"),
+  category: say("Category", "카테고리"),
+  tags: say("Tags", "태그"),
+  tagsHint: say("Separated by commas.", "쉼표로 구분합니다."),
+  starters: say("Starter prompts", "시작 프롬프트"),
+  startersHint: say("One a line. Each opens a chat from the listing.", "한 줄에 하나씩. 누르면 채팅이 열립니다."),
+  iconUrl: say("Icon URL", "아이콘 URL"),
+
+  authentication: say("Authentication", "인증"),
+  headerName: say("Header name", "헤더 이름"),
+  headerDescription: say("What users should enter", "사용자에게 보일 설명"),
+  headerValue: say("Your own value", "내 값"),
+  headerHint: say(
+    "Each user enters a value of their own. Yours is stored encrypted, for you alone. Include any prefix, such as Bearer.",
+    "값은 사용자마다 따로 입력합니다. 내 값은 암호화해 저장하고 나만 사용합니다. Bearer 같은 접두어도 함께 입력하세요.",
+  ),
+  tryKey: say("Inspect with this key", "이 키로 검사"),
+  addHeader: say("Add a header", "헤더 추가"),
+  removeHeader: say("Remove this header", "이 헤더 삭제"),
+  oauthHint: say(
+    "Leave these empty if the provider publishes its metadata and registers clients by itself.",
+    "제공자가 메타데이터를 공개하고 클라이언트 자동 등록을 지원하면 비워 두세요.",
+  ),
+  redirectUri: say("Redirect URI to register with the provider", "제공자에 등록할 리디렉션 URI"),
+  clientId: say("Client ID", "클라이언트 ID"),
+  clientSecret: say("Client secret", "클라이언트 시크릿"),
+  secretKept: say("One is stored. Leave this empty to keep it.", "저장된 값이 있습니다. 유지하려면 비워 두세요."),
+  authorizationEndpoint: say("Authorization endpoint", "인가 엔드포인트"),
+  tokenEndpoint: say("Token endpoint", "토큰 엔드포인트"),
+  scopes: say("Scopes", "스코프"),
+  scopesHint: say("Separated by spaces.", "공백으로 구분합니다."),
+  grantType: say("Grant type", "그랜트 유형"),
+};

@@ -1,0 +1,82 @@
+import { ListChecks, Pencil, Plus, Trash2, TriangleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { TestCase } from "../../workers/contract/evals.ts";
+import type { Server } from "../../workers/contract/servers.ts";
+import { invalidate } from "../api/cache.ts";
+import { api } from "../api/client.ts";
+import { Button, IconButton } from "../ui/button.tsx";
+import { Confirm, Dialog } from "../ui/dialog.tsx";
+import { Badge } from "../ui/notice.tsx";
+import { Section } from "../ui/page.tsx";
+import { Empty } from "../ui/states.tsx";
+import { CaseForm } from "./case-form.tsx";
+import { Expected } from "./expected.tsx";
+import { t } from "./messages.ts";
+import { TESTS, testsPath } from "./queries.ts";
+
+export function CaseList({ server, cases }: { server: Server; cases: TestCase[] }): ReactNode {
+  const [adding, setAdding] = useState(false);
+  const close = (): void => setAdding(false);
+  const add = (
+    <Button size="small" icon={Plus} onClick={() => setAdding(true)}>
+      {t.addCase}
+    </Button>
+  );
+  return (
+    <Section title={t.cases} actions={add}>
+      {cases.length === 0 ? (
+        <div className="card">
+          <Empty icon={ListChecks} title={t.noCases}>
+            {t.noCasesHint}
+          </Empty>
+        </div>
+      ) : (
+        <ul aria-label={t.cases} className="card divide-y">
+          {cases.map((testCase) => (
+            <CaseRow key={testCase.id} server={server} testCase={testCase} />
+          ))}
+        </ul>
+      )}
+      {adding && (
+        <Dialog title={t.addCase} onClose={close}>
+          <CaseForm server={server} initial={{ prompt: "", expected: { type: "any" } }} onSaved={close} />
+        </Dialog>
+      )}
+    </Section>
+  );
+}
+
+function CaseRow({ server, testCase }: { server: Server; testCase: TestCase }): ReactNode {
+  const { id, prompt, expected, starter, toolMissing } = testCase;
+  const [open, setOpen] = useState<"edit" | "delete">();
+  const close = (): void => setOpen(undefined);
+  async function remove(): Promise<void> {
+    await api.delete(`${testsPath(server.slug)}/cases/${id}`);
+    await invalidate(TESTS);
+  }
+  return (
+    <li className="flex items-start gap-0.5 py-2 pr-2 pl-3">
+      <div className="grid flex-1 gap-0.5 pt-1">
+        <p className="line-clamp-3">{prompt}</p>
+        <Expected expected={expected}>
+          {starter && <Badge>{t.starter}</Badge>}
+          {toolMissing && (
+            <Badge tone="warn" icon={TriangleAlert}>
+              {t.toolMissing}
+            </Badge>
+          )}
+        </Expected>
+      </div>
+      <IconButton icon={Pencil} label={t.editCase} onClick={() => setOpen("edit")} />
+      {!starter && <IconButton icon={Trash2} label={t.deleteCase} onClick={() => setOpen("delete")} />}
+      {open === "edit" && (
+        <Dialog title={t.editCase} onClose={close}>
+          <CaseForm server={server} initial={testCase} replaces={starter ? undefined : id} onSaved={close} />
+        </Dialog>
+      )}
+      {open === "delete" && (
+        <Confirm title={t.deleteCase} description={prompt} verb={t.delete} action={remove} onClose={close} />
+      )}
+    </li>
+  );
+}

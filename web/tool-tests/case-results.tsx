@@ -1,0 +1,137 @@
+import { Check, Equal, TrendingDown, TrendingUp, TriangleAlert, X } from "lucide-react";
+import type { ReactNode } from "react";
+import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../../workers/contract/evals.ts";
+import { modelLabel } from "../api/models.ts";
+import { explain } from "../i18n/errors.ts";
+import { classes } from "../ui/classes.ts";
+import { Badge } from "../ui/notice.tsx";
+import { Expected } from "./expected.tsx";
+import { t } from "./messages.ts";
+
+/** The tested server's own tools go by their names alone. */
+export function toolLabel(tested: string, { server, tool }: Confusion["meant"]): string {
+  return tool !== null && (server === tested || !server) ? tool : `${server}/${tool ?? "*"}`;
+}
+
+export function CaseResults({ report, cases }: { report: TestReport; cases: ReportedCase[] }): ReactNode {
+  return (
+    <div className="card divide-y">
+      {cases.map(({ server, prompt, expected, results }) => (
+        <article key={`${server} ${prompt}`} className="grid gap-2.5 px-4 py-3">
+          <header className="grid gap-0.5">
+            <h3 className="line-clamp-3 font-medium">{prompt}</h3>
+            <Expected expected={expected}>{server !== report.server && <Badge>{server}</Badge>}</Expected>
+          </header>
+          {results.map((result) => (
+            <ModelResult key={result.model} report={report} result={result} />
+          ))}
+        </article>
+      ))}
+    </div>
+  );
+}
+
+function ModelResult({ report, result }: { report: TestReport; result: CaseResult }): ReactNode {
+  const { model, answered, misses, failures, before } = result;
+  const failure = failures && explain(failures.error);
+  return (
+    <div className="grid grid-cols-[auto_1fr] gap-x-2 gap-y-1 text-xs/5 tabular-nums sm:grid-cols-[7.5rem_1fr]">
+      <div className="flex">
+        <Outcome result={result} running={report.status === "running"} />
+      </div>
+      <code>{modelLabel(model)}</code>
+      <div className="col-span-full grid gap-0.5 empty:hidden sm:col-start-2">
+        {answered > 0 && (
+          <div className="flex flex-wrap justify-between gap-x-4">
+            <Counts result={result} />
+            {before && <Change now={result} before={before} />}
+          </div>
+        )}
+        {misses.map(({ kind, chosen, count, detail, arguments: sent }) => (
+          <Remark key={JSON.stringify([kind, chosen])} count={count} detail={detail}>
+            {t.misses[kind]} {chosen && <code className="font-medium">{toolLabel(report.server, chosen)}</code>}{" "}
+            {sent && <code className="text-muted">{sent}</code>}
+          </Remark>
+        ))}
+        {failures && (
+          <Remark count={failures.count} detail={[failure?.message, failure?.detail].join(" ")}>
+            {t.modelFailed}
+          </Remark>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Outcome({
+  result: { passed, answered, failures },
+  running,
+}: {
+  result: CaseResult;
+  running: boolean;
+}): ReactNode {
+  if (answered === 0) {
+    if (!failures) return <Badge>{running ? t.waiting : t.notAsked}</Badge>;
+    return (
+      <Badge tone="warn" icon={TriangleAlert}>
+        {t.noAnswer}
+      </Badge>
+    );
+  }
+  const score = `${passed}/${answered}`;
+  if (passed === answered) return <Badge tone="good" icon={Check}>{`${t.passed} ${score}`}</Badge>;
+  if (passed === 0) return <Badge tone="bad" icon={X}>{`${t.failed} ${score}`}</Badge>;
+  return <Badge tone="warn" icon={TriangleAlert}>{`${t.unsteady} ${score}`}</Badge>;
+}
+
+/** Arguments are shown out of the calls of the right tool, so that one mistake does not look like three. */
+function Counts({ result }: { result: CaseResult }): ReactNode {
+  const { answered, rightTool, validArguments, expectedArguments } = result;
+  const counts = [
+    [t.rightTool, rightTool, answered],
+    [t.validArguments, validArguments, rightTool],
+    [t.expectedArguments, expectedArguments, rightTool],
+  ] as const;
+  return (
+    <dl className="flex flex-wrap gap-x-4">
+      {counts.map(
+        ([label, count, total]) =>
+          count !== null &&
+          total > 0 && (
+            <div key={label} className="flex gap-1">
+              <dt className="text-muted">{label}</dt>
+              <dd className={classes(count < total && "font-medium text-bad")}>{`${count}/${total}`}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function Change({ now, before }: { now: Score; before: NonNullable<CaseResult["before"]> }): ReactNode {
+  const gain = now.passed * before.answered - before.passed * now.answered;
+  const [Icon, word, colour] =
+    gain > 0
+      ? [TrendingUp, t.better, "text-good"]
+      : gain < 0
+        ? [TrendingDown, t.worse, "text-bad"]
+        : [Equal, t.same, "text-muted"];
+  return (
+    <span className={classes("flex items-center gap-1", colour)}>
+      <Icon className="size-3.5" />
+      {`${word} · ${t.was(`${before.passed}/${before.answered}`, before.revision)}`}
+    </span>
+  );
+}
+
+function Remark({ count, detail, children }: { count: number; detail: string | null; children: ReactNode }): ReactNode {
+  return (
+    <div className="mt-0.5 flex gap-2 rounded-md bg-sunken px-2 py-1">
+      <span className="shrink-0 text-muted">{count}×</span>
+      <div>
+        <p>{children}</p>
+        {detail && <p className="whitespace-pre-line text-muted">{detail}</p>}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Confusion, TestReport } from "../../workers/contract/evals.ts";
+import { listingPath } from "../app/places.ts";
+import { formatTime } from "../i18n/format.ts";
+import { Disclosure } from "../ui/disclosure.tsx";
+import { Badge, ErrorNotice, Notice } from "../ui/notice.tsx";
+import { CaseResults, toolLabel } from "./case-results.tsx";
+import { t } from "./messages.ts";
+
+const STATUS_TONES = { running: "accent", done: "neutral", stopped: "warn", failed: "bad" } as const;
+
+interface ReportProps {
+  report: TestReport;
+  /** The revision that the reader has in mind. */
+  revision: number;
+  action?: ReactNode;
+}
+
+export function Report({ report, revision, action }: ReportProps): ReactNode {
+  const own = report.cases.filter(({ server }) => server === report.server);
+  const theirs = report.cases.filter(({ server }) => server !== report.server);
+  return (
+    <div className="grid gap-3">
+      {report.revision < revision && <Notice>{t.olderReport(revision)}</Notice>}
+      <Summary report={report} action={action} />
+      <ErrorNotice error={report.error} />
+      {report.modelFailures > 0 && <Notice tone="warn">{t.modelFailures(report.modelFailures)}</Notice>}
+      {report.notices.map(({ model, stage, message }) => (
+        <Notice key={model + message} tone={stage === "tool_search" ? "neutral" : "warn"}>
+          <p className="font-medium">
+            <code>{model}</code> {t.notices[stage]}
+          </p>
+          <p lang="en">{message}</p>
+        </Notice>
+      ))}
+      {report.confusions.length > 0 && <Confusions tested={report.server} confusions={report.confusions} />}
+      <CaseResults report={report} cases={own} />
+      {theirs.length > 0 && (
+        <Disclosure summary={t.theirStarters}>
+          <CaseResults report={report} cases={theirs} />
+        </Disclosure>
+      )}
+    </div>
+  );
+}
+
+function Summary({ report, action }: Omit<ReportProps, "revision">): ReactNode {
+  const { status, score, progress, similar, usage } = report;
+  const tokens = usage.inputTokens + usage.outputTokens;
+  const facts = [
+    t.runName(report.number, report.revision),
+    t.progress(progress.done, progress.total),
+    tokens > 0 && t.tokens(tokens),
+    formatTime(report.createdAt),
+  ];
+  return (
+    <div className="card grid gap-1.5 p-4">
+      <div className="flex min-h-7 flex-wrap items-center gap-2">
+        <p className="text-base font-semibold tabular-nums">
+          {score.answered > 0 ? t.score(score.passed, score.answered) : t.noAnswers}
+        </p>
+        <p role="status" className="mr-auto flex">
+          <Badge tone={STATUS_TONES[status]}>{t.statuses[status]}</Badge>
+        </p>
+        {action}
+      </div>
+      {status === "running" && <progress aria-label={t.statuses.running} value={progress.done} max={progress.total} />}
+      <p className="text-xs text-muted tabular-nums">{facts.filter(Boolean).join(" · ")}</p>
+      {similar && (
+        <p className="flex flex-wrap gap-x-2 text-xs text-muted">
+          {similar.length > 0 ? `${t.beside}:` : t.noSimilar}
+          {similar.map(({ slug, name }) => (
+            <Link key={slug} href={listingPath(slug)} className="link">
+              {name}
+            </Link>
+          ))}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Confusions({ tested, confusions }: { tested: string; confusions: Confusion[] }): ReactNode {
+  return (
+    <div className="card px-4 pt-3 pb-1">
+      <table className="w-full text-left text-xs">
+        <caption className="pb-1 text-left text-sm font-medium">{t.confusions}</caption>
+        <thead className="text-muted">
+          <tr className="*:py-1.5 *:font-normal">
+            <th>{t.meant}</th>
+            <th>{t.chosen}</th>
+            <th className="text-right whitespace-nowrap">{t.count}</th>
+          </tr>
+        </thead>
+        <tbody>
+          {confusions.map(({ meant, chosen, count }) => (
+            <tr key={JSON.stringify([meant, chosen])} className="border-t *:py-2">
+              <td className="pr-3 font-mono">{toolLabel(tested, meant)}</td>
+              <td className="pr-3 font-mono">{toolLabel(tested, chosen)}</td>
+              <td className="text-right tabular-nums">{count}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,88 @@
+import { useMutation } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { NewRun, TestRun } from "../../workers/contract/evals.ts";
+import { LIMITS } from "../../workers/contract/limits.ts";
+import { invalidate } from "../api/cache.ts";
+import { api } from "../api/client.ts";
+import { modelLabel, useModels } from "../api/models.ts";
+import { Button } from "../ui/button.tsx";
+import { Checkbox, Field, Form, Select } from "../ui/field.tsx";
+import { ErrorNotice } from "../ui/notice.tsx";
+import { Section } from "../ui/page.tsx";
+import { t } from "./messages.ts";
+import { TESTS, testsPath } from "./queries.ts";
+
+const REPEATS = Array.from({ length: LIMITS.repeatsPerRun }, (_, index) => index + 1);
+
+interface RunFormProps {
+  slug: string;
+  caseCount: number;
+  /** Its settings are offered again, since only like runs can be compared. */
+  latest: TestRun | undefined;
+  onStarted: () => void;
+}
+
+export function RunForm({ slug, caseCount, latest, onStarted }: RunFormProps): ReactNode {
+  const { data: options = [], error } = useModels();
+  const [changes, setChanges] = useState<Partial<NewRun>>({});
+  const usable = options.map(({ id }) => id);
+  const again = usable.filter((id) => latest?.models.includes(id));
+  const models = changes.models ?? (again.length > 0 ? again : usable.slice(0, 1));
+  const repeats = changes.repeats ?? latest?.repeats ?? 3;
+  const similar = changes.similar ?? Boolean(latest?.similar);
+  const change = (changed: Partial<NewRun>): void => setChanges({ ...changes, ...changed });
+
+  const start = useMutation({
+    mutationFn: () => api.post(`${testsPath(slug)}/runs`, { models, repeats, similar }),
+    onSuccess: onStarted,
+    onSettled: () => invalidate(TESTS),
+  });
+  const trials = caseCount * models.length * repeats;
+
+  return (
+    <Section title={t.newRun} description={t.newRunHint}>
+      <Form className="card grid gap-3 p-4" onSubmit={() => start.mutate()}>
+        <fieldset className="grid gap-0.5">
+          <legend className="mb-1 font-medium">{t.models}</legend>
+          {options.map(({ id, label }) => (
+            <Checkbox
+              key={id}
+              label={modelLabel(id, label)}
+              checked={models.includes(id)}
+              disabled={!models.includes(id) && models.length === LIMITS.modelsPerRun}
+              onChange={({ target }) =>
+                change({ models: usable.filter((each) => (each === id ? target.checked : models.includes(each))) })
+              }
+            />
+          ))}
+        </fieldset>
+        <Field label={t.repeats} className="grid-cols-[1fr_4.5rem] items-center">
+          <Select value={repeats} onChange={({ target }) => change({ repeats: Number(target.value) })}>
+            {REPEATS.map((count) => (
+              <option key={count}>{count}</option>
+            ))}
+          </Select>
+        </Field>
+        <Checkbox
+          label={t.withSimilar}
+          checked={similar}
+          onChange={({ target }) => change({ similar: target.checked })}
+        />
+        <ErrorNotice error={start.error ?? error} />
+        <div className="flex items-center gap-3">
+          <Button
+            type="submit"
+            variant="primary"
+            icon={Play}
+            disabled={trials === 0}
+            busy={start.isPending || latest?.status === "running"}
+          >
+            {t.run}
+          </Button>
+          <p className="text-xs text-muted">{t.trials(trials, similar)}</p>
+        </div>
+      </Form>
+    </Section>
+  );
+}

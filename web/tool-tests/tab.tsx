@@ -1,0 +1,79 @@
+import { useMutation } from "@tanstack/react-query";
+import { FlaskConical, Square } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { TestRun } from "../../workers/contract/evals.ts";
+import type { Server } from "../../workers/contract/servers.ts";
+import { invalidate } from "../api/cache.ts";
+import { api } from "../api/client.ts";
+import { Button } from "../ui/button.tsx";
+import { Select } from "../ui/field.tsx";
+import { Section } from "../ui/page.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { toastError } from "../ui/toast.tsx";
+import { CaseList } from "./case-list.tsx";
+import { t } from "./messages.ts";
+import { TESTS, testsPath, useCases, useReport, useRuns } from "./queries.ts";
+import { Report } from "./report.tsx";
+import { RunForm } from "./run-form.tsx";
+
+export default function TestsTab({ server }: { server: Server }): ReactNode {
+  const cases = useCases(server);
+  const runs = useRuns(server.slug);
+  const [chosenId, setChosenId] = useState<string>();
+  const latest = runs.data?.[0];
+  const shown = runs.data?.find(({ id }) => id === chosenId) ?? latest;
+
+  const history = shown && (
+    <div className="w-full sm:w-52">
+      <Select aria-label={t.chooseRun} value={shown.id} onChange={({ target }) => setChosenId(target.value)}>
+        {runs.data?.map(({ id, number, revision }) => (
+          <option key={id} value={id}>
+            {t.runName(number, revision)}
+          </option>
+        ))}
+      </Select>
+    </div>
+  );
+  const empty = (
+    <div className="card">
+      <Empty icon={FlaskConical} title={t.noRuns}>
+        {t.noRunsHint}
+      </Empty>
+    </div>
+  );
+
+  return (
+    <div className="grid gap-8 lg:grid-cols-[21rem_1fr] lg:grid-rows-[auto_1fr]">
+      <RunForm
+        slug={server.slug}
+        caseCount={cases.data?.length ?? 0}
+        latest={latest}
+        onStarted={() => setChosenId(undefined)}
+      />
+      <div className="lg:row-span-2">
+        <Section title={t.report} actions={history}>
+          <Loaded query={runs}>{() => (shown ? <RunReport run={shown} revision={server.revision} /> : empty)}</Loaded>
+        </Section>
+      </div>
+      <Loaded query={cases}>{(items) => <CaseList server={server} cases={items} />}</Loaded>
+    </div>
+  );
+}
+
+function RunReport({ run, revision }: { run: TestRun; revision: number }): ReactNode {
+  const stop = useMutation({
+    mutationFn: () => api.post(`${testsPath(run.server)}/runs/${run.id}/stop`),
+    onError: toastError,
+    onSettled: () => invalidate(TESTS),
+  });
+  const stopButton = (
+    <Button size="small" icon={Square} busy={stop.isPending} onClick={() => stop.mutate()}>
+      {t.stop}
+    </Button>
+  );
+  return (
+    <Loaded query={useReport(run)}>
+      {(report) => <Report report={report} revision={revision} action={report.status === "running" && stopButton} />}
+    </Loaded>
+  );
+}
