@@ -10,23 +10,18 @@ import {
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
-import type { ConnectionCode } from "../../workers/contract/errors.ts";
-import type { ToolResultContent } from "../../workers/contract/records.ts";
-import { explain } from "../i18n/errors.ts";
 import { formatDuration, formatNumber } from "../i18n/format.ts";
-import { locale } from "../i18n/locale.ts";
-import { ResultContent } from "../tools/content.tsx";
 import { Button } from "../ui/button.tsx";
 import { classes } from "../ui/classes.ts";
 import { Json } from "../ui/code.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
-import { Badge, ErrorNotice, Notice } from "../ui/notice.tsx";
+import { Badge } from "../ui/notice.tsx";
 import { toastError } from "../ui/toast.tsx";
-import { Translated } from "../ui/translated.tsx";
 import { CallForm } from "./call-form.tsx";
 import { CallExchanges } from "./exchanges.tsx";
-import { KOREAN, t } from "./messages.ts";
+import { t } from "./messages.ts";
 import { RequestCard } from "./request-card.tsx";
+import { Labelled, Result } from "./result.tsx";
 import { type Call, isRunning, type Turn } from "./turn.ts";
 
 const STATES = {
@@ -127,48 +122,6 @@ function CallProgress({ progress, total, message }: NonNullable<Call["progress"]
       </p>
     </div>
   );
-}
-
-function Labelled({ label, badge, children }: { label: string; badge?: ReactNode; children: ReactNode }): ReactNode {
-  return (
-    <div className="grid gap-1.5">
-      <p className="flex items-center gap-2 text-xs font-medium text-muted">
-        {label} {badge}
-      </p>
-      {children}
-    </div>
-  );
-}
-
-function Result({ result }: { result: ToolResultContent }): ReactNode {
-  return (
-    <Labelled label={t.result}>
-      {result.problem && locale === "ko" && <KoreanProblem code={result.problem} />}
-      <ResultContent result={result} />
-      {result.warning && (
-        <Notice tone="warn">
-          <Translated korean={KOREAN.misfit}>{result.warning}</Translated>
-        </Notice>
-      )}
-      {result.url && (
-        <p className="text-xs text-muted">
-          {t.truncated}{" "}
-          <a href={result.url} download className="link">
-            {t.wholeResult}
-          </a>
-        </p>
-      )}
-    </Labelled>
-  );
-}
-
-/** The result says this in English. A want of credentials that the user could cure would have been a request. */
-function KoreanProblem({ code }: { code: ConnectionCode }): ReactNode {
-  if (code === "auth_required" || code === "auth_rejected")
-    return <ErrorNotice error={{ message: KOREAN.needsOwner }} />;
-  const { message, hint } = explain({ code, message: code });
-  const isUnanswered = code === "timeout" || code === "unreachable";
-  return <ErrorNotice error={{ message, hint: isUnanswered ? `${KOREAN.mayHaveRun} ${hint}` : hint }} />;
 }
 
 interface RerunProps {

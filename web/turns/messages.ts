@@ -1,3 +1,4 @@
+import type { FailureCause } from "../../workers/contract/mcp.ts";
 import type { Usage } from "../../workers/contract/records.ts";
 import { formatNumber } from "../i18n/format.ts";
 import { say } from "../i18n/locale.ts";
@@ -72,6 +73,16 @@ export const KOREAN = {
   needsOwner: "서버가 인증을 요구하거나 접근을 거부했습니다. 서버 소유자에게 인증 설정과 권한 확인을 요청해 주세요.",
   mayHaveRun: "호출이 서버에 닿았다면 도구가 이미 실행되었을 수 있습니다.",
   misfit: "결과가 도구의 outputSchema와 맞지 않습니다. 서버에서 결과나 스키마를 고쳐야 합니다.",
+};
+
+export const KOREAN_CAUSES: Record<FailureCause, string> = {
+  declined: "요청을 거절하여 도구를 실행하지 않았습니다.",
+  not_run: "호출하기 전에 턴이 끝나 도구를 실행하지 않았습니다.",
+  stopped: "도구가 응답하기 전에 호출을 중지했습니다. 도구가 이미 실행되었을 수 있습니다.",
+  outcome_unknown: "호출이 도중에 끊겨 결과를 알 수 없습니다. 도구가 실행되었을 수 있어 다시 보내지 않았습니다.",
+  tool_unavailable: "이 도구나 서버가 없어졌거나 꺼져 있어 호출하지 않았습니다.",
+  invalid_call: "모델이 없는 도구를 골랐거나 인수를 잘못 만들어 호출하지 않았습니다.",
+  too_many_rounds: "서버가 결과를 주지 않고 요청만 되풀이하여 호출을 그만두었습니다.",
 };
 
 export const formatUsage = say(

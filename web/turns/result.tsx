@@ -1,0 +1,60 @@
+import type { ReactNode } from "react";
+import type { ToolResultContent } from "../../workers/contract/records.ts";
+import { explain, type Fault } from "../i18n/errors.ts";
+import { locale } from "../i18n/locale.ts";
+import { ResultContent } from "../tools/content.tsx";
+import { ErrorNotice, Notice } from "../ui/notice.tsx";
+import { Translated } from "../ui/translated.tsx";
+import { KOREAN, KOREAN_CAUSES, t } from "./messages.ts";
+
+export function Labelled({
+  label,
+  badge,
+  children,
+}: {
+  label: string;
+  badge?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div className="grid gap-1.5">
+      <p className="flex items-center gap-2 text-xs font-medium text-muted">
+        {label} {badge}
+      </p>
+      {children}
+    </div>
+  );
+}
+
+export function Result({ result }: { result: ToolResultContent }): ReactNode {
+  return (
+    <Labelled label={t.result}>
+      {locale === "ko" && <ErrorNotice error={koreanFault(result)} />}
+      <ResultContent result={result} />
+      {result.warning && (
+        <Notice tone="warn">
+          <Translated korean={KOREAN.misfit}>{result.warning}</Translated>
+        </Notice>
+      )}
+      {result.url && (
+        <p className="text-xs text-muted">
+          {t.truncated}{" "}
+          <a href={result.url} download className="link">
+            {t.wholeResult}
+          </a>
+        </p>
+      )}
+    </Labelled>
+  );
+}
+
+/** What a result that Madang wrote itself says in English. */
+function koreanFault({ cause, problem }: ToolResultContent): Fault | undefined {
+  if (cause) return { message: KOREAN_CAUSES[cause] };
+  if (!problem) return undefined;
+  // A want of credentials that the user could cure would have been a request.
+  if (problem === "auth_required" || problem === "auth_rejected") return { message: KOREAN.needsOwner };
+  const { message, hint } = explain({ code: problem, message: problem });
+  const isUnanswered = problem === "timeout" || problem === "unreachable";
+  return { message, hint: isUnanswered ? `${KOREAN.mayHaveRun} ${hint}` : hint };
+}
