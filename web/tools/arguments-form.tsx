@@ -5,7 +5,7 @@ import { Form } from "../ui/field.tsx";
 import { Segments } from "../ui/segments.tsx";
 import { JsonControl } from "./controls.tsx";
 import { t } from "./messages.ts";
-import { shapeOf, startingValues } from "./shape.ts";
+import { asksForNothing, shapeOf, startingValues } from "./shape.ts";
 import { Members } from "./value-field.tsx";
 
 const MODES = [
@@ -14,7 +14,7 @@ const MODES = [
 ] as const;
 
 interface ArgumentsFormProps {
-  /** Without one, there is only JSON. */
+  /** Without one, or with one that no form fits, there is only JSON. */
   schema: JsonObject | undefined;
   initial?: JsonObject | undefined;
   onSubmit: (values: JsonObject) => void;
@@ -26,7 +26,8 @@ interface ArgumentsFormProps {
 export function ArgumentsForm({ schema, initial, onSubmit, children }: ArgumentsFormProps): ReactNode {
   const shape = useMemo(() => shapeOf(schema), [schema]);
   const [values, setValues] = useState(() => initial ?? startingValues(shape));
-  const [mode, setMode] = useState<"form" | "json">(schema ? "form" : "json");
+  const hasForm = shape.kind === "object" || (schema !== undefined && asksForNothing(schema));
+  const [mode, setMode] = useState<"form" | "json">(hasForm ? "form" : "json");
   const json = useRef<HTMLTextAreaElement>(null);
 
   function switchMode(next: typeof mode): void {
@@ -58,7 +59,7 @@ export function ArgumentsForm({ schema, initial, onSubmit, children }: Arguments
       )}
       <div className="sticky bottom-0 -mx-1 -mb-2 flex flex-wrap items-center justify-between gap-2 bg-inherit px-1 py-2">
         <div className="flex flex-wrap gap-2">{children}</div>
-        {schema && <Segments label={t.editAs} options={MODES} value={mode} onChange={switchMode} />}
+        {hasForm && <Segments label={t.editAs} options={MODES} value={mode} onChange={switchMode} />}
       </div>
     </Form>
   );

@@ -26,12 +26,17 @@ export function Control(props: ValueProps): ReactNode {
       return (
         <Input
           type="number"
-          step={shape.kind === "integer" ? 1 : "any"}
+          // A step of 1 would count from the starting value, and a model may have given 1.5.
+          step="any"
           min={shape.minimum}
           max={shape.maximum}
           required={required}
           defaultValue={typeof value === "number" ? value : undefined}
-          onChange={({ target }) => onChange(target.value === "" ? undefined : target.valueAsNumber)}
+          onChange={({ target }) => {
+            const isFraction = shape.kind === "integer" && Math.abs(target.valueAsNumber % 1) > 0;
+            target.setCustomValidity(isFraction ? t.notWhole : "");
+            onChange(target.value === "" ? undefined : target.valueAsNumber);
+          }}
         />
       );
     case "string": {

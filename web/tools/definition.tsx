@@ -1,10 +1,11 @@
 import { Eye, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Tool } from "../../workers/contract/mcp.ts";
+import { Json } from "../ui/code.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Badge } from "../ui/notice.tsx";
 import { t } from "./messages.ts";
-import { type Property, propertiesOf, type Shape, shapeOf, typeName } from "./shape.ts";
+import { asksForNothing, type Property, propertiesOf, type Shape, shapeOf, typeName } from "./shape.ts";
 
 /** A tool's name, with what its annotations claim. */
 export function ToolName({ tool: { name, annotations } }: { tool: Tool }): ReactNode {
@@ -42,10 +43,11 @@ export function ParameterLabel({ name, type, required, title, fallback }: Parame
   );
 }
 
-/** A schema's properties, to read. */
+/** A schema's properties, to read, or the schema itself if they do not describe it. */
 export function Parameters({ schema }: { schema: unknown }): ReactNode {
   const properties = propertiesOf(shapeOf(schema));
-  return properties.length > 0 ? <Properties list={properties} /> : <p className="text-muted">{t.noParameters}</p>;
+  if (properties.length > 0) return <Properties list={properties} />;
+  return asksForNothing(schema) ? <p className="text-muted">{t.noParameters}</p> : <Json value={schema} />;
 }
 
 function innermost(shape: Shape): Shape {

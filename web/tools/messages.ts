@@ -11,6 +11,7 @@ export const t = {
   argumentsJson: say("Arguments as JSON", "JSON 인수"),
   notJson: say("This is not valid JSON.", "올바른 JSON이 아닙니다."),
   notObject: say("The arguments must be a JSON object.", "인수는 JSON 객체여야 합니다."),
+  notWhole: say("Enter a whole number.", "정수를 입력해 주세요."),
   unset: say("Not set", "지정 안 함"),
   add: say(
     (name: string) => `Add ${name}`,

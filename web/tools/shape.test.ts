@@ -38,11 +38,24 @@ test("ends on a schema that requires itself", () => {
   expect(typesOf(whole)).toEqual(["next: object", "lists: json[][]"]);
 });
 
-test("takes any JSON for a schema", () => {
+test("does not multiply out a small schema whose required members all require one another", () => {
+  const names = [..."abcdefghijkl"];
+  const properties = Object.fromEntries(names.map((name) => [name, { $ref: "#" }]));
+  const values = startingValues(shapeOf({ properties, required: names }));
+  expect(JSON.stringify(values).split("{").length).toBeLessThan(5000);
+  expect(values.a.b).toBeTypeOf("object");
+});
+
+test("folds in only so many parts of a schema", () => {
+  const allOf = Array.from({ length: 200 }, (_, at) => ({ properties: { [at]: {} } }));
+  expect(typesOf({ allOf }).length).toBeLessThanOrEqual(50);
+});
+
+test("takes any JSON for a schema", async () => {
   const key = fc.constantFrom("type", "properties", "items", "required", "enum", "anyOf", "allOf", "$ref", "default");
   const values = [fc.constantFrom("object", "array", "#", "items", null, 1)];
   const starts = (schema: unknown) => {
     expect(startingValues(shapeOf(schema))).toBeTypeOf("object");
   };
-  fc.assert(fc.property(fc.anything({ key, values }), starts), { seed: 1, numRuns: 500 });
+  await fc.assert(fc.property(fc.anything({ key, values }), starts), { seed: 1, numRuns: 500 });
 });

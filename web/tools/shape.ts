@@ -33,11 +33,27 @@ const MOST_DEPTH = 5;
 /** Bounds the work on a schema whose references multiply. */
 const MOST_PARTS = 50;
 
-export function shapeOf(schema: unknown, root: unknown = schema, above: unknown[] = []): Shape {
-  const flat = flatten(schema, root);
-  const facts = { title: text(flat.title), description: text(flat.description), default: flat.default ?? undefined };
-  if (above.length > MOST_DEPTH || above.includes(schema)) return { ...facts, kind: "json" };
-  return { ...facts, ...kindOf(flat, (child) => shapeOf(child, root, [...above, schema])) };
+/** Required members are all shown at once, so they multiply down a schema. A level with more fields than this is JSON. */
+const MOST_FIELDS = 5000;
+
+export function shapeOf(root: unknown): Shape {
+  /** `copies` is how many objects like this one its level may hold. */
+  function read(schema: unknown, above: unknown[], copies: number): Shape {
+    const flat = flatten(schema, root);
+    const facts = { title: text(flat.title), description: text(flat.description), default: flat.default ?? undefined };
+    const fields = copies * Object.keys(isObject(flat.properties) ? flat.properties : {}).length;
+    if (above.length > MOST_DEPTH || above.includes(schema) || fields > MOST_FIELDS) return { ...facts, kind: "json" };
+    const inner = copies * Math.max(1, list(flat.required).length);
+    return { ...facts, ...kindOf(flat, (child) => read(child, [...above, schema], inner)) };
+  }
+  return read(root, [], 1);
+}
+
+/** A schema without a form may still ask for something: a union or a map does. */
+export function asksForNothing(schema: unknown): boolean {
+  const { type = "object", ...flat } = flatten(schema, schema);
+  const asking = ["properties", "required", "additionalProperties", "patternProperties", "anyOf", "oneOf"];
+  return type === "object" && asking.every((keyword) => Object.keys(flat[keyword] ?? {}).length === 0);
 }
 
 function kindOf(schema: JsonObject, childShape: (schema: unknown) => Shape): Kind {
@@ -90,7 +106,8 @@ function flatten(schema: unknown, root: unknown): JsonObject {
   for (const part of parts) {
     const alternatives = alternativesOf(part);
     const inner = [resolve(part.$ref, root), ...list(part.allOf), ...(alternatives.length === 1 ? alternatives : [])];
-    if (parts.length < MOST_PARTS) parts.push(...inner.filter(isObject).filter((next) => !parts.includes(next)));
+    const unseen = inner.filter(isObject).filter((next) => !parts.includes(next));
+    parts.push(...unseen.slice(0, MOST_PARTS - parts.length));
     const properties = [flat.properties, part.properties].filter(isObject).flatMap(Object.entries);
     flat = { ...part, ...flat, required: [...list(flat.required), ...list(part.required)] };
     if (properties.length > 0) flat.properties = Object.fromEntries(properties);
