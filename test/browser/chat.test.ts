@@ -48,6 +48,13 @@ const SHOW: FixtureTool = {
   }),
 };
 
+const REPEAT: FixtureTool = {
+  name: "repeat",
+  description: "Takes a whole number.",
+  inputSchema: { type: "object", properties: { times: { type: "integer" } } },
+  annotations: { readOnlyHint: true },
+};
+
 const PROMPT_CONTENT = [
   { type: "image", mimeType: "image/png", data: PIXEL },
   { type: "resource", resource: { uri: "notes://1", text: "Be brief." } },
@@ -85,7 +92,7 @@ describeInBrowser("chat", () => {
     [product, browser, server] = await Promise.all([
       startProduct({ MODELS: "compatible:scripted", COMPATIBLE_BASE_URL: model.url }),
       launchBrowser(),
-      startMcpServer({ tools: [...STANDARD_TOOLS, PAY, SHOW], promptContent: PROMPT_CONTENT }),
+      startMcpServer({ tools: [...STANDARD_TOOLS, PAY, SHOW, REPEAT], promptContent: PROMPT_CONTENT }),
     ]);
   });
   afterAll(() => Promise.all([browser?.close(), product?.stop(), server?.close(), model?.close()]));
@@ -131,6 +138,47 @@ describeInBrowser("chat", () => {
     await answer(page, "Saved: milk").nth(1).waitFor();
   });
 
+  test("in Korean, a declined call and a stopped one say so", async () => {
+    const page = await chat(obedient, { locale: "ko-KR" });
+    const box = page.getByRole("textbox", { name: "메시지", exact: true });
+    await box.fill("save_note hang");
+    await box.press("Enter");
+    await expect.poll(() => server.calls().at(-1)?.name).toBe("hang");
+    await button(page, "중지").click();
+    await page.getByText("도구가 응답하기 전에 호출을 중지했습니다.").waitFor();
+    await page.getByText("호출하기 전에 턴이 끝나").waitFor();
+
+    await box.fill("save_note");
+    await button(page, "보내기").click();
+    await button(page, "거절").click();
+    await page.getByText("요청을 거절하여").waitFor();
+  });
+
+  test("a model's fraction is corrected to a whole number, and that call is still one by hand when retried", async () => {
+    const page = await chat((request) =>
+      request.results.length > 0
+        ? "Sorry."
+        : { calls: [{ name: request.tools.find((name) => name.endsWith("__repeat")), arguments: { times: 1.5 } }] },
+    );
+    await say(page, "Repeat it");
+    await answer(page, "Sorry.").waitFor();
+    await button(page, "Edit and rerun").click();
+    const times = page.getByRole("spinbutton");
+    const isValid = () => times.evaluate((input) => input.validity.valid);
+    await times.fill("2.5");
+    expect(await isValid()).toBe(false);
+    await times.fill("2");
+    expect(await isValid()).toBe(true);
+    await button(page, "Run").click();
+    const result = callCard(page, "repeat").getByText('repeat {"times":2}');
+    await result.waitFor();
+
+    await button(page, "Retry").click();
+    await expect.poll(() => server.calls().filter(({ name }) => name === "repeat")).toHaveLength(2);
+    await button(page, "Retry").waitFor();
+    expect([await result.count(), await button(page, "Edit the message").count()]).toEqual([1, 0]);
+  });
+
   test("a form and a page are asked for at once, and answering one keeps what was typed in the other", async () => {
     const page = await chat(obedient, { colorScheme: "dark" });
     await say(page, "ask_name pay");
@@ -162,6 +210,17 @@ describeInBrowser("chat", () => {
     expect(await messageBox(page).inputValue()).toBe("unsent");
     expect(model.requests).toHaveLength(1);
     await expectUsable(page);
+  });
+
+  test("a user who leaves while their dialogue is being made is not pulled back, and the message is sent", async () => {
+    const page = await chat(() => "Heard.");
+    const left = Promise.withResolvers<void>();
+    await page.route("**/api/v1/dialogues", (route) => left.promise.then(() => route.continue()));
+    await say(page, "Tell me");
+    await page.getByRole("link", { name: "Market", exact: true }).click();
+    left.resolve();
+    await expect.poll(() => model.requests).toHaveLength(1);
+    expect(page.url()).toBe(`${product.url}/`);
   });
 
   test("an open page follows a turn through a crash of Madang, and repeats nothing", async () => {
@@ -333,6 +392,11 @@ describeInBrowser("chat", () => {
     await button(page, "Retry").waitFor();
     expect(model.requests).toMatchObject([{ text: "Greet 하늘.\n\nBe brief.", images: [PIXEL, PIXEL] }]);
     expect(await hasStoredImage(page)).toBe(false);
+    await button(page, "Edit the message").click();
+    await page.getByRole("textbox", { name: "Edit the message" }).fill("And now?");
+    await page.keyboard.press("Enter");
+    await expect.poll(() => model.requests[1]).toMatchObject({ text: "And now?", images: [PIXEL, PIXEL] });
+    expect(await page.getByRole("article").getByRole("img", { name: "Attached image" }).count()).toBe(2);
 
     async function choose(name: string) {
       await button(page, /^Actions for/)

@@ -60,6 +60,9 @@ describeInBrowser("with no setting given", () => {
     await expectUsable(page);
     await page.getByRole("searchbox").fill("계산기");
     await button(page, "Add Weather").waitFor({ state: "detached" });
+    await page.waitForURL(/q=/);
+    await page.getByRole("link", { name: "Market" }).click();
+    await button(page, "Add Weather").waitFor();
     await button(page, "Add Calculator").click();
     await page.getByRole("link", { name: "Create an account" }).click();
     await page.getByLabel("Name").fill("Newcomer");
@@ -129,6 +132,19 @@ describeInBrowser("with no setting given", () => {
     await page.getByRole("spinbutton", { name: /^b / }).fill("80");
     await button(page, "Run").click();
     await callCard(page, "add").nth(1).getByText("100", { exact: true }).waitFor();
+  });
+
+  test("a tool whose schema no form fits is shown and called as JSON", async () => {
+    const inputSchema = { type: "object", oneOf: [{ required: ["isbn"] }, { required: ["title"] }] };
+    const server = await serve({ kind: "raw", tools: [{ ...ORDER, inputSchema }] });
+    const page = await visit(browser, await signUp(product), "/register", CLIPBOARD);
+    await paste(page, server.url);
+    await page.locator("summary").getByText("order", { exact: true }).click();
+    await page.getByText('"isbn"').waitFor();
+    await button(page, "Register").click();
+    await page.getByLabel("Arguments as JSON").fill('{"isbn": "1"}');
+    await button(page, "Run").click();
+    await callCard(page, "order").getByText('order {"isbn":"1"}').waitFor();
   });
 
   test("a missing key and a wrong key read differently, and the right one registers the server", async () => {

@@ -32,6 +32,17 @@ function pause(failures: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, 5000)));
 }
 
+/** As the server will store it: what `turn` leaves out is kept from the turn that it replaces. */
+function messageOf({ call, text, images }: NewTurn, replaced: Turn | undefined): Turn["message"] {
+  if (call) return null;
+  const before = replaced?.message;
+  if (text === undefined && !images) return before ?? null;
+  return {
+    text: text ?? before?.text ?? "",
+    imageUrls: images?.map(({ mimeType, data }) => `data:${mimeType};base64,${data}`) ?? before?.imageUrls ?? [],
+  };
+}
+
 export function openConversation(dialogueId: string, onChange: () => void, isNew = false): Conversation {
   const path = `/dialogues/${dialogueId}`;
   let state: ConversationState = { turns: isNew ? [] : undefined, error: null, reconnecting: false };
@@ -145,9 +156,10 @@ export function openConversation(dialogueId: string, onChange: () => void, isNew
       turns ??= await readTurns();
       const id = crypto.randomUUID();
       const kept = turns.filter((old) => old.id !== turn.replaces);
-      const imageUrls = turn.images?.map(({ mimeType, data }) => `data:${mimeType};base64,${data}`) ?? [];
-      const again = turn.replaces && turn.text === undefined ? turns.at(-1)?.message : undefined;
-      const message = turn.call ? null : (again ?? { text: turn.text ?? "", imageUrls });
+      const message = messageOf(
+        turn,
+        turns.find((old) => old.id === turn.replaces),
+      );
       // The turn's own id makes it safe to post again when no answer came.
       const posted = post("/turns", { ...turn, id }, [...kept, newTurn(id, message, model)], POST_ATTEMPTS);
       sending = posted.catch(() => {});

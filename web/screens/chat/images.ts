@@ -1,7 +1,6 @@
 import type { Image } from "../../../workers/contract/dialogues.ts";
 import { LIMITS } from "../../../workers/contract/limits.ts";
 import type { FilledPrompt } from "../../../workers/contract/resources.ts";
-import { request } from "../../api/client.ts";
 import { t } from "./messages.ts";
 
 export const IMAGE_TYPES: Image["mimeType"][] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -25,7 +24,7 @@ function checkRoom(sizes: number[]): void {
   }
 }
 
-async function readImage(file: Blob): Promise<Image> {
+async function readImage(file: File): Promise<Image> {
   const mimeType = typeOf(file.type);
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
@@ -51,14 +50,4 @@ export async function readPromptImages({ messages }: FilledPrompt, held: Image[]
   });
   checkRoom([...images, ...held].map(bytesOf));
   return images;
-}
-
-/** The images of a sent message, to send again with its edited text. Until a reload, they are still data URLs. */
-export function fetchImages(urls: string[]): Promise<Image[]> {
-  return Promise.all(
-    urls.map(async (url) => {
-      const mimeType = IMAGE_TYPES.find((type) => url.startsWith(`data:${type};`));
-      return mimeType ? { mimeType, data: url.split(",")[1] ?? "" } : readImage(await (await request(url)).blob());
-    }),
-  );
 }

@@ -35,13 +35,15 @@ export function useChat(id: string | undefined): Chat {
   const send = useCallback(
     async (turn: NewTurn) => {
       if (id) return conversationOf(id).send(turn, model ?? null);
+      const from = location.pathname;
       const made = await createDialogue({ model, servers: server ? [server] : undefined });
       const sent = conversationOf(made.id, true).send(turn, made.model);
-      // Whatever has been typed meanwhile stays in the composer.
+      // The user may have gone elsewhere by now. If not, whatever has been typed meanwhile stays in the composer.
+      if (location.pathname !== from) return sent;
       keepDraft(made.id, draftOf(undefined));
       keepDraft(undefined, EMPTY_DRAFT);
       navigate(`/chat/${made.id}`, { replace: true });
-      await sent;
+      return sent;
     },
     [id, model, server],
   );

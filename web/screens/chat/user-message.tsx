@@ -7,7 +7,6 @@ import type { Turn } from "../../turns/turn.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { Form } from "../../ui/field.tsx";
 import { toastError } from "../../ui/toast.tsx";
-import { fetchImages } from "./images.ts";
 import { MESSAGE_FRAME, MessageBox } from "./message-box.tsx";
 import { t } from "./messages.ts";
 
@@ -19,7 +18,7 @@ interface UserMessageProps {
 export function UserMessage({ message: { text, imageUrls }, onEdit }: UserMessageProps): ReactNode {
   const [editing, setEditing] = useState(false);
   const edit = useMutation({
-    mutationFn: async (edited: string) => onEdit?.({ text: edited, images: await fetchImages(imageUrls) }),
+    mutationFn: async (edited: string) => onEdit?.({ text: edited }),
     onError: toastError,
   });
   return (
@@ -32,7 +31,7 @@ export function UserMessage({ message: { text, imageUrls }, onEdit }: UserMessag
       ))}
       {editing && onEdit ? (
         <Form className={`${MESSAGE_FRAME} w-full`} onSubmit={(field) => edit.mutate(field("text"))}>
-          <MessageBox aria-label={t.edit} defaultValue={text} required={imageUrls.length === 0} autoFocus />
+          <MessageBox aria-label={t.edit} defaultValue={text} required autoFocus />
           <div className="flex justify-end gap-2 p-2">
             <Button size="small" onClick={() => setEditing(false)}>
               {t.cancel}

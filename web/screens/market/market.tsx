@@ -28,6 +28,10 @@ export function Market(): ReactNode {
   const servers = usePages<ServerSummary>("/servers", { q, category, sort, limit: 48 });
 
   useEffect(() => setLinkedQuery(q), [q, setLinkedQuery]);
+  // A link or the Back button can change the address while the market stays open.
+  useEffect(() => {
+    if (linkedQuery !== q) setTyped(linkedQuery);
+  }, [linkedQuery]);
 
   return (
     <Page title={t.title} description={t.description}>
