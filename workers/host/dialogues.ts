@@ -1,14 +1,14 @@
 import { and, desc, eq, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { listModelChoices } from "../accounts/model-choices.ts";
-import { connectionsBy, goneServersBy, resolveConnections } from "../bindings/connections.ts";
+import { modelChoicesQuery } from "../accounts/model-choices.ts";
+import { connectionsBy, goneServersBy } from "../bindings/connections.ts";
 import type { Page } from "../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../contract/dialogues.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { database, retrying, type Statement } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pages.ts";
-import { listOf, type Query, read, template } from "../platform/queries.ts";
+import { listOf, type Query, read, readTogether, slot, template } from "../platform/queries.ts";
 import { fold } from "../platform/text.ts";
 import { type DialogueKey, isDialogue, KEY_SLOTS } from "./key.ts";
 import { mentions } from "./records.ts";
@@ -23,12 +23,10 @@ const selectDialogue = template((env) => database(env).select(columns).from(dial
 const ownServers = sql`select ${servers} from ${dialogues} where ${isDialogue(KEY_SLOTS)}`;
 export const dialogueConnectionsQuery = connectionsBy<DialogueKey>(ownServers);
 export const goneServersQuery = goneServersBy<DialogueKey>(ownServers);
+const goneAmongQuery = goneServersBy<{ userId: string; slugs: string }>(sql`${slot("slugs")}`);
 
 export async function createDialogue(env: Env, userId: string, fields: DialogueFields): Promise<Dialogue> {
-  const [chosen] = await Promise.all([
-    checkModel(env, userId, fields.model),
-    checkServers(env, userId, fields.servers),
-  ]);
+  const chosen = await checkChoices(env, userId, fields);
   const now = new Date().toISOString();
   const dialogue: Dialogue = {
     id: crypto.randomUUID(),
@@ -93,10 +91,7 @@ export async function editDialogue(env: Env, key: DialogueKey, fields: DialogueF
   const current = await findDialogue(env, key);
   if (Object.keys(fields).length === 0) return current;
   const added = fields.servers?.filter((slug) => !current.servers?.includes(slug));
-  await Promise.all([
-    fields.model !== undefined && checkModel(env, key.userId, fields.model),
-    checkServers(env, key.userId, added),
-  ]);
+  await checkChoices(env, key.userId, { model: fields.model, servers: added });
   const changes = { ...fields, foldedTitle: fields.title && fold(fields.title) };
   return found(
     await retrying(() => database(env).update(dialogues).set(changes).where(isDialogue(key)).returning(columns)),
@@ -140,17 +135,15 @@ function found([dialogue]: Dialogue[]): Dialogue {
   throw noSuchDialogue();
 }
 
-/** Returns the model's id, or the default's. */
-async function checkModel(env: Env, userId: string, wanted: string | undefined): Promise<string> {
-  const ids = (await listModelChoices(env, userId)).map((choice) => choice.id);
-  const chosen = wanted ?? ids[0];
-  if (chosen && ids.includes(chosen)) return chosen;
-  throw invalidField("model", `"${wanted}" is not among your models: ${ids.join(", ")}`);
-}
-
-async function checkServers(env: Env, userId: string, slugs: string[] | null | undefined): Promise<void> {
-  if (!slugs?.length) return;
-  const connections = await resolveConnections(env, userId, slugs);
-  const missing = slugs.find((slug) => !connections.some((connection) => connection.slug === slug));
-  if (missing) throw new ApiError("not_found", `servers: There is no server "${missing}".`);
+/** Refuses a model or a server that the user cannot use, and returns the model's id, or the default's. */
+async function checkChoices(env: Env, userId: string, { model, servers }: DialogueFields): Promise<string> {
+  const [choices, [gone]] = await readTogether(env, [
+    modelChoicesQuery(env, userId),
+    goneAmongQuery(env, { userId, slugs: JSON.stringify(servers ?? []) }),
+  ]);
+  const ids = choices.map((choice) => choice.id);
+  const chosen = model ?? ids[0] ?? "";
+  if (!ids.includes(chosen)) throw invalidField("model", `"${model}" is not among your models: ${ids.join(", ")}`);
+  if (gone) throw new ApiError("not_found", `servers: There is no server "${gone.slug}".`);
+  return chosen;
 }
