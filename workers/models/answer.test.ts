@@ -45,9 +45,9 @@ test("opaque data that would not fit in a row is dropped", () => {
   expect(draftOf(signed(2_000_000)).replay).toBeNull();
 });
 
-test("an endless answer ends at the limit, and its request is aborted", async () => {
+test.each(["말", " "])("an endless answer of %j ends at the limit, and its request is aborted", async (character) => {
   function* endless() {
-    while (true) yield "말".repeat(7001);
+    while (true) yield character.repeat(7001);
   }
   const { model, requests } = await scripted("compatible", () => ({ text: endless() }));
   const { end, text, content } = await ask(model);

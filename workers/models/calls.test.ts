@@ -46,6 +46,7 @@ test("arguments are checked against the original schema, not the model's looser 
   expect(resolve('{"url":"x"}', schema).refusal).toBeNull();
   expect(resolve("{}", schema).refusal).toContain('"url"');
   expect(resolve('{"value":"ABC"}', withValue({ pattern: "^[a-z]+$" })).refusal).toContain("pattern");
+  expect(resolve('{"value":[1,1]}', withValue({ uniqueItems: true })).refusal).toContain("Duplicate");
   expect(resolve('{"other":1}', { ...withValue({}), additionalProperties: false }).refusal).toContain("other");
 });
 
@@ -56,6 +57,11 @@ test.each([
   ["an unknown type", { type: "String" }],
   ["an invalid pattern", { pattern: "^(" }],
   ["a pattern that backtracks without end", { pattern: "^(a+)+$" }],
+  [
+    "such a pattern where only a reference finds it",
+    { $ref: "#/properties/value/examples", examples: { pattern: "^(a+)+$" } },
+  ],
+  ["a pattern that is anchored on one side of a choice", { pattern: "^b|a*c" }],
   ["an empty enum", { enum: [] }],
   ["a bound that is not a number", { maxLength: "1" }],
   ["required as a flag", { type: "string", required: true }],
@@ -67,6 +73,32 @@ test("references that multiply are not followed", () => {
   const level = (n) => [`L${n}`, { allOf: [{ $ref: `#/$defs/L${n + 1}` }, { $ref: `#/$defs/L${n + 1}` }] }];
   const $defs = { ...Object.fromEntries(Array.from({ length: 50 }, (_, n) => level(n))), L50: {} };
   expect(resolve('{"value":1}', { ...withValue({ $ref: "#/$defs/L0" }), $defs }).refusal).toBeNull();
+});
+
+const times = (length, make) => Array.from({ length }, (_, index) => make(index));
+
+test.each([
+  ["a quadratic pattern on a long text", { pattern: "^a*a{99999}b" }, "a".repeat(290_000)],
+  ["unique items in a long list", { uniqueItems: true }, [...times(30_000, (n) => [n]), [29_999]]],
+  [
+    "many branches for many items",
+    { items: { anyOf: times(4000, (n) => ({ const: n + 1 })) } },
+    times(50_000, () => 0),
+  ],
+  ["a long enum that every fault would quote", { items: { enum: times(9000, (n) => `v${n}`) } }, times(9000, () => 0)],
+])("%s is left for the server to judge", (_what, schema, value) => {
+  expect(resolve(JSON.stringify({ value }), withValue(schema)).refusal).toBeNull();
+});
+
+test("a long text does not keep the other arguments from being checked", () => {
+  const schema = { properties: { body: { pattern: "^[a-z]+$" }, tags: { type: "array" } } };
+  expect(resolve(JSON.stringify({ body: "a".repeat(250_000), tags: 1 }), schema).refusal).toContain("tags: ");
+});
+
+test("a property that only a condition allows is not refused", () => {
+  // biome-ignore lint/suspicious/noThenProperty: it is the keyword of JSON Schema
+  const schema = { if: {}, then: withValue({}), unevaluatedProperties: false };
+  expect(resolve('{"value":1}', schema).refusal).toBeNull();
 });
 
 test("a recursive schema is applied at every depth, unless its branches multiply", () => {

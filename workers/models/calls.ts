@@ -6,12 +6,12 @@ import { cut } from "../platform/text.ts";
 import { guessOrigin } from "./aliases.ts";
 import type { ModelTool } from "./offer.ts";
 import { renameKeys } from "./schemas/adapt.ts";
-import { mismatches } from "./schemas/validate.ts";
+import { describeFault, faultsOf } from "./schemas/validate.ts";
 
-const MISMATCHES_TOLD = 8;
+const FAULTS_TOLD = 8;
 
 /** A call as the model wrote it. */
-export interface WrittenCall {
+interface WrittenCall {
   name: string;
   input: string;
   /** The answer reached the token limit inside this call. */
@@ -35,9 +35,9 @@ export function resolveCall(
   if (!target) return { call, refusal: `There is no tool named "${name}". Use a name exactly as it is offered.` };
   if (typeof parsed === "string") return { call, refusal: `${parsed} The tool was not run.` };
 
-  const found = mismatches(target.tool.inputSchema, call.arguments);
-  if (found.length === 0) return { call, refusal: null };
-  const list = found.slice(0, MISMATCHES_TOLD).map((mismatch) => `- ${cut(mismatch, 1000).toWellFormed()}`);
+  const faults = faultsOf(target.tool.inputSchema, call.arguments);
+  if (faults.length === 0) return { call, refusal: null };
+  const list = faults.slice(0, FAULTS_TOLD).map((fault) => `- ${cut(describeFault(fault), 1000).toWellFormed()}`);
   return { call, refusal: `The arguments do not fit the tool's input schema, so it was not run:\n${list.join("\n")}` };
 }
 

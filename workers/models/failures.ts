@@ -126,7 +126,8 @@ function evidenceOf(thrown: unknown): Evidence {
   if (thrown instanceof ProviderRefusal)
     return { status: thrown.status, text: thrown.message, headers: thrown.headers };
   if (thrown instanceof SyntaxError) return { status: 0, text: "The provider sent something that is not JSON." };
-  const named = isObject(thrown) ? Number(thrown.statusCode ?? thrown.code) : 0;
+  const code = isObject(thrown) && (thrown.statusCode ?? thrown.code);
+  const named = typeof code === "object" ? 0 : Number(code);
   const status = named >= 400 && named < 600 ? named : 0;
   if (thrown instanceof Error) return { status, text: thrown.message };
   return { status, text: typeof thrown === "string" ? thrown : JSON.stringify(thrown ?? "") };

@@ -1,7 +1,8 @@
 import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
 import { cut } from "../platform/text.ts";
 import { aliasTools } from "./aliases.ts";
-import { adaptSchema, type Dialect } from "./schemas/adapt.ts";
+import { adaptSchema } from "./schemas/adapt.ts";
+import type { Dialect } from "./schemas/dialects.ts";
 import { whyUnusable } from "./schemas/refusals.ts";
 import { tokensOf } from "./tokens.ts";
 import type { OfferedTool } from "./types.ts";

@@ -7,7 +7,7 @@ import type { Line } from "./attempt.ts";
 import { turnTokens } from "./fit.ts";
 import { readTurns } from "./history.ts";
 import type { Access, AiBinding, Driver } from "./providers/driver.ts";
-import { DIALECTS } from "./schemas/refusals.ts";
+import { DIALECTS } from "./schemas/dialects.ts";
 import { sum, tokensOf } from "./tokens.ts";
 import type { Model, ModelAnswer, ModelRequest } from "./types.ts";
 

@@ -4,7 +4,7 @@ import { readTurns } from "./history.ts";
 import { chooseImages } from "./images.ts";
 import { type ModelTool, offerTools } from "./offer.ts";
 import { buildPrompt } from "./prompt.ts";
-import type { Dialect } from "./schemas/adapt.ts";
+import type { Dialect } from "./schemas/dialects.ts";
 import { tokensOf } from "./tokens.ts";
 import type { ModelEvent, ModelRequest } from "./types.ts";
 

@@ -30,7 +30,7 @@ test("resources and audio become text, and no base64 is among it", () => {
   ]);
   expect(told).toMatch(/a\.txt\]\nInside\n.*b\.png.*\n.*Sales.*c\.csv\]\n.*audio\/wav/);
   expect(told).not.toContain("QkxPQg");
-  expect(images).toEqual([{ mimeType: "image/png", data: "QkxPQg" }]);
+  expect(images).toEqual([{ data: "QkxPQg" }]);
 });
 
 test("the model is told of arguments that the user edited", () => {

@@ -5,7 +5,7 @@ import type { ToolResultContent } from "../contract/records.ts";
 import { cut } from "../platform/text.ts";
 
 /** An image's base64 data, or the URL that may lead to it. */
-export type Image = { mimeType: string } & ({ data: string } | { url: string });
+export type Image = { data: string } | { url: string };
 
 /** What a user or a tool said. */
 export interface Passage {
@@ -32,7 +32,9 @@ export function textOf({ text, wholeLength }: Passage): string {
 export function copyResult(result: ToolResultContent): Passage {
   const { content, structuredContent, editedArguments } = result;
   const texts = content.map(describe).filter((text) => text.trim() !== "");
-  if (structuredContent != null && !texts.some((text) => repeats(text, structuredContent))) {
+  // Each comparison reads all of the structured content, and a result may have a thousand texts.
+  const longest = texts.toSorted((a, b) => b.length - a.length).slice(0, 5);
+  if (structuredContent != null && !longest.some((text) => repeats(text, structuredContent))) {
     texts.push(JSON.stringify(structuredContent));
   }
   if (editedArguments) {
@@ -75,12 +77,10 @@ function describe(part: McpContent): string {
 }
 
 function imageOf(part: McpContent): Image[] {
-  if (part.type === "image") return [{ mimeType: part.mimeType, data: part.data }];
-  if (part.type === "resource_link" && part.mimeType?.startsWith("image/")) {
-    return [{ mimeType: part.mimeType, url: part.uri }];
-  }
+  if (part.type === "image") return [{ data: part.data }];
+  if (part.type === "resource_link" && part.mimeType?.startsWith("image/")) return [{ url: part.uri }];
   if (part.type === "resource" && part.resource.blob && part.resource.mimeType?.startsWith("image/")) {
-    return [{ mimeType: part.resource.mimeType, data: part.resource.blob }];
+    return [{ data: part.resource.blob }];
   }
   return [];
 }

@@ -69,6 +69,10 @@ test.each([
   expect(verdict(`https://${host}`, true)).toBe("forbidden_address"),
 );
 
+test("a host name of countless dots, as a redirect may give, gets its verdict", () => {
+  expect(verdict(`https://a${".".repeat(1_000_000)}local./`)).toBe("forbidden_address");
+});
+
 test("no spelling of a private address passes", async () => {
   const byte = fc.nat(255);
   const prefix = fc.constantFrom([10, 9], [127, 0], [172, 16], [172, 31], [192, 168], [169, 254]);

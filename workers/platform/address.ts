@@ -13,7 +13,7 @@ const QUOTED = /^["'`<“‘]([^\s"'`<>“”‘’]+)["'`>”’],?$/;
 
 /** `reserved` is where no server belongs, such as the link-local range of cloud metadata services. */
 function scopeOf(hostname: string): "public" | "local" | "reserved" {
-  const host = hostname.replace(/^\[|\]$|\.+$/g, "");
+  const host = hostname.replace(/^\[|\]$|(?<!\.)\.+$/g, "");
   // The URL parser has already rewritten every spelling of an IPv4 address as four decimal parts.
   if (!/^[\d.]+$|:/.test(host) || !ipaddr.isValid(host)) return LOCAL_NAME.test(host) ? "local" : "public";
   const address = ipaddr.process(host);

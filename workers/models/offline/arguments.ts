@@ -5,6 +5,9 @@ import { choicesOf, namedChoices, wordingOf } from "./choices.ts";
 import type { Clues } from "./clues.ts";
 import { mentions, termsOf, withoutEnding, wordsOf } from "./words.ts";
 
+/** Each is looked for in the whole message and description. */
+const MAX_PARAMETERS = 50;
+
 export interface Parameter {
   name: string;
   schema: JsonObject;
@@ -36,10 +39,11 @@ interface Pool extends Clues {
 type Found = { value: unknown; evidence: number } | null;
 
 export function fillArguments({ schema, description, words }: Signature, clues: Clues): Filled {
-  const required = listOf(schema.required);
+  const required = new Set(listOf(schema.required));
   const parameters = propertiesOf(schema)
-    .map(([name, entry]) => ({ name, schema: isObject(entry) ? entry : {}, required: required.includes(name) }))
-    .sort((a, b) => Number(b.required) - Number(a.required));
+    .map(([name, entry]) => ({ name, schema: isObject(entry) ? entry : {}, required: required.has(name) }))
+    .sort((a, b) => Number(b.required) - Number(a.required))
+    .slice(0, MAX_PARAMETERS);
   const taken = parameters.flatMap(({ name, schema }) => [
     name,
     ...choicesOf(schema).map(({ value }) => String(value)),

@@ -114,6 +114,12 @@ test("among hundreds of tools, the one that is asked for or named is called", as
   ]);
 });
 
+test("a tool with thousands of choices is still called", async () => {
+  const colour = { description: "red (warm), ".repeat(2000), enum: Array.from({ length: 7000 }, (_, n) => `red${n}`) };
+  const { calls } = await say('Paint it "red7"', [tool("paint", "Paints a wall", { colour })]);
+  expect(calls).toMatchObject([{ arguments: { colour: "red7" } }]);
+});
+
 test.each([
   ["128*7", ["calculate"], /^$/],
   ["토지 책을 검색해줘", ["search_books"], /^$/],

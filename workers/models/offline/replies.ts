@@ -1,4 +1,4 @@
-import { isObject } from "../../platform/json.ts";
+import { isObject, nestsTooDeep } from "../../platform/json.ts";
 import { cut } from "../../platform/text.ts";
 import { guessOrigin } from "../aliases.ts";
 import { type Parameter, takesDate, typeOf } from "./arguments.ts";
@@ -94,7 +94,7 @@ function kindOf({ kinds }: Phrases, parameter: Parameter): string {
 function readable(text: string): string {
   const asList = (json: string) => {
     try {
-      return /^\s*[[{]/.test(json) ? outline(JSON.parse(json), "").join("\n") || json : json;
+      return /^\s*[[{]/.test(json) && !nestsTooDeep(json) ? outline(JSON.parse(json), "").join("\n") || json : json;
     } catch {
       return null;
     }

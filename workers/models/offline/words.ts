@@ -55,13 +55,12 @@ function alike(a: string, b: string): boolean {
 
 /** A word of the message, with everything that it may stand for. */
 export interface Term {
-  word: string;
+  /** The word itself comes first. */
   meanings: string[];
 }
 
 export function termsOf(text: string): Term[] {
   return [...new Set(wordsOf(text))].map((word) => ({
-    word,
     meanings: [word, ...synonyms.filter((line) => line.some((entry) => alike(word, entry))).flat()],
   }));
 }

@@ -63,6 +63,15 @@ test.each([
     ],
   ],
   [
+    "brackets and quotes inside a text",
+    [
+      piece({ id: "a" }, "f", '{"n":"}\\"}'),
+      piece({ id: "b" }, null, '","n":1}'),
+      piece({ id: "c" }, null, '{"n":2}'),
+      piece({}, "f", ""),
+    ],
+  ],
+  [
     "the name last",
     [
       piece({ index: 0, id: "a" }, null, '{"n":1}'),
@@ -138,4 +147,21 @@ test("an answer that comes whole instead of streamed is read", async () => {
   const ai = { run: async () => ({ choices: [{ message: { content: "All at once" }, finish_reason: "stop" }] }) };
   const model = await openModel({ id: "workers-ai:@cf/any", ai, allowLocal: false });
   expect(await ask(model)).toMatchObject({ text: "All at once", end: "done", usage: null });
+});
+
+test.each([
+  ["the arguments of a call without a name", () => piece({}, null, "x".repeat(50_000)), "without end"],
+  ["calls with huge ids", (n) => piece({ index: n, id: `${n}`.repeat(500_000) }, "f", ""), "without end"],
+  ["deep nesting", () => `{"error":${"[".repeat(50_000)}${"]".repeat(50_000)}}`, "nests too deep"],
+  ["countless values", () => `[${"{},".repeat(600_000)}{}]`, "too many values"],
+  ["errors whose code is no number", () => ({ error: { code: { toString: 1 }, message: "Odd" } }), "Odd"],
+])("a stream of %s is broken off, and its request aborted", async (_what, event, cause) => {
+  function* endless() {
+    for (let n = 0; ; n++) yield event(n);
+  }
+  const { model, requests } = await scripted("compatible", (_request, index) =>
+    index ? "Fine" : { events: endless() },
+  );
+  expect((await ask(model, { tools })).notices).toMatchObject([{ message: expect.stringContaining(cause) }]);
+  await requests[0].aborted;
 });

@@ -1,4 +1,6 @@
 const [OPEN, CLOSE] = ["<think>", "</think>"];
+/** Of blank text before a tag. A model that is stuck may send nothing else. */
+const MAX_HELD = 100;
 
 type Say = (type: "text-delta" | "reasoning-delta", delta: string) => void;
 
@@ -19,7 +21,7 @@ export function separateThoughts(say: Say): { write(delta: string): void; end():
     else if (place === "after") {
       if (start) move("answer", start);
     } else if (start.startsWith(OPEN)) move("thinking", start.slice(OPEN.length));
-    else if (OPEN.startsWith(start)) held = text;
+    else if (OPEN.startsWith(start) && text.length <= MAX_HELD) held = text;
     else move("answer", text);
   }
 

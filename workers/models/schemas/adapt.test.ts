@@ -3,7 +3,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { PROVIDER_NAMES, PROVIDERS } from "../../../test/fixtures/providers.ts";
 import { adaptSchema } from "./adapt.ts";
-import { DIALECTS, providerRefusals } from "./refusals.ts";
+import { DIALECTS } from "./dialects.ts";
+import { providerRefusals } from "./refusals.ts";
 
 const adapt = (schema, dialect = {}) => adaptSchema(schema, dialect).schema;
 const object = (properties, more = {}) => ({ type: "object", properties, ...more });
@@ -63,6 +64,18 @@ test("references that multiply give a bounded schema", () => {
   expect(JSON.stringify(adapt({ $ref: "#/$defs/0", $defs })).length).toBeLessThan(100_000);
 });
 
+test("a large target is read once, however many references name it", () => {
+  let reads = 0;
+  const target = new Proxy({ enum: ["a"] }, { get: (schema, keyword) => ++reads && schema[keyword] });
+  const readsFor = (length) => {
+    reads = 0;
+    const properties = Object.fromEntries(Array.from({ length }, (_, n) => [n, { $ref: "#/$defs/a" }]));
+    adapt(object(properties, { $defs: { a: target } }));
+    return reads;
+  };
+  expect(readsFor(4000)).toBe(readsFor(3000));
+});
+
 test("an author is told what providers would refuse", () => {
   const kinds = (name, inputSchema) => providerRefusals({ name, inputSchema }).map(({ kind }) => kind);
   expect(kinds("fine", object({ a: text }))).toEqual([]);
@@ -79,6 +92,7 @@ const { messy, sound } = fc.letrec((tie) => {
   const list = (self) => fc.array(tie(self), { minLength: 1, maxLength: 2 });
   const junk = (value) =>
     fc.oneof({ weight: 5, arbitrary: value }, { weight: 1, arbitrary: fc.jsonValue({ maxDepth: 1 }) });
+  const closedOr = (schema) => fc.oneof(fc.constant(false), schema);
   const type = fc.constantFrom("object", "array", "string", "integer", ["object", "null"]);
   return {
     messy: some(
@@ -99,10 +113,20 @@ const { messy, sound } = fc.letrec((tie) => {
     ),
     sound: fc.oneof(
       { maxDepth: 3 },
-      fc.constantFrom(text, { type: "integer" }, { const: "a" }, {}),
+      fc.constantFrom(text, { type: "integer" }, { const: "a" }, {}, { $ref: "#/$defs/a" }, { $ref: "#" }),
       fc.record({ type: fc.constant("array"), items: tie("sound") }),
-      fc.record({ type: fc.constant("object"), properties: map("sound"), required: fc.subarray(["a", "b"]) }),
+      fc.record({ type: fc.constant("array"), prefixItems: list("sound"), items: closedOr(tie("sound")) }),
+      fc.record(
+        {
+          type: fc.constant("object"),
+          properties: fc.dictionary(fc.constantFrom("a", "b"), tie("sound")),
+          required: fc.subarray(["a", "b"]),
+          additionalProperties: closedOr(tie("sound")),
+        },
+        { requiredKeys: ["type", "properties"] },
+      ),
       fc.record({ anyOf: list("sound") }),
+      fc.record({ oneOf: list("sound") }),
       fc.record({ allOf: list("sound") }),
     ),
   };
@@ -141,10 +165,17 @@ test("the copy allows whatever the original allows", () => {
       fc.dictionary(fc.constantFrom("a", "b"), tie("value")),
     ),
   }));
-  const fits = (schema, data) => new Validator(structuredClone(schema), "2020-12").validate(data).valid;
-  const property = fc.property(sound, fc.array(value, { minLength: 10 }), (inner, values) => {
-    const schema = object({ a: inner });
-    for (const a of values) expect(!fits(schema, { a }) || fits(adapt(schema), { a })).toBe(true);
+  const fits = (schema) => {
+    const validator = new Validator(JSON.parse(JSON.stringify(schema)), "2020-12");
+    return (a) => validator.validate({ a }).valid;
+  };
+  const property = fc.property(sound, fc.array(value, { minLength: 20 }), (inner, values) => {
+    const schema = object(
+      { a: inner },
+      { $defs: { a: { type: "array", items: { anyOf: [text, { $ref: "#/$defs/a" }] } } } },
+    );
+    const allowed = values.filter(fits(schema));
+    expect(allowed.filter(fits(adapt(schema)))).toEqual(allowed);
   });
   return fc.assert(property, { seed: 1, numRuns: 300 });
 });

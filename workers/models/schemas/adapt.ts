@@ -1,16 +1,9 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isObject } from "../../platform/json.ts";
 import { legalize } from "../aliases.ts";
+import type { Dialect } from "./dialects.ts";
 import { listOf, mergeAll, mergeAny, propertiesOf, resolveReference } from "./flatten.ts";
 import { plainKeywords, typesOf } from "./keywords.ts";
-
-/** Where providers differ. Everything else is adapted the same way for all of them. */
-export interface Dialect {
-  /** Property names that do not match are renamed. */
-  propertyName?: RegExp;
-  /** The schema is compiled to a grammar, as llama.cpp and Ollama do. */
-  grammar?: boolean;
-}
 
 /** What had to be changed because some provider refuses it. */
 export type Repair = "rootType" | "rootUnion" | "properties" | "items" | "reference" | "propertyName";
@@ -30,6 +23,8 @@ interface Walk extends Omit<AdaptedSchema, "schema"> {
   dialect: Dialect;
   nodes: number;
   inlinedCharacters: number;
+  /** What stands for each target that is not inlined. A large one may be named by thousands of references. */
+  opened: Map<JsonObject, JsonObject>;
 }
 
 /** Where a node stands: its depth, and the targets of the references that led to it. */
@@ -43,7 +38,15 @@ interface Place {
  * every array with `items`. It may allow more than the original, against which the arguments are checked.
  */
 export function adaptSchema(root: JsonObject, dialect: Dialect): AdaptedSchema {
-  const walk: Walk = { root, dialect, nodes: 0, inlinedCharacters: 0, renamed: new Map(), repairs: new Set() };
+  const walk: Walk = {
+    root,
+    dialect,
+    nodes: 0,
+    inlinedCharacters: 0,
+    opened: new Map(),
+    renamed: new Map(),
+    repairs: new Set(),
+  };
   if (root.type !== "object") walk.repairs.add("rootType");
   if (root.anyOf || root.oneOf || root.allOf) walk.repairs.add("rootUnion");
   const place: Place = { depth: 0, inside: [root] };
@@ -74,22 +77,30 @@ function flatten(node: unknown, place: Place, walk: Walk, hops = 0): JsonObject 
   if (typeof $ref === "string") {
     walk.repairs.add("reference");
     const target = resolveReference(walk.root, $ref);
-    if (isObject(target)) parts.unshift(room ? inline(target, place, walk) : leftOpen(target));
+    if (isObject(target)) parts.unshift(room ? inline(target, place, walk) : leftOpen(target, walk));
   }
   return mergeAll([...parts.map((part) => flatten(part, place, walk, hops + 1)), own]);
 }
 
 function inline(target: JsonObject, place: Place, walk: Walk): JsonObject {
   const recursive = place.inside.includes(target);
-  if (recursive || walk.inlinedCharacters > BOUNDS.inlinedCharacters) return leftOpen(target);
+  if (recursive || walk.inlinedCharacters > BOUNDS.inlinedCharacters) return leftOpen(target, walk);
   walk.inlinedCharacters += JSON.stringify(target).length;
   place.inside.push(target);
   return target;
 }
 
-function leftOpen(target: JsonObject): JsonObject {
+function leftOpen(target: JsonObject, { opened }: Walk): JsonObject {
+  const known = opened.get(target);
+  if (known) return known;
   const type = typesOf(target);
-  return { type, ...(type.includes("object") && { properties: {} }), ...(type.includes("array") && { items: {} }) };
+  const open = {
+    type,
+    ...(type.includes("object") && { properties: {} }),
+    ...(type.includes("array") && { items: {} }),
+  };
+  opened.set(target, open);
+  return open;
 }
 
 function adapt(node: unknown, place: Place, walk: Walk): JsonObject {
@@ -113,7 +124,8 @@ function adapt(node: unknown, place: Place, walk: Walk): JsonObject {
   if (types.includes("array")) {
     if (flat.items === undefined) walk.repairs.add("items");
     const tuple = listOf(flat.prefixItems ?? flat.items);
-    adapted.items = room ? child(tuple.length > 0 ? { anyOf: tuple } : flat.items) : {};
+    const rest = [flat.prefixItems ? flat.items : flat.additionalItems].filter(isObject);
+    adapted.items = room ? child(tuple.length > 0 ? { anyOf: [...tuple, ...rest] } : flat.items) : {};
   }
   return adapted;
 }

@@ -84,5 +84,5 @@ function isPortablePattern(pattern: string): boolean {
 }
 
 function fitsGrammar(pattern: string): boolean {
-  return pattern.startsWith("^") && pattern.endsWith("$") && !/\\[a-zA-Z]|\d{4,}\}/.test(pattern);
+  return pattern.startsWith("^") && pattern.endsWith("$") && !/\\[a-zA-Z]|\d{4}\}/.test(pattern);
 }

@@ -1,20 +1,11 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { Tool } from "../../contract/mcp.ts";
-import type { Provider } from "../../contract/settings.ts";
 import { LEGAL_NAME } from "../aliases.ts";
-import { adaptSchema, type Dialect, type Repair } from "./adapt.ts";
+import { adaptSchema, type Repair } from "./adapt.ts";
+import { DIALECTS } from "./dialects.ts";
 import { typesOf } from "./keywords.ts";
 
 const MAX_SCHEMA_CHARACTERS = 120_000;
-
-export const DIALECTS: Record<Provider, Dialect> = {
-  openai: {},
-  anthropic: { propertyName: /^[A-Za-z0-9_.-]{1,64}$/ },
-  google: { propertyName: /^(?!\$ref$)/ },
-  "workers-ai": { grammar: true },
-  compatible: { grammar: true },
-  offline: {},
-};
 
 export interface Refusal {
   kind: Repair | "name" | "unusable";
