@@ -6,10 +6,12 @@ import { salvage } from "./lenient.ts";
 import { type Listed, readList } from "./lists.ts";
 import type { Sessions } from "./sessions.ts";
 import type { Endpoint, Outcome } from "./types.ts";
-import { type Patience, withDeadline } from "./wire/deadline.ts";
+import { withDeadline } from "./wire/deadline.ts";
 import { Refusal, RPC_CODES } from "./wire/refusal.ts";
 
-export interface BrowseOptions extends Partial<Patience> {
+const PATIENCE = { timeoutMs: 20_000, totalMs: 60_000 };
+
+export interface BrowseOptions {
   sessions: Sessions;
 }
 
@@ -18,11 +20,11 @@ type Send = (method: string, params: JsonObject) => Promise<JsonObject>;
 /** Runs requests that only read, under one deadline, and turns their failure into a value. */
 export async function browse<Result>(
   endpoint: Endpoint,
-  { sessions, ...patience }: BrowseOptions,
+  { sessions }: BrowseOptions,
   read: (send: Send) => Promise<Result>,
 ): Promise<Outcome<Result>> {
   try {
-    const result = await withDeadline(endpoint.url, { timeoutMs: 20_000, totalMs: 60_000, ...patience }, (deadline) =>
+    const result = await withDeadline(endpoint.url, PATIENCE, (deadline) =>
       read(async (method, params) => {
         const raw = await sessions.send(endpoint, { method, params, deadline });
         if (raw.resultType !== "input_required") return raw;

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { offered } from "../../test/support/asking.ts";
-import { aliasOf, aliasTools, LEGAL_NAME } from "./aliases.ts";
+import { aliasOf, aliasTools } from "./aliases.ts";
 
 const slug = fc.oneof(fc.constantFrom("ab", "1password", "-x"), fc.stringMatching(/^[a-z0-9-]{2,24}$/));
 const name = fc.oneof(
@@ -22,7 +22,7 @@ test("aliases are legal, unique, lead back to their tool, and do not depend on t
     const aliased = aliasTools(all);
     expect([...aliased.values()]).toEqual(all);
     for (const [alias, { server, tool }] of aliased) {
-      expect(alias).toMatch(LEGAL_NAME);
+      expect(alias).toMatch(/^[A-Za-z_][A-Za-z0-9_-]{0,63}$/);
       expect(alias).toBe(aliasOf(server, tool.name));
     }
   });

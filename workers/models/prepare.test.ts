@@ -59,7 +59,8 @@ test("any history is fitted to the window, keeps its newest turns and every call
       const { body, notices } = prepared(request, { contextTokens });
       const sent = JSON.stringify(body);
       expect(chat.refuse(JSON.parse(sent))).toBeNull();
-      expect(Buffer.byteLength(sent) / 3).toBeLessThan(contextTokens);
+      // A quarter of the window is the answer's. The body's own syntax is not all read as tokens.
+      expect(Buffer.byteLength(sent) / 3).toBeLessThan(contextTokens * 0.8);
 
       const kept = [...sent.matchAll(/<(\d+)>/g)].map(([, turn]) => Number(turn));
       expect(kept).toEqual([...dialogue.keys()].slice(-Math.max(1, kept.length)));
@@ -68,6 +69,13 @@ test("any history is fitted to the window, keeps its newest turns and every call
     },
   );
   return fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
+test("a turn of too many steps loses its earliest", () => {
+  const steps = Array.from({ length: 20 }, (_, n) => ({ said: "", results: [`[${n}] ${"word ".repeat(500)}`] }));
+  const { body } = prepared({ messages: messagesOf([{ question: "Go", steps }]) }, { contextTokens: 4000 });
+  const sent = JSON.stringify(body);
+  expect([sent.includes("[0]"), sent.includes("[19]")]).toEqual([false, true]);
 });
 
 test("the user is told when older messages were not even loaded", () => {

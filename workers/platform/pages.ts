@@ -17,17 +17,12 @@ export function readCursor<Position>({ cursor }: PageQuery, shape: z.ZodType<Pos
 export function toPage<Row>(rows: Row[], { limit }: PageQuery, positionOf: (row: Row) => unknown): Page<Row> {
   const items = rows.slice(0, limit);
   const last = rows.length > limit ? items.at(-1) : undefined;
-  const position = last && new TextEncoder().encode(JSON.stringify(positionOf(last)));
+  const position = last !== undefined && new TextEncoder().encode(JSON.stringify(positionOf(last)));
   return { items, nextCursor: position ? encodeBase64Url(position) : null };
 }
 
 /** Pages a list that is short enough to be held whole. */
 export function slicePage<Item>(all: Item[], query: PageQuery): Page<Item> {
   const start = readCursor(query, z.number().int().min(0)) ?? 0;
-  const { items, nextCursor } = toPage(
-    all.slice(start).map((item) => ({ item })),
-    query,
-    () => start + query.limit,
-  );
-  return { items: items.map(({ item }) => item), nextCursor };
+  return toPage(all.slice(start), query, () => start + query.limit);
 }

@@ -13,7 +13,7 @@ const text = { type: "string" };
 test("a plain schema is sent as it is", () => {
   const size = { type: "integer", description: "How many", minimum: 1, default: 10 };
   const schema = object(
-    { size, sort: { type: "string", enum: ["new", "old"] } },
+    { size, sort: { type: "string", enum: ["new", "old"] }, labels: object({}, { additionalProperties: text }) },
     { required: ["size"], additionalProperties: false },
   );
   for (const dialect of Object.values(DIALECTS)) expect(adapt(schema, dialect)).toEqual(schema);
