@@ -59,8 +59,8 @@ test("any history is fitted to the window, keeps its newest turns and every call
       const { body, notices } = prepared(request, { contextTokens });
       const sent = JSON.stringify(body);
       expect(chat.refuse(JSON.parse(sent))).toBeNull();
-      // A quarter of the window is the answer's. The body's own syntax is not all read as tokens.
-      expect(Buffer.byteLength(sent) / 3).toBeLessThan(contextTokens * 0.8);
+      // A quarter of the window is the answer's. The rest is slack for the body's own syntax, which no model reads.
+      expect(Buffer.byteLength(sent) / 3).toBeLessThan(contextTokens * 0.75 + 1000);
 
       const kept = [...sent.matchAll(/<(\d+)>/g)].map(([, turn]) => Number(turn));
       expect(kept).toEqual([...dialogue.keys()].slice(-Math.max(1, kept.length)));
