@@ -1,3 +1,4 @@
+import type { SkippedServer } from "../../contract/imports.ts";
 import type { Entry } from "./entries.ts";
 
 const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
@@ -42,5 +43,14 @@ export function addedEntries(text: string): Entry[] {
     // What follows -- is a local command, with options of its own.
     const isRemote = !words.includes("--") && (namesTransport || URL_START.test(words[at + 1] ?? ""));
     return { name: words[at] ?? "", fields: isRemote ? (endpointIn(words) ?? {}) : { command: words } };
+  });
+}
+
+/** The lines that hold such a command in a form that `addedEntries` passes over, as behind a prompt or in an `echo`. */
+export function unreadCommands(text: string): SkippedServer[] {
+  return text.split("\n").flatMap((line, at) => {
+    if (!/claude mcp add[ -]/.test(line) || line.match(ADD_LINE)) return [];
+    const reason = `The text at line ${at + 1} is not a plain claude mcp add command. Paste one alone, or its config.`;
+    return { name: "A command", reason };
   });
 }

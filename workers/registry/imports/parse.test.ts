@@ -53,6 +53,9 @@ describe("formats", () => {
       "a command with its options last": `$ claude mcp add weather ${URL} -s user -H 'X-Key: ${SECRET}' -t sse`,
       "a command in PowerShell": `claude mcp add --scope=user weather "${URL}" \`\n --header="X-Key: ${SECRET}"`,
       "a command for mcp-remote": `claude mcp add weather -- npx mcp-remote ${URL} --header X-Key:${SECRET}`,
+      "a command in colour": `\x1b[1;32m$\x1b(B\x1b[m \x1b[38:5:6m${COMMAND.replace("\n", "\x1b[K\n")}\x1b[0m`,
+      "a command with a terminal's link": COMMAND.replace(URL, `\x1b]8;;${URL}\x1b\\${URL}\x1b]8;;\x07`),
+      "a config in colour": CLAUDE_CODE.replace(/".*?"/g, "\x1b[34m$&\x1b[0m"),
       "a command beside its config": `\`\`\`sh\n${COMMAND}\n\`\`\`\nOr:\n\`\`\`json\n${CLAUDE_CODE}\n\`\`\``,
       "VS Code": { servers: { weather: { type: "http", url: URL, headers } } },
       "VS Code's settings": { "editor.tabSize": 2, mcp: { servers: { weather: { url: URL, headers } } } },
@@ -145,6 +148,14 @@ describe("what cannot be imported", () => {
     (rest) => {
       const skipped = [{ name: "weather", reason: expect.stringMatching(/stdio/) }];
       expect(parse(`claude mcp add weather ${rest}`)).toEqual({ servers: [], skipped });
+    },
+  );
+
+  test.each([`me@host:~$ ${COMMAND}`, `echo -e "\\033[32mclaude mcp add sky ${URL}\\033[0m"`])(
+    "a command that does not start its line is reported: %s",
+    (line) => {
+      const skipped = [{ name: "A command", reason: expect.stringContaining("line 3") }];
+      expect(parse(`${COMMAND}\n${line}`)).toEqual({ servers: [WEATHER], skipped });
     },
   );
 

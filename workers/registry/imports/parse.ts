@@ -1,7 +1,7 @@
 import type { ImportedServer, ParsedImport, SkippedServer } from "../../contract/imports.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { cut } from "../../platform/text.ts";
-import { addedEntries } from "./commands.ts";
+import { addedEntries, unreadCommands } from "./commands.ts";
 import { findEntries } from "./entries.ts";
 import { listingsOf } from "./listings.ts";
 import { type Document, type Passage, parseDocument } from "./syntax.ts";
@@ -21,6 +21,7 @@ export function parseImport(bytes: Uint8Array): ParsedImport {
     throw new ApiError("too_large", `The file has more code blocks than the limit of ${MOST_PASSAGES}.`);
   }
   const added = whole instanceof ApiError ? addedEntries(text) : [];
+  const unread = whole instanceof ApiError ? unreadCommands(text) : [];
   const blocks = passages.filter((passage) => addedEntries(passage.text).length === 0);
   const attempts = passages.length + added.length > 0 ? blocks.map(attempt) : [whole];
   const failures = attempts.filter((outcome) => outcome instanceof ApiError);
@@ -30,7 +31,7 @@ export function parseImport(bytes: Uint8Array): ParsedImport {
   const hidden = documents.flatMap((document) => document.hidden.flatMap((value) => findEntries(value) ?? []));
   if (sections.length + added.length === 0) throw failures[0] ?? nothingFound("The file names no MCP servers.");
   const entries = [...sections.flat(), ...added];
-  if (entries.length > MOST_ENTRIES) {
+  if (entries.length + unread.length > MOST_ENTRIES) {
     throw new ApiError("too_large", `The file has more servers than the limit of ${MOST_ENTRIES}.`);
   }
 
@@ -38,6 +39,7 @@ export function parseImport(bytes: Uint8Array): ParsedImport {
     ...entries.flatMap(listingsOf),
     ...hidden.map(({ name }) => ({ name: cut(name, 100), reason: "A later entry with the same name replaces it." })),
     ...failures.map(({ message }) => ({ name: "A code block", reason: message })),
+    ...unread,
   ]);
   return {
     servers: results.filter((result) => "url" in result),

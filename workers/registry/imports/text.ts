@@ -7,12 +7,16 @@ function encodingOf([first, second]: Uint8Array): string {
   return second === 0 || (first === 0xff && second === 0xfe) ? "utf-16le" : "utf-8";
 }
 
-/** UTF-8 or UTF-16, with one kind of line end and of space. */
+/** Colours and cursor moves, links and titles, and the choice of character set that `tput sgr0` writes. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
+const TERMINAL_CODE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)/g;
+
+/** UTF-8 or UTF-16, with one kind of line end and of space, and without a terminal's codes. */
 export function decodeText(bytes: Uint8Array): string {
   // Text copied from a web page is often indented with no-break spaces.
   const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   const unreadable = text.search(/[\0\ufffd]/);
-  if (unreadable < 0) return text;
+  if (unreadable < 0) return text.replace(TERMINAL_CODE, "");
   const line = text.slice(0, unreadable).split("\n").length;
   throw new ApiError("invalid_request", `The file cannot be read at line ${line}: it is not UTF-8 text.`, {
     hint: "Save it as UTF-8, or paste its text.",
