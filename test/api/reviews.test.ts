@@ -333,3 +333,16 @@ test("a restart applies the operator's settings to the samples and the findings"
   expect(await read(user, "/servers/calculator")).toMatchObject({ status: "published", revision: 1 });
   expect((await bindingOf(user, "calculator")).unavailable).toBeNull();
 });
+
+test("asking and withdrawing in a loop meets a rate limit, which leaves no entry in the log", async () => {
+  const { path } = await registerDraft(owner, { kind: "raw", tools: [echo] });
+  await product.restart({ RATE_LIMITS: "on" });
+  let rounds = 0;
+  let answer = await owner.post(`${path}/review`);
+  while (answer.status === 201 && ++rounds < 100) {
+    await succeeding(owner.delete(`${path}/review`));
+    answer = await owner.post(`${path}/review`);
+  }
+  expect(answer.body.error?.code).toBe("rate_limited");
+  expect(await allPages(owner, `${path}/log?limit=100`)).toHaveLength(2 * rounds);
+});

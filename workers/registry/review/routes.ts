@@ -24,6 +24,7 @@ serve(
     path: "/servers/{slug}/review",
     summary: "Ask for a review of your server's latest revision",
     access: "user",
+    rate: "inspections",
     status: 201,
     response: Review,
   },
