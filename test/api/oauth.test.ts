@@ -246,6 +246,20 @@ describe("with the owner's client", () => {
     expect((await call()).text).toBe("hello");
   });
 
+  it("keeps the approved revision's users signing in and renewing while the draft has another client", async () => {
+    const { user: owner, slug, provider, signIn } = await connected({}, issuedClient);
+    await publish(owner, admin, slug);
+    const member = await signUp(product);
+    await member.put(`/toolbox/${slug}`);
+
+    provider.clients.set("next", { secret: "the next client's secret" });
+    const next = { clientId: "next", clientSecret: "the next client's secret" };
+    await owner.patch(`/servers/${slug}`, { auth: { type: "oauth", ...issuedClient(provider.issuer), ...next } });
+    expect([await signIn(member), await signIn(owner)]).toEqual([null, null]);
+    provider.expireAccessTokens();
+    for (const user of [member, owner]) expect((await callByHand(user, slug)).text).toBe("hello");
+  });
+
   it("sends neither tokens nor the secret to a new token endpoint", async () => {
     const { user, slug, provider, signIn, state } = await connected({}, issuedClient);
     const tokenEndpoint = `${provider.issuer}/other`;

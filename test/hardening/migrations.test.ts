@@ -1,22 +1,43 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readClientSecret } from "../../workers/registry/client-secrets.ts";
 import { ROOT } from "../support/command.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { lossesOf, migrationsIn, upgradeFrom } from "./upgrade.ts";
+import { acrossUpgrade, lossesOf, migrationsIn, upgradeFrom } from "./upgrade.ts";
 
 const FOLDER = join(ROOT, "migrations");
 const MIGRATIONS = migrationsIn(FOLDER);
+const EARLIER = MIGRATIONS.slice(0, -1);
 
 /** By migration, what it changes on purpose, in the words of `lossesOf`. */
 const INTENDED: Record<string, string[]> = {};
 
-test.each(MIGRATIONS)("a data folder that was filled at %s holds the same after an upgrade", async (name) => {
+test.each(EARLIER)("a data folder that was filled at %s holds the same after an upgrade", async (name) => {
   const count = MIGRATIONS.indexOf(name) + 1;
   const intended = MIGRATIONS.slice(count).flatMap((later) => INTENDED[later] ?? []);
   const held = await upgradeFrom(FOLDER, count);
   expect(held.before.users).toHaveLength(3);
   expect(lossesOf(held).filter((loss) => !intended.includes(loss))).toEqual([]);
+});
+
+test("a client secret that was stored at the first migration still opens", async () => {
+  const MADANG_SECRET = "the secret of a data folder from before the upgrade";
+  const auth = { type: "oauth", clientId: "id", tokenEndpoint: "https://id.example.com/token" } as const;
+  // Spelled out, so that a change in how secrets are addressed or sealed cannot change both sides.
+  const write = (db) =>
+    db
+      .prepare(
+        `insert into servers (id, slug, status, latest_revision, created_at) values ('sky', 'sky', 'draft', 1, 0);
+        insert into client_secrets values
+          ('sky', '["id","https://id.example.com/token"]', '3a81f4f5.i51dZZLRLStN435r.Hf323HzG2K0qwpe1oZl3cdtaFSw')`,
+      )
+      .run();
+  const read = (DB) => {
+    const env = { DB, MADANG_SECRET, PUBLIC_URL: "http://127.0.0.1", SETUP_TOKEN: "setup" };
+    return readClientSecret(env as Env, { serverId: "sky", url: "https://sky.example.com/mcp", auth });
+  };
+  expect((await acrossUpgrade(FOLDER, 1, write, read)).after).toBe("hush");
 });
 
 test("the comparison finds what a migration loses, and passes what it adds", async () => {

@@ -15,14 +15,19 @@ export function migrationsIn(folder: string) {
 }
 
 /**
- * Fills a new data folder at the schema of the first `count` migrations, closes it, and opens it again with them all,
- * as an upgrade does. Gives what it held before and after.
+ * Writes to a new data folder at the schema of the first `count` migrations, closes it, and opens it again with them
+ * all, as an upgrade does. Gives what `write` and `read` gave.
  */
-export async function upgradeFrom(folder: string, count: number) {
+export async function acrossUpgrade(folder: string, count: number, write, read) {
   const [dataDir, earlier] = [scratchFolder(), scratchFolder()];
   for (const name of migrationsIn(folder).slice(0, count)) copyFileSync(join(folder, name), join(earlier, name));
-  const before = await withMigrated(dataDir, earlier, (db) => fill(db).then(() => readTables(db)));
-  return { before, after: await withMigrated(dataDir, folder, readTables) };
+  const before = await withMigrated(dataDir, earlier, write);
+  return { before, after: await withMigrated(dataDir, folder, read) };
+}
+
+/** What a data folder with every table filled held before and after an upgrade. */
+export function upgradeFrom(folder: string, count: number) {
+  return acrossUpgrade(folder, count, (db) => fill(db).then(() => readTables(db)), readTables);
 }
 
 /** What `before` holds and `after` does not. New tables and columns are no loss. */
@@ -39,7 +44,7 @@ export function lossesOf({ before, after }: { before: Tables; after: Tables }): 
   });
 }
 
-async function withMigrated<Result>(dataDir: string, folder: string, use: (db) => Promise<Result>) {
+async function withMigrated(dataDir: string, folder: string, use) {
   const options = { cf: false, modules: true, script: "", d1Databases: ["DB"], resourcePersistencePath: dataDir };
   const miniflare = new Miniflare(convertV4MiniflareOptions(options));
   try {

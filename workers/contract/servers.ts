@@ -63,7 +63,7 @@ export const Server = ServerSummary.extend({
   protocolVersion: z.string().nullable(),
   /** Whether the caller is a reviewer who is trying this revision while it is pending. */
   trying: z.boolean(),
-  /** Whether an OAuth client secret is stored. Only the owner is told. */
+  /** Whether an OAuth client secret is stored for this revision. Only the owner is told. */
   hasClientSecret: z.boolean(),
 }).meta({ id: "Server" });
 export type Server = z.infer<typeof Server>;

@@ -5,6 +5,7 @@ import type { Server, ServerSummary } from "../contract/servers.ts";
 import { hasRole } from "../platform/api.ts";
 import { database, retrying } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
+import { isSecretOf } from "./client-secrets.ts";
 import { publicUrl } from "./endpoint.ts";
 import { judge, withSeverities } from "./findings.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "./revisions.ts";
@@ -89,7 +90,7 @@ export async function readServer(env: Env, slug: string, user: User | null): Pro
       })
       .from(revisions)
       .innerJoin(servers, eq(servers.id, revisions.serverId))
-      .leftJoin(clientSecrets, eq(clientSecrets.serverId, servers.id))
+      .leftJoin(clientSecrets, isSecretOf(revision))
       .where(isRevision(server.id, revision.number))
       .get(),
   );

@@ -14,7 +14,8 @@ import { findDraft, readServer } from "./listings.ts";
 import { listMarket } from "./market.ts";
 import { createServer, deleteOwnServersStatements, exportOwnServers } from "./ownership.ts";
 import { publishing } from "./publication.ts";
-import { decideReview, requestReview } from "./review/reviews.ts";
+import { decideReview, requestReview, withdrawReview } from "./review/reviews.ts";
+import { reinstate, suspend, unpublish } from "./review/standing.ts";
 import { recordOffer, revise } from "./revisions.ts";
 import { updateSamples } from "./samples.ts";
 import { sweep } from "./sweep.ts";
@@ -97,6 +98,74 @@ test("a client secret opens only for its client id and token endpoint", async ()
   expect(await read({ scopes: ["more"] })).toBe("hush");
   expect(await read({ clientId: "other" })).toBeNull();
   expect(await read({ tokenEndpoint: "https://example.org/token" })).toBeNull();
+});
+
+describe.each([
+  ["client id", (name) => ({ auth: { type: "oauth", clientId: `"날씨\\\ud800${name}` } })],
+  ["token endpoint", (name) => ({ auth: { type: "oauth", clientId: "id", tokenEndpoint: `https://${name}.example` } })],
+  ["URL to discover from", (name) => ({ url: `/samples/${name}`, auth: { type: "oauth", clientId: "id" } })],
+])("of the secrets for each %s", (_field, fieldsOf) => {
+  /** A published server whose client is "a". Each client's secret is its name. */
+  async function published() {
+    const slug = crypto.randomUUID();
+    const first = await store(slug, fieldsOf("a"));
+    await commit(env, await keepClientSecret(env, first, "a"));
+    const clientOf = (name) => ({ ...first, ...fieldsOf(name) });
+    return {
+      slug,
+      async edit(name, secret = name) {
+        const { latest } = await findDraft(env, slug, owner);
+        const { statements } = await revise(env, latest, { ...latest, ...fieldsOf(name) });
+        await commit(env, [...statements, ...(await keepClientSecret(env, clientOf(name), secret ?? undefined))]);
+      },
+      ask: () => requestReview(env, slug, owner),
+      kept: async () => (await Promise.all([..."abcd"].map((name) => readClientSecret(env, clientOf(name))))).join(""),
+    };
+  }
+
+  test("the approved, the pending and the latest revision keep theirs", async () => {
+    const { slug, edit, ask, kept } = await published();
+    await edit("b");
+    await ask();
+    await edit("c");
+    expect(await kept()).toBe("abc");
+    await edit("d", null);
+    expect([await kept(), (await readServer(env, slug, owner)).hasClientSecret]).toEqual(["ab", false]);
+    await edit("a", null);
+    expect([await kept(), (await readServer(env, slug, owner)).hasClientSecret]).toEqual(["ab", true]);
+  });
+
+  test.each([
+    ["approving", "bc", ({ id }) => decideReview(env, id, owner, { decision: "approve" })],
+    ["rejecting", "ac", ({ id }) => decideReview(env, id, owner, { decision: "reject", note: "No" })],
+    ["asking again", "ac", ({ slug }) => requestReview(env, slug, owner)],
+    ["withdrawing", "ac", ({ slug }) => withdrawReview(env, slug, owner)],
+    ["unpublishing", "c", ({ slug }) => unpublish(env, slug, owner)],
+    ["a suspension", "ac", ({ slug }) => suspend(env, slug, owner, "No").then(() => reinstate(env, slug, owner))],
+  ])("%s leaves %s", async (_step, left, take) => {
+    const { slug, edit, ask, kept } = await published();
+    await edit("b");
+    const { id } = await ask();
+    await edit("c");
+    await take({ id, slug });
+    expect(await kept()).toBe(left);
+  });
+
+  test("a request for review that an edit overtakes submits the revision that still has one", async () => {
+    const { slug, edit, kept } = await published();
+    await edit("b");
+    let overtaking: Promise<void> | undefined;
+    const DB = {
+      prepare: (query) => env.DB.prepare(query),
+      async batch(statements) {
+        overtaking ??= edit("c");
+        await overtaking;
+        return env.DB.batch(statements);
+      },
+    };
+    const { revision } = await requestReview({ ...env, DB }, slug, owner);
+    expect([revision, await kept()]).toEqual([3, "ac"]);
+  });
 });
 
 test("calls at once are all counted, by tool, and make a server popular", async () => {

@@ -103,12 +103,17 @@ export const categories = sqliteTable(
 /** One row, which names the deploy and the setting that the samples were last published for. */
 export const sampleStamp = sqliteTable("sample_stamp", { stamp: text("stamp").primaryKey() });
 
-export const clientSecrets = sqliteTable("client_secrets", {
-  serverId: serverId().primaryKey(),
-  /** The client and token endpoint that the secret is for. */
-  audience: text("audience").notNull(),
-  sealed: text("sealed").notNull(),
-});
+/** One for each OAuth client in use: the owner's draft may name another than the approved revision does. */
+export const clientSecrets = sqliteTable(
+  "client_secrets",
+  {
+    serverId: serverId(),
+    /** The client and token endpoint that the secret is for. */
+    audience: text("audience").notNull(),
+    sealed: text("sealed").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.serverId, table.audience] })],
+);
 
 export const reviews = sqliteTable(
   "reviews",

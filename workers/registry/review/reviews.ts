@@ -4,12 +4,13 @@ import { isLinkUrl } from "../../contract/link.ts";
 import type { Decision, Review, ReviewStatus } from "../../contract/reviews.ts";
 import { commit, database, type Statement } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
+import { dropUnusedSecrets } from "../client-secrets.ts";
 import { judge } from "../findings.ts";
 import { type Draft, findDraft, findOwnServer } from "../listings.ts";
 import { publishing } from "../publication.ts";
 import { untilSettled } from "../races.ts";
 import { loadRevision, type ServerRow } from "../revisions.ts";
-import { reviews, trials } from "../tables.ts";
+import { reviews, servers, trials } from "../tables.ts";
 import { logged } from "./log.ts";
 import { findReview, noSuchReview, type ReviewRow, reviewOf } from "./queue.ts";
 
@@ -36,13 +37,18 @@ export async function requestReview(env: Env, slug: string, owner: User): Promis
     const { server, latest } = await findDraft(env, slug, owner);
     await checkReviewable(env, { server, latest });
     const revision = latest.number;
-    const review = { id, serverId: server.id, revision, baseRevision: server.approvedRevision, createdAt: new Date() };
+    // An edit since the read may have dropped this revision's client secret. The review then refers to no server, so
+    // the batch fails and is made again.
+    const isUnedited = and(eq(servers.id, server.id), eq(servers.latestRevision, revision));
+    const serverId = sql`coalesce((select ${servers.id} from ${servers} where ${isUnedited}), '')`;
+    const review = { id, serverId, revision, baseRevision: server.approvedRevision, createdAt: new Date() };
     await commit(env, [
       ...logged(env, server, { by: owner, action: "requested", revision }, { reviewId: id }),
       ...closingReview(env, server.id, "superseded"),
       database(env)
         .insert(reviews)
         .values({ ...review, status: "pending" }),
+      dropUnusedSecrets(env, server.id),
     ]);
   });
   return reviewOf(await findReview(env, id, owner), owner);
@@ -78,6 +84,7 @@ export function withdrawReview(env: Env, slug: string, owner: User): Promise<voi
     await commit(env, [
       ...logged(env, server, { by: owner, action: "withdrawn", revision: pending.revision }),
       ...closingReview(env, server.id, "withdrawn"),
+      dropUnusedSecrets(env, server.id),
     ]);
   });
 }
@@ -112,6 +119,7 @@ export async function decideReview(
       ...logged(env, server, { by: reviewer, action, revision: review.revision, note: note || null }),
       ...closingReview(env, server.id, action, note || null),
       ...(decision === "approve" ? publishing(env, server, revision) : []),
+      dropUnusedSecrets(env, server.id),
     ]);
   });
   return reviewOf(await findReview(env, id, reviewer), reviewer);

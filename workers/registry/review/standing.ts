@@ -6,6 +6,7 @@ import type { Suspension } from "../../contract/reviews.ts";
 import { commit, retrying } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pages.ts";
+import { dropUnusedSecrets } from "../client-secrets.ts";
 import { findOwnServer, findVisibleServer, noSuchServer, selectListings } from "../listings.ts";
 import { delisting, publishing } from "../publication.ts";
 import { untilSettled } from "../races.ts";
@@ -29,6 +30,7 @@ export function unpublish(env: Env, slug: string, owner: User): Promise<void> {
       ...logged(env, server, act, { reviewId: null }),
       ...closingReview(env, server.id, "withdrawn"),
       ...delisting(env, server, "draft"),
+      dropUnusedSecrets(env, server.id),
     ]);
   });
 }
@@ -43,6 +45,7 @@ export function suspend(env: Env, slug: string, reviewer: User, note: string): P
       ...logged(env, server, act, { suspensionNote: note }),
       ...closingReview(env, server.id, "rejected", note),
       ...delisting(env, server, "suspended"),
+      dropUnusedSecrets(env, server.id),
     ]);
   });
 }
