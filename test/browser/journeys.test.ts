@@ -223,6 +223,21 @@ describeInBrowser("with no setting given", () => {
     await page.getByText("Done", { exact: true }).waitFor();
   });
 
+  test("a toolbox that comes late neither offers to add its server nor pushes the open tab off a phone", async () => {
+    const user = await signUp(product);
+    const { slug } = (await user.post("/servers", { url: (await serve({})).url })).body;
+    const page = await visit(browser, user, "about:blank", { viewport: { width: 390, height: 844 } });
+    const late = Promise.withResolvers<void>();
+    await page.route("**/api/v1/toolbox?*", (route) => late.promise.then(() => route.continue()));
+    await page.goto(`/servers/${slug}/manage`);
+    await button(page, "Save changes").waitFor();
+    expect(await button(page.locator("header"), /^Add /).count()).toBe(0);
+    late.resolve();
+    await page.getByRole("link", { name: "Resources" }).waitFor();
+    const { x, width } = await page.getByRole("link", { name: "Manage" }).boundingBox();
+    expect(x + width).toBeLessThan(390);
+  });
+
   test("a link from outside fills the composer and sends nothing", async () => {
     const user = await signUp(product);
     const page = await visit(browser, user, "/chat?server=calculator&text=1+plus+1");

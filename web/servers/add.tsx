@@ -4,7 +4,7 @@ import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useLocation } from "wouter";
 import type { ServerSummary } from "../../workers/contract/servers.ts";
 import { useUser } from "../api/session.ts";
-import { changeBinding, useBinding } from "../api/toolbox.ts";
+import { changeBinding, useBinding, useToolbox } from "../api/toolbox.ts";
 import { signInPath } from "../app/places.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/notice.tsx";
@@ -17,6 +17,7 @@ const ConnectDialog = lazy(async () => ({ default: (await import("./connect.tsx"
 export function AddButton({ server, size }: { server: ServerSummary; size?: "small" }): ReactNode {
   const user = useUser();
   const binding = useBinding(server.slug);
+  const unknown = useToolbox().isPending && user !== null;
   const [, navigate] = useLocation();
   const [connecting, setConnecting] = useState(false);
   const add = useMutation({
@@ -25,8 +26,10 @@ export function AddButton({ server, size }: { server: ServerSummary; size?: "sma
     onError: toastError,
   });
 
+  // Or every load would offer to add what is already there.
+  if (unknown) return null;
   if (!binding) {
-    const onClick = (): void => (user === null ? navigate(signInPath()) : add.mutate());
+    const onClick = (): void => (user ? add.mutate() : navigate(signInPath()));
     return (
       <Button size={size} icon={Plus} aria-label={t.addNamed(server.name)} busy={add.isPending} onClick={onClick}>
         {t.add}

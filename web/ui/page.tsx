@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 import { Link } from "wouter";
 import { classes } from "./classes.ts";
 
@@ -61,20 +61,21 @@ interface TabsProps {
   tabs: { href: string; label: ReactNode; current: boolean }[];
 }
 
-/** On a phone, the open tab can lie past the edge. */
-function reveal(tab: HTMLElement | null): void {
-  const strip = tab?.parentElement;
-  if (strip) strip.scrollLeft = tab.offsetLeft + (tab.offsetWidth - strip.offsetWidth) / 2;
-}
-
 /** Tabs are links, so that each one has an address and survives a reload. */
 export function Tabs({ label, tabs }: TabsProps): ReactNode {
+  const open = useRef<HTMLAnchorElement>(null);
+  // On a phone the open tab can lie past the edge, or be pushed there by tabs that come later.
+  useLayoutEffect(() => {
+    const tab = open.current;
+    const strip = tab?.parentElement;
+    if (strip) strip.scrollLeft = tab.offsetLeft + (tab.offsetWidth - strip.offsetWidth) / 2;
+  }, [tabs.length, tabs.find(({ current }) => current)?.href]);
   return (
     <nav aria-label={label} className="relative flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
       {tabs.map((tab) => (
         <Link
           key={tab.href}
-          ref={tab.current ? reveal : undefined}
+          ref={tab.current ? open : undefined}
           href={tab.href}
           aria-current={tab.current ? "page" : undefined}
           className={classes(

@@ -51,7 +51,7 @@ export function ServerChips({ chat, typed }: { chat: Chat; typed: string }): Rea
   const bindings = toolbox.filter(({ server }) => named?.includes(server) ?? true);
   const unbound = named?.filter((slug) => !toolbox.some(({ server }) => server === slug));
   return (
-    <fieldset aria-label={t.servers} className="relative flex gap-1.5 overflow-x-auto">
+    <fieldset aria-label={t.servers} className="relative flex max-h-24 gap-1.5 overflow-x-auto sm:flex-wrap">
       {bindings.map((binding) => (
         <Chip
           key={binding.server}
