@@ -7,13 +7,14 @@ import { type Field, startField } from "./workloads/field.ts";
 import { dialogueLength, marketSize, storage } from "./workloads/growth.ts";
 import { firstDelta, idleToolTurn, newToolTurn, warmToolTurn } from "./workloads/latency.ts";
 import { crowd, relay } from "./workloads/load.ts";
-import { startup } from "./workloads/startup.ts";
+import { coldToolTurn, startup } from "./workloads/startup.ts";
 
 /** These share one set of running contenders. */
 const SHARING: Record<string, (field: Field) => Promise<void>> = {
   first: firstDelta,
   warm: warmToolTurn,
-  idle: (field) => idleToolTurn(field, 12, 1.25),
+  idle: (field) => idleToolTurn(field, 12, { times: 1.25, of: "floor" }),
+  evicted: (field) => idleToolTurn(field, 25),
   "new-2026": (field) => newToolTurn(field, "2026", 1.3),
   "new-2025": (field) => newToolTurn(field, "2025", 2),
   relay,
@@ -25,6 +26,7 @@ const APART: Record<string, (upstreams: Upstreams) => unknown> = {
   market: marketSize,
   storage,
   startup,
+  cold: coldToolTurn,
 };
 
 const names = Object.keys({ ...SHARING, ...APART });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Contender, type Conversation, checkStored, timeTurn } from "../contenders/contender.ts";
-import { interleave, report } from "../figures.ts";
+import { type Goal, interleave, report } from "../figures.ts";
 import { type Era, newOrder, type Order } from "../upstreams.ts";
 import { type Field, settle } from "./field.ts";
 
@@ -11,14 +11,16 @@ const IDLE_SLOT_MS = 360;
 
 export async function firstDelta(field: Field): Promise<void> {
   const samples = await newDialogues(field, "2026", false);
-  report("New dialogue, time to the first delta", "ms", samples("firstDeltaMs"), { times: 1.35, of: "floor" });
-  report("The same, with making the dialogue", "ms", samples("openAndFirstDeltaMs"));
+  const goal: Goal = { times: 1.35, of: "floor" };
+  report("New dialogue, time to the first delta", "ms", samples("firstDeltaMs"), goal);
+  report("The same, with making the dialogue", "ms", samples("openAndFirstDeltaMs"), goal);
 }
 
 export async function newToolTurn(field: Field, era: Era, times: number): Promise<void> {
   const samples = await newDialogues(field, era, true);
-  report(`Tool turn, new dialogue, ${era} server`, "ms", samples("wholeMs"), { times, of: "floor" });
-  report("The same, with making the dialogue", "ms", samples("openAndWholeMs"));
+  const goal: Goal = { times, of: "floor" };
+  report(`Tool turn, new dialogue, ${era} server`, "ms", samples("wholeMs"), goal);
+  report("The same, with making the dialogue", "ms", samples("openAndWholeMs"), goal);
 }
 
 export async function warmToolTurn({ floor, hosts }: Field): Promise<void> {
@@ -31,7 +33,7 @@ export async function warmToolTurn({ floor, hosts }: Field): Promise<void> {
 }
 
 /** Each sample has a dialogue of its own. All get one turn, and then in the same order a second, `seconds` later. */
-export async function idleToolTurn({ floor, hosts }: Field, seconds: number, times: number): Promise<void> {
+export async function idleToolTurn({ floor, hosts }: Field, seconds: number, goal?: Goal): Promise<void> {
   const contenders = [floor, ...hosts];
   const rounds = await Promise.all(Array.from({ length: IDLE_ROUNDS.rounds }, () => openEach(contenders)));
   const idleSince = new Map<Conversation, number>();
@@ -45,7 +47,7 @@ export async function idleToolTurn({ floor, hosts }: Field, seconds: number, tim
     await sleep(Math.max(0, idleSince.get(conversation) + seconds * 1000 - performance.now()));
     return toolTurn(conversation).finally(conversation.close);
   });
-  report(`Tool turn, after ${seconds} s idle`, "ms", samples("wholeMs"), { times, of: "floor" });
+  report(`Tool turn, after ${seconds} s idle`, "ms", samples("wholeMs"), goal);
 }
 
 function newDialogues({ floor, hosts }: Field, era: Era, call: boolean) {

@@ -1,7 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { tempFolder } from "../../support/command.ts";
+import { checkStored, timeTurn } from "../contenders/contender.ts";
+import { startMadang } from "../contenders/madang.ts";
 import { quantile, report } from "../figures.ts";
+import { newOrder, type Upstreams } from "../upstreams.ts";
 import { wrangler } from "../wrangler.ts";
 
 const RUNS = 5;
@@ -20,4 +23,21 @@ export function startup(): void {
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** What start-up has put off: the first turn of an isolate loads the model's provider and the MCP client. */
+export async function coldToolTurn(upstreams: Upstreams): Promise<void> {
+  const madang = await startMadang(upstreams);
+  const times = [];
+  try {
+    while (times.length < RUNS) {
+      const [conversation, order] = [await madang.open("2026"), newOrder({ call: true })];
+      await madang.product.restart();
+      times.push((await timeTurn(conversation, order)).wholeMs);
+      await checkStored(conversation, order);
+    }
+  } finally {
+    await madang.stop();
+  }
+  report("Tool turn, the first after a start", "ms", { Madang: times });
 }
