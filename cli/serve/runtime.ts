@@ -11,6 +11,12 @@ import { readManifest, workerModules } from "./manifest.ts";
 import { migrate } from "./migrate.ts";
 import { inSource } from "./stacks.ts";
 
+// V8 sizes each heap for a large machine, and does not count the native memory behind a request. Without these flags
+// Miniflare's small isolates go without a full collection while the process grows by hundreds of MB.
+process.env.MINIFLARE_WORKERD_V8_FLAGS ??= "--optimize-for-size --initial-old-space-size=1";
+/** workerd's harmless remark that its own scripts were precompiled under other flags. */
+const ABOUT_FLAGS = /bootstrap compile cache failed its compatibility check/;
+
 // Miniflare ends workerd whenever this process exits.
 process.on("disconnect", () => process.exit());
 // The launcher may have gone while this module was loading.
@@ -36,7 +42,9 @@ async function run({ port, dataDir, settings }: Launch): Promise<void> {
     cf: false,
     // The layout of `wrangler --persist-to`, so that wrangler's own D1 and KV commands work on the folder.
     resourcePersistencePath: join(dataDir, "v3"),
-    handleStructuredLogs: ({ level, message }) => (level === "error" ? console.error : console.log)(inSource(message)),
+    handleStructuredLogs({ level, message }) {
+      if (!ABOUT_FLAGS.test(message)) (level === "error" ? console.error : console.log)(inSource(message));
+    },
   };
 
   // D1 alone comes first, so that no request or alarm meets an old schema.

@@ -47,6 +47,7 @@ test("the environment wins over .dev.vars, which wins over the defaults; SIGINT 
   writeFileSync(join(cwd, ".dev.vars"), '# Local\nSIGNUP=closed\nALLOW_LOCAL_SERVERS="false"\n');
   const launcher = serve(["--port", "0"], { cwd, env: { SIGNUP: "invite" } });
   const [, url] = await launcher.waitFor(READY);
+  expect(launcher.log().trim().split("\n"), "the setup link and the address, and no noise").toHaveLength(2);
   expect((await stranger({ url }).get("/instance")).body).toMatchObject({
     url,
     signUp: "invite",

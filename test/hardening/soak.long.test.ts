@@ -117,8 +117,6 @@ test(`${SECONDS} s of mixed use, with servers and the model failing at random, l
     MODELS: "compatible:scripted",
     COMPATIBLE_BASE_URL: model.url,
     TOOL_TIMEOUT_MS: "2000",
-    // Left alone, workerd's isolates keep hundreds of MB of garbage for minutes, which would hide a leak or pass for one.
-    MINIFLARE_WORKERD_V8_FLAGS: "--gc-global --max-semi-space-size=4",
   });
   onTestFinished(() => Promise.all([product.stop(), model.close(), ...servers.map(({ close }) => close())]));
   const world = { product, servers, admin: await signUpAdmin(product) };
