@@ -63,6 +63,12 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
     expect([body.messages.length, text]).toEqual([1000, sent]);
   });
 
+  test("a dialogue on the toolbox and the operator's model is made in two trips", async () => {
+    await stage.product.limitTrips(2);
+    expect((await stage.user.post("/dialogues", {})).body.model).toBe("compatible:scripted");
+    await stage.product.limitTrips(null);
+  });
+
   test("the count is real: with one trip, the turn waits", async () => {
     async function meanwhile(requests) {
       await expect.poll(stage.product.heldRequests).toBe(1);

@@ -52,6 +52,12 @@ export function modelChoicesQuery(env: Env, userId: string): Query<ModelChoice[]
   });
 }
 
+/** The id of the wanted model or of the default, where that is the same for every user and so needs no read. */
+export function commonModel(env: Env, wanted: string | undefined): string | undefined {
+  const { MODELS } = settingsOf(env);
+  return wanted === undefined && MODELS[0] === "offline" ? undefined : MODELS.find((id) => id === (wanted ?? id));
+}
+
 export async function listModelChoices(env: Env, userId: string): Promise<ModelChoice[]> {
   return read(modelChoicesQuery(env, userId));
 }

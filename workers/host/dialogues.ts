@@ -1,6 +1,6 @@
 import { and, desc, eq, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { modelChoicesQuery } from "../accounts/model-choices.ts";
+import { commonModel, modelChoicesQuery } from "../accounts/model-choices.ts";
 import { connectionsBy, goneServersBy } from "../bindings/connections.ts";
 import type { Page } from "../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../contract/dialogues.ts";
@@ -137,6 +137,8 @@ function found([dialogue]: Dialogue[]): Dialogue {
 
 /** Refuses a model or a server that the user cannot use, and returns the model's id, or the default's. */
 async function checkChoices(env: Env, userId: string, { model, servers }: DialogueFields): Promise<string> {
+  const common = commonModel(env, model);
+  if (common && !servers?.length) return common;
   const [choices, [gone]] = await readTogether(env, [
     modelChoicesQuery(env, userId),
     goneAmongQuery(env, { userId, slugs: JSON.stringify(servers ?? []) }),
