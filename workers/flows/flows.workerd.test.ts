@@ -100,20 +100,49 @@ describe("an account of 250 dialogues, whose oldest is used while the pages are 
       userId,
     );
     const reached = new Set();
+    const undrained = new Map();
     async function reach(id) {
       if (reached.add(id).size === 1)
         await run("update dialogues set updated_at = 'today' where id = ? || '100'", userId);
-      return { records: [], removedTurns: [] };
+      return { records: [], removedTurns: [], ...undrained.get(id) };
     }
     const DIALOGUE = { getByName: (id) => ({ empty: () => reach(id), undrained: () => reach(id) }) };
     const left = async () => (await run("select id from dialogues where user_id = ?", userId)).results;
-    return { userId, reached, left, busyEnv: { ...env, DIALOGUE } };
+    const prepare = vi.fn((sql) => env.DB.prepare(sql));
+    const DB = { prepare, batch: (statements) => env.DB.batch(statements) };
+    return { userId, reached, undrained, left, statements: prepare.mock.calls, busyEnv: { ...env, DIALOGUE, DB } };
   }
 
-  test("is exported whole", async () => {
-    const { userId, reached, busyEnv } = await busyAccount();
+  /** Gives each of the oldest dialogues a record, in a turn of its own, whose id is the dialogue's number and `position`. */
+  const addRecords = (userId, { position, dialogues, characters = 0 }) =>
+    run(
+      `insert into records (dialogue_id, position, id, turn_id, role, created_at, folded_text, content)
+        select id, ?2, substr(id, -3) || '.' || ?2, 'turn ' || ?2, 'user', '', '',
+          json_array(json_object('type', 'text', 'text', hex(zeroblob(?4 / 2))))
+        from dialogues where user_id = ?1 order by created_at limit ?3`,
+      ...[userId, position, dialogues, characters].map(String),
+    );
+
+  test("is exported whole, with what has not reached D1, in far fewer statements than dialogues", async () => {
+    const { userId, undrained, statements, busyEnv } = await busyAccount();
+    for (const position of [2, 1]) await addRecords(userId, { position, dialogues: 249 });
+    undrained.set(`${userId}101`, { records: [{ position: 3, id: "101.3" }] });
+    undrained.set(`${userId}102`, { removedTurns: ["turn 2"] });
+
     const { dialogues } = JSON.parse((await Array.fromAsync(exportAccount(busyEnv, userId))).join(""));
-    expect([dialogues.length, reached.size]).toEqual([250, 250]);
+    const expected = Array.from({ length: 250 }, (_, at) => [`${100 + at}.1`, `${100 + at}.2`]);
+    Object.assign(expected, { 1: ["101.1", "101.2", "101.3"], 2: ["102.1"], 249: [] });
+    expect(dialogues.map(({ records }) => records.map(({ id }) => id))).toEqual(expected);
+    expect(dialogues[0].records[0]).toEqual({ ...dialogues[1].records[0], id: "100.1" });
+    expect(statements.length).toBeLessThan(60);
+  });
+
+  test("is exported a few megabytes at a time", async () => {
+    const { userId, reached, busyEnv } = await busyAccount();
+    await addRecords(userId, { position: 1, dialogues: 6, characters: 1_500_000 });
+    const readAhead = [];
+    for await (const piece of exportAccount(busyEnv, userId)) if (piece.length > 1_000_000) readAhead.push(reached.size);
+    expect(readAhead).toEqual([2, 2, 4, 4, 104, 104]);
   });
 
   test("is deleted whole", async () => {
@@ -123,10 +152,9 @@ describe("an account of 250 dialogues, whose oldest is used while the pages are 
   });
 
   test("is deleted with far fewer D1 statements than dialogues, since an invocation has 1,000", async () => {
-    const { userId, busyEnv } = await busyAccount();
-    const prepare = vi.fn((sql) => env.DB.prepare(sql));
-    await deleteAccount({ ...busyEnv, DB: { prepare, batch: (statements) => env.DB.batch(statements) } }, userId);
-    expect(prepare.mock.calls.length).toBeLessThan(60);
+    const { userId, statements, busyEnv } = await busyAccount();
+    await deleteAccount(busyEnv, userId);
+    expect(statements.length).toBeLessThan(60);
   });
 
   test("is deleted with a dialogue that is begun at the last moment", async () => {

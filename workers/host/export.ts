@@ -3,19 +3,22 @@ import type { McpContent } from "../contract/mcp.ts";
 import type { Content } from "../contract/records.ts";
 import { jsonArray } from "../platform/download.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { everyDialogue } from "./dialogues.ts";
-import { everyRecord } from "./reading.ts";
+import { everyRecord, everyWholeDialogue, type WholeDialogue } from "./reading.ts";
 
 /** `{dialogue, records}`, in pieces. */
-export async function* dialogueAsJson(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
-  yield `{"dialogue":${JSON.stringify(dialogue)},"records":`;
-  yield* jsonArray(everyRecord(env, { userId, dialogueId: dialogue.id }));
-  yield "}";
+export function dialogueAsJson(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
+  return asJson({ dialogue, records: everyRecord(env, { userId, dialogueId: dialogue.id }) });
 }
 
 /** An array of all of a user's dialogues, in pieces. */
 export function dialoguesAsJson(env: Env, userId: string): AsyncGenerator<string> {
-  return jsonArray(everyDialogue(env, userId), (dialogue) => dialogueAsJson(env, userId, dialogue));
+  return jsonArray(everyWholeDialogue(env, userId), asJson);
+}
+
+async function* asJson({ dialogue, records }: WholeDialogue): AsyncGenerator<string> {
+  yield `{"dialogue":${JSON.stringify(dialogue)},"records":`;
+  yield* jsonArray(records);
+  yield "}";
 }
 
 export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {

@@ -18,9 +18,12 @@ export interface Undrained {
 }
 
 const SEARCHED_CHARACTERS = 100_000;
+/** About what a record has besides its content. */
+const RECORD_BYTES = 300;
 
 const { dialogueId, foldedText, position, id, turnId, role, content, model, usage, createdAt, replay } = records;
-const storedColumns = { position, id, turnId, role, content, model, usage, createdAt, replay };
+const shownColumns = { id, turnId, role, content, model, usage, createdAt };
+const storedColumns = { position, ...shownColumns, replay };
 
 export function toRecord({ position: _position, replay: _replay, ...record }: StoredRecord): DialogueRecord {
   return record;
@@ -53,6 +56,35 @@ export async function readRecords(
   const drained = await retrying(() => select(env, where).limit(limit));
   const newest = drained.at(-1)?.position ?? after;
   return [...drained, ...undrained.records.filter((record) => record.position > newest)].slice(0, limit);
+}
+
+/** The bytes of records that D1 has for each of a user's dialogues. `octet_length` does not read what it measures. */
+export async function measureDialogues(env: Env, userId: string): Promise<Map<string, number>> {
+  const rows = await retrying(() =>
+    database(env)
+      .select({ dialogueId, bytes: sql<number>`sum(octet_length(${content}) + ${RECORD_BYTES})` })
+      .from(records)
+      .innerJoin(dialogues, eq(dialogues.id, dialogueId))
+      .where(eq(dialogues.userId, userId))
+      .groupBy(dialogueId),
+  );
+  return new Map(rows.map((row) => [row.dialogueId, row.bytes]));
+}
+
+/** All the records that D1 has for each of these dialogues. */
+export async function readDrained(env: Env, userId: string, ids: string[]): Promise<Map<string, DialogueRecord[]>> {
+  const found = new Map<string, DialogueRecord[]>(ids.map((each) => [each, []]));
+  if (ids.length === 0) return found;
+  const rows = await retrying(() =>
+    database(env)
+      .select({ dialogueId, record: shownColumns })
+      .from(records)
+      .innerJoin(dialogues, eq(dialogues.id, dialogueId))
+      .where(and(eq(dialogues.userId, userId), inArray(dialogueId, listOf(ids))))
+      .orderBy(dialogueId, position),
+  );
+  for (const row of rows) found.get(row.dialogueId)?.push(row.record);
+  return found;
 }
 
 export function readTurn(env: Env, key: DialogueKey, turn: string): Promise<StoredRecord[]> {

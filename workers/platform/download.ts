@@ -16,7 +16,7 @@ export function download(name: string, mimeType: string, pieces: AsyncIterable<s
 
 /** A JSON array in pieces, so that only one item is in memory at a time. `write` gives an item's own pieces. */
 export async function* jsonArray<Item>(
-  items: AsyncIterable<Item>,
+  items: AsyncIterable<Item> | Item[],
   write: (item: Item) => AsyncIterable<string> | string[] = (item) => [JSON.stringify(item)],
 ): AsyncGenerator<string> {
   let before = "[";
