@@ -1,13 +1,9 @@
-import { and, eq } from "drizzle-orm";
 import { userOfTokenHash } from "../accounts/tokens.ts";
 import type { User } from "../contract/accounts.ts";
 import type { NewServer } from "../contract/servers.ts";
-import { ownerOfLink } from "../link/hop.ts";
 import { Relay } from "../link/relay.ts";
-import { database, retrying } from "../platform/database.ts";
 import { noteHealth } from "../registry/health.ts";
-import { isLatestRevision } from "../registry/revisions.ts";
-import { revisions, servers } from "../registry/tables.ts";
+import { findLinked } from "../registry/listings.ts";
 import { refreshServer, registerServer } from "./servers.ts";
 
 /** The relay, joined to the accounts and the registry that it may not import. */
@@ -28,15 +24,4 @@ export async function listLink(env: Env, owner: User, input: NewServer): Promise
   if (!known) return registerServer(env, owner, input, input.url);
   await refreshServer(env, known.slug, owner);
   return known.slug;
-}
-
-function findLinked(env: Env, url: string) {
-  return retrying(() =>
-    database(env)
-      .select({ serverId: servers.id, slug: servers.slug, revision: revisions.number, url: revisions.url })
-      .from(servers)
-      .innerJoin(revisions, isLatestRevision)
-      .where(and(eq(servers.ownerId, ownerOfLink(url)), eq(revisions.url, url)))
-      .get(),
-  );
 }

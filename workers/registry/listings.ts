@@ -2,6 +2,7 @@ import { and, eq, getTableColumns, isNotNull, or, type SQL, sql } from "drizzle-
 import { users } from "../accounts/tables.ts";
 import type { User } from "../contract/accounts.ts";
 import type { Server, ServerSummary } from "../contract/servers.ts";
+import { ownerOfLink } from "../link/hop.ts";
 import { hasRole } from "../platform/api.ts";
 import { database, retrying } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
@@ -156,4 +157,16 @@ export async function findDraft(env: Env, slug: string, owner: User): Promise<Dr
   );
   if (!draft) throw noSuchServer(slug);
   return draft;
+}
+
+/** The server that a link's stored URL leads to, if it has been listed. */
+export function findLinked(env: Env, url: string) {
+  return retrying(() =>
+    database(env)
+      .select({ serverId: servers.id, slug: servers.slug, revision: revisions.number, url: revisions.url })
+      .from(servers)
+      .innerJoin(revisions, isLatestRevision)
+      .where(and(eq(servers.ownerId, ownerOfLink(url)), eq(revisions.url, url)))
+      .get(),
+  );
 }

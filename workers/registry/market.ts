@@ -1,10 +1,11 @@
-import { and, desc, eq, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { User } from "../contract/accounts.ts";
 import type { Page } from "../contract/common.ts";
 import type { ServerQuery, ServerSummary } from "../contract/servers.ts";
 import { retrying } from "../platform/database.ts";
 import { readCursor, toPage } from "../platform/pages.ts";
+import { listOf } from "../platform/queries.ts";
 import { type ListingRow, selectListings, summaryOf } from "./listings.ts";
 import { isApprovedRevision, isLatestRevision } from "./revisions.ts";
 import { searchMarket, searchOwn } from "./search/index.ts";
@@ -59,8 +60,8 @@ async function browse(env: Env, { holds, shows, date }: Shelf, query: ServerQuer
 /** The rows for a search's ids, in its order. */
 async function pick(env: Env, { holds, shows }: Shelf, found: Page<string>): Promise<Page<ListingRow>> {
   if (found.items.length === 0) return { ...found, items: [] };
-  // One JSON parameter, since a statement takes only 100. The plus keeps the planner on the ids and off `holds`.
-  const chosen = sql`${servers.id} in (select value from json_each(${JSON.stringify(found.items)}))`;
+  const chosen = inArray(servers.id, listOf(found.items));
+  // The plus keeps the planner on the ids and off `holds`.
   const rows = await retrying(() => selectListings(env, shows).where(and(chosen, sql`+(${holds})`)));
   const byId = new Map(rows.map((row) => [row.server.id, row]));
   return { ...found, items: found.items.flatMap((id) => byId.get(id) ?? []) };
