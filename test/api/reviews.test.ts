@@ -343,6 +343,6 @@ test("asking and withdrawing in a loop meets a rate limit, which leaves no entry
     await succeeding(owner.delete(`${path}/review`));
     answer = await owner.post(`${path}/review`);
   }
-  expect(answer.body.error?.code).toBe("rate_limited");
+  expect(answer.body.error).toMatchObject({ code: "rate_limited", message: expect.stringContaining("about servers") });
   expect(await allPages(owner, `${path}/log?limit=100`)).toHaveLength(2 * rounds);
 });
