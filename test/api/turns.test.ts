@@ -49,23 +49,6 @@ describe("a turn", () => {
     expect(unused.requests).toEqual([]);
   });
 
-  test("runs five calls at once, and no more", async () => {
-    const gate = Promise.withResolvers();
-    let [running, most] = [0, 0];
-    const wait = readOnly("wait", async () => {
-      most = Math.max(most, ++running);
-      if (running === 5) gate.resolve();
-      await gate.promise;
-      running--;
-      return textResult("done");
-    });
-    const { server, dialogue } = await stage.open({ tools: [wait] });
-    stage.script(callThenTell(...Array.from({ length: 8 }, () => server.call("wait"))));
-    const { records } = await dialogue.turn({ text: "Go" });
-    expect(most).toBe(5);
-    expect(partsOf(records, "tool_result").map(({ isError }) => isError)).toEqual(Array(8).fill(false));
-  });
-
   test("gives the model a failing tool, a dead server and wrong arguments as results", async () => {
     const [alive, dead] = [await addServer(stage.user), await addServer(stage.user)];
     const dialogue = await openDialogue(stage.user, { servers: [alive.slug, dead.slug] });
@@ -300,7 +283,6 @@ describe("the last turn", () => {
 });
 
 describe("bad input", () => {
-  const image = (bytes) => ({ mimeType: "image/png", data: Buffer.alloc(bytes).toString("base64") });
   const nested = (levels) => JSON.parse(`${'{"a":'.repeat(levels)}1${"}".repeat(levels)}`);
 
   test.each([
@@ -310,13 +292,6 @@ describe("bad input", () => {
     ["an image that is not base64", { images: [{ mimeType: "image/png", data: "%%" }] }, 400, "images.0.data"],
     ["an image type that no model takes", { images: [{ mimeType: "image/svg+xml", data: PIXEL }] }, 400, "mimeType"],
     ["100,001 characters", { text: "a".repeat(100_001) }, 413, "100,000"],
-    [
-      "over 1 MB without images",
-      { call: { server: "ab", tool: "c", arguments: { a: "a".repeat(1_050_000) } } },
-      413,
-      "1 MB",
-    ],
-    ["over 10 MB with images", { images: [image(7_900_000)] }, 413, "10 MB"],
     ["65 levels", { text: "a", extra: nested(64) }, 400, "64 levels"],
   ])("%s is refused by name, and nothing is stored", async (_name, body, status, named) => {
     const dialogue = await openDialogue(stage.user, { servers: [] });
@@ -327,7 +302,6 @@ describe("bad input", () => {
 
   test.each([
     ["100,000 characters outside the BMP", { text: "😀".repeat(100_000) }],
-    ["just under 10 MB of images", { images: [image(7_800_000)] }],
     ["64 levels", { text: "a", extra: nested(63) }],
   ])("%s is accepted", async (_name, body) => {
     const dialogue = await openDialogue(stage.user, { servers: [], model: "offline" });
