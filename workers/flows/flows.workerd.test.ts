@@ -1,5 +1,8 @@
+import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
+import { replaceBindings } from "../../test/support/faults.ts";
 import { requireConnection } from "../bindings/connections.ts";
 import { forgetOrphans } from "../bindings/erasure.ts";
 import { listToolbox } from "../bindings/items.ts";
@@ -83,6 +86,38 @@ describe("deleting a server", () => {
     await later(slug);
     expect(await keysOf(userId)).toEqual([]);
   });
+});
+
+test("a turn that begins while its dialogue drains to be deleted is stopped", async () => {
+  const [called, answer, writable] = Array.from({ length: 3 }, () => Promise.withResolvers());
+  function run() {
+    called.resolve();
+    return answer.promise;
+  }
+  const mcp = rawHandler({ name: "slow", tools: [{ name: "wait", inputSchema: { type: "object" }, run }] });
+  vi.stubGlobal("fetch", (input, init) => mcp(new Request(input, init)));
+  onTestFinished(vi.unstubAllGlobals);
+  const server = await registerServer(env, owner, { url: "https://slow.test/mcp" });
+  const key = { userId: owner.id, dialogueId: (await createDialogue(env, owner.id, { servers: [] })).id };
+  async function batch(statements) {
+    if (statements.some(({ statement }) => !statement.startsWith("select"))) await writable.promise;
+    return env.DB.batch(statements);
+  }
+  replaceBindings({ DB: { prepare: (sql) => env.DB.prepare(sql), batch } });
+
+  const { last } = await runInDurableObject(env.DIALOGUE.getByName(key.dialogueId), async (object) => {
+    await object.start(key, { id: "undrained", text: "Hello" });
+    await object.summary("undrained");
+    const emptied = object.empty();
+    await object.start(key, { id: "late", call: { server, tool: "wait", arguments: {} } });
+    const ended = object.summary("late");
+    await called.promise;
+    writable.resolve();
+    await emptied;
+    answer.resolve({ content: [] });
+    return ended;
+  });
+  expect(last).toMatchObject({ turnId: "late", reason: "stopped" });
 });
 
 describe("an account of 250 dialogues, whose oldest is used while the pages are turned,", () => {
