@@ -9,7 +9,7 @@ import type { Holder } from "./vault.ts";
 
 // An orphan is a credential whose server has been deleted. No call can use it, and only its binding's row leads to it.
 
-/** Each is a call to its Grant, or two. That many subrequests are left to an invocation that also sweeps the market. */
+/** Each is a call to its Grant, or three. That many subrequests are left to an invocation that also sweeps the market. */
 const ORPHANS_PER_INVOCATION = 500;
 
 const isOrphan = isNull(servers.id);

@@ -86,6 +86,20 @@ describe("deleting a server", () => {
     await later(slug);
     expect(await keysOf(userId)).toEqual([]);
   });
+
+  test("leaves no credential behind for a user who then registers its slug", async () => {
+    const heir = { id: "heir", role: "user" };
+    await publish("freed");
+    await putBinding(env, heir.id, "freed", { credentials: input.credentials });
+    const down = { erase: () => Promise.reject(new Error("The object is down")) };
+    const GRANT = { getByName: (name) => (name.startsWith(heir.id) ? down : env.GRANT.getByName(name)) };
+    await deleteServer({ ...env, GRANT }, "freed", owner);
+    expect(await keysOf(heir.id)).toHaveLength(1);
+
+    const auth = { type: "header", headers: [{ name: WEATHER_KEY.header, description: "" }] };
+    await registerServer(env, heir, { url: input.url, slug: "freed", auth });
+    expect(await keysOf(heir.id)).toEqual([]);
+  });
 });
 
 test("a turn that begins while its dialogue drains to be deleted is stopped", async () => {
@@ -176,7 +190,8 @@ describe("an account of 250 dialogues, whose oldest is used while the pages are 
     const { userId, reached, busyEnv } = await busyAccount();
     await addRecords(userId, { position: 1, dialogues: 6, characters: 1_500_000 });
     const readAhead = [];
-    for await (const piece of exportAccount(busyEnv, userId)) if (piece.length > 1_000_000) readAhead.push(reached.size);
+    for await (const piece of exportAccount(busyEnv, userId))
+      if (piece.length > 1_000_000) readAhead.push(reached.size);
     expect(readAhead).toEqual([2, 2, 4, 4, 104, 104]);
   });
 

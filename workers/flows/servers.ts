@@ -1,6 +1,6 @@
 import { audienceOf, matchHeaders } from "../bindings/audience.ts";
 import { storeCredentials, withCredential } from "../bindings/credentials.ts";
-import { deletePinsStatement, forgetOrphans, forgetUserCredentials } from "../bindings/erasure.ts";
+import { deletePinsStatement, forgetOrphans, forgetUserCredentials, forgetUserOrphans } from "../bindings/erasure.ts";
 import { bindOrShelveStatements, bindStatements, unbindStatements } from "../bindings/toolbox.ts";
 import type { User } from "../contract/accounts.ts";
 import type { NewServer, ServerChanges } from "../contract/servers.ts";
@@ -42,6 +42,7 @@ export async function registerServer(
   const names = [text.name, serverInfo?.name, serverInfo?.title, siteName(address)].flatMap((name) => name ?? []);
   const target = { userId: owner.id, serverId: crypto.randomUUID(), url, auth };
 
+  await forgetUserOrphans(env, owner.id);
   const slug = await untilSettled(async () => {
     const slug = await (chosen ? checkSlug(env, owner.id, chosen) : detectSlug(env, owner.id, names));
     const identity = { id: target.serverId, slug, ownerId: owner.id };
