@@ -1,6 +1,7 @@
 import { and, eq, getTableColumns, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import { users } from "../accounts/tables.ts";
 import type { User } from "../contract/accounts.ts";
+import type { Finding } from "../contract/findings.ts";
 import type { Server, ServerSummary } from "../contract/servers.ts";
 import { ownerOfLink } from "../link/hop.ts";
 import { hasRole } from "../platform/api.ts";
@@ -38,6 +39,15 @@ export function selectListings(env: Env, shown: SQL | undefined) {
 
 export type ListingRow = Awaited<ReturnType<typeof selectListings>>[number];
 
+function isInsider(server: ServerRow, user: User | null): boolean {
+  return server.ownerId === user?.id || hasRole(user, "reviewer");
+}
+
+/** A tool that was left out is no part of the snapshot, so the server can change what its finding quotes after approval. */
+function shownFindings(findings: Finding[], server: ServerRow, user: User | null): Finding[] {
+  return isInsider(server, user) ? findings : findings.filter(({ rule }) => rule !== "tool-left-out");
+}
+
 export function summaryOf(env: Env, row: ListingRow, user: User | null): ServerSummary {
   const { server, revision, review, health } = row;
   const mine = server.ownerId === user?.id;
@@ -66,13 +76,13 @@ export function summaryOf(env: Env, row: ListingRow, user: User | null): ServerS
       mine && review && (status === "pending" || status === "approved" || status === "rejected")
         ? { ...review, status }
         : null,
-    suspensionNote: mine || hasRole(user, "reviewer") ? server.suspensionNote : null,
+    suspensionNote: isInsider(server, user) ? server.suspensionNote : null,
     health: health && {
       online: health.online,
       checkedAt: health.checkedAt.toISOString(),
       drifted: health.offerHash !== null && health.offerHash !== revision.offerHash,
     },
-    findings: withSeverities(env, revision.findings),
+    findings: shownFindings(withSeverities(env, revision.findings), server, user),
   };
 }
 
@@ -102,7 +112,7 @@ export async function readServer(env: Env, slug: string, user: User | null): Pro
     ...summary,
     instructions,
     tools,
-    findings: await judge(env, { ...revision, instructions, tools }, server.id),
+    findings: shownFindings(await judge(env, { ...revision, instructions, tools }, server.id), server, user),
     protocolVersion: revision.protocol?.version ?? null,
     trying: !summary.mine && rest.tried !== null,
     hasClientSecret: summary.mine && rest.secretFor !== null,

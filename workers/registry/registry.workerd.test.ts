@@ -78,6 +78,18 @@ test("trouble at the URL of an owner's draft does not show in the market", async
   expect((await readServer(env, "moving", null)).health.online).toBe(true);
 });
 
+test("the name of a tool that is left out after approval reaches the owner, and not the market", async () => {
+  const listedTo = await store("sly", { protocol: { transport: "http", version: "2026-07-28", capabilities: {} } });
+  const { latest } = await findDraft(env, "sly", owner);
+  const findings = [{ rule: "tool-left-out", severity: "warning", tool: "Unreviewed words", message: "", hint: "" }];
+  expect(await recordOffer(env, listedTo, { ...latest, serverInfo: null, findings })).toBe(false);
+
+  const shownTo = async (user) =>
+    JSON.stringify([await readServer(env, "sly", user), await listMarket(env, user, { limit: 100 })]);
+  expect(await shownTo(owner)).toContain("Unreviewed words");
+  expect(await shownTo(null)).not.toContain("Unreviewed words");
+});
+
 test("the health of a URL is forgotten with the last revision that has it", async () => {
   const server = await store("roaming");
   await noteHealth(env, server, { online: true });
