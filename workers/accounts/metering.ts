@@ -9,6 +9,8 @@ import { type Caps, ledgerOf, type ModelCall, type Shortfall } from "./ledger.ts
 
 /** What a reservation allows for the answer, on top of the prompt. */
 const ANSWER_TOKENS = 500;
+/** Lets a step's tool calls go on their way before any time is spent on booking it. */
+const HEAD_START_MS = 20;
 
 interface Payer {
   userId: string;
@@ -39,7 +41,11 @@ export function metered(env: Env, model: Model, { userId, ownKey, dailyTokens }:
         if (end) return unasked(end);
       }
       const answer = await model.ask(request);
-      booked = book(env, call, answer, estimate).catch((error) => logFailure("A model call was not booked", error));
+      const settle = () => book(env, call, answer, estimate);
+      const canWait = !caps && answer.content.some(({ type }) => type === "tool_call");
+      booked = (canWait ? scheduler.wait(HEAD_START_MS).then(settle) : settle()).catch((error) =>
+        logFailure("A model call was not booked", error),
+      );
       waitUntil(booked);
       return answer;
     },

@@ -1,7 +1,8 @@
 import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
+import type { JsonObject } from "../contract/common.ts";
 import { cut } from "../platform/text.ts";
 import { aliasTools } from "./aliases.ts";
-import { adaptSchema } from "./schemas/adapt.ts";
+import { type AdaptedSchema, adaptSchema } from "./schemas/adapt.ts";
 import type { Dialect } from "./schemas/dialects.ts";
 import { whyUnusable } from "./schemas/refusals.ts";
 import { tokensOf } from "./tokens.ts";
@@ -29,6 +30,14 @@ interface Room {
   tokens: number;
 }
 
+interface Copy extends AdaptedSchema {
+  dialect: Dialect;
+  unusable: string | null;
+}
+
+/** A turn offers the same tools at every step. */
+const copies = new WeakMap<JsonObject, Copy>();
+
 /** The tools as the model gets them, in the order given, which keeps the provider's prompt cache warm. */
 export function offerTools(offered: OfferedTool[], room: Room): Offer {
   const offer: Offer = { tools: new Map(), tokens: 0, notices: [] };
@@ -41,11 +50,10 @@ export function offerTools(offered: OfferedTool[], room: Room): Offer {
       leaveOut(room.maxTools === 0 ? "This model cannot call tools." : most);
       continue;
     }
-    const { schema, renamed } = adaptSchema(tool.inputSchema, room.dialect);
+    const { schema, renamed, unusable } = copyOf(tool.inputSchema, room.dialect);
     const description = cut(tool.description || tool.title || tool.name, DESCRIPTION_CHARACTERS);
     const definition: LanguageModelV4FunctionTool = { type: "function", name, description, inputSchema: schema };
     const tokens = tokensOf(JSON.stringify(definition));
-    const unusable = whyUnusable(tool.inputSchema, schema);
     if (unusable) leaveOut(unusable);
     else if (offer.tokens + tokens > room.tokens) {
       leaveOut("The model's context window has no room for more tools. Switch off the ones that you do not need.");
@@ -61,4 +69,13 @@ export function offerTools(offered: OfferedTool[], room: Room): Offer {
     offer.notices.push(`Left out ${labels.join(", ")}${more}. ${reason}`);
   }
   return offer;
+}
+
+function copyOf(original: JsonObject, dialect: Dialect): Copy {
+  const known = copies.get(original);
+  if (known?.dialect === dialect) return known;
+  const adapted = adaptSchema(original, dialect);
+  const copy = { ...adapted, dialect, unusable: whyUnusable(original, adapted.schema) };
+  copies.set(original, copy);
+  return copy;
 }
