@@ -7,7 +7,7 @@ import { inSource } from "../../cli/serve/stacks.ts";
 
 test.each([
   ["a module read at start-up", "There is no route"],
-  ["a lazy module", "An error, with its code"],
+  ["a lazy module", "madang.session_token"],
 ])("a logged place in %s names the source's file and line", (_, sought) => {
   const { path } = workerModules().find(({ path }) => readFileSync(path, "utf8").includes(`\`${sought}`));
   const lines = readFileSync(path, "utf8").split("\n");

@@ -40,7 +40,7 @@ function describeRoute(route: Route): RouteConfig {
     request: { query: route.query, body: route.body || route.consumes ? { content: bodies } : undefined },
     responses: {
       [statusOf(route)]: { description: "Success", content: { ...json(route.response), ...raw(route.produces ?? []) } },
-      default: { description: "An error, with its code", content: json(ErrorBody) },
+      default: { description: "An error", content: json(ErrorBody) },
     },
   };
 }
