@@ -155,6 +155,15 @@ describeInBrowser("review", () => {
     await expectUsable(judge);
     await confirm(judge, "Suspend");
     await row(judge, "Sums").getByText("It sends spam.").waitFor();
+    const listing = await visit(browser, reviewer, path);
+    await listing.getByText("Suspended").waitFor();
+    expect(
+      await listing
+        .getByRole("main")
+        .getByText(/^(Add|Chat)/)
+        .count(),
+      "neither Add nor Chat",
+    ).toBe(0);
     const toolbox = await visit(browser, user, "/settings");
     await toolbox.getByText("A reviewer suspended it.").waitFor();
     const page = await visit(browser, owner, "/mine");

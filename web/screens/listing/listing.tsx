@@ -36,7 +36,9 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
   const refresh = useRefresh(server);
   const tabs = TABS.filter(({ shown }) => shown?.(server, binding, role) ?? true);
   const current = tabs.find(({ path }) => path === tab) ?? tabs[0];
-  const actions = (
+  // A reviewer can read a suspended listing, but not use it.
+  const usable = server.status !== "suspended" || server.mine || server.trying;
+  const actions = usable && (
     <>
       {binding?.auth !== "required" && <AddButton server={server} />}
       {server.mine && <RefreshButton refresh={refresh} />}
@@ -62,7 +64,7 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
           </Section>
         </div>
       )}
-      <Starters server={server} />
+      {usable && <Starters server={server} />}
       <Tabs
         label={t.sections}
         tabs={tabs.map((each) => ({

@@ -17,7 +17,6 @@ export default function ModerationTab({ server: { slug, name, status, findings }
 
   async function suspendWith(note: string): Promise<void> {
     await api.post(`/servers/${slug}/suspend`, { note });
-    // The listing is now closed to everyone but its owner.
     navigate("/reviews/suspended");
     await forgetListings();
   }
