@@ -11,6 +11,8 @@ const LIVE = "test/live/*.test.ts";
 const ON_REQUEST = { long: LONG, live: LIVE };
 const WORKERD = "workers/**/*.workerd.test.ts";
 const ENTRY = "test/support/workerd-entry.ts";
+/** Matches `export { Name } from "./path";` and `export { Inner as Name } from "./path";`. */
+const CLASS_EXPORT = /^export \{ (?:(\w+) as )?(\w+) \} from "\.\/(.+)";$/gm;
 const globalSetup = "test/support/build.ts";
 
 /** Gives the workerd tests' entry each class that the real entry exports, so that there is no second list to keep. */
@@ -18,10 +20,10 @@ const durableObjects: Plugin = {
   name: "durable-objects",
   transform(code, id) {
     if (!id.split("?")[0].endsWith(ENTRY)) return;
-    const exported = readFileSync("workers/index.ts", "utf8").matchAll(/^export \{ (\w+) \} from "\.\/(.+)";$/gm);
+    const exported = readFileSync("workers/index.ts", "utf8").matchAll(CLASS_EXPORT);
     const lines = [...exported].map(
-      ([, name, path]) =>
-        `import { ${name} as Real${name} } from "../../workers/${path}"; export const ${name} = withFaults(Real${name});`,
+      ([, inner, name, path]) =>
+        `import { ${inner ?? name} as Real${name} } from "../../workers/${path}"; export const ${name} = withFaults(Real${name});`,
     );
     return [code, ...lines].join("\n");
   },
