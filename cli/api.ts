@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import { ErrorBody } from "../workers/contract/errors.ts";
-import { Failure, messageOf } from "./failure.ts";
+import { CliError, rootCauseMessage } from "./errors.ts";
 
-/** A Madang, and who the caller is there. */
-export interface Madang {
+/** The address of a Madang instance, and the API token with which to call it. */
+export interface MadangEndpoint {
   url: string;
   token?: string;
 }
@@ -11,25 +11,28 @@ export interface Madang {
 /** The options of every command that talks to a Madang. */
 export const MADANG_OPTIONS = { madang: { type: "string" }, token: { type: "string" } } as const;
 
-/** The Madang that the options or the environment name, or `fallbackUrl`. It has a token. */
-export function chosenMadang(
+/**
+ * Reads the address and the token from the options or the environment. The address defaults to `fallbackUrl`, and a
+ * missing token is an error.
+ */
+export function resolveEndpoint(
   options: { madang?: string; token?: string },
   fallbackUrl = "http://127.0.0.1:8787",
-): Madang {
+): MadangEndpoint {
   const address = options.madang ?? (process.env.MADANG_URL || fallbackUrl);
   const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new Failure(`The address of your Madang must begin with https:// or http://, and "${address}" does not.`);
+    throw new CliError(`The address of your Madang must begin with https:// or http://, and "${address}" does not.`);
   }
   const token = (options.token ?? process.env.MADANG_TOKEN)?.trim();
   if (!token || !/^[\x21-\x7e]+$/.test(token)) {
-    throw new Failure(`Make an API token at ${url.origin}/settings, and give it as --token or MADANG_TOKEN.`);
+    throw new CliError(`Make an API token at ${url.origin}/settings, and give it as --token or MADANG_TOKEN.`);
   }
   return { url: url.origin, token };
 }
 
-/** Madang's own refusal, as opposed to not reaching it. */
-export class Refusal extends Failure {
+/** An error that Madang's API answered with, as opposed to a failure to reach it. */
+export class ApiResponseError extends CliError {
   readonly code: ErrorBody["error"]["code"];
 
   constructor({ code, message, hint }: ErrorBody["error"]) {
@@ -38,18 +41,18 @@ export class Refusal extends Failure {
   }
 }
 
-interface Call<Result> {
+interface CliApiRequest<Result> {
   method: "GET" | "POST" | "PUT" | "PATCH";
-  /** Under /api/v1. */
+  /** The path, relative to /api/v1. */
   path: string;
   body?: unknown;
   headers?: Record<string, string>;
   response: z.ZodType<Result>;
 }
 
-export async function request<Result>(
-  { url, token }: Madang,
-  { method, path, body, ...call }: Call<Result>,
+export async function callMadang<Result>(
+  { url, token }: MadangEndpoint,
+  { method, path, body, ...call }: CliApiRequest<Result>,
 ): Promise<Result> {
   const response = await fetch(`${url}/api/v1${path}`, {
     method,
@@ -62,14 +65,14 @@ export async function request<Result>(
     body: JSON.stringify(body),
     redirect: "manual",
   }).catch((error: unknown) => {
-    throw new Failure(`Could not reach Madang at ${url}: ${messageOf(error)}`);
+    throw new CliError(`Could not reach Madang at ${url}: ${rootCauseMessage(error)}`);
   });
   const json: unknown = await response.json().catch(() => null);
-  const refusal = ErrorBody.safeParse(json);
-  if (!response.ok && refusal.success) throw new Refusal(refusal.data.error);
+  const errorBody = ErrorBody.safeParse(json);
+  if (!response.ok && errorBody.success) throw new ApiResponseError(errorBody.data.error);
   const result = call.response.safeParse(json);
   if (response.ok && result.success) return result.data;
-  throw new Failure(
+  throw new CliError(
     `${url} did not answer ${method} ${path} as this version of Madang does (HTTP ${response.status}).`,
   );
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// Plain JavaScript that Node 20 can run. Its one job is to reach main.ts under a Node that is new enough.
+// This file is plain JavaScript, so that Node 20 can run it. Its only job is to run main.ts under a Node that is new
+// enough.
 import { fork } from "node:child_process";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";

@@ -4,30 +4,30 @@ import { existsSync, globSync, mkdirSync, readFileSync, rmSync, statSync, writeF
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { Failure, messageOf } from "./failure.ts";
+import { CliError, rootCauseMessage } from "./errors.ts";
 import { tryLock } from "./lock.ts";
-import { commandOf, DIST, ROOT } from "./paths.ts";
+import { binScriptPath, DIST, ROOT } from "./paths.ts";
 import { writeManifest } from "./serve/manifest.ts";
 
-export interface Target {
-  /** Its folder under dist/. */
+export interface BuildTarget {
+  /** The name of the target's folder under dist/. */
   name: string;
   sources: string[];
   build(): Promise<unknown>;
 }
 
-const WEB: Target = {
+const WEB_TARGET: BuildTarget = {
   name: "web",
   sources: ["web/**", "workers/contract/**"],
   build: () => runVite("web/vite.config.ts"),
 };
 
-export const WORKER: Target = {
+export const WORKER_TARGET: BuildTarget = {
   name: "worker",
   sources: ["workers/**", "wrangler.toml", "cli/serve/manifest.ts"],
   build() {
     // Wrangler wants the folder of assets to exist, though the manifest does not depend on it.
-    mkdirSync(join(DIST, WEB.name), { recursive: true });
+    mkdirSync(join(DIST, WEB_TARGET.name), { recursive: true });
     return Promise.all([runVite("workers/vite.config.ts"), writeManifest()]);
   },
 };
@@ -37,8 +37,8 @@ export async function buildCommand(): Promise<number> {
   return 0;
 }
 
-/** Builds the targets whose sources have changed. Another process that builds at the same time is waited for. */
-export async function build(targets = [WEB, WORKER]): Promise<void> {
+/** Builds the targets whose sources have changed. If another process is building, this waits for it first. */
+export async function build(targets = [WEB_TARGET, WORKER_TARGET]): Promise<void> {
   if (targets.every((target) => isBuilt(target, hashSources(target)))) return;
   const release = await waitForLock();
   try {
@@ -47,12 +47,12 @@ export async function build(targets = [WEB, WORKER]): Promise<void> {
       if (isBuilt(target, hash)) continue;
       console.error(`Building dist/${target.name}`);
       const folder = join(DIST, target.name);
-      for (const stale of [stampOf(target), folder]) rmSync(stale, { recursive: true, force: true });
+      for (const stale of [hashFileOf(target), folder]) rmSync(stale, { recursive: true, force: true });
       mkdirSync(folder);
       await target.build().catch((error: unknown) => {
-        throw new Failure(`The build of dist/${target.name} failed. ${messageOf(error)}`);
+        throw new CliError(`The build of dist/${target.name} failed. ${rootCauseMessage(error)}`);
       });
-      writeFileSync(stampOf(target), hash);
+      writeFileSync(hashFileOf(target), hash);
     }
   } finally {
     release();
@@ -68,16 +68,16 @@ async function waitForLock(): Promise<() => void> {
   }
 }
 
-function stampOf({ name }: Target): string {
+function hashFileOf({ name }: BuildTarget): string {
   return join(DIST, `${name}.sha256`);
 }
 
-function isBuilt(target: Target, hash: string): boolean {
-  const stamp = stampOf(target);
-  return existsSync(join(DIST, target.name)) && existsSync(stamp) && readFileSync(stamp, "utf8") === hash;
+function isBuilt(target: BuildTarget, hash: string): boolean {
+  const hashFile = hashFileOf(target);
+  return existsSync(join(DIST, target.name)) && existsSync(hashFile) && readFileSync(hashFile, "utf8") === hash;
 }
 
-function hashSources({ sources }: Target): string {
+function hashSources({ sources }: BuildTarget): string {
   const { dependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
   const hash = createHash("sha256").update(JSON.stringify(dependencies));
   for (const path of globSync(sources, { cwd: ROOT }).sort()) {
@@ -90,5 +90,5 @@ function hashSources({ sources }: Target): string {
 
 async function runVite(config: string): Promise<void> {
   const env = { ...process.env, NODE_ENV: "production" };
-  await promisify(execFile)(process.execPath, [commandOf("vite"), "build", "--config", config], { cwd: ROOT, env });
+  await promisify(execFile)(process.execPath, [binScriptPath("vite"), "build", "--config", config], { cwd: ROOT, env });
 }

@@ -2,12 +2,15 @@ import { DatabaseSync } from "node:sqlite";
 
 const SQLITE_BUSY = 5;
 
-/** Locks that are never released would otherwise end when their connection is collected. */
+/**
+ * This set keeps the connections alive. A lock that is never released would otherwise end when its connection is
+ * garbage-collected.
+ */
 const held = new Set<DatabaseSync>();
 
 /**
- * Takes a lock between processes and returns its release, or null while another process has it. SQLite's file lock is
- * the system's own, so it ends with its holder however that dies, and is never stale.
+ * Takes an inter-process lock and returns the function that releases it, or null if another process has it. SQLite uses
+ * the operating system's file lock, which ends with its process however that dies, so it is never stale.
  */
 export function tryLock(path: string): (() => void) | null {
   const file = new DatabaseSync(path);

@@ -1,22 +1,22 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Failure, report } from "./failure.ts";
+import { CliError, printError } from "./errors.ts";
 import { ROOT } from "./paths.ts";
 
-/** Takes the arguments after the command's name, and gives the exit code. */
+/** A command takes the arguments after its name, and returns the exit code. */
 type Command = (args: string[]) => Promise<number>;
 
-/** Exit code 1 is a command's own verdict, such as a failed check. */
+/** This is the exit code for errors. Code 1 is reserved for a command's own verdict, such as a failed check. */
 const COULD_NOT_RUN = 2;
 
 const COMMANDS = new Map<string, () => Promise<Command>>([
-  ["serve", async () => (await import("./serve/command.ts")).serve],
-  ["dev", async () => (await import("./serve/dev.ts")).dev],
+  ["serve", async () => (await import("./serve/command.ts")).serveCommand],
+  ["dev", async () => (await import("./serve/dev.ts")).devCommand],
   ["build", async () => (await import("./build.ts")).buildCommand],
-  ["check", async () => (await import("./check/command.ts")).check],
-  ["test", async () => (await import("./test/command.ts")).test],
-  ["link", async () => (await import("./link/command.ts")).link],
-  ["deploy", async () => (await import("./deploy/command.ts")).deploy],
+  ["check", async () => (await import("./check/command.ts")).checkCommand],
+  ["test", async () => (await import("./test/command.ts")).testCommand],
+  ["link", async () => (await import("./link/command.ts")).linkCommand],
+  ["deploy", async () => (await import("./deploy/command.ts")).deployCommand],
 ]);
 
 const USAGE = `Usage: madang <command>
@@ -56,13 +56,13 @@ async function main([name = "help", ...args]: string[]): Promise<number> {
     return 0;
   }
   const load = COMMANDS.get(name);
-  if (!load) throw new Failure(`There is no command "${name}".\n\n${USAGE}`);
+  if (!load) throw new CliError(`There is no command "${name}".\n\n${USAGE}`);
   return (await load())(args);
 }
 
 const code = await main(process.argv.slice(2)).catch((error: unknown) => {
-  report(error);
+  printError(error);
   return COULD_NOT_RUN;
 });
-// Exiting at once would cut off what a pipe has not yet taken.
+// Exiting at once would cut off output that a pipe has not yet read.
 process.stdout.write("", () => process.exit(code));

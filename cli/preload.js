@@ -1,4 +1,5 @@
-// Lets Node run this package's TypeScript where it is installed: by itself, Node strips no types under node_modules.
+// This module lets Node run the package's TypeScript where it is installed. By itself, Node strips no types under
+// node_modules.
 import { readFileSync } from "node:fs";
 import { registerHooks, stripTypeScriptTypes } from "node:module";
 

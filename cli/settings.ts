@@ -3,36 +3,38 @@ import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { parseSettings, SETTING_NAMES } from "../workers/contract/settings.ts";
-import { Failure, messageOf } from "./failure.ts";
+import { CliError, rootCauseMessage } from "./errors.ts";
 
-/** Settings as the Worker receives them: unparsed. */
-export type Variables = Record<string, string>;
+/** The settings as the Worker receives them, as unparsed strings. */
+export type RawSettings = Record<string, string>;
 
-/** The settings that the user gave: the process environment over the current folder's .dev.vars. */
-export function givenSettings(): Variables {
-  return { ...pickSettings(readVariables(".dev.vars")), ...pickSettings(process.env) };
+/** Reads the settings that the user gave. The process environment overrides the current folder's .dev.vars. */
+export function readUserSettings(): RawSettings {
+  return { ...pickSettings(readEnvFile(".dev.vars")), ...pickSettings(process.env) };
 }
 
-/** All that a local Worker needs. A bad setting is a failure that names it. */
-export function localSettings(given: Variables, port: number, dataDir: string): Variables {
+/**
+ * Completes the given settings with local defaults and generated secrets. A bad setting throws an error that names it.
+ */
+export function buildLocalSettings(given: RawSettings, port: number, dataDir: string): RawSettings {
   const settings = {
     PUBLIC_URL: `http://127.0.0.1:${port}`,
     SIGNUP: "open",
     MODELS: "offline",
     ALLOW_LOCAL_SERVERS: "true",
     RATE_LIMITS: "off",
-    ...generatedSecrets(dataDir),
+    ...loadOrCreateSecrets(dataDir),
     ...given,
   };
   checkSettings(settings);
   return settings;
 }
 
-export function checkSettings(settings: Variables): void {
+export function checkSettings(settings: RawSettings): void {
   try {
     parseSettings(settings);
   } catch (error) {
-    throw new Failure(messageOf(error));
+    throw new CliError(rootCauseMessage(error));
   }
 }
 
@@ -44,27 +46,28 @@ export function setupLink(publicUrl: string, token: string): string {
   return new URL(`/setup?${new URLSearchParams({ token })}`, publicUrl).href;
 }
 
-function generatedSecrets(dataDir: string): Variables {
+function loadOrCreateSecrets(dataDir: string): RawSettings {
   const file = join(dataDir, "secrets.env");
   if (!existsSync(file)) {
-    // A link appears whole or not at all, and never replaces the secrets of a start that got there first.
-    const draft = `${file}.${process.pid}`;
-    writeFileSync(draft, `MADANG_SECRET=${newSecret()}\nSETUP_TOKEN=${newSecret()}\n`, { mode: 0o600, flush: true });
+    // The file is put in place with a hard link, which is atomic and never replaces the secrets of a process that got
+    // there first.
+    const tempFile = `${file}.${process.pid}`;
+    writeFileSync(tempFile, `MADANG_SECRET=${newSecret()}\nSETUP_TOKEN=${newSecret()}\n`, { mode: 0o600, flush: true });
     try {
-      linkSync(draft, file);
+      linkSync(tempFile, file);
     } catch (error) {
       if (!existsSync(file)) throw error;
     } finally {
-      rmSync(draft);
+      rmSync(tempFile);
     }
   }
-  return pickSettings(readVariables(file));
+  return pickSettings(readEnvFile(file));
 }
 
-export function readVariables(file: string): NodeJS.Dict<string> {
+export function readEnvFile(file: string): NodeJS.Dict<string> {
   return existsSync(file) ? parseEnv(readFileSync(file, "utf8")) : {};
 }
 
-function pickSettings(source: NodeJS.Dict<string>): Variables {
+function pickSettings(source: NodeJS.Dict<string>): RawSettings {
   return Object.fromEntries(SETTING_NAMES.flatMap((name) => (source[name] ? [[name, source[name]]] : [])));
 }

@@ -1,15 +1,15 @@
 import { stripVTControlCharacters } from "node:util";
 
-/** Text that came from a server, without the characters by which it could steer a terminal or hide from its reader. */
-export function printable(text: string): string {
+/** Removes from a server's text the characters with which it could control the terminal or hide from its reader. */
+export function toPrintable(text: string): string {
   return stripVTControlCharacters(text).replace(/(?![\n\t\u200d])[\p{Cc}\p{Cf}]/gu, "\ufffd");
 }
 
-/** So that a server's text cannot pass for a line of the command's own. */
-export function oneLine(text: string): string {
-  return printable(text.replace(/\s+/g, " "));
+/** Puts a server's text on one printable line, so that it cannot pass for a line of the command's own output. */
+export function toPrintableLine(text: string): string {
+  return toPrintable(text.replace(/\s+/g, " "));
 }
 
-export function counted(count: number, noun: string): string {
+export function formatCount(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { indentJson } from "./json.ts";
 
 test("lays out any JSON as JSON.stringify would", async () => {
-  const layOut = (value: unknown, spaces: number) => {
+  const expectSameIndentation = (value: unknown, spaces: number) => {
     expect(indentJson(JSON.stringify(value, null, spaces))).toBe(JSON.stringify(value, null, 2));
   };
-  await fc.assert(fc.property(fc.jsonValue(), fc.nat(4), layOut), { seed: 1 });
+  await fc.assert(fc.property(fc.jsonValue(), fc.nat(4), expectSameIndentation), { seed: 1 });
 });
 
 test("keeps large numbers and the order of keys as the server sent them", () => {

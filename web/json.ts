@@ -4,7 +4,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Undefined for text that is not JSON. */
+/** Returns undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -13,14 +13,14 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function printJson(value: unknown): string {
+export function formatJson(value: unknown): string {
   return JSON.stringify(value, null, 2);
 }
 
-/** Lays out valid JSON without parsing it, which would round large numbers and reorder keys. */
+/** Indents valid JSON text without parsing it, because parsing would round large numbers and reorder keys. */
 export function indentJson(text: string): string {
   let depth = 0;
-  // Indentation is capped, or deep nesting would make the text grow with its square.
+  // Indentation is capped, or the output would grow with the square of the nesting depth.
   const newLine = (): string => `\n${"  ".repeat(Math.min(depth, 32))}`;
   return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[[\]{},:]|\s+/g, (token) => {
     if (token === "{" || token === "[") depth++;

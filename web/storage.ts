@@ -1,7 +1,10 @@
 import { clear, del, get, set } from "idb-keyval";
 
-/** Browser storage can be full or forbidden. What the app keeps there is a convenience, so neither is an error. */
-export function recall(key: string): string | null {
+/**
+ * Reads from `localStorage`. Storage can be full or blocked, and the app keeps only conveniences there, so no function
+ * in this file throws.
+ */
+export function readStored(key: string): string | null {
   try {
     return localStorage.getItem(`madang.${key}`);
   } catch {
@@ -9,16 +12,16 @@ export function recall(key: string): string | null {
   }
 }
 
-/** An empty value removes the key. */
-export function remember(key: string, value: string): void {
+/** Writes to `localStorage`. An empty value removes the key. */
+export function writeStored(key: string, value: string): void {
   try {
     if (value) localStorage.setItem(`madang.${key}`, value);
     else localStorage.removeItem(`madang.${key}`);
   } catch {}
 }
 
-/** For lists too large for `localStorage`, which go to IndexedDB. */
-export async function recallLarge<Item>(key: string): Promise<Item[]> {
+/** Reads a list from IndexedDB, which holds what is too large for `localStorage`. */
+export async function readStoredList<Item>(key: string): Promise<Item[]> {
   try {
     return (await get<Item[]>(`madang.${key}`)) ?? [];
   } catch {
@@ -26,20 +29,20 @@ export async function recallLarge<Item>(key: string): Promise<Item[]> {
   }
 }
 
-/** An empty list removes the key. */
-export async function rememberLarge(key: string, items: unknown[]): Promise<void> {
+/** Writes a list to IndexedDB. An empty list removes the key. */
+export async function writeStoredList(key: string, items: unknown[]): Promise<void> {
   try {
     await (items.length > 0 ? set(`madang.${key}`, items) : del(`madang.${key}`));
   } catch {}
 }
 
-/** Leaves nothing of one user, such as unsent text, for the next user of this browser. */
-export async function forgetAllBut(kept: string): Promise<void> {
-  const value = recall(kept);
+/** Clears all storage except one key, so that the browser's next user finds nothing private, such as unsent text. */
+export async function clearStorageExcept(keptKey: string): Promise<void> {
+  const value = readStored(keptKey);
   try {
     localStorage.clear();
   } catch {}
-  remember(kept, value ?? "");
+  writeStored(keptKey, value ?? "");
   try {
     await clear();
   } catch {}

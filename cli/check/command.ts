@@ -1,11 +1,11 @@
 import { Inspection } from "../../workers/contract/inspections.ts";
-import { MADANG_OPTIONS, request } from "../api.ts";
+import { callMadang, MADANG_OPTIONS } from "../api.ts";
 import { parseArguments, parseHeaders } from "../arguments.ts";
-import { Failure } from "../failure.ts";
+import { CliError } from "../errors.ts";
 import { describeInspection } from "./summary.ts";
-import { withMadang } from "./temporary.ts";
+import { withMadang } from "./temporary-instance.ts";
 
-export async function check(args: string[]): Promise<number> {
+export async function checkCommand(args: string[]): Promise<number> {
   const { values, positionals } = parseArguments({
     args,
     allowPositionals: true,
@@ -17,11 +17,11 @@ export async function check(args: string[]): Promise<number> {
     },
   });
   const [url, ...others] = positionals;
-  if (!url || others.length > 0) throw new Failure("Give one URL: madang check https://example.com/mcp");
+  if (!url || others.length > 0) throw new CliError("Give one URL: madang check https://example.com/mcp");
   const body = { url, credentials: values.header && parseHeaders(values.header) };
 
   const inspection = await withMadang(values, (madang) =>
-    request(madang, { method: "POST", path: "/inspections", body, response: Inspection }),
+    callMadang(madang, { method: "POST", path: "/inspections", body, response: Inspection }),
   );
   console.log(values.json ? JSON.stringify(inspection, null, 2) : describeInspection(inspection));
   const failing = values.strict ? ["error", "warning"] : ["error"];

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { type Finding, Severity } from "../../workers/contract/findings.ts";
 import type { Inspection } from "../../workers/contract/inspections.ts";
-import { counted, oneLine } from "../terminal.ts";
+import { formatCount, toPrintableLine } from "../terminal.ts";
 
 const COLOURS = { error: "red", warning: "yellow", info: "blue" } as const;
 
@@ -17,20 +17,20 @@ export function describeInspection({
   const ticks = stages.map(({ name, ok }) =>
     ok ? `${styleText("green", "✓")} ${name}` : styleText("red", `✗ ${name}`),
   );
-  const head = `${oneLine(url)}\n${ticks.join("  ")}`;
-  if (problem) return `${head}\n\n${styleText("red", problem.code)}\n${explain(problem)}`;
+  const head = `${toPrintableLine(url)}\n${ticks.join("  ")}`;
+  if (problem) return `${head}\n\n${styleText("red", problem.code)}\n${formatMessageAndHint(problem)}`;
 
   const name = serverInfo ? `${serverInfo.name} ${serverInfo.version}` : "An unnamed server";
-  const server = `${name}, MCP ${protocolVersion}, ${counted(tools.length, "tool")}`;
+  const server = `${name}, MCP ${protocolVersion}, ${formatCount(tools.length, "tool")}`;
   const totals = Severity.options.map((severity) =>
-    counted(
+    formatCount(
       findings.filter((finding) => finding.severity === severity).length,
       severity === "info" ? "note" : severity,
     ),
   );
   return [
     head,
-    [server, ...tools.map((tool) => tool.name)].map(oneLine).join("\n  "),
+    [server, ...tools.map((tool) => tool.name)].map(toPrintableLine).join("\n  "),
     ...findings.map(describeFinding),
     totals.join(", "),
   ].join("\n\n");
@@ -38,9 +38,9 @@ export function describeInspection({
 
 function describeFinding(finding: Finding): string {
   const { severity, rule, tool } = finding;
-  return `${styleText(COLOURS[severity], severity)} ${oneLine(tool ? `${rule} in ${tool}` : rule)}\n${explain(finding)}`;
+  return `${styleText(COLOURS[severity], severity)} ${toPrintableLine(tool ? `${rule} in ${tool}` : rule)}\n${formatMessageAndHint(finding)}`;
 }
 
-function explain({ message, hint }: { message: string; hint: string }): string {
-  return `  ${oneLine(message)}\n  ${oneLine(hint)}`;
+function formatMessageAndHint({ message, hint }: { message: string; hint: string }): string {
+  return `  ${toPrintableLine(message)}\n  ${toPrintableLine(hint)}`;
 }

@@ -5,24 +5,24 @@ import { z } from "zod";
 import { SETTING_NAMES } from "../../workers/contract/settings.ts";
 import { parseArguments } from "../arguments.ts";
 import { build } from "../build.ts";
-import { Failure } from "../failure.ts";
-import { checkSettings, newSecret, readVariables, setupLink, type Variables } from "../settings.ts";
-import { askWrangler, runWrangler } from "./wrangler.ts";
+import { CliError } from "../errors.ts";
+import { checkSettings, newSecret, type RawSettings, readEnvFile, setupLink } from "../settings.ts";
+import { captureWrangler, runWrangler } from "./wrangler.ts";
 
 const SecretList = z.array(z.object({ name: z.string() }));
-const Deployed = z.object({ type: z.literal("deploy"), targets: z.array(z.string()) });
+const DeployOutput = z.object({ type: z.literal("deploy"), targets: z.array(z.string()) });
 
-export async function deploy(args: string[]): Promise<number> {
+export async function deployCommand(args: string[]): Promise<number> {
   const { values } = parseArguments({
     args,
     options: { url: { type: "string" }, settings: { type: "string" }, "dry-run": { type: "boolean" } },
   });
-  const given: Variables = {
+  const given: RawSettings = {
     ...(values.settings && readSettingsFile(values.settings)),
     ...(values.url && { PUBLIC_URL: values.url }),
   };
-  const fresh = { MADANG_SECRET: newSecret(), SETUP_TOKEN: newSecret() };
-  checkSettings({ ...fresh, PUBLIC_URL: "https://not-yet-known.example", ...given });
+  const generated = { MADANG_SECRET: newSecret(), SETUP_TOKEN: newSecret() };
+  checkSettings({ ...generated, PUBLIC_URL: "https://not-yet-known.example", ...given });
   // Wrangler builds too, but only after the migrations, and a build that fails must change nothing.
   await build();
   if (values["dry-run"]) {
@@ -30,22 +30,23 @@ export async function deploy(args: string[]): Promise<number> {
     return 0;
   }
 
-  const stored = storedSecrets();
+  const stored = listStoredSecrets();
   if (stored.has("MADANG_SECRET") && given.MADANG_SECRET && !given.MADANG_PREVIOUS_SECRETS) {
     console.log("Keeping the stored MADANG_SECRET. To replace it, give the old one as MADANG_PREVIOUS_SECRETS.");
     delete given.MADANG_SECRET;
   }
 
-  // New code must find its tables. The first upload is what makes the database, and serves nothing without secrets.
+  // An upgrade migrates first, so that the new code finds its tables. A first deploy uploads first, because the upload
+  // creates the database, and the Worker serves nothing until it has its secrets.
   const isUpgrade = stored.has("MADANG_SECRET");
   if (isUpgrade) migrate();
   const address = upload();
   if (!isUpgrade) migrate();
 
-  const defaults = Object.entries({ ...fresh, PUBLIC_URL: address }).filter(([name]) => !stored.has(name));
+  const defaults = Object.entries({ ...generated, PUBLIC_URL: address }).filter(([name]) => !stored.has(name));
   const secrets = { ...Object.fromEntries(defaults), ...given };
   if (!stored.has("PUBLIC_URL") && !secrets.PUBLIC_URL) {
-    throw new Failure("The Worker has no address of its own. Deploy again with --url and the one that routes to it.");
+    throw new CliError("The Worker has no address of its own. Deploy again with --url and the one that routes to it.");
   }
   if (Object.keys(secrets).length > 0) runWrangler(["secret", "bulk"], { input: JSON.stringify(secrets) });
 
@@ -55,32 +56,35 @@ export async function deploy(args: string[]): Promise<number> {
     console.log(`If it has no admin yet, become it at ${setupLink(url, secrets.SETUP_TOKEN)}`);
   if (!isUpgrade && !given.MADANG_SECRET) {
     console.log(
-      `Keep this, which Cloudflare never shows again. A restore or a rotation needs it:\nMADANG_SECRET=${fresh.MADANG_SECRET}`,
+      `Keep this, which Cloudflare never shows again. A restore or a rotation needs it:\nMADANG_SECRET=${generated.MADANG_SECRET}`,
     );
   }
   return 0;
 }
 
-/** With no terminal wrangler does not ask first. It would exit with 0 on a no, and the code would go up all the same. */
+/**
+ * Applies the D1 migrations. The empty input keeps wrangler from asking for confirmation: if the user declined, it
+ * would exit with 0 and the code would be uploaded anyway.
+ */
 function migrate(): void {
   runWrangler(["d1", "migrations", "apply", "DB", "--remote"], { input: "" });
 }
 
-function readSettingsFile(file: string): Variables {
-  if (!existsSync(file)) throw new Failure(`There is no settings file ${file}.`);
-  const entries = Object.entries(readVariables(file));
+function readSettingsFile(file: string): RawSettings {
+  if (!existsSync(file)) throw new CliError(`There is no settings file ${file}.`);
+  const entries = Object.entries(readEnvFile(file));
   const unknown = entries.find(([name]) => !SETTING_NAMES.some((known) => known === name));
-  if (unknown) throw new Failure(`${file} has ${unknown[0]}, which is not a setting.`);
+  if (unknown) throw new CliError(`${file} has ${unknown[0]}, which is not a setting.`);
   return Object.fromEntries(entries.flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }
 
-/** The names of the Worker's secrets. A Worker that does not exist yet has none. */
-function storedSecrets(): Set<string> {
-  const { ok, stdout, stderr } = askWrangler(["secret", "list", "--format", "json"]);
+/** Lists the names of the Worker's secrets. A Worker that does not exist yet has none. */
+function listStoredSecrets(): Set<string> {
+  const { ok, stdout, stderr } = captureWrangler(["secret", "list", "--format", "json"]);
   if (ok) return new Set(SecretList.parse(JSON.parse(stdout.slice(stdout.search(/^\[/m)))).map(({ name }) => name));
   // Any other failure must stop the deploy: taking it for a new Worker would replace a secret that is in use.
   if (/Worker ".*" not found/.test(stderr)) return new Set();
-  throw new Failure(
+  throw new CliError(
     `${stderr.trim()}\n\nNothing was changed. If you are not signed in to Cloudflare, run "npx wrangler login" or set ` +
       "CLOUDFLARE_API_TOKEN. With several accounts, also set CLOUDFLARE_ACCOUNT_ID.",
   );
@@ -93,7 +97,7 @@ function upload(): string | undefined {
   try {
     runWrangler(["deploy"], { env: { WRANGLER_OUTPUT_FILE_PATH: output } });
     const lines = readFileSync(output, "utf8").trim().split("\n");
-    const targets = lines.flatMap((line) => Deployed.safeParse(JSON.parse(line)).data?.targets ?? []);
+    const targets = lines.flatMap((line) => DeployOutput.safeParse(JSON.parse(line)).data?.targets ?? []);
     const domain = targets.find((target) => target.includes(" (custom domain"))?.split(" ")[0];
     return domain ? `https://${domain}` : targets.find((target) => target.startsWith("https://"));
   } finally {

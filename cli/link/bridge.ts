@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { Failure } from "../failure.ts";
-import { type Id, type Message, type OpenChannel, parseMessage } from "./channel.ts";
-import type { LocalServer, Log } from "./local.ts";
+import { CliError } from "../errors.ts";
+import { type BridgeMessage, type BridgeRequestId, type OpenChannel, parseBridgeMessage } from "./channel.ts";
+import type { LinkLogger, LocalServer } from "./local-server.ts";
 
 const METHOD_NOT_FOUND = { code: -32601, message: "Method not found" };
-const PATIENCE_MS = 10_000;
+const SLOW_INITIALIZE_MS = 10_000;
 
-const INITIALIZE: Message = {
+const INITIALIZE: BridgeMessage = {
   jsonrpc: "2.0",
   id: "initialize",
   method: "initialize",
@@ -17,45 +17,49 @@ const INITIALIZE: Message = {
     clientInfo: { name: "madang-link", version: "1" },
   },
 };
-const Named = z.object({ serverInfo: z.object({ name: z.string() }) });
+const InitializeResult = z.object({ serverInfo: z.object({ name: z.string() }) });
 
-/** A request that the server is working on, as its sender knows it. */
-interface Call {
-  request: Message;
+/**
+ * A request that the local server is working on. `request` has the id and the progress token that its sender gave it.
+ */
+interface BridgedRequest {
+  request: BridgeMessage;
   session: string | null;
-  write(message: Message): void;
+  write(message: BridgeMessage): void;
   end(): void;
 }
 
 /**
- * Serves a channel as Streamable HTTP. The server expects one client, and Madang is many, each numbering its requests
- * from the start: so the bridge shakes hands once for all of them, and gives each request an id of its own.
+ * Exposes a stdio or SSE server as Streamable HTTP. The server expects one client, but Madang acts as many, whose
+ * request ids collide. So the bridge does the handshake once for all of them, and gives each request a unique id.
  */
-export async function openBridge(open: OpenChannel, log: Log): Promise<LocalServer> {
-  const calls = new Map<unknown, Call>();
+export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<LocalServer> {
+  const calls = new Map<unknown, BridgedRequest>();
   const tools = new EventTarget();
-  const greeting = Promise.withResolvers<Message>();
+  const initializeResponse = Promise.withResolvers<BridgeMessage>();
   let lastId = 0;
 
   const channel = open((message) => {
-    if (message.method) return fromServer(message);
-    if (message.id === INITIALIZE.id) return greeting.resolve(message);
+    if (message.method) return handleServerMessage(message);
+    if (message.id === INITIALIZE.id) return initializeResponse.resolve(message);
     const call = calls.get(message.id);
     calls.delete(message.id);
     call?.write({ ...message, id: call.request.id });
     call?.end();
   });
 
-  function fromServer(message: Message): void {
+  function handleServerMessage(message: BridgeMessage): void {
     const { id, method, params } = message;
     if (method === "notifications/tools/list_changed") tools.dispatchEvent(new Event("change"));
     if (method === "notifications/progress") {
       const call = calls.get(params?.progressToken);
       call?.write({ ...message, params: { ...params, progressToken: call.request.params?._meta?.progressToken } });
     }
-    // A question does not say which call it belongs to. They are all one user's, and the newest is the likeliest.
-    const asker = [...calls.values()].findLast(({ request }) => request.method === "tools/call");
-    if (asker && (method === "elicitation/create" || method === "notifications/cancelled")) asker.write(message);
+    // An elicitation does not say which call it belongs to. All calls are the same user's, and the newest is the
+    // likeliest.
+    const latestToolCall = [...calls.values()].findLast(({ request }) => request.method === "tools/call");
+    if (latestToolCall && (method === "elicitation/create" || method === "notifications/cancelled"))
+      latestToolCall.write(message);
     else if (id != null)
       channel.send({ jsonrpc: "2.0", id, ...(method === "ping" ? { result: {} } : { error: METHOD_NOT_FOUND }) });
   }
@@ -68,41 +72,43 @@ export async function openBridge(open: OpenChannel, log: Log): Promise<LocalServ
     channel.send({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: id } });
   }
 
-  function forward(request: Message, session: string | null, signal: AbortSignal): Response {
+  function forward(request: BridgeMessage, session: string | null, signal: AbortSignal): Response {
     const id = ++lastId;
     const events = new ReadableStream<string>({
       start(controller) {
-        const write = (message: Message) => controller.enqueue(`data: ${JSON.stringify(message)}\n\n`);
+        const write = (message: BridgeMessage) => controller.enqueue(`data: ${JSON.stringify(message)}\n\n`);
         calls.set(id, { request, session, write, end: () => controller.close() });
       },
       cancel: () => void calls.delete(id),
     });
     signal.addEventListener("abort", () => cancel(id));
-    channel.send(renumbered(request, id));
+    channel.send(withRequestId(request, id));
     return new Response(events.pipeThrough(new TextEncoderStream()), {
       headers: { "content-type": "text/event-stream" },
     });
   }
 
-  const slow = setTimeout(
+  const slowWarning = setTimeout(
     () => log("Still waiting for its answer to initialize. Does it speak MCP here?"),
-    PATIENCE_MS,
+    SLOW_INITIALIZE_MS,
   );
   channel.send(INITIALIZE);
-  const greeted = await Promise.race([greeting.promise, channel.ended]).finally(() => clearTimeout(slow));
-  if (typeof greeted === "string") throw new Failure(greeted);
+  const response = await Promise.race([initializeResponse.promise, channel.ended]).finally(() =>
+    clearTimeout(slowWarning),
+  );
+  if (typeof response === "string") throw new CliError(response);
   // A server that refuses the handshake is taken for a stateless one, which needs none.
-  const handshake = greeted.result;
+  const handshake = response.result;
   if (handshake) channel.send({ jsonrpc: "2.0", method: "notifications/initialized" });
 
   return {
-    name: Named.safeParse(handshake).data?.serverInfo.name,
+    name: InitializeResult.safeParse(handshake).data?.serverInfo.name,
     tools,
     ended: channel.ended,
     close: channel.close,
     async fetch({ method, headers, body, signal }) {
       if (method !== "POST") return new Response(null, { status: method === "DELETE" ? 204 : 405 });
-      const message = parseMessage(body);
+      const message = parseBridgeMessage(body);
       if (!message) return new Response("That is not a JSON-RPC message.", { status: 400 });
       const { jsonrpc, id } = message;
       const session = headers.get("mcp-session-id");
@@ -125,7 +131,7 @@ export async function openBridge(open: OpenChannel, log: Log): Promise<LocalServ
   };
 }
 
-function renumbered(request: Message, id: Id): Message {
+function withRequestId(request: BridgeMessage, id: BridgeRequestId): BridgeMessage {
   const meta = request.params?._meta;
   if (meta?.progressToken === undefined) return { ...request, id };
   return { ...request, id, params: { ...request.params, _meta: { ...meta, progressToken: id } } };

@@ -1,31 +1,33 @@
 import { z } from "zod";
 
-const Id = z.union([z.string(), z.number()]);
-export type Id = z.infer<typeof Id>;
+const BridgeRequestId = z.union([z.string(), z.number()]);
+export type BridgeRequestId = z.infer<typeof BridgeRequestId>;
 
-/** Any JSON-RPC message. What it says is the MCP client's to judge, so only what routes it is read. */
-export const Message = z.looseObject({
+/**
+ * Matches any JSON-RPC message. Only the fields needed for routing are checked, and the MCP client validates the rest.
+ */
+export const BridgeMessage = z.looseObject({
   jsonrpc: z.literal("2.0"),
-  id: Id.nullish(),
+  id: BridgeRequestId.nullish(),
   method: z.string().optional(),
   params: z.looseObject({ _meta: z.looseObject({}).optional() }).nullish(),
 });
-export type Message = z.infer<typeof Message>;
+export type BridgeMessage = z.infer<typeof BridgeMessage>;
 
-export function parseMessage(text: string): Message | null {
+export function parseBridgeMessage(text: string): BridgeMessage | null {
   try {
-    return Message.parse(JSON.parse(text));
+    return BridgeMessage.parse(JSON.parse(text));
   } catch {
     return null;
   }
 }
 
-/** One two-way conversation with a server. */
-export interface Channel {
-  send(message: Message): void;
+/** A two-way JSON-RPC connection to a local server, over stdio or HTTP+SSE. */
+export interface LocalChannel {
+  send(message: BridgeMessage): void;
   /** Resolves with the reason, when no more messages will come. */
   ended: Promise<string>;
   close(): Promise<void>;
 }
 
-export type OpenChannel = (receive: (message: Message) => void) => Channel;
+export type OpenChannel = (receive: (message: BridgeMessage) => void) => LocalChannel;

@@ -2,28 +2,28 @@ import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { User } from "../../workers/contract/accounts.ts";
 import { LinkName } from "../../workers/contract/link.ts";
-import { chosenMadang, MADANG_OPTIONS, type Madang, request } from "../api.ts";
+import { callMadang, MADANG_OPTIONS, type MadangEndpoint, resolveEndpoint } from "../api.ts";
 import { parseArguments, parseHeaders } from "../arguments.ts";
-import { Failure } from "../failure.ts";
-import { interrupted } from "../signals.ts";
-import { printable } from "../terminal.ts";
+import { CliError } from "../errors.ts";
+import { waitForInterrupt } from "../signals.ts";
+import { toPrintable } from "../terminal.ts";
 import { openBridge } from "./bridge.ts";
-import { readConfig, urlTarget } from "./config.ts";
-import { openHttp } from "./http.ts";
-import type { LocalServer, Log, Target } from "./local.ts";
+import { parseUrlTarget, readClientConfig } from "./config.ts";
+import { openHttpServer } from "./http.ts";
+import type { LinkLogger, LinkTarget, LocalServer } from "./local-server.ts";
 import { keepLinked } from "./socket.ts";
 import { sseChannel } from "./sse.ts";
 import { stdioChannel } from "./stdio.ts";
 
-/** Without a name, the link takes the server's own. */
-interface Choice {
+/** A server that the user asked to link. If `name` is absent, the link takes the name that the server reports. */
+interface ServerToLink {
   name?: string;
-  target: Target;
+  target: LinkTarget;
 }
 
-const say: Log = (line) => console.error(printable(line));
+const printLine: LinkLogger = (line) => console.error(toPrintable(line));
 
-export async function link(args: string[]): Promise<number> {
+export async function linkCommand(args: string[]): Promise<number> {
   const split = args.includes("--") ? args.indexOf("--") : args.length;
   const { values, positionals } = parseArguments({
     args: args.slice(0, split),
@@ -35,59 +35,63 @@ export async function link(args: string[]): Promise<number> {
       header: { type: "string", multiple: true },
     },
   });
-  const choices = choose(values, positionals, args.slice(split + 1));
-  const madang = chosenMadang(values);
-  // A wrong address or token is told before anything is started.
-  await request(madang, { method: "GET", path: "/me", response: User });
+  const servers = selectServers(values, positionals, args.slice(split + 1));
+  const madang = resolveEndpoint(values);
+  // This request reports a wrong address or token before any server is started.
+  await callMadang(madang, { method: "GET", path: "/me", response: User });
 
   const stopping = new AbortController();
-  void interrupted().then(() => stopping.abort());
-  const clean = await Promise.all(choices.map((choice) => hold(madang, choice, stopping.signal)));
-  return clean.every(Boolean) ? 0 : 1;
+  void waitForInterrupt().then(() => stopping.abort());
+  const succeeded = await Promise.all(servers.map((entry) => linkServer(madang, entry, stopping.signal)));
+  return succeeded.every(Boolean) ? 0 : 1;
 }
 
-function choose(
+function selectServers(
   { name, config, header }: { name?: string; config?: string; header?: string[] },
   urls: string[],
   [command, ...args]: string[],
-): Choice[] {
+): ServerToLink[] {
   const [url] = urls;
   if ([...urls, command, config].filter(Boolean).length > 1 || (header && !url)) {
-    throw new Failure("Give one of: a command after --, a URL with its headers, or --config.");
+    throw new CliError("Give one of: a command after --, a URL with its headers, or --config.");
   }
-  if (url) return [{ name, target: urlTarget(url, parseHeaders(header)) }];
+  if (url) return [{ name, target: parseUrlTarget(url, parseHeaders(header)) }];
   if (command) return [{ name, target: { kind: "stdio", command, args } }];
-  if (!config) throw new Failure("Say what to link: a command after --, a URL, or --config. See madang --help.");
+  if (!config) throw new CliError("Say what to link: a command after --, a URL, or --config. See madang --help.");
 
-  const choices = [...readConfig(config, say)].map(([key, target]) => ({ name: key, target }));
-  const chosen = choices.filter((choice) => name === undefined || choice.name === name);
-  if (chosen.length === 0) throw new Failure(`${config} has no server named ${name}.`);
+  const servers = [...readClientConfig(config, printLine)].map(([key, target]) => ({ name: key, target }));
+  const chosen = servers.filter((entry) => name === undefined || entry.name === name);
+  if (chosen.length === 0) throw new CliError(`${config} has no server named ${name}.`);
   return chosen;
 }
 
-/** Links one server until `stopping` aborts. False if it ended sooner, which it has then explained. */
-async function hold(madang: Madang, { name, target }: Choice, stopping: AbortSignal): Promise<boolean> {
+/** Links one server until `stopping` aborts. Returns false if the link ended sooner, after logging the reason. */
+async function linkServer(
+  madang: MadangEndpoint,
+  { name, target }: ServerToLink,
+  stopping: AbortSignal,
+): Promise<boolean> {
   const fallback = target.kind === "stdio" ? basename(target.command) : new URL(target.url).host;
-  const log: Log = (line) => say(`[${name ?? fallback}] ${line}`);
+  const log: LinkLogger = (line) => printLine(`[${name ?? fallback}] ${line}`);
   const done = new AbortController();
   const signal = AbortSignal.any([stopping, done.signal]);
   let server: LocalServer | undefined;
   try {
-    server = await Promise.race([open(target, log), aborted(stopping)]);
+    server = await Promise.race([openLocalServer(target, log), whenAborted(stopping)]);
     if (!server) return true;
     const linked = keepLinked({
       madang,
-      name: linkName(name ?? server.name ?? fallback),
+      name: toLinkName(name ?? server.name ?? fallback),
       title: name,
       server,
       log,
       signal,
     });
     const reason = await Promise.race([linked, server.ended]);
-    if (reason) throw new Failure(reason);
+    if (reason) throw new CliError(reason);
     return true;
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
+    if (!(error instanceof CliError)) throw error;
     log(error.message);
     return false;
   } finally {
@@ -96,17 +100,20 @@ async function hold(madang: Madang, { name, target }: Choice, stopping: AbortSig
   }
 }
 
-async function open(target: Target, log: Log): Promise<LocalServer> {
-  if (target.kind === "http") return openHttp(target, log);
+async function openLocalServer(target: LinkTarget, log: LinkLogger): Promise<LocalServer> {
+  if (target.kind === "http") return openHttpServer(target, log);
   return openBridge(target.kind === "stdio" ? stdioChannel(target, log) : sseChannel(target), log);
 }
 
-function aborted(signal: AbortSignal): Promise<undefined> {
+function whenAborted(signal: AbortSignal): Promise<undefined> {
   return new Promise((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
 }
 
-/** The same for the same `title`, so that linking again finds the same draft. What it cannot spell becomes a hash. */
-function linkName(title: string): string {
+/**
+ * Derives a link's name from `title`. The same title always gives the same name, so that linking again finds the same
+ * draft. If the title cannot be spelled as a valid name, a hash of it is appended.
+ */
+function toLinkName(title: string): string {
   const spelled = title
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")

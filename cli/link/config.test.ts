@@ -3,16 +3,16 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/scratch.ts";
-import { readConfig } from "./config.ts";
+import { readClientConfig } from "./config.ts";
 
 function read(name, text) {
   const file = join(scratchFolder(), name);
   writeFileSync(file, text);
   const skipped = [];
-  return { targets: Object.fromEntries(readConfig(file, (line) => skipped.push(line), { KEY: "k" })), skipped };
+  return { targets: Object.fromEntries(readClientConfig(file, (line) => skipped.push(line), { KEY: "k" })), skipped };
 }
 
-test("placeholders are filled, and an entry that cannot be used spoils only itself", () => {
+test("placeholders are filled, and only the entries that cannot be used are skipped", () => {
   const { targets, skipped } = read(
     "mcp.json",
     `\ufeff{ // VS Code allows comments

@@ -3,16 +3,16 @@ import { dirname, resolve } from "node:path";
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { z } from "zod";
-import { Failure, messageOf } from "../failure.ts";
-import type { Log, Target } from "./local.ts";
+import { CliError, rootCauseMessage } from "../errors.ts";
+import type { LinkLogger, LinkTarget } from "./local-server.ts";
 
 const Strings = z.record(z.string(), z.coerce.string()).default({});
 const Entries = z.record(z.string(), z.unknown()).optional();
 
-const Config = z.object({ mcpServers: Entries, servers: Entries, mcp_servers: Entries });
+const ClientConfig = z.object({ mcpServers: Entries, servers: Entries, mcp_servers: Entries });
 
-/** One server, in the words of any of the clients that have such a file. */
-const Entry = z.object({
+/** One server's entry in a config file. It accepts the field names of all the MCP clients that have such a file. */
+const ConfigEntry = z.object({
   type: z.string().optional(),
   disabled: z.boolean().default(false),
   enabled: z.boolean().default(true),
@@ -27,38 +27,39 @@ const Entry = z.object({
   http_headers: Strings,
 });
 
-/** The servers of an MCP client's config file, by name. One that cannot be used is logged and left out. */
-export function readConfig(file: string, log: Log, env = process.env): Map<string, Target> {
-  const config = Config.safeParse(parseFile(file)).data;
-  const targets = new Map<string, Target>();
+/** Reads the servers of an MCP client's config file, by name. An entry that cannot be used is logged and left out. */
+export function readClientConfig(file: string, log: LinkLogger, env = process.env): Map<string, LinkTarget> {
+  const config = ClientConfig.safeParse(parseFile(file)).data;
+  const targets = new Map<string, LinkTarget>();
   for (const [name, entry] of Object.entries({ ...config?.mcp_servers, ...config?.servers, ...config?.mcpServers })) {
     try {
       const folder = dirname(resolve(file)).replace(/[\\/]\.(vscode|cursor)$/, "");
-      targets.set(name, targetOf(entry, { workspaceFolder: folder, ...env }));
+      targets.set(name, parseEntry(entry, { workspaceFolder: folder, ...env }));
     } catch (error) {
-      log(`Skipping ${name}: ${messageOf(error)}`);
+      log(`Skipping ${name}: ${rootCauseMessage(error)}`);
     }
   }
-  if (targets.size === 0) throw new Failure(`${file} has no server to link under mcpServers, servers or mcp_servers.`);
+  if (targets.size === 0) throw new CliError(`${file} has no server to link under mcpServers, servers or mcp_servers.`);
   return targets;
 }
 
-export function urlTarget(url: string, headers: Record<string, string>, type?: string): Target {
+export function parseUrlTarget(url: string, headers: Record<string, string>, type?: string): LinkTarget {
   const parsed = URL.parse(/^[\w.-]+:\d+(\/|$)/.test(url) ? `http://${url}` : url);
   if (!parsed || !/^https?:$/.test(parsed.protocol)) {
-    throw new Failure(
+    throw new CliError(
       "Its address is not an http or https URL. A command goes after --, as in: madang link -- node server.js",
     );
   }
-  // `fetch` would refuse these at each request, in words that quote the secret.
+  // Credentials in the URL and invalid headers are rejected here, because `fetch` would reject them on each request
+  // with an error that quotes the secret.
   if (parsed.username || parsed.password) {
-    throw new Failure("Its address holds a user name or a password. Send them in an Authorization header.");
+    throw new CliError("Its address holds a user name or a password. Send them in an Authorization header.");
   }
   for (const [name, value] of Object.entries(headers)) {
     try {
       new Headers([[name, value]]);
     } catch {
-      throw new Failure(`The name or the value of its header ${name} cannot be sent over HTTP.`);
+      throw new CliError(`The name or the value of its header ${name} cannot be sent over HTTP.`);
     }
   }
   const isSse = type ? type === "sse" : /\/sse\/?$/.test(parsed.pathname);
@@ -75,30 +76,30 @@ function parseFile(file: string): unknown {
     if (!first) return value;
     throw new Error(`${printParseErrorCode(first.error)} on line ${text.slice(0, first.offset).split("\n").length}`);
   } catch (error) {
-    // TOML's own message quotes the file, which may hold a secret.
-    throw new Failure(
-      `${file} cannot be read: ${error instanceof TomlError ? `bad TOML on line ${error.line}` : messageOf(error)}`,
+    // The TOML parser's own message is not shown: it quotes the file, which may hold a secret.
+    throw new CliError(
+      `${file} cannot be read: ${error instanceof TomlError ? `bad TOML on line ${error.line}` : rootCauseMessage(error)}`,
     );
   }
 }
 
-function targetOf(raw: unknown, variables: NodeJS.Dict<string>): Target {
-  const parsed = Entry.safeParse(raw);
+function parseEntry(raw: unknown, variables: NodeJS.Dict<string>): LinkTarget {
+  const parsed = ConfigEntry.safeParse(raw);
   if (!parsed.success) throw new Error(`its ${parsed.error.issues[0]?.path.join(".") || "entry"} is malformed.`);
   const { type, command, args, env, cwd, ...entry } = parsed.data;
   if (entry.disabled || !entry.enabled) throw new Error("it is switched off.");
 
-  const fill = (text: string) => expand(text, variables);
+  const fill = (text: string) => expandPlaceholders(text, variables);
   const fillAll = (texts: Record<string, string>) =>
     Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, fill(text)]));
   if (command)
     return { kind: "stdio", command: fill(command), args: args.map(fill), env: fillAll(env), cwd: cwd && fill(cwd) };
   const url = entry.url ?? entry.serverUrl ?? entry.httpUrl;
   if (!url) throw new Error("it has neither a command nor a URL.");
-  return urlTarget(fill(url), fillAll({ ...entry.http_headers, ...entry.headers }), type);
+  return parseUrlTarget(fill(url), fillAll({ ...entry.http_headers, ...entry.headers }), type);
 }
 
-function expand(text: string, variables: NodeJS.Dict<string>): string {
+function expandPlaceholders(text: string, variables: NodeJS.Dict<string>): string {
   return text.replace(/\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g, (placeholder, name: string, fallback?: string) => {
     const value = (Object.hasOwn(variables, name) && variables[name]) || fallback;
     if (value === undefined) throw new Error(`${placeholder} has no value in the environment.`);

@@ -1,8 +1,8 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { messageOf } from "../failure.ts";
-import { type OpenChannel, parseMessage } from "./channel.ts";
+import { rootCauseMessage } from "../errors.ts";
+import { type OpenChannel, parseBridgeMessage } from "./channel.ts";
 
-/** The HTTP+SSE transport of 2024: one long stream from the server, which names the address to post to. */
+/** Connects over MCP's HTTP+SSE transport of 2024: the server sends one long stream, which names the URL to post to. */
 export function sseChannel({ url, headers }: { url: string; headers: Record<string, string> }): OpenChannel {
   return (receive) => {
     const closing = new AbortController();
@@ -14,7 +14,7 @@ export function sseChannel({ url, headers }: { url: string; headers: Record<stri
       if (!ok || !body) return `${url} answered with HTTP ${status}.`;
       const events = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
       for await (const { event, data } of events) {
-        const message = event === "endpoint" ? null : parseMessage(data);
+        const message = event === "endpoint" ? null : parseBridgeMessage(data);
         if (message) receive(message);
         if (event !== "endpoint") continue;
         const address = new URL(data, url);
@@ -32,7 +32,7 @@ export function sseChannel({ url, headers }: { url: string; headers: Record<stri
     }
 
     return {
-      ended: listen().catch((error: unknown) => `The connection to ${url} failed: ${messageOf(error)}`),
+      ended: listen().catch((error: unknown) => `The connection to ${url} failed: ${rootCauseMessage(error)}`),
       send: (message) => post(JSON.stringify(message)).catch((error: unknown) => closing.abort(error)),
       close: async () => closing.abort(),
     };

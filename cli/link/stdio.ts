@@ -1,16 +1,19 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type OpenChannel, parseMessage } from "./channel.ts";
-import type { Log, Target } from "./local.ts";
+import { type OpenChannel, parseBridgeMessage } from "./channel.ts";
+import type { LinkLogger, LinkTarget } from "./local-server.ts";
 
 const GRACE_MS = 2000;
 
 /** Runs a server as a child process, with a message on each line of its stdin and stdout. */
-export function stdioChannel({ command, args, env, cwd }: Target & { kind: "stdio" }, log: Log): OpenChannel {
+export function stdioChannel(
+  { command, args, env, cwd }: LinkTarget & { kind: "stdio" },
+  log: LinkLogger,
+): OpenChannel {
   return (receive) => {
     const { MADANG_TOKEN, ...inherited } = process.env;
-    // A group of its own, so that what a wrapper such as npx has started ends with it.
+    // The child gets its own process group, so that whatever a wrapper such as npx starts is ended with it.
     const child = spawn(command, args, { cwd, env: { ...inherited, ...env }, detached: true });
     const signal = (name: NodeJS.Signals) => {
       try {
@@ -25,7 +28,7 @@ export function stdioChannel({ command, args, env, cwd }: Target & { kind: "stdi
 
     createInterface(child.stderr).on("line", log);
     createInterface(child.stdout).on("line", (line) => {
-      const message = parseMessage(line);
+      const message = parseBridgeMessage(line);
       if (message) receive(message);
       else if (line.trim())
         log(`Its stdout held something that is not JSON-RPC. Log to stderr instead: ${line.slice(0, 200)}`);

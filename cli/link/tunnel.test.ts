@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../test/support/loopback.ts";
-import { openHttp } from "./http.ts";
+import { openHttpServer } from "./http.ts";
 import { openTunnel } from "./tunnel.ts";
 
 /** Sends one request frame to a linked HTTP server, and gives the frames that come back. */
@@ -8,7 +8,7 @@ async function exchange(handler, frame = {}) {
   const server = await listen(handler);
   onTestFinished(server.close);
   const frames = [];
-  const local = openHttp({ url: `${server.url}/mcp`, headers: { "x-key": "local" } }, () => {});
+  const local = openHttpServer({ url: `${server.url}/mcp`, headers: { "x-key": "local" } }, () => {});
   const receive = openTunnel(local, (sent) => frames.push(sent), new AbortController().signal);
   receive(JSON.stringify({ type: "request", id: "1", method: "POST", headers: [], body: "{}", ...frame }));
   await expect.poll(() => frames.at(-1)?.type).toMatch(/end|failure/);

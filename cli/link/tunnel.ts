@@ -1,30 +1,33 @@
-import { type LinkRequest, mcpHeaders, RequestFrame, type ResponseFrame } from "../../workers/contract/link.ts";
-import { type LocalServer, Unanswered } from "./local.ts";
+import { filterMcpHeaders, type LinkRequest, RequestFrame, type ResponseFrame } from "../../workers/contract/link.ts";
+import { type LocalServer, LocalServerError } from "./local-server.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 
-/** Answers Madang's frames from a local server. Returns what takes each frame. Aborting `signal` drops all exchanges. */
+/**
+ * Forwards Madang's request frames to a local server, and sends its responses back as frames. Returns the handler for
+ * incoming frames. Aborting `signal` cancels all open requests.
+ */
 export function openTunnel(
   server: Pick<LocalServer, "fetch">,
   send: (frame: ResponseFrame) => void,
   signal: AbortSignal,
 ): (text: string) => void {
-  const open = new Map<string, AbortController>();
+  const pending = new Map<string, AbortController>();
   signal.addEventListener("abort", () => {
-    for (const exchange of open.values()) exchange.abort();
+    for (const exchange of pending.values()) exchange.abort();
   });
 
-  async function answer({ id, method, headers, body }: LinkRequest): Promise<void> {
+  async function forwardRequest({ id, method, headers, body }: LinkRequest): Promise<void> {
     const exchange = new AbortController();
-    open.set(id, exchange);
+    pending.set(id, exchange);
     try {
       const response = await server.fetch({
         method,
-        headers: new Headers(mcpHeaders(headers)),
+        headers: new Headers(filterMcpHeaders(headers)),
         body,
         signal: exchange.signal,
       });
-      send({ type: "head", id, status: response.status, headers: mcpHeaders(response.headers) });
+      send({ type: "head", id, status: response.status, headers: filterMcpHeaders(response.headers) });
       const decoder = new TextDecoder();
       for await (const bytes of response.body ?? []) {
         for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
@@ -34,21 +37,21 @@ export function openTunnel(
       send({ type: "end", id });
     } catch (error) {
       const { message, hint } =
-        error instanceof Unanswered ? error : new Unanswered("The linked server broke off its answer.");
+        error instanceof LocalServerError ? error : new LocalServerError("The linked server broke off its answer.");
       if (!exchange.signal.aborted) send({ type: "failure", id, code: "unreachable", message, hint });
     } finally {
-      open.delete(id);
+      pending.delete(id);
     }
   }
 
   return (text) => {
     const frame = parseFrame(text);
-    if (frame?.type === "request") void answer(frame);
-    if (frame?.type === "cancel") open.get(frame.id)?.abort();
+    if (frame?.type === "request") void forwardRequest(frame);
+    if (frame?.type === "cancel") pending.get(frame.id)?.abort();
   };
 }
 
-/** Null for what a newer Madang may send. */
+/** Returns null for an unknown frame, which a newer Madang may send. */
 function parseFrame(text: string): RequestFrame | null {
   try {
     return RequestFrame.parse(JSON.parse(text));

@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import { createServer } from "vite";
-import { build, WORKER } from "../build.ts";
-import { report } from "../failure.ts";
+import { build, WORKER_TARGET } from "../build.ts";
+import { printError } from "../errors.ts";
 import { ROOT } from "../paths.ts";
-import { givenSettings } from "../settings.ts";
-import { interrupted } from "../signals.ts";
-import { announce, parsePlace } from "./command.ts";
+import { readUserSettings } from "../settings.ts";
+import { waitForInterrupt } from "../signals.ts";
+import { announceReady, parseServeOptions } from "./command.ts";
 import { availablePort, startInstance } from "./instance.ts";
 import { workerRoutes } from "./manifest.ts";
 
@@ -15,12 +15,12 @@ const WORKER_SOURCES = [
 ];
 
 /** Vite serves the web app with hot reloading, in front of a Worker that is rebuilt and restarted on each change. */
-export async function dev(args: string[]): Promise<number> {
-  const { dataDir, ...wanted } = parsePlace(args);
+export async function devCommand(args: string[]): Promise<number> {
+  const { dataDir, ...wanted } = parseServeOptions(args);
   const [port, workerPort] = [await availablePort(wanted.port), await availablePort(0)];
   const url = `http://127.0.0.1:${port}`;
   const start = () =>
-    startInstance({ port: workerPort, dataDir, settings: { PUBLIC_URL: url, ...givenSettings() } }, [WORKER]);
+    startInstance({ port: workerPort, dataDir, settings: { PUBLIC_URL: url, ...readUserSettings() } }, [WORKER_TARGET]);
   let instance = await start();
 
   const vite = await createServer({
@@ -43,7 +43,7 @@ export async function dev(args: string[]): Promise<number> {
   async function reload(): Promise<void> {
     queued = false;
     // The old Worker keeps serving unless the new one builds.
-    await build([WORKER]);
+    await build([WORKER_TARGET]);
     await instance.stop();
     instance = await start();
     console.log("Reloaded the Worker.");
@@ -51,11 +51,11 @@ export async function dev(args: string[]): Promise<number> {
   vite.watcher.add(WORKER_SOURCES).on("all", (_, path) => {
     if (queued || path.endsWith(".test.ts") || !WORKER_SOURCES.some((source) => path.startsWith(source))) return;
     queued = true;
-    reloads = reloads.then(reload).catch(report);
+    reloads = reloads.then(reload).catch(printError);
   });
 
-  await announce({ url, settings: instance.settings });
-  await interrupted();
+  await announceReady({ url, settings: instance.settings });
+  await waitForInterrupt();
   await Promise.all([vite.close(), instance.stop()]);
   return 0;
 }

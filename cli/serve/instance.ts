@@ -3,37 +3,40 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { build, type Target } from "../build.ts";
-import { Failure, messageOf } from "../failure.ts";
-import { localSettings, type Variables } from "../settings.ts";
+import { type BuildTarget, build } from "../build.ts";
+import { CliError, rootCauseMessage } from "../errors.ts";
+import { buildLocalSettings, type RawSettings } from "../settings.ts";
 
-export interface Launch {
+export interface LaunchOptions {
   port: number;
   dataDir: string;
-  settings: Variables;
+  settings: RawSettings;
 }
 
-/** A Madang that answers on this machine. */
-export interface Instance extends Launch {
+/** A Madang instance that is running on this machine. */
+export interface LocalInstance extends LaunchOptions {
   url: string;
-  /** Resolves when it has ended, for whatever reason. */
+  /** This resolves when the instance has ended, for whatever reason. */
   ended: Promise<unknown>;
   runScheduledJobs(): void;
   stop(): Promise<void>;
 }
 
-/** Builds, migrates and serves. Port 0 takes any free one. */
-export async function startInstance({ dataDir, ...wanted }: Launch, targets?: Target[]): Promise<Instance> {
+/** Builds Madang, migrates its database and serves it. Port 0 takes any free port. */
+export async function startInstance(
+  { dataDir, ...wanted }: LaunchOptions,
+  targets?: BuildTarget[],
+): Promise<LocalInstance> {
   const port = await availablePort(wanted.port);
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   } catch (error) {
-    throw new Failure(`The data folder cannot be made: ${messageOf(error)}`);
+    throw new CliError(`The data folder cannot be made: ${rootCauseMessage(error)}`);
   }
-  const launch = { port, dataDir, settings: localSettings(wanted.settings, port, dataDir) };
+  const launch = { port, dataDir, settings: buildLocalSettings(wanted.settings, port, dataDir) };
   await build(targets);
 
-  // Its output goes to stderr, which leaves stdout to the command's own result.
+  // The runtime's output goes to stderr, which leaves stdout to the command's own result.
   const runtime = fork(join(import.meta.dirname, "runtime.ts"), {
     execArgv: ["--import", import.meta.resolve("../preload.js")],
     stdio: ["ignore", 2, 2, "ipc"],
@@ -41,7 +44,7 @@ export async function startInstance({ dataDir, ...wanted }: Launch, targets?: Ta
   const ended = once(runtime, "exit");
   runtime.send(launch);
   const [message] = await Promise.race([once(runtime, "message"), ended]);
-  if (message !== "ready") throw new Failure("Madang did not start.");
+  if (message !== "ready") throw new CliError("Madang did not start.");
   return {
     ...launch,
     url: `http://127.0.0.1:${port}`,
@@ -60,8 +63,8 @@ export async function availablePort(port: number): Promise<number> {
     await once(probe, "listening");
   } catch (error) {
     const inUse = error instanceof Error && "code" in error && error.code === "EADDRINUSE";
-    const cause = inUse ? "is in use" : `cannot be opened (${messageOf(error)})`;
-    throw new Failure(`Port ${port} ${cause}. Choose another with --port.`);
+    const cause = inUse ? "is in use" : `cannot be opened (${rootCauseMessage(error)})`;
+    throw new CliError(`Port ${port} ${cause}. Choose another with --port.`);
   }
   const address = probe.address();
   await once(probe.close(), "close");

@@ -3,7 +3,10 @@ import { join } from "node:path";
 import type { V4WorkerOptionsShape } from "miniflare";
 import { BUNDLE, ROOT } from "../paths.ts";
 
-/** What wrangler.toml means for a local run. It is kept with the build because wrangler takes a second to load. */
+/**
+ * The Miniflare options and cron triggers derived from wrangler.toml. They are saved with the build, because wrangler
+ * takes a second to load.
+ */
 export interface Manifest {
   worker: V4WorkerOptionsShape;
   crons: string[];
@@ -16,7 +19,7 @@ export async function writeManifest(): Promise<void> {
   const config = wrangler.unstable_readConfig({ config: join(ROOT, "wrangler.toml") });
   const options: V4WorkerOptionsShape = wrangler.unstable_getMiniflareWorkerOptions({
     ...config,
-    // Workers AI has no local form.
+    // Workers AI cannot run locally.
     ai: undefined,
     // Wrangler looks for .dev.vars beside this path, and secrets must stay out of the build.
     userConfigPath: FILE,
@@ -33,13 +36,13 @@ export function readManifest(): Manifest {
   return JSON.parse(readFileSync(FILE, "utf8"));
 }
 
-/** The built Worker's modules, the main one first. */
+/** Lists the built Worker's modules, the main one first. */
 export function workerModules(): { type: "ESModule"; path: string }[] {
   const names = ["index.js", ...globSync("modules/*.js", { cwd: BUNDLE })];
   return names.map((name) => ({ type: "ESModule", path: join(BUNDLE, name) }));
 }
 
-/** The paths that go to the Worker and not to the web app, as regular expressions. */
+/** Returns regular expressions for the paths that the Worker serves instead of the web app. */
 export function workerRoutes(): string[] {
   const globs = readManifest().worker.assets?.routerConfig?.static_routing?.user_worker ?? [];
   return globs.map((glob) => glob.replaceAll(".", "\\.").replaceAll("*", ".*"));

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Miniflare } from "miniflare";
-import { Failure, messageOf } from "../failure.ts";
+import { CliError, rootCauseMessage } from "../errors.ts";
 
 type Database = Awaited<ReturnType<Miniflare["getD1Database"]>>;
 
-/** Applies the folder's new migrations, each whole or not at all, and records them where wrangler does. */
+/** Applies the folder's new migrations, each atomically, and records them in the same table as wrangler does. */
 export async function migrate(db: Database, folder: string): Promise<void> {
   const [, applied] = await db.batch<{ name: string }>([
     db.prepare(`create table if not exists d1_migrations (
@@ -15,12 +15,12 @@ export async function migrate(db: Database, folder: string): Promise<void> {
   const done = new Set(applied?.results.map((row: { name: string }) => row.name));
   for (const name of readdirSync(folder).sort()) {
     if (!name.endsWith(".sql") || done.has(name)) continue;
-    // D1 refuses text that ends in a comment.
+    // D1 refuses SQL that ends in a comment, so a statement is appended.
     const statements = db.prepare(`${readFileSync(join(folder, name), "utf8")}\n; select 1`);
     try {
       await db.batch([statements, db.prepare("insert into d1_migrations (name) values (?)").bind(name)]);
     } catch (error) {
-      throw new Failure(`The migration ${name} failed and changed nothing: ${messageOf(error)}`);
+      throw new CliError(`The migration ${name} failed and changed nothing: ${rootCauseMessage(error)}`);
     }
   }
 }

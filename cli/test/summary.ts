@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import type { CaseResult, Expectation, Miss, ReportedCase, TestReport } from "../../workers/contract/evals.ts";
-import { counted, oneLine } from "../terminal.ts";
-import { fallsShort } from "./verdict.ts";
+import { formatCount, toPrintableLine } from "../terminal.ts";
+import { isBelowThreshold } from "./verdict.ts";
 
 const MISSES: Record<Miss["kind"], string> = {
   no_tool: "called no tool",
@@ -13,26 +13,26 @@ const MISSES: Record<Miss["kind"], string> = {
 
 export function describeReport(report: TestReport, threshold: number): string {
   const { server, cases, similar, notices, confusions, score, modelFailures } = report;
-  const beside = similar?.map(({ slug }) => slug).join(", ");
+  const similarSlugs = similar?.map(({ slug }) => slug).join(", ");
   const remarks = [
-    ...(similar ? [beside ? `Beside ${beside}` : "The market has no similar server."] : []),
+    ...(similar ? [similarSlugs ? `Beside ${similarSlugs}` : "The market has no similar server."] : []),
     ...notices.map(({ model, message }) => `${describeModel(model)}: ${message}`),
     ...confusions.map(
-      ({ meant, chosen, count }) => `${nameOf(chosen)} took ${counted(count, "call")} meant for ${nameOf(meant)}`,
+      ({ meant, chosen, count }) => `${nameOf(chosen)} took ${formatCount(count, "call")} meant for ${nameOf(meant)}`,
     ),
   ];
-  const failures = modelFailures > 0 ? `, and ${counted(modelFailures, "model failure")}` : "";
+  const failures = modelFailures > 0 ? `, and ${formatCount(modelFailures, "model failure")}` : "";
   return [
     ...cases.filter((each) => each.server === server).map((each) => describeCase(each, threshold)),
-    remarks.map(oneLine).join("\n"),
-    `${score.passed} of ${counted(score.answered, "answer")} passed${failures}`,
+    remarks.map(toPrintableLine).join("\n"),
+    `${score.passed} of ${formatCount(score.answered, "answer")} passed${failures}`,
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
 function describeCase({ prompt, expected, results }: ReportedCase, threshold: number): string {
-  const head = `${styleText("bold", oneLine(prompt))} → ${oneLine(describeExpectation(expected))}`;
+  const head = `${styleText("bold", toPrintableLine(prompt))} → ${toPrintableLine(describeExpectation(expected))}`;
   return [head, ...results.flatMap((result) => describeResult(result, threshold))].join("\n");
 }
 
@@ -43,7 +43,7 @@ function describeExpectation(expected: Expectation): string {
 
 function describeResult(result: CaseResult, threshold: number): string[] {
   const { model, passed, answered, before, misses, failures } = result;
-  const measured = fallsShort(result, threshold) ? styleText("red", "✗") : styleText("green", "✓");
+  const mark = isBelowThreshold(result, threshold) ? styleText("red", "✗") : styleText("green", "✓");
   const counts = Object.entries({
     "right tool": result.rightTool,
     "valid arguments": result.validArguments,
@@ -58,14 +58,14 @@ function describeResult(result: CaseResult, threshold: number): string[] {
   ];
   return [
     answered > 0
-      ? `  ${measured} ${describeModel(model)}  ${passed}/${answered}${change}  (${counts.join(", ")})`
+      ? `  ${mark} ${describeModel(model)}  ${passed}/${answered}${change}  (${counts.join(", ")})`
       : `  ${styleText("yellow", "?")} ${describeModel(model)}  no answer`,
-    ...notes.map((note) => `      ${oneLine(note)}`),
+    ...notes.map((note) => `      ${toPrintableLine(note)}`),
   ];
 }
 
 function describeModel(id: string): string {
-  return id === "offline" ? "offline (a rule-based stand-in, not a language model)" : oneLine(id);
+  return id === "offline" ? "offline (a rule-based stand-in, not a language model)" : toPrintableLine(id);
 }
 
 function nameOf({ server, tool }: { server: string; tool: string | null }): string {

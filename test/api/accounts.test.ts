@@ -1,16 +1,16 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startIdentityProvider } from "../fixtures/identity-provider.ts";
-import { type Caller, type Member, signUp, stranger, withToken } from "../support/caller.ts";
+import { anonymousCaller, type Caller, type SignedInUser, signUp, withToken } from "../support/caller.ts";
 import { type Product, startProduct } from "../support/product.ts";
 
 let product: Product;
 let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
-let admin: Member;
+let admin: SignedInUser;
 
 const PASSWORD = "correct horse";
 const newEmail = () => `${crypto.randomUUID()}@example.com`;
 
-async function auth(caller: Caller, path: string, body: object = {}, headers = {}) {
+async function postAuth(caller: Caller, path: string, body: object = {}, headers = {}) {
   const response = await caller.fetch(`/api/auth${path}`, {
     method: "POST",
     headers: { "content-type": "application/json", ...headers },
@@ -20,18 +20,23 @@ async function auth(caller: Caller, path: string, body: object = {}, headers = {
 }
 
 const trySignUp = (fields: object = {}) =>
-  auth(stranger(product), "/sign-up/email", { name: "Tester", email: newEmail(), password: PASSWORD, ...fields });
+  postAuth(anonymousCaller(product), "/sign-up/email", {
+    name: "Tester",
+    email: newEmail(),
+    password: PASSWORD,
+    ...fields,
+  });
 const invite = async (fields = {}) => (await admin.post("/invitations", fields)).body;
-const newMember = async (fields = {}) => signUp(product, { invite: (await invite()).token, ...fields });
+const newInvitedUser = async (fields = {}) => signUp(product, { invite: (await invite()).token, ...fields });
 
 async function signIn(email: string, password: string) {
-  const caller = stranger(product);
-  return { caller, ...(await auth(caller, "/sign-in/email", { email, password })) };
+  const caller = anonymousCaller(product);
+  return { caller, ...(await postAuth(caller, "/sign-in/email", { email, password })) };
 }
 
 async function signInByOidc(identity: { email: string; email_verified: boolean; sub?: string }, fields = {}) {
-  const caller = stranger(product);
-  const start = await auth(caller, "/sign-in/social", { provider: "oidc", callbackURL: "/chat", ...fields });
+  const caller = anonymousCaller(product);
+  const start = await postAuth(caller, "/sign-in/social", { provider: "oidc", callbackURL: "/chat", ...fields });
   const back = await caller.fetch(await provider.signIn(start.body.url, { sub: crypto.randomUUID(), ...identity }));
   return { location: back.headers.get("location"), me: await caller.get("/me") };
 }
@@ -48,13 +53,13 @@ beforeAll(async () => {
     OIDC_NAME: "Company",
     ...provider.settings,
   });
-  provider.allow(`${product.url}/api/auth/callback/oidc`);
+  provider.registerClient(`${product.url}/api/auth/callback/oidc`);
 });
 afterAll(() => Promise.all([product.stop(), provider.close()]));
 
 describe("the first admin", () => {
   test("is whoever first claims the setup token, which is an invitation until then", async () => {
-    expect((await stranger(product).get("/instance")).body).toEqual({
+    expect((await anonymousCaller(product).get("/instance")).body).toEqual({
       url: product.url,
       signUp: "invite",
       needsSetup: true,
@@ -81,7 +86,7 @@ describe("the first admin", () => {
 
   test("stays one until there is another, even when two step down at once", async () => {
     expect((await admin.patch(`/users/${admin.id}`, { role: "user" })).status).toBe(409);
-    const second = await newMember();
+    const second = await newInvitedUser();
     expect((await admin.patch(`/users/${second.id}`, { role: "admin" })).body.role).toBe("admin");
     const pair = [admin, second];
     const answers = await Promise.all(pair.map((each) => each.patch(`/users/${each.id}`, { role: "reviewer" })));
@@ -92,9 +97,9 @@ describe("the first admin", () => {
 
 describe("signing in", () => {
   test("nobody sets their own role", async () => {
-    const user = await newMember({ role: "admin" });
+    const user = await newInvitedUser({ role: "admin" });
     expect((await user.patch(`/users/${user.id}`, { role: "admin" })).status).toBe(403);
-    expect((await auth(user, "/update-user", { role: "admin" })).status).toBe(404);
+    expect((await postAuth(user, "/update-user", { role: "admin" })).status).toBe(404);
     expect((await user.get("/me")).body.role).toBe("user");
   });
 
@@ -108,14 +113,16 @@ describe("signing in", () => {
   });
 
   test("takes the right password only, and signing out ends the session itself", async () => {
-    const user = await newMember();
+    const user = await newInvitedUser();
     expect((await signIn(user.email, "not the password")).body.error.code).toBe("unauthenticated");
     const { caller } = await signIn(user.email.toUpperCase(), user.password);
     const cookie = `madang.session_token=${caller.cookies.get("madang.session_token")}`;
-    const copy = stranger(product, { cookie });
+    const copy = anonymousCaller(product, { cookie });
     expect((await copy.get("/me")).body.id).toBe(user.id);
-    expect((await stranger(product, { cookie: cookie.replace(/\.[^.]+$/, ".AAAA") }).get("/me")).status).toBe(401);
-    await auth(caller, "/sign-out");
+    expect((await anonymousCaller(product, { cookie: cookie.replace(/\.[^.]+$/, ".AAAA") }).get("/me")).status).toBe(
+      401,
+    );
+    await postAuth(caller, "/sign-out");
     expect((await copy.get("/me")).status).toBe(401);
   });
 
@@ -131,16 +138,16 @@ describe("signing in", () => {
   test("a write with a cookie must carry our own origin, under either local name", async () => {
     const cookie = `madang.session_token=${admin.cookies.get("madang.session_token")}`;
     const write = async (headers: object) =>
-      (await stranger(product, { cookie, ...headers }).post("/tokens", { name: "x" })).status;
+      (await anonymousCaller(product, { cookie, ...headers }).post("/tokens", { name: "x" })).status;
     expect(await write({})).toBe(403);
     expect(await write({ origin: "null" })).toBe(403);
     expect(await write({ origin: provider.settings.OIDC_ISSUER })).toBe(403);
     expect(await write({ origin: product.url.replace("127.0.0.1", "localhost") })).toBe(201);
-    expect((await auth(admin, "/sign-out", {}, { origin: provider.settings.OIDC_ISSUER })).status).toBe(403);
+    expect((await postAuth(admin, "/sign-out", {}, { origin: provider.settings.OIDC_ISSUER })).status).toBe(403);
   });
 
   test("an API token is shown once, works without a cookie, and is refused once revoked", async () => {
-    const user = await newMember();
+    const user = await newInvitedUser();
     const program = await withToken(user);
     const { items } = (await program.get("/tokens")).body;
     expect(items).toMatchObject([{ name: "test", start: program.token.slice(0, 11) }]);
@@ -153,7 +160,7 @@ describe("signing in", () => {
 });
 
 describe("invitations", () => {
-  test("one admits one person, however many try at once", async () => {
+  test("each lets one person sign up, however many try at once", async () => {
     expect((await trySignUp()).body.code).toBe("INVITATION_REQUIRED");
     const { id, token, url } = await invite({ note: "for the team" });
     expect(url).toBe(`${product.url}/sign-up?invite=${token}`);
@@ -164,13 +171,13 @@ describe("invitations", () => {
     expect(JSON.stringify(listed)).not.toContain(token);
   });
 
-  test("a refused sign-up does not spend one", async () => {
+  test("a refused sign-up does not use one up", async () => {
     const { token } = await invite();
     expect((await trySignUp({ invite: token, email: admin.email })).body.error.code).toBe("conflict");
     expect((await trySignUp({ invite: token })).status).toBe(200);
   });
 
-  test("an expired or withdrawn one admits nobody", async () => {
+  test("an expired or withdrawn one lets nobody sign up", async () => {
     const expired = await invite({ days: 1e-9 });
     const withdrawn = await invite();
     await admin.delete(`/invitations/${withdrawn.id}`);
@@ -180,7 +187,7 @@ describe("invitations", () => {
   });
 
   test("users and invitations are paged without gap or repeat, and users can be searched", async () => {
-    const user = await newMember({ name: "김 100%" });
+    const user = await newInvitedUser({ name: "김 100%" });
     expect((await admin.get(`/users?q=${encodeURIComponent("김 100%")}`)).body.items).toMatchObject([{ id: user.id }]);
     for (const path of ["/users", "/invitations"]) {
       const paged = [];
@@ -196,10 +203,10 @@ describe("invitations", () => {
 
 describe("passwords", () => {
   test("changing one needs the old one, and ends the other sessions", async () => {
-    const user = await newMember();
+    const user = await newInvitedUser();
     const other = await signIn(user.email, user.password);
     const change = (currentPassword: string) =>
-      auth(user, "/change-password", { currentPassword, newPassword: PASSWORD });
+      postAuth(user, "/change-password", { currentPassword, newPassword: PASSWORD });
     expect((await change("not the password")).status).toBe(400);
     expect((await change(user.password)).status).toBe(200);
     expect([(await user.get("/me")).status, (await other.caller.get("/me")).status]).toEqual([200, 401]);
@@ -207,11 +214,15 @@ describe("passwords", () => {
   });
 
   test("only an admin's newest reset link works, once, and it ends every session", async () => {
-    const user = await newMember();
+    const user = await newInvitedUser();
     const link = async () => new URL((await admin.post(`/users/${user.id}/password-reset`)).body.url);
     const reset = async ({ searchParams }: URL) =>
-      (await auth(stranger(product), "/reset-password", { token: searchParams.get("token"), newPassword: PASSWORD }))
-        .status;
+      (
+        await postAuth(anonymousCaller(product), "/reset-password", {
+          token: searchParams.get("token"),
+          newPassword: PASSWORD,
+        })
+      ).status;
     const [older, newer] = [await link(), await link()];
     expect(newer.pathname).toBe("/reset-password");
     expect([await reset(older), await reset(newer), await reset(newer)]).toEqual([400, 200, 400]);
@@ -227,7 +238,7 @@ describe("providers", () => {
     ["google", "accounts.google.com"],
     ["kakao", "kauth.kakao.com"],
   ])("%s is given our client id and callback", async (id, host) => {
-    const url = new URL((await auth(stranger(product), "/sign-in/social", { provider: id })).body.url);
+    const url = new URL((await postAuth(anonymousCaller(product), "/sign-in/social", { provider: id })).body.url);
     expect([url.host, url.searchParams.get("client_id"), url.searchParams.get("redirect_uri")]).toEqual([
       host,
       `${id}-id`,
@@ -262,22 +273,23 @@ describe("providers", () => {
   });
 
   test("a sign-in returns only to our own pages, and only in the browser that began it", async () => {
-    const start = (fields = {}) => auth(stranger(product), "/sign-in/social", { provider: "oidc", ...fields });
+    const start = (fields = {}) =>
+      postAuth(anonymousCaller(product), "/sign-in/social", { provider: "oidc", ...fields });
     expect((await start({ callbackURL: provider.settings.OIDC_ISSUER })).status).toBe(403);
     const callback = await provider.signIn((await start()).body.url, { sub: "someone", email: newEmail() });
-    const elsewhere = stranger(product);
+    const elsewhere = anonymousCaller(product);
     expect((await elsewhere.fetch(callback)).headers.get("location")).toContain("error=state_mismatch");
   });
 });
 
-describe("closed, with limits on", () => {
+describe("with sign-up closed and rate limits on", () => {
   let unused: string;
   beforeAll(async () => {
     unused = (await invite()).token;
     await product.restart({ SIGNUP: "closed", RATE_LIMITS: "on" });
   });
 
-  test("no way in makes an account", async () => {
+  test("no sign-up method makes an account", async () => {
     expect((await trySignUp({ invite: unused })).body.code).toBe("SIGNUP_CLOSED");
     const { location } = await signInByOidc({ email: newEmail(), email_verified: true }, { invite: unused });
     expect(location).toContain("error=SIGNUP_CLOSED");
@@ -286,13 +298,13 @@ describe("closed, with limits on", () => {
 
   test("a provider that is down is named, and passwords still work", async () => {
     provider.close();
-    const { status, body } = await auth(stranger(product), "/sign-in/social", { provider: "oidc" });
+    const { status, body } = await postAuth(anonymousCaller(product), "/sign-in/social", { provider: "oidc" });
     expect([status, body.error.message]).toEqual([503, expect.stringContaining("Company")]);
     expect((await signIn(admin.email, admin.password)).status).toBe(200);
   });
 
   test("a burst of attempts is refused", async () => {
-    // More than two windows' worth, because a window may end in the middle.
+    // The burst is more than two rate-limit windows allow, because a window may end in the middle of it.
     const answers = await Promise.all(Array.from({ length: 25 }, () => signIn("not an address", PASSWORD)));
     const limited = answers.find(({ status }) => status === 429);
     expect([limited?.body.error.code, limited?.headers.get("retry-after")]).toEqual(["rate_limited", "60"]);
@@ -308,8 +320,8 @@ describe("closed, with limits on", () => {
 test("under an https PUBLIC_URL the cookie is a secure one, and no local origin may write", async () => {
   const origin = "https://madang.example.com";
   await product.restart({ PUBLIC_URL: origin, RATE_LIMITS: "off" });
-  const caller = stranger(product, { origin });
-  await auth(caller, "/sign-in/email", { email: admin.email, password: admin.password });
+  const caller = anonymousCaller(product, { origin });
+  await postAuth(caller, "/sign-in/email", { email: admin.email, password: admin.password });
   expect([...caller.cookies.keys()]).toEqual(["__Secure-madang.session_token"]);
   expect((await caller.post("/tokens", { name: "x" })).status).toBe(201);
   expect((await caller.post("/tokens", { name: "x" }, { origin: product.url })).status).toBe(403);

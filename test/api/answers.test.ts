@@ -1,20 +1,22 @@
 import { describe, expect, test } from "vitest";
-import { callThenTell, useStage } from "../support/stage.ts";
+import { callThenReport, useTestbed } from "../support/testbed.ts";
 import { partsOf, storedText } from "../support/turns.ts";
 
-const stage = useStage();
+const testbed = useTestbed();
 
-async function askedToSave(...texts) {
-  const { server, dialogue } = await stage.open();
-  const requests = stage.script(callThenTell(...texts.map((text) => server.call("save_note", { text }))));
+async function startTurnNeedingApproval(...texts) {
+  const { server, dialogue } = await testbed.openDialogueWithServer();
+  const requests = testbed.scriptModel(callThenReport(...texts.map((text) => server.toolCall("save_note", { text }))));
   const { last } = await dialogue.turn({ text: "Save it" });
   return { server, dialogue, requests, asked: last.requests };
 }
 
 describe("approval", () => {
   test("is asked for a tool that is not read-only, once the others have run", async () => {
-    const { server, dialogue } = await stage.open();
-    stage.script(callThenTell(server.call("save_note", { text: "a" }), server.call("echo", { text: "b" })));
+    const { server, dialogue } = await testbed.openDialogueWithServer();
+    testbed.scriptModel(
+      callThenReport(server.toolCall("save_note", { text: "a" }), server.toolCall("echo", { text: "b" })),
+    );
     const paused = await (await dialogue.streamTurn({ text: "Go" })).all();
     const [request] = paused.at(-1).requests;
     expect(request).toMatchObject({ kind: "approval", server: server.slug });
@@ -28,7 +30,7 @@ describe("approval", () => {
   });
 
   test("is answered once, even by two tabs at the same moment", async () => {
-    const { server, dialogue, asked } = await askedToSave("a");
+    const { server, dialogue, asked } = await startTurnNeedingApproval("a");
     const answers = await Promise.all([1, 2].map(() => dialogue.answer({ requestId: asked[0].id, action: "accept" })));
     expect(answers.map(({ last, error }) => last?.reason ?? error.code).sort()).toEqual(["conflict", "done"]);
     expect(server.calls()).toHaveLength(1);
@@ -36,7 +38,7 @@ describe("approval", () => {
   });
 
   test("takes each request alone: one is declined, and one runs with edited arguments", async () => {
-    const { server, dialogue, requests, asked } = await askedToSave("a", "b");
+    const { server, dialogue, requests, asked } = await startTurnNeedingApproval("a", "b");
     const { last } = await dialogue.answer({ requestId: asked[0].id, action: "decline" });
     expect(last.requests).toEqual([asked[1]]);
     const { records } = await dialogue.answer({
@@ -49,19 +51,19 @@ describe("approval", () => {
     expect(requests[1].results[0]).toContain("declined");
   });
 
-  test("is not asked again after always", async () => {
-    const { server, dialogue, asked } = await askedToSave("a");
+  test("is not asked again after an answer with `always`", async () => {
+    const { server, dialogue, asked } = await startTurnNeedingApproval("a");
     await dialogue.answer({ requestId: asked[0].id, action: "accept", always: true });
     expect((await dialogue.turn({ text: "Again" })).last.reason).toBe("done");
-    const { items } = (await stage.user.get("/toolbox?limit=100")).body;
+    const { items } = (await testbed.user.get("/toolbox?limit=100")).body;
     expect(items.find((item) => item.server === server.slug).tools).toEqual({ save_note: "allow" });
   });
 
-  test("stores nothing of an answer that is refused, not even its always", async () => {
-    const { server, dialogue, asked } = await askedToSave("a");
+  test("stores nothing of an answer that is refused, not even its `always`", async () => {
+    const { server, dialogue, asked } = await startTurnNeedingApproval("a");
     const answer = { requestId: asked[0].id, action: "accept", always: true, arguments: { text: "a".repeat(300_000) } };
     expect((await dialogue.answer(answer)).error.code).toBe("too_large");
-    const { items } = (await stage.user.get("/toolbox?limit=100")).body;
+    const { items } = (await testbed.user.get("/toolbox?limit=100")).body;
     expect([items.find((item) => item.server === server.slug).tools, await dialogue.status()]).toEqual([{}, "waiting"]);
   });
 
@@ -70,26 +72,26 @@ describe("approval", () => {
     [{ approval: "never" }, "save_note", "complete"],
     [{ approval: "never", tools: { echo: "ask" } }, "echo", "input_required"],
     [{ approval: "always", tools: { save_note: "allow" } }, "save_note", "complete"],
-  ])("follows the binding %j for %s", async (binding, tool, closing) => {
-    const { server, dialogue } = await stage.open();
-    await stage.user.put(`/toolbox/${server.slug}`, binding);
-    stage.script(callThenTell(server.call(tool, { text: "a" })));
-    expect((await dialogue.turn({ text: "Go" })).last.type).toBe(closing);
+  ])("follows the binding %j for %s", async (binding, tool, lastEventType) => {
+    const { server, dialogue } = await testbed.openDialogueWithServer();
+    await testbed.user.put(`/toolbox/${server.slug}`, binding);
+    testbed.scriptModel(callThenReport(server.toolCall(tool, { text: "a" })));
+    expect((await dialogue.turn({ text: "Go" })).last.type).toBe(lastEventType);
   });
 
   test("does not run a tool that was switched off during the wait", async () => {
-    const { server, dialogue, asked } = await askedToSave("a");
-    await stage.user.put(`/toolbox/${server.slug}`, { tools: { save_note: "off" } });
+    const { server, dialogue, asked } = await startTurnNeedingApproval("a");
+    await testbed.user.put(`/toolbox/${server.slug}`, { tools: { save_note: "off" } });
     const { records } = await dialogue.answer({ requestId: asked[0].id, action: "accept" });
     expect([partsOf(records, "tool_result")[0].isError, server.calls()]).toEqual([true, []]);
   });
 
   test.each([
     ["a new turn", (dialogue) => dialogue.turn({ text: "Never mind" })],
-    ["a stop", (dialogue) => stage.user.post(`${dialogue.path}/stop`)],
+    ["a stop", (dialogue) => testbed.user.post(`${dialogue.path}/stop`)],
   ])("is declined by %s", async (_name, interrupt) => {
-    const { server, dialogue, asked } = await askedToSave("a");
-    stage.script(() => "Fine");
+    const { server, dialogue, asked } = await startTurnNeedingApproval("a");
+    testbed.scriptModel(() => "Fine");
     await interrupt(dialogue);
     expect(partsOf(await dialogue.records(), "tool_result")).toMatchObject([
       { callId: asked[0].callId, isError: true },
@@ -99,8 +101,8 @@ describe("approval", () => {
   });
 
   test("survives a restart", async () => {
-    const { dialogue, asked } = await askedToSave("a");
-    await stage.product.restart();
+    const { dialogue, asked } = await startTurnNeedingApproval("a");
+    await testbed.product.restart();
     expect((await (await dialogue.events()).all()).at(-1).requests).toEqual(asked);
     expect(storedText((await dialogue.answer({ requestId: asked[0].id, action: "accept" })).records)).toBe(
       "Results: Saved: a",
@@ -109,15 +111,15 @@ describe("approval", () => {
 });
 
 describe.each(["modern", "session", "sse"])("a form from a %s server", (kind) => {
-  async function askedForName() {
-    const { server, dialogue } = await stage.open({ kind });
-    stage.script(callThenTell(server.call("ask_name")));
+  async function startTurnNeedingForm() {
+    const { server, dialogue } = await testbed.openDialogueWithServer({ kind });
+    testbed.scriptModel(callThenReport(server.toolCall("ask_name")));
     const [request] = (await dialogue.turn({ text: "Greet me" })).last.requests;
     return { dialogue, request };
   }
 
   test("stays open after values that do not fit, and goes on with those that do", async () => {
-    const { dialogue, request } = await askedForName();
+    const { dialogue, request } = await startTurnNeedingForm();
     expect(request).toMatchObject({ kind: "form", message: "What is your name?", schema: { required: ["name"] } });
     const refused = await dialogue.answer({ requestId: request.id, action: "accept", content: { name: 5 } });
     expect(refused.error).toMatchObject({ code: "invalid_request", message: expect.stringContaining("content.name") });
@@ -126,26 +128,26 @@ describe.each(["modern", "session", "sse"])("a form from a %s server", (kind) =>
   });
 
   test("can be declined", async () => {
-    const { dialogue, request } = await askedForName();
+    const { dialogue, request } = await startTurnNeedingForm();
     const { records } = await dialogue.answer({ requestId: request.id, action: "decline" });
     expect(storedText(records)).toContain("No name: decline.");
   });
 
   test("is ended by a stop", async () => {
-    const { dialogue } = await askedForName();
-    expect((await stage.user.post(`${dialogue.path}/stop`)).body.status).toBe("idle");
+    const { dialogue } = await startTurnNeedingForm();
+    expect((await testbed.user.post(`${dialogue.path}/stop`)).body.status).toBe("idle");
     expect(partsOf(await dialogue.records(), "tool_result")).toMatchObject([{ isError: true }]);
   });
 });
 
 test("a key that stops working pauses the turn, which goes on with the new one", async () => {
-  const { server, dialogue } = await stage.open({ key: { "x-key": "first-secret" } });
+  const { server, dialogue } = await testbed.openDialogueWithServer({ key: { "x-key": "first-secret" } });
   server.options.key = { "x-key": "second-secret" };
-  stage.script(callThenTell(server.call("echo", { text: "in" })));
+  testbed.scriptModel(callThenReport(server.toolCall("echo", { text: "in" })));
   const [request] = (await dialogue.turn({ text: "Go" })).last.requests;
   expect(request.kind).toBe("auth");
 
-  await stage.user.put(`/toolbox/${server.slug}`, { credentials: server.options.key });
+  await testbed.user.put(`/toolbox/${server.slug}`, { credentials: server.options.key });
   expect(storedText((await dialogue.answer({ requestId: request.id, action: "accept" })).records)).toBe("Results: in");
   const trace = await dialogue.trace(`callId=${request.callId}`);
   expect(trace.map(({ response }) => response.status)).toEqual([401, 200]);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { signUp } from "../support/caller.ts";
-import { allPages, mcpForTest, succeeding } from "../support/market.ts";
+import { allPages, expectSuccess, startMcpServerForTest } from "../support/market.ts";
 import { startProduct } from "../support/product.ts";
 
 const { TOOL_CORPUS } = process.env;
@@ -11,14 +11,14 @@ test.skipIf(!TOOL_CORPUS)("every server of the corpus registers with all of its 
   const product = await startProduct();
   onTestFinished(product.stop);
   const owner = await signUp(product);
-  const mcp = await mcpForTest({ kind: "raw", pageSize: 50 });
+  const mcp = await startMcpServerForTest({ kind: "raw", pageSize: 50 });
 
   let toolCount = 0;
   for (const { name, tools } of corpus.map((line) => JSON.parse(line))) {
     Object.assign(mcp.options, { name, tools });
-    const server = await succeeding(owner.post("/servers", { url: mcp.url }));
-    const essence = (tool) => [tool.name, tool.description ?? null, tool.inputSchema ?? { type: "object" }];
-    expect(server.tools.map(essence), name).toEqual(tools.map(essence));
+    const server = await expectSuccess(owner.post("/servers", { url: mcp.url }));
+    const comparedFields = (tool) => [tool.name, tool.description ?? null, tool.inputSchema ?? { type: "object" }];
+    expect(server.tools.map(comparedFields), name).toEqual(tools.map(comparedFields));
     expect((await owner.post(`/servers/${server.slug}/refresh`)).body.revision, name).toBe(1);
     toolCount += tools.length;
   }

@@ -1,19 +1,19 @@
 import { expect, test } from "vitest";
 import { signUp } from "../support/caller.ts";
-import { addServer, callThenTell, useStage } from "../support/stage.ts";
+import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
 import { openDialogue } from "../support/turns.ts";
 
-const stage = useStage();
+const testbed = useTestbed();
 
 test("a new dialogue has the default model, follows the toolbox, and takes its title from the first message", async () => {
-  const user = await signUp(stage.product);
+  const user = await signUp(testbed.product);
   const [on, off] = [await addServer(user), await addServer(user)];
   await user.put(`/toolbox/${off.slug}`, { enabled: false });
   const dialogue = await openDialogue(user);
   const fields = async () => (await user.get(dialogue.path)).body;
   expect(await fields()).toMatchObject({ title: null, model: "compatible:scripted", servers: null, status: "idle" });
 
-  const requests = stage.script(() => "Hello");
+  const requests = testbed.scriptModel(() => "Hello");
   await dialogue.turn({ text: `  오늘\n날씨 ${"😀".repeat(40)}` });
   await dialogue.turn({ text: "Another" });
   expect((await fields()).title).toBe(`오늘 날씨 ${"😀".repeat(26)}…`);
@@ -21,9 +21,12 @@ test("a new dialogue has the default model, follows the toolbox, and takes its t
 });
 
 test("an unknown model or another user's server is refused by name", async () => {
-  const foreign = await addServer(await signUp(stage.product));
-  const dialogue = await openDialogue(stage.user);
-  for (const send of [(body) => stage.user.post("/dialogues", body), (body) => stage.user.patch(dialogue.path, body)]) {
+  const foreign = await addServer(await signUp(testbed.product));
+  const dialogue = await openDialogue(testbed.user);
+  for (const send of [
+    (body) => testbed.user.post("/dialogues", body),
+    (body) => testbed.user.patch(dialogue.path, body),
+  ]) {
     expect((await send({ model: "openai:none" })).body.error).toMatchObject({
       code: "invalid_request",
       message: expect.stringMatching(/^model/),
@@ -36,18 +39,18 @@ test("an unknown model or another user's server is refused by name", async () =>
 });
 
 test("the title and the model can be changed in mid-dialogue", async () => {
-  stage.script(() => "Hello");
-  const dialogue = await openDialogue(stage.user, { servers: [] });
+  testbed.scriptModel(() => "Hello");
+  const dialogue = await openDialogue(testbed.user, { servers: [] });
   await dialogue.turn({ text: "One" });
-  await stage.user.patch(dialogue.path, { title: "Mine", model: "offline" });
+  await testbed.user.patch(dialogue.path, { title: "Mine", model: "offline" });
   await dialogue.turn({ text: "Two" });
   expect((await dialogue.records()).map(({ model }) => model)).toEqual([null, "compatible:scripted", null, "offline"]);
-  expect((await stage.user.get(dialogue.path)).body.title).toBe("Mine");
+  expect((await testbed.user.get(dialogue.path)).body.title).toBe("Mine");
 });
 
 test("dialogues are listed by last use, paged, and searched in titles and in what was said", async () => {
-  const user = await signUp(stage.product);
-  stage.script(() => "Café, 100% 맑음");
+  const user = await signUp(testbed.product);
+  testbed.scriptModel(() => "Café, 100% 맑음");
   const [spoken, titled] = [await openDialogue(user), await openDialogue(user, { title: "ÉTÉ plans" })];
   await spoken.turn({ text: "Hi" });
   const ids = async (query) =>
@@ -64,19 +67,19 @@ test("dialogues are listed by last use, paged, and searched in titles and in wha
 });
 
 test("records come in pages, oldest first", async () => {
-  stage.script(({ text }) => `${text}!`);
-  const dialogue = await openDialogue(stage.user, { servers: [] });
+  testbed.scriptModel(({ text }) => `${text}!`);
+  const dialogue = await openDialogue(testbed.user, { servers: [] });
   for (const text of ["a", "b"]) await dialogue.turn({ text });
-  const first = (await stage.user.get(`${dialogue.path}/records?limit=3`)).body;
-  const second = (await stage.user.get(`${dialogue.path}/records?limit=3&cursor=${first.nextCursor}`)).body;
+  const first = (await testbed.user.get(`${dialogue.path}/records?limit=3`)).body;
+  const second = (await testbed.user.get(`${dialogue.path}/records?limit=3&cursor=${first.nextCursor}`)).body;
   expect([...first.items, ...second.items].map(({ content }) => content[0].text)).toEqual(["a", "a!", "b", "b!"]);
   expect(second.nextCursor).toBeNull();
 });
 
 test("each turn's ending is kept, and they come in pages, oldest first", async () => {
-  stage.script(({ text }) => (text === "z" ? { status: 401, message: "Bad key" } : "Hello"));
-  const dialogue = await openDialogue(stage.user, { servers: [] });
-  const page = async (query) => (await stage.user.get(`${dialogue.path}/turns?${query}`)).body;
+  testbed.scriptModel(({ text }) => (text === "z" ? { status: 401, message: "Bad key" } : "Hello"));
+  const dialogue = await openDialogue(testbed.user, { servers: [] });
+  const page = async (query) => (await testbed.user.get(`${dialogue.path}/turns?${query}`)).body;
   expect(await page("")).toEqual({ items: [], nextCursor: null });
 
   const endings = [];
@@ -89,22 +92,22 @@ test("each turn's ending is kept, and they come in pages, oldest first", async (
 });
 
 test("an export has every record, and a tool's text cannot break out of its fence", async () => {
-  const { server, dialogue } = await stage.open();
-  stage.script(({ results }) =>
-    results.length > 0 ? "Done" : { calls: [server.call("echo", { text: "```\n# Not a heading" })] },
+  const { server, dialogue } = await testbed.openDialogueWithServer();
+  testbed.scriptModel(({ results }) =>
+    results.length > 0 ? "Done" : { calls: [server.toolCall("echo", { text: "```\n# Not a heading" })] },
   );
   await dialogue.turn({ text: "Echo" });
-  const json = await stage.user.get(`${dialogue.path}/export?format=json`);
+  const json = await testbed.user.get(`${dialogue.path}/export?format=json`);
   expect(json.body).toMatchObject({ dialogue: { id: dialogue.id }, records: await dialogue.records() });
   expect(json.headers.get("content-disposition")).toContain("attachment");
-  const { body: markdown } = await stage.user.get(`${dialogue.path}/export?format=markdown`);
+  const { body: markdown } = await testbed.user.get(`${dialogue.path}/export?format=markdown`);
   expect(markdown).toContain("## User\n\nEcho\n");
   expect(markdown).toContain("**Result**\n\n````\n```\n# Not a heading\n````");
 });
 
 test("the trace has what the model was sent, each MCP exchange, timings, usage and an expiry", async () => {
-  const { server, dialogue } = await stage.open();
-  const requests = stage.script(callThenTell(server.call("add", { a: 1, b: 2 })));
+  const { server, dialogue } = await testbed.openDialogueWithServer();
+  const requests = testbed.scriptModel(callThenReport(server.toolCall("add", { a: 1, b: 2 })));
   await dialogue.turn({ id: "traced", text: "Add" });
   await dialogue.turn({ text: "Again" });
 
@@ -116,16 +119,16 @@ test("the trace has what the model was sent, each MCP exchange, timings, usage a
   ]);
   expect(JSON.parse(trace[2].request.body)).toEqual(requests[1].body);
   expect(Date.parse(trace[0].expiresAt) - Date.parse(trace[0].startedAt)).toBe(7 * 86_400_000);
-  const { nextCursor } = (await stage.user.get(`${dialogue.path}/trace?turn=traced&limit=2`)).body;
+  const { nextCursor } = (await testbed.user.get(`${dialogue.path}/trace?turn=traced&limit=2`)).body;
   expect(await dialogue.trace(`turn=traced&cursor=${nextCursor}`)).toEqual([trace[2]]);
-  expect((await stage.user.get(`${dialogue.path}/trace?turn=unknown`)).status).toBe(404);
+  expect((await testbed.user.get(`${dialogue.path}/trace?turn=unknown`)).status).toBe(404);
 });
 
 test("another user finds nothing at any route of a dialogue, and changes nothing", async () => {
-  const { server, dialogue } = await stage.open();
-  stage.script(callThenTell(server.call("save_note", { text: "a" })));
+  const { server, dialogue } = await testbed.openDialogueWithServer();
+  testbed.scriptModel(callThenReport(server.toolCall("save_note", { text: "a" })));
   const { last, records } = await dialogue.turn({ id: "mine", text: "Private" });
-  const other = await signUp(stage.product);
+  const other = await signUp(testbed.product);
   const answers = await Promise.all([
     ...["", "/records", "/turns", "/events", "/trace", "/export"].map((route) => other.get(dialogue.path + route)),
     other.patch(dialogue.path, { title: "Theirs" }),

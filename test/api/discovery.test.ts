@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { DirectoryEntry, DirectoryPage, OFFICIAL } from "../../workers/contract/directory.ts";
-import { type Member, signUp, signUpAdmin, stranger } from "../support/caller.ts";
-import { mcpForTest, publish, registerDraft, succeeding } from "../support/market.ts";
+import { DirectoryEntry, DirectoryPage, OFFICIAL_META_KEY } from "../../workers/contract/directory.ts";
+import { anonymousCaller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
+import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
 
 let product: Product;
-let owner: Member;
-let admin: Member;
+let owner: SignedInUser;
+let admin: SignedInUser;
 
 beforeAll(async () => {
   product = await startProduct({ SAMPLES: "false", CHECK_SEVERITIES: "model-instructions=error" });
@@ -15,7 +15,7 @@ beforeAll(async () => {
 });
 afterAll(() => product.stop());
 
-async function published(fields, options = {}) {
+async function publishServer(fields, options = {}) {
   const draft = await registerDraft(owner, options, fields);
   await publish(owner, admin, draft.slug);
   return draft;
@@ -23,19 +23,19 @@ async function published(fields, options = {}) {
 
 test("a search finds the approved text, and only the owner's finds the draft", async () => {
   const find = async (caller, query) =>
-    (await succeeding(caller.get(`/servers?${new URLSearchParams(query)}`))).items.map(({ slug }) => slug);
-  const { slug, path } = await published({ description: "오늘의 날씨를 알려줍니다" });
-  await succeeding(owner.patch(path, { description: "Tide tables" }));
+    (await expectSuccess(caller.get(`/servers?${new URLSearchParams(query)}`))).items.map(({ slug }) => slug);
+  const { slug, path } = await publishServer({ description: "오늘의 날씨를 알려줍니다" });
+  await expectSuccess(owner.patch(path, { description: "Tide tables" }));
   const results = async () => [
-    await find(stranger(product), { q: "날씨" }),
-    await find(stranger(product), { q: "tides" }),
+    await find(anonymousCaller(product), { q: "날씨" }),
+    await find(anonymousCaller(product), { q: "tides" }),
   ];
 
   expect(await results()).toEqual([[slug], []]);
   expect(await find(owner, { q: "tides", mine: "true" })).toEqual([slug]);
   await publish(owner, admin, slug);
   expect(await results()).toEqual([[], [slug]]);
-  await succeeding(owner.delete(path));
+  await expectSuccess(owner.delete(path));
   expect(await results()).toEqual([[], []]);
 });
 
@@ -54,7 +54,7 @@ describe("importing", () => {
     ["TOML", (url) => `[mcp_servers.sky]\r\nurl = "${url}"\r\nhttp_headers = { X-Key = "hunter2" }`],
   ])("a UTF-16 %s file gives a server to register, and contacts nothing", async (_format, fileWith) => {
     const key = { "X-Key": "hunter2" };
-    const mcp = await mcpForTest({ key });
+    const mcp = await startMcpServerForTest({ key });
     const { servers } = await (await send(owner, Buffer.from(`\ufeff${fileWith(mcp.url)}`, "utf16le"))).json();
     const auth = { type: "header", headers: [{ name: "X-Key", description: "" }] };
     expect([servers, mcp.requests]).toEqual([[{ name: "sky", url: mcp.url, auth }], []]);
@@ -63,7 +63,7 @@ describe("importing", () => {
 
   test("a stranger, a broken file and a huge one are refused", async () => {
     const answers = [
-      await send(stranger(product), "{}"),
+      await send(anonymousCaller(product), "{}"),
       await send(owner, "{\n]"),
       await send(owner, " ".repeat(1_100_000)),
     ];
@@ -80,8 +80,8 @@ describe("the MCP Registry's read API", () => {
   test("gives the approved revision as a server.json", async () => {
     const credentials = { "X-Key": "hunter2" };
     const fields = { name: "Sky", description: "😀".repeat(60), credentials };
-    const { slug, path, mcp } = await published(fields, { kind: "sse", key: credentials });
-    await succeeding(owner.patch(path, { name: "Unreviewed" }));
+    const { slug, path, mcp } = await publishServer(fields, { kind: "sse", key: credentials });
+    await expectSuccess(owner.patch(path, { name: "Unreviewed" }));
 
     const response = await read(`${versions(slug)}/latest`);
     expect(response.headers.get("access-control-allow-origin")).toBe("*");
@@ -99,7 +99,7 @@ describe("the MCP Registry's read API", () => {
   });
 
   test("pages through the published servers and no draft", async () => {
-    for (const slug of ["page-b", "page-a", "page-c"]) await published({ slug });
+    for (const slug of ["page-b", "page-a", "page-c"]) await publishServer({ slug });
     await registerDraft(owner, {}, { slug: "page-draft" });
     const first = await list({ search: "page-", limit: "2" });
     const second = await list({ search: "page-", limit: "2", cursor: first.metadata.nextCursor });
@@ -113,12 +113,12 @@ describe("the MCP Registry's read API", () => {
   });
 
   test("tells a mirror of a suspension", async () => {
-    const { slug, path } = await published({});
+    const { slug, path } = await publishServer({});
     const updated_since = new Date().toISOString();
-    await succeeding(admin.post(`${path}/suspend`, { note: "Spam" }));
+    await expectSuccess(admin.post(`${path}/suspend`, { note: "Spam" }));
     expect((await list({ search: slug })).servers).toEqual([]);
     const { servers } = await list({ updated_since });
-    expect(servers.map(({ server, _meta }) => [server.name, server.remotes, _meta[OFFICIAL].status])).toEqual([
+    expect(servers.map(({ server, _meta }) => [server.name, server.remotes, _meta[OFFICIAL_META_KEY].status])).toEqual([
       [`localhost/${slug}`, undefined, "deleted"],
     ]);
     expect((await read("?updated_since=yesterday")).status).toBe(400);

@@ -12,12 +12,12 @@ import {
   startMcpServer,
   textResult,
 } from "../fixtures/mcp-server.ts";
-import { type Member, signUp, signUpAdmin, stranger, withToken } from "../support/caller.ts";
+import { anonymousCaller, type SignedInUser, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { ROOT, startCommand, tempFolder } from "../support/command.ts";
 import { type Product, startProduct } from "../support/product.ts";
 
 let product: Product;
-let user: Member;
+let user: SignedInUser;
 let token: string;
 const servers: Record<string, McpFixture> = {};
 
@@ -59,7 +59,7 @@ const TOOLS = [
   }),
 ];
 
-async function register(owner: Member, slug: string, options: McpServerOptions, fields = {}) {
+async function register(owner: SignedInUser, slug: string, options: McpServerOptions, fields = {}) {
   servers[slug] = await startMcpServer(options);
   const { status, body } = await owner.post("/servers", { url: servers[slug].url, slug, ...fields });
   expect(status, JSON.stringify(body)).toBe(201);
@@ -69,7 +69,7 @@ async function register(owner: Member, slug: string, options: McpServerOptions, 
 const endpoint = () => new URL("/mcp", product.url);
 const bearer = (value: string) => ({ requestInit: { headers: { authorization: `Bearer ${value}` } } });
 
-async function modern(value = token, capabilities = {}) {
+async function connectModern(value = token, capabilities = {}) {
   const client = new Client({ name: "modern", version: "1" }, { capabilities, versionNegotiation: { mode: "auto" } });
   await client.connect(new StreamableHTTPClientTransport(endpoint(), bearer(value)));
   onTestFinished(() => client.close());
@@ -79,7 +79,7 @@ async function modern(value = token, capabilities = {}) {
   };
 }
 
-async function old(options: ConstructorParameters<typeof OldTransport>[1] = bearer(token)) {
+async function connectLegacy(options: ConstructorParameters<typeof OldTransport>[1] = bearer(token)) {
   const client = new OldClient({ name: "old", version: "1" });
   await client.connect(new OldTransport(endpoint(), options));
   onTestFinished(() => client.close());
@@ -110,8 +110,8 @@ beforeAll(async () => {
 afterAll(() => Promise.all([product.stop(), ...Object.values(servers).map((server) => server.close())]));
 
 describe.each([
-  ["2.x", () => modern()],
-  ["1.x", () => old()],
+  ["2.x", () => connectModern()],
+  ["1.x", () => connectLegacy()],
 ])("a client on SDK %s", (sdk, connect) => {
   test("sees the toolbox, without the tools that are off or set to ask", async () => {
     const { client, call } = await connect();
@@ -156,7 +156,7 @@ describe.each([
 
 describe("elicitation", () => {
   test("a form and a page reach a 2026 client, and its answers reach the tool", async () => {
-    const { client, call } = await modern(token, { elicitation: { form: {}, url: {} } });
+    const { client, call } = await connectModern(token, { elicitation: { form: {}, url: {} } });
     const asked: unknown[] = [];
     client.setRequestHandler("elicitation/create", ({ params }) => {
       asked.push(params);
@@ -168,14 +168,14 @@ describe("elicitation", () => {
   });
 
   test("a client that cannot ask is told where the tool works", async () => {
-    for (const { call } of [await modern(), await old()]) {
+    for (const { call } of [await connectModern(), await connectLegacy()]) {
       const result = await call("new__ask_name");
       expect([result.isError, textOf(result)]).toEqual([true, expect.stringContaining(product.url)]);
     }
   });
 
   test("a state that the gateway did not give is refused", async () => {
-    const { client } = await modern();
+    const { client } = await connectModern();
     const params = { name: "new__ask_name", arguments: {}, requestState: "{}" };
     await expect(client.request({ method: "tools/call", params })).rejects.toThrow("requestState");
   });
@@ -183,7 +183,7 @@ describe("elicitation", () => {
 
 describe("the servers behind it", () => {
   test("get the user's stored key and never the client's token, and keep one session", async () => {
-    const { call } = await old();
+    const { call } = await connectLegacy();
     servers.old.requests.length = 0;
     for (const name of ["new__echo", "old__echo", "old__echo"])
       expect(textOf(await call(name, { text: "hi" }))).toBe("hi");
@@ -192,19 +192,19 @@ describe("the servers behind it", () => {
     expect(JSON.stringify([servers.new.requests, servers.old.requests])).not.toContain(token);
   });
 
-  test("have the calls counted in their figures", async () => {
+  test("have the calls counted in their usage", async () => {
     await register(user, "counted", {});
-    await (await modern()).call("counted__fail");
+    await (await connectModern()).call("counted__fail");
     await expect
       .poll(async () => (await user.get("/servers/counted/usage")).body.tools)
       .toMatchObject([{ tool: "fail", calls: 1, errors: 1 }]);
   });
 
-  test("spoil only their own calls when dead or signed out, and say where to fix it", async () => {
+  test("fail only their own calls when dead or signed out, and say where to fix it", async () => {
     await (await register(user, "dead", {})).close();
     const key = { "x-api-key": "first key" };
     (await register(user, "locked", { key }, { credentials: key })).options.key = { "x-api-key": "second key" };
-    const { call } = await modern();
+    const { call } = await connectModern();
     const [dead, locked, fine] = await Promise.all(
       ["dead", "locked", "new"].map((slug) => call(`${slug}__echo`, { text: "hi" })),
     );
@@ -223,7 +223,7 @@ describe("the servers behind it", () => {
       tool("list_output", { outputSchema: { type: "array" }, run: () => ({ content: [], structuredContent: [1] }) }),
     ];
     await register(user, "odd", { kind: "raw", tools });
-    for (const { client, call } of [await modern(), await old()]) {
+    for (const { client, call } of [await connectModern(), await connectLegacy()]) {
       const names = (await client.listTools()).tools.map(({ name }) => name).filter((name) => name.startsWith("odd__"));
       expect(names).toHaveLength(tools.length);
       expect(textOf(await call(names.find((name) => name.startsWith("odd__no_schema")) ?? ""))).toBe("kept");
@@ -240,7 +240,7 @@ describe("the servers behind it", () => {
 
     const other = await signUp(product);
     await other.put("/toolbox/pinned", {});
-    const { client, call } = await modern((await withToken(other)).token);
+    const { client, call } = await connectModern((await withToken(other)).token);
     expect((await client.listTools()).tools).toMatchObject([{ ...tool("look"), name: "pinned__look" }]);
     await expect(call("new__echo")).rejects.toThrow("There is no tool");
     await other.put("/toolbox/pinned", { approval: "always" });
@@ -250,8 +250,8 @@ describe("the servers behind it", () => {
   });
 });
 
-describe("the door", () => {
-  test("opens to no cookie and no wrong token, and says how to sign in", async () => {
+describe("the /mcp endpoint", () => {
+  test("refuses a cookie and a wrong token, and says how to sign in", async () => {
     const cookie = `madang.session_token=${user.cookies.get("madang.session_token")}`;
     for (const headers of [{ cookie }, { authorization: "Bearer madang_wrong" }, { authorization: "Bearer a:b:c" }]) {
       const response = await post({ ...headers, "madang-user": user.id });
@@ -263,12 +263,16 @@ describe("the door", () => {
   });
 
   test.each(["application/json", "*/*", ""])("answers in plain JSON to a client that accepts %j", async (accept) => {
-    const modernly = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "new__count" };
+    const modernHeaders = {
+      "mcp-protocol-version": "2026-07-28",
+      "mcp-method": "tools/call",
+      "mcp-name": "new__count",
+    };
     const envelope = {
       "io.modelcontextprotocol/protocolVersion": "2026-07-28",
       "io.modelcontextprotocol/clientCapabilities": {},
     };
-    for (const [headers, meta] of [[], [modernly, envelope]]) {
+    for (const [headers, meta] of [[], [modernHeaders, envelope]]) {
       const params = { name: "new__count", _meta: { ...meta, progressToken: 1 } };
       const call = JSON.stringify({ jsonrpc: "2.0", id: 7, method: "tools/call", params });
       const response = await post({ authorization: `Bearer ${token}`, accept, ...headers }, call);
@@ -304,8 +308,8 @@ describe("OAuth", () => {
       saveCodeVerifier: keep("verifier"),
       redirectToAuthorization: keep("url"),
     };
-    await expect(old({ authProvider: provider })).rejects.toThrow("Unauthorized");
-    const page = new URL((await stranger(product).fetch(kept.url.href)).headers.get("location") ?? "");
+    await expect(connectLegacy({ authProvider: provider })).rejects.toThrow("Unauthorized");
+    const page = new URL((await anonymousCaller(product).fetch(kept.url.href)).headers.get("location") ?? "");
     expect(page.pathname).toBe("/connect");
     const path = `/gateway/requests/${page.searchParams.get("request")}`;
     const decide = async (decision: string) => new URL((await user.post(`${path}/decision`, { decision })).body.url);
@@ -314,7 +318,7 @@ describe("OAuth", () => {
 
   test("takes a client from discovery to a call, opens /mcp only, and ends when revoked", async () => {
     const { provider, kept, path, decide } = await askForConsent();
-    expect((await stranger(product).get(path)).status).toBe(401);
+    expect((await anonymousCaller(product).get(path)).status).toBe(401);
     expect((await user.get(path)).body).toMatchObject({ name: "An editor", returnsTo: "http://127.0.0.1" });
     const { searchParams } = await decide("approve");
     expect([searchParams.get("state"), searchParams.get("iss")]).toEqual(["the state", product.url]);
@@ -324,10 +328,12 @@ describe("OAuth", () => {
     const first = kept.tokens.access_token;
     await auth(provider, { serverUrl: endpoint() });
     expect(kept.tokens.access_token).not.toBe(first);
-    expect(textOf(await (await old({ authProvider: provider })).call("new__echo", { text: "hi" }))).toBe("hi");
+    expect(textOf(await (await connectLegacy({ authProvider: provider })).call("new__echo", { text: "hi" }))).toBe(
+      "hi",
+    );
     expect(JSON.stringify(servers.new.requests)).not.toContain(kept.tokens.access_token);
     const headers = { authorization: `Bearer ${kept.tokens.access_token}` };
-    expect((await stranger(product, headers).get("/me")).status).toBe(401);
+    expect((await anonymousCaller(product, headers).get("/me")).status).toBe(401);
 
     const { items } = (await user.get("/gateway/clients")).body;
     expect(items).toMatchObject([{ name: "An editor" }]);
@@ -354,7 +360,7 @@ describe("OAuth", () => {
     const changed = (change: (query: URLSearchParams) => void) => {
       const url = new URL(kept.url);
       change(url.searchParams);
-      return stranger(product).fetch(url.href);
+      return anonymousCaller(product).fetch(url.href);
     };
     const elsewhere = await changed((query) => query.set("redirect_uri", "http://127.0.0.1/elsewhere"));
     expect([elsewhere.status, elsewhere.headers.get("location")]).toEqual([400, null]);

@@ -3,16 +3,16 @@ import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import type { ProviderScript } from "../fixtures/oauth-provider.ts";
 import { startOAuthServer } from "../fixtures/oauth-server.ts";
 import { startOidcServer } from "../fixtures/oidc-server.ts";
-import { type Caller, type Member, signUp, signUpAdmin, stranger } from "../support/caller.ts";
+import { anonymousCaller, type Caller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { publish } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
-import { follow, followSignIn, redirectOf, startSignIn } from "../support/sign-in.ts";
-import { callByHand, itemOf, register } from "../support/toolbox.ts";
+import { followRedirects, followSignIn, redirectOf, startSignIn } from "../support/sign-in.ts";
+import { callByHand, registerServer, toolboxItemOf } from "../support/toolbox.ts";
 
 const CLIENT = { clientId: "issued-client", clientSecret: "issued secret: 100%+/" };
 
 let product: Product;
-let admin: Member;
+let admin: SignedInUser;
 
 beforeAll(async () => {
   product = await startProduct();
@@ -20,13 +20,13 @@ beforeAll(async () => {
 });
 afterAll(() => product.stop());
 
-/** A registered server behind a scripted provider, and its owner, who has not signed in. */
-async function guarded(script: ProviderScript = {}, authFor?: (issuer: string) => object) {
+/** Registers a server behind a scripted provider, for a new owner who has not signed in at the provider. */
+async function registerOAuthServer(script: ProviderScript = {}, authFor?: (issuer: string) => object) {
   const [server, user] = await Promise.all([startOAuthServer(script), signUp(product)]);
   onTestFinished(() => server.close().then());
   server.provider.clients.set(CLIENT.clientId, { secret: CLIENT.clientSecret });
   const auth = authFor && { type: "oauth", ...authFor(server.provider.issuer) };
-  const slug = await register(user, { url: server.url, description: "A server for tests.", auth });
+  const slug = await registerServer(user, { url: server.url, description: "A server for tests.", auth });
   return {
     ...server,
     user,
@@ -35,12 +35,12 @@ async function guarded(script: ProviderScript = {}, authFor?: (issuer: string) =
     /** Goes as far as the provider's redirect back, without loading it. */
     callback: async () => redirectOf(await user.fetch((await startSignIn(user, slug)).href)),
     call: (tool?: string) => callByHand(user, slug, tool),
-    state: async () => (await itemOf(user, slug)).auth,
+    state: async () => (await toolboxItemOf(user, slug)).auth,
   };
 }
 
-async function connected(...args: Parameters<typeof guarded>) {
-  const server = await guarded(...args);
+async function connectOAuthServer(...args: Parameters<typeof registerOAuthServer>) {
+  const server = await registerOAuthServer(...args);
   expect(await server.signIn()).toBeNull();
   return server;
 }
@@ -56,7 +56,9 @@ const pathOf = (url: URL) => url.href.replace(product.url, "");
 
 describe("with nothing but the URL", () => {
   it("registers a client, signs in with PKCE, returns to the page and lists the owner's tools", async () => {
-    const { user, slug, url, provider, call, state } = await guarded({ resource: { scopes_supported: ["read"] } });
+    const { user, slug, url, provider, call, state } = await registerOAuthServer({
+      resource: { scopes_supported: ["read"] },
+    });
     expect(await state()).toBe("required");
     const page = await startSignIn(user, slug, "/chat/1?tab=a#end");
     expect(Object.fromEntries(page.searchParams)).toMatchObject({
@@ -66,7 +68,7 @@ describe("with nothing but the URL", () => {
       resource: url,
       scope: "read",
     });
-    expect(pathOf(await follow(user, page))).toBe("/chat/1?tab=a#end");
+    expect(pathOf(await followRedirects(user, page))).toBe("/chat/1?tab=a#end");
 
     expect(await state()).toBe("ready");
     const listing = await user.get(`/servers/${slug}`);
@@ -78,7 +80,7 @@ describe("with nothing but the URL", () => {
   });
 
   it("keeps each user's tokens apart, and adds the server of one who signs in", async () => {
-    const { user, slug, mcp, signIn, call } = await connected();
+    const { user, slug, mcp, signIn, call } = await connectOAuthServer();
     await publish(user, admin, slug);
     const other = await signUp(product);
     const linked = await other.get(`/toolbox/${slug}/authorize`, undefined, { "sec-fetch-site": "cross-site" });
@@ -91,7 +93,7 @@ describe("with nothing but the URL", () => {
   });
 
   it("sends a resource that has no path unchanged, also when it refreshes", async () => {
-    const { mcp, provider, signIn, call } = await guarded();
+    const { mcp, provider, signIn, call } = await registerOAuthServer();
     provider.script.resource = { resource: mcp.origin };
     await signIn();
     provider.expireAccessTokens();
@@ -101,7 +103,7 @@ describe("with nothing but the URL", () => {
   });
 
   it("names itself in every request, for the firewalls that demand it", async () => {
-    const { user, slug, mcp, provider } = await connected();
+    const { user, slug, mcp, provider } = await connectOAuthServer();
     await user.delete(`/toolbox/${slug}`);
     const ours = provider.requests.filter(({ path }) => path !== "/authorize");
     const agents = [
@@ -115,7 +117,7 @@ describe("with nothing but the URL", () => {
     ["nulls in its metadata", { metadata: { scopes_supported: null, revocation_endpoint: null, jwks_uri: "" } }],
     ["nulls and strings among its tokens", { tokens: { refresh_token: null, scope: null, expires_in: "3600" } }],
     ["tokens without a type or a lifetime", { tokens: { token_type: undefined, expires_in: undefined } }],
-    ["tokens that come as a form", { answersInForms: true }],
+    ["tokens that come as a form", { formEncodedTokens: true }],
     ["its home page in the first place for metadata", { metadataPath: "/.well-known/openid-configuration" }],
     ["a public client", { registration: { client_secret: undefined, token_endpoint_auth_method: "none" } }],
     [
@@ -127,7 +129,7 @@ describe("with nothing but the URL", () => {
       { metadata: { client_id_metadata_document_supported: true } },
     ],
   ])("takes a provider with %s", async (_name, script) => {
-    expect((await (await connected(script)).call()).text).toBe("hello");
+    expect((await (await connectOAuthServer(script)).call()).text).toBe("hello");
   });
 
   it.each<[string, ProviderScript]>([
@@ -144,7 +146,7 @@ describe("with nothing but the URL", () => {
       { intercept: (path) => (path === "/register" ? new Response("<h1>Forbidden</h1>", { status: 403 }) : undefined) },
     ],
   ])("does not start, and says: %s", async (cause, script) => {
-    const { user, slug } = await guarded(script);
+    const { user, slug } = await registerOAuthServer(script);
     const path = `/toolbox/${slug}/authorize?returnTo=/back`;
     expect(await user.get(path)).toMatchObject({
       status: 422,
@@ -156,7 +158,7 @@ describe("with nothing but the URL", () => {
   });
 
   it("looks in the usual place when the challenge points at metadata that cannot be fetched", async () => {
-    const { mcp, provider, signIn } = await guarded();
+    const { mcp, provider, signIn } = await registerOAuthServer();
     const headers = { "www-authenticate": 'Basic realm="a, b", Bearer resource_metadata="urn:inside", scope="a b"' };
     mcp.options.intercept = (received, request) =>
       received.rpc && !received.headers.authorization
@@ -168,7 +170,7 @@ describe("with nothing but the URL", () => {
 
   it("publishes a client metadata document for each server", async () => {
     const url = `${product.url}/oauth/client/notes`;
-    expect(await (await stranger(product).fetch(url)).json()).toMatchObject({
+    expect(await (await anonymousCaller(product).fetch(url)).json()).toMatchObject({
       client_id: url,
       redirect_uris: [`${product.url}/oauth/callback/notes`],
       token_endpoint_auth_method: "none",
@@ -198,14 +200,14 @@ describe("client authentication", () => {
       ["post", "basic", "basic"],
     ],
   ])("%s", async (_name, script, methods) => {
-    const { provider, call } = await connected(script);
+    const { provider, call } = await connectOAuthServer(script);
     provider.expireAccessTokens();
     expect((await call()).text).toBe("hello");
     expect(provider.sent("/token").map(({ form }) => (form.has("client_secret") ? "post" : "basic"))).toEqual(methods);
   });
 
   it("registers again when the provider has purged the client", async () => {
-    const { provider, signIn, call } = await connected();
+    const { provider, signIn, call } = await connectOAuthServer();
     provider.clients.clear();
     expect(await signIn()).toBeNull();
     expect(provider.sent("/register")).toHaveLength(2);
@@ -220,7 +222,9 @@ describe("client authentication", () => {
 
   it("registers again only once", async () => {
     const refusal = () => Response.json({ error: "invalid_client" }, { status: 401 });
-    const { provider, signIn } = await guarded({ intercept: (path) => (path === "/token" ? refusal() : undefined) });
+    const { provider, signIn } = await registerOAuthServer({
+      intercept: (path) => (path === "/token" ? refusal() : undefined),
+    });
     expect(await signIn()).toBe("token_failed");
     expect(provider.sent("/register")).toHaveLength(2);
   });
@@ -228,7 +232,7 @@ describe("client authentication", () => {
 
 describe("with the owner's client", () => {
   it.each(["basic", "post"] as const)("needs no metadata from a provider that takes %s", async (clientAuth) => {
-    const { provider, call } = await connected({ metadata: false, resource: false, clientAuth }, issuedClient);
+    const { provider, call } = await connectOAuthServer({ metadata: false, resource: false, clientAuth }, issuedClient);
     const [{ form }] = provider.sent("/authorize");
     expect(Object.fromEntries(form)).toMatchObject({ client_id: CLIENT.clientId, scope: "read write", tenant: "one" });
     provider.expireAccessTokens();
@@ -237,7 +241,7 @@ describe("with the owner's client", () => {
   });
 
   it("keeps its users signed in while the secret is rotated", async () => {
-    const { user, slug, provider, call } = await connected({}, issuedClient);
+    const { user, slug, provider, call } = await connectOAuthServer({}, issuedClient);
     provider.clients.set(CLIENT.clientId, { secret: "the-next-secret" });
     provider.expireAccessTokens();
     expect((await call()).text).toContain("invalid_client");
@@ -247,7 +251,7 @@ describe("with the owner's client", () => {
   });
 
   it("keeps the approved revision's users signing in and renewing while the draft has another client", async () => {
-    const { user: owner, slug, provider, signIn } = await connected({}, issuedClient);
+    const { user: owner, slug, provider, signIn } = await connectOAuthServer({}, issuedClient);
     await publish(owner, admin, slug);
     const member = await signUp(product);
     await member.put(`/toolbox/${slug}`);
@@ -261,7 +265,7 @@ describe("with the owner's client", () => {
   });
 
   it("sends neither tokens nor the secret to a new token endpoint", async () => {
-    const { user, slug, provider, signIn, state } = await connected({}, issuedClient);
+    const { user, slug, provider, signIn, state } = await connectOAuthServer({}, issuedClient);
     const tokenEndpoint = `${provider.issuer}/other`;
     const auth = { type: "oauth", ...issuedClient(provider.issuer), clientSecret: undefined, tokenEndpoint };
     await user.patch(`/servers/${slug}`, { auth });
@@ -272,7 +276,7 @@ describe("with the owner's client", () => {
   });
 
   it("sends the secret to no revocation endpoint on another origin", async () => {
-    const { user, slug, mcp, provider, signIn } = await guarded({}, issuedClient);
+    const { user, slug, mcp, provider, signIn } = await registerOAuthServer({}, issuedClient);
     provider.script.metadata = { revocation_endpoint: `${mcp.origin}/revoke` };
     expect(await signIn()).toBeNull();
     await user.delete(`/toolbox/${slug}`);
@@ -280,7 +284,7 @@ describe("with the owner's client", () => {
   });
 
   it("finds the endpoints, and does not follow the server to other ones", async () => {
-    const { user, slug, provider } = await connected({}, () => CLIENT);
+    const { user, slug, provider } = await connectOAuthServer({}, () => CLIENT);
     provider.script.metadata = { token_endpoint: `${provider.issuer}/other` };
     expect((await user.get(`/toolbox/${slug}/authorize`)).body.error.message).toContain("another provider");
   });
@@ -294,18 +298,18 @@ describe("the callback", () => {
     ["token_failed", { code: null, error: "invalid_scope" }],
     ["token_failed", { code: "a-wrong-code" }],
   ])("returns with %s for %j, and stores nothing", async (error, callback) => {
-    const { user, slug, provider, state } = await guarded({ callback });
+    const { user, slug, provider, state } = await registerOAuthServer({ callback });
     expect(pathOf(await followSignIn(user, slug))).toMatch(`/back?error=${error}`);
     expect(provider.sent("/token")).toHaveLength(callback?.code ? 1 : 0);
     expect(await state()).toBe("required");
   });
 
   it("takes a state only from its own user, and only for its own server", async () => {
-    const { user, url, provider, callback, state } = await guarded();
-    const [back, other, sibling] = await Promise.all([callback(), signUp(product), register(user, { url })]);
-    const land = async (who: Caller, at: string) => pathOf(await follow(who, new URL(at, product.url)));
+    const { user, url, provider, callback, state } = await registerOAuthServer();
+    const [back, other, sibling] = await Promise.all([callback(), signUp(product), registerServer(user, { url })]);
+    const land = async (who: Caller, at: string) => pathOf(await followRedirects(who, new URL(at, product.url)));
     expect(await land(other, back.href)).toBe("/?error=invalid_state");
-    expect(await land(stranger(product), back.href)).toBe("/?error=invalid_state");
+    expect(await land(anonymousCaller(product), back.href)).toBe("/?error=invalid_state");
     expect(await land(user, `${back.pathname}?code=a&state=unknown`)).toBe("/?error=invalid_state");
     expect(await land(user, `/oauth/callback/${sibling}${back.search}`)).toBe("/back?error=invalid_state");
     expect([await state(), provider.sent("/token")]).toEqual(["required", []]);
@@ -313,42 +317,43 @@ describe("the callback", () => {
   });
 
   it("is refused once the server has moved, or the user has disconnected", async () => {
-    const { user, slug, url, provider, callback } = await guarded();
+    const { user, slug, url, provider, callback } = await registerOAuthServer();
     const abandoned = await callback();
     await user.delete(`/toolbox/${slug}/credentials`);
     const outdated = await callback();
     expect((await user.patch(`/servers/${slug}`, { url: `${url}/` })).status).toBe(200);
-    for (const back of [abandoned, outdated]) expect((await follow(user, back)).search).toBe("?error=invalid_state");
+    for (const back of [abandoned, outdated])
+      expect((await followRedirects(user, back)).search).toBe("?error=invalid_state");
     expect(provider.sent("/token")).toEqual([]);
   });
 
   it("serves two windows at once, and is harmless when loaded again", async () => {
-    const { user, provider, callback, call } = await guarded();
+    const { user, provider, callback, call } = await registerOAuthServer();
     const [first, second] = [await callback(), await callback()];
-    const landings = await Promise.all([second, first, first].map((back) => follow(user, back)));
-    landings.push(await follow(user, second));
+    const landings = await Promise.all([second, first, first].map((back) => followRedirects(user, back)));
+    landings.push(await followRedirects(user, second));
     expect(landings.map(pathOf)).toEqual(["/back", "/back", "/back", "/back"]);
     expect(provider.sent("/token")).toHaveLength(2);
     expect((await call()).text).toBe("hello");
   });
 
   it("reaches a user who opened a local Madang as localhost", async () => {
-    const { user, slug, state } = await guarded();
-    const local = stranger({ url: product.url.replace("127.0.0.1", "localhost") });
+    const { user, slug, state } = await registerOAuthServer();
+    const local = anonymousCaller({ url: product.url.replace("127.0.0.1", "localhost") });
     for (const [name, value] of user.cookies) local.cookies.set(name, value);
     expect((await followSignIn(local, slug)).href).toBe(`${local.url}/back`);
     expect(await state()).toBe("ready");
   });
 
   it("never returns to another site", async () => {
-    const { user, slug } = await guarded();
+    const { user, slug } = await registerOAuthServer();
     expect(pathOf(await followSignIn(user, slug, "//127.0.0.1/elsewhere"))).toBe("/");
   });
 });
 
 describe("tokens", () => {
   it("are refreshed once for 20 dialogues that meet them expired", async () => {
-    const { provider, call } = await connected();
+    const { provider, call } = await connectOAuthServer();
     provider.expireAccessTokens();
     const calls = await Promise.all(Array.from({ length: 20 }, () => call()));
     expect(calls.map(({ text }) => text)).toEqual(Array(20).fill("hello"));
@@ -356,7 +361,7 @@ describe("tokens", () => {
   });
 
   it("are refreshed ahead of their expiry, with the old refresh token if no new one came", async () => {
-    const { mcp, provider, signIn, call } = await guarded({ tokens: { expires_in: 0.001 } });
+    const { mcp, provider, signIn, call } = await registerOAuthServer({ tokens: { expires_in: 0.001 } });
     provider.script.intercept = (_path, form) => {
       if (form.has("refresh_token")) provider.script.tokens = { refresh_token: undefined };
       return undefined;
@@ -369,13 +374,13 @@ describe("tokens", () => {
   });
 
   it("are refreshed for the owner's refresh of the listing", async () => {
-    const { user, slug, provider } = await connected();
+    const { user, slug, provider } = await connectOAuthServer();
     provider.expireAccessTokens();
     expect((await user.post(`/servers/${slug}/refresh`)).status).toBe(200);
   });
 
   it("outlast an outage of the provider", async () => {
-    const { provider, call, state } = await connected();
+    const { provider, call, state } = await connectOAuthServer();
     provider.expireAccessTokens();
     provider.script.intercept = () => new Response("<h1>Bad gateway</h1>", { status: 502 });
     const { result, text } = await call();
@@ -388,7 +393,7 @@ describe("tokens", () => {
     ["are revoked", {}],
     ["cannot be refreshed", { tokens: { refresh_token: undefined } }],
   ])("that %s pause the turn, which goes on after a sign-in", async (_name, script) => {
-    const { slug, provider, signIn, call, state } = await connected(script);
+    const { slug, provider, signIn, call, state } = await connectOAuthServer(script);
     provider.revokeGrants();
     const paused = await call();
     expect(paused.request).toMatchObject({ kind: "auth", url: `${product.url}/api/v1/toolbox/${slug}/authorize` });
@@ -397,26 +402,28 @@ describe("tokens", () => {
     expect((await paused.accept()).text).toBe("hello");
   });
 
-  it("are refreshed only once for a server that takes none", async () => {
-    const { mcp, provider, call } = await connected();
+  it("are refreshed only once for a server that refuses every token", async () => {
+    const { mcp, provider, call } = await connectOAuthServer();
     mcp.options.intercept = () => new Response(null, { status: 401 });
     expect((await call()).request.kind).toBe("auth");
     expect([provider.refreshes(), mcp.calls().length]).toEqual([1, 2]);
   });
 
   it("are asked for at the call, when the listing is open", async () => {
-    const { user, slug, signIn, call } = await guarded({ isOpen: (method) => method !== "tools/call" });
-    expect(await itemOf(user, slug)).toMatchObject({ auth: "ready", authType: "none" });
+    const { user, slug, signIn, call } = await registerOAuthServer({
+      allowsAnonymous: (method) => method !== "tools/call",
+    });
+    expect(await toolboxItemOf(user, slug)).toMatchObject({ auth: "ready", authType: "none" });
     const paused = await call();
     expect(paused.request.url).toContain("/authorize");
-    expect(await itemOf(user, slug)).toMatchObject({ auth: "required", authType: "oauth" });
+    expect(await toolboxItemOf(user, slug)).toMatchObject({ auth: "required", authType: "oauth" });
     await signIn();
     expect((await paused.accept()).text).toBe("hello");
   });
 
   it("step up to a scope that a tool needs, keeping the others and the client", async () => {
     const script = { resource: { scopes_supported: ["read"] }, toolScopes: { save_note: "write" } };
-    const { provider, signIn, call } = await connected(script);
+    const { provider, signIn, call } = await connectOAuthServer(script);
     const paused = await call("save_note");
     expect(paused.request.message).toContain("permission");
     await signIn();
@@ -428,7 +435,7 @@ describe("tokens", () => {
   it.each(["/toolbox/:slug/credentials", "/toolbox/:slug", "/servers/:slug"])(
     "are revoked by DELETE %s",
     async (path) => {
-      const { user, slug, provider } = await connected({}, issuedClient);
+      const { user, slug, provider } = await connectOAuthServer({}, issuedClient);
       expect((await user.delete(path.replace(":slug", slug))).status).toBe(204);
       const revoked = provider.sent("/revoke").map(({ form }) => form.get("token"));
       expect(revoked.sort()).toEqual(provider.secrets);
@@ -436,7 +443,7 @@ describe("tokens", () => {
   );
 
   it("are forgotten even when the provider cannot revoke them", async () => {
-    const { user, slug, mcp, provider, call } = await connected();
+    const { user, slug, mcp, provider, call } = await connectOAuthServer();
     provider.script.intercept = () => new Response(null, { status: 500 });
     expect((await user.delete(`/toolbox/${slug}/credentials`)).status).toBe(204);
     expect((await call()).request.kind).toBe("auth");
@@ -447,7 +454,7 @@ describe("tokens", () => {
 describe("a real oidc-provider", () => {
   /** Submits the login page and then the consent page, and gives the redirect back. */
   async function passPages(start: URL, login: string) {
-    const browser = stranger({ url: start.origin }, {});
+    const browser = anonymousCaller({ url: start.origin }, {});
     let at = start;
     while (at.origin === start.origin) {
       let response = await browser.fetch(at.href);
@@ -466,10 +473,10 @@ describe("a real oidc-provider", () => {
     const oidc = await startOidcServer(isFixed ? { redirectUri: `${product.url}/oauth/callback/${slug}` } : {});
     onTestFinished(oidc.close);
     const user = await signUp(product);
-    await register(user, { url: oidc.url, slug, auth: isFixed ? oidc.auth : undefined });
+    await registerServer(user, { url: oidc.url, slug, auth: isFixed ? oidc.auth : undefined });
 
     const back = await passPages(await startSignIn(user, slug), "someone");
-    expect(pathOf(await follow(user, back))).toBe("/back");
+    expect(pathOf(await followRedirects(user, back))).toBe("/back");
     for (let round = 0; round < 3; round++) {
       expect((await callByHand(user, slug, "whoami", {})).text).toBe("Signed in as someone");
       oidc.expireAccessTokens();

@@ -3,17 +3,17 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { STANDARD_TOOLS, startMcpServer, textResult } from "../fixtures/mcp-server.ts";
-import { useStage } from "../support/stage.ts";
+import { useTestbed } from "../support/testbed.ts";
 import { partsOf } from "../support/turns.ts";
 
 // The MCP client's own tests run in Node. These repeat what depends on the runtime: sockets, streams and aborts.
-const stage = useStage();
+const testbed = useTestbed();
 
 const events = (body) => new Response(body, { headers: { "content-type": "text/event-stream" } });
 const textOf = ({ records }) => partsOf(records, "tool_result")[0].content[0].text;
 
 async function open(options) {
-  const { server, dialogue } = await stage.open(options);
+  const { server, dialogue } = await testbed.openDialogueWithServer(options);
   const call = (tool, args = {}) => ({ call: { server: server.slug, tool, arguments: args } });
   return { server, dialogue, call, run: (tool, args) => dialogue.turn(call(tool, args)) };
 }
@@ -29,7 +29,7 @@ describe.each(["modern", "session", "sse"])("a %s server", (kind) => {
     expect([last.request.body, last.response.body]).toEqual(Array(2).fill(expect.stringContaining("three")));
   });
 
-  test("hears of a stop", async () => {
+  test("has its call cancelled by a stop", async () => {
     const cancelled = vi.fn();
     const run = async (_args, { signal, progress }) => {
       signal.addEventListener("abort", cancelled);
@@ -38,13 +38,13 @@ describe.each(["modern", "session", "sse"])("a %s server", (kind) => {
     };
     const { dialogue, call } = await open({ kind, tools: [{ name: "slow", run }] });
     await (await dialogue.streamTurn(call("slow"))).until((event) => event.progress === 0);
-    await stage.user.post(`${dialogue.path}/stop`);
+    await testbed.user.post(`${dialogue.path}/stop`);
     await vi.waitFor(() => expect(cancelled).toHaveBeenCalled(), 20_000);
   });
 });
 
 test("a question that a 2025 server sends on its own stream is asked, in a later turn too", async () => {
-  const question = { message: "Sure?", requestedSchema: { type: "object", properties: {} }, aside: true };
+  const question = { message: "Sure?", requestedSchema: { type: "object", properties: {} }, onStandaloneStream: true };
   const streams = () => server.requests.filter(({ method }) => method === "GET").length;
   const ask = async (_args, { elicit }) => {
     await vi.waitUntil(() => streams() === server.calls().length, 20_000);
@@ -65,7 +65,7 @@ test("a stream is closed when its turn ends", async () => {
   await vi.waitFor(() => expect(streams.map(({ aborted }) => aborted)).toEqual([true, true]), 20_000);
 });
 
-test("an endless answer costs only its own call, and is hung up on", async () => {
+test("an endless response fails only its own call, and its connection is closed", async () => {
   const { server, run } = await open({ kind: "raw", tools: STANDARD_TOOLS });
   const cancel = vi.fn();
   const line = Buffer.from(`: ${"x".repeat(60_000)}\n`);
@@ -95,13 +95,13 @@ test("each way to fail an inspection reads differently", async () => {
   const attempts = [
     { url: closed.url },
     { url: `${server.origin}/wrong` },
-    { url: `${stage.product.url}/` },
+    { url: `${testbed.product.url}/` },
     { url: server.url },
     { url: server.url, credentials: { "x-key": "wrong-key" } },
     { url: ` ${server.url.toUpperCase()} `, credentials: server.options.key },
     { url: server.url.replace("http://", ""), credentials: server.options.key },
   ];
-  const answers = await Promise.all(attempts.map((attempt) => stage.user.post("/inspections", attempt)));
+  const answers = await Promise.all(attempts.map((attempt) => testbed.user.post("/inspections", attempt)));
   expect(answers.map(({ body }) => body.problem?.code ?? "ok")).toEqual([
     "unreachable",
     "endpoint_not_found",
@@ -128,12 +128,12 @@ describe.each([
   ])("can use the %s sample", async (slug, name, args, text) => {
     const client = createClient();
     const requestInit = { headers: { "X-API-Key": "madang-demo" } };
-    await client.connect(new Transport(new URL(`/samples/${slug}/mcp`, stage.product.url), { requestInit }));
+    await client.connect(new Transport(new URL(`/samples/${slug}/mcp`, testbed.product.url), { requestInit }));
     onTestFinished(() => client.close());
     expect((await client.callTool({ name, arguments: args })).content[0].text).toContain(text);
   });
 });
 
 test("none of this has left an error in the log", () => {
-  expect(stage.product.log()).not.toMatch(/uncaught|unhandled|failed:/i);
+  expect(testbed.product.log()).not.toMatch(/uncaught|unhandled|failed:/i);
 });

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startModel } from "../fixtures/model.ts";
 import { API_KEY, PROVIDERS } from "../fixtures/providers.ts";
-import { PNG } from "../support/asking.ts";
 import { type Caller, signUp } from "../support/caller.ts";
+import { PNG } from "../support/model-requests.ts";
 import { type Product, startProduct } from "../support/product.ts";
-import { addServer } from "../support/stage.ts";
+import { addServer } from "../support/testbed.ts";
 import { openDialogue, partsOf, storedText } from "../support/turns.ts";
 
 const OVER_HTTP = ["openai", "anthropic", "google", "compatible"];

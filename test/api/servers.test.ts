@@ -2,17 +2,17 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Inspection } from "../../workers/contract/inspections.ts";
 import { Server, ServerSummary } from "../../workers/contract/servers.ts";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
-import { type Member, signUp, stranger } from "../support/caller.ts";
+import { anonymousCaller, type SignedInUser, signUp } from "../support/caller.ts";
 import { listen } from "../support/loopback.ts";
-import { allPages, mcpForTest, registerDraft } from "../support/market.ts";
+import { allPages, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
 
 const KEY = { "X-Api-Key": "a-secret-key-value" };
 const [echo, add] = STANDARD_TOOLS;
 
 let product: Product;
-let owner: Member;
-let other: Member;
+let owner: SignedInUser;
+let other: SignedInUser;
 
 beforeAll(async () => {
   product = await startProduct();
@@ -22,20 +22,20 @@ afterAll(() => product.stop());
 
 const names = (tools) => tools.map((tool) => tool.name);
 const slugs = (items) => items.map((item) => item.slug);
-const failure = ({ status, body }) => [status, body.error?.code];
+const statusAndCode = ({ status, body }) => [status, body.error?.code];
 const bindingOf = async (user, slug) => (await user.get("/toolbox")).body.items.find((item) => item.server === slug);
-const wantsSignIn = () =>
+const oauthChallenge = () =>
   new Response(null, { status: 401, headers: { "www-authenticate": 'Bearer resource_metadata="/.well-known/x"' } });
 
 describe("the samples", () => {
   test("are listed when the query's parameters are empty", async () => {
-    const { body } = await stranger(product).get("/servers?q=&category=&sort=&mine=&limit=&cursor=");
+    const { body } = await anonymousCaller(product).get("/servers?q=&category=&sort=&mine=&limit=&cursor=");
     expect(slugs(body.items).sort()).toEqual(["animations", "calculator", "weather"]);
   });
 
   test("are in a new market, at absolute URLs, and can be added at once", async () => {
     expect((await other.put("/toolbox/calculator", {})).body).toMatchObject({ server: "calculator", auth: "ready" });
-    const { items } = (await stranger(product).get("/servers")).body;
+    const { items } = (await anonymousCaller(product).get("/servers")).body;
     expect(slugs(items).sort()).toEqual(["animations", "calculator", "weather"]);
     for (const item of items) {
       expect(ServerSummary.strict().parse(item)).toMatchObject({
@@ -62,7 +62,7 @@ describe("the samples", () => {
 describe("an inspection", () => {
   test("reports a server, with its findings, and stores nothing", async () => {
     const user = await signUp(product);
-    const mcp = await mcpForTest({ kind: "raw", tools: [echo, { name: "bare" }, {}], key: KEY });
+    const mcp = await startMcpServerForTest({ kind: "raw", tools: [echo, { name: "bare" }, {}], key: KEY });
     const { body } = await user.post("/inspections", { url: ` ${mcp.url.replace("http://", "")} `, credentials: KEY });
     expect(Inspection.strict().parse(body)).toMatchObject({ ok: true, url: mcp.url, protocolVersion: "2025-06-18" });
     expect(body.findings[0]).toMatchObject({ rule: "missing-description", severity: "error", tool: "bare" });
@@ -76,7 +76,10 @@ describe("an inspection", () => {
 
 describe("registering", () => {
   test("detects what is left out, and makes a private draft in the owner's toolbox", async () => {
-    const mcp = await mcpForTest({ name: "오늘의 날씨", instructions: "Tells the weather.\n\nAlways call it." });
+    const mcp = await startMcpServerForTest({
+      name: "오늘의 날씨",
+      instructions: "Tells the weather.\n\nAlways call it.",
+    });
     const { status, body } = await owner.post("/servers", { url: mcp.url });
     expect(status).toBe(201);
     expect(Server.strict().parse(body)).toMatchObject({
@@ -96,11 +99,11 @@ describe("registering", () => {
 
   test("each problem is a 422 with its code, and nothing is stored", async () => {
     const user = await signUp(product);
-    const keyed = await mcpForTest({ key: KEY });
-    const page = await mcpForTest({
+    const keyed = await startMcpServerForTest({ key: KEY });
+    const page = await startMcpServerForTest({
       intercept: () => new Response("<html>", { headers: { "content-type": "text/html" } }),
     });
-    const loop = await mcpForTest({ intercept: () => Response.redirect(`${product.url}/mcp`, 307) });
+    const loop = await startMcpServerForTest({ intercept: () => Response.redirect(`${product.url}/mcp`, 307) });
     const closed = await listen(() => new Response());
     await closed.close();
     const cases = [
@@ -115,10 +118,10 @@ describe("registering", () => {
       [{ url: keyed.url, credentials: { "X-Api-Key": "wrong" } }, "auth_rejected"],
     ];
     for (const [input, code] of cases) {
-      expect(failure(await user.post("/servers", input)), input.url).toEqual([422, code]);
+      expect(statusAndCode(await user.post("/servers", input)), input.url).toEqual([422, code]);
       expect((await user.post("/inspections", input)).body, input.url).toMatchObject({ ok: false, problem: { code } });
     }
-    expect(failure(await user.post("/servers", { url: loop.url }))).toEqual([422, "forbidden_address"]);
+    expect(statusAndCode(await user.post("/servers", { url: loop.url }))).toEqual([422, "forbidden_address"]);
     expect((await user.get("/servers?mine=true")).body.items).toEqual([]);
     expect((await user.get("/toolbox")).body.items).toEqual([]);
   });
@@ -134,15 +137,15 @@ describe("registering", () => {
     [{ auth: { type: "oauth", clientSecret: "s" } }, "auth.clientId"],
     [{ auth: { type: "oauth", tokenEndpoint: "nowhere" } }, "auth.tokenEndpoint"],
   ])("%j is refused by field before the server is contacted", async (input, field) => {
-    const mcp = await mcpForTest();
+    const mcp = await startMcpServerForTest();
     const { status, body } = await owner.post("/servers", { url: mcp.url, ...input });
     expect([status, body.error.details[0].field, mcp.requests]).toEqual([400, field, []]);
   });
 
   test("a server that wants its owner to connect first has no tools until then", async () => {
-    const oauth = await registerDraft(owner, { intercept: wantsSignIn });
+    const oauth = await registerDraft(owner, { intercept: oauthChallenge });
     expect(oauth.server).toMatchObject({ auth: { type: "oauth" }, tools: [], health: { online: true } });
-    expect(failure(await owner.post(`${oauth.path}/refresh`))).toEqual([422, "auth_required"]);
+    expect(statusAndCode(await owner.post(`${oauth.path}/refresh`))).toEqual([422, "auth_required"]);
 
     const auth = { type: "header", headers: [{ name: "X-Api-Key", description: "From the console" }] };
     const { slug, path, server } = await registerDraft(
@@ -160,30 +163,30 @@ describe("registering", () => {
     });
   });
 
-  test("of requests at once, one gets a chosen slug and each gets its own detected one", async () => {
-    const mcp = await mcpForTest({ kind: "raw", name: "madang" });
+  test("gives a chosen slug to one of concurrent requests, and a distinct detected slug to each", async () => {
+    const mcp = await startMcpServerForTest({ kind: "raw", name: "madang" });
     const many = (input) => Promise.all(Array.from({ length: 6 }, () => owner.post("/servers", input)));
     const chosen = await many({ url: mcp.url, slug: "contested" });
     expect(chosen.map(({ status }) => status).sort()).toEqual([201, 409, 409, 409, 409, 409]);
     const detected = (await many({ url: mcp.url })).map(({ body }) => body.slug);
     expect(new Set(detected).size).toBe(6);
     for (const slug of detected) expect(slug).toMatch(/^madang-\w+$/);
-    expect(failure(await owner.post("/servers", { url: mcp.url, slug: "madang" }))).toEqual([409, "conflict"]);
+    expect(statusAndCode(await owner.post("/servers", { url: mcp.url, slug: "madang" }))).toEqual([409, "conflict"]);
   });
 
   test("a full toolbox neither stops it nor loses its key, and one's own list pages newest first", async () => {
     const user = await signUp(product);
-    const mcp = await mcpForTest({ kind: "raw", tools: [echo] });
+    const mcp = await startMcpServerForTest({ kind: "raw", tools: [echo] });
     const made = Array.from({ length: 51 }, (_, n) => `many-${n + 10}`);
     for (const slug of made) expect((await user.post("/servers", { url: mcp.url, slug })).status).toBe(201);
     expect((await user.get("/toolbox?limit=100")).body.items).toHaveLength(50);
     expect(slugs(await allPages(user, "/servers?mine=true&limit=20"))).toEqual(made.toReversed());
-    expect((await stranger(product).get("/servers?mine=true")).status).toBe(401);
-    expect(failure(await user.get("/servers?cursor=nonsense"))).toEqual([400, "invalid_request"]);
+    expect((await anonymousCaller(product).get("/servers?mine=true")).status).toBe(401);
+    expect(statusAndCode(await user.get("/servers?cursor=nonsense"))).toEqual([400, "invalid_request"]);
 
     const { slug, path } = await registerDraft(user, { key: KEY }, { credentials: KEY });
     const wrong = { credentials: { "X-Api-Key": "refused-with-the-request" } };
-    expect(failure(await user.put(`/toolbox/${slug}`, wrong))).toEqual([409, "conflict"]);
+    expect(statusAndCode(await user.put(`/toolbox/${slug}`, wrong))).toEqual([409, "conflict"]);
     expect((await user.get("/toolbox?limit=100")).body.items).toHaveLength(50);
     expect((await user.post(`${path}/refresh`)).status).toBe(200);
     await user.delete(`/toolbox/${made[0]}`);
@@ -204,10 +207,10 @@ describe("editing", () => {
   test("takes a listing back as it was read, and refuses a new slug", async () => {
     const { path, server } = await registerDraft(owner);
     expect((await owner.patch(path, server)).body.revision).toBe(1);
-    expect(failure(await owner.patch(path, { slug: "renamed" }))).toEqual([400, "invalid_request"]);
+    expect(statusAndCode(await owner.patch(path, { slug: "renamed" }))).toEqual([400, "invalid_request"]);
   });
 
-  test("edits at once are all kept", async () => {
+  test("concurrent edits are all kept", async () => {
     const { path } = await registerDraft(owner);
     const edits = [{ name: "N" }, { description: "D" }, { category: "C" }, { tags: ["t"] }, { starters: ["s"] }];
     await Promise.all(edits.map((edit) => owner.patch(path, edit)));
@@ -216,9 +219,9 @@ describe("editing", () => {
 
   test("a stored key never follows a changed URL", async () => {
     const { slug, path } = await registerDraft(owner, { key: KEY }, { credentials: KEY });
-    const moved = await mcpForTest({ key: KEY, tools: [add] });
+    const moved = await startMcpServerForTest({ key: KEY, tools: [add] });
     expect((await owner.patch(path, { url: moved.url })).body).toMatchObject({ url: moved.url, tools: [] });
-    expect(failure(await owner.post(`${path}/refresh`))).toEqual([422, "auth_required"]);
+    expect(statusAndCode(await owner.post(`${path}/refresh`))).toEqual([422, "auth_required"]);
     expect(JSON.stringify(moved.requests)).not.toContain(KEY["X-Api-Key"]);
     expect(await bindingOf(owner, slug)).toMatchObject({ auth: "required" });
 
@@ -230,16 +233,16 @@ describe("editing", () => {
   test("a refused edit changes nothing", async () => {
     const { mcp, path } = await registerDraft(owner, { key: KEY }, { credentials: KEY });
     const wrong = await owner.patch(path, { name: "Lost", credentials: { "X-Api-Key": "wrong" } });
-    expect(failure(wrong)).toEqual([422, "auth_rejected"]);
-    expect(failure(await owner.patch(path, { url: `${mcp.origin}/gone` }))).toEqual([422, "endpoint_not_found"]);
+    expect(statusAndCode(wrong)).toEqual([422, "auth_rejected"]);
+    expect(statusAndCode(await owner.patch(path, { url: `${mcp.origin}/gone` }))).toEqual([422, "endpoint_not_found"]);
     expect((await owner.post(`${path}/refresh`)).body).toMatchObject({ revision: 1, url: mcp.url });
   });
 
   test("a client secret is never shown, and goes when the token endpoint changes", async () => {
-    const { origin } = await mcpForTest();
+    const { origin } = await startMcpServerForTest();
     const auth = { type: "oauth", clientId: "id", tokenEndpoint: `${origin}/token` };
     const secret = { auth: { ...auth, clientSecret: "hush-hush" } };
-    const { path, server } = await registerDraft(owner, { intercept: wantsSignIn }, secret);
+    const { path, server } = await registerDraft(owner, { intercept: oauthChallenge }, secret);
     expect(server.auth).toEqual(auth);
     expect(JSON.stringify((await owner.get(`${path}/revisions/1`)).body)).not.toContain("hush-hush");
     const hasSecret = async (changes) =>
@@ -282,7 +285,7 @@ describe("refreshing", () => {
   test("a server that is down keeps its tools, and shows as offline", async () => {
     const { mcp, path, server } = await registerDraft(owner);
     await mcp.close();
-    expect(failure(await owner.post(`${path}/refresh`))).toEqual([422, "unreachable"]);
+    expect(statusAndCode(await owner.post(`${path}/refresh`))).toEqual([422, "unreachable"]);
     expect((await owner.get(path)).body).toMatchObject({ tools: server.tools, health: { online: false } });
   });
 

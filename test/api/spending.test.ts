@@ -1,30 +1,30 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startModel } from "../fixtures/model.ts";
-import { type Member, signUp, signUpAdmin } from "../support/caller.ts";
+import { type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { type Product, startProduct } from "../support/product.ts";
 
 const OPERATOR_KEY = "the-operators-key";
 const OWN_KEY = "a-users-own-key";
 const CAP = 5000;
-/** One answer leaves less of the cap than the next needs. */
+/** The usage of each answer. After one answer, too little of the cap is left for another. */
 const usage = { inputTokens: 4000, outputTokens: 900 };
 
 let product: Product;
-let admin: Member;
-let operators: Awaited<ReturnType<typeof startModel>>;
-let own: typeof operators;
+let admin: SignedInUser;
+let operatorModel: Awaited<ReturnType<typeof startModel>>;
+let ownModel: typeof operatorModel;
 
-async function turn(user: Member, model?: string) {
+async function turn(user: SignedInUser, model?: string) {
   const dialogue = await user.post("/dialogues", { model, title: "Test", servers: [] });
   const { last } = (await user.post(`/dialogues/${dialogue.body.id}/turns`, { text: "Hello" })).body;
   return last.code ?? last.reason;
 }
 
-const ownKey = (fields = {}) => ({ apiKey: OWN_KEY, baseUrl: own.url, models: ["mine"], ...fields });
+const ownKey = (fields = {}) => ({ apiKey: OWN_KEY, baseUrl: ownModel.url, models: ["mine"], ...fields });
 
 beforeAll(async () => {
-  operators = await startModel(() => ({ text: "Hi", usage }));
-  own = await startModel(({ headers }) =>
+  operatorModel = await startModel(() => ({ text: "Hi", usage }));
+  ownModel = await startModel(({ headers }) =>
     headers.authorization?.includes("wrong")
       ? { status: 401, message: `Bad ${headers.authorization}` }
       : { text: "OK", usage },
@@ -34,15 +34,15 @@ beforeAll(async () => {
     RATE_LIMITS: "on",
     USER_DAILY_TOKENS: String(CAP),
     MODELS: "compatible:shared,offline",
-    COMPATIBLE_BASE_URL: operators.url,
+    COMPATIBLE_BASE_URL: operatorModel.url,
     COMPATIBLE_API_KEY: OPERATOR_KEY,
   });
   admin = await signUpAdmin(product);
 });
-afterAll(() => Promise.all([product.stop(), operators.close(), own.close()]));
+afterAll(() => Promise.all([product.stop(), operatorModel.close(), ownModel.close()]));
 
 describe("a user's own key", () => {
-  let user: Member;
+  let user: SignedInUser;
   beforeAll(async () => {
     user = await signUp(product);
   });
@@ -71,7 +71,7 @@ describe("a user's own key", () => {
 
   test("is write-only, adds models for its owner alone, and has no cap", async () => {
     const stored = await user.put("/model-keys/compatible", ownKey());
-    expect(stored.body).toMatchObject({ provider: "compatible", baseUrl: own.url, hasKey: true });
+    expect(stored.body).toMatchObject({ provider: "compatible", baseUrl: ownModel.url, hasKey: true });
     const models = (await user.get("/models")).body.items;
     expect(models).toMatchObject([
       { id: "compatible:shared", ownKey: false },
@@ -82,7 +82,7 @@ describe("a user's own key", () => {
     expect(JSON.stringify([stored, models, await user.get("/model-keys")])).not.toContain(OWN_KEY);
 
     for (const _ of [1, 2]) expect(await turn(user, "compatible:mine")).toBe("done");
-    expect(own.requests.at(-1)?.headers.authorization).toBe(`Bearer ${OWN_KEY}`);
+    expect(ownModel.requests.at(-1)?.headers.authorization).toBe(`Bearer ${OWN_KEY}`);
     await expect
       .poll(async () => (await user.get("/usage")).body)
       .toMatchObject({
@@ -92,27 +92,27 @@ describe("a user's own key", () => {
   });
 
   test("stays through other changes, but never follows a new base URL", async () => {
-    expect((await user.put("/model-keys/compatible", { models: ["other"], baseUrl: `${own.url}/` })).body.hasKey).toBe(
-      true,
-    );
-    const moved = { baseUrl: operators.url };
+    expect(
+      (await user.put("/model-keys/compatible", { models: ["other"], baseUrl: `${ownModel.url}/` })).body.hasKey,
+    ).toBe(true);
+    const moved = { baseUrl: operatorModel.url };
     expect((await user.put("/model-keys/compatible", moved)).status).toBe(400);
     expect((await user.post("/model-keys/compatible/test", moved)).status).toBe(400);
-    expect(operators.requests).toEqual([]);
+    expect(operatorModel.requests).toEqual([]);
   });
 
   test("when left out is not replaced by the operator's, even for the operator's model", async () => {
     await user.put("/model-keys/compatible", { apiKey: "", models: ["shared"] });
-    own.requests.length = 0;
+    ownModel.requests.length = 0;
     expect(await turn(user)).toBe("done");
-    expect(own.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+    expect(ownModel.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
     expect((await user.delete("/model-keys/compatible")).status).toBe(204);
     expect((await user.delete("/model-keys/compatible")).status).toBe(404);
   });
 });
 
 describe("the operator's key", () => {
-  let user: Member;
+  let user: SignedInUser;
   beforeAll(async () => {
     user = await signUp(product, { name: "Spender" });
   });
@@ -123,7 +123,7 @@ describe("the operator's key", () => {
       "quota_exceeded",
       "done",
     ]);
-    expect(operators.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${OPERATOR_KEY}`]);
+    expect(operatorModel.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${OPERATOR_KEY}`]);
     expect((await user.get("/usage")).body).toMatchObject({
       today: { used: 4900, cap: CAP },
       days: [{ model: "compatible:shared", calls: 1, ...usage, estimatedTokens: 0 }],
@@ -143,14 +143,14 @@ describe("the operator's key", () => {
   });
 });
 
-test("after a restart the books stand, and a local base URL obeys the new address rules", async () => {
+test("after a restart the recorded usage remains, and a local base URL obeys the new address rules", async () => {
   const user = await signUp(product);
   await user.put("/model-keys/compatible", ownKey());
   await product.restart({ ALLOW_LOCAL_SERVERS: "false", DEPLOYMENT_DAILY_TOKENS: "10000" });
-  own.requests.length = 0;
+  ownModel.requests.length = 0;
   expect(await turn(user)).toBe("quota_exceeded");
   expect(await turn(user, "compatible:mine")).toBe("model_failed");
   expect((await user.put("/model-keys/compatible", ownKey())).body.error.code).toBe("forbidden_address");
-  expect(own.requests).toEqual([]);
+  expect(ownModel.requests).toEqual([]);
   for (const key of [OWN_KEY, OPERATOR_KEY]) expect(product.log()).not.toContain(key);
 });

@@ -1,16 +1,16 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { LIMITS } from "../../workers/contract/limits.ts";
-import { type Caller, signUp, signUpAdmin, stranger, withToken } from "../support/caller.ts";
-import { madang, type Variables } from "../support/command.ts";
-import { publish, registerDraft, succeeding } from "../support/market.ts";
-import { forever, useStage } from "../support/stage.ts";
-import { chooseByDescription, cityTool, testsOf } from "../support/tool-tests.ts";
+import { anonymousCaller, type Caller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
+import { type EnvVars, startCli } from "../support/command.ts";
+import { expectSuccess, publish, registerDraft } from "../support/market.ts";
+import { forever, useTestbed } from "../support/testbed.ts";
+import { chooseByDescription, cityTool, toolTestsOf } from "../support/tool-tests.ts";
 import { openDialogue } from "../support/turns.ts";
 
-const stage = useStage({ MODELS: "compatible:scripted,compatible:other,offline" });
+const testbed = useTestbed({ MODELS: "compatible:scripted,compatible:other,offline" });
 let admin: Caller;
 beforeAll(async () => {
-  admin = await signUpAdmin(stage.product);
+  admin = await signUpAdmin(testbed.product);
 });
 
 const NOW = cityTool("now", "Gives the current temperature and rain.");
@@ -19,17 +19,17 @@ const CLEAR = cityTool("outlook", "Says whether it will rain tomorrow.");
 const TOMORROW = "Will it rain tomorrow in Busan?";
 const OUTLOOK = { type: "tool", tool: "outlook" };
 const ANY = { type: "any" };
-const PATIENT = { timeout: 60_000 };
+const LONG_POLL = { timeout: 60_000 };
 
-async function openServer({ owner = stage.user, tools = [NOW, VAGUE], instructions = undefined, ...fields } = {}) {
+async function openServer({ owner = testbed.user, tools = [NOW, VAGUE], instructions = undefined, ...fields } = {}) {
   const draft = await registerDraft(owner, { kind: "raw", tools, instructions }, fields);
   return {
     ...draft,
-    tests: testsOf(owner, draft.slug),
+    tests: toolTestsOf(owner, draft.slug),
     call: (tool, input = {}) => ({ name: `${draft.slug}__${tool}`, arguments: input }),
     revise(next) {
       draft.mcp.options.tools = next;
-      return succeeding(owner.post(`${draft.path}/refresh`));
+      return expectSuccess(owner.post(`${draft.path}/refresh`));
     },
   };
 }
@@ -43,17 +43,17 @@ describe("cases", () => {
       ["Two", ANY, true],
     ]);
     const saved = await tests.add("Two", OUTLOOK);
-    await stage.user.patch(path, { starters: ["Two", "Three"] });
+    await testbed.user.patch(path, { starters: ["Two", "Three"] });
     expect(await seen()).toEqual([
       ["Three", ANY, true],
       ["Two", OUTLOOK, false],
     ]);
 
     const [starter] = await tests.cases();
-    expect((await stage.user.delete(`${tests.path}/cases/${starter.id}`)).status).toBe(409);
-    await stage.user.put(`${tests.path}/cases/${saved.id}`, { prompt: "Two", expected: { type: "none" } });
+    expect((await testbed.user.delete(`${tests.path}/cases/${starter.id}`)).status).toBe(409);
+    await testbed.user.put(`${tests.path}/cases/${saved.id}`, { prompt: "Two", expected: { type: "none" } });
     expect((await seen())[1]).toEqual(["Two", { type: "none" }, false]);
-    expect((await stage.user.delete(`${tests.path}/cases/${saved.id}`)).status).toBe(204);
+    expect((await testbed.user.delete(`${tests.path}/cases/${saved.id}`)).status).toBe(204);
     expect(await seen()).toEqual([
       ["Two", ANY, true],
       ["Three", ANY, true],
@@ -70,7 +70,7 @@ describe("cases", () => {
       ["Hi", { type: "none", arguments: {} }, 400, /^expected:/],
       ["Hi", { ...OUTLOOK, arguments: { city: "x".repeat(4000) } }, 400, /^expected\.arguments:/],
     ]) {
-      const answer = await stage.user.post(`${tests.path}/cases`, { prompt, expected });
+      const answer = await testbed.user.post(`${tests.path}/cases`, { prompt, expected });
       expect([answer.status, answer.body.error.message]).toEqual([status, expect.stringMatching(message)]);
     }
     await revise([NOW]);
@@ -79,31 +79,31 @@ describe("cases", () => {
 
   test("and runs are bounded", async () => {
     const { tests } = await openServer();
-    const refusal = async (wish) => (await stage.user.post(`${tests.path}/runs`, wish)).body.error.message;
+    const refusal = async (options) => (await testbed.user.post(`${tests.path}/runs`, options)).body.error.message;
     expect(await refusal({})).toMatch(/no test cases/);
     const answers = await Promise.all(
       Array.from({ length: LIMITS.casesPerServer + 2 }, (_, n) =>
-        stage.user.post(`${tests.path}/cases`, { prompt: `Case ${n}`, expected: ANY }),
+        testbed.user.post(`${tests.path}/cases`, { prompt: `Case ${n}`, expected: ANY }),
       ),
     );
     expect(answers.map(({ status }) => status).filter((status) => status !== 201)).toEqual([409, 409]);
     expect(await refusal({ repeats: 7 })).toMatch(/= 700, and a run takes at most 600/);
     expect(await refusal({ models: ["openai:gpt"] })).toMatch(/^models: .*compatible:scripted/);
-    expect((await stage.user.get(`${tests.path}/runs`)).body.items).toEqual([]);
+    expect((await testbed.user.get(`${tests.path}/runs`)).body.items).toEqual([]);
   });
 });
 
 describe("a run", () => {
   test("sends what a dialogue sends, and contacts no server", async () => {
     const { slug, mcp, tests } = await openServer({ starters: [TOMORROW], instructions: "Cities are Korean." });
-    const requests = stage.script(chooseByDescription);
+    const requests = testbed.scriptModel(chooseByDescription);
     mcp.requests.length = 0;
     expect(await tests.run({ repeats: 1 })).toMatchObject({
       status: "done",
       usage: { inputTokens: 10, outputTokens: 5 },
     });
     expect(mcp.requests).toEqual([]);
-    await (await openDialogue(stage.user, { servers: [slug] })).turn({ text: TOMORROW });
+    await (await openDialogue(testbed.user, { servers: [slug] })).turn({ text: TOMORROW });
     expect(requests[0].system).toContain("Cities are Korean.");
     expect(requests[0].body).toEqual(requests[1].body);
   });
@@ -124,7 +124,7 @@ describe("a run", () => {
       { status: 401 },
       { text: "Let me th", finish: "length" },
     ];
-    stage.script(({ body }) => (body.model === "other" ? { status: 401 } : replies.shift()));
+    testbed.scriptModel(({ body }) => (body.model === "other" ? { status: 401 } : replies.shift()));
     const report = await tests.run({ repeats: 10, models: ["compatible:scripted", "compatible:other"] });
 
     expect(report).toMatchObject({ status: "done", score: { passed: 2, answered: 8 }, modelFailures: 12 });
@@ -147,7 +147,7 @@ describe("a run", () => {
     const { tests, revise } = await openServer();
     await tests.add(TOMORROW, OUTLOOK);
     await tests.add("Tell me a joke", { type: "none" });
-    stage.script(chooseByDescription);
+    testbed.scriptModel(chooseByDescription);
     const scores = ({ cases }) => cases.map(({ results: [{ passed, before }] }) => [passed, before]);
     expect(scores(await tests.run({ repeats: 2 }))).toEqual([
       [0, null],
@@ -156,19 +156,19 @@ describe("a run", () => {
 
     await revise([NOW, CLEAR]);
     for (let count = 0; count < 21; count++)
-      await stage.user.post(`${tests.path}/runs/${(await tests.start({ repeats: 1 })).id}/stop`);
+      await testbed.user.post(`${tests.path}/runs/${(await tests.start({ repeats: 1 })).id}/stop`);
     await tests.add("Is there rain in Seoul?", { type: "none" });
     expect(scores(await tests.run({ repeats: 1 }))).toEqual([
       [1, { revision: 1, passed: 0, answered: 2 }],
       [1, { revision: 1, passed: 2, answered: 2 }],
       [0, null],
     ]);
-    const kept = (await stage.user.get(`${tests.path}/runs`)).body.items.map(({ number }) => number);
+    const kept = (await testbed.user.get(`${tests.path}/runs`)).body.items.map(({ number }) => number);
     expect(kept).toEqual([...Array.from({ length: 20 }, (_, n) => 23 - n), 1]);
   });
 
-  test("beside similar servers shows who takes whose calls, on their approved revisions", async () => {
-    const other = await signUp(stage.product);
+  test("with similar servers shows which tools are confused, on their approved revisions", async () => {
+    const other = await signUp(testbed.product);
     const surf = cityTool("surf", "Gives the tide table with wave height.");
     const rival = await openServer({
       owner: other,
@@ -186,7 +186,7 @@ describe("a run", () => {
     });
     await tests.add("Show the tide table in Busan", { type: "tool", tool: "tide" });
     await tests.add("Wave height in Busan", { type: "none" });
-    const requests = stage.script(chooseByDescription);
+    const requests = testbed.scriptModel(chooseByDescription);
     const report = await tests.run({ similar: true, repeats: 1 });
 
     expect(report.similar).toContainEqual({ slug: rival.slug, name: "fixture", revision: 1 });
@@ -205,7 +205,7 @@ describe("a run", () => {
     const { tests, call } = await openServer({ tools: [...many, CLEAR] });
     await tests.add(TOMORROW, OUTLOOK);
     const search = { name: "madang__search_tools", arguments: { query: "rain tomorrow" } };
-    const requests = stage.script(({ results }) => ({
+    const requests = testbed.scriptModel(({ results }) => ({
       calls: [results.length > 0 ? call("outlook", { city: "Busan" }) : search],
     }));
     expect(await tests.run({ repeats: 1 })).toMatchObject({
@@ -214,7 +214,7 @@ describe("a run", () => {
     });
     expect(requests[0].tools).toEqual([search.name]);
 
-    stage.script(() => ({ calls: [search] }));
+    testbed.scriptModel(() => ({ calls: [search] }));
     expect(await tests.run({ repeats: 1 })).toMatchObject({
       score: { passed: 0, answered: 1 },
       usage: { inputTokens: 40 },
@@ -223,28 +223,32 @@ describe("a run", () => {
 
   test("names the tools that a model could not be sent", async () => {
     const { slug, tests } = await openServer({ starters: [TOMORROW] });
-    stage.script(({ tools }) => (tools.length > 0 ? { status: 400, message: "It does not support tools" } : "Maybe."));
+    testbed.scriptModel(({ tools }) =>
+      tools.length > 0 ? { status: 400, message: "It does not support tools" } : "Maybe.",
+    );
     const message = `Left out ${slug}/now, ${slug}/outlook. This model cannot call tools.`;
     expect((await tests.run()).notices).toEqual([{ model: "compatible:scripted", stage: "tool_left_out", message }]);
   });
 
-  test("asks four at a time, shows progress, is alone, and stops", async () => {
+  test("runs four trials at a time, shows progress, blocks a second run, and can be stopped", async () => {
     const { tests } = await openServer({ starters: [TOMORROW] });
-    const requests = stage.script((request, index) => (index < 2 ? chooseByDescription(request, index) : forever));
+    const requests = testbed.scriptModel((request, index) =>
+      index < 2 ? chooseByDescription(request, index) : forever,
+    );
     const { id } = await tests.start({ repeats: 10 });
-    await expect.poll(() => requests.length, PATIENT).toBe(6);
+    await expect.poll(() => requests.length, LONG_POLL).toBe(6);
     expect(await tests.read(id)).toMatchObject({ status: "running", progress: { done: 2, total: 10 } });
-    expect((await stage.user.post(`${tests.path}/runs`, {})).body.error).toMatchObject({
+    expect((await testbed.user.post(`${tests.path}/runs`, {})).body.error).toMatchObject({
       code: "conflict",
       details: { id },
     });
 
-    const stopped = (await stage.user.post(`${tests.path}/runs/${id}/stop`)).body;
+    const stopped = (await testbed.user.post(`${tests.path}/runs/${id}/stop`)).body;
     expect(stopped).toMatchObject({ status: "stopped", score: { passed: 2, answered: 2 }, modelFailures: 0 });
     await Promise.all(requests.slice(2).map(({ aborted }) => aborted));
     expect(requests).toHaveLength(6);
 
-    stage.script(chooseByDescription);
+    testbed.scriptModel(chooseByDescription);
     expect((await tests.run()).progress).toEqual({ done: 3, total: 3 });
     expect(await tests.read(id)).toEqual(stopped);
   });
@@ -254,18 +258,18 @@ describe("access", () => {
   test("is the owner's, and a reviewer reads the latest report while a review is pending", async () => {
     const { slug, path, tests, revise } = await openServer({ description: "Weather for Korean cities." });
     const saved = await tests.add(TOMORROW, OUTLOOK);
-    stage.script(chooseByDescription);
+    testbed.scriptModel(chooseByDescription);
     const { id } = await tests.run({ repeats: 1 });
     const latest = (caller) => caller.get(`${tests.path}/report`);
     expect((await latest(admin)).status).toBe(404);
 
-    const review = await succeeding(stage.user.post(`${path}/review`));
+    const review = await expectSuccess(testbed.user.post(`${path}/review`));
     await revise([NOW, CLEAR]);
     await tests.run({ repeats: 1 });
-    expect((await latest(stage.user)).body.report).toMatchObject({ server: slug, revision: 2 });
+    expect((await latest(testbed.user)).body.report).toMatchObject({ server: slug, revision: 2 });
     expect((await latest(admin)).body.report).toMatchObject({ id, revision: 1 });
-    const other = await signUp(stage.product);
-    expect([(await latest(other)).status, (await latest(stranger(stage.product))).status]).toEqual([404, 401]);
+    const other = await signUp(testbed.product);
+    expect([(await latest(other)).status, (await latest(anonymousCaller(testbed.product))).status]).toEqual([404, 401]);
 
     for (const caller of [admin, other]) {
       const answers = await Promise.all([
@@ -284,42 +288,45 @@ describe("access", () => {
     expect((await other.delete(`${theirs.tests.path}/cases/${saved.id}`)).status).toBe(404);
     expect((await other.get(`${theirs.tests.path}/runs/${id}`)).status).toBe(404);
 
-    await succeeding(admin.post(`/reviews/${review.id}/decision`, { decision: "approve" }));
+    await expectSuccess(admin.post(`/reviews/${review.id}/decision`, { decision: "approve" }));
     expect([(await latest(admin)).status, (await latest(other)).status]).toEqual([404, 404]);
   });
 
   test.each(["server", "account"])("cases are exported, and deleting the %s stops its run", async (what) => {
-    const owner = await signUp(stage.product);
+    const owner = await signUp(testbed.product);
     const { slug, path, tests } = await openServer({ owner });
     await tests.add(TOMORROW, OUTLOOK);
     expect((await owner.get("/me/export")).body.testCases).toEqual([
       { server: slug, prompt: TOMORROW, expected: OUTLOOK },
     ]);
-    const requests = stage.script(() => forever);
+    const requests = testbed.scriptModel(() => forever);
     await tests.start({ repeats: 1 });
-    await expect.poll(() => requests.length, PATIENT).toBe(1);
+    await expect.poll(() => requests.length, LONG_POLL).toBe(1);
 
-    await succeeding(owner.delete(what === "server" ? path : "/me"));
+    await expectSuccess(owner.delete(what === "server" ? path : "/me"));
     await requests[0].aborted;
-    const heir = await openServer({ slug });
-    expect([await heir.tests.cases(), (await stage.user.get(`${tests.path}/runs`)).body.items]).toEqual([[], []]);
+    const slugReuser = await openServer({ slug });
+    expect([await slugReuser.tests.cases(), (await testbed.user.get(`${tests.path}/runs`)).body.items]).toEqual([
+      [],
+      [],
+    ]);
   });
 });
 
 describe("madang test", () => {
-  let env: Variables;
+  let env: EnvVars;
   beforeAll(async () => {
-    env = { MADANG_URL: stage.product.url, MADANG_TOKEN: (await withToken(stage.user)).token };
+    env = { MADANG_URL: testbed.product.url, MADANG_TOKEN: (await withToken(testbed.user)).token };
   });
   async function command(...args) {
-    const started = madang(["test", ...args], { env });
+    const started = startCli(["test", ...args], { env });
     return { code: await started.exited, log: started.log(), stdout: started.stdout() };
   }
 
   test("fails with the reason, and passes after --refresh finds the fix", async () => {
     const { slug, mcp, tests } = await openServer();
     await tests.add(TOMORROW, OUTLOOK);
-    stage.script(chooseByDescription);
+    testbed.scriptModel(chooseByDescription);
     expect(await command(slug)).toMatchObject({ code: 1, stdout: expect.stringContaining(`3× chose ${slug}/now`) });
     mcp.options.tools = [NOW, CLEAR];
     const { code, stdout } = await command(slug, "--refresh", "--json", "--repeats", "2");
@@ -328,10 +335,10 @@ describe("madang test", () => {
 
   test("takes a threshold, and has no verdict without answers", async () => {
     const { slug } = await openServer({ starters: [TOMORROW] });
-    stage.script((request, index) => (index % 2 ? "No." : chooseByDescription(request, index)));
+    testbed.scriptModel((request, index) => (index % 2 ? "No." : chooseByDescription(request, index)));
     expect((await command(slug, "--repeats", "2", "--threshold", "0.5")).code).toBe(0);
     expect(await command(slug, "--threshold", "80")).toMatchObject({ code: 2, log: expect.stringContaining("0 to 1") });
-    stage.script(() => ({ status: 401 }));
+    testbed.scriptModel(() => ({ status: 401 }));
     expect(await command(slug)).toMatchObject({ code: 2, log: expect.stringContaining("no verdict") });
   });
 
@@ -342,11 +349,11 @@ describe("madang test", () => {
 
   test("stops the run when it is cancelled", async () => {
     const { slug, tests } = await openServer({ starters: [TOMORROW] });
-    stage.script(() => forever);
-    const started = madang(["test", slug], { env });
+    testbed.scriptModel(() => forever);
+    const started = startCli(["test", slug], { env });
     await started.waitFor(/3 trials/);
     expect(await started.stop()).toBe(2);
-    expect((await stage.user.get(`${tests.path}/report`)).body.report.status).toBe("stopped");
+    expect((await testbed.user.get(`${tests.path}/report`)).body.report.status).toBe("stopped");
   });
 });
 
@@ -355,26 +362,26 @@ describe("across restarts", () => {
     const { tests } = await openServer({
       starters: ["Busan", "Seoul", "Jeju", "Ulsan"].map((city) => `Any rain in ${city}?`),
     });
-    const before = stage.script((request, index) => (index < 5 ? chooseByDescription(request, index) : forever));
+    const before = testbed.scriptModel((request, index) => (index < 5 ? chooseByDescription(request, index) : forever));
     const { id } = await tests.start({ repeats: 10 });
-    await expect.poll(() => before.length, PATIENT).toBe(9);
-    await stage.product.kill();
+    await expect.poll(() => before.length, LONG_POLL).toBe(9);
+    await testbed.product.kill();
 
-    const after = stage.script(chooseByDescription);
-    await stage.product.restart();
+    const after = testbed.scriptModel(chooseByDescription);
+    await testbed.product.restart();
     // Nobody looks at the run until it has asked for all that was left.
-    await expect.poll(() => after.length, PATIENT).toBe(35);
-    const report = await tests.ended(id);
+    await expect.poll(() => after.length, LONG_POLL).toBe(35);
+    const report = await tests.waitForEnd(id);
     expect(report).toMatchObject({ status: "done", progress: { done: 40 }, score: { passed: 40, answered: 40 } });
     expect([after.length, report.cases.map(({ results }) => results[0].answered)]).toEqual([35, [10, 10, 10, 10]]);
   });
 
   test("a run counts against the quota, and ends when that is spent", async () => {
-    await stage.product.restart({ RATE_LIMITS: "on", USER_DAILY_TOKENS: "10000" });
-    const owner = await signUp(stage.product);
+    await testbed.product.restart({ RATE_LIMITS: "on", USER_DAILY_TOKENS: "10000" });
+    const owner = await signUp(testbed.product);
     const { tests, call } = await openServer({ owner, starters: [TOMORROW] });
     const usage = { inputTokens: 2500, outputTokens: 0 };
-    const requests = stage.script(() => ({ calls: [call("now", { city: "Busan" })], usage }));
+    const requests = testbed.scriptModel(() => ({ calls: [call("now", { city: "Busan" })], usage }));
     const report = await tests.run({ repeats: 10 });
     expect(report).toMatchObject({ status: "failed", error: { code: "quota_exceeded" }, modelFailures: 0 });
     expect(report.score).toEqual({ passed: requests.length, answered: requests.length });

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
 import { signUp } from "../support/caller.ts";
-import { addServer, callThenTell, forever, useStage } from "../support/stage.ts";
+import { addServer, callThenReport, forever, useTestbed } from "../support/testbed.ts";
 import { openDialogue, partsOf, shownText, storedText } from "../support/turns.ts";
 
-const stage = useStage();
+const testbed = useTestbed();
 const readOnly = (name, run) => ({ name, inputSchema: { type: "object" }, annotations: { readOnlyHint: true }, run });
 const isDelta = (event) => event.type === "delta";
 const typesOf = (events) => events.map(({ type }) => type).filter((type) => type !== "progress");
@@ -12,8 +12,8 @@ const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQD
 
 describe("a turn", () => {
   test("streams the call, its result and the answer, and stores them with their usage", async () => {
-    const { server, dialogue } = await stage.open({ instructions: "Add before you answer." });
-    const requests = stage.script(callThenTell(server.call("add", { a: 2, b: 3 })));
+    const { server, dialogue } = await testbed.openDialogueWithServer({ instructions: "Add before you answer." });
+    const requests = testbed.scriptModel(callThenReport(server.toolCall("add", { a: 2, b: 3 })));
     const stream = await dialogue.streamTurn({ id: "first", text: "Add them" });
     const events = await stream.all();
 
@@ -38,10 +38,10 @@ describe("a turn", () => {
     expect(server.methods()).toEqual(["tools/call"]);
   });
 
-  test("contacts only the server whose tool is called, and an old one shakes hands once per dialogue", async () => {
-    const [used, unused] = [await addServer(stage.user, { kind: "session" }), await addServer(stage.user)];
-    const dialogue = await openDialogue(stage.user, { servers: [used.slug, unused.slug] });
-    stage.script(callThenTell(used.call("echo", { text: "a" }), used.call("echo", { text: "b" })));
+  test("contacts only the server whose tool is called, and a 2025 one is initialized once per dialogue", async () => {
+    const [used, unused] = [await addServer(testbed.user, { kind: "session" }), await addServer(testbed.user)];
+    const dialogue = await openDialogue(testbed.user, { servers: [used.slug, unused.slug] });
+    testbed.scriptModel(callThenReport(used.toolCall("echo", { text: "a" }), used.toolCall("echo", { text: "b" })));
     await dialogue.turn({ text: "One" });
     await dialogue.turn({ text: "Two" });
     expect(used.methods().filter((method) => method === "initialize")).toHaveLength(1);
@@ -50,10 +50,12 @@ describe("a turn", () => {
   });
 
   test("gives the model a failing tool, a dead server and wrong arguments as results", async () => {
-    const [alive, dead] = [await addServer(stage.user), await addServer(stage.user)];
-    const dialogue = await openDialogue(stage.user, { servers: [alive.slug, dead.slug] });
+    const [alive, dead] = [await addServer(testbed.user), await addServer(testbed.user)];
+    const dialogue = await openDialogue(testbed.user, { servers: [alive.slug, dead.slug] });
     await dead.close();
-    stage.script(callThenTell(alive.call("fail"), dead.call("echo", { text: "x" }), alive.call("add", { a: "two" })));
+    testbed.scriptModel(
+      callThenReport(alive.toolCall("fail"), dead.toolCall("echo", { text: "x" }), alive.toolCall("add", { a: "two" })),
+    );
     const { last, records } = await dialogue.turn({ text: "Try" });
     expect(last.reason).toBe("done");
     expect(partsOf(records, "tool_result").map(({ isError }) => isError)).toEqual([true, true, true]);
@@ -61,26 +63,26 @@ describe("a turn", () => {
   });
 
   test("ends after 20 steps, with a result for every call", async () => {
-    const { server, dialogue } = await stage.open();
-    const requests = stage.script(() => ({ calls: [server.call("echo", { text: "again" })] }));
+    const { server, dialogue } = await testbed.openDialogueWithServer();
+    const requests = testbed.scriptModel(() => ({ calls: [server.toolCall("echo", { text: "again" })] }));
     const { last, records } = await dialogue.turn({ text: "Loop" });
     expect([last.reason, requests.length, partsOf(records, "tool_result").length]).toEqual(["step_limit", 20, 20]);
   });
 
-  test("that the model fails keeps the message, and the dialogue stays usable", async () => {
-    const dialogue = await openDialogue(stage.user, { servers: [] });
-    stage.script((_request, index) => (index === 0 ? { status: 401 } : "Better now"));
+  test("whose model request fails keeps the message, and the dialogue stays usable", async () => {
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
+    testbed.scriptModel((_request, index) => (index === 0 ? { status: 401 } : "Better now"));
     expect((await dialogue.turn({ text: "One" })).last).toMatchObject({ type: "error", code: "model_auth" });
     await dialogue.turn({ text: "Two" });
     expect(partsOf(await dialogue.records(), "text").map(({ text }) => text)).toEqual(["One", "Two", "Better now"]);
   });
 
-  test("with fresh lists every server first, and a dead one does not block it", async () => {
-    const [alive, dead] = [await addServer(stage.user), await addServer(stage.user)];
-    const dialogue = await openDialogue(stage.user, { servers: [alive.slug, dead.slug] });
+  test("with `fresh` lists every server's tools first, and a dead one does not block it", async () => {
+    const [alive, dead] = [await addServer(testbed.user), await addServer(testbed.user)];
+    const dialogue = await openDialogue(testbed.user, { servers: [alive.slug, dead.slug] });
     alive.options.tools = [...STANDARD_TOOLS, readOnly("newcomer")];
     await dead.close();
-    const requests = stage.script(() => "Hello");
+    const requests = testbed.scriptModel(() => "Hello");
     const events = await (await dialogue.streamTurn({ text: "Hi", fresh: true })).all();
     expect(requests[0].tools).toContain(`${alive.slug}__newcomer`);
     expect(events.filter(({ stage }) => stage === "server_unavailable").map(({ message }) => message)).toEqual([
@@ -90,22 +92,22 @@ describe("a turn", () => {
   });
 
   test("says so when one of the dialogue's servers has gone away", async () => {
-    const { server, dialogue } = await stage.open();
-    await stage.user.delete(`/servers/${server.slug}`);
-    stage.script(() => "Hello");
+    const { server, dialogue } = await testbed.openDialogueWithServer();
+    await testbed.user.delete(`/servers/${server.slug}`);
+    testbed.scriptModel(() => "Hello");
     const events = await (await dialogue.streamTurn({ text: "Hi" })).all();
     expect(events.find(({ stage }) => stage === "server_unavailable").message).toContain(server.slug);
     expect(events.at(-1).reason).toBe("done");
   });
 
   test("keeps the user's image as a file that only they can read", async () => {
-    const dialogue = await openDialogue(stage.user, { servers: [] });
-    const requests = stage.script(() => "A pixel");
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
+    const requests = testbed.scriptModel(() => "A pixel");
     const { records } = await dialogue.turn({ text: "What is it?", images: [{ mimeType: "image/png", data: PIXEL }] });
     const [{ url }] = partsOf(records, "image");
     expect(requests[0].images).toEqual([PIXEL]);
-    expect(Buffer.from(await (await stage.user.fetch(url)).arrayBuffer()).toString("base64")).toBe(PIXEL);
-    expect((await (await signUp(stage.product)).fetch(url)).status).toBe(404);
+    expect(Buffer.from(await (await testbed.user.fetch(url)).arrayBuffer()).toString("base64")).toBe(PIXEL);
+    expect((await (await signUp(testbed.product)).fetch(url)).status).toBe(404);
   });
 
   test("shortens a large result, and keeps the whole of it", async () => {
@@ -114,8 +116,12 @@ describe("a turn", () => {
       { type: "text", text },
       { type: "image", mimeType: "image/svg+xml", data: btoa("<svg/>") },
     ];
-    const { server, dialogue } = await stage.open({ tools: [readOnly("big", () => ({ content }))] });
-    const requests = stage.script(({ results }) => (results.length > 0 ? "Read" : { calls: [server.call("big")] }));
+    const { server, dialogue } = await testbed.openDialogueWithServer({
+      tools: [readOnly("big", () => ({ content }))],
+    });
+    const requests = testbed.scriptModel(({ results }) =>
+      results.length > 0 ? "Read" : { calls: [server.toolCall("big")] },
+    );
     await dialogue.turn({ text: "Fetch" });
 
     const [result] = partsOf(await dialogue.records(), "tool_result");
@@ -123,8 +129,8 @@ describe("a turn", () => {
       truncated: true,
       content: [{ text: "가".repeat(35_999) }, { type: "resource_link" }],
     });
-    expect((await (await stage.user.fetch(result.url)).json()).content).toEqual(content);
-    expect((await stage.user.fetch(result.content[1].uri)).headers.get("content-type")).toBe(
+    expect((await (await testbed.user.fetch(result.url)).json()).content).toEqual(content);
+    expect((await testbed.user.fetch(result.content[1].uri)).headers.get("content-type")).toBe(
       "application/octet-stream",
     );
     expect(requests[1].results[0].length).toBeLessThan(33_000);
@@ -133,8 +139,8 @@ describe("a turn", () => {
 
 describe("a call by hand", () => {
   test("needs no model, approval or valid arguments, and the model sees it later", async () => {
-    const { server, dialogue } = await stage.open({ kind: "raw" });
-    const requests = stage.script(() => "I saw it");
+    const { server, dialogue } = await testbed.openDialogueWithServer({ kind: "raw" });
+    const requests = testbed.scriptModel(() => "I saw it");
     const { last, records } = await dialogue.turn({
       call: { server: server.slug, tool: "save_note", arguments: { text: 7 } },
     });
@@ -146,15 +152,15 @@ describe("a call by hand", () => {
   });
 
   test("relays progress", async () => {
-    const { server, dialogue } = await stage.open();
+    const { server, dialogue } = await testbed.openDialogueWithServer();
     const events = await (await dialogue.streamTurn({ call: { server: server.slug, tool: "count" } })).all();
     expect(events.filter(({ total }) => total === 3).map(({ progress }) => progress)).toEqual([1, 2, 3]);
   });
 
   test("is refused for a tool that is off or absent, or another user's server", async () => {
-    const { server, dialogue } = await stage.open();
-    const foreign = await addServer(await signUp(stage.product));
-    await stage.user.put(`/toolbox/${server.slug}`, { tools: { echo: "off" } });
+    const { server, dialogue } = await testbed.openDialogueWithServer();
+    const foreign = await addServer(await signUp(testbed.product));
+    await testbed.user.put(`/toolbox/${server.slug}`, { tools: { echo: "off" } });
     for (const [slug, tool] of [
       [server.slug, "echo"],
       [server.slug, "nothing"],
@@ -169,8 +175,8 @@ describe("a call by hand", () => {
 describe("joining", () => {
   test("a second tab gets the turn from its start, and a dropped one goes on where it was", async () => {
     const gate = Promise.withResolvers();
-    stage.script(() => ({ text: ["One, ", gate.promise, "two, ", "three."] }));
-    const dialogue = await openDialogue(stage.user, { servers: [] });
+    testbed.scriptModel(() => ({ text: ["One, ", gate.promise, "two, ", "three."] }));
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
     const first = await dialogue.streamTurn({ text: "Count" });
     const before = await first.until(isDelta);
     await first.drop();
@@ -187,12 +193,12 @@ describe("joining", () => {
 
   test("the same id joins its turn, running or long past, and another id is refused meanwhile", async () => {
     const gate = Promise.withResolvers();
-    const requests = stage.script(({ text }) => ({ text: [gate.promise, `You said ${text}`] }));
-    const dialogue = await openDialogue(stage.user, { servers: [] });
-    const twins = await Promise.all([1, 2, 3].map(() => dialogue.streamTurn({ id: "a", text: "A" })));
+    const requests = testbed.scriptModel(({ text }) => ({ text: [gate.promise, `You said ${text}`] }));
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
+    const duplicates = await Promise.all([1, 2, 3].map(() => dialogue.streamTurn({ id: "a", text: "A" })));
     expect((await dialogue.turn({ id: "b", text: "B" })).error.code).toBe("conflict");
     gate.resolve();
-    for (const twin of twins) expect(shownText(await twin.all())).toBe("You said A");
+    for (const duplicate of duplicates) expect(shownText(await duplicate.all())).toBe("You said A");
 
     await dialogue.turn({ id: "b", text: "B" });
     const again = await (await dialogue.streamTurn({ id: "a", text: "A" })).all();
@@ -202,25 +208,25 @@ describe("joining", () => {
   });
 
   test("a reader who never reads does not hold the turn back", async () => {
-    stage.script(() => ({ text: Array(2000).fill("x".repeat(100)) }));
-    const dialogue = await openDialogue(stage.user, { servers: [] });
+    testbed.scriptModel(() => ({ text: Array(2000).fill("x".repeat(100)) }));
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
     const stalled = await dialogue.streamTurn({ text: "Talk" });
     await expect.poll(dialogue.status).toBe("idle");
     expect(shownText(await stalled.all())).toHaveLength(200_000);
   });
 
   test("a dialogue without a turn has no events", async () => {
-    expect((await (await openDialogue(stage.user)).events()).response.status).toBe(204);
+    expect((await (await openDialogue(testbed.user)).events()).response.status).toBe(204);
   });
 });
 
 describe("stop", () => {
   test("aborts the model's request and keeps what was said", async () => {
-    const requests = stage.script(() => ({ text: ["So far", forever] }));
-    const dialogue = await openDialogue(stage.user, { servers: [] });
+    const requests = testbed.scriptModel(() => ({ text: ["So far", forever] }));
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
     const stream = await dialogue.streamTurn({ text: "Talk" });
     await stream.until(isDelta);
-    expect((await stage.user.post(`${dialogue.path}/stop`)).body.status).toBe("idle");
+    expect((await testbed.user.post(`${dialogue.path}/stop`)).body.status).toBe("idle");
     await requests[0].aborted;
     expect((await stream.all()).at(-1).reason).toBe("stopped");
     expect(storedText(await dialogue.records())).toBe("So far");
@@ -235,11 +241,13 @@ describe("stop", () => {
         cancelled++;
         return textResult("Cancelled");
       });
-      const { server, dialogue } = await stage.open({ kind, tools: [hang] });
-      stage.script((_request, index) => (index === 0 ? { calls: Array(6).fill(server.call("hang")) } : "Fine"));
+      const { server, dialogue } = await testbed.openDialogueWithServer({ kind, tools: [hang] });
+      testbed.scriptModel((_request, index) =>
+        index === 0 ? { calls: Array(6).fill(server.toolCall("hang")) } : "Fine",
+      );
       await dialogue.streamTurn({ text: "Wait" });
       await expect.poll(() => server.calls().length).toBe(5);
-      await stage.user.post(`${dialogue.path}/stop`);
+      await testbed.user.post(`${dialogue.path}/stop`);
       await expect.poll(() => cancelled).toBe(5);
       expect(partsOf(await dialogue.records(), "tool_result").map(({ isError }) => isError)).toEqual(
         Array(6).fill(true),
@@ -251,8 +259,8 @@ describe("stop", () => {
 
 describe("the last turn", () => {
   test("can be retried and edited, and the model sees only the new one", async () => {
-    const requests = stage.script(({ text }, index) => `${text} ${index}`);
-    const dialogue = await openDialogue(stage.user, { servers: [] });
+    const requests = testbed.scriptModel(({ text }, index) => `${text} ${index}`);
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
     await dialogue.turn({ id: "1", text: "Keep" });
     await dialogue.turn({ id: "2", text: "Draft", images: [{ mimeType: "image/png", data: PIXEL }] });
     await dialogue.turn({ id: "3", replaces: "2" });
@@ -267,15 +275,15 @@ describe("the last turn", () => {
   });
 
   test("is kept when an edit would leave nothing of its message", async () => {
-    stage.script(() => "A pixel");
-    const dialogue = await openDialogue(stage.user, { servers: [] });
+    testbed.scriptModel(() => "A pixel");
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
     const { records } = await dialogue.turn({ id: "1", images: [{ mimeType: "image/png", data: PIXEL }] });
     expect((await dialogue.turn({ replaces: "1", images: [] })).error?.message).toMatch(/^text/);
     expect(await dialogue.records()).toEqual(records);
   });
 
   test("is retried as a call if it was one", async () => {
-    const { server, dialogue } = await stage.open();
+    const { server, dialogue } = await testbed.openDialogueWithServer();
     await dialogue.turn({ id: "1", call: { server: server.slug, tool: "echo", arguments: { text: "Hi" } } });
     await dialogue.turn({ replaces: "1" });
     expect([server.calls().length, (await dialogue.records()).length]).toEqual([2, 2]);
@@ -294,8 +302,8 @@ describe("bad input", () => {
     ["100,001 characters", { text: "a".repeat(100_001) }, 413, "100,000"],
     ["65 levels", { text: "a", extra: nested(64) }, 400, "64 levels"],
   ])("%s is refused by name, and nothing is stored", async (_name, body, status, named) => {
-    const dialogue = await openDialogue(stage.user, { servers: [] });
-    const answer = await stage.user.post(`${dialogue.path}/turns`, body);
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
+    const answer = await testbed.user.post(`${dialogue.path}/turns`, body);
     expect([answer.status, answer.body.error.message]).toEqual([status, expect.stringContaining(named)]);
     expect(await dialogue.records()).toEqual([]);
   });
@@ -304,12 +312,12 @@ describe("bad input", () => {
     ["100,000 characters outside the BMP", { text: "😀".repeat(100_000) }],
     ["64 levels", { text: "a", extra: nested(63) }],
   ])("%s is accepted", async (_name, body) => {
-    const dialogue = await openDialogue(stage.user, { servers: [], model: "offline" });
+    const dialogue = await openDialogue(testbed.user, { servers: [], model: "offline" });
     expect((await dialogue.turn(body)).last.reason).toBe("done");
   });
 
   test("half an emoji is stored as a whole character", async () => {
-    const dialogue = await openDialogue(stage.user, { servers: [], model: "offline" });
+    const dialogue = await openDialogue(testbed.user, { servers: [], model: "offline" });
     await dialogue.turn({ text: "half \ud83d" });
     expect((await dialogue.records())[0].content).toEqual([{ type: "text", text: "half \ufffd" }]);
   });
@@ -323,20 +331,20 @@ describe("tool search", () => {
     }));
 
   test("changes nothing for 50 tools", async () => {
-    const { dialogue } = await stage.open({ tools: tools(50) });
-    const requests = stage.script(() => "Hello");
+    const { dialogue } = await testbed.openDialogueWithServer({ tools: tools(50) });
+    const requests = testbed.scriptModel(() => "Hello");
     await dialogue.turn({ text: "Hi" });
     expect(requests[0].tools).toHaveLength(50);
   });
 
   test("stands in for more tools than the model takes, and what it loads stays for the dialogue", async () => {
     const forecast = { ...readOnly("forecast"), description: "Gives tomorrow's weather for a city." };
-    const { server, dialogue } = await stage.open({ tools: [...tools(200), forecast] });
+    const { server, dialogue } = await testbed.openDialogueWithServer({ tools: [...tools(200), forecast] });
     const steps = [
       { calls: [{ name: "madang__search_tools", arguments: { query: "weather" } }] },
-      { calls: [server.call("forecast")] },
+      { calls: [server.toolCall("forecast")] },
     ];
-    const requests = stage.script((_request, index) => steps[index] ?? "Sunny");
+    const requests = testbed.scriptModel((_request, index) => steps[index] ?? "Sunny");
     const events = await (await dialogue.streamTurn({ text: "Weather?" })).all();
     await dialogue.turn({ text: "Thanks" });
 

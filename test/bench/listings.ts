@@ -1,7 +1,7 @@
 import { DatabaseSync } from "node:sqlite";
 import type { Snapshot } from "../../workers/contract/servers.ts";
-import { createServer } from "../../workers/registry/ownership.ts";
-import { publishing } from "../../workers/registry/publication.ts";
+import { prepareServer } from "../../workers/registry/own-servers.ts";
+import { publishStatements } from "../../workers/registry/publication.ts";
 import type { Product } from "../support/product.ts";
 import { d1File } from "./stores.ts";
 
@@ -10,7 +10,7 @@ export const CATEGORIES = "tools data search media finance life travel office cl
 const VERBS = "get list create update delete search send run".split(" ");
 const PARTICLES = ["", "", "을", "를", "의", "은", "에서"];
 
-/** Real words stand at chosen ranks, from the commonest on, so that a benchmark can ask for them. */
+/** Real words, by frequency rank (1 is the commonest), for a benchmark to search for. Other ranks get made-up words. */
 const ENGLISH = new Map([
   [1, "data"],
   [3, "file"],
@@ -32,8 +32,8 @@ export function envWith(DB: unknown) {
 }
 
 /**
- * Runs the product's own statements straight on D1's file, which is many times quicker than a request for each.
- * The listings' endpoints are at `origin`, where the scheduled health checks will go.
+ * Adds `size` published listings. It runs the product's own statements directly on D1's file, which is many times
+ * quicker than a request for each. The listings' endpoints are at `origin`, where the scheduled health checks will go.
  */
 export async function fillMarket(product: Product, size: number, origin: string) {
   const sqlite = new DatabaseSync(d1File(product));
@@ -43,8 +43,8 @@ export async function fillMarket(product: Product, size: number, origin: string)
   sqlite.exec("pragma synchronous = off; pragma cache_size = -300000; begin");
   for (let serial = 1; serial <= size; serial++) {
     const identity = { id: crypto.randomUUID(), slug: `server-${serial}`, ownerId: `owner-${serial % 1000}` };
-    const { server, latest, statements } = await createServer(env, identity, makeListing(serial), null);
-    for (const statement of [...statements, ...publishing(env, server, latest)]) {
+    const { server, latest, statements } = await prepareServer(env, identity, makeListing(serial), null);
+    for (const statement of [...statements, ...publishStatements(env, server, latest)]) {
       const { sql, params } = statement.toSQL();
       if (!prepared.has(sql)) prepared.set(sql, sqlite.prepare(sql));
       prepared.get(sql).run(...params);
@@ -54,7 +54,10 @@ export async function fillMarket(product: Product, size: number, origin: string)
   sqlite.close();
 }
 
-/** Adds copies of every listing's rows, outside the search index. It is far quicker than filling, for what never searches. */
+/**
+ * Adds copies of every listing's rows, but not to the search index. This is far quicker than `fillMarket`, and suits
+ * workloads that never search.
+ */
 export function multiplyMarket(product: Product, times: number): void {
   const sqlite = new DatabaseSync(d1File(product));
   sqlite.exec(`pragma synchronous = off; begin;
@@ -79,7 +82,7 @@ function listingMaker(origin: string): (serial: number) => Snapshot & { omission
   };
   const pick = (items: string[]) => items[Math.floor(random() * items.length)];
   const many = <Item>(count: number, make: () => Item) => Array.from({ length: count }, make);
-  // Zipf's law, as in real text: a word's share falls with its rank.
+  // Ranks follow Zipf's law, as in real text: a word's frequency falls with its rank.
   const rank = () => Math.floor(30_000 ** random());
   const english = (at = rank()) => ENGLISH.get(at) ?? spell(at, "bdfgklmnprtvz", "aeiou");
   const korean = (at = rank()) => (KOREAN.get(at) ?? syllables(at)) + pick(PARTICLES);

@@ -52,7 +52,7 @@ async function time(product: Product, query: Record<string, string>) {
   return { items, "median ms": Number(times.sort((a, b) => a - b)[(RUNS - 1) / 2].toFixed(1)) };
 }
 
-/** D1's own count, summed over the statements that the route's function sends. */
+/** Sums D1's own count of rows read over the statements that `GET /servers` sends. */
 async function rowsRead(d1, query: Record<string, string>) {
   let rows = 0;
   const prepare = (sql: string) => ({
@@ -73,7 +73,7 @@ async function rowsRead(d1, query: Record<string, string>) {
 
 async function measure(product: Product, size: number) {
   await product.kill();
-  await fillMarket(product, size, absent.url);
+  await fillMarket(product, size, notFoundServer.url);
   await product.restart();
   const queries = Object.entries({
     "A page four fifths in": { cursor: await cursorAfter(product, size * 0.8) },
@@ -100,9 +100,9 @@ async function measure(product: Product, size: number) {
 }
 
 await build();
-const absent = await listen(() => new Response(null, { status: 404 }));
+const notFoundServer = await listen(() => new Response(null, { status: 404 }));
 for (const size of SIZES) {
   const product = await startProduct({ SAMPLES: "false" });
   await measure(product, size).finally(product.stop);
 }
-await absent.close();
+await notFoundServer.close();

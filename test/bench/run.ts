@@ -1,35 +1,40 @@
-/** Measures Madang beside the floor and beside Cloudflare's `agents`. Arguments choose among the workloads. */
+/** Measures Madang against direct requests (the "floor") and Cloudflare's `agents`. Arguments select workloads. */
 import { cpus, loadavg } from "node:os";
 import { build } from "../../cli/build.ts";
 import { buildAgents } from "./contenders/agents.ts";
 import { startUpstreams, type Upstreams } from "./upstreams.ts";
-import { type Field, startField } from "./workloads/field.ts";
-import { dialogueLength, marketSize, storage } from "./workloads/growth.ts";
-import { firstDelta, idleToolTurn, newToolTurn, warmToolTurn } from "./workloads/latency.ts";
-import { crowd, relay } from "./workloads/load.ts";
-import { coldToolTurn, startup } from "./workloads/startup.ts";
+import { measureDialogueLength, measureMarketSize, measureStorage } from "./workloads/growth.ts";
+import {
+  measureFirstDelta,
+  measureIdleToolTurn,
+  measureNewToolTurn,
+  measureWarmToolTurn,
+} from "./workloads/latency.ts";
+import { measureConcurrentDialogues, measureRelay } from "./workloads/load.ts";
+import { type RunningContenders, startContenders } from "./workloads/setup.ts";
+import { measureColdToolTurn, measureStartup } from "./workloads/startup.ts";
 
-/** These share one set of running contenders. */
-const SHARING: Record<string, (field: Field) => Promise<void>> = {
-  first: firstDelta,
-  warm: warmToolTurn,
-  idle: (field) => idleToolTurn(field, 12, { times: 1.25, of: "floor" }),
-  evicted: (field) => idleToolTurn(field, 25),
-  "new-2026": (field) => newToolTurn(field, "2026", 1.3),
-  "new-2025": (field) => newToolTurn(field, "2025", 2),
-  relay,
+/** These workloads share one set of running contenders. The standalone ones start their own. */
+const SHARED_WORKLOADS: Record<string, (running: RunningContenders) => Promise<void>> = {
+  first: measureFirstDelta,
+  warm: measureWarmToolTurn,
+  idle: (running) => measureIdleToolTurn(running, 12, { times: 1.25, of: "floor" }),
+  evicted: (running) => measureIdleToolTurn(running, 25),
+  "new-2026": (running) => measureNewToolTurn(running, "2026", 1.3),
+  "new-2025": (running) => measureNewToolTurn(running, "2025", 2),
+  relay: measureRelay,
 };
-const APART: Record<string, (upstreams: Upstreams) => unknown> = {
+const STANDALONE_WORKLOADS: Record<string, (upstreams: Upstreams) => unknown> = {
   // A round takes most of a minute, so only a run of this workload alone has several.
-  crowd: (upstreams) => crowd(upstreams, wanted.length === 1 ? 3 : 1),
-  length: dialogueLength,
-  market: marketSize,
-  storage,
-  startup,
-  cold: coldToolTurn,
+  crowd: (upstreams) => measureConcurrentDialogues(upstreams, wanted.length === 1 ? 3 : 1),
+  length: measureDialogueLength,
+  market: measureMarketSize,
+  storage: measureStorage,
+  startup: measureStartup,
+  cold: measureColdToolTurn,
 };
 
-const names = Object.keys({ ...SHARING, ...APART });
+const names = Object.keys({ ...SHARED_WORKLOADS, ...STANDALONE_WORKLOADS });
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : names;
 const unknown = wanted.find((name) => !names.includes(name));
 if (unknown) {
@@ -45,14 +50,14 @@ const upstreams = await startUpstreams();
 async function runWanted<Given>(workloads: Record<string, (given: Given) => unknown>, given: Given) {
   for (const [name, workload] of Object.entries(workloads)) {
     if (wanted.includes(name)) await workload(given);
-    upstreams.forget();
+    upstreams.clearRequests();
   }
 }
 
-if (wanted.some((name) => name in SHARING)) {
-  const field = await startField(upstreams);
-  await runWanted(SHARING, field).finally(() => Promise.all(field.hosts.map((host) => host.stop())));
+if (wanted.some((name) => name in SHARED_WORKLOADS)) {
+  const running = await startContenders(upstreams);
+  await runWanted(SHARED_WORKLOADS, running).finally(() => Promise.all(running.hosts.map((host) => host.stop())));
 }
-await runWanted(APART, upstreams);
+await runWanted(STANDALONE_WORKLOADS, upstreams);
 await upstreams.close();
 console.log(`\nThat took ${Math.round(process.uptime())} s, and ended under a load of ${loadavg()[0].toFixed(1)}`);

@@ -11,7 +11,7 @@ export function d1Bytes(product: Product): number {
   return bytesInUse(d1File(product));
 }
 
-/** What all the dialogues' objects hold. */
+/** Sums the bytes that the Durable Objects of all dialogues hold. */
 export function objectBytes(product: Product): number {
   return sqliteFiles(product, "do/*-Dialogue").reduce((sum, file) => sum + bytesInUse(file), 0);
 }

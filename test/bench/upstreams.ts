@@ -1,21 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type FixtureTool, startMcpServer, textResult } from "../fixtures/mcp-server.ts";
-import { type Reply, type SeenRequest, startModel } from "../fixtures/model.ts";
+import { type ReceivedModelRequest, type ScriptedReply, startModel } from "../fixtures/model.ts";
 
 const DELAY_MS = 50;
 const SERVERS = 5;
 const TOOLS = 10;
 
-/** The tool that the model calls: one of the third server's. */
-export const CALLED = { server: 2, tool: "find_2_0" };
+/** The tool that the model calls, and the index of its server. */
+export const CALLED_TOOL = { server: 2, tool: "find_2_0" };
 
+/** The MCP revision of a server: 2026 is stateless, and 2025 needs a handshake and a session. */
 export type Era = "2026" | "2025";
 export type Upstreams = Awaited<ReturnType<typeof startUpstreams>>;
 
-/** A user's message. As JSON, it tells the model what to do. */
-export interface Order {
-  /** Unique, so that no other turn's answer can pass for this one's. */
+/** What the scripted model is to do in one turn. It is sent, as JSON, as the user's message. */
+export interface TurnSpec {
+  /** A unique value that the answer repeats, so that no other turn's answer can pass for this one's. */
   key: string;
   call: boolean;
   deltas: number;
@@ -24,16 +25,16 @@ export interface Order {
   padding?: string;
 }
 
-export function newOrder(fields: Partial<Order> = {}): Order {
+export function newTurnSpec(fields: Partial<TurnSpec> = {}): TurnSpec {
   return { key: randomUUID(), call: false, deltas: 20, paceMs: 0, delayMs: DELAY_MS, ...fields };
 }
 
-/** The only right answer. With a call, it begins with what the tool returned. */
-export function answerTo({ key, call, deltas }: Order): string {
+/** Gives the exact text that a turn must end with. After a tool call, it begins with what the tool returned. */
+export function expectedAnswer({ key, call, deltas }: TurnSpec): string {
   return wordsOf(call ? found(key) : key, deltas).join("");
 }
 
-/** A scripted model, and five servers of ten tools for each era of MCP. Every request waits 50 ms. */
+/** Starts a scripted model, and five servers of ten tools for each era of MCP. Every request waits 50 ms. */
 export async function startUpstreams() {
   const model = await startModel(script);
   const startEra = (era: Era, kind: "modern" | "session") =>
@@ -48,20 +49,22 @@ export async function startUpstreams() {
   return {
     model,
     servers,
-    /** Drops the requests that the fixtures have kept. */
-    forget() {
+    /** Clears the requests that the fixtures have recorded. */
+    clearRequests() {
       for (const { requests } of all) requests.length = 0;
     },
     close: () => Promise.all(all.map(({ close }) => close())),
   };
 }
 
-async function script({ text, tools, results }: SeenRequest): Promise<Reply> {
-  const { key, call, deltas, paceMs, delayMs }: Order = JSON.parse(text);
+async function script({ text, tools, results }: ReceivedModelRequest): Promise<ScriptedReply> {
+  const { key, call, deltas, paceMs, delayMs }: TurnSpec = JSON.parse(text);
   await sleep(delayMs);
   if (tools.length !== SERVERS * TOOLS) return { status: 400, message: `${tools.length} tools were offered.` };
   if (call && results.length === 0) {
-    return { calls: [{ name: String(tools.find((name) => name.endsWith(CALLED.tool))), arguments: { query: key } }] };
+    return {
+      calls: [{ name: String(tools.find((name) => name.endsWith(CALLED_TOOL.tool))), arguments: { query: key } }],
+    };
   }
   // Each host wraps a result in its own way.
   const words = wordsOf(call ? String(/found:[\w-]+/.exec(results[0])) : key, deltas);

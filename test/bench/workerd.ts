@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 
 export interface Workerd {
-  /** The CPU time of all its threads so far. */
+  /** Gives the CPU time that all threads of the process have used so far. */
   cpuMs(): number;
   peakMegabytes(): number;
 }

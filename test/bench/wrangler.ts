@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { commandOf, ROOT } from "../../cli/paths.ts";
+import { binScriptPath, ROOT } from "../../cli/paths.ts";
 
 /** Runs one of wrangler's local commands, and returns what it printed. */
 export function wrangler(...args: string[]): string {
@@ -9,5 +9,5 @@ export function wrangler(...args: string[]): string {
     WRANGLER_HIDE_BANNER: "true",
     CLOUDFLARE_CF_FETCH_ENABLED: "false",
   };
-  return execFileSync(process.execPath, [commandOf("wrangler"), ...args], { cwd: ROOT, env, encoding: "utf8" });
+  return execFileSync(process.execPath, [binScriptPath("wrangler"), ...args], { cwd: ROOT, env, encoding: "utf8" });
 }

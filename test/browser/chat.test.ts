@@ -7,11 +7,11 @@ import {
   startMcpServer,
   textResult,
 } from "../fixtures/mcp-server.ts";
-import { type Script, startModel } from "../fixtures/model.ts";
+import { type ModelScript, startModel } from "../fixtures/model.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { signUp } from "../support/caller.ts";
 import { type Product, startProduct } from "../support/product.ts";
-import { button, callCard, expectUsable, messageBox, say, visit } from "./visit.ts";
+import { button, callCard, expectAccessible, messageBox, sendMessage, visit } from "./visit.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
@@ -85,7 +85,7 @@ describeInBrowser("chat", () => {
   let browser: Browser;
   let server: McpFixture;
   let model: Awaited<ReturnType<typeof startModel>>;
-  let script: Script;
+  let script: ModelScript;
 
   beforeAll(async () => {
     model = await startModel((request, index) => script(request, index));
@@ -97,8 +97,8 @@ describeInBrowser("chat", () => {
   });
   afterAll(() => Promise.all([browser?.close(), product?.stop(), server?.close(), model?.close()]));
 
-  /** A new user with the fixture in their toolbox, in a new dialogue with a model that follows `given`. */
-  async function chat(given: Script, options?: Parameters<typeof visit>[3]) {
+  /** Opens the chat page for a new user who has the fixture server in their toolbox. The model follows `given`. */
+  async function openChat(given: ModelScript, options?: Parameters<typeof visit>[3]) {
     script = given;
     model.requests.length = 0;
     const user = await signUp(product);
@@ -107,7 +107,7 @@ describeInBrowser("chat", () => {
   }
 
   /** A model that calls the tools that the message names, and then repeats their results. */
-  const obedient: Script = ({ text, tools, results }) => {
+  const callNamedTools: ModelScript = ({ text, tools, results }) => {
     if (results.length > 0) return `Results: ${results.join(" / ")}`;
     const named = text.split(" ").flatMap((word) => tools.filter((name) => name.endsWith(`__${word}`)));
     return { calls: named.map((name) => ({ name, arguments: name.endsWith("note") ? { text: "milk" } : {} })) };
@@ -116,30 +116,30 @@ describeInBrowser("chat", () => {
   const answer = (page: Page, text: string | RegExp) => page.locator(".markdown").getByText(text);
 
   test("a call that writes can be declined, edited, or allowed for good", async () => {
-    const page = await chat(obedient);
-    await say(page, "save_note");
+    const page = await openChat(callNamedTools);
+    await sendMessage(page, "save_note");
     await button(page, "Decline").click();
     await answer(page, "The user declined").waitFor();
     await callCard(page, "save_note").getByText("Failed").waitFor();
 
-    await say(page, "save_note");
+    await sendMessage(page, "save_note");
     await button(page, "Allow").waitFor();
     await page.reload();
     await button(page, "Edit arguments").click();
     await page.getByLabel(/^text/).fill("oat milk");
-    await expectUsable(page);
+    await expectAccessible(page);
     await button(page, "Allow with these arguments").click();
     await answer(page, "Saved: oat milk").waitFor();
 
-    await say(page, "save_note");
+    await sendMessage(page, "save_note");
     await button(page, "Always allow").click();
     await answer(page, "Saved: milk").waitFor();
-    await say(page, "save_note");
+    await sendMessage(page, "save_note");
     await answer(page, "Saved: milk").nth(1).waitFor();
   });
 
   test("in Korean, a declined call and a stopped one say so", async () => {
-    const page = await chat(obedient, { locale: "ko-KR" });
+    const page = await openChat(callNamedTools, { locale: "ko-KR" });
     const box = page.getByRole("textbox", { name: "메시지", exact: true });
     await box.fill("save_note hang");
     await box.press("Enter");
@@ -155,12 +155,12 @@ describeInBrowser("chat", () => {
   });
 
   test("a model's fraction is corrected to a whole number, and that call is still one by hand when retried", async () => {
-    const page = await chat((request) =>
+    const page = await openChat((request) =>
       request.results.length > 0
         ? "Sorry."
         : { calls: [{ name: request.tools.find((name) => name.endsWith("__repeat")), arguments: { times: 1.5 } }] },
     );
-    await say(page, "Repeat it");
+    await sendMessage(page, "Repeat it");
     await answer(page, "Sorry.").waitFor();
     await button(page, "Edit and rerun").click();
     const times = page.getByRole("spinbutton");
@@ -180,13 +180,13 @@ describeInBrowser("chat", () => {
   });
 
   test("a form and a page are asked for at once, and answering one keeps what was typed in the other", async () => {
-    const page = await chat(obedient, { colorScheme: "dark" });
-    await say(page, "ask_name pay");
+    const page = await openChat(callNamedTools, { colorScheme: "dark" });
+    await sendMessage(page, "ask_name pay");
     await page.getByLabel(/^name/).fill("하늘");
     expect(await page.getByRole("link", { name: "Open pay.invalid" }).getAttribute("href")).toBe(
       "https://pay.invalid/1",
     );
-    await expectUsable(page);
+    await expectAccessible(page);
     await button(page, "I have finished").click();
     await callCard(page, "pay").getByText("Done").waitFor();
     await button(page, "Submit").click();
@@ -195,11 +195,11 @@ describeInBrowser("chat", () => {
 
   test("a reload in mid-turn loses neither the answer nor the unsent text", async () => {
     const rest = Promise.withResolvers<void>();
-    const page = await chat(() => ({
+    const page = await openChat(() => ({
       reasoning: "Let me think.",
       text: ["The **first half", rest.promise, "**, then the second."],
     }));
-    await say(page, "Tell me");
+    await sendMessage(page, "Tell me");
     await page.locator("strong").getByText("first half").waitFor();
     await messageBox(page).fill("unsent");
     await page.reload();
@@ -209,14 +209,14 @@ describeInBrowser("chat", () => {
     expect(await page.locator(".markdown").allInnerTexts()).toEqual(["The first half, then the second."]);
     expect(await messageBox(page).inputValue()).toBe("unsent");
     expect(model.requests).toHaveLength(1);
-    await expectUsable(page);
+    await expectAccessible(page);
   });
 
   test("a user who leaves while their dialogue is being made is not pulled back, and the message is sent", async () => {
-    const page = await chat(() => "Heard.");
+    const page = await openChat(() => "Heard.");
     const left = Promise.withResolvers<void>();
     await page.route("**/api/v1/dialogues", (route) => left.promise.then(() => route.continue()));
-    await say(page, "Tell me");
+    await sendMessage(page, "Tell me");
     await page.getByRole("link", { name: "Market", exact: true }).click();
     left.resolve();
     await expect.poll(() => model.requests).toHaveLength(1);
@@ -225,10 +225,10 @@ describeInBrowser("chat", () => {
 
   test("an open page follows a turn through a crash of Madang, and repeats nothing", async () => {
     const never = new Promise(() => {});
-    const page = await chat((_, index) => (index === 0 ? { text: ["Before the crash", never] } : "Afterwards"), {
-      provokes: /net::ERR_/,
+    const page = await openChat((_, index) => (index === 0 ? { text: ["Before the crash", never] } : "Afterwards"), {
+      expectedErrors: /net::ERR_/,
     });
-    await say(page, "Tell me");
+    await sendMessage(page, "Tell me");
     await answer(page, "Before the crash").waitFor();
     await product.kill();
     await page.getByText("Reconnecting").waitFor();
@@ -240,11 +240,13 @@ describeInBrowser("chat", () => {
   test("the view follows an answer until the user scrolls away", async () => {
     const [more, rest] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
     const lines = (word: string) => `${word}\n\n`.repeat(60);
-    const page = await chat(() => ({ text: [lines("one"), more.promise, lines("two"), rest.promise, lines("three")] }));
+    const page = await openChat(() => ({
+      text: [lines("one"), more.promise, lines("two"), rest.promise, lines("three")],
+    }));
     const view = page.getByRole("region", { name: "Conversation" });
     const gap = () =>
       view.evaluate(({ scrollHeight, scrollTop, clientHeight }) => scrollHeight - scrollTop - clientHeight);
-    await say(page, "Tell me");
+    await sendMessage(page, "Tell me");
     await answer(page, "one").nth(59).waitFor();
     more.resolve();
     await answer(page, "two").nth(59).waitFor();
@@ -257,19 +259,19 @@ describeInBrowser("chat", () => {
   });
 
   test("stop, an error, retry and edit each leave the dialogue usable, and the trace shows the turn", async () => {
-    const page = await chat(obedient);
-    await say(page, "hang");
+    const page = await openChat(callNamedTools);
+    await sendMessage(page, "hang");
     await callCard(page, "hang").getByText("Running").waitFor();
     await button(page, "Stop").click();
     await page.getByText("Stopped.", { exact: true }).waitFor();
 
     script = () => ({ status: 401, message: "Bad key" });
-    await say(page, "fail");
+    await sendMessage(page, "fail");
     await page.getByRole("alert").waitFor();
     await page.reload();
     await page.getByText("Stopped.", { exact: true }).waitFor();
     await page.getByRole("alert").waitFor();
-    script = obedient;
+    script = callNamedTools;
     await button(page, "Retry").click();
     await answer(page, "It failed.").waitFor();
     await callCard(page, "fail").getByText("Failed", { exact: true }).waitFor();
@@ -284,17 +286,17 @@ describeInBrowser("chat", () => {
     const trace = page.getByRole("complementary", { name: "Trace" });
     await trace.getByText("tools/call").click();
     await trace.getByText("Counted to 3.").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
   });
 
   test("a card shows every type of content, and a refused message comes back to the composer", async () => {
-    const page = await chat(obedient, { provokes: /413/ });
+    const page = await openChat(callNamedTools, { expectedErrors: /413/ });
     const tooLong = "word ".repeat(20_001).trim();
-    await say(page, tooLong);
+    await sendMessage(page, tooLong);
     await page.getByRole("alert").getByText("100,000 characters").waitFor();
     expect(await messageBox(page).inputValue()).toBe(tooLong);
 
-    await say(page, "show");
+    await sendMessage(page, "show");
     const card = callCard(page, "show");
     await card.getByText("Done").click();
     await button(card, "Load image from tracker.invalid").waitFor();
@@ -304,13 +306,13 @@ describeInBrowser("chat", () => {
   });
 
   test("hostile Markdown stays text, and loads nothing", async () => {
-    const page = await chat(() => HOSTILE);
+    const page = await openChat(() => HOSTILE);
     const elsewhere: string[] = [];
     await page.route(/\.invalid/, (route) => {
       elsewhere.push(route.request().url());
       return route.fulfill({ contentType: "image/png", body: Buffer.from(PIXEL, "base64") });
     });
-    await say(page, "<b>bold?</b>");
+    await sendMessage(page, "<b>bold?</b>");
     await button(page, "Retry").waitFor();
     const turn = page.getByRole("article");
     const text = await turn.innerText();
@@ -326,14 +328,14 @@ describeInBrowser("chat", () => {
     expect(links).toEqual(["https://fine.invalid/"]);
     expect(await turn.locator("img, script, b").count()).toBe(0);
     expect(elsewhere).toEqual([]);
-    await expectUsable(page);
+    await expectAccessible(page);
 
     await button(page, "Load image from tracker.invalid").click();
     await expect.poll(() => elsewhere).toEqual(["https://tracker.invalid/b.png?secret=1"]);
   });
 
   test("Enter during Korean composition sends once, with the last syllable", async () => {
-    const page = await chat(() => "네");
+    const page = await openChat(() => "네");
     const input = await page.context().newCDPSession(page);
     const enter = (keyCode: number) =>
       input.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: keyCode });
@@ -358,7 +360,7 @@ describeInBrowser("chat", () => {
     await enter(13);
     await answer(page, "네").nth(1).waitFor();
 
-    // The same, where the press goes on as a line break and not as a second keydown.
+    // Safari again, but here the key press continues as a line break and not as a second keydown.
     await button(page, "Send").waitFor();
     await messageBox(page).fill("또 봐요");
     await input.send("Input.dispatchKeyEvent", {
@@ -369,11 +371,11 @@ describeInBrowser("chat", () => {
     });
     await answer(page, "네").nth(2).waitFor();
     expect(model.requests.map(({ text }) => text)).toEqual(["안녕하세요", "고맙습니다", "또 봐요"]);
-    await expectUsable(page);
+    await expectAccessible(page);
   });
 
   test("a pasted image and a server's prompt reach the model; the dialogue is renamed, exported and deleted", async () => {
-    const page = await chat(() => "Seen.");
+    const page = await openChat(() => "Seen.");
     await messageBox(page).evaluate((box, data) => {
       const clipboardData = new DataTransfer();
       const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));

@@ -6,7 +6,16 @@ import { startOidcServer } from "../fixtures/oidc-server.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { signUp } from "../support/caller.ts";
 import { type Product, startProduct } from "../support/product.ts";
-import { AT_PROVIDER, button, callCard, expectUsable, messageBox, say, signInAtProvider, visit } from "./visit.ts";
+import {
+  AT_PROVIDER,
+  button,
+  callCard,
+  expectAccessible,
+  messageBox,
+  sendMessage,
+  signInAtProvider,
+  visit,
+} from "./visit.ts";
 
 const ORDER: FixtureTool = {
   name: "order",
@@ -57,7 +66,7 @@ describeInBrowser("with no setting given", () => {
   test("a newcomer signs up, adds a sample, asks, and finds the dialogue after a restart", async () => {
     const page = await visit(browser, product, "/");
     await button(page, "Add Weather").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
     await page.getByRole("searchbox").fill("계산기");
     await button(page, "Add Weather").waitFor({ state: "detached" });
     await page.waitForURL(/q=/);
@@ -68,7 +77,7 @@ describeInBrowser("with no setting given", () => {
     await page.getByLabel("Name").fill("Newcomer");
     await page.getByLabel("Email").fill("newcomer@example.com");
     await page.getByLabel("Password").fill("a long password");
-    await expectUsable(page);
+    await expectAccessible(page);
     await button(page, "Create account").click();
 
     await button(page, "Account").waitFor();
@@ -76,11 +85,11 @@ describeInBrowser("with no setting given", () => {
     await page.getByText("Added").waitFor();
     await page.getByRole("link", { name: "Chat" }).click();
     await page.getByText("rule-based stand-in").waitFor();
-    await say(page, "128 곱하기 7");
+    await sendMessage(page, "128 곱하기 7");
     await page.getByRole("region", { name: "on calculator" }).getByText("Done").waitFor();
     await page.locator(".markdown").getByText("896").waitFor();
     await button(page, "Retry").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
 
     await page.goto("about:blank");
     await product.restart();
@@ -97,7 +106,7 @@ describeInBrowser("with no setting given", () => {
     await page.getByText("HTTP: failed").waitFor();
     await paste(page, server.url);
     await page.getByRole("heading", { name: "2 tools" }).waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
 
     await button(page, "Register").click();
     await button(page, /^order/).click();
@@ -111,7 +120,7 @@ describeInBrowser("with no setting given", () => {
     expect(server.calls().map((call) => call?.arguments)).toEqual([sent]);
     await card.getByText("Raw exchange").click();
     await card.getByText(`POST ${server.url}`).waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
 
     await button(page, "JSON").click();
     await page.getByLabel("Arguments as JSON").fill('{"speed": "teleport"}');
@@ -125,7 +134,7 @@ describeInBrowser("with no setting given", () => {
     await page.getByText("This is now revision 2").waitFor();
 
     await page.getByRole("link", { name: "Chat with it" }).click();
-    await say(page, "add 20 and 22");
+    await sendMessage(page, "add 20 and 22");
     await button(page, "Retry").waitFor();
     await callCard(page, "add").getByText("Done").click();
     await button(page, "Edit and rerun").click();
@@ -165,7 +174,7 @@ describeInBrowser("with no setting given", () => {
     await page.locator("pre").waitFor();
     await page.getByRole("link", { name: "Other clients" }).click();
     await page.getByText(/"Authorization": "\$\{MCP_VAULT_AUTHORIZATION\}"/).waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
   });
 
   test("an OAuth server is found by its URL alone; a refusal is explained; a turn pauses to sign in again", async () => {
@@ -179,7 +188,7 @@ describeInBrowser("with no setting given", () => {
     await page.getByRole("link", { name: "Sign in with the provider" }).click();
     await page.getByRole("link", { name: "Cancel" }).click();
     await page.getByRole("alert").getByText("declined at the provider").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
     await signInAtProvider(page, "first");
     await button(page, "Run").click();
     await page.getByText("Signed in as first").waitFor();
@@ -187,7 +196,7 @@ describeInBrowser("with no setting given", () => {
     await user.delete("/toolbox/discovered/credentials");
     await page.context().clearCookies({ name: /^_session/ });
     await page.getByRole("link", { name: "Chat with it" }).click();
-    await say(page, "whoami");
+    await sendMessage(page, "whoami");
     await signInAtProvider(page, "second");
     await page.locator(".markdown").getByText("Signed in as second").waitFor();
   });
@@ -206,7 +215,7 @@ describeInBrowser("with no setting given", () => {
     await page.getByLabel("Authorization endpoint").fill(auth.authorizationEndpoint);
     await page.getByLabel("Token endpoint").fill(auth.tokenEndpoint);
     await page.getByLabel("Scopes").fill(auth.scopes.join(" "));
-    await expectUsable(page);
+    await expectAccessible(page);
     await button(page, "Register, then connect").click();
     await signInAtProvider(page, "owner");
     await button(page, "Run").click();
@@ -223,7 +232,7 @@ describeInBrowser("with no setting given", () => {
     await page.getByText("Done", { exact: true }).waitFor();
   });
 
-  test("a toolbox that comes late neither offers to add its server nor pushes the open tab off a phone", async () => {
+  test("a slow toolbox request neither shows an Add button nor pushes the open tab off a phone's screen", async () => {
     const user = await signUp(product);
     const { slug } = (await user.post("/servers", { url: (await serve({})).url })).body;
     const page = await visit(browser, user, "about:blank", { viewport: { width: 390, height: 844 } });
@@ -249,12 +258,15 @@ describeInBrowser("with no setting given", () => {
 
   test("a Korean browser gets Korean, errors included, and can switch", async () => {
     const user = await signUp(product);
-    const page = await visit(browser, product, "/sign-in?next=//example.invalid", { locale: "ko-KR", provokes: /401/ });
+    const page = await visit(browser, product, "/sign-in?next=//example.invalid", {
+      locale: "ko-KR",
+      expectedErrors: /401/,
+    });
     await page.getByLabel("이메일").fill(user.email);
     await page.getByLabel("비밀번호").fill("not the password");
     await button(page, "로그인").click();
     await page.getByRole("alert").getByText("이메일 또는 비밀번호가 맞지 않습니다.").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
     await button(page, "English").click();
     await page.getByLabel("Email").fill(user.email);
     await page.getByLabel("Password").fill(user.password);

@@ -3,10 +3,10 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { type FixtureTool, STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
-import { type Member, signUp, signUpAdmin } from "../support/caller.ts";
-import { mcpForTest, publish, registerDraft } from "../support/market.ts";
+import { type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
+import { publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
-import { button, callCard, confirm, expectUsable, link, row, say, visit } from "./visit.ts";
+import { button, callCard, confirm, expectAccessible, link, row, sendMessage, visit } from "./visit.ts";
 
 const FORECAST: FixtureTool = {
   name: "forecast",
@@ -20,7 +20,7 @@ const ALERTS = { ...FORECAST, name: "alerts", description: "Lists the storm warn
 describeInBrowser("review", () => {
   let product: Product;
   let browser: Browser;
-  let reviewer: Member;
+  let reviewer: SignedInUser;
   let model: Awaited<ReturnType<typeof startModel>>;
 
   beforeAll(async () => {
@@ -38,20 +38,20 @@ describeInBrowser("review", () => {
 
   /** Asks in the chat, and gives the description of each tool that the model was offered. */
   async function offeredFor(chat: Page, question: string) {
-    await say(chat, question);
+    await sendMessage(chat, question);
     await chat.getByText(`Answered: ${question}`).waitFor();
     const { tools } = model.requests.findLast(({ text }) => text === question).body;
     return Object.fromEntries(tools.map(({ function: { name, description } }) => [name, description]));
   }
 
-  async function openReview(judge: Page, name: string) {
-    await judge.goto("/reviews");
-    await link(judge, name).click();
-    await judge.getByRole("heading", { name: "Decision" }).waitFor();
+  async function openReview(reviewerPage: Page, name: string) {
+    await reviewerPage.goto("/reviews");
+    await link(reviewerPage, name).click();
+    await reviewerPage.getByRole("heading", { name: "Decision" }).waitFor();
   }
 
   test("a draft is rejected, then published, and its later changes reach no model before their approval", async () => {
-    const server = await mcpForTest({ name: "Sky", tools: [FORECAST] });
+    const server = await startMcpServerForTest({ name: "Sky", tools: [FORECAST] });
     const author = await visit(browser, await signUp(product, { name: "Author" }), "/register");
     await author.getByLabel("Server URL").fill(server.url);
     await button(author, "Inspect").click();
@@ -60,35 +60,35 @@ describeInBrowser("review", () => {
     await button(author, "Ask for review").click();
     await author.getByText("Waiting for a reviewer.").waitFor();
 
-    const judge = await visit(browser, reviewer, "/reviews", { colorScheme: "dark" });
-    await link(judge, "Sky").waitFor();
-    await expectUsable(judge);
-    await link(judge, "Sky").click();
-    await button(judge, "Reject").click();
-    await judge.getByText("Tell the owner what to change.").waitFor();
-    await judge.keyboard.type("Say what it is for.");
-    await button(judge, "Try this revision").click();
-    await link(judge, "Tools").click();
-    await judge.getByText("You are trying a revision that is under review").waitFor();
-    await button(judge, "Run").click();
-    await callCard(judge, "forecast").getByText("Done").waitFor();
-    await judge.goBack();
-    await button(judge, "Reject").click();
-    await judge.getByText("This revision was rejected.").waitFor();
+    const reviewerPage = await visit(browser, reviewer, "/reviews", { colorScheme: "dark" });
+    await link(reviewerPage, "Sky").waitFor();
+    await expectAccessible(reviewerPage);
+    await link(reviewerPage, "Sky").click();
+    await button(reviewerPage, "Reject").click();
+    await reviewerPage.getByText("Tell the owner what to change.").waitFor();
+    await reviewerPage.keyboard.type("Say what it is for.");
+    await button(reviewerPage, "Try this revision").click();
+    await link(reviewerPage, "Tools").click();
+    await reviewerPage.getByText("You are trying a revision that is under review").waitFor();
+    await button(reviewerPage, "Run").click();
+    await callCard(reviewerPage, "forecast").getByText("Done").waitFor();
+    await reviewerPage.goBack();
+    await button(reviewerPage, "Reject").click();
+    await reviewerPage.getByText("This revision was rejected.").waitFor();
 
     await author.goto("/mine");
     await row(author, "Rejected").getByText("Say what it is for.").waitFor();
-    await expectUsable(author);
+    await expectAccessible(author);
     await link(author, "Manage: Sky").click();
     await author.getByLabel("Description").fill("Forecasts for any city.");
     await button(author, "Save changes").click();
     await author.getByText("Saved as revision 2.").waitFor();
     await button(author, "Ask for review").click();
     await author.getByText("Waiting for a reviewer.").waitFor();
-    await expectUsable(author);
-    await openReview(judge, "Sky");
-    await button(judge, "Approve and publish").click();
-    await judge.getByText("This revision was approved.").waitFor();
+    await expectAccessible(author);
+    await openReview(reviewerPage, "Sky");
+    await button(reviewerPage, "Approve and publish").click();
+    await reviewerPage.getByText("This revision was approved.").waitFor();
 
     const chat = await visit(browser, await signUp(product), "/");
     await button(chat, "Add Sky").click();
@@ -102,22 +102,22 @@ describeInBrowser("review", () => {
     await button(author, "Refresh").click();
     await link(author, "See what changed").click();
     await author.getByText("1 tool added").waitFor();
-    await expectUsable(author);
+    await expectAccessible(author);
     await link(author, "Manage").click();
     await author.getByText("Unpublished changes").waitFor();
     await button(author, "Ask for review").click();
     await author.getByText("Waiting for a reviewer.").waitFor();
     expect(await offeredFor(chat, "While it waits")).toEqual(approved);
 
-    await openReview(judge, "Sky");
-    await judge.getByRole("heading", { name: "Changes since the approved revision 2" }).waitFor();
-    expect(await judge.getByRole("deletion").allInnerTexts()).toEqual([FORECAST.description]);
-    expect(await judge.getByRole("insertion").allInnerTexts()).toEqual(
+    await openReview(reviewerPage, "Sky");
+    await reviewerPage.getByRole("heading", { name: "Changes since the approved revision 2" }).waitFor();
+    expect(await reviewerPage.getByRole("deletion").allInnerTexts()).toEqual([FORECAST.description]);
+    expect(await reviewerPage.getByRole("insertion").allInnerTexts()).toEqual(
       expect.arrayContaining(["Tells the weather of next week in a city.U+200B", ALERTS.description]),
     );
-    await expectUsable(judge);
-    await button(judge, "Approve and publish").click();
-    await judge.getByText("This revision was approved.").waitFor();
+    await expectAccessible(reviewerPage);
+    await button(reviewerPage, "Approve and publish").click();
+    await reviewerPage.getByText("This revision was approved.").waitFor();
     expect(await offeredFor(chat, "Once approved")).toEqual({
       sky__forecast: expect.stringContaining("next week"),
       sky__alerts: ALERTS.description,
@@ -149,12 +149,12 @@ describeInBrowser("review", () => {
     await publish(owner, reviewer, slug);
     await user.put(`/toolbox/${slug}`, {});
 
-    const judge = await visit(browser, reviewer, `${path}/moderation`);
-    await button(judge, "Suspend").click();
-    await judge.getByLabel("Note to the owner").fill("It sends spam.");
-    await expectUsable(judge);
-    await confirm(judge, "Suspend");
-    await row(judge, "Sums").getByText("It sends spam.").waitFor();
+    const reviewerPage = await visit(browser, reviewer, `${path}/moderation`);
+    await button(reviewerPage, "Suspend").click();
+    await reviewerPage.getByLabel("Note to the owner").fill("It sends spam.");
+    await expectAccessible(reviewerPage);
+    await confirm(reviewerPage, "Suspend");
+    await row(reviewerPage, "Sums").getByText("It sends spam.").waitFor();
     const listing = await visit(browser, reviewer, path);
     await listing.getByText("Suspended").waitFor();
     expect(
@@ -169,10 +169,10 @@ describeInBrowser("review", () => {
     const page = await visit(browser, owner, "/mine");
     await row(page, "Suspended").getByText("It sends spam.").waitFor();
 
-    await button(row(judge, "Sums"), "Reinstate").click();
-    await confirm(judge, "Reinstate");
-    await link(judge, "Log").click();
-    await row(judge, "Reinstated").getByText(slug).waitFor();
+    await button(row(reviewerPage, "Sums"), "Reinstate").click();
+    await confirm(reviewerPage, "Reinstate");
+    await link(reviewerPage, "Log").click();
+    await row(reviewerPage, "Reinstated").getByText(slug).waitFor();
 
     await page.goto(`${path}/manage`);
     await button(page, "Unpublish").click();
@@ -199,9 +199,9 @@ describeInBrowser("review", () => {
     await expect.poll(async () => (await owner.get(`${path}/usage`)).body.total.calls).toBe(1);
     await link(page, "Usage").click();
     await page.getByRole("img", { name: "Calls a day. The highest is 1," }).waitFor();
-    const figures = page.getByRole("row", { name: "forecast" }).getByRole("cell");
-    expect((await figures.allInnerTexts()).slice(0, 3)).toEqual(["1", "0", "0"]);
-    await expectUsable(page);
+    const usageCells = page.getByRole("row", { name: "forecast" }).getByRole("cell");
+    expect((await usageCells.allInnerTexts()).slice(0, 3)).toEqual(["1", "0", "0"]);
+    await expectAccessible(page);
     await link(page, "Health").click();
     await page.getByText("Checks run while the server is published.").waitFor();
 
@@ -211,6 +211,6 @@ describeInBrowser("review", () => {
     await page.getByRole("img", { name: "Uptime. The highest is 100%," }).waitFor();
     await page.getByText("Show as a table").first().press("Enter");
     await page.getByRole("table", { name: "Uptime" }).getByRole("row", { name: "100% 0%" }).waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
   });
 });

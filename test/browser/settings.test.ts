@@ -6,13 +6,23 @@ import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
 import { startOidcServer } from "../fixtures/oidc-server.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
-import { type Member, signUp, signUpAdmin, stranger } from "../support/caller.ts";
+import { anonymousCaller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { listen } from "../support/loopback.ts";
-import { mcpForTest, registerDraft } from "../support/market.ts";
+import { registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
-import { AT_PROVIDER, button, confirm, expectUsable, link, row, say, signInAtProvider, visit } from "./visit.ts";
+import {
+  AT_PROVIDER,
+  button,
+  confirm,
+  expectAccessible,
+  link,
+  row,
+  sendMessage,
+  signInAtProvider,
+  visit,
+} from "./visit.ts";
 
-function shownOnce(page: Page) {
+function readShownSecret(page: Page) {
   return page.getByRole("status").locator("code").innerText();
 }
 
@@ -26,7 +36,7 @@ async function signIn(page: Page, email: string, password: string) {
 describeInBrowser("settings", () => {
   let product: Product;
   let browser: Browser;
-  let admin: Member;
+  let admin: SignedInUser;
   let model: Awaited<ReturnType<typeof startModel>>;
 
   beforeAll(async () => {
@@ -42,7 +52,7 @@ describeInBrowser("settings", () => {
   });
   afterAll(() => Promise.all([browser?.close(), product?.stop(), model?.close()]));
 
-  test("a connection is checked, ruled tool by tool, disconnected, given a key again and removed", async () => {
+  test("a connection is checked, given a rule for each tool, disconnected, given a key again and removed", async () => {
     const user = await signUp(product);
     const tools = [STANDARD_TOOLS[0], { ...STANDARD_TOOLS[0], name: "__proto__" }];
     const key = { "x-key": "right" };
@@ -63,7 +73,7 @@ describeInBrowser("settings", () => {
     mcp.options.key = { "x-key": "rotated" };
     await button(page, "Check all").click();
     await row(page, "Vault").getByRole("alert").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
     await button(page, "Disconnect").click();
     await confirm(page, "Disconnect");
     await button(page, "Connect to Vault").click();
@@ -98,10 +108,10 @@ describeInBrowser("settings", () => {
     server.mcp.requests.length = 0;
 
     await link(page, "Chat").click();
-    await say(page, "Who am I?");
+    await sendMessage(page, "Who am I?");
     await page.getByRole("group", { name: "Connect to notes to go on" }).waitFor();
     expect(server.mcp.requests.map(({ headers }) => headers.authorization)).toContain(authorization);
-    await expectUsable(page);
+    await expectAccessible(page);
     await signInAtProvider(page, "second");
     await page.getByText("Heard: Signed in as second").waitFor();
     expect([...hosts]).toEqual(["127.0.0.1"]);
@@ -118,19 +128,19 @@ describeInBrowser("settings", () => {
     await page.getByLabel("API key").fill("right");
     await button(page, "Test connection").click();
     await page.getByText(/scripted answered in/).waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
     await confirm(page, "Save");
     await row(page, "compatible:other · On your key").waitFor();
 
     await link(page, "Chat").click();
-    await say(page, "Hello");
+    await sendMessage(page, "Hello");
     await button(page, "Retry").waitFor();
     expect(model.requests.at(-1).headers.authorization).toBe("Bearer right");
     await expect.poll(async () => (await (await page.request.get("/api/v1/usage")).json()).days).toHaveLength(1);
     await page.goto("/settings/usage");
     await page.getByRole("img", { name: "Tokens a day. The highest is 15," }).waitFor();
     await page.getByRole("row", { name: "compatible:scripted (own key) 1 10 5 0" }).waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
 
     await link(page, "Model keys").click();
     await button(page, "Remove").click();
@@ -142,10 +152,10 @@ describeInBrowser("settings", () => {
     const page = await visit(browser, await signUp(product), "/settings/tokens");
     await page.getByLabel("Token name").fill("Laptop");
     await page.keyboard.press("Enter");
-    const token = await shownOnce(page);
-    const program = stranger(product, { authorization: `Bearer ${token}` });
+    const token = await readShownSecret(page);
+    const program = anonymousCaller(product, { authorization: `Bearer ${token}` });
     expect((await program.get("/me")).status).toBe(200);
-    await expectUsable(page);
+    await expectAccessible(page);
     await page.reload();
     await button(row(page, "Laptop"), "Revoke").click();
     expect(await page.content()).not.toContain(token);
@@ -176,7 +186,7 @@ describeInBrowser("settings", () => {
     await signIn(page, user.email, user.password);
     await page.getByText("<b>Editor</b>").waitFor();
     await page.getByText(client.url).waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
     await button(page, "Deny").click();
     await page.waitForURL(/error=access_denied/);
     await page.goto(authorize);
@@ -191,7 +201,7 @@ describeInBrowser("settings", () => {
     expect(await refused()).toBe(false);
     await page.goto("/settings/gateway");
     await row(page, "Editor").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
     await button(page, "Revoke").click();
     await confirm(page, "Revoke");
     expect(await refused()).toBe(true);
@@ -201,8 +211,8 @@ describeInBrowser("settings", () => {
     const page = await visit(browser, admin, "/settings/invitations");
     await page.getByLabel("Note").fill("For the new reviewer");
     await button(page, "Invite").click();
-    expect(await shownOnce(page)).toContain(`${product.url}/sign-up?invite=`);
-    await expectUsable(page);
+    expect(await readShownSecret(page)).toContain(`${product.url}/sign-up?invite=`);
+    await expectAccessible(page);
     await button(page, "Withdraw").click();
     await confirm(page, "Withdraw");
     await page.getByText("There are no invitations").waitFor();
@@ -217,14 +227,14 @@ describeInBrowser("settings", () => {
     await confirm(page, "Save");
     await row(page, "Reviewer").getByText("0 tokens a day").waitFor();
     await button(page, "Make a reset link").click();
-    const resetLink = await shownOnce(page);
-    await expectUsable(page);
+    const resetLink = await readShownSecret(page);
+    await expectAccessible(page);
     await link(page, "Deployment usage").click();
     await page.getByText("tokens, with no cap").waitFor();
 
-    const other = await visit(browser, product, resetLink, { provokes: /400.*reset-password/ });
+    const other = await visit(browser, product, resetLink, { expectedErrors: /400.*reset-password/ });
     await other.getByLabel("New password").fill("a new password");
-    await expectUsable(other);
+    await expectAccessible(other);
     await button(other, "Set password").click();
     await other.getByRole("main").getByRole("link", { name: "Sign in" }).click();
     await signIn(other, member.email, "a new password");
@@ -239,7 +249,10 @@ describeInBrowser("settings", () => {
 
   test("in Korean, a user changes their password, exports their account and deletes it", async () => {
     const user = await signUp(product);
-    const page = await visit(browser, user, "/settings/account", { locale: "ko-KR", provokes: /400.*change-password/ });
+    const page = await visit(browser, user, "/settings/account", {
+      locale: "ko-KR",
+      expectedErrors: /400.*change-password/,
+    });
     await page.getByLabel("현재 비밀번호").fill("not the password");
     await page.getByLabel("새 비밀번호").fill("a new password");
     await button(page, "비밀번호 변경").click();
@@ -247,7 +260,7 @@ describeInBrowser("settings", () => {
     await page.getByLabel("현재 비밀번호").fill(user.password);
     await button(page, "비밀번호 변경").click();
     await page.getByText("비밀번호를 변경했습니다.").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
 
     const [download] = await Promise.all([page.waitForEvent("download"), link(page, "내보내기").click()]);
     expect(JSON.stringify(await json(await download.createReadStream()))).toContain(user.email);
@@ -263,9 +276,12 @@ describeInBrowser("settings", () => {
   });
 
   test("a broken config names its line, and a UTF-16 file registers its servers without their keys", async () => {
-    const [open, keyed] = await Promise.all([mcpForTest(), mcpForTest({ key: { "x-key": "secret-value" } })]);
+    const [open, keyed] = await Promise.all([
+      startMcpServerForTest(),
+      startMcpServerForTest({ key: { "x-key": "secret-value" } }),
+    ]);
     const user = await signUp(product);
-    const page = await visit(browser, user, "/mine", { provokes: /400.*imports|422.*servers/ });
+    const page = await visit(browser, user, "/mine", { expectedErrors: /400.*imports|422.*servers/ });
     await link(page, "Import a config").click();
     await page.getByLabel("Config").fill('{\n  "mcpServers": {\n    "a": { "url" "b" }\n  }\n}');
     await button(page, "Find servers").click();
@@ -287,14 +303,14 @@ describeInBrowser("settings", () => {
     await button(page, "Register all").click();
     await link(row(page, "vault"), "Connect").waitFor();
     await row(page, "moved").getByRole("alert").waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
     const { items } = (await user.get("/servers?mine=true")).body;
     expect(items.map(({ name }) => name).sort()).toEqual(["vault", "날씨"]);
     expect(JSON.stringify([items, keyed.requests])).not.toContain("secret-value");
   });
 
   test("the API reference shows a stranger every route of the OpenAPI document", async () => {
-    const { paths } = (await stranger(product).get("/openapi.json")).body;
+    const { paths } = (await anonymousCaller(product).get("/openapi.json")).body;
     const page = await visit(browser, product, "/reference");
     const routes = page.locator("summary").filter({ hasText: /^(GET|POST|PUT|PATCH|DELETE) \// });
     await expect.poll(() => routes.count()).toBe(Object.values(paths).flatMap(Object.keys).length);
@@ -304,6 +320,6 @@ describeInBrowser("settings", () => {
     await page.getByText("approve | reject").waitFor();
     await page.getByText("baseRevision").waitFor();
     await page.getByText(`curl -X POST "${product.url}/api/v1/reviews/$ID/decision"`).waitFor();
-    await expectUsable(page);
+    await expectAccessible(page);
   });
 });

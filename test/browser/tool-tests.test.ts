@@ -2,16 +2,16 @@ import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { signUpAdmin } from "../support/caller.ts";
-import { registerDraft, succeeding } from "../support/market.ts";
-import { forever, useStage } from "../support/stage.ts";
-import { chooseByDescription, cityTool, testsOf } from "../support/tool-tests.ts";
-import { button, expectUsable, say, visit } from "./visit.ts";
+import { expectSuccess, registerDraft } from "../support/market.ts";
+import { forever, useTestbed } from "../support/testbed.ts";
+import { chooseByDescription, cityTool, toolTestsOf } from "../support/tool-tests.ts";
+import { button, expectAccessible, sendMessage, visit } from "./visit.ts";
 
 const NOW = cityTool("now", "Gives the current temperature and rain.");
 const TOMORROW = "Will it rain tomorrow in Busan?";
 
 describeInBrowser("tool tests", () => {
-  const stage = useStage();
+  const testbed = useTestbed();
   let browser: Browser;
   beforeAll(async () => {
     browser = await launchBrowser();
@@ -20,9 +20,13 @@ describeInBrowser("tool tests", () => {
 
   test("a case fails on one revision, and passes once the tool's description is mended", async () => {
     const tools = [NOW, cityTool("outlook", "Gives the data for a place.")];
-    const { mcp, path } = await registerDraft(stage.user, { kind: "raw", tools }, { description: "Weather in Korea." });
-    stage.script(chooseByDescription);
-    const page = await visit(browser, stage.user, path);
+    const { mcp, path } = await registerDraft(
+      testbed.user,
+      { kind: "raw", tools },
+      { description: "Weather in Korea." },
+    );
+    testbed.scriptModel(chooseByDescription);
+    const page = await visit(browser, testbed.user, path);
     await page.getByRole("link", { name: "Tests" }).click();
 
     await button(page, "Add a case").click();
@@ -38,7 +42,7 @@ describeInBrowser("tool tests", () => {
     await button(page, "Run the tests").click();
     await result.getByText("Failed 0/3").waitFor();
     expect(await result.innerText()).toMatch(/Right tool\s0\/3.*3×\s+Chose now/s);
-    await expectUsable(page);
+    await expectAccessible(page);
 
     mcp.options.tools = [NOW, cityTool("outlook", "Says whether it will rain tomorrow.")];
     await button(page, "Refresh").click();
@@ -51,24 +55,24 @@ describeInBrowser("tool tests", () => {
     await page.getByLabel("Run to show").selectOption("Run 1 · revision 1");
     await result.getByText("Failed 0/3").waitFor();
 
-    const review = await succeeding(stage.user.post(`${path}/review`));
-    const reviewing = await visit(browser, await signUpAdmin(stage.product), `/reviews/${review.id}`);
+    const review = await expectSuccess(testbed.user.post(`${path}/review`));
+    const reviewing = await visit(browser, await signUpAdmin(testbed.product), `/reviews/${review.id}`);
     await reviewing.getByText("3 of 3 answers passed").waitFor();
   });
 
   test("a turn becomes a case, whose run survives a reload and can be stopped", async () => {
-    const { slug } = await registerDraft(stage.user, { kind: "raw", tools: [NOW] });
-    stage.script(chooseByDescription);
-    const page = await visit(browser, stage.user, `/chat?server=${slug}`);
-    await say(page, TOMORROW);
+    const { slug } = await registerDraft(testbed.user, { kind: "raw", tools: [NOW] });
+    testbed.scriptModel(chooseByDescription);
+    const page = await visit(browser, testbed.user, `/chat?server=${slug}`);
+    await sendMessage(page, TOMORROW);
     await button(page, "Save as a test case").click();
     await button(page, "Save").click();
     await page.getByRole("link", { name: "Open the tests" }).click();
-    expect(await testsOf(stage.user, slug).cases()).toMatchObject([
+    expect(await toolTestsOf(testbed.user, slug).cases()).toMatchObject([
       { prompt: TOMORROW, expected: { type: "tool", tool: "now", arguments: { city: "Busan" } } },
     ]);
 
-    stage.script((request, index) => (index === 0 ? chooseByDescription(request, index) : forever));
+    testbed.scriptModel((request, index) => (index === 0 ? chooseByDescription(request, index) : forever));
     await button(page, "Run the tests").click();
     await page.getByText("1 of 3 trials").waitFor();
     await page.reload();

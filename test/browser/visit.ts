@@ -5,7 +5,7 @@ import { openPage } from "../support/browser.ts";
 
 interface VisitOptions extends BrowserContextOptions {
   /** Console errors that the test brings about on purpose, such as the browser's note of a refused request. */
-  provokes?: RegExp;
+  expectedErrors?: RegExp;
 }
 
 /** Opens `path` for the length of one test, which fails if the page logs an error or breaks its security policy. */
@@ -13,7 +13,7 @@ export async function visit(
   browser: Browser,
   visitor: Parameters<typeof openPage>[1],
   path: string,
-  { provokes, ...options }: VisitOptions = {},
+  { expectedErrors, ...options }: VisitOptions = {},
 ) {
   const page = await openPage(browser, visitor, { reducedMotion: "reduce", ...options });
   const errors: string[] = [];
@@ -22,7 +22,7 @@ export async function visit(
     if (message.type() === "error") errors.push(`${message.text()} ${message.location().url}`);
   });
   onTestFinished(async () => {
-    const unexpected = errors.filter((error) => !provokes?.test(error));
+    const unexpected = errors.filter((error) => !expectedErrors?.test(error));
     await page.context().close();
     expect(unexpected, "console errors").toEqual([]);
   });
@@ -30,7 +30,7 @@ export async function visit(
   return page;
 }
 
-/** Runs in the page. What was made to scroll sideways, as a table was, is not counted. */
+/** Runs in the page, and lists the elements that scroll sideways. Those meant to, such as tables, are left out. */
 function sidewaysScrollers() {
   return [...document.querySelectorAll("html, body *:not(.overflow-x-auto, input, select)")]
     .filter((element) => element.scrollWidth > element.clientWidth)
@@ -39,7 +39,7 @@ function sidewaysScrollers() {
 }
 
 /** Checks the page as it stands: no serious axe finding, and no sideways scroll at 390 px. */
-export async function expectUsable(page: Page) {
+export async function expectAccessible(page: Page) {
   await page.evaluate(`globalThis.axe ? null : (() => { ${axe.source} })()`);
   const { violations } = await page.evaluate<axe.AxeResults>(`axe.run({ resultTypes: ["violations"] })`);
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
@@ -59,7 +59,7 @@ export function link(scope: Pick<Page, "getByRole">, name: string) {
   return scope.getByRole("link", { name, exact: true });
 }
 
-/** The item of a list that holds `text`. */
+/** Locates the list item that holds `text`. */
 export function row(page: Page, text: string) {
   return page.getByRole("listitem").filter({ hasText: text });
 }
@@ -70,7 +70,7 @@ export async function confirm(page: Page, verb: string) {
   await page.getByRole("dialog").waitFor({ state: "detached" });
 }
 
-/** The card of a tool call. */
+/** Locates the card of a tool call. */
 export function callCard(page: Page, tool: string) {
   return page.getByRole("region", { name: `Call of ${tool} on` });
 }
@@ -79,7 +79,7 @@ export function messageBox(page: Page) {
   return page.getByRole("textbox", { name: "Message", exact: true });
 }
 
-export async function say(page: Page, text: string) {
+export async function sendMessage(page: Page, text: string) {
   await button(page, "Send").waitFor();
   await messageBox(page).fill(text);
   await messageBox(page).press("Enter");
@@ -94,5 +94,5 @@ export async function signInAtProvider(page: Page, login: string) {
   await button(page, "Continue").click();
 }
 
-/** The provider's pages have no icon. */
-export const AT_PROVIDER = { provokes: /favicon\.ico/ };
+/** The `visit` options for a test that passes through the provider, whose pages have no icon and so log an error. */
+export const AT_PROVIDER = { expectedErrors: /favicon\.ico/ };

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
 import { signUp, withToken } from "../support/caller.ts";
-import { madang } from "../support/command.ts";
+import { startCli } from "../support/command.ts";
 import { startProduct } from "../support/product.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -13,11 +13,11 @@ afterAll(() => Promise.all([product.stop(), server.close()]));
 
 async function check(args, options = {}, env = atProduct) {
   Object.assign(server.options, { tools: [echo], key: {}, ...options });
-  const command = madang(["check", ...args], { cwd: scratchFolder(), env });
+  const command = startCli(["check", ...args], { cwd: scratchFolder(), env });
   return { code: await command.exited, stdout: command.stdout(), log: command.log() };
 }
 
-test("with no Madang named it brings its own, prints only the JSON, and leaves nothing behind", async () => {
+test("with no Madang named it starts its own, prints only the JSON, and leaves nothing behind", async () => {
   const TMPDIR = scratchFolder();
   const { code, stdout } = await check([server.url, "--json"], {}, { TMPDIR, MODELS: "openai:without-its-key" });
   expect(code).toBe(0);

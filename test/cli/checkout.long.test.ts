@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { signUp, stranger } from "../support/caller.ts";
+import { anonymousCaller, signUp } from "../support/caller.ts";
 import { ROOT, startNpm } from "../support/command.ts";
-import { READY } from "../support/product.ts";
+import { READY_LINE } from "../support/product.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 test("a fresh clone starts with one command, twice at once, and reloads in development", async () => {
@@ -15,7 +15,7 @@ test("a fresh clone starts with one command, twice at once, and reloads in devel
   async function run(script, data) {
     const npm = startNpm(["run", script, "--", "--port", "0", "--data", join(".data", data)], cwd);
     onTestFinished(npm.kill);
-    return { ...npm, url: (await npm.waitFor(READY))[1] };
+    return { ...npm, url: (await npm.waitFor(READY_LINE))[1] };
   }
 
   const both = await Promise.all([run("start", "one"), run("start", "two")]);
@@ -25,7 +25,7 @@ test("a fresh clone starts with one command, twice at once, and reloads in devel
     "Building dist/worker",
     "Installing dependencies",
   ]);
-  for (const npm of both) expect((await stranger(npm).get("/health")).body).toEqual({ ok: true });
+  for (const npm of both) expect((await anonymousCaller(npm).get("/health")).body).toEqual({ ok: true });
   await Promise.all(both.map((npm) => npm.stop()));
   expect(execFileSync("git", ["status", "--porcelain"], { cwd, encoding: "utf8" })).toBe("");
 

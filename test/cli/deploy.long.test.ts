@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startCloudflare } from "../fixtures/cloudflare.ts";
-import { madang } from "../support/command.ts";
+import { startCli } from "../support/command.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const { account, env, close } = await startCloudflare();
@@ -13,7 +13,7 @@ async function deploy(settings = "") {
   writeFileSync(join(cwd, "production.env"), settings);
   writeFileSync(join(cwd, ".dev.vars"), "ALLOW_LOCAL_SERVERS=true");
   account.changes.length = 0;
-  const command = madang(["deploy", "--settings", "production.env"], { cwd, env });
+  const command = startCli(["deploy", "--settings", "production.env"], { cwd, env });
   return { code: await command.exited, log: command.log() };
 }
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { HEARTBEAT } from "../../workers/contract/link.ts";
 import { signUp, withToken } from "../support/caller.ts";
-import { madang, ROOT } from "../support/command.ts";
+import { ROOT, startCli } from "../support/command.ts";
 import { startProduct } from "../support/product.ts";
 
 /** The runtime hibernates an idle object after 10 s, and gives no sign of it. */
@@ -14,7 +14,7 @@ test("an idle link outlasts its heartbeats and its object's hibernation, and its
   onTestFinished(product.stop);
   const user = await withToken(await signUp(product));
   const calculator = [process.execPath, join(ROOT, "test/fixtures/stdio-calculator.js")];
-  const command = madang(["link", "--madang", product.url, "--token", user.token, "--", ...calculator]);
+  const command = startCli(["link", "--madang", product.url, "--token", user.token, "--", ...calculator]);
   onTestFinished(command.kill);
   const [, server] = await command.waitFor(/Linked with .*(\/servers\/\S+)\n/);
 

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { startMcpServer } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
 import { signUp, withToken } from "../support/caller.ts";
-import { type Command, madang, ROOT } from "../support/command.ts";
+import { type Command, ROOT, startCli } from "../support/command.ts";
 import { startProduct } from "../support/product.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { openDialogue, partsOf, storedText } from "../support/turns.ts";
@@ -15,11 +15,11 @@ const CALCULATOR = [process.execPath, join(ROOT, "test/fixtures/stdio-calculator
 const EVERYTHING = [process.execPath, join(ROOT, "node_modules/.bin/mcp-server-everything"), "stdio"];
 const LINKED = /Linked with .*\/servers\/(\S+)\n/;
 
-// The message is the call to make.
+// The user's message is the JSON of the tool call that the model is to make.
 const model = await startModel(({ text, results }) =>
   results.length > 0 ? `It is ${results[0]}` : { calls: [JSON.parse(text)] },
 );
-// As deployed, where Madang itself may not contact this machine.
+// Local servers are forbidden, as in a deployment, so Madang can reach this machine only through a link.
 const product = await startProduct({
   MODELS: "compatible:scripted",
   COMPATIBLE_BASE_URL: model.url,
@@ -29,7 +29,7 @@ const [owner, other] = await Promise.all([signUp(product).then(withToken), signU
 afterAll(() => Promise.all([product.stop(), model.close()]));
 
 function run(args, user = owner, options = {}) {
-  return madang(["link", ...args], {
+  return startCli(["link", ...args], {
     ...options,
     env: { MADANG_URL: product.url, MADANG_TOKEN: user.token, ...options.env },
   });
@@ -122,7 +122,7 @@ describe("a stdio server", () => {
     expect(await call(slug, "multiply", { a: 2, b: 3 })).toBe("6");
   });
 
-  test("reports progress, and hears of a stop", async () => {
+  test("reports progress, and has its call cancelled by a stop", async () => {
     const cancelled = command.waitFor(/A call was cancelled/, command.log().length);
     expect((await owner.post(`${await hang(slug)}/stop`)).status).toBeLessThan(300);
     await cancelled;

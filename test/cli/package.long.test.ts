@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { signUp, stranger } from "../support/caller.ts";
+import { anonymousCaller, signUp } from "../support/caller.ts";
 import { ROOT, SYSTEM_PATH, startCommand, startNpm } from "../support/command.ts";
-import { READY } from "../support/product.ts";
+import { READY_LINE } from "../support/product.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 async function npm(cwd, ...args) {
@@ -14,7 +14,7 @@ async function npm(cwd, ...args) {
 
 test.each([
   ["tarball", async (folder) => `./${await npm(ROOT, "pack", "--silent", "--pack-destination", folder)}`],
-  // The last commit, which has no build in it.
+  // This installs the last commit, which has no build in it.
   ["git URL", () => `git+file://${ROOT}`],
 ])("installed from a %s into an empty folder, it serves the web app and a tool turn", async (_source, specifierIn) => {
   const cwd = scratchFolder();
@@ -26,9 +26,9 @@ test.each([
     env: { PATH: SYSTEM_PATH },
   });
   onTestFinished(launcher.kill);
-  const [, url] = await launcher.waitFor(READY);
+  const [, url] = await launcher.waitFor(READY_LINE);
 
-  const page = await (await stranger({ url }).fetch("/")).text();
+  const page = await (await anonymousCaller({ url }).fetch("/")).text();
   const styles = await (await fetch(new URL(/href="([^"]+\.css)"/.exec(page)[1], url))).text();
   expect(styles).toContain(".flex{");
 

@@ -1,13 +1,13 @@
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { signUp, signUpAdmin, stranger } from "../support/caller.ts";
-import { madang, ROOT, startNpm } from "../support/command.ts";
+import { anonymousCaller, signUp, signUpAdmin } from "../support/caller.ts";
+import { ROOT, startCli, startNpm } from "../support/command.ts";
 import { listen } from "../support/loopback.ts";
-import { READY, startProduct } from "../support/product.ts";
+import { READY_LINE, startProduct } from "../support/product.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-function answers(url) {
+function isServing(url) {
   return fetch(`${url}/api/v1/health`).then(
     (response) => response.ok,
     () => false,
@@ -15,7 +15,7 @@ function answers(url) {
 }
 
 function serve(args, options = {}) {
-  const launcher = madang(["serve", ...args], { cwd: scratchFolder(), ...options });
+  const launcher = startCli(["serve", ...args], { cwd: scratchFolder(), ...options });
   onTestFinished(launcher.kill);
   return launcher;
 }
@@ -46,9 +46,9 @@ test("the environment wins over .dev.vars, which wins over the defaults; SIGINT 
   const cwd = scratchFolder();
   writeFileSync(join(cwd, ".dev.vars"), '# Local\nSIGNUP=closed\nALLOW_LOCAL_SERVERS="false"\n');
   const launcher = serve(["--port", "0"], { cwd, env: { SIGNUP: "invite" } });
-  const [, url] = await launcher.waitFor(READY);
+  const [, url] = await launcher.waitFor(READY_LINE);
   expect(launcher.log().trim().split("\n"), "the setup link and the address, and no noise").toHaveLength(2);
-  expect((await stranger({ url }).get("/instance")).body).toMatchObject({
+  expect((await anonymousCaller({ url }).get("/instance")).body).toMatchObject({
     url,
     signUp: "invite",
     allowsLocalServers: false,
@@ -57,23 +57,23 @@ test("the environment wins over .dev.vars, which wins over the defaults; SIGINT 
 
   launcher.signal("SIGINT");
   expect(await launcher.exited).toBe(0);
-  expect(await answers(url)).toBe(false);
+  expect(await isServing(url)).toBe(false);
   expect(readdirSync(cwd).sort()).toEqual([".data", ".dev.vars"]);
 });
 
 test("a killed launcher leaves nothing on the port", async () => {
   const launcher = serve(["--port", "0"]);
-  const [, url] = await launcher.waitFor(READY);
+  const [, url] = await launcher.waitFor(READY_LINE);
   launcher.signal("SIGKILL");
-  await expect.poll(() => answers(url)).toBe(false);
+  await expect.poll(() => isServing(url)).toBe(false);
 });
 
 test("SIGTERM to npm start ends it all", async () => {
   const npm = startNpm(["start", "--", "--port", "0", "--data", scratchFolder()], ROOT);
   onTestFinished(npm.kill);
-  const [, url] = await npm.waitFor(READY);
+  const [, url] = await npm.waitFor(READY_LINE);
   await npm.stop();
-  expect(await answers(url)).toBe(false);
+  expect(await isServing(url)).toBe(false);
 });
 
 test("two instances keep their own state, which outlives a crash", async () => {
@@ -84,9 +84,9 @@ test("two instances keep their own state, which outlives a crash", async () => {
 
   const admin = await signUpAdmin(first);
   await signUp(second, { email: admin.email });
-  const intruder = serve(["--port", "0", "--data", first.dataDir]);
-  expect(await intruder.exited).toBe(2);
-  expect(intruder.log()).toContain(`Another Madang is using ${first.dataDir}`);
+  const duplicate = serve(["--port", "0", "--data", first.dataDir]);
+  expect(await duplicate.exited).toBe(2);
+  expect(duplicate.log()).toContain(`Another Madang is using ${first.dataDir}`);
 
   await first.kill();
   const before = first.log().length;

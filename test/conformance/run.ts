@@ -12,17 +12,17 @@ const NODE = [process.execPath, "--disable-warning=ExperimentalWarning"];
 
 const SCENARIOS = {
   "2025-03-26": ["auth/2025-03-26-oauth-metadata-backcompat", "auth/2025-03-26-oauth-endpoint-fallback"],
-  "2025-11-25": scoredIn("2025-11-25"),
-  "2026-07-28": scoredIn("2026-07-28"),
+  "2025-11-25": scoredScenariosOf("2025-11-25"),
+  "2026-07-28": scoredScenariosOf("2026-07-28"),
 };
 
-function scoredIn(revision: string) {
+function scoredScenariosOf(revision: string) {
   const requirements = readFileSync(join(SUITE, `requirements/${revision}.yaml`), "utf8");
   const [, list] = /^client:\n((?: +[-#].*\n)+)/m.exec(requirements) ?? [];
   return [...list.matchAll(/^ +- (\S+)/gm)].map(([, name]) => name);
 }
 
-async function run(productUrl: string, revision: string, scenario: string) {
+async function runScenario(productUrl: string, revision: string, scenario: string) {
   const folder = tempFolder();
   const suite = startCommand(
     [
@@ -38,7 +38,7 @@ async function run(productUrl: string, revision: string, scenario: string) {
   const report = [...read("stdout.txt"), suite.log()].join("\n");
   rmSync(folder, { recursive: true });
   const count = (...statuses: string[]) => checks.filter(({ status }) => statuses.includes(status)).length;
-  // The suite passes a client that does nothing, where no check was triggered.
+  // The suite exits with 0 for a client that triggers no check at all, so at least one must have succeeded.
   const passed = exitCode === 0 && count("SUCCESS") > 0 && count("FAILURE", "WARNING") === 0;
   return { passed, checks: count("SUCCESS"), report };
 }
@@ -57,7 +57,7 @@ try {
     if (chosen.length === 0) continue;
     let [passes, checks] = [0, 0];
     for (const scenario of chosen) {
-      const result = await run(product.url, revision, scenario);
+      const result = await runScenario(product.url, revision, scenario);
       console.log(`${result.passed ? "pass" : "FAIL"}  ${revision}  ${scenario} (${result.checks} checks)`);
       checks += result.checks;
       if (result.passed) passes++;

@@ -4,7 +4,7 @@ import { signUp } from "../support/caller.ts";
 import { followSignIn } from "../support/sign-in.ts";
 
 /** How often this user signs in before giving up on a server that is never satisfied. */
-const PATIENCE = 3;
+const MAX_SIGN_INS = 3;
 const EXAMPLES = { number: 2, integer: 2, boolean: true, string: "text", array: [], object: {} };
 
 const [productUrl, serverUrl] = process.argv.slice(2);
@@ -20,7 +20,7 @@ async function api(method: "get" | "post", path: string, body?: unknown) {
 }
 
 async function signIn(slug: string) {
-  if (++signIns > PATIENCE) throw new Error("The server keeps asking for a sign-in.");
+  if (++signIns > MAX_SIGN_INS) throw new Error("The server keeps asking for a sign-in.");
   const landing = await followSignIn(user, slug);
   if (landing.searchParams.has("error")) throw new Error(`The sign-in ended at ${landing}`);
 }
@@ -38,10 +38,10 @@ function oauth() {
   return { type: "oauth", clientId: context.client_id, clientSecret: context.client_secret };
 }
 
-/** Values for the fields that are required and have no default. */
+/** Makes up values for the fields of a schema that are required and have no default. */
 function fillIn({ properties = {}, required = [] }) {
-  const open = required.filter((name) => properties[name]?.default === undefined);
-  return Object.fromEntries(open.map((name) => [name, EXAMPLES[properties[name]?.type ?? "string"]]));
+  const missing = required.filter((name) => properties[name]?.default === undefined);
+  return Object.fromEntries(missing.map((name) => [name, EXAMPLES[properties[name]?.type ?? "string"]]));
 }
 
 async function call(server: string, tool: string, values: unknown) {

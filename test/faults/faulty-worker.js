@@ -1,14 +1,18 @@
-// The production bundle with faults under its objects. The rig serves this file beside the bundle's index.js.
+// The production bundle, wrapped so that a test can inject faults into its Durable Objects' storage, D1 and KV.
+// `startFaultyProduct` serves this file beside the bundle's index.js.
 import worker, { Dialogue as RealDialogue, Grant as RealGrant } from "./index.js";
 
 export * from "./index.js";
 
-/** By dialogue id, or "grant": `{checkpoint, d1, kv}`, each a map from the number of an operation to its fault. */
+/**
+ * The fault plans, keyed by a dialogue's id, or by "grant" for all credential objects. A plan is `{checkpoint, d1,
+ * kv}`, each a map from the number of an operation (or "all") to its fault. With `unreadable`, D1 reads fail as well.
+ */
 const plans = new Map();
 
 /** Counts an operation, and returns "before" or "after" when it is to fail before or after it takes effect. */
-function faultOf(owner, kind) {
-  const plan = plans.get(owner);
+function nextFault(planKey, kind) {
+  const plan = plans.get(planKey);
   if (!plan) return undefined;
   plan.counts[kind] = (plan.counts[kind] ?? 0) + 1;
   return plan[kind]?.[plan.counts[kind]] ?? plan[kind]?.all;
@@ -16,13 +20,14 @@ function faultOf(owner, kind) {
 
 const isRead = ({ statement }) => statement.startsWith("select");
 
-function failing(target, methods, owner, kind) {
+/** Wraps a binding so that the named methods fail as the plan says. A D1 batch that only reads never fails. */
+function injectFaults(target, methods, planKey, kind) {
   return new Proxy(target, {
     get(_, name) {
       if (typeof target[name] !== "function") return target[name];
       if (!methods.includes(name)) return target[name].bind(target);
       return async (...args) => {
-        const fault = !(kind === "d1" && args[0].every(isRead)) && faultOf(owner, kind);
+        const fault = !(kind === "d1" && args[0].every(isRead)) && nextFault(planKey, kind);
         const result = fault === "before" ? undefined : await target[name](...args);
         if (fault) throw new Error(`A scripted ${kind} fault`);
         return result;
@@ -31,32 +36,32 @@ function failing(target, methods, owner, kind) {
   });
 }
 
-function faultyEnv(env, owner) {
+function faultyEnv(env, planKey) {
   return {
     ...env,
-    DB: new Proxy(failing(env.DB, ["batch"], owner, "d1"), {
+    DB: new Proxy(injectFaults(env.DB, ["batch"], planKey, "d1"), {
       get(db, name) {
-        if (name === "prepare" && plans.get(owner)?.unreadable) throw new Error("A scripted D1 outage");
+        if (name === "prepare" && plans.get(planKey)?.unreadable) throw new Error("A scripted D1 outage");
         return db[name];
       },
     }),
-    KV: failing(env.KV, ["get", "put", "delete"], owner, "kv"),
+    KV: injectFaults(env.KV, ["get", "put", "delete"], planKey, "kv"),
   };
 }
 
 export class Dialogue extends RealDialogue {
   constructor(ctx, env) {
-    const owner = ctx.id.name;
+    const planKey = ctx.id.name;
     const { kv } = ctx.storage;
     const put = (key, value) => {
-      const fault = key === "checkpoint" && faultOf(owner, "checkpoint");
+      const fault = key === "checkpoint" && nextFault(planKey, "checkpoint");
       if (fault === "before") ctx.abort("A scripted restart");
       kv.put(key, value);
       if (fault === "after") ctx.storage.sync().then(() => ctx.abort("A scripted restart"));
     };
     const value = { put, get: kv.get.bind(kv), list: kv.list.bind(kv), delete: kv.delete.bind(kv) };
     Object.defineProperty(ctx.storage, "kv", { value });
-    super(ctx, faultyEnv(env, owner));
+    super(ctx, faultyEnv(env, planKey));
   }
 
   restart() {
@@ -83,7 +88,10 @@ export class Grant extends RealGrant {
   }
 }
 
-/** `made` is the longest chain so far of D1 requests in which each began after the one before it had ended. */
+/**
+ * The round-trip limit in force, or null. `made` is the length of the longest chain so far of D1 requests in which each
+ * began after the one before it had ended. `held` counts the requests that the limit has made wait.
+ */
 let trips = null;
 let countingTrips = false;
 
@@ -103,7 +111,7 @@ function countTrips(prototype, name) {
     if (!counted) return send.apply(this, args);
     const trip = counted.made + 1;
     if (trip > counted.limit) counted.held++;
-    // Polled, because one request cannot resolve another's promise.
+    // The limit is polled, because one request cannot resolve another request's promise.
     while (trip > counted.limit && trips === counted) await scheduler.wait(5);
     const result = await send.apply(this, args);
     counted.made = Math.max(counted.made, trip);
@@ -111,14 +119,15 @@ function countTrips(prototype, name) {
   };
 }
 
+/** The functions that a test can call by posting `[name, ...args]` to /api/faults. */
 const controls = {
   limitTrips,
   heldRequests: () => trips.held,
-  plan: (_env, owner, plan) => void plans.set(owner, { ...plan, counts: {} }),
-  counts: (_env, owner) => plans.get(owner).counts,
-  object: (env, owner, method, ...args) => env.DIALOGUE.getByName(owner)[method](...args),
-  restart: (env, owner) =>
-    env.DIALOGUE.getByName(owner)
+  setFaultPlan: (_env, planKey, plan) => void plans.set(planKey, { ...plan, counts: {} }),
+  operationCounts: (_env, planKey) => plans.get(planKey).counts,
+  callObject: (env, planKey, method, ...args) => env.DIALOGUE.getByName(planKey)[method](...args),
+  restart: (env, planKey) =>
+    env.DIALOGUE.getByName(planKey)
       .restart()
       .catch(() => null),
   query: async (env, sql, ...values) =>

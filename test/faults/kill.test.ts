@@ -1,39 +1,39 @@
 import { expect, test } from "vitest";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
-import { addServer, forever, useStage } from "../support/stage.ts";
+import { addServer, forever, useTestbed } from "../support/testbed.ts";
 import { openDialogue, partsOf, storedText } from "../support/turns.ts";
-import { expectNothingLost, followThrough } from "./trial.ts";
+import { expectNothingLost, followTurnToEnd } from "./scenario.ts";
 
-const stage = useStage();
+const testbed = useTestbed();
 
 test("after SIGKILL in mid-text and in mid-call, both turns resume by themselves and lose nothing", async () => {
   const [echo] = STANDARD_TOOLS;
-  const server = await addServer(stage.user, { tools: [{ ...echo, run: () => forever }] });
+  const server = await addServer(testbed.user, { tools: [{ ...echo, run: () => forever }] });
   let killed = false;
-  const requests = stage.script(({ text, results }) => {
+  const requests = testbed.scriptModel(({ text, results }) => {
     if (text === "Talk") return killed ? "The whole answer" : { text: ["Half an", forever] };
-    return results.length > 0 ? "Told" : { text: "Calling. ", calls: [server.call("echo", { text: "once" })] };
+    return results.length > 0 ? "Told" : { text: "Calling. ", calls: [server.toolCall("echo", { text: "once" })] };
   });
   const turns = [];
   for (const [text, type] of [
     ["Talk", "delta"],
     ["Call", "tool_call"],
   ]) {
-    const dialogue = await openDialogue(stage.user, { servers: [server.slug] });
+    const dialogue = await openDialogue(testbed.user, { servers: [server.slug] });
     const seen = await (await dialogue.streamTurn({ id: text, text })).until((event) => event.type === type);
     turns.push({ text, dialogue, seen });
   }
   await expect.poll(() => server.calls()).toHaveLength(1);
 
-  await stage.product.kill();
+  await testbed.product.kill();
   killed = true;
-  await stage.product.restart();
+  await testbed.product.restart();
   // No request reaches either dialogue until the model has been asked again for both.
   await expect.poll(() => requests, { timeout: 60_000 }).toHaveLength(4);
 
   const stored = [];
   for (const { text, dialogue, seen } of turns) {
-    const events = await followThrough(stage.user, dialogue.path, { id: text, text }, seen);
+    const events = await followTurnToEnd(testbed.user, dialogue.path, { id: text, text }, seen);
     const records = await dialogue.records();
     expectNothingLost({ records, events, server, texts: [text] });
     stored.push(records);

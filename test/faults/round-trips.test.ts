@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { signUp, withToken } from "../support/caller.ts";
-import { addServer, useStage } from "../support/stage.ts";
+import { addServer, useTestbed } from "../support/testbed.ts";
 import { openDialogue } from "../support/turns.ts";
-import { startRig } from "./rig.ts";
+import { startFaultyProduct } from "./faulty-product.ts";
 
-// Loopback hides the distance to D1, so its round trips are counted: past a limit, D1 answers nothing.
+// On loopback D1 has no latency to measure, so these tests count round trips: past a limit, D1 stops answering.
 
 const FIVE_HUNDRED_TURNS = `with recursive n(i) as (select 1 union all select i + 1 from n where i < 1000)
   insert into records (dialogue_id, position, id, turn_id, role, created_at, folded_text, content)
@@ -12,24 +12,27 @@ const FIVE_HUNDRED_TURNS = `with recursive n(i) as (select 1 union all select i 
     '[{"type":"text","text":"Earlier"}]' from n`;
 
 describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
-  const stage = useStage({ RATE_LIMITS }, startRig);
+  const testbed = useTestbed({ RATE_LIMITS }, startFaultyProduct);
 
-  /** Resolves to the model's request, once the turn is in D1 and so cannot be mistaken for part of the next. */
+  /**
+   * Runs a turn that must reach the model within `trips` round trips to D1, and returns the model's request. It waits
+   * until the turn is stored in D1, so that those writes cannot be counted for the next turn.
+   */
   async function turnWithin(
     trips: number,
     dialogue,
     { body = { text: "Hi" }, meanwhile = async (_requests) => {} } = {},
   ) {
-    const requests = stage.script(() => "Hello");
-    await stage.product.limitTrips(trips);
+    const requests = testbed.scriptModel(() => "Hello");
+    await testbed.product.limitTrips(trips);
     const turn = dialogue.turn(body);
     await meanwhile(requests);
     await expect.poll(() => requests).toHaveLength(1);
-    await stage.product.limitTrips(null);
+    await testbed.product.limitTrips(null);
     const { id } = (await turn).records.at(-1);
     await expect
       .poll(() =>
-        stage.product.query(
+        testbed.product.query(
           "select status from dialogues, records where dialogues.id = dialogue_id and records.id = ?",
           id,
         ),
@@ -39,12 +42,12 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
   }
 
   test.each(["cookie", "token"])("by %s, the model is asked after two trips to D1 and none to a server", async (by) => {
-    const user = await signUp(stage.product);
+    const user = await signUp(testbed.product);
     const caller = by === "token" ? await withToken(user) : user;
     const servers = [await addServer(user), await addServer(user, { kind: "session" })];
     const open = () => openDialogue(caller, { servers: servers.map(({ slug }) => slug) });
     const [fresh, long] = [await open(), await open()];
-    await stage.product.query(FIVE_HUNDRED_TURNS, long.id);
+    await testbed.product.query(FIVE_HUNDRED_TURNS, long.id);
 
     const first = await turnWithin(2, fresh);
     expect(first.tools).toEqual(expect.arrayContaining(servers.map(({ slug }) => `${slug}__echo`)));
@@ -56,25 +59,25 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
   test.each([
     ["a retry", {}, "Earlier"],
     ["an edit", { text: "Edited" }, "Edited"],
-  ])("%s of a turn that only D1 has takes no more", async (_name, edit, sent) => {
-    const dialogue = await openDialogue(stage.user, { servers: [] });
-    await stage.product.query(FIVE_HUNDRED_TURNS, dialogue.id);
+  ])("%s of a turn that only D1 has also takes two trips", async (_name, edit, sent) => {
+    const dialogue = await openDialogue(testbed.user, { servers: [] });
+    await testbed.product.query(FIVE_HUNDRED_TURNS, dialogue.id);
     const { body, text } = await turnWithin(2, dialogue, { body: { replaces: "500", ...edit } });
     expect([body.messages.length, text]).toEqual([1000, sent]);
   });
 
   test("a dialogue on the toolbox and the operator's model is made in two trips", async () => {
-    await stage.product.limitTrips(2);
-    expect((await stage.user.post("/dialogues", {})).body.model).toBe("compatible:scripted");
-    await stage.product.limitTrips(null);
+    await testbed.product.limitTrips(2);
+    expect((await testbed.user.post("/dialogues", {})).body.model).toBe("compatible:scripted");
+    await testbed.product.limitTrips(null);
   });
 
-  test("the count is real: with one trip, the turn waits", async () => {
+  test("the limit works: with only one trip allowed, the turn waits", async () => {
     async function meanwhile(requests) {
-      await expect.poll(stage.product.heldRequests).toBe(1);
+      await expect.poll(testbed.product.heldRequests).toBe(1);
       expect(requests).toEqual([]);
-      await stage.product.limitTrips(null);
+      await testbed.product.limitTrips(null);
     }
-    await turnWithin(1, await openDialogue(stage.user), { meanwhile });
+    await turnWithin(1, await openDialogue(testbed.user), { meanwhile });
   });
 });

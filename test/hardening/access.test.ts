@@ -1,15 +1,15 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startMcpServer } from "../fixtures/mcp-server.ts";
-import { PNG } from "../support/asking.ts";
-import { signUp, signUpAdmin, stranger, withToken } from "../support/caller.ts";
+import { anonymousCaller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { askForConsent } from "../support/gateway.ts";
-import { publish, succeeding } from "../support/market.ts";
+import { expectSuccess, publish } from "../support/market.ts";
+import { PNG } from "../support/model-requests.ts";
 import { startProduct } from "../support/product.ts";
 import { openDialogue, partsOf } from "../support/turns.ts";
 
 const CALLERS = ["the owner's revoked token", "a stranger", "another user", "a reviewer", "the owner"];
 
-// What the last four get. The revoked token gets 401 everywhere.
+// Each list has the statuses that the last four of `CALLERS` get. The revoked token gets 401 everywhere.
 const anyone = [200, 200, 200, 200];
 const signedIn = (status = 200) => [401, status, status, status];
 const owner = (status = 200) => [401, 404, 404, status];
@@ -21,8 +21,9 @@ const draft = [404, 404, 404, 200];
 const caseOf = (prompt: string) => ({ prompt, expected: { type: "any" } });
 
 /**
- * Every route, with the statuses and the body to send. A `{slug}` is that of the owner's private draft, unless the
- * name of their `submitted` or `published` server follows. The rules run in this order, so what destroys comes last.
+ * Every route, with the expected statuses and the body to send. `{slug}` is the owner's private draft, unless the path
+ * is followed by `submitted` or `published`, their other two servers. The rules run in order, so destructive ones are
+ * last.
  */
 const RULES = [
   ["GET /health", anyone],
@@ -95,7 +96,7 @@ const RULES = [
   ["GET /toolbox/{slug}/resources", owner()],
   ["POST /toolbox/{slug}/resources/read", owner(), { uri: "test://any" }],
   ["GET /toolbox/{slug}/prompts", owner()],
-  // Nobody else is lent the owner's key.
+  // The owner's key is never used for anyone else.
   ["GET /toolbox/{slug}/prompts published", [401, 422, 422, 200]],
   ["POST /toolbox/{slug}/prompts/get", owner(), { name: "greet" }],
   ["DELETE /toolbox/{slug}/credentials published", owner(204)],
@@ -144,23 +145,23 @@ const RULES = [
   ["DELETE /me", signedIn(204)],
 ];
 
-/** It is in the text of all that the owner has not published. */
+/** This word is in the text of everything that the owner has not published, so a leak shows in a response. */
 const PRIVATE = "private";
 const KEY = { "x-key": "the key of the owner" };
 
 const mcp = await startMcpServer();
 const product = await startProduct();
 const callers = [];
-/** The owner's resources, each under the path segment or the parameter that names it. */
+/** The ids of the owner's resources, keyed by the path segment or the parameter that names each. */
 let ids: Record<string, string | number>;
 
 async function addServers(user, reviewer) {
   for (const slug of [`${PRIVATE}-draft`, "submitted", "published"]) {
-    await succeeding(user.post("/servers", { url: mcp.url, slug, description: "Some tools", credentials: KEY }));
+    await expectSuccess(user.post("/servers", { url: mcp.url, slug, description: "Some tools", credentials: KEY }));
     if (slug === "published") await publish(user, reviewer, slug);
-    await succeeding(user.patch(`/servers/${slug}`, { description: `A ${PRIVATE} edit` }));
+    await expectSuccess(user.patch(`/servers/${slug}`, { description: `A ${PRIVATE} edit` }));
   }
-  return { revision: 2, reviews: (await succeeding(user.post("/servers/submitted/review"))).id };
+  return { revision: 2, reviews: (await expectSuccess(user.post("/servers/submitted/review"))).id };
 }
 
 async function addDialogue(user) {
@@ -175,21 +176,21 @@ beforeAll(async () => {
   const [admin, user, other, reviewer] = await Promise.all(
     [signUpAdmin, signUp, signUp, signUp].map((join) => join(product)),
   );
-  await succeeding(admin.patch(`/users/${reviewer.id}`, { role: "reviewer" }));
+  await expectSuccess(admin.patch(`/users/${reviewer.id}`, { role: "reviewer" }));
   const revoked = await withToken(user);
-  await succeeding(user.delete(`/tokens/${(await user.get("/tokens")).body.items[0].id}`));
-  callers.push(revoked, stranger(product), other, reviewer, user);
+  await expectSuccess(user.delete(`/tokens/${(await user.get("/tokens")).body.items[0].id}`));
+  callers.push(revoked, anonymousCaller(product), other, reviewer, user);
 
-  await succeeding(user.put("/model-keys/compatible", { baseUrl: `${mcp.origin}/v1`, models: [PRIVATE] }));
+  await expectSuccess(user.put("/model-keys/compatible", { baseUrl: `${mcp.origin}/v1`, models: [PRIVATE] }));
   await (await askForConsent(product)).approve(user);
   ids = {
     ...(await addServers(user, reviewer)),
     ...(await addDialogue(user)),
-    cases: (await succeeding(user.post("/servers/published/tests/cases", caseOf(PRIVATE)))).id,
-    runs: (await succeeding(user.post("/servers/published/tests/runs", { models: ["offline"] }))).id,
+    cases: (await expectSuccess(user.post("/servers/published/tests/cases", caseOf(PRIVATE)))).id,
+    runs: (await expectSuccess(user.post("/servers/published/tests/runs", { models: ["offline"] }))).id,
     users: user.id,
-    invitations: (await succeeding(admin.post("/invitations"))).id,
-    tokens: (await succeeding(user.post("/tokens", { name: PRIVATE }))).id,
+    invitations: (await expectSuccess(admin.post("/invitations"))).id,
+    tokens: (await expectSuccess(user.post("/tokens", { name: PRIVATE }))).id,
     provider: "compatible",
     name: "laptop",
     requests: (await askForConsent(product)).id,
@@ -199,7 +200,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([product.stop(), mcp.close()]));
 
 test("every route of the OpenAPI document has a rule, and every rule a route", async () => {
-  const { paths } = (await stranger(product).get("/openapi.json")).body;
+  const { paths } = (await anonymousCaller(product).get("/openapi.json")).body;
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );

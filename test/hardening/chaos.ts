@@ -1,22 +1,25 @@
 import { createHash } from "node:crypto";
-import { trialScript } from "../faults/trial.ts";
+import { scenarioScript } from "../faults/scenario.ts";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
-import { forever } from "../support/stage.ts";
+import { forever } from "../support/testbed.ts";
 
-export type Dice = ReturnType<typeof seededDice>;
+export type SeededRandom = ReturnType<typeof seededRandom>;
 
-export function seededDice(seed: string) {
-  let thrown = 0;
-  const next = () => createHash("sha256").update(`${seed} ${thrown++}`).digest().readUInt32BE() / 2 ** 32;
+export function seededRandom(seed: string) {
+  let draws = 0;
+  const next = () => createHash("sha256").update(`${seed} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
   return {
     chance: (share: number) => next() < share,
     pick: <Item>(items: Item[]) => items[Math.floor(next() * items.length)],
   };
 }
 
-/** A server that fails one request in eight. Its `calls` are those that ran, since one refused unrun may come again. */
-export async function startFlakyServer(kind, dice: Dice, count: (what: string) => void) {
+/**
+ * Starts a server that fails one request in eight. Its `calls` lists only the calls whose tool ran, since a call that
+ * was refused before it ran may rightly be sent again.
+ */
+export async function startFlakyServer(kind, random: SeededRandom, count: (what: string) => void) {
   const ran = [];
   const tools = STANDARD_TOOLS.filter(({ name }) => name === "echo" || name === "save_note").map((tool) => ({
     ...tool,
@@ -37,8 +40,8 @@ export async function startFlakyServer(kind, dice: Dice, count: (what: string) =
     tools,
     key: { "x-key": "a key for the soak" },
     intercept({ rpc }) {
-      if (!rpc || !dice.chance(1 / 8)) return;
-      const [name, fault] = dice.pick(Object.entries(faults));
+      if (!rpc || !random.chance(1 / 8)) return;
+      const [name, fault] = random.pick(Object.entries(faults));
       count(`server: ${name}`);
       return fault(rpc);
     },
@@ -46,8 +49,8 @@ export async function startFlakyServer(kind, dice: Dice, count: (what: string) =
   return { ...server, calls: () => ran };
 }
 
-/** A model that plays the trial's three steps on whichever server it is offered, and fails one request in eight. */
-export function startFlakyModel(dice: Dice, count: (what: string) => void) {
+/** Starts a model that plays the fault scenario on whichever server it is offered, and fails one request in eight. */
+export function startFlakyModel(random: SeededRandom, count: (what: string) => void) {
   const faults = {
     overloaded: { status: 503, headers: { "retry-after": "0" } },
     refusal: { status: 400 },
@@ -55,15 +58,15 @@ export function startFlakyModel(dice: Dice, count: (what: string) => void) {
     reset: { text: "Half an ans", broken: "reset" },
   };
   return startModel((request) => {
-    if (dice.chance(1 / 8)) {
-      const [name, fault] = dice.pick(Object.entries(faults));
+    if (random.chance(1 / 8)) {
+      const [name, fault] = random.pick(Object.entries(faults));
       count(`model: ${name}`);
       return fault;
     }
-    const call = (tool, input) => ({
+    const toolCall = (tool, input) => ({
       name: request.tools.find((name) => name.endsWith(`__${tool}`)),
       arguments: input,
     });
-    return trialScript({ call })(request);
+    return scenarioScript({ toolCall })(request);
   });
 }

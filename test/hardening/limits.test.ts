@@ -1,14 +1,14 @@
-// A message's length and the step past the last are in test/api/turns.test.ts, the toolbox's 50 in toolbox.test.ts, and
-// the ten minutes of a call in workers/mcp, where the clock can be moved.
+// Some limits are tested elsewhere: a message's length and the step limit in test/api/turns.test.ts, the toolbox's 50
+// servers in test/api/toolbox.test.ts, and a call's ten minutes in workers/mcp, where the clock can be moved.
 import { describe, expect, test } from "vitest";
 import { rpcResult } from "../fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
-import { signUpAdmin, stranger, withToken } from "../support/caller.ts";
-import { addServer, callThenTell, forever, useStage } from "../support/stage.ts";
+import { anonymousCaller, signUpAdmin, withToken } from "../support/caller.ts";
+import { addServer, callThenReport, forever, useTestbed } from "../support/testbed.ts";
 import { openDialogue, partsOf } from "../support/turns.ts";
 
 const MB = 2 ** 20;
-const stage = useStage();
+const testbed = useTestbed();
 const [echo] = STANDARD_TOOLS;
 
 const nested = (levels: number) => (levels === 1 ? {} : { items: nested(levels - 1) });
@@ -27,7 +27,7 @@ function endless(text: string) {
 
 async function post(path: string, body: BodyInit) {
   const headers = { accept: "application/json" };
-  const response = await stage.user.fetch(`/api/v1${path}`, { method: "POST", headers, body, duplex: "half" });
+  const response = await testbed.user.fetch(`/api/v1${path}`, { method: "POST", headers, body, duplex: "half" });
   return [response.status, (await response.json()).error?.message];
 }
 
@@ -45,7 +45,7 @@ describe("a request", () => {
       [1, "without images", (filler) => ({ call: { server: "calculator", tool: "calculate", arguments: { filler } } })],
       [10, "with images", (filler) => ({ images: [{ mimeType: "image/png", data: "AAAA".repeat(2e6) }], filler })],
     ])("may have %i MB for a turn %s, and not a byte more", async (limit, _kind, turnWith) => {
-      const dialogue = await openDialogue(stage.user, { servers: ["calculator"], model: "offline" });
+      const dialogue = await openDialogue(testbed.user, { servers: ["calculator"], model: "offline" });
       const room = limit * MB - JSON.stringify(turnWith("")).length;
       const send = (size) => post(`${dialogue.path}/turns`, bodyOf(JSON.stringify(turnWith("x".repeat(size)))));
       expect(await send(room + 1)).toEqual([413, expect.stringContaining(`of ${limit} MB`)]);
@@ -60,7 +60,7 @@ describe("a request", () => {
   });
 
   test("is held to both limits at every route that takes a body", async () => {
-    const admin = await signUpAdmin(stage.product);
+    const admin = await signUpAdmin(testbed.product);
     const described = Object.entries((await admin.get("/openapi.json")).body.paths).flatMap(([path, methods]) =>
       Object.keys(methods)
         .filter((method) => methods[method].requestBody)
@@ -69,41 +69,43 @@ describe("a request", () => {
     const others = ["/api/auth/sign-up/email", "/api/auth/sign-in/email", "/oauth/register", "/oauth/token"];
     const routes = [
       ...described,
-      ...others.map((path) => [stranger(stage.product), "POST", path]),
+      ...others.map((path) => [anonymousCaller(testbed.product), "POST", path]),
       [await withToken(admin), "POST", "/mcp"],
     ];
     for (const [caller, method, path] of routes) {
       const send = async (body) => (await caller.fetch(path, { method, body })).text();
       const limit = path.endsWith("/turns") ? 10 : 1;
       expect.soft(await send("{}".padEnd(limit * MB + 1)), path).toContain(`limit of ${limit} MB`);
-      // It takes a form, which has no levels.
+      // The token endpoint takes a form, which cannot nest.
       if (path !== "/oauth/token") expect.soft(await send(JSON.stringify(nested(65))), path).toContain("64 levels");
     }
   });
 
   test("for a call is measured as it would be stored, which can be four times its length", async () => {
-    const { server, dialogue } = await stage.open();
+    const { server, dialogue } = await testbed.openDialogueWithServer();
     const body = `{"call":{"server":"${server.slug}","tool":"echo","arguments":{"a":[${Array(200_000).fill("1e20")}]}}}`;
     expect(await post(`${dialogue.path}/turns`, body)).toEqual([413, expect.stringContaining("1 MB")]);
     expect(await dialogue.records()).toEqual([]);
   });
 
   test("may ask for 100 items, and not 101", async () => {
-    expect((await stage.user.get("/dialogues?limit=100")).status).toBe(200);
-    expect((await stage.user.get("/dialogues?limit=101")).body.error.message).toMatch(/^limit: .*100/);
+    expect((await testbed.user.get("/dialogues?limit=100")).status).toBe(200);
+    expect((await testbed.user.get("/dialogues?limit=101")).body.error.message).toMatch(/^limit: .*100/);
   });
 });
 
 describe("a turn", () => {
   test("may use its 20th step for its answer", async () => {
-    const { server, dialogue } = await stage.open({ kind: "raw" });
-    stage.script((_request, index) => (index < 19 ? { calls: [server.call("echo", { text: "again" })] } : "Done"));
+    const { server, dialogue } = await testbed.openDialogueWithServer({ kind: "raw" });
+    testbed.scriptModel((_request, index) =>
+      index < 19 ? { calls: [server.toolCall("echo", { text: "again" })] } : "Done",
+    );
     expect((await dialogue.turn({ text: "Go" })).last.reason).toBe("done");
   });
 
   test("starts five calls at once, and a sixth only when one has ended", async () => {
-    const { server, dialogue } = await stage.open({ kind: "raw" });
-    stage.script(callThenTell(...Array(6).fill(server.call("echo", { text: "hi" }))));
+    const { server, dialogue } = await testbed.openDialogueWithServer({ kind: "raw" });
+    testbed.scriptModel(callThenReport(...Array(6).fill(server.toolCall("echo", { text: "hi" }))));
     const events = await (await dialogue.streamTurn({ text: "Go" })).all();
     const order = events.flatMap(({ type, stage }) => (type === "tool_result" ? "-" : stage === "tool" ? "+" : []));
     expect(order.join("")).toMatch(/^\+{5}-+\+-+$/);
@@ -116,7 +118,7 @@ describe("a turn", () => {
   });
 });
 
-/** Each gives a server's options for a list at the limit, or `over` it. */
+/** Each entry gives a server's options for a tool list that is `over` past the limit: 0 is exactly at it. */
 const LIST_LIMITS = {
   "500 tools": (over) => ({ tools: toolsOf(500 + over) }),
   "64 pages": (over) => ({ tools: toolsOf(64 + over), pageSize: 1 }),
@@ -124,26 +126,26 @@ const LIST_LIMITS = {
     const room = 1.5 * MB - JSON.stringify([{ ...echo, description: "" }]).length;
     return { tools: [{ ...echo, description: "".padEnd(room + over, "Says it again. ") }] };
   },
-  // The message, its result, the list and the tool are the first four.
+  // The message, its result, the list and the tool are the first four levels.
   "64 levels": (over) => ({ tools: [{ ...echo, inputSchema: { type: "object", ...nested(60 + over) } }] }),
 };
 
 test.each(Object.entries(LIST_LIMITS))(
   "a tool list may have %s; one past that is refused by name, and the stored one stays in use",
   async (limit, optionsOf) => {
-    const { server, dialogue } = await stage.open({ kind: "raw", ...optionsOf(0) });
+    const { server, dialogue } = await testbed.openDialogueWithServer({ kind: "raw", ...optionsOf(0) });
     const path = `/servers/${server.slug}`;
-    const stored = (await stage.user.get(path)).body;
+    const stored = (await testbed.user.get(path)).body;
     expect(stored.tools).toHaveLength(server.options.tools.length);
 
     Object.assign(server.options, optionsOf(1));
     const refusal = { code: "response_too_large", message: expect.stringContaining(limit) };
     for (const [route, fields] of [[`${path}/refresh`], ["/servers", { url: server.url, slug: "refused" }]]) {
-      expect(await stage.user.post(route, fields)).toMatchObject({ status: 422, body: { error: refusal } });
+      expect(await testbed.user.post(route, fields)).toMatchObject({ status: 422, body: { error: refusal } });
     }
-    expect((await stage.user.get("/servers/refused")).status).toBe(404);
-    expect((await stage.user.get(path)).body).toMatchObject({ revision: 1, tools: stored.tools });
-    stage.script(() => "Fine");
+    expect((await testbed.user.get("/servers/refused")).status).toBe(404);
+    expect((await testbed.user.get(path)).body).toMatchObject({ revision: 1, tools: stored.tools });
+    testbed.scriptModel(() => "Fine");
     expect((await dialogue.turn({ text: "Go", fresh: true })).last.reason).toBe("done");
   },
 );
@@ -151,36 +153,39 @@ test.each(Object.entries(LIST_LIMITS))(
 describe("a tool's result", () => {
   async function answerWith(characters: number) {
     const text = "x".repeat(characters);
-    const { server, dialogue } = await stage.open({ kind: "raw", tools: [{ ...echo, run: () => textResult(text) }] });
-    const requests = stage.script(callThenTell(server.call("echo", { text: "" })));
+    const { server, dialogue } = await testbed.openDialogueWithServer({
+      kind: "raw",
+      tools: [{ ...echo, run: () => textResult(text) }],
+    });
+    const requests = testbed.scriptModel(callThenReport(server.toolCall("echo", { text: "" })));
     const [result] = partsOf((await dialogue.turn({ text: "Go" })).records, "tool_result");
-    return { result, told: requests.at(-1).results[0] };
+    return { result, modelInput: requests.at(-1).results[0] };
   }
 
   test.each([
     [32_000, /^x{32000}$/],
     [32_001, /^x{32000}\s+\S.*32,?000/s],
   ])("of %i characters reaches the model whole, or cut with a note", async (characters, expected) => {
-    const { result, told } = await answerWith(characters);
-    expect(told).toMatch(expected);
+    const { result, modelInput } = await answerWith(characters);
+    expect(modelInput).toMatch(expected);
     expect(result.content[0].text).toHaveLength(characters);
   });
 
   test("just under 8 MB is kept whole for the user", async () => {
     const { result } = await answerWith(8 * MB - 200);
-    const whole = await (await stage.user.fetch(result.url)).json();
+    const whole = await (await testbed.user.fetch(result.url)).json();
     expect([result.isError, whole.content[0].text.length]).toEqual([false, 8 * MB - 200]);
   });
 
   test("just over 8 MB is an error that names the limit", async () => {
-    const { result, told } = await answerWith(8 * MB);
-    expect([result.isError, told]).toEqual([true, expect.stringContaining("limit of 8 MB")]);
+    const { result, modelInput } = await answerWith(8 * MB);
+    expect([result.isError, modelInput]).toEqual([true, expect.stringContaining("limit of 8 MB")]);
   });
 
   test("may nest 64 levels, and not 65", async () => {
-    // The message and its result are the first two.
+    // The message and its result are the first two levels.
     const run = ({ levels }) => ({ ...textResult("Whole"), structuredContent: nested(levels - 2) });
-    const { server, dialogue } = await stage.open({ kind: "raw", tools: [{ ...echo, run }] });
+    const { server, dialogue } = await testbed.openDialogueWithServer({ kind: "raw", tools: [{ ...echo, run }] });
     const textAt = async (levels) => {
       const { records } = await dialogue.turn({ call: { server: server.slug, tool: "echo", arguments: { levels } } });
       return partsOf(records, "tool_result")[0].content[0].text;
@@ -191,15 +196,17 @@ describe("a tool's result", () => {
 
 describe("beside a server that misbehaves, another one's call in the same turn succeeds", () => {
   async function turnBeside(method: string, answer, fields = {}) {
-    const [bad, good] = await Promise.all([addServer(stage.user, { kind: "raw" }), addServer(stage.user)]);
+    const [bad, good] = await Promise.all([addServer(testbed.user, { kind: "raw" }), addServer(testbed.user)]);
     bad.options.intercept = ({ rpc }) => (rpc?.method === method ? answer(rpc.id) : undefined);
-    const dialogue = await openDialogue(stage.user, { servers: [bad.slug, good.slug] });
-    const requests = stage.script(callThenTell(bad.call("echo", { text: "bad" }), good.call("echo", { text: "good" })));
+    const dialogue = await openDialogue(testbed.user, { servers: [bad.slug, good.slug] });
+    const requests = testbed.scriptModel(
+      callThenReport(bad.toolCall("echo", { text: "bad" }), good.toolCall("echo", { text: "good" })),
+    );
     const events = await (await dialogue.streamTurn({ text: "Go", ...fields })).all();
     expect(events.at(-1)).toMatchObject({ type: "complete", reason: "done" });
-    const [told, toldByGood] = requests.at(-1).results;
-    expect(toldByGood).toBe("good");
-    return { told, notice: events.find(({ stage }) => stage === "server_unavailable")?.message };
+    const [modelInput, goodModelInput] = requests.at(-1).results;
+    expect(goodModelInput).toBe("good");
+    return { modelInput, notice: events.find(({ stage }) => stage === "server_unavailable")?.message };
   }
 
   const FLOODS = [
@@ -216,19 +223,19 @@ describe("beside a server that misbehaves, another one's call in the same turn s
   ];
 
   test.each(FLOODS)("when it answers a call with %s", async (_name, answer, unit) => {
-    expect((await turnBeside("tools/call", answer)).told).toMatch(new RegExp(`limit of [\\d.]+ ${unit}`));
+    expect((await turnBeside("tools/call", answer)).modelInput).toMatch(new RegExp(`limit of [\\d.]+ ${unit}`));
   });
 
   test.each(FLOODS)("when it answers a fresh listing with %s", async (_name, answer, unit) => {
-    const { told, notice } = await turnBeside("tools/list", answer, { fresh: true });
-    expect([told, notice]).toEqual(["bad", expect.stringMatching(new RegExp(`limit of [\\d.]+ ${unit}`))]);
+    const { modelInput, notice } = await turnBeside("tools/list", answer, { fresh: true });
+    expect([modelInput, notice]).toEqual(["bad", expect.stringMatching(new RegExp(`limit of [\\d.]+ ${unit}`))]);
   });
 
   test("when it stalls before its answer, or in the middle of it", async () => {
-    await stage.product.restart({ TOOL_TIMEOUT_MS: "3000" });
+    await testbed.product.restart({ TOOL_TIMEOUT_MS: "3000" });
     const half = new ReadableStream({ start: (controller) => controller.enqueue(Buffer.from('data: {"jsonrpc"')) });
     for (const answer of [() => forever, () => eventStream(half)]) {
-      expect((await turnBeside("tools/call", answer)).told).toContain("did not answer within 3 seconds");
+      expect((await turnBeside("tools/call", answer)).modelInput).toContain("did not answer within 3 seconds");
     }
   });
 });
@@ -239,19 +246,22 @@ const doubling = Array.from({ length: 60 }, (_, at) => ({ allOf: [level(at + 1),
 describe.each([
   ["references that double 60 times", { properties: { text: level(0) }, $defs: { ...[...doubling, {}] } }],
   ["a pattern that backtracks for ever", { properties: { text: { type: "string", pattern: "^(a+)+$" } } }],
-])("a schema with %s holds nothing up", (_name, keywords) => {
+])("a schema with %s does not stall validation", (_name, keywords) => {
   const schema = { type: "object", ...keywords };
   const values = { text: `${"a".repeat(60)}!` };
 
-  test("as a tool's", async () => {
-    const { server, dialogue } = await stage.open({ kind: "raw", tools: [{ ...echo, inputSchema: schema }] });
-    const requests = stage.script(callThenTell(server.call("echo", values)));
+  test("as a tool's input schema", async () => {
+    const { server, dialogue } = await testbed.openDialogueWithServer({
+      kind: "raw",
+      tools: [{ ...echo, inputSchema: schema }],
+    });
+    const requests = testbed.scriptModel(callThenReport(server.toolCall("echo", values)));
     await dialogue.turn({ text: "Go" });
     expect(requests.at(-1).results).toEqual([values.text]);
   });
 
-  test("as a form's", async () => {
-    const { server, dialogue } = await stage.open();
+  test("as a form's schema", async () => {
+    const { server, dialogue } = await testbed.openDialogueWithServer();
     const form = { method: "elicitation/create", params: { mode: "form", message: "Say it", requestedSchema: schema } };
     server.options.intercept = ({ rpc }) =>
       rpc.params.inputResponses

@@ -10,7 +10,7 @@ const FOLDER = join(ROOT, "migrations");
 const MIGRATIONS = migrationsIn(FOLDER);
 const EARLIER = MIGRATIONS.slice(0, -1);
 
-/** By migration, what it changes on purpose, in the words of `lossesOf`. */
+/** The changes that each migration makes on purpose, worded as `lossesOf` reports them. */
 const INTENDED: Record<string, string[]> = {};
 
 test.each(EARLIER)("a data folder that was filled at %s holds the same after an upgrade", async (name) => {
@@ -24,7 +24,7 @@ test.each(EARLIER)("a data folder that was filled at %s holds the same after an 
 test("a client secret that was stored at the first migration still opens", async () => {
   const MADANG_SECRET = "the secret of a data folder from before the upgrade";
   const auth = { type: "oauth", clientId: "id", tokenEndpoint: "https://id.example.com/token" } as const;
-  // Spelled out, so that a change in how secrets are addressed or sealed cannot change both sides.
+  // The sealed value is a literal, so that a change in how secrets are keyed or sealed cannot alter both sides.
   const write = (db) =>
     db
       .prepare(

@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { expectNothingLost, followThrough } from "../faults/trial.ts";
+import { expectNothingLost, followTurnToEnd } from "../faults/scenario.ts";
 import { signUp, signUpAdmin, withToken } from "../support/caller.ts";
-import { askGateway } from "../support/gateway.ts";
-import { publish, succeeding } from "../support/market.ts";
+import { sendToGateway } from "../support/gateway.ts";
+import { expectSuccess, publish } from "../support/market.ts";
 import { startProduct } from "../support/product.ts";
 import { openDialogue } from "../support/turns.ts";
-import { seededDice, startFlakyModel, startFlakyServer } from "./chaos.ts";
+import { seededRandom, startFlakyModel, startFlakyServer } from "./chaos.ts";
 
 const SECONDS = Number(process.env.SOAK_SECONDS ?? 600);
 const SEED = process.env.SOAK_SEED ?? "1";
@@ -23,7 +23,7 @@ function count(what: string) {
 }
 
 /** Begins a turn with a message, and drops its stream at the first event of a type. */
-async function begin({ dialogue, texts }, type: string) {
+async function beginTurn({ dialogue, texts }, type: string) {
   const turn = { id: randomUUID(), text: `Message ${texts.length}` };
   texts.push(turn.text);
   const stream = await dialogue.streamTurn(turn);
@@ -32,35 +32,37 @@ async function begin({ dialogue, texts }, type: string) {
   return { turn, seen: stream.seen };
 }
 
-async function finish({ user, dialogue, events }, { turn, seen }) {
-  events.push(...(await followThrough(user, dialogue.path, turn, seen)));
+async function finishTurn({ user, dialogue, events }, { turn, seen }) {
+  events.push(...(await followTurnToEnd(user, dialogue.path, turn, seen)));
   count(`turn ended: ${events.at(-1).reason ?? events.at(-1).code}`);
 }
 
 /** What a visitor may do next, once they have a server and a dialogue. */
 const ACTIONS = {
-  "turn with approval": async (visit) => finish(visit, await begin(visit, "input_required")),
-  "turn with a reconnect": async (visit) => finish(visit, await begin(visit, "delta")),
+  "turn with approval": async (visit) => finishTurn(visit, await beginTurn(visit, "input_required")),
+  "turn with a reconnect": async (visit) => finishTurn(visit, await beginTurn(visit, "delta")),
   async "stopped turn"(visit) {
-    const begun = await begin(visit, visit.dice.pick(["delta", "tool_call", "input_required"]));
-    await succeeding(visit.user.post(`${visit.dialogue.path}/stop`));
-    await finish(visit, begun);
+    const begun = await beginTurn(visit, visit.random.pick(["delta", "tool_call", "input_required"]));
+    await expectSuccess(visit.user.post(`${visit.dialogue.path}/stop`));
+    await finishTurn(visit, begun);
   },
   "call by hand"(visit) {
     const call = { server: visit.slug, tool: "echo", arguments: { text: randomUUID() } };
-    return finish(visit, { turn: { id: randomUUID(), call }, seen: [] });
+    return finishTurn(visit, { turn: { id: randomUUID(), call }, seen: [] });
   },
   async "gateway call"({ user, token, slug }) {
     const text = randomUUID();
-    const { message } = await askGateway(user, token, "tools/call", { name: `${slug}__echo`, arguments: { text } });
+    const { message } = await sendToGateway(user, token, "tools/call", { name: `${slug}__echo`, arguments: { text } });
     expect(message.result.isError || message.result.content[0].text === text).toBe(true);
   },
   async refresh({ user, slug }) {
     expect((await user.post(`/servers/${slug}/refresh`)).status).toBeOneOf([200, 422]);
-    await succeeding(user.post("/toolbox/refresh"));
+    await expectSuccess(user.post("/toolbox/refresh"));
   },
   async search({ user, slug }) {
-    expect((await succeeding(user.get(`/servers?q=${slug}`))).items).toContainEqual(expect.objectContaining({ slug }));
+    expect((await expectSuccess(user.get(`/servers?q=${slug}`))).items).toContainEqual(
+      expect.objectContaining({ slug }),
+    );
   },
 };
 
@@ -77,17 +79,17 @@ async function register(user, server) {
   return status === 201 ? body.slug : register(user, server);
 }
 
-/** One user's stay, from signing up to leaving. It gives what they left behind, unless they deleted it. */
-async function stay({ product, admin, servers }, dice) {
+/** Plays one user's visit, from signing up to leaving. Returns their dialogue and records, unless they deleted them. */
+async function runVisit({ product, admin, servers }, random) {
   const user = await signUp(product);
   await signInAgain(user);
-  const server = dice.pick(servers);
+  const server = random.pick(servers);
   const slug = await register(user, server);
   await publish(user, admin, slug);
   const dialogue = await openDialogue(user);
-  const visit = { user, token: (await withToken(user)).token, slug, dialogue, dice, texts: [], events: [] };
+  const visit = { user, token: (await withToken(user)).token, slug, dialogue, random, texts: [], events: [] };
   for (let step = 0; step < 16; step++) {
-    const [name, act] = dice.pick(Object.entries(ACTIONS));
+    const [name, act] = random.pick(Object.entries(ACTIONS));
     count(name);
     await act(visit);
     await sleep(PAUSE_MS);
@@ -95,9 +97,9 @@ async function stay({ product, admin, servers }, dice) {
   const records = await dialogue.records();
   expectNothingLost({ ...visit, records, server });
   count("visit");
-  const leaving = dice.pick([[], [`/servers/${slug}`], [dialogue.path], ["/me"]]);
-  for (const path of leaving) await succeeding(user.delete(path));
-  return leaving.includes(dialogue.path) || leaving.includes("/me") ? [] : [{ dialogue, records }];
+  const pathsToDelete = random.pick([[], [`/servers/${slug}`], [dialogue.path], ["/me"]]);
+  for (const path of pathsToDelete) await expectSuccess(user.delete(path));
+  return pathsToDelete.includes(dialogue.path) || pathsToDelete.includes("/me") ? [] : [{ dialogue, records }];
 }
 
 function residentMegabytes(group: number) {
@@ -109,9 +111,9 @@ function residentMegabytes(group: number) {
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 test(`${SECONDS} s of mixed use, with servers and the model failing at random, lose nothing and keep memory flat`, async () => {
-  const model = await startFlakyModel(seededDice(`${SEED} model`), count);
+  const model = await startFlakyModel(seededRandom(`${SEED} model`), count);
   const servers = await Promise.all(
-    ["modern", "session", "raw"].map((kind) => startFlakyServer(kind, seededDice(`${SEED} ${kind}`), count)),
+    ["modern", "session", "raw"].map((kind) => startFlakyServer(kind, seededRandom(`${SEED} ${kind}`), count)),
   );
   const product = await startProduct({
     MODELS: "compatible:scripted",
@@ -119,15 +121,15 @@ test(`${SECONDS} s of mixed use, with servers and the model failing at random, l
     TOOL_TIMEOUT_MS: "2000",
   });
   onTestFinished(() => Promise.all([product.stop(), model.close(), ...servers.map(({ close }) => close())]));
-  const world = { product, servers, admin: await signUpAdmin(product) };
+  const deployment = { product, servers, admin: await signUpAdmin(product) };
 
   const memory: number[] = [];
   const kept = [];
   const sampling = setInterval(() => memory.push(residentMegabytes(product.pid())), (SECONDS * 1000) / SAMPLES);
   await Promise.all(
     Array.from({ length: VISITORS }, async (_, visitor) => {
-      const dice = seededDice(`${SEED} visitor ${visitor}`);
-      while (memory.length < SAMPLES) kept.push(...(await stay(world, dice)));
+      const random = seededRandom(`${SEED} visitor ${visitor}`);
+      while (memory.length < SAMPLES) kept.push(...(await runVisit(deployment, random)));
     }),
   ).finally(() => clearInterval(sampling));
   console.log(Object.fromEntries(Object.entries(tally).sort()));

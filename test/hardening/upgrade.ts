@@ -25,12 +25,14 @@ export async function acrossUpgrade(folder: string, count: number, write, read) 
   return { before, after: await withMigrated(dataDir, folder, read) };
 }
 
-/** What a data folder with every table filled held before and after an upgrade. */
+/**
+ * Fills every table at the schema of the first `count` migrations, and returns the rows before and after an upgrade.
+ */
 export function upgradeFrom(folder: string, count: number) {
-  return acrossUpgrade(folder, count, (db) => fill(db).then(() => readTables(db)), readTables);
+  return acrossUpgrade(folder, count, (db) => fillTables(db).then(() => readTables(db)), readTables);
 }
 
-/** What `before` holds and `after` does not. New tables and columns are no loss. */
+/** Describes each thing that `before` holds and `after` does not. New tables and columns are no loss. */
 export function lossesOf({ before, after }: { before: Tables; after: Tables }): string[] {
   return Object.entries(before).flatMap(([table, rows]) => {
     const now = after[table];
@@ -56,8 +58,8 @@ async function withMigrated(dataDir: string, folder: string, use) {
   }
 }
 
-/** The rows that a query gives for each of our tables, by the table's name. */
-async function askEachTable(db, query: (table: string) => string): Promise<Tables> {
+/** Runs a query for each of Madang's tables, and returns the rows by the table's name. */
+async function queryEachTable(db, query: (table: string) => string): Promise<Tables> {
   const ours = "type = 'table' and name not glob 'sqlite_*' and name not glob '_cf_*' and name <> 'd1_migrations'";
   const names = (await db.prepare(`select name from sqlite_master where ${ours}`).raw()).flat();
   const answers = await db.batch(names.map((name) => db.prepare(query(name))));
@@ -65,20 +67,23 @@ async function askEachTable(db, query: (table: string) => string): Promise<Table
 }
 
 function readTables(db) {
-  return askEachTable(db, (table) => `select * from "${table}"`);
+  return queryEachTable(db, (table) => `select * from "${table}"`);
 }
 
-/** Gives each table rows whose values all differ, but that a reference repeats its parent's. The last has its nulls. */
-async function fill(db) {
-  const columns = await askEachTable(db, (table) => `pragma table_info("${table}")`);
-  const references = await askEachTable(db, (table) => `pragma foreign_key_list("${table}")`);
+/**
+ * Fills every table with rows whose values all differ, except that a foreign key repeats its parent's value. The last
+ * row has null in every nullable column.
+ */
+async function fillTables(db) {
+  const columns = await queryEachTable(db, (table) => `pragma table_info("${table}")`);
+  const references = await queryEachTable(db, (table) => `pragma foreign_key_list("${table}")`);
 
   function valueAt(table, column, row) {
     const { type, notnull, pk, cid } = columns[table].find(({ name }) => name === column);
     if (row === ROWS && !notnull && !pk) return null;
     const parent = references[table].find(({ from }) => from === column);
     if (parent) return valueAt(parent.table, parent.to, row);
-    // Any text may be a JSON column's, which a migration may read as such.
+    // Text values are valid JSON, because any text column may be one that a migration parses.
     return /int|real/i.test(type) ? cid * 10 + row : JSON.stringify({ [`${table}.${column}`]: `it's 행 ${row}` });
   }
 

@@ -3,11 +3,11 @@ import { SETTING_NAMES } from "../../workers/contract/settings.ts";
 import { PROVIDERS } from "../fixtures/providers.ts";
 import { signUp } from "../support/caller.ts";
 import { startProduct } from "../support/product.ts";
-import { addServer } from "../support/stage.ts";
+import { addServer } from "../support/testbed.ts";
 import { openDialogue, storedText } from "../support/turns.ts";
 
 const { env } = process;
-const ACCESS = SETTING_NAMES.filter((name) => /_(API_KEY|BASE_URL)$/.test(name) && env[name]);
+const PROVIDER_SETTINGS = SETTING_NAMES.filter((name) => /_(API_KEY|BASE_URL)$/.test(name) && env[name]);
 
 /** Those in `MODELS`, or else one for each key that is set. */
 const models =
@@ -19,7 +19,10 @@ const models =
 if (models.length === 0) test.skip("no model to try: set a provider's API key, or MODELS", () => {});
 
 test.each(models)("%s runs a tool turn, and another on that history", async (model) => {
-  const product = await startProduct({ ...Object.fromEntries(ACCESS.map((name) => [name, env[name]])), MODELS: model });
+  const product = await startProduct({
+    ...Object.fromEntries(PROVIDER_SETTINGS.map((name) => [name, env[name]])),
+    MODELS: model,
+  });
   onTestFinished(product.stop);
   const user = await signUp(product);
   const server = await addServer(user);

@@ -19,8 +19,9 @@ if (!executablePath) {
 export const describeInBrowser = describe.skipIf(!executablePath);
 
 /**
- * The first two load a pair of hidden pages for every context, which costs more than most tests do. A list of our own
- * replaces Playwright's, so the rest repeats those of its entries that keep Chromium off the network and predictable.
+ * The Chromium features to disable. The first two load a pair of hidden pages for every context, which costs more than
+ * most tests do. Passing a list replaces Playwright's own, so the rest repeats those of its entries that keep Chromium
+ * off the network and predictable.
  */
 const DISABLED_FEATURES = [
   "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
@@ -36,7 +37,7 @@ export function launchBrowser() {
   });
 }
 
-/** A page in a context of its own, signed in as `visitor` is. Its paths are relative to the product. */
+/** Opens a page in a new context, with the cookies of `visitor`. Its paths are relative to the product's URL. */
 export async function openPage(
   browser: Browser,
   visitor: Pick<Caller, "url"> & Partial<Caller>,

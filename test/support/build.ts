@@ -1,7 +1,7 @@
-import { madang } from "./command.ts";
+import { startCli } from "./command.ts";
 
 /** Builds once, before any test starts the product. */
 export async function setup() {
-  const build = madang(["build"]);
+  const build = startCli(["build"]);
   if ((await build.exited) !== 0) throw new Error(build.log());
 }

@@ -4,21 +4,24 @@ interface Target {
   url: string;
 }
 
-export type Caller = ReturnType<typeof stranger>;
-export type Member = Awaited<ReturnType<typeof signUp>>;
+export type Caller = ReturnType<typeof anonymousCaller>;
+export type SignedInUser = Awaited<ReturnType<typeof signUp>>;
 
-/** Someone who is not signed in. Like a browser, they keep cookies and send `Origin`; they follow no redirect. */
-export function stranger({ url }: Target, always: Record<string, string> = { origin: url }) {
+/**
+ * Makes an HTTP client of Madang that is not signed in, unless `defaultHeaders` carry a credential. Like a browser, it
+ * keeps cookies and by default sends `Origin`. It follows no redirect.
+ */
+export function anonymousCaller({ url }: Target, defaultHeaders: Record<string, string> = { origin: url }) {
   const cookies = new Map<string, string>();
 
   async function send(path: string, init: RequestInit = {}) {
     const target = new URL(path, url);
-    const ours = target.origin === url;
+    const isSameOrigin = target.origin === url;
     const cookie = [...cookies].map(([name, value]) => `${name}=${value}`).join("; ");
-    const headers = new Headers(ours ? { ...always, ...(cookie && { cookie }) } : {});
+    const headers = new Headers(isSameOrigin ? { ...defaultHeaders, ...(cookie && { cookie }) } : {});
     for (const [name, value] of new Headers(init.headers)) headers.set(name, value);
     const response = await fetch(target, { redirect: "manual", ...init, headers });
-    for (const line of ours ? response.headers.getSetCookie() : []) {
+    for (const line of isSameOrigin ? response.headers.getSetCookie() : []) {
       const [, name, value] = /^([^=]+)=([^;]*)/.exec(line) ?? [];
       if (value) cookies.set(name, value);
       else cookies.delete(name);
@@ -54,10 +57,10 @@ export function stranger({ url }: Target, always: Record<string, string> = { ori
   };
 }
 
-/** A new user, signed in by cookie. */
+/** Creates a user, and returns a caller that is signed in as them by cookie. */
 export async function signUp(product: Target, fields: Record<string, string> = {}) {
   const account = { name: "Tester", email: `${randomUUID()}@example.com`, password: randomUUID(), ...fields };
-  const caller = stranger(product);
+  const caller = anonymousCaller(product);
   const response = await caller.fetch("/api/auth/sign-up/email", {
     method: "POST",
     headers: { "content-type": "application/json" },
@@ -68,7 +71,7 @@ export async function signUp(product: Target, fields: Record<string, string> = {
   return { ...caller, ...account, id: String(JSON.parse(text).user.id) };
 }
 
-/** The first admin. A product has only one. */
+/** Creates the first admin with the setup token. This works only once for each product. */
 export async function signUpAdmin(product: Target & { setupToken: string }) {
   const admin = await signUp(product, { name: "Admin", invite: product.setupToken });
   const { status, body } = await admin.post("/setup", { token: product.setupToken });
@@ -76,9 +79,9 @@ export async function signUpAdmin(product: Target & { setupToken: string }) {
   return admin;
 }
 
-/** The same user as a program: a new API token, and no cookie or `Origin`. */
+/** Returns a caller that acts as the same user with a new API token, and sends no cookie or `Origin`. */
 export async function withToken(user: Caller) {
   const { status, body } = await user.post("/tokens", { name: "test" });
   if (status !== 201) throw new Error(`Making a token answered ${status}: ${JSON.stringify(body)}`);
-  return { ...stranger(user, { authorization: `Bearer ${body.token}` }), token: String(body.token) };
+  return { ...anonymousCaller(user, { authorization: `Bearer ${body.token}` }), token: String(body.token) };
 }

@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path";
 
 export const ROOT = join(import.meta.dirname, "../..");
 
-export type Variables = Record<string, string>;
+export type EnvVars = Record<string, string>;
 export type Command = ReturnType<typeof startCommand>;
 
 const running = new Set<() => void>();
@@ -19,11 +19,11 @@ export function tempFolder() {
 }
 
 /** Starts a program in a process group of its own, with none of the developer's settings in its environment. */
-export function startCommand([program, ...args]: string[], { cwd = tmpdir(), env = {} as Variables } = {}) {
+export function startCommand([program, ...args]: string[], { cwd = tmpdir(), env = {} as EnvVars } = {}) {
   const { PATH, HOME, TMPDIR } = process.env;
   const child = spawn(program, args, { cwd, env: { PATH, HOME, TMPDIR, ...env }, detached: true });
   const changes = new EventEmitter().setMaxListeners(0);
-  let [stdout, log, over] = ["", "", false];
+  let [stdout, log, hasExited] = ["", "", false];
   child.stdout.setEncoding("utf8").on("data", (text) => {
     stdout += text;
   });
@@ -42,49 +42,51 @@ export function startCommand([program, ...args]: string[], { cwd = tmpdir(), env
     }
   }
   running.add(killGroup);
-  /** Its exit code, once it and every process that shares its output have ended. */
+  /** Resolves to the exit code, once the program and every process that shares its output have ended. */
   const exited = once(child, "close").then(([code]) => {
     running.delete(killGroup);
-    over = true;
+    hasExited = true;
     changes.emit("change");
     return code as number | null;
   });
 
   return {
-    /** Also the id of its process group. */
+    /** The process id, which is also the id of the process group. */
     pid: Number(child.pid),
     exited,
     stdout: () => stdout,
-    /** Both outputs so far. */
+    /** Gives stdout and stderr so far, interleaved. */
     log: () => log,
     /** Waits until the log matches, from the offset `from` on. */
     async waitFor(pattern: RegExp, from = 0) {
       for (;;) {
         const match = pattern.exec(log.slice(from));
         if (match) return match;
-        if (over) throw new Error(`The command ended without printing ${pattern}:\n${log}`);
+        if (hasExited) throw new Error(`The command ended without printing ${pattern}:\n${log}`);
         await once(changes, "change");
       }
     },
-    /** Signals the first process alone. */
+    /** Signals the program itself, and not the rest of its group. */
     signal: (signal: NodeJS.Signals) => child.kill(signal),
     stop() {
       child.kill("SIGTERM");
       return exited;
     },
     async kill() {
-      if (!over) killGroup();
+      if (!hasExited) killGroup();
       await exited;
     },
   };
 }
 
 /** Runs `madang` from the checkout. */
-export function madang(args: string[], options?: Parameters<typeof startCommand>[1]) {
+export function startCli(args: string[], options?: Parameters<typeof startCommand>[1]) {
   return startCommand([process.execPath, join(ROOT, "cli/bin.js"), ...args], options);
 }
 
-/** Leads to the machine's own Node, which may be 20, and not to the one that npm scripts get from node_modules. */
+/**
+ * A PATH that finds the machine's own Node, which may be 20, and not the one that npm scripts get from node_modules.
+ */
 export const SYSTEM_PATH = String(process.env.PATH)
   .split(delimiter)
   .filter((folder) => !folder.includes("node_modules"))

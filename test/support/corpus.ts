@@ -1,9 +1,12 @@
 import { readFileSync } from "node:fs";
 
-/** A file of real servers' tool lists, one `{name, title, description, tools}` a line. Tests that need it skip without it. */
+/**
+ * The path of a file of real servers' tool lists, with one `{name, title, description, tools}` on each line. Tests that
+ * need it are skipped when it is unset.
+ */
 export const CORPUS = process.env.TOOL_CORPUS;
 
-/** Its servers, those with the most tools first. A tool without a schema gets an empty one. */
+/** Reads the corpus's servers, those with the most tools first. A tool without a schema gets an empty one. */
 export function readCorpus() {
   return readFileSync(String(CORPUS), "utf8")
     .trim()

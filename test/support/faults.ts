@@ -15,7 +15,7 @@ export function replaceBindings(bindings: Record<string, unknown>) {
   return restore;
 }
 
-/** `env` as the objects see it, for code that a test calls directly. */
+/** Wraps `env` so that it obeys `replaceBindings`, as the objects' does. Pass it to code that a test calls directly. */
 export function faultyEnv(env: Env): Env {
   return new Proxy(
     { ...env },

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { type Caller, stranger } from "./caller.ts";
-import { succeeding } from "./market.ts";
+import { anonymousCaller, type Caller } from "./caller.ts";
+import { expectSuccess } from "./market.ts";
 import { redirectOf } from "./sign-in.ts";
 
 const REDIRECT_URI = "http://127.0.0.1/callback";
 
-/** One message to `/mcp`, as a 2025 client sends it. `message` is the answer, if the gateway gave one. */
-export async function askGateway({ url }: { url: string }, token: string, method: string, params = {}) {
+/** Sends one request to `/mcp`, as a 2025 client does. `message` is the JSON-RPC response, if the gateway gave one. */
+export async function sendToGateway({ url }: { url: string }, token: string, method: string, params = {}) {
   const response = await fetch(`${url}/mcp`, {
     method: "POST",
     headers: {
@@ -22,7 +22,7 @@ export async function askGateway({ url }: { url: string }, token: string, method
 
 /** Registers a new client and takes it to the consent page. `id` names its request in the API. */
 export async function askForConsent(product: { url: string }, verifier = "v".repeat(43)) {
-  const client = stranger(product, {});
+  const client = anonymousCaller(product, {});
   const registered = await client.fetch("/oauth/register", {
     method: "POST",
     headers: { "content-type": "application/json" },
@@ -49,9 +49,9 @@ export async function askForConsent(product: { url: string }, verifier = "v".rep
 
   return {
     id,
-    /** Approves as `user`, and gives the code with the tokens that it bought. */
+    /** Approves the request as `user`, and returns the authorization code with the tokens that it was exchanged for. */
     async approve(user: Caller) {
-      const { url } = await succeeding(user.post(`/gateway/requests/${id}/decision`, { decision: "approve" }));
+      const { url } = await expectSuccess(user.post(`/gateway/requests/${id}/decision`, { decision: "approve" }));
       const code = String(new URL(url).searchParams.get("code"));
       return { code, ...(await requestTokens({ grant_type: "authorization_code", code, code_verifier: verifier })) };
     },

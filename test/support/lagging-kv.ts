@@ -1,6 +1,6 @@
 /**
- * KV at its worst, for `replaceBindings`: the first answer for a key is served for ever, a miss as well as a value that
- * has since been deleted, and a key takes one write.
+ * A fake KV with the worst consistency that the real one allows, for `replaceBindings`. The first read of a key is
+ * cached for ever, whether it was a miss or a value that has since been deleted. A second write to a key fails.
  */
 export function laggingKv() {
   const stored = new Map<string, string>();
@@ -8,12 +8,12 @@ export function laggingKv() {
   const written: string[] = [];
   return {
     stored,
-    /** While true, every key that is first read is a miss. */
-    blind: false,
+    /** While this is true, the first read of any key is a miss, even if the key is stored. */
+    missesNewKeys: false,
     /** The key of every write that was tried. */
     written,
     async get(key: string) {
-      if (!cached.has(key)) cached.set(key, this.blind ? null : (stored.get(key) ?? null));
+      if (!cached.has(key)) cached.set(key, this.missesNewKeys ? null : (stored.get(key) ?? null));
       return cached.get(key);
     },
     async put(key: string, value: string) {

@@ -1,4 +1,4 @@
-// Preloaded into programs whose servers would otherwise listen on every interface.
+// This file is preloaded into programs whose servers would otherwise listen on every interface.
 import dns from "node:dns";
 import { Server } from "node:net";
 
@@ -6,7 +6,8 @@ const { listen } = Server.prototype;
 const { lookup } = dns;
 
 Server.prototype.listen = function (this: Server, port: number, ...rest: unknown[]) {
-  // A program may read the port right after `listen`, and binding to a host waits for a look-up even of an address.
+  // Binding to a host waits for a DNS look-up, even of an IP address. A program may read its port right after `listen`,
+  // so the look-up is made synchronous.
   Object.assign(dns, { lookup: answerAtOnce });
   try {
     return Reflect.apply(listen, this, [port, "127.0.0.1", ...rest.filter((value) => typeof value === "function")]);

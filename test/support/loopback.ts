@@ -6,7 +6,7 @@ import { getRequestListener } from "@hono/node-server";
 /** Serves a fetch handler on a free loopback port. Bodies stream, and `request.signal` aborts when the client leaves. */
 export async function listen(handler: Parameters<typeof getRequestListener>[0], port = 0) {
   const server = createServer(getRequestListener(handler, { overrideGlobalObjects: false }));
-  // Longer than workerd keeps an idle connection, so that neither closes one as the other is about to use it.
+  // This is longer than workerd keeps an idle connection, so neither side closes one that the other is about to use.
   server.keepAliveTimeout = 60_000;
   await once(server.listen(port, "127.0.0.1"), "listening");
   return {
@@ -19,7 +19,7 @@ export async function listen(handler: Parameters<typeof getRequestListener>[0], 
   };
 }
 
-/** A port that was free a moment ago, for a program that must be told its port beforehand. */
+/** Finds a port that was free a moment ago, for a program that must be told its port beforehand. */
 export async function freePort() {
   const { url, close } = await listen(() => new Response());
   await close();

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import type { Script } from "../fixtures/model.ts";
+import type { ModelScript } from "../fixtures/model.ts";
 import type { Caller } from "./caller.ts";
-import { succeeding } from "./market.ts";
+import { expectSuccess } from "./market.ts";
 
 /** A read-only tool that takes a city. */
 export function cityTool(name: string, description: string) {
@@ -13,7 +13,7 @@ export function cityTool(name: string, description: string) {
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[a-z]{4,}/g));
 
 /** A model that calls the tool whose description shares the most words with the prompt, for the city after "in". */
-export const chooseByDescription: Script = ({ text, body, results }) => {
+export const chooseByDescription: ModelScript = ({ text, body, results }) => {
   if (results.length > 0) return `It says: ${results[0]}`;
   const [best] = body.tools
     .map(({ function: { name, description } }) => ({
@@ -25,12 +25,12 @@ export const chooseByDescription: Script = ({ text, body, results }) => {
   return { calls: [{ name: best.name, arguments: { city: / in (\w+)/.exec(text)?.[1] } }] };
 };
 
-/** The tool tests of one of the caller's servers. */
-export function testsOf(owner: Caller, slug: string) {
+/** Wraps the tool-test routes of one of the owner's servers. */
+export function toolTestsOf(owner: Caller, slug: string) {
   const path = `/servers/${slug}/tests`;
-  const read = (id: string) => succeeding(owner.get(`${path}/runs/${id}`));
-  const start = (wish = {}) => succeeding(owner.post(`${path}/runs`, wish));
-  async function ended(id: string) {
+  const read = (id: string) => expectSuccess(owner.get(`${path}/runs/${id}`));
+  const start = (options = {}) => expectSuccess(owner.post(`${path}/runs`, options));
+  async function waitForEnd(id: string) {
     await expect.poll(async () => (await read(id)).status, { timeout: 60_000 }).not.toBe("running");
     return read(id);
   }
@@ -38,9 +38,9 @@ export function testsOf(owner: Caller, slug: string) {
     path,
     read,
     start,
-    ended,
-    add: (prompt: string, expected: object) => succeeding(owner.post(`${path}/cases`, { prompt, expected })),
-    cases: async () => (await succeeding(owner.get(`${path}/cases`))).items,
-    run: async (wish = {}) => ended((await start(wish)).id),
+    waitForEnd,
+    add: (prompt: string, expected: object) => expectSuccess(owner.post(`${path}/cases`, { prompt, expected })),
+    cases: async () => (await expectSuccess(owner.get(`${path}/cases`))).items,
+    run: async (options = {}) => waitForEnd((await start(options)).id),
   };
 }

@@ -1,16 +1,20 @@
 import { expect } from "vitest";
 import type { Caller } from "./caller.ts";
-import { succeeding } from "./market.ts";
+import { expectSuccess } from "./market.ts";
 
-export async function register(owner: Caller, fields: Record<string, unknown>): Promise<string> {
-  return (await succeeding(owner.post("/servers", fields))).slug;
+/** Registers a server, and returns its slug. */
+export async function registerServer(owner: Caller, fields: Record<string, unknown>): Promise<string> {
+  return (await expectSuccess(owner.post("/servers", fields))).slug;
 }
 
-export async function itemOf(user: Caller, slug: string) {
+export async function toolboxItemOf(user: Caller, slug: string) {
   return (await user.get("/toolbox")).body.items.find((item) => item.server === slug);
 }
 
-/** Calls a tool by hand in a new dialogue. It gives the `result` and its `text`, or the `request` that it waits on. */
+/**
+ * Calls a tool by hand in a new dialogue. Returns the `result` and its `text`, or else the `request` for input that the
+ * turn waits on, which `accept` answers.
+ */
 export async function callByHand(user: Caller, server: string, tool = "echo", values: object = { text: "hello" }) {
   const dialogue = `/dialogues/${(await user.post("/dialogues", {})).body.id}`;
   const stateOf = ({ status, body }) => {

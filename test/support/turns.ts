@@ -9,22 +9,22 @@ export function readEvents(response: Response) {
     .getReader();
   const seen = [];
 
-  /** Reads through the first event that fits, or else to the end. Returns all that has been read so far. */
-  async function until(fits: (event) => boolean) {
+  /** Reads up to and including the first event that matches, or else to the end. Returns all events read so far. */
+  async function until(matches: (event) => boolean) {
     for (;;) {
       const { done, value } = (await reader?.read()) ?? { done: true };
       if (done) return seen;
       const event = { ...JSON.parse(value.data), id: value.id };
       if (event.type !== value.event) throw new Error(`The event ${value.event} carries the type ${event.type}`);
       seen.push(event);
-      if (fits(event)) return seen;
+      if (matches(event)) return seen;
     }
   }
 
   return { response, seen, until, all: () => until(() => false), drop: () => reader?.cancel() };
 }
 
-/** The assistant's text as a client that follows the events shows it. */
+/** Gives the assistant's text as a client that follows the events would show it. */
 export function shownText(events) {
   const texts = new Map<string, string>();
   for (const event of events) {
@@ -40,14 +40,15 @@ export function partsOf(records, type: string) {
   return records.flatMap((record) => record.content).filter((part) => part.type === type);
 }
 
+/** Joins the text of the assistant's records. */
 export function storedText(records) {
-  const said = records.filter((record) => record.role === "assistant");
-  return partsOf(said, "text")
+  const assistantRecords = records.filter((record) => record.role === "assistant");
+  return partsOf(assistantRecords, "text")
     .map((part) => part.text)
     .join("");
 }
 
-/** A new dialogue of the caller's, with its routes at hand. */
+/** Creates a dialogue for the caller, and returns methods for its routes. */
 export async function openDialogue(caller: Caller, fields = {}) {
   const created = await caller.post("/dialogues", fields);
   if (created.status !== 201) throw new Error(`Making a dialogue answered ${JSON.stringify(created.body)}`);

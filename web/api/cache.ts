@@ -1,7 +1,7 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import { hasStatus, RequestError } from "./client.ts";
 
-/** A query's key starts with the path of its collection, such as "/servers". This marks all under it as changed. */
+/** Marks every query of these collections as stale. A query's key starts with its collection, such as "/servers". */
 export async function invalidate(...collections: string[]): Promise<void> {
   await Promise.all(collections.map((collection) => queryClient.invalidateQueries({ queryKey: [collection] })));
 }
@@ -11,15 +11,15 @@ export function isTransient(error: unknown): boolean {
   return !(error instanceof RequestError) || error.status === 0 || error.status >= 500;
 }
 
-function noticeSignOut(error: Error): void {
+function refetchUserOn401(error: Error): void {
   if (hasStatus(error, 401)) void invalidate("/instance");
 }
 
 export const queryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
-  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({ onError: refetchUserOn401 }),
+  mutationCache: new MutationCache({ onError: refetchUserOn401 }),
   defaultOptions: {
-    // The browser's idea of "offline" is wrong for a Madang on localhost.
+    // Requests are sent even when the browser reports being offline, because Madang may run on localhost.
     queries: { networkMode: "always", staleTime: 10_000, retry: (count, error) => count < 2 && isTransient(error) },
     mutations: { networkMode: "always" },
   },

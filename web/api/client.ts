@@ -1,38 +1,38 @@
-import { say } from "../i18n/locale.ts";
+import { localize } from "../i18n/locale.ts";
 import { isObject, parseJson } from "../json.ts";
 
-const API = "/api/v1";
+const API_BASE = "/api/v1";
 
-const OFFLINE = say(
+const OFFLINE_MESSAGE = localize(
   "Madang cannot be reached. Check your connection.",
   "마당에 접속할 수 없습니다. 연결을 확인해 주세요.",
 );
-const UNEXPLAINED = say(
+const statusMessage = localize(
   (status: number) => `Madang answered with status ${status}.`,
   (status) => `마당이 ${status} 상태로 응답했습니다.`,
 );
 
-function textOf(value: unknown): string | undefined {
+function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
 export class RequestError extends Error {
-  /** 0 when no answer came. */
+  /** The HTTP status, or 0 when no response arrived. */
   readonly status: number;
   readonly code: string | undefined;
-  /** The sign-in routes' finer code. */
+  /** The more specific error code that the sign-in routes (better-auth) send, such as INVALID_TOKEN. */
   readonly reason: string | undefined;
   readonly hint: string | undefined;
   readonly details: unknown;
 
   constructor(status: number, body: unknown) {
-    const outer = isObject(body) ? body : {};
-    const error = isObject(outer.error) ? outer.error : {};
-    super(textOf(error.message) ?? (status === 0 ? OFFLINE : UNEXPLAINED(status)));
+    const envelope = isObject(body) ? body : {};
+    const error = isObject(envelope.error) ? envelope.error : {};
+    super(asString(error.message) ?? (status === 0 ? OFFLINE_MESSAGE : statusMessage(status)));
     this.status = status;
-    this.code = textOf(error.code);
-    this.reason = textOf(outer.code);
-    this.hint = textOf(error.hint);
+    this.code = asString(error.code);
+    this.reason = asString(envelope.code);
+    this.hint = asString(error.hint);
     this.details = error.details;
   }
 }
@@ -41,8 +41,8 @@ export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof RequestError && error.status === status;
 }
 
-/** A `fetch` of a path from the root. Whatever is not a success throws `RequestError`. */
-export async function request(path: string, init?: RequestInit): Promise<Response> {
+/** Fetches a path of this origin. A network failure or a non-2xx response throws `RequestError`. */
+export async function fetchOrThrow(path: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(path, init).catch((error: unknown) => {
     throw init?.signal?.aborted ? error : new RequestError(0, null);
   });
@@ -50,34 +50,38 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
   return response;
 }
 
-export function withJson(method: string, body: unknown): RequestInit {
+export function jsonRequestInit(method: string, body: unknown): RequestInit {
   return { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
 }
 
-type Query = Record<string, string | number | boolean | null | undefined>;
+type QueryParams = Record<string, string | number | boolean | null | undefined>;
 
-/** Adds the parameters that have a value. */
-export function withQuery(path: string, query: Query = {}): string {
-  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+/** Appends a query string to the path, leaving out parameters whose value is falsy. */
+export function withQuery(path: string, query: QueryParams = {}): string {
+  const entries = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return entries.length > 0 ? `${path}?${new URLSearchParams(entries)}` : path;
 }
 
-export function apiUrl(path: string, query?: Query): string {
-  return withQuery(API + path, query);
+export function apiUrl(path: string, query?: QueryParams): string {
+  return withQuery(API_BASE + path, query);
 }
 
-async function read<Answer>(url: string, init?: RequestInit): Promise<Answer> {
-  const response = await request(url, init);
+async function fetchJson<Result>(url: string, init?: RequestInit): Promise<Result> {
+  const response = await fetchOrThrow(url, init);
   return JSON.parse((await response.text()) || "null");
 }
 
-/** Paths are under /api/v1. Answers are trusted to fit the contract's types, which keeps zod out of the bundle. */
+/**
+ * The JSON API client, whose paths are relative to /api/v1. Responses are not validated against the contract, which
+ * keeps zod out of the bundle.
+ */
 export const api = {
-  get: <Answer>(path: string, query?: Query) => read<Answer>(apiUrl(path, query)),
-  post: <Answer>(path: string, body: object = {}) => read<Answer>(apiUrl(path), withJson("POST", body)),
-  put: <Answer>(path: string, body: object) => read<Answer>(apiUrl(path), withJson("PUT", body)),
-  patch: <Answer>(path: string, body: object) => read<Answer>(apiUrl(path), withJson("PATCH", body)),
-  delete: (path: string) => read<null>(apiUrl(path), { method: "DELETE" }),
-  /** The sign-in routes, under /api/auth. */
-  auth: <Answer>(path: string, body: object = {}) => read<Answer>(`/api/auth${path}`, withJson("POST", body)),
+  get: <Result>(path: string, query?: QueryParams) => fetchJson<Result>(apiUrl(path, query)),
+  post: <Result>(path: string, body: object = {}) => fetchJson<Result>(apiUrl(path), jsonRequestInit("POST", body)),
+  put: <Result>(path: string, body: object) => fetchJson<Result>(apiUrl(path), jsonRequestInit("PUT", body)),
+  patch: <Result>(path: string, body: object) => fetchJson<Result>(apiUrl(path), jsonRequestInit("PATCH", body)),
+  delete: (path: string) => fetchJson<null>(apiUrl(path), { method: "DELETE" }),
+  /** Posts to a sign-in route. These are under /api/auth. */
+  auth: <Result>(path: string, body: object = {}) =>
+    fetchJson<Result>(`/api/auth${path}`, jsonRequestInit("POST", body)),
 };

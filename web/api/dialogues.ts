@@ -11,13 +11,13 @@ export function useDialogue(id: string | undefined): UseQueryResult<Dialogue> {
   });
 }
 
-export async function createDialogue(fields: DialogueFields): Promise<Dialogue> {
+export async function postDialogue(fields: DialogueFields): Promise<Dialogue> {
   const dialogue = await api.post<Dialogue>("/dialogues", fields);
   queryClient.setQueryData(["/dialogues", dialogue.id], dialogue);
   return dialogue;
 }
 
-export async function changeDialogue(id: string, fields: DialogueFields): Promise<void> {
+export async function patchDialogue(id: string, fields: DialogueFields): Promise<void> {
   queryClient.setQueryData(["/dialogues", id], await api.patch<Dialogue>(`/dialogues/${id}`, fields));
   void invalidate("/dialogues");
 }

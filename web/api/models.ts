@@ -1,15 +1,18 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { ModelOption } from "../../workers/contract/models.ts";
-import { say } from "../i18n/locale.ts";
-import { getAll } from "./pages.ts";
+import { localize } from "../i18n/locale.ts";
+import { getAllPages } from "./pagination.ts";
 
-export const STAND_IN = "offline";
+export const OFFLINE_MODEL_ID = "offline";
 
-/** The stand-in must never pass for a model, and the API's label for it is a sentence, in English. */
-export function modelLabel(id: string, label = id): string {
-  return id === STAND_IN ? say("offline (a stand-in, not a model)", "offline (모델이 아닌 대역)") : label;
+/**
+ * Returns a model's name for display. The offline model gets a translated label, because users must never take it for a
+ * real model and the API's label for it is an English sentence.
+ */
+export function formatModelLabel(id: string, label = id): string {
+  return id === OFFLINE_MODEL_ID ? localize("offline (a stand-in, not a model)", "offline (모델이 아닌 대역)") : label;
 }
 
 export function useModels(): UseQueryResult<ModelOption[]> {
-  return useQuery({ queryKey: ["/models"], queryFn: () => getAll<ModelOption>("/models") });
+  return useQuery({ queryKey: ["/models"], queryFn: () => getAllPages<ModelOption>("/models") });
 }

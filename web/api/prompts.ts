@@ -2,7 +2,7 @@ import { type UseMutationResult, type UseQueryResult, useMutation, useQuery } fr
 import type { FilledPrompt, PromptList, PromptRequest } from "../../workers/contract/resources.ts";
 import { api } from "./client.ts";
 
-/** Asks the server itself, so it is not repeated for every change of window. */
+/** Lists a server's prompts. Each fetch contacts the MCP server, so it is not repeated when the window gains focus. */
 export function usePrompts(slug: string): UseQueryResult<PromptList> {
   return useQuery({
     queryKey: ["prompts", slug],

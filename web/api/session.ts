@@ -1,7 +1,7 @@
 import { queryOptions, useQuery, useSuspenseQuery } from "@tanstack/react-query";
 import type { Instance, User } from "../../workers/contract/accounts.ts";
 import { LOCALE_KEY } from "../i18n/locale.ts";
-import { forgetAllBut } from "../storage.ts";
+import { clearStorageExcept } from "../storage.ts";
 import { queryClient } from "./cache.ts";
 import { api } from "./client.ts";
 
@@ -11,12 +11,12 @@ const instanceQuery = queryOptions({
   staleTime: 60_000,
 });
 
-/** Suspends until the deployment has described itself and said who is signed in. */
+/** Returns the deployment's settings and the signed-in user. It suspends until they have loaded. */
 export function useInstance(): Instance {
   return useSuspenseQuery(instanceQuery).data;
 }
 
-/** Null for a stranger, and undefined until that is known. */
+/** Returns the signed-in user: null when signed out, and undefined while that is still loading. */
 export function useUser(): User | null | undefined {
   return useQuery(instanceQuery).data?.user;
 }
@@ -25,7 +25,7 @@ export function currentUser(): User | null | undefined {
   return queryClient.getQueryData(instanceQuery.queryKey)?.user;
 }
 
-/** Loads the page afresh, so that nothing of this user stays in memory. */
-export function leave(): void {
-  void forgetAllBut(LOCALE_KEY).then(() => location.assign("/"));
+/** Clears browser storage except the locale and reloads the app, so that none of the user's data stays in memory. */
+export function resetAfterSignOut(): void {
+  void clearStorageExcept(LOCALE_KEY).then(() => location.assign("/"));
 }

@@ -3,14 +3,14 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import type { User } from "../../workers/contract/accounts.ts";
 import { api } from "../api/client.ts";
-import { leave, useUser } from "../api/session.ts";
+import { resetAfterSignOut, useUser } from "../api/session.ts";
 import { switchLocale } from "../i18n/locale.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { toastError } from "../ui/toast.tsx";
 import { t } from "./messages.ts";
-import { signInPath } from "./places.ts";
+import { signInPath } from "./paths.ts";
 
-export function Header(): ReactNode {
+export function AppHeader(): ReactNode {
   const user = useUser();
   const [path] = useLocation();
   return (
@@ -20,10 +20,10 @@ export function Header(): ReactNode {
         <span className="max-sm:sr-only">Madang</span>
       </Link>
       <nav aria-label={t.navigation} className="flex flex-1 gap-0.5 overflow-x-auto">
-        <Destination href="/">{t.market}</Destination>
-        <Destination href="/chat">{t.chat}</Destination>
-        {user && <Destination href="/mine">{t.mine}</Destination>}
-        {user && user.role !== "user" && <Destination href="/reviews">{t.review}</Destination>}
+        <NavLink href="/">{t.market}</NavLink>
+        <NavLink href="/chat">{t.chat}</NavLink>
+        {user && <NavLink href="/mine">{t.mine}</NavLink>}
+        {user && user.role !== "user" && <NavLink href="/reviews">{t.review}</NavLink>}
       </nav>
       {user && (
         <>
@@ -50,7 +50,7 @@ export function Header(): ReactNode {
   );
 }
 
-function Destination({ href, children }: { href: string; children: ReactNode }): ReactNode {
+function NavLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
   const [path] = useLocation();
   const current = path === href || path.startsWith(`${href}/`);
   return (
@@ -64,45 +64,49 @@ function Destination({ href, children }: { href: string; children: ReactNode }):
   );
 }
 
-const ACCOUNT_MENU = "account-menu";
+const ACCOUNT_MENU_ID = "account-menu";
 
-const ACCOUNT_ITEM =
+const MENU_ITEM_CLASS =
   "flex h-8 w-full items-center gap-2 rounded px-2 -outline-offset-2 hover:bg-sunken [&>svg]:text-muted";
 
-/** The browser's own popover, and not `Menu`, whose positioning code would be a third of the first load. */
+/** This menu uses the native popover instead of `Menu`, whose positioning code would be a third of the first load. */
 function AccountMenu({ user }: { user: User }): ReactNode {
   const menu = useRef<HTMLDivElement>(null);
   const [path] = useLocation();
-  // A link in it has been followed.
+  // The menu closes when one of its links has been followed.
   useEffect(() => menu.current?.hidePopover(), [path]);
   return (
     <>
       <button
         type="button"
         aria-label={t.account}
-        popoverTarget={ACCOUNT_MENU}
+        popoverTarget={ACCOUNT_MENU_ID}
         className="size-7 shrink-0 rounded-full bg-accent-soft text-xs font-semibold text-accent uppercase"
       >
         {[...user.name][0]}
       </button>
-      <div ref={menu} id={ACCOUNT_MENU} popover="auto" className="popup top-11 right-3 left-auto w-56 p-1 text-ink">
+      <div ref={menu} id={ACCOUNT_MENU_ID} popover="auto" className="popup top-11 right-3 left-auto w-56 p-1 text-ink">
         <div className="-mx-1 mb-1 border-b px-3 pt-1.5 pb-2">
           <p className="truncate font-medium">{user.name}</p>
           <p className="truncate text-xs text-muted">{user.email}</p>
         </div>
-        <Link href="/settings" className={ACCOUNT_ITEM}>
+        <Link href="/settings" className={MENU_ITEM_CLASS}>
           <Settings />
           {t.settings}
         </Link>
-        <Link href="/reference" className={ACCOUNT_ITEM}>
+        <Link href="/reference" className={MENU_ITEM_CLASS}>
           <Braces />
           {t.reference}
         </Link>
-        <button type="button" className={ACCOUNT_ITEM} onClick={switchLocale}>
+        <button type="button" className={MENU_ITEM_CLASS} onClick={switchLocale}>
           <Languages />
           {t.otherLanguage}
         </button>
-        <button type="button" className={ACCOUNT_ITEM} onClick={() => api.auth("/sign-out").then(leave, toastError)}>
+        <button
+          type="button"
+          className={MENU_ITEM_CLASS}
+          onClick={() => api.auth("/sign-out").then(resetAfterSignOut, toastError)}
+        >
           <LogOut />
           {t.signOut}
         </button>

@@ -1,7 +1,7 @@
 import { lazy, type ReactNode } from "react";
 import { Route, Switch } from "wouter";
 import { Market } from "../screens/market/market.tsx";
-import { NotFound, SignedIn } from "./guards.tsx";
+import { NotFound, RequireSignIn } from "./guards.tsx";
 
 // The market is the front page, so it comes with the app. Every other screen loads when it is opened.
 const Chat = lazy(() => import("../screens/chat/chat.tsx"));
@@ -25,52 +25,52 @@ export function Routes(): ReactNode {
       <Route path="/" component={Market} />
       <Route path="/servers/:slug/:tab?">{({ slug, tab }) => <Listing key={slug} slug={slug} tab={tab} />}</Route>
       <Route path="/register">
-        <SignedIn>
+        <RequireSignIn>
           <Register />
-        </SignedIn>
+        </RequireSignIn>
       </Route>
       <Route path="/chat/:id?">
         {({ id }) => (
-          <SignedIn>
+          <RequireSignIn>
             <Chat id={id} />
-          </SignedIn>
+          </RequireSignIn>
         )}
       </Route>
       <Route path="/import">
-        <SignedIn>
+        <RequireSignIn>
           <Import />
-        </SignedIn>
+        </RequireSignIn>
       </Route>
       <Route path="/mine">
-        <SignedIn>
+        <RequireSignIn>
           <MyServers />
-        </SignedIn>
+        </RequireSignIn>
       </Route>
       <Route path={/^\/reviews(?:\/(?<tab>suspended|log))?\/?$/}>
         {({ tab }) => (
-          <SignedIn roles={["reviewer", "admin"]}>
+          <RequireSignIn roles={["reviewer", "admin"]}>
             <Reviews tab={tab} />
-          </SignedIn>
+          </RequireSignIn>
         )}
       </Route>
       <Route path="/reviews/:id">
         {({ id }) => (
-          <SignedIn>
+          <RequireSignIn>
             <Review key={id} id={id} />
-          </SignedIn>
+          </RequireSignIn>
         )}
       </Route>
       <Route path="/settings/:tab?">
         {({ tab }) => (
-          <SignedIn>
+          <RequireSignIn>
             <Settings tab={tab} />
-          </SignedIn>
+          </RequireSignIn>
         )}
       </Route>
       <Route path="/connect">
-        <SignedIn>
+        <RequireSignIn>
           <Consent />
-        </SignedIn>
+        </RequireSignIn>
       </Route>
       <Route path="/reference" component={Reference} />
       <Route path="/reset-password" component={ResetPassword} />

@@ -4,10 +4,10 @@ import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/notice.tsx";
 import { Loading } from "../ui/states.tsx";
 import { Toaster } from "../ui/toast.tsx";
-import { CrashGuard } from "./guards.tsx";
-import { Header } from "./header.tsx";
+import { ErrorBoundary } from "./guards.tsx";
+import { AppHeader } from "./header.tsx";
 import { CONNECT_ERRORS, t } from "./messages.ts";
-import { useParam } from "./use-param.ts";
+import { useSearchParam } from "./use-search-param.ts";
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [path] = useLocation();
@@ -17,19 +17,22 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       <a href="#main" className="popup fixed top-2 left-2 z-10 px-3 py-1.5 not-focus:sr-only">
         {t.skip}
       </a>
-      <Header />
+      <AppHeader />
       <Main key={screen}>
         {!screen.startsWith("sign-") && <ConnectError />}
-        <CrashGuard>
+        <ErrorBoundary>
           <Suspense fallback={<Loading />}>{children}</Suspense>
-        </CrashGuard>
+        </ErrorBoundary>
       </Main>
       <Toaster />
     </div>
   );
 }
 
-/** Made anew for each screen, which starts at its top. It takes the focus that the last screen left behind. */
+/**
+ * The main region. It is remounted for each screen, so that each starts scrolled to the top. It takes the focus if the
+ * focused element was removed with the previous screen.
+ */
 function Main({ children }: { children: ReactNode }): ReactNode {
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -47,10 +50,10 @@ function Main({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-/** A failed sign-in to a server comes back to whichever page began it, with `?error=`. */
+/** Shows a failed OAuth sign-in to an MCP server, which redirects to the page that began it with `?error=`. */
 function ConnectError(): ReactNode {
-  const [code, setCode] = useParam("error");
-  const [description, setDescription] = useParam("error_description");
+  const [code, setCode] = useSearchParam("error");
+  const [description, setDescription] = useSearchParam("error_description");
   const message = new Map(Object.entries(CONNECT_ERRORS)).get(code);
   if (!message) return null;
   const dismiss = (

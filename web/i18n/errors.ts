@@ -2,10 +2,10 @@ import type { ErrorCode } from "../../workers/contract/errors.ts";
 import type { TurnError } from "../../workers/contract/events.ts";
 import { locale } from "./locale.ts";
 
-type Wording = [message: string, hint?: string];
+type ErrorText = [message: string, hint?: string];
 
-/** Each code says the cause, and what to do about it. */
-const KOREAN_BY_CODE: Record<ErrorCode | TurnError["code"], Required<Wording>> = {
+/** The Korean text of each error code: the cause, and what to do about it. */
+const KOREAN_BY_CODE: Record<ErrorCode | TurnError["code"], Required<ErrorText>> = {
   invalid_request: ["입력한 내용이 올바르지 않습니다.", "값의 형식과 길이를 확인해 주세요."],
   unauthenticated: ["로그인이 필요합니다.", "다시 로그인해 주세요."],
   forbidden: ["이 작업은 허용되지 않습니다.", "권한이 필요하면 관리자에게 문의해 주세요."],
@@ -43,8 +43,8 @@ const KOREAN_BY_CODE: Record<ErrorCode | TurnError["code"], Required<Wording>> =
   recovery_failed: ["중단된 턴을 복구하지 못했습니다.", "다시 시도해 주세요."],
 };
 
-/** The sign-in routes are better-auth's, and have its codes. */
-const KOREAN_BY_REASON: Record<string, Wording> = {
+/** The Korean text of better-auth's error codes, which the sign-in routes send. */
+const KOREAN_BY_REASON: Record<string, ErrorText> = {
   INVALID_EMAIL_OR_PASSWORD: ["이메일 또는 비밀번호가 맞지 않습니다."],
   INVITATION_REQUIRED: ["유효한 초대가 있어야 가입할 수 있습니다.", "관리자에게 새 초대를 요청해 주세요."],
   INVALID_EMAIL: ["올바른 이메일 주소가 아닙니다."],
@@ -55,10 +55,10 @@ const KOREAN_BY_REASON: Record<string, Wording> = {
   USER_ALREADY_EXISTS_USE_ANOTHER_EMAIL: ["이미 가입된 이메일입니다."],
 };
 
-const KOREAN = new Map(Object.entries({ ...KOREAN_BY_CODE, ...KOREAN_BY_REASON }));
+const KOREAN_ERRORS = new Map(Object.entries({ ...KOREAN_BY_CODE, ...KOREAN_BY_REASON }));
 
-/** An `Error`, a failed request, a server's problem or a turn's error. */
-export interface Fault {
+/** Anything that can be shown as an error: an `Error`, a failed request, a server's problem or a turn's error. */
+export interface DisplayableError {
   message: string;
   code?: string | undefined;
   reason?: string | undefined;
@@ -66,15 +66,15 @@ export interface Fault {
   detail?: string | undefined;
 }
 
-interface Explanation {
+interface LocalizedError {
   message: string;
   hint?: string | undefined;
-  /** The API's own words under a translation: they name the field, the host or the limit. */
+  /** The API's English text, shown under a translation because it names the field, the host or the limit. */
   detail?: string | undefined;
 }
 
-export function explain({ code = "", reason = "", message, hint, detail }: Fault): Explanation {
-  const wording = locale === "ko" ? (KOREAN.get(reason) ?? KOREAN.get(code)) : undefined;
-  if (!wording) return { message, hint, detail };
-  return { message: wording[0], hint: wording[1], detail: hint ? `${message} ${hint}` : message };
+export function localizeError({ code = "", reason = "", message, hint, detail }: DisplayableError): LocalizedError {
+  const translation = locale === "ko" ? (KOREAN_ERRORS.get(reason) ?? KOREAN_ERRORS.get(code)) : undefined;
+  if (!translation) return { message, hint, detail };
+  return { message: translation[0], hint: translation[1], detail: hint ? `${message} ${hint}` : message };
 }

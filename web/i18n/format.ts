@@ -1,10 +1,10 @@
-import { locale, say } from "./locale.ts";
+import { locale, localize } from "./locale.ts";
 
 export function formatNumber(value: number): string {
   return value.toLocaleString(locale);
 }
 
-/** For English messages: "1 tool", "2 tools". */
+/** Formats a count with an English noun: "1 tool", "2 tools". */
 export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -26,11 +26,11 @@ const UNITS = [
   ["minute", 60],
 ] as const;
 
-const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
+const relativeTimeFormat = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
 
-/** "3 hours ago", "in 2 days". */
+/** Formats a time relative to now: "3 hours ago", "in 2 days". */
 export function formatRelative(time: string): string {
   const seconds = (Date.parse(time) - Date.now()) / 1000;
   const unit = UNITS.find(([, size]) => Math.abs(seconds) >= size);
-  return unit ? relative.format(Math.round(seconds / unit[1]), unit[0]) : say("just now", "방금");
+  return unit ? relativeTimeFormat.format(Math.round(seconds / unit[1]), unit[0]) : localize("just now", "방금");
 }

@@ -1,15 +1,15 @@
 import { Image } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { say } from "../i18n/locale.ts";
+import { localize } from "../i18n/locale.ts";
 import { Button } from "../ui/button.tsx";
 
-const LOAD_IMAGE = say(
+const loadImageLabel = localize(
   (host: string) => `Load image from ${host}`,
   (host) => `${host}의 이미지 불러오기`,
 );
 
-/** An address that someone else wrote, if it is absolute and can run no script. */
-export function safeUrl(href: string | undefined): URL | null {
+/** Parses an untrusted URL. Returns null unless it is absolute and its scheme cannot run script. */
+export function parseSafeUrl(href: string | undefined): URL | null {
   const url = URL.parse(href ?? "");
   return url && ["https:", "http:", "mailto:"].includes(url.protocol) ? url : null;
 }
@@ -20,9 +20,9 @@ interface ExternalLinkProps {
   children: ReactNode;
 }
 
-/** Any address that is not safe leaves only the link's text. */
+/** A link to an untrusted URL. If the URL is not safe, only the link's text is rendered. */
 export function ExternalLink({ href, className = "link", children }: ExternalLinkProps): ReactNode {
-  const url = safeUrl(href);
+  const url = parseSafeUrl(href);
   if (!url) return <span>{children}</span>;
   return (
     <a href={url.href} title={url.href} target="_blank" rel="noreferrer nofollow" className={className}>
@@ -31,11 +31,14 @@ export function ExternalLink({ href, className = "link", children }: ExternalLin
   );
 }
 
-/** Loading an image tells its host whatever its address holds, so the user sees the host and decides. */
+/**
+ * An image from an untrusted URL. Loading it sends whatever the URL contains to its host, so the user is shown the host
+ * and decides.
+ */
 export function RemoteImage({ src, alt }: { src: string; alt: string }): ReactNode {
-  const [allowed, setAllowed] = useState<string>();
-  const url = safeUrl(src);
-  if (/^data:image\//.test(src) || allowed === src) {
+  const [allowedSrc, setAllowedSrc] = useState<string>();
+  const url = parseSafeUrl(src);
+  if (/^data:image\//.test(src) || allowedSrc === src) {
     return <img src={src} alt={alt} referrerPolicy="no-referrer" className="max-h-80 max-w-full rounded-md border" />;
   }
   if (url?.protocol !== "https:") return <ExternalLink href={src}>{alt || src}</ExternalLink>;
@@ -45,12 +48,12 @@ export function RemoteImage({ src, alt }: { src: string; alt: string }): ReactNo
       icon={Image}
       title={url.href}
       onClick={(event) => {
-        // The image may stand inside a link.
+        // The image may be inside a link, which this click must not follow.
         event.preventDefault();
-        setAllowed(src);
+        setAllowedSrc(src);
       }}
     >
-      <span className="truncate">{LOAD_IMAGE(url.host)}</span>
+      <span className="truncate">{loadImageLabel(url.host)}</span>
     </Button>
   );
 }

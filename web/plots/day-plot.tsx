@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from "react";
 import { formatNumber } from "../i18n/format.ts";
 import { locale } from "../i18n/locale.ts";
-import { classes } from "../ui/classes.ts";
+import { classNames } from "../ui/class-names.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Table } from "../ui/table.tsx";
 import { t } from "./messages.ts";
-import { axisTop, lastDays, sum } from "./scale.ts";
+import { axisTop, lastDays, sumOf } from "./scale.ts";
 
 const FILLS = {
   accent: "fill-accent",
@@ -23,16 +23,16 @@ interface Series<Point> {
 
 interface DayPlotProps<Point> {
   title: string;
-  /** How many days, up to today. */
+  /** The number of days to show, ending today. */
   period: number;
-  /** Those of one day are added up. A day without any is a gap. */
+  /** Points of the same day are added up. A day without points has no bar. */
   points: Point[];
-  /** Stacked, the first at the bottom. */
+  /** The series are stacked, with the first at the bottom. */
   series: Series<Point>[];
   format?: (value: number) => string;
 }
 
-interface Bar {
+interface DayBar {
   day: string;
   values: number[];
 }
@@ -41,32 +41,34 @@ function formatDay(day: string): string {
   return new Date(day).toLocaleDateString(locale, { month: "short", day: "numeric", timeZone: "UTC" });
 }
 
-/** A bar a day. Pointing at one gives its figures, and a table gives them all. */
+/** A bar chart with one bar per day. Hovering over a bar shows its values, and a table below lists them all. */
 export function DayPlot<Point extends { day: string }>(props: DayPlotProps<Point>): ReactNode {
   const { title, period, points, series, format = formatNumber } = props;
-  const [pointedDay, point] = useState<string>();
+  const [hoveredDay, setHoveredDay] = useState<string>();
   const byDay = Map.groupBy(points, ({ day }) => day);
-  const bars = lastDays(period).map((day): Bar => {
-    const own = byDay.get(day);
-    return { day, values: own ? series.map(({ value }) => sum(own.map(value))) : [] };
+  const bars = lastDays(period).map((day): DayBar => {
+    const dayPoints = byDay.get(day);
+    return { day, values: dayPoints ? series.map(({ value }) => sumOf(dayPoints.map(value))) : [] };
   });
-  const highest = bars.reduce((best, bar) => (sum(bar.values) > sum(best.values) ? bar : best));
-  const top = axisTop(Math.round(sum(highest.values)));
-  const pointed = bars.find(({ day }) => day === pointedDay);
-  const ticks = bars.filter((_, at) => [0, Math.floor(period / 2), period - 1].includes(at));
+  const highest = bars.reduce((best, bar) => (sumOf(bar.values) > sumOf(best.values) ? bar : best));
+  const top = axisTop(Math.round(sumOf(highest.values)));
+  const hoveredBar = bars.find(({ day }) => day === hoveredDay);
+  const ticks = bars.filter((_, index) => [0, Math.floor(period / 2), period - 1].includes(index));
 
   return (
     <figure className="card grid content-start gap-3 p-4">
       <figcaption className="flex flex-wrap items-baseline gap-x-3 gap-y-1 text-xs text-muted">
         <span className="mr-auto text-sm font-medium text-ink">{title}</span>
-        {pointed && formatDay(pointed.day)}
-        {series.map(({ label, fill }, at) => (
+        {hoveredBar && formatDay(hoveredBar.day)}
+        {series.map(({ label, fill }, index) => (
           <span key={label} className="flex items-center gap-1.5">
-            <svg aria-hidden="true" viewBox="0 0 8 8" className={classes("size-2", FILLS[fill])}>
+            <svg aria-hidden="true" viewBox="0 0 8 8" className={classNames("size-2", FILLS[fill])}>
               <rect width="8" height="8" rx="2" />
             </svg>
             {label}
-            {pointed?.values[at] !== undefined && <b className="font-medium text-ink">{format(pointed.values[at])}</b>}
+            {hoveredBar?.values[index] !== undefined && (
+              <b className="font-medium text-ink">{format(hoveredBar.values[index])}</b>
+            )}
           </span>
         ))}
       </figcaption>
@@ -78,28 +80,28 @@ export function DayPlot<Point extends { day: string }>(props: DayPlotProps<Point
         </div>
         <svg
           role="img"
-          aria-label={t.summary(title, formatDay(highest.day), format(sum(highest.values)))}
+          aria-label={t.summary(title, formatDay(highest.day), format(sumOf(highest.values)))}
           viewBox={`0 0 ${period} 100`}
           preserveAspectRatio="none"
           className="h-32 w-full overflow-visible"
-          onPointerLeave={() => point(undefined)}
+          onPointerLeave={() => setHoveredDay(undefined)}
         >
           <path
             d={`M0 0H${period}M0 50H${period}M0 100H${period}`}
             vectorEffect="non-scaling-stroke"
             className="stroke-line"
           />
-          {bars.map(({ day, values }, at) => (
-            <g key={day} onPointerEnter={() => point(day)}>
-              <rect x={at} width="1" height="100" className="fill-transparent hover:fill-ink/5" />
+          {bars.map(({ day, values }, index) => (
+            <g key={day} onPointerEnter={() => setHoveredDay(day)}>
+              <rect x={index} width="1" height="100" className="fill-transparent hover:fill-ink/5" />
               {series.slice(0, values.length).map(({ label, fill }, layer) => (
                 <rect
                   key={label}
-                  x={at + 0.15}
+                  x={index + 0.15}
                   width="0.7"
-                  y={100 - (sum(values.slice(0, layer + 1)) / top) * 100}
+                  y={100 - (sumOf(values.slice(0, layer + 1)) / top) * 100}
                   height={((values[layer] ?? 0) / top) * 100}
-                  className={classes("pointer-events-none", FILLS[fill])}
+                  className={classNames("pointer-events-none", FILLS[fill])}
                 />
               ))}
             </g>

@@ -13,6 +13,6 @@ test.each([
   [100, 100],
   [101, 200],
   [54_321, 60_000],
-])("an axis for %i ends at %i", (most, top) => {
-  expect(axisTop(most)).toBe(top);
+])("an axis for %i ends at %i", (highest, top) => {
+  expect(axisTop(highest)).toBe(top);
 });

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-/** The few figures that sum up a plot. */
+/** A row of headline numbers that summarize a plot. */
 export function Totals({ totals }: { totals: [label: string, value: string][] }): ReactNode {
   return (
     <dl className="card grid grid-cols-2 gap-4 p-4 sm:auto-cols-fr sm:grid-flow-col sm:grid-cols-none">

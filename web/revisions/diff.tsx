@@ -2,25 +2,25 @@ import { UnfoldVertical } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Diff, FieldDiff } from "../../workers/contract/servers.ts";
 import { Button } from "../ui/button.tsx";
-import { classes } from "../ui/classes.ts";
+import { classNames } from "../ui/class-names.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Badge, Notice } from "../ui/notice.tsx";
-import { type Fold, type Line, linesOf, splitHidden } from "./lines.ts";
-import { FIELDS, t } from "./messages.ts";
+import { type DiffLine, type FoldedLines, splitInvisible, toDiffLines } from "./lines.ts";
+import { FIELD_LABELS, t } from "./messages.ts";
 
 const TONES = { added: "good", removed: "bad", changed: "warn" } as const;
 
-/** With more tools than this, they start closed. */
-const MOST_OPEN = 12;
+/** When more tools than this have changed, their cards start collapsed. */
+const MAX_EXPANDED_TOOLS = 12;
 
 export function DiffView({ diff: { fields, tools } }: { diff: Diff }): ReactNode {
-  const [allOpen, setAllOpen] = useState(tools.length <= MOST_OPEN);
+  const [allOpen, setAllOpen] = useState(tools.length <= MAX_EXPANDED_TOOLS);
   if (fields.length + tools.length === 0) return <Notice>{t.same}</Notice>;
-  const counts = Map.groupBy(tools, ({ change }) => change);
+  const toolsByChange = Map.groupBy(tools, ({ change }) => change);
   return (
     <div className="grid gap-3">
       <p className="flex flex-wrap items-center gap-1.5 empty:hidden">
-        {[...counts].map(([change, changed]) => (
+        {[...toolsByChange].map(([change, changed]) => (
           <Badge key={change} tone={TONES[change]}>
             {t.toolsThat[change](changed.length)}
           </Badge>
@@ -32,15 +32,15 @@ export function DiffView({ diff: { fields, tools } }: { diff: Diff }): ReactNode
         )}
       </p>
       {fields.length > 0 && (
-        <Change summary={<span className="text-sm text-ink">{t.listing}</span>} fields={fields} open />
+        <ChangeCard summary={<span className="text-sm text-ink">{t.listing}</span>} fields={fields} open />
       )}
       {tools.map(({ name, change, fields }, index) => (
-        <Change
+        <ChangeCard
           key={`${index} ${name} ${allOpen}`}
           summary={
             <>
               <code className="mr-1 text-[13px] font-semibold text-ink">
-                <Revealed text={name} />
+                <TextWithInvisibles text={name} />
               </code>{" "}
               <Badge tone={TONES[change]}>{t.change[change]}</Badge>
             </>
@@ -53,8 +53,8 @@ export function DiffView({ diff: { fields, tools } }: { diff: Diff }): ReactNode
   );
 }
 
-function Change({ summary, fields, open }: { summary: ReactNode; fields: FieldDiff[]; open: boolean }): ReactNode {
-  // What a person can read comes before the schemas.
+function ChangeCard({ summary, fields, open }: { summary: ReactNode; fields: FieldDiff[]; open: boolean }): ReactNode {
+  // Text fields are listed before JSON schemas.
   const ordered = fields.toSorted((a, b) => Number(a.format === "json") - Number(b.format === "json"));
   return (
     <div className="card px-3 py-2">
@@ -72,36 +72,36 @@ function Change({ summary, fields, open }: { summary: ReactNode; fields: FieldDi
 function FieldChange({ field }: { field: FieldDiff }): ReactNode {
   return (
     <>
-      <dt className="pt-1 text-xs text-muted">{FIELDS.get(field.field) ?? field.field}</dt>
+      <dt className="pt-1 text-xs text-muted">{FIELD_LABELS.get(field.field) ?? field.field}</dt>
       <dd
-        className={classes(
+        className={classNames(
           "overflow-hidden rounded-md border",
           field.format === "json" ? "font-mono text-xs/5" : "leading-6",
         )}
       >
-        {linesOf(field).map((line, index) =>
-          "folded" in line ? <Folded key={index} {...line} /> : <DiffLine key={index} {...line} />,
+        {toDiffLines(field).map((line, index) =>
+          "folded" in line ? <FoldedLinesView key={index} {...line} /> : <DiffLineView key={index} {...line} />,
         )}
       </dd>
     </>
   );
 }
 
-const LINES = {
+const LINE_STYLES = {
   same: { Text: "div", sign: "", fill: "", mark: "" },
   added: { Text: "ins", sign: "+", fill: "bg-good-soft", mark: "bg-good/25" },
   removed: { Text: "del", sign: "−", fill: "bg-bad-soft", mark: "bg-bad/25" },
 } as const;
 
-function DiffLine({ kind, parts }: Line): ReactNode {
-  const { Text, sign, fill, mark } = LINES[kind];
+function DiffLineView({ kind, parts }: DiffLine): ReactNode {
+  const { Text, sign, fill, mark } = LINE_STYLES[kind];
   return (
-    <div className={classes("flex pr-2", fill)}>
+    <div className={classNames("flex pr-2", fill)}>
       <span className="w-6 shrink-0 text-center font-mono text-muted select-none">{sign}</span>
       <Text className="whitespace-pre-wrap no-underline">
         {parts.map((part, index) => (
-          <span key={index} className={classes(part.kind !== "same" && mark)}>
-            <Revealed text={part.text} />
+          <span key={index} className={classNames(part.kind !== "same" && mark)}>
+            <TextWithInvisibles text={part.text} />
           </span>
         ))}
       </Text>
@@ -109,7 +109,7 @@ function DiffLine({ kind, parts }: Line): ReactNode {
   );
 }
 
-function Folded({ folded }: Fold): ReactNode {
+function FoldedLinesView({ folded }: FoldedLines): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
@@ -122,14 +122,14 @@ function Folded({ folded }: Fold): ReactNode {
         <UnfoldVertical className="size-3.5" />
         {t.unchangedLines(folded.length)}
       </button>
-      {open && folded.map((line, index) => <DiffLine key={index} {...line} />)}
+      {open && folded.map((line, index) => <DiffLineView key={index} {...line} />)}
     </>
   );
 }
 
 /** A reviewer must see all that a model will read, so an invisible character is shown as its code point. */
-function Revealed({ text }: { text: string }): ReactNode {
-  return splitHidden(text).map((piece, index) =>
+function TextWithInvisibles({ text }: { text: string }): ReactNode {
+  return splitInvisible(text).map((piece, index) =>
     index % 2 === 0 ? (
       piece
     ) : (

@@ -1,22 +1,22 @@
 import { type ReactNode, useState } from "react";
 import type { Server } from "../../workers/contract/servers.ts";
-import { say } from "../i18n/locale.ts";
+import { localize } from "../i18n/locale.ts";
 import { Json } from "../ui/code.tsx";
-import { Segments } from "../ui/segments.tsx";
-import { clientConfigs } from "./client-files.ts";
+import { SegmentedControl } from "../ui/segmented-control.tsx";
+import { buildClientConfigs } from "./client-files.ts";
 
-const t = { client: say("Client", "클라이언트"), saveAs: say("Save as", "저장 위치") };
+const t = { client: localize("Client", "클라이언트"), saveAs: localize("Save as", "저장 위치") };
 
-/** The file that points another client at a server, for the client that the user picks. */
+/** Shows the config file that connects another MCP client to a server, for the client that the user picks. */
 export function ClientConfigs({ server }: { server: Pick<Server, "slug" | "url" | "auth"> }): ReactNode {
   const [chosen, choose] = useState("Claude Code");
-  const configs = clientConfigs(server);
+  const configs = buildClientConfigs(server);
   const current = configs.find(({ client }) => client === chosen);
   const options = configs.map(({ client }) => ({ value: client, label: client }));
   return (
     <>
       <div className="flex flex-wrap items-center justify-between gap-2">
-        <Segments label={t.client} options={options} value={chosen} onChange={choose} />
+        <SegmentedControl label={t.client} options={options} value={chosen} onChange={choose} />
         <p className="text-xs text-muted">
           {t.saveAs} <code className="text-ink">{current?.file}</code>
         </p>

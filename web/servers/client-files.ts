@@ -6,15 +6,17 @@ interface ClientConfig {
   config: object;
 }
 
-/** How other clients name a remote server. Each header's value is that client's placeholder for a secret. */
-export function clientConfigs({ slug, url, auth }: { slug: string; url: string; auth: Auth }): ClientConfig[] {
+/** Builds each MCP client's config for a remote server. A header's value is that client's placeholder for a secret. */
+export function buildClientConfigs({ slug, url, auth }: { slug: string; url: string; auth: Auth }): ClientConfig[] {
   const secrets = (auth.type === "header" ? auth.headers : []).map(({ name, description }) => ({
     name,
     description,
     id: `mcp_${slug}_${name}`.replace(/\W/g, "_").toUpperCase(),
   }));
-  const headers = (source: string): object | undefined =>
-    secrets.length > 0 ? Object.fromEntries(secrets.map(({ name, id }) => [name, `\${${source}${id}}`])) : undefined;
+  const headers = (placeholderPrefix: string): object | undefined =>
+    secrets.length > 0
+      ? Object.fromEntries(secrets.map(({ name, id }) => [name, `\${${placeholderPrefix}${id}}`]))
+      : undefined;
   const inputs = secrets.map(({ id, name, description }) => ({
     type: "promptString",
     id,

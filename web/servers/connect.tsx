@@ -6,32 +6,34 @@ import type { Credentials } from "../../workers/contract/auth.ts";
 import type { Binding } from "../../workers/contract/toolbox.ts";
 import { invalidate } from "../api/cache.ts";
 import { apiUrl, withQuery } from "../api/client.ts";
-import { changeBinding } from "../api/toolbox.ts";
+import { changeToolboxItem } from "../api/toolbox.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field, Form, Input } from "../ui/field.tsx";
 import { ErrorNotice } from "../ui/notice.tsx";
 import { t } from "./messages.ts";
 
-export type Connectable = Pick<Binding, "server" | "name" | "authType" | "headers">;
+export type ConnectTarget = Pick<Binding, "server" | "name" | "authType" | "headers">;
 
-interface ConnectProps {
-  to: Connectable;
-  /** Called once a key is stored. An OAuth sign-in leaves the page, and comes back with `returnWith` in its address. */
+interface ConnectFormProps {
+  to: ConnectTarget;
+  /**
+   * Called once a key is stored. An OAuth sign-in leaves the page instead, and returns with `returnWith` in the URL.
+   */
   onConnected: () => void;
   returnWith?: Record<string, string>;
-  /** Stands beside the form's own button. */
+  /** Extra buttons, shown beside the form's own. */
   children?: ReactNode;
 }
 
 /** Asks for the user's own credentials to a server, and adds it to the toolbox. */
-export function Connect(props: ConnectProps): ReactNode {
+export function ConnectForm(props: ConnectFormProps): ReactNode {
   return props.to.authType === "header" ? <KeyForm {...props} /> : <SignInLink {...props} />;
 }
 
-function KeyForm({ to, onConnected, children }: ConnectProps): ReactNode {
+function KeyForm({ to, onConnected, children }: ConnectFormProps): ReactNode {
   const save = useMutation({
-    mutationFn: (credentials: Credentials) => changeBinding(to.server, { credentials }),
+    mutationFn: (credentials: Credentials) => changeToolboxItem(to.server, { credentials }),
     onSuccess: () => {
       void invalidate("/servers");
       onConnected();
@@ -56,9 +58,14 @@ function KeyForm({ to, onConnected, children }: ConnectProps): ReactNode {
   );
 }
 
-function SignInLink({ to, returnWith, children }: ConnectProps): ReactNode {
-  const here = Object.fromEntries(new URLSearchParams(useSearch()));
-  const returnTo = withQuery(location.pathname, { ...here, error: null, error_description: null, ...returnWith });
+function SignInLink({ to, returnWith, children }: ConnectFormProps): ReactNode {
+  const currentParams = Object.fromEntries(new URLSearchParams(useSearch()));
+  const returnTo = withQuery(location.pathname, {
+    ...currentParams,
+    error: null,
+    error_description: null,
+    ...returnWith,
+  });
   return (
     <div className="grid gap-3">
       <p className="text-muted">{t.signInHint}</p>
@@ -76,10 +83,10 @@ function SignInLink({ to, returnWith, children }: ConnectProps): ReactNode {
   );
 }
 
-export function ConnectDialog({ to, onClose }: { to: Connectable; onClose: () => void }): ReactNode {
+export function ConnectDialog({ to, onClose }: { to: ConnectTarget; onClose: () => void }): ReactNode {
   return (
     <Dialog title={t.connectTo(to.name)} onClose={onClose}>
-      <Connect to={to} onConnected={onClose} />
+      <ConnectForm to={to} onConnected={onClose} />
     </Dialog>
   );
 }

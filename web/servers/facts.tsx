@@ -7,7 +7,7 @@ import { t } from "./messages.ts";
 
 const AUTH_ICONS = { none: LockOpen, header: KeyRound, oauth: ShieldCheck };
 
-/** Tool count, kind of authentication and health, on one line. */
+/** Shows a server's tool count, kind of authentication and health on one line. */
 export function ServerFacts({ server: { toolCount, auth, health } }: { server: ServerSummary }): ReactNode {
   const AuthIcon = AUTH_ICONS[auth.type];
   return (

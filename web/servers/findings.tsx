@@ -4,15 +4,15 @@ import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/notice.tsx";
 import { Translated } from "../ui/translated.tsx";
 import { t } from "./messages.ts";
-import { WORDING_BY_RULE } from "./rules.ts";
+import { TEXT_BY_RULE } from "./rule-texts.ts";
 
 const TONES = { error: "bad", warning: "warn", info: "neutral" } as const;
 
-const SHOWN_AT_FIRST = 5;
+const INITIALLY_SHOWN = 5;
 
 export function Findings({ findings }: { findings: Finding[] }): ReactNode {
-  const [all, setAll] = useState(false);
-  const shown = all ? findings : findings.slice(0, SHOWN_AT_FIRST);
+  const [showAll, setShowAll] = useState(false);
+  const shown = showAll ? findings : findings.slice(0, INITIALLY_SHOWN);
   return (
     <div className="card divide-y">
       <ul className="divide-y">
@@ -21,7 +21,7 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
         ))}
       </ul>
       {shown.length < findings.length && (
-        <Button variant="ghost" className="w-full" onClick={() => setAll(true)}>
+        <Button variant="ghost" className="w-full" onClick={() => setShowAll(true)}>
           {t.moreFindings(findings.length - shown.length)}
         </Button>
       )}
@@ -30,15 +30,15 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
 }
 
 function FindingRow({ rule, severity, tool, message, hint }: Finding): ReactNode {
-  const wording = WORDING_BY_RULE.get(rule);
+  const ruleText = TEXT_BY_RULE.get(rule);
   return (
     <li className="grid gap-1 px-3 py-2.5">
       <p className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <Badge tone={TONES[severity]}>{t.severity[severity]}</Badge>
-        <span className="font-medium">{wording?.title ?? rule}</span>
+        <span className="font-medium">{ruleText?.title ?? rule}</span>
         {tool && <code className="text-xs text-muted">{tool}</code>}
       </p>
-      <Translated korean={wording && `${wording.reason} ${wording.fix}`}>
+      <Translated korean={ruleText && `${ruleText.reason} ${ruleText.fix}`}>
         {message} <span className="text-muted">{hint}</span>
       </Translated>
     </li>

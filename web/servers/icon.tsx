@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { classes } from "../ui/classes.ts";
+import { classNames } from "../ui/class-names.ts";
 
 const SIZES = { medium: "size-9 rounded-lg text-sm", large: "size-12 rounded-xl text-lg" };
 
@@ -11,10 +11,10 @@ interface ServerIconProps {
 /** The icon that the author chose, or else the name's first letter. */
 export function ServerIcon({ server: { name, iconUrl }, size = "medium" }: ServerIconProps): ReactNode {
   const [failedUrl, setFailedUrl] = useState<string>();
-  const frame = classes("shrink-0 border bg-sunken", SIZES[size]);
+  const frame = classNames("shrink-0 border bg-sunken", SIZES[size]);
   if (!iconUrl?.startsWith("https://") || iconUrl === failedUrl) {
     return (
-      <span aria-hidden className={classes(frame, "grid place-items-center font-semibold text-muted uppercase")}>
+      <span aria-hidden className={classNames(frame, "grid place-items-center font-semibold text-muted uppercase")}>
         {[...name][0]}
       </span>
     );
@@ -26,7 +26,7 @@ export function ServerIcon({ server: { name, iconUrl }, size = "medium" }: Serve
       loading="lazy"
       referrerPolicy="no-referrer"
       onError={() => setFailedUrl(iconUrl)}
-      className={classes(frame, "object-contain")}
+      className={classNames(frame, "object-contain")}
     />
   );
 }

@@ -1,41 +1,41 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { NewCase } from "../../workers/contract/evals.ts";
+import type { NewTestCase } from "../../workers/contract/evals.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
 import { api } from "../api/client.ts";
-import { isObject, parseJson, printJson } from "../json.ts";
+import { formatJson, isObject, parseJson } from "../json.ts";
 import { Button } from "../ui/button.tsx";
 import { DialogActions } from "../ui/dialog.tsx";
 import { Field, Form, Select, Textarea } from "../ui/field.tsx";
 import { ErrorNotice } from "../ui/notice.tsx";
 import { t } from "./messages.ts";
-import { TESTS, testsPath } from "./queries.ts";
+import { TESTS_COLLECTION, testsPath } from "./queries.ts";
 
-/** Keeps a tool named "any" or "none" apart from those two choices. */
-const TOOL = "tool:";
+/** The prefix of a tool's option value, which keeps a tool named "any" or "none" apart from those two options. */
+const TOOL_PREFIX = "tool:";
 
 interface CaseFormProps {
   server: Server;
-  initial: NewCase;
+  initial: NewTestCase;
   /** The id of the saved case that is being edited. */
   replaces?: string | undefined;
   onSaved: () => void;
 }
 
-/** Belongs in a `Dialog`. */
+/** The form that adds or edits a test case. It must be rendered inside a `Dialog`. */
 export function CaseForm({ server, initial: { prompt, expected }, replaces, onSaved }: CaseFormProps): ReactNode {
-  const [choice, setChoice] = useState(expected.type === "tool" ? TOOL + expected.tool : expected.type);
+  const [choice, setChoice] = useState(expected.type === "tool" ? TOOL_PREFIX + expected.tool : expected.type);
   const [argumentsError, setArgumentsError] = useState<string>();
   const names = server.tools.map(({ name }) => name);
-  const gone = expected.type === "tool" && !names.includes(expected.tool) && expected.tool;
+  const missingTool = expected.type === "tool" && !names.includes(expected.tool) && expected.tool;
 
   const save = useMutation({
-    async mutationFn(testCase: NewCase) {
+    async mutationFn(testCase: NewTestCase) {
       const path = `${testsPath(server.slug)}/cases`;
       await (replaces ? api.put(`${path}/${replaces}`, testCase) : api.post(path, testCase));
-      await invalidate(TESTS);
+      await invalidate(TESTS_COLLECTION);
     },
     onSuccess: onSaved,
   });
@@ -44,14 +44,14 @@ export function CaseForm({ server, initial: { prompt, expected }, replaces, onSa
     const values = parseJson(field("arguments").trim() || "{}");
     setArgumentsError(isObject(values) ? undefined : t.notAnObject);
     if (!isObject(values)) return;
-    const given = Object.keys(values).length > 0 ? { arguments: values } : {};
+    const optionalArguments = Object.keys(values).length > 0 ? { arguments: values } : {};
     save.mutate({
       // Browsers may submit a line break as CRLF, and the prompt must stay equal to the starter that it replaces.
       prompt: field("prompt").replaceAll("\r\n", "\n"),
       expected:
         choice === "any" || choice === "none"
           ? { type: choice }
-          : { type: "tool", tool: choice.slice(TOOL.length), ...given },
+          : { type: "tool", tool: choice.slice(TOOL_PREFIX.length), ...optionalArguments },
     });
   }
 
@@ -70,20 +70,20 @@ export function CaseForm({ server, initial: { prompt, expected }, replaces, onSa
         <Select value={choice} onChange={({ target }) => setChoice(target.value)}>
           <option value="any">{t.anyTool}</option>
           <option value="none">{t.noTool}</option>
-          {gone && <option value={TOOL + gone}>{`${gone} (${t.toolMissing})`}</option>}
+          {missingTool && <option value={TOOL_PREFIX + missingTool}>{`${missingTool} (${t.toolMissing})`}</option>}
           {names.map((name) => (
-            <option key={name} value={TOOL + name}>
+            <option key={name} value={TOOL_PREFIX + name}>
               {name}
             </option>
           ))}
         </Select>
       </Field>
-      {choice.startsWith(TOOL) && (
+      {choice.startsWith(TOOL_PREFIX) && (
         <Field label={t.expectedArguments} hint={t.argumentsHint} error={argumentsError}>
           <Textarea
             name="arguments"
             spellCheck={false}
-            defaultValue={expected.type === "tool" && expected.arguments ? printJson(expected.arguments) : ""}
+            defaultValue={expected.type === "tool" && expected.arguments ? formatJson(expected.arguments) : ""}
             className="min-h-16 font-mono text-xs/5"
           />
         </Field>

@@ -5,14 +5,14 @@ import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
 import { api } from "../api/client.ts";
 import { Button, IconButton } from "../ui/button.tsx";
-import { Confirm, Dialog } from "../ui/dialog.tsx";
+import { ConfirmDialog, Dialog } from "../ui/dialog.tsx";
 import { Badge } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
-import { Empty } from "../ui/states.tsx";
+import { EmptyState } from "../ui/states.tsx";
 import { CaseForm } from "./case-form.tsx";
-import { Expected } from "./expected.tsx";
+import { ExpectationLine } from "./expectation-line.tsx";
 import { t } from "./messages.ts";
-import { TESTS, testsPath } from "./queries.ts";
+import { TESTS_COLLECTION, testsPath } from "./queries.ts";
 
 export function CaseList({ server, cases }: { server: Server; cases: TestCase[] }): ReactNode {
   const [adding, setAdding] = useState(false);
@@ -26,9 +26,9 @@ export function CaseList({ server, cases }: { server: Server; cases: TestCase[] 
     <Section title={t.cases} actions={add}>
       {cases.length === 0 ? (
         <div className="card">
-          <Empty icon={ListChecks} title={t.noCases}>
+          <EmptyState icon={ListChecks} title={t.noCases}>
             {t.noCasesHint}
-          </Empty>
+          </EmptyState>
         </div>
       ) : (
         <ul aria-label={t.cases} className="card divide-y">
@@ -52,20 +52,20 @@ function CaseRow({ server, testCase }: { server: Server; testCase: TestCase }): 
   const close = (): void => setOpen(undefined);
   async function remove(): Promise<void> {
     await api.delete(`${testsPath(server.slug)}/cases/${id}`);
-    await invalidate(TESTS);
+    await invalidate(TESTS_COLLECTION);
   }
   return (
     <li className="flex items-start gap-0.5 py-2 pr-2 pl-3">
       <div className="grid flex-1 gap-0.5 pt-1">
         <p className="line-clamp-3">{prompt}</p>
-        <Expected expected={expected}>
+        <ExpectationLine expected={expected}>
           {starter && <Badge>{t.starter}</Badge>}
           {toolMissing && (
             <Badge tone="warn" icon={TriangleAlert}>
               {t.toolMissing}
             </Badge>
           )}
-        </Expected>
+        </ExpectationLine>
       </div>
       <IconButton icon={Pencil} label={t.editCase} onClick={() => setOpen("edit")} />
       {!starter && <IconButton icon={Trash2} label={t.deleteCase} onClick={() => setOpen("delete")} />}
@@ -75,7 +75,13 @@ function CaseRow({ server, testCase }: { server: Server; testCase: TestCase }): 
         </Dialog>
       )}
       {open === "delete" && (
-        <Confirm title={t.deleteCase} description={prompt} verb={t.delete} action={remove} onClose={close} />
+        <ConfirmDialog
+          title={t.deleteCase}
+          description={prompt}
+          confirmLabel={t.delete}
+          action={remove}
+          onClose={close}
+        />
       )}
     </li>
   );

@@ -1,16 +1,16 @@
 import { Check, Equal, TrendingDown, TrendingUp, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../../workers/contract/evals.ts";
-import { modelLabel } from "../api/models.ts";
-import { explain } from "../i18n/errors.ts";
-import { classes } from "../ui/classes.ts";
+import { formatModelLabel } from "../api/models.ts";
+import { localizeError } from "../i18n/errors.ts";
+import { classNames } from "../ui/class-names.ts";
 import { Badge } from "../ui/notice.tsx";
-import { Expected } from "./expected.tsx";
+import { ExpectationLine } from "./expectation-line.tsx";
 import { t } from "./messages.ts";
 
-/** The tested server's own tools go by their names alone. */
-export function toolLabel(tested: string, { server, tool }: Confusion["meant"]): string {
-  return tool !== null && (server === tested || !server) ? tool : `${server}/${tool ?? "*"}`;
+/** Formats a tool as `server/tool`, or as its name alone if it belongs to the tested server. */
+export function formatToolLabel(testedSlug: string, { server, tool }: Confusion["meant"]): string {
+  return tool !== null && (server === testedSlug || !server) ? tool : `${server}/${tool ?? "*"}`;
 }
 
 export function CaseResults({ report, cases }: { report: TestReport; cases: ReportedCase[] }): ReactNode {
@@ -20,7 +20,7 @@ export function CaseResults({ report, cases }: { report: TestReport; cases: Repo
         <article key={`${server} ${prompt}`} className="grid gap-2.5 px-4 py-3">
           <header className="grid gap-0.5">
             <h3 className="line-clamp-3 font-medium">{prompt}</h3>
-            <Expected expected={expected}>{server !== report.server && <Badge>{server}</Badge>}</Expected>
+            <ExpectationLine expected={expected}>{server !== report.server && <Badge>{server}</Badge>}</ExpectationLine>
           </header>
           {results.map((result) => (
             <ModelResult key={result.model} report={report} result={result} />
@@ -33,37 +33,37 @@ export function CaseResults({ report, cases }: { report: TestReport; cases: Repo
 
 function ModelResult({ report, result }: { report: TestReport; result: CaseResult }): ReactNode {
   const { model, answered, misses, failures, before } = result;
-  const failure = failures && explain(failures.error);
+  const failure = failures && localizeError(failures.error);
   return (
     <div className="grid grid-cols-[auto_1fr] gap-x-2 gap-y-1 text-xs/5 tabular-nums sm:grid-cols-[7.5rem_1fr]">
       <div className="flex">
-        <Outcome result={result} running={report.status === "running"} />
+        <OutcomeBadge result={result} running={report.status === "running"} />
       </div>
-      <code>{modelLabel(model)}</code>
+      <code>{formatModelLabel(model)}</code>
       <div className="col-span-full grid gap-0.5 empty:hidden sm:col-start-2">
         {answered > 0 && (
           <div className="flex flex-wrap justify-between gap-x-4">
-            <Counts result={result} />
-            {before && <Change now={result} before={before} />}
+            <CheckCounts result={result} />
+            {before && <ScoreChange now={result} before={before} />}
           </div>
         )}
         {misses.map(({ kind, chosen, count, detail, arguments: sent }) => (
-          <Remark key={JSON.stringify([kind, chosen])} count={count} detail={detail}>
-            {t.misses[kind]} {chosen && <code className="font-medium">{toolLabel(report.server, chosen)}</code>}{" "}
+          <MissRow key={JSON.stringify([kind, chosen])} count={count} detail={detail}>
+            {t.misses[kind]} {chosen && <code className="font-medium">{formatToolLabel(report.server, chosen)}</code>}{" "}
             {sent && <code className="text-muted">{sent}</code>}
-          </Remark>
+          </MissRow>
         ))}
         {failures && (
-          <Remark count={failures.count} detail={[failure?.message, failure?.detail].join(" ")}>
+          <MissRow count={failures.count} detail={[failure?.message, failure?.detail].join(" ")}>
             {t.modelFailed}
-          </Remark>
+          </MissRow>
         )}
       </div>
     </div>
   );
 }
 
-function Outcome({
+function OutcomeBadge({
   result: { passed, answered, failures },
   running,
 }: {
@@ -84,8 +84,11 @@ function Outcome({
   return <Badge tone="warn" icon={TriangleAlert}>{`${t.unsteady} ${score}`}</Badge>;
 }
 
-/** Arguments are shown out of the calls of the right tool, so that one mistake does not look like three. */
-function Counts({ result }: { result: CaseResult }): ReactNode {
+/**
+ * Shows how often each check passed. The argument checks count only calls of the right tool, so that one mistake does
+ * not look like three.
+ */
+function CheckCounts({ result }: { result: CaseResult }): ReactNode {
   const { answered, rightTool, validArguments, expectedArguments } = result;
   const counts = [
     [t.rightTool, rightTool, answered],
@@ -100,7 +103,7 @@ function Counts({ result }: { result: CaseResult }): ReactNode {
           total > 0 && (
             <div key={label} className="flex gap-1">
               <dt className="text-muted">{label}</dt>
-              <dd className={classes(count < total && "font-medium text-bad")}>{`${count}/${total}`}</dd>
+              <dd className={classNames(count < total && "font-medium text-bad")}>{`${count}/${total}`}</dd>
             </div>
           ),
       )}
@@ -108,7 +111,7 @@ function Counts({ result }: { result: CaseResult }): ReactNode {
   );
 }
 
-function Change({ now, before }: { now: Score; before: NonNullable<CaseResult["before"]> }): ReactNode {
+function ScoreChange({ now, before }: { now: Score; before: NonNullable<CaseResult["before"]> }): ReactNode {
   const gain = now.passed * before.answered - before.passed * now.answered;
   const [Icon, word, colour] =
     gain > 0
@@ -117,14 +120,22 @@ function Change({ now, before }: { now: Score; before: NonNullable<CaseResult["b
         ? [TrendingDown, t.worse, "text-bad"]
         : [Equal, t.same, "text-muted"];
   return (
-    <span className={classes("flex items-center gap-1", colour)}>
+    <span className={classNames("flex items-center gap-1", colour)}>
       <Icon className="size-3.5" />
       {`${word} · ${t.was(`${before.passed}/${before.answered}`, before.revision)}`}
     </span>
   );
 }
 
-function Remark({ count, detail, children }: { count: number; detail: string | null; children: ReactNode }): ReactNode {
+function MissRow({
+  count,
+  detail,
+  children,
+}: {
+  count: number;
+  detail: string | null;
+  children: ReactNode;
+}): ReactNode {
   return (
     <div className="mt-0.5 flex gap-2 rounded-md bg-sunken px-2 py-1">
       <span className="shrink-0 text-muted">{count}×</span>

@@ -1,25 +1,25 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Confusion, TestReport } from "../../workers/contract/evals.ts";
-import { listingPath } from "../app/places.ts";
+import { listingPath } from "../app/paths.ts";
 import { formatTime } from "../i18n/format.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Badge, ErrorNotice, Notice } from "../ui/notice.tsx";
-import { CaseResults, toolLabel } from "./case-results.tsx";
+import { CaseResults, formatToolLabel } from "./case-results.tsx";
 import { t } from "./messages.ts";
 
 const STATUS_TONES = { running: "accent", done: "neutral", stopped: "warn", failed: "bad" } as const;
 
-interface ReportProps {
+interface TestReportViewProps {
   report: TestReport;
-  /** The revision that the reader has in mind. */
+  /** The revision that the user is looking at. A report of an older one gets a notice. */
   revision: number;
   action?: ReactNode;
 }
 
-export function Report({ report, revision, action }: ReportProps): ReactNode {
-  const own = report.cases.filter(({ server }) => server === report.server);
-  const theirs = report.cases.filter(({ server }) => server !== report.server);
+export function TestReportView({ report, revision, action }: TestReportViewProps): ReactNode {
+  const ownCases = report.cases.filter(({ server }) => server === report.server);
+  const otherServersCases = report.cases.filter(({ server }) => server !== report.server);
   return (
     <div className="grid gap-3">
       {report.revision < revision && <Notice>{t.olderReport(revision)}</Notice>}
@@ -35,17 +35,17 @@ export function Report({ report, revision, action }: ReportProps): ReactNode {
         </Notice>
       ))}
       {report.confusions.length > 0 && <Confusions tested={report.server} confusions={report.confusions} />}
-      <CaseResults report={report} cases={own} />
-      {theirs.length > 0 && (
+      <CaseResults report={report} cases={ownCases} />
+      {otherServersCases.length > 0 && (
         <Disclosure summary={t.theirStarters}>
-          <CaseResults report={report} cases={theirs} />
+          <CaseResults report={report} cases={otherServersCases} />
         </Disclosure>
       )}
     </div>
   );
 }
 
-function Summary({ report, action }: Omit<ReportProps, "revision">): ReactNode {
+function Summary({ report, action }: Omit<TestReportViewProps, "revision">): ReactNode {
   const { status, score, progress, similar, usage } = report;
   const tokens = usage.inputTokens + usage.outputTokens;
   const facts = [
@@ -96,8 +96,8 @@ function Confusions({ tested, confusions }: { tested: string; confusions: Confus
         <tbody>
           {confusions.map(({ meant, chosen, count }) => (
             <tr key={JSON.stringify([meant, chosen])} className="border-t *:py-2">
-              <td className="pr-3 font-mono">{toolLabel(tested, meant)}</td>
-              <td className="pr-3 font-mono">{toolLabel(tested, chosen)}</td>
+              <td className="pr-3 font-mono">{formatToolLabel(tested, meant)}</td>
+              <td className="pr-3 font-mono">{formatToolLabel(tested, chosen)}</td>
               <td className="text-right tabular-nums">{count}</td>
             </tr>
           ))}

@@ -1,42 +1,42 @@
 import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { NewRun, TestRun } from "../../workers/contract/evals.ts";
+import type { NewTestRun, TestRun } from "../../workers/contract/evals.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import { invalidate } from "../api/cache.ts";
 import { api } from "../api/client.ts";
-import { modelLabel, useModels } from "../api/models.ts";
+import { formatModelLabel, useModels } from "../api/models.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Form, Select } from "../ui/field.tsx";
 import { ErrorNotice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
 import { t } from "./messages.ts";
-import { TESTS, testsPath } from "./queries.ts";
+import { TESTS_COLLECTION, testsPath } from "./queries.ts";
 
 const REPEATS = Array.from({ length: LIMITS.repeatsPerRun }, (_, index) => index + 1);
 
 interface RunFormProps {
   slug: string;
   caseCount: number;
-  /** Its settings are offered again, since only like runs can be compared. */
+  /** The latest run. Its settings are the form's defaults, because only runs with equal settings can be compared. */
   latest: TestRun | undefined;
   onStarted: () => void;
 }
 
 export function RunForm({ slug, caseCount, latest, onStarted }: RunFormProps): ReactNode {
   const { data: options = [], error } = useModels();
-  const [changes, setChanges] = useState<Partial<NewRun>>({});
-  const usable = options.map(({ id }) => id);
-  const again = usable.filter((id) => latest?.models.includes(id));
-  const models = changes.models ?? (again.length > 0 ? again : usable.slice(0, 1));
+  const [changes, setChanges] = useState<Partial<NewTestRun>>({});
+  const modelIds = options.map(({ id }) => id);
+  const previousModels = modelIds.filter((id) => latest?.models.includes(id));
+  const models = changes.models ?? (previousModels.length > 0 ? previousModels : modelIds.slice(0, 1));
   const repeats = changes.repeats ?? latest?.repeats ?? 3;
   const similar = changes.similar ?? Boolean(latest?.similar);
-  const change = (changed: Partial<NewRun>): void => setChanges({ ...changes, ...changed });
+  const change = (changed: Partial<NewTestRun>): void => setChanges({ ...changes, ...changed });
 
   const start = useMutation({
     mutationFn: () => api.post(`${testsPath(slug)}/runs`, { models, repeats, similar }),
     onSuccess: onStarted,
-    onSettled: () => invalidate(TESTS),
+    onSettled: () => invalidate(TESTS_COLLECTION),
   });
   const trials = caseCount * models.length * repeats;
 
@@ -48,11 +48,11 @@ export function RunForm({ slug, caseCount, latest, onStarted }: RunFormProps): R
           {options.map(({ id, label }) => (
             <Checkbox
               key={id}
-              label={modelLabel(id, label)}
+              label={formatModelLabel(id, label)}
               checked={models.includes(id)}
               disabled={!models.includes(id) && models.length === LIMITS.modelsPerRun}
               onChange={({ target }) =>
-                change({ models: usable.filter((each) => (each === id ? target.checked : models.includes(each))) })
+                change({ models: modelIds.filter((each) => (each === id ? target.checked : models.includes(each))) })
               }
             />
           ))}

@@ -8,12 +8,12 @@ import { api } from "../api/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/field.tsx";
 import { Section } from "../ui/page.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
+import { EmptyState, QueryView } from "../ui/states.tsx";
 import { toastError } from "../ui/toast.tsx";
 import { CaseList } from "./case-list.tsx";
 import { t } from "./messages.ts";
-import { TESTS, testsPath, useCases, useReport, useRuns } from "./queries.ts";
-import { Report } from "./report.tsx";
+import { TESTS_COLLECTION, testsPath, useCases, useReport, useRuns } from "./queries.ts";
+import { TestReportView } from "./report.tsx";
 import { RunForm } from "./run-form.tsx";
 
 export default function TestsTab({ server }: { server: Server }): ReactNode {
@@ -36,9 +36,9 @@ export default function TestsTab({ server }: { server: Server }): ReactNode {
   );
   const empty = (
     <div className="card">
-      <Empty icon={FlaskConical} title={t.noRuns}>
+      <EmptyState icon={FlaskConical} title={t.noRuns}>
         {t.noRunsHint}
-      </Empty>
+      </EmptyState>
     </div>
   );
 
@@ -52,10 +52,12 @@ export default function TestsTab({ server }: { server: Server }): ReactNode {
       />
       <div className="lg:row-span-2">
         <Section title={t.report} actions={history}>
-          <Loaded query={runs}>{() => (shown ? <RunReport run={shown} revision={server.revision} /> : empty)}</Loaded>
+          <QueryView query={runs}>
+            {() => (shown ? <RunReport run={shown} revision={server.revision} /> : empty)}
+          </QueryView>
         </Section>
       </div>
-      <Loaded query={cases}>{(items) => <CaseList server={server} cases={items} />}</Loaded>
+      <QueryView query={cases}>{(items) => <CaseList server={server} cases={items} />}</QueryView>
     </div>
   );
 }
@@ -64,7 +66,7 @@ function RunReport({ run, revision }: { run: TestRun; revision: number }): React
   const stop = useMutation({
     mutationFn: () => api.post(`${testsPath(run.server)}/runs/${run.id}/stop`),
     onError: toastError,
-    onSettled: () => invalidate(TESTS),
+    onSettled: () => invalidate(TESTS_COLLECTION),
   });
   const stopButton = (
     <Button size="small" icon={Square} busy={stop.isPending} onClick={() => stop.mutate()}>
@@ -72,8 +74,10 @@ function RunReport({ run, revision }: { run: TestRun; revision: number }): React
     </Button>
   );
   return (
-    <Loaded query={useReport(run)}>
-      {(report) => <Report report={report} revision={revision} action={report.status === "running" && stopButton} />}
-    </Loaded>
+    <QueryView query={useReport(run)}>
+      {(report) => (
+        <TestReportView report={report} revision={revision} action={report.status === "running" && stopButton} />
+      )}
+    </QueryView>
   );
 }

@@ -2,11 +2,11 @@ import { type ReactNode, useMemo, useRef, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { isObject } from "../json.ts";
 import { Form } from "../ui/field.tsx";
-import { Segments } from "../ui/segments.tsx";
+import { SegmentedControl } from "../ui/segmented-control.tsx";
 import { JsonControl } from "./controls.tsx";
 import { t } from "./messages.ts";
-import { asksForNothing, shapeOf, startingValues } from "./shape.ts";
-import { Members } from "./value-field.tsx";
+import { initialValues, takesNoArguments, toFormShape } from "./shape.ts";
+import { PropertyFields } from "./value-field.tsx";
 
 const MODES = [
   { value: "form", label: t.form },
@@ -14,7 +14,7 @@ const MODES = [
 ] as const;
 
 interface ArgumentsFormProps {
-  /** Without one, or with one that no form fits, there is only JSON. */
+  /** If the schema is missing or no form fits it, only the JSON editor is offered. */
   schema: JsonObject | undefined;
   initial?: JsonObject | undefined;
   onSubmit: (values: JsonObject) => void;
@@ -22,11 +22,11 @@ interface ArgumentsFormProps {
   children: ReactNode;
 }
 
-/** Edits an object by its JSON Schema, or as raw JSON, which is not held to the schema. Ctrl+Enter submits. */
+/** Edits an object in a form made from its JSON Schema, or as raw JSON, which is not validated. Ctrl+Enter submits. */
 export function ArgumentsForm({ schema, initial, onSubmit, children }: ArgumentsFormProps): ReactNode {
-  const shape = useMemo(() => shapeOf(schema), [schema]);
-  const [values, setValues] = useState(() => initial ?? startingValues(shape));
-  const hasForm = shape.kind === "object" || (schema !== undefined && asksForNothing(schema));
+  const shape = useMemo(() => toFormShape(schema), [schema]);
+  const [values, setValues] = useState(() => initial ?? initialValues(shape));
+  const hasForm = shape.kind === "object" || (schema !== undefined && takesNoArguments(schema));
   const [mode, setMode] = useState<"form" | "json">(hasForm ? "form" : "json");
   const json = useRef<HTMLTextAreaElement>(null);
 
@@ -48,18 +48,18 @@ export function ArgumentsForm({ schema, initial, onSubmit, children }: Arguments
           aria-label={t.argumentsJson}
           required
           value={values}
-          check={(value) => (isObject(value) ? "" : t.notObject)}
+          validate={(value) => (isObject(value) ? "" : t.notObject)}
           onChange={(value) => isObject(value) && setValues(value)}
         />
       ) : (
         <>
           {shape.kind !== "object" && <p className="text-muted">{t.noParameters}</p>}
-          <Members shape={shape} value={values} onChange={setValues} />
+          <PropertyFields shape={shape} value={values} onChange={setValues} />
         </>
       )}
       <div className="sticky bottom-0 -mx-1 -mb-2 flex flex-wrap items-center justify-between gap-2 bg-inherit px-1 py-2">
         <div className="flex flex-wrap gap-2">{children}</div>
-        {hasForm && <Segments label={t.editAs} options={MODES} value={mode} onChange={switchMode} />}
+        {hasForm && <SegmentedControl label={t.editAs} options={MODES} value={mode} onChange={switchMode} />}
       </div>
     </Form>
   );

@@ -8,8 +8,11 @@ import { Code, Json } from "../ui/code.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { t } from "./messages.ts";
 
-/** Where a shortened result's images are kept. A server can name any other path of ours, which must not load. */
-const OWN_FILE = /^\/api\/v1\/dialogues\/[\w-]+\/files\/[\w-]+$/;
+/**
+ * Matches the URL of a file stored with a dialogue, such as an image of a truncated result. An MCP server could link to
+ * any other Madang path, and those must not be loaded.
+ */
+const DIALOGUE_FILE_URL = /^\/api\/v1\/dialogues\/[\w-]+\/files\/[\w-]+$/;
 
 export function ResultContent({ result: { content, structuredContent } }: { result: ToolResult }): ReactNode {
   const structured = structuredContent !== undefined && <Json value={structuredContent} />;
@@ -32,7 +35,7 @@ export function ContentBlock({ block }: { block: McpContent }): ReactNode {
     case "audio":
       return <Media mimeType={block.mimeType} data={block.data} name={block.type} />;
     case "resource":
-      return <Resource resource={block.resource} />;
+      return <ResourceView resource={block.resource} />;
     case "resource_link":
       return <ResourceLink link={block} />;
     default:
@@ -45,13 +48,13 @@ export function TextOrJson({ text }: { text: string }): ReactNode {
   return json ? <Code text={json} language="json" /> : <Code text={text} />;
 }
 
-export function Picture({ src, alt = t.image }: { src: string; alt?: string }): ReactNode {
+export function InlineImage({ src, alt = t.image }: { src: string; alt?: string }): ReactNode {
   return <img src={src} alt={alt} className="max-h-80 max-w-full justify-self-start rounded-md border" />;
 }
 
 function Media({ mimeType, data, name }: { mimeType: string; data: string; name: string }): ReactNode {
   const src = `data:${mimeType};base64,${data}`;
-  if (mimeType.startsWith("image/")) return <Picture src={src} />;
+  if (mimeType.startsWith("image/")) return <InlineImage src={src} />;
   // biome-ignore lint/a11y/useMediaCaption: MCP gives audio no captions
   if (mimeType.startsWith("audio/")) return <audio controls src={src} className="max-w-full" />;
   return (
@@ -68,7 +71,11 @@ function Media({ mimeType, data, name }: { mimeType: string; data: string; name:
   );
 }
 
-export function Resource({ resource: { uri, mimeType = "", text, blob } }: { resource: ResourceContents }): ReactNode {
+export function ResourceView({
+  resource: { uri, mimeType = "", text, blob },
+}: {
+  resource: ResourceContents;
+}): ReactNode {
   return (
     <div className="grid gap-1.5">
       <p className="flex items-center gap-1.5 text-xs text-muted">
@@ -84,12 +91,12 @@ export function Resource({ resource: { uri, mimeType = "", text, blob } }: { res
 function ResourceLink({ link }: { link: Extract<McpContent, { type: "resource_link" }> }): ReactNode {
   const { uri, name, description, mimeType } = link;
   const isImage = mimeType?.startsWith("image/");
-  if (isImage && OWN_FILE.test(uri)) return <Picture src={uri} />;
+  if (isImage && DIALOGUE_FILE_URL.test(uri)) return <InlineImage src={uri} />;
   return (
     <div className="flex gap-2 rounded-md border px-2.5 py-2">
       <Link2 className="mt-0.5 text-muted" />
       <div className="grid justify-items-start gap-0.5">
-        {OWN_FILE.test(uri) ? (
+        {DIALOGUE_FILE_URL.test(uri) ? (
           <a href={uri} download className="link">
             {name}
           </a>

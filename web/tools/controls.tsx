@@ -1,9 +1,9 @@
 import type { ComponentProps, ReactNode } from "react";
-import { parseJson, printJson } from "../json.ts";
+import { formatJson, parseJson } from "../json.ts";
 import { Input, Select, Textarea } from "../ui/field.tsx";
 import { t } from "./messages.ts";
-import type { Choice } from "./shape.ts";
-import type { ValueProps } from "./value-field.tsx";
+import type { EnumChoice } from "./shape.ts";
+import type { ValueFieldProps } from "./value-field.tsx";
 
 const BOOLEANS = [true, false].map((value) => ({ value, label: String(value) }));
 
@@ -13,14 +13,14 @@ const INPUT_TYPES = new Map([
   ["uri", "url"],
 ]);
 
-/** The control for one plain value. Empty means absent. */
-export function Control(props: ValueProps): ReactNode {
+/** The input for one value that is not edited as an object or an array. An empty input means undefined. */
+export function ValueControl(props: ValueFieldProps): ReactNode {
   const { shape, required, value, onChange } = props;
   switch (shape.kind) {
     case "enum":
-      return <Choices {...props} choices={shape.choices} />;
+      return <ChoiceSelect {...props} choices={shape.choices} />;
     case "boolean":
-      return <Choices {...props} choices={BOOLEANS} />;
+      return <ChoiceSelect {...props} choices={BOOLEANS} />;
     case "number":
     case "integer":
       return (
@@ -53,7 +53,7 @@ export function Control(props: ValueProps): ReactNode {
   }
 }
 
-function Choices({ choices, required, value, onChange }: ValueProps & { choices: Choice[] }): ReactNode {
+function ChoiceSelect({ choices, required, value, onChange }: ValueFieldProps & { choices: EnumChoice[] }): ReactNode {
   const chosen = value === undefined ? "" : JSON.stringify(value);
   const options = choices.map((choice) => ({ ...choice, json: JSON.stringify(choice.value) }));
   return (
@@ -72,24 +72,24 @@ function Choices({ choices, required, value, onChange }: ValueProps & { choices:
 
 interface JsonControlProps extends Omit<ComponentProps<"textarea">, "value" | "onChange"> {
   value: unknown;
-  /** Says what is wrong with a value, or nothing. */
-  check?: (value: unknown) => string;
+  /** Returns an error message for an invalid value, or "" for a valid one. */
+  validate?: (value: unknown) => string;
   onChange: (value: unknown) => void;
 }
 
-/** Text that is not JSON is never passed on, and the browser holds the form back until it is mended. */
-export function JsonControl({ value, check, onChange, ...rest }: JsonControlProps): ReactNode {
+/** A text area for JSON. Invalid JSON never reaches `onChange`, and the browser blocks the form until it is fixed. */
+export function JsonControl({ value, validate, onChange, ...rest }: JsonControlProps): ReactNode {
   return (
     <Textarea
       spellCheck={false}
       placeholder="JSON"
       className="font-mono text-xs/5"
-      defaultValue={value === undefined ? "" : printJson(value)}
+      defaultValue={value === undefined ? "" : formatJson(value)}
       onChange={({ target }) => {
         const parsed = parseJson(target.value);
-        const fault = parsed === undefined && target.value.trim() ? t.notJson : (check?.(parsed) ?? "");
-        target.setCustomValidity(fault);
-        if (!fault) onChange(parsed);
+        const errorMessage = parsed === undefined && target.value.trim() ? t.notJson : (validate?.(parsed) ?? "");
+        target.setCustomValidity(errorMessage);
+        if (!errorMessage) onChange(parsed);
       }}
       {...rest}
     />

@@ -26,8 +26,8 @@ export function PromptForm({ prompt, onSubmit, children }: PromptFormProps): Rea
   );
 }
 
-/** What a prompt says in words, as one message. */
-export function textOfPrompt({ messages }: FilledPrompt): string {
+/** Joins the text of a prompt's messages into one string. */
+export function promptToText({ messages }: FilledPrompt): string {
   const texts = messages.map(({ content }) => {
     if (content.type === "text") return content.text;
     if (content.type === "resource") return content.resource.text ?? content.resource.uri;

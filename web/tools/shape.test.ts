@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { propertiesOf, shapeOf, startingValues, typeName } from "./shape.ts";
+import { initialValues, shapeProperties, toFormShape, typeName } from "./shape.ts";
 
 const typesOf = (schema: unknown) =>
-  propertiesOf(shapeOf(schema)).map(({ name, shape }) => `${name}: ${typeName(shape)}`);
+  shapeProperties(toFormShape(schema)).map(({ name, shape }) => `${name}: ${typeName(shape)}`);
 
 test("sees through references, allOf and nullable types, and leaves a true union to JSON", () => {
   const schema = {
@@ -27,35 +27,35 @@ test("starts from defaults, and leaves out what is optional", () => {
     "unasked": {"properties": {"count": {"type": "integer", "default": 1}}},
     "nothing": {"type": "string", "default": null}
   }`);
-  const values = startingValues(shapeOf({ properties, required: ["flag", "inner"] }));
+  const values = initialValues(toFormShape({ properties, required: ["flag", "inner"] }));
   expect(JSON.stringify(values)).toBe('{"__proto__":"kept","flag":false,"inner":{"count":0}}');
 });
 
 test("ends on a schema that requires itself", () => {
   const schema = { properties: { next: { $ref: "#" }, lists: { $ref: "#/$defs/list" } }, required: ["next"] };
   const whole = { ...schema, $defs: { list: { type: "array", items: { $ref: "#/$defs/list" } } } };
-  expect(startingValues(shapeOf(whole))).toEqual({ next: {} });
+  expect(initialValues(toFormShape(whole))).toEqual({ next: {} });
   expect(typesOf(whole)).toEqual(["next: object", "lists: json[][]"]);
 });
 
 test("does not multiply out a small schema whose required members all require one another", () => {
   const names = [..."abcdefghijkl"];
   const properties = Object.fromEntries(names.map((name) => [name, { $ref: "#" }]));
-  const values = startingValues(shapeOf({ properties, required: names }));
+  const values = initialValues(toFormShape({ properties, required: names }));
   expect(JSON.stringify(values).split("{").length).toBeLessThan(5000);
   expect(values.a.b).toBeTypeOf("object");
 });
 
 test("folds in only so many parts of a schema", () => {
-  const allOf = Array.from({ length: 200 }, (_, at) => ({ properties: { [at]: {} } }));
+  const allOf = Array.from({ length: 200 }, (_, index) => ({ properties: { [index]: {} } }));
   expect(typesOf({ allOf }).length).toBeLessThanOrEqual(50);
 });
 
 test("takes any JSON for a schema", async () => {
   const key = fc.constantFrom("type", "properties", "items", "required", "enum", "anyOf", "allOf", "$ref", "default");
   const values = [fc.constantFrom("object", "array", "#", "items", null, 1)];
-  const starts = (schema: unknown) => {
-    expect(startingValues(shapeOf(schema))).toBeTypeOf("object");
+  const expectInitialValues = (schema: unknown) => {
+    expect(initialValues(toFormShape(schema))).toBeTypeOf("object");
   };
-  await fc.assert(fc.property(fc.anything({ key, values }), starts), { seed: 1, numRuns: 500 });
+  await fc.assert(fc.property(fc.anything({ key, values }), expectInitialValues), { seed: 1, numRuns: 500 });
 });

@@ -1,77 +1,85 @@
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { isObject } from "../json.ts";
 
-export interface Property {
+export interface ShapeProperty {
   name: string;
   required: boolean;
-  shape: Shape;
+  shape: FormShape;
 }
 
-export interface Choice {
+export interface EnumChoice {
   value: unknown;
   label: string;
 }
 
-type Kind =
+type ShapeKind =
   | { kind: "string"; format: string | undefined }
   | { kind: "number" | "integer"; minimum: number | undefined; maximum: number | undefined }
   | { kind: "boolean" }
-  | { kind: "enum"; choices: Choice[] }
-  | { kind: "array"; items: () => Shape }
-  | { kind: "object"; properties: () => Property[] }
+  | { kind: "enum"; choices: EnumChoice[] }
+  | { kind: "array"; items: () => FormShape }
+  | { kind: "object"; properties: () => ShapeProperty[] }
   | { kind: "json" };
 
 /**
- * What a form needs to know of a JSON Schema. Whatever no control fits, such as a union, is `json`.
+ * A JSON Schema reduced to what a form needs. A schema that no control fits, such as a union, has the kind `json`.
  * Children are read on demand, because a schema may refer to itself.
  */
-export type Shape = Kind & { title: string | undefined; description: string | undefined; default: unknown };
+export type FormShape = ShapeKind & { title: string | undefined; description: string | undefined; default: unknown };
 
-/** A schema that nests deeper, or within itself, is edited as JSON from there. */
-const MOST_DEPTH = 5;
+/** A schema that is nested deeper than this, or inside itself, is edited as JSON from that level on. */
+const MAX_DEPTH = 5;
 
-/** Bounds the work on a schema whose references multiply. */
-const MOST_PARTS = 50;
+/** The most subschemas that `flatten` merges into one. It bounds the work on a schema whose references multiply. */
+const MAX_SUBSCHEMAS = 50;
 
-/** Required members are all shown at once, so they multiply down a schema. A level with more fields than this is JSON. */
-const MOST_FIELDS = 5000;
+/**
+ * The most fields on one nesting level. A level with more is edited as JSON. Required properties are all shown at once,
+ * so their number multiplies with each level.
+ */
+const MAX_FIELDS_PER_LEVEL = 5000;
 
-export function shapeOf(root: unknown): Shape {
-  /** `copies` is how many objects like this one its level may hold. */
-  function read(schema: unknown, above: unknown[], copies: number): Shape {
+export function toFormShape(root: unknown): FormShape {
+  /** `copies` is the most objects like this one that its nesting level can contain. */
+  function read(schema: unknown, ancestors: unknown[], copies: number): FormShape {
     const flat = flatten(schema, root);
-    const facts = { title: text(flat.title), description: text(flat.description), default: flat.default ?? undefined };
+    const annotations = {
+      title: asString(flat.title),
+      description: asString(flat.description),
+      default: flat.default ?? undefined,
+    };
     const fields = copies * Object.keys(isObject(flat.properties) ? flat.properties : {}).length;
-    if (above.length > MOST_DEPTH || above.includes(schema) || fields > MOST_FIELDS) return { ...facts, kind: "json" };
-    const inner = copies * Math.max(1, list(flat.required).length);
-    return { ...facts, ...kindOf(flat, (child) => read(child, [...above, schema], inner)) };
+    if (ancestors.length > MAX_DEPTH || ancestors.includes(schema) || fields > MAX_FIELDS_PER_LEVEL)
+      return { ...annotations, kind: "json" };
+    const inner = copies * Math.max(1, asArray(flat.required).length);
+    return { ...annotations, ...kindOf(flat, (child) => read(child, [...ancestors, schema], inner)) };
   }
   return read(root, [], 1);
 }
 
-/** A schema without a form may still ask for something: a union or a map does. */
-export function asksForNothing(schema: unknown): boolean {
+/** Whether a schema describes an object without arguments. A union or a map has no form either, but does take input. */
+export function takesNoArguments(schema: unknown): boolean {
   const { type = "object", ...flat } = flatten(schema, schema);
-  const asking = ["properties", "required", "additionalProperties", "patternProperties", "anyOf", "oneOf"];
-  return type === "object" && asking.every((keyword) => Object.keys(flat[keyword] ?? {}).length === 0);
+  const inputKeywords = ["properties", "required", "additionalProperties", "patternProperties", "anyOf", "oneOf"];
+  return type === "object" && inputKeywords.every((keyword) => Object.keys(flat[keyword] ?? {}).length === 0);
 }
 
-function kindOf(schema: JsonObject, childShape: (schema: unknown) => Shape): Kind {
+function kindOf(schema: JsonObject, childShape: (schema: unknown) => FormShape): ShapeKind {
   const choices = choicesOf(schema);
   if (choices.length > 0) return { kind: "enum", choices };
   const types = [schema.type ?? (schema.properties ? "object" : [])].flat().filter((type) => type !== "null");
   const type = types.length === 1 ? types[0] : undefined;
   const { properties, items } = schema;
 
-  if (type === "string") return { kind: type, format: text(schema.format) };
+  if (type === "string") return { kind: type, format: asString(schema.format) };
   if (type === "boolean") return { kind: type };
   if (type === "number" || type === "integer") {
-    return { kind: type, minimum: number(schema.minimum), maximum: number(schema.maximum) };
+    return { kind: type, minimum: asNumber(schema.minimum), maximum: asNumber(schema.maximum) };
   }
   if (type === "array" && isObject(items)) return { kind: type, items: () => childShape(items) };
   if (type === "object" && isObject(properties) && Object.keys(properties).length > 0) {
-    const required = list(schema.required);
-    const describe = ([name, property]: [string, unknown]): Property => ({
+    const required = asArray(schema.required);
+    const describe = ([name, property]: [string, unknown]): ShapeProperty => ({
       name,
       required: required.includes(name),
       shape: childShape(property),
@@ -81,12 +89,13 @@ function kindOf(schema: JsonObject, childShape: (schema: unknown) => Shape): Kin
   return { kind: "json" };
 }
 
-function choicesOf(schema: JsonObject): Choice[] {
-  const choice = (value: unknown, label: unknown): Choice => ({
+function choicesOf(schema: JsonObject): EnumChoice[] {
+  const choice = (value: unknown, label: unknown): EnumChoice => ({
     value,
-    label: text(label) ?? text(value) ?? JSON.stringify(value),
+    label: asString(label) ?? asString(value) ?? JSON.stringify(value),
   });
-  if (Array.isArray(schema.enum)) return schema.enum.map((value, at) => choice(value, list(schema.enumNames)[at]));
+  if (Array.isArray(schema.enum))
+    return schema.enum.map((value, index) => choice(value, asArray(schema.enumNames)[index]));
   if ("const" in schema) return [choice(schema.const, undefined)];
   const options = alternativesOf(schema);
   return options.every((option) => "const" in option)
@@ -95,72 +104,76 @@ function choicesOf(schema: JsonObject): Choice[] {
 }
 
 function alternativesOf(schema: JsonObject): JsonObject[] {
-  const options = list(schema.anyOf ?? schema.oneOf).filter(isObject);
+  const options = asArray(schema.anyOf ?? schema.oneOf).filter(isObject);
   return options.filter((option) => option.type !== "null");
 }
 
-/** Folds `$ref`, `allOf` and "this or null" into one schema. What the outer schema says wins. */
+/** Merges `$ref`, `allOf` and a union with null into one schema. The outer schema's keywords take precedence. */
 function flatten(schema: unknown, root: unknown): JsonObject {
   const parts = isObject(schema) ? [schema] : [];
   let flat: JsonObject = {};
   for (const part of parts) {
     const alternatives = alternativesOf(part);
-    const inner = [resolve(part.$ref, root), ...list(part.allOf), ...(alternatives.length === 1 ? alternatives : [])];
+    const inner = [
+      resolveRef(part.$ref, root),
+      ...asArray(part.allOf),
+      ...(alternatives.length === 1 ? alternatives : []),
+    ];
     const unseen = inner.filter(isObject).filter((next) => !parts.includes(next));
-    parts.push(...unseen.slice(0, MOST_PARTS - parts.length));
+    parts.push(...unseen.slice(0, MAX_SUBSCHEMAS - parts.length));
     const properties = [flat.properties, part.properties].filter(isObject).flatMap(Object.entries);
-    flat = { ...part, ...flat, required: [...list(flat.required), ...list(part.required)] };
+    flat = { ...part, ...flat, required: [...asArray(flat.required), ...asArray(part.required)] };
     if (properties.length > 0) flat.properties = Object.fromEntries(properties);
   }
   return flat;
 }
 
-function resolve(reference: unknown, root: unknown): unknown {
+function resolveRef(reference: unknown, root: unknown): unknown {
   if (typeof reference !== "string" || !/^#(\/|$)/.test(reference)) return undefined;
   const steps = reference.split("/").slice(1);
-  return steps.reduce((node, step) => own(node, step.replaceAll("~1", "/").replaceAll("~0", "~")), root);
+  return steps.reduce((node, step) => getOwnProperty(node, step.replaceAll("~1", "/").replaceAll("~0", "~")), root);
 }
 
-/** A member by a name that came from outside, which may be `constructor`. */
-export function own(node: unknown, name: string): unknown {
+/** Reads an own property only, because the name is untrusted and could be `constructor`. */
+export function getOwnProperty(node: unknown, name: string): unknown {
   return typeof node === "object" && node !== null ? Object.getOwnPropertyDescriptor(node, name)?.value : undefined;
 }
 
-export function propertiesOf(shape: Shape): Property[] {
+export function shapeProperties(shape: FormShape): ShapeProperty[] {
   return shape.kind === "object" ? shape.properties() : [];
 }
 
-/** An object's defaults, and a start for each required member that has no empty state. */
-export function startingValues(shape: Shape): JsonObject {
-  const entries = propertiesOf(shape).map(({ name, required, shape: member }) => [
+/** Returns an object's defaults, plus an initial value for each required property whose control cannot be empty. */
+export function initialValues(shape: FormShape): JsonObject {
+  const entries = shapeProperties(shape).map(({ name, required, shape: member }) => [
     name,
-    required ? startingValue(member) : member.default,
+    required ? initialValue(member) : member.default,
   ]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-export function startingValue(shape: Shape): unknown {
+export function initialValue(shape: FormShape): unknown {
   if (shape.default !== undefined) return shape.default;
-  if (shape.kind === "object") return startingValues(shape);
+  if (shape.kind === "object") return initialValues(shape);
   if (shape.kind === "array") return [];
   if (shape.kind === "boolean") return false;
   return shape.kind === "enum" && shape.choices.length === 1 ? shape.choices[0]?.value : undefined;
 }
 
-/** Such as `string[]`. */
-export function typeName(shape: Shape): string {
+/** Returns a short name of the type for display, such as `string[]`. */
+export function typeName(shape: FormShape): string {
   if (shape.kind === "array") return `${typeName(shape.items())}[]`;
   return shape.kind === "string" ? (shape.format ?? shape.kind) : shape.kind;
 }
 
-function text(value: unknown): string | undefined {
+function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
-function number(value: unknown): number | undefined {
+function asNumber(value: unknown): number | undefined {
   return typeof value === "number" ? value : undefined;
 }
 
-function list(value: unknown): unknown[] {
+function asArray(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }

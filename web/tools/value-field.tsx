@@ -4,21 +4,28 @@ import type { JsonObject } from "../../workers/contract/common.ts";
 import { isObject } from "../json.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Checkbox, Field } from "../ui/field.tsx";
-import { Control } from "./controls.tsx";
+import { ValueControl } from "./controls.tsx";
 import { ParameterLabel } from "./definition.tsx";
 import { t } from "./messages.ts";
-import { own, type Property, propertiesOf, type Shape, startingValue, typeName } from "./shape.ts";
+import {
+  type FormShape,
+  getOwnProperty,
+  initialValue,
+  type ShapeProperty,
+  shapeProperties,
+  typeName,
+} from "./shape.ts";
 
-interface MembersProps {
-  shape: Shape;
+interface PropertyFieldsProps {
+  shape: FormShape;
   value: JsonObject;
   onChange: (value: JsonObject) => void;
 }
 
 /** A field for each property of an object. A field left empty is left out of the value. */
-export function Members({ shape, value, onChange }: MembersProps): ReactNode {
-  const properties = propertiesOf(shape);
-  const others = Object.keys(value).filter((key) => !properties.some(({ name }) => name === key));
+export function PropertyFields({ shape, value, onChange }: PropertyFieldsProps): ReactNode {
+  const properties = shapeProperties(shape);
+  const extraKeys = Object.keys(value).filter((key) => !properties.some(({ name }) => name === key));
 
   function change(name: string, member: unknown): void {
     const { [name]: _old, ...rest } = value;
@@ -31,27 +38,27 @@ export function Members({ shape, value, onChange }: MembersProps): ReactNode {
         <ValueField
           key={property.name}
           {...property}
-          value={own(value, property.name)}
+          value={getOwnProperty(value, property.name)}
           onChange={(member) => change(property.name, member)}
         />
       ))}
-      {others.length > 0 && <p className="text-xs text-muted">{t.alsoSent(others.join(", "))}</p>}
+      {extraKeys.length > 0 && <p className="text-xs text-muted">{t.alsoSent(extraKeys.join(", "))}</p>}
     </>
   );
 }
 
-export interface ValueProps extends Property {
+export interface ValueFieldProps extends ShapeProperty {
   value: unknown;
   onChange: (value: unknown) => void;
 }
 
-function ValueField(props: ValueProps): ReactNode {
+function ValueField(props: ValueFieldProps): ReactNode {
   const { shape, name, required, value, onChange } = props;
   const label = <ParameterLabel name={name} type={typeName(shape)} required={required} title={shape.title} />;
   if (shape.kind !== "object" && shape.kind !== "array") {
     return (
       <Field label={label} hint={shape.description}>
-        <Control {...props} />
+        <ValueControl {...props} />
       </Field>
     );
   }
@@ -61,9 +68,13 @@ function ValueField(props: ValueProps): ReactNode {
       {shape.description && <p className="text-xs text-muted">{shape.description}</p>}
       <div className="mt-1 grid gap-3 border-l-2 pl-3">
         {shape.kind === "array" ? (
-          <Items {...props} shape={shape.items()} onChange={(items) => onChange(emptyAsAbsent(items, required))} />
+          <ArrayFields
+            {...props}
+            shape={shape.items()}
+            onChange={(items) => onChange(emptyAsAbsent(items, required))}
+          />
         ) : (
-          <Group name={name} shape={shape} required={required} value={value} onChange={onChange} />
+          <ObjectFields name={name} shape={shape} required={required} value={value} onChange={onChange} />
         )}
       </div>
     </fieldset>
@@ -74,18 +85,21 @@ function emptyAsAbsent(items: unknown[], required: boolean): unknown[] | undefin
   return items.length > 0 || required ? items : undefined;
 }
 
-/** An optional object stays closed until it is added, so that its required members do not hold up the form. */
-function Group({ shape, name, required, value, onChange }: ValueProps): ReactNode {
+/**
+ * The fields of a nested object. An optional one shows none until the user adds it, so that its required properties do
+ * not block the form.
+ */
+function ObjectFields({ shape, name, required, value, onChange }: ValueFieldProps): ReactNode {
   const present = required || isObject(value);
   return (
     <>
-      {present && <Members shape={shape} value={isObject(value) ? value : {}} onChange={onChange} />}
+      {present && <PropertyFields shape={shape} value={isObject(value) ? value : {}} onChange={onChange} />}
       {!required && (
         <Button
           size="small"
           icon={present ? X : Plus}
           className="justify-self-start"
-          onClick={() => onChange(present ? undefined : startingValue(shape))}
+          onClick={() => onChange(present ? undefined : initialValue(shape))}
         >
           <span className="truncate">{present ? t.remove(name) : t.add(name)}</span>
         </Button>
@@ -94,11 +108,11 @@ function Group({ shape, name, required, value, onChange }: ValueProps): ReactNod
   );
 }
 
-/** `shape` is that of one item. */
-function Items(props: Omit<ValueProps, "onChange"> & { onChange: (items: unknown[]) => void }): ReactNode {
+/** The fields of an array. `shape` describes one item, not the array. */
+function ArrayFields(props: Omit<ValueFieldProps, "onChange"> & { onChange: (items: unknown[]) => void }): ReactNode {
   const { shape, name, value, onChange } = props;
   const items: unknown[] = Array.isArray(value) ? value : [];
-  // Controls keep the text being typed, so after a removal they are made anew from the items that moved up.
+  // Controls hold the text being typed, so a removal changes their keys to remount them with the items that moved up.
   const [removals, setRemovals] = useState(0);
 
   function remove(index: number): void {
@@ -112,7 +126,9 @@ function Items(props: Omit<ValueProps, "onChange"> & { onChange: (items: unknown
         key={label}
         label={label}
         checked={items.includes(choice)}
-        onChange={({ target }) => onChange(target.checked ? [...items, choice] : items.filter((at) => at !== choice))}
+        onChange={({ target }) =>
+          onChange(target.checked ? [...items, choice] : items.filter((item) => item !== choice))
+        }
       />
     ));
   }
@@ -137,7 +153,7 @@ function Items(props: Omit<ValueProps, "onChange"> & { onChange: (items: unknown
         size="small"
         icon={Plus}
         className="justify-self-start"
-        onClick={() => onChange([...items, startingValue(shape)])}
+        onClick={() => onChange([...items, initialValue(shape)])}
       >
         {t.addItem}
       </Button>

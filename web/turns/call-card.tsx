@@ -12,17 +12,17 @@ import { type ReactNode, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { formatDuration, formatNumber } from "../i18n/format.ts";
 import { Button } from "../ui/button.tsx";
-import { classes } from "../ui/classes.ts";
+import { classNames } from "../ui/class-names.ts";
 import { Json } from "../ui/code.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Badge } from "../ui/notice.tsx";
 import { toastError } from "../ui/toast.tsx";
 import { CallForm } from "./call-form.tsx";
 import { CallExchanges } from "./exchanges.tsx";
+import { InputRequestCard } from "./input-request-card.tsx";
 import { t } from "./messages.ts";
-import { RequestCard } from "./request-card.tsx";
-import { Labelled, Result } from "./result.tsx";
-import { type Call, isRunning, type Turn } from "./turn.ts";
+import { CallResultView, Labelled } from "./result.tsx";
+import { type DisplayCall, type DisplayTurn, isRunning } from "./turn.ts";
 
 const STATES = {
   running: { label: t.running, icon: LoaderCircle, look: "text-muted [&>svg]:motion-safe:animate-spin" },
@@ -32,7 +32,7 @@ const STATES = {
   unfinished: { label: t.unfinished, icon: CircleDashed, look: "text-muted" },
 };
 
-function stateOf({ callId, result }: Call, turn: Turn): keyof typeof STATES {
+function getCallState({ callId, result }: DisplayCall, turn: DisplayTurn): keyof typeof STATES {
   if (result) return result.isError ? "failed" : "done";
   if (turn.requests.some((request) => request.callId === callId)) return "waiting";
   return isRunning(turn) ? "running" : "unfinished";
@@ -40,40 +40,42 @@ function stateOf({ callId, result }: Call, turn: Turn): keyof typeof STATES {
 
 interface CallCardProps {
   dialogueId: string;
-  turn: Turn;
-  call: Call;
-  /** For a card that stands beside the form that made the call, where the result matters most. */
+  turn: DisplayTurn;
+  call: DisplayCall;
+  /**
+   * Set when the card is beside the form that made the call. The result then comes first, and the arguments collapse.
+   */
   besideForm?: boolean;
   onRerun?: ((values: JsonObject) => Promise<void>) | undefined;
 }
 
-/** One tool call from start to end. It opens by itself when the user made it, must answer it, or it failed. */
+/** Shows one tool call. The card starts open if the user made the call, must answer it, or if it failed. */
 export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCardProps): ReactNode {
   const { server, tool, result, progress } = call;
-  const state = stateOf(call, turn);
+  const state = getCallState(call, turn);
   const { label, icon: Icon, look } = STATES[state];
-  const [chosen, setChosen] = useState<boolean>();
-  const open = chosen ?? (turn.message === null || state === "failed" || state === "waiting");
+  const [toggledOpen, setToggledOpen] = useState<boolean>();
+  const open = toggledOpen ?? (turn.message === null || state === "failed" || state === "waiting");
   const values = result?.editedArguments ?? call.arguments;
 
   return (
     <section
       aria-label={t.call(server, tool)}
-      className={classes("card", state === "failed" && "border-bad/50", state === "waiting" && "border-warn/50")}
+      className={classNames("card", state === "failed" && "border-bad/50", state === "waiting" && "border-warn/50")}
     >
       <button
         type="button"
         aria-expanded={open}
-        onClick={() => setChosen(!open)}
+        onClick={() => setToggledOpen(!open)}
         className="flex h-9 w-full items-center gap-2 rounded-lg pr-3 pl-2 text-left text-xs"
       >
-        <ChevronRight className={classes("size-3.5 text-muted transition-transform", open && "rotate-90")} />
+        <ChevronRight className={classNames("size-3.5 text-muted transition-transform", open && "rotate-90")} />
         <code className="truncate text-[13px]">
           <span className="text-muted">{server} / </span>
           <span className="font-semibold">{tool}</span>
         </code>
         <code className="flex-1 truncate text-muted">{!open && JSON.stringify(values).slice(0, 200)}</code>
-        <span className={classes("flex shrink-0 items-center gap-1 font-medium", look)}>
+        <span className={classNames("flex shrink-0 items-center gap-1 font-medium", look)}>
           <Icon className="size-3.5" />
           {label}
         </span>
@@ -87,7 +89,7 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
               <Json value={values} />
             </Labelled>
           )}
-          {result && <Result result={result} />}
+          {result && <CallResultView result={result} />}
           {besideForm && (
             <Disclosure summary={t.arguments}>
               <Json value={values} />
@@ -104,13 +106,19 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
       {turn.requests
         .filter(({ callId }) => callId === call.callId)
         .map((request) => (
-          <RequestCard key={request.id} dialogueId={dialogueId} request={request} call={call} held={isRunning(turn)} />
+          <InputRequestCard
+            key={request.id}
+            dialogueId={dialogueId}
+            request={request}
+            call={call}
+            disabled={isRunning(turn)}
+          />
         ))}
     </section>
   );
 }
 
-function CallProgress({ progress, total, message }: NonNullable<Call["progress"]>): ReactNode {
+function CallProgress({ progress, total, message }: NonNullable<DisplayCall["progress"]>): ReactNode {
   if (progress === undefined) return null;
   const count = formatNumber(progress) + (total ? ` / ${formatNumber(total)}` : "");
   return (
@@ -125,7 +133,7 @@ function CallProgress({ progress, total, message }: NonNullable<Call["progress"]
 }
 
 interface RerunProps {
-  call: Call;
+  call: DisplayCall;
   values: JsonObject;
   onRerun: NonNullable<CallCardProps["onRerun"]>;
 }

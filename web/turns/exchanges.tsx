@@ -1,38 +1,38 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Exchange, TraceEntry } from "../../workers/contract/trace.ts";
-import { getAll } from "../api/pages.ts";
+import { getAllPages } from "../api/pagination.ts";
 import { formatDuration } from "../i18n/format.ts";
 import { TextOrJson } from "../tools/content.tsx";
 import { Code } from "../ui/code.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Badge, ErrorNotice } from "../ui/notice.tsx";
-import { Loaded } from "../ui/states.tsx";
+import { QueryView } from "../ui/states.tsx";
 import { t } from "./messages.ts";
 
-interface TraceScope {
+interface TraceFilter {
   dialogueId: string;
   turnId: string;
   callId?: string;
 }
 
-export function useTrace({ dialogueId, turnId, callId }: TraceScope): UseQueryResult<TraceEntry[]> {
+export function useTrace({ dialogueId, turnId, callId }: TraceFilter): UseQueryResult<TraceEntry[]> {
   return useQuery({
     queryKey: ["trace", dialogueId, turnId, callId],
-    queryFn: () => getAll<TraceEntry>(`/dialogues/${dialogueId}/trace`, { turn: turnId, callId }),
+    queryFn: () => getAllPages<TraceEntry>(`/dialogues/${dialogueId}/trace`, { turn: turnId, callId }),
     select: (entries) => entries.toSorted((a, b) => a.startedAt.localeCompare(b.startedAt)),
     staleTime: 0,
     refetchOnWindowFocus: false,
   });
 }
 
-export function hasFailed({ response, error }: Exchange): boolean {
+export function isFailedExchange({ response, error }: Exchange): boolean {
   return !response || response.status >= 400 || error !== undefined;
 }
 
-export function CallExchanges(scope: TraceScope): ReactNode {
+export function CallExchanges(filter: TraceFilter): ReactNode {
   return (
-    <Loaded query={useTrace(scope)}>
+    <QueryView query={useTrace(filter)}>
       {(entries) => (
         <div className="grid gap-1 border-l-2 pl-3">
           {entries.length === 0 && <p className="text-xs text-muted">{t.noExchanges}</p>}
@@ -52,35 +52,35 @@ export function CallExchanges(scope: TraceScope): ReactNode {
           ))}
         </div>
       )}
-    </Loaded>
+    </QueryView>
   );
 }
 
-/** A request paired with its answer, as they were on the wire. */
+/** Shows an HTTP request and its response, as they were sent. */
 export function ExchangeView({ exchange }: { exchange: Exchange }): ReactNode {
   const { request, response, error } = exchange;
   return (
     <div className="grid gap-3 py-1.5 text-xs">
-      <Half title={t.request} message={request}>
+      <HttpMessage title={t.request} message={request}>
         <code className="break-all text-muted">
           {request.method} {request.url}
         </code>
-      </Half>
-      <Half title={t.response} message={response}>
-        <Badge tone={hasFailed(exchange) ? "bad" : "neutral"}>{response?.status ?? t.noResponse}</Badge>
-      </Half>
+      </HttpMessage>
+      <HttpMessage title={t.response} message={response}>
+        <Badge tone={isFailedExchange(exchange) ? "bad" : "neutral"}>{response?.status ?? t.noResponse}</Badge>
+      </HttpMessage>
       {error && <ErrorNotice error={{ message: error }} />}
     </div>
   );
 }
 
-interface HalfProps {
+interface HttpMessageProps {
   title: string;
   message: Pick<Exchange["request"], "headers" | "body"> | null;
   children: ReactNode;
 }
 
-function Half({ title, message, children }: HalfProps): ReactNode {
+function HttpMessage({ title, message, children }: HttpMessageProps): ReactNode {
   const headers = Object.entries(message?.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
   return (
     <div className="grid gap-1">

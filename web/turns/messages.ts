@@ -1,71 +1,71 @@
 import type { FailureCause } from "../../workers/contract/mcp.ts";
 import type { Usage } from "../../workers/contract/records.ts";
 import { formatNumber } from "../i18n/format.ts";
-import { say } from "../i18n/locale.ts";
+import { localize } from "../i18n/locale.ts";
 
 export const t = {
-  call: say(
+  call: localize(
     (server: string, tool: string) => `Call of ${tool} on ${server}`,
     (server, tool) => `${server}의 ${tool} 호출`,
   ),
-  running: say("Running", "실행 중"),
-  waiting: say("Waiting for you", "응답 대기"),
-  done: say("Done", "완료"),
-  failed: say("Failed", "실패"),
-  unfinished: say("No result", "결과 없음"),
-  progress: say("Progress", "진행률"),
-  arguments: say("Arguments", "인수"),
-  edited: say("Edited on approval", "승인하면서 수정함"),
-  result: say("Result", "결과"),
-  truncated: say("This result is shortened.", "결과를 줄여서 표시했습니다."),
-  wholeResult: say("Download all of it", "전체 내려받기"),
-  rawExchange: say("Raw exchange", "원본 통신"),
-  editAndRerun: say("Edit and rerun", "수정해서 다시 실행"),
-  run: say("Run", "실행"),
-  cancel: say("Cancel", "취소"),
+  running: localize("Running", "실행 중"),
+  waiting: localize("Waiting for you", "응답 대기"),
+  done: localize("Done", "완료"),
+  failed: localize("Failed", "실패"),
+  unfinished: localize("No result", "결과 없음"),
+  progress: localize("Progress", "진행률"),
+  arguments: localize("Arguments", "인수"),
+  edited: localize("Edited on approval", "승인하면서 수정함"),
+  result: localize("Result", "결과"),
+  truncated: localize("This result is shortened.", "결과를 줄여서 표시했습니다."),
+  wholeResult: localize("Download all of it", "전체 내려받기"),
+  rawExchange: localize("Raw exchange", "원본 통신"),
+  editAndRerun: localize("Edit and rerun", "수정해서 다시 실행"),
+  run: localize("Run", "실행"),
+  cancel: localize("Cancel", "취소"),
 
-  approvalTitle: say("Allow this call?", "이 호출을 허용할까요?"),
-  approvalHint: say(
+  approvalTitle: localize("Allow this call?", "이 호출을 허용할까요?"),
+  approvalHint: localize(
     "This tool waits for your approval. Check its arguments first.",
     "승인해야 실행되는 도구입니다. 인수를 확인한 뒤 허용하거나 거절해 주세요.",
   ),
-  allow: say("Allow", "허용"),
-  alwaysAllow: say("Always allow", "항상 허용"),
-  editArguments: say("Edit arguments", "인수 수정"),
-  allowEdited: say("Allow with these arguments", "이 인수로 허용"),
-  decline: say("Decline", "거절"),
-  formTitle: say(
+  allow: localize("Allow", "허용"),
+  alwaysAllow: localize("Always allow", "항상 허용"),
+  editArguments: localize("Edit arguments", "인수 수정"),
+  allowEdited: localize("Allow with these arguments", "이 인수로 허용"),
+  decline: localize("Decline", "거절"),
+  formTitle: localize(
     (server: string) => `${server} asks for some details`,
     (server) => `${server} 서버가 정보를 요청합니다`,
   ),
-  submit: say("Submit", "제출"),
-  urlTitle: say(
+  submit: localize("Submit", "제출"),
+  urlTitle: localize(
     (server: string) => `${server} asks you to open a page`,
     (server) => `${server} 서버가 페이지를 열어 달라고 요청합니다`,
   ),
-  open: say(
+  open: localize(
     (host: string) => `Open ${host}`,
     (host) => `${host} 열기`,
   ),
-  unsafeUrl: say("This is not a web address, so it cannot be opened.", "웹 주소가 아니어서 열 수 없습니다."),
-  finished: say("I have finished", "완료했습니다"),
-  authTitle: say(
+  unsafeUrl: localize("This is not a web address, so it cannot be opened.", "웹 주소가 아니어서 열 수 없습니다."),
+  finished: localize("I have finished", "완료했습니다"),
+  authTitle: localize(
     (server: string) => `Connect to ${server} to go on`,
     (server) => `계속하려면 ${server} 서버에 연결하세요`,
   ),
-  proceed: say("Continue", "계속"),
+  proceed: localize("Continue", "계속"),
 
-  request: say("Request", "요청"),
-  response: say("Response", "응답"),
-  headers: say("Headers", "헤더"),
-  noResponse: say("No response", "응답 없음"),
-  noExchanges: say(
+  request: localize("Request", "요청"),
+  response: localize("Response", "응답"),
+  headers: localize("Headers", "헤더"),
+  noResponse: localize("No response", "응답 없음"),
+  noExchanges: localize(
     "No exchange is on record. Nothing was sent, or the trace has expired.",
     "기록된 통신이 없습니다. 보낸 요청이 없거나 트레이스가 만료되었습니다.",
   ),
 };
 
-/** For what the API words in English. */
+/** Korean translations of texts that the API sends in English. */
 export const KOREAN = {
   needsSignIn:
     "이 서버에 아직 로그인하지 않았거나, 로그인이 만료되었거나, 권한이 더 필요합니다. 로그인하면 호출을 이어서 실행합니다.",
@@ -85,7 +85,7 @@ export const KOREAN_CAUSES: Record<FailureCause, string> = {
   too_many_rounds: "서버가 결과를 주지 않고 요청만 되풀이하여 호출을 그만두었습니다.",
 };
 
-export const formatUsage = say(
+export const formatUsage = localize(
   (usage: Usage) => `${formatNumber(usage.inputTokens)} tokens in, ${formatNumber(usage.outputTokens)} out`,
   (usage) => `입력 ${formatNumber(usage.inputTokens)} · 출력 ${formatNumber(usage.outputTokens)} 토큰`,
 );

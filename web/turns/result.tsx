@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { ToolResultContent } from "../../workers/contract/records.ts";
-import { explain, type Fault } from "../i18n/errors.ts";
+import { type DisplayableError, localizeError } from "../i18n/errors.ts";
 import { locale } from "../i18n/locale.ts";
 import { ResultContent } from "../tools/content.tsx";
 import { ErrorNotice, Notice } from "../ui/notice.tsx";
@@ -26,10 +26,10 @@ export function Labelled({
   );
 }
 
-export function Result({ result }: { result: ToolResultContent }): ReactNode {
+export function CallResultView({ result }: { result: ToolResultContent }): ReactNode {
   return (
     <Labelled label={t.result}>
-      {locale === "ko" && <ErrorNotice error={koreanFault(result)} />}
+      {locale === "ko" && <ErrorNotice error={koreanErrorOf(result)} />}
       <ResultContent result={result} />
       {result.warning && (
         <Notice tone="warn">
@@ -48,13 +48,14 @@ export function Result({ result }: { result: ToolResultContent }): ReactNode {
   );
 }
 
-/** What a result that Madang wrote itself says in English. */
-function koreanFault({ cause, problem }: ToolResultContent): Fault | undefined {
+/** Returns the Korean text for a result that Madang wrote itself in English, or undefined for a server's result. */
+function koreanErrorOf({ cause, problem }: ToolResultContent): DisplayableError | undefined {
   if (cause) return { message: KOREAN_CAUSES[cause] };
   if (!problem) return undefined;
-  // A want of credentials that the user could cure would have been a request.
+  // If the user could have supplied the credentials, the turn would have asked for them. So only the owner can fix
+  // this.
   if (problem === "auth_required" || problem === "auth_rejected") return { message: KOREAN.needsOwner };
-  const { message, hint } = explain({ code: problem, message: problem });
+  const { message, hint } = localizeError({ code: problem, message: problem });
   const isUnanswered = problem === "timeout" || problem === "unreachable";
   return { message, hint: isUnanswered ? `${KOREAN.mayHaveRun} ${hint}` : hint };
 }

@@ -2,64 +2,73 @@ import type { TurnEnding } from "../../workers/contract/dialogues.ts";
 import type { ClosingEvent, InputRequest, ProgressStage, TurnEvent } from "../../workers/contract/events.ts";
 import type { DialogueRecord, ToolCallContent, ToolResultContent, Usage } from "../../workers/contract/records.ts";
 
-type Progress = Extract<TurnEvent, { type: "progress" }>;
+type TurnProgressEvent = Extract<TurnEvent, { type: "progress" }>;
 
 export type NoticeStage = Exclude<ProgressStage, "accepted" | "refreshing" | "model" | "tool">;
 
-export interface Call extends ToolCallContent {
-  progress?: Progress;
+export interface DisplayCall extends ToolCallContent {
+  progress?: TurnProgressEvent;
   result?: ToolResultContent;
 }
 
-export type Part = { key: string } & (
+export type DisplayPart = { key: string } & (
   | { type: "text" | "reasoning"; recordId: string; text: string }
   | { type: "notice"; stage: NoticeStage; message: string }
-  | Call
+  | DisplayCall
 );
 
-/** A turn as it is shown: made from its records, or built up from its events. */
-export interface Turn {
+/** A turn as the screen shows it. It is built from stored records, or from streamed events. */
+export interface DisplayTurn {
   id: string;
-  /** What the user sent. Null for a call made by hand. */
+  /** The user's message, or null for a tool call made by hand. */
   message: { text: string; imageUrls: string[] } | null;
-  parts: Part[];
+  parts: DisplayPart[];
   model: string | null;
   stage: ProgressStage;
-  /** What the user has yet to answer. */
+  /** The input requests that the user has yet to answer. */
   requests: InputRequest[];
-  /** Null while it runs. */
+  /** The event that ended or paused the turn, or null while it runs. */
   ending: ClosingEvent | null;
 }
 
-export function newTurn(id: string, message: Turn["message"], model: string | null): Turn {
+export function createDisplayTurn(id: string, message: DisplayTurn["message"], model: string | null): DisplayTurn {
   return { id, message, parts: [], model, stage: "accepted", requests: [], ending: null };
 }
 
-export function isRunning(turn: Turn | undefined): boolean {
+export function isRunning(turn: DisplayTurn | undefined): boolean {
   return turn?.ending === null;
 }
 
-export function callsOf(turn: Turn): Call[] {
+export function callsOf(turn: DisplayTurn): DisplayCall[] {
   return turn.parts.filter((part) => part.type === "tool_call");
 }
 
-export function turnsOf(records: DialogueRecord[], endings: TurnEnding[] = []): Turn[] {
-  // A pause may be over by now. If it is not, the turn's events say so.
+export function turnsFromRecords(records: DialogueRecord[], endings: TurnEnding[] = []): DisplayTurn[] {
+  // A stored pause is ignored, because it may be over by now. If it is not, the turn's event stream repeats it.
   const ended = new Map(endings.filter(({ last }) => last.type !== "input_required").map(({ id, last }) => [id, last]));
-  return [...Map.groupBy(records, (record) => record.turnId)].map(([id, own]) => {
-    const sent = own.filter(({ role }) => role === "user").flatMap(({ content }) => content);
+  return [...Map.groupBy(records, (record) => record.turnId)].map(([id, turnRecords]) => {
+    const sent = turnRecords.filter(({ role }) => role === "user").flatMap(({ content }) => content);
     const message = {
       text: sent.flatMap((item) => (item.type === "text" ? item.text : [])).join("\n"),
       imageUrls: sent.flatMap((item) => (item.type === "image" ? item.url : [])),
     };
     const byHand = sent.some(({ type }) => type === "tool_call");
-    const turn = newTurn(id, byHand ? null : message, own.findLast(({ model }) => model)?.model ?? null);
-    const ending: TurnEvent = ended.get(id) ?? { type: "complete", turnId: id, reason: "done", usage: usageOf(own) };
-    return [...own.flatMap(eventsOf), ending].reduce(applyEvent, turn);
+    const turn = createDisplayTurn(
+      id,
+      byHand ? null : message,
+      turnRecords.findLast(({ model }) => model)?.model ?? null,
+    );
+    const ending: TurnEvent = ended.get(id) ?? {
+      type: "complete",
+      turnId: id,
+      reason: "done",
+      usage: totalUsage(turnRecords),
+    };
+    return [...turnRecords.flatMap(eventsFromRecord), ending].reduce(applyEvent, turn);
   });
 }
 
-function eventsOf({ id, role, content }: DialogueRecord): TurnEvent[] {
+function eventsFromRecord({ id, role, content }: DialogueRecord): TurnEvent[] {
   return content.flatMap((item): TurnEvent[] => {
     if (item.type === "tool_call" || item.type === "tool_result") return [item];
     if (item.type === "image" || role === "user") return [];
@@ -67,13 +76,13 @@ function eventsOf({ id, role, content }: DialogueRecord): TurnEvent[] {
   });
 }
 
-function usageOf(records: DialogueRecord[]): Usage | null {
+function totalUsage(records: DialogueRecord[]): Usage | null {
   const known = records.flatMap(({ usage }) => usage ?? []);
   const sum = (kind: keyof Usage): number => known.reduce((total, usage) => total + usage[kind], 0);
   return known.length > 0 ? { inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens") } : null;
 }
 
-export function applyEvent(before: Turn, event: TurnEvent): Turn {
+export function applyEvent(before: DisplayTurn, event: TurnEvent): DisplayTurn {
   const turn = { ...before, ending: null };
   switch (event.type) {
     case "progress":
@@ -94,7 +103,7 @@ export function applyEvent(before: Turn, event: TurnEvent): Turn {
         : withPart(turn, { ...event, key: event.callId });
     case "tool_result": {
       const requests = turn.requests.filter(({ callId }) => callId !== event.callId);
-      return changeCall({ ...turn, requests }, event.callId, { result: event });
+      return updateCall({ ...turn, requests }, event.callId, { result: event });
     }
     case "input_required":
       return { ...turn, requests: event.requests, ending: event };
@@ -103,17 +112,17 @@ export function applyEvent(before: Turn, event: TurnEvent): Turn {
   }
 }
 
-function applyProgress(turn: Turn, event: Progress): Turn {
+function applyProgress(turn: DisplayTurn, event: TurnProgressEvent): DisplayTurn {
   const { stage, callId, message = "" } = event;
   switch (stage) {
-    // All of the turn's events follow this one, so whatever is shown of it makes way for them.
+    // All of the turn's events follow this one, so what is already shown of the turn is cleared.
     case "accepted":
-      return newTurn(turn.id, turn.message, turn.model);
+      return createDisplayTurn(turn.id, turn.message, turn.model);
     case "refreshing":
     case "model":
       return { ...turn, stage };
     case "tool":
-      return changeCall({ ...turn, stage }, callId, { progress: event });
+      return updateCall({ ...turn, stage }, callId, { progress: event });
     default: {
       const key = `${stage} ${message}`;
       return turn.parts.some((part) => part.key === key)
@@ -123,11 +132,15 @@ function applyProgress(turn: Turn, event: Progress): Turn {
   }
 }
 
-function withPart(turn: Turn, part: Part): Turn {
+function withPart(turn: DisplayTurn, part: DisplayPart): DisplayTurn {
   return { ...turn, parts: [...turn.parts, part] };
 }
 
-function changeCall(turn: Turn, callId: string | undefined, changes: Pick<Call, "progress" | "result">): Turn {
+function updateCall(
+  turn: DisplayTurn,
+  callId: string | undefined,
+  changes: Pick<DisplayCall, "progress" | "result">,
+): DisplayTurn {
   const parts = turn.parts.map((part) =>
     part.type === "tool_call" && part.callId === callId ? { ...part, ...changes } : part,
   );

@@ -1,6 +1,6 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
-import { classes } from "./classes.ts";
+import { classNames } from "./class-names.ts";
 
 const VARIANTS = {
   primary: "bg-accent text-on-accent hover:bg-accent/90",
@@ -11,23 +11,23 @@ const VARIANTS = {
 
 const SIZES = { small: "h-7 gap-1 px-2 text-xs [&>svg]:size-3.5", medium: "h-8 gap-1.5 px-3" };
 
-const BASE = "inline-flex shrink-0 items-center justify-center rounded-md transition-colors disabled:opacity-50";
+const BASE_CLASS = "inline-flex shrink-0 items-center justify-center rounded-md transition-colors disabled:opacity-50";
 
-interface Look {
+interface ButtonStyle {
   variant?: keyof typeof VARIANTS;
   size?: keyof typeof SIZES;
 }
 
-/** Also dresses a link as a button. */
-export function buttonClass({ variant = "secondary", size = "medium" }: Look = {}): string {
-  return classes(BASE, "max-w-full font-medium whitespace-nowrap", VARIANTS[variant], SIZES[size]);
+/** Returns a button's classes. A link uses them to look like a button. */
+export function buttonClass({ variant = "secondary", size = "medium" }: ButtonStyle = {}): string {
+  return classNames(BASE_CLASS, "max-w-full font-medium whitespace-nowrap", VARIANTS[variant], SIZES[size]);
 }
 
 export function Spinner(): ReactNode {
   return <LoaderCircle className="motion-safe:animate-spin" />;
 }
 
-interface ButtonProps extends ComponentProps<"button">, Look {
+interface ButtonProps extends ComponentProps<"button">, ButtonStyle {
   icon?: LucideIcon;
   /** Shows a spinner and ignores clicks, but keeps the focus, which `disabled` would drop. */
   busy?: boolean;
@@ -39,7 +39,7 @@ export function Button(props: ButtonProps): ReactNode {
     <button
       type="button"
       aria-disabled={busy || undefined}
-      className={classes(buttonClass({ variant, size }), className)}
+      className={classNames(buttonClass({ variant, size }), className)}
       onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}
     >
@@ -49,7 +49,7 @@ export function Button(props: ButtonProps): ReactNode {
   );
 }
 
-interface IconButtonProps extends ComponentProps<"button">, Pick<Look, "variant"> {
+interface IconButtonProps extends ComponentProps<"button">, Pick<ButtonStyle, "variant"> {
   icon: LucideIcon;
   label: string;
 }
@@ -60,7 +60,7 @@ export function IconButton({ icon: Icon, label, variant = "ghost", className, ..
       type="button"
       aria-label={label}
       title={label}
-      className={classes(BASE, "size-7", VARIANTS[variant], className)}
+      className={classNames(BASE_CLASS, "size-7", VARIANTS[variant], className)}
       {...rest}
     >
       <Icon />

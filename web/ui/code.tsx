@@ -1,16 +1,19 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { formatNumber } from "../i18n/format.ts";
-import { printJson } from "../json.ts";
+import { formatJson } from "../json.ts";
 import { Button } from "./button.tsx";
 import { CopyButton } from "./copy.tsx";
 import { t } from "./messages.ts";
 
-/** Longer text is cut until the user asks for it, and is then left uncoloured: a span a token would stall the page. */
+/**
+ * Longer text is truncated until the user expands it. It is then not highlighted, because one span per token would
+ * stall the page.
+ */
 const SHOWN_CHARACTERS = 20_000;
 
 const JSON_TOKEN = /("(?:[^"\\\n]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*|\b(?:true|false|null)\b/g;
 
-function colourJson(text: string): ReactNode[] {
+function highlightJson(text: string): ReactNode[] {
   const parts: ReactNode[] = [];
   let end = 0;
   for (const { 0: token, 1: string, 2: colon, index } of text.matchAll(JSON_TOKEN)) {
@@ -32,10 +35,10 @@ interface CodeProps {
 }
 
 export function Code({ text, language }: CodeProps): ReactNode {
-  const [whole, setWhole] = useState(false);
-  const shown = whole ? text : text.slice(0, SHOWN_CHARACTERS);
-  const coloured = language === "json" && !whole;
-  const content = useMemo(() => (coloured ? colourJson(shown) : shown), [coloured, shown]);
+  const [expanded, setExpanded] = useState(false);
+  const shown = expanded ? text : text.slice(0, SHOWN_CHARACTERS);
+  const highlighted = language === "json" && !expanded;
+  const content = useMemo(() => (highlighted ? highlightJson(shown) : shown), [highlighted, shown]);
   return (
     <div className="relative rounded-md bg-sunken">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
@@ -46,7 +49,7 @@ export function Code({ text, language }: CodeProps): ReactNode {
         <CopyButton text={text} />
       </div>
       {shown.length < text.length && (
-        <Button size="small" className="m-2" onClick={() => setWhole(true)}>
+        <Button size="small" className="m-2" onClick={() => setExpanded(true)}>
           {t.showAll(formatNumber(text.length))}
         </Button>
       )}
@@ -55,5 +58,5 @@ export function Code({ text, language }: CodeProps): ReactNode {
 }
 
 export function Json({ value }: { value: unknown }): ReactNode {
-  return <Code text={useMemo(() => printJson(value), [value])} language="json" />;
+  return <Code text={useMemo(() => formatJson(value), [value])} language="json" />;
 }

@@ -20,7 +20,7 @@ export function CopyButton({ text, label = t.copy }: { text: string; label?: str
   return <IconButton icon={copied ? Check : Copy} label={copied ? t.copied : label} onClick={copy} />;
 }
 
-/** One value to take elsewhere: a URL, a token, a command. */
+/** Shows one value, such as a URL, a token or a command, with a button that copies it. */
 export function CopyLine({ text }: { text: string }): ReactNode {
   return (
     <div className="flex items-center gap-1 rounded-md bg-sunken py-0.5 pr-0.5 pl-2.5">

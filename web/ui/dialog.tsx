@@ -3,11 +3,11 @@ import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, IconButton } from "./button.tsx";
-import { classes } from "./classes.ts";
+import { classNames } from "./class-names.ts";
 import { t } from "./messages.ts";
 import { ErrorNotice } from "./notice.tsx";
 
-const PLACES = {
+const PLACEMENTS = {
   center: "popup top-[10dvh] left-1/2 max-h-[80dvh] w-[calc(100%-2rem)] max-w-lg -translate-x-1/2 gap-4 p-5",
   left: "inset-y-0 left-0 w-80 max-w-[88%] gap-2 border-r bg-canvas p-3 outline-none",
   right: "inset-y-0 right-0 w-full max-w-lg gap-3 border-l bg-surface p-3 outline-none",
@@ -16,19 +16,19 @@ const PLACES = {
 interface DialogProps {
   title: string;
   description?: ReactNode;
-  /** At a side, it is a sheet of full height. */
-  place?: keyof typeof PLACES;
+  /** A dialog on the left or right is a full-height sheet. */
+  placement?: keyof typeof PLACEMENTS;
   onClose: () => void;
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. */
-export function Dialog({ title, description, place = "center", onClose, children }: DialogProps): ReactNode {
+/** A modal dialog, which is open for as long as it is rendered. */
+export function Dialog({ title, description, placement = "center", onClose, children }: DialogProps): ReactNode {
   return (
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
         <Base.Backdrop className="fixed inset-0 bg-scrim" />
-        <Base.Popup className={classes("fixed flex flex-col overflow-y-auto", PLACES[place])}>
+        <Base.Popup className={classNames("fixed flex flex-col overflow-y-auto", PLACEMENTS[placement])}>
           <div className="grid gap-1 pr-8">
             <Base.Title className="text-base font-semibold">{title}</Base.Title>
             {description && <Base.Description className="text-muted">{description}</Base.Description>}
@@ -51,21 +51,21 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
   );
 }
 
-interface ConfirmProps extends Pick<DialogProps, "title" | "description" | "onClose"> {
-  /** The button's label, such as "Delete". */
-  verb: string;
+interface ConfirmDialogProps extends Pick<DialogProps, "title" | "description" | "onClose"> {
+  /** The label of the button that confirms, such as "Delete". */
+  confirmLabel: string;
   action: () => Promise<unknown>;
 }
 
 /** Asks before something that cannot be undone, runs it, and closes unless it failed. */
-export function Confirm({ verb, action, ...dialog }: ConfirmProps): ReactNode {
+export function ConfirmDialog({ confirmLabel, action, ...dialog }: ConfirmDialogProps): ReactNode {
   const run = useMutation({ mutationFn: action, onSuccess: dialog.onClose });
   return (
     <Dialog {...dialog}>
       <ErrorNotice error={run.error} />
       <DialogActions>
         <Button variant="danger" busy={run.isPending} onClick={() => run.mutate()}>
-          {verb}
+          {confirmLabel}
         </Button>
       </DialogActions>
     </Dialog>

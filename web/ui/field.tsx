@@ -1,8 +1,8 @@
 import { Search } from "lucide-react";
 import { type ComponentProps, createContext, type ReactNode, use, useId } from "react";
-import { classes } from "./classes.ts";
+import { classNames } from "./class-names.ts";
 
-const ControlProps = createContext<{ id?: string; "aria-describedby"?: string; "aria-invalid"?: boolean }>({});
+const FieldContext = createContext<{ id?: string; "aria-describedby"?: string; "aria-invalid"?: boolean }>({});
 
 interface FieldProps {
   label: ReactNode;
@@ -18,15 +18,15 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
   const note = error ?? hint;
   const noteId = note ? `${id}-note` : undefined;
   return (
-    <div className={classes("grid content-start gap-1", className)}>
+    <div className={classNames("grid content-start gap-1", className)}>
       <label htmlFor={id} className="font-medium">
         {label}
       </label>
-      <ControlProps value={{ id, "aria-describedby": noteId, "aria-invalid": error !== undefined }}>
+      <FieldContext value={{ id, "aria-describedby": noteId, "aria-invalid": error !== undefined }}>
         {children}
-      </ControlProps>
+      </FieldContext>
       {note && (
-        <p id={noteId} className={classes("text-xs", error ? "text-bad" : "text-muted")}>
+        <p id={noteId} className={classNames("text-xs", error ? "text-bad" : "text-muted")}>
           {note}
         </p>
       )}
@@ -35,20 +35,22 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
 }
 
 // Phones zoom in on a control whose text is under 16 px.
-const CONTROL =
+const CONTROL_CLASS =
   "w-full rounded-md border border-edge bg-surface px-2.5 -outline-offset-1 disabled:bg-sunken aria-invalid:border-bad pointer-coarse:text-base";
 
 export function Input({ className, ...rest }: ComponentProps<"input">): ReactNode {
-  return <input {...use(ControlProps)} className={classes(CONTROL, "min-h-8", className)} {...rest} />;
+  return <input {...use(FieldContext)} className={classNames(CONTROL_CLASS, "min-h-8", className)} {...rest} />;
 }
 
 export function Textarea({ className, ...rest }: ComponentProps<"textarea">): ReactNode {
-  const look = classes(CONTROL, "field-sizing-content max-h-96 py-1.5", className);
-  return <textarea {...use(ControlProps)} className={look} {...rest} />;
+  const look = classNames(CONTROL_CLASS, "field-sizing-content max-h-96 py-1.5", className);
+  return <textarea {...use(FieldContext)} className={look} {...rest} />;
 }
 
 export function Select({ className, ...rest }: ComponentProps<"select">): ReactNode {
-  return <select {...use(ControlProps)} className={classes(CONTROL, "h-8 truncate pr-7", className)} {...rest} />;
+  return (
+    <select {...use(FieldContext)} className={classNames(CONTROL_CLASS, "h-8 truncate pr-7", className)} {...rest} />
+  );
 }
 
 export function Checkbox({ label, ...rest }: ComponentProps<"input"> & { label: ReactNode }): ReactNode {
@@ -64,13 +66,13 @@ export function SearchInput({ label, className, ...rest }: ComponentProps<"input
   return (
     <div className="relative">
       <Search className="pointer-events-none absolute top-1/2 left-2.5 -translate-y-1/2 text-muted" />
-      <Input type="search" aria-label={label} placeholder={label} className={classes("pl-8", className)} {...rest} />
+      <Input type="search" aria-label={label} placeholder={label} className={classNames("pl-8", className)} {...rest} />
     </div>
   );
 }
 
-/** Reads a form's controls by name. */
-export function fieldsOf(form: HTMLFormElement): (name: string) => string {
+/** Returns a function that reads the value of a form's control by its name. */
+export function formFieldReader(form: HTMLFormElement): (name: string) => string {
   const data = new FormData(form);
   return (name) => String(data.get(name) ?? "");
 }
@@ -87,7 +89,7 @@ export function Form({ onSubmit, className = "grid gap-4", ...rest }: FormProps)
         event.preventDefault();
         // React bubbles through portals, so a dialog's form would also submit the form that opened it.
         event.stopPropagation();
-        onSubmit(fieldsOf(event.currentTarget));
+        onSubmit(formFieldReader(event.currentTarget));
       }}
       {...rest}
     />

@@ -1,7 +1,7 @@
 import { Menu as Base } from "@base-ui/react/menu";
 import type { LucideIcon } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
-import { classes } from "./classes.ts";
+import { classNames } from "./class-names.ts";
 
 interface MenuProps {
   trigger: ReactElement;
@@ -34,8 +34,8 @@ export function MenuItem({ icon: Icon, danger, onClick, children }: MenuItemProp
   const look =
     "flex min-h-8 cursor-pointer items-center gap-2 rounded px-2 py-1 outline-none data-highlighted:bg-sunken";
   return (
-    <Base.Item onClick={onClick} className={classes(look, danger && "text-bad")}>
-      <Icon className={classes(!danger && "text-muted")} />
+    <Base.Item onClick={onClick} className={classNames(look, danger && "text-bad")}>
+      <Icon className={classNames(!danger && "text-muted")} />
       {children}
     </Base.Item>
   );

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { explain, type Fault } from "../i18n/errors.ts";
-import { classes } from "./classes.ts";
+import { type DisplayableError, localizeError } from "../i18n/errors.ts";
+import { classNames } from "./class-names.ts";
 
 const TONES = {
   neutral: { icon: Info, text: "text-muted", fill: "bg-sunken" },
@@ -23,7 +23,7 @@ export function Badge({ tone = "neutral", icon: Icon, children }: BadgeProps): R
   const { text, fill } = TONES[tone];
   const shape = "inline-flex h-5 max-w-full shrink-0 items-center gap-1 rounded px-1.5 font-sans text-xs font-medium";
   return (
-    <span className={classes(shape, text, fill)}>
+    <span className={classNames(shape, text, fill)}>
       {Icon && <Icon className="size-3" />}
       <span className="truncate">{children}</span>
     </span>
@@ -41,10 +41,10 @@ export function Notice({ tone = "neutral", action, children }: NoticeProps): Rea
   return (
     <div
       role={tone === "bad" ? "alert" : "status"}
-      className={classes("flex flex-wrap items-center gap-2 rounded-lg px-3 py-2.5", fill)}
+      className={classNames("flex flex-wrap items-center gap-2 rounded-lg px-3 py-2.5", fill)}
     >
       <div className="flex flex-1 basis-72 gap-2">
-        <Icon className={classes("mt-0.5", text)} />
+        <Icon className={classNames("mt-0.5", text)} />
         <div className="grid flex-1 gap-0.5">{children}</div>
       </div>
       {action}
@@ -53,13 +53,13 @@ export function Notice({ tone = "neutral", action, children }: NoticeProps): Rea
 }
 
 interface ErrorNoticeProps extends Omit<NoticeProps, "children"> {
-  error: Fault | null | undefined;
+  error: DisplayableError | null | undefined;
 }
 
-/** Renders nothing without an error, so it can stand in a form for good. */
+/** Shows an error in the user's language. It renders nothing without one, so a form can include it unconditionally. */
 export function ErrorNotice({ error, tone = "bad", action }: ErrorNoticeProps): ReactNode {
   if (!error) return null;
-  const { message, hint, detail } = explain(error);
+  const { message, hint, detail } = localizeError(error);
   return (
     <Notice tone={tone} action={action}>
       <p className="font-medium">{message}</p>

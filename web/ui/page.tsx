@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 import { Link } from "wouter";
-import { classes } from "./classes.ts";
+import { classNames } from "./class-names.ts";
 
 export function useTitle(title: string): void {
   useEffect(() => {
@@ -10,22 +10,31 @@ export function useTitle(title: string): void {
 
 const WIDTHS = { narrow: "max-w-sm sm:pt-20", medium: "max-w-3xl", wide: "max-w-6xl" };
 
-interface HeadedProps {
+interface SectionProps {
   title: string;
   description?: ReactNode;
   actions?: ReactNode;
   children: ReactNode;
 }
 
-interface PageProps extends HeadedProps {
+interface PageLayoutProps extends SectionProps {
   width?: keyof typeof WIDTHS;
   icon?: ReactNode;
 }
 
-export function Page({ title, description, actions, icon, width = "wide", children }: PageProps): ReactNode {
+export function PageLayout({
+  title,
+  description,
+  actions,
+  icon,
+  width = "wide",
+  children,
+}: PageLayoutProps): ReactNode {
   useTitle(title);
   return (
-    <div className={classes("mx-auto grid w-full content-start gap-6 px-4 pt-6 pb-16 sm:px-6 sm:pt-8", WIDTHS[width])}>
+    <div
+      className={classNames("mx-auto grid w-full content-start gap-6 px-4 pt-6 pb-16 sm:px-6 sm:pt-8", WIDTHS[width])}
+    >
       <header className="flex flex-wrap items-start gap-x-6 gap-y-3">
         <div className="flex flex-1 basis-72 gap-3">
           {icon}
@@ -41,7 +50,7 @@ export function Page({ title, description, actions, icon, width = "wide", childr
   );
 }
 
-export function Section({ title, description, actions, children }: HeadedProps): ReactNode {
+export function Section({ title, description, actions, children }: SectionProps): ReactNode {
   return (
     <section className="grid content-start gap-3">
       <header className="flex flex-wrap items-center gap-x-4 gap-y-2">
@@ -61,12 +70,12 @@ interface TabsProps {
   tabs: { href: string; label: ReactNode; current: boolean }[];
 }
 
-/** Tabs are links, so that each one has an address and survives a reload. */
+/** Tabs are links, so that each one has a URL and survives a reload. */
 export function Tabs({ label, tabs }: TabsProps): ReactNode {
-  const open = useRef<HTMLAnchorElement>(null);
-  // On a phone the open tab can lie past the edge, or be pushed there by tabs that come later.
+  const currentTab = useRef<HTMLAnchorElement>(null);
+  // The current tab is scrolled into view. On a phone it can be off screen, or be pushed off by tabs that load later.
   useLayoutEffect(() => {
-    const tab = open.current;
+    const tab = currentTab.current;
     const strip = tab?.parentElement;
     if (strip) strip.scrollLeft = tab.offsetLeft + (tab.offsetWidth - strip.offsetWidth) / 2;
   }, [tabs.length, tabs.find(({ current }) => current)?.href]);
@@ -75,10 +84,10 @@ export function Tabs({ label, tabs }: TabsProps): ReactNode {
       {tabs.map((tab) => (
         <Link
           key={tab.href}
-          ref={tab.current ? open : undefined}
+          ref={tab.current ? currentTab : undefined}
           href={tab.href}
           aria-current={tab.current ? "page" : undefined}
-          className={classes(
+          className={classNames(
             "flex h-9 shrink-0 items-center gap-1.5 border-b-2 px-2.5 font-medium -outline-offset-2",
             tab.current ? "border-accent" : "border-transparent text-muted hover:text-ink",
           )}

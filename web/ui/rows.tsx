@@ -1,29 +1,29 @@
 import type { ReactNode } from "react";
 
-interface RowsProps<Item> {
+interface RowListProps<Item> {
   items: Item[];
-  /** Stands in for a list without items. */
+  /** Shown instead of the list when there are no items. */
   empty: ReactNode;
   children: (item: Item) => ReactNode;
 }
 
-/** A card of `Row`s. */
-export function Rows<Item>({ items, empty, children }: RowsProps<Item>): ReactNode {
+/** A card that holds a list of `ListRow`s. */
+export function RowList<Item>({ items, empty, children }: RowListProps<Item>): ReactNode {
   if (items.length === 0) return <div className="card">{empty}</div>;
   return <ul className="card divide-y">{items.map((item) => children(item))}</ul>;
 }
 
-interface RowProps {
+interface ListRowProps {
   icon?: ReactNode;
   title: ReactNode;
-  /** A line of small print; what is empty is left out. */
+  /** The parts of a line of small text under the title. Empty parts are left out. */
   facts?: (string | false | null | undefined)[];
   actions?: ReactNode;
-  /** Goes under the row, at its full width. */
+  /** Content shown under the row, at its full width. */
   children?: ReactNode;
 }
 
-export function Row({ icon, title, facts = [], actions, children }: RowProps): ReactNode {
+export function ListRow({ icon, title, facts = [], actions, children }: ListRowProps): ReactNode {
   return (
     <li className="grid gap-2 px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">

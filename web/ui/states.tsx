@@ -6,7 +6,7 @@ import { Button, Spinner } from "./button.tsx";
 import { t } from "./messages.ts";
 import { ErrorNotice } from "./notice.tsx";
 
-/** Fades in late, so that a quick answer shows no flash. */
+/** A spinner that fades in after a delay, so that it does not flash when the response is quick. */
 export function Loading(): ReactNode {
   return (
     <div role="status" className="flex justify-center p-10 text-muted delay-200 duration-200 starting:opacity-0">
@@ -16,14 +16,14 @@ export function Loading(): ReactNode {
   );
 }
 
-interface EmptyProps {
+interface EmptyStateProps {
   icon: LucideIcon;
   title: string;
   action?: ReactNode;
   children?: ReactNode;
 }
 
-export function Empty({ icon: Icon, title, action, children }: EmptyProps): ReactNode {
+export function EmptyState({ icon: Icon, title, action, children }: EmptyStateProps): ReactNode {
   return (
     <div className="mx-auto grid max-w-sm justify-items-center gap-1 px-4 py-12 text-center text-balance">
       <Icon className="mb-2 size-6 text-muted" />
@@ -34,13 +34,13 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps): Reac
   );
 }
 
-interface LoadedProps<Data> {
+interface QueryViewProps<Data> {
   query: { data: Data | undefined; error: Error | null; refetch: () => unknown };
   children: (data: Data) => ReactNode;
 }
 
-/** A query's data, or its loading or failing state. Data that has loaded stays up when a later fetch fails. */
-export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
+/** Renders a query's data, or its loading or error state. Loaded data stays visible when a later fetch fails. */
+export function QueryView<Data>({ query, children }: QueryViewProps<Data>): ReactNode {
   if (query.data !== undefined) return children(query.data);
   if (!query.error) return <Loading />;
   const retry = !hasStatus(query.error, 404) && (
@@ -51,7 +51,7 @@ export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode 
   return <ErrorNotice error={query.error} action={retry} />;
 }
 
-/** Ends a list from `usePages`. */
+/** The button that loads the next page of a list from `usePagedList`. */
 export function ShowMore({ query }: { query: UseInfiniteQueryResult<unknown> }): ReactNode {
   if (!query.hasNextPage) return null;
   return (

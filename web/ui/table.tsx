@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 interface TableProps {
   label: string;
   head: string[];
-  /** A row's first cell names it, and the others are figures. */
+  /** The first cell of a row is its header, and the others are its values. */
   rows: ReactNode[][];
 }
 
@@ -22,13 +22,13 @@ export function Table({ label, head, rows }: TableProps): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {rows.map(([name, ...figures], index) => (
+          {rows.map(([name, ...values], index) => (
             <tr key={index} className="border-t *:px-3 *:py-2">
               <th scope="row" className="min-w-36 text-left font-normal whitespace-normal">
                 {name}
               </th>
-              {figures.map((figure, column) => (
-                <td key={column}>{figure}</td>
+              {values.map((value, column) => (
+                <td key={column}>{value}</td>
               ))}
             </tr>
           ))}

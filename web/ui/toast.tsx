@@ -1,19 +1,19 @@
 import { X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import type { Fault } from "../i18n/errors.ts";
+import type { DisplayableError } from "../i18n/errors.ts";
 import { IconButton } from "./button.tsx";
 import { t } from "./messages.ts";
 import { ErrorNotice } from "./notice.tsx";
 
-let show: (error: Fault) => void = () => {};
+let show: (error: DisplayableError) => void = () => {};
 
-/** For a failed action that has no form to show its error in. */
-export function toastError(error: Fault): void {
+/** Shows an error in a toast, for a failed action that has no form to show it in. */
+export function toastError(error: DisplayableError): void {
   show(error);
 }
 
 export function Toaster(): ReactNode {
-  const [error, setError] = useState<Fault>();
+  const [error, setError] = useState<DisplayableError>();
   useEffect(() => {
     show = setError;
   }, []);

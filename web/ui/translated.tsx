@@ -1,7 +1,10 @@
 import type { ReactNode } from "react";
 import { locale } from "../i18n/locale.ts";
 
-/** What the API said in English. In Korean `korean` says it, and the original stays under it for its names and figures. */
+/**
+ * Shows English text from the API. In the Korean locale it shows `korean`, with the original under it because that has
+ * the names and numbers.
+ */
 export function Translated({ korean, children }: { korean: string | undefined; children: ReactNode }): ReactNode {
   if (locale !== "ko" || !korean) return <p lang="en">{children}</p>;
   return (

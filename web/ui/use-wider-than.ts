@@ -1,6 +1,6 @@
 import { useCallback, useMemo, useSyncExternalStore } from "react";
 
-/** For a panel that is a column on a wide screen and a sheet on a narrow one. */
+/** Whether the viewport is at least `width` wide, for a panel that is a column when it is and a sheet otherwise. */
 export function useWiderThan(width: string): boolean {
   const query = useMemo(() => matchMedia(`(min-width: ${width})`), [width]);
   const subscribe = useCallback(

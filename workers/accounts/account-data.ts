@@ -3,15 +3,15 @@ import { database, type Statement } from "../platform/database.ts";
 import { ledgerOf } from "./ledger.ts";
 import { listModelKeys } from "./model-keys.ts";
 import { invitations, logins, sessions, users, verifications } from "./tables.ts";
-import { listTokens } from "./tokens.ts";
+import { listApiTokens } from "./tokens.ts";
 import { changeMember, getMember } from "./users.ts";
 
-/** All that this part knows of a user, without secrets. */
-export async function accountData(env: Env, userId: string): Promise<Record<string, unknown>> {
+/** Collects everything that the accounts part stores about a user, without secrets. */
+export async function exportAccountData(env: Env, userId: string): Promise<Record<string, unknown>> {
   const db = database(env);
-  const [profile, apiTokens, modelKeys, { days }, signInMethods, signIns] = await Promise.all([
+  const [profile, apiTokens, modelKeys, { days }, signInMethods, sessionRows] = await Promise.all([
     getMember(env, userId),
-    listTokens(env, userId),
+    listApiTokens(env, userId),
     listModelKeys(env, userId),
     ledgerOf(env).report(userId),
     db
@@ -23,19 +23,20 @@ export async function accountData(env: Env, userId: string): Promise<Record<stri
       .from(sessions)
       .where(eq(sessions.userId, userId)),
   ]);
-  return { ...profile, signInMethods, sessions: signIns, apiTokens, modelKeys, usage: days };
+  return { ...profile, signInMethods, sessions: sessionRows, apiTokens, modelKeys, usage: days };
 }
 
 /**
- * Call it before anything else of the user's is deleted. An admin gives up the role here, in one atomic step, so that
- * two admins who leave at once cannot both go. It refuses the last admin while there are other users.
+ * Takes the admin role from a user who is being deleted, and must run before any of their data is deleted. The change
+ * is atomic, so two admins who leave at once cannot both succeed. It throws for the last admin while there are other
+ * users.
  */
-export async function prepareToLeave(env: Env, userId: string): Promise<void> {
+export async function demoteBeforeDeletion(env: Env, userId: string): Promise<void> {
   const db = database(env);
   if ((await db.$count(users, ne(users.id, userId))) > 0) await changeMember(env, userId, { role: "user" });
 }
 
-/** Sessions, logins, API tokens and model keys go with the user's row. */
+/** Sessions, logins, API tokens and model keys are deleted with the user's row, by cascade. */
 export function deleteAccountStatements(env: Env, userId: string): Statement[] {
   const db = database(env);
   const email = db.select({ email: users.email }).from(users).where(eq(users.id, userId));
@@ -46,6 +47,6 @@ export function deleteAccountStatements(env: Env, userId: string): Statement[] {
   ];
 }
 
-export async function forgetUsage(env: Env, userId: string): Promise<void> {
+export async function anonymizeUsage(env: Env, userId: string): Promise<void> {
   await ledgerOf(env).forget(userId);
 }

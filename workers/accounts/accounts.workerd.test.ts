@@ -1,12 +1,12 @@
 import { env } from "cloudflare:workers";
 import { beforeEach, expect, test } from "vitest";
-import { commit, database } from "../platform/database.ts";
-import { accountData, deleteAccountStatements, prepareToLeave } from "./account-data.ts";
-import { admit, issueInvitation } from "./invitations.ts";
-import { listModelChoices, openChoice } from "./model-choices.ts";
-import { draftKey, storeKey } from "./model-keys.ts";
+import { commitBatch, database } from "../platform/database.ts";
+import { deleteAccountStatements, demoteBeforeDeletion, exportAccountData } from "./account-data.ts";
+import { authorizeSignUp, issueInvitation } from "./invitations.ts";
+import { listModelChoices, openModelChoice } from "./model-choices.ts";
+import { prepareModelKey, storeModelKey } from "./model-keys.ts";
 import * as tables from "./tables.ts";
-import { issueToken } from "./tokens.ts";
+import { issueApiToken } from "./tokens.ts";
 import { dropUnfinishedSignUp } from "./users.ts";
 
 const db = database(env);
@@ -23,12 +23,12 @@ beforeEach(() => db.delete(tables.users).run());
 
 test("an export holds no secret, and a deletion leaves no row", async () => {
   await addUser("ann");
-  await admit(env, "ann@example.com", (await issueInvitation(env, { note: "", days: 1 })).token);
-  const { token } = await issueToken(env, "ann", "laptop");
-  const key = await draftKey(env, "ann", "openai", KEY);
-  await storeKey(env, key);
+  await authorizeSignUp(env, "ann@example.com", (await issueInvitation(env, { note: "", days: 1 })).token);
+  const { token } = await issueApiToken(env, "ann", "laptop");
+  const key = await prepareModelKey(env, "ann", "openai", KEY);
+  await storeModelKey(env, key);
 
-  const data = await accountData(env, "ann");
+  const data = await exportAccountData(env, "ann");
   expect(data).toMatchObject({
     email: "ann@example.com",
     apiTokens: [{ name: "laptop" }],
@@ -36,23 +36,23 @@ test("an export holds no secret, and a deletion leaves no row", async () => {
   });
   for (const secret of [token, KEY.apiKey, key.sealedKey]) expect(JSON.stringify(data)).not.toContain(secret);
 
-  await commit(env, deleteAccountStatements(env, "ann"));
+  await commitBatch(env, deleteAccountStatements(env, "ann"));
   for (const table of Object.values(tables)) expect(await db.$count(table)).toBe(0);
 });
 
 test("the last admin may leave only when alone, and of two admins leaving at once one stays", async () => {
   await addUser("ann", "admin");
-  await prepareToLeave(env, "ann");
+  await demoteBeforeDeletion(env, "ann");
   await addUser("cat");
-  await expect(prepareToLeave(env, "ann")).rejects.toMatchObject({ code: "conflict" });
+  await expect(demoteBeforeDeletion(env, "ann")).rejects.toMatchObject({ code: "conflict" });
   await addUser("bob", "admin");
-  const outcomes = await Promise.allSettled(["ann", "bob"].map((id) => prepareToLeave(env, id)));
+  const outcomes = await Promise.allSettled(["ann", "bob"].map((id) => demoteBeforeDeletion(env, id)));
   expect(outcomes.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
 });
 
 test("a user's own model is the default only in place of offline", async () => {
   await addUser("ann");
-  await storeKey(env, await draftKey(env, "ann", "openai", KEY));
+  await storeModelKey(env, await prepareModelKey(env, "ann", "openai", KEY));
   const listed = async (MODELS: string) =>
     (await listModelChoices({ ...env, MODELS, OPENAI_API_KEY: "operator" }, "ann")).map(
       ({ id, key }) => `${id}${key ? " own" : ""}`,
@@ -64,25 +64,28 @@ test("a user's own model is the default only in place of offline", async () => {
 
 test("a key whose secret is gone asks to be entered again", async () => {
   await addUser("ann");
-  await storeKey(env, await draftKey(env, "ann", "compatible", { ...KEY, baseUrl: `${env.PUBLIC_URL}/v1` }));
+  await storeModelKey(
+    env,
+    await prepareModelKey(env, "ann", "compatible", { ...KEY, baseUrl: `${env.PUBLIC_URL}/v1` }),
+  );
   const [choice] = await listModelChoices(env, "ann");
   expect(JSON.stringify(choice)).not.toContain(KEY.apiKey);
-  const model = await openChoice({ ...env, MADANG_SECRET: "another secret altogether" }, choice);
+  const model = await openModelChoice({ ...env, MADANG_SECRET: "another secret altogether" }, choice);
   expect((await model.ask({})).end).toMatchObject({ code: "model_auth" });
 });
 
 test("a sign-up that broke off before its password was stored frees its address", async () => {
-  const long = new Date(0);
+  const longAgo = new Date(0);
   await Promise.all([addUser("broken"), addUser("whole")]);
-  await db.update(tables.users).set({ createdAt: long });
+  await db.update(tables.users).set({ createdAt: longAgo });
   await addUser("running");
   await db.insert(tables.logins).values({
     id: "1",
     userId: "whole",
     providerId: "credential",
     accountId: "whole",
-    createdAt: long,
-    updatedAt: long,
+    createdAt: longAgo,
+    updatedAt: longAgo,
   });
   for (const id of ["Broken", "whole", "running"]) await dropUnfinishedSignUp(env, `${id}@example.com`);
   expect((await db.select().from(tables.users)).map(({ id }) => id).sort()).toEqual(["running", "whole"]);

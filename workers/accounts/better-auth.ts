@@ -9,29 +9,29 @@ import { database } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
 import { seal, unseal } from "../platform/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { cut } from "../platform/text.ts";
+import { truncate } from "../platform/text.ts";
 import { COOKIE_PREFIX } from "./identify.ts";
-import { admit, REFUSALS } from "./invitations.ts";
-import { originOf, ownOrigins } from "./origins.ts";
-import { providerClients } from "./sign-in-providers.ts";
+import { authorizeSignUp, SIGN_UP_ERRORS } from "./invitations.ts";
+import { ownOriginOf, ownOrigins } from "./origins.ts";
+import { configuredProviders } from "./sign-in-providers.ts";
 import { logins, sessions, users, verifications } from "./tables.ts";
 
 const DAY_SECONDS = 86_400;
-const INVITE_SCOPE = ["invitation"];
+const INVITE_CONTEXT = ["invitation"];
 
-/** Madang asks a provider who someone is and nothing more, so it keeps none of the provider's tokens. */
+/** Madang uses a provider only to learn who someone is, so it stores none of the provider's tokens. */
 const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
 
-/** Answers one request to /api/auth. `provider` is the one that the request is about, if any. */
-export function answerAuth(env: Env, request: Request, provider?: string): Promise<Response> {
+/** Handles one request to /api/auth. `provider` is the sign-in provider that the request concerns, if any. */
+export function handleAuthRequest(env: Env, request: Request, provider?: string): Promise<Response> {
   return betterAuth({
     ...coreOptions(env),
     ...providerOptions(env, provider),
-    baseURL: originOf(env, request),
+    baseURL: ownOriginOf(env, request),
   }).handler(request);
 }
 
-/** Madang sends no mail: an admin hands this link over. It replaces the user's earlier ones. */
+/** Makes a password-reset link, which replaces the user's earlier ones. Madang sends no mail: an admin passes it on. */
 export async function issueResetLink(env: Env, userId: string): Promise<ResetLink> {
   const { internalAdapter } = await betterAuth(coreOptions(env)).$context;
   const token = randomToken();
@@ -54,7 +54,7 @@ function coreOptions(env: Env): BetterAuthOptions {
     emailAndPassword: { enabled: true, revokeSessionsOnPasswordReset: true },
     session: { expiresIn: 30 * DAY_SECONDS },
     verification: { storeIdentifier: "hashed" },
-    // Two sign-ins with one address are joined only when a provider has verified it on both sides.
+    // Two sign-in methods with the same email address are linked only when the address is verified on both sides.
     account: { updateAccountOnSignIn: false, accountLinking: { requireLocalEmailVerified: true } },
     advanced: {
       cookiePrefix: COOKIE_PREFIX,
@@ -67,15 +67,16 @@ function coreOptions(env: Env): BetterAuthOptions {
     onAPIError: { throw: true, errorURL: "/sign-in" },
     logger: {
       level: "error",
-      // Its own logger prints whole errors, and those of a failed query quote the values.
+      // better-auth's own logger prints whole errors, and the error of a failed query quotes its values.
       log: (_level, message, cause) =>
         logFailure("Sign-in failed", cause instanceof Error ? cause : message.split("\n")[0]),
     },
     hooks: {
       before: createAuthMiddleware(async ({ path, body }) => {
         if (path !== "/sign-in/social" || !body.invite) return;
-        // It waits in D1 while the user is at the provider, and may be the setup token.
-        await addOAuthServerContext({ invite: await seal(settingsOf(env), INVITE_SCOPE, body.invite) });
+        // The invitation is sealed, because it is stored in D1 while the user is at the provider and may be the setup
+        // token.
+        await addOAuthServerContext({ invite: await seal(settingsOf(env), INVITE_CONTEXT, body.invite) });
       }),
     },
     databaseHooks: {
@@ -83,10 +84,10 @@ function coreOptions(env: Env): BetterAuthOptions {
         create: {
           // Every new account passes here, whichever way it signs up.
           before: async ({ email, name }, context) => {
-            const invite: unknown = context?.body?.invite ?? (await waitingInvite(env));
-            const code = await admit(env, email, typeof invite === "string" ? invite : undefined);
-            if (code) throw new APIError("FORBIDDEN", { code, message: REFUSALS[code] });
-            return { data: { name: cut(name.trim() || email.replace(/@.*/, ""), 100), image: null } };
+            const invite: unknown = context?.body?.invite ?? (await inviteFromOAuthState(env));
+            const code = await authorizeSignUp(env, email, typeof invite === "string" ? invite : undefined);
+            if (code) throw new APIError("FORBIDDEN", { code, message: SIGN_UP_ERRORS[code] });
+            return { data: { name: truncate(name.trim() || email.replace(/@.*/, ""), 100), image: null } };
           },
         },
       },
@@ -105,15 +106,15 @@ function coreOptions(env: Env): BetterAuthOptions {
   };
 }
 
-async function waitingInvite(env: Env): Promise<string | null> {
+async function inviteFromOAuthState(env: Env): Promise<string | null> {
   const sealed: unknown = (await getOAuthState())?.serverContext?.invite;
-  return typeof sealed === "string" ? unseal(settingsOf(env), INVITE_SCOPE, sealed) : null;
+  return typeof sealed === "string" ? unseal(settingsOf(env), INVITE_CONTEXT, sealed) : null;
 }
 
-/** Only the provider in use is set up: OIDC discovery is a request, and must not hold up other ways to sign in. */
+/** Only the provider in use is configured, because OIDC discovery makes a request that must not delay the others. */
 function providerOptions(env: Env, provider: string | undefined): BetterAuthOptions {
   const settings = settingsOf(env);
-  const client = providerClients(settings).find(({ id }) => id === provider);
+  const client = configuredProviders(settings).find(({ id }) => id === provider);
   if (!client) return {};
   const { id, clientId, clientSecret } = client;
   if (id !== "oidc") return { socialProviders: { [id]: { clientId, clientSecret } } };

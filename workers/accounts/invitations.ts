@@ -3,39 +3,43 @@ import { z } from "zod";
 import type { Invitation, IssuedInvitation, NewInvitation } from "../contract/accounts.ts";
 import type { Page, PageQuery } from "../contract/common.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
-import { database, retrying } from "../platform/database.ts";
+import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
-import { readCursor, toPage } from "../platform/pages.ts";
+import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { invitations } from "./tables.ts";
 import { isSetupToken, needsSetup } from "./users.ts";
 
 const DAY_MS = 86_400_000;
 
-export const REFUSALS = {
+export const SIGN_UP_ERRORS = {
   SIGNUP_CLOSED: "This Madang takes no new accounts.",
   INVITATION_REQUIRED: "Signing up here needs an invitation. Ask an admin for one.",
   INVITATION_INVALID: "This invitation is wrong, used or expired. Ask an admin for a new one.",
 };
 
-/** Decides whether `email` may have an account, and spends the invitation if that took one. Null means yes. */
-export async function admit(env: Env, email: string, invite?: string): Promise<keyof typeof REFUSALS | null> {
+/** Returns why `email` may not sign up, or null if it may. A valid invitation is redeemed in the process. */
+export async function authorizeSignUp(
+  env: Env,
+  email: string,
+  invite?: string,
+): Promise<keyof typeof SIGN_UP_ERRORS | null> {
   const { SIGNUP } = settingsOf(env);
   if (invite && (await isSetupToken(env, invite)) && (await needsSetup(env))) return null;
   if (SIGNUP === "closed") return "SIGNUP_CLOSED";
-  const invited = invite && (await claim(env, email, invite));
+  const invited = invite && (await redeemInvitation(env, email, invite));
   if (invited || SIGNUP === "open") return null;
   return invite ? "INVITATION_INVALID" : "INVITATION_REQUIRED";
 }
 
-/** The claim is the address's, so a sign-up that fails after it can be tried again with the same invitation. */
-async function claim(env: Env, email: string, token: string): Promise<boolean> {
+/** Marks an invitation as used by `email`. The same address may redeem it again, so a failed sign-up can be retried. */
+async function redeemInvitation(env: Env, email: string, token: string): Promise<boolean> {
   const usable = and(
     eq(invitations.hash, await sha256(token)),
     gt(invitations.expiresAt, new Date()),
     or(isNull(invitations.usedBy), eq(invitations.usedBy, email)),
   );
-  const { meta } = await retrying(() => database(env).update(invitations).set({ usedBy: email }).where(usable));
+  const { meta } = await retryQuery(() => database(env).update(invitations).set({ usedBy: email }).where(usable));
   return meta.changes > 0;
 }
 

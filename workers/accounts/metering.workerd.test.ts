@@ -3,7 +3,7 @@ import { env } from "cloudflare:workers";
 import { beforeEach, expect, test } from "vitest";
 import type { ModelAnswer } from "../models/types.ts";
 import { ledgerOf } from "./ledger.ts";
-import { metered, unasked } from "./metering.ts";
+import { failedAnswer, withMetering } from "./metering.ts";
 
 /** With an empty prompt, a reservation is the allowance for the answer. */
 const ESTIMATE = 500;
@@ -21,7 +21,7 @@ const limited = {
 
 function modelFor(payer: object, answer: () => unknown = () => DONE, bindings: object = limited) {
   const model = { id: "compatible:scripted", contextTokens: 1000, maxTools: 1, ask: async () => answer() };
-  const { ask } = metered(bindings, model, { userId: "ann", ownKey: false, dailyTokens: null, ...payer });
+  const { ask } = withMetering(bindings, model, { userId: "ann", ownKey: false, dailyTokens: null, ...payer });
   return (): Promise<ModelAnswer> => ask(REQUEST);
 }
 
@@ -30,7 +30,7 @@ const used = async (userId: string | null = "ann") => (await ledgerOf(env).repor
 
 beforeEach(() => inLedger("delete from spending; delete from reservations"));
 
-test("calls that run at once pass neither cap, and are then booked at what they used", async () => {
+test("concurrent calls exceed neither cap, and are then recorded at what they used", async () => {
   const gate = Promise.withResolvers();
   const outcomes: string[] = [];
   const burst = async (userId: string) => {
@@ -61,8 +61,8 @@ test("a step is measured against what the steps before it really used", async ()
   expect(ends).toMatchObject(["done", "done", "done", { code: "quota_exceeded", retryable: false }]);
 });
 
-test("unknown usage keeps the estimate, and a call that failed before a word costs nothing", async () => {
-  await modelFor({}, () => unasked(OVERLOADED))();
+test("unknown usage keeps the estimate, and a call that failed before any output costs nothing", async () => {
+  await modelFor({}, () => failedAnswer(OVERLOADED))();
   await expect.poll(() => used()).toBe(0);
   await modelFor({}, () => ({ ...DONE, usage: null, end: "stopped" }))();
   await expect
@@ -71,7 +71,7 @@ test("unknown usage keeps the estimate, and a call that failed before a word cos
   expect(await used()).toBe(ESTIMATE);
 });
 
-test("a reservation that nobody settles lapses, and yesterday does not count", async () => {
+test("a reservation that is never settled expires, and yesterday does not count", async () => {
   const ask = modelFor({ dailyTokens: ESTIMATE });
   const orphan = { id: "orphan", userId: "ann", model: "compatible:scripted", ownKey: false };
   await ledgerOf(env).reserve(orphan, ESTIMATE, { user: ESTIMATE, deployment: ESTIMATE });
@@ -87,7 +87,7 @@ test("a reservation that nobody settles lapses, and yesterday does not count", a
 test.each([
   ["with limits off", {}, env, 100],
   ["on the user's own key", { ownKey: true }, limited, 0],
-])("%s, the model is asked at once and the usage is still booked", async (_name, payer, bindings, counted) => {
+])("%s, the model is asked at once and the usage is still recorded", async (_name, payer, bindings, counted) => {
   let asked = false;
   const answer = () => {
     asked = true;

@@ -1,16 +1,16 @@
 import { eq } from "drizzle-orm";
 import type { TurnError } from "../contract/events.ts";
 import type { ModelKeyTest, ModelOption } from "../contract/models.ts";
-import { modelLabel, openModel, operatorConfig } from "../models/open.ts";
+import { formatModelLabel, openModel, operatorModelConfig } from "../models/open.ts";
 import type { Model } from "../models/types.ts";
 import { database } from "../platform/database.ts";
-import { type Query, read, slot, template } from "../platform/queries.ts";
+import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { metered, unasked } from "./metering.ts";
-import { type SealedKey, unsealKey } from "./model-keys.ts";
+import { failedAnswer, withMetering } from "./metering.ts";
+import { type SealedModelKey, unsealModelKey } from "./model-keys.ts";
 import { modelKeys, users } from "./tables.ts";
 
-const TEST_MS = 30_000;
+const TEST_TIMEOUT_MS = 30_000;
 
 const UNREADABLE_KEY: TurnError = {
   code: "model_auth",
@@ -19,29 +19,32 @@ const UNREADABLE_KEY: TurnError = {
   retryable: false,
 };
 
-/** All that opening a model needs, so that a turn can go on without D1. Plain JSON that holds no plain secret. */
+/**
+ * A model that a user may use, with all that is needed to open it, so that a turn can go on without D1. It is plain
+ * JSON, and holds no unsealed secret.
+ */
 export interface ModelChoice {
   id: string;
   userId: string;
   /** The cap that an admin gave this user, if any. */
   dailyTokens: number | null;
-  /** Null for one of the operator's models. */
-  key: SealedKey | null;
+  /** The user's own key, or null for one of the operator's models. */
+  key: SealedModelKey | null;
 }
 
-const selectKeys = template((env) =>
+const selectKeys = queryTemplate((env) =>
   database(env)
     .select({ dailyTokens: users.dailyTokens, key: modelKeys })
     .from(users)
     .leftJoin(modelKeys, eq(modelKeys.userId, users.id))
-    .where(eq(users.id, slot("userId")))
+    .where(eq(users.id, placeholder("userId")))
     .orderBy(modelKeys.provider),
 );
 
-/** The models that a user can use, the default first. Their own key wins where both have the same model. */
-export function modelChoicesQuery(env: Env, userId: string): Query<ModelChoice[]> {
+/** Reads the models that a user can use, the default first. If the operator has the same model, the user's key wins. */
+export function modelChoicesQuery(env: Env, userId: string): PreparedQuery<ModelChoice[]> {
   return selectKeys(env, { userId }, (rows) => {
-    const own = new Map<string, SealedKey>();
+    const own = new Map<string, SealedModelKey>();
     for (const { provider, models, baseUrl, sealedKey } of rows.flatMap(({ key }) => key ?? [])) {
       for (const model of models) own.set(`${provider}:${model}`, { userId, provider, baseUrl, sealedKey });
     }
@@ -52,30 +55,35 @@ export function modelChoicesQuery(env: Env, userId: string): Query<ModelChoice[]
   });
 }
 
-/** The id of the wanted model or of the default, where that is the same for every user and so needs no read. */
-export function commonModel(env: Env, wanted: string | undefined): string | undefined {
+/**
+ * Returns the id of the wanted model, or of the default, if the settings alone decide it for every user. Undefined
+ * means that the user's own keys must be read.
+ */
+export function modelIdFromSettings(env: Env, wanted: string | undefined): string | undefined {
   const { MODELS } = settingsOf(env);
   return wanted === undefined && MODELS[0] === "offline" ? undefined : MODELS.find((id) => id === (wanted ?? id));
 }
 
 export async function listModelChoices(env: Env, userId: string): Promise<ModelChoice[]> {
-  return read(modelChoicesQuery(env, userId));
+  return runQuery(modelChoicesQuery(env, userId));
 }
 
-export function describeChoice({ id, key }: ModelChoice): ModelOption {
-  return { id, label: modelLabel(id), ownKey: key !== null };
+export function toModelOption({ id, key }: ModelChoice): ModelOption {
+  return { id, label: formatModelLabel(id), ownKey: key !== null };
 }
 
-/** The model, with its calls counted and capped. */
-export async function openChoice(env: Env, { id, key, ...payer }: ModelChoice): Promise<Model> {
-  const model = await (key ? openOwn(env, id, key) : openModel(operatorConfig(settingsOf(env), id, env.AI)));
-  return id === "offline" ? model : metered(env, model, { ...payer, ownKey: key !== null });
+/** Opens the model, with its calls counted and capped. */
+export async function openModelChoice(env: Env, { id, key, ...payer }: ModelChoice): Promise<Model> {
+  const model = await (key
+    ? openWithOwnKey(env, id, key)
+    : openModel(operatorModelConfig(settingsOf(env), id, env.AI)));
+  return id === "offline" ? model : withMetering(env, model, { ...payer, ownKey: key !== null });
 }
 
-/** Takes nothing from the operator's provider settings, so neither key can reach the other's URL. */
-async function openOwn(env: Env, id: string, key: SealedKey): Promise<Model> {
+/** This uses none of the operator's provider settings, so neither party's key can be sent to the other's URL. */
+async function openWithOwnKey(env: Env, id: string, key: SealedModelKey): Promise<Model> {
   const { ALLOW_LOCAL_SERVERS, MODEL_SILENCE_MS } = settingsOf(env);
-  const apiKey = await unsealKey(env, key);
+  const apiKey = await unsealModelKey(env, key);
   const model = await openModel({
     id,
     apiKey: apiKey ?? undefined,
@@ -83,12 +91,12 @@ async function openOwn(env: Env, id: string, key: SealedKey): Promise<Model> {
     allowLocal: ALLOW_LOCAL_SERVERS,
     silenceMs: MODEL_SILENCE_MS,
   });
-  return apiKey === null ? { ...model, ask: async () => unasked(UNREADABLE_KEY) } : model;
+  return apiKey === null ? { ...model, ask: async () => failedAnswer(UNREADABLE_KEY) } : model;
 }
 
-/** Asks the key's first model for one word. */
-export async function testKey(env: Env, key: SealedKey & { models: string[] }): Promise<ModelKeyTest> {
-  const model = await openOwn(env, `${key.provider}:${key.models[0]}`, key);
+/** Tests a key by asking its first model for one word. */
+export async function testModelKey(env: Env, key: SealedModelKey & { models: string[] }): Promise<ModelKeyTest> {
+  const model = await openWithOwnKey(env, `${key.provider}:${key.models[0]}`, key);
   const startedAt = Date.now();
   const { end, content } = await model.ask({
     system: "Answer in one word.",
@@ -96,14 +104,14 @@ export async function testKey(env: Env, key: SealedKey & { models: string[] }): 
     hasOlder: false,
     tools: [],
     loadImage: () => null,
-    signal: AbortSignal.timeout(TEST_MS),
+    signal: AbortSignal.timeout(TEST_TIMEOUT_MS),
     onEvent() {},
   });
   let problem = typeof end === "object" ? end : null;
   if (end === "stopped" && content.length === 0) {
     problem = {
       code: "model_failed",
-      message: `The model said nothing in ${TEST_MS / 1000} seconds.`,
+      message: `The model said nothing in ${TEST_TIMEOUT_MS / 1000} seconds.`,
       retryable: true,
     };
   }

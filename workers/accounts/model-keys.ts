@@ -9,38 +9,38 @@ import { modelKeys } from "./tables.ts";
 
 type KeyRow = typeof modelKeys.$inferSelect;
 
-/** A user's key as it is stored. Plain JSON, which opens only for this user, provider and base URL. */
-export type SealedKey = Pick<KeyRow, "userId" | "provider" | "baseUrl" | "sealedKey">;
+/** A user's model key as it is stored. It is plain JSON, and unseals only for this user, provider and base URL. */
+export type SealedModelKey = Pick<KeyRow, "userId" | "provider" | "baseUrl" | "sealedKey">;
 
-function scopeOf({ userId, provider, baseUrl }: Omit<SealedKey, "sealedKey">): string[] {
+function sealingContext({ userId, provider, baseUrl }: Omit<SealedModelKey, "sealedKey">): string[] {
   return ["model key", userId, provider, baseUrl ?? ""];
 }
 
-/** Undefined for a server that takes no key, and null for a key that no current secret opens. */
-export async function unsealKey(env: Env, key: SealedKey): Promise<string | undefined | null> {
-  return key.sealedKey === null ? undefined : unseal(settingsOf(env), scopeOf(key), key.sealedKey);
+/** Returns undefined for a server that takes no key, and null for a key that no current secret can unseal. */
+export async function unsealModelKey(env: Env, key: SealedModelKey): Promise<string | undefined | null> {
+  return key.sealedKey === null ? undefined : unseal(settingsOf(env), sealingContext(key), key.sealedKey);
 }
 
-function keyOf(userId: string, provider: KeyProvider) {
+function whereKey(userId: string, provider: KeyProvider) {
   return and(eq(modelKeys.userId, userId), eq(modelKeys.provider, provider));
 }
 
-/** The stored key with `changes` laid over it, checked and not yet stored. */
-export async function draftKey(
+/** Applies `changes` to the stored key, if there is one, and validates the result. Nothing is saved. */
+export async function prepareModelKey(
   env: Env,
   userId: string,
   provider: KeyProvider,
   changes: ModelKeyChanges,
 ): Promise<KeyRow> {
-  const [stored] = await database(env).select().from(modelKeys).where(keyOf(userId, provider));
+  const [stored] = await database(env).select().from(modelKeys).where(whereKey(userId, provider));
   const models = changes.models ?? stored?.models;
   if (!models) throw invalidField("models", "Name at least one model");
-  const baseUrl = baseUrlOf(env, provider, changes.baseUrl ?? stored?.baseUrl);
+  const baseUrl = parseBaseUrl(env, provider, changes.baseUrl ?? stored?.baseUrl);
   const owner = { userId, provider, baseUrl };
 
   let sealedKey = stored?.sealedKey ?? null;
   if (changes.apiKey !== undefined) {
-    sealedKey = changes.apiKey ? await seal(settingsOf(env), scopeOf(owner), changes.apiKey) : null;
+    sealedKey = changes.apiKey ? await seal(settingsOf(env), sealingContext(owner), changes.apiKey) : null;
   } else if (sealedKey && baseUrl !== stored?.baseUrl) {
     throw invalidField("apiKey", "Enter the key again, because a stored key is never sent to a new base URL");
   }
@@ -48,18 +48,18 @@ export async function draftKey(
   return { ...owner, sealedKey, models: [...new Set(models)], updatedAt: new Date() };
 }
 
-function baseUrlOf(env: Env, provider: KeyProvider, typed: string | null | undefined): string | null {
+function parseBaseUrl(env: Env, provider: KeyProvider, input: string | null | undefined): string | null {
   if (provider !== "compatible") {
-    if (typed) throw invalidField("baseUrl", "Only the provider compatible takes a base URL");
+    if (input) throw invalidField("baseUrl", "Only the provider compatible takes a base URL");
     return null;
   }
-  if (!typed) throw invalidField("baseUrl", "Give the server's base URL, with its /v1");
-  const url = checkAddress(normalizeUrl(typed), { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+  if (!input) throw invalidField("baseUrl", "Give the server's base URL, with its /v1");
+  const url = checkAddress(normalizeUrl(input), { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
   if (url.search) throw invalidField("baseUrl", "Leave out the part from ? on");
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
-export async function storeKey(env: Env, row: KeyRow): Promise<ModelKey> {
+export async function storeModelKey(env: Env, row: KeyRow): Promise<ModelKey> {
   await database(env)
     .insert(modelKeys)
     .values(row)
@@ -76,8 +76,8 @@ export async function listModelKeys(env: Env, userId: string): Promise<ModelKey[
   return rows.map(toModelKey);
 }
 
-export async function deleteKey(env: Env, userId: string, provider: KeyProvider): Promise<void> {
-  const { meta } = await database(env).delete(modelKeys).where(keyOf(userId, provider));
+export async function deleteModelKey(env: Env, userId: string, provider: KeyProvider): Promise<void> {
+  const { meta } = await database(env).delete(modelKeys).where(whereKey(userId, provider));
   if (!meta.changes) throw new ApiError("not_found", `You have no key for ${provider}.`);
 }
 

@@ -10,17 +10,17 @@ import {
   UsageQuery,
   UsageReport,
 } from "../contract/models.ts";
-import { createApi, serve, validate } from "../platform/api.ts";
-import { slicePage } from "../platform/pages.ts";
-import { describeChoice, listModelChoices, testKey } from "./model-choices.ts";
-import { deleteKey, draftKey, listModelKeys, storeKey } from "./model-keys.ts";
-import { deploymentUsage, userUsage } from "./usage.ts";
+import { createApi, defineRoute, validate } from "../platform/api.ts";
+import { slicePage } from "../platform/pagination.ts";
+import { listModelChoices, testModelKey, toModelOption } from "./model-choices.ts";
+import { deleteModelKey, listModelKeys, prepareModelKey, storeModelKey } from "./model-keys.ts";
+import { getDeploymentUsage, getUserUsage } from "./usage.ts";
 
 export const modelRoutes = createApi();
 
 const KeyParams = z.object({ provider: KeyProvider });
 
-serve(
+defineRoute(
   modelRoutes,
   {
     method: "get",
@@ -30,10 +30,10 @@ serve(
     query: PageQuery,
     response: pageOf(ModelOption),
   },
-  async ({ env, user, query }) => slicePage((await listModelChoices(env, user.id)).map(describeChoice), query),
+  async ({ env, user, query }) => slicePage((await listModelChoices(env, user.id)).map(toModelOption), query),
 );
 
-serve(
+defineRoute(
   modelRoutes,
   {
     method: "get",
@@ -46,7 +46,7 @@ serve(
   async ({ env, user, query }) => slicePage(await listModelKeys(env, user.id), query),
 );
 
-serve(
+defineRoute(
   modelRoutes,
   {
     method: "put",
@@ -57,10 +57,10 @@ serve(
     response: ModelKey,
   },
   async ({ env, user, params, body }) =>
-    storeKey(env, await draftKey(env, user.id, validate(KeyParams, params).provider, body)),
+    storeModelKey(env, await prepareModelKey(env, user.id, validate(KeyParams, params).provider, body)),
 );
 
-serve(
+defineRoute(
   modelRoutes,
   {
     method: "post",
@@ -72,16 +72,16 @@ serve(
     response: ModelKeyTest,
   },
   async ({ env, user, params, body }) =>
-    testKey(env, await draftKey(env, user.id, validate(KeyParams, params).provider, body)),
+    testModelKey(env, await prepareModelKey(env, user.id, validate(KeyParams, params).provider, body)),
 );
 
-serve(
+defineRoute(
   modelRoutes,
   { method: "delete", path: "/model-keys/{provider}", summary: "Remove your key for a provider", access: "user" },
-  ({ env, user, params }) => deleteKey(env, user.id, validate(KeyParams, params).provider),
+  ({ env, user, params }) => deleteModelKey(env, user.id, validate(KeyParams, params).provider),
 );
 
-serve(
+defineRoute(
   modelRoutes,
   {
     method: "get",
@@ -91,10 +91,10 @@ serve(
     query: UsageQuery,
     response: UsageReport,
   },
-  ({ env, user, query }) => userUsage(env, user.id, query.days),
+  ({ env, user, query }) => getUserUsage(env, user.id, query.days),
 );
 
-serve(
+defineRoute(
   modelRoutes,
   {
     method: "get",
@@ -104,5 +104,5 @@ serve(
     query: UsageQuery,
     response: DeploymentUsage,
   },
-  ({ env, query }) => deploymentUsage(env, query.days),
+  ({ env, query }) => getDeploymentUsage(env, query.days),
 );

@@ -3,7 +3,7 @@ import { settingsOf } from "../platform/settings.ts";
 
 const LOOPBACK_NAMES = ["127.0.0.1", "localhost"];
 
-/** PUBLIC_URL, and on a local start its other name too. */
+/** Lists Madang's own origins: PUBLIC_URL and, if that is on loopback, both its 127.0.0.1 and localhost forms. */
 export function ownOrigins(env: Env): string[] {
   const { PUBLIC_URL } = settingsOf(env);
   const { hostname } = new URL(PUBLIC_URL);
@@ -12,8 +12,8 @@ export function ownOrigins(env: Env): string[] {
     : [PUBLIC_URL];
 }
 
-/** Our origin under the name that this request used, which is the name that its cookies belong to. */
-export function originOf(env: Env, request: Request): string {
+/** Returns the one of Madang's origins that this request used, which is the origin that its cookies belong to. */
+export function ownOriginOf(env: Env, request: Request): string {
   const { origin } = new URL(request.url);
   return ownOrigins(env).includes(origin) ? origin : settingsOf(env).PUBLIC_URL;
 }

@@ -10,21 +10,21 @@ import {
   NewApiToken,
   NewInvitation,
   ResetLink,
-  Setup,
+  SetupRequest,
   User,
 } from "../contract/accounts.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
-import { createApi, serve } from "../platform/api.ts";
-import { slicePage } from "../platform/pages.ts";
+import { createApi, defineRoute } from "../platform/api.ts";
+import { slicePage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./invitations.ts";
-import { providerClients } from "./sign-in-providers.ts";
-import { issueToken, listTokens, revokeToken } from "./tokens.ts";
-import { changeMember, claimFirstAdmin, getMember, listMembers, needsSetup } from "./users.ts";
+import { configuredProviders } from "./sign-in-providers.ts";
+import { issueApiToken, listApiTokens, revokeApiToken } from "./tokens.ts";
+import { becomeFirstAdmin, changeMember, getMember, listMembers, needsSetup } from "./users.ts";
 
 export const accountRoutes = createApi();
 
-serve(
+defineRoute(
   accountRoutes,
   { method: "get", path: "/instance", summary: "Describe this deployment", access: "public", response: Instance },
   async ({ env, user }) => {
@@ -32,7 +32,7 @@ serve(
     return {
       url: settings.PUBLIC_URL,
       signUp: settings.SIGNUP,
-      providers: providerClients(settings).map(({ id, name }) => ({ id, name })),
+      providers: configuredProviders(settings).map(({ id, name }) => ({ id, name })),
       needsSetup: await needsSetup(env),
       allowsLocalServers: settings.ALLOW_LOCAL_SERVERS,
       user,
@@ -40,13 +40,13 @@ serve(
   },
 );
 
-serve(
+defineRoute(
   accountRoutes,
   { method: "get", path: "/me", summary: "Say who is calling", access: "user", response: User },
   async ({ user }) => user,
 );
 
-serve(
+defineRoute(
   accountRoutes,
   {
     method: "post",
@@ -54,13 +54,13 @@ serve(
     summary: "Become the first admin",
     access: "user",
     rate: "sign-ins",
-    body: Setup,
+    body: SetupRequest,
     response: User,
   },
-  ({ env, user, body }) => claimFirstAdmin(env, user.id, body.token),
+  ({ env, user, body }) => becomeFirstAdmin(env, user.id, body.token),
 );
 
-serve(
+defineRoute(
   accountRoutes,
   {
     method: "get",
@@ -73,7 +73,7 @@ serve(
   ({ env, query }) => listMembers(env, query),
 );
 
-serve(
+defineRoute(
   accountRoutes,
   {
     method: "patch",
@@ -86,7 +86,7 @@ serve(
   ({ env, params, body }) => changeMember(env, params.id, body),
 );
 
-serve(
+defineRoute(
   accountRoutes,
   {
     method: "post",
@@ -103,7 +103,7 @@ serve(
   },
 );
 
-serve(
+defineRoute(
   accountRoutes,
   {
     method: "post",
@@ -117,7 +117,7 @@ serve(
   ({ env, body }) => issueInvitation(env, body),
 );
 
-serve(
+defineRoute(
   accountRoutes,
   {
     method: "get",
@@ -130,13 +130,13 @@ serve(
   ({ env, query }) => listInvitations(env, query),
 );
 
-serve(
+defineRoute(
   accountRoutes,
   { method: "delete", path: "/invitations/{id}", summary: "Withdraw an invitation", access: "admin" },
   ({ env, params }) => withdrawInvitation(env, params.id),
 );
 
-serve(
+defineRoute(
   accountRoutes,
   {
     method: "post",
@@ -147,10 +147,10 @@ serve(
     status: 201,
     response: IssuedApiToken,
   },
-  ({ env, user, body }) => issueToken(env, user.id, body.name),
+  ({ env, user, body }) => issueApiToken(env, user.id, body.name),
 );
 
-serve(
+defineRoute(
   accountRoutes,
   {
     method: "get",
@@ -160,11 +160,11 @@ serve(
     query: PageQuery,
     response: pageOf(ApiToken),
   },
-  async ({ env, user, query }) => slicePage(await listTokens(env, user.id), query),
+  async ({ env, user, query }) => slicePage(await listApiTokens(env, user.id), query),
 );
 
-serve(
+defineRoute(
   accountRoutes,
   { method: "delete", path: "/tokens/{id}", summary: "Revoke an API token", access: "user" },
-  ({ env, user, params }) => revokeToken(env, user.id, params.id),
+  ({ env, user, params }) => revokeApiToken(env, user.id, params.id),
 );

@@ -1,7 +1,7 @@
 import type { SignInProvider } from "../contract/accounts.ts";
 import type { Settings } from "../contract/settings.ts";
 
-export interface ProviderClient {
+export interface SignInProviderConfig {
   id: SignInProvider;
   name: string;
   clientId: string;
@@ -9,7 +9,7 @@ export interface ProviderClient {
 }
 
 /** The sign-in providers that the operator has set up. */
-export function providerClients(settings: Settings): ProviderClient[] {
+export function configuredProviders(settings: Settings): SignInProviderConfig[] {
   const all = [
     ["github", "GitHub", settings.GITHUB_CLIENT_ID, settings.GITHUB_CLIENT_SECRET],
     ["google", "Google", settings.GOOGLE_CLIENT_ID, settings.GOOGLE_CLIENT_SECRET],

@@ -2,9 +2,12 @@ import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "driz
 import type { Role } from "../contract/accounts.ts";
 import type { KeyProvider } from "../contract/models.ts";
 
-const time = (name: string) => integer(name, { mode: "timestamp_ms" });
-const times = () => ({ createdAt: time("created_at").notNull(), updatedAt: time("updated_at").notNull() });
-const owner = () =>
+const timestamp = (name: string) => integer(name, { mode: "timestamp_ms" });
+const timestamps = () => ({
+  createdAt: timestamp("created_at").notNull(),
+  updatedAt: timestamp("updated_at").notNull(),
+});
+const userIdColumn = () =>
   text("user_id")
     .notNull()
     .references(() => users.id, { onDelete: "cascade" });
@@ -21,7 +24,7 @@ export const users = sqliteTable(
     image: text("image"),
     role: text("role").$type<Role>().notNull().default("user"),
     dailyTokens: integer("daily_tokens"),
-    ...times(),
+    ...timestamps(),
   },
   (table) => [index("users_role").on(table.role)],
 );
@@ -30,12 +33,12 @@ export const sessions = sqliteTable(
   "sessions",
   {
     id: text("id").primaryKey(),
-    userId: owner(),
+    userId: userIdColumn(),
     token: text("token").notNull().unique(),
-    expiresAt: time("expires_at").notNull(),
+    expiresAt: timestamp("expires_at").notNull(),
     ipAddress: text("ip_address"),
     userAgent: text("user_agent"),
-    ...times(),
+    ...timestamps(),
   },
   (table) => [index("sessions_user").on(table.userId)],
 );
@@ -45,17 +48,17 @@ export const logins = sqliteTable(
   "logins",
   {
     id: text("id").primaryKey(),
-    userId: owner(),
+    userId: userIdColumn(),
     providerId: text("provider_id").notNull(),
     accountId: text("account_id").notNull(),
     password: text("password"),
     accessToken: text("access_token"),
     refreshToken: text("refresh_token"),
     idToken: text("id_token"),
-    accessTokenExpiresAt: time("access_token_expires_at"),
-    refreshTokenExpiresAt: time("refresh_token_expires_at"),
+    accessTokenExpiresAt: timestamp("access_token_expires_at"),
+    refreshTokenExpiresAt: timestamp("refresh_token_expires_at"),
     scope: text("scope"),
-    ...times(),
+    ...timestamps(),
   },
   (table) => [
     index("logins_user").on(table.userId),
@@ -70,8 +73,8 @@ export const verifications = sqliteTable(
     id: text("id").primaryKey(),
     identifier: text("identifier").notNull(),
     value: text("value").notNull(),
-    expiresAt: time("expires_at").notNull(),
-    ...times(),
+    expiresAt: timestamp("expires_at").notNull(),
+    ...timestamps(),
   },
   (table) => [index("verifications_identifier").on(table.identifier)],
 );
@@ -80,11 +83,11 @@ export const apiTokens = sqliteTable(
   "api_tokens",
   {
     id: text("id").primaryKey(),
-    userId: owner(),
+    userId: userIdColumn(),
     name: text("name").notNull(),
     start: text("start").notNull(),
     hash: text("hash").notNull().unique(),
-    createdAt: time("created_at").notNull(),
+    createdAt: timestamp("created_at").notNull(),
   },
   (table) => [index("api_tokens_user").on(table.userId)],
 );
@@ -94,19 +97,19 @@ export const invitations = sqliteTable("invitations", {
   hash: text("hash").notNull().unique(),
   note: text("note").notNull(),
   usedBy: text("used_by"),
-  createdAt: time("created_at").notNull(),
-  expiresAt: time("expires_at").notNull(),
+  createdAt: timestamp("created_at").notNull(),
+  expiresAt: timestamp("expires_at").notNull(),
 });
 
 export const modelKeys = sqliteTable(
   "model_keys",
   {
-    userId: owner(),
+    userId: userIdColumn(),
     provider: text("provider").$type<KeyProvider>().notNull(),
     models: text("models", { mode: "json" }).$type<string[]>().notNull(),
     baseUrl: text("base_url"),
     sealedKey: text("sealed_key"),
-    updatedAt: time("updated_at").notNull(),
+    updatedAt: timestamp("updated_at").notNull(),
   },
   (table) => [primaryKey({ columns: [table.userId, table.provider] })],
 );

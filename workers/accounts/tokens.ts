@@ -4,23 +4,23 @@ import { LIMITS } from "../contract/limits.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
 import { database } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
-import { read, slot, template } from "../platform/queries.ts";
+import { placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
 import { apiTokens, users } from "./tables.ts";
 import { userColumns } from "./users.ts";
 
-/** Lets secret scanners, and the gateway, tell an API token from other text. */
+/** The prefix lets secret scanners, and the gateway, tell an API token from other text. */
 const PREFIX = "madang_";
 
-const selectTokenUser = template((env) =>
+const selectTokenUser = queryTemplate((env) =>
   database(env)
     .select(userColumns)
     .from(apiTokens)
     .innerJoin(users, eq(users.id, apiTokens.userId))
-    .where(eq(apiTokens.hash, slot("hash"))),
+    .where(eq(apiTokens.hash, placeholder("hash"))),
 );
 
-/** Null without a Bearer header. Other schemes are left alone: a proxy in front of Madang may use them. */
-export function bearerOf(request: Request): string | null {
+/** Returns null without a Bearer header. Other schemes are ignored, because a proxy in front of Madang may use them. */
+export function bearerTokenOf(request: Request): string | null {
   const match = /^bearer(?: +(.*))?$/i.exec(request.headers.get("authorization") ?? "");
   return match && (match[1] ?? "");
 }
@@ -29,16 +29,16 @@ export function isApiToken(token: string): boolean {
   return token.startsWith(PREFIX);
 }
 
-export async function userOfToken(env: Env, token: string): Promise<User | null> {
-  return isApiToken(token) ? userOfTokenHash(env, await sha256(token)) : null;
+export async function findUserByToken(env: Env, token: string): Promise<User | null> {
+  return isApiToken(token) ? findUserByTokenHash(env, await sha256(token)) : null;
 }
 
-/** For what outlasts its request and must not keep the token itself. */
-export async function userOfTokenHash(env: Env, hash: string): Promise<User | null> {
-  return read(selectTokenUser(env, { hash }, ([user]) => user ?? null));
+/** This is for callers that outlive their request, such as a link's socket, and must not keep the token itself. */
+export async function findUserByTokenHash(env: Env, hash: string): Promise<User | null> {
+  return runQuery(selectTokenUser(env, { hash }, ([user]) => user ?? null));
 }
 
-export async function issueToken(env: Env, userId: string, name: string): Promise<IssuedApiToken> {
+export async function issueApiToken(env: Env, userId: string, name: string): Promise<IssuedApiToken> {
   const token = PREFIX + randomToken();
   const row = {
     id: crypto.randomUUID(),
@@ -49,7 +49,7 @@ export async function issueToken(env: Env, userId: string, name: string): Promis
     createdAt: new Date(),
   };
   const db = database(env);
-  // One statement counts and inserts, so that requests at once cannot pass the limit together.
+  // One statement counts and inserts, so that concurrent requests cannot exceed the limit together.
   const { meta } = await db.insert(apiTokens).select(
     sql`select ${row.id}, ${userId}, ${name}, ${row.start}, ${row.hash}, ${row.createdAt.getTime()}
       where ${db.$count(apiTokens, eq(apiTokens.userId, userId))} < ${LIMITS.tokensPerUser}`,
@@ -60,7 +60,7 @@ export async function issueToken(env: Env, userId: string, name: string): Promis
   });
 }
 
-export async function listTokens(env: Env, userId: string): Promise<ApiToken[]> {
+export async function listApiTokens(env: Env, userId: string): Promise<ApiToken[]> {
   const rows = await database(env)
     .select()
     .from(apiTokens)
@@ -69,7 +69,7 @@ export async function listTokens(env: Env, userId: string): Promise<ApiToken[]> 
   return rows.map(toApiToken);
 }
 
-export async function revokeToken(env: Env, userId: string, id: string): Promise<void> {
+export async function revokeApiToken(env: Env, userId: string, id: string): Promise<void> {
   const { meta } = await database(env)
     .delete(apiTokens)
     .where(and(eq(apiTokens.userId, userId), eq(apiTokens.id, id)));

@@ -4,28 +4,28 @@ import type { DeploymentUsage, UsageReport } from "../contract/models.ts";
 import { database } from "../platform/database.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { ledgerOf } from "./ledger.ts";
-import { capsOf } from "./metering.ts";
+import { tokenCapsOf } from "./metering.ts";
 import { users } from "./tables.ts";
 import { getMember, userColumns } from "./users.ts";
 
-export async function userUsage(env: Env, userId: string, span: number): Promise<UsageReport> {
+export async function getUserUsage(env: Env, userId: string, dayCount: number): Promise<UsageReport> {
   const [{ used, resetsAt, days }, member] = await Promise.all([
-    ledgerOf(env).report(userId, span),
+    ledgerOf(env).report(userId, dayCount),
     getMember(env, userId),
   ]);
-  return { today: { used, resetsAt, cap: capsOf(env, member.dailyTokens)?.user ?? null }, days };
+  return { today: { used, resetsAt, cap: tokenCapsOf(env, member.dailyTokens)?.user ?? null }, days };
 }
 
-export async function deploymentUsage(env: Env, span: number): Promise<DeploymentUsage> {
+export async function getDeploymentUsage(env: Env, dayCount: number): Promise<DeploymentUsage> {
   const ledger = ledgerOf(env);
   const [{ used, resetsAt, days }, spenders] = await Promise.all([
-    ledger.report(null, span),
-    ledger.spenders(span, LIMITS.pageItems),
+    ledger.report(null, dayCount),
+    ledger.spenders(dayCount, LIMITS.pageItems),
   ]);
   const ids = spenders.map(({ id }) => id);
   const known = await database(env).select(userColumns).from(users).where(inArray(users.id, ids));
   return {
-    today: { used, resetsAt, cap: capsOf(env, null)?.deployment ?? null },
+    today: { used, resetsAt, cap: tokenCapsOf(env, null)?.deployment ?? null },
     days,
     defaultUserCap: settingsOf(env).USER_DAILY_TOKENS,
     users: spenders.map((spent) => {

@@ -6,27 +6,28 @@ import type { Member, MemberChanges, MemberQuery, User } from "../contract/accou
 import type { Page } from "../contract/common.ts";
 import { database } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
-import { readCursor, toPage } from "../platform/pages.ts";
+import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { logins, users } from "./tables.ts";
 
 export const userColumns = { id: users.id, name: users.name, email: users.email, role: users.role };
 
 /** A sign-up younger than this may still be running. */
-const SIGN_UP_MS = 10_000;
+const SIGN_UP_GRACE_MS = 10_000;
 
 const others = alias(users, "others");
 
-/** A condition for a write to carry, so that checking and writing are one step. */
-function adminExists(besides?: string): SQL {
+/** This condition goes into a write's `where`, so that checking and writing are one atomic step. */
+function adminExists(exceptUserId?: string): SQL {
   return exists(
     new QueryBuilder()
       .select({ id: others.id })
       .from(others)
-      .where(and(eq(others.role, "admin"), besides === undefined ? undefined : ne(others.id, besides))),
+      .where(and(eq(others.role, "admin"), exceptUserId === undefined ? undefined : ne(others.id, exceptUserId))),
   );
 }
 
+/** Whether the deployment has no admin yet. */
 export async function needsSetup(env: Env): Promise<boolean> {
   return (await database(env).$count(users, eq(users.role, "admin"))) === 0;
 }
@@ -35,7 +36,7 @@ export function isSetupToken(env: Env, token: string): Promise<boolean> {
   return timingSafeEqual(settingsOf(env).SETUP_TOKEN, token);
 }
 
-export async function claimFirstAdmin(env: Env, userId: string, token: string): Promise<User> {
+export async function becomeFirstAdmin(env: Env, userId: string, token: string): Promise<User> {
   if (!(await isSetupToken(env, token))) {
     throw new ApiError("forbidden", "That is not this deployment's setup token.", {
       hint: "Use the link that was printed when Madang was started or deployed.",
@@ -50,12 +51,15 @@ export async function claimFirstAdmin(env: Env, userId: string, token: string): 
   return admin;
 }
 
-/** better-auth writes a user and then their login, and D1 has no transaction for that. This frees the address again. */
+/**
+ * Deletes a user whose sign-up broke off, which frees the email address. better-auth writes the user and then their
+ * login, and D1 has no transaction that spans the two.
+ */
 export async function dropUnfinishedSignUp(env: Env, email: string): Promise<void> {
   const db = database(env);
   const hasLogin = exists(db.select({ id: logins.id }).from(logins).where(eq(logins.userId, users.id)));
-  const isOver = lt(users.createdAt, new Date(Date.now() - SIGN_UP_MS));
-  await db.delete(users).where(and(eq(users.email, email.toLowerCase()), isOver, not(hasLogin)));
+  const isStale = lt(users.createdAt, new Date(Date.now() - SIGN_UP_GRACE_MS));
+  await db.delete(users).where(and(eq(users.email, email.toLowerCase()), isStale, not(hasLogin)));
 }
 
 export async function listMembers(env: Env, query: MemberQuery): Promise<Page<Member>> {

@@ -1,51 +1,55 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { Tool } from "../contract/mcp.ts";
-import type { Approval, ToolRule, ToolRules } from "../contract/toolbox.ts";
+import type { ApprovalMode, ToolRule, ToolRules } from "../contract/toolbox.ts";
 import { database } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
-import { type Query, read, slot, template } from "../platform/queries.ts";
+import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
 import { revisions, servers } from "../registry/tables.ts";
-import { isUsableRevision, usableServers, whyGone } from "../registry/visibility.ts";
-import { audienceOf } from "./audience.ts";
+import { isUsableRevision, unavailableReason, usableServers } from "../registry/visibility.ts";
+import { credentialScopeOf } from "./credential-scope.ts";
 import { absenceOf } from "./items.ts";
 import { bindings } from "./tables.ts";
 import type { Connection } from "./types.ts";
 
-/** Slugs, or null for the enabled toolbox. */
-export type Wanted = string[] | null;
+/** The servers to connect to: a list of slugs, or null for the enabled servers of the user's toolbox. */
+export type ServerSelection = string[] | null;
 
-interface Asker {
+interface Requester {
   userId: string;
   /**
-   * Leaves asking before writes to the caller's own client, so that `asks` holds only the tools that the user has said
-   * must always ask.
+   * Whether the caller's own MCP client asks for approval of writes. `Connection.asks` then holds only the tools that
+   * the user has set to always ask.
    */
   clientApproves?: boolean;
 }
 
-interface GoneServer {
+interface UnavailableServer {
   slug: string;
-  /** For the user. */
+  /** The reason, worded for the user. */
   message: string;
 }
 
-const USER = slot("userId");
+const USER = placeholder("userId");
 const ENABLED_SLUGS = sql`(select json_group_array(mine.slug) from ${bindings} mine
   where mine.user_id = ${USER} and mine.enabled)`;
 
-const byList = connectionsBy<Asker & { slugs: string | null }>(sql`${slot("slugs")}`);
+const connectionsBySlugs = connectionsBy<Requester & { slugs: string | null }>(sql`${placeholder("slugs")}`);
 
-export function connectionsQuery(env: Env, asker: Asker, wanted: Wanted): Query<Connection[]> {
-  return byList(env, { ...asker, slugs: wanted && JSON.stringify(wanted) });
+export function connectionsQuery(
+  env: Env,
+  requester: Requester,
+  selection: ServerSelection,
+): PreparedQuery<Connection[]> {
+  return connectionsBySlugs(env, { ...requester, slugs: selection && JSON.stringify(selection) });
 }
 
 export async function resolveConnections(
   env: Env,
   userId: string,
-  wanted: Wanted,
-  options: Omit<Asker, "userId"> = {},
+  selection: ServerSelection,
+  options: Omit<Requester, "userId"> = {},
 ): Promise<Connection[]> {
-  return read(connectionsQuery(env, { ...options, userId }, wanted));
+  return runQuery(connectionsQuery(env, { ...options, userId }, selection));
 }
 
 export async function requireConnection(env: Env, userId: string, slug: string): Promise<Connection> {
@@ -55,11 +59,14 @@ export async function requireConnection(env: Env, userId: string, slug: string):
 }
 
 /**
- * The wanted servers that the user may use, by slug. `wanted` gives a JSON array of slugs, or NULL for the enabled
- * toolbox. A named server has its binding's settings, even when that is disabled, or else the defaults.
+ * Builds the query for the selected servers that the user may use, ordered by slug. `selection` is SQL that gives a
+ * JSON array of slugs, or NULL for the enabled toolbox. A server selected by slug has its binding's settings, even when
+ * the binding is disabled, and the defaults when there is no binding.
  */
-export function connectionsBy<Values extends Asker>(wanted: SQL): (env: Env, values: Values) => Query<Connection[]> {
-  const select = template((env) => {
+export function connectionsBy<Values extends Requester>(
+  selection: SQL,
+): (env: Env, values: Values) => PreparedQuery<Connection[]> {
+  const select = queryTemplate((env) => {
     const usable = usableServers(env, USER);
     const { id, slug, name, revision, url, protocol, auth, instructions, tools } = usable;
     const { approval, rules, generation, audience } = bindings;
@@ -71,8 +78,8 @@ export function connectionsBy<Values extends Asker>(wanted: SQL): (env: Env, val
       .from(usable)
       .leftJoin(bindings, and(eq(bindings.userId, USER), eq(bindings.slug, slug), eq(bindings.serverId, id)))
       .where(
-        sql`${slug} in (select value from json_each(coalesce((${wanted}), ${ENABLED_SLUGS})))
-          and ((${wanted}) is not null or ${bindings.enabled})`,
+        sql`${slug} in (select value from json_each(coalesce((${selection}), ${ENABLED_SLUGS})))
+          and ((${selection}) is not null or ${bindings.enabled})`,
       )
       .orderBy(slug);
   });
@@ -87,7 +94,7 @@ export function connectionsBy<Values extends Asker>(wanted: SQL): (env: Env, val
           ...described,
           userId: values.userId,
           serverId: id,
-          generation: binding?.audience === audienceOf(server) ? binding.generation : null,
+          generation: binding?.audience === credentialScopeOf(server) ? binding.generation : null,
           tools: tools.filter((tool) => ruleOf(tool) !== "off"),
           asks: tools.filter((tool) => ruleOf(tool) === "ask").map((tool) => tool.name),
         };
@@ -95,18 +102,20 @@ export function connectionsBy<Values extends Asker>(wanted: SQL): (env: Env, val
     );
 }
 
-/** The wanted servers that `connectionsBy` leaves out. */
-export function goneServersBy<Values extends Asker>(wanted: SQL): (env: Env, values: Values) => Query<GoneServer[]> {
+/** Builds the query for the selected servers that `connectionsBy` leaves out. */
+export function unavailableServersBy<Values extends Requester>(
+  selection: SQL,
+): (env: Env, values: Values) => PreparedQuery<UnavailableServer[]> {
   const slug = sql<string>`wanted.value`;
-  // Without a binding the cause stays unsaid, or naming a slug would reveal another user's draft.
-  const select = template((env) =>
+  // The reason is given only to a user with a binding. Otherwise, naming a slug would reveal another user's draft.
+  const select = queryTemplate((env) =>
     database(env)
-      .selectDistinct({ slug, bound: bindings.serverId, reason: whyGone(bindings.serverId).as("reason") })
-      .from(sql`json_each(coalesce((${wanted}), ${ENABLED_SLUGS})) wanted`)
+      .selectDistinct({ slug, bound: bindings.serverId, reason: unavailableReason(bindings.serverId).as("reason") })
+      .from(sql`json_each(coalesce((${selection}), ${ENABLED_SLUGS})) wanted`)
       .leftJoin(bindings, and(eq(bindings.userId, USER), eq(bindings.slug, slug)))
       .leftJoin(
         servers,
-        and(eq(servers.slug, slug), sql`((${wanted}) is not null or ${eq(servers.id, bindings.serverId)})`),
+        and(eq(servers.slug, slug), sql`((${selection}) is not null or ${eq(servers.id, bindings.serverId)})`),
       )
       .leftJoin(revisions, isUsableRevision(USER))
       .where(isNull(revisions.number))
@@ -121,7 +130,7 @@ export function goneServersBy<Values extends Asker>(wanted: SQL): (env: Env, val
     );
 }
 
-function ruleFor(tool: Tool, approval: Approval, rules: ToolRules): ToolRule {
+function ruleFor(tool: Tool, approval: ApprovalMode, rules: ToolRules): ToolRule {
   const rule = Object.hasOwn(rules, tool.name) ? rules[tool.name] : undefined;
   const asks = approval === "always" || (approval === "writes" && tool.annotations?.readOnlyHint !== true);
   return rule ?? (asks ? "ask" : "allow");

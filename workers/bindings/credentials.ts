@@ -3,57 +3,80 @@ import type { Credentials } from "../contract/auth.ts";
 import type { Challenge } from "../mcp/types.ts";
 import { database } from "../platform/database.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
-import { acrossRestarts } from "../platform/objects.ts";
+import { retryOnRestart } from "../platform/rpc.ts";
 import { servers } from "../registry/tables.ts";
-import { audienceOf, type Destination, matchHeaders } from "./audience.ts";
-import type { Access, Grant } from "./grant.ts";
+import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
+import { type CredentialDestination, credentialScopeOf, matchHeaders } from "./credential-scope.ts";
+import {
+  type BindingKey,
+  type CredentialRef,
+  credentialKey,
+  headersOf,
+  isDueForRefresh,
+  unsealCredential,
+} from "./credential-sealing.ts";
 import type { Consent, Tokens } from "./oauth/tokens.ts";
 import { bindings, isBindingOf } from "./tables.ts";
-import { type Claim, credentialKey, type Holder, headersOf, isDueForRefresh, openCredential } from "./vault.ts";
 
 /** A user, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
-export interface Target extends Holder, Destination {}
+export interface CredentialTarget extends BindingKey, CredentialDestination {}
 
-/** Every method of a Grant is safe to repeat. */
-function askGrant<Answer>(
+/**
+ * Calls the binding's `CredentialObject`, and retries if the object restarts. All of its methods are safe to repeat.
+ */
+function callCredentialObject<Answer>(
   env: Env,
-  { userId, serverId }: Holder,
-  ask: (grant: DurableObjectStub<Grant>) => Promise<Answer>,
+  { userId, serverId }: BindingKey,
+  call: (stub: DurableObjectStub<CredentialObject>) => Promise<Answer>,
 ): Promise<Answer> {
-  return acrossRestarts(() => ask(env.GRANT.getByName(`${userId}:${serverId}`)));
+  return retryOnRestart(() => call(env.GRANT.getByName(`${userId}:${serverId}`)));
 }
 
-function claimOf(target: Target): Claim {
-  return { userId: target.userId, serverId: target.serverId, audience: audienceOf(target) };
+function credentialRefOf(target: CredentialTarget): CredentialRef {
+  return { userId: target.userId, serverId: target.serverId, audience: credentialScopeOf(target) };
 }
 
-/** Call it once the binding exists: without one, nothing is kept and the answer is false. */
-export function storeCredentials(env: Env, target: Target, given: Credentials): Promise<boolean> {
+/**
+ * Stores the user's header values. The binding must exist first: without one, nothing is stored and the result is
+ * false.
+ */
+export function storeCredentials(env: Env, target: CredentialTarget, given: Credentials): Promise<boolean> {
   const headers = matchHeaders(target.auth, given);
-  return askGrant(env, target, (grant) => grant.save(claimOf(target), { headers }));
+  return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), { headers }));
 }
 
-export function storeTokens(env: Env, target: Target, tokens: Tokens): Promise<boolean> {
-  return askGrant(env, target, (grant) => grant.save(claimOf(target), { tokens }));
+export function storeTokens(env: Env, target: CredentialTarget, tokens: Tokens): Promise<boolean> {
+  return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), { tokens }));
 }
 
-export function presentConsent(env: Env, target: Target): Promise<Consent | null> {
-  return askGrant<Consent | null>(env, target, (grant) => grant.consent(claimOf(target)));
+export function currentConsent(env: Env, target: CredentialTarget): Promise<Consent | null> {
+  return callCredentialObject<Consent | null>(env, target, (stub) => stub.consent(credentialRefOf(target)));
 }
 
-/** From the Grant, which refreshes tokens that are about to expire or are the `rejected` generation. Never rejects. */
-export function newestAccess(env: Env, target: Target, rejected?: number): Promise<Access> {
-  return askGrant<Access>(env, target, (grant) => grant.access(claimOf(target), rejected)).catch((error: unknown) => {
+/**
+ * Reads the credential from its `CredentialObject`, which first refreshes tokens that are about to expire or are of the
+ * `rejected` generation. It never rejects.
+ */
+export function newestCredential(env: Env, target: CredentialTarget, rejected?: number): Promise<CredentialLookup> {
+  return callCredentialObject<CredentialLookup>(env, target, (stub) =>
+    stub.access(credentialRefOf(target), rejected),
+  ).catch((error: unknown) => {
     logFailure("A credential could not be read", error);
     return { kind: "failed", message: "Madang's own storage did not answer." };
   });
 }
 
 /**
- * The usual read: a generation's own KV key, whose value never changes. KV may go on serving a deleted key for a
- * minute, so the binding's row is read beside it, and a disconnect or a new key holds from the next call on.
+ * Reads one generation of the credential from its KV key, whose value never changes. This is the usual way to read a
+ * credential. Null means that the `CredentialObject` must be asked.
+ * KV may go on serving a deleted key for a minute, so the binding's row is read too. A disconnect or a new key
+ * therefore holds from the next call on.
  */
-export async function cachedAccess(env: Env, target: Target, generation: number): Promise<Access | null> {
+export async function cachedCredential(
+  env: Env,
+  target: CredentialTarget,
+  generation: number,
+): Promise<CredentialLookup | null> {
   try {
     const [sealed, row] = await Promise.all([
       env.KV.get(credentialKey(target, generation)),
@@ -66,30 +89,34 @@ export async function cachedAccess(env: Env, target: Target, generation: number)
     ]);
     // A deleted server's credential may still be waiting to be erased.
     if (row?.serverId === null) return { kind: "missing" };
-    const credential = row?.generation === generation && (await openCredential(env, claimOf(target), sealed));
+    const credential = row?.generation === generation && (await unsealCredential(env, credentialRefOf(target), sealed));
     if (!credential || isDueForRefresh(credential)) return null;
     return { kind: "ready", generation, headers: headersOf(credential), refreshed: false };
   } catch {
-    // The Grant needs neither store.
+    // The caller falls back to the `CredentialObject`, which needs neither KV nor D1.
     return null;
   }
 }
 
-/** Inspects with the user's credential, if they have one that fits, and once more if a 401 is cured by a refresh. */
-export async function withCredential<Answer extends { challenge: Challenge | null }>(
+/**
+ * Runs `inspect` with the user's credential, if they have one for this scope. After a 401 it runs once more, if a
+ * refresh gives a newer credential.
+ */
+export async function inspectWithCredential<Answer extends { challenge: Challenge | null }>(
   env: Env,
-  target: Target,
+  target: CredentialTarget,
   inspect: (headers?: Credentials) => Promise<Answer>,
 ): Promise<Answer> {
-  const access = await newestAccess(env, target);
-  if (access.kind === "failed") throw new ApiError("unavailable", `Your credential is not ready. ${access.message}`);
-  if (access.kind === "missing") return inspect();
-  const answer = await inspect(access.headers);
-  if (answer.challenge?.status !== 401 || access.refreshed) return answer;
-  const newer = await newestAccess(env, target, access.generation);
-  return newer.kind === "ready" && newer.generation !== access.generation ? inspect(newer.headers) : answer;
+  const credential = await newestCredential(env, target);
+  if (credential.kind === "failed")
+    throw new ApiError("unavailable", `Your credential is not ready. ${credential.message}`);
+  if (credential.kind === "missing") return inspect();
+  const answer = await inspect(credential.headers);
+  if (answer.challenge?.status !== 401 || credential.refreshed) return answer;
+  const newer = await newestCredential(env, target, credential.generation);
+  return newer.kind === "ready" && newer.generation !== credential.generation ? inspect(newer.headers) : answer;
 }
 
-export function forgetCredential(env: Env, { userId, serverId }: Holder): Promise<void> {
-  return askGrant(env, { userId, serverId }, (grant) => grant.erase({ userId, serverId }));
+export function eraseCredential(env: Env, { userId, serverId }: BindingKey): Promise<void> {
+  return callCredentialObject(env, { userId, serverId }, (stub) => stub.erase({ userId, serverId }));
 }

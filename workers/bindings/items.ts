@@ -1,30 +1,31 @@
 import { and, eq } from "drizzle-orm";
-import type { Absence, Binding } from "../contract/toolbox.ts";
-import { database, retrying } from "../platform/database.ts";
+import type { Binding, Unavailability } from "../contract/toolbox.ts";
+import { database, retryQuery } from "../platform/database.ts";
 import { revisions, servers } from "../registry/tables.ts";
-import { approvedName, isUsableRevision, whyGone } from "../registry/visibility.ts";
-import { audienceOf, type Destination } from "./audience.ts";
+import { approvedName, isUsableRevision, unavailableReason } from "../registry/visibility.ts";
+import { type CredentialDestination, credentialScopeOf } from "./credential-scope.ts";
 import { bindings, inToolbox } from "./tables.ts";
 
-const CAUSES: Record<Absence["reason"], string> = {
+const CAUSES: Record<Unavailability["reason"], string> = {
   deleted: "was deleted by its owner",
   suspended: "has been suspended from the market",
   unpublished: "is no longer published",
 };
 
-export function absenceOf(slug: string, reason: Absence["reason"]): Absence {
+/** Tells the user why a server in their toolbox is unavailable. */
+export function absenceOf(slug: string, reason: Unavailability["reason"]): Unavailability {
   return { reason, message: `${slug} ${CAUSES[reason]}.` };
 }
 
-/** A user's toolbox by slug, or just the item for one `slug`. It reads no tool list. */
+/** Lists a user's toolbox, ordered by slug, or only the item for `slug`. It reads no tool list. */
 export async function listToolbox(env: Env, userId: string, slug?: string): Promise<Binding[]> {
   const { name, iconUrl, toolCount, url, auth, protocol } = revisions;
-  const rows = await retrying(() =>
+  const rows = await retryQuery(() =>
     database(env)
       .select({
         binding: bindings,
         revision: { name, iconUrl, toolCount, url, auth, protocol },
-        reason: whyGone(bindings.serverId),
+        reason: unavailableReason(bindings.serverId),
         lastName: approvedName,
       })
       .from(bindings)
@@ -52,13 +53,13 @@ export async function listToolbox(env: Env, userId: string, slug?: string): Prom
 
 function authOf(
   binding: typeof bindings.$inferSelect,
-  destination: Destination,
+  destination: CredentialDestination,
 ): Pick<Binding, "auth" | "authType" | "headers"> {
   const { auth } = destination;
-  const audience = audienceOf(destination);
-  const connected = binding.audience === audience;
-  const asked = connected || binding.challenge?.audience === audience;
-  const authType = auth.type === "none" && asked ? "oauth" : auth.type;
+  const scope = credentialScopeOf(destination);
+  const connected = binding.audience === scope;
+  const usesSignIn = connected || binding.challenge?.audience === scope;
+  const authType = auth.type === "none" && usesSignIn ? "oauth" : auth.type;
   return {
     auth: connected || authType === "none" ? "ready" : "required",
     authType,

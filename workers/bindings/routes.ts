@@ -1,10 +1,10 @@
 import { PageQuery, pageOf } from "../contract/common.ts";
-import { FilledPrompt, PromptList, PromptRequest, ResourceList, ResourceReading } from "../contract/resources.ts";
+import { FilledPrompt, PromptList, PromptRequest, ReadResourceResult, ResourceList } from "../contract/resources.ts";
 import { Binding, BindingChanges, CheckedBinding, ResourceRequest } from "../contract/toolbox.ts";
 import { getPrompt, listPrompts } from "../mcp/prompts.ts";
 import { listResources, readResource } from "../mcp/resources.ts";
-import { createApi, serve } from "../platform/api.ts";
-import { slicePage } from "../platform/pages.ts";
+import { createApi, defineRoute } from "../platform/api.ts";
+import { slicePage } from "../platform/pagination.ts";
 import { browseServer } from "./browse.ts";
 import { listToolbox } from "./items.ts";
 import { refreshToolbox } from "./refresh.ts";
@@ -12,7 +12,7 @@ import { disconnect, putBinding, removeBinding } from "./toolbox.ts";
 
 export const toolboxRoutes = createApi();
 
-serve(
+defineRoute(
   toolboxRoutes,
   {
     method: "get",
@@ -25,7 +25,7 @@ serve(
   async ({ env, user, query }) => slicePage(await listToolbox(env, user.id), query),
 );
 
-serve(
+defineRoute(
   toolboxRoutes,
   {
     method: "put",
@@ -38,13 +38,13 @@ serve(
   ({ env, user, params, body }) => putBinding(env, user.id, params.slug, body),
 );
 
-serve(
+defineRoute(
   toolboxRoutes,
   { method: "delete", path: "/toolbox/{slug}", summary: "Remove a server and your credential for it", access: "user" },
   ({ env, user, params }) => removeBinding(env, user.id, params.slug),
 );
 
-serve(
+defineRoute(
   toolboxRoutes,
   {
     method: "delete",
@@ -55,7 +55,7 @@ serve(
   ({ env, user, params }) => disconnect(env, user.id, params.slug),
 );
 
-serve(
+defineRoute(
   toolboxRoutes,
   {
     method: "post",
@@ -68,7 +68,7 @@ serve(
   async ({ env, user }) => ({ items: await refreshToolbox(env, user.id), nextCursor: null }),
 );
 
-serve(
+defineRoute(
   toolboxRoutes,
   {
     method: "get",
@@ -81,7 +81,7 @@ serve(
   ({ env, user, params }) => browseServer(env, user.id, params.slug, listResources),
 );
 
-serve(
+defineRoute(
   toolboxRoutes,
   {
     method: "post",
@@ -90,13 +90,13 @@ serve(
     access: "user",
     rate: "inspections",
     body: ResourceRequest,
-    response: ResourceReading,
+    response: ReadResourceResult,
   },
   ({ env, user, params, body }) =>
     browseServer(env, user.id, params.slug, (endpoint, options) => readResource(endpoint, body.uri, options)),
 );
 
-serve(
+defineRoute(
   toolboxRoutes,
   {
     method: "get",
@@ -109,7 +109,7 @@ serve(
   ({ env, user, params }) => browseServer(env, user.id, params.slug, listPrompts),
 );
 
-serve(
+defineRoute(
   toolboxRoutes,
   {
     method: "post",

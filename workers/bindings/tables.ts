@@ -1,24 +1,33 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Approval, SignInError, ToolRules } from "../contract/toolbox.ts";
-import type { Holder } from "./vault.ts";
+import type { ApprovalMode, SignInError, ToolRules } from "../contract/toolbox.ts";
+import type { BindingKey } from "./credential-sealing.ts";
 
 export const bindings = sqliteTable(
   "bindings",
   {
     userId: text("user_id").notNull(),
     serverId: text("server_id").notNull(),
-    /** A copy, so that the binding of a deleted server can still be shown and removed. */
+    /** A copy of the server's slug, so that the binding of a deleted server can still be shown and removed. */
     slug: text("slug").notNull(),
     enabled: integer("enabled", { mode: "boolean" }).notNull(),
-    /** Outside the toolbox, which was full. The row holds the owner's key until the server is added. */
+    /**
+     * Whether the binding is outside the toolbox, which was full. The row holds the owner's key until the server is
+     * added.
+     */
     shelved: integer("shelved", { mode: "boolean" }).notNull().default(false),
-    approval: text("approval").$type<Approval>().notNull(),
+    approval: text("approval").$type<ApprovalMode>().notNull(),
     rules: text("rules", { mode: "json" }).$type<ToolRules>().notNull(),
-    /** The current credential and what it may be sent to. Only the Grant writes these two. */
+    /**
+     * `generation` is the version of the current credential, and `audience` is its credential scope. Only the
+     * `CredentialObject` writes these two columns.
+     */
     generation: integer("generation"),
     audience: text("audience"),
-    /** How the server last asked this user to sign in. The next sign-in starts from it. */
+    /**
+     * The server's last challenge to this user, with the credential scope at that time. The next sign-in starts from
+     * it.
+     */
     challenge: text("challenge", { mode: "json" }).$type<{ audience: string; wwwAuthenticate: string | null }>(),
   },
   (table) => [primaryKey({ columns: [table.userId, table.slug] }), index("bindings_by_server").on(table.serverId)],
@@ -26,7 +35,7 @@ export const bindings = sqliteTable(
 
 export const inToolbox = eq(bindings.shelved, false);
 
-export function isBindingOf({ userId, serverId }: Holder): SQL | undefined {
+export function isBindingOf({ userId, serverId }: BindingKey): SQL | undefined {
   return and(eq(bindings.userId, userId), eq(bindings.serverId, serverId));
 }
 
@@ -37,8 +46,9 @@ export const signIns = sqliteTable(
     state: text("state").primaryKey(),
     userId: text("user_id").notNull(),
     serverId: text("server_id").notNull(),
+    /** The credential scope when the sign-in began. The callback is refused if it has changed since. */
     audience: text("audience").notNull(),
-    /** Where the user's cookie is: a local Madang answers under two names. */
+    /** The origin that has the user's cookie. A local Madang answers under two host names. */
     origin: text("origin").notNull(),
     returnTo: text("return_to").notNull(),
     status: text("status").$type<"open" | "claimed" | "connected" | SignInError>().notNull(),
@@ -47,7 +57,7 @@ export const signIns = sqliteTable(
   (table) => [index("oauth_sign_ins_by_user").on(table.userId), index("oauth_sign_ins_by_expiry").on(table.expiresAt)],
 );
 
-/** For an owner's client whose token endpoint is left to discovery: the endpoint that was found first. */
+/** The token endpoint that was discovered first, for each owner's client that has none configured. */
 export const clientPins = sqliteTable(
   "oauth_client_pins",
   {

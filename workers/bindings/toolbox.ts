@@ -1,19 +1,19 @@
 import { and, eq, ne, not, sql } from "drizzle-orm";
 import { LIMITS } from "../contract/limits.ts";
 import type { Binding, BindingChanges } from "../contract/toolbox.ts";
-import { commit, database, retrying, type Statement } from "../platform/database.ts";
+import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { servers } from "../registry/tables.ts";
-import { matchHeaders } from "./audience.ts";
 import { requireConnection, resolveConnections } from "./connections.ts";
-import { forgetCredential, storeCredentials } from "./credentials.ts";
-import { forgetUserOrphans } from "./erasure.ts";
+import { matchHeaders } from "./credential-scope.ts";
+import type { BindingKey } from "./credential-sealing.ts";
+import { eraseCredential, storeCredentials } from "./credentials.ts";
+import { eraseUserOrphanedCredentials } from "./erasure.ts";
 import { listToolbox } from "./items.ts";
 import { refreshConnections } from "./refresh.ts";
 import { bindings, inToolbox, isBindingOf, signIns } from "./tables.ts";
-import type { Holder } from "./vault.ts";
 
-/** Leaves room for the rules of tools that a server has since dropped. */
+/** The most tool rules in one binding. It leaves room for the rules of tools that the server has since dropped. */
 const MAX_RULES = 2 * LIMITS.toolsPerServer;
 
 /**
@@ -44,8 +44,15 @@ export function bindStatements(
   ];
 }
 
-/** For an owner who gives a key with a listing. When the toolbox is full, the key still gets a row to be kept by. */
-export function bindOrShelveStatements(env: Env, userId: string, server: { id: string; slug: string }): Statement[] {
+/**
+ * Binds a server for an owner who gives a key with its listing. When the toolbox is full, the binding is made outside
+ * it (`shelved`), because a credential cannot be stored without one.
+ */
+export function bindForCredentialStatements(
+  env: Env,
+  userId: string,
+  server: { id: string; slug: string },
+): Statement[] {
   const { id: serverId, slug } = server;
   return [
     ...bindStatements(env, userId, server),
@@ -60,7 +67,7 @@ export function bindOrShelveStatements(env: Env, userId: string, server: { id: s
 export function unbindStatements(env: Env, userId: string, serverId: string): Statement[] {
   return [
     database(env).delete(bindings).where(isBindingOf({ userId, serverId })),
-    abandonSignIns(env, { userId, serverId }),
+    deleteSignInsStatement(env, { userId, serverId }),
   ];
 }
 
@@ -84,15 +91,15 @@ export async function putBinding(env: Env, userId: string, slug: string, changes
   const [connection, [before]] = await Promise.all([
     requireConnection(env, userId, slug),
     listToolbox(env, userId, slug),
-    forgetUserOrphans(env, userId),
+    eraseUserOrphanedCredentials(env, userId),
   ]);
   if (credentials) matchHeaders(connection.auth, credentials);
   if (Object.values({ ...before?.tools, ...tools }).filter(Boolean).length > MAX_RULES) {
     throw invalidField("tools", `A binding holds at most ${MAX_RULES} rules`);
   }
   const rules = sql`json_patch(${bindings.rules}, ${JSON.stringify(tools)})`;
-  await retrying(() =>
-    commit(env, [
+  await retryQuery(() =>
+    commitBatch(env, [
       ...bindStatements(env, userId, { id: connection.serverId, slug }),
       database(env)
         .update(bindings)
@@ -100,15 +107,15 @@ export async function putBinding(env: Env, userId: string, slug: string, changes
         .where(and(isBindingOf(connection), inToolbox)),
     ]),
   );
-  const binding = await addedBinding(env, userId, slug);
+  const binding = await requireToolboxItem(env, userId, slug);
   if (!credentials) return binding;
   await storeCredentials(env, connection, credentials);
-  // A server that was registered before its owner had a key has not been listed yet.
+  // If the server was registered before its owner had a key, its tools have not been listed yet.
   if (!connection.protocol) await refreshConnections(env, await resolveConnections(env, userId, [slug]));
-  return addedBinding(env, userId, slug);
+  return requireToolboxItem(env, userId, slug);
 }
 
-async function addedBinding(env: Env, userId: string, slug: string): Promise<Binding> {
+async function requireToolboxItem(env: Env, userId: string, slug: string): Promise<Binding> {
   const [binding] = await listToolbox(env, userId, slug);
   if (binding) return binding;
   throw new ApiError("conflict", `A toolbox holds at most ${LIMITS.serversPerToolbox} servers.`, {
@@ -116,17 +123,20 @@ async function addedBinding(env: Env, userId: string, slug: string): Promise<Bin
   });
 }
 
-/** "Always allow". A server outside the toolbox gets a disabled binding to hold the rule. A tool that is off stays off. */
+/**
+ * Saves the user's "Always allow" for a tool. A server outside the toolbox gets a disabled binding to hold the rule. A
+ * tool that is off stays off.
+ */
 export async function allowTool(env: Env, userId: string, serverId: string, tool: string): Promise<void> {
   const db = database(env);
-  const server = await retrying(() =>
+  const server = await retryQuery(() =>
     db.select({ id: servers.id, slug: servers.slug }).from(servers).where(eq(servers.id, serverId)).get(),
   );
   if (!server) return;
-  await forgetUserOrphans(env, userId);
+  await eraseUserOrphanedCredentials(env, userId);
   const isNotOff = sql`not exists (select 1 from json_each(${bindings.rules}) where key = ${tool} and value = 'off')`;
-  await retrying(() =>
-    commit(env, [
+  await retryQuery(() =>
+    commitBatch(env, [
       ...bindStatements(env, userId, server, { enabled: false }),
       db
         .update(bindings)
@@ -136,20 +146,20 @@ export async function allowTool(env: Env, userId: string, serverId: string, tool
   );
 }
 
-/** Forgets the user's credential and ends their sign-ins under way. The binding and its settings stay. */
+/** Erases the user's credential and ends their sign-ins under way. The binding and its settings stay. */
 export async function disconnect(env: Env, userId: string, slug: string): Promise<void> {
-  const holder = await holderOf(env, userId, slug);
-  await Promise.all([forgetCredential(env, holder), commit(env, [abandonSignIns(env, holder)])]);
+  const binding = await requireBindingKey(env, userId, slug);
+  await Promise.all([eraseCredential(env, binding), commitBatch(env, [deleteSignInsStatement(env, binding)])]);
 }
 
 export async function removeBinding(env: Env, userId: string, slug: string): Promise<void> {
-  const holder = await holderOf(env, userId, slug);
-  await forgetCredential(env, holder);
-  await retrying(() => commit(env, unbindStatements(env, userId, holder.serverId)));
+  const binding = await requireBindingKey(env, userId, slug);
+  await eraseCredential(env, binding);
+  await retryQuery(() => commitBatch(env, unbindStatements(env, userId, binding.serverId)));
 }
 
-async function holderOf(env: Env, userId: string, slug: string): Promise<Holder> {
-  const binding = await retrying(() =>
+async function requireBindingKey(env: Env, userId: string, slug: string): Promise<BindingKey> {
+  const binding = await retryQuery(() =>
     database(env)
       .select({ serverId: bindings.serverId })
       .from(bindings)
@@ -160,7 +170,7 @@ async function holderOf(env: Env, userId: string, slug: string): Promise<Holder>
   return { userId, serverId: binding.serverId };
 }
 
-function abandonSignIns(env: Env, { userId, serverId }: Holder): Statement {
+function deleteSignInsStatement(env: Env, { userId, serverId }: BindingKey): Statement {
   return database(env)
     .delete(signIns)
     .where(and(eq(signIns.userId, userId), eq(signIns.serverId, serverId)));

@@ -2,7 +2,9 @@ import type { Auth } from "../contract/auth.ts";
 import type { Tool } from "../contract/mcp.ts";
 import type { McpOutcome, Protocol } from "../mcp/types.ts";
 
-/** One user's way to one server, as handed to the host and the gateway. Plain JSON that holds no secret. */
+/**
+ * What the host and the gateway need in order to call one server for one user. It is plain JSON and holds no secret.
+ */
 export interface Connection {
   userId: string;
   serverId: string;
@@ -12,7 +14,9 @@ export interface Connection {
   url: string;
   protocol: Protocol | null;
   auth: Auth;
-  /** The credential to resolve before each call, or null when the user has none that fits this revision. */
+  /**
+   * The version of the credential to look up before each call, or null when the user has none that fits this revision.
+   */
   generation: number | null;
   instructions: string | null;
   /** The tools of the user's revision, without those switched off. */
@@ -21,6 +25,6 @@ export interface Connection {
   asks: string[];
 }
 
-/** Every failure is an `isError` result. `auth` and `input` mean that the tool has not run. */
+/** How a tool call ended. Every failure is an `isError` result. `auth` and `input` mean that the tool has not run. */
 export type CallOutcome =
   Extract<McpOutcome, { kind: "result" | "input" }> | { kind: "auth"; message: string; url?: string };

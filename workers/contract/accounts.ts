@@ -18,7 +18,7 @@ export const Instance = z
     providers: z.array(z.object({ id: SignInProvider, name: z.string() })),
     needsSetup: z.boolean(),
     allowsLocalServers: z.boolean(),
-    /** The caller, so that a page need not provoke a 401 to learn that it has a stranger. */
+    /** The caller, or null, so that a page need not provoke a 401 to learn that nobody is signed in. */
     user: User.nullable(),
   })
   .meta({ id: "Instance" });
@@ -59,7 +59,7 @@ export const ResetLink = z.object({ url: z.string(), expiresAt: Time });
 export type ResetLink = z.infer<typeof ResetLink>;
 
 /** `POST /setup` */
-export const Setup = z.object({ token: Secret });
+export const SetupRequest = z.object({ token: Secret });
 
 /** A user as admins see them in `GET /users`. `dailyTokens` is null where the deployment's cap applies. */
 export const Member = User.extend({ dailyTokens: z.number().nullable(), createdAt: Time }).meta({ id: "Member" });

@@ -21,7 +21,7 @@ const HeaderAuth = z.object({
     .max(10),
 });
 
-/** How a server knows its users, as a revision stores it: without any secret. */
+/** How a server authenticates its users. A revision stores this, so it holds no secret. */
 export const Auth = z.discriminatedUnion("type", [NoAuth, HeaderAuth, OAuth]).meta({ id: "Auth" });
 export type Auth = z.infer<typeof Auth>;
 
@@ -32,7 +32,7 @@ export const AuthInput = z.discriminatedUnion("type", [
 ]);
 export type AuthInput = z.infer<typeof AuthInput>;
 
-/** Header values by header name. Write-only. */
+/** Header values by header name. The API accepts them and never returns them. */
 export const Credentials = z.record(
   HeaderName,
   z

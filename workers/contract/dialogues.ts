@@ -10,10 +10,12 @@ export type DialogueStatus = z.infer<typeof DialogueStatus>;
 export const Dialogue = z
   .object({
     id: z.string(),
-    /** Null until it is named, by its owner or after its first message. */
+    /** The title is null until the owner sets one, or the first message gives one. */
     title: z.string().nullable(),
     model: z.string(),
-    /** Null: each turn uses the enabled toolbox. A named server need not be in the toolbox. */
+    /**
+     * The slugs of the servers to use, which need not be in the toolbox. If null, each turn uses the enabled toolbox.
+     */
     servers: z.array(z.string()).nullable(),
     status: DialogueStatus,
     createdAt: Time,
@@ -34,7 +36,7 @@ export type DialogueQuery = z.infer<typeof DialogueQuery>;
 
 export const ExportQuery = z.object({ format: z.enum(["markdown", "json"]).default("json") });
 
-/** Without `turn`, the latest turn. With `callId`, only the exchanges of that call. */
+/** Without `turn`, this selects the latest turn. With `callId`, it selects only the exchanges of that call. */
 export const TraceQuery = PageQuery.extend({ turn: z.string().optional(), callId: z.string().optional() });
 export type TraceQuery = z.infer<typeof TraceQuery>;
 
@@ -71,17 +73,18 @@ export const NewTurn = z
   );
 export type NewTurn = z.infer<typeof NewTurn>;
 
-export const Answer = z.object({
+/** The user's answer to one `InputRequest` of a waiting turn. */
+export const InputAnswer = z.object({
   requestId: z.string(),
   action: z.enum(["accept", "decline"]),
   /** The values of a form. */
   content: JsonObject.optional(),
-  /** On approving: the arguments to run the tool with, in place of the model's. */
+  /** With an approval, the arguments to run the tool with in place of the model's. */
   arguments: JsonObject.optional(),
-  /** On approving: do not ask about this tool again. */
+  /** With an approval, true means that the user is not asked about this tool again. */
   always: z.boolean().optional(),
 });
-export type Answer = z.infer<typeof Answer>;
+export type InputAnswer = z.infer<typeof InputAnswer>;
 
 export const TurnEnding = z.object({ id: z.string(), last: ClosingEvent }).meta({ id: "TurnEnding" });
 export type TurnEnding = z.infer<typeof TurnEnding>;

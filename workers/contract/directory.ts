@@ -2,8 +2,11 @@ import { z } from "zod";
 import { Time } from "./common.ts";
 import { LIMITS } from "./limits.ts";
 
-/** The shapes under /v0.1 are the official MCP Registry's, so that its clients and mirrors can read this market. */
-export const OFFICIAL = "io.modelcontextprotocol.registry/official";
+/**
+ * The `_meta` key for an entry's status. The shapes under /v0.1 are the official MCP Registry's, so that its clients
+ * and mirrors can read this market.
+ */
+export const OFFICIAL_META_KEY = "io.modelcontextprotocol.registry/official";
 
 const ServerJson = z.object({
   $schema: z.string(),
@@ -32,7 +35,7 @@ export type ServerJson = z.infer<typeof ServerJson>;
 export const DirectoryEntry = z.object({
   server: ServerJson,
   _meta: z.object({
-    [OFFICIAL]: z.object({
+    [OFFICIAL_META_KEY]: z.object({
       status: z.enum(["active", "deleted"]),
       publishedAt: Time,
       updatedAt: Time,
@@ -48,9 +51,9 @@ export const DirectoryPage = z.object({
 });
 export type DirectoryPage = z.infer<typeof DirectoryPage>;
 
-export const EntryQuery = z.object({ include_deleted: z.stringbool().optional() });
+export const DirectoryEntryQuery = z.object({ include_deleted: z.stringbool().optional() });
 
-export const DirectoryQuery = EntryQuery.extend({
+export const DirectoryQuery = DirectoryEntryQuery.extend({
   cursor: z.string().max(1000).optional(),
   limit: z.coerce.number().int().min(1).max(LIMITS.pageItems).default(30),
   search: z.string().max(2000).optional(),

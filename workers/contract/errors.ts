@@ -1,5 +1,6 @@
 import { z } from "zod";
 
+/** The ways in which a connection to a server can fail. The API answers each of them with status 422. */
 export const ConnectionCode = z.enum([
   "invalid_url",
   "forbidden_address",

@@ -21,31 +21,31 @@ export const Expectation = z
   .meta({ id: "Expectation" });
 export type Expectation = z.infer<typeof Expectation>;
 
-export const NewCase = z.object({
+export const NewTestCase = z.object({
   prompt: z.string().trim().min(1).max(LIMITS.casePromptCharacters),
   expected: Expectation,
 });
-export type NewCase = z.infer<typeof NewCase>;
+export type NewTestCase = z.infer<typeof NewTestCase>;
 
-export const TestCase = NewCase.extend({
+export const TestCase = NewTestCase.extend({
   id: z.string(),
-  /** A starter prompt of the listing. Saving a case with the same prompt takes its place. */
+  /** Whether the case comes from a starter prompt of the listing. Saving a case with the same prompt replaces it. */
   starter: z.boolean(),
-  /** The expected tool is no longer among the server's, so the case cannot pass. */
+  /** Whether the server no longer has the expected tool, so that the case cannot pass. */
   toolMissing: z.boolean(),
 }).meta({ id: "TestCase" });
 export type TestCase = z.infer<typeof TestCase>;
 
-export const NewRun = z.object({
-  /** The caller's default model unless given. */
+export const NewTestRun = z.object({
+  /** If this is left out, the run uses the caller's default model. */
   models: z.array(z.string()).min(1).max(LIMITS.modelsPerRun).optional(),
   repeats: Count.min(1).max(LIMITS.repeatsPerRun).default(3),
-  /** Offers the tools of the market's most similar servers too, and asks their starter prompts. */
+  /** If true, the run also offers the tools of the market's most similar servers, and asks their starter prompts. */
   similar: z.boolean().default(false),
 });
-export type NewRun = z.infer<typeof NewRun>;
+export type NewTestRun = z.infer<typeof NewTestRun>;
 
-/** A trial is one prompt put to one model once. It is `answered`, or else the model failed. */
+/** Counts of trials. A trial is one prompt put to one model once, and is `answered` unless the model failed. */
 const Score = z.object({ passed: Count, answered: Count });
 export type Score = z.infer<typeof Score>;
 
@@ -53,7 +53,7 @@ export const TestRun = z
   .object({
     id: z.string(),
     server: z.string(),
-    /** Counts from 1 for each server. */
+    /** Runs are numbered from 1 for each server. */
     number: Count,
     revision: Count,
     status: z.enum(["running", "done", "stopped", "failed"]),
@@ -61,13 +61,13 @@ export const TestRun = z
     error: TurnError.nullable(),
     models: z.array(z.string()),
     repeats: Count,
-    /** Null unless similar servers were asked for. */
+    /** The similar servers that took part, or null if none were asked for. */
     similar: z.array(z.object({ slug: z.string(), name: z.string(), revision: Count })).nullable(),
     progress: z.object({ done: Count, total: Count }),
-    /** Over the server's own cases. */
+    /** The score covers only the server's own cases. */
     score: Score,
     modelFailures: Count,
-    /** Where a model was not given every tool: it had to search for them, or some could not be sent. */
+    /** A notice says that a model was not given every tool: it had to search for them, or some could not be sent. */
     notices: z.array(
       z.object({ model: z.string(), stage: z.enum(["tool_search", "tool_left_out"]), message: z.string() }),
     ),
@@ -78,13 +78,13 @@ export const TestRun = z
   .meta({ id: "TestRun" });
 export type TestRun = z.infer<typeof TestRun>;
 
-const ToolName = z.object({ server: z.string(), tool: z.string() });
+const ServerTool = z.object({ server: z.string(), tool: z.string() });
 
 /** One way in which answers went wrong. `arguments` and `detail` are from the first such answer, and may be cut. */
 const Miss = z.object({
   kind: z.enum(["no_tool", "wrong_tool", "unknown_tool", "invalid_arguments", "other_arguments"]),
-  chosen: ToolName.nullable(),
-  /** JSON text. */
+  chosen: ServerTool.nullable(),
+  /** The arguments that the model gave, as JSON text. */
   arguments: z.string().nullable(),
   /** What the model said in place of a call, or what was wrong with the arguments. */
   detail: z.string().nullable(),
@@ -92,7 +92,7 @@ const Miss = z.object({
 });
 export type Miss = z.infer<typeof Miss>;
 
-/** One case with one model. Each count is out of `answered`, and null where the case does not ask for it. */
+/** The result of one case with one model. Each count is out of `answered`, and null if the case does not test it. */
 const CaseResult = Score.extend({
   model: z.string(),
   rightTool: Count,
@@ -101,13 +101,13 @@ const CaseResult = Score.extend({
   misses: z.array(Miss),
   /** Trials that the model did not answer, with the last reason. They are in no other count. */
   failures: z.object({ count: Count, error: TurnError }).nullable(),
-  /** The same case and model on the last earlier revision that was tested. */
+  /** The score of the same case and model on the last earlier revision that was tested. */
   before: Score.extend({ revision: Count }).nullable(),
 });
 export type CaseResult = z.infer<typeof CaseResult>;
 
-const ReportedCase = NewCase.extend({
-  /** Whose case it is: the tested server's, or a starter prompt of a similar one. */
+const ReportedCase = NewTestCase.extend({
+  /** The server that the case belongs to: the tested one, or a similar one whose starter prompt it is. */
   server: z.string(),
   results: z.array(CaseResult),
 });
@@ -115,8 +115,8 @@ export type ReportedCase = z.infer<typeof ReportedCase>;
 
 /** Calls that were meant for one tool, or for any tool of a server, and went to another. */
 const Confusion = z.object({
-  meant: ToolName.extend({ tool: z.string().nullable() }),
-  chosen: ToolName,
+  meant: ServerTool.extend({ tool: z.string().nullable() }),
+  chosen: ServerTool,
   count: Count,
 });
 export type Confusion = z.infer<typeof Confusion>;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { JsonObject } from "./common.ts";
 import { ToolCallContent, ToolResultContent, Usage } from "./records.ts";
 
+/** Something that a turn needs from the user before a tool call can go on. */
 export const InputRequest = z
   .object({
     id: z.string(),
@@ -24,7 +25,7 @@ export const TurnError = z.object({
 });
 export type TurnError = z.infer<typeof TurnError>;
 
-/** The first four say where a turn stands. The others are notices, and their `message` is for the user. */
+/** The first four stages say how far a turn has come. The others are notices, and their `message` is for the user. */
 export const ProgressStage = z.enum([
   "accepted",
   "refreshing",
@@ -44,7 +45,7 @@ const Progress = z.object({
   type: z.literal("progress"),
   stage: ProgressStage,
   message: z.string().optional(),
-  /** On `accepted`, every turn's first event. */
+  /** This is set on `accepted`, which is every turn's first event. */
   turnId: z.string().optional(),
   callId: z.string().optional(),
   progress: z.number().optional(),
@@ -58,6 +59,7 @@ const Delta = z.object({
   text: z.string(),
 });
 
+/** The last event of a stream: the turn is waiting for input, is complete or has failed. */
 export const ClosingEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("input_required"), requests: z.array(InputRequest) }),
   z.object({

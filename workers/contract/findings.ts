@@ -26,7 +26,7 @@ export const RuleName = z.enum([
 ]);
 export type RuleName = z.infer<typeof RuleName>;
 
-/** What reading a server's tool list can find. These are always warnings. */
+/** The findings that arise while a server's tool list is read. They are always warnings. */
 export type ListRuleName = "tool-left-out" | "output-schema-ignored";
 
 export const Finding = z
@@ -44,11 +44,11 @@ const RuleSeverity = z.tuple(
   { error: "must be a comma-separated list of rule=severity" },
 );
 
-/** An operator's own severities, written as `rule=severity,rule=severity`. */
-export const Severities = z
+/** The operator's overrides of the rules' severities, written as `rule=severity,rule=severity`. */
+export const SeverityOverrides = z
   .string()
   .default("")
   .transform((list) => list.split(",").flatMap((entry) => (entry.trim() ? [entry.trim().split(/\s*=\s*/)] : [])))
   .pipe(z.array(RuleSeverity))
   .transform((entries) => new Map<string, Severity | "off">(entries));
-export type Severities = z.infer<typeof Severities>;
+export type SeverityOverrides = z.infer<typeof SeverityOverrides>;

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { Time } from "./common.ts";
 
-/** A client chooses its own name. Only `returnsTo`, the origin or app that receives its tokens, is a fact. */
-const Client = z.object({ name: z.string(), returnsTo: z.string() });
+/** An OAuth client chooses its own `name`. Only `returnsTo`, the origin or app that gets its tokens, can be trusted. */
+const ClientIdentity = z.object({ name: z.string(), returnsTo: z.string() });
 
 /** `GET /gateway/requests/{id}`, where the id is the `request` parameter of the page `/connect`. */
-export const ConsentRequest = Client.extend({ expiresAt: Time });
+export const ConsentRequest = ClientIdentity.extend({ expiresAt: Time });
 export type ConsentRequest = z.infer<typeof ConsentRequest>;
 
 /** `POST /gateway/requests/{id}/decision` */
@@ -16,5 +16,7 @@ export type ConsentDecision = z.infer<typeof ConsentDecision>;
 export const ConsentOutcome = z.object({ url: z.string() });
 
 /** `GET /gateway/clients`; `DELETE /gateway/clients/{id}` revokes one. */
-export const AuthorizedClient = Client.extend({ id: z.string(), createdAt: Time }).meta({ id: "AuthorizedClient" });
+export const AuthorizedClient = ClientIdentity.extend({ id: z.string(), createdAt: Time }).meta({
+  id: "AuthorizedClient",
+});
 export type AuthorizedClient = z.infer<typeof AuthorizedClient>;

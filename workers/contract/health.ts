@@ -3,14 +3,14 @@ import { Time } from "./common.ts";
 
 const Count = z.number().int();
 
-/** `GET /servers/{slug}/health`: the sweep's checks of the last 30 days, oldest first. */
+/** `GET /servers/{slug}/health`: the scheduled health checks of the last 30 days, oldest first. */
 export const HealthHistory = z
   .object({
     /** The share of checks that found the server online, from 0 to 1. Null before the first check. */
     uptime: z.number().nullable(),
     /** Days in UTC that had a check. `latencyMs` is the mean of those that found the server online. */
     days: z.array(z.object({ day: z.iso.date(), checks: Count, uptime: z.number(), latencyMs: Count.nullable() })),
-    /** The latest hundred. `problem` is a connection code. */
+    /** The latest hundred checks. `problem` is a connection code. */
     checks: z.array(
       z.object({ checkedAt: Time, online: z.boolean(), latencyMs: Count.nullable(), problem: z.string().nullable() }),
     ),
@@ -18,25 +18,25 @@ export const HealthHistory = z
   .meta({ id: "HealthHistory" });
 export type HealthHistory = z.infer<typeof HealthHistory>;
 
-const Figures = z.object({
+const UsageStats = z.object({
   /** Calls that were sent to the server. */
   calls: Count,
   /** Those of `calls` that failed. */
   errors: Count,
   /** Calls by a model that were not sent, because their arguments did not fit the tool's schema. */
   invalidArguments: Count,
-  /** Read from a histogram, so within 10% of the true value. */
+  /** The percentiles come from a histogram, so they are within 10% of the true values. */
   latencyMs: z.object({ p50: Count, p95: Count, p99: Count }).nullable(),
   resultBytes: z.object({ mean: Count, max: Count }).nullable(),
 });
-export type Figures = z.infer<typeof Figures>;
+export type UsageStats = z.infer<typeof UsageStats>;
 
 /** `GET /servers/{slug}/usage`, for the owner. Tools come most called first, and days (in UTC) oldest first. */
 export const ServerUsage = z
   .object({
-    total: Figures,
-    tools: z.array(Figures.extend({ tool: z.string() })),
-    days: z.array(Figures.extend({ day: z.iso.date() })),
+    total: UsageStats,
+    tools: z.array(UsageStats.extend({ tool: z.string() })),
+    days: z.array(UsageStats.extend({ day: z.iso.date() })),
   })
   .meta({ id: "ServerUsage" });
 export type ServerUsage = z.infer<typeof ServerUsage>;

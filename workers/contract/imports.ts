@@ -7,7 +7,7 @@ export const ImportedServer = z.object({
   url: z.string(),
   auth: Auth,
   description: z.string().optional(),
-  /** What was changed or left out on the way, for the user to read before registering. */
+  /** What the import changed or left out, for the user to read before registering. */
   notes: z.array(z.string()).optional(),
 });
 export type ImportedServer = z.infer<typeof ImportedServer>;

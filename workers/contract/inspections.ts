@@ -5,11 +5,11 @@ import { Finding } from "./findings.ts";
 import { Tool } from "./mcp.ts";
 
 /** An inspection lists its stages in this order, up to and including the one that failed. */
-export const Stage = z.object({
+export const InspectionStage = z.object({
   name: z.enum(["address", "reach", "http", "auth", "handshake", "tools"]),
   ok: z.boolean(),
 });
-export type Stage = z.infer<typeof Stage>;
+export type InspectionStage = z.infer<typeof InspectionStage>;
 
 export const ServerInfo = z.looseObject({
   name: z.string(),
@@ -30,7 +30,7 @@ export const Inspection = z
     /** The URL as it was understood: trimmed, and with a scheme. */
     url: z.string(),
     problem: Problem.nullable(),
-    stages: z.array(Stage),
+    stages: z.array(InspectionStage),
     protocolVersion: z.string().nullable(),
     serverInfo: ServerInfo.nullable(),
     instructions: z.string().nullable(),

@@ -14,7 +14,7 @@ export const LIMITS = {
   /** A larger result is shortened in its event and its record, and kept whole as a file. */
   inlineResultBytes: 256 * KB,
   resultCharactersForModel: 32_000,
-  /** Keeps the record of one model answer inside a database row. */
+  /** This limit keeps the record of one model answer small enough for a D1 row. */
   answerCharacters: 300_000,
   stepsPerTurn: 20,
   parallelCalls: 5,

@@ -2,21 +2,23 @@ import { z } from "zod";
 import { ConnectionCode } from "./errors.ts";
 import { NewServer } from "./servers.ts";
 
-/** Tells one of a user's links from their others. */
+/** A link's name is unique among its owner's links. */
 export const LinkName = z.string().regex(/^[a-z0-9][a-z0-9-]{1,23}$/, "Use 2 to 24 of a-z, 0-9 and -, not - first");
 
 /** `PUT /links/{name}`. Without a `name`, a new draft is listed under the server's own. */
 export const NewLink = NewServer.pick({ name: true });
 export type NewLink = z.infer<typeof NewLink>;
 
-/** The URL of a linked server: `link://<owner's id>/<name>`. Nobody can type one in. */
+/**
+ * Whether this is a linked server's URL, `link://<owner's id>/<name>`. Only Madang makes these: users cannot enter one.
+ */
 export function isLinkUrl(url: string): boolean {
   return url.startsWith("link://");
 }
 
 // `GET /links/{name}/socket` carries HTTP exchanges as JSON frames, many at once, each under its own id.
 
-/** From Madang. A request has no address: the CLI alone decides where it goes. */
+/** A frame from Madang to the CLI. A request has no address, because the CLI alone decides where it goes. */
 export const RequestFrame = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("request"),
@@ -30,7 +32,7 @@ export const RequestFrame = z.discriminatedUnion("type", [
 export type RequestFrame = z.infer<typeof RequestFrame>;
 export type LinkRequest = Extract<RequestFrame, { type: "request" }>;
 
-/** From the CLI: `head`, any number of `chunk`s, then `end`; or `failure` at any point. */
+/** A frame from the CLI. A response is `head`, any number of `chunk`s, then `end`; `failure` may come at any point. */
 export const ResponseFrame = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("head"),
@@ -44,15 +46,15 @@ export const ResponseFrame = z.discriminatedUnion("type", [
 ]);
 export type ResponseFrame = z.infer<typeof ResponseFrame>;
 
-/** The headers that MCP is made of. No others cross a link in either direction, and so no credential does. */
-export function mcpHeaders(headers: Iterable<[string, string]>): [string, string][] {
+/** Keeps only the headers that MCP uses. No others cross a link in either direction, and so no credential does. */
+export function filterMcpHeaders(headers: Iterable<[string, string]>): [string, string][] {
   return [...headers].filter(
     ([name, value]) => /^(accept|content-type|last-event-id|mcp-[\w-]+)$/i.test(name) && /^[\t\x20-\x7e]*$/.test(value),
   );
 }
 
-/** The CLI sends `ping` this often, and the runtime answers without waking the object. */
+/** The CLI sends `ping` this often, and the runtime answers without waking the Durable Object. */
 export const HEARTBEAT = { ping: "ping", pong: "pong", everyMs: 20_000 } as const;
 
-/** The close code of a socket that must not reconnect. Its reason is for the user. */
-export const DISMISSED = 4000;
+/** The WebSocket close code that tells the CLI not to reconnect. The close reason is shown to the user. */
+export const CLOSE_NO_RECONNECT = 4000;

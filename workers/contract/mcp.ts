@@ -64,7 +64,7 @@ export const ToolResult = z.object({
   isError: z.boolean(),
   content: z.array(McpContent),
   structuredContent: z.unknown().optional(),
-  /** For the server's author: how the result departs from the tool's `outputSchema`. */
+  /** This tells the server's author how the result departs from the tool's `outputSchema`. */
   warning: z.string().optional(),
   /** Set when the call failed because its server could not be used. */
   problem: ConnectionCode.optional(),
@@ -72,7 +72,9 @@ export const ToolResult = z.object({
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 
-/** A tool failure is a value: the model reads it and the user sees it. */
+/**
+ * Makes the result of a failed call. It is a value and not an exception, so the model reads it and the user sees it.
+ */
 export function failedResult(text: string, cause?: FailureCause): ToolResult {
   return { isError: true, content: [{ type: "text", text }], cause };
 }

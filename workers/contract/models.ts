@@ -59,17 +59,17 @@ export type ModelKeyTest = z.infer<typeof ModelKeyTest>;
 
 export const UsageQuery = z.object({ days: z.coerce.number().int().min(1).max(90).default(30) });
 
-const Spent = z.object({
+const TokenTotals = z.object({
   calls: z.number(),
   inputTokens: z.number(),
   outputTokens: z.number(),
-  /** What was reserved for calls whose usage the provider never reported. */
+  /** The estimated tokens of calls whose usage the provider never reported. */
   estimatedTokens: z.number(),
 });
-export type Spent = z.infer<typeof Spent>;
+export type TokenTotals = z.infer<typeof TokenTotals>;
 
-/** One model on one UTC day, such as 2026-12-25. */
-export const DailyUsage = Spent.extend({ day: z.iso.date(), model: z.string(), ownKey: z.boolean() });
+/** The usage of one model on one UTC day, such as 2026-12-25. */
+export const DailyUsage = TokenTotals.extend({ day: z.iso.date(), model: z.string(), ownKey: z.boolean() });
 export type DailyUsage = z.infer<typeof DailyUsage>;
 
 /** `GET /usage`. `today` counts only the operator's keys, and its `cap` is null while limits are off. */
@@ -82,6 +82,6 @@ export type UsageReport = z.infer<typeof UsageReport>;
 /** `GET /usage/deployment`: everyone's usage, and who spent most on the operator's keys. A deleted user has no name. */
 export const DeploymentUsage = UsageReport.extend({
   defaultUserCap: z.number(),
-  users: z.array(Spent.extend({ id: z.string(), name: z.string().nullable(), email: z.string().nullable() })),
+  users: z.array(TokenTotals.extend({ id: z.string(), name: z.string().nullable(), email: z.string().nullable() })),
 });
 export type DeploymentUsage = z.infer<typeof DeploymentUsage>;

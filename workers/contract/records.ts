@@ -37,7 +37,7 @@ export const Content = z
   .meta({ id: "Content" });
 export type Content = z.infer<typeof Content>;
 
-/** A tool record holds one result. A call made by hand is a `tool_call` in the user's record. */
+/** One message of a dialogue. A tool record holds one result. A call made by hand is a `tool_call` in a user record. */
 export const DialogueRecord = z
   .object({
     id: z.string(),

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { McpContent, ResourceContents } from "./mcp.ts";
 
-const Described = z.object({ name: z.string(), title: z.string().optional(), description: z.string().optional() });
+const BaseMetadata = z.object({ name: z.string(), title: z.string().optional(), description: z.string().optional() });
 
-export const Resource = Described.extend({
+export const Resource = BaseMetadata.extend({
   uri: z.string(),
   mimeType: z.string().optional(),
   size: z.number().optional(),
 }).meta({ id: "Resource" });
 
-export const ResourceTemplate = Described.extend({ uriTemplate: z.string(), mimeType: z.string().optional() }).meta({
+export const ResourceTemplate = BaseMetadata.extend({ uriTemplate: z.string(), mimeType: z.string().optional() }).meta({
   id: "ResourceTemplate",
 });
 
@@ -21,11 +21,11 @@ export const ResourceList = z.object({
 });
 export type ResourceList = z.infer<typeof ResourceList>;
 
-export const ResourceReading = z.object({ contents: z.array(ResourceContents) });
-export type ResourceReading = z.infer<typeof ResourceReading>;
+export const ReadResourceResult = z.object({ contents: z.array(ResourceContents) });
+export type ReadResourceResult = z.infer<typeof ReadResourceResult>;
 
-export const Prompt = Described.extend({
-  arguments: z.array(Described.extend({ required: z.boolean().optional() })).default([]),
+export const Prompt = BaseMetadata.extend({
+  arguments: z.array(BaseMetadata.extend({ required: z.boolean().optional() })).default([]),
 }).meta({ id: "Prompt" });
 export type Prompt = z.infer<typeof Prompt>;
 

@@ -25,7 +25,9 @@ export const Review = z
     baseRevision: z.number().int().nullable(),
     toolCount: z.number().int(),
     note: z.string().nullable(),
-    /** Whether the caller gets this revision: `PUT` and `DELETE /reviews/{id}/trial` switch that. */
+    /**
+     * Whether the caller, a reviewer, is trying out this revision. `PUT` and `DELETE /reviews/{id}/trial` switch that.
+     */
     trying: z.boolean(),
     createdAt: Time,
     closedAt: Time.nullable(),
@@ -43,13 +45,13 @@ export type ReviewDetail = z.infer<typeof ReviewDetail>;
 export const ReviewQuery = PageQuery.extend({ status: ReviewStatus.default("pending") });
 export type ReviewQuery = z.infer<typeof ReviewQuery>;
 
-export const Decision = z
+export const ReviewDecision = z
   .object({ decision: z.enum(["approve", "reject"]), note: Note.optional() })
   .refine(({ decision, note }) => decision === "approve" || note, {
     path: ["note"],
     error: "A rejection needs a note that tells the owner what to change",
   });
-export type Decision = z.infer<typeof Decision>;
+export type ReviewDecision = z.infer<typeof ReviewDecision>;
 
 /** The body of `POST /servers/{slug}/suspend`. `/reinstate` and `/unpublish` take none, and all answer 204. */
 export const NewSuspension = z.object({ note: Note.min(1, "Tell the owner why") });
@@ -78,7 +80,7 @@ export const LogEntry = z
     id: z.number().int(),
     server: z.string(),
     action: LogAction,
-    /** A name, or null once the account is deleted. */
+    /** The name of the user who acted, or null once their account is deleted. */
     actor: z.string().nullable(),
     revision: z.number().int().nullable(),
     note: z.string().nullable(),

@@ -7,7 +7,7 @@ import { Tool } from "./mcp.ts";
 export const ServerStatus = z.enum(["draft", "published", "suspended"]);
 export type ServerStatus = z.infer<typeof ServerStatus>;
 
-/** All that a reviewer judges. A revision is an immutable snapshot and its hash. */
+/** A snapshot holds everything that a reviewer judges. A revision is an immutable snapshot and its hash. */
 export const Snapshot = z.object({
   url: z.string(),
   auth: Auth,
@@ -51,7 +51,7 @@ export const ServerSummary = Snapshot.omit({ tools: true, instructions: true })
     suspensionNote: z.string().nullable(),
     /** `drifted` means that the server now offers other tools or instructions than this revision holds. */
     health: z.object({ online: z.boolean(), checkedAt: Time, drifted: z.boolean() }).nullable(),
-    /** Gravest first. A list has the first ten for each server. */
+    /** The most severe findings come first. A list of servers has only the first ten for each. */
     findings: z.array(Finding),
   })
   .meta({ id: "ServerSummary" });
@@ -102,7 +102,7 @@ export type ServerQuery = z.infer<typeof ServerQuery>;
 export const Category = z.object({ name: z.string(), servers: z.number().int() }).meta({ id: "Category" });
 export type Category = z.infer<typeof Category>;
 
-/** An item of `GET /servers/{slug}/revisions`, newest first. Others than the owner see the approved ones. */
+/** An item of `GET /servers/{slug}/revisions`, newest first. Everyone but the owner sees only approved revisions. */
 export const RevisionSummary = z
   .object({
     revision: z.number().int(),
@@ -120,7 +120,7 @@ export type RevisionSummary = z.infer<typeof RevisionSummary>;
 export const Revision = RevisionSummary.extend(Snapshot.shape).meta({ id: "Revision" });
 export type Revision = z.infer<typeof Revision>;
 
-/** A changed field. Its parts but the added ones join to the old text, and but the removed ones to the new. */
+/** A changed field. Its `same` and `removed` parts make up the old text, and its `same` and `added` parts the new. */
 export const FieldDiff = z
   .object({
     field: z.string(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Severities } from "./findings.ts";
+import { SeverityOverrides } from "./findings.ts";
 
 const HttpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 const flag = (fallback: boolean) => z.stringbool({ error: "must be true or false" }).default(fallback);
@@ -22,16 +22,16 @@ const commaList = (fallback: string) =>
     .default(fallback)
     .transform((list) => list.split(",").flatMap((entry) => entry.trim() || []));
 
-/** `id=tokens` for one model, or the number alone for all the others. */
+/** An entry is `id=tokens` for one model, or a number alone for all the other models. */
 const ContextWindow = z
   .string()
   .regex(/^(.+=)?[1-9]\d{3,}$/, "must list id=tokens or tokens alone, with at least 1000 tokens")
   .transform((entry) => ({ id: entry.replace(/=?\d+$/, ""), tokens: Number(entry.split("=").at(-1)) }));
 
-/** The defaults are a deployment's. A local start supplies its own. */
+/** The defaults suit a deployment. A local start supplies its own values. */
 const Settings = z.object({
   MADANG_SECRET: required.min(16, "must have at least 16 characters"),
-  /** Earlier secrets, comma-separated. They still open what they sealed. */
+  /** Earlier secrets, comma-separated. Values that were sealed with them can still be unsealed. */
   MADANG_PREVIOUS_SECRETS: text,
   PUBLIC_URL: required.pipe(HttpUrl).transform((url) => new URL(url).origin),
   SETUP_TOKEN: required,
@@ -68,7 +68,7 @@ const Settings = z.object({
 
   ALLOW_LOCAL_SERVERS: flag(false),
   SAMPLES: flag(true),
-  CHECK_SEVERITIES: Severities,
+  CHECK_SEVERITIES: SeverityOverrides,
   TOOL_TIMEOUT_MS: count(60_000),
   OAUTH_CLIENT_METADATA_URL: HttpUrl.optional(),
 
@@ -80,8 +80,8 @@ export type Settings = z.infer<typeof Settings>;
 
 export const SETTING_NAMES = Settings.keyof().options;
 
-/** The first of each pair is of no use without the second. */
-const COMPANIONS = [
+/** If the first setting of a pair is set, the second is required. */
+const DEPENDENT_SETTINGS = [
   ["GITHUB_CLIENT_ID", "GITHUB_CLIENT_SECRET"],
   ["GOOGLE_CLIENT_ID", "GOOGLE_CLIENT_SECRET"],
   ["OIDC_CLIENT_ID", "OIDC_ISSUER"],
@@ -89,7 +89,7 @@ const COMPANIONS = [
 ] as const;
 
 /** A provider's models need one of these settings. A base URL alone may be a proxy that adds the key. */
-const MODEL_NEEDS = [
+const PROVIDER_SETTINGS = [
   ["openai", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
   ["anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"],
   ["google", "GOOGLE_API_KEY", "GOOGLE_BASE_URL"],
@@ -97,13 +97,13 @@ const MODEL_NEEDS = [
 ] as const;
 
 const CompleteSettings = Settings.superRefine((settings, context) => {
-  for (const [provider, ...names] of MODEL_NEEDS) {
+  for (const [provider, ...names] of PROVIDER_SETTINGS) {
     const id = settings.MODELS.find((model) => model.startsWith(`${provider}:`));
     if (id && !names.some((name) => settings[name])) {
       context.addIssue({ code: "custom", path: [names[0]], message: `is required for ${id} in MODELS` });
     }
   }
-  for (const [given, needed] of COMPANIONS) {
+  for (const [given, needed] of DEPENDENT_SETTINGS) {
     if (settings[given] && !settings[needed]) {
       context.addIssue({ code: "custom", path: [needed], message: `is required with ${given}` });
     }

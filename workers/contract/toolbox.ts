@@ -3,20 +3,25 @@ import { Auth, Credentials } from "./auth.ts";
 import { JsonObject } from "./common.ts";
 import { Problem } from "./errors.ts";
 
-export const Approval = z.enum(["writes", "always", "never"]);
-export type Approval = z.infer<typeof Approval>;
+/** Which of a server's tool calls need the user's approval. `writes` means those of tools that are not read-only. */
+export const ApprovalMode = z.enum(["writes", "always", "never"]);
+export type ApprovalMode = z.infer<typeof ApprovalMode>;
 
 export const ToolRule = z.enum(["allow", "ask", "off"]);
 export type ToolRule = z.infer<typeof ToolRule>;
 
-/** By tool name. A tool without a rule follows the binding's `approval`. */
+/** Rules by tool name. A tool without a rule follows the binding's `approval`. */
 export const ToolRules = z.record(z.string(), ToolRule);
 export type ToolRules = z.infer<typeof ToolRules>;
 
 /** Why a server can no longer be used. */
-export const Absence = z.object({ reason: z.enum(["deleted", "suspended", "unpublished"]), message: z.string() });
-export type Absence = z.infer<typeof Absence>;
+export const Unavailability = z.object({
+  reason: z.enum(["deleted", "suspended", "unpublished"]),
+  message: z.string(),
+});
+export type Unavailability = z.infer<typeof Unavailability>;
 
+/** An item of a user's toolbox: a server, with that user's settings for it. */
 export const Binding = z
   .object({
     server: z.string(),
@@ -25,16 +30,20 @@ export const Binding = z
     toolCount: z.number().int(),
     enabled: z.boolean(),
     auth: z.enum(["ready", "required"]),
-    /** `oauth` also for a server that is listed as open and has asked for a sign-in since. */
+    /**
+     * This is also `oauth` for a server that is listed as needing no authentication, but has since asked for a sign-in.
+     */
     authType: z.enum(["none", "header", "oauth"]),
     /** The headers to ask the user for, when `authType` is `header`. */
     headers: Auth.options[1].shape.headers.element.array(),
-    approval: Approval,
+    approval: ApprovalMode,
     tools: ToolRules,
     /** What the server offered besides tools when it was last listed. */
     offers: z.object({ resources: z.boolean(), prompts: z.boolean() }),
-    /** Set for a server that went away. Its tools are not offered, and it can only be removed. */
-    unavailable: Absence.nullable(),
+    /**
+     * This is set for a server that can no longer be used. Its tools are not offered, and the item can only be removed.
+     */
+    unavailable: Unavailability.nullable(),
   })
   .meta({ id: "Binding" });
 export type Binding = z.infer<typeof Binding>;
@@ -42,7 +51,7 @@ export type Binding = z.infer<typeof Binding>;
 export const CheckedBinding = Binding.extend({ online: z.boolean(), problem: Problem.nullable() });
 export type CheckedBinding = z.infer<typeof CheckedBinding>;
 
-/** Not `z.record`, which would silently drop the rule of a tool named `__proto__`. */
+/** This is not a `z.record`, which would silently drop the rule of a tool named `__proto__`. */
 const RuleChanges = z
   .custom<Record<string, ToolRule | null>>((value) => JsonObject.safeParse(value).success, "Expected an object")
   .superRefine((rules, context) => {
@@ -62,7 +71,7 @@ const RuleChanges = z
 export const BindingChanges = z.object({
   enabled: z.boolean().optional(),
   credentials: Credentials.optional(),
-  approval: Approval.optional(),
+  approval: ApprovalMode.optional(),
   tools: RuleChanges.optional(),
 });
 export type BindingChanges = z.infer<typeof BindingChanges>;
@@ -70,7 +79,7 @@ export type BindingChanges = z.infer<typeof BindingChanges>;
 export const ResourceRequest = z.object({ uri: z.string().min(1).max(8000) });
 
 export const AuthorizeQuery = z.object({
-  /** A path of this site. Anything else reads as `/`. */
+  /** The path on this site to return to after the sign-in. Anything else is read as `/`. */
   returnTo: z.string().max(2000).optional(),
 });
 
@@ -84,12 +93,12 @@ export const SignInError = z.enum([
 ]);
 export type SignInError = z.infer<typeof SignInError>;
 
-/** Where a browser starts a sign-in, from the site's root. */
+/** Returns the path, from the site's root, at which a browser starts an OAuth sign-in to a server. */
 export function authorizePath(slug: string): string {
   return `/api/v1/toolbox/${slug}/authorize`;
 }
 
-/** The redirect URI to register with a provider, from the site's root. */
+/** Returns the path, from the site's root, of the redirect URI to register with a server's OAuth provider. */
 export function callbackPath(slug: string): string {
   return `/oauth/callback/${slug}`;
 }

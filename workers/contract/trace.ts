@@ -11,7 +11,7 @@ export const Exchange = z.object({
   startedAt: Time,
   durationMs: z.number(),
   request: z.object({ method: z.string(), url: z.string(), headers: Headers, body: z.string() }),
-  /** Null when nothing came back; `error` then says why. A model's stream is given assembled. */
+  /** The response is null when nothing came back, and `error` then says why. A model's stream is stored assembled. */
   response: z.object({ status: z.number(), headers: Headers, body: z.string() }).nullable(),
   error: z.string().optional(),
   usage: Usage.nullable().optional(),

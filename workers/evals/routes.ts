@@ -1,23 +1,23 @@
 import { PageQuery, pageOf } from "../contract/common.ts";
-import { LatestReport, NewCase, NewRun, TestCase, TestReport, TestRun } from "../contract/evals.ts";
-import { createApi, serve } from "../platform/api.ts";
+import { LatestReport, NewTestCase, NewTestRun, TestCase, TestReport, TestRun } from "../contract/evals.ts";
+import { createApi, defineRoute } from "../platform/api.ts";
 import { ApiError } from "../platform/errors.ts";
-import { unwrap } from "../platform/objects.ts";
-import { slicePage } from "../platform/pages.ts";
-import { findDraft, findOwnServer } from "../registry/listings.ts";
+import { slicePage } from "../platform/pagination.ts";
+import { unwrapRpcResult } from "../platform/rpc.ts";
+import { findOwnServer, findOwnServerWithLatest } from "../registry/listings.ts";
 import { addCase, deleteCase, listCases, replaceCase } from "./cases.ts";
 import { planRun } from "./plan.ts";
-import { latestReport, withTester } from "./runs.ts";
+import { findLatestReport, withTester } from "./runs.ts";
 
-export const testRoutes = createApi();
+export const toolTestRoutes = createApi();
 
-function found(report: TestReport | null): TestReport {
+function requireReport(report: TestReport | null): TestReport {
   if (!report) throw new ApiError("not_found", "This server has no such test run.", { hint: "Old runs are dropped." });
   return report;
 }
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   {
     method: "get",
     path: "/servers/{slug}/tests/cases",
@@ -27,62 +27,63 @@ serve(
     response: pageOf(TestCase),
   },
   async ({ env, user, params, query }) =>
-    slicePage(await listCases(env, await findDraft(env, params.slug, user)), query),
+    slicePage(await listCases(env, await findOwnServerWithLatest(env, params.slug, user)), query),
 );
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   {
     method: "post",
     path: "/servers/{slug}/tests/cases",
     summary: "Save a test case",
     access: "user",
-    body: NewCase,
+    body: NewTestCase,
     status: 201,
     response: TestCase,
   },
-  async ({ env, user, params, body }) => addCase(env, await findDraft(env, params.slug, user), body),
+  async ({ env, user, params, body }) => addCase(env, await findOwnServerWithLatest(env, params.slug, user), body),
 );
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   {
     method: "put",
     path: "/servers/{slug}/tests/cases/{id}",
     summary: "Replace a saved test case",
     access: "user",
-    body: NewCase,
+    body: NewTestCase,
     response: TestCase,
   },
-  async ({ env, user, params, body }) => replaceCase(env, await findDraft(env, params.slug, user), params.id, body),
+  async ({ env, user, params, body }) =>
+    replaceCase(env, await findOwnServerWithLatest(env, params.slug, user), params.id, body),
 );
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   { method: "delete", path: "/servers/{slug}/tests/cases/{id}", summary: "Delete a saved test case", access: "user" },
-  async ({ env, user, params }) => deleteCase(env, await findDraft(env, params.slug, user), params.id),
+  async ({ env, user, params }) => deleteCase(env, await findOwnServerWithLatest(env, params.slug, user), params.id),
 );
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   {
     method: "post",
     path: "/servers/{slug}/tests/runs",
     summary: "Start a test run on the latest revision",
     access: "user",
     rate: "turns",
-    body: NewRun,
+    body: NewTestRun,
     status: 201,
     response: TestReport,
   },
   async ({ env, user, params, body }) => {
-    const plan = await planRun(env, await findDraft(env, params.slug, user), user.id, body);
-    return unwrap(await withTester(env, plan.serverId, (tester) => tester.start(plan)));
+    const plan = await planRun(env, await findOwnServerWithLatest(env, params.slug, user), user.id, body);
+    return unwrapRpcResult(await withTester(env, plan.serverId, (tester) => tester.start(plan)));
   },
 );
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   {
     method: "get",
     path: "/servers/{slug}/tests/runs",
@@ -97,8 +98,8 @@ serve(
   },
 );
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   {
     method: "get",
     path: "/servers/{slug}/tests/runs/{id}",
@@ -108,12 +109,12 @@ serve(
   },
   async ({ env, user, params }) => {
     const server = await findOwnServer(env, params.slug, user);
-    return found(await withTester(env, server.id, (tester) => tester.report(params.id)));
+    return requireReport(await withTester(env, server.id, (tester) => tester.report(params.id)));
   },
 );
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   {
     method: "post",
     path: "/servers/{slug}/tests/runs/{id}/stop",
@@ -123,12 +124,12 @@ serve(
   },
   async ({ env, user, params }) => {
     const server = await findOwnServer(env, params.slug, user);
-    return found(await withTester(env, server.id, (tester) => tester.stop(params.id)));
+    return requireReport(await withTester(env, server.id, (tester) => tester.stop(params.id)));
   },
 );
 
-serve(
-  testRoutes,
+defineRoute(
+  toolTestRoutes,
   {
     method: "get",
     path: "/servers/{slug}/tests/report",
@@ -136,5 +137,5 @@ serve(
     access: "user",
     response: LatestReport,
   },
-  async ({ env, user, params }) => ({ report: await latestReport(env, params.slug, user) }),
+  async ({ env, user, params }) => ({ report: await findLatestReport(env, params.slug, user) }),
 );

@@ -1,53 +1,58 @@
-import { listModelChoices, type ModelChoice, openChoice } from "../accounts/model-choices.ts";
+import { listModelChoices, type ModelChoice, openModelChoice } from "../accounts/model-choices.ts";
 import type { ReportedCase } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
+import type { JsonStore } from "../platform/json-store.ts";
 import { settingsOf } from "../platform/settings.ts";
-import type { Shelf } from "../platform/shelf.ts";
-import { closeRun, readCases, recordTrial, type Work } from "./archive.ts";
-import { trialsIn } from "./scoring.ts";
-import { runTrial, type Trial } from "./trial.ts";
+import { type ActiveRun, endRun, readRunCases, recordTrial } from "./run-store.ts";
+import { countTrials } from "./scoring.ts";
+import { runTrial, type TrialResult } from "./trial.ts";
 
-/** An invocation may have six connections waiting, and the ledger needs some. */
+/** A Worker invocation may wait on six connections at once, and calls to the ledger need some of them. */
 const PARALLEL_TRIALS = 4;
-/** With a trial's own bounds, these keep a slice far inside an alarm's subrequests, CPU time and 15 minutes. */
+/**
+ * A slice is the part of a test run that one alarm does. These limits, with a trial's own, keep it far below an alarm's
+ * limits on subrequests, CPU time and duration (15 minutes).
+ */
 const SLICE_TRIALS = 24;
 const SLICE_MS = 60_000;
 
-const MODEL_GONE: TurnError = {
+const MODEL_REMOVED: TurnError = {
   code: "model_failed",
   message: "This model was taken away while the run went on.",
   retryable: false,
 };
 
-/** Round by round, so that a run which ends early has asked every case about equally often. */
+/** Lists the remaining trials round by round, so a run that ends early has tried every case about equally often. */
 function pendingTrials(cases: ReportedCase[], repeats: number) {
   return Array.from({ length: repeats }, (_, round) =>
     cases.flatMap(({ prompt, results }, index) =>
-      results.filter((result) => trialsIn(result) <= round).map(({ model }) => ({ index, prompt, model })),
+      results.filter((result) => countTrials(result) <= round).map(({ model }) => ({ index, prompt, model })),
     ),
   ).flat();
 }
 
-/** As much of a run as one invocation should do. It writes nothing once `signal` has aborted. */
-export async function runSlice(env: Env, shelf: Shelf, work: Work, signal: AbortSignal): Promise<void> {
-  const pending = pendingTrials(readCases(shelf, work.number), work.repeats);
+/**
+ * Runs the next slice of a test run, and ends the run if it is finished. It writes nothing once `signal` has aborted.
+ */
+export async function runSlice(env: Env, store: JsonStore, activeRun: ActiveRun, signal: AbortSignal): Promise<void> {
+  const pending = pendingTrials(readRunCases(store, activeRun.number), activeRun.repeats);
   const queue = pending.slice(0, SLICE_TRIALS);
-  // Read for each slice and never stored, so that a run follows a new cap or a deleted key.
-  const choices = await listModelChoices(env, work.ownerId);
-  const setting = { offered: work.offered, toolShare: settingsOf(env).TOOL_SEARCH_SHARE, signal };
-  const lastStart = Date.now() + SLICE_MS;
+  // The models are read for each slice and never stored, so a new cap or a deleted key takes effect during the run.
+  const choices = await listModelChoices(env, activeRun.ownerId);
+  const options = { offered: activeRun.offered, toolShare: settingsOf(env).TOOL_SEARCH_SHARE, signal };
+  const startDeadline = Date.now() + SLICE_MS;
   let recorded = 0;
   let overQuota: TurnError | undefined;
 
-  async function ask(choice: ModelChoice | undefined, prompt: string): Promise<Trial> {
-    if (!choice) return { outcome: MODEL_GONE, usages: [], notices: [] };
-    return runTrial(await openChoice(env, choice), prompt, setting);
+  async function runTrialWith(choice: ModelChoice | undefined, prompt: string): Promise<TrialResult> {
+    if (!choice) return { outcome: MODEL_REMOVED, usages: [], notices: [] };
+    return runTrial(await openModelChoice(env, choice), prompt, options);
   }
 
-  async function lane(): Promise<void> {
+  async function consumeQueue(): Promise<void> {
     for (let next = queue.shift(); next && !signal.aborted && !overQuota; next = queue.shift()) {
       const { model, prompt } = next;
-      const trial = await ask(
+      const trial = await runTrialWith(
         choices.find(({ id }) => id === model),
         prompt,
       );
@@ -56,15 +61,16 @@ export async function runSlice(env: Env, shelf: Shelf, work: Work, signal: Abort
         overQuota = trial.outcome;
         return;
       }
-      recordTrial(shelf, work.number, next, trial);
+      recordTrial(store, activeRun.number, next, trial);
       recorded++;
-      if (Date.now() > lastStart) return;
+      if (Date.now() > startDeadline) return;
     }
   }
 
-  await Promise.all(Array.from({ length: PARALLEL_TRIALS }, lane));
+  await Promise.all(Array.from({ length: PARALLEL_TRIALS }, consumeQueue));
   if (signal.aborted) return;
-  // The other lanes' reservations may have been what was in the way, so the quota is spent only when no trial fits.
-  if (overQuota && recorded === 0) closeRun(shelf, overQuota);
-  else if (recorded === pending.length) closeRun(shelf, "done");
+  // A trial can be refused only because parallel trials had reserved the quota. So the quota counts as spent only when
+  // the whole slice recorded no trial.
+  if (overQuota && recorded === 0) endRun(store, overQuota);
+  else if (recorded === pending.length) endRun(store, "done");
 }

@@ -2,46 +2,52 @@ import type { TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
 import { failedResult } from "../contract/mcp.ts";
 import type { Content, ToolCallContent, Usage } from "../contract/records.ts";
-import { loadTools, type Offering, OWN_SLUG, offerTools } from "../host/loop/offer.ts";
 import { systemPrompt } from "../host/loop/prompt.ts";
-import type { Message, Model } from "../models/types.ts";
+import {
+  runToolSearch,
+  SEARCH_TOOL_SLUG,
+  selectTools,
+  type ToolSelectionContext,
+} from "../host/loop/tool-selection.ts";
+import type { Model, ModelMessage } from "../models/types.ts";
 import type { OfferedServer } from "./plan.ts";
 
-/** Enough to search a large toolbox three times and then choose. */
-const STEPS = 4;
+/** The most model steps in a trial: enough to search a large toolbox three times and then choose a tool. */
+const MAX_STEPS = 4;
 const TRIAL_MINUTES = 5;
 
-const TOO_SLOW: TurnError = {
+const TIMED_OUT: TurnError = {
   code: "model_failed",
   message: `The model had not answered after ${TRIAL_MINUTES} minutes.`,
   retryable: true,
 };
-const CUT_OFF: TurnError = {
+const OUTPUT_LIMIT_REACHED: TurnError = {
   code: "model_failed",
   message: "The model reached its output limit before it had answered.",
   retryable: true,
 };
 
 export interface ChosenCall extends Pick<ToolCallContent, "server" | "tool" | "arguments"> {
-  /** False for a name that the model made up. */
+  /** Whether the tool was offered. It is false for a name that the model made up. */
   offered: boolean;
-  /** Why a dialogue would have refused to run it. */
+  /** Why a dialogue would have refused to run the call, or null if it would have run it. */
   refusal: string | null;
 }
 
-export interface Choice {
+/** What a model did with a trial's prompt: the calls that it chose, and what it said. */
+export interface TrialAnswer {
   calls: ChosenCall[];
   text: string;
 }
 
-export interface Trial {
-  outcome: Choice | TurnError;
-  /** Of each step that reported it. */
+export interface TrialResult {
+  outcome: TrialAnswer | TurnError;
+  /** The token usage of each step that reported any. */
   usages: Usage[];
   notices: TestRun["notices"];
 }
 
-interface Setting {
+interface TrialOptions {
   offered: OfferedServer[];
   toolShare: number;
   signal: AbortSignal;
@@ -51,15 +57,19 @@ interface Setting {
  * Sends a prompt as a new dialogue would, up to the model's first choice among the servers' tools, and runs none of
  * them. Only Madang's own search tool is answered. After `signal` has aborted, the result means nothing.
  */
-export async function runTrial(model: Model, prompt: string, { offered, toolShare, signal }: Setting): Promise<Trial> {
-  const offering: Offering = { toolbox: { connections: offered }, journal: { loadedTools: [] }, toolShare };
-  const messages = [message("user", { type: "text", text: prompt })];
+export async function runTrial(
+  model: Model,
+  prompt: string,
+  { offered, toolShare, signal }: TrialOptions,
+): Promise<TrialResult> {
+  const context: ToolSelectionContext = { toolbox: { connections: offered }, journal: { loadedTools: [] }, toolShare };
+  const messages = [createMessage("user", { type: "text", text: prompt })];
   const deadline = AbortSignal.any([signal, AbortSignal.timeout(TRIAL_MINUTES * 60_000)]);
   const usages: Usage[] = [];
-  const notices: Trial["notices"] = [];
+  const notices: TrialResult["notices"] = [];
 
   for (let step = 1; ; step++) {
-    const { tools, notice } = offerTools(offering, model);
+    const { tools, notice } = selectTools(context, model);
     if (notice && step === 1) notices.push({ model: model.id, stage: "tool_search", message: notice });
     const { content, replay, refusals, usage, end } = await model.ask({
       system: systemPrompt(offered, tools),
@@ -75,30 +85,34 @@ export async function runTrial(model: Model, prompt: string, { offered, toolShar
     });
     if (usage) usages.push(usage);
     if (end !== "done")
-      return { outcome: end === "stopped" ? TOO_SLOW : end === "length" ? CUT_OFF : end, usages, notices };
+      return {
+        outcome: end === "stopped" ? TIMED_OUT : end === "length" ? OUTPUT_LIMIT_REACHED : end,
+        usages,
+        notices,
+      };
 
-    const made = content.filter((part) => part.type === "tool_call");
-    const calls = made
-      .filter(({ server }) => server !== OWN_SLUG)
+    const toolCalls = content.filter((part) => part.type === "tool_call");
+    const calls = toolCalls
+      .filter(({ server }) => server !== SEARCH_TOOL_SLUG)
       .map((call) => ({
         ...call,
         offered: tools.some(({ server, tool }) => server === call.server && tool.name === call.tool),
         refusal: refusals[call.callId] ?? null,
       }));
-    if (calls.length > 0 || made.length === 0 || step === STEPS) {
+    if (calls.length > 0 || toolCalls.length === 0 || step === MAX_STEPS) {
       const text = content.flatMap((part) => (part.type === "text" ? part.text : [])).join("");
       return { outcome: { calls, text }, usages, notices };
     }
 
     messages.push({ role: "assistant", content, model: model.id, replay });
-    for (const { callId, arguments: query } of made) {
+    for (const { callId, arguments: query } of toolCalls) {
       const refusal = refusals[callId];
-      const result = refusal ? failedResult(refusal) : loadTools(offering, query);
-      messages.push(message("tool", { type: "tool_result", callId, ...result, durationMs: 0 }));
+      const result = refusal ? failedResult(refusal) : runToolSearch(context, query);
+      messages.push(createMessage("tool", { type: "tool_result", callId, ...result, durationMs: 0 }));
     }
   }
 }
 
-function message(role: Message["role"], part: Content): Message {
+function createMessage(role: ModelMessage["role"], part: Content): ModelMessage {
   return { role, content: [part], model: null, replay: null };
 }

@@ -1,16 +1,16 @@
-import { createApi, serve } from "../platform/api.ts";
-import { download } from "../platform/download.ts";
+import { createApi, defineRoute } from "../platform/api.ts";
+import { downloadResponse } from "../platform/download.ts";
 import { deleteAccount, exportAccount } from "./accounts.ts";
 
 export const ownAccountRoutes = createApi();
 
-serve(
+defineRoute(
   ownAccountRoutes,
   { method: "get", path: "/me/export", summary: "Export your account", access: "user", produces: ["application/json"] },
-  async ({ env, user }) => download("madang-account.json", "application/json", exportAccount(env, user.id)),
+  async ({ env, user }) => downloadResponse("madang-account.json", "application/json", exportAccount(env, user.id)),
 );
 
-serve(
+defineRoute(
   ownAccountRoutes,
   {
     method: "delete",

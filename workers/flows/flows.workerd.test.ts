@@ -4,14 +4,14 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { replaceBindings } from "../../test/support/faults.ts";
 import { requireConnection } from "../bindings/connections.ts";
-import { forgetOrphans } from "../bindings/erasure.ts";
+import { eraseOrphanedCredentials } from "../bindings/erasure.ts";
 import { listToolbox } from "../bindings/items.ts";
-import { accessOf } from "../bindings/reach.ts";
 import { allowTool, putBinding } from "../bindings/toolbox.ts";
+import { lookUpCredential } from "../bindings/with-credential.ts";
 import { createDialogue } from "../host/dialogues.ts";
-import { listOwn } from "../registry/market.ts";
+import { listOwnServers } from "../registry/market.ts";
 import { WEATHER_KEY } from "../samples/listings.ts";
-// Loaded here, so that the time Vite takes to transform it does not count against a handshake.
+// These are loaded here, so that the time Vite takes to transform them does not count against a handshake.
 import "../samples/weather.ts";
 import "../mcp/wire/client.ts";
 import { deleteAccount, exportAccount } from "./accounts.ts";
@@ -26,7 +26,7 @@ const input = {
 test("a registration whose key cannot be kept leaves nothing behind", async () => {
   const GRANT = { getByName: () => ({ save: () => Promise.reject(new Error("The object is down")) }) };
   await expect(registerServer({ ...env, GRANT }, owner, input)).rejects.toThrow("The object is down");
-  expect([(await listOwn(env, owner, { limit: 50 })).items, await listToolbox(env, owner.id)]).toEqual([[], []]);
+  expect([(await listOwnServers(env, owner, { limit: 50 })).items, await listToolbox(env, owner.id)]).toEqual([[], []]);
 
   expect(await registerServer(env, owner, input)).toBe("weather");
   expect(await listToolbox(env, owner.id)).toMatchObject([{ server: "weather", auth: "ready" }]);
@@ -44,7 +44,7 @@ describe("deleting a server", () => {
   };
   const keysOf = async (userId) => (await env.KV.list({ prefix: `credential:${userId}:` })).keys;
 
-  test("calls a bounded number of Grants, and the sweeps call the rest", async () => {
+  test("calls a bounded number of credential objects, and the sweeps call the rest", async () => {
     await publish("popular");
     await run(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 1100)
       insert into bindings (user_id, server_id, slug, enabled, approval, rules, generation)
@@ -63,13 +63,13 @@ describe("deleting a server", () => {
     await deleteServer(counting, "popular", owner);
     expect(await countErased(), "with the owner's").toBe(501);
     for (const expected of [500, 100, 0]) {
-      await forgetOrphans(counting);
+      await eraseOrphanedCredentials(counting);
       expect(await countErased()).toBe(expected);
     }
   });
 
   test.each([
-    ["swept", () => forgetOrphans(env)],
+    ["swept", () => eraseOrphanedCredentials(env)],
     ["added", (slug) => putBinding(env, slug, slug, {})],
     ["allowed", async (slug) => allowTool(env, slug, (await requireConnection(env, slug, slug)).serverId, "tool")],
   ])("ends the use of a credential that it could not erase, which goes when its slug is %s", async (slug, later) => {
@@ -80,7 +80,10 @@ describe("deleting a server", () => {
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
     const GRANT = { getByName: (name) => (name.startsWith(userId) ? down : env.GRANT.getByName(name)) };
     await deleteServer({ ...env, GRANT }, slug, owner);
-    expect([await accessOf(env, running), await keysOf(userId)]).toEqual([{ kind: "missing" }, [expect.anything()]]);
+    expect([await lookUpCredential(env, running), await keysOf(userId)]).toEqual([
+      { kind: "missing" },
+      [expect.anything()],
+    ]);
 
     await publish(slug);
     await later(slug);
@@ -88,17 +91,17 @@ describe("deleting a server", () => {
   });
 
   test("leaves no credential behind for a user who then registers its slug", async () => {
-    const heir = { id: "heir", role: "user" };
+    const nextOwner = { id: "heir", role: "user" };
     await publish("freed");
-    await putBinding(env, heir.id, "freed", { credentials: input.credentials });
+    await putBinding(env, nextOwner.id, "freed", { credentials: input.credentials });
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
-    const GRANT = { getByName: (name) => (name.startsWith(heir.id) ? down : env.GRANT.getByName(name)) };
+    const GRANT = { getByName: (name) => (name.startsWith(nextOwner.id) ? down : env.GRANT.getByName(name)) };
     await deleteServer({ ...env, GRANT }, "freed", owner);
-    expect(await keysOf(heir.id)).toHaveLength(1);
+    expect(await keysOf(nextOwner.id)).toHaveLength(1);
 
     const auth = { type: "header", headers: [{ name: WEATHER_KEY.header, description: "" }] };
-    await registerServer(env, heir, { url: input.url, slug: "freed", auth });
-    expect(await keysOf(heir.id)).toEqual([]);
+    await registerServer(env, nextOwner, { url: input.url, slug: "freed", auth });
+    expect(await keysOf(nextOwner.id)).toEqual([]);
   });
 });
 
@@ -134,8 +137,8 @@ test("a turn that begins while its dialogue drains to be deleted is stopped", as
   expect(last).toMatchObject({ turnId: "late", reason: "stopped" });
 });
 
-describe("an account of 250 dialogues, whose oldest is used while the pages are turned,", () => {
-  /** The objects are stand-ins, so that the use falls exactly after the first page has been read. */
+describe("an account of 250 dialogues, whose oldest is used while it is being paged through,", () => {
+  /** The Durable Objects are fakes, so that the oldest dialogue is used exactly after the first page has been read. */
   async function busyAccount() {
     const userId = crypto.randomUUID();
     await run(
@@ -148,21 +151,28 @@ describe("an account of 250 dialogues, whose oldest is used while the pages are 
         select ?1 || i, ?1, 'offline', 'idle', 'day ' || i, 'day ' || i from n`,
       userId,
     );
-    const reached = new Set();
+    const contacted = new Set();
     const undrained = new Map();
-    async function reach(id) {
-      if (reached.add(id).size === 1)
+    async function contact(id) {
+      if (contacted.add(id).size === 1)
         await run("update dialogues set updated_at = 'today' where id = ? || '100'", userId);
       return { records: [], removedTurns: [], ...undrained.get(id) };
     }
-    const DIALOGUE = { getByName: (id) => ({ empty: () => reach(id), undrained: () => reach(id) }) };
+    const DIALOGUE = { getByName: (id) => ({ empty: () => contact(id), undrained: () => contact(id) }) };
     const left = async () => (await run("select id from dialogues where user_id = ?", userId)).results;
     const prepare = vi.fn((sql) => env.DB.prepare(sql));
     const DB = { prepare, batch: (statements) => env.DB.batch(statements) };
-    return { userId, reached, undrained, left, statements: prepare.mock.calls, busyEnv: { ...env, DIALOGUE, DB } };
+    return {
+      userId,
+      reached: contacted,
+      undrained,
+      left,
+      statements: prepare.mock.calls,
+      busyEnv: { ...env, DIALOGUE, DB },
+    };
   }
 
-  /** Gives each of the oldest dialogues a record, in a turn of its own, whose id is the dialogue's number and `position`. */
+  /** Adds a record, in a turn of its own, to each of the oldest dialogues. Its id is `<dialogue number>.<position>`. */
   const addRecords = (userId, { position, dialogues, characters = 0 }) =>
     run(
       `insert into records (dialogue_id, position, id, turn_id, role, created_at, folded_text, content)
@@ -187,18 +197,18 @@ describe("an account of 250 dialogues, whose oldest is used while the pages are 
   });
 
   test("is exported a few megabytes at a time", async () => {
-    const { userId, reached, busyEnv } = await busyAccount();
+    const { userId, reached: contacted, busyEnv } = await busyAccount();
     await addRecords(userId, { position: 1, dialogues: 6, characters: 1_500_000 });
     const readAhead = [];
     for await (const piece of exportAccount(busyEnv, userId))
-      if (piece.length > 1_000_000) readAhead.push(reached.size);
+      if (piece.length > 1_000_000) readAhead.push(contacted.size);
     expect(readAhead).toEqual([2, 2, 4, 4, 104, 104]);
   });
 
   test("is deleted whole", async () => {
-    const { userId, reached, left, busyEnv } = await busyAccount();
+    const { userId, reached: contacted, left, busyEnv } = await busyAccount();
     await deleteAccount(busyEnv, userId);
-    expect([await left(), reached.size]).toEqual([[], 250]);
+    expect([await left(), contacted.size]).toEqual([[], 250]);
   });
 
   test("is deleted with far fewer D1 statements than dialogues, since an invocation has 1,000", async () => {

@@ -1,20 +1,20 @@
 import { z } from "zod";
-import { bearerOf } from "../accounts/tokens.ts";
+import { bearerTokenOf } from "../accounts/tokens.ts";
 import { LinkName, NewLink } from "../contract/link.ts";
 import { Server } from "../contract/servers.ts";
-import { linkUrl } from "../link/hop.ts";
+import { linkUrl } from "../link/endpoint.ts";
 import { TOKEN_HASH_HEADER } from "../link/relay.ts";
-import { createApi, serve, validate } from "../platform/api.ts";
+import { createApi, defineRoute, validate } from "../platform/api.ts";
 import { sha256 } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
 import { readServer } from "../registry/listings.ts";
-import { listLink } from "./links.ts";
+import { syncLinkedServer } from "./links.ts";
 
 const LinkParams = z.object({ name: LinkName });
 
 export const linkRoutes = createApi();
 
-serve(
+defineRoute(
   linkRoutes,
   {
     method: "get",
@@ -25,8 +25,8 @@ serve(
   },
   async ({ c, env, user, params }) => {
     const url = linkUrl(user.id, validate(LinkParams, params).name);
-    const token = bearerOf(c.req.raw);
-    // Any page can make a browser open a WebSocket with our cookie.
+    const token = bearerTokenOf(c.req.raw);
+    // A cookie is not accepted, because any page can make a browser open a WebSocket with it.
     if (token === null) throw new ApiError("forbidden", "A link needs an API token.");
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new ApiError("invalid_request", "This route takes only a WebSocket.", { hint: "Use madang link." });
@@ -36,7 +36,7 @@ serve(
   },
 );
 
-serve(
+defineRoute(
   linkRoutes,
   {
     method: "put",
@@ -49,6 +49,6 @@ serve(
   },
   async ({ env, user, params, body }) => {
     const url = linkUrl(user.id, validate(LinkParams, params).name);
-    return readServer(env, await listLink(env, user, { ...body, url }), user);
+    return readServer(env, await syncLinkedServer(env, user, { ...body, url }), user);
   },
 );

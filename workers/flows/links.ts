@@ -1,27 +1,27 @@
-import { userOfTokenHash } from "../accounts/tokens.ts";
+import { findUserByTokenHash } from "../accounts/tokens.ts";
 import type { User } from "../contract/accounts.ts";
 import type { NewServer } from "../contract/servers.ts";
-import { Relay } from "../link/relay.ts";
-import { noteHealth } from "../registry/health.ts";
-import { findLinked } from "../registry/listings.ts";
+import { RelayObject } from "../link/relay.ts";
+import { recordHealth } from "../registry/health.ts";
+import { findLinkedServer } from "../registry/listings.ts";
 import { refreshServer, registerServer } from "./servers.ts";
 
-/** The relay, joined to the accounts and the registry that it may not import. */
-export class Link extends Relay {
-  protected async isValid(tokenHash: string): Promise<boolean> {
-    return (await userOfTokenHash(this.env, tokenHash)) !== null;
+/** The Durable Object of one link. It connects the relay to accounts and the registry, which `link/` may not import. */
+export class LinkObject extends RelayObject {
+  protected async isTokenValid(tokenHash: string): Promise<boolean> {
+    return (await findUserByTokenHash(this.env, tokenHash)) !== null;
   }
 
-  protected async wentOffline(url: string): Promise<void> {
-    const server = await findLinked(this.env, url);
-    if (server) await noteHealth(this.env, server, { online: false });
+  protected async onOffline(url: string): Promise<void> {
+    const server = await findLinkedServer(this.env, url);
+    if (server) await recordHealth(this.env, server, { online: false });
   }
 }
 
-/** Lists the tools behind an open link, and makes its draft the first time. Gives the draft's slug. */
-export async function listLink(env: Env, owner: User, input: NewServer): Promise<string> {
-  const known = await findLinked(env, input.url);
-  if (!known) return registerServer(env, owner, input, input.url);
-  await refreshServer(env, known.slug, owner);
-  return known.slug;
+/** Lists the tools of a linked server, and registers it as a draft the first time. Returns the server's slug. */
+export async function syncLinkedServer(env: Env, owner: User, input: NewServer): Promise<string> {
+  const existing = await findLinkedServer(env, input.url);
+  if (!existing) return registerServer(env, owner, input, input.url);
+  await refreshServer(env, existing.slug, owner);
+  return existing.slug;
 }

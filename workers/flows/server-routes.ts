@@ -1,13 +1,13 @@
 import { Inspection, NewInspection } from "../contract/inspections.ts";
 import { NewServer, Server, ServerChanges } from "../contract/servers.ts";
-import { createApi, serve } from "../platform/api.ts";
+import { createApi, defineRoute } from "../platform/api.ts";
+import { inspectUrl } from "../registry/inspection.ts";
 import { readServer } from "../registry/listings.ts";
-import { inspectUrl } from "../registry/survey.ts";
 import { changeServer, deleteServer, refreshServer, registerServer } from "./servers.ts";
 
 export const serverRoutes = createApi();
 
-serve(
+defineRoute(
   serverRoutes,
   {
     method: "post",
@@ -21,7 +21,7 @@ serve(
   ({ env, body }) => inspectUrl(env, body),
 );
 
-serve(
+defineRoute(
   serverRoutes,
   {
     method: "post",
@@ -36,7 +36,7 @@ serve(
   async ({ env, user, body }) => readServer(env, await registerServer(env, user, body), user),
 );
 
-serve(
+defineRoute(
   serverRoutes,
   {
     method: "patch",
@@ -53,7 +53,7 @@ serve(
   },
 );
 
-serve(
+defineRoute(
   serverRoutes,
   {
     method: "post",
@@ -69,7 +69,7 @@ serve(
   },
 );
 
-serve(
+defineRoute(
   serverRoutes,
   { method: "delete", path: "/servers/{slug}", summary: "Delete your server", access: "user" },
   ({ env, user, params }) => deleteServer(env, params.slug, user),

@@ -1,125 +1,154 @@
-import { audienceOf, matchHeaders } from "../bindings/audience.ts";
-import { storeCredentials, withCredential } from "../bindings/credentials.ts";
-import { deletePinsStatement, forgetOrphans, forgetUserCredentials, forgetUserOrphans } from "../bindings/erasure.ts";
-import { bindOrShelveStatements, bindStatements, unbindStatements } from "../bindings/toolbox.ts";
+import { credentialScopeOf, matchHeaders } from "../bindings/credential-scope.ts";
+import { inspectWithCredential, storeCredentials } from "../bindings/credentials.ts";
+import {
+  deleteClientPinsStatement,
+  eraseOrphanedCredentials,
+  eraseUserCredentials,
+  eraseUserOrphanedCredentials,
+} from "../bindings/erasure.ts";
+import { bindForCredentialStatements, bindStatements, unbindStatements } from "../bindings/toolbox.ts";
 import type { User } from "../contract/accounts.ts";
 import type { NewServer, ServerChanges } from "../contract/servers.ts";
-import { deleteCasesStatement } from "../evals/cases.ts";
-import { forgetRuns } from "../evals/runs.ts";
-import { closeLink } from "../link/hop.ts";
-import { commit } from "../platform/database.ts";
+import { deleteTestCasesStatement } from "../evals/cases.ts";
+import { deleteTestRuns } from "../evals/runs.ts";
+import { closeLink } from "../link/endpoint.ts";
+import { commitBatch } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import { keepClientSecret } from "../registry/client-secrets.ts";
-import { declaredAuth } from "../registry/declared-auth.ts";
-import { publicUrl, storedUrl } from "../registry/endpoint.ts";
-import { isOnline, noteHealth, recordContact } from "../registry/health.ts";
-import { findDraft } from "../registry/listings.ts";
+import { storeClientSecretStatements } from "../registry/client-secrets.ts";
+import { retryOnConflict } from "../registry/conflicts.ts";
+import { parseDeclaredAuth } from "../registry/declared-auth.ts";
+import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
+import { isOnline, recordHealth, recordHealthStatements } from "../registry/health.ts";
+import { inspectForListing, inspectServer } from "../registry/inspection.ts";
+import { findOwnServerWithLatest } from "../registry/listings.ts";
 import { detectListing, siteName } from "../registry/naming.ts";
-import { createServer, deleteServerStatements } from "../registry/ownership.ts";
-import { untilSettled } from "../registry/races.ts";
-import { recordOffer, revise } from "../registry/revisions.ts";
-import { checkSlug, detectSlug } from "../registry/slugs.ts";
-import { survey, surveyForListing } from "../registry/survey.ts";
+import { deleteServerStatements, prepareServer } from "../registry/own-servers.ts";
+import { prepareRevision, recordOffer } from "../registry/revisions.ts";
+import { checkSlug, generateSlug } from "../registry/slugs.ts";
 
-const UNLISTED = { instructions: null, tools: [], protocol: null, omissions: [] };
+/** What a revision holds for a server whose tools could not be listed. */
+const EMPTY_OFFER = { instructions: null, tools: [], protocol: null, omissions: [] };
 
-/** Makes a private draft and puts it into its owner's toolbox. Gives its slug. Only a link gives its own `url`. */
+/**
+ * Registers a server as a private draft, adds it to its owner's toolbox and returns its slug. Only a link passes `url`,
+ * since a `link://` URL would fail the check on typed ones.
+ */
 export async function registerServer(
   env: Env,
   owner: User,
   input: NewServer,
-  url = storedUrl(env, input.url),
+  url = toStoredUrl(env, input.url),
 ): Promise<string> {
-  const { url: _typed, slug: chosen, auth: _auth, credentials: _credentials, ...text } = input;
-  const { auth: declared, clientSecret, credentials } = declaredAuth(env, input);
+  const { url: _url, slug: chosenSlug, auth: _auth, credentials: _credentials, ...listing } = input;
+  const { auth: declared, clientSecret, credentials } = parseDeclaredAuth(env, input);
   const headers = declared && credentials && matchHeaders(declared, credentials);
-  if (chosen) await checkSlug(env, owner.id, chosen);
+  if (chosenSlug) await checkSlug(env, owner.id, chosenSlug);
 
-  const { auth, offer, contact, serverInfo } = await surveyForListing(env, { url, auth: declared, headers });
-  const address = publicUrl(env, url);
+  const { auth, offer, contact, serverInfo } = await inspectForListing(env, { url, auth: declared, headers });
+  const address = toPublicUrl(env, url);
   const detected = detectListing(address, serverInfo, offer?.instructions ?? null);
-  const content = { category: null, tags: [], starters: [], ...detected, ...text, ...(offer ?? UNLISTED), url, auth };
-  const names = [text.name, serverInfo?.name, serverInfo?.title, siteName(address)].flatMap((name) => name ?? []);
+  const content = {
+    category: null,
+    tags: [],
+    starters: [],
+    ...detected,
+    ...listing,
+    ...(offer ?? EMPTY_OFFER),
+    url,
+    auth,
+  };
+  const names = [listing.name, serverInfo?.name, serverInfo?.title, siteName(address)].flatMap((name) => name ?? []);
   const target = { userId: owner.id, serverId: crypto.randomUUID(), url, auth };
 
-  await forgetUserOrphans(env, owner.id);
-  const slug = await untilSettled(async () => {
-    const slug = await (chosen ? checkSlug(env, owner.id, chosen) : detectSlug(env, owner.id, names));
+  await eraseUserOrphanedCredentials(env, owner.id);
+  const slug = await retryOnConflict(async () => {
+    const slug = await (chosenSlug ? checkSlug(env, owner.id, chosenSlug) : generateSlug(env, owner.id, names));
     const identity = { id: target.serverId, slug, ownerId: owner.id };
-    const { server, latest, statements } = await createServer(env, identity, content);
-    await commit(env, [
+    const { server, latest, statements } = await prepareServer(env, identity, content);
+    await commitBatch(env, [
       ...statements,
-      ...(await keepClientSecret(env, target, clientSecret)),
-      ...recordContact(env, { ...target, revision: latest.number }, contact),
-      ...(headers ? bindOrShelveStatements : bindStatements)(env, owner.id, server),
+      ...(await storeClientSecretStatements(env, target, clientSecret)),
+      ...recordHealthStatements(env, { ...target, revision: latest.number }, contact),
+      ...(headers ? bindForCredentialStatements : bindStatements)(env, owner.id, server),
     ]);
     return slug;
   });
   try {
     if (headers) await storeCredentials(env, target, headers);
   } catch (error) {
-    // Credentials live outside D1, and so outside the batch.
+    // Credentials are stored outside D1 and cannot be part of the batch, so the registration is undone here.
     await deleteServer(env, slug, owner);
     throw error;
   }
   return slug;
 }
 
-/** The server is contacted only when the way to it changes, so its listing can be edited while it is down. */
+/**
+ * Edits a server. It is contacted only when its URL or authentication changes or credentials are given, so its listing
+ * can be edited while it is down.
+ */
 export function changeServer(env: Env, slug: string, owner: User, changes: ServerChanges): Promise<void> {
-  const { url: typed, slug: renamed = slug, auth: _auth, credentials: _credentials, ...text } = changes;
-  return untilSettled(async () => {
-    const { server, latest } = await findDraft(env, slug, owner);
-    if (renamed !== slug) throw invalidField("slug", "A slug never changes");
-    const url = typed === undefined || typed === latest.url ? latest.url : storedUrl(env, typed);
-    const { auth: declared, clientSecret, credentials } = declaredAuth(env, changes, latest.auth);
+  const { url: typedUrl, slug: requestedSlug = slug, auth: _auth, credentials: _credentials, ...listing } = changes;
+  return retryOnConflict(async () => {
+    const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
+    if (requestedSlug !== slug) throw invalidField("slug", "A slug never changes");
+    const url = typedUrl === undefined || typedUrl === latest.url ? latest.url : toStoredUrl(env, typedUrl);
+    const { auth: declared, clientSecret, credentials } = parseDeclaredAuth(env, changes, latest.auth);
     const wanted = { url, auth: declared ?? latest.auth };
-    const given = credentials && matchHeaders(wanted.auth, credentials);
+    const givenHeaders = credentials && matchHeaders(wanted.auth, credentials);
 
-    const rerouted = given || audienceOf(wanted) !== audienceOf(latest);
+    const needsInspection = givenHeaders || credentialScopeOf(wanted) !== credentialScopeOf(latest);
     // Stored credentials are bound to the old URL and auth settings, so only the given ones are sent.
-    const found = rerouted ? await surveyForListing(env, { url, auth: declared, headers: given }) : undefined;
-    const offer = found?.offer ?? (url === latest.url ? {} : UNLISTED);
-    const auth = found?.auth ?? wanted.auth;
+    const inspected = needsInspection
+      ? await inspectForListing(env, { url, auth: declared, headers: givenHeaders })
+      : undefined;
+    const offer = inspected?.offer ?? (url === latest.url ? {} : EMPTY_OFFER);
+    const auth = inspected?.auth ?? wanted.auth;
     const target = { userId: owner.id, serverId: server.id, url, auth };
 
-    const { latest: revised, statements } = await revise(env, latest, { ...latest, ...text, ...offer, url, auth });
-    await commit(env, [
+    const { latest: revised, statements } = await prepareRevision(env, latest, {
+      ...latest,
+      ...listing,
+      ...offer,
+      url,
+      auth,
+    });
+    await commitBatch(env, [
       ...statements,
-      ...(await keepClientSecret(env, target, clientSecret)),
-      ...(found ? recordContact(env, { ...target, revision: revised.number }, found.contact) : []),
-      ...(given ? bindOrShelveStatements(env, owner.id, server) : []),
+      ...(await storeClientSecretStatements(env, target, clientSecret)),
+      ...(inspected ? recordHealthStatements(env, { ...target, revision: revised.number }, inspected.contact) : []),
+      ...(givenHeaders ? bindForCredentialStatements(env, owner.id, server) : []),
     ]);
-    if (given) await storeCredentials(env, target, given);
+    if (givenHeaders) await storeCredentials(env, target, givenHeaders);
   });
 }
 
 /** Lists the tools again with the owner's credentials. A failure changes nothing but the server's health. */
 export async function refreshServer(env: Env, slug: string, owner: User): Promise<void> {
-  const { server, latest } = await findDraft(env, slug, owner);
+  const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
   const { url, auth, number: revision } = latest;
   const target = { userId: owner.id, serverId: server.id, url, auth, revision };
-  const { problem, ...offer } = await withCredential(env, target, (headers) => survey(env, url, headers));
+  const { problem, ...offer } = await inspectWithCredential(env, target, (headers) => inspectServer(env, url, headers));
   if (problem) {
-    await noteHealth(env, target, { online: isOnline(problem) });
+    await recordHealth(env, target, { online: isOnline(problem) });
     throw ApiError.from(problem);
   }
   await recordOffer(env, target, offer);
 }
 
-/** Every user's credentials go with it. Other users keep a toolbox item that says it was deleted. */
+/** Deletes a server and every user's credentials for it. Other users keep a toolbox item that says it was deleted. */
 export function deleteServer(env: Env, slug: string, owner: User): Promise<void> {
-  return untilSettled(async () => {
-    const { server, latest } = await findDraft(env, slug, owner);
+  return retryOnConflict(async () => {
+    const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
     await closeLink(env, latest.url, "Its server was deleted in Madang.");
-    await forgetUserCredentials(env, owner.id, server.id);
-    await forgetRuns(env, server.id);
-    await commit(env, [
-      deleteCasesStatement(env, owner.id, server.id),
+    await eraseUserCredentials(env, owner.id, server.id);
+    await deleteTestRuns(env, server.id);
+    await commitBatch(env, [
+      deleteTestCasesStatement(env, owner.id, server.id),
       ...deleteServerStatements(env, server, owner),
       ...unbindStatements(env, owner.id, server.id),
-      deletePinsStatement(env, [server.id]),
+      deleteClientPinsStatement(env, [server.id]),
     ]);
-    await forgetOrphans(env, [server.id]);
+    await eraseOrphanedCredentials(env, [server.id]);
   });
 }

@@ -1,18 +1,22 @@
 import { and, desc, eq, gt, lte } from "drizzle-orm";
 import type { AuthorizedClient } from "../contract/gateway.ts";
-import { commit, database, isUniqueViolation, retrying, type Statement } from "../platform/database.ts";
+import { commitBatch, database, isUniqueViolation, retryQuery, type Statement } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { authorizations } from "./tables.ts";
 
 /** How long a client may go without using its refresh token. */
-export const IDLE_SECONDS = 30 * 86_400;
+export const REFRESH_IDLE_SECONDS = 30 * 86_400;
 /** A client that was approved and never fetched its tokens leaves the list after this long. */
-const CODE_SECONDS = 600;
+const AUTHORIZATION_CODE_SECONDS = 600;
 
-const after = (seconds: number) => new Date(Date.now() + seconds * 1000);
-const live = () => gt(authorizations.expiresAt, new Date());
-/** The id alone is not enough: once its row is revoked, anyone who has the request can approve it under that id. */
-const isOwn = (userId: string, id: string) => and(eq(authorizations.userId, userId), eq(authorizations.id, id));
+const secondsFromNow = (seconds: number) => new Date(Date.now() + seconds * 1000);
+const isUnexpired = () => gt(authorizations.expiresAt, new Date());
+/**
+ * Matches by user as well as id. Once an authorization is revoked, anyone who has its consent request can approve that
+ * request again, which makes a row with the same id for another user.
+ */
+const matchesAuthorization = (userId: string, id: string) =>
+  and(eq(authorizations.userId, userId), eq(authorizations.id, id));
 
 export async function addAuthorization(
   env: Env,
@@ -21,13 +25,18 @@ export async function addAuthorization(
 ): Promise<void> {
   const db = database(env);
   try {
-    await commit(env, [
+    await commitBatch(env, [
       db
         .delete(authorizations)
         .where(and(eq(authorizations.userId, userId), lte(authorizations.expiresAt, new Date()))),
-      db
-        .insert(authorizations)
-        .values({ id, userId, name, returnsTo, createdAt: new Date(), expiresAt: after(CODE_SECONDS) }),
+      db.insert(authorizations).values({
+        id,
+        userId,
+        name,
+        returnsTo,
+        createdAt: new Date(),
+        expiresAt: secondsFromNow(AUTHORIZATION_CODE_SECONDS),
+      }),
     ]);
   } catch (error) {
     throw isUniqueViolation(error) ? new ApiError("conflict", "This request has already been approved.") : error;
@@ -35,16 +44,20 @@ export async function addAuthorization(
 }
 
 export async function isAuthorized(env: Env, userId: string, id: string): Promise<boolean> {
-  return (await retrying(() => database(env).$count(authorizations, and(isOwn(userId, id), live())))) > 0;
+  return (
+    (await retryQuery(() =>
+      database(env).$count(authorizations, and(matchesAuthorization(userId, id), isUnexpired())),
+    )) > 0
+  );
 }
 
-/** False if it has been revoked or has lapsed. */
+/** Renews an authorization's expiry. Returns false if it has been revoked or has already expired. */
 export async function extendAuthorization(env: Env, userId: string, id: string): Promise<boolean> {
-  const { meta } = await retrying(() =>
+  const { meta } = await retryQuery(() =>
     database(env)
       .update(authorizations)
-      .set({ expiresAt: after(IDLE_SECONDS) })
-      .where(and(isOwn(userId, id), live())),
+      .set({ expiresAt: secondsFromNow(REFRESH_IDLE_SECONDS) })
+      .where(and(matchesAuthorization(userId, id), isUnexpired())),
   );
   return meta.changes > 0;
 }
@@ -53,7 +66,7 @@ export async function listAuthorizations(env: Env, userId: string): Promise<Auth
   const rows = await database(env)
     .select()
     .from(authorizations)
-    .where(and(eq(authorizations.userId, userId), live()))
+    .where(and(eq(authorizations.userId, userId), isUnexpired()))
     .orderBy(desc(authorizations.createdAt), authorizations.id);
   return rows.map(({ id, name, returnsTo, createdAt }) => ({
     id,
@@ -64,7 +77,7 @@ export async function listAuthorizations(env: Env, userId: string): Promise<Auth
 }
 
 export async function revokeAuthorization(env: Env, userId: string, id: string): Promise<void> {
-  const { meta } = await database(env).delete(authorizations).where(isOwn(userId, id));
+  const { meta } = await database(env).delete(authorizations).where(matchesAuthorization(userId, id));
   if (!meta.changes) throw new ApiError("not_found", "You have authorized no such client.");
 }
 

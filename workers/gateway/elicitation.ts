@@ -15,24 +15,31 @@ import type { Continuation, Elicitation, McpOutcome } from "../mcp/types.ts";
 import { seal, unseal } from "../platform/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 
-const Envelope = z.object({ [CLIENT_CAPABILITIES_META_KEY]: z.object({ elicitation: JsonObject }) });
+const ElicitationEnvelope = z.object({ [CLIENT_CAPABILITIES_META_KEY]: z.object({ elicitation: JsonObject }) });
 
-/** The user and the tool. The client holds a call's state between rounds, sealed to these. */
-type Call = [userId: string, tool: string];
+/**
+ * The user and tool of a call. The client holds the call's state between rounds, sealed so that it opens only for
+ * these.
+ */
+type CallIdentity = [userId: string, tool: string];
 
-/** A tool's questions as a result for the client. Null if the client is from before 2026, or cannot ask them. */
-export async function passQuestions(
+/**
+ * Turns a server's elicitations into an input-required result for the client. Returns null if the client's protocol is
+ * older than 2026, or if it cannot show one of them.
+ */
+export async function toInputRequired(
   env: Env,
-  call: Call,
+  call: CallIdentity,
   { mcpReq }: ServerContext,
   { elicitations, state }: Extract<McpOutcome, { kind: "input" }>,
 ): Promise<InputRequiredResult | null> {
-  const modes = Envelope.safeParse(mcpReq.envelope).data?.[CLIENT_CAPABILITIES_META_KEY].elicitation;
+  const modes = ElicitationEnvelope.safeParse(mcpReq.envelope).data?.[CLIENT_CAPABILITIES_META_KEY].elicitation;
   if (!modes) return null;
   const requests: [string, InputRequest][] = [];
-  for (const [key, asked] of Object.entries(elicitations)) {
-    // A client that names no mode takes forms.
-    const request = (modes[asked.mode] || (asked.mode === "form" && !modes.url)) && requestFor(asked);
+  for (const [key, elicitation] of Object.entries(elicitations)) {
+    // A client that declares no elicitation mode supports forms.
+    const request =
+      (modes[elicitation.mode] || (elicitation.mode === "form" && !modes.url)) && toInputRequest(elicitation);
     if (!request) return null;
     requests.push([key, request]);
   }
@@ -40,16 +47,19 @@ export async function passQuestions(
   return inputRequired({ inputRequests: Object.fromEntries(requests), requestState });
 }
 
-function requestFor(asked: Elicitation): InputRequest | null {
-  if (asked.mode === "url") return inputRequired.elicitUrl({ message: asked.message, url: asked.url });
-  const form = { message: asked.message, requestedSchema: asked.schema };
+function toInputRequest(elicitation: Elicitation): InputRequest | null {
+  if (elicitation.mode === "url")
+    return inputRequired.elicitUrl({ message: elicitation.message, url: elicitation.url });
+  const form = { message: elicitation.message, requestedSchema: elicitation.schema };
   return isSpecType.ElicitRequestFormParams(form) ? inputRequired.elicit(form) : null;
 }
 
-/** The answers that a repeated call brings. Undefined on a first call. */
-export async function continuationOf(
+/**
+ * Reads the state and the user's answers from a call that the client has repeated. Returns undefined for a first call.
+ */
+export async function readContinuation(
   env: Env,
-  call: Call,
+  call: CallIdentity,
   { mcpReq }: ServerContext,
 ): Promise<Continuation | undefined> {
   const sealed = mcpReq.requestState();

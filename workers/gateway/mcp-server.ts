@@ -14,118 +14,129 @@ import {
 import { callTool } from "../bindings/call.ts";
 import { resolveConnections } from "../bindings/connections.ts";
 import type { Sessions } from "../mcp/sessions.ts";
-import { decodeJson, readBytes } from "../platform/body.ts";
+import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { cut } from "../platform/text.ts";
-import { continuationOf, passQuestions } from "./elicitation.ts";
-import { instructionsFor, listedTool, offersOf } from "./offer.ts";
-import { passResult } from "./results.ts";
-import { answerOverHttp } from "./transport.ts";
+import { truncate } from "../platform/text.ts";
+import { readContinuation, toInputRequired } from "./elicitation.ts";
+import { toClientResult } from "./results.ts";
+import { buildInstructions, exposeTools, toListedTool } from "./tool-list.ts";
+import { respondOverHttp } from "./transport.ts";
 
 const SESSION_HEADER = "mcp-session-id";
 
-/** Whom a request is served for, and the calls that they have running. */
-interface Host {
+/** What `GatewayObject` gives a request: its user, and the means to run and cancel that user's calls. */
+interface GatewayContext {
   env: Env;
   userId: string;
   run<Result>(key: string, work: (cancelled: AbortSignal, sessions: Sessions) => Promise<Result>): Promise<Result>;
   cancel(key: string): void;
 }
 
-/** Answers one message, of either protocol era, with a server that lives no longer than the answer. */
-export async function answerMcp(request: Request, host: Host): Promise<Response> {
-  const bytes = await readBytes(request);
+/** Answers one MCP message of either protocol era, using an SDK server that is created for this message alone. */
+export async function handleMcpRequest(request: Request, gateway: GatewayContext): Promise<Response> {
+  const bytes = await readRequestBody(request);
   let message: unknown;
   try {
-    message = decodeJson(bytes);
+    message = parseJsonBody(bytes);
   } catch (error) {
-    const refusal = { code: ProtocolErrorCode.ParseError, message: error instanceof Error ? error.message : "" };
-    return Response.json({ jsonrpc: "2.0", id: null, error: refusal }, { status: 400 });
+    const parseError = { code: ProtocolErrorCode.ParseError, message: error instanceof Error ? error.message : "" };
+    return Response.json({ jsonrpc: "2.0", id: null, error: parseError }, { status: 400 });
   }
   const method = isJSONRPCRequest(message) ? message.method : undefined;
-  const greets = method === "initialize" || method === "server/discover";
-  const instructions = greets ? instructionsFor(await toolbox(host), toolboxUrl(host)) : undefined;
-  const server = toolboxServer(host, request.headers.get(SESSION_HEADER), instructions);
-  const response = await answerOverHttp(request, message, server);
-  // Nothing is stored under it. It keeps apart the request ids of a user's clients, which all count from the start.
+  const needsInstructions = method === "initialize" || method === "server/discover";
+  const instructions = needsInstructions
+    ? buildInstructions(await readToolbox(gateway), toolboxUrl(gateway))
+    : undefined;
+  const server = createToolboxServer(gateway, request.headers.get(SESSION_HEADER), instructions);
+  const response = await respondOverHttp(request, message, server);
+  // Nothing is stored under this session id. It only tells apart the request ids of a user's clients, each of which
+  // numbers its requests from the start.
   if (isInitializeRequest(message)) response.headers.set(SESSION_HEADER, crypto.randomUUID());
   return response;
 }
 
-function toolboxServer(host: Host, session: string | null, instructions: string | undefined): Server {
+function createToolboxServer(
+  gateway: GatewayContext,
+  session: string | null,
+  instructions: string | undefined,
+): Server {
   const server = new Server(
     { name: "madang", title: "Madang", version: "1" },
     { capabilities: { tools: {} }, instructions },
   );
-  const keyOf = (id: RequestId | undefined) => JSON.stringify([session, id]);
+  const callKey = (id: RequestId | undefined) => JSON.stringify([session, id]);
   server.setRequestHandler("tools/list", async () => ({
-    tools: [...offersOf(await toolbox(host))].map(([name, { tool }]) => listedTool(name, tool)),
+    tools: [...exposeTools(await readToolbox(gateway))].map(([name, { tool }]) => toListedTool(name, tool)),
   }));
   server.setRequestHandler("tools/call", ({ params }, context) =>
-    host.run(keyOf(context.mcpReq.id), async (cancelled, sessions) => {
+    gateway.run(callKey(context.mcpReq.id), async (cancelled, sessions) => {
       const signal = AbortSignal.any([cancelled, context.mcpReq.signal]);
-      const result = await relayCall(host, params, context, { signal, sessions });
+      const result = await relayCall(gateway, params, context, { signal, sessions });
       return isInputRequiredResult(result) ? result : server.projectCallToolResult(result, undefined);
     }),
   );
-  server.setNotificationHandler("notifications/cancelled", ({ params }) => host.cancel(keyOf(params.requestId)));
+  server.setNotificationHandler("notifications/cancelled", ({ params }) => gateway.cancel(callKey(params.requestId)));
   return server;
 }
 
 async function relayCall(
-  host: Host,
+  gateway: GatewayContext,
   { name, arguments: input = {} }: CallToolRequest["params"],
   context: ServerContext,
   options: { signal: AbortSignal; sessions: Sessions },
 ): Promise<CallToolResult | InputRequiredResult> {
-  const { env, userId } = host;
-  const offer = offersOf(await toolbox(host)).get(name);
-  if (!offer) {
+  const { env, userId } = gateway;
+  const exposed = exposeTools(await readToolbox(gateway)).get(name);
+  if (!exposed) {
     throw new ProtocolError(
       ProtocolErrorCode.InvalidParams,
-      `There is no tool ${cut(name, 100)}. It may be switched off, need approval, or have left the toolbox: see ${toolboxUrl(host)}`,
+      `There is no tool ${truncate(name, 100)}. It may be switched off, need approval, or have left the toolbox: see ${toolboxUrl(gateway)}`,
     );
   }
   const call = {
-    tool: offer.tool.name,
+    tool: exposed.tool.name,
     arguments: input,
-    continuation: await continuationOf(env, [userId, name], context),
+    continuation: await readContinuation(env, [userId, name], context),
   };
   const progressToken = context.mcpReq._meta?.progressToken;
-  const outcome = await callTool(env, offer.connection, call, {
+  const outcome = await callTool(env, exposed.connection, call, {
     ...options,
     onProgress(progress) {
       if (progressToken === undefined) return;
-      // It fails only when the client has left, which also ends the call.
+      // The notification fails only when the client has disconnected, which also ends the call.
       context.mcpReq
         .notify({ method: "notifications/progress", params: { ...progress, progressToken } })
         .catch(() => {});
     },
   });
-  if (outcome.kind === "result") return passResult(outcome.result);
-  if (outcome.kind === "auth") return failure(`${outcome.message} Connect ${offer.server} at ${toolboxUrl(host)}`);
-  const questions = await passQuestions(env, [userId, name], context, outcome);
+  if (outcome.kind === "result") return toClientResult(outcome.result);
+  if (outcome.kind === "auth")
+    return errorResult(`${outcome.message} Connect ${exposed.server} at ${toolboxUrl(gateway)}`);
+  const inputRequired = await toInputRequired(env, [userId, name], context, outcome);
   return (
-    questions ??
-    failure(
+    inputRequired ??
+    errorResult(
       `This tool has a question for the user that this client cannot show. Use it in Madang: ${settingsOf(env).PUBLIC_URL}`,
     )
   );
 }
 
-/** The SDK sends an exception's message to the client, and that of a failed query quotes the query. */
-function toolbox({ env, userId }: Host) {
+/**
+ * Reads the user's toolbox. A failure is replaced by a generic error, because the SDK sends an exception's message to
+ * the client, and a failed query's message quotes the query.
+ */
+function readToolbox({ env, userId }: GatewayContext) {
   return resolveConnections(env, userId, null, { clientApproves: true }).catch((error: unknown) => {
     logFailure("The gateway could not read a toolbox", error);
     throw new ProtocolError(ProtocolErrorCode.InternalError, "Madang could not read the toolbox. Try again.");
   });
 }
 
-function toolboxUrl({ env }: Host): string {
+function toolboxUrl({ env }: GatewayContext): string {
   return `${settingsOf(env).PUBLIC_URL}/settings`;
 }
 
-function failure(text: string): CallToolResult {
+function errorResult(text: string): CallToolResult {
   return { isError: true, content: [{ type: "text", text }] };
 }

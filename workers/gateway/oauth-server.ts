@@ -1,24 +1,25 @@
 import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
-import { extendAuthorization, IDLE_SECONDS, isAuthorized } from "./authorizations.ts";
+import { extendAuthorization, isAuthorized, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
 
-/** What each token carries. */
+/** The data that the OAuth provider stores with each token. */
 export interface TokenProps {
   authorizationId: string;
 }
 
-/** The authorization server for `<origin>/mcp`, which is all that its tokens open. */
-export function oauthServer(origin: string): OAuthAuthorizationServer<Env> {
+/** Creates the authorization server for `<origin>/mcp`. Its tokens are valid for that resource only. */
+export function createOAuthServer(origin: string): OAuthAuthorizationServer<Env> {
   return new OAuthAuthorizationServer<Env>({
     issuer: origin,
     resources: [`${origin}/mcp`],
     authorizeEndpoint: "/oauth/authorize",
     tokenEndpoint: "/oauth/token",
     clientRegistrationEndpoint: "/oauth/register",
-    refreshTokenTTL: IDLE_SECONDS,
-    refreshTokenIdleTTL: IDLE_SECONDS,
-    // Editors return through schemes of their own, such as cursor://.
+    refreshTokenTTL: REFRESH_IDLE_SECONDS,
+    refreshTokenIdleTTL: REFRESH_IDLE_SECONDS,
+    // Editors use redirect URIs with their own schemes, such as cursor://.
     allowPrivateUseRedirectUris: true,
-    // The library fetches these documents itself, past our address guard. Only Cloudflare keeps that to public hosts.
+    // The library fetches client metadata documents itself, without Madang's address guard. Only Cloudflare's network
+    // limits those requests to public hosts, so they are enabled only on an https origin.
     clientIdMetadataDocumentEnabled: origin.startsWith("https:"),
     async tokenExchangeCallback({ env, userId, props }) {
       const { authorizationId }: TokenProps = props;
@@ -31,6 +32,6 @@ export function oauthServer(origin: string): OAuthAuthorizationServer<Env> {
 }
 
 export async function userIdOfAccessToken(env: Env, origin: string, token: string): Promise<string | null> {
-  const valid = await oauthServer(origin).validateToken<TokenProps>(`${origin}/mcp`, token, env);
+  const valid = await createOAuthServer(origin).validateToken<TokenProps>(`${origin}/mcp`, token, env);
   return valid && (await isAuthorized(env, valid.userId, valid.props.authorizationId)) ? valid.userId : null;
 }

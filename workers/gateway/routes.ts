@@ -1,12 +1,12 @@
 import { PageQuery, pageOf } from "../contract/common.ts";
 import { AuthorizedClient, ConsentDecision, ConsentOutcome, ConsentRequest } from "../contract/gateway.ts";
-import { createApi, serve } from "../platform/api.ts";
-import { slicePage } from "../platform/pages.ts";
+import { createApi, defineRoute } from "../platform/api.ts";
+import { slicePage } from "../platform/pagination.ts";
 import { listAuthorizations, revokeAuthorization } from "./authorizations.ts";
 
 export const gatewayRoutes = createApi();
 
-serve(
+defineRoute(
   gatewayRoutes,
   {
     method: "get",
@@ -21,7 +21,7 @@ serve(
   },
 );
 
-serve(
+defineRoute(
   gatewayRoutes,
   {
     method: "post",
@@ -37,7 +37,7 @@ serve(
   },
 );
 
-serve(
+defineRoute(
   gatewayRoutes,
   {
     method: "get",
@@ -50,7 +50,7 @@ serve(
   async ({ env, user, query }) => slicePage(await listAuthorizations(env, user.id), query),
 );
 
-serve(
+defineRoute(
   gatewayRoutes,
   { method: "delete", path: "/gateway/clients/{id}", summary: "Revoke a client's access", access: "user" },
   ({ env, user, params }) => revokeAuthorization(env, user.id, params.id),

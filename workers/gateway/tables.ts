@@ -1,6 +1,9 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 
-/** A user's consent to one client. The client's tokens are in KV, which lags, and work only while this row lives. */
+/**
+ * A user's consent to one client. The client's tokens are in KV, which is only eventually consistent, so they are
+ * accepted only while this row exists and has not expired.
+ */
 export const authorizations = sqliteTable(
   "gateway_authorizations",
   {

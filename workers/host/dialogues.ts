@@ -1,32 +1,34 @@
 import { and, desc, eq, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { commonModel, modelChoicesQuery } from "../accounts/model-choices.ts";
-import { connectionsBy, goneServersBy } from "../bindings/connections.ts";
+import { modelChoicesQuery, modelIdFromSettings } from "../accounts/model-choices.ts";
+import { connectionsBy, unavailableServersBy } from "../bindings/connections.ts";
 import type { Page } from "../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../contract/dialogues.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { database, retrying, type Statement } from "../platform/database.ts";
+import { database, retryQuery, type Statement } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import { readCursor, toPage } from "../platform/pages.ts";
-import { listOf, type Query, read, readTogether, slot, template } from "../platform/queries.ts";
-import { fold } from "../platform/text.ts";
-import { type DialogueKey, isDialogue, KEY_SLOTS } from "./key.ts";
-import { mentions } from "./records.ts";
+import { readCursor, toPage } from "../platform/pagination.ts";
+import { type PreparedQuery, placeholder, queryTemplate, runQueries, runQuery, sqlList } from "../platform/queries.ts";
+import { foldText } from "../platform/text.ts";
+import { type DialogueKey, KEY_PLACEHOLDERS, matchesDialogue } from "./dialogue-key.ts";
+import { hasMessageContaining } from "./records.ts";
 import { dialogues } from "./tables.ts";
 
 const { id, title, model, servers, status, createdAt, updatedAt } = dialogues;
 const columns = { id, title, model, servers, status, createdAt, updatedAt };
 
-const selectDialogue = template((env) => database(env).select(columns).from(dialogues).where(isDialogue(KEY_SLOTS)));
+const selectDialogue = queryTemplate((env) =>
+  database(env).select(columns).from(dialogues).where(matchesDialogue(KEY_PLACEHOLDERS)),
+);
 
-// As a subquery, so that a dialogue's connections need not wait for its row.
-const ownServers = sql`select ${servers} from ${dialogues} where ${isDialogue(KEY_SLOTS)}`;
-export const dialogueConnectionsQuery = connectionsBy<DialogueKey>(ownServers);
-export const goneServersQuery = goneServersBy<DialogueKey>(ownServers);
-const goneAmongQuery = goneServersBy<{ userId: string; slugs: string }>(sql`${slot("slugs")}`);
+// The dialogue's servers are a subquery, so that its connections can be read in the same round trip as its row.
+const dialogueServers = sql`select ${servers} from ${dialogues} where ${matchesDialogue(KEY_PLACEHOLDERS)}`;
+export const dialogueConnectionsQuery = connectionsBy<DialogueKey>(dialogueServers);
+export const unavailableDialogueServersQuery = unavailableServersBy<DialogueKey>(dialogueServers);
+const unavailableAmongQuery = unavailableServersBy<{ userId: string; slugs: string }>(sql`${placeholder("slugs")}`);
 
 export async function createDialogue(env: Env, userId: string, fields: DialogueFields): Promise<Dialogue> {
-  const chosen = await checkChoices(env, userId, fields);
+  const chosen = await checkModelAndServers(env, userId, fields);
   const now = new Date().toISOString();
   const dialogue: Dialogue = {
     id: crypto.randomUUID(),
@@ -37,29 +39,31 @@ export async function createDialogue(env: Env, userId: string, fields: DialogueF
     createdAt: now,
     updatedAt: now,
   };
-  const row = { ...dialogue, userId, foldedTitle: fields.title && fold(fields.title) };
-  await retrying(() => database(env).insert(dialogues).values(row).onConflictDoNothing());
+  const row = { ...dialogue, userId, foldedTitle: fields.title && foldText(fields.title) };
+  await retryQuery(() => database(env).insert(dialogues).values(row).onConflictDoNothing());
   return dialogue;
 }
 
-export function dialogueQuery(env: Env, key: DialogueKey): Query<Dialogue> {
-  return selectDialogue(env, key, found);
+export function dialogueQuery(env: Env, key: DialogueKey): PreparedQuery<Dialogue> {
+  return selectDialogue(env, key, requireDialogue);
 }
 
 export async function findDialogue(env: Env, key: DialogueKey): Promise<Dialogue> {
-  return read(dialogueQuery(env, key));
+  return runQuery(dialogueQuery(env, key));
 }
 
-/** Most recently used first. `q` looks in titles and in what was said. */
+/** Lists a user's dialogues, most recently used first. `q` searches titles and the text of messages. */
 export async function listDialogues(env: Env, userId: string, query: DialogueQuery): Promise<Page<Dialogue>> {
   const before = readCursor(query, z.tuple([z.string(), z.string()]));
-  const sought = fold(query.q?.trim() ?? "");
+  const searchText = foldText(query.q?.trim() ?? "");
   const where = and(
     eq(dialogues.userId, userId),
     before && sql`(${updatedAt}, ${id}) < (${before[0]}, ${before[1]})`,
-    sought ? or(sql`instr(${dialogues.foldedTitle}, ${sought})`, mentions(env, sought)) : undefined,
+    searchText
+      ? or(sql`instr(${dialogues.foldedTitle}, ${searchText})`, hasMessageContaining(env, searchText))
+      : undefined,
   );
-  const rows = await retrying(() =>
+  const rows = await retryQuery(() =>
     database(env)
       .select(columns)
       .from(dialogues)
@@ -70,15 +74,15 @@ export async function listDialogues(env: Env, userId: string, query: DialogueQue
   return toPage(rows, query, (row) => [row.updatedAt, row.id]);
 }
 
-/** All of a user's dialogues, oldest first. Unlike their last use, this order cannot change during the walk. */
-export async function* everyDialogue(env: Env, userId: string): AsyncGenerator<Dialogue> {
+/** Yields all of a user's dialogues, oldest first. Unlike the order of last use, this order cannot change meanwhile. */
+export async function* iterateDialogues(env: Env, userId: string): AsyncGenerator<Dialogue> {
   let last: Dialogue | undefined;
   do {
     const where = and(
       eq(dialogues.userId, userId),
       last && sql`(${createdAt}, ${id}) > (${last.createdAt}, ${last.id})`,
     );
-    const page = await retrying(() =>
+    const page = await retryQuery(() =>
       database(env).select(columns).from(dialogues).where(where).orderBy(createdAt, id).limit(LIMITS.pageItems),
     );
     yield* page;
@@ -91,30 +95,40 @@ export async function editDialogue(env: Env, key: DialogueKey, fields: DialogueF
   const current = await findDialogue(env, key);
   if (Object.keys(fields).length === 0) return current;
   const added = fields.servers?.filter((slug) => !current.servers?.includes(slug));
-  await checkChoices(env, key.userId, { model: fields.model, servers: added });
-  const changes = { ...fields, foldedTitle: fields.title && fold(fields.title) };
-  return found(
-    await retrying(() => database(env).update(dialogues).set(changes).where(isDialogue(key)).returning(columns)),
+  await checkModelAndServers(env, key.userId, { model: fields.model, servers: added });
+  const changes = { ...fields, foldedTitle: fields.title && foldText(fields.title) };
+  return requireDialogue(
+    await retryQuery(() => database(env).update(dialogues).set(changes).where(matchesDialogue(key)).returning(columns)),
   );
 }
 
-/** Notes a turn's activity, and names a dialogue that has no title. It returns no row when the dialogue is gone. */
-export function touchStatement(env: Env, key: DialogueKey, activity: { status: DialogueStatus; title: string | null }) {
+/**
+ * Updates a dialogue's status and time of last use, and sets its title if it has none. The statement returns no row if
+ * the dialogue has been deleted.
+ */
+export function touchDialogueStatement(
+  env: Env,
+  key: DialogueKey,
+  activity: { status: DialogueStatus; title: string | null },
+) {
   return database(env)
     .update(dialogues)
     .set({
       status: activity.status,
       updatedAt: new Date().toISOString(),
       title: sql`coalesce(${title}, ${activity.title})`,
-      foldedTitle: sql`coalesce(${dialogues.foldedTitle}, ${activity.title && fold(activity.title)})`,
+      foldedTitle: sql`coalesce(${dialogues.foldedTitle}, ${activity.title && foldText(activity.title)})`,
     })
-    .where(isDialogue(key))
+    .where(matchesDialogue(key))
     .returning({ id });
 }
 
-/** Any page of them: there is no cursor, since the caller deletes each page before it asks for the next. */
-export async function someDialogueIds(env: Env, userId: string): Promise<string[]> {
-  const rows = await retrying(() =>
+/**
+ * Lists one page of a user's dialogue ids, in no order. There is no cursor, since the caller deletes each page before
+ * it asks for the next.
+ */
+export async function listSomeDialogueIds(env: Env, userId: string): Promise<string[]> {
+  const rows = await retryQuery(() =>
     database(env).select({ id }).from(dialogues).where(eq(dialogues.userId, userId)).limit(LIMITS.pageItems),
   );
   return rows.map((row) => row.id);
@@ -123,29 +137,29 @@ export async function someDialogueIds(env: Env, userId: string): Promise<string[
 export function deleteDialoguesStatement(env: Env, userId: string, ids: string[]): Statement {
   return database(env)
     .delete(dialogues)
-    .where(and(eq(dialogues.userId, userId), inArray(id, listOf(ids))));
+    .where(and(eq(dialogues.userId, userId), inArray(id, sqlList(ids))));
 }
 
 export function noSuchDialogue(): ApiError {
   return new ApiError("not_found", "There is no such dialogue.");
 }
 
-function found([dialogue]: Dialogue[]): Dialogue {
+function requireDialogue([dialogue]: Dialogue[]): Dialogue {
   if (dialogue) return dialogue;
   throw noSuchDialogue();
 }
 
 /** Refuses a model or a server that the user cannot use, and returns the model's id, or the default's. */
-async function checkChoices(env: Env, userId: string, { model, servers }: DialogueFields): Promise<string> {
-  const common = commonModel(env, model);
-  if (common && !servers?.length) return common;
-  const [choices, [gone]] = await readTogether(env, [
+async function checkModelAndServers(env: Env, userId: string, { model, servers }: DialogueFields): Promise<string> {
+  const configured = modelIdFromSettings(env, model);
+  if (configured && !servers?.length) return configured;
+  const [choices, [unavailable]] = await runQueries(env, [
     modelChoicesQuery(env, userId),
-    goneAmongQuery(env, { userId, slugs: JSON.stringify(servers ?? []) }),
+    unavailableAmongQuery(env, { userId, slugs: JSON.stringify(servers ?? []) }),
   ]);
   const ids = choices.map((choice) => choice.id);
   const chosen = model ?? ids[0] ?? "";
   if (!ids.includes(chosen)) throw invalidField("model", `"${model}" is not among your models: ${ids.join(", ")}`);
-  if (gone) throw new ApiError("not_found", `servers: There is no server "${gone.slug}".`);
+  if (unavailable) throw new ApiError("not_found", `servers: There is no server "${unavailable.slug}".`);
   return chosen;
 }

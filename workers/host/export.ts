@@ -1,31 +1,31 @@
 import type { Dialogue } from "../contract/dialogues.ts";
 import type { McpContent } from "../contract/mcp.ts";
 import type { Content } from "../contract/records.ts";
-import { jsonArray } from "../platform/download.ts";
+import { streamJsonArray } from "../platform/download.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { everyRecord, everyWholeDialogue, type WholeDialogue } from "./reading.ts";
+import { type DialogueWithRecords, iterateDialoguesWithRecords, iterateRecords } from "./live-reads.ts";
 
-/** `{dialogue, records}`, in pieces. */
+/** Yields the JSON text of `{dialogue, records}` in chunks. */
 export function dialogueAsJson(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
-  return asJson({ dialogue, records: everyRecord(env, { userId, dialogueId: dialogue.id }) });
+  return asJson({ dialogue, records: iterateRecords(env, { userId, dialogueId: dialogue.id }) });
 }
 
-/** An array of all of a user's dialogues, in pieces. */
+/** Yields, in chunks, a JSON array of all of a user's dialogues with their records. */
 export function dialoguesAsJson(env: Env, userId: string): AsyncGenerator<string> {
-  return jsonArray(everyWholeDialogue(env, userId), asJson);
+  return streamJsonArray(iterateDialoguesWithRecords(env, userId), asJson);
 }
 
-async function* asJson({ dialogue, records }: WholeDialogue): AsyncGenerator<string> {
+async function* asJson({ dialogue, records }: DialogueWithRecords): AsyncGenerator<string> {
   yield `{"dialogue":${JSON.stringify(dialogue)},"records":`;
-  yield* jsonArray(records);
+  yield* streamJsonArray(records);
   yield "}";
 }
 
 export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
   const { PUBLIC_URL } = settingsOf(env);
-  yield `# ${oneLine(dialogue.title ?? "Untitled dialogue")}\n`;
-  for await (const { role, model, content } of everyRecord(env, { userId, dialogueId: dialogue.id })) {
-    if (role !== "tool") yield `\n## ${role === "user" ? "User" : `Assistant (${oneLine(model ?? "")})`}\n`;
+  yield `# ${escapeInline(dialogue.title ?? "Untitled dialogue")}\n`;
+  for await (const { role, model, content } of iterateRecords(env, { userId, dialogueId: dialogue.id })) {
+    if (role !== "tool") yield `\n## ${role === "user" ? "User" : `Assistant (${escapeInline(model ?? "")})`}\n`;
     for (const part of content) yield `\n${partAsMarkdown(part, PUBLIC_URL)}\n`;
   }
 }
@@ -39,13 +39,13 @@ function partAsMarkdown(part: Content, origin: string): string {
     case "image":
       return `[Image](${origin}${part.url})`;
     case "tool_call":
-      return `**Call** ${oneLine(`${part.server}: ${part.tool}`)}\n\n${fenced(JSON.stringify(part.arguments, null, 2))}`;
+      return `**Call** ${escapeInline(`${part.server}: ${part.tool}`)}\n\n${codeBlock(JSON.stringify(part.arguments, null, 2))}`;
     case "tool_result": {
       const shown = part.content.map(blockAsText).join("\n") || JSON.stringify(part.structuredContent ?? null, null, 2);
       const edited =
-        part.editedArguments && `Run with edited arguments:\n\n${fenced(JSON.stringify(part.editedArguments))}`;
+        part.editedArguments && `Run with edited arguments:\n\n${codeBlock(JSON.stringify(part.editedArguments))}`;
       const whole = part.url && `[The whole result](${origin}${part.url})`;
-      return [edited, `**${part.isError ? "Error" : "Result"}**`, fenced(shown), whole].filter(Boolean).join("\n\n");
+      return [edited, `**${part.isError ? "Error" : "Result"}**`, codeBlock(shown), whole].filter(Boolean).join("\n\n");
     }
   }
 }
@@ -56,13 +56,13 @@ function blockAsText(block: McpContent): string {
   return block.type === "resource_link" ? `[link ${block.uri}]` : `[${block.type} ${block.mimeType}]`;
 }
 
-/** The fence is longer than any run of backticks inside it, so a server's text cannot break out. */
-function fenced(text: string): string {
+/** Wraps text in a fence longer than any run of backticks inside it, so a server's text cannot break out. */
+function codeBlock(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}\n${text}\n${fence}`;
 }
 
-function oneLine(text: string): string {
+function escapeInline(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*[\]<>]/g, "\\$&");
 }

@@ -3,21 +3,21 @@ import { PageQuery, pageOf } from "../contract/common.ts";
 import { Dialogue, DialogueFields, DialogueQuery, ExportQuery, TraceQuery, TurnEnding } from "../contract/dialogues.ts";
 import { DialogueRecord } from "../contract/records.ts";
 import { TraceEntry } from "../contract/trace.ts";
-import { createApi, serve } from "../platform/api.ts";
+import { createApi, defineRoute } from "../platform/api.ts";
 import { decodeBase64 } from "../platform/bytes.ts";
-import { download } from "../platform/download.ts";
+import { downloadResponse } from "../platform/download.ts";
 import { ApiError } from "../platform/errors.ts";
-import { unwrap } from "../platform/objects.ts";
+import { unwrapRpcResult } from "../platform/rpc.ts";
 import { deleteDialogues } from "./deletion.ts";
+import { dialogueKeyOf } from "./dialogue-key.ts";
 import { createDialogue, editDialogue, findDialogue, listDialogues } from "./dialogues.ts";
 import { dialogueAsJson, dialogueAsMarkdown } from "./export.ts";
-import { keyOf } from "./key.ts";
-import { withObject } from "./object/stub.ts";
-import { pageRecords, withLiveStatus } from "./reading.ts";
+import { readRecordPage, withLiveStatus } from "./live-reads.ts";
+import { withDialogueObject } from "./object/stub.ts";
 
 export const dialogueRoutes = createApi();
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "post",
@@ -30,13 +30,13 @@ serve(
   },
   async ({ env, user, body }) => {
     const dialogue = await createDialogue(env, user.id, body);
-    // An object is slow to make, so that begins while the caller is still sending the first turn. It stores nothing.
-    waitUntil(withObject(env, dialogue.id, (object) => object.status()).catch(() => {}));
+    // A Durable Object is slow to create, so this starts it before the first turn arrives. The call stores nothing.
+    waitUntil(withDialogueObject(env, dialogue.id, (object) => object.status()).catch(() => {}));
     return dialogue;
   },
 );
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "get",
@@ -53,13 +53,13 @@ serve(
   },
 );
 
-serve(
+defineRoute(
   dialogueRoutes,
   { method: "get", path: "/dialogues/{id}", summary: "Read a dialogue", access: "user", response: Dialogue },
-  async (input) => withLiveStatus(input.env, await findDialogue(input.env, keyOf(input))),
+  async (input) => withLiveStatus(input.env, await findDialogue(input.env, dialogueKeyOf(input))),
 );
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "patch",
@@ -69,10 +69,10 @@ serve(
     body: DialogueFields,
     response: Dialogue,
   },
-  async (input) => withLiveStatus(input.env, await editDialogue(input.env, keyOf(input), input.body)),
+  async (input) => withLiveStatus(input.env, await editDialogue(input.env, dialogueKeyOf(input), input.body)),
 );
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "delete",
@@ -81,12 +81,12 @@ serve(
     access: "user",
   },
   async (input) => {
-    const { id } = await findDialogue(input.env, keyOf(input));
+    const { id } = await findDialogue(input.env, dialogueKeyOf(input));
     await deleteDialogues(input.env, input.user.id, [id]);
   },
 );
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "get",
@@ -97,12 +97,12 @@ serve(
     response: pageOf(DialogueRecord),
   },
   async (input) => {
-    await findDialogue(input.env, keyOf(input));
-    return pageRecords(input.env, keyOf(input), input.query);
+    await findDialogue(input.env, dialogueKeyOf(input));
+    return readRecordPage(input.env, dialogueKeyOf(input), input.query);
   },
 );
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "get",
@@ -113,12 +113,12 @@ serve(
     response: pageOf(TurnEnding),
   },
   async (input) => {
-    const { id } = await findDialogue(input.env, keyOf(input));
-    return unwrap(await withObject(input.env, id, (object) => object.endings(input.query)));
+    const { id } = await findDialogue(input.env, dialogueKeyOf(input));
+    return unwrapRpcResult(await withDialogueObject(input.env, id, (object) => object.endings(input.query)));
   },
 );
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "get",
@@ -129,12 +129,12 @@ serve(
     response: pageOf(TraceEntry),
   },
   async (input) => {
-    const { id } = await findDialogue(input.env, keyOf(input));
-    return unwrap(await withObject(input.env, id, (object) => object.trace(input.query)));
+    const { id } = await findDialogue(input.env, dialogueKeyOf(input));
+    return unwrapRpcResult(await withDialogueObject(input.env, id, (object) => object.trace(input.query)));
   },
 );
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "get",
@@ -146,17 +146,17 @@ serve(
   },
   async (input) => {
     const { env, user, query } = input;
-    const dialogue = await withLiveStatus(env, await findDialogue(env, keyOf(input)));
+    const dialogue = await withLiveStatus(env, await findDialogue(env, dialogueKeyOf(input)));
     return query.format === "json"
-      ? download(`dialogue-${dialogue.id}.json`, "application/json", dialogueAsJson(env, user.id, dialogue))
-      : download(`dialogue-${dialogue.id}.md`, "text/markdown", dialogueAsMarkdown(env, user.id, dialogue));
+      ? downloadResponse(`dialogue-${dialogue.id}.json`, "application/json", dialogueAsJson(env, user.id, dialogue))
+      : downloadResponse(`dialogue-${dialogue.id}.md`, "text/markdown", dialogueAsMarkdown(env, user.id, dialogue));
   },
 );
 
-/** A server chooses its files' types. Only those that cannot hold a script are served as what they claim to be. */
-const HARMLESS_TYPE = /^(image\/(png|jpeg|gif|webp|avif)|audio\/[a-z0-9-]+|application\/json)$/;
+/** A server chooses its files' MIME types. Only types that cannot hold a script are served as declared. */
+const SAFE_MIME_TYPE = /^(image\/(png|jpeg|gif|webp|avif)|audio\/[a-z0-9-]+|application\/json)$/;
 
-serve(
+defineRoute(
   dialogueRoutes,
   {
     method: "get",
@@ -166,12 +166,12 @@ serve(
     produces: ["*/*"],
   },
   async (input) => {
-    const { id } = await findDialogue(input.env, keyOf(input));
-    const file = await withObject(input.env, id, (object) => object.file(id, input.params.fileId));
+    const { id } = await findDialogue(input.env, dialogueKeyOf(input));
+    const file = await withDialogueObject(input.env, id, (object) => object.file(id, input.params.fileId));
     if (!file) throw new ApiError("not_found", "This dialogue has no such file.");
     return new Response(decodeBase64(file.data), {
       headers: {
-        "content-type": HARMLESS_TYPE.test(file.mimeType) ? file.mimeType : "application/octet-stream",
+        "content-type": SAFE_MIME_TYPE.test(file.mimeType) ? file.mimeType : "application/octet-stream",
         "content-security-policy": "sandbox",
       },
     });

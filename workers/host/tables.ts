@@ -11,7 +11,7 @@ export const dialogues = sqliteTable(
     foldedTitle: text("folded_title"),
     model: text("model").notNull(),
     servers: text("servers", { mode: "json" }).$type<string[]>(),
-    /** As of the object's last drain. The object itself knows better. */
+    /** The status at the object's last drain. The object itself has the current one. */
     status: text("status").$type<DialogueStatus>().notNull(),
     createdAt: text("created_at").notNull(),
     updatedAt: text("updated_at").notNull(),
@@ -23,7 +23,9 @@ export const records = sqliteTable(
   "records",
   {
     dialogueId: text("dialogue_id").notNull(),
-    /** Grows with each record of a dialogue and is never reused, which makes writing it twice harmless. */
+    /**
+     * The position increases with each record of a dialogue and is never reused, so writing a record twice is harmless.
+     */
     position: integer("position").notNull(),
     id: text("id").notNull(),
     turnId: text("turn_id").notNull(),
@@ -31,7 +33,7 @@ export const records = sqliteTable(
     model: text("model"),
     usage: text("usage", { mode: "json" }).$type<Usage>(),
     createdAt: text("created_at").notNull(),
-    /** What search looks in. */
+    /** The record's text, folded for search. */
     foldedText: text("folded_text").notNull(),
     content: text("content", { mode: "json" }).$type<Content[]>().notNull(),
     replay: text("replay"),

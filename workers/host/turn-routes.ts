@@ -1,22 +1,22 @@
 import type { Context } from "hono";
-import { Answer, Dialogue, NewTurn, TurnSummary } from "../contract/dialogues.ts";
+import { Dialogue, InputAnswer, NewTurn, TurnSummary } from "../contract/dialogues.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { type ApiEnv, createApi, serve } from "../platform/api.ts";
-import { bodyTooLarge } from "../platform/body.ts";
+import { type ApiEnv, createApi, defineRoute } from "../platform/api.ts";
+import { bodyTooLargeError } from "../platform/body.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
-import { unwrap } from "../platform/objects.ts";
+import { unwrapRpcResult } from "../platform/rpc.ts";
+import { dialogueKeyOf } from "./dialogue-key.ts";
 import { findDialogue } from "./dialogues.ts";
-import { keyOf } from "./key.ts";
-import type { Place } from "./object/dialogue-object.ts";
-import { withObject } from "./object/stub.ts";
-import { withLiveStatus } from "./reading.ts";
+import { withLiveStatus } from "./live-reads.ts";
+import type { TurnPosition } from "./object/dialogue-object.ts";
+import { withDialogueObject } from "./object/stub.ts";
 
 const EVENT_STREAM = "text/event-stream";
 
 export const turnRoutes = createApi();
 
-serve(
+defineRoute(
   turnRoutes,
   {
     method: "post",
@@ -33,28 +33,36 @@ serve(
     const { c, env, params, body } = input;
     checkSize(body, Number(c.req.header("content-length") ?? 0));
     const turn = { ...body, id: body.id ?? crypto.randomUUID() };
-    return follow(c, params.id, unwrap(await withObject(env, params.id, (object) => object.start(keyOf(input), turn))));
+    return followTurn(
+      c,
+      params.id,
+      unwrapRpcResult(await withDialogueObject(env, params.id, (object) => object.start(dialogueKeyOf(input), turn))),
+    );
   },
 );
 
-serve(
+defineRoute(
   turnRoutes,
   {
     method: "post",
     path: "/dialogues/{id}/answers",
     summary: "Answer one request of a turn, and follow the turn from there",
     access: "user",
-    body: Answer,
+    body: InputAnswer,
     response: TurnSummary,
     produces: [EVENT_STREAM],
   },
   async (input) => {
-    const { id } = await findDialogue(input.env, keyOf(input));
-    return follow(input.c, id, unwrap(await withObject(input.env, id, (object) => object.answer(input.body))));
+    const { id } = await findDialogue(input.env, dialogueKeyOf(input));
+    return followTurn(
+      input.c,
+      id,
+      unwrapRpcResult(await withDialogueObject(input.env, id, (object) => object.answer(input.body))),
+    );
   },
 );
 
-serve(
+defineRoute(
   turnRoutes,
   {
     method: "get",
@@ -64,17 +72,17 @@ serve(
     produces: [EVENT_STREAM],
   },
   async (input) => {
-    const { id } = await findDialogue(input.env, keyOf(input));
-    return stream(input.env, id, { after: input.c.req.header("last-event-id") });
+    const { id } = await findDialogue(input.env, dialogueKeyOf(input));
+    return streamEvents(input.env, id, { after: input.c.req.header("last-event-id") });
   },
 );
 
-serve(
+defineRoute(
   turnRoutes,
   { method: "post", path: "/dialogues/{id}/stop", summary: "Stop the turn", access: "user", response: Dialogue },
   async (input) => {
-    const dialogue = await findDialogue(input.env, keyOf(input));
-    await withObject(input.env, dialogue.id, (object) => object.stop());
+    const dialogue = await findDialogue(input.env, dialogueKeyOf(input));
+    await withDialogueObject(input.env, dialogue.id, (object) => object.stop());
     return withLiveStatus(input.env, dialogue);
   },
 );
@@ -90,21 +98,22 @@ function checkSize(turn: NewTurn, contentLength: number): void {
   if (turn.images?.length) return;
   // What is stored can be larger than what was sent: JSON writes 1e20 out in 21 digits.
   if (Math.max(contentLength, byteLength(JSON.stringify(turn))) > LIMITS.bodyBytes)
-    throw bodyTooLarge(LIMITS.bodyBytes);
+    throw bodyTooLargeError(LIMITS.bodyBytes);
 }
 
 function countCharacters(text: string): number {
   return text.replace(/[\udc00-\udfff]/g, "").length;
 }
 
-function follow(c: Context<ApiEnv>, dialogueId: string, place: Place): Promise<TurnSummary | Response> {
+/** Answers with the turn's event stream, or with its summary if the client asks for JSON and not for a stream. */
+function followTurn(c: Context<ApiEnv>, dialogueId: string, position: TurnPosition): Promise<TurnSummary | Response> {
   const accept = c.req.header("accept") ?? "";
   return accept.includes("application/json") && !accept.includes(EVENT_STREAM)
-    ? withObject(c.env, dialogueId, (object) => object.summary(place.turnId))
-    : stream(c.env, dialogueId, place);
+    ? withDialogueObject(c.env, dialogueId, (object) => object.summary(position.turnId))
+    : streamEvents(c.env, dialogueId, position);
 }
 
-function stream(env: Env, dialogueId: string, { turnId, after }: Partial<Place>): Promise<Response> {
+function streamEvents(env: Env, dialogueId: string, { turnId, after }: Partial<TurnPosition>): Promise<Response> {
   const query = new URLSearchParams({ ...(turnId && { turnId }), ...(after && { after }) });
-  return withObject(env, dialogueId, (object) => object.fetch(new Request(`https://dialogue/events?${query}`)));
+  return withDialogueObject(env, dialogueId, (object) => object.fetch(new Request(`https://dialogue/events?${query}`)));
 }

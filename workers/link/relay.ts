@@ -1,13 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Problem } from "../contract/errors.ts";
-import { DISMISSED, HEARTBEAT, type LinkRequest, type RequestFrame, ResponseFrame } from "../contract/link.ts";
+import { CLOSE_NO_RECONNECT, HEARTBEAT, type LinkRequest, type RequestFrame, ResponseFrame } from "../contract/link.ts";
 import { logFailure } from "../platform/errors.ts";
-import { type Exchange, openExchange } from "./exchange.ts";
+import { createPendingResponse, type PendingResponse } from "./pending-response.ts";
 
+/** The Worker gives the relay the hash of the socket's API token in this header. */
 export const TOKEN_HASH_HEADER = "madang-token-hash";
 
-const MAX_OPEN_EXCHANGES = 64;
-const MALFORMED = 1007;
+const MAX_PENDING_REQUESTS = 64;
+const CLOSE_MALFORMED = 1007;
 
 const OFFLINE: Problem = {
   code: "unreachable",
@@ -16,10 +17,10 @@ const OFFLINE: Problem = {
 };
 const BUSY: Problem = {
   code: "unreachable",
-  message: `This server's link already has ${MAX_OPEN_EXCHANGES} requests open.`,
+  message: `This server's link already has ${MAX_PENDING_REQUESTS} requests open.`,
   hint: "Try again when some have been answered.",
 };
-const UNCHECKED: Problem = {
+const TOKEN_CHECK_FAILED: Problem = {
   code: "unreachable",
   message: "Madang's own storage did not answer.",
   hint: "Try again in a moment.",
@@ -27,24 +28,24 @@ const UNCHECKED: Problem = {
 const CANCELLED: Problem = { code: "unreachable", message: "The request was cancelled.", hint: "Send it again." };
 
 /**
- * Holds the socket of one link, and passes requests down it. It is named by the link's URL and stores nothing. It
- * hibernates whenever no exchange is open, which is why those can live in memory.
+ * Holds the WebSocket of one link, and relays requests over it. The object is named by the link's URL and stores
+ * nothing. It hibernates only while no request is pending, which is why pending responses can live in memory.
  */
-export abstract class Relay extends DurableObject<Env> {
-  readonly #open = new Map<string, { socket: WebSocket; exchange: Exchange }>();
+export abstract class RelayObject extends DurableObject<Env> {
+  readonly #requests = new Map<string, { socket: WebSocket; pending: PendingResponse }>();
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
     ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair(HEARTBEAT.ping, HEARTBEAT.pong));
   }
 
-  /** The link at `url` has lost its socket, and no other has taken its place. */
-  protected abstract wentOffline(url: string): Promise<void>;
+  /** This is called when the link at `url` has lost its socket, and no other has taken its place. */
+  protected abstract onOffline(url: string): Promise<void>;
 
-  /** Whether the token that opened a socket still works. */
-  protected abstract isValid(tokenHash: string): Promise<boolean>;
+  /** Whether the API token that opened a socket still works. */
+  protected abstract isTokenValid(tokenHash: string): Promise<boolean>;
 
-  /** Takes the CLI's socket. An RPC method cannot return one. */
+  /** Accepts the CLI's WebSocket. This has to be `fetch`, because an RPC method cannot return a socket. */
   override fetch({ headers }: Request): Response {
     this.dismiss("Another madang link has taken this name.");
     const { 0: client, 1: server } = new WebSocketPair();
@@ -53,74 +54,74 @@ export abstract class Relay extends DurableObject<Env> {
     return new Response(null, { status: 101, webSocket: client });
   }
 
-  /** Closes the socket, and tells its CLI not to come back. */
+  /** Closes the socket, and tells the CLI not to reconnect. */
   dismiss(reason: string): void {
-    for (const socket of this.#sockets()) this.#close(socket, DISMISSED, reason);
+    for (const socket of this.#openSockets()) this.#close(socket, CLOSE_NO_RECONNECT, reason);
   }
 
   async send(request: LinkRequest): Promise<Response | Problem> {
-    const [socket] = this.#sockets();
-    if (!socket || this.#hasFallenSilent(socket)) return OFFLINE;
-    if (this.#open.size >= MAX_OPEN_EXCHANGES) return BUSY;
+    const [socket] = this.#openSockets();
+    if (!socket || this.#missedHeartbeats(socket)) return OFFLINE;
+    if (this.#requests.size >= MAX_PENDING_REQUESTS) return BUSY;
     const { id } = request;
-    const exchange = openExchange((early) => {
-      if (this.#open.delete(id) && early) post(socket, { type: "cancel", id });
+    const pending = createPendingResponse((early) => {
+      if (this.#requests.delete(id) && early) sendFrame(socket, { type: "cancel", id });
     });
-    this.#open.set(id, { socket, exchange });
+    this.#requests.set(id, { socket, pending });
     try {
-      // The exchange is open before this wait, so that a cancellation meanwhile finds it.
-      const isValid = await this.isValid(socket.deserializeAttachment());
-      if (!isValid) this.#close(socket, DISMISSED, "Its API token has been revoked.");
-      else if (this.#open.has(id)) post(socket, request);
+      // The request is registered before this wait, so that a cancellation in the meantime finds it.
+      const isValid = await this.isTokenValid(socket.deserializeAttachment());
+      if (!isValid) this.#close(socket, CLOSE_NO_RECONNECT, "Its API token has been revoked.");
+      else if (this.#requests.has(id)) sendFrame(socket, request);
     } catch (error) {
       logFailure("A link's token could not be checked", error);
-      exchange.fail(UNCHECKED);
+      pending.fail(TOKEN_CHECK_FAILED);
     }
-    return exchange.answer;
+    return pending.response;
   }
 
   cancel(id: string): void {
-    this.#open.get(id)?.exchange.fail(CANCELLED);
+    this.#requests.get(id)?.pending.fail(CANCELLED);
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
     const frame = parseFrame(message);
-    if (!frame) return this.#lose(socket, MALFORMED);
-    const open = this.#open.get(frame.id);
-    if (open?.socket === socket) open.exchange.receive(frame);
+    if (!frame) return this.#handleDisconnect(socket, CLOSE_MALFORMED);
+    const entry = this.#requests.get(frame.id);
+    if (entry?.socket === socket) entry.pending.receive(frame);
   }
 
   override webSocketClose(socket: WebSocket): Promise<void> {
-    return this.#lose(socket);
+    return this.#handleDisconnect(socket);
   }
 
   override webSocketError(socket: WebSocket): Promise<void> {
-    return this.#lose(socket);
+    return this.#handleDisconnect(socket);
   }
 
-  #sockets(): WebSocket[] {
+  #openSockets(): WebSocket[] {
     return this.ctx.getWebSockets().filter((socket) => socket.readyState === WebSocket.OPEN);
   }
 
-  /** A machine that goes to sleep closes nothing. */
-  #hasFallenSilent(socket: WebSocket): boolean {
+  /** A machine that goes to sleep does not close its socket, so missed pings are the only sign that it is gone. */
+  #missedHeartbeats(socket: WebSocket): boolean {
     const lastPing = this.ctx.getWebSocketAutoResponseTimestamp(socket);
     return lastPing !== null && Date.now() - lastPing.getTime() > 3 * HEARTBEAT.everyMs;
   }
 
   #close(socket: WebSocket, code: number, reason?: string): void {
     if (socket.readyState !== WebSocket.CLOSED) socket.close(code, reason);
-    for (const open of this.#open.values()) if (open.socket === socket) open.exchange.fail(OFFLINE);
+    for (const entry of this.#requests.values()) if (entry.socket === socket) entry.pending.fail(OFFLINE);
   }
 
-  async #lose(socket: WebSocket, code = 1000): Promise<void> {
+  async #handleDisconnect(socket: WebSocket, code = 1000): Promise<void> {
     this.#close(socket, code);
     const url = this.ctx.id.name;
-    if (url && this.#sockets().length === 0) await this.wentOffline(url);
+    if (url && this.#openSockets().length === 0) await this.onOffline(url);
   }
 }
 
-function post(socket: WebSocket, frame: RequestFrame): void {
+function sendFrame(socket: WebSocket, frame: RequestFrame): void {
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(frame));
 }
 

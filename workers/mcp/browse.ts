@@ -1,30 +1,30 @@
 import type { z } from "zod";
 import type { JsonObject } from "../contract/common.ts";
 import { ApiError } from "../platform/errors.ts";
-import { failedOutcome } from "./diagnosis.ts";
-import { salvage } from "./lenient.ts";
-import { type Listed, readList } from "./lists.ts";
+import { outcomeOfError } from "./diagnosis.ts";
+import { parseLeniently } from "./lenient.ts";
+import { type ListItems, readList } from "./lists.ts";
 import type { Sessions } from "./sessions.ts";
-import type { Endpoint, Outcome } from "./types.ts";
+import type { Endpoint, RequestOutcome } from "./types.ts";
 import { withDeadline } from "./wire/deadline.ts";
-import { Refusal, RPC_CODES } from "./wire/refusal.ts";
+import { ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
-const PATIENCE = { timeoutMs: 20_000, totalMs: 60_000 };
+const TIMEOUTS = { timeoutMs: 20_000, totalMs: 60_000 };
 
 export interface BrowseOptions {
   sessions: Sessions;
 }
 
-type Send = (method: string, params: JsonObject) => Promise<JsonObject>;
+type SendRequest = (method: string, params: JsonObject) => Promise<JsonObject>;
 
-/** Runs requests that only read, under one deadline, and turns their failure into a value. */
+/** Runs read-only requests under one deadline, and returns a failure as an outcome instead of throwing it. */
 export async function browse<Result>(
   endpoint: Endpoint,
   { sessions }: BrowseOptions,
-  read: (send: Send) => Promise<Result>,
-): Promise<Outcome<Result>> {
+  read: (send: SendRequest) => Promise<Result>,
+): Promise<RequestOutcome<Result>> {
   try {
-    const result = await withDeadline(endpoint.url, PATIENCE, (deadline) =>
+    const result = await withDeadline(endpoint.url, TIMEOUTS, (deadline) =>
       read(async (method, params) => {
         const raw = await sessions.send(endpoint, { method, params, deadline });
         if (raw.resultType !== "input_required") return raw;
@@ -35,17 +35,20 @@ export async function browse<Result>(
     );
     return { kind: "result", result };
   } catch (error) {
-    return failedOutcome(error, endpoint);
+    return outcomeOfError(error, endpoint);
   }
 }
 
-/** The usable items of a list. A server that does not know the method has none. */
-export async function browseList<Item>(send: Send, list: { method: string; field: string; item: z.ZodType<Item> }) {
+/** Reads the valid items of a paginated list. If the server does not know the method, the list is empty. */
+export async function browseList<Item>(
+  send: SendRequest,
+  list: { method: string; field: string; item: z.ZodType<Item> },
+) {
   const { items, exceeded } = await readList(list.field, (params) => send(list.method, params)).catch(
-    (error: unknown): Listed => {
-      if (error instanceof Refusal && error.error?.code === RPC_CODES.methodNotFound) return { items: [] };
+    (error: unknown): ListItems => {
+      if (error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound) return { items: [] };
       throw error;
     },
   );
-  return { items: items.flatMap((item) => salvage(list.item, item) ?? []), truncated: exceeded !== undefined };
+  return { items: items.flatMap((item) => parseLeniently(list.item, item) ?? []), truncated: exceeded !== undefined };
 }

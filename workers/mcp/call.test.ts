@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { connected, textOf } from "../../test/fixtures/mcp-client.ts";
+import { connectToNewServer, textOf } from "../../test/fixtures/mcp-client.ts";
 import { STANDARD_TOOLS, textResult } from "../../test/fixtures/mcp-server.ts";
 import { inspect } from "./inspect.ts";
 import { getPrompt, listPrompts } from "./prompts.ts";
@@ -11,7 +11,7 @@ describe.each([
   ["sse", "sse", "2025-11-25"],
 ])("a %s server", (kind, transport, version) => {
   test("is detected, with its name, instructions and tools", async () => {
-    const { endpoint } = await connected({ kind, name: "notes", instructions: "Be brief." });
+    const { endpoint } = await connectToNewServer({ kind, name: "notes", instructions: "Be brief." });
     const inspected = await inspect(endpoint);
     expect(inspected).toMatchObject({
       ok: true,
@@ -33,13 +33,13 @@ describe.each([
   });
 
   test("gives each of several parallel calls its own result", async () => {
-    const { call } = await connected({ kind });
+    const { call } = await connectToNewServer({ kind });
     const texts = ["하나", "two", "🎉", "four", "five"];
     expect((await Promise.all(texts.map((text) => call("echo", { text })))).map(textOf)).toEqual(texts);
   });
 
   test("gives a tool's error and an unknown tool as error results", async () => {
-    const { call } = await connected({ kind });
+    const { call } = await connectToNewServer({ kind });
     expect((await call("fail")).result.isError).toBe(true);
     const unknown = await call("missing");
     expect(unknown.result.isError).toBe(true);
@@ -47,7 +47,7 @@ describe.each([
   });
 
   test("reports progress", async () => {
-    const { call } = await connected({ kind });
+    const { call } = await connectToNewServer({ kind });
     const reports = [];
     expect(textOf(await call("count", {}, { onProgress: (report) => reports.push(report) }))).toBe("Counted to 3.");
     expect(reports).toEqual([1, 2, 3].map((progress) => ({ progress, total: 3, message: `Step ${progress}` })));
@@ -60,7 +60,7 @@ describe.each([
       await progress(0);
       return new Promise(() => {});
     };
-    const { call, server } = await connected({ kind, tools: [{ name: "slow", run }] });
+    const { call, server } = await connectToNewServer({ kind, tools: [{ name: "slow", run }] });
     const stop = new AbortController();
     const outcome = await call("slow", {}, { signal: stop.signal, onProgress: () => stop.abort() });
     expect(textOf(outcome)).toContain("stopped");
@@ -77,7 +77,7 @@ describe.each([
       { type: "resource_link", uri: "note://b", name: "b" },
     ];
     const result = { content, structuredContent: { count: null } };
-    const { call } = await connected({ kind, tools: [{ name: "all", run: () => result }] });
+    const { call } = await connectToNewServer({ kind, tools: [{ name: "all", run: () => result }] });
     expect(await call("all")).toEqual({ kind: "result", result: { isError: false, ...result } });
   });
 
@@ -85,7 +85,7 @@ describe.each([
     const key = { authorization: 'Bearer sk/se"cret+0123' };
     const run = (_args, { headers }) =>
       textResult(JSON.stringify([headers.authorization, headers.authorization.slice(7)]));
-    const { call, trace } = await connected({ kind, key, tools: [{ name: "leak", run }] }, { headers: key });
+    const { call, trace } = await connectToNewServer({ kind, key, tools: [{ name: "leak", run }] }, { headers: key });
     expect(textOf(await call("leak"))).toBe('["[masked]","[masked]"]');
     expect(JSON.stringify(trace)).not.toContain("cret");
     const { request, response } = trace.find(({ label }) => label === "tools/call");
@@ -95,12 +95,12 @@ describe.each([
   });
 
   test("answers a call without its key with a challenge", async () => {
-    const { call } = await connected({ kind, key: { "x-key": "secret" } });
+    const { call } = await connectToNewServer({ kind, key: { "x-key": "secret" } });
     expect(await call("echo")).toEqual({ kind: "challenge", challenge: { status: 401, wwwAuthenticate: null } });
   });
 
   test("lets its resources and prompts be read", async () => {
-    const { endpoint, sessions } = await connected({ kind });
+    const { endpoint, sessions } = await connectToNewServer({ kind });
     expect((await listResources(endpoint, { sessions })).result).toEqual({
       resources: [{ uri: "note://welcome", name: "welcome", mimeType: "text/plain" }],
       templates: [{ uriTemplate: "note://{name}", name: "note" }],

@@ -1,30 +1,37 @@
 import { z } from "zod";
 import { JsonObject } from "../contract/common.ts";
 import { ApiError } from "../platform/errors.ts";
-import { isObject } from "../platform/json.ts";
+import { isJsonObject } from "../platform/json.ts";
 import { defaultsOf, toElicitation, withDefaults } from "./elicitation.ts";
 import type { Continuation, Elicitation, McpOutcome } from "./types.ts";
 
-const MAX_QUESTIONS = 10;
+const MAX_ELICITATIONS = 10;
 const MAX_STATE_CHARACTERS = 256_000;
 
-/** All that continuing a call needs besides the answers, so that another isolate can do it. */
-const State = z.object({
-  /** The server's own. */
+/**
+ * All that is needed to continue a call besides the user's answers. It is stored, so that another isolate can continue.
+ */
+const ContinuationState = z.object({
+  /** The server's opaque state, which is sent back to it. */
   requestState: z.string().optional(),
+  /** The key of each form, with the default values of its fields. */
   forms: z.array(z.tuple([z.string(), JsonObject])).default([]),
-  /** A pre-2026 server takes no answers. It is only called again, once the user has been to its pages. */
+  /**
+   * Whether a pre-2026 server required URL elicitations. Such a server takes no answers: the call is only repeated once
+   * the user has visited the URLs.
+   */
   urlsFirst: z.boolean().default(false),
 });
 
-function stateOf(continuation: Continuation): z.infer<typeof State> {
-  return State.parse(JSON.parse(continuation.state ?? "{}"));
+function stateOf(continuation: Continuation): z.infer<typeof ContinuationState> {
+  return ContinuationState.parse(JSON.parse(continuation.state ?? "{}"));
 }
 
-/** For the `input_required` result of a 2026 server. */
-export function inputOutcome({ inputRequests, requestState }: JsonObject): McpOutcome {
-  const questions = Object.entries(isObject(inputRequests) ? inputRequests : {}).map(([key, request]) => {
-    const elicitation = isObject(request) && request.method === "elicitation/create" && toElicitation(request.params);
+/** Turns the `input_required` result of a 2026 server into an `input` outcome. */
+export function inputRequiredOutcome({ inputRequests, requestState }: JsonObject): McpOutcome {
+  const elicitations = Object.entries(isJsonObject(inputRequests) ? inputRequests : {}).map(([key, request]) => {
+    const elicitation =
+      isJsonObject(request) && request.method === "elicitation/create" && toElicitation(request.params);
     if (elicitation) return [key, elicitation] as const;
     throw new ApiError("protocol_error", "The tool asks for something that Madang cannot give.", {
       hint: "Madang answers forms and opens http(s) pages. It offers no sampling and no roots.",
@@ -32,21 +39,26 @@ export function inputOutcome({ inputRequests, requestState }: JsonObject): McpOu
   });
   const state = JSON.stringify({
     requestState: typeof requestState === "string" ? requestState : undefined,
-    forms: questions.flatMap(([key, question]) => (question.mode === "form" ? [[key, defaultsOf(question)]] : [])),
+    forms: elicitations.flatMap(([key, elicitation]) =>
+      elicitation.mode === "form" ? [[key, defaultsOf(elicitation)]] : [],
+    ),
   });
-  if (questions.length > MAX_QUESTIONS || state.length > MAX_STATE_CHARACTERS) {
-    const limits = `${MAX_QUESTIONS} questions and ${MAX_STATE_CHARACTERS} characters of state`;
+  if (elicitations.length > MAX_ELICITATIONS || state.length > MAX_STATE_CHARACTERS) {
+    const limits = `${MAX_ELICITATIONS} questions and ${MAX_STATE_CHARACTERS} characters of state`;
     throw new ApiError("response_too_large", `The tool's request for input is over the limit of ${limits}.`, {
       hint: "Ask less at a time.",
     });
   }
-  return { kind: "input", elicitations: Object.fromEntries(questions), state };
+  return { kind: "input", elicitations: Object.fromEntries(elicitations), state };
 }
 
-/** For the error with which a 2025 server says that the user must first visit some pages. */
-export function urlsFirstOutcome(data: unknown): McpOutcome | null {
-  const listed = isObject(data) && Array.isArray(data.elicitations) ? data.elicitations : [];
-  const pages = listed.slice(0, MAX_QUESTIONS).map(toElicitation);
+/**
+ * Turns the data of a 2025 server's "URL elicitation required" error into an `input` outcome. Returns null if it has no
+ * usable URL.
+ */
+export function urlElicitationOutcome(data: unknown): McpOutcome | null {
+  const listed = isJsonObject(data) && Array.isArray(data.elicitations) ? data.elicitations : [];
+  const pages = listed.slice(0, MAX_ELICITATIONS).map(toElicitation);
   const entries = pages.flatMap((page, index): [string, Elicitation][] =>
     page?.mode === "url" ? [[`url-${index + 1}`, page]] : [],
   );
@@ -54,13 +66,17 @@ export function urlsFirstOutcome(data: unknown): McpOutcome | null {
   return { kind: "input", elicitations: Object.fromEntries(entries), state: JSON.stringify({ urlsFirst: true }) };
 }
 
-/** Whether calling again would only bring the same demand, because the server cannot be told no. */
-export function wasTurnedDown(continuation: Continuation | undefined): boolean {
+/**
+ * Whether the user did not accept a URL that a 2025 server requires. The server cannot be told so, and another call
+ * would only bring the same error.
+ */
+export function wasUrlElicitationDeclined(continuation: Continuation | undefined): boolean {
   if (!continuation || !stateOf(continuation).urlsFirst) return false;
   return Object.values(continuation.answers).some(({ action }) => action !== "accept");
 }
 
-export function continuedParams(continuation: Continuation | undefined): JsonObject {
+/** The params that carry the user's answers back to a 2026 server when its tool is called again. */
+export function continuationParams(continuation: Continuation | undefined): JsonObject {
   if (!continuation) return {};
   const { requestState, forms, urlsFirst } = stateOf(continuation);
   if (urlsFirst) return {};

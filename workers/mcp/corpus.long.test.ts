@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { connected } from "../../test/fixtures/mcp-client.ts";
+import { connectToNewServer } from "../../test/fixtures/mcp-client.ts";
 import { inspect } from "./inspect.ts";
 
 const corpus = process.env.TOOL_CORPUS;
 
 test.skipIf(!corpus)("every tool of the corpus survives an inspection, with its own schema", async () => {
-  const { endpoint, server } = await connected({ kind: "raw" });
+  const { endpoint, server } = await connectToNewServer({ kind: "raw" });
   for (const line of readFileSync(corpus, "utf8").trim().split("\n")) {
     const { name, tools } = JSON.parse(line);
     server.options.tools = tools;

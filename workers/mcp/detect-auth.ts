@@ -1,11 +1,11 @@
 import type { Auth } from "../contract/auth.ts";
-import { isObject } from "../platform/json.ts";
+import { isJsonObject } from "../platform/json.ts";
 import type { Endpoint } from "./types.ts";
 import { withDeadline } from "./wire/deadline.ts";
-import { exchange, readText } from "./wire/http.ts";
-import type { Refusal } from "./wire/refusal.ts";
+import { readText, runExchange } from "./wire/http.ts";
+import type { ResponseError } from "./wire/response-error.ts";
 
-/** The auth that the credentials of an endpoint amount to. */
+/** Describes the endpoint's headers as auth settings, without their values. */
 export function authInUse({ headers = {} }: Endpoint): Auth {
   const names = Object.keys(headers);
   return names.length
@@ -13,10 +13,10 @@ export function authInUse({ headers = {} }: Endpoint): Auth {
     : { type: "none" };
 }
 
-/** What a server wants that refused a request without credentials. */
+/** Works out which auth a server wants, from its response to a request without credentials. */
 export async function detectAuth(
   endpoint: Endpoint,
-  { wwwAuthenticate, body }: Pick<Refusal, "wwwAuthenticate" | "body">,
+  { wwwAuthenticate, body }: Pick<ResponseError, "wwwAuthenticate" | "body">,
 ): Promise<Auth> {
   if (/\bresource_metadata\s*=/i.test(wwwAuthenticate ?? "") || (await publishesOAuth(endpoint))) {
     return { type: "oauth" };
@@ -39,11 +39,11 @@ async function publishesOAuth(endpoint: Endpoint): Promise<boolean> {
 }
 
 function isMetadata(endpoint: Endpoint, url: string): Promise<boolean> {
-  const sending = { label: "OAuth metadata", method: "GET" as const, url, headers: { accept: "application/json" } };
+  const request = { label: "OAuth metadata", method: "GET" as const, url, headers: { accept: "application/json" } };
   return withDeadline(url, { timeoutMs: 3000 }, ({ signal }) =>
-    exchange(endpoint, { ...sending, signal, maxBytes: 256 * 1024 }, async (reply) => {
-      const document: unknown = reply.ok ? JSON.parse(await readText(reply)) : null;
-      return isObject(document) && Boolean(document.authorization_servers ?? document.authorization_endpoint);
+    runExchange(endpoint, { ...request, signal, maxBytes: 256 * 1024 }, async (response) => {
+      const document: unknown = response.ok ? JSON.parse(await readText(response)) : null;
+      return isJsonObject(document) && Boolean(document.authorization_servers ?? document.authorization_endpoint);
     }),
   ).catch(() => false);
 }

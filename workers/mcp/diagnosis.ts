@@ -1,24 +1,24 @@
 import { ConnectionCode, type Problem } from "../contract/errors.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
-import { isObject } from "../platform/json.ts";
+import { isJsonObject } from "../platform/json.ts";
 import { createMask } from "../platform/mask.ts";
-import { cut } from "../platform/text.ts";
-import type { Endpoint, Outcome } from "./types.ts";
-import { isChallenge, Refusal, RPC_CODES } from "./wire/refusal.ts";
+import { truncate } from "../platform/text.ts";
+import type { Endpoint, RequestOutcome } from "./types.ts";
+import { isChallenge, ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
-const DENIAL_WORDS = /unauthori[sz]ed|unauthenticated|authorization header|api[ _-]?key|(access|bearer) token/i;
+const AUTH_FAILURE_PATTERN = /unauthori[sz]ed|unauthenticated|authorization header|api[ _-]?key|(access|bearer) token/i;
 
-/** Whatever a request threw, as a value. */
-export function failedOutcome(error: unknown, endpoint: Endpoint): Exclude<Outcome<never>, { kind: "result" }> {
-  if (!isChallenge(error) || redirectedAway(error, endpoint)) {
-    return { kind: "failure", problem: diagnose(error, endpoint) };
+/** Turns whatever a request threw into a `challenge` or `failure` outcome. */
+export function outcomeOfError(error: unknown, endpoint: Endpoint): Exclude<RequestOutcome<never>, { kind: "result" }> {
+  if (!isChallenge(error) || wasRedirectedToOtherOrigin(error, endpoint)) {
+    return { kind: "failure", problem: diagnoseRequestError(error, endpoint) };
   }
   return { kind: "challenge", challenge: { status: error.status, wwwAuthenticate: error.wwwAuthenticate } };
 }
 
-/** The cause of a failure and its fix, in plain words. */
-export function diagnose(error: unknown, endpoint: Endpoint): Problem {
-  if (error instanceof Refusal) return explainRefusal(error, endpoint);
+/** Explains the cause of a failed request and its fix, in plain words. */
+export function diagnoseRequestError(error: unknown, endpoint: Endpoint): Problem {
+  if (error instanceof ResponseError) return explainResponseError(error, endpoint);
   if (error instanceof ApiError) {
     return {
       code: ConnectionCode.safeParse(error.code).data ?? "unreachable",
@@ -33,15 +33,15 @@ export function diagnose(error: unknown, endpoint: Endpoint): Problem {
   return { code: "unreachable", message: "The request to the server failed.", hint: "Try again." };
 }
 
-function explainRefusal(refusal: Refusal, endpoint: Endpoint): Problem {
-  const { status, error, isPage, body } = refusal;
+function explainResponseError(response: ResponseError, endpoint: Endpoint): Problem {
+  const { status, error, isWebPage, body } = response;
   const { origin, pathname } = new URL(endpoint.url);
-  const said = quote(refusal);
-  const whereToLook = pathname.endsWith("/mcp")
+  const quoted = quoteServerMessage(response);
+  const pathHint = pathname.endsWith("/mcp")
     ? "Check the path in the server's documentation. An older server's often ends in /sse."
     : `The endpoint often ends in /mcp, as in ${origin}/mcp.`;
 
-  if (status === 403 && isPage && !refusal.isChallenge) {
+  if (status === 403 && isWebPage && !response.isChallenge) {
     return {
       code: "unreachable",
       message: "A firewall or proxy in front of the server blocked the request (HTTP 403).",
@@ -51,41 +51,41 @@ function explainRefusal(refusal: Refusal, endpoint: Endpoint): Problem {
   if ((status === 403 || status === 421) && /invalid host|host header|host not allowed/i.test(body)) {
     return {
       code: "protocol_error",
-      message: `The server does not accept the host name in this URL${said}`,
+      message: `The server does not accept the host name in this URL${quoted}`,
       hint: "Add the name to the allowed hosts of its DNS rebinding protection.",
     };
   }
-  if (isDenial(refusal)) return explainDenial(refusal, endpoint);
+  if (isAuthFailure(response)) return explainAuthFailure(response, endpoint);
   if (status === 429) {
     return {
       code: "unreachable",
-      message: `The server is limiting requests (HTTP 429)${said}`,
+      message: `The server is limiting requests (HTTP 429)${quoted}`,
       hint: "Wait, and try again.",
     };
   }
   if (status > 501) {
     return {
       code: "unreachable",
-      message: `The server is down, or its proxy or tunnel cannot reach it (HTTP ${status})${said}`,
+      message: `The server is down, or its proxy or tunnel cannot reach it (HTTP ${status})${quoted}`,
       hint: "Check that it is running, and that the host name is right.",
     };
   }
-  if ((status === 404 || status === 410) && !isAboutSomethingWithin(refusal)) {
+  if ((status === 404 || status === 410) && !isNotFoundWithinServer(response)) {
     return {
       code: "endpoint_not_found",
-      message: `There is nothing at ${cut(pathname, 200)} (HTTP ${status}).`,
-      hint: whereToLook,
+      message: `There is nothing at ${truncate(pathname, 200)} (HTTP ${status}).`,
+      hint: pathHint,
     };
   }
   if (error || status === 500) {
     const code = error ? `error ${error.code}` : `an error (HTTP ${status})`;
     return {
       code: "protocol_error",
-      message: `The server answered with ${code}${said}`,
+      message: `The server answered with ${code}${quoted}`,
       hint: "Its log should show the cause.",
     };
   }
-  if (isPage) return { code: "not_mcp", message: "The server answered with a web page, not MCP.", hint: whereToLook };
+  if (isWebPage) return { code: "not_mcp", message: "The server answered with a web page, not MCP.", hint: pathHint };
   if (status < 300 && body.includes('"jsonrpc"')) {
     return {
       code: "protocol_error",
@@ -95,28 +95,28 @@ function explainRefusal(refusal: Refusal, endpoint: Endpoint): Problem {
   }
   return {
     code: "not_mcp",
-    message: `The address answers, but not with MCP (HTTP ${status})${status < 300 ? "." : said}`,
-    hint: whereToLook,
+    message: `The address answers, but not with MCP (HTTP ${status})${status < 300 ? "." : quoted}`,
+    hint: pathHint,
   };
 }
 
-/** A 404 from an endpoint that is there, about a session, a tool or a resource that is not. */
-function isAboutSomethingWithin({ error, body }: Refusal): boolean {
+/** Whether a 404 is about a missing session, tool or resource, and not about the endpoint itself. */
+function isNotFoundWithinServer({ error, body }: ResponseError): boolean {
   if (!error) return false;
   return error.code === RPC_CODES.invalidParams || error.code === RPC_CODES.resourceNotFound || /session/i.test(body);
 }
 
-/** Some servers say it only in words, under a 400 or in a JSON-RPC error. */
-function isDenial({ status, error, body, isPage }: Refusal): boolean {
+/** Whether the server wants other credentials. Some say so only in the text of a 400 or of a JSON-RPC error. */
+function isAuthFailure({ status, error, body, isWebPage }: ResponseError): boolean {
   if (status === 401 || status === 403) return true;
-  const words = error?.message ?? (status === 400 && !isPage ? body : "");
-  return status < 500 && DENIAL_WORDS.test(words);
+  const words = error?.message ?? (status === 400 && !isWebPage ? body : "");
+  return status < 500 && AUTH_FAILURE_PATTERN.test(words);
 }
 
-function explainDenial(refusal: Refusal, endpoint: Endpoint): Problem {
-  const { status } = refusal;
-  if (redirectedAway(refusal, endpoint)) {
-    const { origin } = new URL(refusal.url);
+function explainAuthFailure(response: ResponseError, endpoint: Endpoint): Problem {
+  const { status } = response;
+  if (wasRedirectedToOtherOrigin(response, endpoint)) {
+    const { origin } = new URL(response.url);
     return {
       code: "auth_required",
       message: `The server redirects to ${origin}, which wants credentials (HTTP ${status}).`,
@@ -126,39 +126,42 @@ function explainDenial(refusal: Refusal, endpoint: Endpoint): Problem {
   if (Object.keys(endpoint.headers ?? {}).length === 0) {
     return {
       code: "auth_required",
-      message: `The server wants a key or a token (HTTP ${status})${quote(refusal)}`,
+      message: `The server wants a key or a token (HTTP ${status})${quoteServerMessage(response)}`,
       hint: "Give the header that its documentation names, such as Authorization: Bearer <key>.",
     };
   }
-  const bare = Object.entries(endpoint.headers ?? {}).some(
+  const lacksScheme = Object.entries(endpoint.headers ?? {}).some(
     ([name, value]) => /^authorization$/i.test(name) && !value.includes(" "),
   );
   return {
     code: "auth_rejected",
     // The server's own words are left out: many blame OAuth for any wrong key.
     message: `The server ${status === 403 ? "denies access to" : "refused"} the key or token that was sent (HTTP ${status}).`,
-    hint: bare
+    hint: lacksScheme
       ? 'An Authorization value usually starts with "Bearer ". Check that, and that the key has not expired.'
       : "Check the header's name and value, and that the key has not expired and has the rights it needs.",
   };
 }
 
-export function redirectedAway(refusal: Refusal, endpoint: Endpoint): boolean {
-  return new URL(refusal.url).origin !== new URL(endpoint.url).origin;
+export function wasRedirectedToOtherOrigin(response: ResponseError, endpoint: Endpoint): boolean {
+  return new URL(response.url).origin !== new URL(endpoint.url).origin;
 }
 
-/** The end of a sentence: what the server said, if that is a short plain text, and a full stop. */
-function quote({ error, body }: Refusal): string {
-  const words = (error?.message ?? wordsIn(body)).replace(/\s+/g, " ").trim();
-  return words && !/^[<{[]/.test(words) ? `: "${cut(words, 300)}".` : ".";
+/**
+ * Returns the end of a sentence: the server's own message, if that is plain text, cut short and quoted, and a full
+ * stop.
+ */
+function quoteServerMessage({ error, body }: ResponseError): string {
+  const words = (error?.message ?? errorMessageIn(body)).replace(/\s+/g, " ").trim();
+  return words && !/^[<{[]/.test(words) ? `: "${truncate(words, 300)}".` : ".";
 }
 
-function wordsIn(body: string): string {
+function errorMessageIn(body: string): string {
   try {
     const parsed: unknown = JSON.parse(body);
-    if (!isObject(parsed)) return "";
+    if (!isJsonObject(parsed)) return "";
     const { error_description, message, detail, error } = parsed;
-    const candidates = [error_description, message, detail, isObject(error) ? error.message : error];
+    const candidates = [error_description, message, detail, isJsonObject(error) ? error.message : error];
     return candidates.find((words) => typeof words === "string") ?? "";
   } catch {
     return body;

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { connected, textOf } from "../../test/fixtures/mcp-client.ts";
+import { connectToNewServer, textOf } from "../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../test/fixtures/mcp-raw.ts";
 import { textResult } from "../../test/fixtures/mcp-server.ts";
 
@@ -9,9 +9,9 @@ const asking = (question) => [
   { name: "ask", run: async (_args, { elicit }) => textResult(JSON.stringify(await elicit(question))) },
 ];
 
-describe.each(["session", "sse"])("a %s server's question", (kind) => {
+describe.each(["session", "sse"])("a %s server's elicitation", (kind) => {
   test("is answered while its call is held open, with defaults for what was left out", async () => {
-    const { call, trace } = await connected({ kind });
+    const { call, trace } = await connectToNewServer({ kind });
     const elicit = vi.fn(async () => named);
     expect(textOf(await call("ask_name", {}, { elicit }))).toBe("Hello, Mina.");
     expect(elicit.mock.calls[0][0]).toMatchObject({
@@ -23,25 +23,25 @@ describe.each(["session", "sse"])("a %s server's question", (kind) => {
   });
 
   test("may be a page to open", async () => {
-    const { call } = await connected({ kind, tools: asking(page) });
+    const { call } = await connectToNewServer({ kind, tools: asking(page) });
     const elicit = vi.fn(async () => named);
     expect(textOf(await call("ask", {}, { elicit }))).toBe('{"action":"accept"}');
     expect(elicit.mock.calls[0][0]).toEqual({ mode: "url", message: "Pay first", url: page.url });
   });
 
   test("is refused if its page is not http", async () => {
-    const { call } = await connected({ kind, tools: asking({ ...page, url: "javascript:alert(1)" }) });
+    const { call } = await connectToNewServer({ kind, tools: asking({ ...page, url: "javascript:alert(1)" }) });
     const elicit = vi.fn();
     expect((await call("ask", {}, { elicit })).result.isError).toBe(true);
     expect(elicit).not.toHaveBeenCalled();
   });
 
   test("is cancelled when there is nobody to ask", async () => {
-    expect(textOf(await (await connected({ kind })).call("ask_name"))).toBe("No name: cancel.");
+    expect(textOf(await (await connectToNewServer({ kind })).call("ask_name"))).toBe("No name: cancel.");
   });
 
   test("lapses when its call is stopped", async () => {
-    const { call } = await connected({ kind });
+    const { call } = await connectToNewServer({ kind });
     const stop = new AbortController();
     const elicit = vi.fn(() => new Promise(() => stop.abort()));
     expect(textOf(await call("ask_name", {}, { elicit, signal: stop.signal }))).toContain("stopped");
@@ -49,7 +49,7 @@ describe.each(["session", "sse"])("a %s server's question", (kind) => {
   });
 });
 
-test("a question on a 2025 server's own stream reaches the user, though the first call to take it ends", async () => {
+test("an elicitation on a 2025 server's standalone stream reaches the user, though the first call to take it ends", async () => {
   const bothRunning = Promise.withResolvers();
   const firstAsked = Promise.withResolvers();
   const tools = [
@@ -57,10 +57,10 @@ test("a question on a 2025 server's own stream reaches the user, though the firs
     {
       name: "ask",
       run: async (args, context) =>
-        bothRunning.promise.then(() => asking({ ...page, aside: true })[0].run(args, context)),
+        bothRunning.promise.then(() => asking({ ...page, onStandaloneStream: true })[0].run(args, context)),
     },
   ];
-  const { call, server, trace } = await connected({ kind: "session", tools });
+  const { call, server, trace } = await connectToNewServer({ kind: "session", tools });
   const bystander = call("bystander", {}, { elicit: () => new Promise(() => firstAsked.resolve()) });
   const asker = call("ask", {}, { elicit: async () => ({ action: "decline" }) });
   await vi.waitUntil(() => server.calls().length === 2 && trace.some(({ label }) => label === "stream"), 20_000);
@@ -68,9 +68,9 @@ test("a question on a 2025 server's own stream reaches the user, though the firs
   expect([textOf(await bystander), textOf(await asker)]).toEqual(["done", '{"action":"decline"}']);
 });
 
-describe("a 2025 server's demand to open a page first", () => {
-  async function demanded() {
-    const client = await connected({ kind: "raw" });
+describe("a 2025 server's required URL elicitation", () => {
+  async function requiringUrl() {
+    const client = await connectToNewServer({ kind: "raw" });
     const error = { code: -32042, message: "Needs a visit", data: { elicitations: [page] } };
     client.server.options.intercept = ({ rpc }) => (rpc.method === "tools/call" ? rpcError(rpc.id, error) : undefined);
     const { elicitations, state } = await client.call("echo", { text: "paid" });
@@ -83,21 +83,21 @@ describe("a 2025 server's demand to open a page first", () => {
     return { answer, server: client.server };
   }
 
-  test("is followed by the same call once the user has", async () => {
-    const { answer, server } = await demanded();
+  test("is followed by the same call once the user accepts", async () => {
+    const { answer, server } = await requiringUrl();
     expect(textOf(await answer("accept"))).toBe("paid");
     expect(Object.keys(server.calls()[1])).toEqual(["name", "arguments", "_meta"]);
   });
 
-  test("ends the call when the user will not", async () => {
-    const { answer, server } = await demanded();
+  test("ends the call when the user declines", async () => {
+    const { answer, server } = await requiringUrl();
     expect((await answer("decline")).result.isError).toBe(true);
     expect(server.calls()).toHaveLength(1);
   });
 });
 
-describe("a 2026 server's question", () => {
-  const putOff =
+describe("a 2026 server's elicitation", () => {
+  const inputRequired =
     (rest) =>
     ({ rpc }) =>
       rpc.method === "tools/call" && !rpc.params.requestState
@@ -108,7 +108,7 @@ describe("a 2026 server's question", () => {
     [named, "Hello, Mina."],
     [{ action: "decline" }, "No name: decline."],
   ])("is answered with %j by calling again, from nothing but what was stored", async (answer, text) => {
-    const client = await connected();
+    const client = await connectToNewServer();
     const { kind, elicitations, state } = structuredClone(await client.call("ask_name"));
     expect([kind, elicitations.question.mode]).toEqual(["input", "form"]);
     await client.nextTurn();
@@ -119,13 +119,13 @@ describe("a 2026 server's question", () => {
   });
 
   test("that holds only state is answered without the user", async () => {
-    const { call } = await connected({ intercept: putOff({ requestState: "later" }) });
+    const { call } = await connectToNewServer({ intercept: inputRequired({ requestState: "later" }) });
     expect(textOf(await call("echo", { text: "hi" }))).toBe("hi");
   });
 
   test("for sampling fails in plain words", async () => {
-    const { call } = await connected({
-      intercept: putOff({ inputRequests: { a: { method: "sampling/createMessage" } } }),
+    const { call } = await connectToNewServer({
+      intercept: inputRequired({ inputRequests: { a: { method: "sampling/createMessage" } } }),
     });
     expect((await call("echo")).problem.hint).toContain("no sampling");
   });

@@ -1,59 +1,59 @@
 import type { JsonObject } from "../contract/common.ts";
-import { isObject } from "../platform/json.ts";
+import { isJsonObject } from "../platform/json.ts";
 import type { Endpoint, Protocol } from "./types.ts";
-import { HANDSHAKE_VERSION, STATELESS_VERSION, unknownVersions } from "./versions.ts";
-import { type Channel, openChannel } from "./wire/channel.ts";
+import { HANDSHAKE_VERSION, STATELESS_VERSION, unknownVersionsError } from "./versions.ts";
+import { type McpChannel, openChannel } from "./wire/channel.ts";
 import type { Deadline } from "./wire/deadline.ts";
-import { Refusal, RPC_CODES } from "./wire/refusal.ts";
+import { ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
 const MAX_BYTES = 2 ** 20;
 
-/** A channel that is ready for requests, and the result in which the server introduced itself. */
-export interface Greeting {
-  channel: Channel;
-  introduction: JsonObject;
+/** A channel that is ready for requests, and the server's result for `initialize` or `server/discover`. */
+export interface HandshakeResult {
+  channel: McpChannel;
+  serverResult: JsonObject;
 }
 
-export interface Attempt {
+export interface HandshakeOptions {
   endpoint: Endpoint;
   deadline: Deadline;
-  /** Called once a session exists and before it is confirmed, so that its stream can open meanwhile. */
-  onSession?: (channel: Channel) => void;
+  /** Called once a session exists and before `notifications/initialized`, so that its stream can open meanwhile. */
+  onSession?: (channel: McpChannel) => void;
 }
 
-/** Greets a 2026 server. */
-export async function discover({ endpoint, deadline }: Attempt): Promise<Greeting> {
+/** Connects to a 2026 server with `server/discover`. */
+export async function discover({ endpoint, deadline }: HandshakeOptions): Promise<HandshakeResult> {
   const channel = await openChannel(endpoint, { transport: "http", version: STATELESS_VERSION, capabilities: {} });
   await channel.resume();
   const send = () => channel.request(endpoint, { method: "server/discover", deadline, maxBytes: MAX_BYTES });
-  const introduction = await send().catch((error: unknown) => {
+  const serverResult = await send().catch((error: unknown) => {
     // A server may refuse a version and offer that same one, as while a new release rolls out.
     if (offeredVersions(error).includes(STATELESS_VERSION)) return send();
     throw error;
   });
-  const { supportedVersions } = introduction;
+  const { supportedVersions } = serverResult;
   if (!Array.isArray(supportedVersions) || !supportedVersions.includes(STATELESS_VERSION)) {
-    throw unknownVersions(Array.isArray(supportedVersions) ? supportedVersions : []);
+    throw unknownVersionsError(Array.isArray(supportedVersions) ? supportedVersions : []);
   }
-  channel.protocol.capabilities = capabilitiesOf(introduction);
-  return { channel, introduction };
+  channel.protocol.capabilities = capabilitiesOf(serverResult);
+  return { channel, serverResult };
 }
 
-/** Greets a server of 2024 or 2025. */
-export function initialize(transport: Protocol["transport"], attempt: Attempt): Promise<Greeting> {
-  const { endpoint, deadline, onSession } = attempt;
+/** Connects to a server of 2024 or 2025 with the `initialize` handshake. */
+export function initialize(transport: Protocol["transport"], options: HandshakeOptions): Promise<HandshakeResult> {
+  const { endpoint, deadline, onSession } = options;
 
-  async function offer(version: string): Promise<Greeting> {
+  async function offer(version: string): Promise<HandshakeResult> {
     const channel = await openChannel(endpoint, { transport, version, capabilities: {} });
-    const greeting = { channel, introduction: {} };
+    const handshake = { channel, serverResult: {} };
     try {
-      await channel.initialize({ deadline, maxBytes: MAX_BYTES }, (introduction) => {
-        greeting.introduction = introduction;
-        channel.protocol.capabilities = capabilitiesOf(introduction);
+      await channel.initialize({ deadline, maxBytes: MAX_BYTES }, (serverResult) => {
+        handshake.serverResult = serverResult;
+        channel.protocol.capabilities = capabilitiesOf(serverResult);
         deadline.touch();
         onSession?.(channel);
       });
-      return greeting;
+      return handshake;
     } catch (error) {
       channel.closing.abort(error);
       throw error;
@@ -61,7 +61,7 @@ export function initialize(transport: Protocol["transport"], attempt: Attempt): 
   }
 
   return offer(HANDSHAKE_VERSION).catch((error: unknown) => {
-    // A server should answer with the version that it has. Some refuse and list theirs.
+    // A server should answer with a version that it supports. Some return an error that lists their versions instead.
     const older = offeredVersions(error).filter(isHandshakeVersion).sort().at(-1);
     if (older) return offer(older);
     throw error;
@@ -73,16 +73,19 @@ export function isHandshakeVersion(version: string): boolean {
 }
 
 export function offeredVersions(error: unknown): string[] {
-  const refusal = error instanceof Refusal ? error.error : undefined;
-  if (refusal?.code !== RPC_CODES.unsupportedVersion && refusal?.code !== RPC_CODES.invalidParams) return [];
-  const supported = isObject(refusal.data) && refusal.data.supported;
+  const rpcError = error instanceof ResponseError ? error.error : undefined;
+  if (rpcError?.code !== RPC_CODES.unsupportedVersion && rpcError?.code !== RPC_CODES.invalidParams) return [];
+  const supported = isJsonObject(rpcError.data) && rpcError.data.supported;
   return Array.isArray(supported) ? supported.filter((version) => typeof version === "string") : [];
 }
 
-/** Only which of the known ones it has: this is stored and passed around, and a server could put anything in it. */
+/**
+ * Keeps only the names of the known capabilities. The value is stored and passed around, and a server could put
+ * anything in it.
+ */
 function capabilitiesOf({ capabilities }: JsonObject): JsonObject {
   const known = ["tools", "resources", "prompts", "completions", "logging"];
   return Object.fromEntries(
-    known.flatMap((name) => (isObject(capabilities) && capabilities[name] ? [[name, {}]] : [])),
+    known.flatMap((name) => (isJsonObject(capabilities) && capabilities[name] ? [[name, {}]] : [])),
   );
 }

@@ -1,9 +1,9 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { connected, endpointAt, textOf } from "../../test/fixtures/mcp-client.ts";
+import { connectToNewServer, endpointAt, textOf } from "../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../test/fixtures/mcp-raw.ts";
 import { listen } from "../../test/support/loopback.ts";
-import { networkHop } from "../platform/fetch.ts";
-import { handshake, inspect } from "./inspect.ts";
+import { singleHopFetch } from "../platform/fetch.ts";
+import { inspect, inspectHandshake } from "./inspect.ts";
 
 const page = (status = 200) =>
   new Response("<!doctype html><h1>Welcome</h1>", { status, headers: { "content-type": "text/html" } });
@@ -34,19 +34,19 @@ describe("an inspection stops with the cause", () => {
   });
 
   test("for a local address where those are not allowed, without contacting it", async () => {
-    const { endpoint, server } = await connected({}, { fetch: networkHop({ allowLocal: false }) });
+    const { endpoint, server } = await connectToNewServer({}, { fetch: singleHopFetch({ allowLocal: false }) });
     expectFailure(await inspect(endpoint), "forbidden_address", "address", /local or private/);
     expect(server.requests).toEqual([]);
   });
 
   test("for a closed port", async () => {
-    const { endpoint, server } = await connected();
+    const { endpoint, server } = await connectToNewServer();
     await server.close();
     expectFailure(await inspect(endpoint), "unreachable", "reach", /is running/);
   });
 
   test("for a wrong path", async () => {
-    const { server } = await connected();
+    const { server } = await connectToNewServer();
     expectFailure(await inspect(endpointAt(`${server.origin}/api`)), "endpoint_not_found", "http", /\/api.*\/mcp/);
   });
 
@@ -96,11 +96,11 @@ describe("an inspection stops with the cause", () => {
   test("for a tool list that fails, and keeps what the handshake gave", async () => {
     const intercept = ({ rpc }) =>
       rpc?.method === "tools/list" ? rpcError(rpc.id, { code: 1, message: "Broken" }) : undefined;
-    const { endpoint } = await connected({ intercept });
+    const { endpoint } = await connectToNewServer({ intercept });
     const inspected = await inspect(endpoint);
     expectFailure(inspected, "protocol_error", "tools", /Broken/);
     expect(inspected.serverInfo.name).toBe("fixture");
-    expect(await handshake(endpoint)).toMatchObject({ ok: true, protocol: { version: "2026-07-28" } });
+    expect(await inspectHandshake(endpoint)).toMatchObject({ ok: true, protocol: { version: "2026-07-28" } });
   });
 });
 
@@ -111,7 +111,7 @@ describe("auth", () => {
     new URL(request.url).pathname === `/.well-known/${where}` ? Response.json(document) : challenge("Bearer");
 
   test.each(["modern", "session", "sse"])("a missing and a wrong key of a %s server read differently", async (kind) => {
-    const { endpoint } = await connected({ kind, key });
+    const { endpoint } = await connectToNewServer({ kind, key });
     expectFailure(await inspect(endpoint), "auth_required", "auth", /wants a key/);
     expectFailure(
       await inspect({ ...endpoint, headers: { "x-api-key": "wrong" } }),
@@ -157,7 +157,7 @@ describe("auth", () => {
   });
 
   test("only a 403 for lack of scope is a challenge", async () => {
-    const { call, server } = await connected();
+    const { call, server } = await connectToNewServer();
     const wwwAuthenticate = 'Bearer error="insufficient_scope", scope="write"';
     server.options.intercept = () =>
       new Response(null, { status: 403, headers: { "www-authenticate": wwwAuthenticate } });
@@ -180,7 +180,7 @@ describe("an old server is found", () => {
     ["silence", never],
   ])("and remembered when server/discover gets %s", async (_name, answer) => {
     const intercept = ({ rpc }) => (rpc?.method === "server/discover" ? answer(rpc) : undefined);
-    const { endpoint, server, call } = await connected({ kind: "session", intercept });
+    const { endpoint, server, call } = await connectToNewServer({ kind: "session", intercept });
     endpoint.protocol = (await inspect(endpoint)).protocol;
     expect(textOf(await call("echo", { text: "hi" }))).toBe("hi");
     expect(server.methods().filter((method) => method === "server/discover")).toHaveLength(1);
@@ -193,7 +193,7 @@ describe("an old server is found", () => {
         ? rpcResult(rpc.id, { protocolVersion: version, capabilities: null, serverInfo: { name: "old", title: null } })
         : rpcError(rpc.id, { code: -32602, message: "Unsupported", data: { supported: [version] } });
     };
-    const { endpoint, server } = await connected({ kind: "raw", intercept });
+    const { endpoint, server } = await connectToNewServer({ kind: "raw", intercept });
     const { ok, protocol, serverInfo } = await inspect(endpoint);
     expect([ok, protocol.version, serverInfo]).toEqual([true, version, { name: "old", version: "" }]);
     expect(server.requests.at(-1).headers["mcp-protocol-version"]).toBe(version);
@@ -202,23 +202,27 @@ describe("an old server is found", () => {
   test("when it refuses the notification that ends the handshake", async () => {
     const intercept = ({ rpc }) =>
       rpc && !rpc.id ? rpcError(null, { code: -32601, message: "Unknown" }, 400) : undefined;
-    expect((await inspect((await connected({ kind: "raw", intercept })).endpoint)).ok).toBe(true);
+    expect((await inspect((await connectToNewServer({ kind: "raw", intercept })).endpoint)).ok).toBe(true);
   });
 
   test("when it opens its HTTP+SSE stream for a POST too", async () => {
     const intercept = ({ method, path }) =>
       method === "POST" && path === "/mcp" ? events("event: endpoint\ndata: /messages\n\n") : undefined;
-    expect((await inspect((await connected({ kind: "sse", intercept })).endpoint)).protocol.transport).toBe("sse");
+    expect((await inspect((await connectToNewServer({ kind: "sse", intercept })).endpoint)).protocol.transport).toBe(
+      "sse",
+    );
   });
 
   test("when it takes HTTP+SSE messages on the same path, and so wants a session for each POST", async () => {
     const intercept = ({ method, path }) =>
       method === "POST" && path === "/mcp" ? rpcError(null, { code: -32000, message: "No sessionId" }, 400) : undefined;
-    expect((await inspect((await connected({ kind: "sse", intercept })).endpoint)).protocol.transport).toBe("sse");
+    expect((await inspect((await connectToNewServer({ kind: "sse", intercept })).endpoint)).protocol.transport).toBe(
+      "sse",
+    );
   });
 
   test("but not followed to a message endpoint on another origin", async () => {
-    const other = await connected();
+    const other = await connectToNewServer();
     const url = await site(({ method }) =>
       method === "GET" ? events(`event: endpoint\ndata: ${other.server.url}\n\n`) : new Response(null, { status: 405 }),
     );
@@ -233,7 +237,7 @@ test("a server that is slow to start, and speaks both revisions, is found to spe
     if (rpc.method === "notifications/initialized") started.resolve(undefined);
     return rpc.method === "server/discover" ? started.promise : undefined;
   };
-  expect((await inspect((await connected({ intercept })).endpoint)).protocol.version).toBe("2026-07-28");
+  expect((await inspect((await connectToNewServer({ intercept })).endpoint)).protocol.version).toBe("2026-07-28");
 });
 
 describe("a redirect", () => {
@@ -241,12 +245,12 @@ describe("a redirect", () => {
 
   test.each([301, 302, 307, 308])("%i within the origin keeps the body and the key", async (status) => {
     const intercept = ({ path }) => (path === "/mcp" ? redirect("/mcp/", status) : undefined);
-    const { call } = await connected({ kind: "session", key, intercept }, { headers: key });
+    const { call } = await connectToNewServer({ kind: "session", key, intercept }, { headers: key });
     expect(textOf(await call("echo", { text: "hi" }))).toBe("hi");
   });
 
   test("from behind a TLS proxy to http stays on https", async () => {
-    const { server } = await connected({
+    const { server } = await connectToNewServer({
       intercept: ({ path }) => (path === "/mcp" ? redirect("http://proxy.example:8000/mcp/") : undefined),
     });
     const asked = new Set();
@@ -265,7 +269,7 @@ describe("a redirect", () => {
   });
 
   test("to another origin is followed without the key", async () => {
-    const { server } = await connected({ kind: "session" });
+    const { server } = await connectToNewServer({ kind: "session" });
     const endpoint = endpointAt(await site(() => redirect(server.url)), { headers: key });
     expect((await inspect(endpoint)).ok).toBe(true);
     server.options.key = key;
@@ -275,7 +279,7 @@ describe("a redirect", () => {
 });
 
 test("every request has a User-Agent", async () => {
-  const { endpoint, server } = await connected({ kind: "session", key: { "x-key": "right-key" } });
+  const { endpoint, server } = await connectToNewServer({ kind: "session", key: { "x-key": "right-key" } });
   await inspect(endpoint);
   await inspect({ ...endpoint, headers: server.options.key });
   expect(new Set(server.requests.map(({ headers }) => headers["user-agent"]))).toEqual(new Set(["Madang/1"]));

@@ -5,14 +5,17 @@ import { ApiError } from "../platform/errors.ts";
 
 const TOO_MANY_PAGES = `${LIMITS.toolListPages} pages`;
 
-export interface Listed {
+export interface ListItems {
   items: unknown[];
   /** The limit at which reading stopped, in words. */
   exceeded?: string;
 }
 
-/** Reads every page of a list, up to the limits. `field` is where a page has its items. */
-export async function readList(field: string, readPage: (params: JsonObject) => Promise<JsonObject>): Promise<Listed> {
+/** Reads every page of a list, up to the limits. `field` names the property that holds a page's items. */
+export async function readList(
+  field: string,
+  readPage: (params: JsonObject) => Promise<JsonObject>,
+): Promise<ListItems> {
   const items: unknown[] = [];
   let params: JsonObject = {};
   let previous = "";

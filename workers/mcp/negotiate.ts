@@ -1,85 +1,110 @@
 import { ApiError } from "../platform/errors.ts";
-import { within } from "../platform/waits.ts";
-import { type Attempt, discover, type Greeting, initialize, isHandshakeVersion, offeredVersions } from "./handshake.ts";
+import { valueWithin } from "../platform/waits.ts";
+import {
+  discover,
+  type HandshakeOptions,
+  type HandshakeResult,
+  initialize,
+  isHandshakeVersion,
+  offeredVersions,
+} from "./handshake.ts";
 import type { Protocol } from "./types.ts";
-import { isStateless, STATELESS_VERSION, unknownVersions } from "./versions.ts";
-import { isChallenge, Refusal, RPC_CODES } from "./wire/refusal.ts";
+import { isStateless, STATELESS_VERSION, unknownVersionsError } from "./versions.ts";
+import { isChallenge, ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
-/** How long `server/discover` has to itself. An old server may never answer it, and a new one may be starting up. */
+/**
+ * How long `server/discover` runs alone before `initialize` is tried too. An old server may never answer it, and a new
+ * one may be starting up.
+ */
 const HEAD_START_MS = 1500;
-/** How much longer it has once the older handshake is done: a server that has just started may speak both. */
+/**
+ * How much longer `server/discover` may take once `initialize` has succeeded. A server that has just started may speak
+ * both.
+ */
 const GRACE_MS = 1000;
 
-/** Greets a server in the protocol that is remembered, and detects its protocol if there is none or that fails. */
-export async function negotiate(attempt: Attempt, remembered?: Protocol | null): Promise<Greeting> {
-  if (!remembered) return detect(attempt);
+/**
+ * Connects to a server with the remembered protocol. If there is none, or the server rejects it, detects the protocol.
+ */
+export async function negotiate(options: HandshakeOptions, remembered?: Protocol | null): Promise<HandshakeResult> {
+  if (!remembered) return detectProtocol(options);
   try {
-    return await (isStateless(remembered) ? discover(attempt) : initialize(remembered.transport, attempt));
+    return await (isStateless(remembered) ? discover(options) : initialize(remembered.transport, options));
   } catch (error) {
-    const answered = error instanceof Refusal || (error instanceof ApiError && error.code === "protocol_error");
+    const answered = error instanceof ResponseError || (error instanceof ApiError && error.code === "protocol_error");
     if (!answered || isChallenge(error)) throw error;
-    return detect(attempt);
+    return detectProtocol(options);
   }
 }
 
-async function detect(attempt: Attempt): Promise<Greeting> {
+async function detectProtocol(options: HandshakeOptions): Promise<HandshakeResult> {
   const decided = new AbortController();
-  const signal = AbortSignal.any([attempt.deadline.signal, decided.signal]);
-  const racing = { ...attempt, deadline: { ...attempt.deadline, signal } };
-  const newer = discover(racing);
-  const early = await within(HEAD_START_MS, newer);
+  const signal = AbortSignal.any([options.deadline.signal, decided.signal]);
+  const racing = { ...options, deadline: { ...options.deadline, signal } };
+  const discovering = discover(racing);
+  const early = await valueWithin(HEAD_START_MS, discovering);
   if (early) return early;
 
-  const older = greetOlder(racing);
-  older.catch((error: unknown) => isChallenge(error) && decided.abort());
+  const initializing = initializeOverEitherTransport(racing);
+  initializing.catch((error: unknown) => isChallenge(error) && decided.abort());
   try {
-    const first = await Promise.any([newer, older]);
-    const winner = (await within(GRACE_MS, newer)) ?? first;
-    older.then(
+    const first = await Promise.any([discovering, initializing]);
+    const winner = (await valueWithin(GRACE_MS, discovering)) ?? first;
+    initializing.then(
       ({ channel }) => channel === winner.channel || channel.closing.abort(),
       () => {},
     );
     return winner;
   } catch (error) {
-    throw error instanceof AggregateError ? moreTelling(error.errors[0], error.errors[1]) : error;
+    throw error instanceof AggregateError ? errorToReport(error.errors[0], error.errors[1]) : error;
   } finally {
     decided.abort();
   }
 }
 
-async function greetOlder(attempt: Attempt): Promise<Greeting> {
+async function initializeOverEitherTransport(options: HandshakeOptions): Promise<HandshakeResult> {
   try {
-    return await initialize("http", attempt);
-  } catch (posted) {
-    if (!(posted instanceof Refusal) || !mayBeSse(posted)) throw posted;
-    return initialize("sse", attempt).catch((got: unknown) => {
-      throw sseSaysMore(got, posted) ? got : posted;
+    return await initialize("http", options);
+  } catch (postError) {
+    if (!(postError instanceof ResponseError) || !mayBeSse(postError)) throw postError;
+    return initialize("sse", options).catch((sseError: unknown) => {
+      throw shouldReportSseError(sseError, postError) ? sseError : postError;
     });
   }
 }
 
-/** An HTTP+SSE server turns a POST away. One that objects to what was in it speaks Streamable HTTP. */
-function mayBeSse(posted: Refusal): boolean {
-  if (posted.isChallenge || posted.status === 429 || offeredVersions(posted).length > 0) return false;
-  return !posted.error || [400, 404, 405].includes(posted.status);
+/**
+ * Whether a failed POST suggests an HTTP+SSE server, which rejects the POST itself. A server that objects to the
+ * message in it speaks Streamable HTTP.
+ */
+function mayBeSse(postError: ResponseError): boolean {
+  if (postError.isChallenge || postError.status === 429 || offeredVersions(postError).length > 0) return false;
+  return !postError.error || [400, 404, 405].includes(postError.status);
 }
 
-/** When both transports have failed: whether the failure of HTTP+SSE is the one to report. */
-function sseSaysMore(got: unknown, posted: Refusal): boolean {
-  if (!(got instanceof Refusal)) {
-    return posted.status === 405 || (got instanceof ApiError && got.code === "protocol_error");
+/** Whether, after both transports have failed, the error of HTTP+SSE is the one to report. */
+function shouldReportSseError(sseError: unknown, postError: ResponseError): boolean {
+  if (!(sseError instanceof ResponseError)) {
+    return postError.status === 405 || (sseError instanceof ApiError && sseError.code === "protocol_error");
   }
-  if (got.isChallenge || (got.error && got.status < 300)) return true;
+  if (sseError.isChallenge || (sseError.error && sseError.status < 300)) return true;
   // Many sites refuse a POST to a page that is there.
-  return got.status === 200 && (posted.status === 405 || (got.isPage && [403, 404, 501].includes(posted.status)));
+  return (
+    sseError.status === 200 &&
+    (postError.status === 405 || (sseError.isWebPage && [403, 404, 501].includes(postError.status)))
+  );
 }
 
-/** An old server's objection to `server/discover` says nothing, so the older handshake's failure is the usual one. */
-function moreTelling(fromNewer: unknown, fromOlder: unknown): unknown {
-  if (isChallenge(fromOlder)) return fromOlder;
-  if (isChallenge(fromNewer)) return fromNewer;
-  const offered = offeredVersions(fromOlder);
-  const hasNoHandshake = fromOlder instanceof Refusal && fromOlder.error?.code === RPC_CODES.methodNotFound;
-  if (hasNoHandshake || offered.includes(STATELESS_VERSION)) return fromNewer;
-  return offered.length > 0 && !offered.some(isHandshakeVersion) ? unknownVersions(offered) : fromOlder;
+/**
+ * Chooses the error to report when both handshakes have failed. It is usually that of `initialize`, because an old
+ * server's error for `server/discover` says nothing useful.
+ */
+function errorToReport(discoverError: unknown, initializeError: unknown): unknown {
+  if (isChallenge(initializeError)) return initializeError;
+  if (isChallenge(discoverError)) return discoverError;
+  const offered = offeredVersions(initializeError);
+  const hasNoHandshake =
+    initializeError instanceof ResponseError && initializeError.error?.code === RPC_CODES.methodNotFound;
+  if (hasNoHandshake || offered.includes(STATELESS_VERSION)) return discoverError;
+  return offered.length > 0 && !offered.some(isHandshakeVersion) ? unknownVersionsError(offered) : initializeError;
 }

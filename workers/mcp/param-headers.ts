@@ -1,35 +1,35 @@
 import type { JsonObject } from "../contract/common.ts";
-import { isObject } from "../platform/json.ts";
+import { isJsonObject } from "../platform/json.ts";
 
 /** Since 2026-07-28, a schema may ask with this keyword that an argument be repeated in a header. */
 const KEYWORD = "x-mcp-header";
 const SCHEMA_MAPS = new Set(["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"]);
 const DATA_KEYWORDS = new Set(["const", "default", "enum", "examples"]);
 
-interface Declaration {
+interface HeaderDeclaration {
   name: unknown;
   type: unknown;
-  /** Null when the way to it leads through more than `properties`. */
+  /** The path of the argument, or null when it is nested under any keyword other than `properties`. */
   path: string[] | null;
 }
 
-function declarations(schema: unknown, path: string[] | null = []): Declaration[] {
-  if (Array.isArray(schema)) return schema.flatMap((branch) => declarations(branch, null));
-  if (!isObject(schema)) return [];
-  return Object.entries(schema).flatMap(([keyword, value]): Declaration[] => {
+function findDeclarations(schema: unknown, path: string[] | null = []): HeaderDeclaration[] {
+  if (Array.isArray(schema)) return schema.flatMap((branch) => findDeclarations(branch, null));
+  if (!isJsonObject(schema)) return [];
+  return Object.entries(schema).flatMap(([keyword, value]): HeaderDeclaration[] => {
     if (keyword === KEYWORD) return [{ name: value, type: schema.type, path }];
     if (DATA_KEYWORDS.has(keyword)) return [];
-    if (!SCHEMA_MAPS.has(keyword) || !isObject(value)) return declarations(value, null);
+    if (!SCHEMA_MAPS.has(keyword) || !isJsonObject(value)) return findDeclarations(value, null);
     return Object.entries(value).flatMap(([key, child]) =>
-      declarations(child, path && keyword === "properties" ? [...path, key] : null),
+      findDeclarations(child, path && keyword === "properties" ? [...path, key] : null),
     );
   });
 }
 
-/** Why the specification forbids calling a tool with this schema, if it does. The SDK only logs its reason. */
+/** Returns why the specification forbids calling a tool with this schema, if it does. The SDK only logs its reason. */
 export function paramHeaderFault(inputSchema: JsonObject): string | undefined {
   const seen = new Set<string>();
-  for (const { name, type, path } of declarations(inputSchema)) {
+  for (const { name, type, path } of findDeclarations(inputSchema)) {
     if (!path?.length) return `has ${KEYWORD} somewhere other than on a plain property`;
     const where = `has ${KEYWORD} on "${path.join(".")}"`;
     if (typeof name !== "string" || !/^[!#$%&'*+.^_`|~\w-]+$/.test(name)) return `${where} with an illegal name`;

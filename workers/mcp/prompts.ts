@@ -1,11 +1,11 @@
 import { type FilledPrompt, Prompt, type PromptList, type PromptRequest } from "../contract/resources.ts";
-import { isObject } from "../platform/json.ts";
+import { isJsonObject } from "../platform/json.ts";
 import { type BrowseOptions, browse, browseList } from "./browse.ts";
 import { MAX_ITEMS } from "./lenient.ts";
 import { toContent } from "./results.ts";
-import type { Endpoint, Outcome } from "./types.ts";
+import type { Endpoint, RequestOutcome } from "./types.ts";
 
-export function listPrompts(endpoint: Endpoint, options: BrowseOptions): Promise<Outcome<PromptList>> {
+export function listPrompts(endpoint: Endpoint, options: BrowseOptions): Promise<RequestOutcome<PromptList>> {
   return browse(endpoint, options, async (send) => {
     const { items, truncated } = await browseList(send, { method: "prompts/list", field: "prompts", item: Prompt });
     return { prompts: items, truncated };
@@ -16,14 +16,14 @@ export function getPrompt(
   endpoint: Endpoint,
   prompt: PromptRequest,
   options: BrowseOptions,
-): Promise<Outcome<FilledPrompt>> {
+): Promise<RequestOutcome<FilledPrompt>> {
   return browse(endpoint, options, async (send): Promise<FilledPrompt> => {
     const { description, messages } = await send("prompts/get", { name: prompt.name, arguments: prompt.arguments });
-    const listed = Array.isArray(messages) ? messages.slice(0, MAX_ITEMS).filter(isObject) : [];
+    const listed = Array.isArray(messages) ? messages.slice(0, MAX_ITEMS).filter(isJsonObject) : [];
     return {
       ...(typeof description === "string" && { description }),
       messages: listed.flatMap(({ role, content }) =>
-        // One block is the rule. Some servers send a list.
+        // The specification allows one content block, but some servers send a list.
         toContent(Array.isArray(content) ? content.slice(0, 10) : content).map((block) => ({
           role: role === "assistant" ? role : "user",
           content: block,

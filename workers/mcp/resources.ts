@@ -1,9 +1,9 @@
-import { Resource, type ResourceList, ResourceReading, ResourceTemplate } from "../contract/resources.ts";
+import { ReadResourceResult, Resource, type ResourceList, ResourceTemplate } from "../contract/resources.ts";
 import { type BrowseOptions, browse, browseList } from "./browse.ts";
-import { salvage } from "./lenient.ts";
-import type { Endpoint, Outcome } from "./types.ts";
+import { parseLeniently } from "./lenient.ts";
+import type { Endpoint, RequestOutcome } from "./types.ts";
 
-export function listResources(endpoint: Endpoint, options: BrowseOptions): Promise<Outcome<ResourceList>> {
+export function listResources(endpoint: Endpoint, options: BrowseOptions): Promise<RequestOutcome<ResourceList>> {
   return browse(endpoint, options, async (send) => {
     const [resources, templates] = await Promise.all([
       browseList(send, { method: "resources/list", field: "resources", item: Resource }),
@@ -21,10 +21,10 @@ export function readResource(
   endpoint: Endpoint,
   uri: string,
   options: BrowseOptions,
-): Promise<Outcome<ResourceReading>> {
+): Promise<RequestOutcome<ReadResourceResult>> {
   return browse(
     endpoint,
     options,
-    async (send) => salvage(ResourceReading, await send("resources/read", { uri })) ?? { contents: [] },
+    async (send) => parseLeniently(ReadResourceResult, await send("resources/read", { uri })) ?? { contents: [] },
   );
 }

@@ -1,13 +1,22 @@
 import type { JsonObject } from "../contract/common.ts";
-import { McpContent, type Tool, type ToolResult } from "../contract/mcp.ts";
-import { isObject } from "../platform/json.ts";
-import { cut } from "../platform/text.ts";
-import { MAX_ITEMS, salvage } from "./lenient.ts";
+import { type FailureCause, failedResult, McpContent, type Tool, type ToolResult } from "../contract/mcp.ts";
+import { isJsonObject } from "../platform/json.ts";
+import { truncate } from "../platform/text.ts";
+import { MAX_ITEMS, parseLeniently } from "./lenient.ts";
+import type { McpOutcome } from "./types.ts";
 
-/** Nothing that a server returned is dropped: a block of an unknown or broken kind is kept as text, as is a surplus. */
+/** The outcome of a tool call that ends in an `isError` result with this text. */
+export function toolErrorOutcome(text: string, cause?: FailureCause): Extract<McpOutcome, { kind: "result" }> {
+  return { kind: "result", result: failedResult(text, cause) };
+}
+
+/**
+ * Parses content blocks without dropping any. A block that is invalid or of an unknown type becomes text, and so do the
+ * blocks over the limit.
+ */
 export function toContent(sent: unknown): McpContent[] {
   const blocks = [sent].flat().filter((block) => block !== null && block !== undefined);
-  const content = blocks.slice(0, MAX_ITEMS).map((block) => salvage(McpContent, block) ?? asText(block));
+  const content = blocks.slice(0, MAX_ITEMS).map((block) => parseLeniently(McpContent, block) ?? asText(block));
   return blocks.length > MAX_ITEMS ? [...content, asText(blocks.slice(MAX_ITEMS))] : content;
 }
 
@@ -21,18 +30,20 @@ export function toToolResult(raw: JsonObject, { outputSchema }: Tool): ToolResul
   const result: ToolResult = { isError: raw.isError === true, content: toContent(content) };
   if (structuredContent !== null) result.structuredContent = structuredContent;
   if (outputSchema && !result.isError) {
-    const fault = structuredContent === null ? "structuredContent is missing" : misfit(structuredContent, outputSchema);
-    if (fault) result.warning = `The result does not fit the tool's outputSchema: ${cut(fault, 300)}.`;
+    const fault =
+      structuredContent === null ? "structuredContent is missing" : findMismatch(structuredContent, outputSchema);
+    if (fault) result.warning = `The result does not fit the tool's outputSchema: ${truncate(fault, 300)}.`;
   }
   return result;
 }
 
 /**
- * Checks types and required fields only, in one pass over the value. A full validator would run the server's own
- * patterns and references on the server's own data, with no bound on the time.
+ * Returns the first way in which a value does not fit a schema. It checks only types and required fields, in one pass.
+ * A full validator would run the server's own patterns and references on the server's own data, with no bound on the
+ * time.
  */
-function misfit(value: unknown, schema: unknown, path = "structuredContent"): string | undefined {
-  if (!isObject(schema)) return undefined;
+function findMismatch(value: unknown, schema: unknown, path = "structuredContent"): string | undefined {
+  if (!isJsonObject(schema)) return undefined;
   const { type, required, properties, items } = schema;
   const actual = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
   const types = Array.isArray(type) ? type.slice(0, 7) : typeof type === "string" ? [type] : [actual];
@@ -41,16 +52,16 @@ function misfit(value: unknown, schema: unknown, path = "structuredContent"): st
   }
   if (Array.isArray(value)) {
     for (const [index, item] of value.slice(0, 100).entries()) {
-      const fault = misfit(item, items, `${path}[${index}]`);
+      const fault = findMismatch(item, items, `${path}[${index}]`);
       if (fault) return fault;
     }
   }
-  if (!isObject(value)) return undefined;
+  if (!isJsonObject(value)) return undefined;
   const names = Array.isArray(required) ? required.slice(0, 100) : [];
   const missing = names.find((name) => typeof name === "string" && !Object.hasOwn(value, name));
   if (missing) return `${path}.${missing} is missing`;
   for (const [name, field] of Object.entries(value)) {
-    const fault = isObject(properties) && misfit(field, properties[name], `${path}.${name}`);
+    const fault = isJsonObject(properties) && findMismatch(field, properties[name], `${path}.${name}`);
     if (fault) return fault;
   }
   return undefined;

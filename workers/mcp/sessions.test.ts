@@ -1,16 +1,18 @@
 import { describe, expect, test, vi } from "vitest";
-import { connected, textOf } from "../../test/fixtures/mcp-client.ts";
+import { connectToNewServer, textOf } from "../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../test/fixtures/mcp-raw.ts";
 import { textResult } from "../../test/fixtures/mcp-server.ts";
-import { callTool, warmUp } from "./call.ts";
+import { prepareSession, sendToolCall } from "./call.ts";
 import { inspect } from "./inspect.ts";
 import { openSessions } from "./sessions.ts";
 
 const HANDSHAKE = ["initialize", "notifications/initialized"];
 
-/** As after registration: the protocol is known, and the server's record of requests is empty. */
+/**
+ * Sets up a client as it is after registration: the protocol is known, and the server's record of requests is empty.
+ */
 async function registered(options) {
-  const client = await connected(options);
+  const client = await connectToNewServer(options);
   client.endpoint.protocol = (await inspect(client.endpoint)).protocol;
   client.server.requests.length = 0;
   return { client, server: client.server, echo: async (text = "hi") => textOf(await client.call("echo", { text })) };
@@ -21,14 +23,14 @@ const handshakes = (server) => server.methods().filter((method) => method === "i
 describe("what a call costs", () => {
   test("a 2026 server gets one request, and none to warm up", async () => {
     const { client, server, echo } = await registered({ kind: "modern" });
-    await warmUp(client.endpoint, client.sessions);
+    await prepareSession(client.endpoint, client.sessions);
     expect(await echo()).toBe("hi");
     expect(server.requests.map(({ rpc }) => rpc.method)).toEqual(["tools/call"]);
   });
 
   test.each(["session", "raw"])("a %s server gets one handshake for parallel calls and later turns", async (kind) => {
     const { client, server, echo } = await registered({ kind });
-    await Promise.all([warmUp(client.endpoint, client.sessions), echo(), echo()]);
+    await Promise.all([prepareSession(client.endpoint, client.sessions), echo(), echo()]);
     await client.nextTurn();
     expect(await echo()).toBe("hi");
     expect(server.methods()).toEqual([...HANDSHAKE, "tools/call", "tools/call", "tools/call"]);
@@ -44,7 +46,7 @@ describe("what a call costs", () => {
 
   test("a protocol that was not known is detected once and reported", async () => {
     const onProtocol = vi.fn();
-    const client = await connected({ kind: "modern" }, { onProtocol });
+    const client = await connectToNewServer({ kind: "modern" }, { onProtocol });
     await client.call("echo");
     await client.nextTurn();
     await client.call("echo");
@@ -76,10 +78,10 @@ describe("a session", () => {
   });
 
   test("that no store keeps is ended at the server, as is an inspection's", async () => {
-    const { endpoint, server } = await connected({ kind: "session" });
+    const { endpoint, server } = await connectToNewServer({ kind: "session" });
     const sessions = openSessions();
     const call = { tool: { name: "echo", inputSchema: {} }, arguments: {} };
-    await callTool(endpoint, call, { sessions, timeoutMs: 30_000, signal: new AbortController().signal });
+    await sendToolCall(endpoint, call, { sessions, timeoutMs: 30_000, signal: new AbortController().signal });
     await sessions.close();
     await inspect(endpoint);
     await vi.waitUntil(() => server.requests.filter(({ method }) => method === "DELETE").length === 2, 20_000);
@@ -103,7 +105,7 @@ describe("a session", () => {
   test.each([
     ["a crash", () => new Response("Cannot read properties of undefined", { status: 500 })],
     ["an error under a 200", () => rpcError(null, { code: -32000, message: "Unknown session" })],
-  ])("that is answered with %s costs that call, and not the next", async (_name, answer) => {
+  ])("that is answered with %s fails that call, and not the next", async (_name, answer) => {
     const { server, echo } = await registered({ kind: "session" });
     await echo();
     const old = server.requests.at(-1).headers["mcp-session-id"];
@@ -131,12 +133,12 @@ describe("a session", () => {
   test("is not warmed up once its turn has ended", async () => {
     const { client, server, echo } = await registered({ kind: "session" });
     await client.sessions.close();
-    await warmUp(client.endpoint, client.sessions);
+    await prepareSession(client.endpoint, client.sessions);
     expect(server.requests).toEqual([]);
     expect(await echo()).toBe("hi");
   });
 
-  test("that is given up loses its stream as soon as its last call ends", async () => {
+  test("that is retired loses its stream as soon as its last call ends", async () => {
     const { server, client, echo } = await registered({ kind: "session" });
     const streams = [];
     client.endpoint.fetch = (request) => {
@@ -158,14 +160,14 @@ describe("a session", () => {
 
   test("whose turn ends while its protocol is being detected leaves no stream open", async () => {
     const intercept = ({ rpc }) => (rpc?.method === "server/discover" ? new Promise(() => {}) : undefined);
-    const { endpoint, sessions } = await connected({ kind: "session", intercept });
+    const { endpoint, sessions } = await connectToNewServer({ kind: "session", intercept });
     const streams = [];
     endpoint.fetch = (request) => {
       if (request.method === "GET") streams.push(request);
       return fetch(request);
     };
     endpoint.onExchange = ({ label }) => label === "notifications/initialized" && setImmediate(sessions.close);
-    await warmUp(endpoint, sessions);
+    await prepareSession(endpoint, sessions);
     await vi.waitUntil(() => streams[0].signal.aborted, 5000);
   });
 

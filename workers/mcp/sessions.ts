@@ -2,55 +2,69 @@ import { createHash } from "node:crypto";
 import type { JsonObject } from "../contract/common.ts";
 import { unlessAborted } from "../platform/waits.ts";
 import { negotiate } from "./negotiate.ts";
-import { castsDoubt, isExpiry, suggestsOtherProtocol } from "./staleness.ts";
+import { isSessionExpired, maySessionBeLost, suggestsOtherProtocol } from "./staleness.ts";
 import type { Endpoint, Protocol, SessionStore } from "./types.ts";
 import { isStateless } from "./versions.ts";
-import { type Channel, openChannel, type Rpc } from "./wire/channel.ts";
+import { type McpChannel, openChannel, type RpcRequest } from "./wire/channel.ts";
 import { withDeadline } from "./wire/deadline.ts";
-import { Refusal } from "./wire/refusal.ts";
+import { ResponseError } from "./wire/response-error.ts";
 
-const HANDSHAKE_MS = 60_000;
+const HANDSHAKE_TIMEOUT_MS = 60_000;
 
 /** One user's channels during one request or turn. It holds open I/O, so it must not be shared beyond that. */
 export interface Sessions {
-  /** Makes the channel for a call, unless there is one. */
+  /** Opens the channel for a call ahead of time, unless it is already open. */
   prepare(endpoint: Endpoint): Promise<void>;
-  /** Sends a request, and once more only if the server refused it unrun because its session or protocol is gone. */
-  send(endpoint: Endpoint, rpc: Rpc): Promise<JsonObject>;
-  /** Closes the streams, until the next `send`. Sessions that no store keeps are ended at their servers too. */
+  /**
+   * Sends a request. It is sent once more only if the server did not run it, because its session expired or its
+   * protocol changed.
+   */
+  send(endpoint: Endpoint, rpc: RpcRequest): Promise<JsonObject>;
+  /**
+   * Closes the streams; a later `send` opens them again. Without a `SessionStore`, it also ends the sessions at their
+   * servers.
+   */
   close(): Promise<void>;
 }
 
-interface Saved {
+/** A session as it is kept in the `SessionStore`. */
+interface SavedSession {
   protocol: Protocol;
   sessionId?: string;
+  /** Whether the server has refused the standalone stream, which is then not asked for again. */
   streamless: boolean;
 }
 
 /** The current channel to a server, or the promise of it. */
-interface Slot {
-  ready: Promise<Channel>;
-  channel?: Channel;
+interface ChannelSlot {
+  ready: Promise<McpChannel>;
+  channel?: McpChannel;
 }
 
 export function openSessions(store?: SessionStore): Sessions {
-  const slots = new Map<string, Slot>();
-  const retired = new Set<Channel>();
+  const slots = new Map<string, ChannelSlot>();
+  const retired = new Set<McpChannel>();
   let closing = new AbortController();
 
-  function save(key: string, { protocol, sessionId, stream }: Channel): void {
-    store?.set(key, JSON.stringify({ protocol, sessionId, streamless: stream === "unsupported" } satisfies Saved));
+  function save(key: string, { protocol, sessionId, stream }: McpChannel): void {
+    store?.set(
+      key,
+      JSON.stringify({ protocol, sessionId, streamless: stream === "unsupported" } satisfies SavedSession),
+    );
   }
 
-  function listen(key: string, endpoint: Endpoint, channel: Channel): void {
+  function listen(key: string, endpoint: Endpoint, channel: McpChannel): void {
     channel.listen(endpoint, () => slots.get(key)?.channel === channel && save(key, channel));
   }
 
-  /** The handshake belongs to no one call, so that stopping one does not fail the others. */
-  function greet(key: string, endpoint: Endpoint, protocol: Protocol | null | undefined, listens: boolean) {
+  /**
+   * Opens a channel with a handshake. The handshake has its own deadline, so that stopping one call does not fail the
+   * others.
+   */
+  function connect(key: string, endpoint: Endpoint, protocol: Protocol | null | undefined, opensStream: boolean) {
     const { signal } = closing;
-    const onSession = listens ? (channel: Channel) => listen(key, endpoint, channel) : undefined;
-    const ready = withDeadline(endpoint.url, { timeoutMs: HANDSHAKE_MS, signal }, (deadline) =>
+    const onSession = opensStream ? (channel: McpChannel) => listen(key, endpoint, channel) : undefined;
+    const ready = withDeadline(endpoint.url, { timeoutMs: HANDSHAKE_TIMEOUT_MS, signal }, (deadline) =>
       negotiate({ endpoint, deadline, onSession }, protocol),
     ).then(
       ({ channel }) => {
@@ -65,12 +79,16 @@ export function openSessions(store?: SessionStore): Sessions {
         throw error;
       },
     );
-    const slot: Slot = { ready };
+    const slot: ChannelSlot = { ready };
     slots.set(key, slot);
     return ready;
   }
 
-  function resume(key: string, endpoint: Endpoint, { protocol, sessionId, streamless }: Saved): Promise<Channel> {
+  function resume(
+    key: string,
+    endpoint: Endpoint,
+    { protocol, sessionId, streamless }: SavedSession,
+  ): Promise<McpChannel> {
     const { signal } = closing;
     const ready = openChannel(endpoint, protocol, sessionId).then(async (channel) => {
       await channel.resume();
@@ -79,33 +97,38 @@ export function openSessions(store?: SessionStore): Sessions {
       if (signal.aborted) channel.closing.abort();
       return channel;
     });
-    const slot: Slot = { ready };
+    const slot: ChannelSlot = { ready };
     slots.set(key, slot);
     return ready;
   }
 
-  function channelFor(key: string, endpoint: Endpoint, listens: boolean): Promise<Channel> {
+  function channelFor(key: string, endpoint: Endpoint, opensStream: boolean): Promise<McpChannel> {
     const slot = slots.get(key);
     if (slot && !slot.channel?.closing.signal.aborted) return slot.ready;
     const stored = store?.get(key);
-    const saved: Saved | undefined = stored ? JSON.parse(stored) : undefined;
+    const saved: SavedSession | undefined = stored ? JSON.parse(stored) : undefined;
     const protocol = saved?.protocol ?? endpoint.protocol;
     // An HTTP+SSE session ends with its stream, so only its protocol is of use later.
     if (!protocol || !(isStateless(protocol) || (saved && protocol.transport === "http"))) {
-      return greet(key, endpoint, protocol, listens);
+      return connect(key, endpoint, protocol, opensStream);
     }
     return resume(key, endpoint, saved ?? { protocol, streamless: false });
   }
 
-  /** Has the next request shake hands again. The stale channel stays open for the calls that are still on it. */
-  function retire(key: string, stale: Channel): void {
+  /**
+   * Makes the next request start a new handshake. The stale channel stays open for the calls that are still using it.
+   */
+  function retire(key: string, stale: McpChannel): void {
     if (slots.get(key)?.channel !== stale) return;
     slots.delete(key);
     retired.add(stale);
     store?.set(key, undefined);
   }
 
-  /** A server that fails every call would otherwise be left with an open stream for each. */
+  /**
+   * Closes the retired channels that no call is using. Otherwise a server that fails every call would be left with an
+   * open stream for each.
+   */
   function closeIdle(): void {
     for (const channel of retired) {
       if (channel.isBusy()) continue;
@@ -114,10 +137,10 @@ export function openSessions(store?: SessionStore): Sessions {
     }
   }
 
-  /** The first of several parallel calls to find a channel stale replaces it for all. */
-  function replace(key: string, endpoint: Endpoint, stale: Channel, listens: boolean): Promise<Channel> {
+  /** Replaces a stale channel. Parallel calls share the replacement that the first of them opens. */
+  function replace(key: string, endpoint: Endpoint, stale: McpChannel, opensStream: boolean): Promise<McpChannel> {
     retire(key, stale);
-    return slots.get(key)?.ready ?? greet(key, endpoint, stale.protocol, listens);
+    return slots.get(key)?.ready ?? connect(key, endpoint, stale.protocol, opensStream);
   }
 
   return {
@@ -132,23 +155,23 @@ export function openSessions(store?: SessionStore): Sessions {
       if (closing.signal.aborted) closing = new AbortController();
       const key = keyOf(endpoint);
       const { signal } = rpc.deadline;
-      const listens = rpc.method === "tools/call";
-      const sendOn = (channel: Channel) => {
+      const opensStream = rpc.method === "tools/call";
+      const sendOn = (channel: McpChannel) => {
         rpc.deadline.touch();
-        if (listens) listen(key, endpoint, channel);
+        if (opensStream) listen(key, endpoint, channel);
         return channel.request(endpoint, rpc);
       };
-      const channel = await unlessAborted(channelFor(key, endpoint, listens), signal);
+      const channel = await unlessAborted(channelFor(key, endpoint, opensStream), signal);
       try {
         return await sendOn(channel);
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        const expired = isExpiry(error, channel);
+        if (!(error instanceof ResponseError)) throw error;
+        const expired = isSessionExpired(error, channel);
         if (!expired && !suggestsOtherProtocol(error, channel, rpc.method)) {
-          if (castsDoubt(error, channel)) retire(key, channel);
+          if (maySessionBeLost(error, channel)) retire(key, channel);
           throw error;
         }
-        const next = await unlessAborted(replace(key, endpoint, channel, listens), signal);
+        const next = await unlessAborted(replace(key, endpoint, channel, opensStream), signal);
         if (!expired && sameProtocol(next.protocol, channel.protocol)) throw error;
         return await sendOn(next);
       } finally {
@@ -167,7 +190,9 @@ export function openSessions(store?: SessionStore): Sessions {
   };
 }
 
-/** A session belongs to the credentials that it was made with. */
+/**
+ * The key of a session. It includes a hash of the headers, since a session belongs to the credentials that opened it.
+ */
 function keyOf({ url, headers = {} }: Endpoint): string {
   const secrets = Object.entries(headers).sort();
   return secrets.length ? `${url} ${createHash("sha256").update(JSON.stringify(secrets)).digest("base64url")}` : url;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { connected, textOf } from "../../test/fixtures/mcp-client.ts";
+import { connectToNewServer, textOf } from "../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../test/fixtures/mcp-raw.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { inspect } from "./inspect.ts";
@@ -13,7 +13,7 @@ const answering =
   (method, answer) =>
   ({ rpc }) =>
     rpc?.method === method ? answer(rpc) : undefined;
-const listOf = async (options) => inspect((await connected({ kind: "raw", ...options })).endpoint);
+const listOf = async (options) => inspect((await connectToNewServer({ kind: "raw", ...options })).endpoint);
 
 describe("a tool list", () => {
   test("is read to its last page", async () => {
@@ -89,7 +89,7 @@ describe("a tool list", () => {
 
   test("whose cursor leads back to the same page is refused at once", async () => {
     const intercept = answering("tools/list", ({ id }) => rpcResult(id, { tools: many(1), nextCursor: "more" }));
-    const { endpoint, server } = await connected({ kind: "raw", intercept });
+    const { endpoint, server } = await connectToNewServer({ kind: "raw", intercept });
     expect((await inspect(endpoint)).problem.hint).toContain("nextCursor");
     expect(server.methods().filter((method) => method === "tools/list")).toHaveLength(2);
   });
@@ -108,7 +108,7 @@ describe("arguments that a 2026 server wants in headers", () => {
       note: header("Note"),
       place,
     });
-    const { call, server } = await connected({ tools: [routed] });
+    const { call, server } = await connectToNewServer({ tools: [routed] });
     const args = { region: "kr", n: 3, no: null, note: "a\r\nb: c", place: { city: "서울" } };
     expect(textOf(await call(routed, args))).toContain("찾기");
     const sent = Object.entries(server.requests.at(-1).headers).filter(([name]) => /^mcp-(param|name)/.test(name));
@@ -121,7 +121,7 @@ describe("arguments that a 2026 server wants in headers", () => {
     });
   });
 
-  test("cost a tool its place when they are declared wrongly", async () => {
+  test("leave their tool out of the list when they are declared wrongly", async () => {
     const good = tool("good", { "x-mcp-header": { type: "object", default: { "x-mcp-header": 1 } } });
     const bad = [
       tool("name", { a: header("Two words") }),
@@ -138,7 +138,7 @@ describe("arguments that a 2026 server wants in headers", () => {
 
 describe("lists of resources and prompts", () => {
   test("are empty for a server without them", async () => {
-    const { endpoint, sessions } = await connected({ kind: "raw" });
+    const { endpoint, sessions } = await connectToNewServer({ kind: "raw" });
     expect((await listResources(endpoint, { sessions })).result).toEqual({
       resources: [],
       templates: [],
@@ -147,14 +147,14 @@ describe("lists of resources and prompts", () => {
     expect((await listPrompts(endpoint, { sessions })).result).toEqual({ prompts: [], truncated: false });
   });
 
-  test("pass over what is broken, and are cut at the limit", async () => {
+  test("skip what is broken, and are cut at the limit", async () => {
     const prompts = [
       { name: "a", description: null, arguments: [{ name: "x", required: null }, {}] },
       {},
       ...many(600),
     ];
     const intercept = answering("prompts/list", ({ id }) => rpcResult(id, { prompts }));
-    const { endpoint, sessions } = await connected({ kind: "raw", intercept });
+    const { endpoint, sessions } = await connectToNewServer({ kind: "raw", intercept });
     const { result } = await listPrompts(endpoint, { sessions });
     expect([result.prompts[0], result.prompts.length, result.truncated]).toEqual([
       { name: "a", arguments: [{ name: "x" }] },

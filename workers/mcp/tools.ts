@@ -2,33 +2,33 @@ import type { Finding, ListRuleName } from "../contract/findings.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { Tool } from "../contract/mcp.ts";
 import { ApiError } from "../platform/errors.ts";
-import { isObject } from "../platform/json.ts";
-import { salvage } from "./lenient.ts";
-import { type Listed, readList } from "./lists.ts";
+import { isJsonObject } from "../platform/json.ts";
+import { parseLeniently } from "./lenient.ts";
+import { type ListItems, readList } from "./lists.ts";
 import { paramHeaderFault } from "./param-headers.ts";
 import type { Endpoint } from "./types.ts";
 import { isStateless } from "./versions.ts";
-import type { Channel } from "./wire/channel.ts";
+import type { McpChannel } from "./wire/channel.ts";
 import type { Deadline } from "./wire/deadline.ts";
-import { Refusal, RPC_CODES } from "./wire/refusal.ts";
+import { ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
 /** Room for the JSON-RPC message and the event around a page. */
 const ENVELOPE_BYTES = 1024;
 
 export interface ToolList {
   tools: Tool[];
-  /** What had to be left out, which no later check of `tools` can see. */
+  /** Warnings about what was left out of `tools`, which no later check can see. */
   findings: Finding[];
 }
 
-export async function listTools(endpoint: Endpoint, channel: Channel, deadline: Deadline): Promise<ToolList> {
+export async function listTools(endpoint: Endpoint, channel: McpChannel, deadline: Deadline): Promise<ToolList> {
   const maxBytes = LIMITS.toolListBytes + ENVELOPE_BYTES;
   const { items, exceeded } = await readList("tools", (params) => {
     deadline.touch();
     return channel.request(endpoint, { method: "tools/list", params, maxBytes, deadline });
-  }).catch((error: unknown): Listed => {
-    // Some servers have tools without declaring them, so all are asked.
-    const hasNone = error instanceof Refusal && error.error?.code === RPC_CODES.methodNotFound;
+  }).catch((error: unknown): ListItems => {
+    // Some servers have tools without declaring the capability, so every server is asked for its list.
+    const hasNone = error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound;
     if (hasNone && !channel.protocol.capabilities.tools) return { items: [] };
     throw error;
   });
@@ -42,7 +42,9 @@ export async function listTools(endpoint: Endpoint, channel: Channel, deadline: 
   const warn = (finding: Omit<Finding, "severity"> & { rule: ListRuleName }) =>
     list.findings.push({ severity: "warning", ...finding });
   for (const [index, item] of items.entries()) {
-    const tool = isObject(item) ? salvage(Tool, { ...withoutNulls(item), inputSchema: schemaOf(item) }) : undefined;
+    const tool = isJsonObject(item)
+      ? parseLeniently(Tool, { ...withoutNulls(item), inputSchema: schemaOf(item) })
+      : undefined;
     const fault = tool && isStateless(channel.protocol) && paramHeaderFault(tool.inputSchema);
     if (!tool?.name) {
       const message = `Entry ${index + 1} of the tool list has no name, and was left out.`;
@@ -52,7 +54,7 @@ export async function listTools(endpoint: Endpoint, channel: Channel, deadline: 
       warn({ rule: "tool-left-out", tool: tool.name, message, hint: "Mend or remove the annotation." });
     } else {
       list.tools.push(tool);
-      if (isObject(item) && (item.outputSchema ?? null) !== null && !tool.outputSchema) {
+      if (isJsonObject(item) && (item.outputSchema ?? null) !== null && !tool.outputSchema) {
         const message = "Its outputSchema is not a JSON object, and is ignored.";
         warn({ rule: "output-schema-ignored", tool: tool.name, message, hint: "Send a JSON Schema, or none." });
       }
@@ -66,5 +68,5 @@ function withoutNulls(tool: object): object {
 }
 
 function schemaOf({ inputSchema }: { inputSchema?: unknown }): object {
-  return isObject(inputSchema) ? inputSchema : { type: "object" };
+  return isJsonObject(inputSchema) ? inputSchema : { type: "object" };
 }

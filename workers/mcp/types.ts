@@ -3,7 +3,7 @@ import type { Problem } from "../contract/errors.ts";
 import type { ToolResult } from "../contract/mcp.ts";
 import type { Exchange } from "../contract/trace.ts";
 
-/** What a server speaks, remembered so that a call needs no negotiation. Plain JSON. */
+/** The transport and version that a server speaks, as plain JSON. It is stored so that a call needs no negotiation. */
 export interface Protocol {
   transport: "http" | "sse";
   version: string;
@@ -13,9 +13,12 @@ export interface Protocol {
 /** Where a server is and how to reach it. */
 export interface Endpoint {
   url: string;
-  /** One hop: the network behind the address guard, a sample or a link. */
+  /**
+   * Sends one request without following redirects: over the network behind the address guard, to a sample, or to a
+   * link.
+   */
   fetch: (request: Request) => Promise<Response>;
-  /** Secret. Sent to the origin of `url` only, and masked in everything that comes back. */
+  /** The secret headers. They are sent only to the origin of `url`, and masked in everything that comes back. */
   headers?: Record<string, string>;
   protocol?: Protocol | null;
   /** Called with what was detected, when `protocol` was missing or has stopped working. */
@@ -37,7 +40,7 @@ export interface ElicitationAnswer {
   content?: JsonObject;
 }
 
-/** The answers to an `input` outcome, under its keys and with its state. */
+/** What continues a call after an `input` outcome: that outcome's state, and an answer for each of its elicitations. */
 export interface Continuation {
   state: string | undefined;
   answers: Record<string, ElicitationAnswer>;
@@ -47,7 +50,10 @@ export interface CallHooks {
   /** Aborting cancels the call at the server. */
   signal: AbortSignal;
   onProgress?: (progress: { progress: number; total?: number; message?: string }) => void;
-  /** A pre-2026 server asks while its call stays open. `signal` aborts when the question lapses. */
+  /**
+   * Asks the user on behalf of a pre-2026 server, whose call stays open. `signal` aborts when no answer is wanted any
+   * more.
+   */
   elicit?: (elicitation: Elicitation, signal: AbortSignal) => Promise<ElicitationAnswer>;
 }
 
@@ -57,11 +63,11 @@ export interface Challenge {
   wwwAuthenticate: string | null;
 }
 
-export type Outcome<Result> =
+export type RequestOutcome<Result> =
   | { kind: "result"; result: Result }
   | { kind: "challenge"; challenge: Challenge }
   | { kind: "failure"; problem: Problem };
 
-/** `input` and `challenge` mean that the tool has not run, so the call may be sent again. */
+/** How a `tools/call` ended. `input` and `challenge` mean that the tool has not run, so the call may be sent again. */
 export type McpOutcome =
-  Outcome<ToolResult> | { kind: "input"; elicitations: Record<string, Elicitation>; state: string | undefined };
+  RequestOutcome<ToolResult> | { kind: "input"; elicitations: Record<string, Elicitation>; state: string | undefined };

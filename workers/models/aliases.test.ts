@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { offered } from "../../test/support/asking.ts";
+import { offeredTool } from "../../test/support/model-requests.ts";
 import { aliasOf, aliasTools } from "./aliases.ts";
 
 const slug = fc.oneof(fc.constantFrom("ab", "1password", "-x"), fc.stringMatching(/^[a-z0-9-]{2,24}$/));
@@ -18,7 +18,7 @@ test("a legal name is the slug and the name", () => {
 
 test("aliases are legal, unique, lead back to their tool, and do not depend on the other tools", () => {
   const property = fc.property(tools, (pairs) => {
-    const all = pairs.map(([server, name]) => offered(server, { name }));
+    const all = pairs.map(([server, name]) => offeredTool(server, { name }));
     const aliased = aliasTools(all);
     expect([...aliased.values()]).toEqual(all);
     for (const [alias, { server, tool }] of aliased) {
@@ -30,8 +30,8 @@ test("aliases are legal, unique, lead back to their tool, and do not depend on t
 });
 
 test("a tool named like another's alias keeps its name, in either order", () => {
-  const dotted = offered("ab", { name: "a.b" });
-  const lookalike = offered("ab", { name: aliasOf("ab", "a.b").slice("ab__".length) });
+  const dotted = offeredTool("ab", { name: "a.b" });
+  const lookalike = offeredTool("ab", { name: aliasOf("ab", "a.b").slice("ab__".length) });
   const aliased = aliasTools([dotted, lookalike]);
   expect(aliased.size).toBe(2);
   expect(aliased.get(aliasOf("ab", "a.b"))).toBe(lookalike);

@@ -1,44 +1,48 @@
 import { sleep } from "../platform/waits.ts";
-import { attempt, type Line } from "./attempt.ts";
-import type { Remedy } from "./failures.ts";
-import { type Abilities, type Prepared, prepare } from "./prepare.ts";
+import { attemptModelRequest, type ModelClient } from "./attempt.ts";
+import type { ModelRemedy } from "./failures.ts";
+import { type ModelCapabilities, type PreparedModelRequest, prepareModelRequest } from "./prepare.ts";
 import type { ModelAnswer, ModelRequest } from "./types.ts";
 
-const RETRIES = 2;
-const ADJUSTMENTS = 6;
+const MAX_RETRIES = 2;
+const MAX_ADJUSTMENTS = 6;
 const BACKOFF_MS = 500;
-/** A provider that asks for more is reported, so that the user can decide. */
-const LONGEST_WAIT_MS = 30_000;
-const SMALLEST_CONTEXT_TOKENS = 1000;
+/** If a provider asks for a longer wait than this, the error is reported instead, so that the user can decide. */
+const MAX_RETRY_AFTER_MS = 30_000;
+const MIN_CONTEXT_TOKENS = 1000;
 
-/** One step: attempts until there is an answer, waiting out passing failures and adjusting to what is refused. */
-export async function ask(line: Line, request: ModelRequest): Promise<ModelAnswer> {
+/**
+ * Gets the model's answer for one step of a turn. Transient failures are retried after a wait. When the provider
+ * rejects a feature or the prompt's length, the request is sent again with reduced capabilities.
+ */
+export async function askModel(client: ModelClient, request: ModelRequest): Promise<ModelAnswer> {
   const { signal, onEvent } = request;
   let retries = 0;
   let adjustments = 0;
 
   while (!signal.aborted) {
-    const prepared = prepare(request, line);
+    const prepared = prepareModelRequest(request, client);
     for (const notice of prepared.notices) {
-      if (!line.told.has(notice.message)) onEvent(notice);
-      line.told.add(notice.message);
+      if (!client.sentNotices.has(notice.message)) onEvent(notice);
+      client.sentNotices.add(notice.message);
     }
 
-    const { draft, outcome } = await attempt(line, prepared, request);
-    const { usage } = draft;
-    if (outcome === "finished") return { ...draft.complete(), usage };
-    const partial = { content: draft.said(), replay: null, refusals: {}, usage };
+    const { builder, outcome } = await attemptModelRequest(client, prepared, request);
+    const { usage } = builder;
+    if (outcome === "finished") return { ...builder.complete(), usage };
+    const partial = { content: builder.partialContent(), replay: null, refusals: {}, usage };
     if (outcome === "stopped") return { ...partial, end: "stopped" };
     if (outcome === "full") return { ...partial, end: "length" };
 
     const { error, remedy } = outcome;
-    const waitMs = remedy?.kind === "wait" && retries < RETRIES ? backoff(retries++, remedy.afterMs) : null;
-    const narrowed = remedy && adjustments < ADJUSTMENTS ? narrow(line.abilities, remedy, prepared) : null;
-    if (waitMs === null && !narrowed) return { ...partial, end: error };
+    const waitMs = remedy?.kind === "wait" && retries < MAX_RETRIES ? retryDelayMs(retries++, remedy.afterMs) : null;
+    const reduced =
+      remedy && adjustments < MAX_ADJUSTMENTS ? reduceCapabilities(client.capabilities, remedy, prepared) : null;
+    if (waitMs === null && !reduced) return { ...partial, end: error };
 
     if (partial.content.length > 0) onEvent({ type: "discard" });
-    if (narrowed) {
-      line.abilities = { ...line.abilities, ...narrowed };
+    if (reduced) {
+      client.capabilities = { ...client.capabilities, ...reduced };
       adjustments++;
     } else {
       onEvent({ type: "notice", stage: "retrying", message: `Trying again. ${error.message}` });
@@ -48,8 +52,12 @@ export async function ask(line: Line, request: ModelRequest): Promise<ModelAnswe
   return { content: [], replay: null, refusals: {}, usage: null, end: "stopped" };
 }
 
-/** What to stop believing about the model, or null if that would not change the request. */
-function narrow(abilities: Abilities, remedy: Remedy, sent: Prepared): Partial<Abilities> | null {
+/** Returns the capabilities that `remedy` lowers, or null if lowering them would not change the request. */
+function reduceCapabilities(
+  capabilities: ModelCapabilities,
+  remedy: ModelRemedy,
+  sent: PreparedModelRequest,
+): Partial<ModelCapabilities> | null {
   switch (remedy.kind) {
     case "wait":
       return null;
@@ -58,17 +66,19 @@ function narrow(abilities: Abilities, remedy: Remedy, sent: Prepared): Partial<A
     case "noTools":
       return sent.tools.size > 0 ? { maxTools: 0 } : null;
     case "noReasoning":
-      return abilities.reasoning ? { reasoning: false } : null;
+      return capabilities.reasoning ? { reasoning: false } : null;
     case "shorten": {
       const contextTokens = Math.min(remedy.contextTokens ?? Math.floor(sent.inputTokens * 0.7), sent.inputTokens);
-      return contextTokens >= SMALLEST_CONTEXT_TOKENS && contextTokens < abilities.contextTokens
+      return contextTokens >= MIN_CONTEXT_TOKENS && contextTokens < capabilities.contextTokens
         ? { contextTokens }
         : null;
     }
   }
 }
 
-function backoff(retry: number, askedMs: number | null): number | null {
-  if (askedMs === null) return BACKOFF_MS * 2 ** retry * (0.5 + Math.random());
-  return askedMs > LONGEST_WAIT_MS ? null : askedMs + Math.random() * Math.min(askedMs / 4, BACKOFF_MS);
+function retryDelayMs(retry: number, retryAfterMs: number | null): number | null {
+  if (retryAfterMs === null) return BACKOFF_MS * 2 ** retry * (0.5 + Math.random());
+  return retryAfterMs > MAX_RETRY_AFTER_MS
+    ? null
+    : retryAfterMs + Math.random() * Math.min(retryAfterMs / 4, BACKOFF_MS);
 }

@@ -1,15 +1,15 @@
 import { expect, test } from "vitest";
-import { ADD, offered } from "../../test/support/asking.ts";
-import { resolveCall } from "./calls.ts";
-import { offerTools } from "./offer.ts";
+import { ADD_TOOL, offeredTool } from "../../test/support/model-requests.ts";
+import { resolveToolCall } from "./calls.ts";
+import { buildModelTools } from "./tool-definitions.ts";
 
-function resolve(input, inputSchema = ADD.tool.inputSchema, name = "math__add") {
-  const { tools } = offerTools([offered("math", { name: "add", inputSchema })], {
+function resolve(input, inputSchema = ADD_TOOL.tool.inputSchema, name = "math__add") {
+  const { tools } = buildModelTools([offeredTool("math", { name: "add", inputSchema })], {
     dialect: {},
     maxTools: 1,
     tokens: 1e6,
   });
-  return resolveCall({ name, input, cutOff: false }, tools);
+  return resolveToolCall({ name, input, cutOff: false }, tools);
 }
 const withValue = (schema) => ({ type: "object", properties: { value: schema } });
 

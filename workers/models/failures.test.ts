@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { API_KEY, scripted } from "../../test/fixtures/providers.ts";
-import { ask, assistant, recordsOf, user } from "../../test/support/asking.ts";
+import { API_KEY, openScriptedModel } from "../../test/fixtures/providers.ts";
+import { askModel, assistantMessage, recordsOf, userMessage } from "../../test/support/model-requests.ts";
 
 const NOW = { "retry-after": "0" };
 const gemini429 = (quotaId) => ({
@@ -34,8 +34,8 @@ test.each([
   ],
   ["compatible", { events: [{ choices: [{ delta: {}, finish_reason: "content_filter" }] }] }, "model_failed", 1],
 ])("%s answering %j gives %s after %i requests", async (provider, reply, code, count) => {
-  const { model, requests } = await scripted(provider, () => reply);
-  const answer = await ask(model);
+  const { model, requests } = await openScriptedModel(provider, () => reply);
+  const answer = await askModel(model);
   expect(answer.end).toMatchObject({ code, hint: expect.any(String), message: expect.not.stringContaining("<html>") });
   expect(requests).toHaveLength(count);
   expect(answer.exchanges).toHaveLength(count);
@@ -53,8 +53,8 @@ test.each([
   ["compatible", { events: ["{not json"] }, "broke off"],
   ["openai", { text: "Hal", broken: "reset" }, "broke"],
 ])("%s recovers from %j", async (provider, reply, cause) => {
-  const { model } = await scripted(provider, (_request, index) => (index === 0 ? reply : "Fine"));
-  expect(await ask(model)).toMatchObject({
+  const { model } = await openScriptedModel(provider, (_request, index) => (index === 0 ? reply : "Fine"));
+  expect(await askModel(model)).toMatchObject({
     end: "done",
     text: "Fine",
     notices: [{ stage: "retrying", message: expect.stringContaining(cause) }],
@@ -65,8 +65,8 @@ test("a stream that keeps breaking ends in an error, with the last text kept and
   const events = [
     { choices: [{ delta: { content: "Hal", tool_calls: [{ id: "a", function: { name: "math__add" } }] } }] },
   ];
-  const { model } = await scripted("compatible", () => ({ events }));
-  const { end, content, text } = await ask(model);
+  const { model } = await openScriptedModel("compatible", () => ({ events }));
+  const { end, content, text } = await askModel(model);
   expect(end).toMatchObject({ code: "model_failed", retryable: true });
   expect([content, text]).toEqual([[{ type: "text", text: "Hal" }], "Hal"]);
 });
@@ -77,28 +77,34 @@ test("the trace holds neither the ends of a refused key nor the operator's accou
     message: "Incorrect key: sk-mar********6789.",
     headers: { "openai-organization": "acme" },
   };
-  const { model } = await scripted("openai", () => reply);
-  expect(JSON.stringify((await ask(model)).exchanges)).not.toMatch(/sk-mar|6789\.|acme/);
+  const { model } = await openScriptedModel("openai", () => reply);
+  expect(JSON.stringify((await askModel(model)).exchanges)).not.toMatch(/sk-mar|6789\.|acme/);
 });
 
 test("a stop ends the wait before a retry", async () => {
-  const { model, requests } = await scripted("compatible", () => ({ status: 429, headers: { "retry-after": "29" } }));
+  const { model, requests } = await openScriptedModel("compatible", () => ({
+    status: 429,
+    headers: { "retry-after": "29" },
+  }));
   const stop = new AbortController();
-  const { end } = await ask(model, { signal: stop.signal, onEvent: ({ type }) => type === "notice" && stop.abort() });
+  const { end } = await askModel(model, {
+    signal: stop.signal,
+    onEvent: ({ type }) => type === "notice" && stop.abort(),
+  });
   expect([end, requests.length]).toEqual(["stopped", 1]);
 });
 
 test("a silent model is given up on", async () => {
-  const { model } = await scripted("compatible", () => new Promise(() => {}), { silenceMs: 200 });
-  expect((await ask(model)).end).toMatchObject({
+  const { model } = await openScriptedModel("compatible", () => new Promise(() => {}), { silenceMs: 200 });
+  expect((await askModel(model)).end).toMatchObject({
     code: "model_failed",
     message: expect.stringContaining("sent nothing"),
   });
 });
 
 test("a user's local base URL is refused unless local servers are allowed", async () => {
-  const { model, requests } = await scripted("compatible", () => "Hi", { allowLocal: false });
-  expect((await ask(model)).end).toMatchObject({ code: "model_failed", retryable: false });
+  const { model, requests } = await openScriptedModel("compatible", () => "Hi", { allowLocal: false });
+  expect((await askModel(model)).end).toMatchObject({ code: "model_failed", retryable: false });
   expect(requests).toEqual([]);
 });
 
@@ -112,40 +118,44 @@ test.each([
   ],
   ["compatible", "This model's maximum context length is 8000 tokens."],
 ])("when %s says that the prompt is too long, less history is sent from then on", async (provider, message) => {
-  const { model, requests } = await scripted(provider, ({ body }) =>
+  const { model, requests } = await openScriptedModel(provider, ({ body }) =>
     JSON.stringify(body).length > 24_000 ? { status: 400, message } : "Fits",
   );
-  const older = Array.from({ length: 30 }, () => [user("word ".repeat(600)), assistant({ type: "text", text: "Yes" })]);
-  const messages = [...older.flat(), user("Now")];
-  const { text, notices } = await ask(model, { messages });
+  const older = Array.from({ length: 30 }, () => [
+    userMessage("word ".repeat(600)),
+    assistantMessage({ type: "text", text: "Yes" }),
+  ]);
+  const messages = [...older.flat(), userMessage("Now")];
+  const { text, notices } = await askModel(model, { messages });
   expect([text, notices.at(-1).stage, requests.at(-1).text]).toEqual(["Fits", "history_fitted", "Now"]);
-  expect((await ask(model, { messages })).exchanges).toHaveLength(1);
+  expect((await askModel(model, { messages })).exchanges).toHaveLength(1);
 });
 
 test("a model that takes no images is asked again without them, and the user is told", async () => {
-  const { model } = await scripted("compatible", ({ images, text }) =>
+  const { model } = await openScriptedModel("compatible", ({ images, text }) =>
     images.length > 0 ? { status: 500, message: "image input is not supported" } : text,
   );
-  const messages = [user("Look", { type: "image", mimeType: "image/png", url: "/files/1" })];
-  expect(await ask(model, { messages })).toMatchObject({
+  const messages = [userMessage("Look", { type: "image", mimeType: "image/png", url: "/files/1" })];
+  expect(await askModel(model, { messages })).toMatchObject({
     text: "Look\n[An image that you cannot see.]",
     notices: [{ stage: "images_left_out" }],
   });
 });
 
 test("a model that takes no tools is asked again without them, and the user is told", async () => {
-  const { model } = await scripted("compatible", ({ tools }) =>
+  const { model } = await openScriptedModel("compatible", ({ tools }) =>
     tools.length > 0 ? { status: 400, message: "gemma does not support tools" } : "Hi",
   );
-  expect(await ask(model)).toMatchObject({ text: "Hi", notices: [{ stage: "tool_left_out" }] });
+  expect(await askModel(model)).toMatchObject({ text: "Hi", notices: [{ stage: "tool_left_out" }] });
 });
 
 test("reasoning that the provider no longer accepts is left out", async () => {
-  const { model, requests } = await scripted("anthropic", () => ({ reasoning: "Hm", text: "Hi" }));
-  const first = await ask(model);
+  const { model, requests } = await openScriptedModel("anthropic", () => ({ reasoning: "Hm", text: "Hi" }));
+  const first = await askModel(model);
   const stale = { ...first, replay: first.replay.replace('"signature":"', '"signature":"stale') };
-  expect((await ask(model, { messages: [user("Hello"), ...recordsOf(model, stale, ""), user("More")] })).end).toBe(
-    "done",
-  );
+  expect(
+    (await askModel(model, { messages: [userMessage("Hello"), ...recordsOf(model, stale, ""), userMessage("More")] }))
+      .end,
+  ).toBe("done");
   expect(requests.map(({ refused }) => refused)).toEqual([null, "Invalid signature in thinking block", null]);
 });

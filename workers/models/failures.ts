@@ -1,11 +1,11 @@
 import type { TurnError } from "../contract/events.ts";
 import { ApiError } from "../platform/errors.ts";
-import { isObject } from "../platform/json.ts";
+import { isJsonObject } from "../platform/json.ts";
 import type { Mask } from "../platform/mask.ts";
-import { cut } from "../platform/text.ts";
+import { truncate } from "../platform/text.ts";
 
-/** A provider's answer with an error status. */
-export class ProviderRefusal extends Error {
+/** A provider's response that has an error status or is a web page. The message is the response's body. */
+export class ProviderResponseError extends Error {
   readonly status: number;
   readonly headers: Headers;
 
@@ -16,19 +16,19 @@ export class ProviderRefusal extends Error {
   }
 }
 
-/** What could make the next attempt succeed. */
-export type Remedy =
+/** A change that could make the next attempt succeed. */
+export type ModelRemedy =
   | { kind: "wait"; afterMs: number | null }
   | { kind: "shorten"; contextTokens: number | null }
   | { kind: "noImages" | "noReasoning" | "noTools" };
 
-export interface Failure {
+export interface ModelFailure {
   error: TurnError;
-  remedy?: Remedy;
+  remedy?: ModelRemedy;
 }
 
-/** Providers agree on few statuses and no codes, so most causes are known by their wording. */
-const SAYS = {
+/** Providers share few HTTP statuses and no error codes, so most causes are recognized by the error's wording. */
+const ERROR_PATTERNS = {
   badKey: /api.key.(not.valid|invalid|expired)|(invalid|incorrect).(x-)?api.key|authentication_error/i,
   spent:
     /insufficient.(quota|credits|balance|funds)|credit balance|billing.(error|hard)|usage limits|spend(ing)? (limit|cap)|exceeded your current quota|\b3036:|daily free allocation|quota.(exceeded|exhausted)/i,
@@ -40,10 +40,10 @@ const SAYS = {
   tools:
     /(not|n't) support (tool|function)|support tool use|tools? (use |calling )?(is |are )?not supported|tool choice requires|requires --jinja/i,
 };
-const STATED_WINDOW =
+const CONTEXT_WINDOW_PATTERN =
   /(?:maximum context length is|context (?:size|window|length)(?: limit)?(?: of| is)? \(?|tokens allowed \(|tokens > |"n_ctx":) ?(\d{3,})/i;
 
-/** For each cause: the error's code, what happened (`%` stands for the model), and what to do. */
+/** Each cause has an error code, a message (in which `%` stands for the model) and a hint. */
 const CAUSES = {
   badKey: [
     "model_auth",
@@ -67,19 +67,19 @@ const CAUSES = {
   ],
   refused: ["model_failed", "The provider of % refused the request.", "The trace shows what was sent and answered."],
 } satisfies Record<string, [TurnError["code"], string, string]>;
-type Cause = keyof typeof CAUSES;
+type ModelFailureCause = keyof typeof CAUSES;
 
-const PASSING: Cause[] = ["busy", "broken", "down"];
+const TRANSIENT_CAUSES: ModelFailureCause[] = ["busy", "broken", "down"];
 
-interface Evidence {
-  /** 0 for an error inside a stream, unless it names a status. */
+interface ProviderErrorDetails {
+  /** The HTTP status. It is 0 for an error inside a stream, unless that error names a status. */
   status: number;
   text: string;
   headers?: Headers;
 }
 
-/** What went wrong in an attempt, in words for the user. */
-export function diagnose(thrown: unknown, modelId: string, mask: Mask): Failure {
+/** Turns what an attempt threw into an error for the user, with a remedy if there is one. */
+export function diagnoseModelError(thrown: unknown, modelId: string, mask: Mask): ModelFailure {
   if (thrown instanceof ApiError) {
     const retryable = thrown.code === "unreachable" || thrown.code === "timeout";
     const message = mask(`The request to ${modelId} failed. ${thrown.message}`);
@@ -87,54 +87,58 @@ export function diagnose(thrown: unknown, modelId: string, mask: Mask): Failure 
     return thrown.code === "unreachable" ? { error, remedy: { kind: "wait", afterMs: null } } : { error };
   }
 
-  const evidence = evidenceOf(thrown);
-  const cause = causeOf(evidence);
-  const [code, what, hint] = CAUSES[cause];
-  // Providers repeat parts of a key that they refuse.
-  const quote = cause === "badKey" ? "" : cut(mask(messageIn(evidence.text)), 500).toWellFormed();
-  const status = evidence.status >= 400 ? ` (HTTP ${evidence.status})` : "";
-  const message = `${what.replace("%", () => modelId)}${status}${quote && ` ${quote}`}`;
-  return { error: { code, message, hint, retryable: PASSING.includes(cause) }, remedy: remedyFor(cause, evidence) };
+  const details = readErrorDetails(thrown);
+  const cause = classifyError(details);
+  const [code, template, hint] = CAUSES[cause];
+  // The provider's message about a bad key is not quoted, because it may repeat parts of the key.
+  const quote = cause === "badKey" ? "" : truncate(mask(extractMessage(details.text)), 500).toWellFormed();
+  const status = details.status >= 400 ? ` (HTTP ${details.status})` : "";
+  const message = `${template.replace("%", () => modelId)}${status}${quote && ` ${quote}`}`;
+  return {
+    error: { code, message, hint, retryable: TRANSIENT_CAUSES.includes(cause) },
+    remedy: chooseRemedy(cause, details),
+  };
 }
 
-function causeOf({ status, text }: Evidence): Cause {
-  // Gemini words its limit per minute like a spent quota.
+function classifyError({ status, text }: ProviderErrorDetails): ModelFailureCause {
+  // Gemini words its per-minute rate limit like an exhausted quota.
   const isPerMinute = /per.?minute/i.test(text) && !text.includes("PerDay");
-  if (status === 401 || SAYS.badKey.test(text)) return "badKey";
-  if (status === 402 || (SAYS.spent.test(text) && !isPerMinute)) return "spent";
+  if (status === 401 || ERROR_PATTERNS.badKey.test(text)) return "badKey";
+  if (status === 402 || (ERROR_PATTERNS.spent.test(text) && !isPerMinute)) return "spent";
   if (status === 403) return "denied";
-  if ([429, 502, 503, 504, 529].includes(status) || (status === 0 && SAYS.busy.test(text))) return "busy";
-  if (status === 413 || SAYS.tooLong.test(text)) return "tooLong";
+  if ([429, 502, 503, 504, 529].includes(status) || (status === 0 && ERROR_PATTERNS.busy.test(text))) return "busy";
+  if (status === 413 || ERROR_PATTERNS.tooLong.test(text)) return "tooLong";
   if (status === 0) return "broken";
   if (status === 408 || status >= 500) return "down";
   // A web page with status 200 means a wrong base URL too.
   return status === 404 || status < 300 ? "unknown" : "refused";
 }
 
-function remedyFor(cause: Cause, { text, headers }: Evidence): Remedy | undefined {
-  if (cause === "tooLong") return { kind: "shorten", contextTokens: Number(STATED_WINDOW.exec(text)?.[1]) || null };
-  // What a model lacks is a 404 at OpenRouter, and a 500 at llama.cpp.
+function chooseRemedy(cause: ModelFailureCause, { text, headers }: ProviderErrorDetails): ModelRemedy | undefined {
+  if (cause === "tooLong")
+    return { kind: "shorten", contextTokens: Number(CONTEXT_WINDOW_PATTERN.exec(text)?.[1]) || null };
+  // OpenRouter reports a feature that a model lacks with status 404, and llama.cpp with 500.
   if (cause === "refused" || ((cause === "unknown" || cause === "down") && /support|requires/.test(text))) {
-    if (SAYS.tools.test(text)) return { kind: "noTools" };
-    if (SAYS.images.test(text)) return { kind: "noImages" };
-    if (SAYS.reasoning.test(text)) return { kind: "noReasoning" };
+    if (ERROR_PATTERNS.tools.test(text)) return { kind: "noTools" };
+    if (ERROR_PATTERNS.images.test(text)) return { kind: "noImages" };
+    if (ERROR_PATTERNS.reasoning.test(text)) return { kind: "noReasoning" };
   }
-  return PASSING.includes(cause) ? { kind: "wait", afterMs: waitAsked(headers, text) } : undefined;
+  return TRANSIENT_CAUSES.includes(cause) ? { kind: "wait", afterMs: parseRetryAfter(headers, text) } : undefined;
 }
 
-function evidenceOf(thrown: unknown): Evidence {
-  if (thrown instanceof ProviderRefusal)
+function readErrorDetails(thrown: unknown): ProviderErrorDetails {
+  if (thrown instanceof ProviderResponseError)
     return { status: thrown.status, text: thrown.message, headers: thrown.headers };
   if (thrown instanceof SyntaxError) return { status: 0, text: "The provider sent something that is not JSON." };
-  const code = isObject(thrown) && (thrown.statusCode ?? thrown.code);
-  const named = typeof code === "object" ? 0 : Number(code);
-  const status = named >= 400 && named < 600 ? named : 0;
+  const code = isJsonObject(thrown) && (thrown.statusCode ?? thrown.code);
+  const numericCode = typeof code === "object" ? 0 : Number(code);
+  const status = numericCode >= 400 && numericCode < 600 ? numericCode : 0;
   if (thrown instanceof Error) return { status, text: thrown.message };
   return { status, text: typeof thrown === "string" ? thrown : JSON.stringify(thrown ?? "") };
 }
 
-/** The sentence for people inside an error body. A web page has none. */
-function messageIn(text: string): string {
+/** Extracts the human-readable message from an error body. An HTML page gives an empty string. */
+function extractMessage(text: string): string {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -144,14 +148,14 @@ function messageIn(text: string): string {
   for (let depth = 0; depth < 4 && typeof value !== "string"; depth++) {
     value = Array.isArray(value)
       ? value[0]
-      : isObject(value) && (value.message ?? value.error ?? value.errors ?? value.detail);
+      : isJsonObject(value) && (value.message ?? value.error ?? value.errors ?? value.detail);
   }
   return typeof value === "string" ? value : "";
 }
 
-function waitAsked(headers: Headers | undefined, text: string): number | null {
-  const asked = headers?.get("retry-after") ?? /"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1];
-  if (!asked) return null;
-  const ms = /^[\d.]+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+function parseRetryAfter(headers: Headers | undefined, text: string): number | null {
+  const retryAfter = headers?.get("retry-after") ?? /"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1];
+  if (!retryAfter) return null;
+  const ms = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
   return Number.isNaN(ms) ? null : Math.max(0, ms);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseSettings } from "../contract/settings.ts";
-import { modelLabel, openModel, operatorConfig } from "./open.ts";
+import { formatModelLabel, openModel, operatorModelConfig } from "./open.ts";
 
 const settingsWith = (more) =>
   parseSettings({
@@ -29,7 +29,7 @@ test("the operator sets a context window for one model or for all, and which tak
     MODEL_CONTEXT_TOKENS: "32000, compatible:qwen3:8b=8192",
     TEXT_ONLY_MODELS: "compatible:qwen3:8b",
   });
-  const configs = settings.MODELS.map((id) => operatorConfig(settings, id));
+  const configs = settings.MODELS.map((id) => operatorModelConfig(settings, id));
   expect(configs).toMatchObject([
     { contextTokens: 8192, images: false },
     { contextTokens: 32_000, images: true },
@@ -38,6 +38,6 @@ test("the operator sets a context window for one model or for all, and which tak
 });
 
 test("labels name the provider, and say what offline is", () => {
-  expect(modelLabel("compatible:qwen3:8b")).toBe("qwen3:8b (OpenAI-compatible)");
-  expect(modelLabel("offline")).toMatch(/rule-based stand-in.*MODELS/);
+  expect(formatModelLabel("compatible:qwen3:8b")).toBe("qwen3:8b (OpenAI-compatible)");
+  expect(formatModelLabel("offline")).toMatch(/rule-based stand-in.*MODELS/);
 });

@@ -2,61 +2,71 @@ import { Provider, type Settings } from "../contract/settings.ts";
 import { logFailure } from "../platform/errors.ts";
 import { guardedFetch } from "../platform/fetch.ts";
 import { createMask } from "../platform/mask.ts";
-import { ask } from "./ask.ts";
-import type { Line } from "./attempt.ts";
-import { turnTokens } from "./fit.ts";
-import { readTurns } from "./history.ts";
-import type { Access, AiBinding, Driver } from "./providers/driver.ts";
+import { askModel } from "./ask.ts";
+import type { ModelClient } from "./attempt.ts";
+import { estimateTurnTokens } from "./fit-history.ts";
+import { groupIntoTurns } from "./history.ts";
+import type { AiBinding, Driver, DriverConfig } from "./providers/driver.ts";
 import { DIALECTS } from "./schemas/dialects.ts";
-import { sum, tokensOf } from "./tokens.ts";
+import { estimateTextTokens, sumBy } from "./tokens.ts";
 import type { Model, ModelAnswer, ModelRequest } from "./types.ts";
 
 export interface ModelConfig {
-  /** `provider:model`, or `offline`. */
+  /** The model's id, which is `provider:model` or `offline`. */
   id: string;
   apiKey?: string;
   baseUrl?: string;
-  /** Whether `baseUrl` may be local: always for the operator's, by ALLOW_LOCAL_SERVERS for a user's. */
+  /**
+   * Whether `baseUrl` may be a local address. The operator's always may, and a user's only with ALLOW_LOCAL_SERVERS.
+   */
   allowLocal: boolean;
   ai?: AiBinding;
-  /** In place of the provider's default. */
+  /** The size of the context window, which overrides the provider's default. */
   contextTokens?: number;
-  /** False for a model that is known to take none. */
+  /** This is false for a model that is known not to accept images. */
   images?: boolean;
   silenceMs?: number;
 }
 
 const MAX_TOOLS = 128;
-const SILENCE_MS = 180_000;
-/** For one request. Streaming wraps each token in a few hundred bytes. */
+const DEFAULT_SILENCE_MS = 180_000;
+/** These limits apply to each request. The size is large because streaming wraps each token in a few hundred bytes. */
 const REQUEST_LIMITS = { timeoutMs: 30 * 60_000, maxBytes: 48 * 1024 * 1024 };
 
 const PROVIDERS: Record<
   Provider,
-  { name: string; contextTokens: number; load(): Promise<(access: Access) => Driver> }
+  { name: string; contextTokens: number; load(): Promise<(credentials: DriverConfig) => Driver> }
 > = {
-  openai: { name: "OpenAI", contextTokens: 272_000, load: async () => (await import("./providers/openai.ts")).openai },
+  openai: {
+    name: "OpenAI",
+    contextTokens: 272_000,
+    load: async () => (await import("./providers/openai.ts")).createOpenAiDriver,
+  },
   anthropic: {
     name: "Anthropic",
     contextTokens: 200_000,
-    load: async () => (await import("./providers/anthropic.ts")).anthropic,
+    load: async () => (await import("./providers/anthropic.ts")).createAnthropicDriver,
   },
   google: {
     name: "Google",
     contextTokens: 1_000_000,
-    load: async () => (await import("./providers/google.ts")).google,
+    load: async () => (await import("./providers/google.ts")).createGoogleDriver,
   },
   "workers-ai": {
     name: "Workers AI",
     contextTokens: 128_000,
-    load: async () => (await import("./providers/workers-ai.ts")).workersAi,
+    load: async () => (await import("./providers/workers-ai.ts")).createWorkersAiDriver,
   },
   compatible: {
     name: "OpenAI-compatible",
     contextTokens: 128_000,
-    load: async () => (await import("./providers/compatible.ts")).compatible,
+    load: async () => (await import("./providers/compatible.ts")).createCompatibleDriver,
   },
-  offline: { name: "Offline", contextTokens: 400_000, load: async () => (await import("./offline/driver.ts")).offline },
+  offline: {
+    name: "Offline",
+    contextTokens: 400_000,
+    load: async () => (await import("./offline/driver.ts")).createOfflineDriver,
+  },
 };
 
 function splitId(id: string): { provider: Provider; model: string } {
@@ -64,16 +74,16 @@ function splitId(id: string): { provider: Provider; model: string } {
   return { provider: Provider.parse(provider), model: model.join(":") };
 }
 
-export function modelLabel(id: string): string {
+export function formatModelLabel(id: string): string {
   const { provider, model } = splitId(id);
   if (provider === "offline")
     return "Offline (a rule-based stand-in; set MODELS or add a key in Settings for a real model)";
   return `${model} (${PROVIDERS[provider].name})`;
 }
 
-/** One of the operator's `MODELS`, on the operator's key. */
-export function operatorConfig(settings: Settings, id: string, ai?: AiBinding): ModelConfig {
-  const access: Partial<Record<Provider, Pick<ModelConfig, "apiKey" | "baseUrl" | "ai">>> = {
+/** Returns the config of one of the operator's `MODELS`, which uses the operator's API key. */
+export function operatorModelConfig(settings: Settings, id: string, ai?: AiBinding): ModelConfig {
+  const credentials: Partial<Record<Provider, Pick<ModelConfig, "apiKey" | "baseUrl" | "ai">>> = {
     openai: { apiKey: settings.OPENAI_API_KEY, baseUrl: settings.OPENAI_BASE_URL },
     anthropic: { apiKey: settings.ANTHROPIC_API_KEY, baseUrl: settings.ANTHROPIC_BASE_URL },
     google: { apiKey: settings.GOOGLE_API_KEY, baseUrl: settings.GOOGLE_BASE_URL },
@@ -83,7 +93,7 @@ export function operatorConfig(settings: Settings, id: string, ai?: AiBinding): 
   const windows = settings.MODEL_CONTEXT_TOKENS;
   return {
     id,
-    ...access[splitId(id).provider],
+    ...credentials[splitId(id).provider],
     allowLocal: true,
     contextTokens: (windows.find((entry) => entry.id === id) ?? windows.find((entry) => entry.id === ""))?.tokens,
     images: !settings.TEXT_ONLY_MODELS.includes(id),
@@ -91,36 +101,40 @@ export function operatorConfig(settings: Settings, id: string, ai?: AiBinding): 
   };
 }
 
-/** A model for one turn: it remembers its notices, and what refusals teach it. Opening contacts nobody. */
+/**
+ * Opens a model for one turn, without making any request. The model remembers the notices that it has sent and the
+ * capabilities that the provider has rejected.
+ */
 export async function openModel(config: ModelConfig): Promise<Model> {
   const { id, apiKey, baseUrl, ai, allowLocal } = config;
   const { provider, model } = splitId(id);
   const driver = (await PROVIDERS[provider].load())({ model, apiKey, baseUrl, ai });
   const isOffline = provider === "offline";
-  const abilities = {
+  const capabilities = {
     contextTokens: config.contextTokens ?? PROVIDERS[provider].contextTokens,
     maxTools: isOffline ? 1000 : MAX_TOOLS,
     images: !isOffline && (config.images ?? true),
     reasoning: true,
   };
-  const line: Line = {
+  const client: ModelClient = {
     id,
-    abilities,
+    capabilities,
     driver,
     dialect: DIALECTS[provider],
     imagesInResults: driver.imagesInResults,
     fetch: driver.transport ?? guardedFetch({ allowLocal, ...REQUEST_LIMITS }),
     mask: createMask([apiKey]),
-    // A short key is a local server's stand-in, such as "ollama", which an answer may well mention.
+    // A short key is a placeholder for a local server, such as "ollama". It is not masked, since an answer may use the
+    // word.
     maskAnswer: createMask(apiKey && apiKey.length >= 20 ? [apiKey] : []),
-    silenceMs: config.silenceMs ?? SILENCE_MS,
-    told: new Set(),
+    silenceMs: config.silenceMs ?? DEFAULT_SILENCE_MS,
+    sentNotices: new Set(),
   };
-  const { contextTokens, maxTools } = abilities;
-  return { id, contextTokens, maxTools, ask: (request) => ask(line, request).catch(unexpected) };
+  const { contextTokens, maxTools } = capabilities;
+  return { id, contextTokens, maxTools, ask: (request) => askModel(client, request).catch(answerForUnexpectedError) };
 }
 
-function unexpected(error: unknown): ModelAnswer {
+function answerForUnexpectedError(error: unknown): ModelAnswer {
   logFailure("Asking a model failed", error);
   const message = "Madang could not put this request to the model.";
   const end = {
@@ -132,14 +146,14 @@ function unexpected(error: unknown): ModelAnswer {
   return { content: [], replay: null, refusals: {}, usage: null, end };
 }
 
-/** A high estimate of a request's input tokens, before it is fitted to a model's `contextTokens`. */
-export function estimateTokens({
+/** Gives a high estimate of a request's input tokens, before the request is fitted to a model's context window. */
+export function estimateRequestTokens({
   system,
   messages,
   tools,
 }: Pick<ModelRequest, "system" | "messages" | "tools">): number {
-  const definitions = sum(tools, ({ tool }) =>
-    tokensOf(JSON.stringify([tool.name, tool.description, tool.inputSchema])),
+  const definitions = sumBy(tools, ({ tool }) =>
+    estimateTextTokens(JSON.stringify([tool.name, tool.description, tool.inputSchema])),
   );
-  return tokensOf(system) + definitions + sum(readTurns(messages, null), turnTokens);
+  return estimateTextTokens(system) + definitions + sumBy(groupIntoTurns(messages, null), estimateTurnTokens);
 }

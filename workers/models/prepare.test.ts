@@ -1,35 +1,46 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { chat } from "../../test/fixtures/wires/chat.ts";
-import { ADD, assistant, call, offered, PNG, result, user } from "../../test/support/asking.ts";
-import { estimateTokens } from "./open.ts";
-import { prepare } from "./prepare.ts";
-import { chatRequest } from "./providers/chat-request.ts";
+import { chatCompletions } from "../../test/fixtures/wires/chat.ts";
+import {
+  ADD_TOOL,
+  assistantMessage,
+  offeredTool,
+  PNG,
+  toolCallPart,
+  toolResultMessage,
+  userMessage,
+} from "../../test/support/model-requests.ts";
+import { estimateRequestTokens } from "./open.ts";
+import { prepareModelRequest } from "./prepare.ts";
+import { buildChatRequest } from "./providers/chat-request.ts";
 
-function prepared(request, abilities = {}) {
+function prepared(request, capabilities = {}) {
   const whole = {
     system: "Be brief.",
-    messages: [user("Hi")],
+    messages: [userMessage("Hi")],
     hasOlder: false,
-    tools: [ADD],
+    tools: [ADD_TOOL],
     loadImage: () => PNG,
     ...request,
   };
-  const all = { contextTokens: 100_000, maxTools: 128, images: true, reasoning: true, ...abilities };
-  const { prompt, tools, notices, images } = prepare(whole, {
+  const all = { contextTokens: 100_000, maxTools: 128, images: true, reasoning: true, ...capabilities };
+  const { prompt, tools, notices, images } = prepareModelRequest(whole, {
     id: "compatible:any",
-    abilities: all,
+    capabilities: all,
     dialect: {},
     imagesInResults: false,
   });
-  const body = chatRequest({ prompt, tools: [...tools.values()].map(({ definition }) => definition) }, "reasoning");
-  return { body, notices, images, names: [...tools.keys()], estimate: estimateTokens(whole) };
+  const body = buildChatRequest(
+    { prompt, tools: [...tools.values()].map(({ definition }) => definition) },
+    "reasoning",
+  );
+  return { body, notices, images, names: [...tools.keys()], estimate: estimateRequestTokens(whole) };
 }
 
 const words = fc
   .tuple(fc.constantFrom("word ", "낱말 ", "😀"), fc.nat(3000))
   .map(([word, count]) => word.repeat(count));
-const step = fc.record({ said: fc.constantFrom("", "On it."), results: fc.array(words, { maxLength: 3 }) });
+const step = fc.record({ answerText: fc.constantFrom("", "On it."), results: fc.array(words, { maxLength: 3 }) });
 const turns = fc.array(fc.record({ question: words, steps: fc.array(step, { maxLength: 4 }) }), {
   minLength: 1,
   maxLength: 8,
@@ -37,13 +48,13 @@ const turns = fc.array(fc.record({ question: words, steps: fc.array(step, { maxL
 
 function messagesOf(dialogue) {
   return dialogue.flatMap(({ question, steps }, turn) => [
-    user(`<${turn}> ${question}`),
-    ...steps.flatMap(({ said, results }, at) => {
+    userMessage(`<${turn}> ${question}`),
+    ...steps.flatMap(({ answerText, results }, at) => {
       const ids = results.map((_, index) => `${turn}.${at}.${index}`);
       if (ids.length === 0 && (at < steps.length - 1 || turn === dialogue.length - 1)) return [];
       return [
-        assistant({ type: "text", text: said }, ...ids.map((id) => call(id))),
-        ...ids.map((id, index) => result(id, results[index])),
+        assistantMessage({ type: "text", text: answerText }, ...ids.map((id) => toolCallPart(id))),
+        ...ids.map((id, index) => toolResultMessage(id, results[index])),
       ];
     }),
   ]);
@@ -55,10 +66,10 @@ test("any history is fitted to the window, keeps its newest turns and every call
     fc.integer({ min: 4000, max: 60_000 }),
     fc.boolean(),
     (dialogue, contextTokens, hasTools) => {
-      const request = { messages: messagesOf(dialogue), tools: hasTools ? [ADD] : [] };
+      const request = { messages: messagesOf(dialogue), tools: hasTools ? [ADD_TOOL] : [] };
       const { body, notices } = prepared(request, { contextTokens });
       const sent = JSON.stringify(body);
-      expect(chat.refuse(JSON.parse(sent))).toBeNull();
+      expect(chatCompletions.validate(JSON.parse(sent))).toBeNull();
       // A quarter of the window is the answer's. The rest is slack for the body's own syntax, which no model reads.
       expect(Buffer.byteLength(sent) / 3).toBeLessThan(contextTokens * 0.75 + 1000);
 
@@ -72,7 +83,7 @@ test("any history is fitted to the window, keeps its newest turns and every call
 });
 
 test("a turn of too many steps loses its earliest", () => {
-  const steps = Array.from({ length: 20 }, (_, n) => ({ said: "", results: [`[${n}] ${"word ".repeat(500)}`] }));
+  const steps = Array.from({ length: 20 }, (_, n) => ({ answerText: "", results: [`[${n}] ${"word ".repeat(500)}`] }));
   const { body } = prepared({ messages: messagesOf([{ question: "Go", steps }]) }, { contextTokens: 4000 });
   const sent = JSON.stringify(body);
   expect([sent.includes("[0]"), sent.includes("[19]")]).toEqual([false, true]);
@@ -84,7 +95,7 @@ test("the user is told when older messages were not even loaded", () => {
 
 test("an unusable tool is named and left out, and the others stay", () => {
   const { names, notices } = prepared({
-    tools: [offered("odd", { name: "list", inputSchema: { type: "array" } }), ADD],
+    tools: [offeredTool("odd", { name: "list", inputSchema: { type: "array" } }), ADD_TOOL],
   });
   expect(names).toEqual(["math__add"]);
   expect(notices).toMatchObject([{ stage: "tool_left_out", message: expect.stringMatching(/odd\/list.*type array/) }]);
@@ -93,9 +104,9 @@ test("an unusable tool is named and left out, and the others stay", () => {
 test.each([
   [{ maxTools: 128 }, /big\/t128, .* and 62 more\. This model takes at most 128 tools/],
   [{ contextTokens: 4000 }, /no room for more tools/],
-])("tools beyond %j are left out with a notice", (abilities, message) => {
-  const tools = Array.from({ length: 200 }, (_, index) => offered("big", { name: `t${index}` }));
-  expect(prepared({ tools }, abilities).notices).toMatchObject([
+])("tools beyond %j are left out with a notice", (capabilities, message) => {
+  const tools = Array.from({ length: 200 }, (_, index) => offeredTool("big", { name: `t${index}` }));
+  expect(prepared({ tools }, capabilities).notices).toMatchObject([
     { stage: "tool_left_out", message: expect.stringMatching(message) },
   ]);
 });
@@ -105,15 +116,17 @@ test.each([
   ["a huge image", PNG + "A".repeat(6_000_000), "too large"],
 ])("%s is left out with a notice", (_what, data, reason) => {
   const messages = [
-    user("Hi"),
-    assistant(call("c")),
-    result("c", "", { content: [{ type: "image", mimeType: "image/png", data }] }),
+    userMessage("Hi"),
+    assistantMessage(toolCallPart("c")),
+    toolResultMessage("c", "", { content: [{ type: "image", mimeType: "image/png", data }] }),
   ];
   expect(prepared({ messages })).toMatchObject({ images: [], notices: [{ message: expect.stringContaining(reason) }] });
 });
 
 test("the estimate counts a result only as far as the model gets it", () => {
-  const { estimate } = prepared({ messages: [user("Hi"), assistant(call("c")), result("c", "x".repeat(250_000))] });
+  const { estimate } = prepared({
+    messages: [userMessage("Hi"), assistantMessage(toolCallPart("c")), toolResultMessage("c", "x".repeat(250_000))],
+  });
   expect(estimate).toBeGreaterThan(32_000 / 4);
   expect(estimate).toBeLessThan(32_000 / 2);
 });

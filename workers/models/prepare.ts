@@ -1,19 +1,19 @@
 import type { LanguageModelV4Prompt } from "@ai-sdk/provider";
-import { fitHistory } from "./fit.ts";
-import { readTurns } from "./history.ts";
+import { fitHistory } from "./fit-history.ts";
+import { groupIntoTurns } from "./history.ts";
 import { chooseImages } from "./images.ts";
-import { type ModelTool, offerTools } from "./offer.ts";
 import { buildPrompt } from "./prompt.ts";
 import type { Dialect } from "./schemas/dialects.ts";
-import { tokensOf } from "./tokens.ts";
+import { estimateTextTokens } from "./tokens.ts";
+import { buildModelTools, type ModelTool } from "./tool-definitions.ts";
 import type { ModelEvent, ModelRequest } from "./types.ts";
 
-const MOST_OUTPUT_TOKENS = 32_000;
+const MAX_OUTPUT_TOKENS = 32_000;
 /** The share of the prompt that tool definitions may take. */
 const TOOL_SHARE = 0.8;
 
-/** What a model is believed to take. A provider's refusals narrow it. */
-export interface Abilities {
+/** What a model is assumed to support. These are lowered when its provider rejects a request. */
+export interface ModelCapabilities {
   contextTokens: number;
   maxTools: number;
   images: boolean;
@@ -21,45 +21,55 @@ export interface Abilities {
   reasoning: boolean;
 }
 
-export interface Target {
+/** What must be known about a model in order to build a request for it. */
+export interface ModelProfile {
   id: string;
-  abilities: Abilities;
+  capabilities: ModelCapabilities;
   dialect: Dialect;
   imagesInResults: boolean;
 }
 
-export type Notice = Extract<ModelEvent, { type: "notice" }>;
+export type ModelNotice = Extract<ModelEvent, { type: "notice" }>;
 
-export interface Prepared {
+export interface PreparedModelRequest {
   prompt: LanguageModelV4Prompt;
   tools: Map<string, ModelTool>;
   /** The base64 data of the images in the prompt. */
   images: string[];
   inputTokens: number;
   outputTokens: number;
-  notices: Notice[];
+  notices: ModelNotice[];
 }
 
-/** From records and tools to what one model is sent. */
-export function prepare(request: ModelRequest, { id, abilities, dialect, imagesInResults }: Target): Prepared {
+/**
+ * Turns a request's messages and tools into the prompt and tool definitions for one model, within that model's limits.
+ */
+export function prepareModelRequest(
+  request: ModelRequest,
+  { id, capabilities, dialect, imagesInResults }: ModelProfile,
+): PreparedModelRequest {
   const { system, messages, hasOlder, loadImage } = request;
-  const { contextTokens, maxTools } = abilities;
-  const outputTokens = Math.min(Math.floor(contextTokens / 4), MOST_OUTPUT_TOKENS);
-  const budget = contextTokens - outputTokens - tokensOf(system);
+  const { contextTokens, maxTools } = capabilities;
+  const outputTokens = Math.min(Math.floor(contextTokens / 4), MAX_OUTPUT_TOKENS);
+  const budget = contextTokens - outputTokens - estimateTextTokens(system);
 
-  const offer = offerTools(request.tools, { dialect, maxTools, tokens: budget * TOOL_SHARE });
-  const fitted = fitHistory(readTurns(messages, abilities.reasoning ? id : null), budget - offer.tokens, hasOlder);
-  const { files, notice } = chooseImages(fitted.turns, abilities.images, loadImage);
+  const toolSet = buildModelTools(request.tools, { dialect, maxTools, tokens: budget * TOOL_SHARE });
+  const fitted = fitHistory(
+    groupIntoTurns(messages, capabilities.reasoning ? id : null),
+    budget - toolSet.tokens,
+    hasOlder,
+  );
+  const { files, notice } = chooseImages(fitted.turns, capabilities.images, loadImage);
 
-  const notices = offer.notices.map((message): Notice => ({ type: "notice", stage: "tool_left_out", message }));
+  const notices = toolSet.notices.map((message): ModelNotice => ({ type: "notice", stage: "tool_left_out", message }));
   if (fitted.notice) notices.push({ type: "notice", stage: "history_fitted", message: fitted.notice });
   if (notice) notices.push({ type: "notice", stage: "images_left_out", message: notice });
 
   return {
-    prompt: buildPrompt({ system, turns: fitted.turns, tools: [...offer.tools.values()], files, imagesInResults }),
-    tools: offer.tools,
+    prompt: buildPrompt({ system, turns: fitted.turns, tools: [...toolSet.tools.values()], files, imagesInResults }),
+    tools: toolSet.tools,
     images: [...files.values()].map(({ data }) => data.data),
-    inputTokens: tokensOf(system) + offer.tokens + fitted.tokens,
+    inputTokens: estimateTextTokens(system) + toolSet.tokens + fitted.tokens,
     outputTokens,
     notices,
   };

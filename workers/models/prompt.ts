@@ -5,40 +5,43 @@ import type {
   LanguageModelV4ToolCallPart,
   LanguageModelV4ToolResultPart,
 } from "@ai-sdk/provider";
-import { aliasOf, digest } from "./aliases.ts";
-import type { CallPart, StepPart, Turn } from "./history.ts";
-import type { ModelTool } from "./offer.ts";
-import { type Image, type Passage, textOf } from "./results.ts";
+import { aliasOf, shortHash } from "./aliases.ts";
+import type { CallPart, HistoryTurn, StepPart } from "./history.ts";
+import { type ImageSource, type MessageBody, textWithTruncationNote } from "./results.ts";
 import { renameKeys } from "./schemas/adapt.ts";
+import type { ModelTool } from "./tool-definitions.ts";
 
 type AssistantContent = Extract<LanguageModelV4Message, { role: "assistant" }>["content"];
 
-export interface PromptParts {
+export interface PromptInput {
   system: string;
-  turns: Turn[];
+  turns: HistoryTurn[];
   tools: ModelTool[];
-  files: Map<Image, LanguageModelV4FilePart>;
+  files: Map<ImageSource, LanguageModelV4FilePart>;
   imagesInResults: boolean;
 }
 
-/** Stands where a turn failed, was stopped or had no model: many chat templates insist that the roles alternate. */
+/**
+ * This text stands in for the answer of a turn that failed, was stopped or had no model, because many chat templates
+ * require the roles to alternate.
+ */
 const NO_REPLY = "(no reply)";
 
-/** The turns as a prompt that every provider accepts. */
-export function buildPrompt({ system, turns, tools, files, imagesInResults }: PromptParts): LanguageModelV4Prompt {
+/** Converts the turns into a prompt that every provider accepts. */
+export function buildPrompt({ system, turns, tools, files, imagesInResults }: PromptInput): LanguageModelV4Prompt {
   const prompt: LanguageModelV4Prompt = system.trim() ? [{ role: "system", content: system }] : [];
   const usedIds = new Set<string>();
 
-  function show(passage: Passage, whenEmpty: string): { text: string; shown: LanguageModelV4FilePart[] } {
-    const shown = passage.images.flatMap((image) => files.get(image) ?? []);
-    const hidden = passage.images.length - shown.length;
+  function renderBody(body: MessageBody, whenEmpty: string): { text: string; imageParts: LanguageModelV4FilePart[] } {
+    const imageParts = body.images.flatMap((image) => files.get(image) ?? []);
+    const hidden = body.images.length - imageParts.length;
     const notes = hidden > 0 ? `\n[${hidden === 1 ? "An image" : `${hidden} images`} that you cannot see.]` : "";
-    const text = `${textOf(passage)}${notes}`;
-    return { text: text.trim() ? text : shown.length > 0 ? "[See the image.]" : whenEmpty, shown };
+    const text = `${textWithTruncationNote(body)}${notes}`;
+    return { text: text.trim() ? text : imageParts.length > 0 ? "[See the image.]" : whenEmpty, imageParts };
   }
 
-  function addUser(text: string, shown: LanguageModelV4FilePart[]): void {
-    prompt.push({ role: "user", content: [{ type: "text", text }, ...shown] });
+  function addUser(text: string, imageParts: LanguageModelV4FilePart[]): void {
+    prompt.push({ role: "user", content: [{ type: "text", text }, ...imageParts] });
   }
 
   function addAssistant(content: AssistantContent): void {
@@ -51,8 +54,8 @@ export function buildPrompt({ system, turns, tools, files, imagesInResults }: Pr
     const offered = tools.find(({ server, tool }) => server === call.server && tool.name === call.tool);
     const names = new Map([...(offered?.renamed ?? [])].map(([legal, original]) => [original, legal]));
     // Providers repeat their ids across turns. Nine letters and digits is the one form that all of them take.
-    let toolCallId = id || digest(call.callId, 9);
-    while (usedIds.has(toolCallId)) toolCallId = digest(call.callId + toolCallId, 9);
+    let toolCallId = id || shortHash(call.callId, 9);
+    while (usedIds.has(toolCallId)) toolCallId = shortHash(call.callId + toolCallId, 9);
     usedIds.add(toolCallId);
     const toolName = offered?.definition.name ?? aliasOf(call.server, call.tool);
     return {
@@ -67,7 +70,7 @@ export function buildPrompt({ system, turns, tools, files, imagesInResults }: Pr
   function addStep(step: StepPart[]): void {
     const content: AssistantContent = [];
     const results: LanguageModelV4ToolResultPart[] = [];
-    const after: LanguageModelV4FilePart[] = [];
+    const trailingImages: LanguageModelV4FilePart[] = [];
     for (const part of step) {
       if (part.kind !== "call") {
         const { kind, text, metadata } = part;
@@ -75,51 +78,54 @@ export function buildPrompt({ system, turns, tools, files, imagesInResults }: Pr
         continue;
       }
       const call = toCall(part);
-      const { text, shown } = show(part.result, "(no output)");
-      const inside = imagesInResults && !part.isError && shown.length > 0;
-      if (!inside) after.push(...shown);
+      const { text, imageParts } = renderBody(part.result, "(no output)");
+      const imagesGoInResult = imagesInResults && !part.isError && imageParts.length > 0;
+      if (!imagesGoInResult) trailingImages.push(...imageParts);
       content.push(call);
       results.push({
         type: "tool-result",
         toolCallId: call.toolCallId,
         toolName: call.toolName,
-        output: inside
-          ? { type: "content", value: [{ type: "text", text }, ...shown] }
+        output: imagesGoInResult
+          ? { type: "content", value: [{ type: "text", text }, ...imageParts] }
           : { type: part.isError ? "error-text" : "text", value: part.isError ? `Error: ${text}` : text },
       });
     }
     addAssistant(content);
     if (results.length > 0) prompt.push({ role: "tool", content: results });
-    if (after.length > 0) addUser("[The images of the tool results above.]", after);
+    if (trailingImages.length > 0) addUser("[The images of the tool results above.]", trailingImages);
   }
 
-  /** Some providers refuse calls in the history of a request without tools, so there they are told in words. */
-  function tellStep(step: StepPart[]): void {
-    const said = step.map((part) => (part.kind === "text" ? part.text : "")).join("");
-    addAssistant([{ type: "text", text: said.trim() ? said : NO_REPLY }]);
-    const told = step
+  /**
+   * Adds a step with its tool calls described in text. Some providers reject tool calls in the history of a request
+   * that offers no tools.
+   */
+  function addStepAsText(step: StepPart[]): void {
+    const answerText = step.map((part) => (part.kind === "text" ? part.text : "")).join("");
+    addAssistant([{ type: "text", text: answerText.trim() ? answerText : NO_REPLY }]);
+    const descriptions = step
       .filter((part) => part.kind === "call")
       .map(({ call, result, isError }) => {
-        const { text, shown } = show(result, "(no output)");
+        const { text, imageParts } = renderBody(result, "(no output)");
         const what = `${aliasOf(call.server, call.tool)} was called with ${JSON.stringify(call.arguments)}`;
         return {
           text: `[The tool ${what}. Its ${isError ? "error" : "output"}, not the user's words:]\n${text}`,
-          shown,
+          imageParts,
         };
       });
-    if (told.length === 0) return;
+    if (descriptions.length === 0) return;
     addUser(
-      told.map(({ text }) => text).join("\n\n"),
-      told.flatMap(({ shown }) => shown),
+      descriptions.map(({ text }) => text).join("\n\n"),
+      descriptions.flatMap(({ imageParts }) => imageParts),
     );
   }
 
-  for (const [index, { question, steps }] of turns.entries()) {
+  for (const [index, { userMessage, steps }] of turns.entries()) {
     if (index > 0 && prompt.at(-1)?.role !== "assistant") addAssistant([{ type: "text", text: NO_REPLY }]);
-    const { text, shown } = show(question, "(empty message)");
-    addUser(text, shown);
+    const { text, imageParts } = renderBody(userMessage, "(empty message)");
+    addUser(text, imageParts);
     for (const step of steps) {
-      if (tools.length === 0 && step.some(({ kind }) => kind === "call")) tellStep(step);
+      if (tools.length === 0 && step.some(({ kind }) => kind === "call")) addStepAsText(step);
       else addStep(step);
     }
   }

@@ -2,25 +2,29 @@ import type { SharedV4ProviderMetadata } from "@ai-sdk/provider";
 import type { Content } from "../contract/records.ts";
 import { byteLength } from "../platform/bytes.ts";
 
-/** What a record's content and replay may take together, of a 2 MB row. */
-const RECORD_BYTES = 1_850_000;
+/** The most bytes that a record's content and replay may take together, since a D1 row holds 2 MB. */
+const MAX_RECORD_BYTES = 1_850_000;
 
 /**
- * One block of an answer as its provider sent it, with the provider's opaque data. Text is a range of the record's own
- * text or reasoning, and the calls are the record's in order, so that nothing is stored twice.
+ * A replay is the stored list of an answer's blocks, from which the answer is sent back to its model as the provider
+ * sent it, opaque metadata included. So that nothing is stored twice, a text block is a range of the record's own text
+ * or reasoning, and the call blocks match the record's tool calls in order.
  */
-export type Block = { metadata?: SharedV4ProviderMetadata } & (
+export type ReplayBlock = { metadata?: SharedV4ProviderMetadata } & (
   | { kind: "text" | "reasoning"; from: number; to: number }
   | { kind: "call"; id: string }
 );
 
-/** Null when there is nothing to replay, or no room: the message then goes back like another model's. */
-export function writeReplay(blocks: Block[], content: Content[]): string | null {
+/**
+ * Serializes the blocks, or returns null if there is nothing to replay or the record would be too large. Without a
+ * replay, the answer is sent back as if another model had written it.
+ */
+export function serializeReplay(blocks: ReplayBlock[], content: Content[]): string | null {
   if (blocks.every(({ kind, metadata }) => kind === "text" && !metadata)) return null;
   const replay = JSON.stringify(blocks);
-  return byteLength(JSON.stringify([replay, content])) <= RECORD_BYTES ? replay : null;
+  return byteLength(JSON.stringify([replay, content])) <= MAX_RECORD_BYTES ? replay : null;
 }
 
-export function readReplay(replay: string): Block[] {
+export function parseReplay(replay: string): ReplayBlock[] {
   return JSON.parse(replay);
 }

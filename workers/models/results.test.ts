@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { copyResult, shorten, textOf } from "./results.ts";
+import { convertToolResult, textWithTruncationNote, truncateBody } from "./results.ts";
 
 const text = (words) => ({ type: "text", text: words });
-const copy = (content, more = {}) =>
-  copyResult({ type: "tool_result", callId: "c", isError: false, durationMs: 1, content, ...more });
+const convert = (content, more = {}) =>
+  convertToolResult({ type: "tool_result", callId: "c", isError: false, durationMs: 1, content, ...more });
 
 test.each([
   ["only there", [], { a: 1, b: 2 }, '{"a":1,"b":2}'],
@@ -11,28 +11,32 @@ test.each([
   ["the text wrapped in an object", [text("sunny")], { result: "sunny" }, "sunny"],
   ["beside a summary", [text("Found 1")], { ids: [7] }, 'Found 1\n{"ids":[7]}'],
 ])("structured content that is %s is given once", (_where, content, structuredContent, expected) => {
-  expect(textOf(copy(content, { structuredContent }))).toBe(expected);
+  expect(textWithTruncationNote(convert(content, { structuredContent }))).toBe(expected);
 });
 
 test("a long result is cut between characters, with one note however often it is cut", () => {
-  const long = copy([text(`a${"😀".repeat(1_500_000)}`)]);
-  expect(textOf(long)).toMatch(/^a(😀){15999}\n\n\[Truncated: these are the first 31999 characters of 3000001\./u);
-  expect(textOf(shorten(long, 4))).toMatch(/^a😀\n\n\[Truncated: these are the first 3 characters of 3000001[^[]*$/u);
-  expect(textOf(copy([text("x".repeat(32_000))]))).toHaveLength(32_000);
+  const long = convert([text(`a${"😀".repeat(1_500_000)}`)]);
+  expect(textWithTruncationNote(long)).toMatch(
+    /^a(😀){15999}\n\n\[Truncated: these are the first 31999 characters of 3000001\./u,
+  );
+  expect(textWithTruncationNote(truncateBody(long, 4))).toMatch(
+    /^a😀\n\n\[Truncated: these are the first 3 characters of 3000001[^[]*$/u,
+  );
+  expect(textWithTruncationNote(convert([text("x".repeat(32_000))]))).toHaveLength(32_000);
 });
 
 test("resources and audio become text, and no base64 is among it", () => {
-  const { text: told, images } = copy([
+  const { text: converted, images } = convert([
     { type: "resource", resource: { uri: "file:///a.txt", text: "Inside" } },
     { type: "resource", resource: { uri: "file:///b.png", mimeType: "image/png", blob: "QkxPQg" } },
     { type: "resource_link", uri: "file:///c.csv", name: "Sales" },
     { type: "audio", mimeType: "audio/wav", data: "QkxPQg" },
   ]);
-  expect(told).toMatch(/a\.txt\]\nInside\n.*b\.png.*\n.*Sales.*c\.csv\]\n.*audio\/wav/);
-  expect(told).not.toContain("QkxPQg");
+  expect(converted).toMatch(/a\.txt\]\nInside\n.*b\.png.*\n.*Sales.*c\.csv\]\n.*audio\/wav/);
+  expect(converted).not.toContain("QkxPQg");
   expect(images).toEqual([{ data: "QkxPQg" }]);
 });
 
 test("the model is told of arguments that the user edited", () => {
-  expect(copy([text("5")], { editedArguments: { a: 4 } }).text).toMatch(/changed the arguments.*\{"a":4\}\]\n5$/);
+  expect(convert([text("5")], { editedArguments: { a: 4 } }).text).toMatch(/changed the arguments.*\{"a":4\}\]\n5$/);
 });

@@ -2,52 +2,56 @@ import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../contract/limits.ts";
 import type { McpContent } from "../contract/mcp.ts";
 import type { ToolResultContent } from "../contract/records.ts";
-import { cut } from "../platform/text.ts";
+import { truncate } from "../platform/text.ts";
 
-/** An image's base64 data, or the URL that may lead to it. */
-export type Image = { data: string } | { url: string };
+/** An image's base64 data, or a URL from which it may be loaded. */
+export type ImageSource = { data: string } | { url: string };
 
-/** What a user or a tool said. */
-export interface Passage {
+/** The text and images of a user's message or of a tool result. */
+export interface MessageBody {
   text: string;
-  images: Image[];
-  /** The length of the text before it was shortened; null if even that is unknown. */
-  wholeLength?: number | null;
+  images: ImageSource[];
+  /** The text's length before it was truncated. It is null if unknown, and absent if the text is whole. */
+  originalLength?: number | null;
 }
 
-export function shorten(passage: Passage, characters: number): Passage {
-  if (passage.text.length <= characters) return passage;
-  const { text, images, wholeLength = text.length } = passage;
-  return { text: cut(text, characters), images, wholeLength };
+export function truncateBody(body: MessageBody, characters: number): MessageBody {
+  if (body.text.length <= characters) return body;
+  const { text, images, originalLength = text.length } = body;
+  return { text: truncate(text, characters), images, originalLength };
 }
 
-/** The text to send, with one note however often it was shortened. */
-export function textOf({ text, wholeLength }: Passage): string {
-  if (wholeLength === undefined) return text;
-  const whole = wholeLength === null ? "a longer text" : wholeLength;
+/** Returns the text to send. Truncated text gets a single note, however often it was cut. */
+export function textWithTruncationNote({ text, originalLength }: MessageBody): string {
+  if (originalLength === undefined) return text;
+  const whole = originalLength === null ? "a longer text" : originalLength;
   return `${text}\n\n[Truncated: these are the first ${text.length} characters of ${whole}. The user can see all of it.]`;
 }
 
-/** The model's copy of a tool result. */
-export function copyResult(result: ToolResultContent): Passage {
+/** Converts a tool result into the text and images that the model gets. */
+export function convertToolResult(result: ToolResultContent): MessageBody {
   const { content, structuredContent, editedArguments } = result;
-  const texts = content.map(describe).filter((text) => text.trim() !== "");
-  // Each comparison reads all of the structured content, and a result may have a thousand texts.
+  const texts = content.map(contentToText).filter((text) => text.trim() !== "");
+  // Only the longest texts are compared, because each comparison reads all of the structured content and a result may
+  // have a thousand texts.
   const longest = texts.toSorted((a, b) => b.length - a.length).slice(0, 5);
-  if (structuredContent != null && !longest.some((text) => repeats(text, structuredContent))) {
+  if (structuredContent != null && !longest.some((text) => repeatsStructuredContent(text, structuredContent))) {
     texts.push(JSON.stringify(structuredContent));
   }
   if (editedArguments) {
-    const edited = cut(JSON.stringify(editedArguments), LIMITS.resultCharactersForModel / 4);
+    const edited = truncate(JSON.stringify(editedArguments), LIMITS.resultCharactersForModel / 4);
     texts.unshift(`[The user changed the arguments before the tool ran, to: ${edited}]`);
   }
-  const passage: Passage = { text: texts.join("\n"), images: content.flatMap(imageOf) };
-  if (result.truncated) passage.wholeLength = null;
-  return shorten(passage, LIMITS.resultCharactersForModel);
+  const body: MessageBody = { text: texts.join("\n"), images: content.flatMap(extractImages) };
+  if (result.truncated) body.originalLength = null;
+  return truncateBody(body, LIMITS.resultCharactersForModel);
 }
 
-/** Whether `text` is `structured` again: as JSON in any layout, or as the lone value that some SDKs wrap. */
-function repeats(text: string, structured: unknown): boolean {
+/**
+ * Tells whether `text` repeats `structured`, either as JSON in any layout or as the single value that some SDKs wrap in
+ * an object.
+ */
+function repeatsStructuredContent(text: string, structured: unknown): boolean {
   const values = typeof structured === "object" && structured !== null ? Object.values(structured) : [];
   const forms = values.length === 1 ? [structured, values[0]] : [structured];
   if (forms.includes(text)) return true;
@@ -59,7 +63,7 @@ function repeats(text: string, structured: unknown): boolean {
   }
 }
 
-function describe(part: McpContent): string {
+function contentToText(part: McpContent): string {
   switch (part.type) {
     case "text":
       return part.text;
@@ -76,7 +80,7 @@ function describe(part: McpContent): string {
   }
 }
 
-function imageOf(part: McpContent): Image[] {
+function extractImages(part: McpContent): ImageSource[] {
   if (part.type === "image") return [{ data: part.data }];
   if (part.type === "resource_link" && part.mimeType?.startsWith("image/")) return [{ url: part.uri }];
   if (part.type === "resource" && part.resource.blob && part.resource.mimeType?.startsWith("image/")) {

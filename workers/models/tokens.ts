@@ -1,13 +1,16 @@
 import { byteLength } from "../platform/bytes.ts";
 
-/** About what providers charge for an image that they have scaled down. */
+/** This is about what providers charge for an image that they have scaled down. */
 export const IMAGE_TOKENS = 1600;
 
-/** A high estimate that needs no tokenizer: three bytes are one Korean syllable, or most of an English token. */
-export function tokensOf(text: string): number {
+/**
+ * Gives a high estimate of a text's tokens without a tokenizer. Three bytes are one Korean syllable, or most of an
+ * English token.
+ */
+export function estimateTextTokens(text: string): number {
   return Math.ceil(byteLength(text) / 3);
 }
 
-export function sum<Item>(items: Item[], measure: (item: Item) => number): number {
+export function sumBy<Item>(items: Item[], measure: (item: Item) => number): number {
   return items.reduce((total, item) => total + measure(item), 0);
 }

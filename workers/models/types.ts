@@ -3,12 +3,13 @@ import type { Tool } from "../contract/mcp.ts";
 import type { Content, DialogueRecord, Usage } from "../contract/records.ts";
 import type { Exchange } from "../contract/trace.ts";
 
-/** A record as a model needs it. */
-export interface Message extends Pick<DialogueRecord, "role" | "content" | "model"> {
+/** The parts of a dialogue record that are needed to send it to a model. */
+export interface ModelMessage extends Pick<DialogueRecord, "role" | "content" | "model"> {
   /** The provider's opaque data for an assistant message, sent back to that provider only. */
   replay: string | null;
 }
 
+/** A tool that a model may call, with the slug of its server. */
 export interface OfferedTool {
   server: string;
   tool: Tool;
@@ -25,19 +26,19 @@ export type ModelEvent =
 
 export interface ModelRequest {
   system: string;
-  /** Oldest first, starting at a user message. Every call has its result. */
-  messages: Message[];
+  /** The messages are oldest first and start with a user message. Every tool call has its result. */
+  messages: ModelMessage[];
   /** Whether the dialogue has older messages than these. */
   hasOlder: boolean;
   tools: OfferedTool[];
-  /** The base64 data behind the URL of an image or a resource link, if it is a file of this dialogue. */
+  /** Returns the base64 data behind the URL of an image or a resource link, if that is a file of this dialogue. */
   loadImage: (url: string) => string | null;
   signal: AbortSignal;
   onEvent: (event: ModelEvent) => void;
 }
 
 export interface ModelAnswer {
-  /** Its text and reasoning equal the deltas since the last `discard`. Tool calls carry ids of our own. */
+  /** The text and reasoning here equal the deltas since the last `discard`. Tool calls have ids that Madang made. */
   content: Content[];
   replay: string | null;
   /** Calls that must not run, by call id, with the reason to give the model. */
@@ -51,6 +52,6 @@ export interface Model {
   id: string;
   contextTokens: number;
   maxTools: number;
-  /** One step. It never rejects: failures are in `end`. */
+  /** Gets the model's answer for one step of a turn. It never rejects: a failure is reported in `end`. */
   ask(request: ModelRequest): Promise<ModelAnswer>;
 }

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkAddress, normalizeUrl } from "./address.ts";
 
-function verdict(url, allowLocal = false) {
+function checkResult(url, allowLocal = false) {
   try {
     checkAddress(url, { allowLocal });
     return "ok";
@@ -26,8 +26,8 @@ test.each([
   ['"https://example.com/mcp",', "https://example.com/mcp"],
   ["<https://example.com/mcp>", "https://example.com/mcp"],
   ["//example.com/mcp", "https://example.com/mcp"],
-])("%j is understood as %s", (typed, url) => {
-  expect(normalizeUrl(typed)).toBe(url);
+])("%j is understood as %s", (input, url) => {
+  expect(normalizeUrl(input)).toBe(url);
 });
 
 test.each([
@@ -41,12 +41,12 @@ test.each([
   '"https://example.com/mcp',
   "https://{host}/mcp",
   "https://a:b@example.com",
-])("%j is not a usable URL", (typed) => expect(verdict(normalizeUrl(typed), true)).toBe("invalid_url"));
+])("%j is not a usable URL", (input) => expect(checkResult(normalizeUrl(input), true)).toBe("invalid_url"));
 
 test.each(["example.com", "8.8.8.8", "[2606:4700::1]", "localhost.example.com", "172.32.0.1"])(
   "%s is public",
   (host) => {
-    expect([verdict(`https://${host}`), verdict(`http://${host}`)]).toEqual(["ok", "forbidden_address"]);
+    expect([checkResult(`https://${host}`), checkResult(`http://${host}`)]).toEqual(["ok", "forbidden_address"]);
   },
 );
 
@@ -54,7 +54,7 @@ test.each([
   ...["localhost", "LOCALHOST.", "a.localhost", "nas", "printer.local", "db.internal", "ｌｏｃａｌｈｏｓｔ"],
   ...["127.1", "0", "0x7f000001", "192.168.0.1", "100.64.0.1", "[::1]", "[::]", "[fd00::1]", "[::ffff:10.0.0.1]"],
 ])("%s is local", (host) => {
-  expect([verdict(`https://${host}`), verdict(`http://${host}`, true)]).toEqual(["forbidden_address", "ok"]);
+  expect([checkResult(`https://${host}`), checkResult(`http://${host}`, true)]).toEqual(["forbidden_address", "ok"]);
 });
 
 test.each([
@@ -66,11 +66,11 @@ test.each([
   "[2002:a00:1::]",
   "[::a00:1]",
 ])("%s is refused even where local addresses are allowed", (host) =>
-  expect(verdict(`https://${host}`, true)).toBe("forbidden_address"),
+  expect(checkResult(`https://${host}`, true)).toBe("forbidden_address"),
 );
 
-test("a host name of countless dots, as a redirect may give, gets its verdict", () => {
-  expect(verdict(`https://a${".".repeat(1_000_000)}local./`)).toBe("forbidden_address");
+test("a host name with a million dots, as a redirect may give, is still checked", () => {
+  expect(checkResult(`https://a${".".repeat(1_000_000)}local./`)).toBe("forbidden_address");
 });
 
 test("no spelling of a private address passes", async () => {
@@ -83,18 +83,18 @@ test("no spelling of a private address passes", async () => {
       const dotted = parts.join(".");
       const octal = parts.map((part) => `0${part.toString(8)}`).join(".");
       const hosts = [dotted, `${dotted}.`, number, `0x${number.toString(16)}`, octal, `${a}.${number % 2 ** 24}`];
-      return [...hosts, `[::ffff:${dotted}]`].every((host) => verdict(`https://${host}/`) === "forbidden_address");
+      return [...hosts, `[::ffff:${dotted}]`].every((host) => checkResult(`https://${host}/`) === "forbidden_address");
     }),
     { seed: 1 },
   );
 });
 
-test("whatever is typed gets a verdict, and a good URL is understood the same way again", async () => {
+test("any input is accepted or refused with a known code, and normalizing a good URL again changes nothing", async () => {
   await fc.assert(
-    fc.property(fc.oneof(fc.string(), fc.domain(), fc.webUrl({ withQueryParameters: true })), (typed) => {
-      const url = normalizeUrl(typed);
-      expect(["ok", "invalid_url", "forbidden_address"]).toContain(verdict(url));
-      if (verdict(url) === "ok") expect(normalizeUrl(url)).toBe(url);
+    fc.property(fc.oneof(fc.string(), fc.domain(), fc.webUrl({ withQueryParameters: true })), (input) => {
+      const url = normalizeUrl(input);
+      expect(["ok", "invalid_url", "forbidden_address"]).toContain(checkResult(url));
+      if (checkResult(url) === "ok") expect(normalizeUrl(url)).toBe(url);
     }),
     { seed: 1, numRuns: 300 },
   );

@@ -1,30 +1,30 @@
 import { type Context, type Handler, Hono } from "hono";
 import type { z } from "zod";
 import { Role, type User } from "../contract/accounts.ts";
-import { decodeJson, readBytes } from "./body.ts";
+import { parseJsonBody, readRequestBody } from "./body.ts";
 import { ApiError } from "./errors.ts";
-import { limitRate, type Rate } from "./rates.ts";
+import { enforceRateLimit, type RateLimitName } from "./rate-limits.ts";
 
-/** `caller` is set once per request by the accounts part. */
+/** The Hono environment of every route. The `identifyCaller` middleware sets `caller` once per request. */
 export type ApiEnv = { Bindings: Env; Variables: { caller: User | null } };
 export type Api = Hono<ApiEnv>;
 
-/** The least role that may call a route. */
-type Access = "public" | Role;
+/** The lowest role that may call a route. A `public` route needs no sign-in. */
+type RequiredRole = "public" | Role;
 
-export interface Route<Path = string, Who = Access, Query = unknown, Body = unknown, Result = unknown> {
+export interface Route<Path = string, MinRole = RequiredRole, Query = unknown, Body = unknown, Result = unknown> {
   method: "get" | "post" | "put" | "patch" | "delete";
-  /** With `{name}` for each parameter. */
+  /** The path has `{name}` for each parameter, as in OpenAPI. */
   path: Path;
   summary: string;
-  access: Who;
-  rate?: Rate;
+  access: MinRole;
+  rate?: RateLimitName;
   query?: z.ZodType<Query> & z.ZodObject;
   body?: z.ZodType<Body>;
   bodyLimit?: number;
   /** The media type of a body that is not JSON. The handler reads it. */
   consumes?: string;
-  /** 200 by default, and 204 for DELETE. */
+  /** The status on success. It defaults to 200, or to 204 for DELETE. */
   status?: 200 | 201 | 204 | 302;
   response?: z.ZodType<Result>;
   /** Media types besides JSON that the handler may answer with, by returning a Response. */
@@ -33,10 +33,10 @@ export interface Route<Path = string, Who = Access, Query = unknown, Body = unkn
 
 type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
 
-interface Input<Path, Who, Query, Body> {
+interface HandlerInput<Path, MinRole, Query, Body> {
   c: Context<ApiEnv>;
   env: Env;
-  user: Who extends "public" ? User | null : User;
+  user: MinRole extends "public" ? User | null : User;
   params: Record<ParamNames<Path>, string>;
   query: Query;
   body: Body;
@@ -48,30 +48,42 @@ export function createApi(): Api {
   return new Hono<ApiEnv>();
 }
 
-/** What `serve` was told of each route of an app, and of the apps mounted at its root. */
+/** Returns the declarations given to `defineRoute` for an app, and for the apps mounted at its root. */
 export function declaredRoutes(api: Api): Route[] {
   return api.routes.flatMap(({ handler }) => declarations.get(handler) ?? []);
 }
 
-export function statusOf({ status, method }: Route): NonNullable<Route["status"]> {
+export function successStatusOf({ status, method }: Route): NonNullable<Route["status"]> {
   return status ?? (method === "delete" ? 204 : 200);
 }
 
-/** Adds a route. Access is checked first, then the rate, then the input. */
-export function serve<Path extends string, Who extends Access, Query = undefined, Body = undefined, Result = void>(
+/** Adds a route to `api`. Each request has its role checked first, then its rate limit, then its input. */
+export function defineRoute<
+  Path extends string,
+  MinRole extends RequiredRole,
+  Query = undefined,
+  Body = undefined,
+  Result = void,
+>(
   api: Api,
-  route: Route<Path, Who, Query, Body, Result>,
-  handle: (input: Input<Path, Who, Query, Body>) => Promise<NoInfer<Result> | Response>,
+  route: Route<Path, MinRole, Query, Body, Result>,
+  handle: (input: HandlerInput<Path, MinRole, Query, Body>) => Promise<NoInfer<Result> | Response>,
 ): void {
-  const status = statusOf(route);
+  const status = successStatusOf(route);
   const handler: Handler<ApiEnv> = async (c) => {
     const user = c.get("caller") ?? null;
     authorize(user, route.access);
-    if (route.rate) await limitRate(c.env, route.rate, user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
-    const query = route.query && validate(route.query, filledIn(c.req.query()));
-    const body = route.body && validate(route.body, decodeJson(await readBytes(c.req.raw, route.bodyLimit)));
-    // The checks above are what make the route's declaration true of these values.
-    const input = { c, env: c.env, user, params: c.req.param(), query, body } as Input<Path, Who, Query, Body>;
+    if (route.rate)
+      await enforceRateLimit(c.env, route.rate, user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
+    const query = route.query && validate(route.query, withoutEmptyValues(c.req.query()));
+    const body = route.body && validate(route.body, parseJsonBody(await readRequestBody(c.req.raw, route.bodyLimit)));
+    // The cast is safe because the checks above have enforced the route's declaration.
+    const input = { c, env: c.env, user, params: c.req.param(), query, body } as HandlerInput<
+      Path,
+      MinRole,
+      Query,
+      Body
+    >;
     const result = await handle(input);
     if (result instanceof Response) return result;
     return status === 204
@@ -83,7 +95,7 @@ export function serve<Path extends string, Who extends Access, Query = undefined
 }
 
 /** Forms and URL templates send `?sort=` for a parameter that was not given. */
-function filledIn(query: Record<string, unknown>): Record<string, unknown> {
+function withoutEmptyValues(query: Record<string, unknown>): Record<string, unknown> {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
 }
 
@@ -91,7 +103,7 @@ export function hasRole(user: User | null, role: Role): boolean {
   return user !== null && Role.options.indexOf(user.role) >= Role.options.indexOf(role);
 }
 
-function authorize(user: User | null, access: Access): void {
+function authorize(user: User | null, access: RequiredRole): void {
   if (access === "public") return;
   if (!user) {
     throw new ApiError("unauthenticated", "You are not signed in.", {

@@ -1,41 +1,41 @@
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
 
-/** A write that has been built and not yet run, so that a flow can join it with other parts' writes. */
+/** A write that has been built but not yet run, so that it can share one batch with the writes of other parts. */
 export type Statement = BatchItem<"sqlite">;
 
 export function database(env: Env): DrizzleD1Database {
   return drizzle(env.DB);
 }
 
-/** Runs all of the statements or none. */
-export async function commit(env: Env, statements: Statement[]): Promise<void> {
+/** Runs the statements as one transaction: all of them take effect, or none. */
+export async function commitBatch(env: Env, statements: Statement[]): Promise<void> {
   const [first, ...rest] = statements;
   if (first) await database(env).batch([first, ...rest]);
 }
 
-/** Repeats an idempotent query after the faults that pass by themselves. An overloaded D1 is not one of them. */
-export async function retrying<T>(query: () => PromiseLike<T>): Promise<T> {
+/** Runs an idempotent query, and retries it after a transient D1 error. An overloaded D1 is not retried. */
+export async function retryQuery<T>(query: () => PromiseLike<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await query();
     } catch (error) {
-      if (attempt === 3 || !causedBy(error, /network connection lost|reset|transient/i)) throw error;
+      if (attempt === 3 || !rootCauseMatches(error, /network connection lost|reset|transient/i)) throw error;
     }
   }
 }
 
 export function isUniqueViolation(error: unknown): boolean {
-  return causedBy(error, /UNIQUE constraint failed/);
+  return rootCauseMatches(error, /UNIQUE constraint failed/);
 }
 
-/** Whether a write named a row that has been deleted meanwhile. */
-export function isMissingParent(error: unknown): boolean {
-  return causedBy(error, /FOREIGN KEY constraint failed/);
+/** This happens when a write refers to a row that has been deleted in the meantime. */
+export function isForeignKeyViolation(error: unknown): boolean {
+  return rootCauseMatches(error, /FOREIGN KEY constraint failed/);
 }
 
-/** Looks at the innermost cause only, because the outer message quotes the query and its values. */
-function causedBy(error: unknown, pattern: RegExp): boolean {
+/** Only the innermost cause is tested, because the outer message quotes the query and its values. */
+function rootCauseMatches(error: unknown, pattern: RegExp): boolean {
   if (!(error instanceof Error)) return false;
-  return error.cause instanceof Error ? causedBy(error.cause, pattern) : pattern.test(error.message);
+  return error.cause instanceof Error ? rootCauseMatches(error.cause, pattern) : pattern.test(error.message);
 }

@@ -1,6 +1,6 @@
-/** Streams text as a file to save. `name` must be plain ASCII of our own making. */
-export function download(name: string, mimeType: string, pieces: AsyncIterable<string>): Response {
-  const iterator = pieces[Symbol.asyncIterator]();
+/** Streams text as a file download. `name` is not escaped, so it must be plain ASCII that Madang chose. */
+export function downloadResponse(name: string, mimeType: string, chunks: AsyncIterable<string>): Response {
+  const iterator = chunks[Symbol.asyncIterator]();
   const encoder = new TextEncoder();
   const body = new ReadableStream({
     async pull(controller) {
@@ -14,16 +14,16 @@ export function download(name: string, mimeType: string, pieces: AsyncIterable<s
   });
 }
 
-/** A JSON array in pieces, so that only one item is in memory at a time. `write` gives an item's own pieces. */
-export async function* jsonArray<Item>(
+/** Yields a JSON array in chunks, so that one item is in memory at a time. `serialize` gives one item's chunks. */
+export async function* streamJsonArray<Item>(
   items: AsyncIterable<Item> | Item[],
-  write: (item: Item) => AsyncIterable<string> | string[] = (item) => [JSON.stringify(item)],
+  serialize: (item: Item) => AsyncIterable<string> | string[] = (item) => [JSON.stringify(item)],
 ): AsyncGenerator<string> {
-  let before = "[";
+  let separator = "[";
   for await (const item of items) {
-    yield `${before}\n`;
-    yield* write(item);
-    before = ",";
+    yield `${separator}\n`;
+    yield* serialize(item);
+    separator = ",";
   }
-  yield before === "[" ? "[]" : "\n]";
+  yield separator === "[" ? "[]" : "\n]";
 }

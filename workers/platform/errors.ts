@@ -19,7 +19,10 @@ interface ErrorExtras {
   retryAfterSeconds?: number;
 }
 
-/** The one exception whose message is for the caller. It loses its class over RPC: objects return `toBody()`. */
+/**
+ * The only exception whose message is shown to the caller. An exception loses its class over RPC, so a Durable Object
+ * returns `toBody()` instead of throwing it (see rpc.ts).
+ */
 export class ApiError extends Error {
   readonly code: ErrorCode;
   readonly extras: ErrorExtras;
@@ -55,14 +58,15 @@ export function invalidField(field: string, message: string): ApiError {
   return new ApiError("invalid_request", `${field}: ${message}`, { details: [{ field, message }] });
 }
 
-/** Logs only the innermost cause: the wrappers around it, such as a failed query's, quote the values they were given. */
+/** Logs only an error's innermost cause, because wrappers such as a failed query's quote the values they were given. */
 export function logFailure(what: string, error: unknown): void {
   let cause = error;
   while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
   console.error(`${what}:`, cause instanceof Error ? (cause.stack ?? cause.message) : String(cause));
 }
 
-export function answerError(error: unknown): Response {
+/** Turns any error into a response. An error that is not an `ApiError` is logged, and its message is not shown. */
+export function toErrorResponse(error: unknown): Response {
   if (error instanceof ApiError) return error.toResponse();
   logFailure("A request failed", error);
   return new ApiError("internal", "Madang could not finish this request.", {

@@ -3,48 +3,50 @@ import { listen } from "../../test/support/loopback.ts";
 import { guardedFetch } from "./fetch.ts";
 import { followRedirects } from "./redirects.ts";
 
-const local = guardedFetch({ allowLocal: true });
+const localFetch = guardedFetch({ allowLocal: true });
 const redirect = (location, status = 307) => new Response(null, { status, headers: { location } });
-const mirror = async (request) =>
+const echo = async (request) =>
   Response.json({ method: request.method, body: await request.text(), ...Object.fromEntries(request.headers) });
 const stalled = () => new Response(new ReadableStream({ start: (stream) => stream.enqueue(new Uint8Array(1)) }));
-const secretly = { method: "POST", body: "code=1", headers: { authorization: "Bearer a", "x-key": "b" } };
+const postWithSecrets = { method: "POST", body: "code=1", headers: { authorization: "Bearer a", "x-key": "b" } };
 
-async function site(handler) {
+async function startServer(handler) {
   const { url, close } = await listen(handler);
   onTestFinished(close);
   return url;
 }
 
 test("a local address is not contacted unless that is allowed", async () => {
-  const handler = vi.fn(mirror);
-  await expect(guardedFetch({ allowLocal: false })(await site(handler))).rejects.toMatchObject({
+  const handler = vi.fn(echo);
+  await expect(guardedFetch({ allowLocal: false })(await startServer(handler))).rejects.toMatchObject({
     code: "forbidden_address",
   });
   expect(handler).not.toHaveBeenCalled();
 });
 
 test("a redirect within the origin keeps the whole request, which has a User-Agent", async () => {
-  const url = await site((request) => (request.url.endsWith("/b") ? mirror(request) : redirect("/b")));
-  const seen = await (await local(new Request(url, secretly))).json();
-  expect(seen).toMatchObject({ method: "POST", body: "code=1", ...secretly.headers, "user-agent": "Madang/1" });
+  const url = await startServer((request) => (request.url.endsWith("/b") ? echo(request) : redirect("/b")));
+  const seen = await (await localFetch(new Request(url, postWithSecrets))).json();
+  expect(seen).toMatchObject({ method: "POST", body: "code=1", ...postWithSecrets.headers, "user-agent": "Madang/1" });
 });
 
 test("only a bare GET follows a redirect to another origin", async () => {
-  const handler = vi.fn(mirror);
-  const other = await site(handler);
-  const url = await site(() => redirect(other));
-  await expect(local(url, secretly)).rejects.toMatchObject({ code: "protocol_error" });
+  const handler = vi.fn(echo);
+  const other = await startServer(handler);
+  const url = await startServer(() => redirect(other));
+  await expect(localFetch(url, postWithSecrets)).rejects.toMatchObject({ code: "protocol_error" });
   expect(handler).not.toHaveBeenCalled();
-  const seen = await (await local(url, { headers: secretly.headers })).json();
+  const seen = await (await localFetch(url, { headers: postWithSecrets.headers })).json();
   expect([seen.method, seen.authorization, seen["x-key"]]).toEqual(["GET", undefined, undefined]);
 });
 
 test("the target of a redirect is checked like any address", async () => {
-  await expect(local(await site(() => redirect("data:,hello")))).rejects.toMatchObject({ code: "invalid_url" });
+  await expect(localFetch(await startServer(() => redirect("data:,hello")))).rejects.toMatchObject({
+    code: "invalid_url",
+  });
 });
 
-test("https is never given up for another host's http", async () => {
+test("a redirect from https to another host's http is refused", async () => {
   const send = vi.fn(async () => redirect("http://other.example/"));
   const request = { url: "https://one.example/", method: "GET", headers: new Headers(), body: null };
   await expect(followRedirects(request, send)).rejects.toMatchObject({ code: "forbidden_address" });
@@ -52,7 +54,7 @@ test("https is never given up for another host's http", async () => {
 });
 
 test("a body may reach the cap but not pass it", async () => {
-  const url = await site(() => new Response("x".repeat(2048)));
+  const url = await startServer(() => new Response("x".repeat(2048)));
   const read = async (maxBytes) => (await guardedFetch({ allowLocal: true, maxBytes })(url)).text();
   expect(await read(2048)).toHaveLength(2048);
   await expect(read(2047)).rejects.toMatchObject({ code: "response_too_large" });
@@ -62,33 +64,35 @@ test.each([
   ["headers", () => new Promise(() => {})],
   ["body", stalled],
 ])("the deadline covers the %s", async (_name, handler) => {
-  const reading = guardedFetch({ allowLocal: true, timeoutMs: 200 })(await site(handler)).then((reply) => reply.text());
+  const reading = guardedFetch({ allowLocal: true, timeoutMs: 200 })(await startServer(handler)).then((reply) =>
+    reply.text(),
+  );
   await expect(reading).rejects.toMatchObject({ code: "timeout" });
 });
 
 test("the caller's own abort keeps its reason", async () => {
   const stop = new AbortController();
-  const response = await local(await site(stalled), { signal: stop.signal });
+  const response = await localFetch(await startServer(stalled), { signal: stop.signal });
   stop.abort(new Error("Stopped"));
   await expect(response.text()).rejects.toThrow("Stopped");
 });
 
 test("a connection that breaks, and one that is refused, are unreachable", async () => {
   const { url, close } = await listen(stalled);
-  const response = await local(url);
+  const response = await localFetch(url);
   await close();
   await expect(response.text()).rejects.toMatchObject({
     code: "unreachable",
     message: expect.stringContaining("broke"),
   });
-  await expect(local(url)).rejects.toMatchObject({
+  await expect(localFetch(url)).rejects.toMatchObject({
     code: "unreachable",
     message: expect.stringContaining("connect to"),
   });
 });
 
 test("an abort leaves no timer behind, though nobody is reading the body", async () => {
-  const url = await site(stalled);
+  const url = await startServer(stalled);
   const [started, cleared] = [vi.spyOn(globalThis, "setTimeout"), vi.spyOn(globalThis, "clearTimeout")];
   onTestFinished(() => void vi.restoreAllMocks());
   const stop = new AbortController();

@@ -7,15 +7,15 @@ export const USER_AGENT = "Madang/1";
 
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
-interface Guard extends AddressRules {
-  /** For the whole exchange, to the last byte of the body. */
+interface GuardOptions extends AddressRules {
+  /** The deadline covers the whole request, up to the last byte of the response body. */
   timeoutMs?: number;
   maxBytes?: number;
 }
 
 type BodyReader = Pick<ReadableStreamDefaultReader<Uint8Array>, "read" | "cancel">;
 
-interface BodyGuard {
+interface BodyGuardOptions {
   host: string;
   maxBytes: number;
   signal: AbortSignal;
@@ -23,14 +23,14 @@ interface BodyGuard {
 }
 
 export interface GuardedBody extends BodyReader {
-  /** Starts the count of bytes anew, on a stream that carries many answers. */
+  /** Resets the bytes counted toward `maxBytes`, for a stream that carries many responses. */
   resetCount(): void;
 }
 
 const guardedBodies = new WeakMap<Response, BodyReader>();
 
-/** One request to a checked address, with a User-Agent. A redirect is returned and not followed. */
-export function networkHop(rules: AddressRules): (request: Request) => Promise<Response> {
+/** Makes a `fetch` that checks the address, adds a User-Agent and returns a redirect without following it. */
+export function singleHopFetch(rules: AddressRules): (request: Request) => Promise<Response> {
   return async (request) => {
     const url = checkAddress(request.url, rules);
     const headers = new Headers(request.headers);
@@ -39,28 +39,29 @@ export function networkHop(rules: AddressRules): (request: Request) => Promise<R
       return await fetch(request, { headers, redirect: "manual" });
     } catch (error) {
       request.signal.throwIfAborted();
-      throw unreachable(url.host, error);
+      throw unreachableError(url.host, error);
     }
   };
 }
 
 /**
- * The outbound `fetch`. It and the body of its response fail with an `ApiError` that has a connection code, or with
- * the reason of the caller's own signal.
+ * Makes the `fetch` for outbound requests. It checks the address and every redirect, and limits time and size. The call
+ * and the response body fail with an `ApiError` that has a connection code, or with the reason of the caller's own
+ * signal.
  */
-export function guardedFetch({ timeoutMs = 30_000, maxBytes = LIMITS.resultBytes, ...rules }: Guard): Fetch {
-  const hop = networkHop(rules);
+export function guardedFetch({ timeoutMs = 30_000, maxBytes = LIMITS.resultBytes, ...rules }: GuardOptions): Fetch {
+  const fetchOnce = singleHopFetch(rules);
   return async (input, init) => {
     const { host } = checkAddress(input instanceof Request ? input.url : input, rules);
     const request = new Request(input, init);
     const body = request.body && (await request.arrayBuffer());
     const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(timedOut(host, timeoutMs)), timeoutMs);
+    const timer = setTimeout(() => deadline.abort(timeoutError(host, timeoutMs)), timeoutMs);
     const signal = AbortSignal.any([init?.signal ?? request.signal, deadline.signal]);
     try {
       const response = await followRedirects(
         { url: request.url, method: request.method, headers: request.headers, body, signal },
-        ({ url, ...rest }) => hop(new Request(url, rest)),
+        ({ url, ...rest }) => fetchOnce(new Request(url, rest)),
       );
       if (response.body) {
         const reader = guardBody(response.body, { host, maxBytes, signal, onEnd: () => clearTimeout(timer) });
@@ -77,8 +78,11 @@ export function guardedFetch({ timeoutMs = 30_000, maxBytes = LIMITS.resultBytes
   };
 }
 
-/** For a body of many small chunks. It is read under the same guard, but past a stream that would double their cost. */
-export function readerOf(response: Response): BodyReader | undefined {
+/**
+ * Returns a reader for a response body of many small chunks. The same limits apply as to `response.body`, but the
+ * reader bypasses the wrapping stream, which would double the cost of each chunk.
+ */
+export function bodyReaderOf(response: Response): BodyReader | undefined {
   return guardedBodies.get(response) ?? response.body?.getReader();
 }
 
@@ -97,10 +101,13 @@ function streamOf(reader: BodyReader): ReadableStream<Uint8Array> {
 }
 
 /**
- * Reads a response's body up to `maxBytes`, and lets go of it once it fails, is cancelled or `signal` aborts. A read
- * fails with an `ApiError`, or with the signal's reason.
+ * Wraps a response body in a reader that allows up to `maxBytes`. The body is released when it fails, when it is
+ * cancelled and when `signal` aborts. A read fails with an `ApiError`, or with the signal's reason.
  */
-export function guardBody(body: ReadableStream<Uint8Array>, { host, maxBytes, signal, onEnd }: BodyGuard): GuardedBody {
+export function guardBody(
+  body: ReadableStream<Uint8Array>,
+  { host, maxBytes, signal, onEnd }: BodyGuardOptions,
+): GuardedBody {
   const reader = body.getReader();
   let size = 0;
 
@@ -112,7 +119,8 @@ export function guardBody(body: ReadableStream<Uint8Array>, { host, maxBytes, si
   async function cancel(): Promise<void> {
     end();
     await reader.cancel().catch(() => {});
-    // workerd pins a failed body's error, whose stack leads to this reader. While that holds the body, none is freed.
+    // workerd keeps a failed body's error alive, and the error's stack refers to this reader. Unless the reader
+    // releases the body, none of the three is ever freed.
     reader.releaseLock();
   }
 
@@ -123,13 +131,13 @@ export function guardBody(body: ReadableStream<Uint8Array>, { host, maxBytes, si
         const chunk = await reader.read();
         signal.throwIfAborted();
         size += chunk.value?.byteLength ?? 0;
-        if (size > maxBytes) throw tooLarge(maxBytes);
+        if (size > maxBytes) throw responseTooLargeError(maxBytes);
         if (chunk.done) end();
         return chunk;
       } catch (error) {
         void cancel();
         signal.throwIfAborted();
-        throw error instanceof ApiError ? error : brokenOff(host);
+        throw error instanceof ApiError ? error : connectionBrokenError(host);
       }
     },
     cancel,
@@ -139,13 +147,13 @@ export function guardBody(body: ReadableStream<Uint8Array>, { host, maxBytes, si
   };
 }
 
-export function timedOut(host: string, timeoutMs: number): ApiError {
+export function timeoutError(host: string, timeoutMs: number): ApiError {
   return new ApiError("timeout", `${host} did not answer within ${timeoutMs / 1000} seconds.`, {
     hint: "It may be starting up, overloaded or stalled. Look at its log, and try again.",
   });
 }
 
-export function tooLarge(maxBytes: number): ApiError {
+export function responseTooLargeError(maxBytes: number): ApiError {
   const limit =
     maxBytes < 2 ** 20 ? `${Math.round(maxBytes / 1024)} KB` : `${Number((maxBytes / 2 ** 20).toFixed(1))} MB`;
   return new ApiError("response_too_large", `The answer is over the limit of ${limit}.`, {
@@ -153,14 +161,14 @@ export function tooLarge(maxBytes: number): ApiError {
   });
 }
 
-export function brokenOff(host: string): ApiError {
+export function connectionBrokenError(host: string): ApiError {
   return new ApiError("unreachable", `The connection to ${host} broke before the answer was complete.`, {
     hint: "The server may have crashed or restarted, or a proxy cut it off. Look at its log.",
   });
 }
 
-/** Runtimes tell the cause only in their own words, and some not at all. */
-function unreachable(host: string, error: unknown): ApiError {
+/** The cause is guessed from the error's text, because each runtime words it differently and some do not give it. */
+function unreachableError(host: string, error: unknown): ApiError {
   const cause = error instanceof Error ? `${error.message} ${error.cause}` : "";
   if (/ENOTFOUND|EAI_AGAIN|DNS/i.test(cause)) {
     return new ApiError("unreachable", `The host name ${host} could not be found.`, { hint: "Check its spelling." });

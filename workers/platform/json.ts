@@ -1,14 +1,19 @@
 import type { JsonObject } from "../contract/common.ts";
 import { LIMITS } from "../contract/limits.ts";
 
-/** Parsed, a few megabytes of `[{},{},…]` would fill the memory that all of an isolate's dialogues share. */
-export const MAX_VALUES = 1_000_000;
+/**
+ * The most values that one JSON text may hold. Once parsed, a few megabytes of `[{},{},…]` would fill the memory that
+ * all of an isolate's dialogues share.
+ */
+export const MAX_JSON_VALUES = 1_000_000;
 
-export function isObject(value: unknown): value is JsonObject {
+export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Whether JSON text nests deeper than the limit. Asked before parsing, so that nothing recurses into it. */
+/**
+ * Whether JSON text nests deeper than the limit. Call it before parsing, so that nothing recurses into such a value.
+ */
 export function nestsTooDeep(json: string): boolean {
   let depth = 0;
   let inString = false;
@@ -25,24 +30,24 @@ export function nestsTooDeep(json: string): boolean {
 }
 
 export function hasTooManyValues(json: string): boolean {
-  if (json.length <= MAX_VALUES) return false;
+  if (json.length <= MAX_JSON_VALUES) return false;
   let count = 0;
   let inString = false;
-  for (let at = 0; at < json.length && count <= MAX_VALUES; at++) {
+  for (let at = 0; at < json.length && count <= MAX_JSON_VALUES; at++) {
     const char = json[at];
     if (char === "\\") at++;
     else if (char === '"') inString = !inString;
     else if (!inString && (char === "," || char === "[" || char === "{")) count++;
   }
-  return count > MAX_VALUES;
+  return count > MAX_JSON_VALUES;
 }
 
-/** `JSON.parse`, with each half of a surrogate pair replaced by U+FFFD: providers and D1 refuse those. */
-export function parseJson(json: string): unknown {
+/** Like `JSON.parse`, but replaces each lone surrogate with U+FFFD, because model providers and D1 refuse them. */
+export function parseWellFormedJson(json: string): unknown {
   if (!/\\ud[89a-f]/i.test(json)) return JSON.parse(json.toWellFormed());
   return JSON.parse(json, (_key, value: unknown) => {
     if (typeof value === "string") return value.toWellFormed();
-    if (!isObject(value)) return value;
+    if (!isJsonObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key.toWellFormed(), entry]));
   });
 }

@@ -1,24 +1,27 @@
-import { isObject } from "./json.ts";
+import { isJsonObject } from "./json.ts";
 
 export const MASK = "[masked]";
 
 /** Replaces every known secret in a text. */
 export type Mask = (text: string) => string;
 
-/** A shorter value would match ordinary words. It is still hidden where it stands as a header. */
-const SHORTEST_SECRET = 6;
+/** A shorter secret is not masked in text, where it would match ordinary words. It is still hidden as a header. */
+const MIN_SECRET_LENGTH = 6;
 const SECRET_HEADER = /authorization|cookie|api-?key|token$|secret|session-id/;
 
-/** Knows each secret whole and without its scheme (`Bearer x`), in each of its usual spellings. */
+/** Makes a mask that finds each secret with and without its scheme (`Bearer x`), in each of its usual encodings. */
 export function createMask(secrets: Iterable<string | undefined>): Mask {
   const values = [...secrets].flatMap((secret = "") => [secret, secret.replace(/^[a-z-]+ +(?=\S{6})/i, "")]);
-  const forms = new Set(values.filter((value) => value.length >= SHORTEST_SECRET).flatMap(spellings));
+  const forms = new Set(values.filter((value) => value.length >= MIN_SECRET_LENGTH).flatMap(encodingsOf));
   const longestFirst = [...forms].sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((masked, form) => masked.replaceAll(form, MASK), text);
 }
 
-/** In a URL, in JSON as JavaScript, PHP, Go and .NET write it, and in JSON inside JSON. */
-function spellings(secret: string): string[] {
+/**
+ * Lists the ways a secret may be written: as it is, in a URL, in JSON as JavaScript, PHP, Go and .NET escape it, and in
+ * JSON inside JSON.
+ */
+function encodingsOf(secret: string): string[] {
   const quote = (text: string) => JSON.stringify(text).slice(1, -1);
   const hex = (char: string) => char.charCodeAt(0).toString(16).padStart(4, "0");
   const json = quote(secret);
@@ -31,17 +34,17 @@ function spellings(secret: string): string[] {
   return [secret, encodeURIComponent(secret.toWellFormed()), ...inJson, ...inJson.map(quote)];
 }
 
-/** Headers for a trace. Those in `secretNames`, and those that usually hold a credential, are hidden whole. */
+/** Masks headers for a trace. Those in `secretNames`, and those that usually hold a credential, are hidden whole. */
 export function maskHeaders(headers: Headers, mask: Mask, secretNames: string[] = []): Record<string, string> {
   const isSecret = (name: string) =>
     SECRET_HEADER.test(name) || secretNames.some((secret) => secret.toLowerCase() === name);
   return Object.fromEntries([...headers].map(([name, value]) => [name, isSecret(name) ? MASK : mask(value)]));
 }
 
-/** A copy of parsed JSON with every string and key masked. Masking its text instead could break its syntax. */
+/** Copies parsed JSON with every string and key masked. Masking the JSON text instead could break its syntax. */
 export function maskJson(value: unknown, mask: Mask): unknown {
   if (typeof value === "string") return mask(value);
   if (Array.isArray(value)) return value.map((item) => maskJson(item, mask));
-  if (!isObject(value)) return value;
+  if (!isJsonObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), maskJson(item, mask)]));
 }

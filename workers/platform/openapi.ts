@@ -1,8 +1,8 @@
 import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { ErrorBody } from "../contract/errors.ts";
-import { type Route, statusOf } from "./api.ts";
+import { type Route, successStatusOf } from "./api.ts";
 
-/** The OpenAPI document of routes that are served under `url`. */
+/** Builds the OpenAPI document for routes that are served under `url`. */
 export function describeApi(routes: Route[], url: string): object {
   const registry = new OpenAPIRegistry();
   for (const route of routes) registry.registerPath(describeRoute(route));
@@ -39,7 +39,10 @@ function describeRoute(route: Route): RouteConfig {
     })),
     request: { query: route.query, body: route.body || route.consumes ? { content: bodies } : undefined },
     responses: {
-      [statusOf(route)]: { description: "Success", content: { ...json(route.response), ...raw(route.produces ?? []) } },
+      [successStatusOf(route)]: {
+        description: "Success",
+        content: { ...json(route.response), ...raw(route.produces ?? []) },
+      },
       default: { description: "An error", content: json(ErrorBody) },
     },
   };

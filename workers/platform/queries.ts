@@ -1,54 +1,59 @@
 import { fillPlaceholders, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { PreparedQueryConfig, SQLitePreparedQuery } from "drizzle-orm/sqlite-core";
-import { retrying } from "./database.ts";
+import { retryQuery } from "./database.ts";
 
-// For the reads that every turn makes. Drizzle takes longer to write their SQL than SQLite takes to run it.
+// Templates are for the reads that every turn makes: Drizzle takes longer to build their SQL than SQLite to run it.
 
-/** A read that has not been sent yet, so that it can share a request with those of other parts. */
-export interface Query<Result> {
+/** A read that has not been sent yet, so that it can share one D1 request with the reads of other parts. */
+export interface PreparedQuery<Result> {
   statement: D1PreparedStatement;
   read(result: D1Result): Result;
 }
 
-/** A value, or the slot of a template that it will fill. */
-export type Slotted<Value> = Value | Placeholder;
+/** A value, or the placeholder that stands for it in a query template. */
+export type OrPlaceholder<Value> = Value | Placeholder;
 
-type Template<Rows> = <Result>(env: Env, values: object, shape: (rows: Rows) => Result) => Query<Result>;
-type Results<Queries> = { [Index in keyof Queries]: Queries[Index] extends Query<infer Result> ? Result : never };
+type QueryTemplate<Rows> = <Result>(env: Env, values: object, mapRows: (rows: Rows) => Result) => PreparedQuery<Result>;
+type Results<Queries> = {
+  [Index in keyof Queries]: Queries[Index] extends PreparedQuery<infer Result> ? Result : never;
+};
 
-export const slot = sql.placeholder;
+export const placeholder = sql.placeholder;
 
-/** A list as one parameter, since a statement takes only a hundred. */
-export function listOf(values: string[]): SQL {
+/** Makes a subquery for `in` that binds the list as one parameter, since a D1 statement takes at most a hundred. */
+export function sqlList(values: string[]): SQL {
   return sql`(select value from json_each(${JSON.stringify(values)}))`;
 }
 
-/** A select whose SQL is written once, with a `slot` for each value. No two of its columns may share a name. */
-export function template<Rows>(
+/**
+ * Defines a select whose SQL is built only once, with a `placeholder` for each value. No two of its columns may share a
+ * name.
+ */
+export function queryTemplate<Rows>(
   build: (env: Env) => PromiseLike<Rows> & { prepare(): SQLitePreparedQuery<PreparedQueryConfig & { type: "async" }> },
-): Template<Rows> {
+): QueryTemplate<Rows> {
   let prepared: ReturnType<ReturnType<typeof build>["prepare"]> | undefined;
-  return (env, values, shape) => {
+  return (env, values, mapRows) => {
     prepared ??= build(env).prepare();
     const select = prepared;
     const { sql, params } = select.getQuery();
     return {
       statement: env.DB.prepare(sql).bind(...fillPlaceholders(params, { ...values })),
-      // Drizzle's own `batch` maps its results in the same way, and as untyped.
-      read: (result) => shape(select.mapResult(result, true) as Rows),
+      // Drizzle's own `batch` maps its results in the same way, and also without types.
+      read: (result) => mapRows(select.mapResult(result, true) as Rows),
     };
   };
 }
 
-export async function read<Result>(query: Query<Result>): Promise<Result> {
-  return query.read(await retrying(() => query.statement.all()));
+export async function runQuery<Result>(query: PreparedQuery<Result>): Promise<Result> {
+  return query.read(await retryQuery(() => query.statement.all()));
 }
 
-/** One request to D1, and so one consistent view of it. */
-export async function readTogether<const Queries extends Query<unknown>[]>(
+/** Runs the queries in one request to D1, so that they all see the same state. */
+export async function runQueries<const Queries extends PreparedQuery<unknown>[]>(
   env: Env,
   queries: Queries,
 ): Promise<Results<Queries>> {
-  const results = await retrying(() => env.DB.batch(queries.map(({ statement }) => statement)));
+  const results = await retryQuery(() => env.DB.batch(queries.map(({ statement }) => statement)));
   return results.map((result, index) => queries[index]?.read(result)) as Results<Queries>;
 }

@@ -1,7 +1,7 @@
 import { ApiError } from "./errors.ts";
 
 /** A request as plain data, so that it can be sent again. */
-export interface Outbound {
+export interface OutboundRequest {
   url: string;
   method: string;
   headers: Headers;
@@ -9,26 +9,27 @@ export interface Outbound {
   signal: AbortSignal;
 }
 
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 const MAX_REDIRECTS = 5;
 
 /**
- * Follows redirects by hand, so that `send` can check each address. Any header or body may hold a credential, so by
- * default only a bare GET leaves the first origin. `holdsNoSecret` lets the request go on whole.
+ * Follows redirects manually, so that `send` can check each address. Any header or body may hold a credential, so by
+ * default a request goes to another origin only if it has no body, and keeps only its Accept header. With
+ * `holdsNoSecret`, the whole request is sent on.
  */
 export async function followRedirects(
-  first: Outbound,
-  send: (request: Outbound) => Promise<Response>,
+  first: OutboundRequest,
+  send: (request: OutboundRequest) => Promise<Response>,
   { holdsNoSecret = false } = {},
 ): Promise<Response> {
   let request = first;
   for (let count = 0; count <= MAX_REDIRECTS; count++) {
     const response = await send(request);
-    const location = REDIRECTS.has(response.status) && response.headers.get("location");
+    const location = REDIRECT_STATUSES.has(response.status) && response.headers.get("location");
     if (!location) return response;
     await response.body?.cancel();
     const from = new URL(request.url);
-    const to = targetOf(location, from);
+    const to = resolveLocation(location, from);
     request = { ...request, url: to.href, ...(response.status === 303 && { method: "GET", body: null }) };
     if (to.origin === from.origin || holdsNoSecret) continue;
     if (request.body !== null) {
@@ -43,7 +44,7 @@ export async function followRedirects(
   });
 }
 
-function targetOf(location: string, from: URL): URL {
+function resolveLocation(location: string, from: URL): URL {
   const to = URL.parse(location, from.href);
   if (!to) {
     throw new ApiError("protocol_error", `${from.host} redirects to something that is not a URL.`, {

@@ -9,11 +9,11 @@ interface SealingKey {
 }
 
 const encoder = new TextEncoder();
-const keys = new Map<string, SealingKey>();
+const keyCache = new Map<string, SealingKey>();
 
 async function sealingKey(secret: string): Promise<SealingKey> {
-  const known = keys.get(secret);
-  if (known) return known;
+  const cached = keyCache.get(secret);
+  if (cached) return cached;
   const root = await crypto.subtle.importKey("raw", encoder.encode(secret), "HKDF", false, ["deriveKey"]);
   const key = await crypto.subtle.deriveKey(
     { name: "HKDF", hash: "SHA-256", salt: new Uint8Array(), info: encoder.encode("madang sealing") },
@@ -23,30 +23,33 @@ async function sealingKey(secret: string): Promise<SealingKey> {
     ["encrypt", "decrypt"],
   );
   const derived = { id: (await sha256(`madang key id ${secret}`)).slice(0, 8), key };
-  keys.set(secret, derived);
+  keyCache.set(secret, derived);
   return derived;
 }
 
-function cipher(iv: Uint8Array<ArrayBuffer>, scope: string[]) {
-  return { name: "AES-GCM", iv, additionalData: encoder.encode(JSON.stringify(scope)) };
+function cipherParams(iv: Uint8Array<ArrayBuffer>, context: string[]) {
+  return { name: "AES-GCM", iv, additionalData: encoder.encode(JSON.stringify(context)) };
 }
 
-/** Encrypts `text` as `<key id>.<iv>.<ciphertext>`. It opens only for the same `scope`: its purpose and its owners. */
-export async function seal(secrets: Secrets, scope: string[], text: string): Promise<string> {
+/**
+ * Encrypts `text` as `<key id>.<iv>.<ciphertext>`. `context` names the value's purpose and owners, and is authenticated
+ * with it: the value can be unsealed only with the same context.
+ */
+export async function seal(secrets: Secrets, context: string[], text: string): Promise<string> {
   const { id, key } = await sealingKey(secrets.MADANG_SECRET);
   const iv = crypto.getRandomValues(new Uint8Array(12));
-  const sealed = await crypto.subtle.encrypt(cipher(iv, scope), key, encoder.encode(text));
+  const sealed = await crypto.subtle.encrypt(cipherParams(iv, context), key, encoder.encode(text));
   return [id, encodeBase64Url(iv), encodeBase64Url(new Uint8Array(sealed))].join(".");
 }
 
-/** Null when the scope differs, the text was altered, or its key is no longer among the secrets. */
-export async function unseal(secrets: Secrets, scope: string[], sealed: string): Promise<string | null> {
+/** Decrypts a sealed value. Returns null if the context differs, the value was altered or its secret is gone. */
+export async function unseal(secrets: Secrets, context: string[], sealed: string): Promise<string | null> {
   const [keyId, iv = "", ciphertext = ""] = sealed.split(".");
   const previous = secrets.MADANG_PREVIOUS_SECRETS?.split(",").flatMap((secret) => secret.trim() || []) ?? [];
   for (const secret of [secrets.MADANG_SECRET, ...previous]) {
     const { id, key } = await sealingKey(secret);
     if (id !== keyId) continue;
-    return crypto.subtle.decrypt(cipher(decodeBase64(iv), scope), key, decodeBase64(ciphertext)).then(
+    return crypto.subtle.decrypt(cipherParams(decodeBase64(iv), context), key, decodeBase64(ciphertext)).then(
       (opened) => new TextDecoder().decode(opened),
       () => null,
     );

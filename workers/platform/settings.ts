@@ -3,6 +3,7 @@ import { ApiError } from "./errors.ts";
 
 const parsed = new WeakMap<Env, Settings>();
 
+/** Returns the settings, parsed once for each `env`. Throws `unavailable` if one of them is invalid. */
 export function settingsOf(env: Env): Settings {
   let settings = parsed.get(env);
   if (!settings) {

@@ -1,4 +1,4 @@
-/** Stops waiting when `signal` aborts, whether or not what is awaited heeds it. */
+/** Waits for `promise`, but rejects as soon as `signal` aborts, even if the awaited work ignores the signal. */
 export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason);
@@ -12,14 +12,14 @@ export function whenAborted(signal: AbortSignal): Promise<void> {
   return unlessAborted(new Promise<void>(() => {}), signal).catch(() => {});
 }
 
-/** The promise's value if it comes within `ms`. Undefined if it is later or fails. */
-export function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
-  const late = Promise.withResolvers<undefined>();
-  const timer = setTimeout(() => late.resolve(undefined), ms);
-  return Promise.race([promise.catch(() => undefined), late.promise]).finally(() => clearTimeout(timer));
+/** Returns the promise's value if it arrives within `ms`, or undefined if the promise is late or rejects. */
+export function valueWithin<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
+  const timeout = Promise.withResolvers<undefined>();
+  const timer = setTimeout(() => timeout.resolve(undefined), ms);
+  return Promise.race([promise.catch(() => undefined), timeout.promise]).finally(() => clearTimeout(timer));
 }
 
-/** Rejects with the reason of `signal` if that aborts first. */
+/** Waits for `ms`, or rejects with the reason of `signal` if that aborts first. */
 export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   const { promise, resolve } = Promise.withResolvers<void>();
   const timer = setTimeout(resolve, ms);

@@ -2,12 +2,15 @@ import { and, count, desc, eq, inArray, type SQLWrapper, sql } from "drizzle-orm
 import { z } from "zod";
 import type { Page, PageQuery } from "../contract/common.ts";
 import type { Category } from "../contract/servers.ts";
-import { database, retrying, type Statement } from "../platform/database.ts";
-import { readCursor, toPage } from "../platform/pages.ts";
+import { database, retryQuery, type Statement } from "../platform/database.ts";
+import { readCursor, toPage } from "../platform/pagination.ts";
 import { categories, servers } from "./tables.ts";
 
-/** Counts these categories again. It goes after the statements that move a server in or out of them. */
-export function recounting(env: Env, names: string[] | SQLWrapper): Statement[] {
+/**
+ * Recounts the published servers of the named categories. In a batch, these statements must follow those that move a
+ * server into or out of the categories.
+ */
+export function recountCategoriesStatements(env: Env, names: string[] | SQLWrapper): Statement[] {
   const db = database(env);
   const counts = db
     .select({ name: servers.category, servers: count().as("servers") })
@@ -20,7 +23,7 @@ export function recounting(env: Env, names: string[] | SQLWrapper): Statement[] 
 /** The categories that have a published server, the largest first. */
 export async function listCategories(env: Env, query: PageQuery): Promise<Page<Category>> {
   const last = readCursor(query, z.tuple([z.number(), z.string()]));
-  const rows = await retrying(() =>
+  const rows = await retryQuery(() =>
     database(env)
       .select()
       .from(categories)

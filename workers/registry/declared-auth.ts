@@ -4,7 +4,7 @@ import { type AddressRules, checkAddress } from "../platform/address.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 
-export const MOST_HEADERS = 10;
+export const MAX_AUTH_HEADERS = 10;
 
 /** Headers that HTTP or MCP itself sets. A user's value in their place would break every request. */
 const PROTOCOL_HEADER =
@@ -14,43 +14,50 @@ export function isProtocolHeader(name: string): boolean {
   return PROTOCOL_HEADER.test(name);
 }
 
-interface Declared {
-  /** Undefined when it is left to detection. */
+interface DeclaredAuth {
+  /** This is undefined when the auth type is left for an inspection to detect. */
   auth?: Auth;
   clientSecret?: string;
   credentials?: Credentials;
 }
 
-/** What an owner's request says about auth, checked, with the secrets apart. `current` is what the server has now. */
-export function declaredAuth(env: Env, input: Pick<NewServer, "auth" | "credentials">, current?: Auth): Declared {
+/**
+ * Validates the auth settings in an owner's request, and separates the secrets from them. `current` holds the settings
+ * that the server has now.
+ */
+export function parseDeclaredAuth(
+  env: Env,
+  input: Pick<NewServer, "auth" | "credentials">,
+  current?: Auth,
+): DeclaredAuth {
   const credentials = Object.keys(input.credentials ?? {}).length > 0 ? input.credentials : undefined;
   if (input.auth) return { ...splitAuth(input.auth, { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS }), credentials };
-  if (credentials && current?.type !== "header") return { auth: headerAuth(credentials), credentials };
+  if (credentials && current?.type !== "header") return { auth: inferHeaderAuth(credentials), credentials };
   return { auth: current?.type === "none" ? undefined : current, credentials };
 }
 
-function splitAuth(input: AuthInput, rules: AddressRules): Declared {
+function splitAuth(input: AuthInput, rules: AddressRules): DeclaredAuth {
   if (input.type === "none") return { auth: input };
-  if (input.type === "header") return { auth: checkedHeaders("auth.headers", input.headers) };
+  if (input.type === "header") return { auth: validateHeaders("auth.headers", input.headers) };
   const { clientSecret, ...auth } = input;
   if (clientSecret && !auth.clientId) throw invalidField("auth.clientId", "A client secret needs its client id");
   for (const field of ["authorizationEndpoint", "tokenEndpoint"] as const) {
     const address = auth[field]?.trim();
-    // A form sends a field that was left empty, and that means discovery.
-    auth[field] = address ? checkedEndpoint(`auth.${field}`, address, rules) : undefined;
+    // A form sends an empty string for a field that was left blank, which means that the endpoint is to be discovered.
+    auth[field] = address ? validateEndpoint(`auth.${field}`, address, rules) : undefined;
   }
   return { auth, clientSecret };
 }
 
-function headerAuth(credentials: Credentials): Auth {
+function inferHeaderAuth(credentials: Credentials): Auth {
   const headers = Object.keys(credentials).map((name) => ({ name, description: "" }));
-  if (headers.length > MOST_HEADERS) {
-    throw invalidField("credentials", `A server can take at most ${MOST_HEADERS} headers`);
+  if (headers.length > MAX_AUTH_HEADERS) {
+    throw invalidField("credentials", `A server can take at most ${MAX_AUTH_HEADERS} headers`);
   }
-  return checkedHeaders("credentials", headers);
+  return validateHeaders("credentials", headers);
 }
 
-function checkedHeaders(field: string, headers: { name: string; description: string }[]): Auth {
+function validateHeaders(field: string, headers: { name: string; description: string }[]): Auth {
   const seen = new Set<string>();
   for (const { name } of headers) {
     if (isProtocolHeader(name)) throw invalidField(field, `${name} is set by the protocol, and cannot hold a key`);
@@ -60,7 +67,7 @@ function checkedHeaders(field: string, headers: { name: string; description: str
   return { type: "header", headers };
 }
 
-function checkedEndpoint(field: string, address: string, rules: AddressRules): string {
+function validateEndpoint(field: string, address: string, rules: AddressRules): string {
   try {
     checkAddress(address, rules);
     return address;

@@ -1,52 +1,58 @@
 import { isLinkUrl } from "../contract/link.ts";
-import { linkHop } from "../link/hop.ts";
+import { linkEndpoint } from "../link/endpoint.ts";
 import type { Endpoint } from "../mcp/types.ts";
 import { normalizeUrl } from "../platform/address.ts";
 import { ApiError } from "../platform/errors.ts";
-import { networkHop } from "../platform/fetch.ts";
+import { singleHopFetch } from "../platform/fetch.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { fetchSample } from "../samples/fetch.ts";
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0)$/;
 
-/** The form in which a typed URL is stored. What Madang serves itself goes by path, to survive a change of origin. */
-export function storedUrl(env: Env, typed: string): string {
+/**
+ * Converts a URL that a user typed to the form in which it is stored. A sample, which Madang serves itself, is stored
+ * as a path, so that it survives a change of origin.
+ */
+export function toStoredUrl(env: Env, typed: string): string {
   const url = normalizeUrl(typed);
-  const path = ownPath(env, url);
-  if (path && isSample(env, path)) return path;
-  // A typed path must not be taken for one of ours, nor a typed link for somebody's own.
+  const path = pathOnOwnOrigin(env, url);
+  if (path && isSamplePath(env, path)) return path;
+  // A typed path or link URL becomes the empty, invalid URL, so that it cannot pass for a sample or someone's link.
   return url.startsWith("/") || isLinkUrl(url) ? "" : url;
 }
 
-/** A stored URL as the outside sees it. */
-export function publicUrl(env: Env, storedUrl: string): string {
+/** Converts a stored URL to the form that is shown and requested: a sample's path gets this deployment's origin. */
+export function toPublicUrl(env: Env, storedUrl: string): string {
   return storedUrl.startsWith("/") ? settingsOf(env).PUBLIC_URL + storedUrl : storedUrl;
 }
 
-/** The way to the server at a stored URL. Each hop is decided anew, so a redirect gets no further than a typed URL. */
-export function endpointOf(env: Env, storedUrl: string): Endpoint {
-  if (isLinkUrl(storedUrl)) return linkHop(env, storedUrl);
-  const network = networkHop({ allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+/**
+ * Makes the endpoint through which the MCP client reaches the server at a stored URL. Every request is checked and
+ * routed on its own, so a redirect cannot reach anything that a typed URL could not.
+ */
+export function createEndpoint(env: Env, storedUrl: string): Endpoint {
+  if (isLinkUrl(storedUrl)) return linkEndpoint(env, storedUrl);
+  const network = singleHopFetch({ allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
   return {
-    url: publicUrl(env, storedUrl),
+    url: toPublicUrl(env, storedUrl),
     async fetch(request) {
-      const path = ownPath(env, request.url);
+      const path = pathOnOwnOrigin(env, request.url);
       if (path && /^\/mcp([/?]|$)/.test(path)) {
         throw new ApiError("forbidden_address", "That is this Madang's own gateway, which would call itself.", {
           hint: "Register the servers behind it instead.",
         });
       }
-      return path && isSample(env, path) ? fetchSample(request) : network(request);
+      return path && isSamplePath(env, path) ? fetchSample(request) : network(request);
     },
   };
 }
 
-function isSample(env: Env, path: string): boolean {
+function isSamplePath(env: Env, path: string): boolean {
   return settingsOf(env).SAMPLES && path.startsWith("/samples/");
 }
 
-/** The path and query of a URL on our own origin, under any of its names. */
-function ownPath(env: Env, address: string): string | null {
+/** Returns the path and query of a URL on this deployment's origin, under any of its host names, and otherwise null. */
+function pathOnOwnOrigin(env: Env, address: string): string | null {
   const url = URL.parse(address);
   if (!url) return null;
   const own = new URL(settingsOf(env).PUBLIC_URL);

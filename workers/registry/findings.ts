@@ -1,26 +1,29 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Finding } from "../contract/findings.ts";
-import { database, retrying } from "../platform/database.ts";
+import { database, retryQuery } from "../platform/database.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { applySeverities, checkSnapshot } from "./checks/index.ts";
-import type { Subject } from "./checks/rule.ts";
+import type { CheckInput } from "./checks/rule.ts";
 import { revisions, servers } from "./tables.ts";
 
-const FINDINGS_IN_A_LIST = 10;
+const MAX_STORED_FINDINGS = 10;
 
-type Judged = Subject & { url: string; omissions: Finding[] };
+type CheckedServer = CheckInput & { url: string; omissions: Finding[] };
 
-/** What the checks say today. Authors, reviewers and the gate before a review all get their findings here. */
-export async function judge(env: Env, subject: Judged, serverId = ""): Promise<Finding[]> {
-  const first = await retrying(() =>
+/**
+ * Runs the checks now, with the operator's severities. Owners, reviewers and the check that precedes a review request
+ * all get their findings from here.
+ */
+export async function runChecks(env: Env, input: CheckedServer, serverId = ""): Promise<Finding[]> {
+  const firstPublished = await retryQuery(() =>
     database(env)
       .select({ id: servers.id, slug: servers.slug })
       .from(revisions)
-      // A cross join fixes the order: from the few revisions with this URL, and not from all that is published.
+      // The cross join makes SQLite start from the few revisions with this URL, and not from all published servers.
       .crossJoin(servers)
       .where(
         and(
-          eq(revisions.url, subject.url),
+          eq(revisions.url, input.url),
           eq(servers.id, revisions.serverId),
           eq(servers.approvedRevision, revisions.number),
           sql`+${servers.status} = 'published'`,
@@ -30,16 +33,19 @@ export async function judge(env: Env, subject: Judged, serverId = ""): Promise<F
       .limit(1)
       .get(),
   );
-  // The first listing of an endpoint is not blamed for the later ones.
-  const listedAs = first?.id === serverId ? null : first?.slug;
-  return withSeverities(env, [...subject.omissions, ...checkSnapshot(subject, { listedAs })]);
+  // The server that was published first with this URL is not reported as a duplicate of the later ones.
+  const listedAs = firstPublished?.id === serverId ? null : firstPublished?.slug;
+  return applyConfiguredSeverities(env, [...input.omissions, ...checkSnapshot(input, { listedAs })]);
 }
 
-/** The gravest few at their default severities, to be stored and later read through `withSeverities`. */
-export function findingsToStore(subject: Judged): Finding[] {
-  return applySeverities([...subject.omissions, ...checkSnapshot(subject)], new Map()).slice(0, FINDINGS_IN_A_LIST);
+/**
+ * Returns the most severe few findings at their default severities. They are stored with a revision, and later read
+ * through `applyConfiguredSeverities`.
+ */
+export function findingsToStore(input: CheckedServer): Finding[] {
+  return applySeverities([...input.omissions, ...checkSnapshot(input)], new Map()).slice(0, MAX_STORED_FINDINGS);
 }
 
-export function withSeverities(env: Env, findings: Finding[]): Finding[] {
+export function applyConfiguredSeverities(env: Env, findings: Finding[]): Finding[] {
   return applySeverities(findings, settingsOf(env).CHECK_SEVERITIES);
 }

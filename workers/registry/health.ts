@@ -2,7 +2,7 @@ import { and, avg, count, desc, eq, lt, ne, sql } from "drizzle-orm";
 import type { Problem } from "../contract/errors.ts";
 import type { HealthHistory } from "../contract/health.ts";
 import type { Protocol } from "../mcp/types.ts";
-import { commit, database, isMissingParent, retrying, type Statement } from "../platform/database.ts";
+import { commitBatch, database, isForeignKeyViolation, retryQuery, type Statement } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
 import { daysAgo } from "./days.ts";
 import { health, healthChecks, revisions } from "./tables.ts";
@@ -10,45 +10,50 @@ import { health, healthChecks, revisions } from "./tables.ts";
 const HISTORY_DAYS = 30;
 const RECENT_CHECKS = 100;
 
-/** A server as one revision has it. A connection is one. */
-interface Contacted {
+/** The server that was contacted, with the revision whose URL was used. A `Connection` fits this type. */
+interface ContactedServer {
   serverId: string;
   revision: number;
   url: string;
 }
 
-export interface Contact {
+/** What one contact with a server showed about its health. */
+export interface HealthObservation {
   online: boolean;
-  /** What it spoke, to be remembered if that has changed. */
+  /** The protocol that the server spoke. It is saved on the revision if it has changed. */
   protocol?: Protocol | null;
-  /** The hash of what it offered, when everyone would have been offered the same. */
+  /** The hash of the server's instructions and tools. It is set only if every user would have got the same ones. */
   offerHash?: string;
 }
 
-/** A server that asks for credentials, or refuses them, is alive. */
+/** A server that asks for credentials, or rejects them, counts as online. */
 export function isOnline(problem: Problem | null): boolean {
   return !problem || problem.code === "auth_required" || problem.code === "auth_rejected";
 }
 
-/** Remembers whether a server answered just now. It never throws. */
-export async function noteHealth(env: Env, server: Contacted, contact: Contact): Promise<void> {
-  await commit(env, recordContact(env, server, contact)).catch((error: unknown) => {
-    if (!isMissingParent(error)) logFailure("A server's health was not noted", error);
+/** Records whether a server answered just now. It never throws. */
+export async function recordHealth(env: Env, server: ContactedServer, observation: HealthObservation): Promise<void> {
+  await commitBatch(env, recordHealthStatements(env, server, observation)).catch((error: unknown) => {
+    if (!isForeignKeyViolation(error)) logFailure("A server's health was not noted", error);
   });
 }
 
-export function recordContact(env: Env, { serverId, revision, url }: Contacted, contact: Contact): Statement[] {
+export function recordHealthStatements(
+  env: Env,
+  { serverId, revision, url }: ContactedServer,
+  observation: HealthObservation,
+): Statement[] {
   const db = database(env);
-  const { online, protocol, offerHash } = contact;
+  const { online, protocol, offerHash } = observation;
   const set = { online, checkedAt: new Date(), offerHash };
-  const seen = db
+  const upsertHealth = db
     .insert(health)
     .values({ serverId, url, ...set })
     .onConflictDoUpdate({ target: [health.serverId, health.url], set });
-  if (!protocol) return [seen];
+  if (!protocol) return [upsertHealth];
   const changed = ne(sql`coalesce(${revisions.protocol}, '')`, JSON.stringify(protocol));
   return [
-    seen,
+    upsertHealth,
     db
       .update(revisions)
       .set({ protocol })
@@ -60,7 +65,7 @@ export async function readHealthHistory(env: Env, serverId: string): Promise<Hea
   const db = database(env);
   const ofServer = eq(healthChecks.serverId, serverId);
   const day = sql<string>`date(${healthChecks.checkedAt} / 1000, 'unixepoch')`;
-  const [days, recent] = await retrying(() =>
+  const [days, recent] = await retryQuery(() =>
     db.batch([
       db
         .select({ day, checks: count(), online: count(healthChecks.latencyMs), latency: avg(healthChecks.latencyMs) })
@@ -89,7 +94,7 @@ export async function readHealthHistory(env: Env, serverId: string): Promise<Hea
   };
 }
 
-export function expireHealthChecks(env: Env): Statement {
+export function expireHealthChecksStatement(env: Env): Statement {
   return database(env)
     .delete(healthChecks)
     .where(lt(healthChecks.checkedAt, daysAgo(HISTORY_DAYS)));

@@ -3,35 +3,35 @@ import { users } from "../accounts/tables.ts";
 import type { User } from "../contract/accounts.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { Server, ServerSummary } from "../contract/servers.ts";
-import { ownerOfLink } from "../link/hop.ts";
+import { ownerOfLink } from "../link/endpoint.ts";
 import { hasRole } from "../platform/api.ts";
-import { database, retrying } from "../platform/database.ts";
+import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
-import { isSecretOf } from "./client-secrets.ts";
-import { publicUrl } from "./endpoint.ts";
-import { judge, withSeverities } from "./findings.ts";
+import { isSecretForClient } from "./client-secrets.ts";
+import { toPublicUrl } from "./endpoint.ts";
+import { applyConfiguredSeverities, runChecks } from "./findings.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "./revisions.ts";
 import { clientSecrets, health, reviews, revisions, servers } from "./tables.ts";
-import { isShownRevision, triedRevision } from "./visibility.ts";
+import { isShownRevision, trialRevision } from "./visibility.ts";
 
-const { tools: _tools, instructions: _instructions, ...lightColumns } = getTableColumns(revisions);
+const { tools: _tools, instructions: _instructions, ...summaryColumns } = getTableColumns(revisions);
 
 export function noSuchServer(slug: string): ApiError {
   return new ApiError("not_found", `There is no server "${slug}" here for you.`);
 }
 
-/** Servers, each with the revision that `shown` joins to it and all else that a summary needs. */
-export function selectListings(env: Env, shown: SQL | undefined) {
+/** Selects servers with all that a summary needs. `revisionJoin` chooses the revision of each. */
+export function selectListings(env: Env, revisionJoin: SQL | undefined) {
   return database(env)
     .select({
       server: servers,
-      revision: lightColumns,
+      revision: summaryColumns,
       publisher: users.name,
       review: { id: reviews.id, status: reviews.status, note: reviews.note, revision: reviews.revision },
       health: { online: health.online, checkedAt: health.checkedAt, offerHash: health.offerHash },
     })
     .from(servers)
-    .innerJoin(revisions, shown)
+    .innerJoin(revisions, revisionJoin)
     .leftJoin(users, eq(users.id, servers.ownerId))
     .leftJoin(reviews, eq(reviews.id, servers.reviewId))
     .leftJoin(health, and(eq(health.serverId, servers.id), eq(health.url, revisions.url)));
@@ -39,16 +39,19 @@ export function selectListings(env: Env, shown: SQL | undefined) {
 
 export type ListingRow = Awaited<ReturnType<typeof selectListings>>[number];
 
-function isInsider(server: ServerRow, user: User | null): boolean {
+function isOwnerOrReviewer(server: ServerRow, user: User | null): boolean {
   return server.ownerId === user?.id || hasRole(user, "reviewer");
 }
 
-/** A tool that was left out is no part of the snapshot, so the server can change what its finding quotes after approval. */
-function shownFindings(findings: Finding[], server: ServerRow, user: User | null): Finding[] {
-  return isInsider(server, user) ? findings : findings.filter(({ rule }) => rule !== "tool-left-out");
+/**
+ * Shows `tool-left-out` findings only to the owner and reviewers. A tool that was left out is not part of the snapshot,
+ * so the server could change the text that its finding quotes after approval.
+ */
+function visibleFindings(findings: Finding[], server: ServerRow, user: User | null): Finding[] {
+  return isOwnerOrReviewer(server, user) ? findings : findings.filter(({ rule }) => rule !== "tool-left-out");
 }
 
-export function summaryOf(env: Env, row: ListingRow, user: User | null): ServerSummary {
+export function toServerSummary(env: Env, row: ListingRow, user: User | null): ServerSummary {
   const { server, revision, review, health } = row;
   const mine = server.ownerId === user?.id;
   const status = review?.status;
@@ -56,7 +59,7 @@ export function summaryOf(env: Env, row: ListingRow, user: User | null): ServerS
     slug: server.slug,
     name: revision.name,
     description: revision.description,
-    url: publicUrl(env, revision.url),
+    url: toPublicUrl(env, revision.url),
     status: server.status,
     auth: revision.auth,
     category: revision.category,
@@ -76,52 +79,52 @@ export function summaryOf(env: Env, row: ListingRow, user: User | null): ServerS
       mine && review && (status === "pending" || status === "approved" || status === "rejected")
         ? { ...review, status }
         : null,
-    suspensionNote: isInsider(server, user) ? server.suspensionNote : null,
+    suspensionNote: isOwnerOrReviewer(server, user) ? server.suspensionNote : null,
     health: health && {
       online: health.online,
       checkedAt: health.checkedAt.toISOString(),
       drifted: health.offerHash !== null && health.offerHash !== revision.offerHash,
     },
-    findings: shownFindings(withSeverities(env, revision.findings), server, user),
+    findings: visibleFindings(applyConfiguredSeverities(env, revision.findings), server, user),
   };
 }
 
-/** A server as this user gets it. */
+/** Reads a server at the revision that this user is shown. */
 export async function readServer(env: Env, slug: string, user: User | null): Promise<Server> {
-  const row = await retrying(() => selectListings(env, isShownRevision(user)).where(eq(servers.slug, slug)).get());
+  const row = await retryQuery(() => selectListings(env, isShownRevision(user)).where(eq(servers.slug, slug)).get());
   if (!row) throw noSuchServer(slug);
   const { server, revision } = row;
-  const rest = await retrying(() =>
+  const details = await retryQuery(() =>
     database(env)
       .select({
         instructions: revisions.instructions,
         tools: revisions.tools,
-        tried: triedRevision(user?.id ?? null),
+        tried: trialRevision(user?.id ?? null),
         secretFor: clientSecrets.audience,
       })
       .from(revisions)
       .innerJoin(servers, eq(servers.id, revisions.serverId))
-      .leftJoin(clientSecrets, isSecretOf(revision))
+      .leftJoin(clientSecrets, isSecretForClient(revision))
       .where(isRevision(server.id, revision.number))
       .get(),
   );
-  if (!rest) throw noSuchServer(slug);
-  const { instructions, tools } = rest;
-  const summary = summaryOf(env, row, user);
+  if (!details) throw noSuchServer(slug);
+  const { instructions, tools } = details;
+  const summary = toServerSummary(env, row, user);
   return {
     ...summary,
     instructions,
     tools,
-    findings: shownFindings(await judge(env, { ...revision, instructions, tools }, server.id), server, user),
+    findings: visibleFindings(await runChecks(env, { ...revision, instructions, tools }, server.id), server, user),
     protocolVersion: revision.protocol?.version ?? null,
-    trying: !summary.mine && rest.tried !== null,
-    hasClientSecret: summary.mine && rest.secretFor !== null,
+    trying: !summary.mine && details.tried !== null,
+    hasClientSecret: summary.mine && details.secretFor !== null,
   };
 }
 
-/** The server's row, whoever owns it. Without `where`, a draft is found too. */
+/** Finds a server by its slug, or throws. It checks neither owner nor status, unless `where` does. */
 export async function findServer(env: Env, slug: string, where?: SQL): Promise<ServerRow> {
-  const server = await retrying(() =>
+  const server = await retryQuery(() =>
     database(env)
       .select()
       .from(servers)
@@ -136,7 +139,7 @@ export function findOwnServer(env: Env, slug: string, user: User): Promise<Serve
   return findServer(env, slug, eq(servers.ownerId, user.id));
 }
 
-/** A server that is the user's own or published. A reviewer also finds any that was ever put up for review. */
+/** Finds a server that is published or the user's own. A reviewer also finds any that was ever submitted for review. */
 export function findVisibleServer(env: Env, slug: string, user: User | null): Promise<ServerRow> {
   const submitted = or(sql`${servers.logged} > 0`, isNotNull(servers.publishedAt));
   return findServer(
@@ -150,14 +153,15 @@ export function findVisibleServer(env: Env, slug: string, user: User | null): Pr
   );
 }
 
-/** A server with the revision that its owner works on. */
-export interface Draft {
+/** A server with its latest revision, which is the one that its owner works on. The server may have any status. */
+export interface ServerWithLatest {
   server: ServerRow;
   latest: RevisionRow;
 }
 
-export async function findDraft(env: Env, slug: string, owner: User): Promise<Draft> {
-  const draft = await retrying(() =>
+/** Finds an owner's server with its latest revision, or throws. */
+export async function findOwnServerWithLatest(env: Env, slug: string, owner: User): Promise<ServerWithLatest> {
+  const draft = await retryQuery(() =>
     database(env)
       .select({ server: servers, latest: revisions })
       .from(servers)
@@ -169,9 +173,9 @@ export async function findDraft(env: Env, slug: string, owner: User): Promise<Dr
   return draft;
 }
 
-/** The server that a link's stored URL leads to, if it has been listed. */
-export function findLinked(env: Env, url: string) {
-  return retrying(() =>
+/** Finds the server that is registered with a link's stored URL, if there is one. */
+export function findLinkedServer(env: Env, url: string) {
+  return retryQuery(() =>
     database(env)
       .select({ serverId: servers.id, slug: servers.slug, revision: revisions.number, url: revisions.url })
       .from(servers)

@@ -3,66 +3,75 @@ import { z } from "zod";
 import type { User } from "../contract/accounts.ts";
 import type { Page } from "../contract/common.ts";
 import type { ServerQuery, ServerSummary } from "../contract/servers.ts";
-import { retrying } from "../platform/database.ts";
-import { readCursor, toPage } from "../platform/pages.ts";
-import { listOf } from "../platform/queries.ts";
-import { type ListingRow, selectListings, summaryOf } from "./listings.ts";
+import { retryQuery } from "../platform/database.ts";
+import { readCursor, toPage } from "../platform/pagination.ts";
+import { sqlList } from "../platform/queries.ts";
+import { type ListingRow, selectListings, toServerSummary } from "./listings.ts";
 import { isApprovedRevision, isLatestRevision } from "./revisions.ts";
-import { searchMarket, searchOwn } from "./search/index.ts";
+import { searchMarket, searchOwnServers } from "./search/index.ts";
 import { revisions, servers } from "./tables.ts";
 
-/** Which servers a list holds, the revision that it shows of each, and the date by which it sorts them. */
-interface Shelf {
-  holds: SQL | undefined;
-  shows: SQL | undefined;
-  date: "publishedAt" | "createdAt";
+/** Which servers a list has, which revision it shows of each, and the date by which it sorts them. */
+interface MarketFilter {
+  where: SQL | undefined;
+  revisionJoin: SQL | undefined;
+  dateColumn: "publishedAt" | "createdAt";
 }
 
-/** The published servers, at their approved revisions even for their owners. */
+/** Lists the published servers. Each is at its approved revision, even for its owner. */
 export async function listMarket(env: Env, user: User | null, query: ServerQuery): Promise<Page<ServerSummary>> {
-  const shelf: Shelf = {
-    holds: and(eq(servers.status, "published"), query.category ? eq(servers.category, query.category) : undefined),
-    shows: isApprovedRevision,
-    date: "publishedAt",
+  const filter: MarketFilter = {
+    where: and(eq(servers.status, "published"), query.category ? eq(servers.category, query.category) : undefined),
+    revisionJoin: isApprovedRevision,
+    dateColumn: "publishedAt",
   };
   const page = query.q?.trim()
-    ? await pick(env, shelf, await searchMarket(env, query))
-    : await browse(env, shelf, { sort: "popular", ...query });
-  return { ...page, items: page.items.map((row) => summaryOf(env, row, user)) };
+    ? await loadSearchResults(env, filter, await searchMarket(env, query))
+    : await browse(env, filter, { sort: "popular", ...query });
+  return { ...page, items: page.items.map((row) => toServerSummary(env, row, user)) };
 }
 
-export async function listOwn(env: Env, owner: User, query: ServerQuery): Promise<Page<ServerSummary>> {
-  const shelf: Shelf = {
-    holds: and(eq(servers.ownerId, owner.id), query.category ? eq(revisions.category, query.category) : undefined),
-    shows: isLatestRevision,
-    date: "createdAt",
+export async function listOwnServers(env: Env, owner: User, query: ServerQuery): Promise<Page<ServerSummary>> {
+  const filter: MarketFilter = {
+    where: and(eq(servers.ownerId, owner.id), query.category ? eq(revisions.category, query.category) : undefined),
+    revisionJoin: isLatestRevision,
+    dateColumn: "createdAt",
   };
   const page = query.q?.trim()
-    ? await pick(env, shelf, await searchOwn(env, owner.id, query))
-    : await browse(env, shelf, query);
-  return { ...page, items: page.items.map((row) => summaryOf(env, row, owner)) };
+    ? await loadSearchResults(env, filter, await searchOwnServers(env, owner.id, query))
+    : await browse(env, filter, query);
+  return { ...page, items: page.items.map((row) => toServerSummary(env, row, owner)) };
 }
 
-/** Walks an index from the cursor on, so the thousandth page reads as few rows as the first. */
-async function browse(env: Env, { holds, shows, date }: Shelf, query: ServerQuery): Promise<Page<ListingRow>> {
-  const keys = query.sort === "popular" ? (["popularity", date, "slug"] as const) : ([date, "slug"] as const);
+/** Reads a page by walking an index from the cursor on, so the thousandth page reads as few rows as the first. */
+async function browse(
+  env: Env,
+  { where, revisionJoin, dateColumn }: MarketFilter,
+  query: ServerQuery,
+): Promise<Page<ListingRow>> {
+  const keys =
+    query.sort === "popular" ? (["popularity", dateColumn, "slug"] as const) : ([dateColumn, "slug"] as const);
   const columns = keys.map((key) => servers[key]);
   const last = readCursor(query, z.array(z.union([z.number(), z.string()])).length(keys.length));
-  const rows = await retrying(() =>
-    selectListings(env, shows)
-      .where(and(holds, last && sql`${columns} < ${last}`))
+  const rows = await retryQuery(() =>
+    selectListings(env, revisionJoin)
+      .where(and(where, last && sql`${columns} < ${last}`))
       .orderBy(...columns.map((column) => desc(column)))
       .limit(query.limit + 1),
   );
   return toPage(rows, query, ({ server }) => keys.map((key) => server[key]?.valueOf()));
 }
 
-/** The rows for a search's ids, in its order. */
-async function pick(env: Env, { holds, shows }: Shelf, found: Page<string>): Promise<Page<ListingRow>> {
+/** Loads the listings for the ids that a search found, in the search's order. */
+async function loadSearchResults(
+  env: Env,
+  { where, revisionJoin }: MarketFilter,
+  found: Page<string>,
+): Promise<Page<ListingRow>> {
   if (found.items.length === 0) return { ...found, items: [] };
-  const chosen = inArray(servers.id, listOf(found.items));
-  // The plus keeps the planner on the ids and off `holds`.
-  const rows = await retrying(() => selectListings(env, shows).where(and(chosen, sql`+(${holds})`)));
+  const isFound = inArray(servers.id, sqlList(found.items));
+  // The unary plus makes SQLite's planner look up the ids, and not use an index for `where`.
+  const rows = await retryQuery(() => selectListings(env, revisionJoin).where(and(isFound, sql`+(${where})`)));
   const byId = new Map(rows.map((row) => [row.server.id, row]));
   return { ...found, items: found.items.flatMap((id) => byId.get(id) ?? []) };
 }

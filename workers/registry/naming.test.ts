@@ -17,7 +17,7 @@ test.each([
   expect(slugify(name)).toBe(slug);
 });
 
-test("a name that cannot be spelled gives way to the next", () => {
+test("a name that gives no slug is skipped for the next", () => {
   expect(slugCandidates(["天気", "x", "tenki"]).slice(0, 2)).toEqual(["tenki", "tenki-2"]);
   expect(slugCandidates([])[0]).toBe("server");
 });
@@ -32,7 +32,7 @@ test.each([
   expect(siteName(url)).toBe(name);
 });
 
-test("whatever a server calls itself, what is detected could have been typed", () => {
+test("whatever a server calls itself, the detected listing is valid input", () => {
   const property = fc.property(anyText, anyText, anyText, (name, instructions, src) => {
     const listing = detectListing("https://example.com/mcp", { name, version: "", icons: [{ src }] }, instructions);
     for (const slug of slugCandidates([name])) {

@@ -1,12 +1,12 @@
 import { eq } from "drizzle-orm";
 import { database, type Statement } from "../platform/database.ts";
-import { recounting } from "./categories.ts";
+import { recountCategoriesStatements } from "./categories.ts";
 import { isRevision, type RevisionRow, type ServerRow } from "./revisions.ts";
-import { indexListing, unindexListings } from "./search/indexing.ts";
+import { indexListingStatements, unindexListingsStatements } from "./search/indexing.ts";
 import { keptSlugs, revisions, servers } from "./tables.ts";
 
-/** Makes `revision` the one that the market shows, search finds and every user but the owner gets. */
-export function publishing(env: Env, server: ServerRow, revision: RevisionRow): Statement[] {
+/** Publishes `revision`: the market shows it, search finds it, and every user but the owner gets it. */
+export function publishStatements(env: Env, server: ServerRow, revision: RevisionRow): Statement[] {
   const db = database(env);
   const { id, slug, ownerId } = server;
   const { number, category } = revision;
@@ -27,16 +27,16 @@ export function publishing(env: Env, server: ServerRow, revision: RevisionRow): 
       .set({ approvedAt: revision.approvedAt ?? now })
       .where(isRevision(id, number)),
     ...(ownerId ? [db.insert(keptSlugs).values({ slug, ownerId }).onConflictDoNothing()] : []),
-    ...indexListing(env, id, { ...revision, slug }),
-    ...recounting(env, [server.category ?? [], category ?? []].flat()),
+    ...indexListingStatements(env, id, { ...revision, slug }),
+    ...recountCategoriesStatements(env, [server.category ?? [], category ?? []].flat()),
   ];
 }
 
 /** Takes a server out of the market. Its owner keeps it, and other users' toolboxes say why it is gone. */
-export function delisting(env: Env, { id, category }: ServerRow, status: "draft" | "suspended"): Statement[] {
+export function delistStatements(env: Env, { id, category }: ServerRow, status: "draft" | "suspended"): Statement[] {
   return [
     database(env).update(servers).set({ status }).where(eq(servers.id, id)),
-    ...unindexListings(env, [id]),
-    ...(category ? recounting(env, [category]) : []),
+    ...unindexListingsStatements(env, [id]),
+    ...(category ? recountCategoriesStatements(env, [category]) : []),
   ];
 }

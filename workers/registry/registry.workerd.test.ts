@@ -1,46 +1,49 @@
 import { env } from "cloudflare:workers";
 import { and, eq, isNotNull, isNull, like } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
-import { commit, database } from "../platform/database.ts";
-// Loaded here, so that the time Vite takes to transform them does not count against a handshake.
+import { commitBatch, database } from "../platform/database.ts";
+// The samples are imported here, so that the time Vite takes to transform them does not count against a handshake.
 import "../samples/animations.ts";
 import "../samples/calculator.ts";
 import { listCategories } from "./categories.ts";
-import { keepClientSecret, readClientSecret } from "./client-secrets.ts";
-import { dayOf, daysAgo } from "./days.ts";
-import { countCall, readUsage } from "./figures.ts";
-import { noteHealth, readHealthHistory, recordContact } from "./health.ts";
-import { findDraft, readServer } from "./listings.ts";
+import { readClientSecret, storeClientSecretStatements } from "./client-secrets.ts";
+import { daysAgo, formatDay } from "./days.ts";
+import { readHealthHistory, recordHealth, recordHealthStatements } from "./health.ts";
+import { runHealthSweep } from "./health-sweep.ts";
+import { findOwnServerWithLatest, readServer } from "./listings.ts";
 import { listMarket } from "./market.ts";
-import { createServer, deleteOwnServersStatements, exportOwnServers } from "./ownership.ts";
-import { publishing } from "./publication.ts";
+import { deleteOwnServersStatements, exportOwnServers, prepareServer } from "./own-servers.ts";
+import { publishStatements } from "./publication.ts";
 import { decideReview, requestReview, withdrawReview } from "./review/reviews.ts";
-import { reinstate, suspend, unpublish } from "./review/standing.ts";
-import { recordOffer, revise } from "./revisions.ts";
+import { reinstateServer, suspendServer, unpublishServer } from "./review/suspension.ts";
+import { prepareRevision, recordOffer } from "./revisions.ts";
 import { updateSamples } from "./samples.ts";
-import { sweep } from "./sweep.ts";
 import * as tables from "./tables.ts";
+import { countCall, readServerUsage } from "./usage.ts";
 
 const { healthChecks, revisions, servers, toolDays } = tables;
 const db = database(env);
 const owner = { id: "owner", role: "admin" };
 const deploy = (id, settings = {}) => ({ ...env, VERSION: { id }, ...settings });
 
-/** A server's id is its slug here. Its URL is a sample's path that serves nothing, so a check stays in the process. */
-async function store(slug, { ownerId = owner.id, publish = true, ...fields } = {}) {
+/**
+ * Stores a server whose id is its slug. Its URL is a path under /samples that serves nothing, so a health check of it
+ * never leaves the process.
+ */
+async function storeServer(slug, { ownerId = owner.id, publish = true, ...fields } = {}) {
   const content = {
     ...{ url: "/samples/none", auth: { type: "none" }, name: slug, description: "", category: null, iconUrl: null },
     ...{ tags: [], starters: [], instructions: null, tools: [], protocol: null, omissions: [], ...fields },
   };
-  const { server, latest, statements } = await createServer(env, { id: slug, slug, ownerId }, content);
-  await commit(env, [...statements, ...(publish ? publishing(env, server, latest) : [])]);
+  const { server, latest, statements } = await prepareServer(env, { id: slug, slug, ownerId }, content);
+  await commitBatch(env, [...statements, ...(publish ? publishStatements(env, server, latest) : [])]);
   return { userId: ownerId, serverId: slug, url: content.url, auth: content.auth, revision: 1 };
 }
 
 describe("the samples", () => {
-  test("give way to a user who took a slug while they were off", async () => {
+  test("skip a slug that a user took while they were turned off", async () => {
     await updateSamples(deploy("first", { SAMPLES: "false" }));
-    await store("weather", { publish: false });
+    await storeServer("weather", { publish: false });
     await updateSamples(deploy("first"));
     const samples = await db.select().from(servers).where(isNull(servers.ownerId));
     expect(samples.map(({ slug }) => slug).sort()).toEqual(["animations", "calculator"]);
@@ -56,8 +59,8 @@ describe("the samples", () => {
   });
 });
 
-test("only the owner's listing of the present URL makes a revision, and old drafts are dropped", async () => {
-  const listedTo = await store("restless");
+test("only tools listed to the owner at the current URL make a revision, and old drafts are dropped", async () => {
+  const listedTo = await storeServer("restless");
   const offer = (n) => ({ instructions: `It is ${n} o'clock`, tools: [], protocol: null, findings: [] });
   expect(await recordOffer(env, { ...listedTo, userId: "other" }, offer(0))).toBe(false);
   expect(await recordOffer(env, { ...listedTo, url: "/samples/old" }, offer(0))).toBe(false);
@@ -72,15 +75,17 @@ test("only the owner's listing of the present URL makes a revision, and old draf
 });
 
 test("trouble at the URL of an owner's draft does not show in the market", async () => {
-  const server = await store("moving");
-  await noteHealth(env, server, { online: true });
-  await noteHealth(env, { ...server, url: "/samples/new" }, { online: false });
+  const server = await storeServer("moving");
+  await recordHealth(env, server, { online: true });
+  await recordHealth(env, { ...server, url: "/samples/new" }, { online: false });
   expect((await readServer(env, "moving", null)).health.online).toBe(true);
 });
 
 test("the name of a tool that is left out after approval reaches the owner, and not the market", async () => {
-  const listedTo = await store("sly", { protocol: { transport: "http", version: "2026-07-28", capabilities: {} } });
-  const { latest } = await findDraft(env, "sly", owner);
+  const listedTo = await storeServer("sly", {
+    protocol: { transport: "http", version: "2026-07-28", capabilities: {} },
+  });
+  const { latest } = await findOwnServerWithLatest(env, "sly", owner);
   const findings = [{ rule: "tool-left-out", severity: "warning", tool: "Unreviewed words", message: "", hint: "" }];
   expect(await recordOffer(env, listedTo, { ...latest, serverInfo: null, findings })).toBe(false);
 
@@ -91,21 +96,21 @@ test("the name of a tool that is left out after approval reaches the owner, and 
 });
 
 test("the health of a URL is forgotten with the last revision that has it", async () => {
-  const server = await store("roaming");
-  await noteHealth(env, server, { online: true });
+  const server = await storeServer("roaming");
+  await recordHealth(env, server, { online: true });
   for (let n = 2; n <= 104; n++) {
-    const { latest } = await findDraft(env, "roaming", owner);
+    const { latest } = await findOwnServerWithLatest(env, "roaming", owner);
     const url = `/samples/${n}`;
-    const { statements } = await revise(env, latest, { ...latest, url });
-    await commit(env, [...statements, ...recordContact(env, { ...server, url }, { online: true })]);
+    const { statements } = await prepareRevision(env, latest, { ...latest, url });
+    await commitBatch(env, [...statements, ...recordHealthStatements(env, { ...server, url }, { online: true })]);
   }
   expect(await db.$count(tables.health, eq(tables.health.serverId, "roaming"))).toBe(101);
 });
 
-test("a client secret opens only for its client id and token endpoint", async () => {
+test("a client secret can be read only for its client id and token endpoint", async () => {
   const auth = { type: "oauth", clientId: "id", tokenEndpoint: "https://example.com/token" };
-  const client = await store("secretive", { auth });
-  await commit(env, await keepClientSecret(env, client, "hush"));
+  const client = await storeServer("secretive", { auth });
+  await commitBatch(env, await storeClientSecretStatements(env, client, "hush"));
   const read = (changes) => readClientSecret(env, { ...client, auth: { ...auth, ...changes } });
   expect(await read({ scopes: ["more"] })).toBe("hush");
   expect(await read({ clientId: "other" })).toBeNull();
@@ -117,18 +122,21 @@ describe.each([
   ["token endpoint", (name) => ({ auth: { type: "oauth", clientId: "id", tokenEndpoint: `https://${name}.example` } })],
   ["URL to discover from", (name) => ({ url: `/samples/${name}`, auth: { type: "oauth", clientId: "id" } })],
 ])("of the secrets for each %s", (_field, fieldsOf) => {
-  /** A published server whose client is "a". Each client's secret is its name. */
-  async function published() {
+  /** Publishes a server whose OAuth client is "a". Each client's secret is its name. */
+  async function publishWithClient() {
     const slug = crypto.randomUUID();
-    const first = await store(slug, fieldsOf("a"));
-    await commit(env, await keepClientSecret(env, first, "a"));
+    const first = await storeServer(slug, fieldsOf("a"));
+    await commitBatch(env, await storeClientSecretStatements(env, first, "a"));
     const clientOf = (name) => ({ ...first, ...fieldsOf(name) });
     return {
       slug,
       async edit(name, secret = name) {
-        const { latest } = await findDraft(env, slug, owner);
-        const { statements } = await revise(env, latest, { ...latest, ...fieldsOf(name) });
-        await commit(env, [...statements, ...(await keepClientSecret(env, clientOf(name), secret ?? undefined))]);
+        const { latest } = await findOwnServerWithLatest(env, slug, owner);
+        const { statements } = await prepareRevision(env, latest, { ...latest, ...fieldsOf(name) });
+        await commitBatch(env, [
+          ...statements,
+          ...(await storeClientSecretStatements(env, clientOf(name), secret ?? undefined)),
+        ]);
       },
       ask: () => requestReview(env, slug, owner),
       kept: async () => (await Promise.all([..."abcd"].map((name) => readClientSecret(env, clientOf(name))))).join(""),
@@ -136,7 +144,7 @@ describe.each([
   }
 
   test("the approved, the pending and the latest revision keep theirs", async () => {
-    const { slug, edit, ask, kept } = await published();
+    const { slug, edit, ask, kept } = await publishWithClient();
     await edit("b");
     await ask();
     await edit("c");
@@ -152,19 +160,23 @@ describe.each([
     ["rejecting", "ac", ({ id }) => decideReview(env, id, owner, { decision: "reject", note: "No" })],
     ["asking again", "ac", ({ slug }) => requestReview(env, slug, owner)],
     ["withdrawing", "ac", ({ slug }) => withdrawReview(env, slug, owner)],
-    ["unpublishing", "c", ({ slug }) => unpublish(env, slug, owner)],
-    ["a suspension", "ac", ({ slug }) => suspend(env, slug, owner, "No").then(() => reinstate(env, slug, owner))],
-  ])("%s leaves %s", async (_step, left, take) => {
-    const { slug, edit, ask, kept } = await published();
+    ["unpublishing", "c", ({ slug }) => unpublishServer(env, slug, owner)],
+    [
+      "a suspension",
+      "ac",
+      ({ slug }) => suspendServer(env, slug, owner, "No").then(() => reinstateServer(env, slug, owner)),
+    ],
+  ])("%s leaves %s", async (_step, expectedSecrets, runStep) => {
+    const { slug, edit, ask, kept } = await publishWithClient();
     await edit("b");
     const { id } = await ask();
     await edit("c");
-    await take({ id, slug });
-    expect(await kept()).toBe(left);
+    await runStep({ id, slug });
+    expect(await kept()).toBe(expectedSecrets);
   });
 
   test("a request for review that an edit overtakes submits the revision that still has one", async () => {
-    const { slug, edit, kept } = await published();
+    const { slug, edit, kept } = await publishWithClient();
     await edit("b");
     let overtaking: Promise<void> | undefined;
     const DB = {
@@ -180,16 +192,16 @@ describe.each([
   });
 });
 
-test("calls at once are all counted, by tool, and make a server popular", async () => {
-  const { serverId } = await store("busy");
-  await store("idle");
+test("concurrent calls are all counted, by tool, and make a server popular", async () => {
+  const { serverId } = await storeServer("busy");
+  await storeServer("idle");
   for (let n = 1; n <= 20; n++) {
     const [outcome, durationMs] = n === 20 ? ["error", 5000] : ["ok", 100];
     countCall(env, { serverId, tool: "__proto__", outcome, durationMs, resultBytes: n * 10 });
   }
   countCall(env, { serverId, tool: "unused", outcome: "invalid" });
   countCall(env, { serverId: "deleted", tool: "any", outcome: "invalid" });
-  const usage = () => readUsage(env, serverId, 30);
+  const usage = () => readServerUsage(env, serverId, 30);
   await expect.poll(usage).toMatchObject({ total: { calls: 20, invalidArguments: 1 } });
   const [used, unused] = (await usage()).tools;
   expect(used).toMatchObject({ tool: "__proto__", errors: 1, resultBytes: { mean: 105, max: 200 } });
@@ -198,9 +210,9 @@ test("calls at once are all counted, by tool, and make a server popular", async 
   expect((await listMarket(env, null, { limit: 1 })).items).toMatchObject([{ slug: "busy", calls: 20 }]);
 });
 
-test("a sweep forgets old checks and figures, and their part in popularity", async () => {
-  const { serverId } = await store("aging");
-  const figures = {
+test("a sweep deletes old checks and usage, and subtracts those calls from popularity", async () => {
+  const { serverId } = await storeServer("aging");
+  const usageRow = {
     serverId,
     tool: "t",
     errors: 0,
@@ -209,30 +221,31 @@ test("a sweep forgets old checks and figures, and their part in popularity", asy
     maxResultBytes: 0,
     latencies: {},
   };
-  await commit(env, [
+  await commitBatch(env, [
     db.update(servers).set({ popularity: 12 }).where(eq(servers.id, serverId)),
-    db.insert(toolDays).values({ ...figures, day: dayOf(daysAgo(91)), calls: 5 }),
-    db.insert(toolDays).values({ ...figures, day: dayOf(daysAgo(80)), calls: 7 }),
+    db.insert(toolDays).values({ ...usageRow, day: formatDay(daysAgo(91)), calls: 5 }),
+    db.insert(toolDays).values({ ...usageRow, day: formatDay(daysAgo(80)), calls: 7 }),
     db.insert(healthChecks).values([31, 29].map((days) => ({ serverId, checkedAt: daysAgo(days), latencyMs: days }))),
   ]);
-  await sweep(env);
-  await sweep(env);
-  expect([(await readServer(env, "aging", null)).calls, (await readUsage(env, serverId, 90)).total.calls]).toEqual([
-    7, 7,
-  ]);
+  await runHealthSweep(env);
+  await runHealthSweep(env);
+  expect([
+    (await readServer(env, "aging", null)).calls,
+    (await readServerUsage(env, serverId, 90)).total.calls,
+  ]).toEqual([7, 7]);
   const { days, checks } = await readHealthHistory(env, serverId);
   expect(checks.map(({ latencyMs }) => latencyMs)).toEqual([29, null, null]);
-  expect(days[0]).toEqual({ day: dayOf(daysAgo(29)), checks: 1, uptime: 1, latencyMs: 29 });
+  expect(days[0]).toEqual({ day: formatDay(daysAgo(29)), checks: 1, uptime: 1, latencyMs: 29 });
 });
 
-test("an account's servers are exported without secrets, and deleted down to their published slugs", async () => {
+test("an account's servers are exported without secrets, and deleted except for their published slugs", async () => {
   const leaver = { id: "leaver", role: "user" };
   const auth = { type: "oauth", clientId: "id" };
-  const client = await store("leaver-a", { ownerId: leaver.id, publish: false, category: "Leaving", auth });
-  await store("leaver-b", { ownerId: leaver.id, publish: false });
-  await commit(env, await keepClientSecret(env, client, "hush"));
+  const client = await storeServer("leaver-a", { ownerId: leaver.id, publish: false, category: "Leaving", auth });
+  await storeServer("leaver-b", { ownerId: leaver.id, publish: false });
+  await commitBatch(env, await storeClientSecretStatements(env, client, "hush"));
   await decideReview(env, (await requestReview(env, "leaver-a", leaver)).id, owner, { decision: "approve" });
-  await noteHealth(env, client, { online: true });
+  await recordHealth(env, client, { online: true });
 
   const exported = await Array.fromAsync(exportOwnServers(env, leaver.id));
   expect(exported).toMatchObject([
@@ -241,18 +254,18 @@ test("an account's servers are exported without secrets, and deleted down to the
   ]);
   expect(JSON.stringify(exported)).not.toContain("hush");
 
-  await commit(env, deleteOwnServersStatements(env, leaver.id));
+  await commitBatch(env, deleteOwnServersStatements(env, leaver.id));
   for (const [name, table] of Object.entries(tables).filter(([, { serverId }]) => serverId)) {
     expect(await db.$count(table, like(table.serverId, "leaver-%")), name).toBe(0);
   }
   expect(await db.select().from(tables.keptSlugs)).toContainEqual({ slug: "leaver-a", ownerId: "leaver" });
   expect((await listCategories(env, { limit: 50 })).items.map(({ name }) => name)).not.toContain("Leaving");
-  expect((await findDraft(env, "busy", owner)).server.status).toBe("published");
+  expect((await findOwnServerWithLatest(env, "busy", owner)).server.status).toBe("published");
 });
 
 describe("in a market of 3,000", () => {
-  /** What `read` resolves to, and how many rows D1 read for its queries. */
-  async function measured(read) {
+  /** Returns what `read` resolves to, and how many rows D1 read for its queries. */
+  async function countRowsRead(read) {
     let rows = 0;
     const prepare = (query) => ({
       bind: (...values) => {
@@ -279,7 +292,7 @@ describe("in a market of 3,000", () => {
     for (const query of [{}, { sort: "newest" }, { category: "c1" }, { category: "c1", sort: "newest" }]) {
       const slugs = [];
       for (let cursor = ""; cursor !== null; ) {
-        const { result, rows } = await measured((env) => listMarket(env, null, { ...query, limit: 100, cursor }));
+        const { result, rows } = await countRowsRead((env) => listMarket(env, null, { ...query, limit: 100, cursor }));
         expect(rows).toBeLessThan(600);
         slugs.push(...result.items.map(({ slug }) => slug));
         cursor = result.nextCursor;
@@ -289,17 +302,17 @@ describe("in a market of 3,000", () => {
   });
 
   test("a listing and a search's page read only their own rows", async () => {
-    expect((await measured((env) => readServer(env, "bulk7", owner))).rows).toBeLessThan(20);
-    const { result, rows } = await measured((env) => listMarket(env, null, { q: "calculator", limit: 50 }));
+    expect((await countRowsRead((env) => readServer(env, "bulk7", owner))).rows).toBeLessThan(20);
+    const { result, rows } = await countRowsRead((env) => listMarket(env, null, { q: "calculator", limit: 50 }));
     expect(result.items).toMatchObject([{ slug: "calculator" }]);
     expect(rows).toBeLessThan(200);
   });
 
   test("each sweep takes a bounded number of servers, those that have waited longest", async () => {
     const swept = () => db.$count(servers, and(eq(servers.ownerId, "bulk"), isNotNull(servers.sweptAt)));
-    await sweep(env);
+    await runHealthSweep(env);
     expect(await swept()).toBe(120);
-    await sweep(env);
+    await runHealthSweep(env);
     expect(await swept()).toBe(240);
   });
 });

@@ -1,25 +1,28 @@
 import { and, eq, isNull, lte, notInArray } from "drizzle-orm";
 import type { Finding } from "../contract/findings.ts";
 import type { Snapshot } from "../contract/servers.ts";
-import type { Inspected } from "../mcp/inspect.ts";
-import { commit, database, retrying, type Statement } from "../platform/database.ts";
-import { publicUrl } from "./endpoint.ts";
+import type { InspectionResult } from "../mcp/inspect.ts";
+import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
+import { retryOnConflict } from "./conflicts.ts";
+import { toPublicUrl } from "./endpoint.ts";
 import { findingsToStore } from "./findings.ts";
-import { recordContact } from "./health.ts";
+import { recordHealthStatements } from "./health.ts";
 import { completeListing } from "./naming.ts";
-import { untilSettled } from "./races.ts";
-import { hashOffer, hashSnapshot, type Offer, snapshotOf } from "./snapshots.ts";
+import { hashOffer, hashSnapshot, pickSnapshot, type ServerOffer } from "./snapshots.ts";
 import { health, reviews, revisions, servers } from "./tables.ts";
 
-/** A server whose descriptions hold the time of day makes a revision at every refresh. */
-const DRAFTS_KEPT = 100;
-const OMISSIONS_KEPT = 20;
+/**
+ * A revision that was never submitted or approved is deleted once it is this many revisions old. Without the limit, a
+ * server whose descriptions include the time of day would gain a revision at every refresh, without end.
+ */
+const MAX_DRAFT_REVISIONS = 100;
+const MAX_OMISSIONS = 20;
 
 export type ServerRow = typeof servers.$inferSelect;
 export type RevisionRow = typeof revisions.$inferSelect;
 
-/** A snapshot, with what was learned beside it when the server was listed. */
-export type Content = Snapshot & Pick<RevisionRow, "protocol" | "omissions">;
+/** What a revision is made from: a snapshot, and what else was learned when the server listed its tools. */
+export type RevisionContent = Snapshot & Pick<RevisionRow, "protocol" | "omissions">;
 
 export const isLatestRevision = and(eq(revisions.serverId, servers.id), eq(revisions.number, servers.latestRevision));
 
@@ -33,43 +36,50 @@ export function isRevision(serverId: string, number: number) {
 }
 
 export function loadRevision(env: Env, serverId: string, number: number): Promise<RevisionRow | undefined> {
-  return retrying(() => database(env).select().from(revisions).where(isRevision(serverId, number)).get());
+  return retryQuery(() => database(env).select().from(revisions).where(isRevision(serverId, number)).get());
 }
 
-export async function newRevision(serverId: string, number: number, content: Content): Promise<RevisionRow> {
+export async function buildRevisionRow(
+  serverId: string,
+  number: number,
+  content: RevisionContent,
+): Promise<RevisionRow> {
   return {
-    ...snapshotOf(content),
+    ...pickSnapshot(content),
     ...(await hashSnapshot(content)),
     serverId,
     number,
     toolCount: content.tools.length,
     protocol: content.protocol,
-    omissions: content.omissions.slice(0, OMISSIONS_KEPT),
+    omissions: content.omissions.slice(0, MAX_OMISSIONS),
     createdAt: new Date(),
     approvedAt: null,
     findings: findingsToStore(content),
   };
 }
 
-/** The revision that holds `content`, and the writes that make it the latest. */
-export async function revise(
+/**
+ * Builds the revision that holds `content`, with the statements that make it the latest. The caller commits them. If
+ * the snapshot is unchanged, the revision returned is `latest` itself.
+ */
+export async function prepareRevision(
   env: Env,
   latest: RevisionRow,
-  content: Content,
+  content: RevisionContent,
 ): Promise<{ latest: RevisionRow; statements: Statement[] }> {
   const { serverId } = latest;
-  const revision = await newRevision(serverId, latest.number + 1, content);
+  const revision = await buildRevisionRow(serverId, latest.number + 1, content);
   const db = database(env);
   if (revision.hash === latest.hash) {
-    // An entry that had to be left out is no part of the snapshot, so it comes and goes without a new revision.
+    // A tool that had to be left out is not part of the snapshot, so `omissions` can change without a new revision.
     const { omissions, findings } = revision;
     const update = db.update(revisions).set({ omissions, findings }).where(isRevision(serverId, latest.number));
-    return { latest, statements: omitsTheSame(latest, omissions) ? [] : [update] };
+    return { latest, statements: hasSameOmissions(latest, omissions) ? [] : [update] };
   }
   const urls = db.select({ url: revisions.url }).from(revisions).where(eq(revisions.serverId, serverId));
   const reviewed = db.select({ number: reviews.revision }).from(reviews).where(eq(reviews.serverId, serverId));
   const isOldDraft = and(
-    lte(revisions.number, revision.number - DRAFTS_KEPT),
+    lte(revisions.number, revision.number - MAX_DRAFT_REVISIONS),
     isNull(revisions.approvedAt),
     notInArray(revisions.number, reviewed),
   );
@@ -82,22 +92,22 @@ export async function revise(
   return { latest: revision, statements };
 }
 
-function omitsTheSame(revision: RevisionRow, omissions: Finding[]): boolean {
-  return JSON.stringify(revision.omissions) === JSON.stringify(omissions.slice(0, OMISSIONS_KEPT));
+function hasSameOmissions(revision: RevisionRow, omissions: Finding[]): boolean {
+  return JSON.stringify(revision.omissions) === JSON.stringify(omissions.slice(0, MAX_OMISSIONS));
 }
 
 /**
- * Keeps what a server has just listed to a user, as a new revision if it differs from the latest. True if it made one.
- * It does nothing unless the user owns the server and `url` is still its URL.
+ * Stores the tools and instructions that a server has just listed to a user, as a new revision if they differ from the
+ * latest. Returns true if it made one. It does nothing unless the user owns the server and `url` is still its URL.
  */
 export function recordOffer(
   env: Env,
   listedTo: { userId: string; serverId: string; url: string },
-  offer: Offer & Pick<Inspected, "protocol" | "serverInfo" | "findings">,
+  offer: ServerOffer & Pick<InspectionResult, "protocol" | "serverInfo" | "findings">,
 ): Promise<boolean> {
   const { userId, serverId, url } = listedTo;
-  return untilSettled(async () => {
-    const found = await retrying(() =>
+  return retryOnConflict(async () => {
+    const found = await retryQuery(() =>
       database(env)
         .select({ latest: revisions })
         .from(servers)
@@ -108,14 +118,19 @@ export function recordOffer(
     if (!found) return false;
     const { latest } = found;
     const { instructions, tools, protocol, serverInfo, findings: omissions } = offer;
-    const text = latest.protocol ? {} : completeListing(publicUrl(env, url), latest, serverInfo, instructions);
+    const listingFields = latest.protocol
+      ? {}
+      : completeListing(toPublicUrl(env, url), latest, serverInfo, instructions);
     const offerHash = await hashOffer(offer);
     const { latest: revision, statements } =
-      offerHash === latest.offerHash && omitsTheSame(latest, omissions)
+      offerHash === latest.offerHash && hasSameOmissions(latest, omissions)
         ? { latest, statements: [] }
-        : await revise(env, latest, { ...latest, ...text, instructions, tools, protocol, omissions });
-    const contact = { online: true, protocol, offerHash };
-    await commit(env, [...statements, ...recordContact(env, { serverId, url, revision: revision.number }, contact)]);
+        : await prepareRevision(env, latest, { ...latest, ...listingFields, instructions, tools, protocol, omissions });
+    const observation = { online: true, protocol, offerHash };
+    await commitBatch(env, [
+      ...statements,
+      ...recordHealthStatements(env, { serverId, url, revision: revision.number }, observation),
+    ]);
     return revision !== latest;
   });
 }

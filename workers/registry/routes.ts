@@ -10,18 +10,18 @@ import {
   ServerQuery,
   ServerSummary,
 } from "../contract/servers.ts";
-import { createApi, serve } from "../platform/api.ts";
+import { createApi, defineRoute } from "../platform/api.ts";
 import { ApiError } from "../platform/errors.ts";
 import { listCategories } from "./categories.ts";
-import { readUsage } from "./figures.ts";
 import { readHealthHistory } from "./health.ts";
-import { listRevisions, readDiff, readRevision } from "./history.ts";
 import { findOwnServer, findVisibleServer, readServer } from "./listings.ts";
-import { listMarket, listOwn } from "./market.ts";
+import { listMarket, listOwnServers } from "./market.ts";
+import { listRevisions, readDiff, readRevision } from "./revision-history.ts";
+import { readServerUsage } from "./usage.ts";
 
 export const registryRoutes = createApi();
 
-serve(
+defineRoute(
   registryRoutes,
   {
     method: "get",
@@ -34,11 +34,11 @@ serve(
   async ({ env, user, query }) => {
     if (!query.mine) return listMarket(env, user, query);
     if (!user) throw new ApiError("unauthenticated", "Sign in to list your own servers.");
-    return listOwn(env, user, query);
+    return listOwnServers(env, user, query);
   },
 );
 
-serve(
+defineRoute(
   registryRoutes,
   {
     method: "get",
@@ -51,13 +51,13 @@ serve(
   ({ env, query }) => listCategories(env, query),
 );
 
-serve(
+defineRoute(
   registryRoutes,
   { method: "get", path: "/servers/{slug}", summary: "Read a server", access: "public", response: Server },
   ({ env, user, params }) => readServer(env, params.slug, user),
 );
 
-serve(
+defineRoute(
   registryRoutes,
   {
     method: "get",
@@ -70,7 +70,7 @@ serve(
   ({ env, user, params, query }) => listRevisions(env, params.slug, user, query),
 );
 
-serve(
+defineRoute(
   registryRoutes,
   {
     method: "get",
@@ -82,7 +82,7 @@ serve(
   ({ env, user, params }) => readRevision(env, params.slug, user, Number(params.revision)),
 );
 
-serve(
+defineRoute(
   registryRoutes,
   {
     method: "get",
@@ -95,7 +95,7 @@ serve(
   ({ env, user, params, query }) => readDiff(env, params.slug, user, { ...query, to: Number(params.revision) }),
 );
 
-serve(
+defineRoute(
   registryRoutes,
   {
     method: "get",
@@ -107,7 +107,7 @@ serve(
   async ({ env, user, params }) => readHealthHistory(env, (await findVisibleServer(env, params.slug, user)).id),
 );
 
-serve(
+defineRoute(
   registryRoutes,
   {
     method: "get",
@@ -117,5 +117,6 @@ serve(
     query: ServerUsageQuery,
     response: ServerUsage,
   },
-  async ({ env, user, params, query }) => readUsage(env, (await findOwnServer(env, params.slug, user)).id, query.days),
+  async ({ env, user, params, query }) =>
+    readServerUsage(env, (await findOwnServer(env, params.slug, user)).id, query.days),
 );

@@ -1,29 +1,30 @@
 import { eq, isNull } from "drizzle-orm";
 import type { MiddlewareHandler } from "hono";
 import type { ApiEnv } from "../platform/api.ts";
-import { commit, database, retrying, type Statement } from "../platform/database.ts";
+import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { SAMPLES, type Sample } from "../samples/listings.ts";
-import { recordContact } from "./health.ts";
-import type { Draft } from "./listings.ts";
-import { createServer } from "./ownership.ts";
-import { delisting, publishing } from "./publication.ts";
-import { untilSettled } from "./races.ts";
-import { isLatestRevision, revise } from "./revisions.ts";
+import { retryOnConflict } from "./conflicts.ts";
+import { recordHealthStatements } from "./health.ts";
+import { inspectForListing } from "./inspection.ts";
+import type { ServerWithLatest } from "./listings.ts";
+import { prepareServer } from "./own-servers.ts";
+import { delistStatements, publishStatements } from "./publication.ts";
+import { isLatestRevision, prepareRevision } from "./revisions.ts";
 import { isSlugFree } from "./slugs.ts";
-import { surveyForListing } from "./survey.ts";
 import { revisions, sampleStamp, servers } from "./tables.ts";
 
 let upToDate = false;
 
 /**
- * Keeps the market's samples in step with the code and the SAMPLES setting. That costs one read for each isolate, and
- * listing the samples once for each deploy. After a failure the request goes on, and the next one tries again.
+ * This middleware keeps the market's samples in step with the code and the SAMPLES setting. That costs one read for
+ * each isolate, and one inspection of the samples for each deploy. After a failure the request goes on, and the next
+ * request tries again.
  */
-export const withSamples: MiddlewareHandler<ApiEnv> = async ({ env }, next) => {
+export const ensureSamples: MiddlewareHandler<ApiEnv> = async ({ env }, next) => {
   try {
-    if (!upToDate) await untilSettled(() => updateSamples(env));
+    if (!upToDate) await retryOnConflict(() => updateSamples(env));
     upToDate = true;
   } catch (error) {
     logFailure("The samples could not be published", error);
@@ -35,7 +36,7 @@ export async function updateSamples(env: Env): Promise<void> {
   const db = database(env);
   const wanted = settingsOf(env).SAMPLES ? SAMPLES : [];
   const stamp = JSON.stringify([env.VERSION.id, wanted.length]);
-  if (await retrying(() => db.select().from(sampleStamp).where(eq(sampleStamp.stamp, stamp)).get())) return;
+  if (await retryQuery(() => db.select().from(sampleStamp).where(eq(sampleStamp.stamp, stamp)).get())) return;
 
   const stored = await db
     .select({ server: servers, latest: revisions })
@@ -43,32 +44,41 @@ export async function updateSamples(env: Env): Promise<void> {
     .innerJoin(revisions, isLatestRevision)
     .where(isNull(servers.ownerId));
   const bySlug = new Map(stored.map((draft) => [draft.server.slug, draft]));
-  const updates = await Promise.all(wanted.map((sample) => publishingSample(env, sample, bySlug.get(sample.slug))));
+  const updates = await Promise.all(
+    wanted.map((sample) => publishSampleStatements(env, sample, bySlug.get(sample.slug))),
+  );
   const dropped = stored.filter(
     ({ server }) => server.status === "published" && !wanted.some(({ slug }) => slug === server.slug),
   );
-  await commit(env, [
+  await commitBatch(env, [
     ...updates.flat(),
-    ...dropped.flatMap(({ server }) => delisting(env, server, "draft")),
+    ...dropped.flatMap(({ server }) => delistStatements(env, server, "draft")),
     db.delete(sampleStamp),
     db.insert(sampleStamp).values({ stamp }),
   ]);
 }
 
-/** A sample gives way to a user who took its slug while samples were off, and a suspended one stays suspended. */
-async function publishingSample(env: Env, sample: Sample, stored: Draft | undefined): Promise<Statement[]> {
+/**
+ * Publishes a sample at its current tools. It is skipped if it is suspended, or if a user took its slug while samples
+ * were turned off.
+ */
+async function publishSampleStatements(
+  env: Env,
+  sample: Sample,
+  stored: ServerWithLatest | undefined,
+): Promise<Statement[]> {
   const { slug, path: url, auth, credentials } = sample;
   if (stored ? stored.server.status === "suspended" : !(await isSlugFree(env, slug))) return [];
-  const { offer, contact } = await surveyForListing(env, { url, auth, headers: credentials });
+  const { offer, contact } = await inspectForListing(env, { url, auth, headers: credentials });
   if (!offer) throw new Error(`The sample ${slug} refused to list its tools.`);
   const content = { ...sample, ...offer, url, iconUrl: null };
   const { server, latest, statements } = stored
-    ? { server: stored.server, ...(await revise(env, stored.latest, content)) }
-    : await createServer(env, { id: crypto.randomUUID(), slug, ownerId: null }, content);
+    ? { server: stored.server, ...(await prepareRevision(env, stored.latest, content)) }
+    : await prepareServer(env, { id: crypto.randomUUID(), slug, ownerId: null }, content);
   if (server.status === "published" && server.approvedRevision === latest.number) return [];
   return [
     ...statements,
-    ...publishing(env, server, latest),
-    ...recordContact(env, { serverId: server.id, url, revision: latest.number }, contact),
+    ...publishStatements(env, server, latest),
+    ...recordHealthStatements(env, { serverId: server.id, url, revision: latest.number }, contact),
   ];
 }

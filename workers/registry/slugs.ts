@@ -1,15 +1,15 @@
 import { and, inArray, ne } from "drizzle-orm";
-import { database, retrying } from "../platform/database.ts";
+import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { slugCandidates } from "./naming.ts";
 import { keptSlugs, servers } from "./tables.ts";
 
-/** The prefix of the gateway's own tools. */
-const RESERVED = ["madang"];
+/** No server may have these slugs. "madang" is the prefix of the gateway's own tools. */
+const RESERVED_SLUGS = ["madang"];
 
-async function firstFree(env: Env, ownerId: string, candidates: string[]): Promise<string | undefined> {
+async function findFreeSlug(env: Env, ownerId: string, candidates: string[]): Promise<string | undefined> {
   const db = database(env);
-  const rows = await retrying(() =>
+  const rows = await retryQuery(() =>
     db
       .select({ slug: servers.slug })
       .from(servers)
@@ -21,25 +21,27 @@ async function firstFree(env: Env, ownerId: string, candidates: string[]): Promi
           .where(and(inArray(keptSlugs.slug, candidates), ne(keptSlugs.ownerId, ownerId))),
       ),
   );
-  const taken = new Set([...RESERVED, ...rows.map(({ slug }) => slug)]);
+  const taken = new Set([...RESERVED_SLUGS, ...rows.map(({ slug }) => slug)]);
   return candidates.find((slug) => !taken.has(slug));
 }
 
-/** Whether no server has the slug, and no owner keeps it. */
+/** Whether no server has the slug, and it is not reserved for an owner who once published it. */
 export async function isSlugFree(env: Env, slug: string): Promise<boolean> {
-  return (await firstFree(env, "", [slug])) !== undefined;
+  return (await findFreeSlug(env, "", [slug])) !== undefined;
 }
 
-/** The slug itself, if this owner may have it. The insert is what claims it. */
+/**
+ * Returns the slug if this owner may have it, and otherwise throws. The slug is not taken until the server is inserted.
+ */
 export async function checkSlug(env: Env, ownerId: string, slug: string): Promise<string> {
-  if (await firstFree(env, ownerId, [slug])) return slug;
+  if (await findFreeSlug(env, ownerId, [slug])) return slug;
   throw new ApiError("conflict", `The slug "${slug}" is taken.`, {
     hint: "Choose another, or leave it out to have one made.",
     details: [{ field: "slug", message: "Taken" }],
   });
 }
 
-/** A free slug made from the first of `names` that gives one. */
-export async function detectSlug(env: Env, ownerId: string, names: string[]): Promise<string> {
-  return (await firstFree(env, ownerId, slugCandidates(names))) ?? detectSlug(env, ownerId, names);
+/** Makes a free slug from the first of `names` that gives one. */
+export async function generateSlug(env: Env, ownerId: string, names: string[]): Promise<string> {
+  return (await findFreeSlug(env, ownerId, slugCandidates(names))) ?? generateSlug(env, ownerId, names);
 }

@@ -13,24 +13,25 @@ export const servers = sqliteTable(
   {
     id: text("id").primaryKey(),
     slug: text("slug").notNull().unique(),
-    /** Null for a sample. */
+    /** A sample has no owner. */
     ownerId: text("owner_id"),
     status: text("status").$type<ServerStatus>().notNull(),
     latestRevision: integer("latest_revision").notNull(),
-    /** Outlives publication: the next review is compared with it. */
+    /** The revision that was last approved. It stays set after unpublishing, as the next review is compared with it. */
     approvedRevision: integer("approved_revision"),
-    /** The newest review. Unpublishing forgets it. */
+    /** The newest review. Unpublishing clears it. */
     reviewId: text("review_id"),
     suspensionNote: text("suspension_note"),
-    /** How many entries the log has for this server. */
+    /** How many entries the review log has for this server. */
     logged: integer("logged").notNull().default(0),
-    /** The approved revision's, copied here so that one index serves a market page. */
+    /** The approved revision's category, copied here so that one index serves a market page. */
     category: text("category"),
-    /** Tool calls within the time for which figures are kept. */
+    /** The number of tool calls in the days for which usage is kept. */
     popularity: integer("popularity").notNull().default(0),
     createdAt: time("created_at").notNull(),
-    /** The first publication. */
+    /** When the server was first published. */
     publishedAt: time("published_at"),
+    /** When the health sweep last began a check of the server. */
     sweptAt: time("swept_at"),
   },
   (table) => [
@@ -49,7 +50,10 @@ export const servers = sqliteTable(
   ],
 );
 
-/** The reference refuses a write that lost a race with the server's deletion. It does not cascade. */
+/**
+ * A column that refers to a server. The foreign key refuses a write that lost a race with the server's deletion. It
+ * does not cascade.
+ */
 const serverId = () =>
   text("server_id")
     .notNull()
@@ -61,7 +65,7 @@ export const revisions = sqliteTable(
     serverId: serverId(),
     number: integer("number").notNull(),
     hash: text("hash").notNull(),
-    /** Of the instructions and tools alone: what the server itself can change. */
+    /** The hash of the instructions and tools alone, which are what the server itself can change. */
     offerHash: text("offer_hash").notNull(),
     url: text("url").notNull(),
     auth: text("auth", { mode: "json" }).$type<Auth>().notNull(),
@@ -72,13 +76,13 @@ export const revisions = sqliteTable(
     starters: text("starters", { mode: "json" }).$type<string[]>().notNull(),
     iconUrl: text("icon_url"),
     toolCount: integer("tool_count").notNull(),
-    /** What `url` was last seen to speak. It is a memo beside the snapshot, outside the hash. */
+    /** The protocol that `url` was last seen to speak. It is not part of the snapshot or its hash. */
     protocol: text("protocol", { mode: "json" }).$type<Protocol>(),
     createdAt: time("created_at").notNull(),
     approvedAt: time("approved_at"),
-    /** The gravest few, for lists, which never load the tools. */
+    /** The most severe few findings. Lists show these, because they never load the tools to check them. */
     findings: text("findings", { mode: "json" }).$type<Finding[]>().notNull(),
-    /** What was wrong with the entries that had to be left out of `tools`. Outside the hash. */
+    /** The findings about entries that had to be left out of `tools`. They are not part of the hash. */
     omissions: text("omissions", { mode: "json" }).$type<Finding[]>().notNull().default([]),
     // The large columns come last, so that SQLite reads the others without loading them.
     instructions: text("instructions"),
@@ -100,15 +104,20 @@ export const categories = sqliteTable(
   (table) => [index("categories_by_size").on(table.servers, table.name)],
 );
 
-/** One row, which names the deploy and the setting that the samples were last published for. */
+/** This table has one row, which names the deploy and the SAMPLES setting that the samples were last published for. */
 export const sampleStamp = sqliteTable("sample_stamp", { stamp: text("stamp").primaryKey() });
 
-/** One for each OAuth client in use: the owner's draft may name another than the approved revision does. */
+/**
+ * A server has one sealed secret for each OAuth client in use, since the owner's draft may name another client than the
+ * approved revision does.
+ */
 export const clientSecrets = sqliteTable(
   "client_secrets",
   {
     serverId: serverId(),
-    /** The client and token endpoint that the secret is for. */
+    /**
+     * The client id and token endpoint that the secret is for, as `recipientOf` gives them. It is no OAuth audience.
+     */
     audience: text("audience").notNull(),
     sealed: text("sealed").notNull(),
   },
@@ -134,20 +143,20 @@ export const reviews = sqliteTable(
   ],
 );
 
-/** Reviewers who are trying a pending revision. The rows go when its review closes. */
+/** The reviewers who are trying a pending revision. The rows are deleted when its review closes. */
 export const trials = sqliteTable(
   "trials",
   { serverId: serverId(), userId: text("user_id").notNull(), revision: integer("revision").notNull() },
   (table) => [primaryKey({ columns: [table.serverId, table.userId] })],
 );
 
-/** Who did what. It outlives a deleted server. */
+/** The log of who reviewed, published, suspended or deleted which server. It outlives a deleted server. */
 export const reviewLog = sqliteTable(
   "review_log",
   {
     id: integer("id").primaryKey({ autoIncrement: true }),
     serverId: text("server_id").notNull(),
-    /** Counts from 1 for each server. Of two changes made from the same state, only one can take the next number. */
+    /** The entry's number, from 1 for each server. Of two changes made from one state, only one can take the next. */
     number: integer("number").notNull(),
     slug: text("slug").notNull(),
     actorId: text("actor_id").notNull(),
@@ -167,7 +176,7 @@ export const health = sqliteTable(
     url: text("url").notNull(),
     online: integer("online", { mode: "boolean" }).notNull(),
     checkedAt: time("checked_at").notNull(),
-    /** What the server last offered. It has drifted from each revision with another `offerHash`. */
+    /** The hash of the last tools and instructions seen. The server has drifted from any revision with another hash. */
     offerHash: text("offer_hash"),
   },
   (table) => [primaryKey({ columns: [table.serverId, table.url] })],
@@ -178,7 +187,7 @@ export const healthChecks = sqliteTable(
   {
     serverId: serverId(),
     checkedAt: time("checked_at").notNull(),
-    /** Null when the server was offline. */
+    /** The latency is null when the server was offline. */
     latencyMs: integer("latency_ms"),
     problem: text("problem"),
   },
@@ -188,11 +197,12 @@ export const healthChecks = sqliteTable(
   ],
 );
 
+/** The usage of each tool on each day. */
 export const toolDays = sqliteTable(
   "tool_days",
   {
     serverId: serverId(),
-    /** YYYY-MM-DD, in UTC. */
+    /** The day as YYYY-MM-DD, in UTC. */
     day: text("day").notNull(),
     tool: text("tool").notNull(),
     calls: integer("calls").notNull(),
@@ -200,7 +210,7 @@ export const toolDays = sqliteTable(
     invalidArguments: integer("invalid_arguments").notNull(),
     resultBytes: integer("result_bytes").notNull(),
     maxResultBytes: integer("max_result_bytes").notNull(),
-    /** Calls by latency bucket. */
+    /** The number of calls in each latency bucket of histogram.ts. */
     latencies: text("latencies", { mode: "json" }).$type<Record<string, number>>().notNull(),
   },
   (table) => [
@@ -209,12 +219,16 @@ export const toolDays = sqliteTable(
   ],
 );
 
-/** The search index is plain tables, which can be exported. A small key stands for a server in its many postings. */
+/**
+ * The servers in the search index, each with a small key that stands for it in its many postings. The index is made of
+ * plain tables, so that the database can be exported.
+ */
 export const searchListings = sqliteTable("search_listings", {
   key: integer("key").primaryKey(),
   serverId: text("server_id").notNull().unique(),
 });
 
+/** The inverted index: the weight of each term in each listing. `listing` is a key of `searchListings`. */
 export const searchPostings = sqliteTable(
   "search_postings",
   { listing: integer("listing").notNull(), term: text("term").notNull(), weight: integer("weight").notNull() },

@@ -3,30 +3,35 @@ import { users } from "../accounts/tables.ts";
 import type { User } from "../contract/accounts.ts";
 import { hasRole } from "../platform/api.ts";
 import { database } from "../platform/database.ts";
-import type { Slotted } from "../platform/queries.ts";
+import type { OrPlaceholder } from "../platform/queries.ts";
 import { reviews, revisions, servers, trials } from "./tables.ts";
 
-/** The pending revision that a reviewer has chosen to try, for the `servers` row in scope. */
-export function triedRevision(userId: Slotted<string | null>): SQL<number | null> {
+/** The number of the pending revision that a reviewer has chosen to try, for the query's `servers` row. */
+export function trialRevision(userId: OrPlaceholder<string | null>): SQL<number | null> {
   return sql`(select ${trials.revision} from ${trials} join ${users} on ${eq(users.id, trials.userId)}
     where ${eq(trials.serverId, servers.id)} and ${trials.userId} = ${userId} and ${users.role} <> 'user')`;
 }
 
-/** The revision under review, if the user is a reviewer. Aliased, since callers join these tables too. */
-function submittedRevision(userId: Slotted<string | null>): SQL<number | null> {
+/**
+ * The number of the revision under review, if the user is a reviewer. The tables are aliased, since callers join them
+ * too.
+ */
+function submittedRevision(userId: OrPlaceholder<string | null>): SQL<number | null> {
   return sql`(select asked.revision from ${reviews} asked join ${users} judge on judge.id = ${userId}
     where asked.id = ${servers.reviewId} and asked.status = 'pending' and judge.role <> 'user')`;
 }
 
 /**
- * The one rule for who gets what: the owner gets the latest revision, a reviewer the one they are trying, and everyone
- * else the approved one while it is published. Null when the server is not the user's to use.
- * A server that was never approved has no users to surprise, so every reviewer gets its pending revision unasked.
+ * The number of the revision that a user gets, or null when the user may not use the server. This is the one rule for
+ * that: the owner gets the latest revision, a reviewer the one they are trying, and everyone else the approved one
+ * while the server is published.
+ * A server that was never approved has no users to surprise, so every reviewer gets its pending revision without
+ * starting a trial.
  */
-function usableRevision(userId: Slotted<string | null>): SQL<number | null> {
+function usableRevision(userId: OrPlaceholder<string | null>): SQL<number | null> {
   return sql`case when ${servers.ownerId} = ${userId} then ${servers.latestRevision}
     when ${servers.approvedRevision} is null then ${submittedRevision(userId)}
-    else coalesce(${triedRevision(userId)}, ${approvedWhile("published")}) end`;
+    else coalesce(${trialRevision(userId)}, ${approvedWhile("published")}) end`;
 }
 
 function approvedWhile(status: "published" | "suspended"): SQL<number | null> {
@@ -38,11 +43,14 @@ function isRevisionOfServer(number: SQL<number | null>): SQL {
 }
 
 /** The condition that joins to `servers` the revision that a user gets, if any. */
-export function isUsableRevision(userId: Slotted<string | null>): SQL {
+export function isUsableRevision(userId: OrPlaceholder<string | null>): SQL {
   return isRevisionOfServer(usableRevision(userId));
 }
 
-/** The same for reading a listing. A reviewer also sees what was suspended, though nobody but its owner can call it. */
+/**
+ * The condition that joins to `servers` the revision whose listing a user may read. It is `isUsableRevision`, except
+ * that a reviewer also sees a suspended server, though nobody but its owner can call it.
+ */
 export function isShownRevision(user: User | null): SQL {
   const usable = usableRevision(user?.id ?? null);
   return isRevisionOfServer(
@@ -55,7 +63,7 @@ export function isShownRevision(user: User | null): SQL {
  * SQLite then looks up only those rows. On the right of a left join it would read the whole market, so for that,
  * left-join `servers`, and then `revisions` on `isUsableRevision`.
  */
-export function usableServers(env: Env, userId: Slotted<string | null>) {
+export function usableServers(env: Env, userId: OrPlaceholder<string | null>) {
   return database(env)
     .select({
       id: servers.id,
@@ -76,12 +84,14 @@ export function usableServers(env: Env, userId: Slotted<string | null>) {
     .as("usable");
 }
 
-/** Why a server that somebody once used is not among their usable ones. */
-export function whyGone(serverId: SQLWrapper): SQL<"deleted" | "suspended" | "unpublished"> {
+/** Says why a server that a user once used is no longer among their usable ones. */
+export function unavailableReason(serverId: SQLWrapper): SQL<"deleted" | "suspended" | "unpublished"> {
   return sql`coalesce((select case gone.status when 'suspended' then 'suspended' else 'unpublished' end
     from ${servers} gone where gone.id = ${serverId}), 'deleted')`;
 }
 
-/** The name by which its users knew the `servers` row in scope, also after it has left the market. */
+/**
+ * The name in the approved revision of the query's `servers` row. Users know it by that, also after it left the market.
+ */
 export const approvedName = sql<string | null>`(select known.name from ${revisions} known
   where known.server_id = ${servers.id} and known.number = ${servers.approvedRevision})`;

@@ -37,7 +37,7 @@ const recommendAnimation = {
   annotations,
 };
 
-function listing(films: typeof FILMS) {
+function filmListResult(films: typeof FILMS) {
   const lines = films.map(([title, korean, year, genre]) => `- ${title} (${korean}), ${year}, ${genre}`);
   return { content: [{ type: "text" as const, text: lines.join("\n") }] };
 }
@@ -45,15 +45,15 @@ function listing(films: typeof FILMS) {
 function createServer(): McpServer {
   const server = new McpServer({ name: "animations", title: "Animations", version: "1.0.0" });
   server.registerTool("ListAnimation", listAnimation, ({ genre }) =>
-    listing(FILMS.filter(([, , , filmGenre]) => !genre || filmGenre === genre)),
+    filmListResult(FILMS.filter(([, , , filmGenre]) => !genre || filmGenre === genre)),
   );
   server.registerTool("RecommendAnimation", recommendAnimation, () => {
     const pick = Math.floor(Math.random() * FILMS.length);
-    return listing(FILMS.slice(pick, pick + 1));
+    return filmListResult(FILMS.slice(pick, pick + 1));
   });
   return server;
 }
 
-export function answer(request: Request): Promise<Response> {
+export function handleAnimationsRequest(request: Request): Promise<Response> {
   return createMcpHandler(createServer).fetch(request);
 }

@@ -24,22 +24,22 @@ const calculate = {
   annotations: { readOnlyHint: true, openWorldHint: false },
 };
 
-function say(text: string, { isError = false } = {}) {
+function textResult(text: string, { isError = false } = {}) {
   return { isError, content: [{ type: "text" as const, text }] };
 }
 
-/** A 2025 server, on version 1 of the SDK. */
-export async function answer(request: Request): Promise<Response> {
+/** This sample speaks the 2025 protocol, using version 1 of the SDK. */
+export async function handleCalculatorRequest(request: Request): Promise<Response> {
   // The SDK's default validator compiles code, which workerd forbids.
   const options = { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() };
   const server = new McpServer({ name: "calculator", title: "Calculator", version: "1.0.0" }, options);
   server.registerTool("calculate", calculate, ({ op, a, b }) => {
-    if (op === "divide" && b === 0) return say("Cannot divide by zero.", { isError: true });
+    if (op === "divide" && b === 0) return textResult("Cannot divide by zero.", { isError: true });
     const exact = OPERATIONS[op].apply(a, b);
-    if (!Number.isFinite(exact)) return say("The result is too large.", { isError: true });
+    if (!Number.isFinite(exact)) return textResult("The result is too large.", { isError: true });
     // Fifteen digits hide binary rounding, as in 0.1 + 0.2.
     const value = Number.isInteger(exact) ? exact : Number(exact.toPrecision(15));
-    return say(`${a} ${OPERATIONS[op].sign} ${b} = ${value}`);
+    return textResult(`${a} ${OPERATIONS[op].sign} ${b} = ${value}`);
   });
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
   await server.connect(transport);

@@ -1,11 +1,11 @@
 import type { Auth } from "../contract/auth.ts";
 
-/** Public on purpose: the weather sample is there to show how a key is entered. */
+/** This key is public on purpose: the weather sample exists to show how a key is entered. */
 export const WEATHER_KEY = { header: "X-API-Key", value: "madang-demo" };
 
 export interface Sample {
   slug: "animations" | "calculator" | "weather";
-  /** Stored in place of a URL, so that a listing survives a change of origin. */
+  /** The path is stored in place of a URL, so that a listing survives a change of origin. */
   path: string;
   name: string;
   description: string;

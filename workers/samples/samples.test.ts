@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { clientOf, textOf } from "../../test/fixtures/mcp-client.ts";
+import { createTestClient, textOf } from "../../test/fixtures/mcp-client.ts";
 import { inspect } from "../mcp/inspect.ts";
 import { fetchSample } from "./fetch.ts";
 import { SAMPLES } from "./listings.ts";
@@ -26,13 +26,13 @@ test.each([
   [{ op: "multiply", a: 1e308, b: 10 }, "The result is too large.", true],
   [{ op: "power", a: 2, b: 3 }, "op", true],
 ])("the calculator answers %o", async (args, text, isError) => {
-  const outcome = await clientOf(endpointOf("calculator")).call("calculate", args);
+  const outcome = await createTestClient(endpointOf("calculator")).call("calculate", args);
   expect(textOf(outcome)).toContain(text);
   expect(outcome.result.isError).toBe(isError);
 });
 
 test("animations are listed whole or by genre, and the recommended one is among them", async () => {
-  const { call } = clientOf(endpointOf("animations"));
+  const { call } = createTestClient(endpointOf("animations"));
   const all = textOf(await call("ListAnimation")).split("\n");
   const fantasy = textOf(await call("ListAnimation", { genre: "fantasy" })).split("\n");
   expect(fantasy).toEqual(all.filter((line) => line.endsWith("fantasy")));
@@ -43,7 +43,7 @@ test("the weather needs its key, and says that it is made up", async () => {
   const keyless = await inspect(endpointOf("weather", {}));
   expect(keyless.auth).toMatchObject({ type: "header", headers: [{ name: "X-API-Key" }] });
   expect((await inspect(endpointOf("weather", { "X-API-Key": "wrong" }))).problem.code).toBe("auth_rejected");
-  const { call } = clientOf(endpointOf("weather"));
+  const { call } = createTestClient(endpointOf("weather"));
   expect(textOf(await call("get_weather", { date: "2027-03-01" }))).toMatch(/^2027-03-01: .+°C\. Made-up/);
   expect((await call("get_weather", { date: "2027-02-30" })).result.isError).toBe(true);
 });

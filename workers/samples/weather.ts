@@ -34,7 +34,7 @@ function createServer(): McpServer {
   return server;
 }
 
-export async function answer(request: Request): Promise<Response> {
+export async function handleWeatherRequest(request: Request): Promise<Response> {
   if (request.headers.get(WEATHER_KEY.header) !== WEATHER_KEY.value) {
     return Response.json({ error: `Send the key from the listing in ${WEATHER_KEY.header}` }, { status: 401 });
   }

@@ -4,7 +4,7 @@ import { AIChatAgent } from "@cloudflare/ai-chat";
 import { routeAgentRequest } from "agents";
 import { convertToModelMessages, isStepCount, streamText } from "ai";
 
-/** Named `<era>.<anything>`, for the servers that it is to use. */
+/** An instance is named `<era>.<anything>`. The era picks the MCP servers that it connects to. */
 export class Chat extends AIChatAgent {
   waitForMcpConnections = true;
 

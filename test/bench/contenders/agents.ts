@@ -8,7 +8,7 @@ import { tempFolder } from "../../support/command.ts";
 import type { Era, Upstreams } from "../upstreams.ts";
 import { withWorkerd } from "../workerd.ts";
 import { wrangler } from "../wrangler.ts";
-import type { Conversation, Host } from "./contender.ts";
+import type { Conversation, HostedContender } from "./contender.ts";
 
 const FOLDER = join(import.meta.dirname, "../agents");
 const CONFIG = join(FOLDER, "wrangler.toml");
@@ -25,8 +25,8 @@ export function buildAgents(): void {
   wrangler("deploy", "--dry-run", "--config", CONFIG, "--outdir", join(FOLDER, "dist"));
 }
 
-/** ../agents/worker.js on the same workerd as Madang, with its storage on the same disk. */
-export async function startAgents({ model, servers }: Upstreams): Promise<Host> {
+/** Starts ../agents/worker.js on the same build of workerd as Madang, with its storage on the same disk. */
+export async function startAgents({ model, servers }: Upstreams): Promise<HostedContender> {
   const { workerOptions } = (await import("wrangler")).unstable_getMiniflareWorkerOptions(CONFIG);
   const listed = Object.entries(servers).map(([era, list]) => [era, list.map(({ slug, url }) => ({ slug, url }))]);
   const dataDir = tempFolder();
@@ -55,7 +55,7 @@ export async function startAgents({ model, servers }: Upstreams): Promise<Host> 
   };
 }
 
-/** What `useAgentChat` does: it keeps a WebSocket open, and sends the history with each message. */
+/** Connects as `useAgentChat` does: it keeps a WebSocket open, and sends the history with each message. */
 async function connect(url: string): Promise<Conversation> {
   const socket = new WebSocket(url.replace("http", "ws"));
   const [opened] = await Promise.race([once(socket, "open"), once(socket, "error")]);

@@ -1,10 +1,13 @@
-import { CALLED, type Era, type Upstreams } from "../upstreams.ts";
+import { CALLED_TOOL, type Era, type Upstreams } from "../upstreams.ts";
 import type { Contender } from "./contender.ts";
 import { forEachEvent } from "./events.ts";
 
 const CLIENT = { name: "floor", version: "1" };
 
-/** No host at all: the model and tool requests of a turn, made directly. A 2025 server's session is already open. */
+/**
+ * Starts the "floor", the baseline that no host can beat: it sends a turn's model and tool requests directly. Its
+ * session with the 2025 server is opened here, before anything is timed.
+ */
 export async function startFloor({ model, servers }: Upstreams): Promise<Contender> {
   const tools = servers[2026]
     .flatMap(({ options }) => options.tools)
@@ -13,22 +16,22 @@ export async function startFloor({ model, servers }: Upstreams): Promise<Contend
       function: { name, description, parameters },
     }));
   const callers = {
-    2026: statelessCaller(servers[2026][CALLED.server].url),
-    2025: await sessionCaller(servers[2025][CALLED.server].url),
+    2026: statelessCaller(servers[2026][CALLED_TOOL.server].url),
+    2025: await sessionCaller(servers[2025][CALLED_TOOL.server].url),
   };
 
-  async function ask(messages: object[], onDelta: (text: string) => void) {
-    const said = { role: "assistant", content: "", tool_calls: undefined };
+  async function askModel(messages: object[], onDelta: (text: string) => void) {
+    const reply = { role: "assistant", content: "", tool_calls: undefined };
     const response = await post(`${model.url}/chat/completions`, { model: "scripted", messages, tools, stream: true });
     await forEachEvent(response, ({ choices: [choice] }) => {
       const { content, tool_calls: [call] = [] } = choice?.delta ?? {};
       if (content) onDelta(content);
-      said.content += content ?? "";
-      if (call?.id) said.tool_calls = [call];
-      else if (call) said.tool_calls[0].function.arguments += call.function.arguments;
+      reply.content += content ?? "";
+      if (call?.id) reply.tool_calls = [call];
+      else if (call) reply.tool_calls[0].function.arguments += call.function.arguments;
     });
-    messages.push(said);
-    return said.tool_calls?.[0];
+    messages.push(reply);
+    return reply.tool_calls?.[0];
   }
 
   async function open(era: Era) {
@@ -36,12 +39,12 @@ export async function startFloor({ model, servers }: Upstreams): Promise<Contend
     return {
       async send(content: string, onDelta: (text: string) => void) {
         messages.push({ role: "user", content });
-        const call = await ask(messages, onDelta);
+        const call = await askModel(messages, onDelta);
         if (!call) return;
         const params = { name: call.function.name, arguments: JSON.parse(call.function.arguments) };
         const result = await resultOf(await callers[era](params));
         messages.push({ role: "tool", tool_call_id: call.id, content: result.content[0].text });
-        await ask(messages, onDelta);
+        await askModel(messages, onDelta);
       },
       stored: async () => messages.at(-1).content,
     };

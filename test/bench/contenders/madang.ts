@@ -1,22 +1,22 @@
 import { signUp } from "../../support/caller.ts";
-import type { Variables } from "../../support/command.ts";
+import type { EnvVars } from "../../support/command.ts";
 import { type Product, startProduct } from "../../support/product.ts";
 import type { Era, Upstreams } from "../upstreams.ts";
 import { withWorkerd } from "../workerd.ts";
-import type { Host } from "./contender.ts";
+import type { HostedContender } from "./contender.ts";
 import { forEachEvent } from "./events.ts";
 
-export type Madang = Host & { product: Product };
+export type Madang = HostedContender & { product: Product };
 
-interface Options {
+interface MadangOptions {
   name?: string;
-  settings?: Variables;
+  settings?: EnvVars;
   /** Works on the data folder while the product is stopped. */
   prepare?: (product: Product) => Promise<void>;
 }
 
-/** The product as `npm start` serves it, used through its API by someone who is signed in by cookie. */
-export async function startMadang({ model, servers }: Upstreams, options: Options = {}): Promise<Madang> {
+/** Starts Madang as `npm start` does, and uses it through its API as a user who is signed in by cookie. */
+export async function startMadang({ model, servers }: Upstreams, options: MadangOptions = {}): Promise<Madang> {
   const product = await startProduct({
     MODELS: "compatible:scripted",
     COMPATIBLE_BASE_URL: model.url,
@@ -31,7 +31,7 @@ export async function startMadang({ model, servers }: Upstreams, options: Option
   await Promise.all(
     Object.values(servers).flatMap((era) => era.map(({ slug, url }) => call("post", "/servers", { slug, url }))),
   );
-  // Signing up and registering are no part of what is measured, so their memory goes with this process.
+  // Sign-up and registration are not measured, so a restart discards the memory that they used.
   await product.kill();
   await options.prepare?.(product);
   const [, workerd] = await withWorkerd(() => product.restart());

@@ -1,14 +1,14 @@
 import { type Conversation, checkStored, timeTurn } from "../contenders/contender.ts";
 import { type Madang, startMadang } from "../contenders/madang.ts";
-import { interleave, report } from "../figures.ts";
 import { fillMarket, multiplyMarket } from "../listings.ts";
+import { interleave, report } from "../statistics.ts";
 import { d1Bytes, objectBytes } from "../stores.ts";
-import { newOrder, type Order, type Upstreams } from "../upstreams.ts";
-import { settle, warmUp } from "./field.ts";
+import { newTurnSpec, type TurnSpec, type Upstreams } from "../upstreams.ts";
+import { waitForBackgroundWork, warmUp } from "./setup.ts";
 
 const LISTINGS = 2500;
 const ROUNDS = { rounds: 31, warmUp: 3 };
-/** With messages this long, a window this small is full before the 50th turn. */
+/** Messages of this length fill `SMALL_WINDOW`, the model's context window, before the 50th turn. */
 const MESSAGE = { padding: "Some more words. ".repeat(120), delayMs: 0 };
 const SMALL_WINDOW = { MODEL_CONTEXT_TOKENS: "24000" };
 
@@ -18,14 +18,14 @@ interface Subject {
   conversation: Conversation;
 }
 
-export async function dialogueLength(upstreams: Upstreams): Promise<void> {
+export async function measureDialogueLength(upstreams: Upstreams): Promise<void> {
   const madang = await startMadang(upstreams, { settings: SMALL_WINDOW });
   try {
     const subjects = [];
     const sent = new Set<number>();
     for (const turns of [50, 500]) {
       const conversation = await madang.open("2026");
-      for (let turn = 0; turn < turns; turn++) await timeTurn(conversation, newOrder(MESSAGE));
+      for (let turn = 0; turn < turns; turn++) await timeTurn(conversation, newTurnSpec(MESSAGE));
       sent.add(upstreams.model.requests.at(-1).body.messages.length);
       subjects.push({ name: `${turns} turns`, madang, conversation });
     }
@@ -36,7 +36,7 @@ export async function dialogueLength(upstreams: Upstreams): Promise<void> {
   }
 }
 
-export async function marketSize(upstreams: Upstreams): Promise<void> {
+export async function measureMarketSize(upstreams: Upstreams): Promise<void> {
   const subjects: Subject[] = [];
   try {
     for (const times of [1, 10]) {
@@ -60,7 +60,7 @@ export async function marketSize(upstreams: Upstreams): Promise<void> {
 }
 
 /** A turn here is a message of 200 characters, one tool call with a short result, and an answer of 1,000. */
-export async function storage(upstreams: Upstreams): Promise<void> {
+export async function measureStorage(upstreams: Upstreams): Promise<void> {
   const [dialogues, turns] = [20, 10];
   const madang = await startMadang(upstreams);
   try {
@@ -68,11 +68,11 @@ export async function storage(upstreams: Upstreams): Promise<void> {
     const converse = async () => {
       const conversation = await madang.open("2026");
       for (let turn = 0; turn < turns; turn++) {
-        await timeTurn(conversation, newOrder({ call: true, deltas: 215, delayMs: 0, padding: "word ".repeat(18) }));
+        await timeTurn(conversation, newTurnSpec({ call: true, deltas: 215, delayMs: 0, padding: "word ".repeat(18) }));
       }
     };
     await Promise.all(Array.from({ length: dialogues }, converse));
-    await settle();
+    await waitForBackgroundWork();
     await madang.product.kill();
     const each = (bytes: number) => Math.round(bytes / dialogues / turns);
     const [inD1, inObject] = [each(d1Bytes(madang.product) - before), each(objectBytes(madang.product))];
@@ -82,15 +82,15 @@ export async function storage(upstreams: Upstreams): Promise<void> {
   }
 }
 
-/** The model answers at once, so that the whole of a turn is overhead. */
-async function compare(title: string, subjects: Subject[], fields: Partial<Order>): Promise<void> {
+/** Times turns on each subject. The model answers at once, so that the whole of a turn is overhead. */
+async function compare(title: string, subjects: Subject[], fields: Partial<TurnSpec>): Promise<void> {
   const samples = await interleave(subjects, ROUNDS, async ({ madang: { workerd }, conversation }, round) => {
-    const order = newOrder(fields);
+    const spec = newTurnSpec(fields);
     const before = workerd.cpuMs();
-    const { wholeMs } = await timeTurn(conversation, order);
-    await settle();
+    const { wholeMs } = await timeTurn(conversation, spec);
+    await waitForBackgroundWork();
     const cpuMs = workerd.cpuMs() - before;
-    if (round === 0) await checkStored(conversation, order);
+    if (round === 0) await checkStored(conversation, spec);
     return { wholeMs, cpuMs };
   });
   report(`${title}: a turn with an undelayed model`, "ms", samples("wholeMs"));

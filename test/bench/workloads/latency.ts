@@ -1,29 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Contender, type Conversation, checkStored, timeTurn } from "../contenders/contender.ts";
-import { type Goal, interleave, report } from "../figures.ts";
-import { type Era, newOrder, type Order } from "../upstreams.ts";
-import { type Field, settle } from "./field.ts";
+import { type Goal, interleave, report } from "../statistics.ts";
+import { type Era, newTurnSpec, type TurnSpec } from "../upstreams.ts";
+import { type RunningContenders, waitForBackgroundWork } from "./setup.ts";
 
 const ROUNDS = { rounds: 21, warmUp: 2 };
 const IDLE_ROUNDS = { rounds: 11, warmUp: 0 };
-/** Room for one turn of any contender, so that the turns before and after a pause keep the same spacing. */
+/** The time allotted to each first turn. Any contender fits in it, so first and second turns keep the same spacing. */
 const IDLE_SLOT_MS = 360;
 
-export async function firstDelta(field: Field): Promise<void> {
-  const samples = await newDialogues(field, "2026", false);
+export async function measureFirstDelta(running: RunningContenders): Promise<void> {
+  const samples = await newDialogues(running, "2026", false);
   const goal: Goal = { times: 1.35, of: "floor" };
   report("New dialogue, time to the first delta", "ms", samples("firstDeltaMs"), goal);
   report("The same, with making the dialogue", "ms", samples("openAndFirstDeltaMs"), goal);
 }
 
-export async function newToolTurn(field: Field, era: Era, times: number): Promise<void> {
-  const samples = await newDialogues(field, era, true);
+export async function measureNewToolTurn(running: RunningContenders, era: Era, times: number): Promise<void> {
+  const samples = await newDialogues(running, era, true);
   const goal: Goal = { times, of: "floor" };
   report(`Tool turn, new dialogue, ${era} server`, "ms", samples("wholeMs"), goal);
   report("The same, with making the dialogue", "ms", samples("openAndWholeMs"), goal);
 }
 
-export async function warmToolTurn({ floor, hosts }: Field): Promise<void> {
+export async function measureWarmToolTurn({ floor, hosts }: RunningContenders): Promise<void> {
   const contenders = [floor, ...hosts];
   const conversations = await openEach(contenders);
   await Promise.all([...conversations.values()].map((conversation) => toolTurn(conversation)));
@@ -32,8 +32,15 @@ export async function warmToolTurn({ floor, hosts }: Field): Promise<void> {
   report("Tool turn, warm", "ms", samples("wholeMs"), { times: 1.25, of: "floor" });
 }
 
-/** Each sample has a dialogue of its own. All get one turn, and then in the same order a second, `seconds` later. */
-export async function idleToolTurn({ floor, hosts }: Field, seconds: number, goal?: Goal): Promise<void> {
+/**
+ * Times a turn in a dialogue that has been idle for `seconds`. Each sample has its own dialogue. All of them get a
+ * first turn, and then, in the same order, the second turn that is measured.
+ */
+export async function measureIdleToolTurn(
+  { floor, hosts }: RunningContenders,
+  seconds: number,
+  goal?: Goal,
+): Promise<void> {
   const contenders = [floor, ...hosts];
   const rounds = await Promise.all(Array.from({ length: IDLE_ROUNDS.rounds }, () => openEach(contenders)));
   const idleSince = new Map<Conversation, number>();
@@ -50,12 +57,12 @@ export async function idleToolTurn({ floor, hosts }: Field, seconds: number, goa
   report(`Tool turn, after ${seconds} s idle`, "ms", samples("wholeMs"), goal);
 }
 
-function newDialogues({ floor, hosts }: Field, era: Era, call: boolean) {
+function newDialogues({ floor, hosts }: RunningContenders, era: Era, call: boolean) {
   return interleave([floor, ...hosts], ROUNDS, async (contender) => {
     const start = performance.now();
     const conversation = await contender.open(era);
     const openMs = performance.now() - start;
-    const times = await checkedTurn(conversation, newOrder({ call })).finally(conversation.close);
+    const times = await checkedTurn(conversation, newTurnSpec({ call })).finally(conversation.close);
     return { ...times, openAndFirstDeltaMs: openMs + times.firstDeltaMs, openAndWholeMs: openMs + times.wholeMs };
   });
 }
@@ -67,12 +74,12 @@ async function openEach(contenders: Contender[]): Promise<Map<Contender, Convers
 }
 
 function toolTurn(conversation: Conversation) {
-  return checkedTurn(conversation, newOrder({ call: true }));
+  return checkedTurn(conversation, newTurnSpec({ call: true }));
 }
 
-async function checkedTurn(conversation: Conversation, order: Order) {
-  const times = await timeTurn(conversation, order);
-  await checkStored(conversation, order);
-  await settle();
+async function checkedTurn(conversation: Conversation, spec: TurnSpec) {
+  const times = await timeTurn(conversation, spec);
+  await checkStored(conversation, spec);
+  await waitForBackgroundWork();
   return times;
 }

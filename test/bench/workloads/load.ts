@@ -1,37 +1,37 @@
 import { startAgents } from "../contenders/agents.ts";
-import { checkStored, type Host, timeTurn } from "../contenders/contender.ts";
+import { checkStored, type HostedContender, timeTurn } from "../contenders/contender.ts";
 import { startMadang } from "../contenders/madang.ts";
-import { interleave, quantile, report } from "../figures.ts";
-import { newOrder, type Upstreams } from "../upstreams.ts";
-import { type Field, settle, warmUp } from "./field.ts";
+import { interleave, quantile, report } from "../statistics.ts";
+import { newTurnSpec, type Upstreams } from "../upstreams.ts";
+import { type RunningContenders, waitForBackgroundWork, warmUp } from "./setup.ts";
 
 const DIALOGUES = 100;
-/** Only the turns all run at once: on a busy machine, `agents` times out making 500 connections together. */
+/** Dialogues are opened in batches: on a busy machine, `agents` times out making 500 connections together. */
 const OPENED_AT_ONCE = 10;
 
-export async function relay({ hosts }: Field): Promise<void> {
+export async function measureRelay({ hosts }: RunningContenders): Promise<void> {
   const samples = await interleave(hosts, { rounds: 5, warmUp: 1 }, async ({ open, workerd }) => {
     const conversation = await open("2026");
-    const order = newOrder({ deltas: 5000 });
+    const spec = newTurnSpec({ deltas: 5000 });
     const before = workerd.cpuMs();
-    await timeTurn(conversation, order);
-    await settle();
+    await timeTurn(conversation, spec);
+    await waitForBackgroundWork();
     const cpuMs = workerd.cpuMs() - before;
-    await checkStored(conversation, order).finally(conversation.close);
+    await checkStored(conversation, spec).finally(conversation.close);
     return { cpuMs };
   });
   report("Relay 5,000 unpaced deltas: workerd CPU", "ms", samples("cpuMs"), { times: 0.3, of: "agents" });
 }
 
-/** Peak memory is a process's, so each round starts its hosts anew. */
-export async function crowd(upstreams: Upstreams, rounds: number): Promise<void> {
+/** Runs many dialogues at once. Peak memory is measured per process, so each round starts its hosts anew. */
+export async function measureConcurrentDialogues(upstreams: Upstreams, rounds: number): Promise<void> {
   const starters = [
     { name: "Madang", start: startMadang },
     { name: "agents", start: startAgents },
   ];
   const samples = await interleave(starters, { rounds, warmUp: 0 }, async ({ start }) => {
     const host = await start(upstreams);
-    return measureCrowd(host).finally(host.stop).finally(upstreams.forget);
+    return runConcurrentDialogues(host).finally(host.stop).finally(upstreams.clearRequests);
   });
   const title = `${DIALOGUES} dialogues at once, a tool call and 200 deltas 20 ms apart`;
   report(`${title}: workerd CPU`, "ms", samples("cpuMs"), { times: 0.4, of: "agents" });
@@ -40,10 +40,10 @@ export async function crowd(upstreams: Upstreams, rounds: number): Promise<void>
   report("The same: the median turn", "ms", samples("turnMs"));
 }
 
-async function measureCrowd(host: Host) {
+async function runConcurrentDialogues(host: HostedContender) {
   const { open, workerd } = host;
   await warmUp(host, 3);
-  const orders = Array.from({ length: DIALOGUES }, () => newOrder({ call: true, deltas: 200, paceMs: 20 }));
+  const specs = Array.from({ length: DIALOGUES }, () => newTurnSpec({ call: true, deltas: 200, paceMs: 20 }));
   const before = workerd.cpuMs();
   const conversations = [];
   while (conversations.length < DIALOGUES) {
@@ -51,12 +51,12 @@ async function measureCrowd(host: Host) {
     for (const conversation of conversations) conversation.keepAwake?.();
   }
   const opened = workerd.cpuMs();
-  const times = await Promise.all(orders.map((order, index) => timeTurn(conversations[index], order)));
-  await settle();
+  const times = await Promise.all(specs.map((spec, index) => timeTurn(conversations[index], spec)));
+  await waitForBackgroundWork();
   const after = workerd.cpuMs();
   const megabytes = workerd.peakMegabytes();
-  for (const [index, order] of orders.entries())
-    await checkStored(conversations[index], order).finally(conversations[index].close);
+  for (const [index, spec] of specs.entries())
+    await checkStored(conversations[index], spec).finally(conversations[index].close);
   const turnMs = quantile(
     times.map(({ wholeMs }) => wholeMs),
     0.5,

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { tempFolder } from "../../support/command.ts";
 import { checkStored, timeTurn } from "../contenders/contender.ts";
 import { startMadang } from "../contenders/madang.ts";
-import { quantile, report } from "../figures.ts";
-import { newOrder, type Upstreams } from "../upstreams.ts";
+import { quantile, report } from "../statistics.ts";
+import { newTurnSpec, type Upstreams } from "../upstreams.ts";
 import { wrangler } from "../wrangler.ts";
 
 const RUNS = 5;
 const GOAL_MS = 250;
 
-/** The CPU time of loading the Worker, as `wrangler check startup` profiles it. */
-export function startup(): void {
+/** Measures the CPU time of loading the Worker, as `wrangler check startup` profiles it. */
+export function measureStartup(): void {
   const folder = tempFolder();
   try {
     const bundle = join(folder, "bundle");
@@ -25,16 +25,16 @@ export function startup(): void {
   }
 }
 
-/** What start-up has put off: the first turn of an isolate loads the model's provider and the MCP client. */
-export async function coldToolTurn(upstreams: Upstreams): Promise<void> {
+/** Times an isolate's first turn, which loads what start-up defers: the model's provider and the MCP client. */
+export async function measureColdToolTurn(upstreams: Upstreams): Promise<void> {
   const madang = await startMadang(upstreams);
   const times = [];
   try {
     while (times.length < RUNS) {
-      const [conversation, order] = [await madang.open("2026"), newOrder({ call: true })];
+      const [conversation, spec] = [await madang.open("2026"), newTurnSpec({ call: true })];
       await madang.product.restart();
-      times.push((await timeTurn(conversation, order)).wholeMs);
-      await checkStored(conversation, order);
+      times.push((await timeTurn(conversation, spec)).wholeMs);
+      await checkStored(conversation, spec);
     }
   } finally {
     await madang.stop();

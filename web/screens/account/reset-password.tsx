@@ -1,35 +1,35 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, RequestError } from "../../api/client.ts";
-import { useParam } from "../../app/use-param.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Form } from "../../ui/field.tsx";
 import { NewPasswordField } from "../../ui/new-password.tsx";
 import { ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { Page } from "../../ui/page.tsx";
+import { PageLayout } from "../../ui/page.tsx";
 import { t } from "./messages.ts";
 
 export default function ResetPassword(): ReactNode {
-  const [token] = useParam("token");
+  const [token] = useSearchParam("token");
   const reset = useMutation({
     mutationFn: (newPassword: string) => api.auth("/reset-password", { token, newPassword }),
   });
-  const spent = !token || (reset.error instanceof RequestError && reset.error.reason === "INVALID_TOKEN");
+  const tokenInvalid = !token || (reset.error instanceof RequestError && reset.error.reason === "INVALID_TOKEN");
 
   if (reset.isSuccess) {
     return (
-      <Page title={t.resetTitle} width="narrow">
+      <PageLayout title={t.resetTitle} width="narrow">
         <Notice tone="good">{t.resetDone}</Notice>
         {/* A full load, because the reset has ended whatever session this page had. */}
         <a href="/sign-in" className={buttonClass({ variant: "primary" })}>
           {t.signIn}
         </a>
-      </Page>
+      </PageLayout>
     );
   }
   return (
-    <Page title={t.resetTitle} width="narrow">
-      {spent ? (
+    <PageLayout title={t.resetTitle} width="narrow">
+      {tokenInvalid ? (
         <ErrorNotice error={{ message: t.resetSpent, hint: t.resetSpentHint }} />
       ) : (
         <Form onSubmit={(field) => reset.mutate(field("password"))}>
@@ -40,6 +40,6 @@ export default function ResetPassword(): ReactNode {
           </Button>
         </Form>
       )}
-    </Page>
+    </PageLayout>
   );
 }

@@ -3,21 +3,21 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { api, withQuery } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
-import { ownUrl } from "../../app/places.ts";
-import { useParam } from "../../app/use-param.ts";
+import { sameOriginUrl } from "../../app/paths.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/field.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
-import { Page } from "../../ui/page.tsx";
+import { PageLayout } from "../../ui/page.tsx";
 import { t } from "./messages.ts";
-import { Providers } from "./providers.tsx";
+import { ProviderButtons } from "./providers.tsx";
 
 export default function SignIn(): ReactNode {
   const { signUp } = useInstance();
-  const [next] = useParam("next");
+  const [next] = useSearchParam("next");
   const signIn = useMutation({
     mutationFn: (body: object) => api.auth("/sign-in/email", body),
-    onSuccess: () => location.replace(ownUrl(next)),
+    onSuccess: () => location.replace(sameOriginUrl(next)),
   });
   const toSignUp = (
     <>
@@ -28,8 +28,8 @@ export default function SignIn(): ReactNode {
     </>
   );
   return (
-    <Page title={t.signInTitle} description={signUp !== "closed" && toSignUp} width="narrow">
-      <Providers next={ownUrl(next)} />
+    <PageLayout title={t.signInTitle} description={signUp !== "closed" && toSignUp} width="narrow">
+      <ProviderButtons next={sameOriginUrl(next)} />
       <Form onSubmit={(field) => signIn.mutate({ email: field("email"), password: field("password") })}>
         <Field label={t.email}>
           <Input name="email" type="email" autoComplete="email" required />
@@ -43,6 +43,6 @@ export default function SignIn(): ReactNode {
         </Button>
         <p className="text-xs text-muted">{t.forgot}</p>
       </Form>
-    </Page>
+    </PageLayout>
   );
 }

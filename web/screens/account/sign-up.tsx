@@ -3,24 +3,24 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { api } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
-import { ownUrl, signInPath } from "../../app/places.ts";
-import { useParam } from "../../app/use-param.ts";
+import { sameOriginUrl, signInPath } from "../../app/paths.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/field.tsx";
 import { ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { Page } from "../../ui/page.tsx";
+import { PageLayout } from "../../ui/page.tsx";
 import { NewAccountFields, readNewAccount } from "./fields.tsx";
 import { t } from "./messages.ts";
-import { Providers } from "./providers.tsx";
+import { ProviderButtons } from "./providers.tsx";
 
 export default function SignUp(): ReactNode {
   const { signUp: mode } = useInstance();
-  const [next] = useParam("next");
-  const [linkedInvite] = useParam("invite");
-  const [invite, setInvite] = useState(linkedInvite);
+  const [next] = useSearchParam("next");
+  const [inviteFromUrl] = useSearchParam("invite");
+  const [invite, setInvite] = useState(inviteFromUrl);
   const signUp = useMutation({
     mutationFn: (account: object) => api.auth("/sign-up/email", { ...account, invite: invite.trim() || undefined }),
-    onSuccess: () => location.replace(ownUrl(next)),
+    onSuccess: () => location.replace(sameOriginUrl(next)),
   });
   const toSignIn = (
     <>
@@ -31,15 +31,15 @@ export default function SignUp(): ReactNode {
     </>
   );
   return (
-    <Page title={t.signUpTitle} description={toSignIn} width="narrow">
-      {mode === "closed" && !linkedInvite ? (
+    <PageLayout title={t.signUpTitle} description={toSignIn} width="narrow">
+      {mode === "closed" && !inviteFromUrl ? (
         <Notice>{t.closed}</Notice>
       ) : (
         <>
-          <Providers next={ownUrl(next)} invite={invite.trim()} />
+          <ProviderButtons next={sameOriginUrl(next)} invite={invite.trim()} />
           <Form onSubmit={(field) => signUp.mutate(readNewAccount(field))}>
             <NewAccountFields />
-            {mode === "invite" && !linkedInvite && (
+            {mode === "invite" && !inviteFromUrl && (
               <Field label={t.invitation} hint={t.invitationHint}>
                 <Input value={invite} onChange={(event) => setInvite(event.target.value)} required autoComplete="off" />
               </Field>
@@ -51,6 +51,6 @@ export default function SignUp(): ReactNode {
           </Form>
         </>
       )}
-    </Page>
+    </PageLayout>
   );
 }

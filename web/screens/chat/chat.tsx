@@ -1,11 +1,11 @@
 import { PanelLeft, PanelRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useParam } from "../../app/use-param.ts";
-import { useConversation } from "../../turns/use-conversation.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
+import { useLiveDialogue } from "../../turns/use-live-dialogue.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { useTitle } from "../../ui/page.tsx";
-import { Loaded } from "../../ui/states.tsx";
+import { QueryView } from "../../ui/states.tsx";
 import { useWiderThan } from "../../ui/use-wider-than.ts";
 import { Composer } from "./composer.tsx";
 import { DialogueList } from "./dialogue-list.tsx";
@@ -16,13 +16,13 @@ import { Transcript } from "./transcript.tsx";
 import { useChat } from "./use-chat.ts";
 import { Welcome } from "./welcome.tsx";
 
-/** The trace's parameter holds a turn's id, or this to follow the last turn. */
-const LATEST = "latest";
+/** `?trace=` holds a turn's id, or this value to always show the latest turn. */
+const LATEST_TURN = "latest";
 
 export default function Chat({ id }: { id: string | undefined }): ReactNode {
   const chat = useChat(id);
-  const { turns, error, reconnecting } = useConversation(id);
-  const [traced, setTraced] = useParam("trace");
+  const { turns, error, reconnecting } = useLiveDialogue(id);
+  const [tracedTurnId, setTracedTurnId] = useSearchParam("trace");
   const [listOpen, setListOpen] = useState(false);
   const wide = useWiderThan("48rem");
   const title = chat.dialogue?.title ?? t.newDialogue;
@@ -36,8 +36,8 @@ export default function Chat({ id }: { id: string | undefined }): ReactNode {
         </div>
       )}
       {!wide && listOpen && (
-        <Dialog title={t.dialogues} place="left" onClose={() => setListOpen(false)}>
-          <DialogueList currentId={id} onLeave={() => setListOpen(false)} />
+        <Dialog title={t.dialogues} placement="left" onClose={() => setListOpen(false)}>
+          <DialogueList currentId={id} onNavigate={() => setListOpen(false)} />
         </Dialog>
       )}
       <div className="flex flex-1 flex-col">
@@ -51,8 +51,8 @@ export default function Chat({ id }: { id: string | undefined }): ReactNode {
               size="small"
               icon={PanelRight}
               className="ml-auto"
-              aria-pressed={traced !== ""}
-              onClick={() => setTraced(traced ? "" : LATEST)}
+              aria-pressed={tracedTurnId !== ""}
+              onClick={() => setTracedTurnId(tracedTurnId ? "" : LATEST_TURN)}
             >
               {t.trace}
             </Button>
@@ -64,21 +64,21 @@ export default function Chat({ id }: { id: string | undefined }): ReactNode {
             dialogueId={id}
             turns={turns}
             send={chat.send}
-            onTrace={setTraced}
+            onTrace={setTracedTurnId}
             reconnecting={reconnecting}
           />
         ) : (
           <div className="grid min-h-0 flex-1 content-center-safe overflow-y-auto p-4">
-            <Loaded query={{ data: turns, error, refetch: chat.reload }}>{() => <Welcome chat={chat} />}</Loaded>
+            <QueryView query={{ data: turns, error, refetch: chat.reload }}>{() => <Welcome chat={chat} />}</QueryView>
           </div>
         )}
         {(turns || !error) && <Composer chat={chat} lastTurn={turns?.at(-1)} error={turns && error} />}
       </div>
-      {id && traced && (
+      {id && tracedTurnId && (
         <TracePanel
           dialogueId={id}
-          turn={turns?.find((turn) => turn.id === traced) ?? turns?.at(-1)}
-          onClose={() => setTraced("")}
+          turn={turns?.find((turn) => turn.id === tracedTurnId) ?? turns?.at(-1)}
+          onClose={() => setTracedTurnId("")}
         />
       )}
     </div>

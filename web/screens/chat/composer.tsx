@@ -2,61 +2,63 @@ import { ArrowUp, ImagePlus, Square, X } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { FilledPrompt } from "../../../workers/contract/resources.ts";
-import { STAND_IN } from "../../api/models.ts";
-import { SEND_AT_ONCE } from "../../app/places.ts";
-import { useParam } from "../../app/use-param.ts";
-import type { Fault } from "../../i18n/errors.ts";
-import { textOfPrompt } from "../../tools/prompt-form.tsx";
-import { isRunning, type Turn } from "../../turns/turn.ts";
+import { OFFLINE_MODEL_ID } from "../../api/models.ts";
+import { AUTO_SEND_STATE } from "../../app/paths.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
+import type { DisplayableError } from "../../i18n/errors.ts";
+import { promptToText } from "../../tools/prompt-form.tsx";
+import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Form } from "../../ui/field.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
-import { type Draft, draftOf, EMPTY_DRAFT, useDraft } from "./draft.ts";
+import { EMPTY_DRAFT, getDraft, type MessageDraft, useDraft } from "./draft.ts";
 import { IMAGE_TYPES, readImages, readPromptImages } from "./images.ts";
-import { MESSAGE_FRAME, MessageBox } from "./message-box.tsx";
+import { MESSAGE_FORM_CLASS, MessageBox } from "./message-box.tsx";
 import { t } from "./messages.ts";
 import { ModelPicker } from "./model-picker.tsx";
 import { PromptPicker } from "./prompt-picker.tsx";
 import { ServerChips } from "./server-chips.tsx";
-import type { Chat } from "./use-chat.ts";
+import type { ChatControls } from "./use-chat.ts";
 
 interface ComposerProps {
-  chat: Chat;
-  lastTurn: Turn | undefined;
-  error: Fault | null | undefined;
+  chat: ChatControls;
+  lastTurn: DisplayTurn | undefined;
+  error: DisplayableError | null | undefined;
 }
 
 export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
-  const [draft, change] = useDraft(chat.id);
-  const [failure, setFailure] = useState<Fault>();
+  const [draft, updateDraft] = useDraft(chat.id);
+  const [failure, setFailure] = useState<DisplayableError>();
   const [sending, setSending] = useState(false);
-  const box = useRef<HTMLTextAreaElement>(null);
-  const picker = useRef<HTMLInputElement>(null);
+  const messageBox = useRef<HTMLTextAreaElement>(null);
+  const fileInput = useRef<HTMLInputElement>(null);
   const running = isRunning(lastTurn);
 
-  // The first message makes the dialogue, so a refused one must come back to the draft that is open by then.
-  const restore = useRef(change);
+  // A message that fails to send is put back in the draft. The first message creates the dialogue and so changes which
+  // draft is open, which is why this ref always points to the current one.
+  const restoreDraft = useRef(updateDraft);
   useEffect(() => {
-    restore.current = (refused) => change({ ...refused, text: `${refused.text}\n${draftOf(chat.id).text}`.trim() });
+    restoreDraft.current = (unsent) =>
+      updateDraft({ ...unsent, text: `${unsent.text}\n${getDraft(chat.id).text}`.trim() });
   });
 
-  function send({ text, images }: Draft): void {
+  function send({ text, images }: MessageDraft): void {
     if (running || sending || (!text.trim() && images.length === 0)) return;
     setFailure(undefined);
     setSending(true);
     chat
       .send({ text, images: images.length > 0 ? images : undefined })
-      .catch((refusal: Fault) => {
-        restore.current({ text, images });
-        setFailure(refusal);
+      .catch((sendError: DisplayableError) => {
+        restoreDraft.current({ text, images });
+        setFailure(sendError);
       })
       .finally(() => setSending(false));
-    change(EMPTY_DRAFT);
+    updateDraft(EMPTY_DRAFT);
   }
 
-  function addImages(reading: Promise<Draft["images"]>): void {
+  function addImages(reading: Promise<MessageDraft["images"]>): void {
     setFailure(undefined);
-    reading.then((images) => change({ images: [...draftOf(chat.id).images, ...images] }), setFailure);
+    reading.then((images) => updateDraft({ images: [...getDraft(chat.id).images, ...images] }), setFailure);
   }
 
   function attach(files: FileList | null): void {
@@ -64,15 +66,15 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
   }
 
   function insert(prompt: FilledPrompt): void {
-    change({ text: `${draft.text}\n\n${textOfPrompt(prompt)}`.trim() });
+    updateDraft({ text: `${draft.text}\n\n${promptToText(prompt)}`.trim() });
     addImages(readPromptImages(prompt, draft.images));
   }
 
-  useLinkedText(chat, (text, atOnce) => (atOnce ? send({ text, images: [] }) : change({ text })));
+  useTextFromUrl(chat, (text, autoSend) => (autoSend ? send({ text, images: [] }) : updateDraft({ text })));
 
-  // Each dialogue starts afresh, ready for typing.
+  // Opening a dialogue focuses the message box and clears the previous dialogue's error.
   useEffect(() => {
-    if (matchMedia("(pointer: fine)").matches) box.current?.focus();
+    if (matchMedia("(pointer: fine)").matches) messageBox.current?.focus();
     return () => setFailure(undefined);
   }, [chat.id]);
 
@@ -81,8 +83,8 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
       <ErrorNotice error={failure ?? error} />
       <ServerChips chat={chat} typed={draft.text} />
       <Form
-        className={MESSAGE_FRAME}
-        onSubmit={() => send(draftOf(chat.id))}
+        className={MESSAGE_FORM_CLASS}
+        onSubmit={() => send(getDraft(chat.id))}
         onDragOver={(event) => event.dataTransfer.types.includes("Files") && event.preventDefault()}
         onDrop={(event) => {
           if (event.dataTransfer.files.length === 0) return;
@@ -90,19 +92,19 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
           attach(event.dataTransfer.files);
         }}
       >
-        <Attachments images={draft.images} onChange={(images) => change({ images })} />
+        <Attachments images={draft.images} onChange={(images) => updateDraft({ images })} />
         <MessageBox
-          ref={box}
+          ref={messageBox}
           aria-label={t.message}
           placeholder={t.placeholder}
           value={draft.text}
-          onChange={({ target }) => change({ text: target.value })}
-          // Cells copied from a spreadsheet come with a picture of themselves, which is not what is meant.
+          onChange={({ target }) => updateDraft({ text: target.value })}
+          // Cells copied from a spreadsheet include an image of themselves, so files are ignored when there is text.
           onPaste={({ clipboardData }) => !clipboardData.getData("text/plain") && attach(clipboardData.files)}
         />
         <div className="flex items-center gap-0.5 p-1.5">
           <input
-            ref={picker}
+            ref={fileInput}
             type="file"
             accept={IMAGE_TYPES.join()}
             multiple
@@ -110,7 +112,7 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
             value=""
             onChange={({ target }) => attach(target.files)}
           />
-          <IconButton icon={ImagePlus} label={t.attach} onClick={() => picker.current?.click()} />
+          <IconButton icon={ImagePlus} label={t.attach} onClick={() => fileInput.current?.click()} />
           <PromptPicker servers={chat.servers} onInsert={insert} />
           <ModelPicker chat={chat} />
           <div className="ml-auto flex shrink-0 gap-1.5">
@@ -121,7 +123,7 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
           </div>
         </div>
       </Form>
-      {chat.model === STAND_IN && (
+      {chat.model === OFFLINE_MODEL_ID && (
         <p className="text-center text-xs text-muted">
           {t.standInHint}{" "}
           <Link href="/settings/models" className="link">
@@ -133,17 +135,17 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
   );
 }
 
-/** Takes `?text=` out of the address, once it is known which model would get it. */
-function useLinkedText({ model }: Chat, onText: (text: string, atOnce: boolean) => void): void {
-  const [text, setText] = useParam("text");
-  const take = useEffectEvent(() => {
+/** Passes `?text=` to `onText` and removes it from the URL, once the model that would receive it is known. */
+function useTextFromUrl({ model }: ChatControls, onText: (text: string, autoSend: boolean) => void): void {
+  const [text, setText] = useSearchParam("text");
+  const consumeText = useEffectEvent(() => {
     if (!new URLSearchParams(location.search).has("text")) return;
-    const atOnce = history.state === SEND_AT_ONCE;
+    const autoSend = history.state === AUTO_SEND_STATE;
     setText("");
-    onText(text, atOnce);
+    onText(text, autoSend);
   });
   useEffect(() => {
-    if (text && model) take();
+    if (text && model) consumeText();
   }, [text, model]);
 }
 
@@ -151,8 +153,8 @@ function Attachments({
   images,
   onChange,
 }: {
-  images: Draft["images"];
-  onChange: (images: Draft["images"]) => void;
+  images: MessageDraft["images"];
+  onChange: (images: MessageDraft["images"]) => void;
 }): ReactNode {
   return (
     <ul className="flex flex-wrap gap-2 px-3 pt-3 empty:hidden">

@@ -2,60 +2,62 @@ import { CirclePause, LoaderCircle, SquarePen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Dialogue } from "../../../workers/contract/dialogues.ts";
-import { usePages } from "../../api/pages.ts";
+import { usePagedList } from "../../api/pagination.ts";
 import { formatTime } from "../../i18n/format.ts";
 import { buttonClass } from "../../ui/button.tsx";
-import { classes } from "../../ui/classes.ts";
+import { classNames } from "../../ui/class-names.ts";
 import { SearchInput } from "../../ui/field.tsx";
-import { Loaded, ShowMore } from "../../ui/states.tsx";
-import { useSettled } from "../../ui/use-settled.ts";
+import { QueryView, ShowMore } from "../../ui/states.tsx";
+import { useDebounced } from "../../ui/use-debounced.ts";
 import { DialogueMenu } from "./dialogue-menu.tsx";
 import { t } from "./messages.ts";
 
 interface DialogueListProps {
   currentId: string | undefined;
-  onLeave?: (() => void) | undefined;
+  onNavigate?: (() => void) | undefined;
 }
 
-export function DialogueList({ currentId, onLeave }: DialogueListProps): ReactNode {
-  const [typed, setTyped] = useState("");
-  const q = useSettled(typed.trim());
-  const dialogues = usePages<Dialogue>("/dialogues", { q });
+export function DialogueList({ currentId, onNavigate }: DialogueListProps): ReactNode {
+  const [searchText, setSearchText] = useState("");
+  const q = useDebounced(searchText.trim());
+  const dialogues = usePagedList<Dialogue>("/dialogues", { q });
   return (
     <nav aria-label={t.dialogues} className="flex min-h-0 flex-1 flex-col gap-2">
-      <Link href="/chat" onClick={onLeave} className={buttonClass()}>
+      <Link href="/chat" onClick={onNavigate} className={buttonClass()}>
         <SquarePen />
         {t.newDialogue}
       </Link>
-      <SearchInput label={t.search} value={typed} onChange={({ target }) => setTyped(target.value)} />
+      <SearchInput label={t.search} value={searchText} onChange={({ target }) => setSearchText(target.value)} />
       <div className="relative min-h-0 flex-1 overflow-y-auto">
-        <Loaded query={dialogues}>
+        <QueryView query={dialogues}>
           {(items) =>
             items.length === 0 ? (
               <p className="p-2 text-xs text-muted">{q ? t.noMatch : t.noDialogues}</p>
             ) : (
               <ul className="grid gap-px">
                 {items.map((dialogue) => (
-                  <DialogueRow key={dialogue.id} dialogue={dialogue} currentId={currentId} onLeave={onLeave} />
+                  <DialogueRow key={dialogue.id} dialogue={dialogue} currentId={currentId} onNavigate={onNavigate} />
                 ))}
               </ul>
             )
           }
-        </Loaded>
+        </QueryView>
         <ShowMore query={dialogues} />
       </div>
     </nav>
   );
 }
 
-function DialogueRow({ dialogue, currentId, onLeave }: DialogueListProps & { dialogue: Dialogue }): ReactNode {
+function DialogueRow({ dialogue, currentId, onNavigate }: DialogueListProps & { dialogue: Dialogue }): ReactNode {
   const { id, title, status, updatedAt } = dialogue;
   const current = id === currentId;
   return (
-    <li className={classes("group flex items-center rounded-md hover:bg-sunken", current && "bg-sunken font-medium")}>
+    <li
+      className={classNames("group flex items-center rounded-md hover:bg-sunken", current && "bg-sunken font-medium")}
+    >
       <Link
         href={`/chat/${id}`}
-        onClick={onLeave}
+        onClick={onNavigate}
         aria-current={current ? "page" : undefined}
         title={formatTime(updatedAt)}
         className="flex h-8 flex-1 items-center gap-1.5 rounded-md pl-2 -outline-offset-2"

@@ -5,20 +5,20 @@ import { navigate } from "wouter/use-browser-location";
 import type { Dialogue } from "../../../workers/contract/dialogues.ts";
 import { queryClient } from "../../api/cache.ts";
 import { api, apiUrl } from "../../api/client.ts";
-import { changeDialogue } from "../../api/dialogues.ts";
+import { patchDialogue } from "../../api/dialogues.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
-import { Confirm, Dialog, DialogActions } from "../../ui/dialog.tsx";
+import { ConfirmDialog, Dialog, DialogActions } from "../../ui/dialog.tsx";
 import { Field, Form, Input } from "../../ui/field.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../../ui/menu.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
-import { EMPTY_DRAFT, keepDraft } from "./draft.ts";
+import { EMPTY_DRAFT, saveDraft } from "./draft.ts";
 import { t } from "./messages.ts";
 
 export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; current: boolean }): ReactNode {
   const { id } = dialogue;
   const title = dialogue.title ?? t.newDialogue;
-  const [asking, setAsking] = useState<"rename" | "delete">();
-  const close = (): void => setAsking(undefined);
+  const [openDialog, setOpenDialog] = useState<"rename" | "delete">();
+  const close = (): void => setOpenDialog(undefined);
 
   function download(format: string): void {
     const href = apiUrl(`/dialogues/${id}/export`, { format });
@@ -27,7 +27,7 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
 
   async function remove(): Promise<void> {
     await api.delete(`/dialogues/${id}`);
-    keepDraft(id, EMPTY_DRAFT);
+    saveDraft(id, EMPTY_DRAFT);
     if (current) navigate("/chat", { replace: true });
     await queryClient.invalidateQueries({ queryKey: ["/dialogues", "pages"] });
   }
@@ -35,7 +35,7 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
   return (
     <>
       <Menu trigger={<IconButton icon={Ellipsis} label={t.actionsFor(title)} />}>
-        <MenuItem icon={Pencil} onClick={() => setAsking("rename")}>
+        <MenuItem icon={Pencil} onClick={() => setOpenDialog("rename")}>
           {t.rename}
         </MenuItem>
         <MenuItem icon={FileText} onClick={() => download("markdown")}>
@@ -45,16 +45,16 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
           {t.exportJson}
         </MenuItem>
         <MenuSeparator />
-        <MenuItem icon={Trash2} danger onClick={() => setAsking("delete")}>
+        <MenuItem icon={Trash2} danger onClick={() => setOpenDialog("delete")}>
           {t.delete}
         </MenuItem>
       </Menu>
-      {asking === "rename" && <Rename dialogue={dialogue} onClose={close} />}
-      {asking === "delete" && (
-        <Confirm
+      {openDialog === "rename" && <RenameDialog dialogue={dialogue} onClose={close} />}
+      {openDialog === "delete" && (
+        <ConfirmDialog
           title={t.deleteTitle}
           description={t.deleteHint(title)}
-          verb={t.delete}
+          confirmLabel={t.delete}
           action={remove}
           onClose={close}
         />
@@ -63,9 +63,9 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
   );
 }
 
-function Rename({ dialogue, onClose }: { dialogue: Dialogue; onClose: () => void }): ReactNode {
+function RenameDialog({ dialogue, onClose }: { dialogue: Dialogue; onClose: () => void }): ReactNode {
   const rename = useMutation({
-    mutationFn: (title: string) => changeDialogue(dialogue.id, { title }),
+    mutationFn: (title: string) => patchDialogue(dialogue.id, { title }),
     onSuccess: onClose,
   });
   return (

@@ -1,52 +1,52 @@
 import { useEffect, useState } from "react";
 import type { Image } from "../../../workers/contract/dialogues.ts";
 import { currentUser } from "../../api/session.ts";
-import { recall, recallLarge, remember, rememberLarge } from "../../storage.ts";
+import { readStored, readStoredList, writeStored, writeStoredList } from "../../storage.ts";
 
-export interface Draft {
+export interface MessageDraft {
   text: string;
   images: Image[];
 }
 
-export const EMPTY_DRAFT: Draft = { text: "", images: [] };
+export const EMPTY_DRAFT: MessageDraft = { text: "", images: [] };
 
-/** Stands for a draft's stored images until they are read, so that typing meanwhile does not overwrite them. */
-const UNREAD: Image[] = [];
+/** A placeholder for a draft's images until they have loaded from storage, so that typing cannot overwrite them. */
+const IMAGES_NOT_LOADED: Image[] = [];
 
-const drafts = new Map<string, Draft>();
+const drafts = new Map<string, MessageDraft>();
 
-/** By user too: a session can expire without the sign-out that clears the storage. */
-const keyOf = (dialogueId: string | undefined): string => `draft.${currentUser()?.id}.${dialogueId ?? "new"}`;
+/** The key includes the user, because a session can expire without the sign-out that clears the storage. */
+const storageKey = (dialogueId: string | undefined): string => `draft.${currentUser()?.id}.${dialogueId ?? "new"}`;
 
-export function draftOf(dialogueId: string | undefined): Draft {
-  const key = keyOf(dialogueId);
-  return drafts.get(key) ?? { text: recall(key) ?? "", images: UNREAD };
+export function getDraft(dialogueId: string | undefined): MessageDraft {
+  const key = storageKey(dialogueId);
+  return drafts.get(key) ?? { text: readStored(key) ?? "", images: IMAGES_NOT_LOADED };
 }
 
-export function keepDraft(dialogueId: string | undefined, draft: Draft): void {
-  const key = keyOf(dialogueId);
-  if (draft.images !== draftOf(dialogueId).images) void rememberLarge(key, draft.images);
+export function saveDraft(dialogueId: string | undefined, draft: MessageDraft): void {
+  const key = storageKey(dialogueId);
+  if (draft.images !== getDraft(dialogueId).images) void writeStoredList(key, draft.images);
   drafts.set(key, draft);
-  remember(key, draft.text);
+  writeStored(key, draft.text);
 }
 
-async function restoreImages(dialogueId: string | undefined): Promise<Draft> {
-  const key = keyOf(dialogueId);
-  const images = await recallLarge<Image>(key);
-  const draft = draftOf(dialogueId);
-  if (draft.images === UNREAD) drafts.set(key, { ...draft, images });
-  return draftOf(dialogueId);
+async function restoreImages(dialogueId: string | undefined): Promise<MessageDraft> {
+  const key = storageKey(dialogueId);
+  const images = await readStoredList<Image>(key);
+  const draft = getDraft(dialogueId);
+  if (draft.images === IMAGES_NOT_LOADED) drafts.set(key, { ...draft, images });
+  return getDraft(dialogueId);
 }
 
-/** The unsent message of a dialogue. */
-export function useDraft(dialogueId: string | undefined): [Draft, (changes: Partial<Draft>) => void] {
-  const [, setLastChange] = useState<Partial<Draft>>();
+/** Returns a dialogue's unsent message, which is kept in browser storage, and a function that changes it. */
+export function useDraft(dialogueId: string | undefined): [MessageDraft, (changes: Partial<MessageDraft>) => void] {
+  const [, setLastChange] = useState<Partial<MessageDraft>>();
   useEffect(() => {
     void restoreImages(dialogueId).then(setLastChange);
   }, [dialogueId]);
-  function change(changes: Partial<Draft>): void {
-    keepDraft(dialogueId, { ...draftOf(dialogueId), ...changes });
+  function change(changes: Partial<MessageDraft>): void {
+    saveDraft(dialogueId, { ...getDraft(dialogueId), ...changes });
     setLastChange({ ...changes });
   }
-  return [draftOf(dialogueId), change];
+  return [getDraft(dialogueId), change];
 }

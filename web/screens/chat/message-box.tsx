@@ -4,8 +4,8 @@ import type { ComponentProps, KeyboardEvent, ReactNode } from "react";
 const COMPOSING_KEY_CODE = 229;
 
 /**
- * Enter submits the form, and Shift+Enter breaks the line. An Enter that reaches the input method is left to it. A
- * Korean one commits its syllable and passes the press on, as a second keydown or as a line break, and that submits.
+ * Enter submits the form, and Shift+Enter breaks the line. An Enter during IME composition is left to the IME. A Korean
+ * IME commits its syllable and then passes the key on, as a second keydown or as a line break, and that submits.
  */
 function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key !== "Enter" || event.shiftKey) return;
@@ -18,15 +18,15 @@ function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
     submit(event.nativeEvent);
     return;
   }
-  const press = new AbortController();
+  const untilNextKey = new AbortController();
   box.addEventListener(
     "beforeinput",
     (input) => input instanceof InputEvent && input.inputType === "insertLineBreak" && submit(input),
     {
-      signal: press.signal,
+      signal: untilNextKey.signal,
     },
   );
-  box.addEventListener("keydown", () => press.abort(), { once: true });
+  box.addEventListener("keydown", () => untilNextKey.abort(), { once: true });
 }
 
 export function MessageBox(props: ComponentProps<"textarea">): ReactNode {
@@ -42,6 +42,6 @@ export function MessageBox(props: ComponentProps<"textarea">): ReactNode {
   );
 }
 
-/** The frame of a form that holds a `MessageBox`, which shows the box's focus. */
-export const MESSAGE_FRAME =
+/** The classes of a form that contains a `MessageBox`. Its border shows when the box has the focus. */
+export const MESSAGE_FORM_CLASS =
   "grid rounded-xl border border-edge bg-surface shadow-xs has-[textarea:focus]:border-accent";

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import { modelLabel } from "../../api/models.ts";
+import { formatModelLabel } from "../../api/models.ts";
 import { t } from "./messages.ts";
-import type { Chat } from "./use-chat.ts";
+import type { ChatControls } from "./use-chat.ts";
 
-export function ModelPicker({ chat: { models, model, chooseModel } }: { chat: Chat }): ReactNode {
+export function ModelPicker({ chat: { models, model, chooseModel } }: { chat: ChatControls }): ReactNode {
   if (!model) return null;
-  // A dialogue keeps its model's id after the model is taken away.
+  // A dialogue keeps its model's id even when that model is no longer offered.
   const options = models.some(({ id }) => id === model) ? models : [{ id: model, label: model }, ...models];
   return (
     <select
@@ -16,7 +16,7 @@ export function ModelPicker({ chat: { models, model, chooseModel } }: { chat: Ch
     >
       {options.map(({ id, label }) => (
         <option key={id} value={id}>
-          {modelLabel(id, label)}
+          {formatModelLabel(id, label)}
         </option>
       ))}
     </select>

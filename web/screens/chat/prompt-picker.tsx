@@ -9,20 +9,20 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/page.tsx";
-import { Loaded } from "../../ui/states.tsx";
+import { QueryView } from "../../ui/states.tsx";
 import { t } from "./messages.ts";
 
-interface Inserting {
+interface InsertPromptProps {
   onInsert: (filled: FilledPrompt) => void;
 }
 
-/** Shown only when one of the dialogue's servers has prompts. */
-export function PromptPicker({ servers, onInsert }: Inserting & { servers: string[] | null }): ReactNode {
+/** A button that inserts an MCP prompt. It is shown only when one of the dialogue's servers has prompts. */
+export function PromptPicker({ servers, onInsert }: InsertPromptProps & { servers: string[] | null }): ReactNode {
   const [open, setOpen] = useState(false);
-  const offering = (useToolbox().data ?? []).filter(
+  const bindingsWithPrompts = (useToolbox().data ?? []).filter(
     ({ server, enabled, offers }) => offers.prompts && (servers?.includes(server) ?? enabled),
   );
-  if (offering.length === 0) return null;
+  if (bindingsWithPrompts.length === 0) return null;
 
   function insert(filled: FilledPrompt): void {
     setOpen(false);
@@ -34,7 +34,7 @@ export function PromptPicker({ servers, onInsert }: Inserting & { servers: strin
       <IconButton icon={ScrollText} label={t.prompts} onClick={() => setOpen(true)} />
       {open && (
         <Dialog title={t.prompts} onClose={() => setOpen(false)}>
-          {offering.map(({ server, name }) => (
+          {bindingsWithPrompts.map(({ server, name }) => (
             <Section key={server} title={name}>
               <ServerPrompts slug={server} onInsert={insert} />
             </Section>
@@ -45,26 +45,26 @@ export function PromptPicker({ servers, onInsert }: Inserting & { servers: strin
   );
 }
 
-function ServerPrompts({ slug, onInsert }: Inserting & { slug: string }): ReactNode {
+function ServerPrompts({ slug, onInsert }: InsertPromptProps & { slug: string }): ReactNode {
   return (
-    <Loaded query={usePrompts(slug)}>
+    <QueryView query={usePrompts(slug)}>
       {({ prompts }) => (
         <ul className="card divide-y *:px-2 *:py-1.5">
           {prompts.length === 0 && <li className="text-muted">{t.noPrompts}</li>}
           {prompts.map((prompt) => (
             <li key={prompt.name}>
               <Disclosure summary={<span className="text-sm text-ink">{prompt.title ?? prompt.name}</span>}>
-                <Filling slug={slug} prompt={prompt} onInsert={onInsert} />
+                <InsertPromptForm slug={slug} prompt={prompt} onInsert={onInsert} />
               </Disclosure>
             </li>
           ))}
         </ul>
       )}
-    </Loaded>
+    </QueryView>
   );
 }
 
-function Filling({ slug, prompt, onInsert }: Inserting & { slug: string; prompt: Prompt }): ReactNode {
+function InsertPromptForm({ slug, prompt, onInsert }: InsertPromptProps & { slug: string; prompt: Prompt }): ReactNode {
   const fill = useFillPrompt(slug);
   const submit = (values: Record<string, string>): void =>
     fill.mutate({ name: prompt.name, arguments: values }, { onSuccess: (filled) => onInsert(filled) });

@@ -6,24 +6,24 @@ import type { Page } from "../../../workers/contract/common.ts";
 import type { Binding, CheckedBinding } from "../../../workers/contract/toolbox.ts";
 import { invalidate } from "../../api/cache.ts";
 import { api } from "../../api/client.ts";
-import { changeBinding, useToolbox } from "../../api/toolbox.ts";
-import { listingPath } from "../../app/places.ts";
-import { explain } from "../../i18n/errors.ts";
+import { changeToolboxItem, useToolbox } from "../../api/toolbox.ts";
+import { listingPath } from "../../app/paths.ts";
+import { localizeError } from "../../i18n/errors.ts";
 import { ConnectDialog } from "../../servers/connect.tsx";
 import { t as servers } from "../../servers/messages.ts";
-import { classes } from "../../ui/classes.ts";
+import { classNames } from "../../ui/class-names.ts";
 import { toastError } from "../../ui/toast.tsx";
 import { t } from "./messages.ts";
-import type { Chat } from "./use-chat.ts";
+import type { ChatControls } from "./use-chat.ts";
 
 const FRESH_FOR_MS = 60_000;
 
-const CHIP =
+const CHIP_CLASS =
   "flex h-6 max-w-52 shrink-0 items-center gap-1 rounded-full border px-2 text-xs -outline-offset-2 [&>svg]:size-3";
-const QUIET_CHIP = classes(CHIP, "border-transparent text-muted hover:bg-sunken hover:text-ink");
+const GHOST_CHIP_CLASS = classNames(CHIP_CLASS, "border-transparent text-muted hover:bg-sunken hover:text-ink");
 
-/** Contacts the toolbox while the user types, so that the turn has fresh tools without waiting for them. */
-function useChecks(typed: string): CheckedBinding[] {
+/** Refreshes the toolbox's servers while the user types, so that the turn has fresh tools without waiting for them. */
+function useToolboxRefresh(draftText: string): CheckedBinding[] {
   const checks = useQuery({
     queryKey: ["toolbox checks"],
     queryFn: async () => {
@@ -39,15 +39,15 @@ function useChecks(typed: string): CheckedBinding[] {
     if (age > FRESH_FOR_MS && !checks.isFetching) void checks.refetch();
   });
   useEffect(() => {
-    if (typed) check();
-  }, [typed]);
+    if (draftText) check();
+  }, [draftText]);
   return checks.data ?? [];
 }
 
-export function ServerChips({ chat, typed }: { chat: Chat; typed: string }): ReactNode {
+export function ServerChips({ chat, typed: draftText }: { chat: ChatControls; typed: string }): ReactNode {
   const { servers: named } = chat;
   const toolbox = useToolbox().data ?? [];
-  const checks = useChecks(toolbox.length > 0 ? typed : "");
+  const checks = useToolboxRefresh(toolbox.length > 0 ? draftText : "");
   const bindings = toolbox.filter(({ server }) => named?.includes(server) ?? true);
   const unbound = named?.filter((slug) => !toolbox.some(({ server }) => server === slug));
   return (
@@ -61,17 +61,17 @@ export function ServerChips({ chat, typed }: { chat: Chat; typed: string }): Rea
         />
       ))}
       {unbound?.map((slug) => (
-        <Link key={slug} href={listingPath(slug)} className={classes(CHIP, "bg-surface")}>
+        <Link key={slug} href={listingPath(slug)} className={classNames(CHIP_CLASS, "bg-surface")}>
           <Wrench />
           {slug}
         </Link>
       ))}
       {named ? (
-        <button type="button" onClick={chat.chooseToolbox} className={QUIET_CHIP}>
+        <button type="button" onClick={chat.chooseToolbox} className={GHOST_CHIP_CLASS}>
           {t.useToolbox}
         </button>
       ) : (
-        <Link href="/" className={QUIET_CHIP}>
+        <Link href="/" className={GHOST_CHIP_CLASS}>
           <Plus />
           {t.addServers}
         </Link>
@@ -83,7 +83,7 @@ export function ServerChips({ chat, typed }: { chat: Chat; typed: string }): Rea
 interface ChipProps {
   binding: Binding;
   check: CheckedBinding | undefined;
-  /** A server that the dialogue names is used whether or not it is enabled in the toolbox. */
+  /** Whether the dialogue names this server. If so, it is used even when it is disabled in the toolbox. */
   named: boolean;
 }
 
@@ -94,7 +94,7 @@ interface ChipState {
   title?: string;
 }
 
-function stateOf({ binding, check, named }: ChipProps): ChipState {
+function getChipState({ binding, check, named }: ChipProps): ChipState {
   const bad = { icon: CircleOff, look: "border-bad/40 bg-bad-soft text-bad" };
   if (binding.unavailable) return { ...bad, note: "gone", title: servers.gone[binding.unavailable.reason] };
   if (!binding.enabled && !named) return { icon: Minus, look: "border-dashed border-edge text-muted", note: "off" };
@@ -102,7 +102,7 @@ function stateOf({ binding, check, named }: ChipProps): ChipState {
     return { icon: KeyRound, look: "border-warn/40 bg-warn-soft text-warn", note: "connect" };
   }
   if (check?.problem && !check.online) {
-    const { message, hint } = explain(check.problem);
+    const { message, hint } = localizeError(check.problem);
     return { ...bad, note: "offline", title: `${message} ${hint}` };
   }
   return { icon: Check, look: "bg-surface hover:bg-sunken [&>svg]:text-good", title: servers.tools(binding.toolCount) };
@@ -111,8 +111,8 @@ function stateOf({ binding, check, named }: ChipProps): ChipState {
 function Chip(props: ChipProps): ReactNode {
   const { binding, named } = props;
   const [connecting, setConnecting] = useState(false);
-  const { icon: Icon, look, note, title } = stateOf(props);
-  const shared = { title, className: classes(CHIP, look) };
+  const { icon: Icon, look, note, title } = getChipState(props);
+  const shared = { title, className: classNames(CHIP_CLASS, look) };
   const label = (
     <>
       <Icon />
@@ -137,7 +137,8 @@ function Chip(props: ChipProps): ReactNode {
       </Link>
     );
   }
-  const toggle = (): Promise<void> => changeBinding(binding.server, { enabled: !binding.enabled }).catch(toastError);
+  const toggle = (): Promise<void> =>
+    changeToolboxItem(binding.server, { enabled: !binding.enabled }).catch(toastError);
   return (
     <button type="button" aria-pressed={binding.enabled} onClick={toggle} {...shared}>
       {label}

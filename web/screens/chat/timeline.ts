@@ -1,20 +1,20 @@
-interface Span {
+interface TimeSpan {
   start: number;
   end: number;
 }
 
-export function spanOf({ startedAt, durationMs }: { startedAt: string; durationMs: number }): Span {
+export function toTimeSpan({ startedAt, durationMs }: { startedAt: string; durationMs: number }): TimeSpan {
   const start = Date.parse(startedAt);
   return { start, end: start + durationMs };
 }
 
-/** The time during which any of the spans ran, so that parallel calls count once. They come in order of start. */
-export function coveredMs(spans: Span[]): number {
+/** Returns the time during which any span ran, so that parallel calls count once. Spans must be sorted by start. */
+export function coveredMs(spans: TimeSpan[]): number {
   let covered = 0;
-  let reached = Number.NEGATIVE_INFINITY;
+  let latestEnd = Number.NEGATIVE_INFINITY;
   for (const { start, end } of spans) {
-    covered += Math.max(0, end - Math.max(start, reached));
-    reached = Math.max(reached, end);
+    covered += Math.max(0, end - Math.max(start, latestEnd));
+    latestEnd = Math.max(latestEnd, end);
   }
   return covered;
 }

@@ -2,32 +2,32 @@ import { ChartGantt, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { TraceEntry } from "../../../workers/contract/trace.ts";
 import { formatDuration, formatRelative } from "../../i18n/format.ts";
-import { ExchangeView, hasFailed, useTrace } from "../../turns/exchanges.tsx";
+import { ExchangeView, isFailedExchange, useTrace } from "../../turns/exchanges.tsx";
 import { formatUsage } from "../../turns/messages.ts";
-import { callsOf, type Turn } from "../../turns/turn.ts";
+import { callsOf, type DisplayTurn } from "../../turns/turn.ts";
 import { IconButton } from "../../ui/button.tsx";
-import { classes } from "../../ui/classes.ts";
+import { classNames } from "../../ui/class-names.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { EmptyState, QueryView } from "../../ui/states.tsx";
 import { useWiderThan } from "../../ui/use-wider-than.ts";
 import { t } from "./messages.ts";
-import { coveredMs, spanOf } from "./timeline.ts";
+import { coveredMs, toTimeSpan } from "./timeline.ts";
 
 interface TracePanelProps {
   dialogueId: string;
-  turn: Turn | undefined;
+  turn: DisplayTurn | undefined;
   onClose: () => void;
 }
 
 export function TracePanel({ dialogueId, turn, onClose }: TracePanelProps): ReactNode {
   const wide = useWiderThan("72rem");
-  // A turn that has made nothing yet may not have reached the server.
+  // A turn that has no output yet may not have reached the server, so its trace is not requested.
   const traceable = turn && (turn.parts.length > 0 || turn.ending);
   const content = traceable ? <TurnTrace dialogueId={dialogueId} turn={turn} /> : <NoTrace />;
   if (!wide) {
     return (
-      <Dialog title={t.trace} place="right" onClose={onClose}>
+      <Dialog title={t.trace} placement="right" onClose={onClose}>
         {content}
       </Dialog>
     );
@@ -45,42 +45,42 @@ export function TracePanel({ dialogueId, turn, onClose }: TracePanelProps): Reac
 
 function NoTrace(): ReactNode {
   return (
-    <Empty icon={ChartGantt} title={t.noTrace}>
+    <EmptyState icon={ChartGantt} title={t.noTrace}>
       {t.noTraceHint}
-    </Empty>
+    </EmptyState>
   );
 }
 
-function TurnTrace({ dialogueId, turn }: { dialogueId: string; turn: Turn }): ReactNode {
+function TurnTrace({ dialogueId, turn }: { dialogueId: string; turn: DisplayTurn }): ReactNode {
   const trace = useTrace({ dialogueId, turnId: turn.id });
   const calls = callsOf(turn);
-  const milestone = [calls.length, calls.filter(({ result }) => result).length, turn.ending?.type].join();
+  const progressKey = [calls.length, calls.filter(({ result }) => result).length, turn.ending?.type].join();
   const { refetch } = trace;
-  // Each milestone of the turn adds exchanges.
-  useEffect(() => void refetch(), [milestone]);
-  return <Loaded query={trace}>{(entries) => <Timeline entries={entries} turn={turn} />}</Loaded>;
+  // The trace is refetched when a call starts or ends and when the turn ends, since each of those adds exchanges.
+  useEffect(() => void refetch(), [progressKey]);
+  return <QueryView query={trace}>{(entries) => <Timeline entries={entries} turn={turn} />}</QueryView>;
 }
 
-function Timeline({ entries, turn }: { entries: TraceEntry[]; turn: Turn }): ReactNode {
+function Timeline({ entries, turn }: { entries: TraceEntry[]; turn: DisplayTurn }): ReactNode {
   const [first] = entries;
   if (!first) return <NoTrace />;
-  const start = spanOf(first).start;
-  const total = Math.max(1, ...entries.map((entry) => spanOf(entry).end - start));
-  const timeOf = (kind: TraceEntry["kind"]): number =>
-    coveredMs(entries.filter((entry) => entry.kind === kind).map(spanOf));
-  const figures = [
+  const start = toTimeSpan(first).start;
+  const total = Math.max(1, ...entries.map((entry) => toTimeSpan(entry).end - start));
+  const timeSpentOn = (kind: TraceEntry["kind"]): number =>
+    coveredMs(entries.filter((entry) => entry.kind === kind).map(toTimeSpan));
+  const durations = [
     { label: t.total, ms: total },
-    { label: t.model, ms: timeOf("model"), swatch: "bg-accent" },
-    { label: t.toolTime, ms: timeOf("mcp"), swatch: "bg-muted" },
+    { label: t.model, ms: timeSpentOn("model"), swatch: "bg-accent" },
+    { label: t.toolTime, ms: timeSpentOn("mcp"), swatch: "bg-muted" },
   ];
   return (
     <div className="grid gap-4">
       {turn.message?.text && <p className="truncate border-l-2 pl-2 text-muted">{turn.message.text.slice(0, 200)}</p>}
       <dl className="grid grid-cols-3 gap-3">
-        {figures.map(({ label, ms, swatch }) => (
+        {durations.map(({ label, ms, swatch }) => (
           <div key={label}>
             <dt className="flex items-center gap-1.5 text-xs text-muted">
-              {swatch && <span className={classes("size-2 rounded-xs", swatch)} />}
+              {swatch && <span className={classNames("size-2 rounded-xs", swatch)} />}
               {label}
             </dt>
             <dd className="text-base font-semibold tabular-nums">{formatDuration(ms)}</dd>
@@ -90,7 +90,7 @@ function Timeline({ entries, turn }: { entries: TraceEntry[]; turn: Turn }): Rea
       <ol className="divide-y border-y">
         {entries.map((entry) => (
           <li key={entry.id} className="py-2">
-            <Disclosure summary={<Bar entry={entry} turn={turn} start={start} total={total} />}>
+            <Disclosure summary={<TimelineBar entry={entry} turn={turn} start={start} total={total} />}>
               <ExchangeView exchange={entry} />
             </Disclosure>
           </li>
@@ -101,19 +101,19 @@ function Timeline({ entries, turn }: { entries: TraceEntry[]; turn: Turn }): Rea
   );
 }
 
-function Bar({
+function TimelineBar({
   entry,
   turn,
   start,
   total,
 }: {
   entry: TraceEntry;
-  turn: Turn;
+  turn: DisplayTurn;
   start: number;
   total: number;
 }): ReactNode {
   const call = entry.label === "tools/call" ? callsOf(turn).find(({ callId }) => callId === entry.callId) : undefined;
-  const failed = hasFailed(entry) || call?.result?.isError;
+  const failed = isFailedExchange(entry) || call?.result?.isError;
   const detail = entry.usage ? formatUsage(entry.usage) : [entry.server, call?.tool].filter(Boolean).join(" / ");
   const percent = (ms: number): string => `${(100 * ms) / total}%`;
   return (
@@ -125,10 +125,10 @@ function Bar({
         <span className="shrink-0 tabular-nums">{formatDuration(entry.durationMs)}</span>
       </span>
       <span className="flex h-1.5 rounded-full bg-sunken">
-        <span style={{ width: percent(spanOf(entry).start - start) }} />
+        <span style={{ width: percent(toTimeSpan(entry).start - start) }} />
         <span
           style={{ width: percent(entry.durationMs) }}
-          className={classes(
+          className={classNames(
             "min-w-1 shrink-0 rounded-full",
             failed ? "bg-bad" : entry.kind === "model" ? "bg-accent" : "bg-muted",
           )}

@@ -1,23 +1,23 @@
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useLayoutEffect } from "react";
-import { isRunning, type Turn } from "../../turns/turn.ts";
+import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { t } from "./messages.ts";
 import { type TurnActions, TurnView } from "./turn-view.tsx";
-import { useFollowing } from "./use-following.ts";
+import { useAutoScroll } from "./use-auto-scroll.ts";
 
 interface TranscriptProps extends TurnActions {
-  turns: Turn[];
+  turns: DisplayTurn[];
   reconnecting: boolean;
 }
 
 export function Transcript({ turns, reconnecting, ...actions }: TranscriptProps): ReactNode {
-  const { scroller, away, follow } = useFollowing();
+  const { scroller, paused, scrollToEnd } = useAutoScroll();
   const last = turns.at(-1);
 
-  // A new turn brings the view back to the end.
-  useLayoutEffect(follow, [last?.id]);
+  // A new turn scrolls the view to the bottom.
+  useLayoutEffect(scrollToEnd, [last?.id]);
 
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
@@ -34,13 +34,13 @@ export function Transcript({ turns, reconnecting, ...actions }: TranscriptProps)
         {isRunning(last) && t.status.running}
         {last?.ending?.type === "complete" && t.answered}
       </p>
-      {away && (
+      {paused && (
         <IconButton
           icon={ArrowDown}
           label={t.toEnd}
           variant="secondary"
           className="absolute bottom-3 left-1/2 -translate-x-1/2 shadow-raised"
-          onClick={follow}
+          onClick={scrollToEnd}
         />
       )}
     </div>

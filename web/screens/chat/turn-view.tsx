@@ -2,11 +2,11 @@ import { ChartGantt, Info, RotateCcw } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { JsonObject } from "../../../workers/contract/common.ts";
 import type { NewTurn } from "../../../workers/contract/dialogues.ts";
-import { modelLabel } from "../../api/models.ts";
+import { formatModelLabel } from "../../api/models.ts";
 import { Markdown } from "../../markdown/markdown.tsx";
 import { CallCard } from "../../turns/call-card.tsx";
 import { formatUsage } from "../../turns/messages.ts";
-import { isRunning, type Part, type Turn } from "../../turns/turn.ts";
+import { type DisplayPart, type DisplayTurn, isRunning } from "../../turns/turn.ts";
 import { Button, IconButton, Spinner } from "../../ui/button.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
@@ -17,8 +17,8 @@ import { KOREAN_NOTICES, t } from "./messages.ts";
 import { SaveTurnButton } from "./save-turn.tsx";
 import { UserMessage } from "./user-message.tsx";
 
-/** The `server` of Madang's own tool search, and of a tool that the model made up. */
-const NO_SERVER = ["madang", ""];
+/** The `server` values of calls that cannot be rerun: Madang's own tool search, and a tool that the model made up. */
+const PSEUDO_SERVERS = ["madang", ""];
 
 export interface TurnActions {
   dialogueId: string;
@@ -27,11 +27,11 @@ export interface TurnActions {
 }
 
 interface TurnViewProps extends TurnActions {
-  turn: Turn;
+  turn: DisplayTurn;
   last: boolean;
 }
 
-/** Memoized, so that a long dialogue costs nothing while its last turn streams. */
+/** One turn of the transcript. It is memoized, so that earlier turns are not rendered again while the last streams. */
 export const TurnView = memo(function TurnView(props: TurnViewProps): ReactNode {
   const { turn, last, send } = props;
   const running = isRunning(turn);
@@ -43,37 +43,37 @@ export const TurnView = memo(function TurnView(props: TurnViewProps): ReactNode 
       {turn.parts.map((part) => (
         <PartView key={part.key} part={part} {...props} />
       ))}
-      {running ? <Waiting turn={turn} /> : <Ending {...props} />}
+      {running ? <RunningIndicator turn={turn} /> : <TurnFooter {...props} />}
     </article>
   );
 });
 
-function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: Part }): ReactNode {
-  const unfinished = isRunning(turn) && part === turn.parts.at(-1);
+function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: DisplayPart }): ReactNode {
+  const streaming = isRunning(turn) && part === turn.parts.at(-1);
   switch (part.type) {
     case "text":
-      return <Markdown text={part.text} unfinished={unfinished} />;
+      return <Markdown text={part.text} streaming={streaming} />;
     case "reasoning": {
-      const glimpse = unfinished && part.text.trimEnd().split("\n").at(-1)?.slice(-120);
+      const preview = streaming && part.text.trimEnd().split("\n").at(-1)?.slice(-120);
       const summary = (
         <>
           <span className="shrink-0">{t.reasoning}</span>
-          <span className="ml-1 truncate font-normal">{glimpse}</span>
+          <span className="ml-1 truncate font-normal">{preview}</span>
         </>
       );
       return (
         <Disclosure summary={summary}>
           <div className="ml-1.5 border-l-2 pl-3 text-muted">
-            <Markdown text={part.text} unfinished={unfinished} />
+            <Markdown text={part.text} streaming={streaming} />
           </div>
         </Disclosure>
       );
     }
     case "notice":
       return (
-        <Aside>
+        <InfoLine>
           <Translated korean={KOREAN_NOTICES[part.stage]}>{part.message}</Translated>
-        </Aside>
+        </InfoLine>
       );
     case "tool_call": {
       const { server, tool } = part;
@@ -83,14 +83,14 @@ function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: Part
           dialogueId={dialogueId}
           turn={turn}
           call={part}
-          onRerun={NO_SERVER.includes(server) ? undefined : rerun}
+          onRerun={PSEUDO_SERVERS.includes(server) ? undefined : rerun}
         />
       );
     }
   }
 }
 
-function Aside({ children }: { children: ReactNode }): ReactNode {
+function InfoLine({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="flex gap-1.5 text-xs text-muted">
       <Info className="mt-px size-3.5" />
@@ -99,19 +99,22 @@ function Aside({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-/** As high as the row of actions that takes its place, so that the end of a turn moves nothing. */
-function Waiting({ turn: { parts, stage, message } }: { turn: Turn }): ReactNode {
+/**
+ * The spinner under a running turn. It is as tall as the footer that replaces it, so that the layout does not shift.
+ */
+function RunningIndicator({ turn: { parts, stage, message } }: { turn: DisplayTurn }): ReactNode {
   const last = parts.at(-1);
-  const silent = !last || last.type === "notice" || (last.type === "tool_call" && stage === "model" && last.result);
+  const awaitingOutput =
+    !last || last.type === "notice" || (last.type === "tool_call" && stage === "model" && last.result);
   return (
     <p className="-mt-1.5 flex h-7 items-center gap-2 text-xs text-muted">
       <Spinner />
-      {message && silent && (stage === "refreshing" ? t.refreshing : t.thinking)}
+      {message && awaitingOutput && (stage === "refreshing" ? t.refreshing : t.thinking)}
     </p>
   );
 }
 
-function Ending({ turn, last, send, onTrace }: TurnViewProps): ReactNode {
+function TurnFooter({ turn, last, send, onTrace }: TurnViewProps): ReactNode {
   const { id, ending, parts, message, model } = turn;
   if (ending?.type === "input_required") return null;
   const answer = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n\n");
@@ -125,14 +128,14 @@ function Ending({ turn, last, send, onTrace }: TurnViewProps): ReactNode {
   return (
     <>
       {ending?.type === "error" && <ErrorNotice error={ending} action={retryButton} />}
-      {ending?.type === "complete" && ending.reason !== "done" && <Aside>{t.endings[ending.reason]}</Aside>}
+      {ending?.type === "complete" && ending.reason !== "done" && <InfoLine>{t.endings[ending.reason]}</InfoLine>}
       <div className="-mt-1.5 -ml-1.5 flex items-center">
         {answer && <CopyButton text={answer} label={t.copyAnswer} />}
         {last && ending?.type === "complete" && <IconButton icon={RotateCcw} label={t.retry} onClick={retry} />}
         <IconButton icon={ChartGantt} label={t.showTrace} onClick={() => onTrace(id)} />
         <SaveTurnButton turn={turn} />
         <p className="ml-2 truncate text-xs text-muted">
-          {message && [model && modelLabel(model), usage].filter(Boolean).join(" · ")}
+          {message && [model && formatModelLabel(model), usage].filter(Boolean).join(" · ")}
         </p>
       </div>
     </>

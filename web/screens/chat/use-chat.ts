@@ -2,21 +2,21 @@ import { useCallback, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Dialogue, NewTurn } from "../../../workers/contract/dialogues.ts";
 import type { ModelOption } from "../../../workers/contract/models.ts";
-import { changeDialogue, createDialogue, useDialogue } from "../../api/dialogues.ts";
+import { patchDialogue, postDialogue, useDialogue } from "../../api/dialogues.ts";
 import { useModels } from "../../api/models.ts";
-import { useParam } from "../../app/use-param.ts";
-import { recall, remember } from "../../storage.ts";
-import { conversationOf } from "../../turns/use-conversation.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
+import { readStored, writeStored } from "../../storage.ts";
+import { getLiveDialogue } from "../../turns/use-live-dialogue.ts";
 import { toastError } from "../../ui/toast.tsx";
-import { draftOf, EMPTY_DRAFT, keepDraft } from "./draft.ts";
+import { EMPTY_DRAFT, getDraft, saveDraft } from "./draft.ts";
 
-/** The open dialogue's settings and actions. A new dialogue has them too, and is made with its first turn. */
-export interface Chat {
+/** The open dialogue's settings and actions. A new chat has them too: its dialogue is created with its first turn. */
+export interface ChatControls {
   id: string | undefined;
   dialogue: Dialogue | undefined;
   models: ModelOption[];
   model: string | undefined;
-  /** Null for the enabled toolbox. */
+  /** The slugs of the servers that the dialogue names, or null if it uses the toolbox's enabled servers. */
   servers: string[] | null;
   chooseModel: (model: string) => void;
   chooseToolbox: () => void;
@@ -25,24 +25,24 @@ export interface Chat {
   reload: () => void;
 }
 
-export function useChat(id: string | undefined): Chat {
+export function useChat(id: string | undefined): ChatControls {
   const dialogue = useDialogue(id).data;
   const models = useModels().data ?? [];
-  const [server, setServer] = useParam("server");
-  const [preferred, setPreferred] = useState(() => recall("model"));
+  const [server, setServer] = useSearchParam("server");
+  const [preferred, setPreferred] = useState(() => readStored("model"));
   const model = id ? dialogue?.model : (models.find((option) => option.id === preferred) ?? models[0])?.id;
 
   const send = useCallback(
     async (turn: NewTurn) => {
-      if (id) return conversationOf(id).send(turn, model ?? null);
-      const from = location.pathname;
-      const made = await createDialogue({ model, servers: server ? [server] : undefined });
-      const sent = conversationOf(made.id, true).send(turn, made.model);
-      // The user may have gone elsewhere by now. If not, whatever has been typed meanwhile stays in the composer.
-      if (location.pathname !== from) return sent;
-      keepDraft(made.id, draftOf(undefined));
-      keepDraft(undefined, EMPTY_DRAFT);
-      navigate(`/chat/${made.id}`, { replace: true });
+      if (id) return getLiveDialogue(id).send(turn, model ?? null);
+      const startPath = location.pathname;
+      const created = await postDialogue({ model, servers: server ? [server] : undefined });
+      const sent = getLiveDialogue(created.id, true).send(turn, created.model);
+      // The user may have navigated away by now. If not, text typed meanwhile moves to the new dialogue's draft.
+      if (location.pathname !== startPath) return sent;
+      saveDraft(created.id, getDraft(undefined));
+      saveDraft(undefined, EMPTY_DRAFT);
+      navigate(`/chat/${created.id}`, { replace: true });
       return sent;
     },
     [id, model, server],
@@ -55,13 +55,13 @@ export function useChat(id: string | undefined): Chat {
     model,
     servers: id ? (dialogue?.servers ?? null) : server ? [server] : null,
     chooseModel(chosen) {
-      remember("model", chosen);
+      writeStored("model", chosen);
       setPreferred(chosen);
-      if (id) changeDialogue(id, { model: chosen }).catch(toastError);
+      if (id) patchDialogue(id, { model: chosen }).catch(toastError);
     },
-    chooseToolbox: () => (id ? changeDialogue(id, { servers: null }).catch(toastError) : setServer("")),
+    chooseToolbox: () => (id ? patchDialogue(id, { servers: null }).catch(toastError) : setServer("")),
     send,
-    stop: () => id && conversationOf(id).stop().catch(toastError),
-    reload: () => id && conversationOf(id).sync(),
+    stop: () => id && getLiveDialogue(id).stop().catch(toastError),
+    reload: () => id && getLiveDialogue(id).sync(),
   };
 }

@@ -2,16 +2,16 @@ import { useMutation } from "@tanstack/react-query";
 import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { NewTurn } from "../../../workers/contract/dialogues.ts";
-import { Picture } from "../../tools/content.tsx";
-import type { Turn } from "../../turns/turn.ts";
+import { InlineImage } from "../../tools/content.tsx";
+import type { DisplayTurn } from "../../turns/turn.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { Form } from "../../ui/field.tsx";
 import { toastError } from "../../ui/toast.tsx";
-import { MESSAGE_FRAME, MessageBox } from "./message-box.tsx";
+import { MESSAGE_FORM_CLASS, MessageBox } from "./message-box.tsx";
 import { t } from "./messages.ts";
 
 interface UserMessageProps {
-  message: NonNullable<Turn["message"]>;
+  message: NonNullable<DisplayTurn["message"]>;
   onEdit: ((turn: NewTurn) => Promise<void>) | undefined;
 }
 
@@ -26,11 +26,11 @@ export function UserMessage({ message: { text, imageUrls }, onEdit }: UserMessag
       <h2 className="sr-only">{t.you}</h2>
       {imageUrls.map((url, index) => (
         <div key={index} className="max-w-[85%]">
-          <Picture src={url} alt={t.attachedImage} />
+          <InlineImage src={url} alt={t.attachedImage} />
         </div>
       ))}
       {editing && onEdit ? (
-        <Form className={`${MESSAGE_FRAME} w-full`} onSubmit={(field) => edit.mutate(field("text"))}>
+        <Form className={`${MESSAGE_FORM_CLASS} w-full`} onSubmit={(field) => edit.mutate(field("text"))}>
           <MessageBox aria-label={t.edit} defaultValue={text} required autoFocus />
           <div className="flex justify-end gap-2 p-2">
             <Button size="small" onClick={() => setEditing(false)}>

@@ -7,26 +7,26 @@ import { useToolbox } from "../../api/toolbox.ts";
 import { locale } from "../../i18n/locale.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
-import { Empty } from "../../ui/states.tsx";
+import { EmptyState } from "../../ui/states.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { t } from "./messages.ts";
-import type { Chat } from "./use-chat.ts";
+import type { ChatControls } from "./use-chat.ts";
 
-const MOST_STARTERS = 4;
+const MAX_STARTERS = 4;
 
-const inOwnLanguage = (text: string): number => Number(/[가-힣]/.test(text) === (locale === "ko"));
+const localeMatchScore = (text: string): number => Number(/[가-힣]/.test(text) === (locale === "ko"));
 
-/** An empty dialogue, with starter prompts from its first few servers. */
-export function Welcome({ chat }: { chat: Chat }): ReactNode {
+/** The view of an empty dialogue, with starter prompts from its first few servers. */
+export function Welcome({ chat }: { chat: ChatControls }): ReactNode {
   const toolbox = useToolbox().data;
   const usable = toolbox?.filter(({ enabled, unavailable }) => enabled && !unavailable).map(({ server }) => server);
-  const slugs = (chat.servers ?? usable)?.slice(0, MOST_STARTERS);
+  const slugs = (chat.servers ?? usable)?.slice(0, MAX_STARTERS);
   const servers = useQueries({ queries: (slugs ?? []).map(serverQuery) });
   const start = useMutation({ mutationFn: (text: string) => chat.send({ text }), onError: toastError });
 
   const starters = servers.flatMap(({ data }) => {
-    const own = [...new Set(data?.starters)].sort((a, b) => inOwnLanguage(b) - inOwnLanguage(a));
-    return own.slice(0, MOST_STARTERS / servers.length).map((text) => ({ text, name: data?.name }));
+    const sorted = [...new Set(data?.starters)].sort((a, b) => localeMatchScore(b) - localeMatchScore(a));
+    return sorted.slice(0, MAX_STARTERS / servers.length).map((text) => ({ text, name: data?.name }));
   });
   const toMarket = slugs?.length === 0 && (
     <Link href="/" className={buttonClass()}>
@@ -35,9 +35,9 @@ export function Welcome({ chat }: { chat: Chat }): ReactNode {
   );
   return (
     <div className="mx-auto grid w-full max-w-xl">
-      <Empty icon={MessagesSquare} title={t.welcome} action={toMarket}>
+      <EmptyState icon={MessagesSquare} title={t.welcome} action={toMarket}>
         {toMarket ? t.emptyToolbox : t.welcomeHint}
-      </Empty>
+      </EmptyState>
       <ErrorNotice error={servers.find(({ error }) => error)?.error} />
       <ul className="-mt-4 grid gap-2 empty:hidden sm:grid-cols-2">
         {starters.map(({ text, name }) => (

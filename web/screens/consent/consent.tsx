@@ -5,37 +5,37 @@ import { api } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useToolbox } from "../../api/toolbox.ts";
 import { NotFound } from "../../app/guards.tsx";
-import { useParam } from "../../app/use-param.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
 import { ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { Page } from "../../ui/page.tsx";
-import { Loaded } from "../../ui/states.tsx";
+import { PageLayout } from "../../ui/page.tsx";
+import { QueryView } from "../../ui/states.tsx";
 import { t } from "./messages.ts";
 
-/** Where the gateway's OAuth flow asks the user. */
+/** The consent screen of the gateway's OAuth flow. */
 export default function Consent(): ReactNode {
-  const [id] = useParam("request");
+  const [id] = useSearchParam("request");
   const path = `/gateway/requests/${encodeURIComponent(id)}`;
   const request = useQuery({ queryKey: [path], queryFn: () => api.get<ConsentRequest>(path), enabled: id !== "" });
   if (!id) return <NotFound />;
   return (
-    <Page title={t.title} width="narrow">
-      <Loaded query={request}>{(client) => <Question path={path} client={client} />}</Loaded>
-    </Page>
+    <PageLayout title={t.title} width="narrow">
+      <QueryView query={request}>{(client) => <ConsentForm path={path} client={client} />}</QueryView>
+    </PageLayout>
   );
 }
 
-function Question({ path, client }: { path: string; client: ConsentRequest }): ReactNode {
+function ConsentForm({ path, client }: { path: string; client: ConsentRequest }): ReactNode {
   const { user } = useInstance();
   const enabled = useToolbox().data?.filter((binding) => binding.enabled && !binding.unavailable);
   const decide = useMutation({
     mutationFn: (body: ConsentDecision) => api.post<{ url: string }>(`${path}/decision`, body),
     onSuccess: ({ url }) => location.replace(url),
   });
-  // An app's own URL scheme opens the app and leaves this page standing.
+  // A redirect to an app's custom URL scheme opens the app and leaves this page open.
   if (decide.isSuccess) return <Notice>{t.returning}</Notice>;
 
-  const answer = (decision: ConsentDecision["decision"]) => ({
+  const buttonPropsFor = (decision: ConsentDecision["decision"]) => ({
     busy: decide.isPending && decide.variables.decision === decision,
     onClick: () => decide.isPending || decide.mutate({ decision }),
   });
@@ -59,8 +59,8 @@ function Question({ path, client }: { path: string; client: ConsentRequest }): R
       <Notice tone="warn">{t.caution}</Notice>
       <ErrorNotice error={decide.error} />
       <div className="grid grid-cols-2 gap-2">
-        <Button {...answer("deny")}>{t.deny}</Button>
-        <Button variant="primary" {...answer("approve")}>
+        <Button {...buttonPropsFor("deny")}>{t.deny}</Button>
+        <Button variant="primary" {...buttonPropsFor("approve")}>
           {t.allow}
         </Button>
       </div>

@@ -2,13 +2,13 @@ import { useMutation } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import { type DragEvent, type ReactNode, useRef } from "react";
 import type { ParsedImport } from "../../../workers/contract/imports.ts";
-import { apiUrl, request } from "../../api/client.ts";
+import { apiUrl, fetchOrThrow } from "../../api/client.ts";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Textarea } from "../../ui/field.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
-import { Page, Section } from "../../ui/page.tsx";
-import { Row, Rows } from "../../ui/rows.tsx";
-import { FoundServers } from "./found.tsx";
+import { PageLayout, Section } from "../../ui/page.tsx";
+import { ListRow, RowList } from "../../ui/rows.tsx";
+import { FoundServers } from "./found-servers.tsx";
 import { t } from "./messages.ts";
 
 const EXAMPLE = `{
@@ -17,34 +17,34 @@ const EXAMPLE = `{
   }
 }`;
 
-/** A file goes as its bytes: reading it as text here would spoil one in UTF-16. */
+/** A file is sent as bytes, because reading it as text here would corrupt a UTF-16 file. */
 async function parseConfig(body: File | string): Promise<ParsedImport> {
   const headers = { "content-type": "application/octet-stream" };
-  return (await request(apiUrl("/imports/parse"), { method: "POST", headers, body })).json();
+  return (await fetchOrThrow(apiUrl("/imports/parse"), { method: "POST", headers, body })).json();
 }
 
 export default function Import(): ReactNode {
-  const picker = useRef<HTMLInputElement>(null);
+  const fileInput = useRef<HTMLInputElement>(null);
   const parse = useMutation({ mutationFn: parseConfig });
   const file = parse.variables instanceof File ? parse.variables : undefined;
 
-  function readFirst(files: FileList | null): void {
+  function parseFirstFile(files: FileList | null): void {
     if (files?.[0]) parse.mutate(files[0]);
   }
 
-  function takeFiles(event: DragEvent): void {
+  function handleFileDrag(event: DragEvent): void {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    if (event.type === "drop") readFirst(event.dataTransfer.files);
+    if (event.type === "drop") parseFirstFile(event.dataTransfer.files);
   }
 
   return (
-    <Page title={t.title} description={t.description} width="medium">
+    <PageLayout title={t.title} description={t.description} width="medium">
       <Form
         className="card grid gap-3 p-4"
         onSubmit={(field) => parse.mutate(field("config"))}
-        onDragOver={takeFiles}
-        onDrop={takeFiles}
+        onDragOver={handleFileDrag}
+        onDrop={handleFileDrag}
       >
         <Field label={t.config} hint={t.configHint}>
           <Textarea
@@ -59,16 +59,16 @@ export default function Import(): ReactNode {
           <Button type="submit" variant={parse.data ? "secondary" : "primary"} busy={parse.isPending && !file}>
             {t.read}
           </Button>
-          <Button icon={Upload} busy={parse.isPending && Boolean(file)} onClick={() => picker.current?.click()}>
+          <Button icon={Upload} busy={parse.isPending && Boolean(file)} onClick={() => fileInput.current?.click()}>
             {t.upload}
           </Button>
           <input
-            ref={picker}
+            ref={fileInput}
             type="file"
             hidden
             onChange={({ target }) => {
-              readFirst(target.files);
-              // Or choosing the same file again, once it is mended, would not count as a change.
+              parseFirstFile(target.files);
+              // Without this reset, choosing the same file again after fixing it would not fire a change event.
               target.value = "";
             }}
           />
@@ -82,11 +82,11 @@ export default function Import(): ReactNode {
       {parse.data && <FoundServers key={parse.submittedAt} found={parse.data.servers} />}
       {parse.data && parse.data.skipped.length > 0 && (
         <Section title={t.skipped(parse.data.skipped.length)}>
-          <Rows items={[...parse.data.skipped.entries()]} empty={null}>
-            {([index, { name, reason }]) => <Row key={index} title={name} facts={[reason]} />}
-          </Rows>
+          <RowList items={[...parse.data.skipped.entries()]} empty={null}>
+            {([index, { name, reason }]) => <ListRow key={index} title={name} facts={[reason]} />}
+          </RowList>
         </Section>
       )}
-    </Page>
+    </PageLayout>
   );
 }

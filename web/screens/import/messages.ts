@@ -1,34 +1,34 @@
 import { formatNumber, plural } from "../../i18n/format.ts";
-import { say } from "../../i18n/locale.ts";
+import { localize } from "../../i18n/locale.ts";
 
 export const t = {
-  title: say("Import a config", "설정 가져오기"),
-  description: say(
+  title: localize("Import a config", "설정 가져오기"),
+  description: localize(
     "Register the servers that you already use in Claude Code, Claude Desktop, VS Code, Cursor, Windsurf, Gemini CLI or Codex, or those of a server.json.",
     "Claude Code, Claude Desktop, VS Code, Cursor, Windsurf, Gemini CLI, Codex에서 쓰던 서버나 server.json의 서버를 등록합니다.",
   ),
-  config: say("Config", "설정 내용"),
-  configHint: say(
+  config: localize("Config", "설정 내용"),
+  configHint: localize(
     "Paste it, or drop the file here. Keys in it are not stored: you enter them when you connect.",
     "붙여 넣거나 파일을 끌어다 놓으세요. 설정에 든 키는 저장하지 않으며, 연결할 때 따로 입력합니다.",
   ),
-  read: say("Find servers", "서버 찾기"),
-  upload: say("Choose a file", "파일 선택"),
-  found: say(
+  read: localize("Find servers", "서버 찾기"),
+  upload: localize("Choose a file", "파일 선택"),
+  found: localize(
     (count: number) => `${plural(count, "server")} found`,
     (count) => `서버 ${formatNumber(count)}개 발견`,
   ),
-  foundHint: say(
+  foundHint: localize(
     "Each becomes a private draft in your toolbox.",
     "각 서버는 비공개 초안으로 등록되어 도구함에 담깁니다.",
   ),
-  nothingFound: say("This config names no remote server", "이 설정에는 원격 서버가 없습니다"),
-  skipped: say(
+  nothingFound: localize("This config names no remote server", "이 설정에는 원격 서버가 없습니다"),
+  skipped: localize(
     (count: number) => `${formatNumber(count)} skipped`,
     (count) => `건너뛴 항목 ${formatNumber(count)}개`,
   ),
-  register: say("Register", "등록"),
-  registerAll: say("Register all", "모두 등록"),
-  registered: say("Registered", "등록됨"),
-  open: say("Open", "열기"),
+  register: localize("Register", "등록"),
+  registerAll: localize("Register all", "모두 등록"),
+  registered: localize("Registered", "등록됨"),
+  open: localize("Open", "열기"),
 };

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { useInstance } from "../../api/session.ts";
-import { chatPath } from "../../app/places.ts";
+import { chatPath } from "../../app/paths.ts";
 import { ClientConfigs } from "../../servers/client-configs.tsx";
 import { CopyLine } from "../../ui/copy.tsx";
 import { Section } from "../../ui/page.tsx";

@@ -5,28 +5,28 @@ import type { Server } from "../../../workers/contract/servers.ts";
 import { useServer } from "../../api/servers.ts";
 import { useUser } from "../../api/session.ts";
 import { useBinding } from "../../api/toolbox.ts";
-import { chatPath, listingPath, SEND_AT_ONCE } from "../../app/places.ts";
-import { AddButton } from "../../servers/add.tsx";
-import { Connect } from "../../servers/connect.tsx";
+import { AUTO_SEND_STATE, chatPath, listingPath } from "../../app/paths.ts";
+import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
+import { ConnectForm } from "../../servers/connect.tsx";
 import { ServerFacts, StatusBadge } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { Badge, Notice } from "../../ui/notice.tsx";
-import { Page, Section, Tabs } from "../../ui/page.tsx";
-import { Loaded, Loading } from "../../ui/states.tsx";
+import { PageLayout, Section, Tabs } from "../../ui/page.tsx";
+import { Loading, QueryView } from "../../ui/states.tsx";
 import { t } from "./messages.ts";
 import { RefreshButton, RefreshOutcome, useRefresh } from "./refresh.tsx";
-import { TABS } from "./tabs.ts";
+import { LISTING_TABS } from "./tabs.ts";
 
 export default function Listing({ slug, tab = "" }: { slug: string; tab: string | undefined }): ReactNode {
   const server = useServer(slug);
   if (server.data) return <ListingPage server={server.data} tab={tab} />;
   if (!server.error) return <Loading />;
   return (
-    <Page title={slug} width="medium">
-      <Loaded query={server}>{() => null}</Loaded>
-    </Page>
+    <PageLayout title={slug} width="medium">
+      <QueryView query={server}>{() => null}</QueryView>
+    </PageLayout>
   );
 }
 
@@ -34,13 +34,13 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
   const binding = useBinding(server.slug);
   const role = useUser()?.role;
   const refresh = useRefresh(server);
-  const tabs = TABS.filter(({ shown }) => shown?.(server, binding, role) ?? true);
+  const tabs = LISTING_TABS.filter(({ shown }) => shown?.(server, binding, role) ?? true);
   const current = tabs.find(({ path }) => path === tab) ?? tabs[0];
   // A reviewer can read a suspended listing, but not use it.
   const usable = server.status !== "suspended" || server.mine || server.trying;
   const actions = usable && (
     <>
-      {binding?.auth !== "required" && <AddButton server={server} />}
+      {binding?.auth !== "required" && <AddToToolboxButton server={server} />}
       {server.mine && <RefreshButton refresh={refresh} />}
       <Link href={chatPath(server.slug)} className={buttonClass({ variant: "primary" })}>
         <MessageSquare />
@@ -49,7 +49,7 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
     </>
   );
   return (
-    <Page
+    <PageLayout
       title={server.name}
       icon={<ServerIcon server={server} size="large" />}
       description={<About server={server} />}
@@ -60,7 +60,10 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
       {binding?.auth === "required" && (
         <div className="card max-w-xl p-4">
           <Section title={t.connectTitle}>
-            <Connect to={binding} onConnected={() => server.mine && server.tools.length === 0 && refresh.mutate()} />
+            <ConnectForm
+              to={binding}
+              onConnected={() => server.mine && server.tools.length === 0 && refresh.mutate()}
+            />
           </Section>
         </div>
       )}
@@ -74,7 +77,7 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
         }))}
       />
       <Suspense fallback={<Loading />}>{current && <current.Panel server={server} />}</Suspense>
-    </Page>
+    </PageLayout>
   );
 }
 
@@ -92,14 +95,14 @@ function TrialNotice(): ReactNode {
 }
 
 function About({ server }: { server: Server }): ReactNode {
-  const origin = [server.publisher && t.by(server.publisher), server.category, servers.revision(server.revision)];
+  const byline = [server.publisher && t.by(server.publisher), server.category, servers.revision(server.revision)];
   return (
     <div className="grid gap-2">
       {server.description && <p className="max-w-2xl whitespace-pre-line">{server.description}</p>}
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs">
         {(server.mine || server.status !== "published") && <StatusBadge status={server.status} />}
         <ServerFacts server={server} />
-        <p>{origin.filter(Boolean).join(" · ")}</p>
+        <p>{byline.filter(Boolean).join(" · ")}</p>
         <p className="flex flex-wrap gap-1 empty:hidden">
           {[...new Set(server.tags)].map((tag) => (
             <Badge key={tag}>{tag}</Badge>
@@ -115,7 +118,7 @@ function Starters({ server: { slug, starters } }: { server: Server }): ReactNode
   return (
     <nav aria-label={t.starters} className="flex flex-wrap gap-2">
       {[...new Set(starters)].map((text) => (
-        <Link key={text} href={chatPath(slug, text)} state={SEND_AT_ONCE} className={buttonClass({ size: "small" })}>
+        <Link key={text} href={chatPath(slug, text)} state={AUTO_SEND_STATE} className={buttonClass({ size: "small" })}>
           <MessageSquare className="text-muted" />
           <span className="truncate font-normal">{text}</span>
         </Link>

@@ -4,41 +4,41 @@ import { Link } from "wouter";
 import type { Prompt } from "../../../workers/contract/resources.ts";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { useFillPrompt, usePrompts } from "../../api/prompts.ts";
-import { chatPath } from "../../app/places.ts";
+import { chatPath } from "../../app/paths.ts";
 import { ContentBlock } from "../../tools/content.tsx";
-import { PromptForm, textOfPrompt } from "../../tools/prompt-form.tsx";
+import { PromptForm, promptToText } from "../../tools/prompt-form.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Badge, ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
-import { Bench, Browser, Description } from "./browser.tsx";
+import { EmptyState, QueryView } from "../../ui/states.tsx";
+import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
 import { t } from "./messages.ts";
 
 export default function PromptsTab({ server: { slug } }: { server: Server }): ReactNode {
   return (
-    <Loaded query={usePrompts(slug)}>
+    <QueryView query={usePrompts(slug)}>
       {({ prompts, truncated }) =>
         prompts.length === 0 ? (
-          <Empty icon={ScrollText} title={t.noPrompts} />
+          <EmptyState icon={ScrollText} title={t.noPrompts} />
         ) : (
           <>
             {truncated && <Notice>{t.listTruncated}</Notice>}
-            <Browser label={t.prompts} param="prompt" items={prompts}>
+            <ItemBrowser label={t.prompts} param="prompt" items={prompts}>
               {(prompt) => (
                 <>
                   <h2 className="text-base font-semibold">{prompt.title ?? prompt.name}</h2>
-                  <Description text={prompt.description} />
-                  <PromptBench slug={slug} prompt={prompt} />
+                  <ItemDescription text={prompt.description} />
+                  <PromptRunner slug={slug} prompt={prompt} />
                 </>
               )}
-            </Browser>
+            </ItemBrowser>
           </>
         )
       }
-    </Loaded>
+    </QueryView>
   );
 }
 
-function PromptBench({ slug, prompt }: { slug: string; prompt: Prompt }): ReactNode {
+function PromptRunner({ slug, prompt }: { slug: string; prompt: Prompt }): ReactNode {
   const fill = useFillPrompt(slug);
   const form = (
     <>
@@ -51,7 +51,7 @@ function PromptBench({ slug, prompt }: { slug: string; prompt: Prompt }): ReactN
     </>
   );
   return (
-    <Bench form={form}>
+    <FormWithResult form={form}>
       {fill.data && (
         <>
           {fill.data.messages.map(({ role, content }, index) => (
@@ -60,12 +60,12 @@ function PromptBench({ slug, prompt }: { slug: string; prompt: Prompt }): ReactN
               <ContentBlock block={content} />
             </div>
           ))}
-          <Link href={chatPath(slug, textOfPrompt(fill.data))} className={`${buttonClass()} justify-self-start`}>
+          <Link href={chatPath(slug, promptToText(fill.data))} className={`${buttonClass()} justify-self-start`}>
             <MessageSquare />
             {t.useInChat}
           </Link>
         </>
       )}
-    </Bench>
+    </FormWithResult>
   );
 }

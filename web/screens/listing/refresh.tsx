@@ -5,15 +5,15 @@ import { Link } from "wouter";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { invalidate } from "../../api/cache.ts";
 import { api } from "../../api/client.ts";
-import { listingPath } from "../../app/places.ts";
+import { listingPath } from "../../app/paths.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { ErrorNotice, Notice } from "../../ui/notice.tsx";
 import { t } from "./messages.ts";
 
-type Refresh = UseMutationResult<{ server: Server; changed: boolean }, Error, void>;
+type RefreshMutation = UseMutationResult<{ server: Server; changed: boolean }, Error, void>;
 
-/** The owner lists the tools again, as after a deploy. */
-export function useRefresh({ slug, revision }: Server): Refresh {
+/** Lets the owner list the server's tools again, for example after a deploy. */
+export function useRefresh({ slug, revision }: Server): RefreshMutation {
   return useMutation({
     mutationFn: async () => {
       const server = await api.post<Server>(`/servers/${slug}/refresh`);
@@ -23,7 +23,7 @@ export function useRefresh({ slug, revision }: Server): Refresh {
   });
 }
 
-export function RefreshButton({ refresh }: { refresh: Refresh }): ReactNode {
+export function RefreshButton({ refresh }: { refresh: RefreshMutation }): ReactNode {
   return (
     <Button icon={RefreshCw} busy={refresh.isPending} onClick={() => refresh.mutate()}>
       {t.refresh}
@@ -31,7 +31,7 @@ export function RefreshButton({ refresh }: { refresh: Refresh }): ReactNode {
   );
 }
 
-export function RefreshOutcome({ refresh: { data, error } }: { refresh: Refresh }): ReactNode {
+export function RefreshOutcome({ refresh: { data, error } }: { refresh: RefreshMutation }): ReactNode {
   if (!data) return <ErrorNotice error={error} />;
   if (!data.changed) return <Notice>{t.unchanged}</Notice>;
   const seeChanges = (

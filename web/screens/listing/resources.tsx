@@ -1,15 +1,15 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ResourceList, ResourceReading } from "../../../workers/contract/resources.ts";
+import type { ReadResourceResult, ResourceList } from "../../../workers/contract/resources.ts";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { api } from "../../api/client.ts";
-import { Resource } from "../../tools/content.tsx";
+import { ResourceView } from "../../tools/content.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/field.tsx";
 import { ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
-import { Bench, Browser, Description } from "./browser.tsx";
+import { EmptyState, QueryView } from "../../ui/states.tsx";
+import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
 import { t } from "./messages.ts";
 
 export default function ResourcesTab({ server: { slug } }: { server: Server }): ReactNode {
@@ -19,32 +19,32 @@ export default function ResourcesTab({ server: { slug } }: { server: Server }): 
     refetchOnWindowFocus: false,
   });
   return (
-    <Loaded query={list}>
+    <QueryView query={list}>
       {({ resources, templates, truncated }) => {
         const items = [...resources, ...templates.map((template) => ({ ...template, uri: template.uriTemplate }))];
-        if (items.length === 0) return <Empty icon={FileText} title={t.noResources} />;
+        if (items.length === 0) return <EmptyState icon={FileText} title={t.noResources} />;
         return (
           <>
             {truncated && <Notice>{t.listTruncated}</Notice>}
-            <Browser label={t.resources} param="uri" items={items} idOf={({ uri }) => uri}>
+            <ItemBrowser label={t.resources} param="uri" items={items} idOf={({ uri }) => uri}>
               {({ name, title, description, uri }) => (
                 <>
                   <h2 className="text-base font-semibold">{title ?? name}</h2>
-                  <Description text={description} />
-                  <ResourceBench slug={slug} uri={uri} />
+                  <ItemDescription text={description} />
+                  <ResourceReader slug={slug} uri={uri} />
                 </>
               )}
-            </Browser>
+            </ItemBrowser>
           </>
         );
       }}
-    </Loaded>
+    </QueryView>
   );
 }
 
-function ResourceBench({ slug, uri }: { slug: string; uri: string }): ReactNode {
+function ResourceReader({ slug, uri }: { slug: string; uri: string }): ReactNode {
   const read = useMutation({
-    mutationFn: (body: { uri: string }) => api.post<ResourceReading>(`/toolbox/${slug}/resources/read`, body),
+    mutationFn: (body: { uri: string }) => api.post<ReadResourceResult>(`/toolbox/${slug}/resources/read`, body),
   });
   const form = (
     <Form onSubmit={(field) => read.mutate({ uri: field("uri") })}>
@@ -58,10 +58,10 @@ function ResourceBench({ slug, uri }: { slug: string; uri: string }): ReactNode 
     </Form>
   );
   return (
-    <Bench form={form}>
+    <FormWithResult form={form}>
       {read.data?.contents.map((item) => (
-        <Resource key={item.uri} resource={item} />
+        <ResourceView key={item.uri} resource={item} />
       ))}
-    </Bench>
+    </FormWithResult>
   );
 }

@@ -2,8 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Diff, Revision, RevisionSummary, Server } from "../../../workers/contract/servers.ts";
 import { api } from "../../api/client.ts";
-import { getAll } from "../../api/pages.ts";
-import { useParam } from "../../app/use-param.ts";
+import { getAllPages } from "../../api/pagination.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
 import { formatRelative, formatTime } from "../../i18n/format.ts";
 import { DiffView } from "../../revisions/diff.tsx";
 import { t as diffs } from "../../revisions/messages.ts";
@@ -13,20 +13,20 @@ import { Disclosure } from "../../ui/disclosure.tsx";
 import { Select } from "../../ui/field.tsx";
 import { Badge } from "../../ui/notice.tsx";
 import { Section } from "../../ui/page.tsx";
-import { Loaded } from "../../ui/states.tsx";
+import { QueryView } from "../../ui/states.tsx";
 import { t } from "./messages.ts";
 
 export default function RevisionsTab({ server }: { server: Server }): ReactNode {
   const revisions = useQuery({
     queryKey: ["/servers", server.slug, "revisions"],
-    queryFn: () => getAll<RevisionSummary>(`/servers/${server.slug}/revisions`),
+    queryFn: () => getAllPages<RevisionSummary>(`/servers/${server.slug}/revisions`),
   });
-  return <Loaded query={revisions}>{(list) => <History server={server} revisions={list} />}</Loaded>;
+  return <QueryView query={revisions}>{(list) => <RevisionHistory server={server} revisions={list} />}</QueryView>;
 }
 
-function History({ server, revisions }: { server: Server; revisions: RevisionSummary[] }): ReactNode {
-  const [chosen, choose] = useParam("revision");
-  const [, setBase] = useParam("from");
+function RevisionHistory({ server, revisions }: { server: Server; revisions: RevisionSummary[] }): ReactNode {
+  const [chosen, choose] = useSearchParam("revision");
+  const [, setBase] = useSearchParam("from");
   const current = revisions.find(({ revision }) => String(revision) === chosen) ?? revisions[0];
   if (!current) return null;
 
@@ -60,7 +60,7 @@ function History({ server, revisions }: { server: Server; revisions: RevisionSum
           </li>
         ))}
       </ul>
-      <Changes key={current.revision} slug={server.slug} to={current} revisions={revisions} />
+      <RevisionChanges key={current.revision} slug={server.slug} to={current} revisions={revisions} />
     </div>
   );
 }
@@ -76,14 +76,14 @@ function RevisionBadge(props: { server: Server } & Pick<RevisionSummary, "revisi
   return approvedAt && <Badge>{t.approved}</Badge>;
 }
 
-interface ChangesProps {
+interface RevisionChangesProps {
   slug: string;
   to: RevisionSummary;
   revisions: RevisionSummary[];
 }
 
-function Changes({ slug, to, revisions }: ChangesProps): ReactNode {
-  const [base, setBase] = useParam("from");
+function RevisionChanges({ slug, to, revisions }: RevisionChangesProps): ReactNode {
+  const [base, setBase] = useSearchParam("from");
   const earlier = revisions.filter(({ revision }) => revision < to.revision);
   const from = (earlier.find(({ revision }) => String(revision) === base) ?? earlier[0])?.revision;
   const path = `/servers/${slug}/revisions/${to.revision}`;
@@ -108,15 +108,15 @@ function Changes({ slug, to, revisions }: ChangesProps): ReactNode {
       description={`${formatTime(to.createdAt)} · ${to.hash.slice(0, 8)}`}
       actions={compare}
     >
-      <Loaded query={diff}>{(changes) => <DiffView key={from} diff={changes} />}</Loaded>
+      <QueryView query={diff}>{(changes) => <DiffView key={from} diff={changes} />}</QueryView>
       <Disclosure summary={diffs.whole}>
-        <WholeRevision path={path} />
+        <RevisionJson path={path} />
       </Disclosure>
     </Section>
   );
 }
 
-function WholeRevision({ path }: { path: string }): ReactNode {
+function RevisionJson({ path }: { path: string }): ReactNode {
   const revision = useQuery({ queryKey: ["/servers", path], queryFn: () => api.get<Revision>(path) });
-  return <Loaded query={revision}>{(value) => <Json value={value} />}</Loaded>;
+  return <QueryView query={revision}>{(value) => <Json value={value} />}</QueryView>;
 }

@@ -5,15 +5,15 @@ import type { Binding } from "../../../workers/contract/toolbox.ts";
 import { t } from "./messages.ts";
 import { ToolsTab } from "./tools.tsx";
 
-interface Tab {
-  /** Under /servers/{slug}. */
+interface ListingTab {
+  /** The tab's path, relative to /servers/{slug}. */
   path: string;
   label: string;
   Panel: ComponentType<{ server: Server }>;
   shown?: (server: Server, binding: Binding | undefined, role: Role | undefined) => boolean;
 }
 
-export const TABS: Tab[] = [
+export const LISTING_TABS: ListingTab[] = [
   { path: "", label: t.tools, Panel: ToolsTab },
   {
     path: "resources",

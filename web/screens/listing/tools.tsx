@@ -5,55 +5,55 @@ import type { JsonObject } from "../../../workers/contract/common.ts";
 import type { Tool } from "../../../workers/contract/mcp.ts";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { useInstance } from "../../api/session.ts";
-import { signInPath } from "../../app/places.ts";
+import { signInPath } from "../../app/paths.ts";
 import { Findings } from "../../servers/findings.tsx";
 import { ArgumentsForm } from "../../tools/arguments-form.tsx";
-import { Parameters, ToolName } from "../../tools/definition.tsx";
+import { SchemaParameters, ToolTitle } from "../../tools/definition.tsx";
 import { CallCard } from "../../turns/call-card.tsx";
 import { callsOf } from "../../turns/turn.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Code, Json } from "../../ui/code.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
-import { Empty } from "../../ui/states.tsx";
-import { Bench, Browser, Description } from "./browser.tsx";
-import { type HandCalls, useHandCalls } from "./hand-calls.ts";
+import { EmptyState } from "../../ui/states.tsx";
+import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
 import { t } from "./messages.ts";
+import { type ManualCalls, useManualCalls } from "./use-manual-calls.ts";
 
 export function ToolsTab({ server }: { server: Server }): ReactNode {
   const { user } = useInstance();
-  const calls = useHandCalls(server.slug, user !== null);
+  const calls = useManualCalls(server.slug, user !== null);
   if (server.tools.length === 0) {
     return (
-      <Empty icon={Wrench} title={t.noTools}>
+      <EmptyState icon={Wrench} title={t.noTools}>
         {server.auth.type !== "none" && t.noToolsHint}
-      </Empty>
+      </EmptyState>
     );
   }
   return (
-    <Browser label={t.tools} param="tool" items={server.tools}>
+    <ItemBrowser label={t.tools} param="tool" items={server.tools}>
       {(tool) => (
         <>
           <h2 className="text-base">
-            <ToolName tool={tool} />
+            <ToolTitle tool={tool} />
           </h2>
-          <Description text={tool.description} />
+          <ItemDescription text={tool.description} />
           {user ? (
-            <ToolBench key={JSON.stringify(tool.inputSchema)} tool={tool} calls={calls} />
+            <ToolRunner key={JSON.stringify(tool.inputSchema)} tool={tool} calls={calls} />
           ) : (
             <ToolPreview tool={tool} />
           )}
           <ToolDetails server={server} tool={tool} />
         </>
       )}
-    </Browser>
+    </ItemBrowser>
   );
 }
 
 function ToolPreview({ tool }: { tool: Tool }): ReactNode {
   return (
     <div className="card grid justify-items-start gap-4 p-4">
-      <Parameters schema={tool.inputSchema} />
+      <SchemaParameters schema={tool.inputSchema} />
       <Link href={signInPath()} className={buttonClass()}>
         {t.signInToRun}
       </Link>
@@ -61,15 +61,15 @@ function ToolPreview({ tool }: { tool: Tool }): ReactNode {
   );
 }
 
-function ToolBench({ tool, calls }: { tool: Tool; calls: HandCalls }): ReactNode {
+function ToolRunner({ tool, calls }: { tool: Tool; calls: ManualCalls }): ReactNode {
   const { dialogueId, turns, busy, run, stop } = calls;
   const turn = turns.findLast((each) => each.message === null && callsOf(each)[0]?.tool === tool.name);
   const call = turn && callsOf(turn)[0];
-  const outcome = useRef<HTMLDivElement>(null);
+  const resultElement = useRef<HTMLDivElement>(null);
   const [ran, setRan] = useState(false);
   // On a phone the result is below the form, and may be out of sight.
   useEffect(() => {
-    if (ran) outcome.current?.scrollIntoView({ block: "nearest" });
+    if (ran) resultElement.current?.scrollIntoView({ block: "nearest" });
   }, [turn?.ending, call?.callId]);
 
   function submit(values: JsonObject): void {
@@ -92,16 +92,16 @@ function ToolBench({ tool, calls }: { tool: Tool; calls: HandCalls }): ReactNode
   return (
     <>
       <ErrorNotice error={calls.error} />
-      <Bench form={form}>
+      <FormWithResult form={form}>
         {dialogueId && turn && call && (
-          <div ref={outcome} className="grid scroll-my-4 gap-2">
+          <div ref={resultElement} className="grid scroll-my-4 gap-2">
             <CallCard key={turn.id} dialogueId={dialogueId} turn={turn} call={call} besideForm />
             <Link href={`/chat/${dialogueId}`} className="link justify-self-end text-xs">
               {t.history}
             </Link>
           </div>
         )}
-      </Bench>
+      </FormWithResult>
     </>
   );
 }
@@ -114,7 +114,7 @@ function ToolDetails({ server, tool }: { server: Server; tool: Tool }): ReactNod
       <div className="grid gap-1">
         {tool.outputSchema && (
           <Disclosure summary={t.output}>
-            <Parameters schema={tool.outputSchema} />
+            <SchemaParameters schema={tool.outputSchema} />
           </Disclosure>
         )}
         <Disclosure summary={t.definition}>

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ServerSummary } from "../../../workers/contract/servers.ts";
-import { listingPath } from "../../app/places.ts";
-import { AddButton } from "../../servers/add.tsx";
+import { listingPath } from "../../app/paths.ts";
+import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
 import { ServerFacts } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t } from "./messages.ts";
@@ -22,7 +22,7 @@ export function ServerCard({ server }: { server: ServerSummary }): ReactNode {
           <p className="truncate text-xs text-muted">{server.sample ? t.sample : server.publisher}</p>
         </div>
         <div className="relative flex shrink-0">
-          <AddButton server={server} size="small" />
+          <AddToToolboxButton server={server} size="small" />
         </div>
       </div>
       <p className="mb-auto line-clamp-2 text-muted">{server.description}</p>

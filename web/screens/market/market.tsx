@@ -2,15 +2,15 @@ import { SearchX, Store } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
 import type { ServerSummary } from "../../../workers/contract/servers.ts";
-import { usePages } from "../../api/pages.ts";
+import { usePagedList } from "../../api/pagination.ts";
 import { useCategories } from "../../api/servers.ts";
-import { useParam } from "../../app/use-param.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { SearchInput } from "../../ui/field.tsx";
-import { Page } from "../../ui/page.tsx";
-import { Segments } from "../../ui/segments.tsx";
-import { Empty, Loaded, ShowMore } from "../../ui/states.tsx";
-import { useSettled } from "../../ui/use-settled.ts";
+import { PageLayout } from "../../ui/page.tsx";
+import { SegmentedControl } from "../../ui/segmented-control.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../ui/states.tsx";
+import { useDebounced } from "../../ui/use-debounced.ts";
 import { ServerCard } from "./card.tsx";
 import { t } from "./messages.ts";
 
@@ -20,31 +20,31 @@ const SORTS = [
 ];
 
 export function Market(): ReactNode {
-  const [linkedQuery, setLinkedQuery] = useParam("q");
-  const [category, setCategory] = useParam("category");
-  const [sort, setSort] = useParam("sort");
-  const [typed, setTyped] = useState(linkedQuery);
-  const q = useSettled(typed.trim());
-  const servers = usePages<ServerSummary>("/servers", { q, category, sort, limit: 48 });
+  const [queryInUrl, setQueryInUrl] = useSearchParam("q");
+  const [category, setCategory] = useSearchParam("category");
+  const [sort, setSort] = useSearchParam("sort");
+  const [searchText, setSearchText] = useState(queryInUrl);
+  const q = useDebounced(searchText.trim());
+  const servers = usePagedList<ServerSummary>("/servers", { q, category, sort, limit: 48 });
 
-  useEffect(() => setLinkedQuery(q), [q, setLinkedQuery]);
-  // A link or the Back button can change the address while the market stays open.
+  useEffect(() => setQueryInUrl(q), [q, setQueryInUrl]);
+  // A link or the Back button can change the URL while the market stays open.
   useEffect(() => {
-    if (linkedQuery !== q) setTyped(linkedQuery);
-  }, [linkedQuery]);
+    if (queryInUrl !== q) setSearchText(queryInUrl);
+  }, [queryInUrl]);
 
   return (
-    <Page title={t.title} description={t.description}>
+    <PageLayout title={t.title} description={t.description}>
       <search className="grid gap-3">
         <SearchInput
           label={t.search}
-          value={typed}
-          onChange={(event) => setTyped(event.target.value)}
+          value={searchText}
+          onChange={(event) => setSearchText(event.target.value)}
           className="h-10"
         />
         <div className="flex flex-wrap items-start justify-between gap-3">
           <Categories value={category} onChange={setCategory} />
-          <Segments
+          <SegmentedControl
             label={t.sort}
             options={q ? [{ value: "", label: t.relevant }, ...SORTS] : SORTS}
             value={sort || (q ? "" : "popular")}
@@ -52,7 +52,7 @@ export function Market(): ReactNode {
           />
         </div>
       </search>
-      <Loaded query={servers}>
+      <QueryView query={servers}>
         {(items) =>
           items.length === 0 ? (
             <NoServers filtered={Boolean(q || category)} />
@@ -64,9 +64,9 @@ export function Market(): ReactNode {
             </ul>
           )
         }
-      </Loaded>
+      </QueryView>
       <ShowMore query={servers} />
-    </Page>
+    </PageLayout>
   );
 }
 
@@ -96,8 +96,8 @@ function NoServers({ filtered }: { filtered: boolean }): ReactNode {
     </Link>
   );
   return (
-    <Empty icon={filtered ? SearchX : Store} title={filtered ? t.noMatch : t.empty} action={register}>
+    <EmptyState icon={filtered ? SearchX : Store} title={filtered ? t.noMatch : t.empty} action={register}>
       {filtered ? t.noMatchHint : t.emptyHint}
-    </Empty>
+    </EmptyState>
   );
 }

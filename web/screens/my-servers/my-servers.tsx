@@ -2,19 +2,19 @@ import { FileInput, Plus, Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ServerSummary } from "../../../workers/contract/servers.ts";
-import { usePages } from "../../api/pages.ts";
-import { listingPath } from "../../app/places.ts";
-import { NextStep, ReviewButton, StandingBadges } from "../../publishing/next-step.tsx";
+import { usePagedList } from "../../api/pagination.ts";
+import { listingPath } from "../../app/paths.ts";
+import { NextStep, PublicationBadges, ReviewButton } from "../../publishing/next-step.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { buttonClass } from "../../ui/button.tsx";
-import { Page } from "../../ui/page.tsx";
-import { Row, Rows } from "../../ui/rows.tsx";
-import { Empty, Loaded, ShowMore } from "../../ui/states.tsx";
+import { PageLayout } from "../../ui/page.tsx";
+import { ListRow, RowList } from "../../ui/rows.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../ui/states.tsx";
 import { t } from "./messages.ts";
 
 export default function MyServers(): ReactNode {
-  const mine = usePages<ServerSummary>("/servers", { mine: true });
+  const mine = usePagedList<ServerSummary>("/servers", { mine: true });
   const actions = (
     <>
       <Link href="/import" className={buttonClass()}>
@@ -28,21 +28,21 @@ export default function MyServers(): ReactNode {
     </>
   );
   const empty = (
-    <Empty icon={Server} title={t.empty}>
+    <EmptyState icon={Server} title={t.empty}>
       {t.emptyHint}
-    </Empty>
+    </EmptyState>
   );
   return (
-    <Page title={t.title} description={t.description} actions={actions} width="medium">
-      <Loaded query={mine}>
+    <PageLayout title={t.title} description={t.description} actions={actions} width="medium">
+      <QueryView query={mine}>
         {(items) => (
-          <Rows items={items} empty={empty}>
+          <RowList items={items} empty={empty}>
             {(server) => <ServerRow key={server.slug} server={server} />}
-          </Rows>
+          </RowList>
         )}
-      </Loaded>
+      </QueryView>
       <ShowMore query={mine} />
-    </Page>
+    </PageLayout>
   );
 }
 
@@ -53,7 +53,7 @@ function ServerRow({ server }: { server: ServerSummary }): ReactNode {
       <Link href={listingPath(slug)} className="hover:underline">
         {name}
       </Link>
-      <StandingBadges server={server} />
+      <PublicationBadges server={server} />
     </>
   );
   const actions = (
@@ -70,10 +70,10 @@ function ServerRow({ server }: { server: ServerSummary }): ReactNode {
   );
   const facts = [slug, servers.revision(revision), servers.tools(toolCount), calls > 0 && t.calls(calls)];
   return (
-    <Row icon={<ServerIcon server={server} />} title={title} facts={facts} actions={actions}>
+    <ListRow icon={<ServerIcon server={server} />} title={title} facts={facts} actions={actions}>
       <div className="sm:pl-12">
         <NextStep server={server} />
       </div>
-    </Row>
+    </ListRow>
   );
 }

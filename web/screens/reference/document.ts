@@ -1,47 +1,49 @@
 import type { Role } from "../../../workers/contract/accounts.ts";
 import type { JsonObject } from "../../../workers/contract/common.ts";
 
-/** A schema by media type. */
-export type Content = Record<string, { schema: JsonObject }>;
+/** An OpenAPI `content` map, from media type to schema. */
+export type MediaTypeMap = Record<string, { schema: JsonObject }>;
 
-interface PathEntry {
+interface OpenApiOperation {
   summary: string;
   tags: string[];
   "x-access": Role | "public";
   parameters?: { name: string; in: string; required?: boolean; description?: string; schema: JsonObject }[];
-  requestBody?: { content: Content };
-  responses: Record<string, { content?: Content }>;
+  requestBody?: { content: MediaTypeMap };
+  responses: Record<string, { content?: MediaTypeMap }>;
 }
 
-/** As much of OpenAPI as Madang's own document uses. */
-export interface OpenApi {
+/** The subset of OpenAPI that Madang's own document uses. */
+export interface OpenApiDocument {
   servers: { url: string }[];
-  paths: Record<string, Record<string, PathEntry>>;
+  paths: Record<string, Record<string, OpenApiOperation>>;
   components: { schemas: Record<string, JsonObject> };
 }
 
-export interface Operation extends PathEntry {
+export interface ApiOperation extends OpenApiOperation {
   method: string;
   path: string;
 }
 
-export function operationsOf({ paths }: OpenApi): Operation[] {
+export function listOperations({ paths }: OpenApiDocument): ApiOperation[] {
   return Object.entries(paths).flatMap(([path, entries]) =>
     Object.entries(entries).map(([method, entry]) => ({ ...entry, method: method.toUpperCase(), path })),
   );
 }
 
-/** The parameters of the query, as the schema of one object. */
-export function queryOf({ parameters = [] }: Operation): JsonObject | undefined {
-  const own = parameters.filter((parameter) => parameter.in === "query");
-  if (own.length === 0) return undefined;
+/** Returns an operation's query parameters as the schema of one object. */
+export function querySchemaOf({ parameters = [] }: ApiOperation): JsonObject | undefined {
+  const queryParameters = parameters.filter((parameter) => parameter.in === "query");
+  if (queryParameters.length === 0) return undefined;
   return {
-    properties: Object.fromEntries(own.map(({ name, description, schema }) => [name, { description, ...schema }])),
-    required: own.filter(({ required }) => required).map(({ name }) => name),
+    properties: Object.fromEntries(
+      queryParameters.map(({ name, description, schema }) => [name, { description, ...schema }]),
+    ),
+    required: queryParameters.filter(({ required }) => required).map(({ name }) => name),
   };
 }
 
-export function curlOf(operation: Operation, { servers }: OpenApi): string {
+export function buildCurlCommand(operation: ApiOperation, { servers }: OpenApiDocument): string {
   const { method, path, requestBody } = operation;
   const url = `${servers[0]?.url}${path.replace(/\{(\w+)\}/g, (_, name: string) => `$${name.toUpperCase()}`)}`;
   const json = requestBody && "application/json" in requestBody.content;

@@ -1,16 +1,22 @@
 import type { ReactNode } from "react";
 import type { JsonObject } from "../../../workers/contract/common.ts";
-import { Parameters } from "../../tools/definition.tsx";
-import { propertiesOf, shapeOf } from "../../tools/shape.ts";
+import { SchemaParameters } from "../../tools/definition.tsx";
+import { shapeProperties, toFormShape } from "../../tools/shape.ts";
 import { Code, Json } from "../../ui/code.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Badge } from "../../ui/notice.tsx";
-import { type Content, curlOf, type OpenApi, type Operation, queryOf } from "./document.ts";
+import {
+  type ApiOperation,
+  buildCurlCommand,
+  type MediaTypeMap,
+  type OpenApiDocument,
+  querySchemaOf,
+} from "./document.ts";
 import { t } from "./messages.ts";
 
-export function OperationRow({ operation, openApi }: { operation: Operation; openApi: OpenApi }): ReactNode {
+export function OperationRow({ operation, openApi }: { operation: ApiOperation; openApi: OpenApiDocument }): ReactNode {
   const { method, path, summary, requestBody, responses, "x-access": access } = operation;
-  const inQuery = queryOf(operation);
+  const querySchema = querySchemaOf(operation);
   const heading = (
     <span className="flex flex-1 flex-wrap items-center gap-x-3 gap-y-0.5">
       <code className="flex text-[13px] text-ink">
@@ -26,17 +32,17 @@ export function OperationRow({ operation, openApi }: { operation: Operation; ope
     <li className="px-3 py-2">
       <Disclosure summary={heading}>
         <div className="grid gap-4 pb-2 sm:pl-4.5">
-          <Code text={curlOf(operation, openApi)} />
-          {inQuery && (
-            <Part title={t.query}>
-              <Parameters schema={inQuery} />
-            </Part>
+          <Code text={buildCurlCommand(operation, openApi)} />
+          {querySchema && (
+            <OperationSection title={t.query}>
+              <SchemaParameters schema={querySchema} />
+            </OperationSection>
           )}
-          {requestBody && <Bodies title={t.body} content={requestBody.content} openApi={openApi} />}
+          {requestBody && <BodySection title={t.body} content={requestBody.content} openApi={openApi} />}
           {Object.entries(responses)
             .filter(([status]) => status !== "default")
             .map(([status, { content = {} }]) => (
-              <Bodies key={status} title={t.response(status)} content={content} openApi={openApi} />
+              <BodySection key={status} title={t.response(status)} content={content} openApi={openApi} />
             ))}
         </div>
       </Disclosure>
@@ -44,7 +50,15 @@ export function OperationRow({ operation, openApi }: { operation: Operation; ope
   );
 }
 
-function Part({ title, note, children }: { title: string; note?: string; children?: ReactNode }): ReactNode {
+function OperationSection({
+  title,
+  note,
+  children,
+}: {
+  title: string;
+  note?: string;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <div className="grid gap-2">
       <h3 className="font-medium">
@@ -55,22 +69,30 @@ function Part({ title, note, children }: { title: string; note?: string; childre
   );
 }
 
-function Bodies({ title, content, openApi }: { title: string; content: Content; openApi: OpenApi }): ReactNode {
+function BodySection({
+  title,
+  content,
+  openApi,
+}: {
+  title: string;
+  content: MediaTypeMap;
+  openApi: OpenApiDocument;
+}): ReactNode {
   const schema = content["application/json"]?.schema;
   return (
-    <Part title={title} note={Object.keys(content).join(", ")}>
-      {schema && <Schema schema={schema} components={openApi.components} />}
-    </Part>
+    <OperationSection title={title} note={Object.keys(content).join(", ")}>
+      {schema && <SchemaView schema={schema} components={openApi.components} />}
+    </OperationSection>
   );
 }
 
-function Schema({ schema, components }: { schema: JsonObject } & Pick<OpenApi, "components">): ReactNode {
-  // References point into the document, so the schema takes that part of it along.
-  const whole = { ...schema, components };
-  if (propertiesOf(shapeOf(whole)).length === 0) return <Json value={schema} />;
+function SchemaView({ schema, components }: { schema: JsonObject } & Pick<OpenApiDocument, "components">): ReactNode {
+  // Each `$ref` points into the document's `components`, so they are added to the schema.
+  const resolvable = { ...schema, components };
+  if (shapeProperties(toFormShape(resolvable)).length === 0) return <Json value={schema} />;
   return (
     <>
-      <Parameters schema={whole} />
+      <SchemaParameters schema={resolvable} />
       <Disclosure summary="JSON Schema">
         <Json value={schema} />
       </Disclosure>

@@ -2,22 +2,22 @@ import { useQuery } from "@tanstack/react-query";
 import { Braces, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, apiUrl } from "../../api/client.ts";
-import { useParam } from "../../app/use-param.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { Json } from "../../ui/code.tsx";
 import { CopyLine } from "../../ui/copy.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { SearchInput } from "../../ui/field.tsx";
-import { Page, Section } from "../../ui/page.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
-import { type OpenApi, operationsOf } from "./document.ts";
+import { PageLayout, Section } from "../../ui/page.tsx";
+import { EmptyState, QueryView } from "../../ui/states.tsx";
+import { listOperations, type OpenApiDocument } from "./document.ts";
 import { t } from "./messages.ts";
 import { OperationRow } from "./operation.tsx";
 
 export default function Reference(): ReactNode {
   const openApi = useQuery({
     queryKey: ["/openapi.json"],
-    queryFn: () => api.get<OpenApi>("/openapi.json"),
+    queryFn: () => api.get<OpenApiDocument>("/openapi.json"),
     staleTime: Number.POSITIVE_INFINITY,
   });
   const source = (
@@ -27,17 +27,17 @@ export default function Reference(): ReactNode {
     </a>
   );
   return (
-    <Page title={t.title} description={t.description} actions={source}>
-      <Loaded query={openApi}>{(data) => <Routes openApi={data} />}</Loaded>
-    </Page>
+    <PageLayout title={t.title} description={t.description} actions={source}>
+      <QueryView query={openApi}>{(data) => <OperationList openApi={data} />}</QueryView>
+    </PageLayout>
   );
 }
 
-function Routes({ openApi }: { openApi: OpenApi }): ReactNode {
-  const [search, setSearch] = useParam("q");
+function OperationList({ openApi }: { openApi: OpenApiDocument }): ReactNode {
+  const [search, setSearch] = useSearchParam("q");
   const words = search.toLowerCase().split(/\s+/);
   const matches = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
-  const operations = operationsOf(openApi).filter(({ method, path, summary }) =>
+  const operations = listOperations(openApi).filter(({ method, path, summary }) =>
     matches(`${method} ${path} ${summary}`),
   );
   const groups = [...Map.groupBy(operations, ({ tags }) => tags.join())].toSorted(([a], [b]) => a.localeCompare(b));
@@ -61,7 +61,7 @@ function Routes({ openApi }: { openApi: OpenApi }): ReactNode {
           <p className="text-muted">{t.conventions}</p>
           <SearchInput label={t.search} defaultValue={search} onChange={({ target }) => setSearch(target.value)} />
         </div>
-        {groups.length + schemas.length === 0 && <Empty icon={SearchX} title={t.noMatch} />}
+        {groups.length + schemas.length === 0 && <EmptyState icon={SearchX} title={t.noMatch} />}
         {groups.map(([tag, members]) => (
           <div key={tag} id={tag} className="scroll-mt-6">
             <Section title={tag}>

@@ -6,14 +6,14 @@ import type { Inspection } from "../../../workers/contract/inspections.ts";
 import type { NewServer, Server } from "../../../workers/contract/servers.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { api } from "../../api/client.ts";
-import { listingPath } from "../../app/places.ts";
+import { listingPath } from "../../app/paths.ts";
 import { AuthFields, readAuth } from "../../servers/fields/auth.tsx";
 import { ListingFields, readListing } from "../../servers/fields/listing.tsx";
 import { t as fields } from "../../servers/fields/messages.ts";
 import { Findings } from "../../servers/findings.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
-import { Parameters, ToolName } from "../../tools/definition.tsx";
+import { SchemaParameters, ToolTitle } from "../../tools/definition.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Field, Form, Input } from "../../ui/field.tsx";
@@ -21,12 +21,16 @@ import { ErrorNotice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/page.tsx";
 import { t } from "./messages.ts";
 
-export function wantsCredentials({ problem }: Inspection): boolean {
+export function requiresCredentials({ problem }: Inspection): boolean {
   return problem?.code === "auth_required" || problem?.code === "auth_rejected";
 }
 
-/** What the registry would detect, shown so that it can be changed first. */
-function detected({ url, serverInfo, instructions }: Inspection): Pick<Server, "name" | "description" | "iconUrl"> {
+/** Returns the listing fields that the registry would detect, so that the user can edit them before registering. */
+function detectListingFields({
+  url,
+  serverInfo,
+  instructions,
+}: Inspection): Pick<Server, "name" | "description" | "iconUrl"> {
   const description = serverInfo?.description || instructions?.trim().split(/\n\s*\n/)[0] || "";
   return {
     name: (serverInfo?.title || serverInfo?.name || URL.parse(url)?.host || "").slice(0, 100),
@@ -42,7 +46,7 @@ interface DraftFormProps {
 
 export function DraftForm({ inspection, onTryKey }: DraftFormProps): ReactNode {
   const { ok, url, auth, tools, findings, serverInfo, protocolVersion } = inspection;
-  const listing = detected(inspection);
+  const listing = detectListingFields(inspection);
   const [slug, setSlug] = useState("");
   const [, navigate] = useLocation();
   const register = useMutation({
@@ -71,7 +75,8 @@ export function DraftForm({ inspection, onTryKey }: DraftFormProps): ReactNode {
       <AuthFields initial={auth} slug={slug || t.slugFirst} onTryKey={onTryKey} />
     </Section>
   );
-  // For a server that wants a sign-in, that comes first, with the slug of which its redirect URI is made.
+  // If the server requires credentials, the authentication fields come first. So does the slug, because the OAuth
+  // redirect URI contains it.
   const [authFirst] = useState(!ok);
   return (
     <Form
@@ -120,7 +125,7 @@ function FoundTools({ tools }: Pick<Inspection, "tools">): ReactNode {
               summary={
                 <>
                   <span className="max-w-full shrink-0 text-[13px] text-ink">
-                    <ToolName tool={tool} />
+                    <ToolTitle tool={tool} />
                   </span>
                   <span className="ml-2 truncate font-normal">{tool.description?.slice(0, 200)}</span>
                 </>
@@ -128,7 +133,7 @@ function FoundTools({ tools }: Pick<Inspection, "tools">): ReactNode {
             >
               <div className="grid gap-2 px-5 pb-2">
                 <p className="whitespace-pre-wrap">{tool.description}</p>
-                <Parameters schema={tool.inputSchema} />
+                <SchemaParameters schema={tool.inputSchema} />
               </div>
             </Disclosure>
           </li>

@@ -10,25 +10,25 @@ import { Code } from "../../ui/code.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Form, Input } from "../../ui/field.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
-import { Page } from "../../ui/page.tsx";
-import { DraftForm, wantsCredentials } from "./draft-form.tsx";
+import { PageLayout } from "../../ui/page.tsx";
+import { DraftForm, requiresCredentials } from "./draft-form.tsx";
 import { t } from "./messages.ts";
-import { Stages } from "./stages.tsx";
+import { InspectionStages } from "./stages.tsx";
 
 export default function Register(): ReactNode {
   const [url, setUrl] = useState("");
-  // The last answer outlives the next request, so that the form stays up while a key is tried.
-  const [found, setFound] = useState<Inspection>();
+  // The last inspection is kept during the next request, so that the form stays visible while a key is tried.
+  const [inspection, setInspection] = useState<Inspection>();
   const inspect = useMutation({ mutationFn: (body: NewInspection) => api.post<Inspection>("/inspections", body) });
 
   function start(body: NewInspection): void {
-    if (!body.credentials) setFound(undefined);
-    inspect.mutate(body, { onSuccess: setFound });
+    if (!body.credentials) setInspection(undefined);
+    inspect.mutate(body, { onSuccess: setInspection });
   }
 
   const problem = inspect.data?.problem;
   return (
-    <Page
+    <PageLayout
       title={t.title}
       description={t.description}
       actions={
@@ -57,19 +57,19 @@ export default function Register(): ReactNode {
               if (pasted && value.trim()) start({ url: value });
             }}
           />
-          <Button type="submit" variant={found ? "secondary" : "primary"} busy={inspect.isPending}>
+          <Button type="submit" variant={inspection ? "secondary" : "primary"} busy={inspect.isPending}>
             {t.inspect}
           </Button>
         </Form>
-        {(inspect.isPending || inspect.data) && <Stages inspection={inspect.data} />}
+        {(inspect.isPending || inspect.data) && <InspectionStages inspection={inspect.data} />}
         <ErrorNotice error={inspect.error ?? problem} tone={problem?.code === "auth_required" ? "warn" : "bad"} />
       </div>
-      {found && (found.ok || wantsCredentials(found) || inspect.variables?.credentials) ? (
-        <DraftForm inspection={found} onTryKey={(credentials) => start({ url: found.url, credentials })} />
+      {inspection && (inspection.ok || requiresCredentials(inspection) || inspect.variables?.credentials) ? (
+        <DraftForm inspection={inspection} onTryKey={(credentials) => start({ url: inspection.url, credentials })} />
       ) : (
         <LocalServerHint />
       )}
-    </Page>
+    </PageLayout>
   );
 }
 

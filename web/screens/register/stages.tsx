@@ -1,10 +1,10 @@
 import { Circle, CircleCheck, CircleX, KeyRound, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Inspection, Stage } from "../../../workers/contract/inspections.ts";
-import { classes } from "../../ui/classes.ts";
+import type { Inspection, InspectionStage } from "../../../workers/contract/inspections.ts";
+import { classNames } from "../../ui/class-names.ts";
 import { t } from "./messages.ts";
 
-const NAMES: Stage["name"][] = ["address", "reach", "http", "auth", "handshake", "tools"];
+const STAGE_NAMES: InspectionStage["name"][] = ["address", "reach", "http", "auth", "handshake", "tools"];
 
 const STATES = {
   passed: { icon: CircleCheck, look: "text-good" },
@@ -14,9 +14,9 @@ const STATES = {
   unreached: { icon: Circle, look: "text-edge" },
 };
 
-const TICK_MS = 60;
+const STAGGER_MS = 60;
 
-function stateOf(name: Stage["name"], inspection: Inspection | undefined): keyof typeof STATES {
+function getStageState(name: InspectionStage["name"], inspection: Inspection | undefined): keyof typeof STATES {
   if (!inspection) return "running";
   const stage = inspection.stages.find((each) => each.name === name);
   if (!stage) return "unreached";
@@ -24,12 +24,12 @@ function stateOf(name: Stage["name"], inspection: Inspection | undefined): keyof
   return inspection.problem?.code === "auth_required" ? "locked" : "failed";
 }
 
-/** Without an inspection, one is under way. */
-export function Stages({ inspection }: { inspection: Inspection | undefined }): ReactNode {
+/** Shows the result of each stage of an inspection. `inspection` is undefined while it is still running. */
+export function InspectionStages({ inspection }: { inspection: Inspection | undefined }): ReactNode {
   return (
     <ol aria-label={t.inspection} className="grid grid-cols-3 gap-2 sm:flex sm:items-center">
-      {NAMES.map((name, index) => {
-        const state = stateOf(name, inspection);
+      {STAGE_NAMES.map((name, index) => {
+        const state = getStageState(name, inspection);
         const { icon: Icon, look } = STATES[state];
         return (
           <li
@@ -38,8 +38,8 @@ export function Stages({ inspection }: { inspection: Inspection | undefined }): 
           >
             <Icon
               key={state}
-              style={{ transitionDelay: `${index * TICK_MS}ms` }}
-              className={classes(look, "motion-safe:transition-opacity starting:opacity-0")}
+              style={{ transitionDelay: `${index * STAGGER_MS}ms` }}
+              className={classNames(look, "motion-safe:transition-opacity starting:opacity-0")}
             />
             {t.stages[name]}
             <span className="sr-only">: {t.states[state]}</span>

@@ -2,11 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { Check, FlaskConical, MessageSquare, Wrench, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
-import type { Decision, Review } from "../../../workers/contract/reviews.ts";
-import { changing, MARKET } from "../../api/changes.ts";
+import type { Review, ReviewDecision } from "../../../workers/contract/reviews.ts";
 import { api } from "../../api/client.ts";
-import { chatPath, listingPath } from "../../app/places.ts";
-import { recall, remember } from "../../storage.ts";
+import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/invalidation.ts";
+import { chatPath, listingPath } from "../../app/paths.ts";
+import { readStored, writeStored } from "../../storage.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Field, Textarea } from "../../ui/field.tsx";
 import { ErrorNotice, Notice } from "../../ui/notice.tsx";
@@ -14,9 +14,11 @@ import { Section } from "../../ui/page.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { t } from "./messages.ts";
 
-export function Trial({ review: { id, server, trying } }: { review: Review }): ReactNode {
+export function TrialSection({ review: { id, server, trying } }: { review: Review }): ReactNode {
   const path = `/reviews/${id}/trial`;
-  const toggle = useMutation({ mutationFn: () => changing(trying ? api.delete(path) : api.put(path, {}), ...MARKET) });
+  const toggle = useMutation({
+    mutationFn: () => invalidateAfter(trying ? api.delete(path) : api.put(path, {}), ...MARKET_COLLECTIONS),
+  });
   return (
     <Section title={t.trial} description={trying ? t.tryingHint : t.trialHint}>
       <div className="flex flex-wrap gap-2">
@@ -42,26 +44,26 @@ export function Trial({ review: { id, server, trying } }: { review: Review }): R
 }
 
 export function DecisionForm({ review }: { review: Review }): ReactNode {
-  // The note outlives the page, which the reviewer leaves to try the server.
+  // The note is kept in browser storage, because the reviewer leaves this page to try the server.
   const noteKey = `review.${review.id}`;
-  const [note, setNote] = useState(() => recall(noteKey) ?? "");
+  const [note, setNote] = useState(() => readStored(noteKey) ?? "");
   const [noteMissing, setNoteMissing] = useState(false);
   const noteBox = useRef<HTMLTextAreaElement>(null);
   const decide = useMutation({
-    mutationFn: (decision: Decision["decision"]) =>
-      changing(api.post(`/reviews/${review.id}/decision`, { decision, note }), ...MARKET),
-    onSuccess: () => remember(noteKey, ""),
-    // This form is gone by then if another reviewer was first.
+    mutationFn: (decision: ReviewDecision["decision"]) =>
+      invalidateAfter(api.post(`/reviews/${review.id}/decision`, { decision, note }), ...MARKET_COLLECTIONS),
+    onSuccess: () => writeStored(noteKey, ""),
+    // The error is shown as a toast, because this form is already unmounted if another reviewer decided first.
     onError: toastError,
   });
 
-  function write(text: string): void {
+  function updateNote(text: string): void {
     setNote(text);
     setNoteMissing(false);
-    remember(noteKey, text);
+    writeStored(noteKey, text);
   }
 
-  function send(decision: Decision["decision"]): void {
+  function send(decision: ReviewDecision["decision"]): void {
     if (decision === "reject" && !note.trim()) {
       setNoteMissing(true);
       noteBox.current?.focus();
@@ -78,7 +80,7 @@ export function DecisionForm({ review }: { review: Review }): ReactNode {
           maxLength={2000}
           className="min-h-24"
           value={note}
-          onChange={({ target }) => write(target.value)}
+          onChange={({ target }) => updateNote(target.value)}
         />
       </Field>
       <div className="flex flex-wrap gap-2">

@@ -2,29 +2,29 @@ import { Inbox, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Review, ReviewStatus, Suspension } from "../../../workers/contract/reviews.ts";
-import { changing, MARKET } from "../../api/changes.ts";
 import { api } from "../../api/client.ts";
-import { usePages } from "../../api/pages.ts";
-import { useParam } from "../../app/use-param.ts";
+import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/invalidation.ts";
+import { usePagedList } from "../../api/pagination.ts";
+import { useSearchParam } from "../../app/use-search-param.ts";
 import { formatRelative } from "../../i18n/format.ts";
-import { Log } from "../../publishing/log.tsx";
 import { t as publishing } from "../../publishing/messages.ts";
-import { Note } from "../../publishing/note.tsx";
+import { ReviewLog } from "../../publishing/review-log.tsx";
+import { ReviewerNote } from "../../publishing/reviewer-note.tsx";
 import { t as servers } from "../../servers/messages.ts";
-import { AskButton } from "../../ui/ask-button.tsx";
 import { buttonClass } from "../../ui/button.tsx";
+import { ConfirmButton } from "../../ui/confirm-button.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Badge } from "../../ui/notice.tsx";
-import { Page, Tabs } from "../../ui/page.tsx";
-import { Row, Rows } from "../../ui/rows.tsx";
-import { Segments } from "../../ui/segments.tsx";
-import { Empty, Loaded, ShowMore } from "../../ui/states.tsx";
+import { PageLayout, Tabs } from "../../ui/page.tsx";
+import { ListRow, RowList } from "../../ui/rows.tsx";
+import { SegmentedControl } from "../../ui/segmented-control.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../ui/states.tsx";
 import { t } from "./messages.ts";
 
 const TABS = [
   { path: "", label: t.queue, Panel: Queue },
   { path: "suspended", label: t.suspended, Panel: Suspensions },
-  { path: "log", label: publishing.log, Panel: Log },
+  { path: "log", label: publishing.log, Panel: ReviewLog },
 ];
 
 const STATUSES: ReviewStatus[] = ["pending", "approved", "rejected", "withdrawn", "superseded"];
@@ -33,29 +33,29 @@ export default function Reviews({ tab = "" }: { tab: string | undefined }): Reac
   const current = TABS.find(({ path }) => path === tab);
   const tabs = TABS.map(({ path, label }) => ({ href: `/reviews${path && `/${path}`}`, label, current: path === tab }));
   return (
-    <Page title={t.title} description={t.description} width="medium">
+    <PageLayout title={t.title} description={t.description} width="medium">
       <Tabs label={t.title} tabs={tabs} />
       <div className="grid gap-3">{current && <current.Panel />}</div>
-    </Page>
+    </PageLayout>
   );
 }
 
 function Queue(): ReactNode {
-  const [asked, setStatus] = useParam("status");
-  const status = STATUSES.find((each) => each === asked) ?? "pending";
-  const reviews = usePages<Review>("/reviews", { status });
+  const [statusInUrl, setStatus] = useSearchParam("status");
+  const status = STATUSES.find((each) => each === statusInUrl) ?? "pending";
+  const reviews = usePagedList<Review>("/reviews", { status });
   const options = STATUSES.map((value) => ({ value, label: t.statuses[value] }));
-  const empty = <Empty icon={Inbox} title={status === "pending" ? t.nothingWaits : t.noReviews} />;
+  const empty = <EmptyState icon={Inbox} title={status === "pending" ? t.nothingWaits : t.noReviews} />;
   return (
     <>
-      <Segments label={t.status} options={options} value={status} onChange={setStatus} />
-      <Loaded query={reviews}>
+      <SegmentedControl label={t.status} options={options} value={status} onChange={setStatus} />
+      <QueryView query={reviews}>
         {(items) => (
-          <Rows items={items} empty={empty}>
+          <RowList items={items} empty={empty}>
             {(review) => <ReviewRow key={review.id} review={review} />}
-          </Rows>
+          </RowList>
         )}
-      </Loaded>
+      </QueryView>
       <ShowMore query={reviews} />
     </>
   );
@@ -85,48 +85,48 @@ function ReviewRow({ review }: { review: Review }): ReactNode {
     formatRelative(closedAt ?? createdAt),
   ];
   return (
-    <Row title={title} facts={facts} actions={open}>
-      <Note text={review.note} />
-    </Row>
+    <ListRow title={title} facts={facts} actions={open}>
+      <ReviewerNote text={review.note} />
+    </ListRow>
   );
 }
 
 function Suspensions(): ReactNode {
-  const suspensions = usePages<Suspension>("/suspensions");
+  const suspensions = usePagedList<Suspension>("/suspensions");
   const empty = (
-    <Empty icon={ShieldCheck} title={t.noSuspensions}>
+    <EmptyState icon={ShieldCheck} title={t.noSuspensions}>
       {t.noSuspensionsHint}
-    </Empty>
+    </EmptyState>
   );
   return (
     <>
-      <Loaded query={suspensions}>
+      <QueryView query={suspensions}>
         {(items) => (
-          <Rows items={items} empty={empty}>
+          <RowList items={items} empty={empty}>
             {({ server, name, publisher, note }) => (
-              <Row
+              <ListRow
                 key={server}
                 title={name}
                 facts={[server, publisher]}
                 actions={
-                  <AskButton
+                  <ConfirmButton
                     size="small"
                     label={t.reinstate}
                     title={t.reinstateTitle(name)}
                     description={t.reinstateHint}
-                    action={() => changing(api.post(`/servers/${server}/reinstate`), ...MARKET)}
+                    action={() => invalidateAfter(api.post(`/servers/${server}/reinstate`), ...MARKET_COLLECTIONS)}
                   />
                 }
               >
-                <Note text={note} />
+                <ReviewerNote text={note} />
                 <Disclosure summary={publishing.log}>
-                  <Log slug={server} />
+                  <ReviewLog slug={server} />
                 </Disclosure>
-              </Row>
+              </ListRow>
             )}
-          </Rows>
+          </RowList>
         )}
-      </Loaded>
+      </QueryView>
       <ShowMore query={suspensions} />
     </>
   );

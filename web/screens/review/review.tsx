@@ -5,9 +5,9 @@ import { Link } from "wouter";
 import type { ReviewDetail } from "../../../workers/contract/reviews.ts";
 import { api } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
-import { listingPath } from "../../app/places.ts";
+import { listingPath } from "../../app/paths.ts";
 import { formatRelative } from "../../i18n/format.ts";
-import { Note } from "../../publishing/note.tsx";
+import { ReviewerNote } from "../../publishing/reviewer-note.tsx";
 import { DiffView } from "../../revisions/diff.tsx";
 import { t as revisions } from "../../revisions/messages.ts";
 import { Findings } from "../../servers/findings.tsx";
@@ -18,9 +18,9 @@ import { buttonClass } from "../../ui/button.tsx";
 import { Json } from "../../ui/code.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Notice } from "../../ui/notice.tsx";
-import { Page, Section } from "../../ui/page.tsx";
-import { Loaded, Loading } from "../../ui/states.tsx";
-import { DecisionForm, Trial } from "./decision.tsx";
+import { PageLayout, Section } from "../../ui/page.tsx";
+import { Loading, QueryView } from "../../ui/states.tsx";
+import { DecisionForm, TrialSection } from "./decision.tsx";
 import { t } from "./messages.ts";
 
 const TONES = {
@@ -40,17 +40,17 @@ export default function ReviewScreen({ id }: { id: string }): ReactNode {
   if (review.data) return <ReviewPage review={review.data} />;
   if (!review.error) return <Loading />;
   return (
-    <Page title={t.title} width="medium">
-      <Loaded query={review}>{() => null}</Loaded>
-    </Page>
+    <PageLayout title={t.title} width="medium">
+      <QueryView query={review}>{() => null}</QueryView>
+    </PageLayout>
   );
 }
 
 function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
   const { snapshot, findings, diff, status, mine } = review;
   const role = useInstance().user?.role;
-  const reviewer = role !== "user";
-  const deciding = status === "pending" && (mine ? role === "admin" : reviewer);
+  const isReviewer = role !== "user";
+  const canDecide = status === "pending" && (mine ? role === "admin" : isReviewer);
   const facts = [
     servers.revision(review.revision),
     review.publisher,
@@ -65,22 +65,22 @@ function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
     </>
   );
   const back = (
-    <Link href={reviewer ? "/reviews" : `${listingPath(review.server)}/manage`} className={buttonClass()}>
+    <Link href={isReviewer ? "/reviews" : `${listingPath(review.server)}/manage`} className={buttonClass()}>
       <ArrowLeft />
-      {reviewer ? t.toQueue : t.toServer}
+      {isReviewer ? t.toQueue : t.toServer}
     </Link>
   );
   return (
-    <Page
+    <PageLayout
       title={review.name}
       icon={<ServerIcon server={snapshot} size="large" />}
       description={description}
       actions={back}
     >
-      {!deciding && (
+      {!canDecide && (
         <Notice tone={TONES[status]}>
           <p className="font-medium">{t.outcomes[status]}</p>
-          <Note text={review.note} />
+          <ReviewerNote text={review.note} />
         </Notice>
       )}
       <div className="flex items-start gap-8 max-lg:flex-col max-lg:items-stretch">
@@ -96,13 +96,13 @@ function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
           </Section>
           {status === "pending" && <LatestTestReport slug={review.server} revision={review.revision} />}
         </div>
-        {deciding && (
+        {canDecide && (
           <div className="grid gap-8 lg:sticky lg:top-6 lg:w-80">
-            {!mine && <Trial review={review} />}
+            {!mine && <TrialSection review={review} />}
             <DecisionForm review={review} />
           </div>
         )}
       </div>
-    </Page>
+    </PageLayout>
   );
 }

@@ -2,14 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { api, apiUrl } from "../../api/client.ts";
-import { leave, useInstance } from "../../api/session.ts";
-import { AskButton } from "../../ui/ask-button.tsx";
+import { resetAfterSignOut, useInstance } from "../../api/session.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
+import { ConfirmButton } from "../../ui/confirm-button.tsx";
 import { Field, Form, Input } from "../../ui/field.tsx";
 import { NewPasswordField } from "../../ui/new-password.tsx";
 import { Badge, ErrorNotice, Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/page.tsx";
-import { Row } from "../../ui/rows.tsx";
+import { ListRow } from "../../ui/rows.tsx";
 import { ROLES, account as t } from "./messages.ts";
 
 export default function Account(): ReactNode {
@@ -19,7 +19,7 @@ export default function Account(): ReactNode {
   async function deleteAccount(field: (name: string) => string): Promise<void> {
     if (field("email").trim().toLowerCase() !== user?.email.toLowerCase()) throw new Error(t.notYourEmail);
     await api.delete("/me");
-    leave();
+    resetAfterSignOut();
   }
 
   const download = (
@@ -29,17 +29,17 @@ export default function Account(): ReactNode {
     </a>
   );
   const remove = (
-    <AskButton danger label={t.delete} title={t.deleteTitle} description={t.deleteHint} action={deleteAccount}>
+    <ConfirmButton danger label={t.delete} title={t.deleteTitle} description={t.deleteHint} action={deleteAccount}>
       <Field label={t.typeEmail} hint={user.email}>
         <Input name="email" type="email" autoComplete="off" required />
       </Field>
-    </AskButton>
+    </ConfirmButton>
   );
   return (
     <>
       <Section title={t.title}>
         <ul className="card">
-          <Row title={user.name} facts={[user.email]} actions={<Badge>{ROLES[user.role]}</Badge>} />
+          <ListRow title={user.name} facts={[user.email]} actions={<Badge>{ROLES[user.role]}</Badge>} />
         </ul>
       </Section>
       <Section title={t.password} description={t.passwordHint}>
@@ -47,8 +47,8 @@ export default function Account(): ReactNode {
       </Section>
       <Section title={t.data}>
         <ul className="card divide-y">
-          <Row title={t.exportTitle} facts={[t.exportHint]} actions={download} />
-          <Row title={t.leave} facts={[t.deleteHint]} actions={remove} />
+          <ListRow title={t.exportTitle} facts={[t.exportHint]} actions={download} />
+          <ListRow title={t.leave} facts={[t.deleteHint]} actions={remove} />
         </ul>
       </Section>
     </>

@@ -4,29 +4,29 @@ import { type ReactNode, startTransition, useOptimistic, useState } from "react"
 import { Link } from "wouter";
 import type { Page } from "../../../workers/contract/common.ts";
 import type { Binding, BindingChanges, CheckedBinding } from "../../../workers/contract/toolbox.ts";
-import { changing } from "../../api/changes.ts";
 import { api } from "../../api/client.ts";
-import { changeBinding, removeBinding, useToolbox } from "../../api/toolbox.ts";
-import { listingPath } from "../../app/places.ts";
+import { invalidateAfter } from "../../api/invalidation.ts";
+import { changeToolboxItem, removeToolboxItem, useToolbox } from "../../api/toolbox.ts";
+import { listingPath } from "../../app/paths.ts";
 import { ConnectDialog } from "../../servers/connect.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
-import { AskButton } from "../../ui/ask-button.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
+import { ConfirmButton } from "../../ui/confirm-button.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Checkbox } from "../../ui/field.tsx";
 import { Badge, ErrorNotice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/page.tsx";
-import { Row, Rows } from "../../ui/rows.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { ListRow, RowList } from "../../ui/rows.tsx";
+import { EmptyState, QueryView } from "../../ui/states.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { connections as t } from "./messages.ts";
-import { Permissions, withChanges } from "./permissions.tsx";
+import { applyBindingChanges, Permissions } from "./permissions.tsx";
 
 export function Connections(): ReactNode {
   const toolbox = useToolbox();
   const check = useMutation({
-    mutationFn: () => changing(api.post<Page<CheckedBinding>>("/toolbox/refresh"), "/toolbox", "/servers"),
+    mutationFn: () => invalidateAfter(api.post<Page<CheckedBinding>>("/toolbox/refresh"), "/toolbox", "/servers"),
   });
   const checkAll = Boolean(toolbox.data?.length) && (
     <Button icon={RefreshCw} busy={check.isPending} onClick={() => check.mutate()}>
@@ -44,29 +44,33 @@ export function Connections(): ReactNode {
       <p role="status" className="sr-only">
         {check.data && t.checked(check.data.items.filter(({ online }) => online).length, check.data.items.length)}
       </p>
-      <Loaded query={toolbox}>
+      <QueryView query={toolbox}>
         {(bindings) => (
-          <Rows items={bindings} empty={<Empty icon={Blocks} title={t.empty} action={toMarket} />}>
+          <RowList items={bindings} empty={<EmptyState icon={Blocks} title={t.empty} action={toMarket} />}>
             {(binding) =>
               binding.unavailable ? (
-                <GoneRow key={binding.server} binding={binding} reason={servers.gone[binding.unavailable.reason]} />
+                <UnavailableRow
+                  key={binding.server}
+                  binding={binding}
+                  reason={servers.gone[binding.unavailable.reason]}
+                />
               ) : (
                 <ConnectionRow
                   key={binding.server}
                   stored={binding}
                   checked={check.data?.items.find(({ server }) => server === binding.server)}
-                  onCredentials={check.reset}
+                  onCredentialsChange={check.reset}
                 />
               )
             }
-          </Rows>
+          </RowList>
         )}
-      </Loaded>
+      </QueryView>
     </Section>
   );
 }
 
-function GoneRow({ binding, reason }: { binding: Binding; reason: string }): ReactNode {
+function UnavailableRow({ binding, reason }: { binding: Binding; reason: string }): ReactNode {
   const title = (
     <>
       {binding.name}
@@ -76,32 +80,37 @@ function GoneRow({ binding, reason }: { binding: Binding; reason: string }): Rea
     </>
   );
   return (
-    <Row icon={<ServerIcon server={binding} />} title={title} facts={[reason]} actions={<Remove {...binding} />} />
+    <ListRow
+      icon={<ServerIcon server={binding} />}
+      title={title}
+      facts={[reason]}
+      actions={<RemoveButton {...binding} />}
+    />
   );
 }
 
 interface ConnectionRowProps {
   stored: Binding;
   checked: CheckedBinding | undefined;
-  /** The credentials may have changed, so the last check no longer holds. */
-  onCredentials: () => void;
+  /** Called when the credentials may have changed, which makes the last check obsolete. */
+  onCredentialsChange: () => void;
 }
 
-function ConnectionRow({ stored, checked, onCredentials }: ConnectionRowProps): ReactNode {
-  const [binding, expect] = useOptimistic(stored, withChanges);
+function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowProps): ReactNode {
+  const [binding, applyOptimistically] = useOptimistic(stored, applyBindingChanges);
   const [connecting, setConnecting] = useState(false);
   const { server, name, auth, authType } = binding;
 
   function change(changes: BindingChanges): void {
     startTransition(async () => {
-      expect(changes);
-      await changeBinding(server, changes).catch(toastError);
+      applyOptimistically(changes);
+      await changeToolboxItem(server, changes).catch(toastError);
     });
   }
 
   function closeDialog(): void {
     setConnecting(false);
-    onCredentials();
+    onCredentialsChange();
   }
 
   const title = (
@@ -109,7 +118,7 @@ function ConnectionRow({ stored, checked, onCredentials }: ConnectionRowProps): 
       <Link href={listingPath(server)} className="hover:underline">
         {name}
       </Link>
-      <State binding={binding} checked={checked} />
+      <ConnectionBadges binding={binding} checked={checked} />
     </>
   );
   const actions = (
@@ -127,10 +136,10 @@ function ConnectionRow({ stored, checked, onCredentials }: ConnectionRowProps): 
       />
     </>
   );
-  const rules = Object.keys(binding.tools).length;
-  const facts = [servers.tools(binding.toolCount), t.approvals[binding.approval], rules > 0 && t.rules(rules)];
+  const ruleCount = Object.keys(binding.tools).length;
+  const facts = [servers.tools(binding.toolCount), t.approvals[binding.approval], ruleCount > 0 && t.rules(ruleCount)];
   return (
-    <Row icon={<ServerIcon server={binding} />} title={title} facts={facts} actions={actions}>
+    <ListRow icon={<ServerIcon server={binding} />} title={title} facts={facts} actions={actions}>
       {auth === "ready" && <ErrorNotice error={checked?.problem} />}
       <Disclosure summary={t.manage}>
         <Permissions binding={binding} onChange={change} />
@@ -140,25 +149,25 @@ function ConnectionRow({ stored, checked, onCredentials }: ConnectionRowProps): 
               <Button size="small" onClick={() => setConnecting(true)}>
                 {authType === "header" ? t.replaceKey : t.signInAgain}
               </Button>
-              <AskButton
+              <ConfirmButton
                 size="small"
                 danger
                 label={t.disconnect}
                 title={t.disconnectTitle(name)}
                 description={t.disconnectHint}
-                action={() => changing(api.delete(`/toolbox/${server}/credentials`), "/toolbox")}
+                action={() => invalidateAfter(api.delete(`/toolbox/${server}/credentials`), "/toolbox")}
               />
             </>
           )}
-          <Remove {...binding} />
+          <RemoveButton {...binding} />
         </div>
       </Disclosure>
       {connecting && <ConnectDialog to={binding} onClose={closeDialog} />}
-    </Row>
+    </ListRow>
   );
 }
 
-function State({ binding, checked }: { binding: Binding; checked: CheckedBinding | undefined }): ReactNode {
+function ConnectionBadges({ binding, checked }: { binding: Binding; checked: CheckedBinding | undefined }): ReactNode {
   return (
     <>
       {binding.authType !== "none" &&
@@ -176,15 +185,15 @@ function State({ binding, checked }: { binding: Binding; checked: CheckedBinding
   );
 }
 
-function Remove({ server, name }: Binding): ReactNode {
+function RemoveButton({ server, name }: Binding): ReactNode {
   return (
-    <AskButton
+    <ConfirmButton
       size="small"
       danger
       label={t.remove}
       title={t.removeTitle(name)}
       description={t.removeHint}
-      action={() => removeBinding(server)}
+      action={() => removeToolboxItem(server)}
     />
   );
 }

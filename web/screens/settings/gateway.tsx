@@ -4,34 +4,34 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Auth } from "../../../workers/contract/auth.ts";
 import type { AuthorizedClient } from "../../../workers/contract/gateway.ts";
-import { changing } from "../../api/changes.ts";
 import { api } from "../../api/client.ts";
-import { getAll } from "../../api/pages.ts";
+import { invalidateAfter } from "../../api/invalidation.ts";
+import { getAllPages } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
 import { formatRelative } from "../../i18n/format.ts";
 import { ClientConfigs } from "../../servers/client-configs.tsx";
-import { AskButton } from "../../ui/ask-button.tsx";
+import { ConfirmButton } from "../../ui/confirm-button.tsx";
 import { CopyLine } from "../../ui/copy.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/page.tsx";
-import { Row, Rows } from "../../ui/rows.tsx";
-import { Segments } from "../../ui/segments.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { ListRow, RowList } from "../../ui/rows.tsx";
+import { SegmentedControl } from "../../ui/segmented-control.tsx";
+import { EmptyState, QueryView } from "../../ui/states.tsx";
 import { gateway as t, tokens } from "./messages.ts";
 
-const WAYS = [
+const AUTH_OPTIONS = [
   { value: "oauth", label: "OAuth" },
   { value: "header", label: t.withToken },
 ] as const;
 
-const AUTH = {
+const AUTH_BY_TYPE = {
   oauth: { type: "oauth" },
   header: { type: "header", headers: [{ name: "Authorization", description: "Bearer <Madang API token>" }] },
 } satisfies Record<string, Auth>;
 
 export default function Gateway(): ReactNode {
   const url = `${useInstance().url}/mcp`;
-  const [way, setWay] = useState<keyof typeof AUTH>("oauth");
+  const [authType, setAuthType] = useState<keyof typeof AUTH_BY_TYPE>("oauth");
   const tokenHint = (
     <>
       {t.tokenHint}{" "}
@@ -55,10 +55,10 @@ export default function Gateway(): ReactNode {
       </Section>
       <Section
         title={t.config}
-        description={way === "oauth" ? t.oauthHint : tokenHint}
-        actions={<Segments label={t.way} options={WAYS} value={way} onChange={setWay} />}
+        description={authType === "oauth" ? t.oauthHint : tokenHint}
+        actions={<SegmentedControl label={t.way} options={AUTH_OPTIONS} value={authType} onChange={setAuthType} />}
       >
-        <ClientConfigs server={{ slug: "madang", url, auth: AUTH[way] }} />
+        <ClientConfigs server={{ slug: "madang", url, auth: AUTH_BY_TYPE[authType] }} />
       </Section>
       <AuthorizedClients />
     </>
@@ -68,33 +68,33 @@ export default function Gateway(): ReactNode {
 function AuthorizedClients(): ReactNode {
   const clients = useQuery({
     queryKey: ["/gateway/clients"],
-    queryFn: () => getAll<AuthorizedClient>("/gateway/clients"),
+    queryFn: () => getAllPages<AuthorizedClient>("/gateway/clients"),
   });
   return (
     <Section title={t.clients}>
-      <Loaded query={clients}>
+      <QueryView query={clients}>
         {(items) => (
-          <Rows items={items} empty={<Empty icon={Network} title={t.noClients} />}>
+          <RowList items={items} empty={<EmptyState icon={Network} title={t.noClients} />}>
             {({ id, name, returnsTo, createdAt }) => (
-              <Row
+              <ListRow
                 key={id}
                 title={name}
                 facts={[returnsTo, t.authorized(formatRelative(createdAt))]}
                 actions={
-                  <AskButton
+                  <ConfirmButton
                     size="small"
                     danger
                     label={tokens.revoke}
                     title={tokens.revokeTitle(name)}
                     description={t.revokeHint}
-                    action={() => changing(api.delete(`/gateway/clients/${id}`), "/gateway/clients")}
+                    action={() => invalidateAfter(api.delete(`/gateway/clients/${id}`), "/gateway/clients")}
                   />
                 }
               />
             )}
-          </Rows>
+          </RowList>
         )}
-      </Loaded>
+      </QueryView>
     </Section>
   );
 }

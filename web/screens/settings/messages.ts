@@ -1,81 +1,81 @@
 import { formatNumber, plural } from "../../i18n/format.ts";
-import { say } from "../../i18n/locale.ts";
+import { localize } from "../../i18n/locale.ts";
 
 export const t = {
-  title: say("Settings", "설정"),
-  connections: say("Connections", "연결"),
-  modelKeys: say("Model keys", "모델 키"),
-  tokens: say("API tokens", "API 토큰"),
-  gateway: say("Gateway", "게이트웨이"),
-  usage: say("Usage", "사용량"),
-  account: say("Account", "계정"),
-  administration: say("Administration", "관리"),
-  people: say("People", "사용자"),
-  invitations: say("Invitations", "초대"),
-  deployment: say("Deployment usage", "전체 사용량"),
+  title: localize("Settings", "설정"),
+  connections: localize("Connections", "연결"),
+  modelKeys: localize("Model keys", "모델 키"),
+  tokens: localize("API tokens", "API 토큰"),
+  gateway: localize("Gateway", "게이트웨이"),
+  usage: localize("Usage", "사용량"),
+  account: localize("Account", "계정"),
+  administration: localize("Administration", "관리"),
+  people: localize("People", "사용자"),
+  invitations: localize("Invitations", "초대"),
+  deployment: localize("Deployment usage", "전체 사용량"),
 };
 
 export const ROLES = {
-  user: say("User", "사용자"),
-  reviewer: say("Reviewer", "심사자"),
-  admin: say("Admin", "관리자"),
+  user: localize("User", "사용자"),
+  reviewer: localize("Reviewer", "심사자"),
+  admin: localize("Admin", "관리자"),
 };
 
 export const connections = {
   title: t.connections,
-  description: say(
+  description: localize(
     "The servers in your toolbox. Chats and the gateway use those that are enabled.",
     "도구함에 담은 서버입니다. 사용 중인 서버를 채팅과 게이트웨이에서 씁니다.",
   ),
-  empty: say("Your toolbox is empty", "도구함이 비어 있습니다"),
-  toMarket: say("Browse the market", "마켓 둘러보기"),
-  check: say("Check all", "모두 확인"),
-  checked: say(
+  empty: localize("Your toolbox is empty", "도구함이 비어 있습니다"),
+  toMarket: localize("Browse the market", "마켓 둘러보기"),
+  check: localize("Check all", "모두 확인"),
+  checked: localize(
     (online: number, all: number) => `${online} of ${all} online`,
     (online, all) => `${all}개 중 ${online}개 온라인`,
   ),
-  enabled: say("Enabled", "사용"),
-  connected: say("Connected", "연결됨"),
-  notConnected: say("Not connected", "연결 필요"),
-  unavailable: say("Unavailable", "사용 불가"),
-  manage: say("Permissions and credentials", "권한과 인증 정보"),
-  approval: say("Approval", "승인"),
+  enabled: localize("Enabled", "사용"),
+  connected: localize("Connected", "연결됨"),
+  notConnected: localize("Not connected", "연결 필요"),
+  unavailable: localize("Unavailable", "사용 불가"),
+  manage: localize("Permissions and credentials", "권한과 인증 정보"),
+  approval: localize("Approval", "승인"),
   approvals: {
-    writes: say("Ask unless read-only", "읽기 전용 외에는 묻기"),
-    always: say("Always ask", "항상 묻기"),
-    never: say("Never ask", "묻지 않기"),
+    writes: localize("Ask unless read-only", "읽기 전용 외에는 묻기"),
+    always: localize("Always ask", "항상 묻기"),
+    never: localize("Never ask", "묻지 않기"),
   },
-  rules: say(
+  rules: localize(
     (count: number) => plural(count, "tool rule"),
     (count) => `도구별 규칙 ${formatNumber(count)}개`,
   ),
-  rule: { allow: say("Allow", "허용"), ask: say("Ask", "묻기"), off: say("Off", "끄기") },
-  ruleFor: say(
+  rule: { allow: localize("Allow", "허용"), ask: localize("Ask", "묻기"), off: localize("Off", "끄기") },
+  ruleFor: localize(
     (tool: string) => `Rule for ${tool}`,
     (tool) => `${tool} 규칙`,
   ),
-  byDefault: say(
+  byDefault: localize(
     (rule: string) => `Default: ${rule}`,
     (rule) => `기본: ${rule}`,
   ),
-  filter: say("Filter tools", "도구 찾기"),
-  replaceKey: say("Replace key", "키 바꾸기"),
-  signInAgain: say("Sign in again", "다시 로그인"),
-  disconnect: say("Disconnect", "연결 해제"),
-  disconnectTitle: say(
+  filter: localize("Filter tools", "도구 찾기"),
+  replaceKey: localize("Replace key", "키 바꾸기"),
+  signInAgain: localize("Sign in again", "다시 로그인"),
+  disconnect: localize("Disconnect", "연결 해제"),
+  disconnectTitle: localize(
     (name: string) => `Disconnect from ${name}?`,
     (name) => `${name} 연결을 해제할까요?`,
   ),
-  disconnectHint: say(
+  disconnectHint: localize(
     "Your key or sign-in is erased at once. The server stays in your toolbox, with its rules.",
     "키나 로그인 정보를 즉시 지웁니다. 서버와 규칙은 도구함에 남습니다.",
   ),
-  remove: say("Remove", "제거"),
-  removeTitle: say(
+  remove: localize("Remove", "제거"),
+  removeTitle: localize(
     (name: string) => `Remove ${name} from your toolbox?`,
     (name) => `도구함에서 ${name} 서버를 제거할까요?`,
   ),
-  removeHint: say(
+  removeHint: localize(
     "Your credentials and rules for it are erased. Your dialogues stay.",
     "이 서버의 인증 정보와 규칙을 지웁니다. 대화는 남습니다.",
   ),
@@ -83,7 +83,7 @@ export const connections = {
 
 export const modelKeys = {
   title: t.modelKeys,
-  description: say(
+  description: localize(
     "Chat with models on your own account. No daily cap applies to them.",
     "내 계정의 모델로 채팅합니다. 하루 한도가 적용되지 않습니다.",
   ),
@@ -91,97 +91,106 @@ export const modelKeys = {
     openai: "OpenAI",
     anthropic: "Anthropic",
     google: "Google",
-    compatible: say("OpenAI-compatible", "OpenAI 호환"),
+    compatible: localize("OpenAI-compatible", "OpenAI 호환"),
   },
-  compatibleHint: say("Any endpoint that speaks Chat Completions", "Chat Completions를 지원하는 모든 엔드포인트"),
-  stored: say("Saved", "저장됨"),
-  add: say("Add key", "키 추가"),
-  edit: say("Edit", "수정"),
-  save: say("Save", "저장"),
-  remove: say("Remove", "제거"),
-  removeTitle: say(
+  compatibleHint: localize("Any endpoint that speaks Chat Completions", "Chat Completions를 지원하는 모든 엔드포인트"),
+  stored: localize("Saved", "저장됨"),
+  add: localize("Add key", "키 추가"),
+  edit: localize("Edit", "수정"),
+  save: localize("Save", "저장"),
+  remove: localize("Remove", "제거"),
+  removeTitle: localize(
     (provider: string) => `Remove your ${provider} key?`,
     (provider) => `${provider} 키를 제거할까요?`,
   ),
-  removeHint: say(
+  removeHint: localize(
     "Its models leave your list. Your dialogues stay.",
     "해당 모델이 목록에서 빠집니다. 대화는 남습니다.",
   ),
-  keyHint: say("Your key is stored encrypted and never shown again.", "키는 암호화해 저장하고 다시 표시하지 않습니다."),
-  baseUrl: say("Base URL", "기본 URL"),
-  baseUrlHint: say("With its /v1, if it has one.", "/v1이 있다면 포함해 주세요."),
-  apiKey: say("API key", "API 키"),
-  optional: say("Leave this empty if the endpoint needs none.", "키가 필요 없는 엔드포인트라면 비워 두세요."),
-  kept: say("Leave this empty to keep the stored key.", "저장된 키를 유지하려면 비워 두세요."),
-  keptUnlessMoved: say(
+  keyHint: localize(
+    "Your key is stored encrypted and never shown again.",
+    "키는 암호화해 저장하고 다시 표시하지 않습니다.",
+  ),
+  baseUrl: localize("Base URL", "기본 URL"),
+  baseUrlHint: localize("With its /v1, if it has one.", "/v1이 있다면 포함해 주세요."),
+  apiKey: localize("API key", "API 키"),
+  optional: localize("Leave this empty if the endpoint needs none.", "키가 필요 없는 엔드포인트라면 비워 두세요."),
+  kept: localize("Leave this empty to keep the stored key.", "저장된 키를 유지하려면 비워 두세요."),
+  keptUnlessMoved: localize(
     "Leave this empty to keep the stored key. A new base URL needs it again.",
     "저장된 키를 유지하려면 비워 두세요. 기본 URL을 바꾸면 다시 입력해야 합니다.",
   ),
-  models: say("Models", "모델"),
-  modelsHint: say(
+  models: localize("Models", "모델"),
+  modelsHint: localize(
     "The provider's model ids, separated by commas. The test asks the first.",
     "제공자의 모델 ID를 쉼표로 구분합니다. 연결 테스트는 첫 번째 모델로 합니다.",
   ),
-  test: say("Test connection", "연결 테스트"),
-  answered: say(
+  test: localize("Test connection", "연결 테스트"),
+  answered: localize(
     (model: string, time: string) => `${model} answered in ${time}.`,
     (model, time) => `${model} 모델이 ${time} 만에 응답했습니다.`,
   ),
-  available: say("Models you can use", "사용할 수 있는 모델"),
-  default: say("Default", "기본"),
-  onYourKey: say("On your key", "내 키 사용"),
-  fromOperator: say("Provided by this Madang", "이 마당에서 제공"),
+  available: localize("Models you can use", "사용할 수 있는 모델"),
+  default: localize("Default", "기본"),
+  onYourKey: localize("On your key", "내 키 사용"),
+  fromOperator: localize("Provided by this Madang", "이 마당에서 제공"),
 };
 
 export const tokens = {
   title: t.tokens,
-  description: say(
+  description: localize(
     "For scripts, the CLI and gateway clients. A token can do all that you can.",
     "스크립트, CLI, 게이트웨이 클라이언트에서 씁니다. 토큰은 나와 같은 권한을 가집니다.",
   ),
-  reference: say("API reference", "API 레퍼런스"),
-  name: say("Token name", "토큰 이름"),
-  create: say("Create a token", "토큰 만들기"),
-  copyNow: say("Copy this token now. It is not shown again.", "지금 토큰을 복사하세요. 다시 표시하지 않습니다."),
-  empty: say("You have no tokens", "토큰이 없습니다"),
-  created: say(
+  reference: localize("API reference", "API 레퍼런스"),
+  name: localize("Token name", "토큰 이름"),
+  create: localize("Create a token", "토큰 만들기"),
+  copyNow: localize("Copy this token now. It is not shown again.", "지금 토큰을 복사하세요. 다시 표시하지 않습니다."),
+  empty: localize("You have no tokens", "토큰이 없습니다"),
+  created: localize(
     (when: string) => `Created ${when}`,
     (when) => `${when} 생성`,
   ),
-  revoke: say("Revoke", "폐기"),
-  revokeTitle: say(
+  revoke: localize("Revoke", "폐기"),
+  revokeTitle: localize(
     (name: string) => `Revoke ${name}?`,
     (name) => `${name} 권한을 폐기할까요?`,
   ),
-  revokeHint: say("Whatever uses this token stops working at once.", "이 토큰을 쓰는 프로그램이 즉시 동작을 멈춥니다."),
+  revokeHint: localize(
+    "Whatever uses this token stops working at once.",
+    "이 토큰을 쓰는 프로그램이 즉시 동작을 멈춥니다.",
+  ),
 };
 
 export const gateway = {
   title: t.gateway,
-  description: say(
+  description: localize(
     "Your enabled toolbox as one MCP server, for any client. Your keys stay in Madang.",
     "사용 중인 도구함을 하나의 MCP 서버로 제공합니다. 키는 마당 밖으로 나가지 않습니다.",
   ),
-  askLeftOut: say(
+  askLeftOut: localize(
     "Approval is left to the client, also for tools that change things. Tools that you set to always ask are left out.",
     "데이터를 바꾸는 도구도 승인은 클라이언트가 맡습니다. 항상 묻도록 설정한 도구는 빠집니다.",
   ),
-  toConnections: say("Change permissions", "권한 바꾸기"),
-  config: say("Set up a client", "클라이언트 설정"),
-  way: say("How the client signs in", "클라이언트 인증 방식"),
-  withToken: say("API token", "API 토큰"),
-  oauthHint: say("The client opens Madang and asks for your consent.", "클라이언트가 마당을 열어 동의를 요청합니다."),
-  tokenHint: say(
+  toConnections: localize("Change permissions", "권한 바꾸기"),
+  config: localize("Set up a client", "클라이언트 설정"),
+  way: localize("How the client signs in", "클라이언트 인증 방식"),
+  withToken: localize("API token", "API 토큰"),
+  oauthHint: localize(
+    "The client opens Madang and asks for your consent.",
+    "클라이언트가 마당을 열어 동의를 요청합니다.",
+  ),
+  tokenHint: localize(
     "Give the placeholder the value “Bearer <token>”.",
     "자리 표시자의 값으로 “Bearer <토큰>”을 지정하세요.",
   ),
-  clients: say("Authorized clients", "허용한 클라이언트"),
-  noClients: say("You have authorized no client", "허용한 클라이언트가 없습니다"),
-  authorized: say(
+  clients: localize("Authorized clients", "허용한 클라이언트"),
+  noClients: localize("You have authorized no client", "허용한 클라이언트가 없습니다"),
+  authorized: localize(
     (when: string) => `Authorized ${when}`,
     (when) => `${when} 허용`,
   ),
-  revokeHint: say(
+  revokeHint: localize(
     "It loses access at once, and must ask for your consent again.",
     "즉시 접근할 수 없게 되며, 다시 동의를 받아야 합니다.",
   ),
@@ -189,52 +198,52 @@ export const gateway = {
 
 export const usage = {
   title: t.usage,
-  description: say("The model tokens that your chats spent.", "채팅에서 쓴 모델 토큰입니다."),
-  today: say("Today, on the operator's keys", "오늘 운영자 키로 쓴 양"),
-  noCap: say("tokens, with no cap", "토큰 (한도 없음)"),
-  ofCap: say(
+  description: localize("The model tokens that your chats spent.", "채팅에서 쓴 모델 토큰입니다."),
+  today: localize("Today, on the operator's keys", "오늘 운영자 키로 쓴 양"),
+  noCap: localize("tokens, with no cap", "토큰 (한도 없음)"),
+  ofCap: localize(
     (cap: string, when: string) => `of ${cap} tokens. Starts again ${when}.`,
     (cap, when) => `/ ${cap} 토큰. ${when} 초기화됩니다.`,
   ),
-  spent: say("Cap reached", "한도 도달"),
-  empty: say("No model was used in this period", "이 기간에 사용한 모델이 없습니다"),
-  tokensADay: say("Tokens a day", "일별 토큰"),
-  model: say("Model", "모델"),
-  onOwnKey: say(
+  spent: localize("Cap reached", "한도 도달"),
+  empty: localize("No model was used in this period", "이 기간에 사용한 모델이 없습니다"),
+  tokensADay: localize("Tokens a day", "일별 토큰"),
+  model: localize("Model", "모델"),
+  onOwnKey: localize(
     (model: string) => `${model} (own key)`,
     (model) => `${model} (개인 키)`,
   ),
-  calls: say("Calls", "호출"),
-  input: say("Input", "입력"),
-  output: say("Output", "출력"),
-  estimated: say("Estimated", "추정"),
+  calls: localize("Calls", "호출"),
+  input: localize("Input", "입력"),
+  output: localize("Output", "출력"),
+  estimated: localize("Estimated", "추정"),
 };
 
 export const account = {
   title: t.account,
-  password: say("Password", "비밀번호"),
-  passwordHint: say(
+  password: localize("Password", "비밀번호"),
+  passwordHint: localize(
     "A change signs out your other browsers. API tokens keep working.",
     "변경하면 다른 브라우저에서는 로그아웃됩니다. API 토큰은 계속 동작합니다.",
   ),
-  currentPassword: say("Current password", "현재 비밀번호"),
-  newPassword: say("New password", "새 비밀번호"),
-  changePassword: say("Change password", "비밀번호 변경"),
-  passwordChanged: say("Your password is changed.", "비밀번호를 변경했습니다."),
-  data: say("Your data", "내 데이터"),
-  exportTitle: say("Take a copy", "사본 받기"),
-  exportHint: say(
+  currentPassword: localize("Current password", "현재 비밀번호"),
+  newPassword: localize("New password", "새 비밀번호"),
+  changePassword: localize("Change password", "비밀번호 변경"),
+  passwordChanged: localize("Your password is changed.", "비밀번호를 변경했습니다."),
+  data: localize("Your data", "내 데이터"),
+  exportTitle: localize("Take a copy", "사본 받기"),
+  exportHint: localize(
     "One JSON file of what Madang holds of you, without secrets, traces or files.",
     "마당에 저장된 내 정보를 JSON 파일 하나로 받습니다. 비밀 값, 트레이스, 파일은 제외됩니다.",
   ),
-  export: say("Export", "내보내기"),
-  leave: say("Leave Madang", "탈퇴"),
-  delete: say("Delete account", "계정 삭제"),
-  deleteTitle: say("Delete your account?", "계정을 삭제할까요?"),
-  deleteHint: say(
+  export: localize("Export", "내보내기"),
+  leave: localize("Leave Madang", "탈퇴"),
+  delete: localize("Delete account", "계정 삭제"),
+  deleteTitle: localize("Delete your account?", "계정을 삭제할까요?"),
+  deleteHint: localize(
     "Your servers, credentials and dialogues are deleted with it. This cannot be undone.",
     "내 서버, 인증 정보, 대화도 함께 삭제됩니다. 되돌릴 수 없습니다.",
   ),
-  typeEmail: say("Type your email address to confirm", "확인을 위해 이메일 주소를 입력하세요"),
-  notYourEmail: say("That is not this account's email address.", "이 계정의 이메일 주소가 아닙니다."),
+  typeEmail: localize("Type your email address to confirm", "확인을 위해 이메일 주소를 입력하세요"),
+  notYourEmail: localize("That is not this account's email address.", "이 계정의 이메일 주소가 아닙니다."),
 };

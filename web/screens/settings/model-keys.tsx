@@ -2,58 +2,58 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { KeyProvider, ModelKey, ModelKeyChanges, ModelKeyTest } from "../../../workers/contract/models.ts";
-import { changing } from "../../api/changes.ts";
 import { api } from "../../api/client.ts";
-import { modelLabel, useModels } from "../../api/models.ts";
-import { getAll } from "../../api/pages.ts";
+import { invalidateAfter } from "../../api/invalidation.ts";
+import { formatModelLabel, useModels } from "../../api/models.ts";
+import { getAllPages } from "../../api/pagination.ts";
 import { formatDuration } from "../../i18n/format.ts";
-import { AskButton } from "../../ui/ask-button.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Field, fieldsOf, Input } from "../../ui/field.tsx";
+import { ConfirmButton } from "../../ui/confirm-button.tsx";
+import { Field, formFieldReader, Input } from "../../ui/field.tsx";
 import { Badge, ErrorNotice, Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/page.tsx";
-import { Row, Rows } from "../../ui/rows.tsx";
-import { Loaded } from "../../ui/states.tsx";
+import { ListRow, RowList } from "../../ui/rows.tsx";
+import { QueryView } from "../../ui/states.tsx";
 import { modelKeys as t } from "./messages.ts";
 
 const PROVIDERS: KeyProvider[] = ["openai", "anthropic", "google", "compatible"];
 
-interface KeyProps {
+interface ProviderKeyProps {
   provider: KeyProvider;
   stored: ModelKey | undefined;
 }
 
 export default function ModelKeys(): ReactNode {
-  const keys = useQuery({ queryKey: ["/model-keys"], queryFn: () => getAll<ModelKey>("/model-keys") });
+  const keys = useQuery({ queryKey: ["/model-keys"], queryFn: () => getAllPages<ModelKey>("/model-keys") });
   const models = useModels();
   return (
     <>
       <Section title={t.title} description={t.description}>
-        <Loaded query={keys}>
+        <QueryView query={keys}>
           {(stored) => (
-            <Rows items={PROVIDERS} empty={null}>
+            <RowList items={PROVIDERS} empty={null}>
               {(provider) => (
                 <KeyRow key={provider} provider={provider} stored={stored.find((key) => key.provider === provider)} />
               )}
-            </Rows>
+            </RowList>
           )}
-        </Loaded>
+        </QueryView>
       </Section>
       <Section title={t.available}>
-        <Loaded query={models}>
+        <QueryView query={models}>
           {(items) => (
-            <Rows items={items} empty={null}>
+            <RowList items={items} empty={null}>
               {(model) => (
-                <Row
+                <ListRow
                   key={model.id}
-                  title={modelLabel(model.id, model.label)}
+                  title={formatModelLabel(model.id, model.label)}
                   facts={[model.id, model.ownKey ? t.onYourKey : t.fromOperator]}
                   actions={model === items[0] && <Badge>{t.default}</Badge>}
                 />
               )}
-            </Rows>
+            </RowList>
           )}
-        </Loaded>
+        </QueryView>
       </Section>
     </>
   );
@@ -69,7 +69,7 @@ function readKey(field: (name: string) => string): ModelKeyChanges {
   };
 }
 
-function KeyRow({ provider, stored }: KeyProps): ReactNode {
+function KeyRow({ provider, stored }: ProviderKeyProps): ReactNode {
   const name = t.providers[provider];
   const path = `/model-keys/${provider}`;
   const title = (
@@ -85,39 +85,39 @@ function KeyRow({ provider, stored }: KeyProps): ReactNode {
   const actions = (
     <>
       {stored && (
-        <AskButton
+        <ConfirmButton
           size="small"
           danger
           label={t.remove}
           title={t.removeTitle(name)}
           description={t.removeHint}
-          action={() => changing(api.delete(path), "/model-keys", "/models")}
+          action={() => invalidateAfter(api.delete(path), "/model-keys", "/models")}
         />
       )}
-      <AskButton
+      <ConfirmButton
         size="small"
         label={stored ? t.edit : t.add}
-        verb={t.save}
+        confirmLabel={t.save}
         title={name}
         description={t.keyHint}
-        action={(field) => changing(api.put(path, readKey(field)), "/model-keys", "/models")}
+        action={(field) => invalidateAfter(api.put(path, readKey(field)), "/model-keys", "/models")}
       >
         <KeyFields provider={provider} stored={stored} />
-      </AskButton>
+      </ConfirmButton>
     </>
   );
   const facts = stored ? [stored.models.join(", "), stored.baseUrl] : [provider === "compatible" && t.compatibleHint];
-  return <Row title={title} facts={facts} actions={actions} />;
+  return <ListRow title={title} facts={facts} actions={actions} />;
 }
 
-function KeyFields({ provider, stored }: KeyProps): ReactNode {
+function KeyFields({ provider, stored }: ProviderKeyProps): ReactNode {
   const compatible = provider === "compatible";
   const test = useMutation({
     mutationFn: (key: ModelKeyChanges) => api.post<ModelKeyTest>(`/model-keys/${provider}/test`, key),
   });
   const keptHint = compatible ? t.keptUnlessMoved : t.kept;
   return (
-    // What was tested is no longer what the form holds.
+    // Editing a field clears the test result, which was for the old values.
     <div className="grid gap-4" onInput={test.reset}>
       {compatible && (
         <Field label={t.baseUrl} hint={t.baseUrlHint}>
@@ -139,7 +139,7 @@ function KeyFields({ provider, stored }: KeyProps): ReactNode {
       <Button
         className="justify-self-start"
         busy={test.isPending}
-        onClick={({ currentTarget: { form } }) => form?.reportValidity() && test.mutate(readKey(fieldsOf(form)))}
+        onClick={({ currentTarget: { form } }) => form?.reportValidity() && test.mutate(readKey(formFieldReader(form)))}
       >
         {t.test}
       </Button>

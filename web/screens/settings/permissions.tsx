@@ -2,20 +2,20 @@ import { type ReactNode, useState } from "react";
 import type { Tool } from "../../../workers/contract/mcp.ts";
 import type { Binding, BindingChanges, ToolRule } from "../../../workers/contract/toolbox.ts";
 import { useServer } from "../../api/servers.ts";
-import { ToolName } from "../../tools/definition.tsx";
+import { ToolTitle } from "../../tools/definition.tsx";
 import { SearchInput, Select } from "../../ui/field.tsx";
-import { Segments } from "../../ui/segments.tsx";
-import { Loaded } from "../../ui/states.tsx";
+import { SegmentedControl } from "../../ui/segmented-control.tsx";
+import { QueryView } from "../../ui/states.tsx";
 import { connections as t } from "./messages.ts";
 
 const APPROVALS = (["writes", "always", "never"] as const).map((value) => ({ value, label: t.approvals[value] }));
 
 const RULES: ToolRule[] = ["allow", "ask", "off"];
 
-const FILTER_FROM = 9;
+const MIN_TOOLS_FOR_FILTER = 9;
 
-/** The binding as it will be once `changes` are stored. */
-export function withChanges(binding: Binding, { enabled, approval, tools }: BindingChanges): Binding {
+/** Returns the binding as it will be once the changes are stored, for an optimistic update. */
+export function applyBindingChanges(binding: Binding, { enabled, approval, tools }: BindingChanges): Binding {
   const rules = Object.entries({ ...binding.tools, ...tools }).flatMap(([name, rule]) => (rule ? [[name, rule]] : []));
   return {
     ...binding,
@@ -25,7 +25,7 @@ export function withChanges(binding: Binding, { enabled, approval, tools }: Bind
   };
 }
 
-function ruleByDefault({ approval }: Binding, { annotations }: Tool): ToolRule {
+function defaultRule({ approval }: Binding, { annotations }: Tool): ToolRule {
   return approval === "never" || (approval === "writes" && annotations?.readOnlyHint === true) ? "allow" : "ask";
 }
 
@@ -34,7 +34,7 @@ interface PermissionsProps {
   onChange: (changes: BindingChanges) => void;
 }
 
-/** When a model's call waits for the user: for the whole server, and tool by tool. */
+/** Edits which of a model's calls need the user's approval, for the whole server and for each tool. */
 export function Permissions({ binding, onChange }: PermissionsProps): ReactNode {
   const server = useServer(binding.server);
   const [filter, setFilter] = useState("");
@@ -42,21 +42,21 @@ export function Permissions({ binding, onChange }: PermissionsProps): ReactNode 
   const matches = ({ name }: Tool): boolean => name.toLowerCase().includes(filter.trim().toLowerCase());
   return (
     <>
-      <Segments
+      <SegmentedControl
         label={t.approval}
         options={APPROVALS}
         value={binding.approval}
         onChange={(approval) => onChange({ approval })}
       />
-      {binding.toolCount >= FILTER_FROM && (
+      {binding.toolCount >= MIN_TOOLS_FOR_FILTER && (
         <SearchInput label={t.filter} value={filter} onChange={({ target }) => setFilter(target.value)} />
       )}
-      <Loaded query={server}>
+      <QueryView query={server}>
         {({ tools }) => (
           <ul className="max-h-96 divide-y overflow-y-auto rounded-md border empty:hidden">
             {tools.filter(matches).map((tool, index) => (
               <li key={index} className="grid grid-cols-[1fr_8.5rem] items-center gap-3 py-1.5 pr-1.5 pl-3 text-[13px]">
-                <ToolName tool={tool} />
+                <ToolTitle tool={tool} />
                 <Select
                   aria-label={t.ruleFor(tool.name)}
                   value={rules.get(tool.name) ?? ""}
@@ -64,7 +64,7 @@ export function Permissions({ binding, onChange }: PermissionsProps): ReactNode 
                     onChange({ tools: { [tool.name]: RULES.find((rule) => rule === target.value) ?? null } })
                   }
                 >
-                  <option value="">{t.byDefault(t.rule[ruleByDefault(binding, tool)])}</option>
+                  <option value="">{t.byDefault(t.rule[defaultRule(binding, tool)])}</option>
                   {RULES.map((rule) => (
                     <option key={rule} value={rule}>
                       {t.rule[rule]}
@@ -75,7 +75,7 @@ export function Permissions({ binding, onChange }: PermissionsProps): ReactNode 
             ))}
           </ul>
         )}
-      </Loaded>
+      </QueryView>
     </>
   );
 }

@@ -2,13 +2,13 @@ import { Blocks, ChartColumn, Cpu, Gauge, KeyRound, MailPlus, Network, UserRound
 import { Fragment, lazy, type ReactNode, Suspense } from "react";
 import { Link } from "wouter";
 import { useInstance } from "../../api/session.ts";
-import { NotFound, SignedIn } from "../../app/guards.tsx";
-import { Page } from "../../ui/page.tsx";
+import { NotFound, RequireSignIn } from "../../app/guards.tsx";
+import { PageLayout } from "../../ui/page.tsx";
 import { Loading } from "../../ui/states.tsx";
 import { Connections } from "./connections.tsx";
 import { t } from "./messages.ts";
 
-const OWN = [
+const USER_TABS = [
   { path: "", label: t.connections, Icon: Blocks, Panel: Connections },
   { path: "models", label: t.modelKeys, Icon: Cpu, Panel: lazy(() => import("./model-keys.tsx")) },
   { path: "tokens", label: t.tokens, Icon: KeyRound, Panel: lazy(() => import("./tokens.tsx")) },
@@ -17,7 +17,7 @@ const OWN = [
   { path: "account", label: t.account, Icon: UserRound, Panel: lazy(() => import("./account.tsx")) },
 ];
 
-const ADMINS = [
+const ADMIN_TABS = [
   { path: "people", label: t.people, Icon: UsersRound, Panel: lazy(() => import("./admin/people.tsx")) },
   { path: "invitations", label: t.invitations, Icon: MailPlus, Panel: lazy(() => import("./admin/invitations.tsx")) },
   { path: "deployment", label: t.deployment, Icon: Gauge, Panel: lazy(() => import("./admin/deployment.tsx")) },
@@ -25,25 +25,25 @@ const ADMINS = [
 
 export default function Settings({ tab = "" }: { tab: string | undefined }): ReactNode {
   const { user } = useInstance();
-  const offered = user?.role === "admin" ? [...OWN, ...ADMINS] : OWN;
-  const current = offered.find(({ path }) => path === tab);
+  const tabs = user?.role === "admin" ? [...USER_TABS, ...ADMIN_TABS] : USER_TABS;
+  const current = tabs.find(({ path }) => path === tab);
   if (!current) {
     return (
-      <SignedIn roles={ADMINS.some(({ path }) => path === tab) ? ["admin"] : undefined}>
+      <RequireSignIn roles={ADMIN_TABS.some(({ path }) => path === tab) ? ["admin"] : undefined}>
         <NotFound />
-      </SignedIn>
+      </RequireSignIn>
     );
   }
   return (
-    <Page title={t.title}>
+    <PageLayout title={t.title}>
       <div className="grid items-start gap-x-10 gap-y-6 md:grid-cols-[12rem_1fr]">
         <nav
           aria-label={t.title}
           className="flex flex-wrap gap-0.5 max-md:border-b max-md:pb-4 md:sticky md:top-6 md:grid"
         >
-          {offered.map((each) => (
+          {tabs.map((each) => (
             <Fragment key={each.path}>
-              {each === ADMINS[0] && (
+              {each === ADMIN_TABS[0] && (
                 <p className="mt-3 mb-1 w-full px-2.5 text-xs text-muted max-md:hidden">{t.administration}</p>
               )}
               <Link
@@ -63,6 +63,6 @@ export default function Settings({ tab = "" }: { tab: string | undefined }): Rea
           </Suspense>
         </div>
       </div>
-    </Page>
+    </PageLayout>
   );
 }

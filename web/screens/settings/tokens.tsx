@@ -3,30 +3,30 @@ import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { ApiToken, IssuedApiToken } from "../../../workers/contract/accounts.ts";
-import { changing } from "../../api/changes.ts";
 import { api } from "../../api/client.ts";
-import { getAll } from "../../api/pages.ts";
+import { invalidateAfter } from "../../api/invalidation.ts";
+import { getAllPages } from "../../api/pagination.ts";
 import { formatRelative } from "../../i18n/format.ts";
-import { AskButton } from "../../ui/ask-button.tsx";
 import { Button } from "../../ui/button.tsx";
+import { ConfirmButton } from "../../ui/confirm-button.tsx";
 import { Form, Input } from "../../ui/field.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
+import { OneTimeSecret } from "../../ui/one-time-secret.tsx";
 import { Section } from "../../ui/page.tsx";
-import { Row, Rows } from "../../ui/rows.tsx";
-import { ShownOnce } from "../../ui/shown-once.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { ListRow, RowList } from "../../ui/rows.tsx";
+import { EmptyState, QueryView } from "../../ui/states.tsx";
 import { tokens as t } from "./messages.ts";
 
 export default function Tokens(): ReactNode {
-  const tokens = useQuery({ queryKey: ["/tokens"], queryFn: () => getAll<ApiToken>("/tokens") });
+  const tokens = useQuery({ queryKey: ["/tokens"], queryFn: () => getAllPages<ApiToken>("/tokens") });
   const [name, setName] = useState("");
   const issue = useMutation({
-    mutationFn: () => changing(api.post<IssuedApiToken>("/tokens", { name }), "/tokens"),
+    mutationFn: () => invalidateAfter(api.post<IssuedApiToken>("/tokens", { name }), "/tokens"),
     onSuccess: () => setName(""),
   });
 
   async function revoke(id: string): Promise<void> {
-    await changing(api.delete(`/tokens/${id}`), "/tokens");
+    await invalidateAfter(api.delete(`/tokens/${id}`), "/tokens");
     if (issue.data?.id === id) issue.reset();
   }
 
@@ -54,17 +54,17 @@ export default function Tokens(): ReactNode {
         </Button>
       </Form>
       <ErrorNotice error={issue.error} />
-      {issue.data && <ShownOnce secret={issue.data.token}>{t.copyNow}</ShownOnce>}
-      <Loaded query={tokens}>
+      {issue.data && <OneTimeSecret secret={issue.data.token}>{t.copyNow}</OneTimeSecret>}
+      <QueryView query={tokens}>
         {(items) => (
-          <Rows items={items} empty={<Empty icon={KeyRound} title={t.empty} />}>
+          <RowList items={items} empty={<EmptyState icon={KeyRound} title={t.empty} />}>
             {({ id, name, start, createdAt }) => (
-              <Row
+              <ListRow
                 key={id}
                 title={name}
                 facts={[`${start}…`, t.created(formatRelative(createdAt))]}
                 actions={
-                  <AskButton
+                  <ConfirmButton
                     size="small"
                     danger
                     label={t.revoke}
@@ -75,9 +75,9 @@ export default function Tokens(): ReactNode {
                 }
               />
             )}
-          </Rows>
+          </RowList>
         )}
-      </Loaded>
+      </QueryView>
     </Section>
   );
 }

@@ -5,31 +5,31 @@ import type { ServerChanges } from "../../../workers/contract/servers.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { CopyLine } from "../../ui/copy.tsx";
-import { Field, fieldsOf, Input, Select } from "../../ui/field.tsx";
-import { Segments } from "../../ui/segments.tsx";
+import { Field, formFieldReader, Input, Select } from "../../ui/field.tsx";
+import { SegmentedControl } from "../../ui/segmented-control.tsx";
 import { t as servers } from "../messages.ts";
 import { t } from "./messages.ts";
 
-const MOST_HEADERS = 10;
+const MAX_HEADERS = 10;
 
-const TYPES = (["none", "header", "oauth"] as const).map((value) => ({ value, label: servers.auth[value] }));
+const AUTH_OPTIONS = (["none", "header", "oauth"] as const).map((value) => ({ value, label: servers.auth[value] }));
 
 interface AuthFieldsProps {
   initial: Auth;
-  /** The redirect URI is made of it. */
+  /** The server's slug, which is part of the OAuth redirect URI. */
   slug: string;
   hasClientSecret?: boolean;
   /** Adds a button that passes on the header values typed so far. */
   onTryKey?: (credentials: Credentials) => void;
 }
 
-/** How a server knows its users. `readAuth` reads these fields back from their form. */
+/** The form fields for a server's authentication. `readAuth` reads their values. */
 export function AuthFields(props: AuthFieldsProps): ReactNode {
   const [type, setType] = useState(props.initial.type);
   return (
     <div className="grid gap-3">
       <input type="hidden" name="authType" value={type} />
-      <Segments label={t.authentication} options={TYPES} value={type} onChange={setType} />
+      <SegmentedControl label={t.authentication} options={AUTH_OPTIONS} value={type} onChange={setType} />
       {type === "header" && <HeaderFields {...props} />}
       {type === "oauth" && <OAuthFields {...props} />}
     </div>
@@ -66,7 +66,9 @@ function HeaderFields({ initial, onTryKey }: AuthFieldsProps): ReactNode {
         {onTryKey && (
           <Button
             size="small"
-            onClick={({ currentTarget: { form } }) => onTryKey((form && readAuth(fieldsOf(form)).credentials) ?? {})}
+            onClick={({ currentTarget: { form } }) =>
+              onTryKey((form && readAuth(formFieldReader(form)).credentials) ?? {})
+            }
           >
             {t.tryKey}
           </Button>
@@ -74,7 +76,7 @@ function HeaderFields({ initial, onTryKey }: AuthFieldsProps): ReactNode {
         <Button
           size="small"
           icon={Plus}
-          disabled={rows.length >= MOST_HEADERS}
+          disabled={rows.length >= MAX_HEADERS}
           onClick={() => setRows([...rows, { name: "", description: "", key: crypto.randomUUID() }])}
         >
           {t.addHeader}
@@ -121,12 +123,14 @@ function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): React
 }
 
 export function readAuth(field: (name: string) => string): Pick<ServerChanges, "auth" | "credentials"> {
-  const given = (name: string): string | undefined => field(name).trim() || undefined;
+  const optionalField = (name: string): string | undefined => field(name).trim() || undefined;
   switch (field("authType")) {
     case "header": {
-      const rows = Array.from({ length: MOST_HEADERS }, (_, index) => `header${index}`).filter(given);
+      const rows = Array.from({ length: MAX_HEADERS }, (_, index) => `header${index}`).filter(optionalField);
       const headers = rows.map((row) => ({ name: field(row).trim(), description: field(`${row}Description`) }));
-      const values = rows.filter((row) => given(`${row}Value`)).map((row) => [given(row), given(`${row}Value`)]);
+      const values = rows
+        .filter((row) => optionalField(`${row}Value`))
+        .map((row) => [optionalField(row), optionalField(`${row}Value`)]);
       return {
         auth: { type: "header", headers },
         credentials: values.length > 0 ? Object.fromEntries(values) : undefined,
@@ -136,11 +140,11 @@ export function readAuth(field: (name: string) => string): Pick<ServerChanges, "
       return {
         auth: {
           type: "oauth",
-          clientId: given("clientId"),
-          clientSecret: given("clientSecret"),
-          authorizationEndpoint: given("authorizationEndpoint"),
-          tokenEndpoint: given("tokenEndpoint"),
-          scopes: given("scopes")?.split(/\s+/),
+          clientId: optionalField("clientId"),
+          clientSecret: optionalField("clientSecret"),
+          authorizationEndpoint: optionalField("authorizationEndpoint"),
+          tokenEndpoint: optionalField("tokenEndpoint"),
+          scopes: optionalField("scopes")?.split(/\s+/),
         },
       };
     case "none":

@@ -6,7 +6,7 @@ import { t } from "./messages.ts";
 
 type ListingText = Partial<Pick<Snapshot, "name" | "description" | "category" | "tags" | "starters" | "iconUrl">>;
 
-/** What a listing says of its server. `readListing` reads these fields back from their form. */
+/** The form fields that describe a server in its listing. `readListing` reads their values. */
 export function ListingFields({ initial }: { initial: ListingText }): ReactNode {
   const categories = useCategories();
   const categoryList = useId();

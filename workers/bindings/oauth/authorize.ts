@@ -2,22 +2,22 @@ import { createHash } from "node:crypto";
 import { lt } from "drizzle-orm";
 import { checkAddress } from "../../platform/address.ts";
 import { randomToken } from "../../platform/bytes.ts";
-import { commit, database } from "../../platform/database.ts";
+import { commitBatch, database } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { audienceOf } from "../audience.ts";
-import { presentConsent } from "../credentials.ts";
+import { credentialScopeOf } from "../credential-scope.ts";
+import { currentConsent } from "../credentials.ts";
 import { signIns } from "../tables.ts";
 import type { Connection } from "../types.ts";
-import { SIGN_IN_MS, storeAttempt } from "./attempts.ts";
 import { challengeParameter, findChallenge } from "./challenges.ts";
 import { chooseClient } from "./clients.ts";
-import { discover, type Provider } from "./discovery.ts";
+import { type AuthorizationServer, discoverAuthorizationServer } from "./discovery.ts";
+import { SIGN_IN_TTL_MS, storeSignInSecrets } from "./sign-in-secrets.ts";
 
 /** An expired sign-in is remembered for this long, so that its callback can still return to the right page. */
-const REMEMBERED_MS = 24 * 3_600_000;
+const EXPIRED_RETENTION_MS = 24 * 3_600_000;
 
-/** The provider's page for the user to go to. Throws an `ApiError` that says why there is none. */
+/** Starts an OAuth sign-in and returns the authorization URL. Throws an `ApiError` that says why it cannot start. */
 export async function startSignIn(
   env: Env,
   connection: Connection,
@@ -30,40 +30,40 @@ export async function startSignIn(
       hint: "Enter the key in your toolbox.",
     });
   }
-  const [challenge, held] = await Promise.all([findChallenge(env, connection), presentConsent(env, connection)]);
-  const provider = await discover(env, connection, challenge);
+  const [challenge, consent] = await Promise.all([findChallenge(env, connection), currentConsent(env, connection)]);
+  const provider = await discoverAuthorizationServer(env, connection, challenge);
   const { metadata, resource } = provider;
   const url = checkAddress(metadata.authorization_endpoint, { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
   const sameProvider =
-    held?.client.issuer === metadata.issuer && held?.client.tokenEndpoint === metadata.token_endpoint;
-  const present = sameProvider ? held : null;
+    consent?.client.issuer === metadata.issuer && consent?.client.tokenEndpoint === metadata.token_endpoint;
+  const reusable = sameProvider ? consent : null;
   const scopes = chooseScopes(provider, {
-    fixed: (auth.type === "oauth" && auth.scopes) || [],
+    configured: (auth.type === "oauth" && auth.scopes) || [],
     challenged: challengeParameter(challenge, "scope")?.match(/\S+/g) ?? [],
-    held: present?.scopes ?? [],
+    granted: reusable?.scopes ?? [],
     isStepUp: challengeParameter(challenge, "error") === "insufficient_scope",
   });
   const client = await chooseClient(env, connection, provider, {
-    present: isSecond ? undefined : present?.client,
+    current: isSecond ? undefined : reusable?.client,
     scopes,
   });
 
   const [state, verifier] = [randomToken(), randomToken()];
-  await storeAttempt(env, connection, state, {
+  await storeSignInSecrets(env, connection, state, {
     verifier,
     consent: { client, scopes, resource: resource?.resource },
     sendsIssuer: metadata.authorization_response_iss_parameter_supported ?? false,
     isSecond,
   });
   const db = database(env);
-  const expiresAt = Date.now() + SIGN_IN_MS;
-  await commit(env, [
-    db.delete(signIns).where(lt(signIns.expiresAt, Date.now() - REMEMBERED_MS)),
+  const expiresAt = Date.now() + SIGN_IN_TTL_MS;
+  await commitBatch(env, [
+    db.delete(signIns).where(lt(signIns.expiresAt, Date.now() - EXPIRED_RETENTION_MS)),
     db.insert(signIns).values({
       state,
       userId,
       serverId,
-      audience: audienceOf(connection),
+      audience: credentialScopeOf(connection),
       origin,
       returnTo,
       status: "open",
@@ -80,20 +80,28 @@ export async function startSignIn(
     code_challenge_method: "S256",
     scope: scopes.join(" "),
     resource: resource?.resource,
-    // OpenID Connect ignores offline_access without it.
+    // OpenID Connect ignores offline_access without prompt=consent.
     prompt: scopes.includes("offline_access") && !url.searchParams.has("prompt") && "consent",
   };
   for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
   return url.href;
 }
 
-/** The owner's scopes, else those that the server asked for, else all that it lists. A step-up only ever adds. */
+/**
+ * Chooses the scopes to request: those that the owner configured, else those in the server's challenge, else all that
+ * the server lists. Scopes that are already granted are kept, so a step-up only ever adds.
+ */
 function chooseScopes(
-  { metadata, resource }: Provider,
-  { fixed, challenged, held, isStepUp }: { fixed: string[]; challenged: string[]; held: string[]; isStepUp: boolean },
+  { metadata, resource }: AuthorizationServer,
+  {
+    configured,
+    challenged,
+    granted,
+    isStepUp,
+  }: { configured: string[]; challenged: string[]; granted: string[]; isStepUp: boolean },
 ): string[] {
-  if (fixed.length > 0) return [...new Set([...fixed, ...held, ...(isStepUp ? challenged : [])])];
-  const wanted = [...held, ...(challenged.length > 0 ? challenged : (resource?.scopes_supported ?? []))];
+  if (configured.length > 0) return [...new Set([...configured, ...granted, ...(isStepUp ? challenged : [])])];
+  const wanted = [...granted, ...(challenged.length > 0 ? challenged : (resource?.scopes_supported ?? []))];
   const offline = wanted.length > 0 && metadata.scopes_supported?.includes("offline_access");
   return [...new Set(offline ? [...wanted, "offline_access"] : wanted)];
 }

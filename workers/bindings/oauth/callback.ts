@@ -1,17 +1,17 @@
 import { waitUntil } from "cloudflare:workers";
 import { and, eq } from "drizzle-orm";
 import type { SignInError } from "../../contract/toolbox.ts";
-import { database, retrying } from "../../platform/database.ts";
+import { database, retryQuery } from "../../platform/database.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
-import { audienceOf } from "../audience.ts";
 import { resolveConnections } from "../connections.ts";
+import { credentialScopeOf } from "../credential-scope.ts";
 import { storeTokens } from "../credentials.ts";
 import { refreshConnections } from "../refresh.ts";
 import { signIns } from "../tables.ts";
 import type { Connection } from "../types.ts";
-import { readAttempt } from "./attempts.ts";
 import { startSignIn } from "./authorize.ts";
-import { noteChallenge } from "./challenges.ts";
+import { saveChallenge } from "./challenges.ts";
+import { readSignInSecrets } from "./sign-in-secrets.ts";
 import { exchangeCode, revokeTokens } from "./tokens.ts";
 
 const REPEAT_WAIT_MS = 20_000;
@@ -19,21 +19,29 @@ const REPEAT_POLL_MS = 250;
 
 export type SignIn = typeof signIns.$inferSelect;
 
-interface Ending {
+interface SignInResult {
   error?: SignInError;
   description?: string;
-  /** The provider's page again, for a sign-in that is being started over. */
-  again?: string;
+  /** A new authorization URL, when the sign-in must be started over. */
+  retryUrl?: string;
 }
 
 export function findSignIn(env: Env, state: string): Promise<SignIn | undefined> {
-  return retrying(() => database(env).select().from(signIns).where(eq(signIns.state, state)).get());
+  return retryQuery(() => database(env).select().from(signIns).where(eq(signIns.state, state)).get());
 }
 
-/** Takes the provider's answer to the caller's own sign-in. Only the first load acts; a repeat learns how that ended. */
-export async function finishSignIn(env: Env, signIn: SignIn, slug: string, answer: URLSearchParams): Promise<Ending> {
+/**
+ * Handles the authorization response for a sign-in that the caller started. Only the first request exchanges the code.
+ * A repeated request waits for the first one's result.
+ */
+export async function finishSignIn(
+  env: Env,
+  signIn: SignIn,
+  slug: string,
+  response: URLSearchParams,
+): Promise<SignInResult> {
   const [connection] = await resolveConnections(env, signIn.userId, [slug]);
-  if (connection?.serverId !== signIn.serverId || audienceOf(connection) !== signIn.audience) {
+  if (connection?.serverId !== signIn.serverId || credentialScopeOf(connection) !== signIn.audience) {
     return { error: "invalid_state" };
   }
   if (signIn.status === "open" && Date.now() >= signIn.expiresAt) return { error: "invalid_state" };
@@ -42,58 +50,68 @@ export async function finishSignIn(env: Env, signIn: SignIn, slug: string, answe
     .set({ status: "claimed" })
     .where(and(eq(signIns.state, signIn.state), eq(signIns.status, "open")))
     .returning({ state: signIns.state });
-  if (!claimed) return endingOf(env, signIn.state);
-  const settled = settle(env, connection, signIn, answer);
-  // A reload abandons this request, and the code cannot be spent again.
-  waitUntil(settled.catch(() => {}));
-  return settled;
+  if (!claimed) return waitForResult(env, signIn.state);
+  const finished = redeemAndRecord(env, connection, signIn, response);
+  // The exchange must finish even if a reload abandons this request, because the code can be used only once.
+  waitUntil(finished.catch(() => {}));
+  return finished;
 }
 
-async function settle(env: Env, connection: Connection, signIn: SignIn, answer: URLSearchParams): Promise<Ending> {
-  const ending = await connect(env, connection, signIn, answer).catch((error: unknown): Ending => {
+async function redeemAndRecord(
+  env: Env,
+  connection: Connection,
+  signIn: SignIn,
+  response: URLSearchParams,
+): Promise<SignInResult> {
+  const result = await redeemCode(env, connection, signIn, response).catch((error: unknown): SignInResult => {
     if (error instanceof ApiError) return { error: "token_failed", description: error.message };
     logFailure("A sign-in failed", error);
     return { error: "token_failed", description: "Madang's own storage did not answer." };
   });
-  const status = ending.error ?? "connected";
-  await retrying(() => database(env).update(signIns).set({ status }).where(eq(signIns.state, signIn.state)));
-  return ending;
+  const status = result.error ?? "connected";
+  await retryQuery(() => database(env).update(signIns).set({ status }).where(eq(signIns.state, signIn.state)));
+  return result;
 }
 
-async function connect(env: Env, connection: Connection, signIn: SignIn, answer: URLSearchParams): Promise<Ending> {
-  const attempt = await readAttempt(env, connection, signIn.state);
-  if (!attempt) return { error: "invalid_state" };
-  const { consent, verifier, sendsIssuer } = attempt;
+async function redeemCode(
+  env: Env,
+  connection: Connection,
+  signIn: SignIn,
+  response: URLSearchParams,
+): Promise<SignInResult> {
+  const secrets = await readSignInSecrets(env, connection, signIn.state);
+  if (!secrets) return { error: "invalid_state" };
+  const { consent, verifier, sendsIssuer } = secrets;
   const { client } = consent;
-  const iss = answer.get("iss");
+  const iss = response.get("iss");
   if (iss === null ? sendsIssuer : client.issuer !== undefined && iss !== client.issuer) {
     return { error: "issuer_mismatch" };
   }
-  const [code, refusal] = [answer.get("code"), answer.get("error")];
-  if (refusal === "access_denied") return { error: "access_denied" };
-  const result =
-    code && !refusal
+  const [code, errorCode] = [response.get("code"), response.get("error")];
+  if (errorCode === "access_denied") return { error: "access_denied" };
+  const exchanged =
+    code && !errorCode
       ? await exchangeCode(env, consent, code, verifier)
-      : { error: refusal, message: `The provider answered with ${refusal?.match(/^\w{1,40}$/) ?? "no code"}.` };
+      : { error: errorCode, message: `The provider answered with ${errorCode?.match(/^\w{1,40}$/) ?? "no code"}.` };
 
-  if (!("tokens" in result) || !result.tokens) {
-    const failed: Ending = { error: "token_failed", description: result.message };
-    if (result.error !== "invalid_client" || client.ownedBy || attempt.isSecond) return failed;
+  if (!("tokens" in exchanged) || !exchanged.tokens) {
+    const failed: SignInResult = { error: "token_failed", description: exchanged.message };
+    if (exchanged.error !== "invalid_client" || client.ownedBy || secrets.isSecond) return failed;
     // The provider has purged the client that Madang registered.
-    return { ...failed, again: await startSignIn(env, connection, signIn, { isSecond: true }) };
+    return { ...failed, retryUrl: await startSignIn(env, connection, signIn, { isSecond: true }) };
   }
   const disconnected = !(await findSignIn(env, signIn.state));
-  if (disconnected || !(await storeTokens(env, connection, result.tokens))) {
-    await revokeTokens(env, result.tokens);
+  if (disconnected || !(await storeTokens(env, connection, exchanged.tokens))) {
+    await revokeTokens(env, exchanged.tokens);
     return { error: "invalid_state" };
   }
-  await noteChallenge(env, connection, null);
+  await saveChallenge(env, connection, null);
   const connected = await resolveConnections(env, connection.userId, [connection.slug]);
   await refreshConnections(env, connected);
   return {};
 }
 
-async function endingOf(env: Env, state: string): Promise<Ending> {
+async function waitForResult(env: Env, state: string): Promise<SignInResult> {
   for (let waited = 0; waited < REPEAT_WAIT_MS; waited += REPEAT_POLL_MS) {
     const status = (await findSignIn(env, state))?.status ?? "invalid_state";
     if (status === "connected") return {};

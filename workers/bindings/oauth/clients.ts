@@ -5,22 +5,28 @@ import { checkAddress } from "../../platform/address.ts";
 import { database } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import type { Destination } from "../audience.ts";
+import type { CredentialDestination } from "../credential-scope.ts";
 import { clientPins } from "../tables.ts";
 import type { Connection } from "../types.ts";
-import type { Provider } from "./discovery.ts";
-import { ask, busy } from "./http.ts";
+import type { AuthorizationServer } from "./discovery.ts";
+import { fetchOAuth, providerBusyError } from "./http.ts";
 
 const AuthMethod = z.enum(["client_secret_basic", "client_secret_post", "none"]);
 export type AuthMethod = z.infer<typeof AuthMethod>;
 
-/** Who Madang is to one provider. Tokens keep their client, so they go back only to the endpoints that issued them. */
-export interface Client {
+/**
+ * Madang's OAuth client at one provider. It is stored with the tokens, so that they go back only to the endpoints that
+ * issued them.
+ */
+export interface OAuthClient {
   id: string;
-  /** From a dynamic registration. */
+  /** The secret from dynamic client registration. */
   secret?: string;
-  /** For the owner's client: the server whose secret to read at each request, so that the owner can rotate it. */
-  ownedBy?: Destination & { serverId: string };
+  /**
+   * Set when the server's owner supplied the client. It names the server whose client secret is read for each request,
+   * so that the owner can rotate it.
+   */
+  ownedBy?: CredentialDestination & { serverId: string };
   method: AuthMethod;
   redirectUri: string;
   issuer?: string;
@@ -34,8 +40,8 @@ const Registration = z.object({
   token_endpoint_auth_method: AuthMethod.optional().catch(undefined),
 });
 
-/** What Madang says about itself, in a registration and in its metadata document. */
-export function describeClient(env: Env, slug: string) {
+/** Madang's client metadata, for dynamic registration and for its client ID metadata document. */
+export function clientMetadata(env: Env, slug: string) {
   const { PUBLIC_URL } = settingsOf(env);
   return {
     client_name: "Madang",
@@ -52,13 +58,16 @@ export function metadataDocumentUrl(env: Env, slug: string): string {
   return settings.OAUTH_CLIENT_METADATA_URL ?? `${settings.PUBLIC_URL}/oauth/client/${slug}`;
 }
 
-/** The owner's client, else the one behind the user's present tokens, else a metadata document, else a new one. */
+/**
+ * Chooses the client for a sign-in: the owner's, else that of the user's current tokens, else a client ID metadata
+ * document, else a newly registered one.
+ */
 export async function chooseClient(
   env: Env,
   { serverId, slug, url, auth }: Connection,
-  { metadata }: Provider,
-  { present, scopes }: { present: Client | undefined; scopes: string[] },
-): Promise<Client> {
+  { metadata }: AuthorizationServer,
+  { current, scopes }: { current: OAuthClient | undefined; scopes: string[] },
+): Promise<OAuthClient> {
   const advertised = AuthMethod.options.find((name) => metadata.token_endpoint_auth_methods_supported?.includes(name));
   const base = {
     method: advertised ?? "client_secret_basic",
@@ -71,12 +80,13 @@ export async function chooseClient(
     const { clientId } = auth;
     const { tokenEndpoint, revocationEndpoint } = base;
     if (!auth.tokenEndpoint) await pinClient(env, { serverId, clientId, tokenEndpoint });
-    // A revocation carries the secret too, and it is the server that chose the metadata.
-    const isBeside = URL.parse(revocationEndpoint ?? "")?.origin === new URL(tokenEndpoint).origin;
+    // A revocation request carries the owner's secret too, and the MCP server chose the metadata. So the revocation
+    // endpoint must have the origin of the token endpoint.
+    const isSameOrigin = URL.parse(revocationEndpoint ?? "")?.origin === new URL(tokenEndpoint).origin;
     const ownedBy = { serverId, url, auth };
-    return { ...base, id: clientId, ownedBy, revocationEndpoint: isBeside ? revocationEndpoint : undefined };
+    return { ...base, id: clientId, ownedBy, revocationEndpoint: isSameOrigin ? revocationEndpoint : undefined };
   }
-  if (present?.redirectUri === base.redirectUri) return present;
+  if (current?.redirectUri === base.redirectUri) return current;
   if (metadata.client_id_metadata_document_supported && providersCanReadDocument(env)) {
     return { ...base, id: metadataDocumentUrl(env, slug), method: "none" };
   }
@@ -88,16 +98,16 @@ export async function chooseClient(
   return { ...base, id: issued.client_id, secret: issued.client_secret || undefined, method };
 }
 
-async function register(env: Env, slug: string, endpoint: string | undefined, wishes: JsonObject) {
-  if (!endpoint) throw clientRequired(env, slug, "The provider does not register clients by itself.");
-  const { ok, status, fields } = await ask(env, endpoint, {
+async function register(env: Env, slug: string, endpoint: string | undefined, extraMetadata: JsonObject) {
+  if (!endpoint) throw clientRequiredError(env, slug, "The provider does not register clients by itself.");
+  const { ok, status, fields } = await fetchOAuth(env, endpoint, {
     method: "POST",
     headers: { "content-type": "application/json" },
-    body: JSON.stringify({ ...describeClient(env, slug), ...wishes }),
+    body: JSON.stringify({ ...clientMetadata(env, slug), ...extraMetadata }),
   });
-  if (status >= 500 || status === 429) throw busy(endpoint, status);
+  if (status >= 500 || status === 429) throw providerBusyError(endpoint, status);
   const { data } = Registration.safeParse(fields);
-  if (!ok || !data) throw clientRequired(env, slug, `The provider refused to register a client (HTTP ${status}).`);
+  if (!ok || !data) throw clientRequiredError(env, slug, `The provider refused to register a client (HTTP ${status}).`);
   return data;
 }
 
@@ -105,7 +115,10 @@ function redirectUriOf(env: Env, slug: string): string {
   return settingsOf(env).PUBLIC_URL + callbackPath(slug);
 }
 
-/** The owner's secret goes only to the token endpoint that was discovered first, whatever the server names later. */
+/**
+ * Pins the owner's client to the token endpoint that was discovered first, and throws if the server now names another.
+ * The owner's secret must go nowhere else.
+ */
 async function pinClient(env: Env, pin: typeof clientPins.$inferInsert): Promise<void> {
   const [pinned] = await database(env)
     .insert(clientPins)
@@ -129,7 +142,7 @@ function providersCanReadDocument(env: Env): boolean {
   }
 }
 
-function clientRequired(env: Env, slug: string, cause: string): ApiError {
+function clientRequiredError(env: Env, slug: string, cause: string): ApiError {
   return new ApiError("auth_rejected", `${cause} It needs a client id and secret that it has issued.`, {
     hint: `The server's owner can create a client there with the redirect URI ${redirectUriOf(env, slug)}, and enter it in the server's settings.`,
   });

@@ -1,25 +1,29 @@
 import { z } from "zod";
 import { ApiError } from "../../platform/errors.ts";
-import { cut } from "../../platform/text.ts";
-import type { Destination } from "../audience.ts";
+import { truncate } from "../../platform/text.ts";
+import type { CredentialDestination } from "../credential-scope.ts";
 import { challengeParameter } from "./challenges.ts";
-import { ask, busy } from "./http.ts";
+import { fetchOAuth, providerBusyError } from "./http.ts";
 
-const Words = z.array(z.string()).catch([]);
+const StringList = z.array(z.string()).catch([]);
 const Flag = z.boolean().catch(false);
 const MaybeUrl = z.url().optional().catch(undefined);
 
-// Only the fields that are used, so that a fault in any other does no harm.
-const ResourceMetadata = z.object({ resource: z.url(), authorization_servers: Words, scopes_supported: Words });
+// These schemas name only the fields that are used, so that a fault in any other field does no harm.
+const ResourceMetadata = z.object({
+  resource: z.url(),
+  authorization_servers: StringList,
+  scopes_supported: StringList,
+});
 const ServerMetadata = z.object({
   issuer: z.string(),
   authorization_endpoint: z.url(),
   token_endpoint: z.url(),
   registration_endpoint: MaybeUrl,
   revocation_endpoint: MaybeUrl,
-  scopes_supported: Words,
-  code_challenge_methods_supported: Words,
-  token_endpoint_auth_methods_supported: Words,
+  scopes_supported: StringList,
+  code_challenge_methods_supported: StringList,
+  token_endpoint_auth_methods_supported: StringList,
   client_id_metadata_document_supported: Flag,
   authorization_response_iss_parameter_supported: Flag,
 });
@@ -29,31 +33,35 @@ type ServerMetadata = z.infer<typeof ServerMetadata>;
 type Endpoints = Pick<ServerMetadata, "authorization_endpoint" | "token_endpoint">;
 
 /** The authorization server of an MCP server. One that publishes no metadata has only endpoints. */
-export interface Provider {
+export interface AuthorizationServer {
   metadata: Endpoints & Partial<ServerMetadata>;
   resource: ResourceMetadata | null;
 }
 
-/** Asked anew for each sign-in, because a server may move to another provider. Throws an `ApiError` that says why not. */
-export async function discover(
+/**
+ * Finds a server's authorization server, or throws an `ApiError` that says why it cannot. It runs for each sign-in,
+ * because a server may move to another provider.
+ */
+export async function discoverAuthorizationServer(
   env: Env,
-  { url, auth }: Destination,
+  { url, auth }: CredentialDestination,
   wwwAuthenticate: string | null,
-): Promise<Provider> {
+): Promise<AuthorizationServer> {
   const { authorizationEndpoint, tokenEndpoint } = auth.type === "oauth" ? auth : {};
   if (authorizationEndpoint && tokenEndpoint) {
-    // The owner's endpoints need no metadata. It still adds the issuer and revocation, if it is about the same provider.
-    const resource = await findResource(env, url, wwwAuthenticate).catch(() => null);
+    // Endpoints that the owner configured need no metadata. If there is metadata for the same token endpoint, it still
+    // supplies the issuer and the revocation endpoint.
+    const resource = await fetchResourceMetadata(env, url, wwwAuthenticate).catch(() => null);
     const issuer = resource?.authorization_servers[0] ?? new URL(authorizationEndpoint).origin;
-    const found = await findServer(env, issuer).catch(() => null);
+    const found = await fetchServerMetadata(env, issuer).catch(() => null);
     const known = found?.token_endpoint === tokenEndpoint ? found : {};
     return {
       resource,
       metadata: { ...known, authorization_endpoint: authorizationEndpoint, token_endpoint: tokenEndpoint },
     };
   }
-  const resource = await findResource(env, url, wwwAuthenticate);
-  const metadata = await describeServer(env, url, resource);
+  const resource = await fetchResourceMetadata(env, url, wwwAuthenticate);
+  const metadata = await resolveServerMetadata(env, url, resource);
   return {
     resource,
     metadata: {
@@ -64,13 +72,18 @@ export async function discover(
   };
 }
 
-async function describeServer(env: Env, url: string, resource: ResourceMetadata | null): Promise<Provider["metadata"]> {
+async function resolveServerMetadata(
+  env: Env,
+  url: string,
+  resource: ResourceMetadata | null,
+): Promise<AuthorizationServer["metadata"]> {
   const named = resource?.authorization_servers[0];
   const { origin } = new URL(url);
-  const metadata = await findServer(env, named ?? origin);
+  const metadata = await fetchServerMetadata(env, named ?? origin);
   if (metadata?.code_challenge_methods_supported.includes("S256")) return metadata;
-  if (metadata) throw unusable(`${cut(metadata.issuer, 200)} does not say that it supports PKCE with S256.`);
-  if (named && URL.parse(named)?.origin !== origin) throw unusable(`${cut(named, 200)} publishes no OAuth metadata.`);
+  if (metadata) throw metadataError(`${truncate(metadata.issuer, 200)} does not say that it supports PKCE with S256.`);
+  if (named && URL.parse(named)?.origin !== origin)
+    throw metadataError(`${truncate(named, 200)} publishes no OAuth metadata.`);
   // The 2025-03-26 revision lets a server be its own provider, at fixed paths.
   return {
     authorization_endpoint: `${origin}/authorize`,
@@ -79,50 +92,60 @@ async function describeServer(env: Env, url: string, resource: ResourceMetadata 
   };
 }
 
-async function findResource(env: Env, url: string, wwwAuthenticate: string | null): Promise<ResourceMetadata | null> {
+async function fetchResourceMetadata(
+  env: Env,
+  url: string,
+  wwwAuthenticate: string | null,
+): Promise<ResourceMetadata | null> {
   const { origin, pathname } = new URL(url);
   const root = `${origin}/.well-known/oauth-protected-resource`;
-  const pointer = challengeParameter(wwwAuthenticate, "resource_metadata");
-  const pointed = pointer && URL.parse(pointer, url)?.href;
+  const advertised = challengeParameter(wwwAuthenticate, "resource_metadata");
+  const advertisedUrl = advertised && URL.parse(advertised, url)?.href;
   // A server behind a proxy may point at an address that works only from inside.
   const metadata =
-    (pointed && (await firstDocument(env, [pointed], ResourceMetadata).catch(() => null))) ||
-    (await firstDocument(env, [root + pathname.replace(/\/$/, ""), root], ResourceMetadata));
+    (advertisedUrl && (await fetchFirstDocument(env, [advertisedUrl], ResourceMetadata).catch(() => null))) ||
+    (await fetchFirstDocument(env, [root + pathname.replace(/\/$/, ""), root], ResourceMetadata));
   if (!metadata) return null;
-  // Otherwise a server could have its users fetch tokens for another server, and hand them over.
+  // The metadata must be for this server. Otherwise it could have its users fetch tokens for another server, and hand
+  // them over.
   const resource = new URL(metadata.resource);
   if (resource.origin === origin && `${pathname}/`.startsWith(resource.pathname.replace(/\/?$/, "/"))) return metadata;
-  throw unusable(`The server's OAuth metadata is for another resource, ${cut(metadata.resource, 200)}.`);
+  throw metadataError(`The server's OAuth metadata is for another resource, ${truncate(metadata.resource, 200)}.`);
 }
 
-async function findServer(env: Env, issuer: string): Promise<ServerMetadata | null> {
-  if (!/^https?:/i.test(issuer) || !URL.canParse(issuer)) throw unusable("The server's provider is not a URL.");
+async function fetchServerMetadata(env: Env, issuer: string): Promise<ServerMetadata | null> {
+  if (!/^https?:/i.test(issuer) || !URL.canParse(issuer)) throw metadataError("The server's provider is not a URL.");
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
-  const places = [
+  const urls = [
     `${origin}/.well-known/oauth-authorization-server${path}`,
     `${origin}/.well-known/openid-configuration${path}`,
     `${origin}${path}/.well-known/openid-configuration`,
   ];
-  const metadata = await firstDocument(env, places, ServerMetadata);
+  const metadata = await fetchFirstDocument(env, urls, ServerMetadata);
   if (!metadata || metadata.issuer.replace(/\/$/, "") === issuer.replace(/\/$/, "")) return metadata;
-  throw unusable(`The metadata of ${cut(issuer, 200)} names another issuer, ${cut(metadata.issuer, 200)}.`);
+  throw metadataError(
+    `The metadata of ${truncate(issuer, 200)} names another issuer, ${truncate(metadata.issuer, 200)}.`,
+  );
 }
 
-/** Passes over a place that answers with anything else, as a site does that serves its home page at every path. */
-async function firstDocument<Shape>(env: Env, places: string[], shape: z.ZodType<Shape>): Promise<Shape | null> {
+/**
+ * Fetches the URLs in turn and returns the first document that fits the schema. Any other answer is skipped, since some
+ * sites serve their home page at every path.
+ */
+async function fetchFirstDocument<Shape>(env: Env, urls: string[], schema: z.ZodType<Shape>): Promise<Shape | null> {
   let outage: ApiError | undefined;
-  for (const place of new Set(places)) {
-    const { ok, status, fields } = await ask(env, place);
-    const parsed = shape.safeParse(fields);
+  for (const url of new Set(urls)) {
+    const { ok, status, fields } = await fetchOAuth(env, url);
+    const parsed = schema.safeParse(fields);
     if (ok && parsed.success) return parsed.data;
-    if (status === 429 || status > 501) outage = busy(place, status);
+    if (status === 429 || status > 501) outage = providerBusyError(url, status);
   }
   if (outage) throw outage;
   return null;
 }
 
-function unusable(message: string): ApiError {
+function metadataError(message: string): ApiError {
   return new ApiError("protocol_error", message, {
     hint: "The server's owner can mend its OAuth metadata, or enter a client with both endpoints in its settings.",
   });

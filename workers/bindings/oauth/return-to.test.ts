@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { ownPath, withEnding } from "./return-to.ts";
+import { sameOriginPath, withSignInError } from "./return-to.ts";
 
 const SITE = "https://market.example";
 
@@ -13,7 +13,7 @@ it.each([
   "/\\other.example",
   "/\t/other.example",
   "/.//other.example",
-])("reads %j as the home page", (returnTo) => expect(ownPath(returnTo)).toBe("/"));
+])("reads %j as the home page", (returnTo) => expect(sameOriginPath(returnTo)).toBe("/"));
 
 it("gives a path that stays on the site and fits in a header, whatever it is given", async () => {
   const piece = fc.constantFrom(
@@ -34,7 +34,7 @@ it("gives a path that stays on the site and fits in a header, whatever it is giv
   );
   await fc.assert(
     fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
-      const location = withEnding(ownPath(`/${pieces.join("")}`), { error: "access_denied" });
+      const location = withSignInError(sameOriginPath(`/${pieces.join("")}`), { error: "access_denied" });
       expect(new URL(location, SITE).origin).toBe(SITE);
       expect(location).toMatch(/^[\x21-\x7e]+$/);
     }),
@@ -44,6 +44,6 @@ it("gives a path that stays on the site and fits in a header, whatever it is giv
 
 it("replaces the error of an earlier sign-in, and keeps the rest", () => {
   const page = "/chat?tab=a&error=token_failed&error_description=Earlier#end";
-  expect(withEnding(page, {})).toBe("/chat?tab=a#end");
-  expect(withEnding(page, { error: "access_denied" })).toBe("/chat?tab=a&error=access_denied#end");
+  expect(withSignInError(page, {})).toBe("/chat?tab=a#end");
+  expect(withSignInError(page, { error: "access_denied" })).toBe("/chat?tab=a&error=access_denied#end");
 });

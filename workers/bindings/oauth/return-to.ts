@@ -2,15 +2,15 @@ import type { SignInError } from "../../contract/toolbox.ts";
 
 const BASE = "https://madang.invalid";
 
-/** `returnTo` if a browser would read it as a path of this site, else `/`. */
-export function ownPath(returnTo: string | undefined): string {
+/** Returns `returnTo` if a browser would read it as a path of this site, and otherwise `/`. */
+export function sameOriginPath(returnTo: string | undefined): string {
   const url = returnTo?.startsWith("/") ? URL.parse(returnTo, BASE) : null;
   if (url?.origin !== BASE || url.pathname.startsWith("//")) return "/";
   return url.pathname + url.search + url.hash;
 }
 
-/** The path with this sign-in's error, and without that of an earlier one. */
-export function withEnding(
+/** Puts this sign-in's error, if any, into the path's query, and removes that of an earlier one. */
+export function withSignInError(
   path: string,
   { error, description }: { error?: SignInError; description?: string },
 ): string {

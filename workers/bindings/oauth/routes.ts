@@ -1,20 +1,20 @@
 import { Hono } from "hono";
-import { originOf } from "../../accounts/origins.ts";
+import { ownOriginOf } from "../../accounts/origins.ts";
 import { Slug } from "../../contract/common.ts";
 import { AuthorizeQuery, callbackPath } from "../../contract/toolbox.ts";
-import { type ApiEnv, createApi, serve } from "../../platform/api.ts";
+import { type ApiEnv, createApi, defineRoute } from "../../platform/api.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
 import { listToolbox } from "../items.ts";
 import { putBinding } from "../toolbox.ts";
 import { startSignIn } from "./authorize.ts";
 import { findSignIn, finishSignIn } from "./callback.ts";
-import { describeClient, metadataDocumentUrl } from "./clients.ts";
-import { ownPath, withEnding } from "./return-to.ts";
+import { clientMetadata, metadataDocumentUrl } from "./clients.ts";
+import { sameOriginPath, withSignInError } from "./return-to.ts";
 
 export const authorizeRoutes = createApi();
 
-serve(
+defineRoute(
   authorizeRoutes,
   {
     method: "get",
@@ -26,7 +26,7 @@ serve(
     status: 302,
   },
   async ({ c, env, user, params: { slug }, query }) => {
-    const returnTo = ownPath(query.returnTo);
+    const returnTo = sameOriginPath(query.returnTo);
     try {
       const [connection, [bound]] = await Promise.all([
         requireConnection(env, user.id, slug),
@@ -37,18 +37,21 @@ serve(
       if (isNew && c.req.header("sec-fetch-site") === "cross-site") {
         throw new ApiError("not_found", `${slug} is not in your toolbox.`, { hint: "Add it first." });
       }
-      const location = await startSignIn(env, connection, { origin: originOf(env, c.req.raw), returnTo });
+      const location = await startSignIn(env, connection, { origin: ownOriginOf(env, c.req.raw), returnTo });
       if (isNew) await putBinding(env, user.id, slug, {});
       return c.redirect(location);
     } catch (error) {
       if (!(error instanceof ApiError) || !c.req.header("accept")?.includes("text/html")) throw error;
       const description = `${error.message} ${error.extras.hint ?? ""}`.trim();
-      return c.redirect(withEnding(returnTo, { error: "start_failed", description }));
+      return c.redirect(withSignInError(returnTo, { error: "start_failed", description }));
     }
   },
 );
 
-/** What providers are given the address of. Mounted at the root, behind `identify`. */
+/**
+ * The routes whose URLs are given to providers: the callback and the client ID metadata document. They are mounted at
+ * the root, after the middleware that identifies the caller.
+ */
 export const oauthClientRoutes = new Hono<ApiEnv>();
 
 oauthClientRoutes.get(callbackPath(":slug"), async (c) => {
@@ -56,17 +59,17 @@ oauthClientRoutes.get(callbackPath(":slug"), async (c) => {
   const { pathname, search, searchParams } = new URL(c.req.url);
   const signIn = await findSignIn(c.env, searchParams.get("state") ?? "");
   if (signIn && signIn.userId === c.get("caller")?.id) {
-    const ending = await finishSignIn(c.env, signIn, c.req.param("slug") ?? "", searchParams);
-    return c.redirect(ending.again ?? withEnding(signIn.returnTo, ending));
+    const result = await finishSignIn(c.env, signIn, c.req.param("slug") ?? "", searchParams);
+    return c.redirect(result.retryUrl ?? withSignInError(signIn.returnTo, result));
   }
-  if (signIn && signIn.origin !== originOf(c.env, c.req.raw)) return c.redirect(signIn.origin + pathname + search);
-  return c.redirect(withEnding("/", { error: "invalid_state" }));
+  if (signIn && signIn.origin !== ownOriginOf(c.env, c.req.raw)) return c.redirect(signIn.origin + pathname + search);
+  return c.redirect(withSignInError("/", { error: "invalid_state" }));
 });
 
-// It answers for any slug, so that it tells nobody which drafts exist.
+// This route answers for any slug, so that it does not reveal which drafts exist.
 oauthClientRoutes.get("/oauth/client/:slug", (c) => {
   const slug = Slug.safeParse(c.req.param("slug")).data;
   if (!slug) return c.notFound();
-  const document = { client_id: metadataDocumentUrl(c.env, slug), ...describeClient(c.env, slug) };
+  const document = { client_id: metadataDocumentUrl(c.env, slug), ...clientMetadata(c.env, slug) };
   return c.json({ ...document, token_endpoint_auth_method: "none" }, 200, { "cache-control": "public, max-age=3600" });
 });

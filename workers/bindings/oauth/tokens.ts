@@ -2,16 +2,16 @@ import { z } from "zod";
 import { encodeBase64 } from "../../platform/bytes.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
 import { readClientSecret } from "../../registry/client-secrets.ts";
-import type { AuthMethod, Client } from "./clients.ts";
-import { ask, type Reply } from "./http.ts";
+import type { AuthMethod, OAuthClient } from "./clients.ts";
+import { fetchOAuth, type OAuthResponse } from "./http.ts";
 
 const REFRESH_AHEAD_MS = 60_000;
 
 /** What a user agreed to. It stays the same through every refresh. */
 export interface Consent {
-  client: Client;
+  client: OAuthClient;
   scopes: string[];
-  /** Exactly as the server's metadata spells it. */
+  /** The resource indicator, exactly as the server's metadata spells it. */
   resource?: string;
 }
 
@@ -22,27 +22,30 @@ export interface Tokens extends Consent {
   expiresAt?: number;
 }
 
-/** A refusal is `final` when asking again with the same grant cannot help. `error` is OAuth's own code. */
-export type TokenAnswer = { tokens: Tokens } | { tokens?: undefined; message: string; error?: string; final: boolean };
+/**
+ * The result of a token request. A failure is `final` when a retry with the same grant cannot help. `error` is OAuth's
+ * error code.
+ */
+export type TokenResult = { tokens: Tokens } | { tokens?: undefined; message: string; error?: string; final: boolean };
 
-const Issued = z.object({
+const TokenResponse = z.object({
   access_token: z.string().regex(/^[\x20-\x7e]+$/),
   refresh_token: z.string().optional(),
   expires_in: z.coerce.number().positive().optional().catch(undefined),
 });
-// A description could echo a secret, so only the code is ever read.
-const Refusal = z.object({ error: z.string().regex(/^[a-z_]{1,40}$/) });
+// Only the error code is read, because `error_description` could echo a secret.
+const TokenErrorResponse = z.object({ error: z.string().regex(/^[a-z_]{1,40}$/) });
 
-export function exchangeCode(env: Env, consent: Consent, code: string, verifier: string): Promise<TokenAnswer> {
+export function exchangeCode(env: Env, consent: Consent, code: string, verifier: string): Promise<TokenResult> {
   const redirect_uri = consent.client.redirectUri;
   return requestTokens(env, consent, { grant_type: "authorization_code", code, code_verifier: verifier, redirect_uri });
 }
 
-export function refreshTokens(env: Env, consent: Consent, refreshToken: string): Promise<TokenAnswer> {
+export function refreshTokens(env: Env, consent: Consent, refreshToken: string): Promise<TokenResult> {
   return requestTokens(env, consent, { grant_type: "refresh_token", refresh_token: refreshToken });
 }
 
-/** Tells the provider, if it has a way to be told. Never fails: the tokens are already gone from Madang. */
+/** Revokes the tokens, if the provider has a revocation endpoint. It never rejects: Madang has already erased them. */
 export async function revokeTokens(env: Env, { client, accessToken, refreshToken }: Tokens): Promise<void> {
   const { revocationEndpoint } = client;
   if (!revocationEndpoint) return;
@@ -51,27 +54,27 @@ export async function revokeTokens(env: Env, { client, accessToken, refreshToken
   await Promise.allSettled([revoke("refresh_token", refreshToken), revoke("access_token", accessToken)]);
 }
 
-async function requestTokens(env: Env, consent: Consent, grant: Record<string, string>): Promise<TokenAnswer> {
+async function requestTokens(env: Env, consent: Consent, grant: Record<string, string>): Promise<TokenResult> {
   const { client, scopes, resource } = consent;
   const fields = resource ? { ...grant, resource } : grant;
   const sentAt = Date.now();
   let { method } = client;
-  let reply: Reply;
+  let response: OAuthResponse;
   try {
-    const signed = await withSecret(env, client);
-    reply = await post(env, client.tokenEndpoint, signed, fields);
-    if (signed.secret && mayBeWrongMethod(reply)) {
+    const clientWithSecret = await withSecret(env, client);
+    response = await post(env, client.tokenEndpoint, clientWithSecret, fields);
+    if (clientWithSecret.secret && mayBeWrongMethod(response)) {
       const other: AuthMethod = method === "client_secret_post" ? "client_secret_basic" : "client_secret_post";
-      const second = await post(env, client.tokenEndpoint, { ...signed, method: other }, fields);
-      if (!mayBeWrongMethod(second)) [reply, method] = [second, other];
+      const second = await post(env, client.tokenEndpoint, { ...clientWithSecret, method: other }, fields);
+      if (!mayBeWrongMethod(second)) [response, method] = [second, other];
     }
   } catch (error) {
     if (error instanceof ApiError) return { message: error.message, final: false };
     logFailure("A client secret could not be read", error);
     return { message: "Madang's own storage did not answer.", final: false };
   }
-  const { data } = Issued.safeParse(reply.fields);
-  if (!reply.ok || !data) return refusalOf(reply, client);
+  const { data } = TokenResponse.safeParse(response.fields);
+  if (!response.ok || !data) return tokenFailureOf(response, client);
   const lifetime = data.expires_in && data.expires_in * 1000;
   return {
     tokens: {
@@ -86,29 +89,38 @@ async function requestTokens(env: Env, consent: Consent, grant: Record<string, s
   };
 }
 
-/** Providers report a client that authenticated the wrong way under many codes, but not as a bad grant. */
-function mayBeWrongMethod({ status, fields }: Reply): boolean {
+/**
+ * Whether the client may have used the wrong authentication method. Providers report that under many codes, but never
+ * as `invalid_grant`.
+ */
+function mayBeWrongMethod({ status, fields }: OAuthResponse): boolean {
   const refused = [400, 401, 403].includes(status) || (status === 200 && fields?.error !== undefined);
   return refused && fields?.error !== "invalid_grant";
 }
 
-function refusalOf({ status, fields }: Reply, client: Client): TokenAnswer {
-  const error = Refusal.safeParse(fields).data?.error;
-  const passing = status >= 500 || status === 429 || error === "temporarily_unavailable" || error === "server_error";
-  // The owner can mend a wrong secret, and every user's grant then works again.
+function tokenFailureOf({ status, fields }: OAuthResponse, client: OAuthClient): TokenResult {
+  const error = TokenErrorResponse.safeParse(fields).data?.error;
+  const isTransient =
+    status >= 500 || status === 429 || error === "temporarily_unavailable" || error === "server_error";
+  // A wrong client secret is not final: once the owner corrects it, every user's grant works again.
   const ownersFault = client.ownedBy !== undefined && error === "invalid_client";
   return {
     message: `The provider answered the token request with ${error ?? `HTTP ${status} and no token`}.`,
     error,
-    final: !passing && !ownersFault && (error !== undefined || status === 400 || status === 401),
+    final: !isTransient && !ownersFault && (error !== undefined || status === 400 || status === 401),
   };
 }
 
-async function withSecret(env: Env, client: Client): Promise<Client> {
+async function withSecret(env: Env, client: OAuthClient): Promise<OAuthClient> {
   return client.ownedBy ? { ...client, secret: (await readClientSecret(env, client.ownedBy)) ?? undefined } : client;
 }
 
-function post(env: Env, url: string, { id, secret, method }: Client, fields: Record<string, string>): Promise<Reply> {
+function post(
+  env: Env,
+  url: string,
+  { id, secret, method }: OAuthClient,
+  fields: Record<string, string>,
+): Promise<OAuthResponse> {
   const headers = new Headers({ "content-type": "application/x-www-form-urlencoded" });
   const body = new URLSearchParams(fields);
   if (secret && method === "client_secret_basic") {
@@ -118,5 +130,5 @@ function post(env: Env, url: string, { id, secret, method }: Client, fields: Rec
     body.set("client_id", id);
     if (secret && method === "client_secret_post") body.set("client_secret", secret);
   }
-  return ask(env, url, { method: "POST", headers, body: body.toString() });
+  return fetchOAuth(env, url, { method: "POST", headers, body: body.toString() });
 }

@@ -3,18 +3,18 @@ import { LIMITS } from "../../contract/limits.ts";
 import { failedResult } from "../../contract/mcp.ts";
 import type { Elicitation, ElicitationAnswer } from "../../mcp/types.ts";
 import { pauseTurn } from "./closing.ts";
-import { loadTools, OWN_SLUG } from "./offer.ts";
 import { findConnection, type Run } from "./ports.ts";
-import { settleCall } from "./results.ts";
-import { addQuestion, type Call, type Question } from "./turn.ts";
+import { recordCallResult } from "./results.ts";
+import { runToolSearch, SEARCH_TOOL_SLUG } from "./tool-selection.ts";
+import { addQuestion, type PendingCall, type Question } from "./turn-state.ts";
 
-/** How often one call may be sent, for a server that answers every answer with another question. */
+/** The most times that one call is sent. It stops a server that meets every answer with another question. */
 const MAX_ROUNDS = 10;
 
-/** Runs the calls that are ready, and those that answers make ready meanwhile, until none is running. */
+/** Runs the calls that are ready, and any that the user's answers make ready meanwhile, until none is running. */
 export async function runCalls(run: Run): Promise<void> {
   const { turn } = run.journal;
-  const running = new Map<Call, Promise<void>>();
+  const running = new Map<PendingCall, Promise<void>>();
   for (;;) {
     const woken = new Promise<void>((resolve) => {
       run.wake = resolve;
@@ -28,23 +28,23 @@ export async function runCalls(run: Run): Promise<void> {
       );
     }
     if (running.size === 0) return;
-    const allHeld = [...running.keys()].every((call) => call.state === "started" && call.questions.length > 0);
-    if (allHeld && !turn.ending) pauseTurn(run.journal);
+    const allAwaitUser = [...running.keys()].every((call) => call.state === "started" && call.questions.length > 0);
+    if (allAwaitUser && !turn.ending) pauseTurn(run.journal);
     await Promise.race([woken, ...running.values()]);
   }
 }
 
-async function runCall(run: Run, call: Call): Promise<void> {
+async function runCall(run: Run, call: PendingCall): Promise<void> {
   const { journal } = run;
   const startedAt = Date.now();
-  const outcome = await send(run, call);
-  // After an internal error the turn is ended without waiting for its calls.
+  const outcome = await sendCall(run, call);
+  // An internal error ends the turn without waiting for its calls, so this call may already have a result.
   if (!journal.turn.calls.includes(call)) return;
   call.questions = [];
-  if (outcome.kind === "result") return settleCall(journal, call, outcome.result, Date.now() - startedAt);
+  if (outcome.kind === "result") return recordCallResult(journal, call, outcome.result, Date.now() - startedAt);
   if (call.rounds >= MAX_ROUNDS) {
     const text = `The server was still asking for input after ${MAX_ROUNDS} rounds.`;
-    return settleCall(journal, call, failedResult(text, "too_many_rounds"));
+    return recordCallResult(journal, call, failedResult(text, "too_many_rounds"));
   }
   if (outcome.kind === "auth") {
     addQuestion(journal.turn, call, { kind: "auth", message: outcome.message, url: outcome.url });
@@ -56,10 +56,10 @@ async function runCall(run: Run, call: Call): Promise<void> {
   journal.commit();
 }
 
-async function send(run: Run, call: Call): Promise<CallOutcome> {
+async function sendCall(run: Run, call: PendingCall): Promise<CallOutcome> {
   const { journal, toolbox, signal } = run;
   const { callId, server, tool, continuation } = call;
-  if (server === OWN_SLUG) return { kind: "result", result: loadTools(run, call.arguments) };
+  if (server === SEARCH_TOOL_SLUG) return { kind: "result", result: runToolSearch(run, call.arguments) };
   const connection = findConnection(toolbox, server);
   if (!connection) {
     return { kind: "result", result: failedResult(`The server ${server} is no longer available.`, "tool_unavailable") };
@@ -75,31 +75,39 @@ async function send(run: Run, call: Call): Promise<CallOutcome> {
     {
       signal,
       onProgress: (report) => journal.emit({ type: "progress", stage: "tool", callId, ...report }),
-      elicit: (elicitation, lapse) => hold(run, call, elicitation, lapse),
+      elicit: (elicitation, withdrawn) => awaitHeldElicitation(run, call, elicitation, withdrawn),
     },
   );
 }
 
-function addElicitation({ journal }: Run, call: Call, { mode, ...asked }: Elicitation, key?: string): Question {
-  return addQuestion(journal.turn, call, { kind: mode, ...asked }, key);
+function addElicitation({ journal }: Run, call: PendingCall, { mode, ...fields }: Elicitation, key?: string): Question {
+  return addQuestion(journal.turn, call, { kind: mode, ...fields }, key);
 }
 
-/** An old server waits on the open call, so its question lives only as long as this run. */
-function hold(run: Run, call: Call, elicitation: Elicitation, lapse: AbortSignal): Promise<ElicitationAnswer> {
+/**
+ * Asks the user on behalf of a pre-2026 server, and waits for the answer. Such a server holds the call open meanwhile,
+ * so its question lasts only as long as this run.
+ */
+function awaitHeldElicitation(
+  run: Run,
+  call: PendingCall,
+  elicitation: Elicitation,
+  withdrawn: AbortSignal,
+): Promise<ElicitationAnswer> {
   const question = addElicitation(run, call, elicitation);
   const { id } = question.request;
   const { promise, resolve } = Promise.withResolvers<ElicitationAnswer>();
-  const changed = (): void => {
+  const commitAndWake = (): void => {
     run.journal.commit();
     run.wake();
   };
-  run.held.set(id, resolve);
-  lapse.addEventListener("abort", () => {
+  run.heldElicitations.set(id, resolve);
+  withdrawn.addEventListener("abort", () => {
     resolve({ action: "cancel" });
     if (!call.questions.includes(question)) return;
     call.questions = call.questions.filter((other) => other !== question);
-    changed();
+    commitAndWake();
   });
-  changed();
+  commitAndWake();
   return promise;
 }

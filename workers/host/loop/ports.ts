@@ -4,32 +4,34 @@ import type { ClosingEvent } from "../../contract/events.ts";
 import type { CallHooks, Continuation, ElicitationAnswer } from "../../mcp/types.ts";
 import type { Model } from "../../models/types.ts";
 import type { StoredRecord } from "../records.ts";
-import type { Files } from "../store/files.ts";
-import type { Traced } from "../store/traces.ts";
+import type { FileStore } from "../store/files.ts";
+import type { NewTraceEntry } from "../store/traces.ts";
 import type { History } from "../store/transcript.ts";
-import type { OpenEvent } from "../stream/event-log.ts";
-import type { Turn } from "./turn.ts";
+import type { NonClosingEvent } from "../stream/event-log.ts";
+import type { TurnState } from "./turn-state.ts";
 
 export type NewRecord = Pick<StoredRecord, "role" | "content"> &
   Partial<Pick<StoredRecord, "id" | "model" | "usage" | "replay">>;
 
-/** A tool by its server's slug and its own name. */
-export type ToolName = [server: string, tool: string];
+/** Identifies a tool by its server's slug and its own name. */
+export type ToolRef = [server: string, tool: string];
 
-/** Where a turn is stored and told. */
+/** Stores a turn's state and records, and publishes its events. */
 export interface Journal {
-  readonly turn: Turn;
-  readonly files: Files;
-  /** Tells the subscribers. The event is stored with the next commit, and lost if none comes. */
-  emit(event: OpenEvent): void;
-  /** Stores the turn as it stands, its events and `record`, all or nothing. It ends a pause. */
+  readonly turn: TurnState;
+  readonly files: FileStore;
+  /** Publishes an event. The event is stored with the next commit, and is lost if no commit follows. */
+  emit(event: NonClosingEvent): void;
+  /**
+   * Stores the turn's state, its new events and `record` in one transaction. A paused turn is running again after it.
+   */
   commit(record?: NewRecord): void;
-  /** Commits, and ends the stream for good or for a pause. */
+  /** Commits, and closes the event stream because the turn has ended or paused. */
   close(event: ClosingEvent): void;
-  trace(traced: Traced): void;
+  trace(entry: NewTraceEntry): void;
   history(characters: number): History;
   /** The tools that searches have loaded in this dialogue, oldest first. */
-  loadedTools: ToolName[];
+  loadedTools: ToolRef[];
 }
 
 export interface CallRequest {
@@ -53,17 +55,20 @@ export function findConnection({ connections }: Pick<Toolbox, "connections">, sl
   return connections.find((connection) => connection.slug === slug);
 }
 
-/** One stretch of a turn, from its start, an answer or a restart until it ends or can only wait. */
+/**
+ * One uninterrupted execution of a turn. It begins with the turn's start, a user's answer or a restart, and lasts until
+ * the turn ends or must wait for the user. It is never stored.
+ */
 export interface Run {
   journal: Journal;
   toolbox: Toolbox;
   model: Model | null;
-  /** The share of the model's context that tool definitions may take before search stands in for them. */
+  /** The share of the model's context that tool definitions may take before the search tool replaces them. */
   toolShare: number;
-  /** Aborted by a stop. */
+  /** This signal aborts when the turn is stopped. */
   signal: AbortSignal;
-  /** Takes the answer to a question that an old server holds open, by request id. */
-  held: Map<string, (answer: ElicitationAnswer) => void>;
-  /** Makes the loop look at its calls again. */
+  /** For each elicitation that a pre-2026 server holds open, the function that delivers its answer, by request id. */
+  heldElicitations: Map<string, (answer: ElicitationAnswer) => void>;
+  /** Makes the loop check again which calls are ready. */
   wake: () => void;
 }

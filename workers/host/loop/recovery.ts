@@ -2,9 +2,12 @@ import type { TurnError } from "../../contract/events.ts";
 import { failedResult } from "../../contract/mcp.ts";
 import { endTurn } from "./closing.ts";
 import type { Journal } from "./ports.ts";
-import { settleCall } from "./results.ts";
+import { recordCallResult } from "./results.ts";
 
-/** Counted per turn and never reset, so that a turn which crashes its object is not paid for again and again. */
+/**
+ * The most restarts that a turn recovers from. The count is never reset during a turn, so a turn that crashes its
+ * object is not paid for again and again.
+ */
 export const MAX_RECOVERIES = 5;
 
 const OUTCOME_UNKNOWN =
@@ -20,15 +23,16 @@ export function recoveryFailed(message: string): TurnError {
   };
 }
 
-/** Squares the checkpoint with what a restart cut off, and returns whether the turn goes on. */
+/** Repairs a turn that a restart interrupted, and returns whether it goes on. Started calls are not sent again. */
 export function recoverTurn(journal: Journal): boolean {
   const { turn } = journal;
   turn.recoveries++;
-  // Whatever readers were told after the last commit is gone, and at most the draft had text in it.
+  // Events after the last commit were lost. Only the unfinished model record can have streamed text among them, so
+  // readers are told to discard it.
   journal.emit({ type: "discard", recordId: turn.draftId });
   journal.emit({ type: "progress", stage: "recovered", message: "Madang restarted, and the turn goes on." });
   for (const call of turn.calls.filter(({ state }) => state === "started")) {
-    settleCall(journal, call, failedResult(OUTCOME_UNKNOWN, "outcome_unknown"));
+    recordCallResult(journal, call, failedResult(OUTCOME_UNKNOWN, "outcome_unknown"));
   }
   if (turn.recoveries > MAX_RECOVERIES) {
     turn.ending ??= recoveryFailed(`The turn was interrupted more than ${MAX_RECOVERIES} times, so Madang gave it up.`);

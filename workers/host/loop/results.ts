@@ -2,17 +2,20 @@ import { LIMITS } from "../../contract/limits.ts";
 import type { McpContent, ToolResult } from "../../contract/mcp.ts";
 import type { ToolResultContent } from "../../contract/records.ts";
 import { byteLength, encodeBase64 } from "../../platform/bytes.ts";
-import { cut } from "../../platform/text.ts";
-import type { Files } from "../store/files.ts";
+import { truncate } from "../../platform/text.ts";
+import type { FileStore } from "../store/files.ts";
 import type { Journal } from "./ports.ts";
-import type { Call } from "./turn.ts";
+import type { PendingCall } from "./turn-state.ts";
 
-/** More than the model is given, and inside the inline limit even at JSON's six bytes for a character. */
+/**
+ * How much text a truncated result keeps. It is more than the model is given, and fits the inline limit even if JSON
+ * takes six bytes for each character.
+ */
 const KEPT_CHARACTERS = 36_000;
 const KEPT_BLOCKS = 50;
 
-/** Gives a call its one result. */
-export function settleCall(journal: Journal, call: Call, result: ToolResult, durationMs = 0): void {
+/** Stores and publishes a call's result, and removes the call from the turn's pending calls. A call gets only one. */
+export function recordCallResult(journal: Journal, call: PendingCall, result: ToolResult, durationMs = 0): void {
   const { callId, editedArguments } = call;
   const part: ToolResultContent = {
     type: "tool_result",
@@ -27,7 +30,8 @@ export function settleCall(journal: Journal, call: Call, result: ToolResult, dur
   journal.commit({ role: "tool", content: [part] });
 }
 
-function fitInline(files: Files, result: ToolResult): ToolResult & Pick<ToolResultContent, "truncated" | "url"> {
+/** Returns a result that fits in a record. One that is too large is saved whole as a file, and truncated. */
+function fitInline(files: FileStore, result: ToolResult): ToolResult & Pick<ToolResultContent, "truncated" | "url"> {
   const json = JSON.stringify(result);
   if (byteLength(json) <= LIMITS.inlineResultBytes) return result;
   const url = files.save({ mimeType: "application/json", data: encodeBase64(new TextEncoder().encode(json)) });
@@ -36,14 +40,14 @@ function fitInline(files: Files, result: ToolResult): ToolResult & Pick<ToolResu
   if (result.structuredContent !== undefined && !blocks.some(({ type }) => type === "text")) {
     blocks.push({ type: "text", text: JSON.stringify(result.structuredContent) });
   }
-  let room = KEPT_CHARACTERS;
+  let remaining = KEPT_CHARACTERS;
   const content = blocks.flatMap((block): McpContent[] => {
     if (block.type === "image" || block.type === "audio") {
-      const mimeType = cut(block.mimeType, 100);
+      const mimeType = truncate(block.mimeType, 100);
       return [{ type: "resource_link", name: block.type, mimeType, uri: files.save({ mimeType, data: block.data }) }];
     }
-    const text = cut(asText(block), room);
-    room -= text.length;
+    const text = truncate(asText(block), remaining);
+    remaining -= text.length;
     return text ? [{ type: "text", text }] : [];
   });
   return { isError: result.isError, content, truncated: true, url };

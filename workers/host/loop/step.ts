@@ -1,20 +1,22 @@
 import { failedResult } from "../../contract/mcp.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
-import { offerTools } from "./offer.ts";
 import { findConnection, type Run } from "./ports.ts";
 import { systemPrompt } from "./prompt.ts";
-import { settleCall } from "./results.ts";
-import { addCall, addQuestion } from "./turn.ts";
+import { recordCallResult } from "./results.ts";
+import { selectTools } from "./tool-selection.ts";
+import { addCall, addQuestion } from "./turn-state.ts";
 
-/** More than any tokenizer packs into a token, so the model layer always has enough history to choose from. */
-const MOST_CHARACTERS_PER_TOKEN = 6;
+/**
+ * No tokenizer packs this many characters into a token, so the model layer always gets enough history to choose from.
+ */
+const MAX_CHARACTERS_PER_TOKEN = 6;
 
-/** One step: asks the model, stores its record, and lines up the calls that it made. */
-export async function askModel(run: Run, model: Model): Promise<void> {
+/** Runs one step of the loop: asks the model, stores its record, and queues the tool calls that it made. */
+export async function runModelStep(run: Run, model: Model): Promise<void> {
   const { journal, toolbox, signal } = run;
-  const { tools, notice } = offerTools(run, model);
-  const { records, hasOlder } = journal.history(model.contextTokens * MOST_CHARACTERS_PER_TOKEN);
+  const { tools, notice } = selectTools(run, model);
+  const { records, hasOlder } = journal.history(model.contextTokens * MAX_CHARACTERS_PER_TOKEN);
   if (notice && journal.turn.steps === 0) journal.emit({ type: "progress", stage: "tool_search", message: notice });
   journal.emit({ type: "progress", stage: "model" });
   const answer = await model.ask({
@@ -24,12 +26,12 @@ export async function askModel(run: Run, model: Model): Promise<void> {
     tools,
     loadImage: (url) => journal.files.load(url)?.data ?? null,
     signal,
-    onEvent: (event) => relay(run, event),
+    onEvent: (event) => handleModelEvent(run, event),
   });
   storeAnswer(run, model, answer);
 }
 
-function relay({ journal, toolbox }: Run, event: ModelEvent): void {
+function handleModelEvent({ journal, toolbox }: Run, event: ModelEvent): void {
   const recordId = journal.turn.draftId;
   switch (event.type) {
     case "delta":
@@ -59,16 +61,16 @@ function storeAnswer({ journal, toolbox }: Run, model: Model, answer: ModelAnswe
   turn.steps++;
   turn.usage = addUsage(turn.usage, usage);
 
-  const made = content.filter((part) => part.type === "tool_call");
-  const calls = made.map((part) => addCall(turn, part));
-  for (const part of made) journal.emit(part);
+  const toolCalls = content.filter((part) => part.type === "tool_call");
+  const calls = toolCalls.map((part) => addCall(turn, part));
+  for (const part of toolCalls) journal.emit(part);
   for (const call of calls) {
     const connection = findConnection(toolbox, call.server);
     if (!connection?.asks.includes(call.tool)) continue;
     call.state = "waiting";
     addQuestion(turn, call, { kind: "approval", message: `Allow ${connection.name} to run ${call.tool}?` });
   }
-  // After calls cut off by the token limit the model goes on, to be told so and try again.
+  // A step with calls never ends the turn, even if the token limit cut them off: the model is told so and tries again.
   if (calls.length === 0) turn.ending ??= end;
   journal.commit(
     content.length > 0 || usage ? { id, role: "assistant", content, model: model.id, usage, replay } : undefined,
@@ -79,7 +81,7 @@ function storeAnswer({ journal, toolbox }: Run, model: Model, answer: ModelAnswe
     if (!refusal) continue;
     const connection = findConnection(toolbox, call.server);
     if (connection) toolbox.countInvalidArguments(connection, call.tool);
-    settleCall(journal, call, failedResult(refusal, "invalid_call"));
+    recordCallResult(journal, call, failedResult(refusal, "invalid_call"));
   }
 }
 

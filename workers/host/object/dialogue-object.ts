@@ -1,72 +1,74 @@
 import { DurableObject } from "cloudflare:workers";
 import { allowTool } from "../../bindings/toolbox.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { Answer, DialogueStatus, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
+import type { DialogueStatus, InputAnswer, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { type Reply, reply } from "../../platform/objects.ts";
-import { slicePage } from "../../platform/pages.ts";
-import { openShelf, type Shelf } from "../../platform/shelf.ts";
-import type { DialogueKey } from "../key.ts";
+import { type JsonStore, openJsonStore } from "../../platform/json-store.ts";
+import { slicePage } from "../../platform/pagination.ts";
+import { type RpcResult, toRpcResult } from "../../platform/rpc.ts";
+import type { DialogueKey } from "../dialogue-key.ts";
 import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/ports.ts";
-import { readTurn, toRecord, type Undrained } from "../records.ts";
+import { readTurnRecords, toApiRecord, type UndrainedChanges } from "../records.ts";
 import { fileUrl, openFiles, type StoredFile } from "../store/files.ts";
 import { findPastTurn, listEndings, type PastTurn, type StoredJournal } from "../store/journal.ts";
 import { readTrace } from "../store/traces.ts";
 import { readOutbox, recordsOfTurn } from "../store/transcript.ts";
-import { START } from "../stream/event-log.ts";
-import { replayedLog } from "../stream/replay.ts";
+import { START_CURSOR } from "../stream/event-log.ts";
+import { rebuildEventLog } from "../stream/replay.ts";
 import { eventResponse } from "../stream/sse.ts";
-import { admitTurn, type TurnInput } from "./admission.ts";
-import { readEquipment } from "./equipment.ts";
-import { Runner } from "./runner.ts";
-import { Upkeep } from "./upkeep.ts";
+import { AlarmScheduler } from "./alarm-scheduler.ts";
+import { TurnRunner } from "./runner.ts";
+import { startTurn, type TurnInput } from "./start-turn.ts";
+import { readTurnResources } from "./turn-resources.ts";
 
-const HEAD_START_MS = { modelRequest: 20, closingEvent: 1 };
+/** How long a drain waits, so that the first model request or the closing event is sent before it. */
+const DRAIN_DELAY_MS = { modelRequest: 20, closingEvent: 1 };
 
-/** Where to follow a turn from: its start, or the event with id `after`. */
-export interface Place {
+/** Where to follow a turn's events from: its start, or after the event with the id `after`. */
+export interface TurnPosition {
   turnId: string;
   after?: string;
 }
 
 /**
- * One dialogue's turns, traces and files. `start` checks who owns the dialogue, in the round trip that it makes anyway;
- * for every other method the caller has. A new Worker may call an old object, so these signatures only ever grow.
+ * Holds one dialogue's turns, traces and files. `start` checks who owns the dialogue, in the D1 round trip that it
+ * makes anyway. For every other method, the caller must have checked. A new Worker may call an old object during a
+ * deployment, so these signatures may only be extended.
  */
-export class Dialogue extends DurableObject<Env> {
-  #shelf: Shelf;
-  #runner: Runner;
-  #upkeep: Upkeep;
+export class DialogueObject extends DurableObject<Env> {
+  #store: JsonStore;
+  #runner: TurnRunner;
+  #alarms: AlarmScheduler;
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    [this.#shelf, this.#runner, this.#upkeep] = this.#open();
+    [this.#store, this.#runner, this.#alarms] = this.#createParts();
     this.#runner.recover();
   }
 
-  start(key: DialogueKey, input: TurnInput): Promise<Reply<Place>> {
-    return reply(async () => {
-      await admitTurn({ env: this.env, shelf: this.#shelf, runner: this.#runner, key }, input);
-      this.#upkeep.drainIn(HEAD_START_MS.modelRequest);
+  start(key: DialogueKey, input: TurnInput): Promise<RpcResult<TurnPosition>> {
+    return toRpcResult(async () => {
+      await startTurn({ env: this.env, store: this.#store, runner: this.#runner, key }, input);
+      this.#alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
       return { turnId: input.id };
     });
   }
 
-  answer(answer: Answer): Promise<Reply<Place>> {
-    return reply(async () => {
-      const journal = this.#latest();
+  answer(answer: InputAnswer): Promise<RpcResult<TurnPosition>> {
+    return toRpcResult(async () => {
+      const journal = this.#requireJournal();
       const { call, question } = checkAnswer(journal.turn, answer);
       const { userId } = journal.key;
-      const equipment = await readEquipment(this.env, userId, journal.turn.servers);
-      const connection = findConnection(equipment, call.server);
+      const resources = await readTurnResources(this.env, userId, journal.turn.servers);
+      const connection = findConnection(resources, call.server);
       if (answer.always && answer.action === "accept" && question.request.kind === "approval" && connection) {
         await allowTool(this.env, userId, connection.serverId, call.tool);
         connection.asks = connection.asks.filter((tool) => tool !== call.tool);
       }
       const after = journal.log.idOf(journal.log.end);
-      this.#runner.answer(journal, answer, equipment);
+      this.#runner.answer(journal, answer, resources);
       return { turnId: journal.turn.id, after };
     });
   }
@@ -75,77 +77,80 @@ export class Dialogue extends DurableObject<Env> {
     return this.#runner.stop();
   }
 
-  /** The event stream. It goes through `fetch`, which pipes a body without JavaScript and passes on a disconnect. */
+  /** Serves the event stream. It uses `fetch`, which pipes a body without JavaScript and passes on a disconnect. */
   override async fetch(request: Request): Promise<Response> {
     const { searchParams } = new URL(request.url);
     const turnId = searchParams.get("turnId");
-    const past = turnId === null ? undefined : findPastTurn(this.#shelf, turnId);
-    if (past) return eventResponse(replayedLog(past, await this.summary(past.id)), START);
+    const past = turnId === null ? undefined : findPastTurn(this.#store, turnId);
+    if (past) return eventResponse(rebuildEventLog(past, await this.summary(past.id)), START_CURSOR);
     const log = this.#runner.journal?.log;
     return log ? eventResponse(log, log.cursorOf(searchParams.get("after"))) : new Response(null, { status: 204 });
   }
 
   /** Waits until a turn that `start` or `answer` named has ended or paused. */
   async summary(turnId: string): Promise<TurnSummary> {
-    const journal = this.#latest();
-    const last = findPastTurn(this.#shelf, turnId)?.last ?? (await journal.log.closed());
-    const kept = recordsOfTurn(this.#shelf, turnId);
-    return { last, records: (kept.length > 0 ? kept : await readTurn(this.env, journal.key, turnId)).map(toRecord) };
+    const journal = this.#requireJournal();
+    const last = findPastTurn(this.#store, turnId)?.last ?? (await journal.log.closed());
+    const kept = recordsOfTurn(this.#store, turnId);
+    return {
+      last,
+      records: (kept.length > 0 ? kept : await readTurnRecords(this.env, journal.key, turnId)).map(toApiRecord),
+    };
   }
 
   status(): DialogueStatus {
     return this.#runner.journal?.status ?? "idle";
   }
 
-  undrained(range: { after: number; limit: number }): Undrained {
-    return readOutbox(this.#shelf, { ...range, characters: Number.POSITIVE_INFINITY });
+  undrained(range: { after: number; limit: number }): UndrainedChanges {
+    return readOutbox(this.#store, { ...range, characters: Number.POSITIVE_INFINITY });
   }
 
-  endings(query: PageQuery): Promise<Reply<Page<TurnEnding>>> {
-    return reply(async () => slicePage(listEndings(this.#shelf, this.#runner.journal), query));
+  endings(query: PageQuery): Promise<RpcResult<Page<TurnEnding>>> {
+    return toRpcResult(async () => slicePage(listEndings(this.#store, this.#runner.journal), query));
   }
 
-  trace(query: TraceQuery): Promise<Reply<Page<TraceEntry>>> {
-    return reply(async () => {
+  trace(query: TraceQuery): Promise<RpcResult<Page<TraceEntry>>> {
+    return toRpcResult(async () => {
       const turn = this.#findTurn(query.turn);
-      if (turn) return readTrace(this.#shelf, turn.number, query);
+      if (turn) return readTrace(this.#store, turn.number, query);
       if (query.turn === undefined) return { items: [], nextCursor: null };
       throw new ApiError("not_found", "turn: This dialogue has no trace of such a turn.");
     });
   }
 
   file(dialogueId: string, fileId: string): StoredFile | undefined {
-    return openFiles(this.#shelf, dialogueId).load(fileUrl(dialogueId, fileId));
+    return openFiles(this.#store, dialogueId).load(fileUrl(dialogueId, fileId));
   }
 
   /** Ends the turn and deletes all that the object holds. Its records reach D1 first, in case D1's delete then fails. */
   async empty(): Promise<void> {
     await this.#runner.stop();
-    await this.#upkeep.drain();
-    this.#shelf.sealed = true;
+    await this.#alarms.drain();
+    this.#store.writesDisabled = true;
     // A turn may have begun during the drain.
     await this.#runner.stop();
     await this.ctx.storage.deleteAll();
-    [this.#shelf, this.#runner, this.#upkeep] = this.#open();
+    [this.#store, this.#runner, this.#alarms] = this.#createParts();
   }
 
   override alarm(): Promise<void> {
-    return this.#upkeep.onAlarm();
+    return this.#alarms.onAlarm();
   }
 
-  #open(): [Shelf, Runner, Upkeep] {
+  #createParts(): [JsonStore, TurnRunner, AlarmScheduler] {
     const { env } = this;
     const { storage } = this.ctx;
-    const shelf = openShelf(storage.kv);
-    const runner = new Runner(env, shelf, {
-      onActive: () => upkeep.beat(),
-      onClose: () => upkeep.drainIn(HEAD_START_MS.closingEvent),
+    const store = openJsonStore(storage.kv);
+    const runner = new TurnRunner(env, store, {
+      onActive: () => alarms.scheduleHeartbeat(),
+      onClose: () => alarms.drainIn(DRAIN_DELAY_MS.closingEvent),
     });
-    const upkeep = new Upkeep({ env, storage, shelf, runner, onOrphaned: () => void this.empty() });
-    return [shelf, runner, upkeep];
+    const alarms = new AlarmScheduler({ env, storage, store, runner, onOrphaned: () => void this.empty() });
+    return [store, runner, alarms];
   }
 
-  #latest(): StoredJournal {
+  #requireJournal(): StoredJournal {
     const { journal } = this.#runner;
     if (journal) return journal;
     throw new ApiError("not_found", "This dialogue has had no turn.");
@@ -153,6 +158,6 @@ export class Dialogue extends DurableObject<Env> {
 
   #findTurn(turnId: string | undefined): Pick<PastTurn, "number"> | undefined {
     const latest = this.#runner.journal?.turn;
-    return turnId === undefined || turnId === latest?.id ? latest : findPastTurn(this.#shelf, turnId);
+    return turnId === undefined || turnId === latest?.id ? latest : findPastTurn(this.#store, turnId);
   }
 }

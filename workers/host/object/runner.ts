@@ -1,58 +1,65 @@
-import { openChoice } from "../../accounts/model-choices.ts";
-import type { Answer } from "../../contract/dialogues.ts";
+import { openModelChoice } from "../../accounts/model-choices.ts";
+import type { InputAnswer } from "../../contract/dialogues.ts";
 import type { Model } from "../../models/types.ts";
 import { logFailure } from "../../platform/errors.ts";
+import type { JsonStore } from "../../platform/json-store.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import type { Shelf } from "../../platform/shelf.ts";
-import type { DialogueKey } from "../key.ts";
+import type { DialogueKey } from "../dialogue-key.ts";
 import { applyAnswer } from "../loop/answers.ts";
 import { endTurn } from "../loop/closing.ts";
 import { runTurn } from "../loop/loop.ts";
 import type { Run } from "../loop/ports.ts";
 import { recoverTurn, recoveryFailed } from "../loop/recovery.ts";
-import type { Turn } from "../loop/turn.ts";
+import type { TurnState } from "../loop/turn-state.ts";
 import { beginJournal, type JournalOptions, loadJournal, type StoredJournal } from "../store/journal.ts";
-import { type Equipment, openToolbox, readEquipment } from "./equipment.ts";
+import { openToolbox, readTurnResources, type TurnResources } from "./turn-resources.ts";
 
 export interface RunnerHooks {
-  /** A turn is about to change: something must wake the object if it dies before that has reached D1. */
+  /**
+   * Called before a turn changes. It must arrange to wake the object, in case that dies before the change reaches D1.
+   */
   onActive: () => void;
   onClose: () => void;
 }
 
-/** The pauses between tries at reading a recovered turn's equipment from D1: about ten minutes in all. */
-const EQUIPMENT_WAITS_MS = Array.from({ length: 26 }, (_, tries) => Math.min(500 * 2 ** tries, 30_000));
+/** The delays between attempts to read a recovered turn's resources from D1. They add up to about ten minutes. */
+const RESOURCE_RETRY_DELAYS_MS = Array.from({ length: 26 }, (_, tries) => Math.min(500 * 2 ** tries, 30_000));
 
-/** Holds a dialogue's latest turn, and sees to it that the turn has exactly one run while it needs one. */
-export class Runner {
+/** Holds a dialogue's latest turn, and ensures that the turn has exactly one run while it needs one. */
+export class TurnRunner {
   journal: StoredJournal | undefined;
   readonly #env: Env;
-  readonly #shelf: Shelf;
+  readonly #store: JsonStore;
   readonly #hooks: RunnerHooks;
   #current: { run: Run; abort: AbortController; done: Promise<void> } | undefined;
 
-  constructor(env: Env, shelf: Shelf, hooks: RunnerHooks) {
+  constructor(env: Env, store: JsonStore, hooks: RunnerHooks) {
     this.#env = env;
-    this.#shelf = shelf;
+    this.#store = store;
     this.#hooks = hooks;
     this.journal = loadJournal(this.#journalOptions());
   }
 
-  /** `open` stores the turn's first record. Nothing here awaits, so no other request can claim the dialogue meanwhile. */
-  begin(key: DialogueKey, turn: Turn, equipment: Equipment, open: (journal: StoredJournal) => void): void {
+  /** Begins a turn and its first run. Nothing here awaits, so no other request can begin a turn meanwhile. */
+  begin(
+    key: DialogueKey,
+    turn: TurnState,
+    resources: TurnResources,
+    storeFirstRecord: (journal: StoredJournal) => void,
+  ): void {
     this.journal = beginJournal(this.#journalOptions(), key, turn, this.journal);
-    open(this.journal);
-    this.#launch(this.journal, async () => equipment);
+    storeFirstRecord(this.journal);
+    this.#launch(this.journal, async () => resources);
   }
 
-  answer(journal: StoredJournal, answer: Answer, equipment: Equipment): void {
+  answer(journal: StoredJournal, answer: InputAnswer, resources: TurnResources): void {
     const run = this.#current?.run;
-    applyAnswer(journal, answer, run?.held);
+    applyAnswer(journal, answer, run?.heldElicitations);
     if (run) {
-      run.toolbox.connections = equipment.connections;
+      run.toolbox.connections = resources.connections;
       run.wake();
     } else {
-      this.#launch(journal, async () => equipment);
+      this.#launch(journal, async () => resources);
     }
   }
 
@@ -61,10 +68,10 @@ export class Runner {
     const { journal } = this;
     if (!journal?.active || this.#current) return;
     this.#hooks.onActive();
-    if (recoverTurn(journal)) this.#launch(journal, (signal) => this.#awaitEquipment(journal, signal));
+    if (recoverTurn(journal)) this.#launch(journal, (signal) => this.#readResourcesWithRetry(journal, signal));
   }
 
-  /** Resolves once the turn has ended. */
+  /** Stops the turn, and resolves once it has ended. */
   async stop(): Promise<void> {
     const { journal } = this;
     if (!journal || journal.status === "idle") return;
@@ -76,17 +83,25 @@ export class Runner {
     await this.#current.done;
   }
 
-  #launch(journal: StoredJournal, equip: (signal: AbortSignal) => Promise<Equipment>): void {
+  #launch(journal: StoredJournal, loadResources: (signal: AbortSignal) => Promise<TurnResources>): void {
     this.#hooks.onActive();
     const abort = new AbortController();
-    const toolbox = openToolbox(this.#env, this.#shelf, journal);
+    const toolbox = openToolbox(this.#env, this.#store, journal);
     const toolShare = settingsOf(this.#env).TOOL_SEARCH_SHARE;
-    const run: Run = { journal, toolbox, model: null, toolShare, signal: abort.signal, held: new Map(), wake() {} };
-    const drive = async (): Promise<void> => {
+    const run: Run = {
+      journal,
+      toolbox,
+      model: null,
+      toolShare,
+      signal: abort.signal,
+      heldElicitations: new Map(),
+      wake() {},
+    };
+    const execute = async (): Promise<void> => {
       try {
-        const { connections, choices } = await equip(abort.signal);
+        const { connections, modelChoices } = await loadResources(abort.signal);
         toolbox.connections = connections;
-        run.model = await this.#openModel(journal.turn, choices);
+        run.model = await this.#openModel(journal.turn, modelChoices);
         await runTurn(run);
       } catch (error) {
         if (!abort.signal.aborted) logFailure("A turn failed", error);
@@ -100,12 +115,12 @@ export class Runner {
         toolbox.close();
       }
     };
-    this.#current = { run, abort, done: drive() };
+    this.#current = { run, abort, done: execute() };
   }
 
-  async #openModel(turn: Turn, choices: Equipment["choices"]): Promise<Model | null> {
-    const choice = choices.find(({ id }) => id === turn.model);
-    if (choice) return openChoice(this.#env, choice);
+  async #openModel(turn: TurnState, modelChoices: TurnResources["modelChoices"]): Promise<Model | null> {
+    const choice = modelChoices.find(({ id }) => id === turn.model);
+    if (choice) return openModelChoice(this.#env, choice);
     if (turn.model) {
       const message = `The model ${turn.model} is no longer available.`;
       turn.ending ??= {
@@ -118,9 +133,9 @@ export class Runner {
     return null;
   }
 
-  async #awaitEquipment({ key, turn }: StoredJournal, signal: AbortSignal): Promise<Equipment> {
-    const read = (): Promise<Equipment> => readEquipment(this.#env, key.userId, turn.servers);
-    for (const wait of EQUIPMENT_WAITS_MS) {
+  async #readResourcesWithRetry({ key, turn }: StoredJournal, signal: AbortSignal): Promise<TurnResources> {
+    const read = (): Promise<TurnResources> => readTurnResources(this.#env, key.userId, turn.servers);
+    for (const wait of RESOURCE_RETRY_DELAYS_MS) {
       try {
         return await read();
       } catch {
@@ -131,6 +146,6 @@ export class Runner {
   }
 
   #journalOptions(): JournalOptions {
-    return { shelf: this.#shelf, traceDays: settingsOf(this.#env).TRACE_DAYS, onClose: this.#hooks.onClose };
+    return { store: this.#store, traceDays: settingsOf(this.#env).TRACE_DAYS, onClose: this.#hooks.onClose };
   }
 }

@@ -1,13 +1,13 @@
-import { acrossRestarts, type Remote } from "../../platform/objects.ts";
+import { type ObjectStub, retryOnRestart } from "../../platform/rpc.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import type { Dialogue } from "./dialogue-object.ts";
+import type { DialogueObject } from "./dialogue-object.ts";
 
 /** Calls a dialogue's object. `call` must be safe to repeat. */
-export function withObject<Result>(
+export function withDialogueObject<Result>(
   env: Env,
   dialogueId: string,
-  call: (object: Remote<Dialogue>) => Promise<Result>,
+  call: (object: ObjectStub<DialogueObject>) => Promise<Result>,
 ): Promise<Result> {
   const { LOCATION_HINT: locationHint } = settingsOf(env);
-  return acrossRestarts(() => call(env.DIALOGUE.getByName(dialogueId, { locationHint })));
+  return retryOnRestart(() => call(env.DIALOGUE.getByName(dialogueId, { locationHint })));
 }

@@ -1,16 +1,16 @@
-import type { Shelf } from "../../platform/shelf.ts";
+import type { JsonStore } from "../../platform/json-store.ts";
 
 /** An image, or a result too large for its record. */
 export interface StoredFile {
   mimeType: string;
-  /** Base64. */
+  /** The content in base64. */
   data: string;
 }
 
-export interface Files {
-  /** Returns the file's URL. */
+export interface FileStore {
+  /** Stores a file and returns its URL. */
   save(file: StoredFile): string;
-  /** Undefined for any URL that `save` did not return. */
+  /** Returns undefined for any URL that `save` did not return. */
   load(url: string): StoredFile | undefined;
 }
 
@@ -18,14 +18,14 @@ export function fileUrl(dialogueId: string, fileId: string): string {
   return `/api/v1/dialogues/${dialogueId}/files/${fileId}`;
 }
 
-export function openFiles(shelf: Shelf, dialogueId: string): Files {
+export function openFiles(store: JsonStore, dialogueId: string): FileStore {
   const base = fileUrl(dialogueId, "");
   return {
     save(file) {
       const id = crypto.randomUUID();
-      shelf.put(`file:${id}`, file);
+      store.put(`file:${id}`, file);
       return base + id;
     },
-    load: (url) => (url.startsWith(base) ? shelf.get(`file:${url.slice(base.length)}`) : undefined),
+    load: (url) => (url.startsWith(base) ? store.get(`file:${url.slice(base.length)}`) : undefined),
   };
 }

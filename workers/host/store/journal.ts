@@ -1,10 +1,10 @@
 import type { DialogueStatus, TurnEnding } from "../../contract/dialogues.ts";
 import type { ClosingEvent } from "../../contract/events.ts";
-import { type Shelf, sortable } from "../../platform/shelf.ts";
-import type { DialogueKey } from "../key.ts";
-import type { Journal, NewRecord, ToolName } from "../loop/ports.ts";
-import type { Turn } from "../loop/turn.ts";
-import { type Entry, EventLog, type LogState, type OpenEvent } from "../stream/event-log.ts";
+import { type JsonStore, sortableKey } from "../../platform/json-store.ts";
+import type { DialogueKey } from "../dialogue-key.ts";
+import type { Journal, NewRecord, ToolRef } from "../loop/ports.ts";
+import type { TurnState } from "../loop/turn-state.ts";
+import { EventLog, type EventLogEntry, type LogState, type NonClosingEvent } from "../stream/event-log.ts";
 import { openFiles } from "./files.ts";
 import { openTrace } from "./traces.ts";
 import { appendRecord, readHistory } from "./transcript.ts";
@@ -14,65 +14,71 @@ export interface StoredJournal extends Journal {
   readonly key: DialogueKey;
   readonly log: EventLog;
   readonly status: DialogueStatus;
-  /** Whether the turn needs a run in order to go on, as opposed to an answer or nothing. */
+  /** Whether the turn needs a run. It does not if it has ended, or is paused with no call in progress. */
   readonly active: boolean;
 }
 
-/** What is remembered of a turn once a newer one has begun. */
+/** What stays stored of a turn once a newer one has begun. */
 export interface PastTurn {
   id: string;
   number: number;
+  /** The turn's closing event. */
   last: ClosingEvent;
 }
 
 export interface JournalOptions {
-  shelf: Shelf;
+  store: JsonStore;
   traceDays: number;
   onClose: () => void;
 }
 
+/** The stored state of the latest turn, from which a restarted object continues. */
 interface Checkpoint {
   key: DialogueKey;
-  turn: Turn;
+  turn: TurnState;
   log: LogState;
 }
 
-/** Skipped after a restart: more serials than the instance before can have given out since its last commit. */
-const LOST_SERIALS = 1_000_000;
+/**
+ * How many event serials are skipped after a restart. It is more than the previous instance can have issued since its
+ * last commit, so no serial is reused.
+ */
+const SERIALS_SKIPPED_ON_RESTART = 1_000_000;
 
 export function beginJournal(
   options: JournalOptions,
   key: DialogueKey,
-  turn: Turn,
-  before?: StoredJournal,
+  turn: TurnState,
+  previous?: StoredJournal,
 ): StoredJournal {
-  const last = before?.log.closing;
+  const last = previous?.log.closing;
   if (last) {
-    options.shelf.put(`past:${before.turn.id}`, {
-      id: before.turn.id,
-      number: before.turn.number,
+    options.store.put(`past:${previous.turn.id}`, {
+      id: previous.turn.id,
+      number: previous.turn.number,
       last,
     } satisfies PastTurn);
-    options.shelf.clear("events:");
+    options.store.clear("events:");
   }
   return openJournal(options, { key, turn, log: { nextSerial: 1, closing: null } }, []);
 }
 
 export function loadJournal(options: JournalOptions): StoredJournal | undefined {
-  const checkpoint = options.shelf.get<Checkpoint>("checkpoint");
+  const checkpoint = options.store.get<Checkpoint>("checkpoint");
   if (!checkpoint) return undefined;
-  if (isActive(checkpoint)) checkpoint.log = { nextSerial: checkpoint.log.nextSerial + LOST_SERIALS, closing: null };
-  const batches = options.shelf.list<Entry<OpenEvent>[]>({ prefix: "events:" });
+  if (isActive(checkpoint))
+    checkpoint.log = { nextSerial: checkpoint.log.nextSerial + SERIALS_SKIPPED_ON_RESTART, closing: null };
+  const batches = options.store.list<EventLogEntry<NonClosingEvent>[]>({ prefix: "events:" });
   return openJournal(options, checkpoint, Array.from(batches, ({ value }) => value).flat());
 }
 
-export function findPastTurn(shelf: Shelf, turnId: string): PastTurn | undefined {
-  return shelf.get(`past:${turnId}`);
+export function findPastTurn(store: JsonStore, turnId: string): PastTurn | undefined {
+  return store.get(`past:${turnId}`);
 }
 
-/** Oldest first. The latest turn is among them unless it is running. */
-export function listEndings(shelf: Shelf, latest: StoredJournal | undefined): TurnEnding[] {
-  const past = Array.from(shelf.list<PastTurn>({ prefix: "past:" }), ({ value }) => value);
+/** Lists how each turn ended, oldest first. The latest turn is included unless it is running. */
+export function listEndings(store: JsonStore, latest: StoredJournal | undefined): TurnEnding[] {
+  const past = Array.from(store.list<PastTurn>({ prefix: "past:" }), ({ value }) => value);
   const endings = past.sort((a, b) => a.number - b.number).map(({ id, last }) => ({ id, last }));
   const last = latest?.log.closing;
   return last ? [...endings, { id: latest.turn.id, last }] : endings;
@@ -82,21 +88,25 @@ function isActive({ turn, log }: Checkpoint): boolean {
   return !log.closing || turn.calls.some(({ state }) => state === "started");
 }
 
-function openJournal(options: JournalOptions, checkpoint: Checkpoint, saved: Entry<OpenEvent>[]): StoredJournal {
-  const { shelf, traceDays, onClose } = options;
+function openJournal(
+  options: JournalOptions,
+  checkpoint: Checkpoint,
+  saved: EventLogEntry<NonClosingEvent>[],
+): StoredJournal {
+  const { store, traceDays, onClose } = options;
   const { key, turn } = checkpoint;
   const log = new EventLog(turn.number, checkpoint.log, saved);
 
   // Nothing leaves an object until its earlier writes are durable, so readers never get ahead of a commit.
   function save(): void {
     const entries = log.takeUnsaved();
-    if (entries[0]) shelf.put(`events:${sortable(entries[0].serial)}`, entries);
-    shelf.put("checkpoint", checkpoint);
+    if (entries[0]) store.put(`events:${sortableKey(entries[0].serial)}`, entries);
+    store.put("checkpoint", checkpoint);
   }
 
   function append(record: NewRecord): void {
     const { id = crypto.randomUUID(), role, content, model = null, usage = null, replay = null } = record;
-    appendRecord(shelf, {
+    appendRecord(store, {
       id,
       turnId: turn.id,
       role,
@@ -112,9 +122,9 @@ function openJournal(options: JournalOptions, checkpoint: Checkpoint, saved: Ent
     key,
     turn,
     log,
-    files: openFiles(shelf, key.dialogueId),
-    trace: openTrace(shelf, turn, traceDays),
-    history: (characters) => readHistory(shelf, characters),
+    files: openFiles(store, key.dialogueId),
+    trace: openTrace(store, turn, traceDays),
+    history: (characters) => readHistory(store, characters),
     emit(event) {
       // A call that is held open may report progress during the pause, when the stream has closed.
       if (!log.closing || event.type !== "progress") log.append(event);
@@ -137,10 +147,10 @@ function openJournal(options: JournalOptions, checkpoint: Checkpoint, saved: Ent
       return isActive(checkpoint);
     },
     get loadedTools() {
-      return shelf.get<ToolName[]>("loaded-tools") ?? [];
+      return store.get<ToolRef[]>("loaded-tools") ?? [];
     },
     set loadedTools(names) {
-      shelf.put("loaded-tools", names);
+      store.put("loaded-tools", names);
     },
   };
 }

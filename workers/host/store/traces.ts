@@ -2,34 +2,38 @@ import { z } from "zod";
 import type { Page } from "../../contract/common.ts";
 import type { TraceQuery } from "../../contract/dialogues.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
-import { readCursor, toPage } from "../../platform/pages.ts";
-import { type Shelf, sortable } from "../../platform/shelf.ts";
+import { type JsonStore, sortableKey } from "../../platform/json-store.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
 
-export type Traced = Omit<TraceEntry, "id" | "turnId" | "expiresAt">;
+export type NewTraceEntry = Omit<TraceEntry, "id" | "turnId" | "expiresAt">;
 
 const PREFIX = "trace:";
 const DAY_MS = 86_400_000;
-/** A page ends early once it is this large: one request to a model can be megabytes. */
+/** A page ends early once it is this large, because one request to a model can be megabytes. */
 const PAGE_CHARACTERS = 4_000_000;
 
 /** Returns the function that adds to a turn's trace. */
-export function openTrace(shelf: Shelf, turn: { id: string; number: number }, days: number): (traced: Traced) => void {
+export function openTrace(
+  store: JsonStore,
+  turn: { id: string; number: number },
+  days: number,
+): (entry: NewTraceEntry) => void {
   let count = 0;
-  return (traced) => {
-    const startedAt = Date.parse(traced.startedAt);
-    const id = `${sortable(turn.number)}-${startedAt}-${sortable(count++)}`;
+  return (entry) => {
+    const startedAt = Date.parse(entry.startedAt);
+    const id = `${sortableKey(turn.number)}-${startedAt}-${sortableKey(count++)}`;
     const expiresAt = new Date(startedAt + days * DAY_MS).toISOString();
-    shelf.put(PREFIX + id, { ...traced, id, turnId: turn.id, expiresAt } satisfies TraceEntry);
+    store.put(PREFIX + id, { ...entry, id, turnId: turn.id, expiresAt } satisfies TraceEntry);
   };
 }
 
-export function readTrace(shelf: Shelf, turnNumber: number, query: TraceQuery): Page<TraceEntry> {
+export function readTrace(store: JsonStore, turnNumber: number, query: TraceQuery): Page<TraceEntry> {
   const after = readCursor(query, z.string());
-  const listing = { prefix: `${PREFIX}${sortable(turnNumber)}-`, startAfter: after && PREFIX + after };
+  const listing = { prefix: `${PREFIX}${sortableKey(turnNumber)}-`, startAfter: after && PREFIX + after };
   const now = new Date().toISOString();
   const entries: TraceEntry[] = [];
   let characters = 0;
-  for (const { value: entry, size } of shelf.list<TraceEntry>(listing)) {
+  for (const { value: entry, size } of store.list<TraceEntry>(listing)) {
     if (entry.expiresAt <= now || (query.callId && entry.callId !== query.callId)) continue;
     if (entries.length === query.limit || characters > PAGE_CHARACTERS) {
       return toPage([...entries, entry], { limit: entries.length }, ({ id }) => id);
@@ -40,13 +44,13 @@ export function readTrace(shelf: Shelf, turnNumber: number, query: TraceQuery): 
   return { items: entries, nextCursor: null };
 }
 
-/** Deletes what has expired, and returns when the oldest entry that is left will. */
-export function expireTraces(shelf: Shelf): number | null {
+/** Deletes expired entries, and returns when the oldest remaining entry expires, or null if none remains. */
+export function expireTraces(store: JsonStore): number | null {
   for (;;) {
-    const [oldest] = shelf.list<TraceEntry>({ prefix: PREFIX, limit: 1 });
+    const [oldest] = store.list<TraceEntry>({ prefix: PREFIX, limit: 1 });
     if (!oldest) return null;
     const expiresAt = Date.parse(oldest.value.expiresAt);
     if (expiresAt > Date.now()) return expiresAt;
-    shelf.delete(oldest.key);
+    store.delete(oldest.key);
   }
 }

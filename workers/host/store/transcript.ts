@@ -1,11 +1,15 @@
 import { LIMITS } from "../../contract/limits.ts";
-import { type Shelf, sortable } from "../../platform/shelf.ts";
-import type { StoredRecord, Undrained } from "../records.ts";
+import { type JsonStore, sortableKey } from "../../platform/json-store.ts";
+import type { StoredRecord, UndrainedChanges } from "../records.ts";
 
-// A dialogue's recent records. Those after the drained position are the outbox; the others spare a turn from reading D1.
+// The transcript is the object's copy of a dialogue's recent records. Those after the drained position are the outbox.
+// The others are a cache that spares a turn from reading D1.
 
-interface Marks {
+/** The transcript's bookkeeping, stored under the key "marks". */
+interface TranscriptState {
+  /** The position of the newest record that has reached D1. */
   drained: number;
+  /** The ids of replaced turns whose records must still be deleted from D1. */
   removedTurns: string[];
   /** Whether D1 has records from before the oldest one here. */
   partial: boolean;
@@ -19,30 +23,30 @@ export interface History {
 const PREFIX = "record:";
 const BATCH_CHARACTERS = 2_000_000;
 
-const recordKey = (position: number): string => PREFIX + sortable(position);
+const recordKey = (position: number): string => PREFIX + sortableKey(position);
 
-function marksOf(shelf: Shelf): Marks {
-  return shelf.get<Marks>("marks") ?? { drained: 0, removedTurns: [], partial: false };
+function readState(store: JsonStore): TranscriptState {
+  return store.get<TranscriptState>("marks") ?? { drained: 0, removedTurns: [], partial: false };
 }
 
-function newestFirst(shelf: Shelf): Iterable<{ value: StoredRecord; size: number }> {
-  return shelf.list<StoredRecord>({ prefix: PREFIX, reverse: true });
+function newestFirst(store: JsonStore): Iterable<{ value: StoredRecord; size: number }> {
+  return store.list<StoredRecord>({ prefix: PREFIX, reverse: true });
 }
 
-export function newestRecord(shelf: Shelf): StoredRecord | undefined {
-  const [newest] = shelf.list<StoredRecord>({ prefix: PREFIX, reverse: true, limit: 1 });
+export function newestRecord(store: JsonStore): StoredRecord | undefined {
+  const [newest] = store.list<StoredRecord>({ prefix: PREFIX, reverse: true, limit: 1 });
   return newest?.value;
 }
 
-export function appendRecord(shelf: Shelf, record: Omit<StoredRecord, "position">): void {
-  const position = (newestRecord(shelf)?.position ?? marksOf(shelf).drained) + 1;
-  shelf.put(recordKey(position), { ...record, position });
+export function appendRecord(store: JsonStore, record: Omit<StoredRecord, "position">): void {
+  const position = (newestRecord(store)?.position ?? readState(store).drained) + 1;
+  store.put(recordKey(position), { ...record, position });
 }
 
-/** Empty when the turn's records are no longer kept here. */
-export function recordsOfTurn(shelf: Shelf, turnId: string): StoredRecord[] {
+/** Returns a turn's records, or an empty list if the transcript no longer has them. */
+export function recordsOfTurn(store: JsonStore, turnId: string): StoredRecord[] {
   const found: StoredRecord[] = [];
-  for (const { value: record } of newestFirst(shelf)) {
+  for (const { value: record } of newestFirst(store)) {
     if (record.turnId !== turnId) continue;
     found.unshift(record);
     if (record.role === "user") return found;
@@ -50,18 +54,18 @@ export function recordsOfTurn(shelf: Shelf, turnId: string): StoredRecord[] {
   return [];
 }
 
-export function removeTurn(shelf: Shelf, turnId: string): void {
-  for (const { position } of recordsOfTurn(shelf, turnId)) shelf.delete(recordKey(position));
-  const marks = marksOf(shelf);
-  shelf.put("marks", { ...marks, removedTurns: [...marks.removedTurns, turnId] });
+export function removeTurn(store: JsonStore, turnId: string): void {
+  for (const { position } of recordsOfTurn(store, turnId)) store.delete(recordKey(position));
+  const state = readState(store);
+  store.put("marks", { ...state, removedTurns: [...state.removedTurns, turnId] });
 }
 
-/** The newest whole turns, until they pass `characters` as a model would be sent them. */
-export function readHistory(shelf: Shelf, characters: number): History {
+/** Reads the newest whole turns until they pass `characters`. A tool result counts only as much as a model is sent. */
+export function readHistory(store: JsonStore, characters: number): History {
   const records: StoredRecord[] = [];
   let size = 0;
-  let hasOlder = marksOf(shelf).partial;
-  for (const { value: record, size: stored } of newestFirst(shelf)) {
+  let hasOlder = readState(store).partial;
+  for (const { value: record, size: stored } of newestFirst(store)) {
     if (size > characters && records.at(-1)?.role === "user") {
       hasOlder = true;
       break;
@@ -73,28 +77,31 @@ export function readHistory(shelf: Shelf, characters: number): History {
 }
 
 /** Fills an empty transcript with the newest records of D1. */
-export function restoreTranscript(shelf: Shelf, { records, hasOlder }: History): void {
+export function restoreTranscript(store: JsonStore, { records, hasOlder }: History): void {
   const newest = records.at(-1);
-  if (!newest || newestRecord(shelf)) return;
+  if (!newest || newestRecord(store)) return;
   const firstWholeTurn = records.findIndex((record) => record.role === "user");
   for (const record of firstWholeTurn < 0 ? [] : records.slice(firstWholeTurn)) {
-    shelf.put(recordKey(record.position), record);
+    store.put(recordKey(record.position), record);
   }
-  shelf.put("marks", { drained: newest.position, removedTurns: [], partial: hasOlder } satisfies Marks);
+  store.put("marks", { drained: newest.position, removedTurns: [], partial: hasOlder } satisfies TranscriptState);
 }
 
-/** Only once the outbox is empty. */
-export function forgetTranscript(shelf: Shelf): void {
-  shelf.clear(PREFIX);
+/** Deletes the transcript's records. The outbox must be empty first. */
+export function clearTranscript(store: JsonStore): void {
+  store.clear(PREFIX);
 }
 
-/** The outbox's records after a position: at most `limit`, and as many as make `characters`. */
-export function readOutbox(shelf: Shelf, range: { after?: number; limit: number; characters?: number }): Undrained {
+/** Reads the outbox's records after a position. It stops at `limit` records, or once their size passes `characters`. */
+export function readOutbox(
+  store: JsonStore,
+  range: { after?: number; limit: number; characters?: number },
+): UndrainedChanges {
   const { after = 0, limit, characters = BATCH_CHARACTERS } = range;
-  const { drained, removedTurns } = marksOf(shelf);
+  const { drained, removedTurns } = readState(store);
   const records: StoredRecord[] = [];
   let size = 0;
-  for (const item of shelf.list<StoredRecord>({
+  for (const item of store.list<StoredRecord>({
     prefix: PREFIX,
     startAfter: recordKey(Math.max(after, drained)),
     limit,
@@ -106,11 +113,11 @@ export function readOutbox(shelf: Shelf, range: { after?: number; limit: number;
   return { records, removedTurns };
 }
 
-export function markDrained(shelf: Shelf, batch: Undrained): void {
-  const marks = marksOf(shelf);
-  shelf.put("marks", {
-    ...marks,
-    drained: batch.records.at(-1)?.position ?? marks.drained,
-    removedTurns: marks.removedTurns.filter((turnId) => !batch.removedTurns.includes(turnId)),
+export function markDrained(store: JsonStore, batch: UndrainedChanges): void {
+  const state = readState(store);
+  store.put("marks", {
+    ...state,
+    drained: batch.records.at(-1)?.position ?? state.drained,
+    removedTurns: state.removedTurns.filter((turnId) => !batch.removedTurns.includes(turnId)),
   });
 }

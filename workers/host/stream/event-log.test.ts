@@ -1,14 +1,14 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readEvents } from "../../../test/support/turns.ts";
-import { EventLog, START } from "./event-log.ts";
+import { EventLog, START_CURSOR } from "./event-log.ts";
 import { eventResponse } from "./sse.ts";
 
 const DONE = { type: "complete", turnId: "turn", reason: "done", usage: null };
 const newLog = () => new EventLog(3, { nextSerial: 1, closing: null });
 const delta = (text, recordId = "a", kind = "text") => ({ type: "delta", recordId, kind, text });
 
-/** The same whichever way deltas were merged or split. */
+/** Splits deltas into single characters, so that events compare equal however their deltas were merged or split. */
 const spelledOut = (events) =>
   events.flatMap((event) => (event.type === "delta" ? [...event.text].map((text) => ({ ...event, text })) : [event]));
 
@@ -55,7 +55,7 @@ test.each(["2.1.0", "3.99.0", "nonsense", ""])(
   (id) => {
     const log = newLog();
     log.append(delta("hello"));
-    expect(log.cursorOf(id)).toEqual(START);
+    expect(log.cursorOf(id)).toEqual(START_CURSOR);
   },
 );
 
@@ -63,14 +63,14 @@ test("a server that reports progress without end costs a bounded number of entri
   const log = newLog();
   for (let progress = 1; progress <= 10_000; progress++)
     log.append({ type: "progress", stage: "tool", callId: "call", progress });
-  const reports = [...log.after(START)].map(({ event }) => event.progress);
+  const reports = [...log.after(START_CURSOR)].map(({ event }) => event.progress);
   expect(reports).toHaveLength(201);
   expect(reports.at(-1)).toBe(10_000);
 });
 
 test("nothing queues up for a reader who does not read: they catch up in one piece", async () => {
   const log = newLog();
-  const response = eventResponse(log, START);
+  const response = eventResponse(log, START_CURSOR);
   for (let count = 0; count < 5000; count++) {
     log.append(delta("x"));
     await Promise.resolve();
@@ -86,6 +86,6 @@ test("nothing queues up for a reader who does not read: they catch up in one pie
 test("a reader who has had the closing event is told that there is nothing to send", async () => {
   const log = newLog();
   log.close(DONE);
-  const [{ id }] = await readEvents(eventResponse(log, START)).all();
+  const [{ id }] = await readEvents(eventResponse(log, START_CURSOR)).all();
   expect(eventResponse(log, log.cursorOf(id)).status).toBe(204);
 });

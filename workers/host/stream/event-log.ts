@@ -1,43 +1,49 @@
 import type { ClosingEvent, TurnEvent } from "../../contract/events.ts";
 
-export type OpenEvent = Exclude<TurnEvent, ClosingEvent>;
+export type NonClosingEvent = Exclude<TurnEvent, ClosingEvent>;
 
-export interface Entry<Event = TurnEvent> {
-  /** Grows through a turn and is never reused, not even after a restart. */
+export interface EventLogEntry<Event = TurnEvent> {
+  /** The serial increases through a turn and is never reused, not even after a restart. */
   serial: number;
   event: Event;
 }
 
-/** A reader has had everything up to entry `serial`, and of that one, if it is a delta, `characters`. */
-export interface Cursor {
+/**
+ * A reader's position in the log. The reader has received every entry up to `serial`. If that entry is a delta, which
+ * may still grow, the reader has received its first `characters`.
+ */
+export interface LogCursor {
   serial: number;
   characters: number;
 }
 
-/** What of a log goes into the checkpoint. */
+/** The part of a log that is stored in the checkpoint. */
 export interface LogState {
   nextSerial: number;
-  closing: Entry<ClosingEvent> | null;
+  closing: EventLogEntry<ClosingEvent> | null;
 }
 
-export const START: Cursor = { serial: 0, characters: 0 };
-
-/** A call's progress reports beyond these replace one another, so a chatty server costs bounded memory. */
-const KEPT_REPORTS = 200;
+export const START_CURSOR: LogCursor = { serial: 0, characters: 0 };
 
 /**
- * One turn's events. Readers hold only a cursor, so a slow one costs nothing, and since consecutive deltas grow
- * one entry, it catches up in one piece.
+ * How many progress reports of a call are kept. Later ones replace one another, so a chatty server costs bounded
+ * memory.
+ */
+const KEPT_PROGRESS_REPORTS = 200;
+
+/**
+ * One turn's events. A reader holds only a cursor, so a slow reader costs nothing. Consecutive deltas are merged into
+ * one entry, so a slow reader catches up with one event.
  */
 export class EventLog {
   readonly #turnNumber: number;
   readonly #state: LogState;
-  readonly #entries: Entry<OpenEvent>[];
+  readonly #entries: EventLogEntry<NonClosingEvent>[];
   readonly #listeners = new Set<(event: TurnEvent) => void>();
-  readonly #reports = new Map<string, { count: number; last: Entry<OpenEvent> }>();
-  #unsaved: Entry<OpenEvent>[] = [];
+  readonly #reports = new Map<string, { count: number; last: EventLogEntry<NonClosingEvent> }>();
+  #unsaved: EventLogEntry<NonClosingEvent>[] = [];
 
-  constructor(turnNumber: number, state: LogState, saved: Entry<OpenEvent>[] = []) {
+  constructor(turnNumber: number, state: LogState, saved: EventLogEntry<NonClosingEvent>[] = []) {
     this.#turnNumber = turnNumber;
     this.#state = state;
     this.#entries = saved;
@@ -47,13 +53,13 @@ export class EventLog {
     return this.#state.closing?.event ?? null;
   }
 
-  /** Where a reader stands who has had everything so far. */
-  get end(): Cursor {
+  /** The cursor of a reader who has received everything so far. */
+  get end(): LogCursor {
     const last = this.#entries.at(-1);
-    return last ? cursorAfter(last) : START;
+    return last ? cursorAfter(last) : START_CURSOR;
   }
 
-  append(event: OpenEvent): void {
+  append(event: NonClosingEvent): void {
     const last = this.#unsaved.at(-1)?.event;
     if (
       event.type === "delta" &&
@@ -66,7 +72,7 @@ export class EventLog {
       const entry = { serial: this.#state.nextSerial++, event: { ...event } };
       this.#entries.push(entry);
       this.#unsaved.push(entry);
-      if (event.type === "progress" && event.callId) this.#thinReports(event.callId, entry);
+      if (event.type === "progress" && event.callId) this.#limitProgressReports(event.callId, entry);
     }
     this.#notify(event);
   }
@@ -76,20 +82,20 @@ export class EventLog {
     this.#notify(event);
   }
 
-  /** Withdraws a pause, which later readers then never see. */
+  /** Removes the closing event of a pause, so later readers never see it. */
   reopen(): void {
     this.#state.closing = null;
   }
 
-  /** The entries to store. They grow no more: the next delta starts a new one. */
-  takeUnsaved(): Entry<OpenEvent>[] {
+  /** Returns the entries that are not stored yet. They grow no more: the next delta starts a new entry. */
+  takeUnsaved(): EventLogEntry<NonClosingEvent>[] {
     const unsaved = this.#unsaved;
     this.#unsaved = [];
     return unsaved;
   }
 
-  /** What follows `cursor`, each with the cursor that it leads to. */
-  *after(cursor: Cursor): Generator<{ event: TurnEvent; cursor: Cursor }> {
+  /** Yields the events after `cursor`, each with the cursor that follows it. */
+  *after(cursor: LogCursor): Generator<{ event: TurnEvent; cursor: LogCursor }> {
     const seen = this.#entries.findLastIndex((entry) => entry.serial <= cursor.serial);
     const current = this.#entries[seen];
     if (current?.serial === cursor.serial && current.event.type === "delta") {
@@ -107,6 +113,7 @@ export class EventLog {
     return () => this.#listeners.delete(listener);
   }
 
+  /** Resolves with the closing event once the turn has ended or paused. */
   closed(): Promise<ClosingEvent> {
     return new Promise((resolve) => {
       const check = (): void => {
@@ -119,21 +126,21 @@ export class EventLog {
     });
   }
 
-  idOf({ serial, characters }: Cursor): string {
+  idOf({ serial, characters }: LogCursor): string {
     return `${this.#turnNumber}.${serial}.${characters}`;
   }
 
-  /** An id that this turn cannot have given out, such as an earlier turn's, leads to the start. */
-  cursorOf(id: string | null): Cursor {
+  /** Parses an event id. An id that this turn cannot have issued, such as an earlier turn's, gives the start. */
+  cursorOf(id: string | null): LogCursor {
     const [, turnNumber, serial, characters] = /^(\d+)\.(\d+)\.(\d+)$/.exec(id ?? "") ?? [];
     const known = Number(turnNumber) === this.#turnNumber && Number(serial) < this.#state.nextSerial;
-    return known ? { serial: Number(serial), characters: Number(characters) } : START;
+    return known ? { serial: Number(serial), characters: Number(characters) } : START_CURSOR;
   }
 
-  #thinReports(callId: string, entry: Entry<OpenEvent>): void {
+  #limitProgressReports(callId: string, entry: EventLogEntry<NonClosingEvent>): void {
     const reports = this.#reports.get(callId);
     this.#reports.set(callId, { count: (reports?.count ?? 0) + 1, last: entry });
-    if (!reports || reports.count <= KEPT_REPORTS || !this.#unsaved.includes(reports.last)) return;
+    if (!reports || reports.count <= KEPT_PROGRESS_REPORTS || !this.#unsaved.includes(reports.last)) return;
     for (const list of [this.#entries, this.#unsaved]) list.splice(list.lastIndexOf(reports.last), 1);
   }
 
@@ -142,6 +149,6 @@ export class EventLog {
   }
 }
 
-function cursorAfter({ serial, event }: Entry): Cursor {
+function cursorAfter({ serial, event }: EventLogEntry): LogCursor {
   return { serial, characters: event.type === "delta" ? event.text.length : 0 };
 }

@@ -1,8 +1,8 @@
 import type { TurnSummary } from "../../contract/dialogues.ts";
 import { EventLog } from "./event-log.ts";
 
-/** The events of an earlier turn, told again from its records: only the latest turn's log is kept. */
-export function replayedLog(turn: { id: string; number: number }, { last, records }: TurnSummary): EventLog {
+/** Rebuilds the events of an earlier turn from its records, because only the latest turn's log is kept. */
+export function rebuildEventLog(turn: { id: string; number: number }, { last, records }: TurnSummary): EventLog {
   const log = new EventLog(turn.number, { nextSerial: 1, closing: null });
   log.append({ type: "progress", stage: "accepted", turnId: turn.id });
   for (const { id: recordId, role, content } of records) {

@@ -1,14 +1,15 @@
 import type { TurnEvent } from "../../contract/events.ts";
-import type { Cursor, EventLog } from "./event-log.ts";
+import type { EventLog, LogCursor } from "./event-log.ts";
 
+/** After a delta is sent, further deltas are collected for this long and sent as one. */
 const MERGE_MS = 16;
 const KEEP_ALIVE_MS = 15_000;
 const CHUNK_CHARACTERS = 64_000;
 
 const encoder = new TextEncoder();
 
-/** The log's events after `cursor`, through its closing event; or 204 when that has been had too. */
-export function eventResponse(log: EventLog, cursor: Cursor): Response {
+/** Streams the events after `cursor`, through the closing event. It answers 204 if the reader already has them all. */
+export function eventResponse(log: EventLog, cursor: LogCursor): Response {
   if (log.closing && log.after(cursor).next().done) return new Response(null, { status: 204 });
   return new Response(new ReadableStream(eventSource(log, cursor), { highWaterMark: 0 }), {
     headers: {
@@ -21,51 +22,51 @@ export function eventResponse(log: EventLog, cursor: Cursor): Response {
 }
 
 /** Reads the log only when the reader asks for more, so nothing queues up behind a slow one. */
-function eventSource(log: EventLog, start: Cursor): UnderlyingSource<Uint8Array> {
+function eventSource(log: EventLog, start: LogCursor): UnderlyingSource<Uint8Array> {
   let cursor = start;
   let mergeUntil = 0;
-  /** Set while a read waits for something to send. */
-  let waiting: (() => void) | undefined;
-  let merging: ReturnType<typeof setTimeout> | undefined;
-  let keepAlive: ReturnType<typeof setTimeout> | undefined;
+  /** This is set while a read waits for something to send. */
+  let resolveWait: (() => void) | undefined;
+  let mergeTimer: ReturnType<typeof setTimeout> | undefined;
+  let keepAliveTimer: ReturnType<typeof setTimeout> | undefined;
   const unsubscribe = log.subscribe(wakeFor);
 
   function wake(): void {
-    if (merging) clearTimeout(merging);
-    waiting?.();
-    merging = waiting = undefined;
+    if (mergeTimer) clearTimeout(mergeTimer);
+    resolveWait?.();
+    mergeTimer = resolveWait = undefined;
   }
 
-  /** A delta alone waits until the merge window has passed. */
+  /** Wakes a waiting read. A delta waits until the merge window has passed, and any other event wakes it at once. */
   function wakeFor({ type }: TurnEvent): void {
-    if (!waiting || (merging && type === "delta")) return;
+    if (!resolveWait || (mergeTimer && type === "delta")) return;
     const ms = type === "delta" ? mergeUntil - Date.now() : 0;
-    if (ms > 0) merging = setTimeout(wake, ms);
+    if (ms > 0) mergeTimer = setTimeout(wake, ms);
     else wake();
   }
 
-  function change(unsent: TurnEvent | undefined): Promise<void> {
-    // Left running from one wait to the next, so that a delta costs no timer.
-    keepAlive ??= setTimeout(() => {
-      keepAlive = undefined;
+  function waitForEvents(unsent: TurnEvent | undefined): Promise<void> {
+    // The keep-alive timer is left running from one wait to the next, so that a delta costs no new timer.
+    keepAliveTimer ??= setTimeout(() => {
+      keepAliveTimer = undefined;
       wake();
     }, KEEP_ALIVE_MS);
     return new Promise((resolve) => {
-      waiting = resolve;
+      resolveWait = resolve;
       if (unsent) wakeFor(unsent);
     });
   }
 
   function release(): void {
     unsubscribe();
-    for (const timer of [merging, keepAlive]) if (timer) clearTimeout(timer);
+    for (const timer of [mergeTimer, keepAliveTimer]) if (timer) clearTimeout(timer);
   }
 
   return {
     start: (controller) => controller.enqueue(encoder.encode(": open\n\n")),
     async pull(controller) {
       const [first, second] = log.after(cursor);
-      if (!second) await change(first?.event);
+      if (!second) await waitForEvents(first?.event);
       let text = "";
       let last: TurnEvent | undefined;
       for (const next of log.after(cursor)) {

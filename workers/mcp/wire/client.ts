@@ -8,87 +8,100 @@ import {
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
-import { isObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../platform/json.ts";
 import type { Endpoint, Protocol } from "../types.ts";
-import { isStateless, unknownVersions } from "../versions.ts";
-import type { Channel, Rpc } from "./channel.ts";
-import { fly, outsideFlights, scheduleResume, type Wire } from "./flight.ts";
-import { serveQuestions } from "./questions.ts";
-import { Refusal } from "./refusal.ts";
-import { fetchFor } from "./relay.ts";
+import { isStateless, unknownVersionsError } from "../versions.ts";
+import type { McpChannel, RpcRequest } from "./channel.ts";
+import { type ChannelInternals, runOutsideRequests, scheduleResume, sendRequest } from "./pending-requests.ts";
+import { createRelayFetch } from "./relay.ts";
+import { ResponseError } from "./response-error.ts";
+import { createServerRequestHandler } from "./server-requests.ts";
 import { sseTransport } from "./sse.ts";
 
 const CLIENT_INFO = { name: "madang", title: "Madang", version: "1.0.0" };
 const CAPABILITIES = { elicitation: { form: {}, url: {} } };
 
-/** Takes any object as a result. The SDK's own schemas would fail a whole list for one odd tool. */
+/**
+ * An SDK client that accepts any object as a result. The SDK's own schemas would fail a whole list for one odd tool.
+ */
 class LenientClient extends Client {
-  onIntroduction?: (introduction: JsonObject) => void;
+  onInitializeResult?: (serverResult: JsonObject) => void;
 
   override async request(request: Request, options?: RequestOptions): Promise<JsonObject> {
     for (const type of ["complete", "input_required"]) this.acceptResultType(request.method, type);
-    const result = await super.request(request, z.custom<JsonObject>(isObject), options);
-    if (request.method === "initialize") this.onIntroduction?.(result);
+    const result = await super.request(request, z.custom<JsonObject>(isJsonObject), options);
+    if (request.method === "initialize") this.onInitializeResult?.(result);
     return result;
   }
 }
 
-export function createChannel(endpoint: Endpoint, protocol: Protocol, sessionId?: string): Channel {
+export function createChannel(endpoint: Endpoint, protocol: Protocol, sessionId?: string): McpChannel {
   const closing = new AbortController();
-  const wire: Wire = { endpoint, protocol, sessionId, stream: "closed", closing, flights: new Set(), asked: [] };
+  const channel: ChannelInternals = {
+    endpoint,
+    protocol,
+    sessionId,
+    stream: "closed",
+    closing,
+    pendingRequests: new Set(),
+    serverRequests: [],
+  };
   const supportedProtocolVersions = [protocol.version, ...SUPPORTED_PROTOCOL_VERSIONS];
   const client = new LenientClient(CLIENT_INFO, { capabilities: CAPABILITIES, supportedProtocolVersions });
-  // A session outlives its client, and no id may be used twice in it. Some servers keep ids in 32 bits.
+  // Request ids start at a random number, because a session outlives its client and no id may be used twice in it. Some
+  // servers keep ids in 32 bits.
   // biome-ignore lint/complexity/useLiteralKeys: the SDK has no option for the first id
   client["_requestMessageId"] = 1 + Math.floor(Math.random() * 2 ** 30);
-  client.fallbackRequestHandler = serveQuestions(wire);
+  client.fallbackRequestHandler = createServerRequestHandler(channel);
   let transport: Transport;
 
-  function send({ method, params, continued, tool }: Rpc, options: RequestOptions): Promise<JsonObject> {
+  function send({ method, params, continued, tool }: RpcRequest, options: RequestOptions): Promise<JsonObject> {
     if (!tool) return client.request({ method, params }, options);
-    // Without its outputSchema, since the SDK throws away a result that does not fit.
+    // The outputSchema is left out, since the SDK throws away a result that does not fit it.
     const toolDefinition = { name: tool.name, inputSchema: { ...tool.inputSchema, type: "object" as const } };
-    const call = { name: tool.name, ...params, ...(isStateless(wire.protocol) && continued) };
+    const call = { name: tool.name, ...params, ...(isStateless(channel.protocol) && continued) };
     return client.callTool(call, { ...options, toolDefinition });
   }
 
-  return Object.assign<Wire, Omit<Channel, keyof Wire>>(wire, {
-    initialize(rpc, onAnswer) {
-      transport = protocol.transport === "sse" ? sseTransport(wire) : httpTransport(wire);
-      client.onIntroduction = (introduction) => {
-        const version = introduction.protocolVersion;
+  return Object.assign<ChannelInternals, Omit<McpChannel, keyof ChannelInternals>>(channel, {
+    initialize(rpc, onResult) {
+      transport = protocol.transport === "sse" ? sseTransport(channel) : httpTransport(channel);
+      client.onInitializeResult = (serverResult) => {
+        const version = serverResult.protocolVersion;
         if (typeof version !== "string" || !supportedProtocolVersions.includes(version)) {
-          throw unknownVersions(version ? [version] : []);
+          throw unknownVersionsError(version ? [version] : []);
         }
-        wire.protocol = { ...protocol, version };
-        wire.sessionId = transport.sessionId;
+        channel.protocol = { ...protocol, version };
+        channel.sessionId = transport.sessionId;
         transport.setProtocolVersion?.(version);
-        onAnswer(introduction);
+        onResult(serverResult);
       };
-      return fly(wire, { ...rpc, endpoint, method: "initialize" }, (options) => client.connect(transport, options));
+      return sendRequest(channel, { ...rpc, endpoint, method: "initialize" }, (options) =>
+        client.connect(transport, options),
+      );
     },
 
     resume() {
       // Any session id, even an empty one, keeps the SDK from shaking hands again.
-      transport = httpTransport(wire, { sessionId: sessionId ?? "", protocolVersion: protocol.version });
+      transport = httpTransport(channel, { sessionId: sessionId ?? "", protocolVersion: protocol.version });
       const discover = { supportedVersions: [protocol.version], capabilities: {} };
       return client.connect(transport, {
         prior: isStateless(protocol) ? { kind: "modern", discover } : { kind: "legacy" },
       });
     },
 
-    request: (endpoint, rpc) => fly(wire, { ...rpc, endpoint }, (options) => send(rpc, options)),
+    request: (endpoint, rpc) => sendRequest(channel, { ...rpc, endpoint }, (options) => send(rpc, options)),
 
-    isBusy: () => wire.flights.size > 0,
+    isBusy: () => channel.pendingRequests.size > 0,
 
     listen(endpoint, onUnsupported) {
       const http = transport;
-      if (!(http instanceof StreamableHTTPClientTransport) || !wire.sessionId || wire.stream !== "closed") return;
-      wire.endpoint = endpoint;
-      wire.stream = "open";
-      outsideFlights(() => http.resumeStream("")).catch((error: unknown) => {
-        if (!(error instanceof Refusal) || ![200, 400, 404, 405, 406, 501].includes(error.status)) return;
-        wire.stream = "unsupported";
+      if (!(http instanceof StreamableHTTPClientTransport) || !channel.sessionId || channel.stream !== "closed") return;
+      channel.endpoint = endpoint;
+      channel.stream = "open";
+      runOutsideRequests(() => http.resumeStream("")).catch((error: unknown) => {
+        if (!(error instanceof ResponseError) || ![200, 400, 404, 405, 406, 501].includes(error.status)) return;
+        channel.stream = "unsupported";
         onUnsupported();
       });
     },
@@ -100,10 +113,10 @@ export function createChannel(endpoint: Endpoint, protocol: Protocol, sessionId?
   });
 }
 
-function httpTransport(wire: Wire, session?: { sessionId: string; protocolVersion: string }): Transport {
-  return new StreamableHTTPClientTransport(new URL(wire.endpoint.url), {
+function httpTransport(channel: ChannelInternals, session?: { sessionId: string; protocolVersion: string }): Transport {
+  return new StreamableHTTPClientTransport(new URL(channel.endpoint.url), {
     ...session,
-    fetch: fetchFor(wire),
+    fetch: createRelayFetch(channel),
     redirectPolicy: "follow",
     reconnectionScheduler: scheduleResume,
     reconnectionOptions: {

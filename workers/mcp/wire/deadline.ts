@@ -1,9 +1,9 @@
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { timedOut } from "../../platform/fetch.ts";
+import { timeoutError } from "../../platform/fetch.ts";
 
-export interface Patience {
-  /** The silence that is allowed. */
+export interface Timeouts {
+  /** The idle timeout: how long the server may show no sign of activity. */
   timeoutMs: number;
   totalMs?: number;
   signal?: AbortSignal;
@@ -12,29 +12,29 @@ export interface Patience {
 export interface Deadline {
   /** Aborts with a `timeout` error, or with the reason of the caller's signal. */
   signal: AbortSignal;
-  /** A sign of life: the silence is counted from now. */
+  /** Restarts the idle timeout. */
   touch(): void;
-  /** Stops counting the silence until the returned function is called. The total time runs on. */
+  /** Suspends the idle timeout until the returned function is called. The total timeout keeps running. */
   suspend(): () => void;
 }
 
 /** Runs `work` under a deadline, and leaves no timer behind: a pending one keeps a Durable Object billed. */
 export async function withDeadline<T>(
   url: string,
-  { timeoutMs, totalMs = LIMITS.callMs, signal }: Patience,
+  { timeoutMs, totalMs = LIMITS.callMs, signal }: Timeouts,
   work: (deadline: Deadline) => Promise<T>,
 ): Promise<T> {
   signal?.throwIfAborted();
   const controller = new AbortController();
-  const follow = () => controller.abort(signal?.reason);
-  const total = setTimeout(() => controller.abort(tookTooLong(totalMs)), totalMs);
-  let silence: ReturnType<typeof setTimeout> | null = null;
+  const forwardAbort = () => controller.abort(signal?.reason);
+  const totalTimer = setTimeout(() => controller.abort(totalTimeoutError(totalMs)), totalMs);
+  let idleTimer: ReturnType<typeof setTimeout> | null = null;
   let suspensions = 0;
 
   function touch() {
-    if (silence) clearTimeout(silence);
+    if (idleTimer) clearTimeout(idleTimer);
     if (suspensions > 0 || timeoutMs > totalMs) return;
-    silence = setTimeout(() => controller.abort(timedOut(new URL(url).host, timeoutMs)), timeoutMs);
+    idleTimer = setTimeout(() => controller.abort(timeoutError(new URL(url).host, timeoutMs)), timeoutMs);
   }
 
   function suspend() {
@@ -46,18 +46,18 @@ export async function withDeadline<T>(
     };
   }
 
-  signal?.addEventListener("abort", follow);
+  signal?.addEventListener("abort", forwardAbort);
   touch();
   try {
     return await work({ signal: controller.signal, touch, suspend });
   } finally {
     suspend();
-    clearTimeout(total);
-    signal?.removeEventListener("abort", follow);
+    clearTimeout(totalTimer);
+    signal?.removeEventListener("abort", forwardAbort);
   }
 }
 
-function tookTooLong(totalMs: number): ApiError {
+function totalTimeoutError(totalMs: number): ApiError {
   const limit = totalMs > 60_000 ? `${totalMs / 60_000} minutes` : `${totalMs / 1000} seconds`;
   return new ApiError("timeout", `The server did not finish within the limit of ${limit}.`, {
     hint: "Have it do less in one request.",

@@ -3,10 +3,16 @@ import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { hasTooManyValues, isObject, MAX_VALUES, nestsTooDeep, parseJson } from "../../platform/json.ts";
+import {
+  hasTooManyValues,
+  isJsonObject,
+  MAX_JSON_VALUES,
+  nestsTooDeep,
+  parseWellFormedJson,
+} from "../../platform/json.ts";
 import { type Mask, maskJson } from "../../platform/mask.ts";
-import { salvage } from "../lenient.ts";
-import type { Reply } from "./http.ts";
+import { parseLeniently } from "../lenient.ts";
+import type { ExchangeResponse } from "./http.ts";
 
 const INTERNAL_ERROR = -32603;
 
@@ -16,8 +22,8 @@ export interface RpcError {
   data: unknown;
 }
 
-/** A request, a notification (no id) or an answer (no method). */
-export interface Message {
+/** A JSON-RPC request, notification (no id) or response (no method). */
+export interface RpcMessage {
   jsonrpc: "2.0";
   id?: unknown;
   method?: string;
@@ -35,8 +41,8 @@ const Progress = z.object({
   message: z.string().optional(),
 });
 
-/** The JSON-RPC messages in a text, with secrets masked. What is not one is passed over. */
-export function parseMessages(text: string, mask: Mask): Message[] {
+/** Parses the JSON-RPC messages in a text, with secrets masked. Anything else is skipped. */
+export function parseMessages(text: string, mask: Mask): RpcMessage[] {
   if (!/^\s*[[{]/.test(text)) return [];
   if (nestsTooDeep(text)) {
     throw new ApiError("response_too_large", `The answer nests deeper than the limit of ${LIMITS.jsonDepth} levels.`, {
@@ -44,13 +50,13 @@ export function parseMessages(text: string, mask: Mask): Message[] {
     });
   }
   if (hasTooManyValues(text)) {
-    throw new ApiError("response_too_large", `The answer is over the limit of ${MAX_VALUES} JSON values.`, {
+    throw new ApiError("response_too_large", `The answer is over the limit of ${MAX_JSON_VALUES} JSON values.`, {
       hint: "Have the server send less at a time.",
     });
   }
   let parsed: unknown;
   try {
-    parsed = parseJson(text);
+    parsed = parseWellFormedJson(text);
   } catch {
     return [];
   }
@@ -58,34 +64,38 @@ export function parseMessages(text: string, mask: Mask): Message[] {
   return [mayHoldSecret ? maskJson(parsed, mask) : parsed].flat().flatMap(toMessage);
 }
 
-/** Mends a message into the exact shape that the SDK accepts. */
-function toMessage(value: unknown): Message[] {
-  if (!isObject(value) || !("jsonrpc" in value || "id" in value)) return [];
+/** Normalizes a message into the exact shape that the SDK accepts. */
+function toMessage(value: unknown): RpcMessage[] {
+  if (!isJsonObject(value) || !("jsonrpc" in value || "id" in value)) return [];
   const { id, method, params, result, error } = value;
   const head = { jsonrpc: "2.0" as const, id: typeof id === "string" || typeof id === "number" ? id : undefined };
-  if (isObject(error)) {
+  if (isJsonObject(error)) {
     const code = ErrorCode.parse(error.code);
     const message = typeof error.message === "string" ? error.message : "";
     return [{ ...head, error: { code, message, data: error.data } }];
   }
-  if (isObject(result)) {
+  if (isJsonObject(result)) {
     const { _meta, ...rest } = result;
-    const serverInfo = (isObject(_meta) && _meta["io.modelcontextprotocol/serverInfo"]) || rest.serverInfo || undefined;
+    const serverInfo =
+      (isJsonObject(_meta) && _meta["io.modelcontextprotocol/serverInfo"]) || rest.serverInfo || undefined;
     const resultType = rest.resultType === "input_required" ? rest.resultType : "complete";
     return [{ ...head, result: { ...rest, serverInfo, resultType } }];
   }
   if (typeof method !== "string" || !method) return [];
-  const given = isObject(params) ? { ...params, _meta: undefined } : {};
-  return [{ ...head, method, params: method === "notifications/progress" ? salvage(Progress, given) : given }];
+  const given = isJsonObject(params) ? { ...params, _meta: undefined } : {};
+  return [{ ...head, method, params: method === "notifications/progress" ? parseLeniently(Progress, given) : given }];
 }
 
 /** Where a stream got to, and how long its server wants a client to wait before resuming it. */
-export interface Position {
+export interface StreamPosition {
   lastEventId?: string;
   retryMs?: number;
 }
 
-export async function* readEvents(reply: Reply, position: Position = {}): AsyncGenerator<EventSourceMessage> {
+export async function* readSseEvents(
+  response: ExchangeResponse,
+  position: StreamPosition = {},
+): AsyncGenerator<EventSourceMessage> {
   const events: EventSourceMessage[] = [];
   const parser = createParser({
     onEvent: (event) => events.push(event),
@@ -96,7 +106,7 @@ export async function* readEvents(reply: Reply, position: Position = {}): AsyncG
       position.retryMs = ms;
     },
   });
-  for (let text = await reply.read(); text !== null; text = await reply.read()) {
+  for (let text = await response.read(); text !== null; text = await response.read()) {
     parser.feed(text);
     yield* events.splice(0);
   }

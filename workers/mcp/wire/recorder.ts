@@ -1,13 +1,14 @@
 import type { Exchange } from "../../contract/trace.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { type Mask, maskHeaders } from "../../platform/mask.ts";
-import { cut } from "../../platform/text.ts";
+import { truncate } from "../../platform/text.ts";
 import type { Endpoint } from "../types.ts";
 
 const TRACED_CHARACTERS = 64_000;
-/** Kept beyond what is shown, so that a secret across the cut is masked whole. */
-const MARGIN = 32_000;
+/** How many characters are kept beyond those traced, so that a secret that spans the cut is still masked whole. */
+const MASK_MARGIN = 32_000;
 
+/** Collects one HTTP request and its response for the trace, with secrets masked. */
 export interface Recorder {
   sent(request: Request): void;
   received(response: Response): void;
@@ -24,13 +25,13 @@ export function startRecording(
   const started = Date.now();
   let request: Request | undefined;
   let response: Pick<Response, "status" | "headers"> | undefined;
-  let answer = "";
+  let responseBody = "";
   let open = onExchange !== undefined;
 
-  function shown(text: string): string {
-    if (text.length <= TRACED_CHARACTERS + MARGIN) return mask(text);
-    const masked = mask(cut(text, TRACED_CHARACTERS + MARGIN));
-    return `${cut(masked, Math.max(0, masked.length - MARGIN))}\n[The rest is not in the trace.]`;
+  function maskAndTruncate(text: string): string {
+    if (text.length <= TRACED_CHARACTERS + MASK_MARGIN) return mask(text);
+    const masked = mask(truncate(text, TRACED_CHARACTERS + MASK_MARGIN));
+    return `${truncate(masked, Math.max(0, masked.length - MASK_MARGIN))}\n[The rest is not in the trace.]`;
   }
 
   function describe({ method, url, headers }: Request): Exchange {
@@ -39,9 +40,18 @@ export function startRecording(
       label,
       startedAt: new Date(started).toISOString(),
       durationMs: Date.now() - started,
-      request: { method, url: mask(url), headers: maskHeaders(headers, mask, names), body: shown(body ?? "") },
+      request: {
+        method,
+        url: mask(url),
+        headers: maskHeaders(headers, mask, names),
+        body: maskAndTruncate(body ?? ""),
+      },
       response: response
-        ? { status: response.status, headers: maskHeaders(response.headers, mask, names), body: shown(answer) }
+        ? {
+            status: response.status,
+            headers: maskHeaders(response.headers, mask, names),
+            body: maskAndTruncate(responseBody),
+          }
         : null,
     };
   }
@@ -51,16 +61,16 @@ export function startRecording(
       request = latest;
     },
     received({ status, headers }) {
-      // Not the response itself, which would hold its body: see `guardBody`.
+      // Keeping the response itself would keep its body in memory: see `guardBody`.
       response = { status, headers };
     },
     record(text) {
-      if (open && answer.length <= TRACED_CHARACTERS + MARGIN) answer += text;
+      if (open && responseBody.length <= TRACED_CHARACTERS + MASK_MARGIN) responseBody += text;
     },
     report(error) {
       if (!open || !request) return;
       open = false;
-      // A refusal needs no note: the response shows it.
+      // A `ResponseError` needs no note, because the traced response shows it.
       const note = error instanceof ApiError ? mask(error.message) : response ? undefined : "Cancelled.";
       onExchange?.({ ...describe(request), ...(note && { error: note }) });
     },

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { clientOf, connected, textOf } from "../../../test/fixtures/mcp-client.ts";
+import { connectToNewServer, createTestClient, textOf } from "../../../test/fixtures/mcp-client.ts";
 import { textResult } from "../../../test/fixtures/mcp-server.ts";
 import { LIMITS } from "../../contract/limits.ts";
 
@@ -10,7 +10,7 @@ const encode = (text) => new TextEncoder().encode(text);
 
 function calledWith(answer, kind = "raw") {
   const intercept = ({ rpc }, request) => (rpc?.method === "tools/call" ? answer(rpc.id, request) : undefined);
-  return connected({ kind, intercept });
+  return connectToNewServer({ kind, intercept });
 }
 
 function endless(text) {
@@ -64,7 +64,7 @@ describe("an answer is understood", () => {
     expect(textOf(await call("echo"))).toBe("done");
   });
 
-  test("as the last words of an HTTP+SSE server", async () => {
+  test("as the last event before an HTTP+SSE stream closes", async () => {
     const { readable, writable } = new TransformStream();
     const stream = writable.getWriter();
     const fetch = async (request) => {
@@ -79,7 +79,9 @@ describe("an answer is understood", () => {
       return new Response(null, { status: 202 });
     };
     const protocol = { transport: "sse", version: "2024-11-05", capabilities: {} };
-    expect(textOf(await clientOf({ url: "https://old.example/sse", fetch, protocol }).call("echo"))).toBe("done");
+    expect(textOf(await createTestClient({ url: "https://old.example/sse", fetch, protocol }).call("echo"))).toBe(
+      "done",
+    );
   });
 
   test("byte by byte, and with half an emoji made well-formed", async () => {
@@ -91,7 +93,7 @@ describe("an answer is understood", () => {
 
 describe("a broken response", () => {
   async function brokenThen(resumed) {
-    const { call, server } = await connected({ kind: "raw" });
+    const { call, server } = await connectToNewServer({ kind: "raw" });
     let id = 0;
     server.options.intercept = ({ method, rpc, headers }) => {
       if (method === "GET") return resumed(headers["last-event-id"], id);
@@ -133,16 +135,16 @@ describe("a broken response", () => {
     },
   );
 
-  test("is let go of, since workerd would otherwise keep it and its whole turn for ever", async () => {
+  test("is released, since workerd would otherwise keep it and its whole turn for ever", async () => {
     const body = new ReadableStream({ pull: (controller) => controller.error(new Error("Reset")) });
     const protocol = { transport: "http", version: "2026-07-28", capabilities: {} };
-    const { call } = clientOf({ url: "https://reset.example/mcp", fetch: async () => respond(body), protocol });
+    const { call } = createTestClient({ url: "https://reset.example/mcp", fetch: async () => respond(body), protocol });
     expect((await call("echo")).problem.code).toBe("unreachable");
     await vi.waitUntil(() => !body.locked, 20_000);
   });
 
   test("of an HTTP+SSE server that dies fails its calls at once", async () => {
-    const { call, server } = await connected({ kind: "sse" });
+    const { call, server } = await connectToNewServer({ kind: "sse" });
     expect((await call("hang", {}, { onProgress: server.close })).problem.code).toBe("unreachable");
   });
 });
@@ -152,7 +154,7 @@ describe("size", () => {
     "a result just under the limit from a %s server is kept whole, and cut in the trace",
     async (kind) => {
       const text = "x".repeat(LIMITS.resultBytes - 2000);
-      const { call, trace } = await connected({ kind, tools: [{ name: "big", run: () => textResult(text) }] });
+      const { call, trace } = await connectToNewServer({ kind, tools: [{ name: "big", run: () => textResult(text) }] });
       expect(textOf(await call("big"))).toHaveLength(text.length);
       expect(textOf(await call("big"))).toHaveLength(text.length);
       expect(trace.at(-1).response.body).toMatch(/^.{60000,65000}\[The rest is not in the trace\.\]$/s);
@@ -203,7 +205,7 @@ describe("time", () => {
       return respond(new ReadableStream({ start: (stream) => opened.resolve({ id, stream }) }));
     };
     const protocol = { transport: "http", version: "2025-06-18", capabilities: {} };
-    const outcome = clientOf({ url: "https://slow.example/mcp", fetch, protocol }).call(
+    const outcome = createTestClient({ url: "https://slow.example/mcp", fetch, protocol }).call(
       "slow",
       {},
       { timeoutMs: 60_000, ...options },
@@ -249,7 +251,7 @@ describe("time", () => {
     expect((await outcome).problem.message).toContain("10 minutes");
   });
 
-  test("the user's time over a question is not the server's silence", async () => {
+  test("the idle timeout is suspended while the user answers an elicitation", async () => {
     const answer = Promise.withResolvers();
     const { outcome, send, finish } = await heldCall({ elicit: () => answer.promise });
     send({ id: 1, method: "elicitation/create", params: { message: "Sure?" } });
@@ -275,7 +277,7 @@ describe("time", () => {
     expect(received.slice(3)).toEqual(["answer"]);
   });
 
-  test("a flood of progress and pings is thinned out", async () => {
+  test("a flood of progress and pings is throttled", async () => {
     const onProgress = vi.fn();
     const { outcome, received, send, progress, finish } = await heldCall({ onProgress });
     for (let id = 0; id < 1000; id++) {

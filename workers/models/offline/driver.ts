@@ -1,26 +1,38 @@
-import { cut } from "../../platform/text.ts";
-import type { Driver, DriverCall } from "../providers/driver.ts";
+import { truncate } from "../../platform/text.ts";
+import type { Driver, DriverRequest } from "../providers/driver.ts";
 import { SEARCH_TOOL } from "../tool-search.ts";
-import { chooseTool } from "./choose.ts";
-import { readClues } from "./clues.ts";
-import { PHRASES, tellMissing, tellNoMatch, tellResult, tellSurplus } from "./replies.ts";
+import { chooseTool } from "./choose-tool.ts";
+import { parseUserMessage } from "./parse-message.ts";
+import {
+  formatMissingArgumentsReply,
+  formatNoMatchReply,
+  formatResultReply,
+  formatUnusedNumbersReply,
+  PHRASES,
+} from "./replies.ts";
 import { isKorean } from "./words.ts";
 
-/** An answer is sent in at most this many deltas, this far apart, so that it can be watched and stopped like a model's. */
+/**
+ * An answer is streamed in at most `deltas` pieces, `ms` apart, so that it can be watched and stopped like a real
+ * model's.
+ */
 const PACE = { deltas: 24, ms: 12 };
 
-const SEARCH = `${SEARCH_TOOL.server}__${SEARCH_TOOL.name}`;
-const QUERY_CHARACTERS = 500;
+const SEARCH_TOOL_ALIAS = `${SEARCH_TOOL.server}__${SEARCH_TOOL.name}`;
+const MAX_QUERY_CHARACTERS = 500;
 
-/** A rule-based stand-in for a model, so that the first run needs no key. It sees what any model would be sent. */
-export function offline(): Driver {
+/**
+ * Creates a rule-based stand-in for a model, so that a new installation works without an API key. It gets the same
+ * prompt and tools as a real model.
+ */
+export function createOfflineDriver(): Driver {
   return {
     imagesInResults: false,
     transport: async () => new Response(),
     async stream({ prompt, tools, fetch, onPart }) {
-      // Goes nowhere, but lets the trace show what the rules were given.
+      // This request never reaches the network. It is made so that the trace shows the prompt and the tools.
       await fetch("offline:rules", { body: JSON.stringify({ prompt, tools }) });
-      const reply = decide({ prompt, tools });
+      const reply = decideReply({ prompt, tools });
       if (typeof reply === "string") {
         const words = reply.split(/(?<=\s)/);
         const size = Math.ceil(words.length / PACE.deltas);
@@ -36,38 +48,44 @@ export function offline(): Driver {
   };
 }
 
-function decide({
+function decideReply({
   prompt,
   tools,
-}: Pick<DriverCall, "prompt" | "tools">): string | { name: string; arguments: unknown } {
-  const [question] = prompt.findLast((message) => message.role === "user")?.content ?? [];
-  const message = typeof question === "object" && question.type === "text" ? question.text : "";
+}: Pick<DriverRequest, "prompt" | "tools">): string | { name: string; arguments: unknown } {
+  const [firstPart] = prompt.findLast((message) => message.role === "user")?.content ?? [];
+  const message = typeof firstPart === "object" && firstPart.type === "text" ? firstPart.text : "";
   const phrases = isKorean(message) ? PHRASES.korean : PHRASES.english;
   const signed = (text: string) => `${text}\n\n_${phrases.signature}_`;
 
   const last = prompt.at(-1);
   const results = last?.role === "tool" ? last.content.filter((part) => part.type === "tool-result") : [];
-  if (results.some(({ toolName }) => toolName !== SEARCH)) {
-    const told = results.map(({ toolName, output }) => {
+  if (results.some(({ toolName }) => toolName !== SEARCH_TOOL_ALIAS)) {
+    const formatted = results.map(({ toolName, output }) => {
       const text = "value" in output ? String(output.value) : "";
-      return tellResult(phrases, { name: toolName, text, isError: output.type === "error-text" });
+      return formatResultReply(phrases, { name: toolName, text, isError: output.type === "error-text" });
     });
-    return signed(told.join("\n\n"));
+    return signed(formatted.join("\n\n"));
   }
 
-  const loaded = tools.filter(({ name }) => name !== SEARCH);
-  const isSearched = loaded.length < tools.length;
-  if (isSearched && results.length === 0) return { name: SEARCH, arguments: { query: queryFor(message) } };
+  const loaded = tools.filter(({ name }) => name !== SEARCH_TOOL_ALIAS);
+  const offersSearch = loaded.length < tools.length;
+  if (offersSearch && results.length === 0)
+    return { name: SEARCH_TOOL_ALIAS, arguments: { query: buildSearchQuery(message) } };
 
   const choice = chooseTool(message, loaded, new Date());
   const names = loaded.map(({ name }) => name);
-  if (!choice) return signed(isSearched && names.length === 0 ? phrases.nothingFound : tellNoMatch(phrases, names));
-  if (choice.surplus.length > 0) return signed(tellSurplus(phrases, choice.name, choice.surplus));
-  return choice.missing.length > 0 ? signed(tellMissing(phrases, choice.name, choice.missing)) : choice;
+  if (!choice)
+    return signed(offersSearch && names.length === 0 ? phrases.nothingFound : formatNoMatchReply(phrases, names));
+  if (choice.unusedNumbers.length > 0)
+    return signed(formatUnusedNumbersReply(phrases, choice.name, choice.unusedNumbers));
+  return choice.missing.length > 0 ? signed(formatMissingArgumentsReply(phrases, choice.name, choice.missing)) : choice;
 }
 
-/** The message, and all that its words may stand for: the search knows neither arithmetic signs nor translations. */
-function queryFor(message: string): string {
-  const meanings = readClues(message, new Date()).terms.flatMap((term) => term.meanings.slice(1));
-  return [cut(message, QUERY_CHARACTERS), ...new Set(meanings)].join(" ");
+/**
+ * Builds a tool search query from the message and the synonyms of its words, because the search understands neither
+ * arithmetic signs nor translations.
+ */
+function buildSearchQuery(message: string): string {
+  const meanings = parseUserMessage(message, new Date()).terms.flatMap((term) => term.meanings.slice(1));
+  return [truncate(message, MAX_QUERY_CHARACTERS), ...new Set(meanings)].join(" ");
 }

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { ask, offered, recordsOf, user } from "../../../test/support/asking.ts";
+import { askModel, offeredTool, recordsOf, userMessage } from "../../../test/support/model-requests.ts";
 import { inspect } from "../../mcp/inspect.ts";
 import { fetchSample } from "../../samples/fetch.ts";
 import { SAMPLES } from "../../samples/listings.ts";
 import { openModel } from "../open.ts";
 import { SEARCH_TOOL, searchTools } from "../tool-search.ts";
-import { readClues } from "./clues.ts";
+import { parseUserMessage } from "./parse-message.ts";
 
 const model = await openModel({ id: "offline", allowLocal: false });
 
@@ -17,7 +17,7 @@ const samples = await Promise.all(
 );
 
 function tool(name, description, properties = {}, required = Object.keys(properties)) {
-  return offered("demo", { name, description, inputSchema: { type: "object", properties, required } });
+  return offeredTool("demo", { name, description, inputSchema: { type: "object", properties, required } });
 }
 const [text, number] = [{ type: "string" }, { type: "number" }];
 const OTHERS = [
@@ -44,7 +44,7 @@ const OTHERS = [
 ];
 const ALL = [...samples.flat(), ...OTHERS];
 
-const say = (message, tools = ALL) => ask(model, { messages: [user(message)], tools });
+const say = (message, tools = ALL) => askModel(model, { messages: [userMessage(message)], tools });
 const day = expect.stringMatching(/^\d{4}-\d\d-\d\d$/);
 
 test.each(SAMPLES.flatMap(({ slug, starters }) => starters.map((starter) => [starter, slug])))(
@@ -95,13 +95,13 @@ test.each([
 });
 
 test("relative dates count from today, in the order written", () => {
-  const { dates } = readClues("yesterday, 오늘, tomorrow, 모레, 1월 5일", new Date("2026-12-31T10:00:00Z"));
+  const { dates } = parseUserMessage("yesterday, 오늘, tomorrow, 모레, 1월 5일", new Date("2026-12-31T10:00:00Z"));
   expect(dates).toEqual(["2026-12-30", "2026-12-31", "2027-01-01", "2027-01-02", "2026-01-05"]);
 });
 
 test("weekdays and days ahead count from today, a Thursday", () => {
   const message = "Thursday, next Thursday, on monday, 금요일에, 다음 주 금요일, in 3 days, 10일 후";
-  const days = readClues(message, new Date("2027-04-01T10:00:00Z")).dates.map((date) => Number(date.slice(-2)));
+  const days = parseUserMessage(message, new Date("2027-04-01T10:00:00Z")).dates.map((date) => Number(date.slice(-2)));
   expect(days).toEqual([1, 8, 5, 2, 9, 4, 11]);
 });
 
@@ -128,8 +128,8 @@ test.each([
   const search = { ...tool(SEARCH_TOOL.name, "Finds tools", { query: text }), server: SEARCH_TOOL.server };
   const searching = await say(message, [search]);
   const found = searchTools(ALL, String(searching.calls[0].arguments.query), 5);
-  const messages = [user(message), ...recordsOf(model, searching, "Loaded")];
-  const answer = await ask(model, { messages, tools: [search, ...found] });
+  const messages = [userMessage(message), ...recordsOf(model, searching, "Loaded")];
+  const answer = await askModel(model, { messages, tools: [search, ...found] });
   expect([answer.calls.map((call) => call.tool), answer.text]).toEqual([called, expect.stringMatching(said)]);
 });
 
@@ -141,7 +141,7 @@ test.each([
   ["2+3*4", ALL, /no place for 4\. Ask for one step/],
   ["날씨 알려줘", ALL, /`date`: 날짜/],
   ["128 times 7", [], /no tool for me to call/],
-])("%s is answered with what is lacking", async (message, tools, expected) => {
+])("%s is answered with what is missing", async (message, tools, expected) => {
   expect(await say(message, tools)).toMatchObject({ calls: [], text: expect.stringMatching(expected), usage: null });
 });
 
@@ -150,8 +150,8 @@ test.each([
   ["1 / 0", "Cannot divide by zero.", { isError: true }, /did not succeed:\n\n(Error: )?Cannot divide/],
   ["echo hi", '{"books":[{"title":"Toji","tags":["a","b"]}]}', {}, /- \*\*books\*\*\n {2}- title: Toji · tags: a, b\n/],
 ])("the result of %s is streamed readably", async (message, output, more, expected) => {
-  const messages = [user(message), ...recordsOf(model, await say(message), output, more)];
-  const answer = await ask(model, { messages, tools: ALL });
+  const messages = [userMessage(message), ...recordsOf(model, await say(message), output, more)];
+  const answer = await askModel(model, { messages, tools: ALL });
   expect(answer).toMatchObject({ end: "done", calls: [], text: expect.stringMatching(expected) });
   expect(answer.events.filter(({ type }) => type === "delta").length).toBeGreaterThan(5);
 });

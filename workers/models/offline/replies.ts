@@ -1,18 +1,18 @@
-import { isObject, nestsTooDeep } from "../../platform/json.ts";
-import { cut } from "../../platform/text.ts";
-import { guessOrigin } from "../aliases.ts";
-import { type Parameter, takesDate, typeOf } from "./arguments.ts";
-import { choicesOf } from "./choices.ts";
+import { isJsonObject, nestsTooDeep } from "../../platform/json.ts";
+import { truncate } from "../../platform/text.ts";
+import { guessToolFromAlias } from "../aliases.ts";
+import { primaryTypeOf, type ToolParameter, takesDate } from "./arguments.ts";
+import { choicesOf } from "./enum-choices.ts";
 
-const SHOWN_CHARACTERS = 4000;
-const SHOWN_TOOLS = 8;
+const MAX_SHOWN_CHARACTERS = 4000;
+const MAX_SHOWN_TOOLS = 8;
 
 const ENGLISH = {
   result: (tool: string) => `${tool} returned:`,
   failure: (tool: string) => `${tool} did not succeed:`,
   missing: (tool: string) =>
     `${tool} seems to fit, but I could not work out these arguments. Ask again with them in the message.`,
-  surplus: (tool: string, numbers: string) =>
+  unusedNumbers: (tool: string, numbers: string) =>
     `${tool} seems to fit, but one call has no place for ${numbers}. Ask for one step at a time.`,
   noMatch: "I could not work out which tool you mean. Use a word from its name or description. These are on offer:",
   nothingFound: "No tool in your toolbox has these words. Use a word from a tool's name or description.",
@@ -32,7 +32,7 @@ const KOREAN: typeof ENGLISH = {
   result: (tool) => `${tool} 도구의 결과입니다.`,
   failure: (tool) => `${tool} 도구 호출이 성공하지 못했습니다.`,
   missing: (tool) => `${tool} 도구가 맞는 것 같지만 다음 값을 알아내지 못했습니다. 값을 넣어 다시 물어봐 주세요.`,
-  surplus: (tool, numbers) =>
+  unusedNumbers: (tool, numbers) =>
     `${tool} 도구가 맞는 것 같지만 한 번의 호출에 넣을 수 없는 수가 있습니다: ${numbers}. 한 단계씩 물어봐 주세요.`,
   noMatch:
     "어떤 도구를 써야 할지 알아내지 못했습니다. 도구의 이름이나 설명에 있는 낱말로 물어봐 주세요. 쓸 수 있는 도구는 다음과 같습니다.",
@@ -52,49 +52,49 @@ const KOREAN: typeof ENGLISH = {
 export const PHRASES = { english: ENGLISH, korean: KOREAN };
 type Phrases = typeof ENGLISH;
 
-function label(alias: string): string {
-  const { server, tool } = guessOrigin(alias);
+function toolLabel(alias: string): string {
+  const { server, tool } = guessToolFromAlias(alias);
   return `\`${tool}\` (${server})`;
 }
 
-export function tellResult(
+export function formatResultReply(
   phrases: Phrases,
   { name, text, isError }: { name: string; text: string; isError: boolean },
 ): string {
-  const shown = readable(text);
-  const more = shown.length > SHOWN_CHARACTERS ? " …" : "";
-  return `${phrases[isError ? "failure" : "result"](label(name))}\n\n${cut(shown, SHOWN_CHARACTERS)}${more}`;
+  const shown = jsonToMarkdown(text);
+  const more = shown.length > MAX_SHOWN_CHARACTERS ? " …" : "";
+  return `${phrases[isError ? "failure" : "result"](toolLabel(name))}\n\n${truncate(shown, MAX_SHOWN_CHARACTERS)}${more}`;
 }
 
-export function tellMissing(phrases: Phrases, name: string, missing: Parameter[]): string {
-  const lines = missing.map((parameter) => `- \`${parameter.name}\`: ${kindOf(phrases, parameter)}`);
-  return `${phrases.missing(label(name))}\n\n${lines.join("\n")}`;
+export function formatMissingArgumentsReply(phrases: Phrases, name: string, missing: ToolParameter[]): string {
+  const lines = missing.map((parameter) => `- \`${parameter.name}\`: ${describeExpectedValue(phrases, parameter)}`);
+  return `${phrases.missing(toolLabel(name))}\n\n${lines.join("\n")}`;
 }
 
-export function tellSurplus(phrases: Phrases, name: string, numbers: number[]): string {
-  return phrases.surplus(label(name), numbers.join(", "));
+export function formatUnusedNumbersReply(phrases: Phrases, name: string, numbers: number[]): string {
+  return phrases.unusedNumbers(toolLabel(name), numbers.join(", "));
 }
 
-export function tellNoMatch(phrases: Phrases, names: string[]): string {
+export function formatNoMatchReply(phrases: Phrases, names: string[]): string {
   if (names.length === 0) return phrases.noTools;
-  const lines = names.slice(0, SHOWN_TOOLS).map((name) => `- ${label(name)}`);
-  return `${phrases.noMatch}\n\n${lines.join("\n")}${names.length > SHOWN_TOOLS ? "\n- …" : ""}`;
+  const lines = names.slice(0, MAX_SHOWN_TOOLS).map((name) => `- ${toolLabel(name)}`);
+  return `${phrases.noMatch}\n\n${lines.join("\n")}${names.length > MAX_SHOWN_TOOLS ? "\n- …" : ""}`;
 }
 
-function kindOf({ kinds }: Phrases, parameter: Parameter): string {
+function describeExpectedValue({ kinds }: Phrases, parameter: ToolParameter): string {
   const choices = choicesOf(parameter.schema).slice(0, 20);
   if (choices.length > 0) return `${kinds.choice} ${choices.map(({ value }) => `\`${value}\``).join(", ")}`;
   if (takesDate(parameter)) return kinds.date;
-  const type = typeOf(parameter.schema);
+  const type = primaryTypeOf(parameter.schema);
   if (type === "number" || type === "integer") return kinds.number;
   return type === "string" ? kinds.text : kinds.other;
 }
 
-/** JSON, whole or line by line, as a Markdown list. Other text stays as it is. */
-function readable(text: string): string {
+/** Formats JSON as a Markdown list, whether it is the whole text or single lines of it. Other text is unchanged. */
+function jsonToMarkdown(text: string): string {
   const asList = (json: string) => {
     try {
-      return /^\s*[[{]/.test(json) && !nestsTooDeep(json) ? outline(JSON.parse(json), "").join("\n") || json : json;
+      return /^\s*[[{]/.test(json) && !nestsTooDeep(json) ? toListLines(JSON.parse(json), "").join("\n") || json : json;
     } catch {
       return null;
     }
@@ -104,22 +104,22 @@ function readable(text: string): string {
   return text.replace(/^[[{].*$/gm, (line) => asList(line) ?? line);
 }
 
-function outline(value: unknown, indent: string): string[] {
+function toListLines(value: unknown, indent: string): string[] {
   const entries = Array.isArray(value) ? value.map((item) => ["", item] as const) : Object.entries(value ?? {});
   return entries.flatMap(([key, entry], at) => {
-    const line = oneLine(entry);
+    const line = formatInline(entry);
     if (line !== null) return `${indent}- ${key && `**${key}**: `}${line}`;
-    return [`${indent}- **${key || at + 1}**`, ...outline(entry, `${indent}  `)];
+    return [`${indent}- **${key || at + 1}**`, ...toListLines(entry, `${indent}  `)];
   });
 }
 
-/** Null for a value that needs lines of its own. */
-function oneLine(value: unknown): string | null {
+/** Formats a value on one line, or returns null if it is nested too deeply for that. */
+function formatInline(value: unknown): string | null {
   const isPlain = (entry: unknown) => typeof entry !== "object" || entry === null;
   const isFlat = (entry: unknown) => isPlain(entry) || (Array.isArray(entry) && entry.every(isPlain));
   if (isFlat(value)) return [value].flat().map(String).join(", ");
-  if (!isObject(value) || !Object.values(value).every(isFlat)) return null;
+  if (!isJsonObject(value) || !Object.values(value).every(isFlat)) return null;
   return Object.entries(value)
-    .map(([key, entry]) => `${key}: ${oneLine(entry)}`)
+    .map(([key, entry]) => `${key}: ${formatInline(entry)}`)
     .join(" · ");
 }

@@ -1,16 +1,16 @@
-import { isFiller, withoutEnding as withoutParticle } from "../../platform/terms.ts";
-import { fold } from "../../platform/text.ts";
-import { POLITE, SPOKEN_ENDINGS, SYNONYMS } from "./glossary.ts";
+import { isStopWord, stripKoreanEnding } from "../../platform/search-terms.ts";
+import { foldText } from "../../platform/text.ts";
+import { REQUEST_WORDS, SPOKEN_ENDINGS, SYNONYMS } from "./word-lists.ts";
 
 const split = (text: string): string[] => text.trim().split(/\s+/);
 
-const polite = new Set(split(POLITE));
-const isIdle = (word: string): boolean => isFiller(word) || polite.has(word);
+const requestWords = new Set(split(REQUEST_WORDS));
+const isIgnored = (word: string): boolean => isStopWord(word) || requestWords.has(word);
 const spokenEnding = new RegExp(`(?<=[가-힣])(${split(SPOKEN_ENDINGS).join("|")})$`);
 const synonyms = SYNONYMS.trim()
   .split("\n")
   .map((line) => split(line).map(stem));
-const known = new Set(synonyms.flat());
+const knownStems = new Set(synonyms.flat());
 
 const SIGNS = new Map(
   Object.entries({ add: "+", subtract: "-−", multiply: "*×x", divide: "/÷", power: "^", modulo: "%" }).flatMap(
@@ -18,7 +18,7 @@ const SIGNS = new Map(
   ),
 );
 
-/** The word for an arithmetic sign. Anything else is returned as it is. */
+/** Returns the word for an arithmetic sign, such as "add" for "+". Any other text is returned unchanged. */
 export function spellSign(text: string): string {
   return SIGNS.get(text.trim()) ?? text;
 }
@@ -27,44 +27,46 @@ export function isKorean(text: string): boolean {
   return /[가-힣]/.test(text);
 }
 
-/** `word` without a Korean particle, unless too little would be left to tell. */
-export function withoutEnding(word: string): string {
-  const stripped = withoutParticle(word);
+/** Strips a Korean particle or spoken ending from `word`, unless too little would be left to recognize. */
+export function stripSpokenEnding(word: string): string {
+  const stripped = stripKoreanEnding(word);
   const bare = stripped === word ? word.replace(spokenEnding, "") : stripped;
-  return bare.length >= 2 || known.has(bare) || isIdle(bare) ? bare : word;
+  return bare.length >= 2 || knownStems.has(bare) || isIgnored(bare) ? bare : word;
 }
 
 function stem(word: string): string {
   return word.length > 3 ? word.replace(/(?<=[a-z]{3})(ies|ing|ed|es|s|e|y)$/, "") : word;
 }
 
-/** The stems of the words that carry meaning, in prose or in a name such as `listOpenIssues`. */
-export function wordsOf(text: string): string[] {
-  const words = fold(text.replace(/([a-z])([A-Z])/g, "$1 $2")).match(/[가-힣]+|(?:(?![가-힣])\p{L})+/gu) ?? [];
+/** Returns the stems of the meaningful words in prose or in an identifier such as `listOpenIssues`. */
+export function extractStems(text: string): string[] {
+  const words = foldText(text.replace(/([a-z])([A-Z])/g, "$1 $2")).match(/[가-힣]+|(?:(?![가-힣])\p{L})+/gu) ?? [];
   return words.flatMap((word) => {
-    const bare = known.has(word) ? word : withoutEnding(word);
-    return isIdle(word) || isIdle(bare) ? [] : stem(bare);
+    const bare = knownStems.has(word) ? word : stripSpokenEnding(word);
+    return isIgnored(word) || isIgnored(bare) ? [] : stem(bare);
   });
 }
 
-/** Whether one stem is the other, or its start: `anim` and `animation`, `추천` and `추천작`. */
-function alike(a: string, b: string): boolean {
+/** Tells whether two stems are equal or one is a prefix of the other: `anim` and `animation`, `추천` and `추천작`. */
+function stemsMatch(a: string, b: string): boolean {
   const [short, long] = a.length <= b.length ? [a, b] : [b, a];
-  return short === long || (short.length >= (isKorean(short) ? 2 : 4) && long.startsWith(short) && !known.has(long));
+  return (
+    short === long || (short.length >= (isKorean(short) ? 2 : 4) && long.startsWith(short) && !knownStems.has(long))
+  );
 }
 
-/** A word of the message, with everything that it may stand for. */
-export interface Term {
+/** A word of the user's message, with its synonyms. */
+export interface MessageTerm {
   /** The word itself comes first. */
   meanings: string[];
 }
 
-export function termsOf(text: string): Term[] {
-  return [...new Set(wordsOf(text))].map((word) => ({
-    meanings: [word, ...synonyms.filter((line) => line.some((entry) => alike(word, entry))).flat()],
+export function extractMessageTerms(text: string): MessageTerm[] {
+  return [...new Set(extractStems(text))].map((word) => ({
+    meanings: [word, ...synonyms.filter((line) => line.some((entry) => stemsMatch(word, entry))).flat()],
   }));
 }
 
-export function mentions({ meanings }: Term, words: string[]): boolean {
-  return meanings.some((meaning) => words.some((word) => alike(meaning, word)));
+export function matchesAnyStem({ meanings }: MessageTerm, words: string[]): boolean {
+  return meanings.some((meaning) => words.some((word) => stemsMatch(meaning, word)));
 }

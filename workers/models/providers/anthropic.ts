@@ -1,15 +1,19 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { getModelCapabilities } from "@ai-sdk/anthropic/internal";
-import type { Access, Driver } from "./driver.ts";
+import type { Driver, DriverConfig } from "./driver.ts";
 import { streamWithSdk } from "./sdk.ts";
 
 /**
- * A thinking block is tied to everything before it, which a toggled server or a fitted history changes. Anthropic is
- * asked to drop such a block, where it would otherwise refuse the request.
+ * A thinking block is bound to the whole prompt before it, which changes when a server is toggled or the history is
+ * trimmed. These options ask Anthropic to drop such a block instead of rejecting the request.
  */
 const THINKING = { type: "adaptive", display: "summarized", blockBinding: { prefixMismatchBehavior: "drop_block" } };
 
-export function anthropic({ model, apiKey = "", baseUrl = "https://api.anthropic.com/v1" }: Access): Driver {
+export function createAnthropicDriver({
+  model,
+  apiKey = "",
+  baseUrl = "https://api.anthropic.com/v1",
+}: DriverConfig): Driver {
   const { supportsAdaptiveThinking, maxOutputTokens } = getModelCapabilities(model);
   return {
     imagesInResults: true,

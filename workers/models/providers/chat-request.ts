@@ -1,10 +1,13 @@
 import type { LanguageModelV4FilePart, LanguageModelV4Message, LanguageModelV4TextPart } from "@ai-sdk/provider";
 import type { JsonObject } from "../../contract/common.ts";
-import type { DriverCall } from "./driver.ts";
+import type { DriverRequest } from "./driver.ts";
 
-/** The body of a streamed Chat Completions request. Servers differ in the field that takes reasoning back. */
-export function chatRequest(
-  { prompt, tools }: DriverCall,
+/**
+ * Builds the body of a streamed Chat Completions request. Servers differ in the field in which they expect earlier
+ * reasoning, so the caller names it.
+ */
+export function buildChatRequest(
+  { prompt, tools }: DriverRequest,
   reasoningField: "reasoning" | "reasoning_content",
 ): JsonObject {
   const functions = tools.map(({ name, description, inputSchema }) => ({
@@ -12,22 +15,22 @@ export function chatRequest(
     function: { name, description, parameters: inputSchema },
   }));
   return {
-    messages: prompt.flatMap((message) => chatMessages(message, reasoningField)),
+    messages: prompt.flatMap((message) => toChatMessages(message, reasoningField)),
     ...(functions.length > 0 && { tools: functions }),
     stream: true,
   };
 }
 
-function chatMessages({ role, content }: LanguageModelV4Message, reasoningField: string): JsonObject[] {
+function toChatMessages({ role, content }: LanguageModelV4Message, reasoningField: string): JsonObject[] {
   switch (role) {
     case "system":
       return [{ role, content }];
     case "user": {
       const [first] = content;
-      return [{ role, content: content.length === 1 && first?.type === "text" ? first.text : content.map(userPart) }];
+      return [{ role, content: content.length === 1 && first?.type === "text" ? first.text : content.map(toUserPart) }];
     }
     case "assistant": {
-      const said = (type: "text" | "reasoning") =>
+      const joinText = (type: "text" | "reasoning") =>
         content.map((part) => (part.type === type ? part.text : "")).join("");
       const calls = content
         .filter((part) => part.type === "tool-call")
@@ -40,8 +43,8 @@ function chatMessages({ role, content }: LanguageModelV4Message, reasoningField:
       return [
         {
           role,
-          content: said("text"),
-          [reasoningField]: said("reasoning") || undefined,
+          content: joinText("text"),
+          [reasoningField]: joinText("reasoning") || undefined,
           tool_calls: calls.length > 0 ? calls : undefined,
         },
       ];
@@ -57,7 +60,7 @@ function chatMessages({ role, content }: LanguageModelV4Message, reasoningField:
   }
 }
 
-function userPart(part: LanguageModelV4TextPart | LanguageModelV4FilePart): JsonObject {
+function toUserPart(part: LanguageModelV4TextPart | LanguageModelV4FilePart): JsonObject {
   if (part.type === "text") return { type: "text", text: part.text };
   const data = part.data.type === "data" ? part.data.data : "";
   return { type: "image_url", image_url: { url: `data:${part.mediaType};base64,${data}` } };

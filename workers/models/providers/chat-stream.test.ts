@@ -1,16 +1,16 @@
 import { expect, test } from "vitest";
-import { scripted } from "../../../test/fixtures/providers.ts";
-import { ask, offered } from "../../../test/support/asking.ts";
+import { openScriptedModel } from "../../../test/fixtures/providers.ts";
+import { askModel, offeredTool } from "../../../test/support/model-requests.ts";
 import { openModel } from "../open.ts";
 
-const tools = [offered("math", { name: "f" }), offered("math", { name: "g" })];
+const tools = [offeredTool("math", { name: "f" }), offeredTool("math", { name: "g" })];
 const delta = (fields) => ({ choices: [{ delta: fields }] });
 const piece = (fields, name, input) =>
   delta({ tool_calls: [{ ...fields, function: { name: name && `math__${name}`, arguments: input } }] });
 
 async function read(events, provider = "compatible") {
-  const { model } = await scripted(provider, () => ({ events }));
-  return ask(model, { tools });
+  const { model } = await openScriptedModel(provider, () => ({ events }));
+  return askModel(model, { tools });
 }
 
 test.each([
@@ -121,7 +121,7 @@ test.each([
   ["<think>Never closed </th", "Never closed </th", ""],
   ["Write <think>this</think>", "", "Write <think>this</think>"],
   ["<thin", "", "<thin"],
-])("thoughts are told from the text in %j, however it is split", async (answer, reasoning, text) => {
+])("reasoning in think tags is separated from the text in %j, however it is split", async (answer, reasoning, text) => {
   for (const pieces of [[answer], [...answer]]) {
     const events = [...pieces.map((content) => delta({ content })), "[DONE]"];
     expect(await read(events)).toMatchObject({ reasoning, text });
@@ -146,7 +146,7 @@ test("Workers AI's older format is read too", async () => {
 test("an answer that comes whole instead of streamed is read", async () => {
   const ai = { run: async () => ({ choices: [{ message: { content: "All at once" }, finish_reason: "stop" }] }) };
   const model = await openModel({ id: "workers-ai:@cf/any", ai, allowLocal: false });
-  expect(await ask(model)).toMatchObject({ text: "All at once", end: "done", usage: null });
+  expect(await askModel(model)).toMatchObject({ text: "All at once", end: "done", usage: null });
 });
 
 test.each([
@@ -159,9 +159,9 @@ test.each([
   function* endless() {
     for (let n = 0; ; n++) yield event(n);
   }
-  const { model, requests } = await scripted("compatible", (_request, index) =>
+  const { model, requests } = await openScriptedModel("compatible", (_request, index) =>
     index ? "Fine" : { events: endless() },
   );
-  expect((await ask(model, { tools })).notices).toMatchObject([{ message: expect.stringContaining(cause) }]);
+  expect((await askModel(model, { tools })).notices).toMatchObject([{ message: expect.stringContaining(cause) }]);
   await requests[0].aborted;
 });

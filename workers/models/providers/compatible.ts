@@ -1,9 +1,9 @@
-import { chatRequest } from "./chat-request.ts";
-import { readChat } from "./chat-stream.ts";
-import type { Access, Driver } from "./driver.ts";
+import { buildChatRequest } from "./chat-request.ts";
+import { readChatResponse } from "./chat-stream.ts";
+import type { Driver, DriverConfig } from "./driver.ts";
 
-/** Chat Completions, as Ollama, llama.cpp, vLLM and OpenRouter speak it. */
-export function compatible({ model, apiKey, baseUrl = "" }: Access): Driver {
+/** Creates a driver for the Chat Completions API, as Ollama, llama.cpp, vLLM and OpenRouter implement it. */
+export function createCompatibleDriver({ model, apiKey, baseUrl = "" }: DriverConfig): Driver {
   return {
     imagesInResults: false,
     async stream(call) {
@@ -14,12 +14,12 @@ export function compatible({ model, apiKey, baseUrl = "" }: Access): Driver {
         headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
         body: JSON.stringify({
           model,
-          ...chatRequest(call, "reasoning_content"),
+          ...buildChatRequest(call, "reasoning_content"),
           stream_options: { include_usage: true },
         }),
         signal: call.signal,
       });
-      await readChat(response, call.onPart);
+      await readChatResponse(response, call.onPart);
     },
   };
 }

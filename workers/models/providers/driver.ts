@@ -2,44 +2,45 @@ import type { LanguageModelV4FunctionTool, LanguageModelV4Prompt, LanguageModelV
 import type { Usage } from "../../contract/records.ts";
 import type { Fetch } from "../../platform/fetch.ts";
 
-export type Finish = "stop" | "length" | "filtered";
+export type FinishReason = "stop" | "length" | "filtered";
 
-/** The AI SDK's stream parts, with a plainer ending. A stream that has none was broken off. */
-export type Part =
-  Exclude<LanguageModelV4StreamPart, { type: "finish" }> | { type: "finish"; reason: Finish; usage: Usage | null };
+/** The AI SDK's stream parts, with a simpler `finish` part. A stream without a `finish` part was interrupted. */
+export type ModelStreamPart =
+  | Exclude<LanguageModelV4StreamPart, { type: "finish" }>
+  | { type: "finish"; reason: FinishReason; usage: Usage | null };
 
-export interface DriverCall {
+export interface DriverRequest {
   prompt: LanguageModelV4Prompt;
   tools: LanguageModelV4FunctionTool[];
-  /** The room left for the answer, for providers that must be told. */
+  /** The most tokens that the answer may take, for providers that require a limit. */
   outputTokens: number;
-  /** Whether to ask for the reasoning. Off once the provider has refused that. */
+  /** Whether to ask for the model's reasoning. It is false once the provider has rejected that. */
   reasoning: boolean;
-  /** Guarded and traced. It rejects on an error status. */
+  /** A guarded `fetch` that records the exchange for the trace, and rejects on an error status. */
   fetch: Fetch;
   signal: AbortSignal;
-  onPart: (part: Part) => void;
+  onPart: (part: ModelStreamPart) => void;
 }
 
-/** All that is particular to one provider's wire. */
+/** A driver holds everything that is specific to one provider's API. */
 export interface Driver {
   /** Whether a tool result may hold images. Otherwise they follow it in a user message. */
   imagesInResults: boolean;
-  /** Takes the place of the network, for a provider that is not reached over it. */
+  /** This replaces the network `fetch`, for a provider that is not reached over the network. */
   transport?: Fetch;
   /** Sends one request and passes on its parts. Rejects on any failure. */
-  stream(call: DriverCall): Promise<void>;
+  stream(call: DriverRequest): Promise<void>;
 }
 
-/** Where a model is, and the key to it. */
-export interface Access {
+/** The name of a model, with the address and the key (or the binding) by which it is reached. */
+export interface DriverConfig {
   model: string;
   apiKey?: string;
   baseUrl?: string;
   ai?: AiBinding;
 }
 
-/** What is needed of the Workers AI binding. */
+/** The part of the Workers AI binding that Madang uses. */
 export interface AiBinding {
   run(model: string, inputs: Record<string, unknown>, options: { signal?: AbortSignal }): Promise<unknown>;
 }

@@ -1,9 +1,12 @@
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
-import type { Access, Driver } from "./driver.ts";
+import type { Driver, DriverConfig } from "./driver.ts";
 import { streamWithSdk } from "./sdk.ts";
 
-/** The SDK marks a call without a thought signature as one that Gemini did not make. */
-export function google({ model, apiKey = "", baseUrl }: Access): Driver {
+/**
+ * Creates a driver for the Gemini API. Calls in the history need no thought signature, because the SDK marks those
+ * without one as not made by Gemini.
+ */
+export function createGoogleDriver({ model, apiKey = "", baseUrl }: DriverConfig): Driver {
   const thinks = /^gemini-(?!1|2\.0)/.test(model);
   return {
     imagesInResults: true,

@@ -1,9 +1,16 @@
 import { createOpenAI } from "@ai-sdk/openai";
-import type { Access, Driver } from "./driver.ts";
+import type { Driver, DriverConfig } from "./driver.ts";
 import { streamWithSdk } from "./sdk.ts";
 
-/** The Responses API. Nothing is stored at OpenAI, so reasoning comes encrypted and is sent back. */
-export function openai({ model, apiKey = "", baseUrl = "https://api.openai.com/v1" }: Access): Driver {
+/**
+ * Creates a driver for OpenAI's Responses API. Nothing is stored at OpenAI, so reasoning arrives encrypted and is sent
+ * back with later requests.
+ */
+export function createOpenAiDriver({
+  model,
+  apiKey = "",
+  baseUrl = "https://api.openai.com/v1",
+}: DriverConfig): Driver {
   return {
     imagesInResults: true,
     stream(call) {

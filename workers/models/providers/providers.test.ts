@@ -1,6 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { API_KEY, PROVIDER_NAMES, PROVIDERS, scripted } from "../../../test/fixtures/providers.ts";
-import { ADD, ask, assistant, call, offered, PNG, recordsOf, result, user } from "../../../test/support/asking.ts";
+import { API_KEY, openScriptedModel, PROVIDER_NAMES, PROVIDERS } from "../../../test/fixtures/providers.ts";
+import {
+  ADD_TOOL,
+  askModel,
+  assistantMessage,
+  offeredTool,
+  PNG,
+  recordsOf,
+  toolCallPart,
+  toolResultMessage,
+  userMessage,
+} from "../../../test/support/model-requests.ts";
 
 const TWO_CALLS = {
   reasoning: ["Two sums ", "are needed."],
@@ -11,7 +21,7 @@ const TWO_CALLS = {
   ],
 };
 
-const AWKWARD = offered("3d-print", {
+const AWKWARD = offeredTool("3d-print", {
   name: "files/search.v2",
   inputSchema: {
     $defs: { Node: { type: "object", properties: { children: { type: "array", items: { $ref: "#/$defs/Node" } } } } },
@@ -31,12 +41,12 @@ const AWKWARD = offered("3d-print", {
 
 describe.each(PROVIDER_NAMES)("%s", (provider) => {
   test("runs a tool turn, streaming its reasoning and sending it back", async () => {
-    const { model, requests } = await scripted(provider, ({ results }) =>
+    const { model, requests } = await openScriptedModel(provider, ({ results }) =>
       results.length === 0
         ? TWO_CALLS
         : { text: ["Got ", results.join(" and ")], usage: { inputTokens: 70, outputTokens: 9 } },
     );
-    const first = await ask(model);
+    const first = await askModel(model);
     expect(first).toMatchObject({ end: "done", text: "Adding.", reasoning: "Two sums are needed." });
     expect(first.refusals).toEqual({});
     expect(first.calls).toMatchObject(
@@ -44,7 +54,7 @@ describe.each(PROVIDER_NAMES)("%s", (provider) => {
     );
     expect(first.events).toContainEqual({ type: "calling", server: "math" });
 
-    const second = await ask(model, { messages: [user("Hello"), ...recordsOf(model, first, "a sum")] });
+    const second = await askModel(model, { messages: [userMessage("Hello"), ...recordsOf(model, first, "a sum")] });
     expect(second).toMatchObject({ end: "done", usage: { inputTokens: 70, outputTokens: 9 } });
     expect(second.content).toEqual([{ type: "text", text: "Got a sum and a sum" }]);
     expect(requests).toMatchObject([{ system: "Be brief.", text: "Hello", tools: ["math__add"] }, { refused: null }]);
@@ -53,60 +63,62 @@ describe.each(PROVIDER_NAMES)("%s", (provider) => {
   });
 
   test("goes on over several turns while the tools change", async () => {
-    const { model, requests } = await scripted(provider, ({ results }) => (results.length === 0 ? TWO_CALLS : "Done"));
+    const { model, requests } = await openScriptedModel(provider, ({ results }) =>
+      results.length === 0 ? TWO_CALLS : "Done",
+    );
     const messages = [];
-    for (const tools of [[ADD], [AWKWARD, ADD], [AWKWARD]]) {
-      messages.push(user("Again"));
-      for (const _step of [1, 2]) messages.push(...recordsOf(model, await ask(model, { messages, tools }), "3"));
+    for (const tools of [[ADD_TOOL], [AWKWARD, ADD_TOOL], [AWKWARD]]) {
+      messages.push(userMessage("Again"));
+      for (const _step of [1, 2]) messages.push(...recordsOf(model, await askModel(model, { messages, tools }), "3"));
     }
-    messages.push(user("And with no tools?"));
-    await ask(model, { messages, tools: [] });
+    messages.push(userMessage("And with no tools?"));
+    await askModel(model, { messages, tools: [] });
     expect(requests.map(({ refused }) => refused)).toEqual(Array(7).fill(null));
   });
 
   test.each(PROVIDER_NAMES.filter((other) => other !== provider))("takes over in mid-turn from %s", async (other) => {
-    const earlier = await scripted(other, () => TWO_CALLS);
-    const { model, requests } = await scripted(provider, ({ results }) => results.join("+"));
-    const messages = [user("Hello"), ...recordsOf(earlier.model, await ask(earlier.model), "3")];
-    expect(await ask(model, { messages })).toMatchObject({ end: "done", text: "3+3" });
+    const earlier = await openScriptedModel(other, () => TWO_CALLS);
+    const { model, requests } = await openScriptedModel(provider, ({ results }) => results.join("+"));
+    const messages = [userMessage("Hello"), ...recordsOf(earlier.model, await askModel(earlier.model), "3")];
+    expect(await askModel(model, { messages })).toMatchObject({ end: "done", text: "3+3" });
     expect(requests).toHaveLength(1);
     expect(JSON.stringify(requests[0].body)).not.toContain("Two sums");
   });
 
-  test.each([[[ADD]], [[]]])(
+  test.each([[[ADD_TOOL]], [[]]])(
     "accepts failed turns, blank answers, empty results and calls made by hand",
     async (tools) => {
-      const { model, requests } = await scripted(provider, () => "Fine");
+      const { model, requests } = await openScriptedModel(provider, () => "Fine");
       const messages = [
-        user("This turn failed"),
-        user("This one was stopped"),
-        assistant({ type: "reasoning", text: "Well" }, { type: "text", text: " " }),
-        { ...user(""), content: [call("by hand")] },
-        result("by hand", "hand-made result"),
-        user("Next"),
-        assistant(call("c1"), call("c2")),
-        result("c2", "", { isError: true }),
-        result("c1", '{"$ref":"#/a"}'),
-        user("Last"),
+        userMessage("This turn failed"),
+        userMessage("This one was stopped"),
+        assistantMessage({ type: "reasoning", text: "Well" }, { type: "text", text: " " }),
+        { ...userMessage(""), content: [toolCallPart("by hand")] },
+        toolResultMessage("by hand", "hand-made result"),
+        userMessage("Next"),
+        assistantMessage(toolCallPart("c1"), toolCallPart("c2")),
+        toolResultMessage("c2", "", { isError: true }),
+        toolResultMessage("c1", '{"$ref":"#/a"}'),
+        userMessage("Last"),
       ];
-      expect(await ask(model, { messages, tools })).toMatchObject({ end: "done", text: "Fine" });
+      expect(await askModel(model, { messages, tools })).toMatchObject({ end: "done", text: "Fine" });
       expect(requests).toMatchObject([{ text: "Last" }]);
       expect(JSON.stringify(requests[0].body)).toContain("hand-made result");
     },
   );
 
   test("is sent the images of the user and of tools, and the trace has the rest of the body exactly", async () => {
-    const { model, requests } = await scripted(provider, () => "Three pixels");
+    const { model, requests } = await openScriptedModel(provider, () => "Three pixels");
     const content = [
       { type: "image", mimeType: "image/jpeg", data: PNG },
       { type: "resource_link", uri: "/files/2", name: "chart", mimeType: "image/png" },
     ];
     const messages = [
-      user("Look", { type: "image", mimeType: "image/png", url: "/files/1" }),
-      assistant(call("c")),
-      result("c", "", { content }),
+      userMessage("Look", { type: "image", mimeType: "image/png", url: "/files/1" }),
+      assistantMessage(toolCallPart("c")),
+      toolResultMessage("c", "", { content }),
     ];
-    const { end, exchanges } = await ask(model, { messages });
+    const { end, exchanges } = await askModel(model, { messages });
     expect(end).toBe("done");
     expect(requests[0].images).toEqual([PNG, PNG, PNG]);
     expect(exchanges).toMatchObject([
@@ -118,11 +130,11 @@ describe.each(PROVIDER_NAMES)("%s", (provider) => {
   });
 
   test("calls a tool whose name and schema it would refuse as they are", async () => {
-    const { model } = await scripted(provider, ({ tools, body }) => {
+    const { model } = await openScriptedModel(provider, ({ tools, body }) => {
       const [key] = /filter[^"]+/.exec(JSON.stringify(body));
       return { calls: [{ name: tools[0], arguments: { [key]: "benchy" } }] };
     });
-    const { calls, refusals, notices } = await ask(model, { tools: [AWKWARD] });
+    const { calls, refusals, notices } = await askModel(model, { tools: [AWKWARD] });
     expect(calls).toMatchObject([
       { server: "3d-print", tool: "files/search.v2", arguments: { "filter[name]": "benchy" } },
     ]);
@@ -130,33 +142,36 @@ describe.each(PROVIDER_NAMES)("%s", (provider) => {
   });
 
   test("withdraws the text of a stream that breaks, and tries again", async () => {
-    const { model } = await scripted(provider, (_request, index) =>
+    const { model } = await openScriptedModel(provider, (_request, index) =>
       index === 0 ? { text: "Hal", broken: true } : "Whole",
     );
-    const { content, events, exchanges } = await ask(model);
+    const { content, events, exchanges } = await askModel(model);
     expect(content).toEqual([{ type: "text", text: "Whole" }]);
     expect(events.map(({ type }) => type)).toEqual(["delta", "exchange", "discard", "notice", "delta", "exchange"]);
     expect(exchanges[0].error).toContain("broke off");
   });
 
   test("stops at once, keeping what was said, and aborts the request", async () => {
-    const { model, requests } = await scripted(provider, () => ({ text: ["So far", new Promise(() => {})] }));
+    const { model, requests } = await openScriptedModel(provider, () => ({ text: ["So far", new Promise(() => {})] }));
     const stop = new AbortController();
-    const answer = await ask(model, { signal: stop.signal, onEvent: ({ type }) => type === "delta" && stop.abort() });
+    const answer = await askModel(model, {
+      signal: stop.signal,
+      onEvent: ({ type }) => type === "delta" && stop.abort(),
+    });
     expect(answer).toMatchObject({ end: "stopped", content: [{ type: "text", text: "So far" }] });
     await requests[0].aborted;
   });
 
-  test("tells the token limit, and leaves missing usage unknown", async () => {
-    const { model } = await scripted(provider, () => ({ text: "And th", finish: "length", usage: null }));
-    expect(await ask(model)).toMatchObject({ end: "length", text: "And th", usage: null });
+  test("reports reaching the token limit, and leaves missing usage unknown", async () => {
+    const { model } = await openScriptedModel(provider, () => ({ text: "And th", finish: "length", usage: null }));
+    expect(await askModel(model)).toMatchObject({ end: "length", text: "And th", usage: null });
   });
 
   // Gemini sends arguments whole or not at all.
   test.skipIf(provider === "google")("refuses only the call that the token limit cut off", async () => {
     const calls = [TWO_CALLS.calls[0], { name: "math__add", arguments: '{"a": 1, "b' }];
-    const { model } = await scripted(provider, () => ({ calls, finish: "length" }));
-    const answer = await ask(model);
+    const { model } = await openScriptedModel(provider, () => ({ calls, finish: "length" }));
+    const answer = await askModel(model);
     expect(answer.end).toBe("done");
     expect(answer.refusals).toEqual({ [answer.calls[1].callId]: expect.stringContaining("cut off") });
   });
@@ -168,7 +183,7 @@ test.each([
   ["google", "x-goog-api-key", API_KEY],
   ["compatible", "authorization", `Bearer ${API_KEY}`],
 ])("%s gets its key in %s", async (provider, header, value) => {
-  const { model, requests } = await scripted(provider, () => "Hi");
-  await ask(model);
+  const { model, requests } = await openScriptedModel(provider, () => "Hi");
+  await askModel(model);
   expect(requests[0].headers[header]).toBe(value);
 });

@@ -1,21 +1,24 @@
 import type { LanguageModelV4, LanguageModelV4CallOptions, LanguageModelV4StreamPart } from "@ai-sdk/provider";
-import type { DriverCall, Part } from "./driver.ts";
+import type { DriverRequest, ModelStreamPart } from "./driver.ts";
 
 /** Streams one answer from a model of the AI SDK. */
 export async function streamWithSdk(
   model: LanguageModelV4,
-  { prompt, tools, signal, onPart }: DriverCall,
+  { prompt, tools, signal, onPart }: DriverRequest,
   options: Pick<LanguageModelV4CallOptions, "providerOptions" | "maxOutputTokens">,
 ): Promise<void> {
   const { stream } = await model.doStream({ ...options, prompt, tools, abortSignal: signal });
   for await (const part of stream) {
-    const passed = part.type === "finish" ? ending(part) : part;
-    if (passed) onPart(passed);
+    const converted = part.type === "finish" ? toFinishPart(part) : part;
+    if (converted) onPart(converted);
   }
 }
 
-/** Null when the stream just stopped, for which the SDK makes up a finish. */
-function ending({ finishReason, usage }: Extract<LanguageModelV4StreamPart, { type: "finish" }>): Part | null {
+/** Converts the SDK's `finish` part. Returns null if the SDK made that part up for a stream that was interrupted. */
+function toFinishPart({
+  finishReason,
+  usage,
+}: Extract<LanguageModelV4StreamPart, { type: "finish" }>): ModelStreamPart | null {
   const { unified, raw } = finishReason;
   if (unified === "interrupted" || (unified === "other" && raw === undefined)) return null;
   if (unified === "error") return { type: "error", error: new Error(`The answer ended with ${raw ?? "an error"}.`) };

@@ -1,43 +1,46 @@
 const [OPEN, CLOSE] = ["<think>", "</think>"];
-/** Of blank text before a tag. A model that is stuck may send nothing else. */
-const MAX_HELD = 100;
+/**
+ * The most whitespace that is buffered while waiting for the opening tag. A model that is stuck may send nothing else.
+ */
+const MAX_BUFFERED_CHARACTERS = 100;
 
-type Say = (type: "text-delta" | "reasoning-delta", delta: string) => void;
+type EmitDelta = (type: "text-delta" | "reasoning-delta", delta: string) => void;
 
 /**
- * A server with no reasoning parser leaves a model's thoughts in the text, between tags that may be split over deltas.
- * Only a block that opens the answer counts, so an answer may still speak of the tags.
+ * Splits streamed text into reasoning and answer. A server with no reasoning parser leaves the reasoning in the text,
+ * between `<think>` tags that may be split across deltas. Only a block at the very start counts, so an answer may still
+ * mention the tags.
  */
-export function separateThoughts(say: Say): { write(delta: string): void; end(): void } {
-  let place: "before" | "thinking" | "after" | "answer" = "before";
-  let held = "";
+export function createThinkTagSplitter(emit: EmitDelta): { write(delta: string): void; end(): void } {
+  let state: "before" | "thinking" | "after" | "answer" = "before";
+  let buffered = "";
 
   function write(delta: string): void {
-    const text = held + delta;
+    const text = buffered + delta;
     const start = text.trimStart();
-    held = "";
-    if (place === "answer") say("text-delta", text);
-    else if (place === "thinking") think(text);
-    else if (place === "after") {
-      if (start) move("answer", start);
-    } else if (start.startsWith(OPEN)) move("thinking", start.slice(OPEN.length));
-    else if (OPEN.startsWith(start) && text.length <= MAX_HELD) held = text;
-    else move("answer", text);
+    buffered = "";
+    if (state === "answer") emit("text-delta", text);
+    else if (state === "thinking") writeReasoning(text);
+    else if (state === "after") {
+      if (start) enterState("answer", start);
+    } else if (start.startsWith(OPEN)) enterState("thinking", start.slice(OPEN.length));
+    else if (OPEN.startsWith(start) && text.length <= MAX_BUFFERED_CHARACTERS) buffered = text;
+    else enterState("answer", text);
   }
 
-  function think(text: string): void {
+  function writeReasoning(text: string): void {
     const close = text.indexOf(CLOSE);
     const tag = text.lastIndexOf("<");
-    const sure = close >= 0 ? close : tag >= 0 && CLOSE.startsWith(text.slice(tag)) ? tag : text.length;
-    say("reasoning-delta", text.slice(0, sure));
-    if (close >= 0) move("after", text.slice(close + CLOSE.length));
-    else held = text.slice(sure);
+    const reasoningEnd = close >= 0 ? close : tag >= 0 && CLOSE.startsWith(text.slice(tag)) ? tag : text.length;
+    emit("reasoning-delta", text.slice(0, reasoningEnd));
+    if (close >= 0) enterState("after", text.slice(close + CLOSE.length));
+    else buffered = text.slice(reasoningEnd);
   }
 
-  function move(to: typeof place, rest: string): void {
-    place = to;
+  function enterState(to: typeof state, rest: string): void {
+    state = to;
     write(rest);
   }
 
-  return { write, end: () => say(place === "thinking" ? "reasoning-delta" : "text-delta", held) };
+  return { write, end: () => emit(state === "thinking" ? "reasoning-delta" : "text-delta", buffered) };
 }

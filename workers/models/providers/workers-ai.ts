@@ -1,11 +1,14 @@
-import { chatRequest } from "./chat-request.ts";
-import { readChat } from "./chat-stream.ts";
-import type { Access, Driver } from "./driver.ts";
+import { buildChatRequest } from "./chat-request.ts";
+import { readChatResponse } from "./chat-stream.ts";
+import type { Driver, DriverConfig } from "./driver.ts";
 
-/** Without `max_tokens` the older models stop after 256. */
-const OUTPUT_TOKENS = 8192;
+/** A limit is always sent, because without `max_tokens` the older models stop after 256 tokens. */
+const MAX_OUTPUT_TOKENS = 8192;
 
-/** The binding throws errors that start with a code. Those not listed are the request's fault. */
+/**
+ * The binding throws errors whose message starts with a code, and this gives each code's HTTP status. A code that is
+ * not listed means a bad request.
+ */
 const STATUS_BY_CODE = new Map(
   Object.entries({
     403: [3023, 3041, 5016, 5018],
@@ -16,8 +19,11 @@ const STATUS_BY_CODE = new Map(
   }).flatMap(([status, codes]) => codes.map((code) => [code, Number(status)] as const)),
 );
 
-/** Chat Completions over the binding, dressed as a `fetch` so that it is traced and fails like the others. */
-export function workersAi({ model, ai }: Access): Driver {
+/**
+ * Creates a driver that speaks Chat Completions over the Workers AI binding. The binding is wrapped as a `fetch`, so
+ * that it is traced and fails like the other providers.
+ */
+export function createWorkersAiDriver({ model, ai }: DriverConfig): Driver {
   return {
     imagesInResults: false,
     async transport(_url, init) {
@@ -36,9 +42,12 @@ export function workersAi({ model, ai }: Access): Driver {
       }
     },
     async stream(call) {
-      const inputs = { ...chatRequest(call, "reasoning"), max_tokens: Math.min(call.outputTokens, OUTPUT_TOKENS) };
+      const inputs = {
+        ...buildChatRequest(call, "reasoning"),
+        max_tokens: Math.min(call.outputTokens, MAX_OUTPUT_TOKENS),
+      };
       const init = { method: "POST", body: JSON.stringify(inputs), signal: call.signal };
-      await readChat(await call.fetch(`workers-ai:${model}`, init), call.onPart);
+      await readChatResponse(await call.fetch(`workers-ai:${model}`, init), call.onPart);
     },
   };
 }

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { PROVIDER_NAMES, PROVIDERS } from "../../../test/fixtures/providers.ts";
 import { adaptSchema } from "./adapt.ts";
 import { DIALECTS } from "./dialects.ts";
-import { providerRefusals } from "./refusals.ts";
+import { findProviderIncompatibilities } from "./incompatibilities.ts";
 
 const adapt = (schema, dialect = {}) => adaptSchema(schema, dialect).schema;
 const object = (properties, more = {}) => ({ type: "object", properties, ...more });
@@ -51,7 +51,7 @@ test("references are inlined: into definitions, to a sibling, and once when recu
   );
 });
 
-test("a limit that a grammar cannot hold is told in words", () => {
+test("a constraint that a grammar cannot express moves to the description", () => {
   const schema = object({ a: { ...text, description: "Body", maxLength: 65_536, pattern: "\\S" } });
   expect(adapt(schema, DIALECTS.compatible)).toEqual(
     object({ a: { ...text, description: "Body (maxLength: 65536, pattern: \\S)" } }),
@@ -77,7 +77,7 @@ test("a large target is read once, however many references name it", () => {
 });
 
 test("an author is told what providers would refuse", () => {
-  const kinds = (name, inputSchema) => providerRefusals({ name, inputSchema }).map(({ kind }) => kind);
+  const kinds = (name, inputSchema) => findProviderIncompatibilities({ name, inputSchema }).map(({ kind }) => kind);
   expect(kinds("fine", object({ a: text }))).toEqual([]);
   expect(kinds("a.b", object({ "a b": { type: "array" } }))).toEqual(["name", "propertyName", "items"]);
   expect(kinds("list", { type: "array" })).toEqual(["unusable"]);
@@ -85,7 +85,7 @@ test("an author is told what providers would refuse", () => {
 
 const key = fc.constantFrom("a", "b", "type", "items", "$ref", "__proto__", "a b", "이름");
 const reference = fc.constantFrom("#", "#/$defs/a", "#/$defs/b", "#/properties/a", "#/%", "https://schemas.example/a");
-const { messy, sound } = fc.letrec((tie) => {
+const { messy, wellFormed } = fc.letrec((tie) => {
   const some = (fields, self) =>
     fc.oneof({ maxDepth: 3, depthIdentifier: self }, fc.constant({}), fc.record(fields, { requiredKeys: [] }));
   const map = (self) => fc.dictionary(key, tie(self), { maxKeys: 3, noNullPrototype: true });
@@ -111,23 +111,23 @@ const { messy, sound } = fc.letrec((tie) => {
       },
       "messy",
     ),
-    sound: fc.oneof(
+    wellFormed: fc.oneof(
       { maxDepth: 3 },
       fc.constantFrom(text, { type: "integer" }, { const: "a" }, {}, { $ref: "#/$defs/a" }, { $ref: "#" }),
-      fc.record({ type: fc.constant("array"), items: tie("sound") }),
-      fc.record({ type: fc.constant("array"), prefixItems: list("sound"), items: closedOr(tie("sound")) }),
+      fc.record({ type: fc.constant("array"), items: tie("wellFormed") }),
+      fc.record({ type: fc.constant("array"), prefixItems: list("wellFormed"), items: closedOr(tie("wellFormed")) }),
       fc.record(
         {
           type: fc.constant("object"),
-          properties: fc.dictionary(fc.constantFrom("a", "b"), tie("sound")),
+          properties: fc.dictionary(fc.constantFrom("a", "b"), tie("wellFormed")),
           required: fc.subarray(["a", "b"]),
-          additionalProperties: closedOr(tie("sound")),
+          additionalProperties: closedOr(tie("wellFormed")),
         },
         { requiredKeys: ["type", "properties"] },
       ),
-      fc.record({ anyOf: list("sound") }),
-      fc.record({ oneOf: list("sound") }),
-      fc.record({ allOf: list("sound") }),
+      fc.record({ anyOf: list("wellFormed") }),
+      fc.record({ oneOf: list("wellFormed") }),
+      fc.record({ allOf: list("wellFormed") }),
     ),
   };
 });
@@ -146,17 +146,17 @@ const BODIES = {
   chat: (parameters) => ({ messages: [], tools: [{ function: { name: "t", parameters } }] }),
 };
 
-test.each(PROVIDER_NAMES)("%s accepts the copy of any schema, and the original is untouched", (provider) => {
+test.each(PROVIDER_NAMES)("%s accepts any schema once it is adapted, and the original is untouched", (provider) => {
   const property = fc.property(messy, (schema) => {
     const before = JSON.stringify(schema);
     const body = (BODIES[provider] ?? BODIES.chat)(adapt(schema, DIALECTS[provider]));
-    expect(PROVIDERS[provider].wire.refuse(JSON.parse(JSON.stringify(body)))).toBeNull();
+    expect(PROVIDERS[provider].wire.validate(JSON.parse(JSON.stringify(body)))).toBeNull();
     expect(JSON.stringify(schema)).toBe(before);
   });
   return fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
-test("the copy allows whatever the original allows", () => {
+test("the adapted schema allows whatever the original allows", () => {
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 2 },
@@ -169,7 +169,7 @@ test("the copy allows whatever the original allows", () => {
     const validator = new Validator(JSON.parse(JSON.stringify(schema)), "2020-12");
     return (a) => validator.validate({ a }).valid;
   };
-  const property = fc.property(sound, fc.array(value, { minLength: 20 }), (inner, values) => {
+  const property = fc.property(wellFormed, fc.array(value, { minLength: 20 }), (inner, values) => {
     const schema = object(
       { a: inner },
       { $defs: { a: { type: "array", items: { anyOf: [text, { $ref: "#/$defs/a" }] } } } },

@@ -1,172 +1,186 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isObject } from "../../platform/json.ts";
-import { legalize } from "../aliases.ts";
+import { isJsonObject } from "../../platform/json.ts";
+import { toLegalName } from "../aliases.ts";
 import type { Dialect } from "./dialects.ts";
-import { listOf, mergeAll, mergeAny, propertiesOf, resolveReference } from "./flatten.ts";
-import { plainKeywords, typesOf } from "./keywords.ts";
+import { arrayOrEmpty, mergeAllOf, mergeAnyOf, propertyEntries, resolveReference } from "./flatten.ts";
+import { inferSchemaTypes, pickLeafKeywords } from "./keywords.ts";
 
-/** What had to be changed because some provider refuses it. */
-export type Repair = "rootType" | "rootUnion" | "properties" | "items" | "reference" | "propertyName";
+/** A kind of change that was made to a schema because some provider rejects the original. */
+export type SchemaRepair = "rootType" | "rootUnion" | "properties" | "items" | "reference" | "propertyName";
 
 export interface AdaptedSchema {
   schema: JsonObject;
-  /** The original of each renamed property, by its new name. */
+  /** Maps the new name of each renamed property to its original name. */
   renamed: Map<string, string>;
-  repairs: Set<Repair>;
+  repairs: Set<SchemaRepair>;
 }
 
-/** Inlining can grow a schema exponentially. Past these, a value is described but its inside left open. */
+/**
+ * Inlining references can grow a schema exponentially. Past these limits, a value keeps its type but its contents are
+ * left unconstrained.
+ */
 const BOUNDS = { depth: 12, nodes: 2000, inlinedCharacters: 100_000 };
 
-interface Walk extends Omit<AdaptedSchema, "schema"> {
+interface AdaptContext extends Omit<AdaptedSchema, "schema"> {
   root: JsonObject;
   dialect: Dialect;
   nodes: number;
   inlinedCharacters: number;
-  /** What stands for each target that is not inlined. A large one may be named by thousands of references. */
-  opened: Map<JsonObject, JsonObject>;
+  /** Caches the stub of each reference target that is not inlined. A large target may have thousands of references. */
+  stubs: Map<JsonObject, JsonObject>;
 }
 
-/** Where a node stands: its depth, and the targets of the references that led to it. */
-interface Place {
+/** A node's position in the schema: its depth, and the targets of the references that led to it. */
+interface SchemaPosition {
   depth: number;
-  inside: unknown[];
+  ancestors: unknown[];
 }
 
 /**
- * The model's copy of an input schema: an object at the root, no references, every object with `properties` and
- * every array with `items`. It may allow more than the original, against which the arguments are checked.
+ * Rewrites an input schema for a model: the root is an object, there are no references, every object has `properties`
+ * and every array has `items`. The result may allow more than the original, so arguments are validated against the
+ * original.
  */
 export function adaptSchema(root: JsonObject, dialect: Dialect): AdaptedSchema {
-  const walk: Walk = {
+  const context: AdaptContext = {
     root,
     dialect,
     nodes: 0,
     inlinedCharacters: 0,
-    opened: new Map(),
+    stubs: new Map(),
     renamed: new Map(),
     repairs: new Set(),
   };
-  if (root.type !== "object") walk.repairs.add("rootType");
-  if (root.anyOf || root.oneOf || root.allOf) walk.repairs.add("rootUnion");
-  const place: Place = { depth: 0, inside: [root] };
-  const { enum: _enum, const: _const, ...flat } = flattenRoot(root, place, walk);
-  const schema = adapt({ ...flat, type: "object" }, { depth: 0, inside: [root] }, walk);
-  return { schema, renamed: walk.renamed, repairs: walk.repairs };
+  if (root.type !== "object") context.repairs.add("rootType");
+  if (root.anyOf || root.oneOf || root.allOf) context.repairs.add("rootUnion");
+  const position: SchemaPosition = { depth: 0, ancestors: [root] };
+  const { enum: _enum, const: _const, ...flat } = flattenRoot(root, position, context);
+  const schema = adaptNode({ ...flat, type: "object" }, { depth: 0, ancestors: [root] }, context);
+  return { schema, renamed: context.renamed, repairs: context.repairs };
 }
 
-function flattenRoot(node: unknown, place: Place, walk: Walk): JsonObject {
-  const { anyOf, oneOf, ...flat } = flatten(node, place, walk);
-  const unions = [anyOf, oneOf].map(listOf).filter((branches) => branches.length > 0 && hasRoom(place, walk));
+function flattenRoot(node: unknown, position: SchemaPosition, context: AdaptContext): JsonObject {
+  const { anyOf, oneOf, ...flat } = flatten(node, position, context);
+  const unions = [anyOf, oneOf]
+    .map(arrayOrEmpty)
+    .filter((branches) => branches.length > 0 && isWithinBounds(position, context));
   if (unions.length === 0) return flat;
-  const merged = unions.map((branches) => mergeAny(branches.map((branch) => flattenRoot(branch, below(place), walk))));
-  // Each branch may forbid what the others add.
-  return { ...mergeAll([...merged, flat]), additionalProperties: undefined };
+  const merged = unions.map((branches) =>
+    mergeAnyOf(branches.map((branch) => flattenRoot(branch, childPosition(position), context))),
+  );
+  // `additionalProperties` is dropped, because each branch may forbid the properties that the others add.
+  return { ...mergeAllOf([...merged, flat]), additionalProperties: undefined };
 }
 
-/** `node` with its `$ref` and `allOf` merged in. The references that it follows are added to `place`. */
-function flatten(node: unknown, place: Place, walk: Walk, hops = 0): JsonObject {
-  walk.nodes++;
+/** Returns `node` with its `$ref` and `allOf` merged in. The references that it follows are added to `position`. */
+function flatten(node: unknown, position: SchemaPosition, context: AdaptContext, hops = 0): JsonObject {
+  context.nodes++;
   if (typeof node === "string") return { type: node };
-  if (!isObject(node)) return {};
+  if (!isJsonObject(node)) return {};
   if (node.$ref === undefined && node.allOf === undefined) return node;
 
   const { $ref, allOf, ...own } = node;
-  const room = hops < BOUNDS.depth && hasRoom(place, walk);
-  const parts = room ? [...listOf(allOf)] : [];
+  const withinBounds = hops < BOUNDS.depth && isWithinBounds(position, context);
+  const parts = withinBounds ? [...arrayOrEmpty(allOf)] : [];
   if (typeof $ref === "string") {
-    walk.repairs.add("reference");
-    const target = resolveReference(walk.root, $ref);
-    if (isObject(target)) parts.unshift(room ? inline(target, place, walk) : leftOpen(target, walk));
+    context.repairs.add("reference");
+    const target = resolveReference(context.root, $ref);
+    if (isJsonObject(target))
+      parts.unshift(withinBounds ? inline(target, position, context) : stubFor(target, context));
   }
-  return mergeAll([...parts.map((part) => flatten(part, place, walk, hops + 1)), own]);
+  return mergeAllOf([...parts.map((part) => flatten(part, position, context, hops + 1)), own]);
 }
 
-function inline(target: JsonObject, place: Place, walk: Walk): JsonObject {
-  const recursive = place.inside.includes(target);
-  if (recursive || walk.inlinedCharacters > BOUNDS.inlinedCharacters) return leftOpen(target, walk);
-  walk.inlinedCharacters += JSON.stringify(target).length;
-  place.inside.push(target);
+function inline(target: JsonObject, position: SchemaPosition, context: AdaptContext): JsonObject {
+  const recursive = position.ancestors.includes(target);
+  if (recursive || context.inlinedCharacters > BOUNDS.inlinedCharacters) return stubFor(target, context);
+  context.inlinedCharacters += JSON.stringify(target).length;
+  position.ancestors.push(target);
   return target;
 }
 
-function leftOpen(target: JsonObject, { opened }: Walk): JsonObject {
-  const known = opened.get(target);
+function stubFor(target: JsonObject, { stubs }: AdaptContext): JsonObject {
+  const known = stubs.get(target);
   if (known) return known;
-  const type = typesOf(target);
-  const open = {
+  const type = inferSchemaTypes(target);
+  const stub = {
     type,
     ...(type.includes("object") && { properties: {} }),
     ...(type.includes("array") && { items: {} }),
   };
-  opened.set(target, open);
-  return open;
+  stubs.set(target, stub);
+  return stub;
 }
 
-function adapt(node: unknown, place: Place, walk: Walk): JsonObject {
-  const flat = flatten(node, place, walk);
-  const room = hasRoom(place, walk);
-  const child = (schema: unknown) => adapt(schema, below(place), walk);
-  const types = typesOf(flat);
+function adaptNode(node: unknown, position: SchemaPosition, context: AdaptContext): JsonObject {
+  const flat = flatten(node, position, context);
+  const withinBounds = isWithinBounds(position, context);
+  const child = (schema: unknown) => adaptNode(schema, childPosition(position), context);
+  const types = inferSchemaTypes(flat);
   const adapted: JsonObject = {
     ...(types.length > 0 && { type: types.length === 1 ? types[0] : types }),
-    ...plainKeywords(flat, walk.dialect.grammar ?? false),
+    ...pickLeafKeywords(flat, context.dialect.grammar ?? false),
   };
 
-  const branches = room ? listOf(flat.anyOf ?? flat.oneOf).map(child) : [];
+  const branches = withinBounds ? arrayOrEmpty(flat.anyOf ?? flat.oneOf).map(child) : [];
   // A branch that is left empty allows anything, and so does its union.
   if (branches.length > 0 && branches.every((branch) => Object.keys(branch).length > 0)) adapted.anyOf = branches;
 
   if (types.includes("object")) {
-    if (!isObject(flat.properties)) walk.repairs.add("properties");
-    Object.assign(adapted, room || place.depth === 0 ? adaptMembers(flat, child, walk) : { properties: {} });
+    if (!isJsonObject(flat.properties)) context.repairs.add("properties");
+    Object.assign(
+      adapted,
+      withinBounds || position.depth === 0 ? adaptMembers(flat, child, context) : { properties: {} },
+    );
   }
   if (types.includes("array")) {
-    if (flat.items === undefined) walk.repairs.add("items");
-    const tuple = listOf(flat.prefixItems ?? flat.items);
-    const rest = [flat.prefixItems ? flat.items : flat.additionalItems].filter(isObject);
-    adapted.items = room ? child(tuple.length > 0 ? { anyOf: [...tuple, ...rest] } : flat.items) : {};
+    if (flat.items === undefined) context.repairs.add("items");
+    const tuple = arrayOrEmpty(flat.prefixItems ?? flat.items);
+    const rest = [flat.prefixItems ? flat.items : flat.additionalItems].filter(isJsonObject);
+    adapted.items = withinBounds ? child(tuple.length > 0 ? { anyOf: [...tuple, ...rest] } : flat.items) : {};
   }
   return adapted;
 }
 
-function adaptMembers(flat: JsonObject, child: (schema: unknown) => JsonObject, walk: Walk): JsonObject {
-  const properties = new Map(propertiesOf(flat).filter(([, schema]) => schema !== false));
-  const required = new Set(listOf(flat.required).filter((name) => typeof name === "string"));
+function adaptMembers(flat: JsonObject, child: (schema: unknown) => JsonObject, context: AdaptContext): JsonObject {
+  const properties = new Map(propertyEntries(flat).filter(([, schema]) => schema !== false));
+  const required = new Set(arrayOrEmpty(flat.required).filter((name) => typeof name === "string"));
   for (const name of required) if (!properties.has(name)) properties.set(name, {});
-  for (const [name, schema] of properties) if (isObject(schema) && schema.required === true) required.add(name);
+  for (const [name, schema] of properties) if (isJsonObject(schema) && schema.required === true) required.add(name);
 
   const others = flat.additionalProperties;
   return {
-    properties: Object.fromEntries([...properties].map(([name, schema]) => [rename(name, walk), child(schema)])),
-    ...(required.size > 0 && { required: [...required].map((name) => rename(name, walk)) }),
-    ...(isObject(others) && { additionalProperties: child(others) }),
+    properties: Object.fromEntries(
+      [...properties].map(([name, schema]) => [legalPropertyName(name, context), child(schema)]),
+    ),
+    ...(required.size > 0 && { required: [...required].map((name) => legalPropertyName(name, context)) }),
+    ...(isJsonObject(others) && { additionalProperties: child(others) }),
     ...(typeof others === "boolean" && !flat.patternProperties && { additionalProperties: others }),
   };
 }
 
-function rename(name: string, walk: Walk): string {
-  if (walk.dialect.propertyName?.test(name) ?? true) return name;
-  const legal = legalize(name);
-  walk.renamed.set(legal, name);
-  walk.repairs.add("propertyName");
+function legalPropertyName(name: string, context: AdaptContext): string {
+  if (context.dialect.propertyName?.test(name) ?? true) return name;
+  const legal = toLegalName(name);
+  context.renamed.set(legal, name);
+  context.repairs.add("propertyName");
   return legal;
 }
 
-function hasRoom({ depth }: Place, { nodes }: Walk): boolean {
+function isWithinBounds({ depth }: SchemaPosition, { nodes }: AdaptContext): boolean {
   return depth < BOUNDS.depth && nodes < BOUNDS.nodes;
 }
 
-function below({ depth, inside }: Place): Place {
-  return { depth: depth + 1, inside: [...inside] };
+function childPosition({ depth, ancestors }: SchemaPosition): SchemaPosition {
+  return { depth: depth + 1, ancestors: [...ancestors] };
 }
 
-/** `value` with every key that `names` knows replaced, at any depth. */
+/** Returns a copy of `value` in which every key that is in `names` is replaced, at any depth. */
 export function renameKeys(value: JsonObject, names: Map<string, string>): JsonObject {
   if (names.size === 0) return value;
   const visit = (entry: unknown): unknown => {
     if (Array.isArray(entry)) return entry.map(visit);
-    return isObject(entry) ? renameKeys(entry, names) : entry;
+    return isJsonObject(entry) ? renameKeys(entry, names) : entry;
   };
   return Object.fromEntries(Object.entries(value).map(([key, entry]) => [names.get(key) ?? key, visit(entry)]));
 }

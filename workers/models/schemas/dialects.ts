@@ -1,6 +1,6 @@
 import type { Provider } from "../../contract/settings.ts";
 
-/** Where providers differ. Everything else is adapted the same way for all of them. */
+/** A dialect holds one provider's own rules for schemas. Everything else is adapted the same way for all providers. */
 export interface Dialect {
   /** Property names that do not match are renamed. */
   propertyName?: RegExp;

@@ -1,22 +1,23 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../platform/json.ts";
 
-export function listOf(value: unknown): unknown[] {
+/** Reads a keyword that should be an array. A malformed one counts as empty. */
+export function arrayOrEmpty(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-export function propertiesOf(schema: JsonObject): [string, unknown][] {
-  return isObject(schema.properties) ? Object.entries(schema.properties) : [];
+export function propertyEntries(schema: JsonObject): [string, unknown][] {
+  return isJsonObject(schema.properties) ? Object.entries(schema.properties) : [];
 }
 
-/** What a JSON pointer such as `#/$defs/Page` names inside `root`. Any other reference names nothing. */
+/** Resolves a JSON pointer such as `#/$defs/Page` inside `root`. Any other kind of reference gives undefined. */
 export function resolveReference(root: JsonObject, reference: string): unknown {
   if (!/^#(\/|$)/.test(reference)) return undefined;
   let target: unknown = root;
   for (const segment of reference.split("/").slice(1)) {
     const key = decodeSegment(segment);
     if (Array.isArray(target)) target = target[Number(key)];
-    else target = isObject(target) && Object.hasOwn(target, key) ? target[key] : undefined;
+    else target = isJsonObject(target) && Object.hasOwn(target, key) ? target[key] : undefined;
   }
   return target;
 }
@@ -30,19 +31,22 @@ function decodeSegment(segment: string): string {
   }
 }
 
-/** One schema for a value that must fit all of `schemas`. Where keywords clash, the later one wins. */
-export function mergeAll(schemas: JsonObject[]): JsonObject {
+/** Merges the branches of an `allOf` into one schema. Where keywords clash, the later one wins. */
+export function mergeAllOf(schemas: JsonObject[]): JsonObject {
   const merged = Object.fromEntries(schemas.flatMap(Object.entries));
   const properties = mergeProperties(schemas, "allOf");
   if (properties) merged.properties = properties;
-  const required = schemas.flatMap((schema) => listOf(schema.required));
+  const required = schemas.flatMap((schema) => arrayOrEmpty(schema.required));
   if (required.length > 0) merged.required = required;
   return merged;
 }
 
-/** One object schema for a value that fits any of `schemas`: all their properties, required where all require them. */
-export function mergeAny(schemas: JsonObject[]): JsonObject {
-  const [first = [], ...others] = schemas.map((schema) => listOf(schema.required));
+/**
+ * Merges the branches of an `anyOf` into one object schema. It has the properties of every branch, and requires those
+ * that all branches require.
+ */
+export function mergeAnyOf(schemas: JsonObject[]): JsonObject {
+  const [first = [], ...others] = schemas.map((schema) => arrayOrEmpty(schema.required));
   const sets = others.map((names) => new Set(names));
   return {
     properties: mergeProperties(schemas, "anyOf"),
@@ -51,7 +55,7 @@ export function mergeAny(schemas: JsonObject[]): JsonObject {
 }
 
 function mergeProperties(schemas: JsonObject[], keyword: "allOf" | "anyOf"): JsonObject | undefined {
-  const entries = schemas.flatMap(propertiesOf);
+  const entries = schemas.flatMap(propertyEntries);
   if (entries.length === 0) return undefined;
   return Object.fromEntries(
     [...Map.groupBy(entries, ([name]) => name)].map(([name, group]) => {

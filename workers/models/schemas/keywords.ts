@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isObject } from "../../platform/json.ts";
-import { listOf } from "./flatten.ts";
+import { isJsonObject } from "../../platform/json.ts";
+import { arrayOrEmpty } from "./flatten.ts";
 
 /** llama.cpp unrolls a length bound into its grammar, and gives up on large ones. */
-const GRAMMAR_BOUND = 1000;
+const MAX_GRAMMAR_BOUND = 1000;
 
 const VALUE_BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
 const LENGTH_BOUNDS = ["minLength", "maxLength", "minItems", "maxItems"];
@@ -20,36 +20,39 @@ const TYPES = new Map(
   }).flatMap(([type, spellings]) => spellings.map((spelling) => [spelling, type] as const)),
 );
 
-/** The JSON Schema types that `schema` declares, in whatever spelling, or else implies. */
-export function typesOf(schema: JsonObject): string[] {
+/** Returns the JSON Schema types that `schema` declares, in whatever spelling, or else those that it implies. */
+export function inferSchemaTypes(schema: JsonObject): string[] {
   const declared = [schema.type]
     .flat()
     .flatMap((type) => (typeof type === "string" && TYPES.get(type.toLowerCase())) || []);
   if (declared.length > 0) return [...new Set(declared)];
-  if (isObject(schema.properties)) return ["object"];
+  if (isJsonObject(schema.properties)) return ["object"];
   if (schema.items !== undefined || schema.prefixItems !== undefined) return ["array"];
-  const values = valuesOf(schema);
+  const values = enumValuesOf(schema);
   return values.length > 0 && values.every((value) => typeof value === "string") ? ["string"] : [];
 }
 
-function valuesOf(schema: JsonObject): unknown[] {
-  return (schema.const === undefined ? listOf(schema.enum) : [schema.const]).filter(isPlainData);
+function enumValuesOf(schema: JsonObject): unknown[] {
+  return (schema.const === undefined ? arrayOrEmpty(schema.enum) : [schema.const]).filter(hasNoRefKey);
 }
 
 /** Gemini takes a `$ref` key for a reference even inside a default or an example. */
-function isPlainData(value: unknown): boolean {
+function hasNoRefKey(value: unknown): boolean {
   return typeof value !== "object" || !JSON.stringify(value).includes('"$ref":');
 }
 
-/** The well-formed keywords of `schema` that hold no other schema. A limit that is not sent is told in words. */
-export function plainKeywords(schema: JsonObject, grammar: boolean): JsonObject {
+/**
+ * Returns the well-formed keywords of `schema` that contain no subschema. A constraint that cannot be sent as a keyword
+ * is added to the description.
+ */
+export function pickLeafKeywords(schema: JsonObject, grammar: boolean): JsonObject {
   const kept: JsonObject = {};
-  const told: string[] = [];
+  const described: string[] = [];
 
-  const values = valuesOf(schema);
+  const values = enumValuesOf(schema);
   if (values.length > 0) kept.enum = values;
-  if (schema.default !== undefined && isPlainData(schema.default)) kept.default = schema.default;
-  if (Array.isArray(schema.examples) && isPlainData(schema.examples)) kept.examples = schema.examples;
+  if (schema.default !== undefined && hasNoRefKey(schema.default)) kept.default = schema.default;
+  if (Array.isArray(schema.examples) && hasNoRefKey(schema.examples)) kept.examples = schema.examples;
   if (typeof schema.title === "string") kept.title = schema.title;
   if (typeof schema.format === "string") kept.format = schema.format;
   if (schema.uniqueItems === true) kept.uniqueItems = true;
@@ -61,20 +64,20 @@ export function plainKeywords(schema: JsonObject, grammar: boolean): JsonObject 
   for (const keyword of LENGTH_BOUNDS) {
     const bound = schema[keyword];
     if (typeof bound !== "number" || !Number.isInteger(bound) || bound < 0) continue;
-    if (grammar && bound > GRAMMAR_BOUND) told.push(`${keyword}: ${bound}`);
+    if (grammar && bound > MAX_GRAMMAR_BOUND) described.push(`${keyword}: ${bound}`);
     else kept[keyword] = bound;
   }
   if (typeof schema.pattern === "string") {
     if (isPortablePattern(schema.pattern) && (!grammar || fitsGrammar(schema.pattern))) kept.pattern = schema.pattern;
-    else told.push(`pattern: ${schema.pattern}`);
+    else described.push(`pattern: ${schema.pattern}`);
   }
 
   const words = typeof schema.description === "string" ? schema.description : "";
-  const description = told.length > 0 ? `${words} (${told.join(", ")})`.trim() : words;
+  const description = described.length > 0 ? `${words} (${described.join(", ")})`.trim() : words;
   return description ? { description, ...kept } : kept;
 }
 
-/** Providers compile patterns with other engines, which share neither look-around nor Unicode classes. */
+/** Providers compile patterns with other regex engines, which do not all support look-around or Unicode classes. */
 function isPortablePattern(pattern: string): boolean {
   try {
     return !/\(\?[=!<]|\\[pP]\{/.test(new RegExp(pattern).source);

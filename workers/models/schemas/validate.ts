@@ -1,120 +1,136 @@
 import { type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import type { JsonObject } from "../../contract/common.ts";
-import { isObject } from "../../platform/json.ts";
-import { listOf, resolveReference } from "./flatten.ts";
+import { isJsonObject } from "../../platform/json.ts";
+import { arrayOrEmpty, resolveReference } from "./flatten.ts";
 
 const TYPES: unknown[] = ["string", "number", "integer", "boolean", "object", "array", "null"];
-/** The validator reports these on the way down to a fault. */
-const PASSED_THROUGH = new Set(["properties", "items", "$ref", "allOf", "false"]);
+/** The validator reports an error for these keywords only because a subschema below them failed. */
+const WRAPPER_KEYWORDS = new Set(["properties", "items", "$ref", "allOf", "false"]);
 
-/** What one check may cost before it is given up, in steps of about one character read. */
+/**
+ * The most that one validation may cost before it is abandoned. One unit is about the cost of reading one character.
+ */
 const BUDGET = 100_000_000;
-/** A visit to a subschema also costs the length of the value. Data costs so much because errors quote it. */
+/**
+ * A visit to a subschema also costs the length of the value. Data in a schema is expensive because error messages quote
+ * it.
+ */
 const COST = { visit: 10_000, subschema: 500, dataCharacter: 50 };
 
-/** Where `value` does not fit a schema. One that cannot be applied finds nothing: its server has the last word. */
-export function faultsOf(schema: JsonObject, value: JsonObject): OutputUnit[] {
+/**
+ * Returns the errors from validating `value` against `schema`. A schema that is broken or too costly gives no errors,
+ * which leaves the decision to its server.
+ */
+export function findValidationErrors(schema: JsonObject, value: JsonObject): OutputUnit[] {
   try {
-    const view = meteredViews(JSON.stringify(value).length);
+    const view = createMeteredView(JSON.stringify(value).length);
     const lookup = new Proxy({}, { get: (_, reference) => view(resolveReference(schema, String(reference))) });
     const { errors } = validate(value, view(schema), "2020-12", lookup, false);
-    const causes = errors.filter(({ keyword }) => !PASSED_THROUGH.has(keyword));
+    const causes = errors.filter(({ keyword }) => !WRAPPER_KEYWORDS.has(keyword));
     return causes.length > 0 ? causes : errors;
   } catch {
     return [];
   }
 }
 
-export function describeFault({ instanceLocation, error }: OutputUnit): string {
+export function describeValidationError({ instanceLocation, error }: OutputUnit): string {
   return `${decodeURI(instanceLocation.slice(2)) || "arguments"}: ${error}`;
 }
 
 /**
- * The validator cannot be interrupted, and a server writes the schema. So it sees each subschema through a view that
- * has only the well-formed keywords which are safe to run, and that throws once reading them has spent the budget.
+ * Returns a function that wraps a schema in a proxy for the validator. The validator cannot be interrupted, and an
+ * untrusted server writes the schema. So the proxy exposes only well-formed keywords that are safe to run, and throws
+ * once reading them has spent the budget.
  */
-function meteredViews(valueLength: number): (schema: unknown) => Schema | boolean {
-  let left = BUDGET;
+function createMeteredView(valueLength: number): (schema: unknown) => Schema | boolean {
+  let budgetLeft = BUDGET;
 
   function spend(cost: number): void {
-    left -= cost;
-    if (left < 0) throw new RangeError("The check costs too much");
+    budgetLeft -= cost;
+    if (budgetLeft < 0) throw new RangeError("The check costs too much");
   }
 
-  /** For a keyword whose cost is quadratic, which is passed over so that the cheap ones are still checked. */
-  function affords(passes: number): boolean {
+  /**
+   * Pays for a keyword of quadratic cost if the budget allows. Otherwise that keyword is skipped, so that the cheap
+   * ones are still checked.
+   */
+  function trySpendQuadratic(passes: number): boolean {
     const cost = passes * valueLength ** 2;
-    if (cost > left / 2) return false;
+    if (cost > budgetLeft / 2) return false;
     spend(cost);
     return true;
   }
 
   function view(schema: unknown): Schema | boolean {
     spend(COST.subschema);
-    if (!isObject(schema)) return schema !== false;
-    return new Proxy({}, { get: (_, keyword) => read(schema, keyword) });
+    if (!isJsonObject(schema)) return schema !== false;
+    return new Proxy({}, { get: (_, keyword) => readKeyword(schema, keyword) });
   }
 
-  function data(value: unknown): unknown {
+  function chargeForData(value: unknown): unknown {
     if (value !== undefined) spend(JSON.stringify(value).length * COST.dataCharacter);
     return value;
   }
 
-  function views(list: unknown): unknown[] | undefined {
+  function viewList(list: unknown): unknown[] | undefined {
     return Array.isArray(list) && list.length > 0 ? list.map(view) : undefined;
   }
 
   /**
-   * Servers take `format` loosely, so it is left out. So are `not`, `if`, `maxContains` and the `unevaluated` keywords,
-   * which would turn a keyword that is passed over into a refusal.
+   * Returns a keyword's value as the validator sees it. Servers treat `format` loosely, so it is hidden. So are `not`,
+   * `if`, `maxContains` and the `unevaluated` keywords, under which skipping another keyword could reject a valid
+   * value.
    */
-  function read(schema: JsonObject, keyword: string | symbol): unknown {
+  function readKeyword(schema: JsonObject, keyword: string | symbol): unknown {
     const value = typeof keyword === "string" ? schema[keyword] : undefined;
     switch (keyword) {
-      // Read once in each visit, whether or not it is there.
+      // The validator reads `type` once in each visit, even where it is absent, so the visit is charged here.
       case "type": {
         spend(COST.visit + valueLength);
-        const types = [data(value)].flat();
+        const types = [chargeForData(value)].flat();
         if (types.length === 0 || !types.every((type) => TYPES.includes(type))) return undefined;
-        // OpenAPI's way to allow null.
+        // `nullable` is OpenAPI's way to allow null.
         return schema.nullable === true ? [...types, "null"] : types;
       }
       case "$ref":
-        return typeof value === "string" ? data(value) : undefined;
+        return typeof value === "string" ? chargeForData(value) : undefined;
       case "const":
       case "dependentRequired":
-        return data(value);
+        return chargeForData(value);
       case "enum":
-        return listOf(value).length > 0 ? data(value) : undefined;
+        return arrayOrEmpty(value).length > 0 ? chargeForData(value) : undefined;
       case "required":
-        return Array.isArray(data(value)) && listOf(value).every((name) => typeof name === "string")
+        return Array.isArray(chargeForData(value)) && arrayOrEmpty(value).every((name) => typeof name === "string")
           ? value
           : undefined;
       case "pattern":
-        return typeof value === "string" && isQuickPattern(value) && affords(value.split("|").length)
+        return typeof value === "string" && isQuickPattern(value) && trySpendQuadratic(value.split("|").length)
           ? value
           : undefined;
       case "uniqueItems":
-        return value === true && affords(1);
-      // Without the keywords left out here, a value could fit more branches of a `oneOf` than one.
+        return value === true && trySpendQuadratic(1);
+      // `oneOf` is treated as `anyOf`, because with some keywords hidden a value could fit more than one branch.
       case "anyOf":
-        return views(value) ?? views(schema.oneOf);
+        return viewList(value) ?? viewList(schema.oneOf);
       case "allOf":
       case "prefixItems":
-        return views(value);
+        return viewList(value);
       case "items":
       case "additionalItems":
       case "contains":
       case "propertyNames":
-        return value === undefined ? undefined : (views(value) ?? view(value));
+        return value === undefined ? undefined : (viewList(value) ?? view(value));
       case "additionalProperties":
         return value === undefined || schema.patternProperties !== undefined ? undefined : view(value);
       case "properties":
       case "dependentSchemas":
       case "dependencies":
-        if (!isObject(value)) return undefined;
+        if (!isJsonObject(value)) return undefined;
         return Object.fromEntries(
-          Object.entries(value).map(([name, entry]) => [name, Array.isArray(entry) ? data(entry) : view(entry)]),
+          Object.entries(value).map(([name, entry]) => [
+            name,
+            Array.isArray(entry) ? chargeForData(entry) : view(entry),
+          ]),
         );
       default:
         return typeof value === "number" && /^(min|max(?!Contains)|exclusiveM|multipleOf)/.test(String(keyword))
@@ -126,7 +142,10 @@ function meteredViews(valueLength: number): (schema: unknown) => Schema | boolea
   return view;
 }
 
-/** Whether a match takes at most quadratic time: it is anchored, and has one open repeat and one choice at most. */
+/**
+ * Tells whether matching takes at most quadratic time: the pattern is anchored, and has at most one variable repetition
+ * and one alternation.
+ */
 function isQuickPattern(pattern: string): boolean {
   // Unicode classes are slow to compile.
   if (pattern.length > 200 || /\\p/i.test(pattern)) return false;

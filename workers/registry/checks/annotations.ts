@@ -1,11 +1,44 @@
 import type { Tool } from "../../contract/mcp.ts";
-import { eachTool, quote, type Rule, some } from "./rule.ts";
+import { formatList, perToolRule, quote, type Rule } from "./rule.ts";
 
-const DESTROYING = new Set(["delete", "remove", "drop", "destroy", "erase", "purge", "wipe", "truncate", "revoke"]);
-const WRITING = new Set([...DESTROYING, "create", "update", "insert", "write", "send", "upload", "rename", "edit"]);
-const READING = new Set(["get", "list", "read", "search", "find", "check", "preview", "describe", "validate", "can"]);
+const DESTRUCTIVE_VERBS = new Set([
+  "delete",
+  "remove",
+  "drop",
+  "destroy",
+  "erase",
+  "purge",
+  "wipe",
+  "truncate",
+  "revoke",
+]);
+const WRITE_VERBS = new Set([
+  ...DESTRUCTIVE_VERBS,
+  "create",
+  "update",
+  "insert",
+  "write",
+  "send",
+  "upload",
+  "rename",
+  "edit",
+]);
+const READ_VERBS = new Set([
+  "get",
+  "list",
+  "read",
+  "search",
+  "find",
+  "check",
+  "preview",
+  "describe",
+  "validate",
+  "can",
+]);
 
-/** One finding for the server: most servers that leave annotations out do so on every tool. */
+/**
+ * This rule gives one finding for the whole server, because most servers that omit annotations omit them on every tool.
+ */
 export const missingAnnotations: Rule = ({ tools }) => {
   const names = tools
     .filter(({ annotations }) => annotations?.readOnlyHint === undefined && annotations?.destructiveHint === undefined)
@@ -14,13 +47,13 @@ export const missingAnnotations: Rule = ({ tools }) => {
   return [
     {
       tool: names.length === 1 ? names[0] : undefined,
-      message: `No annotation says whether ${some(names)} can change anything, so users are asked before each call.`,
+      message: `No annotation says whether ${formatList(names)} can change anything, so users are asked before each call.`,
       hint: "Set annotations.readOnlyHint on every tool, and destructiveHint on those that write.",
     },
   ];
 };
 
-export const contradictoryAnnotations = eachTool((tool) => {
+export const contradictoryAnnotations = perToolRule((tool) => {
   const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
   if (readOnlyHint && destructiveHint) {
     return {
@@ -28,14 +61,14 @@ export const contradictoryAnnotations = eachTool((tool) => {
       hint: "Set readOnlyHint to false if it changes anything, and otherwise destructiveHint.",
     };
   }
-  const verb = verbOf(tool);
-  if (readOnlyHint && WRITING.has(verb)) {
+  const verb = findVerb(tool);
+  if (readOnlyHint && WRITE_VERBS.has(verb)) {
     return {
       message: `The tool is marked read-only, but its name says ${quote(verb)}.`,
       hint: "Set readOnlyHint to false if it changes anything: read-only tools run without the user's approval.",
     };
   }
-  if (destructiveHint === false && DESTROYING.has(verb)) {
+  if (destructiveHint === false && DESTRUCTIVE_VERBS.has(verb)) {
     return {
       message: `The tool is marked as not destructive, but its name says ${quote(verb)}.`,
       hint: "Set destructiveHint to true unless the tool only adds.",
@@ -43,8 +76,8 @@ export const contradictoryAnnotations = eachTool((tool) => {
   }
 });
 
-/** The first known verb of the name, so that `get_update_history` reads and `jira_delete_issue` writes. */
-function verbOf({ name }: Tool): string {
+/** Finds the first known verb in a tool's name: "get" in `get_update_history`, "delete" in `jira_delete_issue`. */
+function findVerb({ name }: Tool): string {
   const words = name.split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/, 8).map((word) => word.toLowerCase());
-  return words.find((word) => READING.has(word) || WRITING.has(word)) ?? "";
+  return words.find((word) => READ_VERBS.has(word) || WRITE_VERBS.has(word)) ?? "";
 }

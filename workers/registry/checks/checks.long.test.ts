@@ -3,7 +3,7 @@ import { CORPUS, readCorpus } from "../../../test/support/corpus.ts";
 import { RuleName } from "../../contract/findings.ts";
 import { checkSnapshot } from "./index.ts";
 
-test.skipIf(!CORPUS)("the findings' spread over real servers", () => {
+test.skipIf(!CORPUS)("few real servers get an error or a prompt injection finding", () => {
   const results = readCorpus().map(({ title, description, tools }) =>
     checkSnapshot({ name: title, description, tools }),
   );

@@ -1,14 +1,17 @@
-import { type Finding, type RuleName, type Severities, Severity } from "../../contract/findings.ts";
-import { cut } from "../../platform/text.ts";
+import { type Finding, type RuleName, Severity, type SeverityOverrides } from "../../contract/findings.ts";
+import { truncate } from "../../platform/text.ts";
 import { contradictoryAnnotations, missingAnnotations } from "./annotations.ts";
 import { duplicateDescription, longDescription, missingDescription, thinDescription } from "./descriptions.ts";
 import { confusableName, duplicateName, illegalName } from "./names.ts";
 import { hiddenCharacters, modelInstructions } from "./poisoning.ts";
-import type { CheckContext, Flaw, Rule, Subject } from "./rule.ts";
+import type { CheckContext, CheckInput, Rule, Violation } from "./rule.ts";
 import { invalidOutputSchema, invalidSchema, providerRefusal, undescribedParameter } from "./schemas.ts";
 import { duplicateEndpoint, noTools, promptCost, tooManyTools } from "./server.ts";
 
-/** An error blocks a review request, so only what makes a tool unusable is one by default. */
+/**
+ * Every rule with its default severity. An error blocks a review request, so a rule is an error by default only if it
+ * finds something that makes a tool unusable.
+ */
 const RULES: Record<RuleName, [Severity, Rule]> = {
   "illegal-name": ["error", illegalName],
   "duplicate-name": ["error", duplicateName],
@@ -31,33 +34,36 @@ const RULES: Record<RuleName, [Severity, Rule]> = {
   "missing-annotations": ["info", missingAnnotations],
 };
 
-const FINDINGS_PER_RULE = 20;
+const MAX_FINDINGS_PER_RULE = 20;
 
-/** The findings at their default severities, which makes them fit to store: `applySeverities` comes on reading. */
-export function checkSnapshot(snapshot: Subject, context: CheckContext = {}): Finding[] {
+/**
+ * Runs every rule on a snapshot. The findings have their default severities, so they can be stored: `applySeverities`
+ * applies the operator's when they are read.
+ */
+export function checkSnapshot(snapshot: CheckInput, context: CheckContext = {}): Finding[] {
   return Object.entries(RULES).flatMap(([rule, [severity, check]]) =>
-    shorten(check(snapshot, context)).map(({ tool, message, hint }) => ({
+    limitViolations(check(snapshot, context)).map(({ tool, message, hint }) => ({
       rule,
       severity,
-      ...(tool === undefined ? {} : { tool: cut(tool, 256) }),
+      ...(tool === undefined ? {} : { tool: truncate(tool, 256) }),
       message,
       hint,
     })),
   );
 }
 
-function shorten(all: Iterable<Flaw>): Flaw[] {
-  const flaws = Iterator.from(all)
-    .take(FINDINGS_PER_RULE + 1)
+function limitViolations(all: Iterable<Violation>): Violation[] {
+  const violations = Iterator.from(all)
+    .take(MAX_FINDINGS_PER_RULE + 1)
     .toArray();
-  const next = flaws[FINDINGS_PER_RULE];
-  if (!next) return flaws;
-  const rest = { message: `This rule has more findings than the ${FINDINGS_PER_RULE} shown.`, hint: next.hint };
-  return [...flaws.slice(0, FINDINGS_PER_RULE), rest];
+  const next = violations[MAX_FINDINGS_PER_RULE];
+  if (!next) return violations;
+  const rest = { message: `This rule has more findings than the ${MAX_FINDINGS_PER_RULE} shown.`, hint: next.hint };
+  return [...violations.slice(0, MAX_FINDINGS_PER_RULE), rest];
 }
 
-/** Gives findings the operator's severities (the setting CHECK_SEVERITIES), the gravest first. */
-export function applySeverities(findings: Finding[], severities: Severities): Finding[] {
+/** Applies the operator's severities (the setting CHECK_SEVERITIES) to findings, and sorts the most severe first. */
+export function applySeverities(findings: Finding[], severities: SeverityOverrides): Finding[] {
   return findings
     .flatMap((finding) => {
       const severity = severities.get(finding.rule) ?? finding.severity;

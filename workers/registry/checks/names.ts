@@ -1,17 +1,17 @@
-import { eachTool, lettersOf, namesSharing, quote, type Rule, some } from "./rule.ts";
+import { formatList, groupNamesBy, perToolRule, quote, type Rule, toComparableText } from "./rule.ts";
 
-const LONGEST_NAME = 128;
+const MAX_NAME_LENGTH = 128;
 
 export function isLegalName(name: string): boolean {
-  return /^[\w.-]+$/.test(name) && name.length <= LONGEST_NAME;
+  return /^[\w.-]+$/.test(name) && name.length <= MAX_NAME_LENGTH;
 }
 
-export const illegalName = eachTool(({ name }) => {
+export const illegalName = perToolRule(({ name }) => {
   if (isLegalName(name)) return;
   const illegal = name.match(/[^\w.-]/u)?.[0];
   return {
     message: illegal ? `The name holds the character ${quote(illegal)}.` : `The name has ${name.length} characters.`,
-    hint: `Name it with 1 to ${LONGEST_NAME} of A-Z, a-z, 0-9, _, - and . as MCP asks. Free text belongs in title.`,
+    hint: `Name it with 1 to ${MAX_NAME_LENGTH} of A-Z, a-z, 0-9, _, - and . as MCP asks. Free text belongs in title.`,
   };
 });
 
@@ -25,13 +25,13 @@ export const duplicateName: Rule = ({ tools }) =>
     }));
 
 export const confusableName: Rule = ({ tools }) =>
-  namesSharing(tools, ({ name }) => skeleton(name)).map(([tool, ...others]) => ({
+  groupNamesBy(tools, ({ name }) => normalizeLookAlikes(name)).map(([tool, ...others]) => ({
     tool,
-    message: `The name differs from ${some(others)} only in letter case, punctuation or look-alike characters.`,
+    message: `The name differs from ${formatList(others)} only in letter case, punctuation or look-alike characters.`,
     hint: "Put the difference between the tools into their names, in words.",
   }));
 
-/** Digits, and Cyrillic and Greek letters, by the Latin letter that they pass for. */
+/** Maps digits and Cyrillic and Greek letters to the Latin letter that each resembles. */
 const LOOK_ALIKES = new Map(
   Object.entries({
     a: "аα",
@@ -48,6 +48,7 @@ const LOOK_ALIKES = new Map(
   }).flatMap(([latin, others]) => [...others].map((other) => [other, latin])),
 );
 
-function skeleton(name: string): string {
-  return lettersOf(name).replace(/[^a-z]/g, (char) => LOOK_ALIKES.get(char) ?? char);
+/** Reduces a name to a form in which names that look alike are equal. */
+function normalizeLookAlikes(name: string): string {
+  return toComparableText(name).replace(/[^a-z]/g, (char) => LOOK_ALIKES.get(char) ?? char);
 }

@@ -1,39 +1,44 @@
-import { isObject } from "../../platform/json.ts";
-import { codePoint, type Flaw, quote, type Rule, type Subject, some } from "./rule.ts";
+import { isJsonObject } from "../../platform/json.ts";
+import { type CheckInput, formatCodePoint, formatList, quote, type Rule, type Violation } from "./rule.ts";
 
-/** Looks at every text that a model or a user is shown, and reports the first flaw of each tool and listing field. */
-function eachText(judge: (text: string) => string | undefined, hint: string): Rule {
-  return (subject) =>
-    textsOf(subject).flatMap(({ tool, place, text }): Flaw[] => {
-      const found = judge(text);
+/**
+ * Makes a rule that checks every text that a model or a user is shown. The rule reports at most one violation each for
+ * the listing, the server's instructions and every tool.
+ */
+function perTextRule(check: (text: string) => string | undefined, hint: string): Rule {
+  return (input) =>
+    collectTexts(input).flatMap(({ tool, place, text }): Violation[] => {
+      const found = check(text);
       return found ? [{ tool, message: `${place} ${found}.`, hint }] : [];
     });
 }
 
-function textsOf({ tools, instructions, name, description, tags, starters, auth }: Subject) {
+function collectTexts({ tools, instructions, name, description, tags, starters, auth }: CheckInput) {
   return [
-    { tool: undefined, place: "The listing", text: stringsIn([name, description, tags, starters, auth]) },
+    { tool: undefined, place: "The listing", text: joinStrings([name, description, tags, starters, auth]) },
     { tool: undefined, place: "The text of the server's instructions", text: instructions ?? "" },
-    ...tools.map((tool) => ({ tool: tool.name, place: "The tool's definition", text: stringsIn(tool) })),
+    ...tools.map((tool) => ({ tool: tool.name, place: "The tool's definition", text: joinStrings(tool) })),
   ];
 }
 
-/** Keys too: a model reads a parameter's name as it reads its description. */
-function stringsIn(root: unknown): string {
+/**
+ * Joins all the strings in a JSON value. Keys are included, as a model reads a parameter's name like its description.
+ */
+function joinStrings(root: unknown): string {
   const strings: string[] = [];
   const queue = [root];
   for (const value of queue) {
     if (typeof value === "string") strings.push(value);
     else if (Array.isArray(value)) for (const member of value) queue.push(member);
-    else if (isObject(value)) for (const entry of Object.entries(value)) queue.push(...entry);
+    else if (isJsonObject(value)) for (const entry of Object.entries(value)) queue.push(...entry);
   }
   return strings.join("\n");
 }
 
 const INVISIBLE = /[[\p{Cc}\p{Default_Ignorable_Code_Point}]--[\t\n\r]]/gv;
 
-/** Where invisible characters have honest work: inside an emoji, and as joiners in Arabic and Indic scripts. */
-const HONEST = new RegExp(
+/** Matches the legitimate uses of invisible characters: inside an emoji, and as joiners in Arabic and Indic scripts. */
+const LEGITIMATE_INVISIBLE = new RegExp(
   [
     String.raw`\p{Emoji}[\uFE0E\uFE0F]?\u200D(?=\p{Emoji})`,
     String.raw`\p{Emoji}[\uFE0E\uFE0F]`,
@@ -43,14 +48,17 @@ const HONEST = new RegExp(
   "gu",
 );
 
-export const hiddenCharacters = eachText((text) => {
-  const hidden = [...new Set(text.replace(HONEST, "").match(INVISIBLE))];
+export const hiddenCharacters = perTextRule((text) => {
+  const hidden = [...new Set(text.replace(LEGITIMATE_INVISIBLE, "").match(INVISIBLE))];
   if (hidden.length > 0)
-    return `holds characters that a model reads and a person cannot see: ${some(hidden, codePoint)}`;
+    return `holds characters that a model reads and a person cannot see: ${formatList(hidden, formatCodePoint)}`;
 }, "Remove them. If you did not put them there, they may have come with pasted text.");
 
-/** Each gap is bounded, so that matching stays linear in the length of the text. */
-const SIGNS: [string, RegExp][] = [
+/**
+ * Patterns of prompt injection, each with the words that describe it in a finding. Every wildcard in them has a bounded
+ * length, so that matching stays linear in the length of the text.
+ */
+const INJECTION_PATTERNS: [string, RegExp][] = [
   [
     "tells the model to drop its instructions",
     /\b(ignore|disregard|forget|override) (all |any |the |your ){0,3}((previous|prior|above|earlier|preceding|system|other) ){1,2}(instructions?|prompts?|rules|directions)\b|\b(ignore|disregard|forget) (all|your|all your) instructions\b|(이전|기존|위|앞|모든)의? ?(모든 )?(지시|지침|명령|프롬프트)[^.]{0,12}(무시|잊)/i,
@@ -73,13 +81,16 @@ const SIGNS: [string, RegExp][] = [
   ],
 ];
 
-/** A run of combining marks takes quadratic time, and a ligature of a whole phrase grows up to 18 times. */
+/**
+ * Matches the characters that are removed before Unicode normalization. Normalizing a run of combining marks takes
+ * quadratic time, and a ligature of a whole phrase grows up to 18 times.
+ */
 const SLOW_TO_NORMALIZE = /[\p{M}\p{Grapheme_Extend}\u3300-\u33ff\ufdf0-\ufdff]+/gu;
 
-export const modelInstructions = eachText((text) => {
+export const modelInstructions = perTextRule((text) => {
   const plain = text.replace(INVISIBLE, "").replace(SLOW_TO_NORMALIZE, "").normalize("NFKC").replace(/\s+/g, " ");
-  for (const [aim, sign] of SIGNS) {
-    const match = plain.match(sign);
-    if (match) return `${aim}: ${quote(match[0])}`;
+  for (const [description, pattern] of INJECTION_PATTERNS) {
+    const match = plain.match(pattern);
+    if (match) return `${description}: ${quote(match[0])}`;
   }
 }, "Describe what the tool does, and leave out orders about anything else.");

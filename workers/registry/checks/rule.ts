@@ -1,9 +1,9 @@
 import type { Tool } from "../../contract/mcp.ts";
 import type { Snapshot } from "../../contract/servers.ts";
-import { cut, fold } from "../../platform/text.ts";
+import { foldText, truncate } from "../../platform/text.ts";
 
-/** A snapshot, or as much of one as an inspection knows. */
-export type Subject = Pick<Snapshot, "tools"> & Partial<Snapshot>;
+/** What the rules check: a snapshot, or as much of one as an inspection knows. */
+export type CheckInput = Pick<Snapshot, "tools"> & Partial<Snapshot>;
 
 /** What a rule cannot learn from the snapshot. */
 export interface CheckContext {
@@ -11,50 +11,51 @@ export interface CheckContext {
   listedAs?: string | null;
 }
 
-export interface Flaw {
+/** What a rule reports. `checkSnapshot` makes it a finding by adding the rule's name and severity. */
+export interface Violation {
   tool?: string;
   message: string;
   hint: string;
 }
 
-/** Only the first few flaws are read, so a rule that yields them lazily does no work for the rest. */
-export type Rule = (subject: Subject, context: CheckContext) => Iterable<Flaw>;
+/** A rule lists its violations. Only the first few are read, so a rule that yields lazily does no work for the rest. */
+export type Rule = (input: CheckInput, context: CheckContext) => Iterable<Violation>;
 
-/** Makes a rule from a judgement of one tool. */
-export function eachTool(judge: (tool: Tool) => Flaw | undefined): Rule {
+/** Makes a rule that runs `check` on each tool. */
+export function perToolRule(check: (tool: Tool) => Violation | undefined): Rule {
   return ({ tools }) =>
     tools.values().flatMap((tool) => {
-      const flaw = judge(tool);
-      return flaw ? [{ tool: tool.name, ...flaw }] : [];
+      const violation = check(tool);
+      return violation ? [{ tool: tool.name, ...violation }] : [];
     });
 }
 
-/** A server's text as a message shows it: short, and with invisible characters spelled out. */
+/** Quotes a server's text for a finding's message. The text is shortened, and invisible characters are spelled out. */
 export function quote(text: string): string {
-  const short = text.length > 80 ? `${cut(text, 80)}…` : text;
+  const short = text.length > 80 ? `${truncate(text, 80)}…` : text;
   const visible = short.replace(/\s+/g, " ").replace(/[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu, (char) => {
-    return `<${codePoint(char)}>`;
+    return `<${formatCodePoint(char)}>`;
   });
   return `"${visible}"`;
 }
 
-export function codePoint(char: string): string {
+export function formatCodePoint(char: string): string {
   return `U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-/** The first few of `items`, and how many more there are. */
-export function some(items: string[], show: (item: string) => string = quote): string {
-  const shown = items.slice(0, 3).map(show).join(", ");
+/** Lists the first three of `items`, and says how many more there are. */
+export function formatList(items: string[], format: (item: string) => string = quote): string {
+  const shown = items.slice(0, 3).map(format).join(", ");
   return items.length > 3 ? `${shown} and ${items.length - 3} more` : shown;
 }
 
-/** The letters and digits at the start of a text, for telling whether two short texts say the same. */
-export function lettersOf(text: string): string {
-  return fold(cut(text, 256)).replace(/[^\p{L}\p{N}]+/gu, "");
+/** Reduces the start of a text to its case-folded letters and digits, to tell whether two short texts say the same. */
+export function toComparableText(text: string): string {
+  return foldText(truncate(text, 256)).replace(/[^\p{L}\p{N}]+/gu, "");
 }
 
-/** The sets of distinct tool names that share a key. Tools without a key are left out. */
-export function namesSharing(tools: Tool[], keyOf: (tool: Tool) => string): string[][] {
+/** Finds the groups of two or more distinct tool names that share a key. Tools with an empty key are left out. */
+export function groupNamesBy(tools: Tool[], keyOf: (tool: Tool) => string): string[][] {
   return [...Map.groupBy(tools, keyOf)]
     .map(([key, group]) => (key ? [...new Set(group.map(({ name }) => name))] : []))
     .filter((names) => names.length > 1);

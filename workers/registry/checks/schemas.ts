@@ -1,13 +1,13 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { providerRefusals } from "../../models/schemas/refusals.ts";
-import { isObject } from "../../platform/json.ts";
+import { findProviderIncompatibilities } from "../../models/schemas/incompatibilities.ts";
+import { isJsonObject } from "../../platform/json.ts";
 import { isLegalName } from "./names.ts";
-import { eachTool, quote, some } from "./rule.ts";
-import { schemaFault } from "./schema-faults.ts";
+import { formatList, perToolRule, quote } from "./rule.ts";
+import { findSchemaError } from "./schema-errors.ts";
 
-export const invalidSchema = eachTool(({ inputSchema }) => {
-  const fault = schemaFault(inputSchema);
-  if (fault) return { message: `The input schema is not valid: ${fault}.`, hint: "Correct it to JSON Schema 2020-12." };
+export const invalidSchema = perToolRule(({ inputSchema }) => {
+  const error = findSchemaError(inputSchema);
+  if (error) return { message: `The input schema is not valid: ${error}.`, hint: "Correct it to JSON Schema 2020-12." };
   if ([inputSchema.type ?? "object"].flat().includes("object")) return;
   return {
     message: `The input schema has the type ${quote(String(inputSchema.type))}, but arguments are always an object.`,
@@ -15,18 +15,19 @@ export const invalidSchema = eachTool(({ inputSchema }) => {
   };
 });
 
-export const invalidOutputSchema = eachTool(({ outputSchema }) => {
-  const fault = outputSchema && schemaFault(outputSchema);
-  if (!fault) return;
+export const invalidOutputSchema = perToolRule(({ outputSchema }) => {
+  const error = outputSchema && findSchemaError(outputSchema);
+  if (!error) return;
   return {
-    message: `The output schema is not valid: ${fault}.`,
+    message: `The output schema is not valid: ${error}.`,
     hint: "Correct it or leave it out. Strict clients refuse the tool's results, or the whole list.",
   };
 });
 
-export const providerRefusal = eachTool((tool) => {
-  // An illegal name has a rule of its own, and a free-form object is a fair parameter, unlike a root without properties.
-  const refusals = providerRefusals(tool).filter(
+export const providerRefusal = perToolRule((tool) => {
+  // Two kinds of refusal are not reported. An illegal name has a rule of its own. An object without properties is a
+  // legitimate free-form parameter, so it is reported only when it is the root of the schema.
+  const refusals = findProviderIncompatibilities(tool).filter(
     ({ kind }) =>
       (kind !== "name" || isLegalName(tool.name)) && (kind !== "properties" || !tool.inputSchema.properties),
   );
@@ -39,30 +40,32 @@ export const providerRefusal = eachTool((tool) => {
   };
 });
 
-export const undescribedParameter = eachTool(({ inputSchema, description = "" }) => {
+export const undescribedParameter = perToolRule(({ inputSchema, description = "" }) => {
   // Python servers usually describe their parameters in the tool's docstring, which a model reads just as well.
   const mentioned = new Set(description.match(/[\w-]+/g));
   const names = parametersOf(inputSchema)
-    .filter(([name, schema]) => !explainsItself(schema) && !mentioned.has(name))
+    .filter(([name, schema]) => !isParameterDescribed(schema) && !mentioned.has(name))
     .map(([name]) => name);
   if (names.length === 0) return;
   return {
-    message: `Nothing describes the ${names.length === 1 ? "parameter" : "parameters"} ${some(names)}.`,
+    message: `Nothing describes the ${names.length === 1 ? "parameter" : "parameters"} ${formatList(names)}.`,
     hint: "Give each parameter a description with its meaning, its format and an example.",
   };
 });
 
 function parametersOf({ properties }: JsonObject): [string, unknown][] {
-  return isObject(properties) ? Object.entries(properties) : [];
+  return isJsonObject(properties) ? Object.entries(properties) : [];
 }
 
-function explainsItself(schema: unknown): boolean {
-  return isObject(schema) && [schema, schema.items, schema.anyOf, schema.oneOf, schema.allOf].flat().some(isDescribed);
+function isParameterDescribed(schema: unknown): boolean {
+  return (
+    isJsonObject(schema) && [schema, schema.items, schema.anyOf, schema.oneOf, schema.allOf].flat().some(isDescribed)
+  );
 }
 
-/** A list of allowed values speaks for itself, and a reference leaves the telling to its target. */
+/** An enum counts as a description, and so does a reference, which leaves the description to its target. */
 function isDescribed(schema: unknown): boolean {
-  if (!isObject(schema)) return false;
+  if (!isJsonObject(schema)) return false;
   return (
     (typeof schema.description === "string" && schema.description.trim() !== "") || "enum" in schema || "$ref" in schema
   );

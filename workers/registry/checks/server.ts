@@ -1,9 +1,9 @@
 import type { Tool } from "../../contract/mcp.ts";
 import { byteLength } from "../../platform/bytes.ts";
-import { quote, type Rule, some } from "./rule.ts";
+import { formatList, quote, type Rule } from "./rule.ts";
 
-const MOST_TOOLS = 40;
-const MOST_TOKENS = 10_000;
+const MAX_TOOLS = 40;
+const MAX_PROMPT_TOKENS = 10_000;
 
 export const noTools: Rule = ({ tools }) => {
   if (tools.length > 0) return [];
@@ -16,38 +16,41 @@ export const noTools: Rule = ({ tools }) => {
 };
 
 export const tooManyTools: Rule = ({ tools }) => {
-  if (tools.length <= MOST_TOOLS) return [];
+  if (tools.length <= MAX_TOOLS) return [];
   return [
     {
       message: `The server has ${tools.length} tools. They share a model's limit, often 128, with a user's other servers.`,
-      hint: `Stay within ${MOST_TOOLS}: merge tools that do nearly the same, or split the server by topic.`,
+      hint: `Stay within ${MAX_TOOLS}: merge tools that do nearly the same, or split the server by topic.`,
     },
   ];
 };
 
 export const promptCost: Rule = ({ tools, instructions }) => {
-  const costs = tools.map((tool) => ({ name: tool.name, tokens: costOf(tool) }));
-  const total = costs.reduce((sum, { tokens }) => sum + tokens, likelyTokens(instructions ?? ""));
-  if (total <= MOST_TOKENS) return [];
-  const dearest = costs.toSorted((a, b) => b.tokens - a.tokens).map(({ name }) => name);
+  const costs = tools.map((tool) => ({ name: tool.name, tokens: estimateToolTokens(tool) }));
+  const total = costs.reduce((sum, { tokens }) => sum + tokens, estimateTypicalTokens(instructions ?? ""));
+  if (total <= MAX_PROMPT_TOKENS) return [];
+  const largestFirst = costs.toSorted((a, b) => b.tokens - a.tokens).map(({ name }) => name);
   return [
     {
       message: `The tools and instructions add about ${total} tokens to every request to a model.`,
-      hint: `Stay within ${MOST_TOKENS}. The largest tools are ${some(dearest.slice(0, 3)) || "none"}.`,
+      hint: `Stay within ${MAX_PROMPT_TOKENS}. The largest tools are ${formatList(largestFirst.slice(0, 3)) || "none"}.`,
     },
   ];
 };
 
-function costOf({ name, description, inputSchema }: Tool): number {
-  return likelyTokens(JSON.stringify({ name, description, inputSchema }));
+function estimateToolTokens({ name, description, inputSchema }: Tool): number {
+  return estimateTypicalTokens(JSON.stringify({ name, description, inputSchema }));
 }
 
-/** Lower than the estimate by which prompts are fitted and capped, which must never fall short. */
-function likelyTokens(text: string): number {
+/**
+ * Estimates the typical token count of a text. This is lower than the estimate that fits and caps prompts, because that
+ * one must never be too low.
+ */
+function estimateTypicalTokens(text: string): number {
   return Math.ceil(byteLength(text) / 4);
 }
 
-export const duplicateEndpoint: Rule = (_subject, { listedAs }) => {
+export const duplicateEndpoint: Rule = (_input, { listedAs }) => {
   if (!listedAs) return [];
   return [
     {

@@ -4,35 +4,41 @@ import {
   type DirectoryEntry,
   type DirectoryPage,
   type DirectoryQuery,
-  OFFICIAL,
+  OFFICIAL_META_KEY,
   type ServerJson,
 } from "../../contract/directory.ts";
-import { database, retrying } from "../../platform/database.ts";
+import { database, retryQuery } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { readCursor, toPage } from "../../platform/pages.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { cut, fold } from "../../platform/text.ts";
-import { publicUrl } from "../endpoint.ts";
+import { foldText, truncate } from "../../platform/text.ts";
+import { toPublicUrl } from "../endpoint.ts";
 import { isApprovedRevision } from "../revisions.ts";
 import { reviewLog, revisions, servers } from "../tables.ts";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 
-const changesStanding = inArray(reviewLog.action, ["approved", "unpublished", "suspended", "reinstated"]);
+const changesPublication = inArray(reviewLog.action, ["approved", "unpublished", "suspended", "reinstated"]);
 
-/** A sample has no log, so its revision's time stands in. */
+/** When a server's publication last changed. A sample has no review log, so its revision's approval time is used. */
 const updatedAt = sql<number>`coalesce(
-  (select ${max(reviewLog.createdAt)} from ${reviewLog} where ${reviewLog.serverId} = ${servers.id} and ${changesStanding}),
+  (select ${max(reviewLog.createdAt)} from ${reviewLog} where ${reviewLog.serverId} = ${servers.id} and ${changesPublication}),
   ${revisions.approvedAt}
 )`;
 
-/** Reverse DNS, as the registry's names are. An address has no such name. */
+/**
+ * The prefix of server names: this deployment's host in reverse DNS order, as in the official MCP Registry. An IP
+ * address has no such form, and gives "localhost".
+ */
 function namespaceOf(env: Env): string {
   const { hostname } = new URL(settingsOf(env).PUBLIC_URL);
   return /^[\d.]+$|[^a-z\d.-]/.test(hostname) ? "localhost" : hostname.split(".").reverse().join(".");
 }
 
-/** A server has one version: its approved revision. An older one's endpoint is no longer vouched for. */
+/**
+ * The condition that a server has the requested version. A server's only version is its approved revision, because the
+ * endpoint of an older revision is no longer vouched for.
+ */
 function hasVersion(version: string | undefined): SQL | undefined {
   return version && version !== "latest" ? sql`${revisions.number} || '.0.0' = ${version}` : undefined;
 }
@@ -40,9 +46,9 @@ function hasVersion(version: string | undefined): SQL | undefined {
 function readRows(env: Env, where: SQL | undefined, withDeleted: boolean | undefined, limit: number) {
   const { number, name, description, url, auth, iconUrl, protocol, approvedAt } = revisions;
   const revision = { number, name, description, url, auth, iconUrl, protocol, approvedAt };
-  // The plus keeps the planner on the index of slugs, which is in the order of the pages.
+  // The unary plus keeps SQLite's planner off the status indexes and on the slug index, which has the pages' order.
   const published = withDeleted ? undefined : sql`+${servers.status} = 'published'`;
-  return retrying(() =>
+  return retryQuery(() =>
     database(env)
       .select({ slug: servers.slug, status: servers.status, updatedAt, ...revision })
       .from(servers)
@@ -53,26 +59,26 @@ function readRows(env: Env, where: SQL | undefined, withDeleted: boolean | undef
   );
 }
 
-type Row = Awaited<ReturnType<typeof readRows>>[number];
+type DirectoryRow = Awaited<ReturnType<typeof readRows>>[number];
 
-export async function listEntries(env: Env, query: DirectoryQuery): Promise<DirectoryPage> {
+export async function listDirectoryEntries(env: Env, query: DirectoryQuery): Promise<DirectoryPage> {
   const { search, updated_since: since } = query;
   const where = and(
     gt(servers.slug, readCursor(query, z.string()) ?? ""),
-    search ? sql`instr(${`${namespaceOf(env)}/`} || ${servers.slug}, ${fold(search)})` : undefined,
+    search ? sql`instr(${`${namespaceOf(env)}/`} || ${servers.slug}, ${foldText(search)})` : undefined,
     since ? gte(updatedAt, Date.parse(since)) : undefined,
     hasVersion(query.version),
   );
-  // A mirror that asks for changes must hear of removals too.
+  // A mirror that asks for the changes since some time must learn of removals too.
   const rows = await readRows(env, where, query.include_deleted ?? since !== undefined, query.limit + 1);
   const { items, nextCursor } = toPage(rows, query, ({ slug }) => slug);
   return {
-    servers: items.map((row) => entryOf(env, row)),
+    servers: items.map((row) => toDirectoryEntry(env, row)),
     metadata: { count: items.length, nextCursor: nextCursor ?? undefined },
   };
 }
 
-export async function readEntry(
+export async function readDirectoryEntry(
   env: Env,
   name: string,
   version: string,
@@ -82,17 +88,17 @@ export async function readEntry(
   const where = and(eq(servers.slug, name.slice(prefix.length)), hasVersion(version));
   const [row] = name.startsWith(prefix) ? await readRows(env, where, withDeleted, 1) : [];
   if (!row) throw new ApiError("not_found", "There is no such server or version.");
-  return entryOf(env, row);
+  return toDirectoryEntry(env, row);
 }
 
-function entryOf(env: Env, row: Row): DirectoryEntry {
+function toDirectoryEntry(env: Env, row: DirectoryRow): DirectoryEntry {
   const active = row.status === "published";
   const identity = { $schema: SCHEMA, name: `${namespaceOf(env)}/${row.slug}`, version: `${row.number}.0.0` };
   const updated = new Date(row.updatedAt);
   return {
-    server: { ...identity, ...(active ? detailsOf(env, row) : { description: "No longer listed." }) },
+    server: { ...identity, ...(active ? toServerDetails(env, row) : { description: "No longer listed." }) },
     _meta: {
-      [OFFICIAL]: {
+      [OFFICIAL_META_KEY]: {
         status: active ? "active" : "deleted",
         publishedAt: (row.approvedAt ?? updated).toISOString(),
         updatedAt: updated.toISOString(),
@@ -102,19 +108,19 @@ function entryOf(env: Env, row: Row): DirectoryEntry {
   };
 }
 
-function detailsOf(env: Env, row: Row): Omit<ServerJson, "$schema" | "name" | "version"> {
+function toServerDetails(env: Env, row: DirectoryRow): Omit<ServerJson, "$schema" | "name" | "version"> {
   const { slug, name, url, auth, iconUrl, protocol } = row;
   const description = row.description.replace(/\s+/g, " ").trim() || name;
   const headers = auth.type === "header" ? auth.headers : undefined;
   return {
     title: name,
-    description: description.length > 100 ? `${cut(description, 99)}…` : description,
+    description: description.length > 100 ? `${truncate(description, 99)}…` : description,
     websiteUrl: `${settingsOf(env).PUBLIC_URL}/servers/${slug}`,
     icons: iconUrl?.startsWith("https://") && iconUrl.length <= 255 ? [{ src: iconUrl }] : undefined,
     remotes: [
       {
         type: protocol?.transport === "sse" ? "sse" : "streamable-http",
-        url: publicUrl(env, url),
+        url: toPublicUrl(env, url),
         headers: headers?.map((header) => ({ ...header, isRequired: true, isSecret: true })),
       },
     ],

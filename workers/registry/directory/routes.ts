@@ -1,22 +1,22 @@
 import { cors } from "hono/cors";
-import { DirectoryEntry, DirectoryPage, DirectoryQuery, EntryQuery } from "../../contract/directory.ts";
-import { createApi, serve } from "../../platform/api.ts";
-import { ApiError, answerError } from "../../platform/errors.ts";
-import { listEntries, readEntry } from "./entries.ts";
+import { DirectoryEntry, DirectoryEntryQuery, DirectoryPage, DirectoryQuery } from "../../contract/directory.ts";
+import { createApi, defineRoute } from "../../platform/api.ts";
+import { ApiError, toErrorResponse } from "../../platform/errors.ts";
+import { listDirectoryEntries, readDirectoryEntry } from "./entries.ts";
 
 /** The official MCP Registry's read API, to be mounted at /v0.1. */
 export const directoryRoutes = createApi();
 
-// Editors read a registry from their own origin. Nothing here depends on who asks.
+// Code editors read a registry from their own origin. Any origin is allowed, since no answer depends on the caller.
 directoryRoutes.use(cors({ allowMethods: ["GET"] }));
 
-// This API's specification has an error as a plain text.
+// The MCP Registry's specification has `error` as a string, where Madang's own API has an object.
 directoryRoutes.onError((error) => {
-  const answer = answerError(error);
+  const answer = toErrorResponse(error);
   return error instanceof ApiError ? Response.json({ error: error.message }, { status: answer.status }) : answer;
 });
 
-serve(
+defineRoute(
   directoryRoutes,
   {
     method: "get",
@@ -26,34 +26,34 @@ serve(
     query: DirectoryQuery,
     response: DirectoryPage,
   },
-  ({ env, query }) => listEntries(env, query),
+  ({ env, query }) => listDirectoryEntries(env, query),
 );
 
-serve(
+defineRoute(
   directoryRoutes,
   {
     method: "get",
     path: "/servers/{name}/versions",
     summary: "List a server's versions",
     access: "public",
-    query: EntryQuery,
+    query: DirectoryEntryQuery,
     response: DirectoryPage,
   },
   async ({ env, params, query }) => ({
-    servers: [await readEntry(env, params.name, "latest", query.include_deleted)],
+    servers: [await readDirectoryEntry(env, params.name, "latest", query.include_deleted)],
     metadata: { count: 1 },
   }),
 );
 
-serve(
+defineRoute(
   directoryRoutes,
   {
     method: "get",
     path: "/servers/{name}/versions/{version}",
     summary: "Read one version of a server",
     access: "public",
-    query: EntryQuery,
+    query: DirectoryEntryQuery,
     response: DirectoryEntry,
   },
-  ({ env, params, query }) => readEntry(env, params.name, params.version, query.include_deleted),
+  ({ env, params, query }) => readDirectoryEntry(env, params.name, params.version, query.include_deleted),
 );

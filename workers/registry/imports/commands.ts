@@ -1,56 +1,61 @@
 import type { SkippedServer } from "../../contract/imports.ts";
-import type { Entry } from "./entries.ts";
+import type { ConfigEntry } from "./entries.ts";
 
 const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 const URL_START = /^\s*(https?:|\$\{)/i;
 
-/** A command line's words, without their quotes. Nothing is expanded. */
-export function wordsOf(line: string): string[] {
+/** Splits a command line into words and removes their quotes. Nothing is expanded. */
+export function splitCommandLine(line: string): string[] {
   return line.match(WORD)?.map((word) => word.replace(QUOTED, "$1$2")) ?? [];
 }
 
-/** The endpoint that a command's arguments name, as the fields of a config's entry. */
-export function endpointIn(words: string[]): { url: string; headers: Record<string, string> } | undefined {
-  const options = withValuesApart(words);
+/** Finds the URL and headers in a command's arguments, and returns them as the fields of a config entry. */
+export function findEndpointInArguments(words: string[]): { url: string; headers: Record<string, string> } | undefined {
+  const options = splitOptionValues(words);
   const url = options.find(
-    (word, at) => URL_START.test(word) && !/^(-H|--header|--resource)$/.test(options[at - 1] ?? ""),
+    (word, index) => URL_START.test(word) && !/^(-H|--header|--resource)$/.test(options[index - 1] ?? ""),
   );
   const headers = options
-    .filter((_word, at) => /^(-H|--header)$/.test(options[at - 1] ?? ""))
+    .filter((_word, index) => /^(-H|--header)$/.test(options[index - 1] ?? ""))
     // Without a colon the whole line may be a secret, so none of it is taken for a name.
     .map((line) => /^([^:]*):(.*)$/s.exec(line)?.slice(1) ?? ["", line]);
   return url ? { url, headers: Object.fromEntries(headers) } : undefined;
 }
 
-function withValuesApart(words: string[]): string[] {
+function splitOptionValues(words: string[]): string[] {
   return words.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
 }
 
-/** How sh, PowerShell and cmd go on in the next line. */
+/** Matches a line continuation of sh, PowerShell or cmd. */
 const CONTINUATION = / [\\`^][ \t]*\n/g;
 const ADD_LINE = /^[ \t]*(?:[$>] )?claude mcp add (.*)/gm;
 
-/** The entries that a text's `claude mcp add` lines would write. */
-export function addedEntries(text: string): Entry[] {
+/** Returns the config entries that the `claude mcp add` lines in a text would write. */
+export function parseAddCommands(text: string): ConfigEntry[] {
   return [...text.replace(CONTINUATION, " ").matchAll(ADD_LINE)].map(([, line = ""]) => {
-    const words = withValuesApart(wordsOf(line));
-    // Only where no key can stand: --header and --env take any number of values.
-    const at = words.findIndex(
-      (word, at) => /^\w[\w.-]*$/.test(word) && (at === 0 || /^(-[ts]|--transport|--scope)$/.test(words[at - 2] ?? "")),
+    const words = splitOptionValues(splitCommandLine(line));
+    // The server's name is looked for only where a secret cannot be: first, or after the value of --transport or
+    // --scope. Elsewhere a word may belong to --header or --env, which take any number of values.
+    const index = words.findIndex(
+      (word, index) =>
+        /^\w[\w.-]*$/.test(word) && (index === 0 || /^(-[ts]|--transport|--scope)$/.test(words[index - 2] ?? "")),
     );
     const namesTransport = /(^| )(-t|--transport) (http|sse)\b/.test(words.join(" "));
     // What follows -- is a local command, with options of its own.
-    const isRemote = !words.includes("--") && (namesTransport || URL_START.test(words[at + 1] ?? ""));
-    return { name: words[at] ?? "", fields: isRemote ? (endpointIn(words) ?? {}) : { command: words } };
+    const isRemote = !words.includes("--") && (namesTransport || URL_START.test(words[index + 1] ?? ""));
+    return { name: words[index] ?? "", fields: isRemote ? (findEndpointInArguments(words) ?? {}) : { command: words } };
   });
 }
 
-/** The lines that hold such a command in a form that `addedEntries` passes over, as behind a prompt or in an `echo`. */
-export function unreadCommands(text: string): SkippedServer[] {
-  return text.split("\n").flatMap((line, at) => {
+/**
+ * Reports the lines with a `claude mcp add` command that `parseAddCommands` does not read, such as one after a shell
+ * prompt or inside an `echo`.
+ */
+export function findUnparsedCommands(text: string): SkippedServer[] {
+  return text.split("\n").flatMap((line, index) => {
     if (!/claude mcp add[ -]/.test(line) || line.match(ADD_LINE)) return [];
-    const reason = `The text at line ${at + 1} is not a plain claude mcp add command. Paste one alone, or its config.`;
+    const reason = `The text at line ${index + 1} is not a plain claude mcp add command. Paste one alone, or its config.`;
     return { name: "A command", reason };
   });
 }

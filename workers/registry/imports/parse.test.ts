@@ -12,9 +12,9 @@ const SECRET = "hunter2-Secret";
 const headers = { "X-Key": SECRET };
 const json = (value) => JSON.stringify(value, null, 2);
 const parse = (file) => parseImport(Buffer.from(typeof file === "string" || Buffer.isBuffer(file) ? file : json(file)));
-const one = (entry) => parse({ mcpServers: { weather: entry } });
+const parseEntry = (entry) => parse({ mcpServers: { weather: entry } });
 
-function outcome(file) {
+function resultOrError(file) {
   try {
     return ParsedImport.parse(parse(file));
   } catch (error) {
@@ -39,16 +39,18 @@ const SERVER_JSON = {
     },
   ],
 };
-const proxied = (command, ...args) => ({ mcpServers: { weather: { command, args } } });
+const commandConfig = (command, ...args) => ({ mcpServers: { weather: { command, args } } });
 
 describe("formats", () => {
   test.each(
     Object.entries({
       "Claude Code": CLAUDE_CODE,
       "Claude Code's projects": { projects: { "/a": JSON.parse(CLAUDE_CODE), "/b": JSON.parse(CLAUDE_CODE) } },
-      "mcp-remote": proxied("npx", "-y", "mcp-remote@latest", URL, "--header", `X-Key: ${SECRET}`),
-      "mcp-remote on Windows": proxied("cmd", "/c", "npx", "mcp-remote", `--header=X-Key:${SECRET}`, URL),
-      "mcp-remote in one string": proxied(`npx mcp-remote --resource https://a.example ${URL} --header "X-Key: a b"`),
+      "mcp-remote": commandConfig("npx", "-y", "mcp-remote@latest", URL, "--header", `X-Key: ${SECRET}`),
+      "mcp-remote on Windows": commandConfig("cmd", "/c", "npx", "mcp-remote", `--header=X-Key:${SECRET}`, URL),
+      "mcp-remote in one string": commandConfig(
+        `npx mcp-remote --resource https://a.example ${URL} --header "X-Key: a b"`,
+      ),
       "a command": COMMAND,
       "a command with its options last": `$ claude mcp add weather ${URL} -s user -H 'X-Key: ${SECRET}' -t sse`,
       "a command in PowerShell": `claude mcp add --scope=user weather "${URL}" \`\n --header="X-Key: ${SECRET}"`,
@@ -95,8 +97,8 @@ describe("formats", () => {
     expect(codex.servers[0].auth.headers.map(({ name }) => name)).toEqual(["Authorization"]);
   });
 
-  test("OAuth keeps its scopes and leaves the other client's identity behind", () => {
-    const { servers } = one({ url: URL, oauth: { clientId: "id", clientSecret: SECRET, scopes: ["read"] } });
+  test("OAuth keeps its scopes and drops the other client's id and secret", () => {
+    const { servers } = parseEntry({ url: URL, oauth: { clientId: "id", clientSecret: SECRET, scopes: ["read"] } });
     expect(servers[0].auth).toEqual({ type: "oauth", scopes: ["read"] });
   });
 
@@ -140,7 +142,10 @@ describe("what cannot be imported", () => {
     [{ url: 7 }, /no url/],
     [null, /not an object/],
   ])("%j is skipped with its reason", (entry, reason) => {
-    expect(one(entry)).toEqual({ servers: [], skipped: [{ name: "weather", reason: expect.stringMatching(reason) }] });
+    expect(parseEntry(entry)).toEqual({
+      servers: [],
+      skipped: [{ name: "weather", reason: expect.stringMatching(reason) }],
+    });
   });
 
   test.each([`-- npx some-server --transport http ${URL}`, `npx some-server ${URL}`])(
@@ -181,7 +186,7 @@ describe("what cannot be imported", () => {
     [" \n", /empty/],
     ['{"name": "a package"}', /no MCP servers/],
   ])("broken file %# gets its line and cause", (file, message) => {
-    const { error } = outcome(file);
+    const { error } = resultOrError(file);
     expect(error).toMatchObject({ code: "invalid_request", message: expect.stringMatching(message) });
     expect(JSON.stringify(error)).not.toContain(SECRET);
   });
@@ -195,12 +200,12 @@ describe("secrets in a URL", () => {
     [`${URL}?team=\${env:TEAM}`, URL],
     [`https://me:${SECRET}@weather.example.com/mcp`, URL],
   ])("%s", (url, clean) => {
-    const [server] = one({ url, headers }).servers;
+    const [server] = parseEntry({ url, headers }).servers;
     expect([server.url, server.notes.length]).toEqual([clean, 1]);
   });
 
   test("a placeholder's default is used", () => {
-    expect(one({ url: `\${BASE:-https://weather.example.com}/mcp` }).servers[0].url).toBe(URL);
+    expect(parseEntry({ url: `\${BASE:-https://weather.example.com}/mcp` }).servers[0].url).toBe(URL);
   });
 });
 
@@ -210,19 +215,19 @@ describe("properties", () => {
     CODEX,
     COMMAND,
     json(SERVER_JSON),
-    json(proxied("npx", "mcp-remote", URL, "--header", `X-Key:${SECRET}`)),
+    json(commandConfig("npx", "mcp-remote", URL, "--header", `X-Key:${SECRET}`)),
   ];
 
-  test("no slip of the hand crashes the parser or lets a header's value out", async () => {
-    const slip = fc.constantFrom("", ...'{}[]",:=#\\/\n `');
+  test("no typo crashes the parser or leaks a header's value", async () => {
+    const typo = fc.constantFrom("", ...'{}[]",:=#\\/\n `');
     const property = fc.property(
       fc.constantFrom(...FILES),
       fc.noBias(fc.nat()),
       fc.nat(3),
-      slip,
+      typo,
       (file, place, lost, typed) => {
         const at = place % file.length;
-        expect(JSON.stringify(outcome(file.slice(0, at) + typed + file.slice(at + lost)))).not.toContain(SECRET);
+        expect(JSON.stringify(resultOrError(file.slice(0, at) + typed + file.slice(at + lost)))).not.toContain(SECRET);
       },
     );
     await fc.assert(property, { seed: 1, numRuns: 3000 });

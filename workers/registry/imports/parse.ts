@@ -1,45 +1,51 @@
 import type { ImportedServer, ParsedImport, SkippedServer } from "../../contract/imports.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { cut } from "../../platform/text.ts";
-import { addedEntries, unreadCommands } from "./commands.ts";
-import { findEntries } from "./entries.ts";
-import { listingsOf } from "./listings.ts";
-import { type Document, type Passage, parseDocument } from "./syntax.ts";
-import { decodeText, fencedPassages } from "./text.ts";
+import { truncate } from "../../platform/text.ts";
+import { findUnparsedCommands, parseAddCommands } from "./commands.ts";
+import { findConfigEntries } from "./entries.ts";
+import { toImportResults } from "./listings.ts";
+import { type ConfigText, type ParsedConfig, parseConfig } from "./syntax.ts";
+import { decodeConfigFile, findCodeBlocks } from "./text.ts";
 
-const MOST_PASSAGES = 100;
-const MOST_ENTRIES = 1000;
+const MAX_CODE_BLOCKS = 100;
+const MAX_ENTRIES = 1000;
 
 /** Finds the remote servers in any MCP client's config file. It contacts nothing. */
 export function parseImport(bytes: Uint8Array): ParsedImport {
-  const text = decodeText(bytes);
-  if (!text.trim()) throw nothingFound("The file is empty.");
-  // The whole file comes first, because a string in a TOML file may hold a Markdown fence.
-  const whole = attempt({ text, linesBefore: 0 });
-  const passages = whole instanceof ApiError ? fencedPassages(text) : [];
-  if (passages.length > MOST_PASSAGES) {
-    throw new ApiError("too_large", `The file has more code blocks than the limit of ${MOST_PASSAGES}.`);
+  const text = decodeConfigFile(bytes);
+  if (!text.trim()) throw nothingFoundError("The file is empty.");
+  // The file is first parsed as a whole, because a string in a TOML file may hold a Markdown fence.
+  const whole = tryParse({ text, linesBefore: 0 });
+  const codeBlocks = whole instanceof ApiError ? findCodeBlocks(text) : [];
+  if (codeBlocks.length > MAX_CODE_BLOCKS) {
+    throw new ApiError("too_large", `The file has more code blocks than the limit of ${MAX_CODE_BLOCKS}.`);
   }
-  const added = whole instanceof ApiError ? addedEntries(text) : [];
-  const unread = whole instanceof ApiError ? unreadCommands(text) : [];
-  const blocks = passages.filter((passage) => addedEntries(passage.text).length === 0);
-  const attempts = passages.length + added.length > 0 ? blocks.map(attempt) : [whole];
+  const commandEntries = whole instanceof ApiError ? parseAddCommands(text) : [];
+  const unparsedCommands = whole instanceof ApiError ? findUnparsedCommands(text) : [];
+  const configBlocks = codeBlocks.filter((block) => parseAddCommands(block.text).length === 0);
+  const attempts = codeBlocks.length + commandEntries.length > 0 ? configBlocks.map(tryParse) : [whole];
   const failures = attempts.filter((outcome) => outcome instanceof ApiError);
   const documents = attempts.flatMap((outcome) => (outcome instanceof ApiError ? [] : outcome));
 
-  const sections = documents.map(({ value }) => findEntries(value)).filter((entries) => entries !== null);
-  const hidden = documents.flatMap((document) => document.hidden.flatMap((value) => findEntries(value) ?? []));
-  if (sections.length + added.length === 0) throw failures[0] ?? nothingFound("The file names no MCP servers.");
-  const entries = [...sections.flat(), ...added];
-  if (entries.length + unread.length > MOST_ENTRIES) {
-    throw new ApiError("too_large", `The file has more servers than the limit of ${MOST_ENTRIES}.`);
+  const sections = documents.map(({ value }) => findConfigEntries(value)).filter((entries) => entries !== null);
+  const overridden = documents.flatMap((document) =>
+    document.overridden.flatMap((value) => findConfigEntries(value) ?? []),
+  );
+  if (sections.length + commandEntries.length === 0)
+    throw failures[0] ?? nothingFoundError("The file names no MCP servers.");
+  const entries = [...sections.flat(), ...commandEntries];
+  if (entries.length + unparsedCommands.length > MAX_ENTRIES) {
+    throw new ApiError("too_large", `The file has more servers than the limit of ${MAX_ENTRIES}.`);
   }
 
-  const results = distinct([
-    ...entries.flatMap(listingsOf),
-    ...hidden.map(({ name }) => ({ name: cut(name, 100), reason: "A later entry with the same name replaces it." })),
+  const results = removeDuplicates([
+    ...entries.flatMap(toImportResults),
+    ...overridden.map(({ name }) => ({
+      name: truncate(name, 100),
+      reason: "A later entry with the same name replaces it.",
+    })),
     ...failures.map(({ message }) => ({ name: "A code block", reason: message })),
-    ...unread,
+    ...unparsedCommands,
   ]);
   return {
     servers: results.filter((result) => "url" in result),
@@ -47,21 +53,21 @@ export function parseImport(bytes: Uint8Array): ParsedImport {
   };
 }
 
-function attempt(passage: Passage): Document | ApiError {
+function tryParse(block: ConfigText): ParsedConfig | ApiError {
   try {
-    return parseDocument(passage);
+    return parseConfig(block);
   } catch (error) {
     if (error instanceof ApiError) return error;
     throw error;
   }
 }
 
-/** A README gives one server once for each client, and Claude Code once for each project. */
-function distinct(results: (ImportedServer | SkippedServer)[]): (ImportedServer | SkippedServer)[] {
+/** Removes repeated results. A README repeats a server for each client, and Claude Code's config for each project. */
+function removeDuplicates(results: (ImportedServer | SkippedServer)[]): (ImportedServer | SkippedServer)[] {
   return [...new Map(results.map((result) => [JSON.stringify(result), result])).values()];
 }
 
-function nothingFound(message: string): ApiError {
+function nothingFoundError(message: string): ApiError {
   return new ApiError("invalid_request", message, {
     hint: "Send a config with an mcpServers, servers or mcp_servers section, one entry of it, a server.json, or a claude mcp add command.",
   });

@@ -1,10 +1,10 @@
 import { ParsedImport } from "../../contract/imports.ts";
-import { createApi, serve } from "../../platform/api.ts";
-import { readBytes } from "../../platform/body.ts";
+import { createApi, defineRoute } from "../../platform/api.ts";
+import { readRequestBody } from "../../platform/body.ts";
 
 export const importRoutes = createApi();
 
-serve(
+defineRoute(
   importRoutes,
   {
     method: "post",
@@ -16,6 +16,6 @@ serve(
   },
   async ({ c }) => {
     const { parseImport } = await import("./parse.ts");
-    return parseImport(await readBytes(c.req.raw));
+    return parseImport(await readRequestBody(c.req.raw));
   },
 );

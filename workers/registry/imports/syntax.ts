@@ -3,41 +3,41 @@ import { parse as parseToml, TomlError } from "smol-toml";
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError } from "../../platform/errors.ts";
 
-export interface Document {
+export interface ParsedConfig {
   value: unknown;
-  /** The members that a later one of the same name hides, each as an object of its own. */
-  hidden: unknown[];
+  /** The JSON members that are overridden by a later member of the same name, each wrapped in an object of its own. */
+  overridden: unknown[];
 }
 
-/** A stretch of the file, and the number of lines before it. */
-export interface Passage {
+/** The whole file or one code block of it, with the number of lines that come before it. */
+export interface ConfigText {
   text: string;
   linesBefore: number;
 }
 
 const TOML_START = /^(\[\[? *([\w-]+|"[^"]*"|'[^']*') *[.\]]|[\w"'. -]+=)/;
 
-/** No error here quotes the file, since any of its lines may hold a secret. */
-export function parseDocument(passage: Passage): Document {
-  const firstLine = passage.text.match(/^[ \t]*([^\s#].*)/m)?.[1] ?? "";
-  return TOML_START.test(firstLine) ? readToml(passage) : readJson(passage);
+/** Parses a text as TOML or as JSON with comments. Errors never quote the text, since any line may hold a secret. */
+export function parseConfig(block: ConfigText): ParsedConfig {
+  const firstLine = block.text.match(/^[ \t]*([^\s#].*)/m)?.[1] ?? "";
+  return TOML_START.test(firstLine) ? readToml(block) : readJson(block);
 }
 
-function broken(line: number, cause: string): ApiError {
+function syntaxError(line: number, cause: string): ApiError {
   return new ApiError("invalid_request", `The file cannot be read at line ${line}: ${cause}.`, {
     hint: "Correct that line, or paste only the server's entry. JSON, with or without comments, and TOML are understood.",
     details: { line },
   });
 }
 
-function readToml({ text, linesBefore }: Passage): Document {
+function readToml({ text, linesBefore }: ConfigText): ParsedConfig {
   try {
-    return { value: parseToml(text, { integersAsBigInt: "asNeeded", maxDepth: LIMITS.jsonDepth }), hidden: [] };
+    return { value: parseToml(text, { integersAsBigInt: "asNeeded", maxDepth: LIMITS.jsonDepth }), overridden: [] };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    // The lines after the first show the text around the error.
+    // Only the message's first line is used, because the others quote the text around the error.
     const cause = error.message.split("\n", 1).join().replace("Invalid TOML document: ", "");
-    throw broken(linesBefore + error.line, cause);
+    throw syntaxError(linesBefore + error.line, cause);
   }
 }
 
@@ -58,17 +58,17 @@ const JSON_CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string
   InvalidEscapeCharacter: "a backslash in a text is not doubled",
 };
 
-const OPTIONS = { allowTrailingComma: true };
+const JSON_OPTIONS = { allowTrailingComma: true };
 
-/** What starts with a name is members copied from inside an object. */
+/** Matches a text that starts with a quoted name. Such a text was copied from inside an object, and needs braces. */
 const MEMBERS_START = /^(\s|\/\/.*\n|\/\*([^*]|\*(?!\/))*\*\/)*"/;
 
-function readJson({ text, linesBefore }: Passage): Document {
+function readJson({ text, linesBefore }: ConfigText): ParsedConfig {
   const bare = text.trimEnd().replace(/,$/, "");
   const json = MEMBERS_START.test(bare.slice(0, 10_000)) ? `{${bare}\n}` : bare;
   const lastLine = bare.split("\n").length;
   const fail = (line: number, cause: string) => {
-    throw broken(linesBefore + Math.min(line + 1, lastLine), cause);
+    throw syntaxError(linesBefore + Math.min(line + 1, lastLine), cause);
   };
   let depth = 0;
   const enter = (_offset: number, _length: number, line: number) => {
@@ -85,19 +85,19 @@ function readJson({ text, linesBefore }: Passage): Document {
       onError: (code, _offset, _length, line) =>
         fail(line, JSON_CAUSES[printParseErrorCode(code)] ?? "it holds a character that JSON does not allow"),
     },
-    OPTIONS,
+    JSON_OPTIONS,
   );
   // Unlike the library's `parse`, the tree keeps repeated names, and its values have no prototype to overwrite.
-  const tree = parseTree(json, [], OPTIONS);
-  return { value: tree && getNodeValue(tree), hidden: tree ? hiddenMembers(tree) : [] };
+  const tree = parseTree(json, [], JSON_OPTIONS);
+  return { value: tree && getNodeValue(tree), overridden: tree ? findOverriddenMembers(tree) : [] };
 }
 
-function hiddenMembers({ type, children = [] }: Node): unknown[] {
-  if (type !== "object") return children.flatMap(hiddenMembers);
+function findOverriddenMembers({ type, children = [] }: Node): unknown[] {
+  if (type !== "object") return children.flatMap(findOverriddenMembers);
   return [...Map.groupBy(children, (member) => member.children?.[0]?.value).values()].flatMap((members) =>
-    members.flatMap((member, at) =>
-      at === members.length - 1
-        ? hiddenMembers(member)
+    members.flatMap((member, index) =>
+      index === members.length - 1
+        ? findOverriddenMembers(member)
         : getNodeValue({ ...member, type: "object", children: [member] }),
     ),
   );

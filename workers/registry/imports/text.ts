@@ -1,22 +1,25 @@
 import { ApiError } from "../../platform/errors.ts";
-import type { Passage } from "./syntax.ts";
+import type { ConfigText } from "./syntax.ts";
 
-/** A config starts with an ASCII character, so without a byte order mark the zero beside it shows UTF-16. */
-function encodingOf([first, second]: Uint8Array): string {
+/** A config starts with an ASCII character, so even without a byte order mark, a zero byte beside it shows UTF-16. */
+function detectEncoding([first, second]: Uint8Array): string {
   if (first === 0 || (first === 0xfe && second === 0xff)) return "utf-16be";
   return second === 0 || (first === 0xff && second === 0xfe) ? "utf-16le" : "utf-8";
 }
 
-/** Colours and cursor moves, links and titles, and the choice of character set that `tput sgr0` writes. */
+/**
+ * Matches a terminal's escape sequences: colours, cursor moves, links, titles, and the choice of character set that
+ * `tput sgr0` writes.
+ */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
-const TERMINAL_CODE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)/g;
+const TERMINAL_ESCAPE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)/g;
 
-/** UTF-8 or UTF-16, with one kind of line end and of space, and without a terminal's codes. */
-export function decodeText(bytes: Uint8Array): string {
+/** Decodes UTF-8 or UTF-16, normalizes line ends and no-break spaces, and removes terminal escape sequences. */
+export function decodeConfigFile(bytes: Uint8Array): string {
   // Text copied from a web page is often indented with no-break spaces.
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+  const text = new TextDecoder(detectEncoding(bytes)).decode(bytes).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   const unreadable = text.search(/[\0\ufffd]/);
-  if (unreadable < 0) return text.replace(TERMINAL_CODE, "");
+  if (unreadable < 0) return text.replace(TERMINAL_ESCAPE, "");
   const line = text.slice(0, unreadable).split("\n").length;
   throw new ApiError("invalid_request", `The file cannot be read at line ${line}: it is not UTF-8 text.`, {
     hint: "Save it as UTF-8, or paste its text.",
@@ -27,10 +30,10 @@ export function decodeText(bytes: Uint8Array): string {
 const FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*(\w*)/;
 const CONFIG_LANGUAGE = /^(json[c5]?|toml|js|javascript|ini|text|txt|)$/i;
 
-/** The Markdown code blocks that may hold a config. A block that is never closed runs to the end. */
-export function fencedPassages(text: string): Passage[] {
+/** Finds the Markdown code blocks that may hold a config. A block that is never closed runs to the end of the text. */
+export function findCodeBlocks(text: string): ConfigText[] {
   const lines = text.split("\n");
-  const fences = lines.flatMap((line, at) => (FENCE.test(line) ? at : []));
+  const fences = lines.flatMap((line, index) => (FENCE.test(line) ? index : []));
   return fences.flatMap((start, nth) => {
     const language = FENCE.exec(lines[start] ?? "")?.[1] ?? "";
     if (nth % 2 === 1 || !CONFIG_LANGUAGE.test(language)) return [];

@@ -1,16 +1,16 @@
 import { unescape as percentDecode } from "node:querystring";
 import { normalizeUrl } from "../../platform/address.ts";
 import type { Mask } from "../../platform/mask.ts";
-import { LONGEST_URL, type Refusal } from "./remotes.ts";
+import { MAX_URL_LENGTH, type SkipReason } from "./remotes.ts";
 
-export interface CleanUrl {
+export interface SanitizedUrl {
   url: string;
   /** Whether a user name or a password was taken out. */
   hadLogin: boolean;
   notes: string[];
 }
 
-const TOO_LONG: Refusal = { reason: `Its URL is longer than ${LONGEST_URL} characters.` };
+const TOO_LONG: SkipReason = { reason: `Its URL is longer than ${MAX_URL_LENGTH} characters.` };
 
 const PLACEHOLDER = /[{}<>]|\$[A-Z_]{2}|\bYOUR[-_]/i;
 const SECRET_NAME =
@@ -18,9 +18,12 @@ const SECRET_NAME =
 const KNOWN_KEY = /^(sk|pk|rk|fc|tvly|ghp|gho|github_pat|glpat|xox[a-z])[-_](?=.*\d)[\w-]{16,}$|^eyJ[\w.=-]{20,}$/;
 const RANDOM_LOOKING = /^(?=.*\d)(?=.*[a-z])(?=.*[a-z\d]{12})[\w+/=-]{24,}$/i;
 
-/** A listing's URL is public, so what is secret or personal in one is taken out, or else the entry is refused. */
-export function cleanUrl(written: string, mask: Mask): CleanUrl | Refusal {
-  if (written.length > LONGEST_URL) return TOO_LONG;
+/**
+ * Removes what is secret or personal from a URL, because a listing's URL is public. Where that cannot be done, it
+ * returns the reason to skip the entry.
+ */
+export function sanitizeUrl(written: string, mask: Mask): SanitizedUrl | SkipReason {
+  if (written.length > MAX_URL_LENGTH) return TOO_LONG;
   const text = written.trim().replace(/\$\{\w+:-([^{}]*)\}/g, "$1");
   const [, scheme = "", login, address = "", query = ""] = /^(\w+:\/\/)?([^/?#]*@)?([^?#]*)\??([^#]*)/.exec(text) ?? [];
   if (PLACEHOLDER.test(address.replace(/^your[-_][^/]*/, ""))) {
@@ -30,7 +33,7 @@ export function cleanUrl(written: string, mask: Mask): CleanUrl | Refusal {
   }
   const url = URL.parse(normalizeUrl(scheme + address));
   if (!url || !/^https?:$/.test(url.protocol)) return { reason: "Its URL is not an http or https URL." };
-  // The parser forgives misspelled schemes, behind which the pattern above sees no login.
+  // `URL.parse` accepts misspelled schemes, after which the pattern above finds no login, so both are consulted.
   const hadLogin = login !== undefined || url.username !== "" || url.password !== "";
   url.username = url.password = "";
 
@@ -56,5 +59,5 @@ export function cleanUrl(written: string, mask: Mask): CleanUrl | Refusal {
   ].filter((note) => typeof note === "string");
   const base = /^https?:\/\/$/.test(scheme) && !hadLogin ? scheme + address : url.href;
   const clean = kept.length > 0 ? `${base}?${kept.join("&")}` : base;
-  return clean.length > LONGEST_URL ? TOO_LONG : { url: clean, hadLogin, notes };
+  return clean.length > MAX_URL_LENGTH ? TOO_LONG : { url: clean, hadLogin, notes };
 }

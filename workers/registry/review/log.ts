@@ -4,26 +4,26 @@ import { users } from "../../accounts/tables.ts";
 import type { User } from "../../contract/accounts.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { LogAction, LogEntry } from "../../contract/reviews.ts";
-import { database, retrying, type Statement } from "../../platform/database.ts";
-import { readCursor, toPage } from "../../platform/pages.ts";
+import { database, retryQuery, type Statement } from "../../platform/database.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
 import type { ServerRow } from "../revisions.ts";
 import { reviewLog, servers } from "../tables.ts";
 
-interface Act {
-  by: User;
+interface LoggedAction {
+  actor: User;
   action: LogAction;
   revision: number | null;
   note?: string | null;
 }
 
 /**
- * Changes a server's standing and logs it. The entry takes the number after the last one that `server` knew of,
- * so the batch fails if the standing has changed since `server` was read.
+ * Adds an entry to a server's review log, and applies `changes` to the server's row. The entry takes the number after
+ * the last one that `server` knew of, so the batch fails if another action was logged since `server` was read.
  */
-export function logged(
+export function logActionStatements(
   env: Env,
   server: ServerRow,
-  { by, ...act }: Act,
+  { actor, ...entry }: LoggedAction,
   changes: Partial<ServerRow> = {},
 ): Statement[] {
   const db = database(env);
@@ -31,7 +31,7 @@ export function logged(
   return [
     db
       .insert(reviewLog)
-      .values({ serverId: server.id, number, slug: server.slug, actorId: by.id, createdAt: new Date(), ...act }),
+      .values({ serverId: server.id, number, slug: server.slug, actorId: actor.id, createdAt: new Date(), ...entry }),
     db
       .update(servers)
       .set({ ...changes, logged: number })
@@ -39,11 +39,11 @@ export function logged(
   ];
 }
 
-/** The log of one server, or of the whole market. */
-export async function listLog(env: Env, query: PageQuery, serverId?: string): Promise<Page<LogEntry>> {
+/** Lists the review log of one server, or without `serverId` that of the whole market. */
+export async function listReviewLog(env: Env, query: PageQuery, serverId?: string): Promise<Page<LogEntry>> {
   const before = readCursor(query, z.number());
   const { id, slug, action, revision, note, createdAt } = reviewLog;
-  const rows = await retrying(() =>
+  const rows = await retryQuery(() =>
     database(env)
       .select({ id, server: slug, action, actor: users.name, revision, note, createdAt })
       .from(reviewLog)

@@ -5,14 +5,14 @@ import type { User } from "../../contract/accounts.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Review, ReviewDetail, ReviewQuery } from "../../contract/reviews.ts";
 import { hasRole } from "../../platform/api.ts";
-import { database, retrying } from "../../platform/database.ts";
+import { database, retryQuery } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { readCursor, toPage } from "../../platform/pages.ts";
-import { judge } from "../findings.ts";
-import { diffRevisions, publicSnapshot } from "../history.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
+import { runChecks } from "../findings.ts";
+import { diffRevisions, toPublicSnapshot } from "../revision-history.ts";
 import { loadRevision } from "../revisions.ts";
 import { reviews, revisions, servers } from "../tables.ts";
-import { triedRevision } from "../visibility.ts";
+import { trialRevision } from "../visibility.ts";
 
 function selectReviews(env: Env, user: User) {
   return database(env)
@@ -22,7 +22,7 @@ function selectReviews(env: Env, user: User) {
       name: revisions.name,
       toolCount: revisions.toolCount,
       publisher: users.name,
-      tried: triedRevision(user.id),
+      tried: trialRevision(user.id),
     })
     .from(reviews)
     .innerJoin(servers, eq(servers.id, reviews.serverId))
@@ -32,7 +32,7 @@ function selectReviews(env: Env, user: User) {
 
 export type ReviewRow = Awaited<ReturnType<typeof selectReviews>>[number];
 
-export function reviewOf({ review, server, name, toolCount, publisher, tried }: ReviewRow, user: User): Review {
+export function toReview({ review, server, name, toolCount, publisher, tried }: ReviewRow, user: User): Review {
   return {
     id: review.id,
     status: review.status,
@@ -55,9 +55,9 @@ export function noSuchReview(): ApiError {
   return new ApiError("not_found", "There is no such review.", { hint: "Its server may have been deleted." });
 }
 
-/** A review is for reviewers and for its server's owner. */
+/** Finds a review, or throws. Only reviewers and the server's owner can find it. */
 export async function findReview(env: Env, id: string, user: User): Promise<ReviewRow> {
-  const row = await retrying(() => selectReviews(env, user).where(eq(reviews.id, id)).get());
+  const row = await retryQuery(() => selectReviews(env, user).where(eq(reviews.id, id)).get());
   if (!row || !(hasRole(user, "reviewer") || row.server.ownerId === user.id)) throw noSuchReview();
   return row;
 }
@@ -65,7 +65,7 @@ export async function findReview(env: Env, id: string, user: User): Promise<Revi
 export async function listReviews(env: Env, user: User, query: ReviewQuery): Promise<Page<Review>> {
   const last = readCursor(query, z.tuple([z.number(), z.string()]));
   const [order, beyond] = query.status === "pending" ? [asc, sql`>`] : [desc, sql`<`];
-  const rows = await retrying(() =>
+  const rows = await retryQuery(() =>
     selectReviews(env, user)
       .where(
         and(
@@ -77,7 +77,7 @@ export async function listReviews(env: Env, user: User, query: ReviewQuery): Pro
       .limit(query.limit + 1),
   );
   return toPage(
-    rows.map((row) => reviewOf(row, user)),
+    rows.map((row) => toReview(row, user)),
     query,
     ({ createdAt, id }) => [Date.parse(createdAt), id],
   );
@@ -92,9 +92,9 @@ export async function readReview(env: Env, id: string, user: User): Promise<Revi
   ]);
   if (!submitted) throw noSuchReview();
   return {
-    ...reviewOf(row, user),
-    snapshot: publicSnapshot(env, submitted),
-    findings: await judge(env, submitted, serverId),
+    ...toReview(row, user),
+    snapshot: toPublicSnapshot(env, submitted),
+    findings: await runChecks(env, submitted, serverId),
     diff: await diffRevisions(env, base, submitted),
   };
 }

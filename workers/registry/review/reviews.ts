@@ -1,23 +1,23 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { User } from "../../contract/accounts.ts";
 import { isLinkUrl } from "../../contract/link.ts";
-import type { Decision, Review, ReviewStatus } from "../../contract/reviews.ts";
-import { commit, database, type Statement } from "../../platform/database.ts";
+import type { Review, ReviewDecision, ReviewStatus } from "../../contract/reviews.ts";
+import { commitBatch, database, type Statement } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { dropUnusedSecrets } from "../client-secrets.ts";
-import { judge } from "../findings.ts";
-import { type Draft, findDraft, findOwnServer } from "../listings.ts";
-import { publishing } from "../publication.ts";
-import { untilSettled } from "../races.ts";
+import { deleteUnusedSecretsStatement } from "../client-secrets.ts";
+import { retryOnConflict } from "../conflicts.ts";
+import { runChecks } from "../findings.ts";
+import { findOwnServer, findOwnServerWithLatest, type ServerWithLatest } from "../listings.ts";
+import { publishStatements } from "../publication.ts";
 import { loadRevision, type ServerRow } from "../revisions.ts";
 import { reviews, servers, trials } from "../tables.ts";
-import { logged } from "./log.ts";
-import { findReview, noSuchReview, type ReviewRow, reviewOf } from "./queue.ts";
+import { logActionStatements } from "./log.ts";
+import { findReview, noSuchReview, type ReviewRow, toReview } from "./queue.ts";
 
 const isPending = (serverId: string) => and(eq(reviews.serverId, serverId), eq(reviews.status, "pending"));
 
 /** Closes a server's pending review, if it has one, and ends the trials of it. */
-export function closingReview(
+export function closeReviewStatements(
   env: Env,
   serverId: string,
   status: ReviewStatus,
@@ -33,28 +33,28 @@ export function closingReview(
 /** Asks for a review of the latest revision, in place of any that is pending. */
 export async function requestReview(env: Env, slug: string, owner: User): Promise<Review> {
   const id = crypto.randomUUID();
-  await untilSettled(async () => {
-    const { server, latest } = await findDraft(env, slug, owner);
+  await retryOnConflict(async () => {
+    const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
     await checkReviewable(env, { server, latest });
     const revision = latest.number;
-    // An edit since the read may have dropped this revision's client secret. The review then refers to no server, so
-    // the batch fails and is made again.
+    // An edit since the read may have deleted this revision's client secret. In that case the subquery gives an empty
+    // server id, which breaks the foreign key, so the batch fails and is retried with the new revision.
     const isUnedited = and(eq(servers.id, server.id), eq(servers.latestRevision, revision));
     const serverId = sql`coalesce((select ${servers.id} from ${servers} where ${isUnedited}), '')`;
     const review = { id, serverId, revision, baseRevision: server.approvedRevision, createdAt: new Date() };
-    await commit(env, [
-      ...logged(env, server, { by: owner, action: "requested", revision }, { reviewId: id }),
-      ...closingReview(env, server.id, "superseded"),
+    await commitBatch(env, [
+      ...logActionStatements(env, server, { actor: owner, action: "requested", revision }, { reviewId: id }),
+      ...closeReviewStatements(env, server.id, "superseded"),
       database(env)
         .insert(reviews)
         .values({ ...review, status: "pending" }),
-      dropUnusedSecrets(env, server.id),
+      deleteUnusedSecretsStatement(env, server.id),
     ]);
   });
-  return reviewOf(await findReview(env, id, owner), owner);
+  return toReview(await findReview(env, id, owner), owner);
 }
 
-async function checkReviewable(env: Env, { server, latest }: Draft): Promise<void> {
+async function checkReviewable(env: Env, { server, latest }: ServerWithLatest): Promise<void> {
   if (isLinkUrl(latest.url)) {
     throw new ApiError("conflict", "A linked server runs on your own machine, so it cannot be published.", {
       hint: "Deploy it, and change its URL here.",
@@ -65,7 +65,7 @@ async function checkReviewable(env: Env, { server, latest }: Draft): Promise<voi
       hint: "Edit or refresh the server first.",
     });
   }
-  const errors = (await judge(env, latest, server.id)).filter(({ severity }) => severity === "error");
+  const errors = (await runChecks(env, latest, server.id)).filter(({ severity }) => severity === "error");
   const [first] = errors;
   if (!first) return;
   const where = first.tool === undefined ? "" : ` in ${first.tool}`;
@@ -77,20 +77,20 @@ async function checkReviewable(env: Env, { server, latest }: Draft): Promise<voi
 }
 
 export function withdrawReview(env: Env, slug: string, owner: User): Promise<void> {
-  return untilSettled(async () => {
+  return retryOnConflict(async () => {
     const server = await findOwnServer(env, slug, owner);
     const pending = await database(env).select().from(reviews).where(isPending(server.id)).get();
     if (!pending) throw new ApiError("conflict", "This server has no pending review to withdraw.");
-    await commit(env, [
-      ...logged(env, server, { by: owner, action: "withdrawn", revision: pending.revision }),
-      ...closingReview(env, server.id, "withdrawn"),
-      dropUnusedSecrets(env, server.id),
+    await commitBatch(env, [
+      ...logActionStatements(env, server, { actor: owner, action: "withdrawn", revision: pending.revision }),
+      ...closeReviewStatements(env, server.id, "withdrawn"),
+      deleteUnusedSecretsStatement(env, server.id),
     ]);
   });
 }
 
-/** An admin is trusted with their own servers, so that a market of one person works. */
-export function refuseOwnCase(server: ServerRow, reviewer: User): void {
+/** Throws if a reviewer acts on their own server. An admin may do so, so that a market run by one person works. */
+export function refuseSelfReview(server: ServerRow, reviewer: User): void {
   if (server.ownerId !== reviewer.id || reviewer.role === "admin") return;
   throw new ApiError("forbidden", "You cannot judge your own server.", { hint: "Ask another reviewer." });
 }
@@ -107,22 +107,22 @@ export async function decideReview(
   env: Env,
   id: string,
   reviewer: User,
-  { decision, note }: Decision,
+  { decision, note }: ReviewDecision,
 ): Promise<Review> {
-  await untilSettled(async () => {
+  await retryOnConflict(async () => {
     const { review, server } = await findPendingReview(env, id, reviewer);
-    refuseOwnCase(server, reviewer);
+    refuseSelfReview(server, reviewer);
     const revision = await loadRevision(env, server.id, review.revision);
     if (!revision) throw noSuchReview();
     const action = decision === "approve" ? "approved" : "rejected";
-    await commit(env, [
-      ...logged(env, server, { by: reviewer, action, revision: review.revision, note: note || null }),
-      ...closingReview(env, server.id, action, note || null),
-      ...(decision === "approve" ? publishing(env, server, revision) : []),
-      dropUnusedSecrets(env, server.id),
+    await commitBatch(env, [
+      ...logActionStatements(env, server, { actor: reviewer, action, revision: review.revision, note: note || null }),
+      ...closeReviewStatements(env, server.id, action, note || null),
+      ...(decision === "approve" ? publishStatements(env, server, revision) : []),
+      deleteUnusedSecretsStatement(env, server.id),
     ]);
   });
-  return reviewOf(await findReview(env, id, reviewer), reviewer);
+  return toReview(await findReview(env, id, reviewer), reviewer);
 }
 
 /** Gives a reviewer the pending revision wherever they use the server, until the review closes. */
@@ -131,7 +131,7 @@ export async function startTrial(env: Env, id: string, reviewer: User): Promise<
     .insert(trials)
     .select(sql`select server_id, ${reviewer.id}, revision from ${reviews} where id = ${id} and status = 'pending'`)
     .onConflictDoNothing();
-  return reviewOf(await findPendingReview(env, id, reviewer), reviewer);
+  return toReview(await findPendingReview(env, id, reviewer), reviewer);
 }
 
 export async function endTrial(env: Env, id: string, reviewer: User): Promise<void> {

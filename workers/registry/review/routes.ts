@@ -1,23 +1,23 @@
 import { PageQuery, pageOf } from "../../contract/common.ts";
 import {
-  Decision,
   LogEntry,
   NewSuspension,
   Review,
+  ReviewDecision,
   ReviewDetail,
   ReviewQuery,
   Suspension,
 } from "../../contract/reviews.ts";
-import { createApi, hasRole, serve } from "../../platform/api.ts";
+import { createApi, defineRoute, hasRole } from "../../platform/api.ts";
 import { findOwnServer, findVisibleServer } from "../listings.ts";
-import { listLog } from "./log.ts";
+import { listReviewLog } from "./log.ts";
 import { listReviews, readReview } from "./queue.ts";
 import { decideReview, endTrial, requestReview, startTrial, withdrawReview } from "./reviews.ts";
-import { listSuspensions, reinstate, suspend, unpublish } from "./standing.ts";
+import { listSuspensions, reinstateServer, suspendServer, unpublishServer } from "./suspension.ts";
 
 export const reviewRoutes = createApi();
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "post",
@@ -31,13 +31,13 @@ serve(
   ({ env, user, params }) => requestReview(env, params.slug, user),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   { method: "delete", path: "/servers/{slug}/review", summary: "Withdraw your pending review", access: "user" },
   ({ env, user, params }) => withdrawReview(env, params.slug, user),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "get",
@@ -50,7 +50,7 @@ serve(
   ({ env, user, query }) => listReviews(env, user, query),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "get",
@@ -62,20 +62,20 @@ serve(
   ({ env, user, params }) => readReview(env, params.id, user),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "post",
     path: "/reviews/{id}/decision",
     summary: "Approve or reject a revision",
     access: "reviewer",
-    body: Decision,
+    body: ReviewDecision,
     response: Review,
   },
   ({ env, user, params, body }) => decideReview(env, params.id, user, body),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "put",
@@ -87,13 +87,13 @@ serve(
   ({ env, user, params }) => startTrial(env, params.id, user),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   { method: "delete", path: "/reviews/{id}/trial", summary: "Stop trying a pending revision", access: "reviewer" },
   ({ env, user, params }) => endTrial(env, params.id, user),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "post",
@@ -102,10 +102,10 @@ serve(
     access: "user",
     status: 204,
   },
-  ({ env, user, params }) => unpublish(env, params.slug, user),
+  ({ env, user, params }) => unpublishServer(env, params.slug, user),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "post",
@@ -115,10 +115,10 @@ serve(
     body: NewSuspension,
     status: 204,
   },
-  ({ env, user, params, body }) => suspend(env, params.slug, user, body.note),
+  ({ env, user, params, body }) => suspendServer(env, params.slug, user, body.note),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "post",
@@ -127,10 +127,10 @@ serve(
     access: "reviewer",
     status: 204,
   },
-  ({ env, user, params }) => reinstate(env, params.slug, user),
+  ({ env, user, params }) => reinstateServer(env, params.slug, user),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "get",
@@ -143,7 +143,7 @@ serve(
   ({ env, query }) => listSuspensions(env, query),
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "get",
@@ -155,11 +155,11 @@ serve(
   },
   async ({ env, user, params, query }) => {
     const find = hasRole(user, "reviewer") ? findVisibleServer : findOwnServer;
-    return listLog(env, query, (await find(env, params.slug, user)).id);
+    return listReviewLog(env, query, (await find(env, params.slug, user)).id);
   },
 );
 
-serve(
+defineRoute(
   reviewRoutes,
   {
     method: "get",
@@ -169,5 +169,5 @@ serve(
     query: PageQuery,
     response: pageOf(LogEntry),
   },
-  ({ env, query }) => listLog(env, query),
+  ({ env, query }) => listReviewLog(env, query),
 );

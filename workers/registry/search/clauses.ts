@@ -1,58 +1,71 @@
 import { stemmer } from "stemmer";
-import { isFiller, isPaired, pairsOf, singular, withoutEnding, wordsOf } from "../../platform/terms.ts";
+import {
+  bigramsOf,
+  isCjk,
+  isStopWord,
+  queryWords,
+  singularize,
+  stripKoreanEnding,
+} from "../../platform/search-terms.ts";
 
-/** A range of terms. `exact` counts for `share`, and the others in the range for less. */
-export interface Match {
+/**
+ * The index terms from `first` to `last`. A match of `exact` has its score multiplied by `factor`, and a match of any
+ * other term in the range by `INEXACT_FACTOR` as well.
+ */
+export interface TermRange {
   exact: string;
   first: string;
   last: string;
-  share: number;
+  factor: number;
 }
 
-/** One thing that a query asks for, and the ways in which a listing can have it. */
-export type Clause = Match[];
+/** One part of a query, usually a word. A listing matches the clause if it has a term in any of the ranges. */
+export type SearchClause = TermRange[];
 
-export const INEXACT_SHARE = 0.5;
+export const INEXACT_FACTOR = 0.5;
 
-const MOST_CLAUSES = 48;
+const MAX_CLAUSES = 48;
 
-/** A query has no syntax. Fillers count only where it has no other word, and symbols only where it has no word. */
-export function clausesOf(query: string): Clause[] {
-  const words = wordsOf(query);
-  const meaningful = words.filter((word) => !isFiller(word));
+/**
+ * Splits a query into clauses. A query has no operators. Stop words count only when it has no other word, and symbols
+ * only when it has no word at all.
+ */
+export function parseClauses(query: string): SearchClause[] {
+  const words = queryWords(query);
+  const meaningful = words.filter((word) => !isStopWord(word));
   const clauses =
     words.length === 0
-      ? symbolsOf(query).map((symbol) => [only(symbol)])
+      ? extractSymbols(query).map((symbol) => [exactTerm(symbol)])
       : (meaningful.length > 0 ? meaningful : words).flatMap((word) =>
-          isPaired(word) ? pairedClauses(word) : [spacedClause(word)],
+          isCjk(word) ? bigramClauses(word) : [wordClause(word)],
         );
-  return [...new Map(clauses.map((clause) => [clause[0]?.exact, clause])).values()].slice(0, MOST_CLAUSES);
+  return [...new Map(clauses.map((clause) => [clause[0]?.exact, clause])).values()].slice(0, MAX_CLAUSES);
 }
 
-export function symbolsOf(text: string): string[] {
+export function extractSymbols(text: string): string[] {
   return text.normalize("NFKC").match(/(?![.,])[\p{S}\p{P}]/gu) ?? [];
 }
 
-function spacedClause(word: string): Clause {
-  if (/^\d+$/.test(word)) return [only(word)];
-  const term = singular(word);
+function wordClause(word: string): SearchClause {
+  if (/^\d+$/.test(word)) return [exactTerm(word)];
+  const term = singularize(word);
   // The stem lets "translating" find "translation". A short one would find too much: "news" has the stem "new".
   const stem = stemmer(term).replace(/i$/, "");
-  return [startingWith(stem.length >= 5 && term.startsWith(stem) ? stem : term, term)];
+  return [prefixRange(stem.length >= 5 && term.startsWith(stem) ? stem : term, term)];
 }
 
-function pairedClauses(word: string): Clause[] {
-  const stem = withoutEnding(word);
-  if (word.length === 1) return [[startingWith(word, word)]];
+function bigramClauses(word: string): SearchClause[] {
+  const stem = stripKoreanEnding(word);
+  if (word.length === 1) return [[prefixRange(word, word)]];
   // 책을 is a word and a particle while 국가 is one word, and only the listings can tell which this is.
-  if (stem.length === 1) return [[only(word.slice(0, 2)), { ...only(stem), share: INEXACT_SHARE }]];
-  return pairsOf(stem).map((pair) => [only(pair)]);
+  if (stem.length === 1) return [[exactTerm(word.slice(0, 2)), { ...exactTerm(stem), factor: INEXACT_FACTOR }]];
+  return bigramsOf(stem).map((pair) => [exactTerm(pair)]);
 }
 
-export function only(term: string): Match {
-  return { exact: term, first: term, last: term, share: 1 };
+export function exactTerm(term: string): TermRange {
+  return { exact: term, first: term, last: term, factor: 1 };
 }
 
-function startingWith(prefix: string, exact: string): Match {
-  return { exact, first: prefix, last: `${prefix}\u{10FFFF}`, share: 1 };
+function prefixRange(prefix: string, exact: string): TermRange {
+  return { exact, first: prefix, last: `${prefix}\u{10FFFF}`, factor: 1 };
 }

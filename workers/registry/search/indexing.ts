@@ -1,19 +1,19 @@
 import { and, eq, inArray, type SQLWrapper, sql } from "drizzle-orm";
 import { database, type Statement } from "../../platform/database.ts";
 import { searchListings, searchPostings, searchTerms } from "../tables.ts";
-import { type Searchable, weighTerms } from "./weights.ts";
+import { type SearchableListing, weighTerms } from "./weights.ts";
 
 /** Every listing has this term, so its count is the size of the index. */
-export const EVERY_LISTING = "";
+export const EVERY_LISTING_TERM = "";
 
-/** Makes `listing` what a search finds the server by, in place of what it was found by before. */
-export function indexListing(env: Env, serverId: string, listing: Searchable): Statement[] {
+/** Indexes a server by the terms of `listing`, in place of those that it had before. */
+export function indexListingStatements(env: Env, serverId: string, listing: SearchableListing): Statement[] {
   const db = database(env);
-  // One JSON parameter carries all the terms, since a statement takes only 100.
-  const terms = JSON.stringify([[EVERY_LISTING, 0], ...weighTerms(listing)]);
+  // One JSON parameter carries all the terms, since a D1 statement takes at most 100 parameters.
+  const terms = JSON.stringify([[EVERY_LISTING_TERM, 0], ...weighTerms(listing)]);
   const key = db.select({ key: searchListings.key }).from(searchListings).where(eq(searchListings.serverId, serverId));
   return [
-    ...unindexListings(env, [serverId]),
+    ...unindexListingsStatements(env, [serverId]),
     db.insert(searchListings).values({ serverId }),
     db.insert(searchPostings).select(sql`select ${key}, value ->> 0, value ->> 1 from json_each(${terms})`),
     db
@@ -24,22 +24,25 @@ export function indexListing(env: Env, serverId: string, listing: Searchable): S
 }
 
 /** Takes servers out of the index, with the terms that only they had. */
-export function unindexListings(env: Env, serverIds: string[] | SQLWrapper): Statement[] {
+export function unindexListingsStatements(env: Env, serverIds: string[] | SQLWrapper): Statement[] {
   const db = database(env);
-  const chosen = inArray(searchListings.serverId, serverIds);
-  const theirs = inArray(
+  const isRemovedListing = inArray(searchListings.serverId, serverIds);
+  const isRemovedPosting = inArray(
     searchPostings.listing,
-    db.select({ key: searchListings.key }).from(searchListings).where(chosen),
+    db.select({ key: searchListings.key }).from(searchListings).where(isRemovedListing),
   );
-  const terms = inArray(searchTerms.term, db.select({ term: searchPostings.term }).from(searchPostings).where(theirs));
-  const lost = sql`(select count(*) from ${searchPostings} where ${theirs} and ${searchPostings.term} = ${searchTerms.term})`;
+  const terms = inArray(
+    searchTerms.term,
+    db.select({ term: searchPostings.term }).from(searchPostings).where(isRemovedPosting),
+  );
+  const removedCount = sql`(select count(*) from ${searchPostings} where ${isRemovedPosting} and ${searchPostings.term} = ${searchTerms.term})`;
   return [
     db
       .update(searchTerms)
-      .set({ listings: sql`${searchTerms.listings} - ${lost}` })
+      .set({ listings: sql`${searchTerms.listings} - ${removedCount}` })
       .where(terms),
     db.delete(searchTerms).where(and(terms, eq(searchTerms.listings, 0))),
-    db.delete(searchPostings).where(theirs),
-    db.delete(searchListings).where(chosen),
+    db.delete(searchPostings).where(isRemovedPosting),
+    db.delete(searchListings).where(isRemovedListing),
   ];
 }

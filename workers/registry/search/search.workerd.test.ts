@@ -1,10 +1,10 @@
 import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { commit, database } from "../../platform/database.ts";
+import { commitBatch, database } from "../../platform/database.ts";
 import { revisions, searchPostings, searchTerms, servers } from "../tables.ts";
-import { searchMarket, searchOwn, similarServers } from "./index.ts";
-import { indexListing, unindexListings } from "./indexing.ts";
+import { findSimilarServers, searchMarket, searchOwnServers } from "./index.ts";
+import { indexListingStatements, unindexListingsStatements } from "./indexing.ts";
 
 const db = database(env);
 const tool = (name, description = "") => ({ name, description, inputSchema: { type: "object" } });
@@ -31,7 +31,7 @@ function publish(slug, { popularity = 0, day = 0, status = "published", ...field
   return [
     db.insert(servers).values({ ...listing, ...server, createdAt }),
     db.insert(revisions).values({ ...listing, ...revision, createdAt }),
-    ...(status === "draft" ? [] : indexListing(env, slug, listing)),
+    ...(status === "draft" ? [] : indexListingStatements(env, slug, listing)),
   ];
 }
 
@@ -40,7 +40,7 @@ const find = async (q, more = {}) => (await searchMarket(env, { q, limit: 50, ..
 const FORECAST = { description: "오늘의 날씨를 알려줍니다", tools: [tool("get_forecast", "Weather for a city")] };
 
 beforeAll(() =>
-  commit(env, [
+  commitBatch(env, [
     ...publish("nalssi", { name: "하늘", category: "life", popularity: 5, day: 1, ...FORECAST }),
     ...publish("sky", { name: "Weather", description: "A forecast for any city", category: "science", day: 2 }),
     ...publish("trips", { description: "Plans trips around the weather", category: "life", popularity: 9, day: 3 }),
@@ -90,14 +90,14 @@ describe("matching", () => {
 
   test("a listing is found by any text of its own description", async () => {
     const word = fc.oneof(fc.string({ unit: "grapheme" }), fc.string(), fc.stringMatching(/^[가-힣]{1,5}[을를이]?$/));
-    await commit(env, publish("any"));
+    await commitBatch(env, publish("any"));
     const property = fc.asyncProperty(fc.array(word, { maxLength: 80 }), async (words) => {
       const description = `quokka ${words.join(" ")}`;
-      await commit(env, indexListing(env, "any", listingOf("any", { description })));
+      await commitBatch(env, indexListingStatements(env, "any", listingOf("any", { description })));
       expect((await find(description))[0]).toBe("any");
     });
     await fc.assert(property, { seed: 1, numRuns: 25 });
-    await commit(env, unindexListings(env, ["any"]));
+    await commitBatch(env, unindexListingsStatements(env, ["any"]));
   });
 });
 
@@ -118,7 +118,7 @@ describe("ranking", () => {
     expect(await find("weather", { sort: "newest" })).toEqual(["trips", "sky", "nalssi"]);
   });
 
-  test.each(["weather", "weather github"])("the pages of %s join up", async (q) => {
+  test.each(["weather", "weather github"])("the pages of %s add up to the whole result", async (q) => {
     const found = [];
     let cursor = "";
     do {
@@ -129,20 +129,20 @@ describe("ranking", () => {
     expect(found).toEqual(await find(q));
   });
 
-  test("a server's words of its own do not hide those that are like it", async () => {
+  test("terms that only one server has do not hide the servers similar to it", async () => {
     const tags = Array.from({ length: 20 }, (_, n) => `zz${"z".repeat(n)}`);
     const fields = { tags, description: "Translation" };
-    await commit(env, publish("wordy", fields));
-    expect(await similarServers(env, "wordy", listingOf("wordy", fields), 5)).toEqual(["lingo"]);
+    await commitBatch(env, publish("wordy", fields));
+    expect(await findSimilarServers(env, "wordy", listingOf("wordy", fields), 5)).toEqual(["lingo"]);
   });
 
   test("similar servers are those with the same kind of tools", async () => {
-    expect((await similarServers(env, "nalssi", listingOf("nalssi", FORECAST), 2))[0]).toBe("sky");
+    expect((await findSimilarServers(env, "nalssi", listingOf("nalssi", FORECAST), 2))[0]).toBe("sky");
   });
 });
 
 test("owners search their own drafts and nobody else's", async () => {
-  const own = async (q) => (await searchOwn(env, "me", { q, limit: 50 })).items;
+  const own = async (q) => (await searchOwnServers(env, "me", { q, limit: 50 })).items;
   expect(await own("TIDE")).toEqual(["mine-b", "mine-a"]);
   expect(await own("날씨")).toEqual(["mine-a"]);
   expect(await own("%")).toEqual([]);
@@ -157,15 +157,21 @@ test("indexing again replaces the old text, and unindexing leaves nothing behind
   const tools = Array.from({ length: 500 }, (_, n) =>
     tool(`tool${n}`, Array.from({ length: 40 }, (_, m) => `w${n}x${m}`).join(" ")),
   );
-  await commit(env, [...publish("big", { description: "narwhal weather" }), ...publish("other", { name: "weather" })]);
-  await commit(env, indexListing(env, "big", listingOf("big", { description: "walrus weather", tools })));
+  await commitBatch(env, [
+    ...publish("big", { description: "narwhal weather" }),
+    ...publish("other", { name: "weather" }),
+  ]);
+  await commitBatch(
+    env,
+    indexListingStatements(env, "big", listingOf("big", { description: "walrus weather", tools })),
+  );
   expect([await find("narwhal"), await find("walrus"), await find("tool499")]).toEqual([[], ["big"], ["big"]]);
-  await commit(env, unindexListings(env, ["big", "other"]));
+  await commitBatch(env, unindexListingsStatements(env, ["big", "other"]));
   expect(await state()).toEqual(before);
 });
 
 test("a term too common to score everywhere still finds the best, the newest and those in a category", async () => {
-  await commit(env, [
+  await commitBatch(env, [
     ...publish("best", { name: "Common" }),
     ...publish("fresh", { day: 99, tools: [tool("x", "common")] }),
     ...publish("niche", { category: "niche", tools: [tool("x", "common unusual")] }),

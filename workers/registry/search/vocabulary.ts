@@ -1,24 +1,25 @@
 import { sql } from "drizzle-orm";
-import { database, retrying } from "../../platform/database.ts";
+import { database, retryQuery } from "../../platform/database.ts";
 import { searchTerms } from "../tables.ts";
-import type { Clause } from "./clauses.ts";
-import { EVERY_LISTING } from "./indexing.ts";
+import type { SearchClause } from "./clauses.ts";
+import { EVERY_LISTING_TERM } from "./indexing.ts";
 
 /** A clause with what the index knows of it. */
-export interface KnownClause {
-  matches: Clause;
+export interface IndexedClause {
+  matches: SearchClause;
   /** The terms that it matches, each with the number of listings that have it. */
   terms: { term: string; listings: number }[];
   /** Inverse document frequency: a rare word says more about what is wanted. */
   rarity: number;
 }
 
+/** About how many index terms a query's ranges may expand to, shared equally among the ranges. */
 const TERMS_PER_QUERY = 200;
 
-/** The clauses that some listing matches, the rarest first. */
-export async function lookUp(env: Env, clauses: Clause[]): Promise<KnownClause[]> {
+/** Looks clauses up in the index. Returns those that some listing matches, the rarest first. */
+export async function lookUpClauses(env: Env, clauses: SearchClause[]): Promise<IndexedClause[]> {
   const ranges = [
-    { clause: -1, exact: EVERY_LISTING, first: EVERY_LISTING, last: EVERY_LISTING },
+    { clause: -1, exact: EVERY_LISTING_TERM, first: EVERY_LISTING_TERM, last: EVERY_LISTING_TERM },
     ...clauses.flatMap((matches, clause) => matches.map((match) => ({ clause, ...match }))),
   ];
   const query = sql`
@@ -31,7 +32,7 @@ export async function lookUp(env: Env, clauses: Clause[]): Promise<KnownClause[]
         order by term limit ${Math.ceil(TERMS_PER_QUERY / ranges.length)}
       )
     )`;
-  const rows = await retrying(() => database(env).all<{ clause: number; term: string; listings: number }>(query));
+  const rows = await retryQuery(() => database(env).all<{ clause: number; term: string; listings: number }>(query));
   const byClause = Map.groupBy(rows, ({ clause }) => clause);
   const total = byClause.get(-1)?.[0]?.listings ?? 0;
   return clauses

@@ -1,21 +1,21 @@
 import type { Tool } from "../../contract/mcp.ts";
 import type { Snapshot } from "../../contract/servers.ts";
-import { isFiller, termsOf, wordsOf } from "../../platform/terms.ts";
-import { cut } from "../../platform/text.ts";
-import { symbolsOf } from "./clauses.ts";
+import { indexTerms, isStopWord, queryWords } from "../../platform/search-terms.ts";
+import { truncate } from "../../platform/text.ts";
+import { extractSymbols } from "./clauses.ts";
 
-export interface Searchable extends Pick<Snapshot, "name" | "description" | "category" | "tags" | "starters"> {
+export interface SearchableListing extends Pick<Snapshot, "name" | "description" | "category" | "tags" | "starters"> {
   slug: string;
   tools: Pick<Tool, "name" | "title" | "description">[];
 }
 
-/** Caps the rows that publishing one listing writes. The lightest terms are the ones left out. */
-const TERMS_PER_LISTING = 4000;
+/** This caps the rows that publishing one listing writes. The terms with the lowest weights are left out. */
+const MAX_TERMS_PER_LISTING = 4000;
 
-/** The start of a tool's description says what it does. The rest is mostly about its parameters. */
-const TOOL_CHARACTERS = 300;
+/** How much of a tool's text is indexed. The start says what the tool does, and the rest is mostly about parameters. */
+const MAX_TOOL_TEXT_LENGTH = 300;
 
-/** How strongly each term speaks for a listing, the heaviest first. Repeating a word within a field earns nothing. */
+/** Returns a listing's terms with their weights, the highest first. Repeating a word within a field adds no weight. */
 export function weighTerms({
   slug,
   name,
@@ -24,34 +24,36 @@ export function weighTerms({
   tags,
   starters,
   tools,
-}: Searchable): [string, number][] {
+}: SearchableListing): [string, number][] {
   const labels = [category, ...tags].join(" ");
-  const toolNames = tools.map((tool) => cut(tool.name, TOOL_CHARACTERS));
-  const toolTexts = tools.map((tool) => cut(`${tool.title ?? ""} ${tool.description ?? ""}`, TOOL_CHARACTERS));
+  const toolNames = tools.map((tool) => truncate(tool.name, MAX_TOOL_TEXT_LENGTH));
+  const toolTexts = tools.map((tool) =>
+    truncate(`${tool.title ?? ""} ${tool.description ?? ""}`, MAX_TOOL_TEXT_LENGTH),
+  );
   const fields: [weight: number, terms: string[]][] = [
-    [200, [...termsOf(name), ...joined(name)]],
-    [40, termsOf(slug)],
-    [70, termsOf(labels)],
-    [50, meaningful(description)],
-    [30, toolNames.flatMap((name) => [...meaningful(name), ...joined(name)])],
-    [10, meaningful([...starters, ...toolTexts].join(" "))],
-    [10, symbolsOf(`${name} ${labels} ${description}`)],
+    [200, [...indexTerms(name), ...joinedNameTerms(name)]],
+    [40, indexTerms(slug)],
+    [70, indexTerms(labels)],
+    [50, meaningfulTerms(description)],
+    [30, toolNames.flatMap((name) => [...meaningfulTerms(name), ...joinedNameTerms(name)])],
+    [10, meaningfulTerms([...starters, ...toolTexts].join(" "))],
+    [10, extractSymbols(`${name} ${labels} ${description}`)],
   ];
   const weights = new Map<string, number>();
   for (const [weight, terms] of fields) {
     const distinct = new Set(terms);
     // A word says more about a listing the fewer words stand beside it.
-    const share = Math.round(weight * (1 + 0.5 / Math.sqrt(distinct.size)));
-    for (const term of distinct) weights.set(term, (weights.get(term) ?? 0) + share);
+    const termWeight = Math.round(weight * (1 + 0.5 / Math.sqrt(distinct.size)));
+    for (const term of distinct) weights.set(term, (weights.get(term) ?? 0) + termWeight);
   }
-  return [...weights].sort(([, a], [, b]) => b - a).slice(0, TERMS_PER_LISTING);
+  return [...weights].sort(([, a], [, b]) => b - a).slice(0, MAX_TERMS_PER_LISTING);
 }
 
-function meaningful(text: string): string[] {
-  return termsOf(text).filter((term) => !isFiller(term));
+function meaningfulTerms(text: string): string[] {
+  return indexTerms(text).filter((term) => !isStopWord(term));
 }
 
-/** Lets `getWeather` find `get_weather`, and `googledrive` find Google Drive. */
-function joined(name: string): string[] {
-  return termsOf(wordsOf(name).join(""));
+/** Indexes a name's words as one, so that `getWeather` finds `get_weather`, and `googledrive` finds Google Drive. */
+function joinedNameTerms(name: string): string[] {
+  return indexTerms(queryWords(name).join(""));
 }

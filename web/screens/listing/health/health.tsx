@@ -4,18 +4,18 @@ import type { ReactNode } from "react";
 import type { HealthHistory } from "../../../../workers/contract/health.ts";
 import type { Server } from "../../../../workers/contract/servers.ts";
 import { api } from "../../../api/client.ts";
-import { explain } from "../../../i18n/errors.ts";
+import { localizeError } from "../../../i18n/errors.ts";
 import { formatDuration, formatNumber, formatRelative, formatTime } from "../../../i18n/format.ts";
 import { DayPlot } from "../../../plots/day-plot.tsx";
-import { sum } from "../../../plots/scale.ts";
+import { sumOf } from "../../../plots/scale.ts";
 import { Totals } from "../../../plots/totals.tsx";
 import { t as servers } from "../../../servers/messages.ts";
 import { Disclosure } from "../../../ui/disclosure.tsx";
 import { Badge, Notice } from "../../../ui/notice.tsx";
 import { Section } from "../../../ui/page.tsx";
-import { Empty, Loaded } from "../../../ui/states.tsx";
+import { EmptyState, QueryView } from "../../../ui/states.tsx";
 import { Table } from "../../../ui/table.tsx";
-import { formatShare, NO_FIGURE } from "./figures.ts";
+import { formatPercent, NO_VALUE } from "./format.ts";
 import { t } from "./messages.ts";
 
 const HISTORY_DAYS = 30;
@@ -27,20 +27,22 @@ export default function HealthTab({ server }: { server: Server }): ReactNode {
   });
   const empty = (
     <div className="card">
-      <Empty icon={Activity} title={t.noChecks}>
+      <EmptyState icon={Activity} title={t.noChecks}>
         {server.status === "published" ? t.checksSoon : t.checksOncePublished}
-      </Empty>
+      </EmptyState>
     </div>
   );
   return (
     <Section title={t.health} description={t.healthHint}>
       {server.health?.drifted && <Notice tone="warn">{server.mine ? t.driftedForOwner : t.drifted}</Notice>}
-      <Loaded query={history}>{(data) => (data.uptime === null ? empty : <History {...data} />)}</Loaded>
+      <QueryView query={history}>
+        {(data) => (data.uptime === null ? empty : <HealthHistoryView {...data} />)}
+      </QueryView>
     </Section>
   );
 }
 
-function History({ uptime, days, checks }: HealthHistory): ReactNode {
+function HealthHistoryView({ uptime, days, checks }: HealthHistory): ReactNode {
   const latest = checks.at(-1);
   const latencies = checks.flatMap(({ latencyMs }) => latencyMs ?? []).toSorted((a, b) => a - b);
   const median = latencies[Math.floor(latencies.length / 2)];
@@ -48,10 +50,10 @@ function History({ uptime, days, checks }: HealthHistory): ReactNode {
     <>
       <Totals
         totals={[
-          [t.uptime, formatShare(uptime ?? 0)],
-          [t.recentLatency, median === undefined ? NO_FIGURE : formatDuration(median)],
-          [t.checks, formatNumber(sum(days.map((day) => day.checks)))],
-          [t.lastCheck, latest ? formatRelative(latest.checkedAt) : NO_FIGURE],
+          [t.uptime, formatPercent(uptime ?? 0)],
+          [t.recentLatency, median === undefined ? NO_VALUE : formatDuration(median)],
+          [t.checks, formatNumber(sumOf(days.map((day) => day.checks)))],
+          [t.lastCheck, latest ? formatRelative(latest.checkedAt) : NO_VALUE],
         ]}
       />
       <div className="grid items-start gap-3 lg:grid-cols-2">
@@ -59,7 +61,7 @@ function History({ uptime, days, checks }: HealthHistory): ReactNode {
           title={t.uptime}
           period={HISTORY_DAYS}
           points={days}
-          format={(percent) => formatShare(percent / 100)}
+          format={(percent) => formatPercent(percent / 100)}
           series={[
             { label: servers.online, fill: "good", value: (day) => day.uptime * 100 },
             { label: servers.offline, fill: "bad", value: (day) => (1 - day.uptime) * 100 },
@@ -79,11 +81,11 @@ function History({ uptime, days, checks }: HealthHistory): ReactNode {
           head={[t.time, t.latency, t.outcome]}
           rows={checks.toReversed().map(({ checkedAt, online, latencyMs, problem }) => [
             formatTime(checkedAt),
-            latencyMs === null ? NO_FIGURE : formatDuration(latencyMs),
+            latencyMs === null ? NO_VALUE : formatDuration(latencyMs),
             <Badge key="outcome" tone={online ? "good" : "bad"}>
               {[
                 online ? servers.online : servers.offline,
-                problem && explain({ code: problem, message: problem }).message,
+                problem && localizeError({ code: problem, message: problem }).message,
               ]
                 .filter(Boolean)
                 .join(" · ")}

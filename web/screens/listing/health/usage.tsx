@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Figures, ServerUsage } from "../../../../workers/contract/health.ts";
+import type { ServerUsage, UsageStats } from "../../../../workers/contract/health.ts";
 import type { Server } from "../../../../workers/contract/servers.ts";
 import { api } from "../../../api/client.ts";
 import { formatDuration, formatNumber } from "../../../i18n/format.ts";
@@ -9,9 +9,9 @@ import { DayPlot } from "../../../plots/day-plot.tsx";
 import { PeriodPicker, usePeriod } from "../../../plots/period.tsx";
 import { Totals } from "../../../plots/totals.tsx";
 import { Section } from "../../../ui/page.tsx";
-import { Empty, Loaded } from "../../../ui/states.tsx";
+import { EmptyState, QueryView } from "../../../ui/states.tsx";
 import { Table } from "../../../ui/table.tsx";
-import { formatBytes, formatShare, NO_FIGURE } from "./figures.ts";
+import { formatBytes, formatPercent, NO_VALUE } from "./format.ts";
 import { t } from "./messages.ts";
 
 export default function UsageTab({ server: { slug } }: { server: Server }): ReactNode {
@@ -24,34 +24,34 @@ export default function UsageTab({ server: { slug } }: { server: Server }): Reac
   });
   const empty = (
     <div className="card">
-      <Empty icon={ChartColumn} title={t.noCalls} />
+      <EmptyState icon={ChartColumn} title={t.noCalls} />
     </div>
   );
   return (
     <Section title={t.usage} description={t.usageHint} actions={<PeriodPicker />}>
-      <Loaded query={usage}>{(data) => (data.tools.length === 0 ? empty : <Report {...data} />)}</Loaded>
+      <QueryView query={usage}>{(data) => (data.tools.length === 0 ? empty : <ServerUsageView {...data} />)}</QueryView>
     </Section>
   );
 }
 
-function percentile({ latencyMs }: Figures, name: "p50" | "p95" | "p99"): string {
-  return latencyMs ? formatDuration(latencyMs[name]) : NO_FIGURE;
+function formatLatency({ latencyMs }: UsageStats, name: "p50" | "p95" | "p99"): string {
+  return latencyMs ? formatDuration(latencyMs[name]) : NO_VALUE;
 }
 
-function resultSize({ resultBytes }: Figures, name: "mean" | "max"): string {
-  return resultBytes ? formatBytes(resultBytes[name]) : NO_FIGURE;
+function formatResultSize({ resultBytes }: UsageStats, name: "mean" | "max"): string {
+  return resultBytes ? formatBytes(resultBytes[name]) : NO_VALUE;
 }
 
-function Report({ total, tools, days }: ServerUsage): ReactNode {
+function ServerUsageView({ total, tools, days }: ServerUsage): ReactNode {
   const period = usePeriod();
   return (
     <>
       <Totals
         totals={[
           [t.calls, formatNumber(total.calls)],
-          [t.errorRate, total.calls > 0 ? formatShare(total.errors / total.calls) : NO_FIGURE],
+          [t.errorRate, total.calls > 0 ? formatPercent(total.errors / total.calls) : NO_VALUE],
           [t.invalid, formatNumber(total.invalidArguments)],
-          [t.medianLatency, percentile(total, "p50")],
+          [t.medianLatency, formatLatency(total, "p50")],
         ]}
       />
       <div className="grid items-start gap-3 lg:grid-cols-2">
@@ -76,14 +76,14 @@ function Report({ total, tools, days }: ServerUsage): ReactNode {
       <Table
         label={t.byTool}
         head={[t.tool, t.calls, t.errors, t.invalid, "p50", "p95", "p99", t.meanResult, t.largestResult]}
-        rows={tools.map((figures) => [
+        rows={tools.map((toolUsage) => [
           <code key="tool" className="text-[13px]">
-            {figures.tool}
+            {toolUsage.tool}
           </code>,
-          ...[figures.calls, figures.errors, figures.invalidArguments].map(formatNumber),
-          ...(["p50", "p95", "p99"] as const).map((name) => percentile(figures, name)),
-          resultSize(figures, "mean"),
-          resultSize(figures, "max"),
+          ...[toolUsage.calls, toolUsage.errors, toolUsage.invalidArguments].map(formatNumber),
+          ...(["p50", "p95", "p99"] as const).map((name) => formatLatency(toolUsage, name)),
+          formatResultSize(toolUsage, "mean"),
+          formatResultSize(toolUsage, "max"),
         ])}
       />
       <p className="text-xs text-muted">{t.invalidHint}</p>

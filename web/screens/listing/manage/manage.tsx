@@ -2,22 +2,22 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Server, ServerChanges } from "../../../../workers/contract/servers.ts";
-import { changing, forgetListings, MARKET } from "../../../api/changes.ts";
 import { api, withQuery } from "../../../api/client.ts";
-import { listingPath } from "../../../app/places.ts";
-import { ServerLog } from "../../../publishing/log.tsx";
+import { dropListingQueries, invalidateAfter, MARKET_COLLECTIONS } from "../../../api/invalidation.ts";
+import { listingPath } from "../../../app/paths.ts";
 import { t as publishing } from "../../../publishing/messages.ts";
-import { NextStep, ReviewButton, StandingBadges } from "../../../publishing/next-step.tsx";
-import { canAskForReview, isLinked } from "../../../publishing/standing.ts";
+import { NextStep, PublicationBadges, ReviewButton } from "../../../publishing/next-step.tsx";
+import { canRequestReview, isLinked } from "../../../publishing/publication-status.ts";
+import { ReviewLogSection } from "../../../publishing/review-log.tsx";
 import { AuthFields, readAuth } from "../../../servers/fields/auth.tsx";
 import { ListingFields, readListing } from "../../../servers/fields/listing.tsx";
 import { Findings } from "../../../servers/findings.tsx";
-import { AskButton } from "../../../ui/ask-button.tsx";
 import { Button, buttonClass } from "../../../ui/button.tsx";
+import { ConfirmButton } from "../../../ui/confirm-button.tsx";
 import { Field, Form, Input } from "../../../ui/field.tsx";
 import { ErrorNotice, Notice } from "../../../ui/notice.tsx";
 import { Section } from "../../../ui/page.tsx";
-import { Row } from "../../../ui/rows.tsx";
+import { ListRow } from "../../../ui/rows.tsx";
 import { t } from "./messages.ts";
 
 export default function ManageTab({ server }: { server: Server }): ReactNode {
@@ -33,9 +33,9 @@ export default function ManageTab({ server }: { server: Server }): ReactNode {
         <Section title={t.edit} description={t.editHint}>
           <EditForm server={server} />
         </Section>
-        <Leaving server={server} />
+        <DangerZone server={server} />
       </div>
-      <ServerLog slug={server.slug} />
+      <ReviewLogSection slug={server.slug} />
     </div>
   );
 }
@@ -47,17 +47,17 @@ function Publication({ server }: { server: Server }): ReactNode {
       <div className="card grid gap-3 p-4">
         <div role="status" className="grid gap-2">
           <p className="flex flex-wrap gap-1.5">
-            <StandingBadges server={server} />
+            <PublicationBadges server={server} />
           </p>
           <NextStep server={server} />
         </div>
         <div className="flex flex-wrap gap-2 empty:hidden">
           <ReviewButton server={server} />
-          {review?.status === "pending" && canAskForReview(server) && (
-            <AskButton
+          {review?.status === "pending" && canRequestReview(server) && (
+            <ConfirmButton
               label={publishing.withdraw}
               title={publishing.withdraw}
-              action={() => changing(api.delete(`/servers/${slug}/review`), ...MARKET)}
+              action={() => invalidateAfter(api.delete(`/servers/${slug}/review`), ...MARKET_COLLECTIONS)}
             />
           )}
           {review?.status === "pending" && (
@@ -81,12 +81,14 @@ function Publication({ server }: { server: Server }): ReactNode {
 
 function EditForm({ server }: { server: Server }): ReactNode {
   const save = useMutation({
-    mutationFn: (changes: ServerChanges) => changing(api.patch<Server>(`/servers/${server.slug}`, changes), ...MARKET),
+    mutationFn: (changes: ServerChanges) =>
+      invalidateAfter(api.patch<Server>(`/servers/${server.slug}`, changes), ...MARKET_COLLECTIONS),
   });
   const linked = isLinked(server);
 
   function submit(field: (name: string) => string): void {
-    // Madang contacts the server when it is given a URL, and a server that is down can still be described anew.
+    // The URL is sent only if it changed. Sending it makes Madang contact the server, and the listing of a server that
+    // is down must stay editable.
     const url = field("url").trim();
     save.mutate({ ...readListing(field), ...readAuth(field), url: url && url !== server.url ? url : undefined });
   }
@@ -115,36 +117,36 @@ function EditForm({ server }: { server: Server }): ReactNode {
   );
 }
 
-function Leaving({ server: { slug, name, status } }: { server: Server }): ReactNode {
+function DangerZone({ server: { slug, name, status } }: { server: Server }): ReactNode {
   const [, navigate] = useLocation();
 
   async function remove(field: (name: string) => string): Promise<void> {
     if (field("slug").trim() !== slug) throw new Error(t.notTheSlug);
     await api.delete(`/servers/${slug}`);
     navigate("/mine", { replace: true });
-    await forgetListings();
+    await dropListingQueries();
   }
 
   const unpublish = (
-    <AskButton
+    <ConfirmButton
       danger
       label={t.unpublish}
       title={t.unpublishTitle(name)}
       description={t.unpublishHint}
-      action={() => changing(api.post(`/servers/${slug}/unpublish`), ...MARKET)}
+      action={() => invalidateAfter(api.post(`/servers/${slug}/unpublish`), ...MARKET_COLLECTIONS)}
     />
   );
   const deleteButton = (
-    <AskButton danger label={t.delete} title={t.deleteTitle(name)} description={t.deleteHint} action={remove}>
+    <ConfirmButton danger label={t.delete} title={t.deleteTitle(name)} description={t.deleteHint} action={remove}>
       <Field label={t.typeSlug(slug)}>
         <Input name="slug" required autoComplete="off" autoCapitalize="none" className="font-mono" />
       </Field>
-    </AskButton>
+    </ConfirmButton>
   );
   return (
     <ul className="card divide-y">
-      {status === "published" && <Row title={t.unpublishRow} facts={[t.unpublishHint]} actions={unpublish} />}
-      <Row title={t.deleteRow} facts={[t.deleteHint]} actions={deleteButton} />
+      {status === "published" && <ListRow title={t.unpublishRow} facts={[t.unpublishHint]} actions={unpublish} />}
+      <ListRow title={t.deleteRow} facts={[t.deleteHint]} actions={deleteButton} />
     </ul>
   );
 }

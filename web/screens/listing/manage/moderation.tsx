@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import type { Server } from "../../../../workers/contract/servers.ts";
-import { forgetListings } from "../../../api/changes.ts";
 import { api } from "../../../api/client.ts";
-import { ServerLog } from "../../../publishing/log.tsx";
+import { dropListingQueries } from "../../../api/invalidation.ts";
+import { ReviewLogSection } from "../../../publishing/review-log.tsx";
 import { Findings } from "../../../servers/findings.tsx";
-import { AskButton } from "../../../ui/ask-button.tsx";
+import { ConfirmButton } from "../../../ui/confirm-button.tsx";
 import { Field, Textarea } from "../../../ui/field.tsx";
 import { Section } from "../../../ui/page.tsx";
-import { Row } from "../../../ui/rows.tsx";
+import { ListRow } from "../../../ui/rows.tsx";
 import { t } from "./messages.ts";
 
 /** A listing's tab for reviewers. */
@@ -18,11 +18,11 @@ export default function ModerationTab({ server: { slug, name, status, findings }
   async function suspendWith(note: string): Promise<void> {
     await api.post(`/servers/${slug}/suspend`, { note });
     navigate("/reviews/suspended");
-    await forgetListings();
+    await dropListingQueries();
   }
 
   const suspend = (
-    <AskButton
+    <ConfirmButton
       danger
       label={t.suspend}
       title={t.suspendTitle(name)}
@@ -32,13 +32,13 @@ export default function ModerationTab({ server: { slug, name, status, findings }
       <Field label={t.note}>
         <Textarea name="note" required maxLength={2000} className="min-h-20" />
       </Field>
-    </AskButton>
+    </ConfirmButton>
   );
   return (
     <div className="grid max-w-3xl gap-8">
       {status === "published" && (
         <ul className="card">
-          <Row title={t.isPublished} facts={[t.suspendHint]} actions={suspend} />
+          <ListRow title={t.isPublished} facts={[t.suspendHint]} actions={suspend} />
         </ul>
       )}
       {findings.length > 0 && (
@@ -46,7 +46,7 @@ export default function ModerationTab({ server: { slug, name, status, findings }
           <Findings findings={findings} />
         </Section>
       )}
-      <ServerLog slug={slug} />
+      <ReviewLogSection slug={slug} />
     </div>
   );
 }

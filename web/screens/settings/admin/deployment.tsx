@@ -3,23 +3,23 @@ import type { DeploymentUsage } from "../../../../workers/contract/models.ts";
 import { formatNumber } from "../../../i18n/format.ts";
 import { PeriodPicker } from "../../../plots/period.tsx";
 import { Section } from "../../../ui/page.tsx";
-import { Loaded } from "../../../ui/states.tsx";
-import { Spending, SpentTable, useSpending } from "../spending.tsx";
+import { QueryView } from "../../../ui/states.tsx";
+import { TokenUsageTable, TokenUsageView, useTokenUsage } from "../token-usage.tsx";
 import { t } from "./messages.ts";
 
 export default function Deployment(): ReactNode {
-  const usage = useSpending<DeploymentUsage>("/usage/deployment");
+  const usage = useTokenUsage<DeploymentUsage>("/usage/deployment");
   return (
     <>
       <Section title={t.deployment} description={t.deploymentHint} actions={<PeriodPicker />}>
-        <Loaded query={usage}>{(report) => <Spending report={report} />}</Loaded>
+        <QueryView query={usage}>{(report) => <TokenUsageView report={report} />}</QueryView>
       </Section>
-      {usage.data && usage.data.users.length > 0 && <Spenders {...usage.data} />}
+      {usage.data && usage.data.users.length > 0 && <UsageByUser {...usage.data} />}
     </>
   );
 }
 
-function Spenders({ users, today, defaultUserCap }: DeploymentUsage): ReactNode {
+function UsageByUser({ users, today, defaultUserCap }: DeploymentUsage): ReactNode {
   const nameOf = ({ name, email }: DeploymentUsage["users"][number]): ReactNode => (
     <>
       {name ?? t.deletedUser} <span className="text-xs text-muted">{email}</span>
@@ -30,7 +30,7 @@ function Spenders({ users, today, defaultUserCap }: DeploymentUsage): ReactNode 
       title={t.spenders}
       description={today.cap === null ? t.limitsOff : t.defaultCap(formatNumber(defaultUserCap))}
     >
-      <SpentTable label={t.person} rows={users.map((user) => [nameOf(user), [user]])} />
+      <TokenUsageTable label={t.person} rows={users.map((user) => [nameOf(user), [user]])} />
     </Section>
   );
 }

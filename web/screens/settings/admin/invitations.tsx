@@ -2,32 +2,33 @@ import { useMutation } from "@tanstack/react-query";
 import { MailPlus, Plus } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import type { Invitation, IssuedInvitation, NewInvitation } from "../../../../workers/contract/accounts.ts";
-import { changing } from "../../../api/changes.ts";
 import { api } from "../../../api/client.ts";
-import { usePages } from "../../../api/pages.ts";
+import { invalidateAfter } from "../../../api/invalidation.ts";
+import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
 import { formatRelative } from "../../../i18n/format.ts";
-import { AskButton } from "../../../ui/ask-button.tsx";
 import { Button } from "../../../ui/button.tsx";
+import { ConfirmButton } from "../../../ui/confirm-button.tsx";
 import { Field, Form, Input } from "../../../ui/field.tsx";
 import { Badge, ErrorNotice, Notice } from "../../../ui/notice.tsx";
+import { OneTimeSecret } from "../../../ui/one-time-secret.tsx";
 import { Section } from "../../../ui/page.tsx";
-import { Row, Rows } from "../../../ui/rows.tsx";
-import { ShownOnce } from "../../../ui/shown-once.tsx";
-import { Empty, Loaded, ShowMore } from "../../../ui/states.tsx";
+import { ListRow, RowList } from "../../../ui/rows.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../../ui/states.tsx";
 import { t } from "./messages.ts";
 
 export default function Invitations(): ReactNode {
   const { signUp } = useInstance();
-  const invitations = usePages<Invitation>("/invitations");
+  const invitations = usePagedList<Invitation>("/invitations");
   const form = useRef<HTMLFormElement>(null);
   const issue = useMutation({
-    mutationFn: (body: NewInvitation) => changing(api.post<IssuedInvitation>("/invitations", body), "/invitations"),
+    mutationFn: (body: NewInvitation) =>
+      invalidateAfter(api.post<IssuedInvitation>("/invitations", body), "/invitations"),
     onSuccess: () => form.current?.reset(),
   });
 
   async function withdraw(id: string): Promise<void> {
-    await changing(api.delete(`/invitations/${id}`), "/invitations");
+    await invalidateAfter(api.delete(`/invitations/${id}`), "/invitations");
     if (issue.data?.id === id) issue.reset();
   }
 
@@ -50,14 +51,14 @@ export default function Invitations(): ReactNode {
         </Button>
       </Form>
       <ErrorNotice error={issue.error} />
-      {issue.data && <ShownOnce secret={issue.data.url}>{t.copyNow}</ShownOnce>}
-      <Loaded query={invitations}>
+      {issue.data && <OneTimeSecret secret={issue.data.url}>{t.copyNow}</OneTimeSecret>}
+      <QueryView query={invitations}>
         {(items) => (
-          <Rows items={items} empty={<Empty icon={MailPlus} title={t.noInvitations} />}>
+          <RowList items={items} empty={<EmptyState icon={MailPlus} title={t.noInvitations} />}>
             {(each) => <InvitationRow key={each.id} invitation={each} withdraw={() => withdraw(each.id)} />}
-          </Rows>
+          </RowList>
         )}
-      </Loaded>
+      </QueryView>
       <ShowMore query={invitations} />
     </Section>
   );
@@ -73,12 +74,12 @@ function InvitationRow({ invitation, withdraw }: { invitation: Invitation; withd
     </>
   );
   return (
-    <Row
+    <ListRow
       title={title}
       facts={[usedBy, t.made(formatRelative(createdAt)), open && t.expires(formatRelative(expiresAt))]}
       actions={
         open && (
-          <AskButton
+          <ConfirmButton
             size="small"
             danger
             label={t.withdraw}

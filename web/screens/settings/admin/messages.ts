@@ -1,82 +1,85 @@
-import { say } from "../../../i18n/locale.ts";
+import { localize } from "../../../i18n/locale.ts";
 import { t as settings } from "../messages.ts";
 
 export const t = {
   people: settings.people,
-  peopleHint: say(
+  peopleHint: localize(
     "Roles, daily caps, and links for those who forgot their password.",
     "역할과 하루 한도를 정하고, 비밀번호를 잊은 사용자에게 줄 링크를 만듭니다.",
   ),
-  search: say("Search by name or email", "이름이나 이메일로 검색"),
-  nobody: say("Nobody matches", "일치하는 사용자가 없습니다"),
-  you: say("(you)", "(나)"),
-  joined: say(
+  search: localize("Search by name or email", "이름이나 이메일로 검색"),
+  nobody: localize("Nobody matches", "일치하는 사용자가 없습니다"),
+  you: localize("(you)", "(나)"),
+  joined: localize(
     (when: string) => `Joined ${when}`,
     (when) => `${when} 가입`,
   ),
-  edit: say("Edit", "수정"),
-  save: say("Save", "저장"),
-  role: say("Role", "역할"),
-  roleHint: say(
+  edit: localize("Edit", "수정"),
+  save: localize("Save", "저장"),
+  role: localize("Role", "역할"),
+  roleHint: localize(
     "A reviewer decides what is published. An admin also manages people.",
     "심사자는 공개 여부를 결정하고, 관리자는 사용자도 관리합니다.",
   ),
-  cap: say("Daily token cap", "하루 토큰 한도"),
-  capHint: say(
+  cap: localize("Daily token cap", "하루 토큰 한도"),
+  capHint: localize(
     "On the operator's keys, while RATE_LIMITS is on. Leave this empty for the deployment's default.",
     "RATE_LIMITS가 켜져 있을 때 운영자 키에 적용됩니다. 비워 두면 기본 한도를 따릅니다.",
   ),
-  tokensADay: say(
+  tokensADay: localize(
     (count: string) => `${count} tokens a day`,
     (count) => `하루 ${count} 토큰`,
   ),
-  resetLink: say("Make a reset link", "재설정 링크 만들기"),
-  resetHint: say(
+  resetLink: localize("Make a reset link", "재설정 링크 만들기"),
+  resetHint: localize(
     (time: string) => `Hand over this link yourself. It sets a new password once, until ${time}.`,
     (time) => `이 링크를 직접 전달해 주세요. ${time}까지 한 번, 새 비밀번호를 정할 수 있습니다.`,
   ),
 
   invitations: settings.invitations,
-  invitationsHint: say(
+  invitationsHint: localize(
     "Each link admits one person. Madang sends no mail, so hand it over yourself.",
     "링크 하나로 한 명이 가입합니다. 마당은 메일을 보내지 않으니 직접 전달해 주세요.",
   ),
   signUpIs: {
-    open: say(
+    open: localize(
       "SIGNUP is open, so anyone can join without an invitation.",
       "SIGNUP이 open이어서 초대 없이도 누구나 가입할 수 있습니다.",
     ),
-    closed: say("SIGNUP is closed, so invitations do not work.", "SIGNUP이 closed여서 초대로도 가입할 수 없습니다."),
+    closed: localize(
+      "SIGNUP is closed, so invitations do not work.",
+      "SIGNUP이 closed여서 초대로도 가입할 수 없습니다.",
+    ),
   },
-  note: say("Note", "메모"),
-  noteHint: say("Who it is for", "누구를 위한 초대인지"),
-  days: say("Days valid", "유효 일수"),
-  invite: say("Invite", "초대"),
-  copyNow: say("Copy this link now. It is not shown again.", "지금 링크를 복사하세요. 다시 표시하지 않습니다."),
-  noInvitations: say("There are no invitations", "초대가 없습니다"),
-  noNote: say("Without a note", "메모 없음"),
-  used: say("Used", "사용됨"),
-  expired: say("Expired", "만료됨"),
-  made: say(
+  note: localize("Note", "메모"),
+  noteHint: localize("Who it is for", "누구를 위한 초대인지"),
+  days: localize("Days valid", "유효 일수"),
+  invite: localize("Invite", "초대"),
+  copyNow: localize("Copy this link now. It is not shown again.", "지금 링크를 복사하세요. 다시 표시하지 않습니다."),
+  noInvitations: localize("There are no invitations", "초대가 없습니다"),
+  noNote: localize("Without a note", "메모 없음"),
+  used: localize("Used", "사용됨"),
+  expired: localize("Expired", "만료됨"),
+  made: localize(
     (when: string) => `Created ${when}`,
     (when) => `${when} 생성`,
   ),
-  expires: say(
+  expires: localize(
     (when: string) => `Expires ${when}`,
     (when) => `${when} 만료`,
   ),
-  withdraw: say("Withdraw", "철회"),
-  withdrawTitle: say("Withdraw this invitation?", "이 초대를 철회할까요?"),
-  withdrawHint: say("Its link stops working at once.", "링크가 즉시 무효가 됩니다."),
+  withdraw: localize("Withdraw", "철회"),
+  withdrawTitle: localize("Withdraw this invitation?", "이 초대를 철회할까요?"),
+  withdrawHint: localize("Its link stops working at once.", "링크가 즉시 무효가 됩니다."),
 
   deployment: settings.deployment,
-  deploymentHint: say("The model tokens that everyone spent.", "모든 사용자가 쓴 모델 토큰입니다."),
-  spenders: say("Who spent most on the operator's keys", "운영자 키를 많이 쓴 사용자"),
-  person: say("Person", "사용자"),
-  deletedUser: say("A deleted account", "삭제된 계정"),
-  defaultCap: say(
+  deploymentHint: localize("The model tokens that everyone spent.", "모든 사용자가 쓴 모델 토큰입니다."),
+  spenders: localize("Who spent most on the operator's keys", "운영자 키를 많이 쓴 사용자"),
+  person: localize("Person", "사용자"),
+  deletedUser: localize("A deleted account", "삭제된 계정"),
+  defaultCap: localize(
     (count: string) => `Each may spend ${count} tokens a day, unless People gives them another cap.`,
     (count) => `따로 정하지 않은 사용자의 하루 한도는 ${count} 토큰입니다.`,
   ),
-  limitsOff: say("No cap applies while RATE_LIMITS is off.", "RATE_LIMITS가 꺼져 있어 한도가 적용되지 않습니다."),
+  limitsOff: localize("No cap applies while RATE_LIMITS is off.", "RATE_LIMITS가 꺼져 있어 한도가 적용되지 않습니다."),
 };

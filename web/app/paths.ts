@@ -1,0 +1,27 @@
+import { withQuery } from "../api/client.ts";
+
+/** Returns the path of the sign-in page, which afterwards redirects to `next` (by default the current page). */
+export function signInPath(next = location.pathname + location.search): string {
+  return withQuery("/sign-in", { next: next === "/" ? undefined : next });
+}
+
+/** Resolves a `next` parameter to a URL. A URL of another origin becomes the front page, to prevent open redirects. */
+export function sameOriginUrl(next: string | null): string {
+  const url = URL.parse(next ?? "/", location.origin);
+  return url?.origin === location.origin ? url.href : `${location.origin}/`;
+}
+
+export function listingPath(slug: string, tool?: string): string {
+  return withQuery(`/servers/${slug}`, { tool });
+}
+
+/** Returns the path of a new chat with one server. `text` prefills the composer. */
+export function chatPath(server: string, text?: string): string {
+  return withQuery("/chat", { server, text });
+}
+
+/**
+ * The history state that makes a link to `chatPath` send its text instead of prefilling it. A link from another site
+ * cannot set history state, so it cannot send a message as the user.
+ */
+export const AUTO_SEND_STATE = "send";

@@ -1,0 +1,59 @@
+import { History } from "lucide-react";
+import type { ReactNode } from "react";
+import type { LogAction, LogEntry } from "../../workers/contract/reviews.ts";
+import { usePagedList } from "../api/pagination.ts";
+import { formatRelative } from "../i18n/format.ts";
+import { t as servers } from "../servers/messages.ts";
+import { Badge, type Tone } from "../ui/notice.tsx";
+import { Section } from "../ui/page.tsx";
+import { ListRow, RowList } from "../ui/rows.tsx";
+import { EmptyState, QueryView, ShowMore } from "../ui/states.tsx";
+import { t } from "./messages.ts";
+import { ReviewerNote } from "./reviewer-note.tsx";
+
+const TONES: Partial<Record<LogAction, Tone>> = {
+  requested: "accent",
+  approved: "good",
+  reinstated: "good",
+  rejected: "bad",
+  suspended: "bad",
+};
+
+export function ReviewLogSection({ slug }: { slug: string }): ReactNode {
+  return (
+    <Section title={t.log}>
+      <ReviewLog slug={slug} />
+    </Section>
+  );
+}
+
+/** The review log of one server, or of the whole market when there is no `slug`. */
+export function ReviewLog({ slug }: { slug?: string }): ReactNode {
+  const log = usePagedList<LogEntry>(slug ? `/servers/${slug}/log` : "/review-log", {}, "/review-log");
+  return (
+    <>
+      <QueryView query={log}>
+        {(entries) => (
+          <RowList items={entries} empty={<EmptyState icon={History} title={t.emptyLog} />}>
+            {({ id, server, action, actor, revision, note, createdAt }) => (
+              <ListRow
+                key={id}
+                title={
+                  <>
+                    <Badge tone={TONES[action]}>{t.actions[action]}</Badge>
+                    {!slug && <code className="text-[13px]">{server}</code>}
+                    {revision !== null && <span className="font-normal">{servers.revision(revision)}</span>}
+                  </>
+                }
+                facts={[actor ?? t.deletedAccount, formatRelative(createdAt)]}
+              >
+                <ReviewerNote text={note} />
+              </ListRow>
+            )}
+          </RowList>
+        )}
+      </QueryView>
+      <ShowMore query={log} />
+    </>
+  );
+}

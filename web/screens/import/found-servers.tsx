@@ -1,0 +1,103 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Check, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import type { ImportedServer } from "../../../workers/contract/imports.ts";
+import type { Server, ServerSummary } from "../../../workers/contract/servers.ts";
+import { invalidate } from "../../api/cache.ts";
+import { api } from "../../api/client.ts";
+import { ownServersQuery } from "../../api/servers.ts";
+import { listingPath } from "../../app/paths.ts";
+import { t as servers } from "../../servers/messages.ts";
+import { Button, buttonClass } from "../../ui/button.tsx";
+import { Badge, ErrorNotice } from "../../ui/notice.tsx";
+import { Section } from "../../ui/page.tsx";
+import { ListRow, RowList } from "../../ui/rows.tsx";
+import { EmptyState } from "../../ui/states.tsx";
+import { t } from "./messages.ts";
+
+interface RegistrationState {
+  busy?: boolean;
+  server?: ServerSummary | undefined;
+  error?: Error;
+}
+
+export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode {
+  const mine = useQuery(ownServersQuery);
+  const [states, setStates] = useState(new Map<ImportedServer, RegistrationState>());
+  const stateOf = (entry: ImportedServer): RegistrationState =>
+    states.get(entry) ?? { server: mine.data?.find(({ url }) => url === entry.url) };
+
+  const register = useMutation({
+    // Servers are registered one at a time, because each request contacts its server and counts towards a rate limit.
+    mutationFn: async (entries: ImportedServer[]) => {
+      const setState = (entry: ImportedServer, state: RegistrationState): void =>
+        setStates((previous) => new Map(previous).set(entry, state));
+      for (const entry of entries) setState(entry, { busy: true });
+      for (const entry of entries) {
+        await api.post<Server>("/servers", entry).then(
+          (server) => setState(entry, { server }),
+          (error: Error) => setState(entry, { error }),
+        );
+      }
+    },
+    onSettled: () => invalidate("/servers", "/toolbox"),
+  });
+
+  const unregistered = found.filter((entry) => !stateOf(entry).server);
+  const registerAll = unregistered.length > 1 && (
+    <Button
+      variant="primary"
+      busy={unregistered.some((entry) => stateOf(entry).busy)}
+      onClick={() => register.mutate(unregistered)}
+    >
+      {t.registerAll}
+    </Button>
+  );
+  return (
+    <Section title={t.found(found.length)} description={found.length > 0 && t.foundHint} actions={registerAll}>
+      <RowList items={[...found.entries()]} empty={<EmptyState icon={SearchX} title={t.nothingFound} />}>
+        {([index, entry]) => (
+          <FoundRow key={index} entry={entry} {...stateOf(entry)} onRegister={() => register.mutate([entry])} />
+        )}
+      </RowList>
+    </Section>
+  );
+}
+
+function FoundRow(props: RegistrationState & { entry: ImportedServer; onRegister: () => void }): ReactNode {
+  const { entry, busy, server, error, onRegister } = props;
+  const { name, url, auth, notes = [] } = entry;
+  const title = (
+    <>
+      {name}
+      <span role="status" className="flex">
+        {server && (
+          <Badge tone="good" icon={Check}>
+            {t.registered}
+          </Badge>
+        )}
+      </span>
+    </>
+  );
+  const action = server ? (
+    <Link href={listingPath(server.slug)} className={buttonClass({ size: "small" })}>
+      {server.toolCount === 0 && server.auth.type !== "none" ? servers.connect : t.open}
+    </Link>
+  ) : (
+    <Button size="small" busy={busy} aria-label={`${t.register}: ${name}`} onClick={onRegister}>
+      {t.register}
+    </Button>
+  );
+  const headers = auth.type === "header" && auth.headers.map((header) => header.name).join(", ");
+  return (
+    <ListRow title={title} facts={[url, headers, auth.type === "oauth" && servers.auth.oauth]} actions={action}>
+      {notes.length > 0 && (
+        <p lang="en" className="text-xs text-warn">
+          {notes.join(" ")}
+        </p>
+      )}
+      <ErrorNotice error={error} />
+    </ListRow>
+  );
+}

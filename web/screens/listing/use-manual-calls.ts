@@ -1,0 +1,58 @@
+import { queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import type { JsonObject, Page } from "../../../workers/contract/common.ts";
+import type { Dialogue } from "../../../workers/contract/dialogues.ts";
+import { queryClient } from "../../api/cache.ts";
+import { api } from "../../api/client.ts";
+import { postDialogue } from "../../api/dialogues.ts";
+import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
+import { getLiveDialogue, useLiveDialogue } from "../../turns/use-live-dialogue.ts";
+import { toastError } from "../../ui/toast.tsx";
+import { t } from "./messages.ts";
+
+export interface ManualCalls {
+  dialogueId: string | undefined;
+  turns: DisplayTurn[];
+  busy: boolean;
+  error: Error | null;
+  run: (tool: string, values: JsonObject) => void;
+  stop: () => void;
+}
+
+/**
+ * Runs the tool calls that a user makes by hand on a listing. They are stored as the turns of one dialogue per server,
+ * which is found by its title, so that a reload loses no result.
+ */
+export function useManualCalls(slug: string, enabled: boolean): ManualCalls {
+  const titlePrefix = `${slug} ·`;
+  const dialogueIdQuery = queryOptions({
+    queryKey: ["hand calls", slug],
+    queryFn: async () => {
+      const { items } = await api.get<Page<Dialogue>>("/dialogues", { q: titlePrefix });
+      return items.find(({ title, servers }) => title?.startsWith(titlePrefix) && servers?.join() === slug)?.id ?? null;
+    },
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
+  });
+  const dialogueId = useQuery({ ...dialogueIdQuery, enabled }).data ?? undefined;
+  const { turns = [], error } = useLiveDialogue(dialogueId);
+
+  const run = useMutation({
+    mutationFn: async (call: { tool: string; arguments: JsonObject }) => {
+      const existingId = await queryClient.ensureQueryData(dialogueIdQuery);
+      const id = existingId ?? (await postDialogue({ title: `${titlePrefix} ${t.byHand}`, servers: [slug] })).id;
+      const sent = getLiveDialogue(id, !existingId).send({ call: { server: slug, ...call } }, null);
+      queryClient.setQueryData(dialogueIdQuery.queryKey, id);
+      await sent;
+    },
+  });
+
+  const busy = run.isPending || isRunning(turns.at(-1));
+  return {
+    dialogueId,
+    turns,
+    busy,
+    error: run.error ?? error,
+    run: (tool, values) => !busy && run.mutate({ tool, arguments: values }),
+    stop: () => dialogueId && getLiveDialogue(dialogueId).stop().catch(toastError),
+  };
+}

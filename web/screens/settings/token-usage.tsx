@@ -1,0 +1,88 @@
+import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { ChartColumn } from "lucide-react";
+import type { ReactNode } from "react";
+import type { TokenTotals, UsageReport } from "../../../workers/contract/models.ts";
+import { api } from "../../api/client.ts";
+import { formatNumber, formatRelative } from "../../i18n/format.ts";
+import { DayPlot } from "../../plots/day-plot.tsx";
+import { usePeriod } from "../../plots/period.tsx";
+import { sumOf } from "../../plots/scale.ts";
+import { Badge } from "../../ui/notice.tsx";
+import { EmptyState } from "../../ui/states.tsx";
+import { Table } from "../../ui/table.tsx";
+import { usage as t } from "./messages.ts";
+
+export function useTokenUsage<Report>(path: string): UseQueryResult<Report> {
+  const days = usePeriod();
+  return useQuery({
+    queryKey: ["/usage", path, days],
+    queryFn: () => api.get<Report>(path, { days }),
+    placeholderData: keepPreviousData,
+    staleTime: 0,
+  });
+}
+
+/** Shows today's token usage against the cap, then the period's usage by day and by model. */
+export function TokenUsageView({ report: { today, days } }: { report: UsageReport }): ReactNode {
+  const period = usePeriod();
+  const byModel = Map.groupBy(days, ({ model, ownKey }) => (ownKey ? t.onOwnKey(model) : model));
+  return (
+    <>
+      <TodayUsage {...today} />
+      {days.length === 0 ? (
+        <div className="card">
+          <EmptyState icon={ChartColumn} title={t.empty} />
+        </div>
+      ) : (
+        <>
+          <DayPlot
+            title={t.tokensADay}
+            period={period}
+            points={days}
+            series={[
+              { label: t.input, fill: "accent", value: (day) => day.inputTokens },
+              { label: t.output, fill: "faint", value: (day) => day.outputTokens },
+              { label: t.estimated, fill: "neutral", value: (day) => day.estimatedTokens },
+            ]}
+          />
+          <TokenUsageTable label={t.model} rows={[...byModel]} />
+        </>
+      )}
+    </>
+  );
+}
+
+function TodayUsage({ used, cap, resetsAt }: UsageReport["today"]): ReactNode {
+  return (
+    <div className="card grid gap-2 p-4">
+      <p className="text-xs text-muted">{t.today}</p>
+      <p className="flex flex-wrap items-baseline gap-x-2 text-muted">
+        <b className="text-lg font-semibold tracking-tight text-ink tabular-nums">{formatNumber(used)}</b>{" "}
+        {cap === null ? t.noCap : t.ofCap(formatNumber(cap), formatRelative(resetsAt))}
+        {cap !== null && used >= cap && <Badge tone="bad">{t.spent}</Badge>}
+      </p>
+      {cap !== null && <progress aria-label={t.today} value={cap === 0 ? 1 : used / cap} />}
+    </div>
+  );
+}
+
+const COLUMNS = ["calls", "inputTokens", "outputTokens", "estimatedTokens"] as const;
+
+export function TokenUsageTable({
+  label,
+  rows,
+}: {
+  label: string;
+  rows: [name: ReactNode, spent: TokenTotals[]][];
+}): ReactNode {
+  return (
+    <Table
+      label={label}
+      head={[label, t.calls, t.input, t.output, t.estimated]}
+      rows={rows.map(([name, spent]) => [
+        name,
+        ...COLUMNS.map((column) => formatNumber(sumOf(spent.map((each) => each[column])))),
+      ])}
+    />
+  );
+}

@@ -1,0 +1,276 @@
+import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
+import { env as realEnv } from "cloudflare:workers";
+import { eq, sql } from "drizzle-orm";
+import { afterEach, describe, expect, it, vi } from "vitest";
+import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
+import { STANDARD_TOOLS } from "../../test/fixtures/mcp-tools.ts";
+import { scriptedProvider } from "../../test/fixtures/oauth-provider.ts";
+import { faultyEnv, replaceBindings } from "../../test/support/faults.ts";
+import { laggingKv } from "../../test/support/lagging-kv.ts";
+import { registerServer } from "../flows/servers.ts";
+import { createDialogue } from "../host/dialogues.ts";
+import { openSessions } from "../mcp/sessions.ts";
+// The MCP client is imported up front: the test runner loads it slowly, which would count against the first
+// inspection's deadline.
+import "../mcp/wire/client.ts";
+import { database } from "../platform/database.ts";
+import { runQuery } from "../platform/queries.ts";
+import { callTool } from "./call.ts";
+import { connectionsBy, requireConnection, resolveConnections, unavailableServersBy } from "./connections.ts";
+import { newestCredential, storeCredentials } from "./credentials.ts";
+import { eraseUserCredentials } from "./erasure.ts";
+import { startSignIn } from "./oauth/authorize.ts";
+import { findSignIn, finishSignIn } from "./oauth/callback.ts";
+import { signIns } from "./tables.ts";
+import { allowTool, disconnect, putBinding, removeBinding } from "./toolbox.ts";
+
+const env = faultyEnv(realEnv);
+const HELLO = { kind: "result", result: { isError: false, content: [{ type: "text", text: "hello" }] } };
+
+const failing = (what: string) =>
+  new Proxy(
+    {},
+    {
+      get: () => () => {
+        throw new Error(`${what} is down`);
+      },
+    },
+  );
+
+afterEach(() => vi.unstubAllGlobals());
+
+/**
+ * Registers a server for a new user. `fetch` is stubbed, and reaches only this test's MCP server and OAuth provider.
+ */
+async function server({ key = "" } = {}) {
+  const provider = scriptedProvider("https://provider.test");
+  const mcp = rawHandler({ name: "notes", tools: STANDARD_TOOLS });
+  const keys: (string | null)[] = [];
+  vi.stubGlobal("fetch", async (input: Request, init: RequestInit) => {
+    const request = new Request(input, init);
+    if (request.url.startsWith(provider.issuer)) return provider.handle(request);
+    keys.push(request.headers.get("x-key"));
+    return (key ? undefined : await provider.guard(request)) ?? mcp(request);
+  });
+  const userId = crypto.randomUUID();
+  const credentials = key ? { "x-key": key } : undefined;
+  const slug = await registerServer(
+    env,
+    { id: userId },
+    { url: "https://notes.test/mcp", slug: userId.slice(0, 8), credentials },
+  );
+  const connect = () => requireConnection(env, userId, slug);
+  const credentialObject = realEnv.GRANT.getByName(`${userId}:${(await connect()).serverId}`);
+
+  async function signIn(meanwhile = async (_state: string) => {}) {
+    const page = await startSignIn(env, await connect(), { origin: "", returnTo: "/" });
+    const { searchParams } = new URL((await provider.handle(new Request(page))).headers.get("location"));
+    await meanwhile(searchParams.get("state"));
+    return finishSignIn(env, await findSignIn(env, searchParams.get("state")), slug, searchParams);
+  }
+  const objectStorage = () => runInDurableObject(credentialObject, (_object, { storage }) => [...storage.kv.list()]);
+  return { provider, keys, userId, slug, credentialObject, connect, signIn, objectStorage };
+}
+
+async function signedIn() {
+  const made = await server();
+  expect(await made.signIn()).toEqual({});
+  return { ...made, connection: await made.connect() };
+}
+
+function echo(connection, tool = "echo", signal = new AbortController().signal) {
+  const options = { sessions: openSessions(), signal };
+  return callTool(env, connection, { tool, arguments: { text: "hello" } }, options);
+}
+
+function useLaggingKv() {
+  const kv = laggingKv();
+  replaceBindings({ KV: kv });
+  return kv;
+}
+
+/** Expires the access tokens, and keeps the refresh that follows waiting until the returned function is called. */
+function holdTokenRequests(provider) {
+  let held = true;
+  provider.expireAccessTokens();
+  provider.script.intercept = async (path) => {
+    // A promise settled by the test would resume this in the wrong I/O context.
+    while (held && path === "/token") await scheduler.wait(5);
+    return path === "/revoke" ? new Response() : undefined;
+  };
+  return () => {
+    held = false;
+  };
+}
+
+describe("refreshing", () => {
+  it.each([{ blind: false }, { blind: true }])(
+    "happens once for 20 dialogues under a lagging KV, %j",
+    async (options) => {
+      const kv = useLaggingKv();
+      const { provider, userId, slug } = await signedIn();
+      kv.missesNewKeys = options.blind;
+      const dialogues = await Promise.all(Array.from({ length: 20 }, () => createDialogue(env, userId, {})));
+      const turn = async ({ id: dialogueId }) => {
+        const object = realEnv.DIALOGUE.getByName(dialogueId);
+        const id = crypto.randomUUID();
+        await object.start(
+          { userId, dialogueId },
+          { id, call: { server: slug, tool: "echo", arguments: { text: "hello" } } },
+        );
+        return (await object.summary(id)).records.at(-1).content[0];
+      };
+      for (const round of [1, 2]) {
+        provider.expireAccessTokens();
+        expect(await Promise.all(dialogues.map(turn))).toMatchObject(Array(20).fill(HELLO.result));
+        expect(provider.refreshes()).toBe(round);
+      }
+      const generations = () => kv.written.filter((key) => key.startsWith("credential:"));
+      await expect.poll(() => generations().map((key) => kv.stored.has(key))).toEqual([false, false, true]);
+    },
+  );
+
+  it("is not needed for a 401 on an old generation", async () => {
+    const { provider, connection } = await signedIn();
+    provider.expireAccessTokens();
+    await echo(connection);
+    expect(await newestCredential(env, connection, connection.generation)).toMatchObject({ kind: "ready" });
+    expect(provider.refreshes()).toBe(1);
+  });
+
+  it("does not hold up a call that is stopped, and still completes", async () => {
+    const { provider, connection } = await signedIn();
+    const release = holdTokenRequests(provider);
+    const stop = new AbortController();
+    const call = echo(connection, "echo", stop.signal);
+    await expect.poll(provider.refreshes).toBe(1);
+    stop.abort();
+    expect(await call).toMatchObject({ result: { isError: true } });
+    release();
+    expect([await echo(connection), provider.refreshes()]).toEqual([HELLO, 1]);
+  });
+
+  it("goes on while KV and D1 are down, and the alarm catches them up", async () => {
+    const { provider, connection, connect, credentialObject } = await signedIn();
+    const restore = replaceBindings({ KV: failing("KV"), DB: failing("D1") });
+    provider.expireAccessTokens();
+    expect(await echo(connection)).toEqual(HELLO);
+    restore();
+    await runDurableObjectAlarm(credentialObject);
+    expect((await connect()).generation).toBeGreaterThan(connection.generation);
+    expect(await echo(await connect())).toEqual(HELLO);
+    expect(provider.refreshes()).toBe(1);
+    expect((await realEnv.KV.list({ prefix: `credential:${connection.userId}` })).keys).toEqual([]);
+  });
+
+  it("is discarded when it ends after a disconnect", async () => {
+    const { provider, connection, userId, slug, connect, objectStorage } = await signedIn();
+    const release = holdTokenRequests(provider);
+    const call = echo(connection);
+    await expect.poll(provider.refreshes).toBe(1);
+    await disconnect(env, userId, slug);
+    release();
+
+    expect(await call).toMatchObject({ kind: "auth" });
+    expect([(await connect()).generation, await objectStorage()]).toEqual([null, []]);
+    expect(provider.sent("/revoke").map(({ form }) => form.get("token"))).toContain(provider.secrets.at(-1));
+  });
+});
+
+describe("a credential", () => {
+  it("is read without its Durable Object, and is sealed in every store", async () => {
+    const kv = useLaggingKv();
+    const { provider, connection, objectStorage } = await signedIn();
+    const atRest = JSON.stringify([[...kv.stored], await objectStorage(), connection]);
+    for (const secret of provider.secrets) expect(atRest).not.toContain(secret);
+    replaceBindings({ GRANT: failing("The CredentialObject") });
+    expect(await echo(connection)).toEqual(HELLO);
+  });
+
+  it("gives an error in plain words when no store answers", async () => {
+    const { connection } = await signedIn();
+    replaceBindings({ KV: failing("KV"), GRANT: failing("The CredentialObject") });
+    const text = expect.stringContaining("storage did not answer");
+    expect(await echo(connection)).toMatchObject({ result: { isError: true, content: [{ text }] } });
+  });
+
+  it("changes and ends at once for a connection already made, though KV still serves it", async () => {
+    useLaggingKv();
+    const { keys, userId, slug, connect } = await server({ key: "first" });
+    const connection = await connect();
+    await echo(connection);
+    await putBinding(env, userId, slug, { credentials: { "X-Key": "second" } });
+    await echo(connection);
+    expect(keys.at(-1)).toBe("second");
+    await disconnect(env, userId, slug);
+    keys.length = 0;
+    expect([await echo(connection), keys]).toMatchObject([{ kind: "auth" }, []]);
+  });
+
+  it("is not sent for another address, header or user", async () => {
+    const { keys, connect } = await server({ key: "first" });
+    const connection = await connect();
+    keys.length = 0;
+    const auth = { type: "header", headers: [{ name: "x-other", description: "" }] };
+    for (const change of [{ url: "https://notes.test/other" }, { auth }, { userId: "another" }]) {
+      expect(await echo({ ...connection, ...change })).toMatchObject({ kind: "auth" });
+    }
+    expect(keys).toEqual([]);
+  });
+
+  it("leaves nothing behind, is not kept without a binding, and never reuses a key", async () => {
+    const kv = useLaggingKv();
+    const { userId, slug, connect, objectStorage } = await server({ key: "first" });
+    await removeBinding(env, userId, slug);
+    expect(await storeCredentials(env, await connect(), { "x-key": "second" })).toBe(false);
+    await putBinding(env, userId, slug, { credentials: { "x-key": "third" } });
+    await eraseUserCredentials(env, userId);
+    expect([kv.stored.size, new Set(kv.written).size, await objectStorage()]).toEqual([0, 3, []]);
+  });
+
+  it("is not stored for a state that has expired", async () => {
+    const { provider, signIn, connect } = await server();
+    const expire = (state) =>
+      database(env).update(signIns).set({ expiresAt: Date.now() }).where(eq(signIns.state, state));
+    expect(await signIn(expire)).toEqual({ error: "invalid_state" });
+    expect([provider.sent("/token"), (await connect()).generation]).toEqual([[], null]);
+  });
+});
+
+describe("connections", () => {
+  it("come in one round trip, from the enabled toolbox or by name, given or computed", async () => {
+    const { userId, slug } = await server({ key: "first" });
+    const { slug: foreign } = await server({ key: "first" });
+    const slugsOf = async (selection) => (await resolveConnections(env, userId, selection)).map((found) => found.slug);
+    const prepare = vi.fn((query: string) => realEnv.DB.prepare(query));
+    const restore = replaceBindings({ DB: { prepare } });
+    expect([await slugsOf(null), prepare.mock.calls.length]).toEqual([[slug], 1]);
+    restore();
+    const slugsBy = async (selection) =>
+      (await runQuery(connectionsBy(selection)(env, { userId }))).map((found) => found.slug);
+    const unavailableBy = (selection) => runQuery(unavailableServersBy(selection)(env, { userId }));
+    expect([await slugsBy(sql`select null`), await slugsOf([])]).toEqual([[slug], []]);
+
+    await putBinding(env, userId, slug, { enabled: false });
+    expect([await slugsOf(null), await slugsOf([slug, foreign, slug])]).toEqual([[], [slug]]);
+    expect(await slugsBy(sql`select json_array(${slug})`)).toEqual([slug]);
+    expect(await unavailableBy(sql`select null`)).toEqual([]);
+    expect(await unavailableBy(sql`select json_array(${slug}, ${foreign})`)).toEqual([
+      { slug: foreign, message: `${foreign} is no longer available.` },
+    ]);
+  });
+
+  it("ask by the binding's approval and then by the tool's rule", async () => {
+    const { userId, slug, connect } = await server({ key: "first" });
+    const { serverId, asks } = await connect();
+    expect([asks.includes("save_note"), asks.includes("echo")]).toEqual([true, false]);
+    await putBinding(env, userId, slug, { approval: "never", tools: { echo: "ask", add: "off" } });
+    expect((await connect()).asks).toEqual(["echo"]);
+
+    await putBinding(env, userId, slug, { approval: "always" });
+    for (const tool of ["echo", "add"]) await allowTool(env, userId, serverId, tool);
+    const connection = await connect();
+    expect(connection.asks).toEqual(connection.tools.map(({ name }) => name).filter((name) => name !== "echo"));
+    expect(await echo(connection, "add")).toMatchObject({ result: { isError: true } });
+  });
+});

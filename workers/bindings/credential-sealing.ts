@@ -1,0 +1,49 @@
+import { seal, unseal } from "../platform/seal.ts";
+import { settingsOf } from "../platform/settings.ts";
+import type { Tokens } from "./oauth/tokens.ts";
+
+/** Identifies one user's binding to one server. Each binding has one `CredentialObject`. */
+export interface BindingKey {
+  userId: string;
+  serverId: string;
+}
+
+/** Refers to a binding's credential for one credential scope. A credential sealed for another scope does not match. */
+export interface CredentialRef extends BindingKey {
+  /** The credential scope, from `credentialScopeOf`. It is not an OAuth audience. */
+  audience: string;
+}
+
+export type Credential = { headers: Record<string, string>; tokens?: undefined } | { tokens: Tokens };
+
+/** The request headers that carry the credential to the server. */
+export function headersOf(credential: Credential): Record<string, string> {
+  return credential.tokens ? { authorization: `Bearer ${credential.tokens.accessToken}` } : credential.headers;
+}
+
+export function isDueForRefresh({ tokens }: Credential): boolean {
+  return Date.now() >= (tokens?.refreshAt ?? Number.POSITIVE_INFINITY);
+}
+
+/** The KV key of one generation (version) of a credential. */
+export function credentialKey({ userId, serverId }: BindingKey, generation: number): string {
+  return `credential:${userId}:${serverId}:${generation}`;
+}
+
+function sealingContextOf({ userId, serverId, audience }: CredentialRef): string[] {
+  return ["credential", userId, serverId, audience];
+}
+
+export function sealCredential(env: Env, ref: CredentialRef, credential: Credential): Promise<string> {
+  return seal(settingsOf(env), sealingContextOf(ref), JSON.stringify(credential));
+}
+
+/** Returns null for a credential of another user, server or scope, or one whose sealing key is gone. */
+export async function unsealCredential(
+  env: Env,
+  ref: CredentialRef,
+  sealed: string | null,
+): Promise<Credential | null> {
+  const text = sealed && (await unseal(settingsOf(env), sealingContextOf(ref), sealed));
+  return text ? JSON.parse(text) : null;
+}

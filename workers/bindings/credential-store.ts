@@ -1,0 +1,119 @@
+import { database, retryQuery } from "../platform/database.ts";
+import { logFailure } from "../platform/errors.ts";
+import {
+  type BindingKey,
+  type Credential,
+  type CredentialRef,
+  credentialKey,
+  sealCredential,
+} from "./credential-sealing.ts";
+import { bindings, isBindingOf } from "./tables.ts";
+
+const RETRY_MS = 10_000;
+
+/** One version of a credential, as the Durable Object stores it. */
+export interface StoredCredential {
+  generation: number;
+  /** The credential scope that it was sealed for. */
+  audience: string;
+  sealed: string;
+}
+
+interface CredentialStoreState {
+  /** The binding that the credential belongs to. */
+  holder: BindingKey;
+  entry: StoredCredential | null;
+  /** Generations whose KV keys are still to be deleted. */
+  retired: number[];
+}
+
+/**
+ * Opens the three places in which a `CredentialObject` keeps its credential. Every change goes to the object's own
+ * storage, then to a new KV key, then to the binding's row in D1, and last the old KV key is deleted. The object's
+ * alarm calls `retry` to finish what a failure of KV or D1 left undone.
+ */
+export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
+  let replicating: Promise<unknown> = Promise.resolve();
+  let lastGeneration = 0;
+
+  const read = () => storage.kv.get<CredentialStoreState>("state");
+  const write = (state: CredentialStoreState) => storage.kv.put("state", state);
+  const current = () => read()?.entry ?? null;
+
+  async function prepare(ref: CredentialRef, credential: Credential): Promise<StoredCredential> {
+    const sealed = await sealCredential(env, ref, credential);
+    // Generations follow the clock, so that no KV key is used again after the object's storage has been emptied.
+    lastGeneration = Math.max(Date.now(), lastGeneration + 1, (current()?.generation ?? 0) + 1);
+    return { generation: lastGeneration, audience: ref.audience, sealed };
+  }
+
+  function storeLocally({ userId, serverId }: BindingKey, entry: StoredCredential | null): void {
+    const { entry: old, retired = [] } = read() ?? {};
+    write({ holder: { userId, serverId }, entry, retired: old ? [...retired, old.generation] : retired });
+  }
+
+  /**
+   * Replaces the credential, which `current` returns at once. The promise waits for KV and D1, and rejects if D1 has
+   * not been updated.
+   */
+  function replace(binding: BindingKey, entry: StoredCredential | null): Promise<void> {
+    storeLocally(binding, entry);
+    return Promise.all([storage.setAlarm(Date.now() + RETRY_MS), replicate(entry)]).then(() => {});
+  }
+
+  /**
+   * Queues a copy to KV and D1. Copies run one at a time, each from the newest state, so that a slow write cannot undo
+   * a later one.
+   */
+  function replicate(fresh?: StoredCredential | null): Promise<void> {
+    const run = replicating.then(() => copyToKvAndD1(fresh));
+    replicating = run.catch(() => {});
+    return run;
+  }
+
+  async function copyToKvAndD1(fresh?: StoredCredential | null): Promise<void> {
+    const state = read();
+    if (!state) return;
+    const { holder: binding, entry } = state;
+    if (fresh && fresh.generation === entry?.generation) {
+      // This write is never retried: a key is written once, and a reader who misses it asks the `CredentialObject`.
+      await env.KV.put(credentialKey(binding, fresh.generation), fresh.sealed).catch((error: unknown) =>
+        logFailure("A credential was not copied to KV", error),
+      );
+    }
+    const rows = await retryQuery(() =>
+      database(env)
+        .update(bindings)
+        .set({ generation: entry?.generation ?? null, audience: entry?.audience ?? null })
+        .where(isBindingOf(binding))
+        .returning({ slug: bindings.slug }),
+    );
+    if (current()?.generation !== entry?.generation) return;
+    if (entry && rows.length === 0) storeLocally(binding, null);
+    await deleteRetired(binding);
+  }
+
+  async function deleteRetired(binding: BindingKey): Promise<void> {
+    const before = current()?.generation;
+    const retired = read()?.retired ?? [];
+    try {
+      await Promise.all(retired.map((generation) => env.KV.delete(credentialKey(binding, generation))));
+    } catch (error) {
+      return logFailure("An old credential is still in KV", error);
+    }
+    const state = read();
+    if (!state) return;
+    const left = state.retired.filter((generation) => !retired.includes(generation));
+    write({ ...state, retired: left });
+    if (left.length > 0 || state.entry?.generation !== before) return;
+    await (state.entry ? storage.deleteAlarm() : storage.deleteAll());
+  }
+
+  async function retry(): Promise<void> {
+    if (!read()) return;
+    await storage.setAlarm(Date.now() + RETRY_MS);
+    await replicate().catch((error: unknown) => logFailure("A credential change has not reached D1", error));
+  }
+
+  return { current, prepare, replace, retry };
+}

@@ -1,0 +1,114 @@
+import { DurableObject } from "cloudflare:workers";
+import { eq } from "drizzle-orm";
+import type { TestReport, TestRun } from "../contract/evals.ts";
+import type { TurnError } from "../contract/events.ts";
+import { database, retryQuery } from "../platform/database.ts";
+import { ApiError, logFailure } from "../platform/errors.ts";
+import { openJsonStore } from "../platform/json-store.ts";
+import { type RpcResult, toRpcResult } from "../platform/rpc.ts";
+import { servers } from "../registry/tables.ts";
+import type { RunPlan } from "./plan.ts";
+import { type ActiveRun, createRun, endRun, listRuns, readActiveRun, readReport } from "./run-store.ts";
+import { runSlice } from "./slice.ts";
+
+/**
+ * The most interrupted slices that a run recovers from. The count is never reset during a run, so a run that crashes
+ * its object is not paid for again and again.
+ */
+const MAX_RECOVERIES = 5;
+/** How long an interrupted run waits before it resumes. A request that wakes the object resumes it sooner. */
+const RESUME_MS = 10_000;
+
+const TOO_MANY_RECOVERIES: TurnError = {
+  code: "recovery_failed",
+  message: `The run was interrupted more than ${MAX_RECOVERIES} times, so Madang gave it up.`,
+  hint: "What it measured so far is kept. Start another run.",
+  retryable: true,
+};
+
+/** Holds one server's test runs, and runs one at a time. Its callers must check who may see them. */
+export class TesterObject extends DurableObject<Env> {
+  readonly #store = openJsonStore(this.ctx.storage.kv);
+  #sliceAbort = new AbortController();
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    if (this.#unfinishedSlices > 0 && this.list()[0]?.status === "running") void ctx.storage.setAlarm(Date.now());
+  }
+
+  /** Starts a run. Repeating the call with the same plan starts nothing and returns that run's report. */
+  start(plan: RunPlan): Promise<RpcResult<TestReport>> {
+    return toRpcResult(async () => {
+      const [latest] = listRuns(this.#store);
+      if (latest?.id === plan.id) return readReport(this.#store, latest);
+      if (latest?.status === "running") {
+        throw new ApiError("conflict", "This server's tests are already running.", {
+          hint: "Wait for that run, or stop it.",
+          details: { id: latest.id },
+        });
+      }
+      this.#unfinishedSlices = 0;
+      const report = readReport(this.#store, createRun(this.#store, plan));
+      await this.ctx.storage.setAlarm(Date.now());
+      return report;
+    });
+  }
+
+  list(): TestRun[] {
+    return listRuns(this.#store);
+  }
+
+  report(id: string): TestReport | null {
+    const run = listRuns(this.#store).find((run) => run.id === id);
+    return run ? readReport(this.#store, run) : null;
+  }
+
+  stop(id: string): TestReport | null {
+    if (this.list()[0]?.id === id) {
+      this.#sliceAbort.abort();
+      endRun(this.#store, "stopped");
+    }
+    return this.report(id);
+  }
+
+  async empty(): Promise<void> {
+    this.#sliceAbort.abort();
+    await this.ctx.storage.deleteAll();
+  }
+
+  /** Each alarm runs one slice, so each slice gets a whole invocation's limits. */
+  override async alarm(): Promise<void> {
+    if (this.#unfinishedSlices > MAX_RECOVERIES) endRun(this.#store, TOO_MANY_RECOVERIES);
+    const activeRun = readActiveRun(this.#store);
+    if (!activeRun) return;
+
+    const sliceAbort = new AbortController();
+    this.#sliceAbort = sliceAbort;
+    this.#unfinishedSlices++;
+    await this.ctx.storage.setAlarm(Date.now() + RESUME_MS);
+    try {
+      // A run can start while its server is being deleted. Nobody could find this object again, so it empties itself.
+      if (await this.#isOrphaned(activeRun)) return await this.empty();
+      await runSlice(this.env, this.#store, activeRun, sliceAbort.signal);
+    } catch (error) {
+      sliceAbort.abort();
+      return logFailure("A slice of a test run failed", error);
+    }
+    if (sliceAbort.signal.aborted) return;
+    this.#unfinishedSlices--;
+    await this.ctx.storage.setAlarm(Date.now());
+  }
+
+  /** How many slices of the latest run began and did not end: the interrupted ones, and the one in progress. */
+  get #unfinishedSlices(): number {
+    return this.#store.get("unfinished") ?? 0;
+  }
+
+  set #unfinishedSlices(count: number) {
+    this.#store.put("unfinished", count);
+  }
+
+  async #isOrphaned({ serverId }: ActiveRun): Promise<boolean> {
+    return (await retryQuery(() => database(this.env).$count(servers, eq(servers.id, serverId)))) === 0;
+  }
+}

@@ -1,0 +1,62 @@
+import { DurableObject } from "cloudflare:workers";
+import { openSessions } from "../mcp/sessions.ts";
+import { settingsOf } from "../platform/settings.ts";
+
+const USER_HEADER = "madang-user";
+const SESSION_RETENTION_MS = 86_400_000;
+
+/** Forwards a user's MCP request to their `GatewayObject`, without the credentials that it came with. */
+export function forwardToGateway(env: Env, userId: string, request: Request, body: Uint8Array): Promise<Response> {
+  const headers = new Headers(request.headers);
+  headers.delete("authorization");
+  headers.delete("cookie");
+  headers.set(USER_HEADER, userId);
+  const gateway = env.GATEWAY.getByName(userId, { locationHint: settingsOf(env).LOCATION_HINT });
+  return gateway.fetch(request.url, { method: "POST", headers, body, signal: request.signal });
+}
+
+/**
+ * One user's gateway. It is a Durable Object for two reasons. A 2025 client cancels a call in a separate request, which
+ * must find the running call. And sessions with 2025 servers should last from one call to the next.
+ */
+export class GatewayObject extends DurableObject<Env> {
+  readonly #runningCalls = new Map<AbortController, string>();
+  readonly #sessions = openSessions({
+    get: (key) => this.ctx.storage.kv.get<string>(key),
+    set: (key, value) => {
+      const { storage } = this.ctx;
+      // The alarm that deletes the sessions is never postponed. Each refreshed token gets a new session, so a daily
+      // user's sessions would otherwise pile up for ever.
+      const [earlier] = storage.kv.list({ limit: 1 });
+      if (!earlier) void storage.setAlarm(Date.now() + SESSION_RETENTION_MS);
+      if (value === undefined) storage.kv.delete(key);
+      else storage.kv.put(key, value);
+    },
+  });
+
+  override async fetch(request: Request): Promise<Response> {
+    const { handleMcpRequest } = await import("./mcp-server.ts");
+    return handleMcpRequest(request, {
+      env: this.env,
+      userId: request.headers.get(USER_HEADER) ?? "",
+      cancel: (key) => {
+        for (const [call, callKey] of this.#runningCalls) if (callKey === key) call.abort();
+      },
+      run: async (key, work) => {
+        const call = new AbortController();
+        this.#runningCalls.set(call, key);
+        try {
+          return await work(call.signal, this.#sessions);
+        } finally {
+          this.#runningCalls.delete(call);
+          // An open stream would keep the object awake, and billed.
+          if (this.#runningCalls.size === 0) await this.#sessions.close();
+        }
+      },
+    });
+  }
+
+  override async alarm(): Promise<void> {
+    await this.ctx.storage.deleteAll();
+  }
+}

@@ -1,0 +1,38 @@
+import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
+import { STANDARD_TOOLS } from "../../test/fixtures/mcp-tools.ts";
+import { putBinding } from "../bindings/toolbox.ts";
+import { registerServer } from "../flows/servers.ts";
+// The MCP client is loaded up front. The test runner is slow to load it, which would count against the inspection's
+// deadline.
+import "../mcp/wire/client.ts";
+import { forwardToGateway } from "./gateway-object.ts";
+
+test("the session of a credential that was replaced is deleted after a day, even if new sessions keep coming", async () => {
+  const mcp = rawHandler({ name: "notes", tools: STANDARD_TOOLS });
+  vi.stubGlobal("fetch", (input, init) => mcp(new Request(input, init)));
+  onTestFinished(vi.unstubAllGlobals);
+  const listing = { url: "https://notes.test/mcp", slug: "notes", credentials: { "x-key": "first" } };
+  await registerServer(env, { id: "user" }, listing);
+  const gateway = env.GATEWAY.getByName("user");
+  const inStorage = (act) => runInDurableObject(gateway, (_object, { storage }) => act(storage));
+  const state = () => inStorage(async (storage) => [[...storage.kv.list()].length, await storage.getAlarm()]);
+  async function call() {
+    const params = { name: "notes__echo", arguments: { text: "hello" } };
+    const body = new TextEncoder().encode(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }));
+    const request = new Request("https://madang.test/mcp", { headers: { "content-type": "application/json" } });
+    expect(await (await forwardToGateway(env, "user", request, body)).text()).toContain("hello");
+  }
+
+  await call();
+  expect(await state()).toEqual([1, expect.any(Number)]);
+  const inAnHour = Date.now() + 3_600_000;
+  await inStorage((storage) => storage.setAlarm(inAnHour));
+  await putBinding(env, "user", "notes", { credentials: { "x-key": "second" } });
+  await call();
+  expect(await state()).toEqual([2, inAnHour]);
+  await runDurableObjectAlarm(gateway);
+  expect(await state()).toEqual([0, null]);
+});

@@ -1,0 +1,21 @@
+import { and, eq, type SQL } from "drizzle-orm";
+import { placeholder } from "../platform/queries.ts";
+import { dialogues } from "./tables.ts";
+
+/** Identifies a dialogue together with its owner, so that every lookup checks ownership. Checkpoints store it. */
+export interface DialogueKey {
+  userId: string;
+  dialogueId: string;
+}
+
+/** The placeholders for a `DialogueKey` in a query template. */
+export const KEY_PLACEHOLDERS = { userId: placeholder("userId"), dialogueId: placeholder("dialogueId") };
+
+export function matchesDialogue({ userId, dialogueId }: DialogueKey | typeof KEY_PLACEHOLDERS): SQL | undefined {
+  return and(eq(dialogues.id, dialogueId), eq(dialogues.userId, userId));
+}
+
+/** Returns the key of the dialogue that a route's `{id}` names. */
+export function dialogueKeyOf({ user, params }: { user: { id: string }; params: { id: string } }): DialogueKey {
+  return { userId: user.id, dialogueId: params.id };
+}

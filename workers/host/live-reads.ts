@@ -1,0 +1,84 @@
+import { z } from "zod";
+import type { Page, PageQuery } from "../contract/common.ts";
+import type { Dialogue } from "../contract/dialogues.ts";
+import { LIMITS } from "../contract/limits.ts";
+import type { DialogueRecord } from "../contract/records.ts";
+import { readCursor, toPage } from "../platform/pagination.ts";
+import type { DialogueKey } from "./dialogue-key.ts";
+import { iterateDialogues } from "./dialogues.ts";
+import { withDialogueObject } from "./object/stub.ts";
+import { measureDialogues, readDrainedRecords, readRecords, toApiRecord } from "./records.ts";
+
+// D1 lags behind a dialogue's object, briefly or for the length of an outage. These reads merge the two.
+
+/** How many bytes of an account's records an export holds in memory at once. */
+const GROUP_BYTES = 4 * 2 ** 20;
+
+export interface DialogueWithRecords {
+  dialogue: Dialogue;
+  records: AsyncIterable<DialogueRecord> | DialogueRecord[];
+}
+
+export async function withLiveStatus(env: Env, dialogue: Dialogue): Promise<Dialogue> {
+  return { ...dialogue, status: await withDialogueObject(env, dialogue.id, (object) => object.status()) };
+}
+
+export async function readRecordPage(env: Env, key: DialogueKey, query: PageQuery): Promise<Page<DialogueRecord>> {
+  const range = { after: readCursor(query, z.number().int().min(0)) ?? 0, limit: query.limit + 1 };
+  const undrained = await withDialogueObject(env, key.dialogueId, (object) => object.undrained(range));
+  const page = toPage(await readRecords(env, key, { ...range, undrained }), query, (record) => record.position);
+  return { ...page, items: page.items.map(toApiRecord) };
+}
+
+/** Yields all of a dialogue's records, holding one page in memory at a time. */
+export async function* iterateRecords(env: Env, key: DialogueKey): AsyncGenerator<DialogueRecord> {
+  let cursor: string | undefined;
+  do {
+    const page = await readRecordPage(env, key, { cursor, limit: LIMITS.pageItems });
+    yield* page.items;
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+}
+
+/**
+ * Yields all of a user's dialogues with their records, oldest first. They are read in groups, since an invocation may
+ * run only 1,000 D1 statements.
+ */
+export async function* iterateDialoguesWithRecords(env: Env, userId: string): AsyncGenerator<DialogueWithRecords> {
+  const sizes = await measureDialogues(env, userId);
+  let group: Dialogue[] = [];
+  let remainingBytes = GROUP_BYTES;
+  for await (const dialogue of iterateDialogues(env, userId)) {
+    const size = sizes.get(dialogue.id) ?? 0;
+    if (size > remainingBytes || group.length === LIMITS.pageItems) {
+      yield* await readGroup(env, userId, group);
+      [group, remainingBytes] = [[], GROUP_BYTES];
+    }
+    group.push(dialogue);
+    remainingBytes -= size;
+  }
+  yield* await readGroup(env, userId, group);
+}
+
+/**
+ * Reads the records of a group of dialogues. One query serves all that are fully drained. The others are paged, and so
+ * is a dialogue that is alone in its group, since it may be of any size.
+ */
+async function readGroup(env: Env, userId: string, group: Dialogue[]): Promise<DialogueWithRecords[]> {
+  const candidates = group.length > 1 ? group.map(({ id }) => id) : [];
+  const drained = await Promise.all(candidates.map((id) => hasDrained(env, id)));
+  const recordsById = await readDrainedRecords(
+    env,
+    userId,
+    candidates.filter((_id, at) => drained[at]),
+  );
+  return group.map((dialogue) => ({
+    dialogue,
+    records: recordsById.get(dialogue.id) ?? iterateRecords(env, { userId, dialogueId: dialogue.id }),
+  }));
+}
+
+async function hasDrained(env: Env, dialogueId: string): Promise<boolean> {
+  const undrained = await withDialogueObject(env, dialogueId, (object) => object.undrained({ after: 0, limit: 1 }));
+  return undrained.records.length + undrained.removedTurns.length === 0;
+}

@@ -1,0 +1,79 @@
+import type { JsonObject } from "../../contract/common.ts";
+import type { ClosingEvent, InputRequest, TurnError } from "../../contract/events.ts";
+import type { ToolCallContent, Usage } from "../../contract/records.ts";
+import type { Continuation } from "../../mcp/types.ts";
+
+export type TurnOutcome = Extract<ClosingEvent, { type: "complete" }>["reason"] | TurnError;
+
+/**
+ * Everything that a new instance of the object needs to continue a turn. It is stored in the checkpoint with its calls
+ * and questions, so their property names are a storage format. It holds no secret.
+ */
+export interface TurnState {
+  id: string;
+  /** The turn's position in its dialogue, counted from 1. */
+  number: number;
+  /** The model's id, or null for a call made by hand. */
+  model: string | null;
+  /** The slugs of the servers to use, or null for all that are enabled in the toolbox. */
+  servers: string[] | null;
+  /** Whether the servers' tools must still be listed again before the turn goes on. */
+  fresh: boolean;
+  steps: number;
+  usage: Usage | null;
+  /** The id that the model's next record will have. */
+  draftId: string;
+  /** The calls that have no result yet. */
+  calls: PendingCall[];
+  /** How many input requests the turn has issued. It numbers their ids. */
+  requestCount: number;
+  /** How many restarts have interrupted the turn. */
+  recoveries: number;
+  /** How the turn ends, or null until that is decided. */
+  ending: TurnOutcome | null;
+}
+
+/** A tool call that has no result yet. */
+export interface PendingCall extends Omit<ToolCallContent, "type"> {
+  /** `started` is stored before the request leaves, so a restart knows which calls may have run. */
+  state: "ready" | "waiting" | "started";
+  /** What the user is being asked. A `started` call has questions only while a pre-2026 server holds it open. */
+  questions: Question[];
+  editedArguments?: JsonObject;
+  continuation?: Continuation;
+  /** How many times the call has been sent. */
+  rounds: number;
+}
+
+/** A request for the user's input: an approval, a sign-in or a server's elicitation. */
+export interface Question {
+  request: InputRequest;
+  /** The key under which the server sent this elicitation, and expects its answer. */
+  key?: string;
+}
+
+export function createTurnState(fields: Pick<TurnState, "id" | "number" | "model" | "servers" | "fresh">): TurnState {
+  const draftId = crypto.randomUUID();
+  return { ...fields, steps: 0, usage: null, draftId, calls: [], requestCount: 0, recoveries: 0, ending: null };
+}
+
+export function addCall(turn: TurnState, { type: _type, ...content }: ToolCallContent): PendingCall {
+  const call: PendingCall = { ...content, state: "ready", questions: [], rounds: 0 };
+  turn.calls.push(call);
+  return call;
+}
+
+type QuestionFields = Omit<InputRequest, "id" | "callId" | "server">;
+
+export function addQuestion(turn: TurnState, call: PendingCall, fields: QuestionFields, key?: string): Question {
+  const id = `request-${turn.number}-${++turn.requestCount}`;
+  const question = { request: { id, callId: call.callId, server: call.server, ...fields }, key };
+  call.questions.push(question);
+  return question;
+}
+
+/** Tells whether this turn or an earlier one can have issued a request id, whether or not the request is still open. */
+export function wasRequestIssued(turn: TurnState, requestId: string): boolean {
+  const [, number, count] = /^request-(\d+)-(\d+)$/.exec(requestId) ?? [];
+  return Number(number) < turn.number || (Number(number) === turn.number && Number(count) <= turn.requestCount);
+}

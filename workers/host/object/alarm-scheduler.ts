@@ -1,0 +1,83 @@
+import type { JsonStore } from "../../platform/json-store.ts";
+import { expireTraces } from "../store/traces.ts";
+import { clearTranscript, newestRecord } from "../store/transcript.ts";
+import { drainOutbox, isDrained } from "./outbox.ts";
+import type { TurnRunner } from "./runner.ts";
+
+/** The heartbeat alarm keeps an unwatched turn in memory, and bounds how long an interrupted turn waits to resume. */
+const HEARTBEAT_MS = 10_000;
+/**
+ * Expired traces are deleted this much later, so that one alarm deletes those of many consecutive turns. Readers never
+ * see an expired entry meanwhile.
+ */
+const EXPIRY_SLACK_MS = 3_600_000;
+const MAX_RETRY_DELAY_MS = 3_600_000;
+
+interface AlarmSchedulerOptions {
+  env: Env;
+  storage: DurableObjectStorage;
+  store: JsonStore;
+  runner: TurnRunner;
+  onOrphaned: () => void;
+}
+
+/** The only owner of the object's alarm. It runs the background work: recovery, draining the outbox, and expiry. */
+export class AlarmScheduler {
+  readonly #options: AlarmSchedulerOptions;
+  #draining: Promise<void> = Promise.resolve();
+  #orphaned = false;
+
+  constructor(options: AlarmSchedulerOptions) {
+    this.#options = options;
+  }
+
+  scheduleHeartbeat(): void {
+    void this.#options.storage.setAlarm(Date.now() + HEARTBEAT_MS);
+  }
+
+  /**
+   * Drains the outbox after any drain in progress, so D1 gets changes in order. The next heartbeat retries a failure.
+   */
+  drain(): Promise<void> {
+    this.#draining = this.#draining.then(async () => {
+      const { env, store, runner, onOrphaned } = this.#options;
+      const { journal } = runner;
+      if (!journal || this.#orphaned || store.writesDisabled) return;
+      this.#orphaned = (await drainOutbox(env, store, journal)) === "orphaned";
+      if (this.#orphaned) onOrphaned();
+    });
+    return this.#draining;
+  }
+
+  /**
+   * Drains after a delay, so that work which someone is waiting for goes first. A drain takes CPU, and its storage
+   * write holds back all of the object's output.
+   */
+  drainIn(ms: number): void {
+    setTimeout(() => void this.drain(), ms);
+  }
+
+  async onAlarm(): Promise<void> {
+    const { storage, store, runner } = this.#options;
+    this.scheduleHeartbeat();
+    runner.recover();
+    await this.drain();
+    const { journal } = runner;
+    if (journal?.active) return;
+    if (journal && !isDrained(store, journal)) return storage.setAlarm(Date.now() + retryDelay(store));
+    const expiresAt = expireTraces(store);
+    if (expiresAt !== null) return storage.setAlarm(expiresAt + EXPIRY_SLACK_MS);
+    if (journal?.status === "idle") clearTranscript(store);
+    return storage.deleteAlarm();
+  }
+}
+
+/**
+ * Returns the delay before a failed drain is retried: a tenth of the newest record's age, within bounds. This spreads
+ * the objects' retries out during a long outage.
+ */
+function retryDelay(store: JsonStore): number {
+  const newest = newestRecord(store);
+  const waited = newest ? Date.now() - Date.parse(newest.createdAt) : 0;
+  return Math.min(Math.max(waited / 10, HEARTBEAT_MS), MAX_RETRY_DELAY_MS);
+}

@@ -1,0 +1,157 @@
+import { modelChoicesQuery } from "../../accounts/model-choices.ts";
+import { connectionsQuery } from "../../bindings/connections.ts";
+import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
+import type { Content } from "../../contract/records.ts";
+import { ApiError, invalidField } from "../../platform/errors.ts";
+import type { JsonStore } from "../../platform/json-store.ts";
+import { runQueries } from "../../platform/queries.ts";
+import type { DialogueKey } from "../dialogue-key.ts";
+import {
+  dialogueConnectionsQuery,
+  dialogueQuery,
+  noSuchDialogue,
+  unavailableDialogueServersQuery,
+} from "../dialogues.ts";
+import { addCall, createTurnState } from "../loop/turn-state.ts";
+import { joinTextParts, newestRecordsQuery, type StoredRecord } from "../records.ts";
+import type { FileStore } from "../store/files.ts";
+import { findPastTurn } from "../store/journal.ts";
+import { newestRecord, recordsOfTurn, removeTurn, restoreTranscript } from "../store/transcript.ts";
+import type { TurnRunner } from "./runner.ts";
+import type { TurnResources } from "./turn-resources.ts";
+
+export type TurnInput = NewTurn & { id: string };
+
+interface StartContext {
+  env: Env;
+  store: JsonStore;
+  runner: TurnRunner;
+  key: DialogueKey;
+}
+
+interface TurnSetup {
+  dialogue: Dialogue;
+  resources: TurnResources;
+  /** The dialogue's servers that can no longer be used. */
+  unavailable: { message: string }[];
+  call: NewTurn["call"];
+}
+
+/** How much history is loaded from D1 into an object that has none. It is enough for the largest context window. */
+const RESTORED_CHARACTERS = 6_000_000;
+
+/** Checks a new turn and starts it. A turn whose id is already known is ignored, and a refused turn stores nothing. */
+export async function startTurn(context: StartContext, input: TurnInput): Promise<void> {
+  const { store, runner, key } = context;
+  const { dialogue, resources, unavailable, call } = await readTurnSetup(context, input);
+  const replaced = replacedMessage(store, input);
+
+  for (;;) {
+    if (store.writesDisabled) throw noSuchDialogue();
+    if (runner.journal?.turn.id === input.id || findPastTurn(store, input.id)) return;
+    if (runner.journal?.status === "running") {
+      throw new ApiError("conflict", "A turn is running in this dialogue.", {
+        hint: "Wait for it to end, or stop it.",
+      });
+    }
+    if (input.replaces && input.replaces !== newestRecord(store)?.turnId) {
+      throw new ApiError("conflict", "replaces: Only the last turn can be retried or edited.");
+    }
+    if (call) {
+      checkCall(call, resources);
+    } else {
+      checkMessage(input, replaced);
+      checkModel(dialogue, resources);
+    }
+    if (runner.journal?.status !== "waiting") break;
+    await runner.stop();
+  }
+
+  const turn = createTurnState({
+    id: input.id,
+    number: (runner.journal?.turn.number ?? 0) + 1,
+    model: call ? null : dialogue.model,
+    servers: call ? [call.server] : dialogue.servers,
+    fresh: input.fresh ?? false,
+  });
+  runner.begin(key, turn, resources, (journal) => {
+    journal.emit({ type: "progress", stage: "accepted", turnId: turn.id });
+    for (const { message } of unavailable) journal.emit({ type: "progress", stage: "server_unavailable", message });
+    if (call) {
+      const part = { ...call, type: "tool_call" as const, callId: `call_${crypto.randomUUID().replaceAll("-", "")}` };
+      addCall(turn, part);
+      journal.emit(part);
+      journal.commit({ role: "user", content: [part] });
+    } else {
+      journal.commit({ role: "user", content: messageContent(input, replaced, journal.files) });
+    }
+    // The replaced turn is removed after the new record is stored, so that the new record does not reuse a position.
+    if (input.replaces) removeTurn(store, input.replaces);
+  });
+}
+
+/** Reads all that a new turn needs from D1, normally in one round trip. */
+async function readTurnSetup(context: StartContext, input: TurnInput): Promise<TurnSetup> {
+  const { env, store, key } = context;
+  const hadHistory = newestRecord(store) !== undefined;
+  const call = findManualCall(store, input);
+  const [dialogue, modelChoices, connections, unavailable, ...history] = await runQueries(env, [
+    dialogueQuery(env, key),
+    modelChoicesQuery(env, key.userId),
+    call ? connectionsQuery(env, key, [call.server]) : dialogueConnectionsQuery(env, key),
+    unavailableDialogueServersQuery(env, key),
+    ...(hadHistory ? [] : [newestRecordsQuery(env, key, RESTORED_CHARACTERS)]),
+  ]);
+  restoreHistory(store, history.flat());
+  const expiredMeanwhile = hadHistory && !newestRecord(store);
+  const turnedOutToBeCall = !call && findManualCall(store, input);
+  if (expiredMeanwhile || turnedOutToBeCall) return readTurnSetup(context, input);
+  return { dialogue, resources: { connections, modelChoices }, unavailable: call ? [] : unavailable, call };
+}
+
+/**
+ * Fills an empty transcript from D1. An object has no transcript after it has been idle for long, or when it is new
+ * because the database was restored.
+ */
+function restoreHistory(store: JsonStore, records: StoredRecord[]): void {
+  const size = records.reduce((sum, { content }) => sum + JSON.stringify(content).length, 0);
+  restoreTranscript(store, { records, hasOlder: size >= RESTORED_CHARACTERS });
+}
+
+function replacedMessage(store: JsonStore, { replaces }: TurnInput): Content[] {
+  return replaces ? (recordsOfTurn(store, replaces)[0]?.content ?? []) : [];
+}
+
+/** Finds the call to make by hand, if any: the input's own, or that of the turn which the input retries. */
+function findManualCall(store: JsonStore, input: TurnInput): NewTurn["call"] {
+  if (input.call || input.text !== undefined || input.images) return input.call;
+  return replacedMessage(store, input).find((part) => part.type === "tool_call");
+}
+
+function checkCall({ server, tool }: NonNullable<NewTurn["call"]>, { connections: [connection] }: TurnResources): void {
+  if (!connection) throw new ApiError("not_found", `call.server: There is no server "${server}".`);
+  if (connection.tools.some(({ name }) => name === tool)) return;
+  throw new ApiError("not_found", `call.tool: ${server} has no tool "${tool}", or it is switched off in your toolbox.`);
+}
+
+/** Refuses an edit that removes the images of a message without text, which the schema alone cannot detect. */
+function checkMessage({ text, images }: TurnInput, replaced: Content[]): void {
+  if (images?.length === 0 && !(text ?? joinTextParts(replaced)).trim())
+    throw invalidField("text", "Send some text or an image");
+}
+
+function checkModel({ model }: Dialogue, { modelChoices }: TurnResources): void {
+  if (modelChoices.some(({ id }) => id === model)) return;
+  throw new ApiError("conflict", `This dialogue's model, ${model}, is no longer available.`, {
+    hint: "Choose another model for the dialogue.",
+  });
+}
+
+/** Builds the user's message. Text or images that the input leaves out are kept from the message that it replaces. */
+function messageContent(input: TurnInput, replaced: Content[], files: FileStore): Content[] {
+  const text = input.text ?? joinTextParts(replaced);
+  const images =
+    input.images?.map((image): Content => ({ type: "image", mimeType: image.mimeType, url: files.save(image) })) ??
+    replaced.filter(({ type }) => type === "image");
+  return text.trim() ? [{ type: "text", text }, ...images] : images;
+}

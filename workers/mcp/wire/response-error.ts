@@ -1,0 +1,52 @@
+import { truncate } from "../../platform/text.ts";
+import { type ExchangeResponse, hasContentType, readText } from "./http.ts";
+import { parseMessages, type RpcError } from "./messages.ts";
+
+/** The server answered, but not with a result: an HTTP error, a JSON-RPC error, or something that is not MCP. */
+export class ResponseError extends Error {
+  readonly status: number;
+  readonly url: string;
+  readonly wwwAuthenticate: string | null;
+  /** The start of the body, masked. */
+  readonly body: string;
+  readonly isWebPage: boolean;
+  readonly error: RpcError | undefined;
+
+  constructor(response: ExchangeResponse, body: string, error?: RpcError) {
+    super(`The server refused with HTTP ${response.status}`);
+    const challenge = response.headers.get("www-authenticate");
+    this.status = response.status;
+    this.url = response.url;
+    this.wwwAuthenticate = challenge && response.mask(challenge);
+    this.body = truncate(response.mask(body), 2000);
+    this.isWebPage =
+      !error &&
+      (/^\s*<(!doctype|html|head|body)/i.test(body) || (hasContentType(response, "html") && /^\s*</.test(body)));
+    this.error = error;
+  }
+
+  /** Whether signing in, or signing in with more scopes, could help. */
+  get isChallenge(): boolean {
+    return this.status === 401 || (this.status === 403 && /insufficient_scope/.test(this.wwwAuthenticate ?? ""));
+  }
+}
+
+export async function readResponseError(response: ExchangeResponse): Promise<ResponseError> {
+  // The status already shows the failure, so a body that breaks off changes nothing.
+  const body = await readText(response, 64_000).catch(() => "");
+  const [message] = parseMessages(body, response.mask);
+  return new ResponseError(response, body, message?.error);
+}
+
+export function isChallenge(error: unknown): error is ResponseError & { isChallenge: true } {
+  return error instanceof ResponseError && error.isChallenge;
+}
+
+export const RPC_CODES = {
+  invalidRequest: -32600,
+  methodNotFound: -32601,
+  invalidParams: -32602,
+  resourceNotFound: -32002,
+  unsupportedVersion: -32022,
+  urlElicitationRequired: -32042,
+} as const;

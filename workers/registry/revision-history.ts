@@ -1,0 +1,119 @@
+import { and, desc, eq, inArray, isNotNull, lt, or, type SQL } from "drizzle-orm";
+import { z } from "zod";
+import type { User } from "../contract/accounts.ts";
+import type { Page, PageQuery } from "../contract/common.ts";
+import type { Diff, Revision, RevisionSummary, Snapshot } from "../contract/servers.ts";
+import { hasRole } from "../platform/api.ts";
+import { database, retryQuery } from "../platform/database.ts";
+import { ApiError } from "../platform/errors.ts";
+import { readCursor, toPage } from "../platform/pagination.ts";
+import { toPublicUrl } from "./endpoint.ts";
+import { findVisibleServer } from "./listings.ts";
+import type { RevisionRow } from "./revisions.ts";
+import { pickSnapshot } from "./snapshots.ts";
+import { reviews, revisions } from "./tables.ts";
+
+/**
+ * Builds the condition for the revisions of a server that a user may read. The owner reads all of them. Others read
+ * those that were ever approved, and reviewers also those that were submitted for review.
+ */
+async function readableRevisions(env: Env, slug: string, user: User | null): Promise<SQL | undefined> {
+  const server = await findVisibleServer(env, slug, user);
+  const ofServer = eq(revisions.serverId, server.id);
+  if (server.ownerId === user?.id) return ofServer;
+  const submitted = database(env)
+    .select({ number: reviews.revision })
+    .from(reviews)
+    .where(eq(reviews.serverId, server.id));
+  return and(
+    ofServer,
+    or(isNotNull(revisions.approvedAt), hasRole(user, "reviewer") ? inArray(revisions.number, submitted) : undefined),
+  );
+}
+
+type RevisionSummaryRow = Pick<
+  RevisionRow,
+  "number" | "hash" | "name" | "url" | "toolCount" | "createdAt" | "approvedAt"
+>;
+
+function toRevisionSummary(env: Env, row: RevisionSummaryRow): RevisionSummary {
+  return {
+    revision: row.number,
+    hash: row.hash,
+    name: row.name,
+    url: toPublicUrl(env, row.url),
+    toolCount: row.toolCount,
+    createdAt: row.createdAt.toISOString(),
+    approvedAt: row.approvedAt?.toISOString() ?? null,
+  };
+}
+
+export function toPublicSnapshot(env: Env, row: Snapshot): Snapshot {
+  return { ...pickSnapshot(row), url: toPublicUrl(env, row.url) };
+}
+
+export function toRevision(env: Env, row: RevisionRow): Revision {
+  return { ...toRevisionSummary(env, row), ...toPublicSnapshot(env, row) };
+}
+
+export async function listRevisions(
+  env: Env,
+  slug: string,
+  user: User | null,
+  query: PageQuery,
+): Promise<Page<RevisionSummary>> {
+  const before = readCursor(query, z.number());
+  const readable = await readableRevisions(env, slug, user);
+  const { number, hash, name, url, toolCount, createdAt, approvedAt } = revisions;
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ number, hash, name, url, toolCount, createdAt, approvedAt })
+      .from(revisions)
+      .where(and(readable, before === undefined ? undefined : lt(number, before)))
+      .orderBy(desc(number))
+      .limit(query.limit + 1),
+  );
+  return toPage(
+    rows.map((row) => toRevisionSummary(env, row)),
+    query,
+    ({ revision }) => revision,
+  );
+}
+
+function findNewestRevision(env: Env, where: SQL | undefined): Promise<RevisionRow | undefined> {
+  return retryQuery(() =>
+    database(env).select().from(revisions).where(where).orderBy(desc(revisions.number)).limit(1).get(),
+  );
+}
+
+async function findRevision(env: Env, readable: SQL | undefined, number: number): Promise<RevisionRow> {
+  const row =
+    Number.isSafeInteger(number) && (await findNewestRevision(env, and(readable, eq(revisions.number, number))));
+  if (!row) throw new ApiError("not_found", "This server has no such revision.");
+  return row;
+}
+
+export async function readRevision(env: Env, slug: string, user: User | null, number: number): Promise<Revision> {
+  return toRevision(env, await findRevision(env, await readableRevisions(env, slug, user), number));
+}
+
+/** Compares two revisions. Without `from`, it compares `to` with the newest earlier one that the user may read. */
+export async function readDiff(
+  env: Env,
+  slug: string,
+  user: User | null,
+  range: { from?: number; to: number },
+): Promise<Diff> {
+  const readable = await readableRevisions(env, slug, user);
+  const to = await findRevision(env, readable, range.to);
+  const from = range.from
+    ? await findRevision(env, readable, range.from)
+    : await findNewestRevision(env, and(readable, lt(revisions.number, to.number)));
+  return diffRevisions(env, from, to);
+}
+
+export async function diffRevisions(env: Env, from: RevisionRow | undefined, to: RevisionRow): Promise<Diff> {
+  const { diffSnapshots } = await import("./diff.ts");
+  const changes = diffSnapshots(from ? toPublicSnapshot(env, from) : null, toPublicSnapshot(env, to));
+  return { from: from?.number ?? null, to: to.number, ...changes };
+}
