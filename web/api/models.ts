@@ -9,7 +9,7 @@ export const OFFLINE_MODEL_ID = "offline";
  * Returns a model's name for display. The offline model gets a translated label, because users must never take it for a
  * real model and the API's label for it is an English sentence.
  */
-export function formatModelLabel(id: string, label = id): string {
+export function localizeModelLabel(id: string, label = id): string {
   return id === OFFLINE_MODEL_ID ? localize("offline (a stand-in, not a model)", "offline (모델이 아닌 대역)") : label;
 }
 

@@ -1,7 +1,7 @@
 import { Check, Equal, TrendingDown, TrendingUp, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../../workers/contract/evals.ts";
-import { formatModelLabel } from "../api/models.ts";
+import { localizeModelLabel } from "../api/models.ts";
 import { localizeError } from "../i18n/errors.ts";
 import { classNames } from "../ui/class-names.ts";
 import { Badge } from "../ui/notice.tsx";
@@ -39,7 +39,7 @@ function ModelResult({ report, result }: { report: TestReport; result: CaseResul
       <div className="flex">
         <OutcomeBadge result={result} running={report.status === "running"} />
       </div>
-      <code>{formatModelLabel(model)}</code>
+      <code>{localizeModelLabel(model)}</code>
       <div className="col-span-full grid gap-0.5 empty:hidden sm:col-start-2">
         {answered > 0 && (
           <div className="flex flex-wrap justify-between gap-x-4">

@@ -5,7 +5,7 @@ import type { NewTestRun, TestRun } from "../../workers/contract/evals.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import { invalidate } from "../api/cache.ts";
 import { api } from "../api/client.ts";
-import { formatModelLabel, useModels } from "../api/models.ts";
+import { localizeModelLabel, useModels } from "../api/models.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Form, Select } from "../ui/field.tsx";
 import { ErrorNotice } from "../ui/notice.tsx";
@@ -48,7 +48,7 @@ export function RunForm({ slug, caseCount, latest, onStarted }: RunFormProps): R
           {options.map(({ id, label }) => (
             <Checkbox
               key={id}
-              label={formatModelLabel(id, label)}
+              label={localizeModelLabel(id, label)}
               checked={models.includes(id)}
               disabled={!models.includes(id) && models.length === LIMITS.modelsPerRun}
               onChange={({ target }) =>

@@ -81,7 +81,7 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
   return (
     <div className="mx-auto grid w-full max-w-3xl shrink-0 gap-2 px-3 pt-1 pb-3 sm:px-4">
       <ErrorNotice error={failure ?? error} />
-      <ServerChips chat={chat} typed={draft.text} />
+      <ServerChips chat={chat} draftText={draft.text} />
       <Form
         className={MESSAGE_FORM_CLASS}
         onSubmit={() => send(getDraft(chat.id))}

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { formatModelLabel } from "../../api/models.ts";
+import { localizeModelLabel } from "../../api/models.ts";
 import { t } from "./messages.ts";
 import type { ChatControls } from "./use-chat.ts";
 
@@ -16,7 +16,7 @@ export function ModelPicker({ chat: { models, model, chooseModel } }: { chat: Ch
     >
       {options.map(({ id, label }) => (
         <option key={id} value={id}>
-          {formatModelLabel(id, label)}
+          {localizeModelLabel(id, label)}
         </option>
       ))}
     </select>

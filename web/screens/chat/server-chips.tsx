@@ -44,7 +44,7 @@ function useToolboxRefresh(draftText: string): CheckedBinding[] {
   return checks.data ?? [];
 }
 
-export function ServerChips({ chat, typed: draftText }: { chat: ChatControls; typed: string }): ReactNode {
+export function ServerChips({ chat, draftText }: { chat: ChatControls; draftText: string }): ReactNode {
   const { servers: named } = chat;
   const toolbox = useToolbox().data ?? [];
   const checks = useToolboxRefresh(toolbox.length > 0 ? draftText : "");

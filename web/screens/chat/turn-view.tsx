@@ -2,7 +2,7 @@ import { ChartGantt, Info, RotateCcw } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { JsonObject } from "../../../workers/contract/common.ts";
 import type { NewTurn } from "../../../workers/contract/dialogues.ts";
-import { formatModelLabel } from "../../api/models.ts";
+import { localizeModelLabel } from "../../api/models.ts";
 import { Markdown } from "../../markdown/markdown.tsx";
 import { CallCard } from "../../turns/call-card.tsx";
 import { formatUsage } from "../../turns/messages.ts";
@@ -135,7 +135,7 @@ function TurnFooter({ turn, last, send, onTrace }: TurnViewProps): ReactNode {
         <IconButton icon={ChartGantt} label={t.showTrace} onClick={() => onTrace(id)} />
         <SaveTurnButton turn={turn} />
         <p className="ml-2 truncate text-xs text-muted">
-          {message && [model && formatModelLabel(model), usage].filter(Boolean).join(" · ")}
+          {message && [model && localizeModelLabel(model), usage].filter(Boolean).join(" · ")}
         </p>
       </div>
     </>

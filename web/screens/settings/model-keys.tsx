@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import type { KeyProvider, ModelKey, ModelKeyChanges, ModelKeyTest } from "../../../workers/contract/models.ts";
 import { api } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
-import { formatModelLabel, useModels } from "../../api/models.ts";
+import { localizeModelLabel, useModels } from "../../api/models.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { formatDuration } from "../../i18n/format.ts";
 import { Button } from "../../ui/button.tsx";
@@ -46,7 +46,7 @@ export default function ModelKeys(): ReactNode {
               {(model) => (
                 <ListRow
                   key={model.id}
-                  title={formatModelLabel(model.id, model.label)}
+                  title={localizeModelLabel(model.id, model.label)}
                   facts={[model.id, model.ownKey ? t.onYourKey : t.fromOperator]}
                   actions={model === items[0] && <Badge>{t.default}</Badge>}
                 />

@@ -37,13 +37,13 @@ export function findMentionedChoices(schema: JsonObject, description: string, pa
   const clauses = splitClauses(description);
   const choices = choicesOf(schema).map(({ value, explanation }) => {
     const own = extractStems(spellSign(String(value)));
-    return { value, own, beside: [...extractStems(explanation), ...findExplainingWords(own, clauses)] };
+    return { value, own, explaining: [...extractStems(explanation), ...findExplainingWords(own, clauses)] };
   });
   const uses = Map.groupBy(
-    choices.flatMap(({ beside: explaining }) => [...new Set(explaining)]),
+    choices.flatMap(({ explaining }) => [...new Set(explaining)]),
     (word) => word,
   );
-  const scored = choices.map(({ value, own, beside: explaining }) => {
+  const scored = choices.map(({ value, own, explaining }) => {
     if (parsed.quoted.includes(String(value)) || (typeof value === "number" && parsed.numbers.includes(value))) {
       return { value, score: 10 };
     }
