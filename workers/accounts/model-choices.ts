@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { TurnError } from "../contract/events.ts";
 import type { ModelKeyTest, ModelOption } from "../contract/models.ts";
-import { formatModelLabel, openModel, operatorModelConfig } from "../models/open.ts";
+import { labelWithProvider, openModel, operatorModelConfig } from "../models/open.ts";
 import type { Model } from "../models/types.ts";
 import { database } from "../platform/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
@@ -69,7 +69,7 @@ export async function listModelChoices(env: Env, userId: string): Promise<ModelC
 }
 
 export function toModelOption({ id, key }: ModelChoice): ModelOption {
-  return { id, label: formatModelLabel(id), ownKey: key !== null };
+  return { id, label: labelWithProvider(id), ownKey: key !== null };
 }
 
 /** Opens the model, with its calls counted and capped. */

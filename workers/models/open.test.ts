@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseSettings } from "../contract/settings.ts";
-import { formatModelLabel, openModel, operatorModelConfig } from "./open.ts";
+import { labelWithProvider, openModel, operatorModelConfig } from "./open.ts";
 
 const settingsWith = (more) =>
   parseSettings({
@@ -38,6 +38,6 @@ test("the operator sets a context window for one model or for all, and which tak
 });
 
 test("labels name the provider, and say what offline is", () => {
-  expect(formatModelLabel("compatible:qwen3:8b")).toBe("qwen3:8b (OpenAI-compatible)");
-  expect(formatModelLabel("offline")).toMatch(/rule-based stand-in.*MODELS/);
+  expect(labelWithProvider("compatible:qwen3:8b")).toBe("qwen3:8b (OpenAI-compatible)");
+  expect(labelWithProvider("offline")).toMatch(/rule-based stand-in.*MODELS/);
 });

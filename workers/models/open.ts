@@ -74,7 +74,7 @@ function splitId(id: string): { provider: Provider; model: string } {
   return { provider: Provider.parse(provider), model: model.join(":") };
 }
 
-export function formatModelLabel(id: string): string {
+export function labelWithProvider(id: string): string {
   const { provider, model } = splitId(id);
   if (provider === "offline")
     return "Offline (a rule-based stand-in; set MODELS or add a key in Settings for a real model)";
