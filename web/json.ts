@@ -1,9 +1,3 @@
-import type { JsonObject } from "../workers/contract/common.ts";
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Returns undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {

@@ -1,5 +1,6 @@
+import { isJsonObject } from "../../workers/contract/json.ts";
 import { localize } from "../i18n/locale.ts";
-import { isObject, parseJson } from "../json.ts";
+import { parseJson } from "../json.ts";
 
 const API_BASE = "/api/v1";
 
@@ -26,8 +27,8 @@ export class RequestError extends Error {
   readonly details: unknown;
 
   constructor(status: number, body: unknown) {
-    const envelope = isObject(body) ? body : {};
-    const error = isObject(envelope.error) ? envelope.error : {};
+    const envelope = isJsonObject(body) ? body : {};
+    const error = isJsonObject(envelope.error) ? envelope.error : {};
     super(asString(error.message) ?? (status === 0 ? OFFLINE_MESSAGE : statusMessage(status)));
     this.status = status;
     this.code = asString(error.code);

@@ -1,11 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { NewTestCase } from "../../workers/contract/evals.ts";
+import { isJsonObject } from "../../workers/contract/json.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
 import { api } from "../api/client.ts";
-import { formatJson, isObject, parseJson } from "../json.ts";
+import { formatJson, parseJson } from "../json.ts";
 import { Button } from "../ui/button.tsx";
 import { DialogActions } from "../ui/dialog.tsx";
 import { Field, Form, Select, Textarea } from "../ui/field.tsx";
@@ -42,8 +43,8 @@ export function CaseForm({ server, initial: { prompt, expected }, replaces, onSa
 
   function submit(field: (name: string) => string): void {
     const values = parseJson(field("arguments").trim() || "{}");
-    setArgumentsError(isObject(values) ? undefined : t.notAnObject);
-    if (!isObject(values)) return;
+    setArgumentsError(isJsonObject(values) ? undefined : t.notAnObject);
+    if (!isJsonObject(values)) return;
     const optionalArguments = Object.keys(values).length > 0 ? { arguments: values } : {};
     save.mutate({
       // Browsers may submit a line break as CRLF, and the prompt must stay equal to the starter that it replaces.

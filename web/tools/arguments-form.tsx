@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
-import { isObject } from "../json.ts";
+import { isJsonObject } from "../../workers/contract/json.ts";
 import { Form } from "../ui/field.tsx";
 import { SegmentedControl } from "../ui/segmented-control.tsx";
 import { JsonControl } from "./controls.tsx";
@@ -48,8 +48,8 @@ export function ArgumentsForm({ schema, initial, onSubmit, children }: Arguments
           aria-label={t.argumentsJson}
           required
           value={values}
-          validate={(value) => (isObject(value) ? "" : t.notObject)}
-          onChange={(value) => isObject(value) && setValues(value)}
+          validate={(value) => (isJsonObject(value) ? "" : t.notObject)}
+          onChange={(value) => isJsonObject(value) && setValues(value)}
         />
       ) : (
         <>

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../workers/contract/common.ts";
-import { isObject } from "../json.ts";
+import { isJsonObject } from "../../workers/contract/json.ts";
 
 export interface ShapeProperty {
   name: string;
@@ -48,7 +48,7 @@ export function toFormShape(root: unknown): FormShape {
       description: asString(flat.description),
       default: flat.default ?? undefined,
     };
-    const fields = copies * Object.keys(isObject(flat.properties) ? flat.properties : {}).length;
+    const fields = copies * Object.keys(isJsonObject(flat.properties) ? flat.properties : {}).length;
     if (ancestors.length > MAX_DEPTH || ancestors.includes(schema) || fields > MAX_FIELDS_PER_LEVEL)
       return { ...annotations, kind: "json" };
     const inner = copies * Math.max(1, asArray(flat.required).length);
@@ -76,8 +76,8 @@ function kindOf(schema: JsonObject, childShape: (schema: unknown) => FormShape):
   if (type === "number" || type === "integer") {
     return { kind: type, minimum: asNumber(schema.minimum), maximum: asNumber(schema.maximum) };
   }
-  if (type === "array" && isObject(items)) return { kind: type, items: () => childShape(items) };
-  if (type === "object" && isObject(properties) && Object.keys(properties).length > 0) {
+  if (type === "array" && isJsonObject(items)) return { kind: type, items: () => childShape(items) };
+  if (type === "object" && isJsonObject(properties) && Object.keys(properties).length > 0) {
     const required = asArray(schema.required);
     const describe = ([name, property]: [string, unknown]): ShapeProperty => ({
       name,
@@ -104,13 +104,13 @@ function choicesOf(schema: JsonObject): EnumChoice[] {
 }
 
 function alternativesOf(schema: JsonObject): JsonObject[] {
-  const options = asArray(schema.anyOf ?? schema.oneOf).filter(isObject);
+  const options = asArray(schema.anyOf ?? schema.oneOf).filter(isJsonObject);
   return options.filter((option) => option.type !== "null");
 }
 
 /** Merges `$ref`, `allOf` and a union with null into one schema. The outer schema's keywords take precedence. */
 function flatten(schema: unknown, root: unknown): JsonObject {
-  const parts = isObject(schema) ? [schema] : [];
+  const parts = isJsonObject(schema) ? [schema] : [];
   let flat: JsonObject = {};
   for (const part of parts) {
     const alternatives = alternativesOf(part);
@@ -119,9 +119,9 @@ function flatten(schema: unknown, root: unknown): JsonObject {
       ...asArray(part.allOf),
       ...(alternatives.length === 1 ? alternatives : []),
     ];
-    const unseen = inner.filter(isObject).filter((next) => !parts.includes(next));
+    const unseen = inner.filter(isJsonObject).filter((next) => !parts.includes(next));
     parts.push(...unseen.slice(0, MAX_SUBSCHEMAS - parts.length));
-    const properties = [flat.properties, part.properties].filter(isObject).flatMap(Object.entries);
+    const properties = [flat.properties, part.properties].filter(isJsonObject).flatMap(Object.entries);
     flat = { ...part, ...flat, required: [...asArray(flat.required), ...asArray(part.required)] };
     if (properties.length > 0) flat.properties = Object.fromEntries(properties);
   }

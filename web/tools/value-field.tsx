@@ -1,7 +1,7 @@
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
-import { isObject } from "../json.ts";
+import { isJsonObject } from "../../workers/contract/json.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Checkbox, Field } from "../ui/field.tsx";
 import { ValueControl } from "./controls.tsx";
@@ -90,10 +90,10 @@ function emptyAsAbsent(items: unknown[], required: boolean): unknown[] | undefin
  * not block the form.
  */
 function ObjectFields({ shape, name, required, value, onChange }: ValueFieldProps): ReactNode {
-  const present = required || isObject(value);
+  const present = required || isJsonObject(value);
   return (
     <>
-      {present && <PropertyFields shape={shape} value={isObject(value) ? value : {}} onChange={onChange} />}
+      {present && <PropertyFields shape={shape} value={isJsonObject(value) ? value : {}} onChange={onChange} />}
       {!required && (
         <Button
           size="small"

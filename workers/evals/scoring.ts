@@ -1,5 +1,5 @@
 import type { CaseResult, Confusion, Expectation, Miss, ReportedCase } from "../contract/evals.ts";
-import { isJsonObject } from "../platform/json.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { truncate } from "../platform/text.ts";
 import type { PlannedCase } from "./plan.ts";
 import type { ChosenCall, TrialAnswer, TrialResult } from "./trial.ts";

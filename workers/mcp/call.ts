@@ -1,6 +1,6 @@
 import type { JsonObject } from "../contract/common.ts";
+import { isJsonObject } from "../contract/json.ts";
 import type { Tool } from "../contract/mcp.ts";
-import { isJsonObject } from "../platform/json.ts";
 import { truncate } from "../platform/text.ts";
 import { sleep } from "../platform/waits.ts";
 import {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { JsonObject } from "../contract/common.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { ApiError } from "../platform/errors.ts";
-import { isJsonObject } from "../platform/json.ts";
 import { defaultsOf, toElicitation, withDefaults } from "./elicitation.ts";
 import type { Continuation, Elicitation, McpOutcome } from "./types.ts";
 

@@ -1,5 +1,5 @@
 import type { Auth } from "../contract/auth.ts";
-import { isJsonObject } from "../platform/json.ts";
+import { isJsonObject } from "../contract/json.ts";
 import type { Endpoint } from "./types.ts";
 import { withDeadline } from "./wire/deadline.ts";
 import { readText, runExchange } from "./wire/http.ts";

@@ -1,6 +1,6 @@
 import { ConnectionCode, type Problem } from "../contract/errors.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
-import { isJsonObject } from "../platform/json.ts";
 import { createMask } from "../platform/mask.ts";
 import { truncate } from "../platform/text.ts";
 import type { Endpoint, RequestOutcome } from "./types.ts";

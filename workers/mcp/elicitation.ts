@@ -1,5 +1,5 @@
 import type { JsonObject } from "../contract/common.ts";
-import { isJsonObject } from "../platform/json.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { truncate } from "../platform/text.ts";
 import type { Elicitation, ElicitationAnswer } from "./types.ts";
 

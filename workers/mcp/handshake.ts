@@ -1,5 +1,5 @@
 import type { JsonObject } from "../contract/common.ts";
-import { isJsonObject } from "../platform/json.ts";
+import { isJsonObject } from "../contract/json.ts";
 import type { Endpoint, Protocol } from "./types.ts";
 import { HANDSHAKE_VERSION, STATELESS_VERSION, unknownVersionsError } from "./versions.ts";
 import { type McpChannel, openChannel } from "./wire/channel.ts";

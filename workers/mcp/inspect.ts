@@ -1,8 +1,8 @@
 import type { JsonObject } from "../contract/common.ts";
 import type { ConnectionCode, Problem } from "../contract/errors.ts";
 import { type Inspection, InspectionStage, ServerInfo } from "../contract/inspections.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { checkAddress } from "../platform/address.ts";
-import { isJsonObject } from "../platform/json.ts";
 import { truncate } from "../platform/text.ts";
 import { authInUse, detectAuth } from "./detect-auth.ts";
 import { diagnoseRequestError, wasRedirectedToOtherOrigin } from "./diagnosis.ts";

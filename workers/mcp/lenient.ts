@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { isJsonObject } from "../platform/json.ts";
+import { isJsonObject } from "../contract/json.ts";
 
 /**
  * The most items that are parsed from one list. Each invalid item costs an error object, so their number must be

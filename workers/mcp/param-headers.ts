@@ -1,5 +1,5 @@
 import type { JsonObject } from "../contract/common.ts";
-import { isJsonObject } from "../platform/json.ts";
+import { isJsonObject } from "../contract/json.ts";
 
 /** Since 2026-07-28, a schema may ask with this keyword that an argument be repeated in a header. */
 const KEYWORD = "x-mcp-header";

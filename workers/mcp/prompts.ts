@@ -1,5 +1,5 @@
+import { isJsonObject } from "../contract/json.ts";
 import { type FilledPrompt, Prompt, type PromptList, type PromptRequest } from "../contract/resources.ts";
-import { isJsonObject } from "../platform/json.ts";
 import { type BrowseOptions, browse, browseList } from "./browse.ts";
 import { MAX_ITEMS } from "./lenient.ts";
 import { toContent } from "./results.ts";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../contract/common.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { type FailureCause, failedResult, McpContent, type Tool, type ToolResult } from "../contract/mcp.ts";
-import { isJsonObject } from "../platform/json.ts";
 import { truncate } from "../platform/text.ts";
 import { MAX_ITEMS, parseLeniently } from "./lenient.ts";
 import type { McpOutcome } from "./types.ts";

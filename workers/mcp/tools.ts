@@ -1,8 +1,8 @@
 import type { Finding, ListRuleName } from "../contract/findings.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { Tool } from "../contract/mcp.ts";
 import { ApiError } from "../platform/errors.ts";
-import { isJsonObject } from "../platform/json.ts";
 import { parseLeniently } from "./lenient.ts";
 import { type ListItems, readList } from "./lists.ts";
 import { paramHeaderFault } from "./param-headers.ts";

@@ -1,7 +1,8 @@
 import type { JsonObject } from "../contract/common.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
 import type { ToolCallContent } from "../contract/records.ts";
-import { isJsonObject, nestsTooDeep, parseWellFormedJson } from "../platform/json.ts";
+import { nestsTooDeep, parseWellFormedJson } from "../platform/json.ts";
 import { truncate } from "../platform/text.ts";
 import { guessToolFromAlias } from "./aliases.ts";
 import { renameKeys } from "./schemas/adapt.ts";

@@ -1,6 +1,6 @@
 import type { TurnError } from "../contract/events.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { ApiError } from "../platform/errors.ts";
-import { isJsonObject } from "../platform/json.ts";
 import type { Mask } from "../platform/mask.ts";
 import { truncate } from "../platform/text.ts";
 

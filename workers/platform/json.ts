@@ -1,4 +1,4 @@
-import type { JsonObject } from "../contract/common.ts";
+import { isJsonObject } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
 
 /**
@@ -6,10 +6,6 @@ import { LIMITS } from "../contract/limits.ts";
  * all of an isolate's dialogues share.
  */
 export const MAX_JSON_VALUES = 1_000_000;
-
-export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /**
  * Whether JSON text nests deeper than the limit. Call it before parsing, so that nothing recurses into such a value.

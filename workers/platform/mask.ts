@@ -1,4 +1,4 @@
-import { isJsonObject } from "./json.ts";
+import { isJsonObject } from "../contract/json.ts";
 
 export const MASK = "[masked]";
 

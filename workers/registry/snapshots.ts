@@ -1,6 +1,6 @@
+import { isJsonObject } from "../contract/json.ts";
 import type { Snapshot } from "../contract/servers.ts";
 import { sha256 } from "../platform/bytes.ts";
-import { isJsonObject } from "../platform/json.ts";
 
 /** What a server offers: its instructions and tools. This is the part of a snapshot that the server itself decides. */
 export type ServerOffer = Pick<Snapshot, "instructions" | "tools">;

@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import type { Endpoint, Protocol } from "../types.ts";
 import { isStateless, unknownVersionsError } from "../versions.ts";
 import type { McpChannel, RpcRequest } from "./channel.ts";

@@ -1,15 +1,10 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError } from "../../platform/errors.ts";
-import {
-  hasTooManyValues,
-  isJsonObject,
-  MAX_JSON_VALUES,
-  nestsTooDeep,
-  parseWellFormedJson,
-} from "../../platform/json.ts";
+import { hasTooManyValues, MAX_JSON_VALUES, nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
 import { type Mask, maskJson } from "../../platform/mask.ts";
 import { parseLeniently } from "../lenient.ts";
 import type { ExchangeResponse } from "./http.ts";

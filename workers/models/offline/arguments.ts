@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { arrayOrEmpty, propertyEntries } from "../schemas/flatten.ts";
 import { choicesOf, findMentionedChoices, schemaText } from "./enum-choices.ts";
 import type { ParsedMessage } from "./parse-message.ts";

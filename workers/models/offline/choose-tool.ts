@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { guessToolFromAlias } from "../aliases.ts";
 import { propertyEntries } from "../schemas/flatten.ts";
 import { sumBy } from "../tokens.ts";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { arrayOrEmpty } from "../schemas/flatten.ts";
 import type { ParsedMessage } from "./parse-message.ts";
 import { extractStems, matchesAnyStem, spellSign } from "./words.ts";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { extractMessageTerms, type MessageTerm, spellSign } from "./words.ts";
 
 /** Only this much of a message is parsed, since requests are short. The rest is only searched for quoted text. */

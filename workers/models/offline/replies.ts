@@ -1,4 +1,5 @@
-import { isJsonObject, nestsTooDeep } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import { nestsTooDeep } from "../../platform/json.ts";
 import { truncate } from "../../platform/text.ts";
 import { guessToolFromAlias } from "../aliases.ts";
 import { primaryTypeOf, type ToolParameter, takesDate } from "./arguments.ts";

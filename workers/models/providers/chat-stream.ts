@@ -1,9 +1,10 @@
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import type { Usage } from "../../contract/records.ts";
 import { bodyReaderOf } from "../../platform/fetch.ts";
-import { hasTooManyValues, isJsonObject, nestsTooDeep } from "../../platform/json.ts";
+import { hasTooManyValues, nestsTooDeep } from "../../platform/json.ts";
 import { createToolCallAssembler } from "./chat-calls.ts";
 import type { FinishReason, ModelStreamPart } from "./driver.ts";
 import { createThinkTagSplitter } from "./think-tags.ts";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { toLegalName } from "../aliases.ts";
 import type { Dialect } from "./dialects.ts";
 import { arrayOrEmpty, mergeAllOf, mergeAnyOf, propertyEntries, resolveReference } from "./flatten.ts";

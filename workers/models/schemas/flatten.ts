@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 
 /** Reads a keyword that should be an array. A malformed one counts as empty. */
 export function arrayOrEmpty(value: unknown): unknown[] {

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { arrayOrEmpty } from "./flatten.ts";
 
 /** llama.cpp unrolls a length bound into its grammar, and gives up on large ones. */

@@ -1,6 +1,6 @@
 import { type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { arrayOrEmpty, resolveReference } from "./flatten.ts";
 
 const TYPES: unknown[] = ["string", "number", "integer", "boolean", "object", "array", "null"];

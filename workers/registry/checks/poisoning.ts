@@ -1,4 +1,4 @@
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { type CheckInput, formatCodePoint, formatList, quote, type Rule, type Violation } from "./rule.ts";
 
 /**

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { resolveReference } from "../../models/schemas/flatten.ts";
-import { isJsonObject } from "../../platform/json.ts";
 import { quote } from "./rule.ts";
 
 interface KeywordRule {

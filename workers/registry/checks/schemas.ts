@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { findProviderIncompatibilities } from "../../models/schemas/incompatibilities.ts";
-import { isJsonObject } from "../../platform/json.ts";
 import { isLegalName } from "./names.ts";
 import { formatList, perToolRule, quote } from "./rule.ts";
 import { findSchemaError } from "./schema-errors.ts";

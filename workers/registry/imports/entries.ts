@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 
 /** One server's entry in a config file. `fields` is still in the format of the client that the file is for. */
 export interface ConfigEntry {

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../platform/json.ts";
+import { isJsonObject } from "../../contract/json.ts";
 import { findEndpointInArguments, splitCommandLine } from "./commands.ts";
 import { type ConfigEntry, isServerJson, objectsIn, URL_KEYS } from "./entries.ts";
 
