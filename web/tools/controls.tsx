@@ -2,8 +2,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { formatJson, parseJson } from "../json.ts";
 import { Input, Select, Textarea } from "../ui/field.tsx";
 import { t } from "./messages.ts";
-import type { EnumChoice } from "./shape.ts";
-import type { ValueFieldProps } from "./value-field.tsx";
+import type { EnumChoice, ShapeProperty } from "./shape.ts";
 
 const BOOLEANS = [true, false].map((value) => ({ value, label: String(value) }));
 
@@ -12,6 +11,11 @@ const INPUT_TYPES = new Map([
   ["email", "email"],
   ["uri", "url"],
 ]);
+
+export interface ValueFieldProps extends ShapeProperty {
+  value: unknown;
+  onChange: (value: unknown) => void;
+}
 
 /** The input for one value that is not edited as an object or an array. An empty input means undefined. */
 export function ValueControl(props: ValueFieldProps): ReactNode {

@@ -4,17 +4,10 @@ import type { JsonObject } from "../../workers/contract/common.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Checkbox, Field } from "../ui/field.tsx";
-import { ValueControl } from "./controls.tsx";
+import { ValueControl, type ValueFieldProps } from "./controls.tsx";
 import { ParameterLabel } from "./definition.tsx";
 import { t } from "./messages.ts";
-import {
-  type FormShape,
-  getOwnProperty,
-  initialValue,
-  type ShapeProperty,
-  shapeProperties,
-  typeName,
-} from "./shape.ts";
+import { type FormShape, getOwnProperty, initialValue, shapeProperties, typeName } from "./shape.ts";
 
 interface PropertyFieldsProps {
   shape: FormShape;
@@ -45,11 +38,6 @@ export function PropertyFields({ shape, value, onChange }: PropertyFieldsProps):
       {extraKeys.length > 0 && <p className="text-xs text-muted">{t.alsoSent(extraKeys.join(", "))}</p>}
     </>
   );
-}
-
-export interface ValueFieldProps extends ShapeProperty {
-  value: unknown;
-  onChange: (value: unknown) => void;
 }
 
 function ValueField(props: ValueFieldProps): ReactNode {
