@@ -3,8 +3,8 @@ import { Link, Redirect } from "wouter";
 import type { Role } from "../../workers/contract/accounts.ts";
 import { useInstance } from "../api/session.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
-import { ErrorNotice } from "../ui/notice.tsx";
-import { PageLayout } from "../ui/page.tsx";
+import { PageLayout } from "../ui/layout/page.tsx";
+import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 import { signInPath } from "./paths.ts";
 

@@ -6,7 +6,7 @@ import { api } from "../api/client.ts";
 import { resetAfterSignOut, useUser } from "../api/session.ts";
 import { switchLocale } from "../i18n/locale.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
-import { toastError } from "../ui/toast.tsx";
+import { toastError } from "../ui/overlays/toast.tsx";
 import { t } from "./messages.ts";
 import { signInPath } from "./paths.ts";
 

@@ -1,9 +1,9 @@
 import { type ReactNode, Suspense, useEffect, useRef } from "react";
 import { useLocation } from "wouter";
 import { Button } from "../ui/button.tsx";
-import { ErrorNotice } from "../ui/notice.tsx";
-import { Loading } from "../ui/states.tsx";
-import { Toaster } from "../ui/toast.tsx";
+import { Toaster } from "../ui/overlays/toast.tsx";
+import { ErrorNotice } from "../ui/status/notice.tsx";
+import { Loading } from "../ui/status/states.tsx";
 import { ErrorBoundary } from "./guards.tsx";
 import { AppHeader } from "./header.tsx";
 import { CONNECT_ERRORS, t } from "./messages.ts";

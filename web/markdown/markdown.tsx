@@ -1,6 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { Fragment, memo, type ReactNode } from "react";
-import { Code } from "../ui/code.tsx";
+import { Code } from "../ui/text/code.tsx";
 import { ExternalLink, RemoteImage } from "./links.tsx";
 import { completePartialMarkdown } from "./partial.ts";
 

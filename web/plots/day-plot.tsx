@@ -2,8 +2,8 @@ import { type ReactNode, useState } from "react";
 import { formatNumber } from "../i18n/format.ts";
 import { locale } from "../i18n/locale.ts";
 import { classNames } from "../ui/class-names.ts";
-import { Disclosure } from "../ui/disclosure.tsx";
-import { Table } from "../ui/table.tsx";
+import { Disclosure } from "../ui/layout/disclosure.tsx";
+import { Table } from "../ui/layout/table.tsx";
 import { t } from "./messages.ts";
 import { axisTop, lastDays, sumOf } from "./scale.ts";
 

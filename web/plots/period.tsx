@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useSearchParam } from "../app/use-search-param.ts";
-import { SegmentedControl } from "../ui/segmented-control.tsx";
+import { SegmentedControl } from "../ui/forms/segmented-control.tsx";
 import { t } from "./messages.ts";
 
 const PERIODS = [7, 30, 90];

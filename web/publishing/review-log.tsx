@@ -4,10 +4,10 @@ import type { LogAction, LogEntry } from "../../workers/contract/reviews.ts";
 import { usePagedList } from "../api/pagination.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { t as servers } from "../servers/messages.ts";
-import { Badge, type Tone } from "../ui/notice.tsx";
-import { Section } from "../ui/page.tsx";
-import { ListRow, RowList } from "../ui/rows.tsx";
-import { EmptyState, QueryView, ShowMore } from "../ui/states.tsx";
+import { Section } from "../ui/layout/page.tsx";
+import { ListRow, RowList } from "../ui/layout/rows.tsx";
+import { Badge, type Tone } from "../ui/status/notice.tsx";
+import { EmptyState, QueryView, ShowMore } from "../ui/status/states.tsx";
 import { t } from "./messages.ts";
 import { ReviewerNote } from "./reviewer-note.tsx";
 

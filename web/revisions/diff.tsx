@@ -3,8 +3,8 @@ import { type ReactNode, useState } from "react";
 import type { Diff, FieldDiff } from "../../workers/contract/servers.ts";
 import { Button } from "../ui/button.tsx";
 import { classNames } from "../ui/class-names.ts";
-import { Disclosure } from "../ui/disclosure.tsx";
-import { Badge, Notice } from "../ui/notice.tsx";
+import { Disclosure } from "../ui/layout/disclosure.tsx";
+import { Badge, Notice } from "../ui/status/notice.tsx";
 import { type DiffLine, type FoldedLines, splitInvisible, toDiffLines } from "./lines.ts";
 import { FIELD_LABELS, t } from "./messages.ts";
 

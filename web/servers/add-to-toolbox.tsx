@@ -7,8 +7,8 @@ import { useUser } from "../api/session.ts";
 import { changeToolboxItem, useBinding, useToolbox } from "../api/toolbox.ts";
 import { signInPath } from "../app/paths.ts";
 import { Button } from "../ui/button.tsx";
-import { Badge } from "../ui/notice.tsx";
-import { toastError } from "../ui/toast.tsx";
+import { toastError } from "../ui/overlays/toast.tsx";
+import { Badge } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 const ConnectDialog = lazy(async () => ({ default: (await import("./connect.tsx")).ConnectDialog }));

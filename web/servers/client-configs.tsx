@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
 import type { Server } from "../../workers/contract/servers.ts";
 import { localize } from "../i18n/locale.ts";
-import { Json } from "../ui/code.tsx";
-import { SegmentedControl } from "../ui/segmented-control.tsx";
+import { SegmentedControl } from "../ui/forms/segmented-control.tsx";
+import { Json } from "../ui/text/code.tsx";
 import { buildClientConfigs } from "./client-files.ts";
 
 const t = { client: localize("Client", "클라이언트"), saveAs: localize("Save as", "저장 위치") };

@@ -8,9 +8,9 @@ import { invalidate } from "../api/cache.ts";
 import { apiUrl, withQuery } from "../api/client.ts";
 import { changeToolboxItem } from "../api/toolbox.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
-import { Dialog } from "../ui/dialog.tsx";
-import { Field, Form, Input } from "../ui/field.tsx";
-import { ErrorNotice } from "../ui/notice.tsx";
+import { Field, Form, Input } from "../ui/forms/field.tsx";
+import { Dialog } from "../ui/overlays/dialog.tsx";
+import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export type ConnectTarget = Pick<Binding, "server" | "name" | "authType" | "headers">;

@@ -2,7 +2,7 @@ import { CircleCheck, CircleOff, KeyRound, LockOpen, ShieldCheck, Wrench } from 
 import type { ReactNode } from "react";
 import type { ServerStatus, ServerSummary } from "../../workers/contract/servers.ts";
 import { formatRelative } from "../i18n/format.ts";
-import { Badge } from "../ui/notice.tsx";
+import { Badge } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 const AUTH_ICONS = { none: LockOpen, header: KeyRound, oauth: ShieldCheck };

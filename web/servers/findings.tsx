@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
 import type { Finding } from "../../workers/contract/findings.ts";
 import { Button } from "../ui/button.tsx";
-import { Badge } from "../ui/notice.tsx";
-import { Translated } from "../ui/translated.tsx";
+import { Badge } from "../ui/status/notice.tsx";
+import { Translated } from "../ui/text/translated.tsx";
 import { t } from "./messages.ts";
 import { TEXT_BY_RULE } from "./rule-texts.ts";
 

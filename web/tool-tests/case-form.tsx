@@ -8,9 +8,9 @@ import { invalidate } from "../api/cache.ts";
 import { api } from "../api/client.ts";
 import { formatJson, parseJson } from "../json.ts";
 import { Button } from "../ui/button.tsx";
-import { DialogActions } from "../ui/dialog.tsx";
-import { Field, Form, Select, Textarea } from "../ui/field.tsx";
-import { ErrorNotice } from "../ui/notice.tsx";
+import { Field, Form, Select, Textarea } from "../ui/forms/field.tsx";
+import { DialogActions } from "../ui/overlays/dialog.tsx";
+import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 import { TESTS_COLLECTION, testsPath } from "./queries.ts";
 

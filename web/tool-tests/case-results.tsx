@@ -4,7 +4,7 @@ import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../
 import { localizeModelLabel } from "../api/models.ts";
 import { localizeError } from "../i18n/errors.ts";
 import { classNames } from "../ui/class-names.ts";
-import { Badge } from "../ui/notice.tsx";
+import { Badge } from "../ui/status/notice.tsx";
 import { ExpectationLine } from "./expectation-line.tsx";
 import { t } from "./messages.ts";
 

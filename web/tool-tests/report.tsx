@@ -3,8 +3,8 @@ import { Link } from "wouter";
 import type { Confusion, TestReport } from "../../workers/contract/evals.ts";
 import { listingPath } from "../app/paths.ts";
 import { formatTime } from "../i18n/format.ts";
-import { Disclosure } from "../ui/disclosure.tsx";
-import { Badge, ErrorNotice, Notice } from "../ui/notice.tsx";
+import { Disclosure } from "../ui/layout/disclosure.tsx";
+import { Badge, ErrorNotice, Notice } from "../ui/status/notice.tsx";
 import { CaseResults, formatToolLabel } from "./case-results.tsx";
 import { t } from "./messages.ts";
 

@@ -7,9 +7,9 @@ import { invalidate } from "../api/cache.ts";
 import { api } from "../api/client.ts";
 import { localizeModelLabel, useModels } from "../api/models.ts";
 import { Button } from "../ui/button.tsx";
-import { Checkbox, Field, Form, Select } from "../ui/field.tsx";
-import { ErrorNotice } from "../ui/notice.tsx";
-import { Section } from "../ui/page.tsx";
+import { Checkbox, Field, Form, Select } from "../ui/forms/field.tsx";
+import { Section } from "../ui/layout/page.tsx";
+import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 import { TESTS_COLLECTION, testsPath } from "./queries.ts";
 

@@ -6,9 +6,9 @@ import { useServer } from "../api/servers.ts";
 import { listingPath } from "../app/paths.ts";
 import { callsOf, type DisplayTurn } from "../turns/turn.ts";
 import { buttonClass } from "../ui/button.tsx";
-import { Field, Select } from "../ui/field.tsx";
-import { Notice } from "../ui/notice.tsx";
-import { QueryView } from "../ui/states.tsx";
+import { Field, Select } from "../ui/forms/field.tsx";
+import { Notice } from "../ui/status/notice.tsx";
+import { QueryView } from "../ui/status/states.tsx";
 import { CaseForm } from "./case-form.tsx";
 import { t } from "./messages.ts";
 

@@ -1,8 +1,8 @@
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
-import { Form } from "../ui/field.tsx";
-import { SegmentedControl } from "../ui/segmented-control.tsx";
+import { Form } from "../ui/forms/field.tsx";
+import { SegmentedControl } from "../ui/forms/segmented-control.tsx";
 import { JsonControl } from "./controls.tsx";
 import { t } from "./messages.ts";
 import { initialValues, takesNoArguments, toFormShape } from "./shape.ts";

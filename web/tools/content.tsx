@@ -4,8 +4,8 @@ import type { McpContent, ResourceContents, ToolResult } from "../../workers/con
 import { indentJson, parseJson } from "../json.ts";
 import { ExternalLink, RemoteImage } from "../markdown/links.tsx";
 import { buttonClass } from "../ui/button.tsx";
-import { Code, Json } from "../ui/code.tsx";
-import { Disclosure } from "../ui/disclosure.tsx";
+import { Disclosure } from "../ui/layout/disclosure.tsx";
+import { Code, Json } from "../ui/text/code.tsx";
 import { t } from "./messages.ts";
 
 /**

@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { formatJson, parseJson } from "../json.ts";
-import { Input, Select, Textarea } from "../ui/field.tsx";
+import { Input, Select, Textarea } from "../ui/forms/field.tsx";
 import { t } from "./messages.ts";
 import type { EnumChoice, ShapeProperty } from "./shape.ts";
 

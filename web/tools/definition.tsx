@@ -1,9 +1,9 @@
 import { Eye, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Tool } from "../../workers/contract/mcp.ts";
-import { Json } from "../ui/code.tsx";
-import { Disclosure } from "../ui/disclosure.tsx";
-import { Badge } from "../ui/notice.tsx";
+import { Disclosure } from "../ui/layout/disclosure.tsx";
+import { Badge } from "../ui/status/notice.tsx";
+import { Json } from "../ui/text/code.tsx";
 import { t } from "./messages.ts";
 import {
   type FormShape,

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { FilledPrompt, Prompt } from "../../workers/contract/resources.ts";
-import { Field, Form, Textarea } from "../ui/field.tsx";
+import { Field, Form, Textarea } from "../ui/forms/field.tsx";
 import { ParameterLabel } from "./definition.tsx";
 
 interface PromptFormProps {

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
 import { Button, IconButton } from "../ui/button.tsx";
-import { Checkbox, Field } from "../ui/field.tsx";
+import { Checkbox, Field } from "../ui/forms/field.tsx";
 import { ValueControl, type ValueFieldProps } from "./controls.tsx";
 import { ParameterLabel } from "./definition.tsx";
 import { t } from "./messages.ts";

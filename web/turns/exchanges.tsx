@@ -4,10 +4,10 @@ import type { Exchange, TraceEntry } from "../../workers/contract/trace.ts";
 import { getAllPages } from "../api/pagination.ts";
 import { formatDuration } from "../i18n/format.ts";
 import { TextOrJson } from "../tools/content.tsx";
-import { Code } from "../ui/code.tsx";
-import { Disclosure } from "../ui/disclosure.tsx";
-import { Badge, ErrorNotice } from "../ui/notice.tsx";
-import { QueryView } from "../ui/states.tsx";
+import { Disclosure } from "../ui/layout/disclosure.tsx";
+import { Badge, ErrorNotice } from "../ui/status/notice.tsx";
+import { QueryView } from "../ui/status/states.tsx";
+import { Code } from "../ui/text/code.tsx";
 import { t } from "./messages.ts";
 
 interface TraceFilter {

@@ -3,8 +3,8 @@ import type { ToolResultContent } from "../../workers/contract/records.ts";
 import { type DisplayableError, localizeError } from "../i18n/errors.ts";
 import { locale } from "../i18n/locale.ts";
 import { ResultContent } from "../tools/content.tsx";
-import { ErrorNotice, Notice } from "../ui/notice.tsx";
-import { Translated } from "../ui/translated.tsx";
+import { ErrorNotice, Notice } from "../ui/status/notice.tsx";
+import { Translated } from "../ui/text/translated.tsx";
 import { KOREAN, KOREAN_CAUSES, t } from "./messages.ts";
 
 export function Labelled({

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { Field, Input } from "../../ui/field.tsx";
-import { NewPasswordField } from "../../ui/new-password.tsx";
+import { Field, Input } from "../../ui/forms/field.tsx";
+import { NewPasswordField } from "../../ui/forms/new-password.tsx";
 import { t } from "./messages.ts";
 
 export function NewAccountFields(): ReactNode {

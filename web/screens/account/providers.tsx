@@ -4,7 +4,7 @@ import { api } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 const ERROR_HINTS = new Map([

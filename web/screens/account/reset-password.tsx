@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import { api, RequestError } from "../../api/client.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
-import { Form } from "../../ui/field.tsx";
-import { NewPasswordField } from "../../ui/new-password.tsx";
-import { ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { PageLayout } from "../../ui/page.tsx";
+import { Form } from "../../ui/forms/field.tsx";
+import { NewPasswordField } from "../../ui/forms/new-password.tsx";
+import { PageLayout } from "../../ui/layout/page.tsx";
+import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export default function ResetPassword(): ReactNode {

@@ -6,9 +6,9 @@ import { useInstance } from "../../api/session.ts";
 import { sameOriginUrl } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
-import { Field, Form, Input } from "../../ui/field.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
-import { PageLayout } from "../../ui/page.tsx";
+import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { PageLayout } from "../../ui/layout/page.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 import { ProviderButtons } from "./providers.tsx";
 

@@ -6,9 +6,9 @@ import { usePagedList } from "../../api/pagination.ts";
 import { formatTime } from "../../i18n/format.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { classNames } from "../../ui/class-names.ts";
-import { SearchInput } from "../../ui/field.tsx";
-import { QueryView, ShowMore } from "../../ui/states.tsx";
-import { useDebounced } from "../../ui/use-debounced.ts";
+import { SearchInput } from "../../ui/forms/field.tsx";
+import { useDebounced } from "../../ui/forms/use-debounced.ts";
+import { QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { DialogueMenu } from "./dialogue-menu.tsx";
 import { t } from "./messages.ts";
 

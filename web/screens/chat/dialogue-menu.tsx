@@ -7,10 +7,10 @@ import { queryClient } from "../../api/cache.ts";
 import { api, apiUrl } from "../../api/client.ts";
 import { patchDialogue } from "../../api/dialogues.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
-import { ConfirmDialog, Dialog, DialogActions } from "../../ui/dialog.tsx";
-import { Field, Form, Input } from "../../ui/field.tsx";
-import { Menu, MenuItem, MenuSeparator } from "../../ui/menu.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
+import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { ConfirmDialog, Dialog, DialogActions } from "../../ui/overlays/dialog.tsx";
+import { Menu, MenuItem, MenuSeparator } from "../../ui/overlays/menu.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { EMPTY_DRAFT, saveDraft } from "./draft.ts";
 import { t } from "./messages.ts";
 

@@ -7,7 +7,7 @@ import { useModels } from "../../api/models.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { readStored, writeStored } from "../../storage.ts";
 import { getLiveDialogue } from "../../turns/use-live-dialogue.ts";
-import { toastError } from "../../ui/toast.tsx";
+import { toastError } from "../../ui/overlays/toast.tsx";
 import { EMPTY_DRAFT, getDraft, saveDraft } from "./draft.ts";
 
 /** The open dialogue's settings and actions. A new chat has them too: its dialogue is created with its first turn. */

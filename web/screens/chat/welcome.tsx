@@ -6,9 +6,9 @@ import { serverQuery } from "../../api/servers.ts";
 import { useToolbox } from "../../api/toolbox.ts";
 import { locale } from "../../i18n/locale.ts";
 import { buttonClass } from "../../ui/button.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
-import { EmptyState } from "../../ui/states.tsx";
-import { toastError } from "../../ui/toast.tsx";
+import { toastError } from "../../ui/overlays/toast.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 import type { ChatControls } from "./use-chat.ts";
 

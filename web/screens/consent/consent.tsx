@@ -7,9 +7,9 @@ import { useToolbox } from "../../api/toolbox.ts";
 import { NotFound } from "../../app/guards.tsx";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
-import { ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { PageLayout } from "../../ui/page.tsx";
-import { QueryView } from "../../ui/states.tsx";
+import { PageLayout } from "../../ui/layout/page.tsx";
+import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
+import { QueryView } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 /** The consent screen of the gateway's OAuth flow. */

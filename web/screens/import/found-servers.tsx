@@ -10,10 +10,10 @@ import { ownServersQuery } from "../../api/servers.ts";
 import { listingPath } from "../../app/paths.ts";
 import { t as servers } from "../../servers/messages.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
-import { Badge, ErrorNotice } from "../../ui/notice.tsx";
-import { Section } from "../../ui/page.tsx";
-import { ListRow, RowList } from "../../ui/rows.tsx";
-import { EmptyState } from "../../ui/states.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 interface RegistrationState {

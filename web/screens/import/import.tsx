@@ -4,10 +4,10 @@ import { type DragEvent, type ReactNode, useRef } from "react";
 import type { ParsedImport } from "../../../workers/contract/imports.ts";
 import { apiUrl, fetchOrThrow } from "../../api/client.ts";
 import { Button } from "../../ui/button.tsx";
-import { Field, Form, Textarea } from "../../ui/field.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
-import { PageLayout, Section } from "../../ui/page.tsx";
-import { ListRow, RowList } from "../../ui/rows.tsx";
+import { Field, Form, Textarea } from "../../ui/forms/field.tsx";
+import { PageLayout, Section } from "../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { FoundServers } from "./found-servers.tsx";
 import { t } from "./messages.ts";
 

@@ -3,8 +3,8 @@ import type { Server } from "../../../workers/contract/servers.ts";
 import { useInstance } from "../../api/session.ts";
 import { chatPath } from "../../app/paths.ts";
 import { ClientConfigs } from "../../servers/client-configs.tsx";
-import { CopyLine } from "../../ui/copy.tsx";
-import { Section } from "../../ui/page.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { CopyLine } from "../../ui/text/copy.tsx";
 import { t } from "./messages.ts";
 
 export default function ClientsTab({ server }: { server: Server }): ReactNode {

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { useSearchParam } from "../../app/use-search-param.ts";
-import { SearchInput, Select } from "../../ui/field.tsx";
+import { SearchInput, Select } from "../../ui/forms/field.tsx";
 import { t } from "./messages.ts";
 
 const MIN_ITEMS_FOR_FILTER = 9;

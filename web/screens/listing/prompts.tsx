@@ -8,8 +8,8 @@ import { chatPath } from "../../app/paths.ts";
 import { ContentBlock } from "../../tools/content.tsx";
 import { PromptForm, promptToText } from "../../tools/prompt-form.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
-import { Badge, ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { EmptyState, QueryView } from "../../ui/states.tsx";
+import { Badge, ErrorNotice, Notice } from "../../ui/status/notice.tsx";
+import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
 import { t } from "./messages.ts";
 

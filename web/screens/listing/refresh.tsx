@@ -7,7 +7,7 @@ import { invalidate } from "../../api/cache.ts";
 import { api } from "../../api/client.ts";
 import { listingPath } from "../../app/paths.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
-import { ErrorNotice, Notice } from "../../ui/notice.tsx";
+import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 type RefreshMutation = UseMutationResult<{ server: Server; changed: boolean }, Error, void>;

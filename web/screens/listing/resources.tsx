@@ -6,9 +6,9 @@ import type { Server } from "../../../workers/contract/servers.ts";
 import { api } from "../../api/client.ts";
 import { ResourceView } from "../../tools/content.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Field, Form, Input } from "../../ui/field.tsx";
-import { ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { EmptyState, QueryView } from "../../ui/states.tsx";
+import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
+import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
 import { t } from "./messages.ts";
 

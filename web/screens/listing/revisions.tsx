@@ -8,12 +8,12 @@ import { formatRelative, formatTime } from "../../i18n/format.ts";
 import { DiffView } from "../../revisions/diff.tsx";
 import { t as diffs } from "../../revisions/messages.ts";
 import { t as servers } from "../../servers/messages.ts";
-import { Json } from "../../ui/code.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
-import { Select } from "../../ui/field.tsx";
-import { Badge } from "../../ui/notice.tsx";
-import { Section } from "../../ui/page.tsx";
-import { QueryView } from "../../ui/states.tsx";
+import { Select } from "../../ui/forms/field.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { Badge } from "../../ui/status/notice.tsx";
+import { QueryView } from "../../ui/status/states.tsx";
+import { Json } from "../../ui/text/code.tsx";
 import { t } from "./messages.ts";
 
 export default function RevisionsTab({ server }: { server: Server }): ReactNode {

@@ -6,7 +6,7 @@ import { api } from "../../api/client.ts";
 import { postDialogue } from "../../api/dialogues.ts";
 import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
 import { getLiveDialogue, useLiveDialogue } from "../../turns/use-live-dialogue.ts";
-import { toastError } from "../../ui/toast.tsx";
+import { toastError } from "../../ui/overlays/toast.tsx";
 import { t } from "./messages.ts";
 
 export interface ManualCalls {

@@ -6,11 +6,11 @@ import { usePagedList } from "../../api/pagination.ts";
 import { useCategories } from "../../api/servers.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { buttonClass } from "../../ui/button.tsx";
-import { SearchInput } from "../../ui/field.tsx";
-import { PageLayout } from "../../ui/page.tsx";
-import { SegmentedControl } from "../../ui/segmented-control.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/states.tsx";
-import { useDebounced } from "../../ui/use-debounced.ts";
+import { SearchInput } from "../../ui/forms/field.tsx";
+import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
+import { useDebounced } from "../../ui/forms/use-debounced.ts";
+import { PageLayout } from "../../ui/layout/page.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { ServerCard } from "./card.tsx";
 import { t } from "./messages.ts";
 

@@ -8,9 +8,9 @@ import { NextStep, PublicationBadges, ReviewButton } from "../../publishing/next
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { buttonClass } from "../../ui/button.tsx";
-import { PageLayout } from "../../ui/page.tsx";
-import { ListRow, RowList } from "../../ui/rows.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/states.tsx";
+import { PageLayout } from "../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 export default function MyServers(): ReactNode {

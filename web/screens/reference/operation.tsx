@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import type { JsonObject } from "../../../workers/contract/common.ts";
 import { SchemaParameters } from "../../tools/definition.tsx";
 import { shapeProperties, toFormShape } from "../../tools/shape.ts";
-import { Code, Json } from "../../ui/code.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
-import { Badge } from "../../ui/notice.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { Badge } from "../../ui/status/notice.tsx";
+import { Code, Json } from "../../ui/text/code.tsx";
 import {
   type ApiOperation,
   buildCurlCommand,

@@ -15,10 +15,10 @@ import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { SchemaParameters, ToolTitle } from "../../tools/definition.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
-import { Field, Form, Input } from "../../ui/field.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
-import { Section } from "../../ui/page.tsx";
+import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export function requiresCredentials({ problem }: Inspection): boolean {

@@ -6,11 +6,11 @@ import type { Inspection, NewInspection } from "../../../workers/contract/inspec
 import { api } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
-import { Code } from "../../ui/code.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
-import { Form, Input } from "../../ui/field.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
-import { PageLayout } from "../../ui/page.tsx";
+import { Form, Input } from "../../ui/forms/field.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { PageLayout } from "../../ui/layout/page.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
+import { Code } from "../../ui/text/code.tsx";
 import { DraftForm, requiresCredentials } from "./draft-form.tsx";
 import { t } from "./messages.ts";
 import { InspectionStages } from "./stages.tsx";

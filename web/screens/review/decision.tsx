@@ -8,10 +8,10 @@ import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/invalidation.ts";
 import { chatPath, listingPath } from "../../app/paths.ts";
 import { readStored, writeStored } from "../../storage.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
-import { Field, Textarea } from "../../ui/field.tsx";
-import { ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { Section } from "../../ui/page.tsx";
-import { toastError } from "../../ui/toast.tsx";
+import { Field, Textarea } from "../../ui/forms/field.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { toastError } from "../../ui/overlays/toast.tsx";
+import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export function TrialSection({ review: { id, server, trying } }: { review: Review }): ReactNode {

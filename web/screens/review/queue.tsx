@@ -12,13 +12,13 @@ import { ReviewLog } from "../../publishing/review-log.tsx";
 import { ReviewerNote } from "../../publishing/reviewer-note.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { buttonClass } from "../../ui/button.tsx";
-import { ConfirmButton } from "../../ui/confirm-button.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
-import { Badge } from "../../ui/notice.tsx";
-import { PageLayout, Tabs } from "../../ui/page.tsx";
-import { ListRow, RowList } from "../../ui/rows.tsx";
-import { SegmentedControl } from "../../ui/segmented-control.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/states.tsx";
+import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { PageLayout, Tabs } from "../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
+import { Badge } from "../../ui/status/notice.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 const TABS = [

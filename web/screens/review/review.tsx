@@ -15,11 +15,11 @@ import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { LatestTestReport } from "../../tool-tests/latest-report.tsx";
 import { buttonClass } from "../../ui/button.tsx";
-import { Json } from "../../ui/code.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
-import { Notice } from "../../ui/notice.tsx";
-import { PageLayout, Section } from "../../ui/page.tsx";
-import { Loading, QueryView } from "../../ui/states.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { PageLayout, Section } from "../../ui/layout/page.tsx";
+import { Notice } from "../../ui/status/notice.tsx";
+import { Loading, QueryView } from "../../ui/status/states.tsx";
+import { Json } from "../../ui/text/code.tsx";
 import { DecisionForm, TrialSection } from "./decision.tsx";
 import { t } from "./messages.ts";
 

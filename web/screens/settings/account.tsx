@@ -4,12 +4,12 @@ import { type ReactNode, useRef } from "react";
 import { api, apiUrl } from "../../api/client.ts";
 import { resetAfterSignOut, useInstance } from "../../api/session.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
-import { ConfirmButton } from "../../ui/confirm-button.tsx";
-import { Field, Form, Input } from "../../ui/field.tsx";
-import { NewPasswordField } from "../../ui/new-password.tsx";
-import { Badge, ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { Section } from "../../ui/page.tsx";
-import { ListRow } from "../../ui/rows.tsx";
+import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { NewPasswordField } from "../../ui/forms/new-password.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
+import { Badge, ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { ROLES, account as t } from "./messages.ts";
 
 export default function Account(): ReactNode {

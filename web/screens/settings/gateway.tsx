@@ -10,13 +10,13 @@ import { getAllPages } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
 import { formatRelative } from "../../i18n/format.ts";
 import { ClientConfigs } from "../../servers/client-configs.tsx";
-import { ConfirmButton } from "../../ui/confirm-button.tsx";
-import { CopyLine } from "../../ui/copy.tsx";
-import { Notice } from "../../ui/notice.tsx";
-import { Section } from "../../ui/page.tsx";
-import { ListRow, RowList } from "../../ui/rows.tsx";
-import { SegmentedControl } from "../../ui/segmented-control.tsx";
-import { EmptyState, QueryView } from "../../ui/states.tsx";
+import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
+import { Notice } from "../../ui/status/notice.tsx";
+import { EmptyState, QueryView } from "../../ui/status/states.tsx";
+import { CopyLine } from "../../ui/text/copy.tsx";
 import { gateway as t, tokens } from "./messages.ts";
 
 const AUTH_OPTIONS = [

@@ -8,12 +8,12 @@ import { localizeModelLabel, useModels } from "../../api/models.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { formatDuration } from "../../i18n/format.ts";
 import { Button } from "../../ui/button.tsx";
-import { ConfirmButton } from "../../ui/confirm-button.tsx";
-import { Field, formFieldReader, Input } from "../../ui/field.tsx";
-import { Badge, ErrorNotice, Notice } from "../../ui/notice.tsx";
-import { Section } from "../../ui/page.tsx";
-import { ListRow, RowList } from "../../ui/rows.tsx";
-import { QueryView } from "../../ui/states.tsx";
+import { Field, formFieldReader, Input } from "../../ui/forms/field.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
+import { Badge, ErrorNotice, Notice } from "../../ui/status/notice.tsx";
+import { QueryView } from "../../ui/status/states.tsx";
 import { modelKeys as t } from "./messages.ts";
 
 const PROVIDERS: KeyProvider[] = ["openai", "anthropic", "google", "compatible"];

@@ -3,9 +3,9 @@ import type { Tool } from "../../../workers/contract/mcp.ts";
 import type { Binding, BindingChanges, ToolRule } from "../../../workers/contract/toolbox.ts";
 import { useServer } from "../../api/servers.ts";
 import { ToolTitle } from "../../tools/definition.tsx";
-import { SearchInput, Select } from "../../ui/field.tsx";
-import { SegmentedControl } from "../../ui/segmented-control.tsx";
-import { QueryView } from "../../ui/states.tsx";
+import { SearchInput, Select } from "../../ui/forms/field.tsx";
+import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
+import { QueryView } from "../../ui/status/states.tsx";
 import { connections as t } from "./messages.ts";
 
 const APPROVALS = (["writes", "always", "never"] as const).map((value) => ({ value, label: t.approvals[value] }));

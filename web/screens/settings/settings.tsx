@@ -3,8 +3,8 @@ import { Fragment, lazy, type ReactNode, Suspense } from "react";
 import { Link } from "wouter";
 import { useInstance } from "../../api/session.ts";
 import { NotFound, RequireSignIn } from "../../app/guards.tsx";
-import { PageLayout } from "../../ui/page.tsx";
-import { Loading } from "../../ui/states.tsx";
+import { PageLayout } from "../../ui/layout/page.tsx";
+import { Loading } from "../../ui/status/states.tsx";
 import { Connections } from "./connections.tsx";
 import { t } from "./messages.ts";
 

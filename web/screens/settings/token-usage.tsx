@@ -7,9 +7,9 @@ import { formatNumber, formatRelative } from "../../i18n/format.ts";
 import { DayPlot } from "../../plots/day-plot.tsx";
 import { usePeriod } from "../../plots/period.tsx";
 import { sumOf } from "../../plots/scale.ts";
-import { Badge } from "../../ui/notice.tsx";
-import { EmptyState } from "../../ui/states.tsx";
-import { Table } from "../../ui/table.tsx";
+import { Table } from "../../ui/layout/table.tsx";
+import { Badge } from "../../ui/status/notice.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { usage as t } from "./messages.ts";
 
 export function useTokenUsage<Report>(path: string): UseQueryResult<Report> {

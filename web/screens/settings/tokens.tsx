@@ -8,13 +8,13 @@ import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { formatRelative } from "../../i18n/format.ts";
 import { Button } from "../../ui/button.tsx";
-import { ConfirmButton } from "../../ui/confirm-button.tsx";
-import { Form, Input } from "../../ui/field.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
-import { OneTimeSecret } from "../../ui/one-time-secret.tsx";
-import { Section } from "../../ui/page.tsx";
-import { ListRow, RowList } from "../../ui/rows.tsx";
-import { EmptyState, QueryView } from "../../ui/states.tsx";
+import { Form, Input } from "../../ui/forms/field.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
+import { EmptyState, QueryView } from "../../ui/status/states.tsx";
+import { OneTimeSecret } from "../../ui/text/one-time-secret.tsx";
 import { tokens as t } from "./messages.ts";
 
 export default function Tokens(): ReactNode {

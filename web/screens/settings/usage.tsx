@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { UsageReport } from "../../../workers/contract/models.ts";
 import { PeriodPicker } from "../../plots/period.tsx";
-import { Section } from "../../ui/page.tsx";
-import { QueryView } from "../../ui/states.tsx";
+import { Section } from "../../ui/layout/page.tsx";
+import { QueryView } from "../../ui/status/states.tsx";
 import { usage as t } from "./messages.ts";
 import { TokenUsageView, useTokenUsage } from "./token-usage.tsx";
 

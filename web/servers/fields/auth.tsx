@@ -4,9 +4,9 @@ import type { Auth, Credentials } from "../../../workers/contract/auth.ts";
 import type { ServerChanges } from "../../../workers/contract/servers.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
-import { CopyLine } from "../../ui/copy.tsx";
-import { Field, formFieldReader, Input, Select } from "../../ui/field.tsx";
-import { SegmentedControl } from "../../ui/segmented-control.tsx";
+import { Field, formFieldReader, Input, Select } from "../../ui/forms/field.tsx";
+import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
+import { CopyLine } from "../../ui/text/copy.tsx";
 import { t as servers } from "../messages.ts";
 import { t } from "./messages.ts";
 

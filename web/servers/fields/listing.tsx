@@ -1,7 +1,7 @@
 import { type ReactNode, useId } from "react";
 import type { ServerChanges, Snapshot } from "../../../workers/contract/servers.ts";
 import { useCategories } from "../../api/servers.ts";
-import { Field, Input, Textarea } from "../../ui/field.tsx";
+import { Field, Input, Textarea } from "../../ui/forms/field.tsx";
 import { t } from "./messages.ts";
 
 type ListingText = Partial<Pick<Snapshot, "name" | "description" | "category" | "tags" | "starters" | "iconUrl">>;

@@ -10,11 +10,11 @@ import { DayPlot } from "../../../plots/day-plot.tsx";
 import { sumOf } from "../../../plots/scale.ts";
 import { Totals } from "../../../plots/totals.tsx";
 import { t as servers } from "../../../servers/messages.ts";
-import { Disclosure } from "../../../ui/disclosure.tsx";
-import { Badge, Notice } from "../../../ui/notice.tsx";
-import { Section } from "../../../ui/page.tsx";
-import { EmptyState, QueryView } from "../../../ui/states.tsx";
-import { Table } from "../../../ui/table.tsx";
+import { Disclosure } from "../../../ui/layout/disclosure.tsx";
+import { Section } from "../../../ui/layout/page.tsx";
+import { Table } from "../../../ui/layout/table.tsx";
+import { Badge, Notice } from "../../../ui/status/notice.tsx";
+import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
 import { formatPercent, NO_VALUE } from "./format.ts";
 import { t } from "./messages.ts";
 

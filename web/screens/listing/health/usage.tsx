@@ -8,9 +8,9 @@ import { formatDuration, formatNumber } from "../../../i18n/format.ts";
 import { DayPlot } from "../../../plots/day-plot.tsx";
 import { PeriodPicker, usePeriod } from "../../../plots/period.tsx";
 import { Totals } from "../../../plots/totals.tsx";
-import { Section } from "../../../ui/page.tsx";
-import { EmptyState, QueryView } from "../../../ui/states.tsx";
-import { Table } from "../../../ui/table.tsx";
+import { Section } from "../../../ui/layout/page.tsx";
+import { Table } from "../../../ui/layout/table.tsx";
+import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
 import { formatBytes, formatPercent, NO_VALUE } from "./format.ts";
 import { t } from "./messages.ts";
 

@@ -13,11 +13,11 @@ import { AuthFields, readAuth } from "../../../servers/fields/auth.tsx";
 import { ListingFields, readListing } from "../../../servers/fields/listing.tsx";
 import { Findings } from "../../../servers/findings.tsx";
 import { Button, buttonClass } from "../../../ui/button.tsx";
-import { ConfirmButton } from "../../../ui/confirm-button.tsx";
-import { Field, Form, Input } from "../../../ui/field.tsx";
-import { ErrorNotice, Notice } from "../../../ui/notice.tsx";
-import { Section } from "../../../ui/page.tsx";
-import { ListRow } from "../../../ui/rows.tsx";
+import { Field, Form, Input } from "../../../ui/forms/field.tsx";
+import { Section } from "../../../ui/layout/page.tsx";
+import { ListRow } from "../../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
+import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export default function ManageTab({ server }: { server: Server }): ReactNode {

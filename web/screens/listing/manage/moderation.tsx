@@ -5,10 +5,10 @@ import { api } from "../../../api/client.ts";
 import { dropListingQueries } from "../../../api/invalidation.ts";
 import { ReviewLogSection } from "../../../publishing/review-log.tsx";
 import { Findings } from "../../../servers/findings.tsx";
-import { ConfirmButton } from "../../../ui/confirm-button.tsx";
-import { Field, Textarea } from "../../../ui/field.tsx";
-import { Section } from "../../../ui/page.tsx";
-import { ListRow } from "../../../ui/rows.tsx";
+import { Field, Textarea } from "../../../ui/forms/field.tsx";
+import { Section } from "../../../ui/layout/page.tsx";
+import { ListRow } from "../../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
 import { t } from "./messages.ts";
 
 /** A listing's tab for reviewers. */

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import type { DeploymentUsage } from "../../../../workers/contract/models.ts";
 import { formatNumber } from "../../../i18n/format.ts";
 import { PeriodPicker } from "../../../plots/period.tsx";
-import { Section } from "../../../ui/page.tsx";
-import { QueryView } from "../../../ui/states.tsx";
+import { Section } from "../../../ui/layout/page.tsx";
+import { QueryView } from "../../../ui/status/states.tsx";
 import { TokenUsageTable, TokenUsageView, useTokenUsage } from "../token-usage.tsx";
 import { t } from "./messages.ts";
 

@@ -8,13 +8,13 @@ import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
 import { formatRelative } from "../../../i18n/format.ts";
 import { Button } from "../../../ui/button.tsx";
-import { ConfirmButton } from "../../../ui/confirm-button.tsx";
-import { Field, Form, Input } from "../../../ui/field.tsx";
-import { Badge, ErrorNotice, Notice } from "../../../ui/notice.tsx";
-import { OneTimeSecret } from "../../../ui/one-time-secret.tsx";
-import { Section } from "../../../ui/page.tsx";
-import { ListRow, RowList } from "../../../ui/rows.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../../ui/states.tsx";
+import { Field, Form, Input } from "../../../ui/forms/field.tsx";
+import { Section } from "../../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
+import { Badge, ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../../ui/status/states.tsx";
+import { OneTimeSecret } from "../../../ui/text/one-time-secret.tsx";
 import { t } from "./messages.ts";
 
 export default function Invitations(): ReactNode {

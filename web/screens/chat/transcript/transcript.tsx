@@ -1,9 +1,9 @@
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useLayoutEffect } from "react";
-import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
-import { IconButton } from "../../ui/button.tsx";
-import { Notice } from "../../ui/notice.tsx";
-import { t } from "./messages.ts";
+import { type DisplayTurn, isRunning } from "../../../turns/turn.ts";
+import { IconButton } from "../../../ui/button.tsx";
+import { Notice } from "../../../ui/status/notice.tsx";
+import { t } from "../messages.ts";
 import { type TurnActions, TurnView } from "./turn-view.tsx";
 import { useAutoScroll } from "./use-auto-scroll.ts";
 

@@ -1,9 +1,9 @@
 import { X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import type { DisplayableError } from "../i18n/errors.ts";
-import { IconButton } from "./button.tsx";
-import { t } from "./messages.ts";
-import { ErrorNotice } from "./notice.tsx";
+import type { DisplayableError } from "../../i18n/errors.ts";
+import { IconButton } from "../button.tsx";
+import { t } from "../messages.ts";
+import { ErrorNotice } from "../status/notice.tsx";
 
 let show: (error: DisplayableError) => void = () => {};
 

@@ -1,24 +1,24 @@
 import { ArrowUp, ImagePlus, Square, X } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Link } from "wouter";
-import type { FilledPrompt } from "../../../workers/contract/resources.ts";
-import { OFFLINE_MODEL_ID } from "../../api/models.ts";
-import { AUTO_SEND_STATE } from "../../app/paths.ts";
-import { useSearchParam } from "../../app/use-search-param.ts";
-import type { DisplayableError } from "../../i18n/errors.ts";
-import { promptToText } from "../../tools/prompt-form.tsx";
-import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
-import { IconButton } from "../../ui/button.tsx";
-import { Form } from "../../ui/field.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
-import { EMPTY_DRAFT, getDraft, type MessageDraft, useDraft } from "./draft.ts";
+import type { FilledPrompt } from "../../../../workers/contract/resources.ts";
+import { OFFLINE_MODEL_ID } from "../../../api/models.ts";
+import { AUTO_SEND_STATE } from "../../../app/paths.ts";
+import { useSearchParam } from "../../../app/use-search-param.ts";
+import type { DisplayableError } from "../../../i18n/errors.ts";
+import { promptToText } from "../../../tools/prompt-form.tsx";
+import { type DisplayTurn, isRunning } from "../../../turns/turn.ts";
+import { IconButton } from "../../../ui/button.tsx";
+import { Form } from "../../../ui/forms/field.tsx";
+import { ErrorNotice } from "../../../ui/status/notice.tsx";
+import { EMPTY_DRAFT, getDraft, type MessageDraft, useDraft } from "../draft.ts";
+import { MESSAGE_FORM_CLASS, MessageBox } from "../message-box.tsx";
+import { t } from "../messages.ts";
+import type { ChatControls } from "../use-chat.ts";
 import { IMAGE_TYPES, readImages, readPromptImages } from "./images.ts";
-import { MESSAGE_FORM_CLASS, MessageBox } from "./message-box.tsx";
-import { t } from "./messages.ts";
 import { ModelPicker } from "./model-picker.tsx";
 import { PromptPicker } from "./prompt-picker.tsx";
 import { ServerChips } from "./server-chips.tsx";
-import type { ChatControls } from "./use-chat.ts";
 
 interface ComposerProps {
   chat: ChatControls;

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { localize } from "../i18n/locale.ts";
+import { localize } from "../../i18n/locale.ts";
 import { Field, Input } from "./field.tsx";
 
 export function NewPasswordField({ label }: { label: string }): ReactNode {

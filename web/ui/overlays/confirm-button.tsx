@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ComponentProps, type ReactNode, useState } from "react";
-import { Button } from "./button.tsx";
+import { Button } from "../button.tsx";
+import { Form } from "../forms/field.tsx";
+import { ErrorNotice } from "../status/notice.tsx";
 import { Dialog, DialogActions } from "./dialog.tsx";
-import { Form } from "./field.tsx";
-import { ErrorNotice } from "./notice.tsx";
 
 interface ConfirmButtonProps extends Pick<ComponentProps<typeof Button>, "size" | "icon"> {
   /** The button's label. The dialog's submit button has it too, unless `confirmLabel` is given. */

@@ -1,6 +1,6 @@
 import { Search } from "lucide-react";
 import { type ComponentProps, createContext, type ReactNode, use, useId } from "react";
-import { classNames } from "./class-names.ts";
+import { classNames } from "../class-names.ts";
 
 const FieldContext = createContext<{ id?: string; "aria-describedby"?: string; "aria-invalid"?: boolean }>({});
 

@@ -1,17 +1,17 @@
 import { ChartGantt, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import type { TraceEntry } from "../../../workers/contract/trace.ts";
-import { formatDuration, formatRelative } from "../../i18n/format.ts";
-import { ExchangeView, isFailedExchange, useTrace } from "../../turns/exchanges.tsx";
-import { formatUsage } from "../../turns/messages.ts";
-import { callsOf, type DisplayTurn } from "../../turns/turn.ts";
-import { IconButton } from "../../ui/button.tsx";
-import { classNames } from "../../ui/class-names.ts";
-import { Dialog } from "../../ui/dialog.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
-import { EmptyState, QueryView } from "../../ui/states.tsx";
-import { useWiderThan } from "../../ui/use-wider-than.ts";
-import { t } from "./messages.ts";
+import type { TraceEntry } from "../../../../workers/contract/trace.ts";
+import { formatDuration, formatRelative } from "../../../i18n/format.ts";
+import { ExchangeView, isFailedExchange, useTrace } from "../../../turns/exchanges.tsx";
+import { formatUsage } from "../../../turns/messages.ts";
+import { callsOf, type DisplayTurn } from "../../../turns/turn.ts";
+import { IconButton } from "../../../ui/button.tsx";
+import { classNames } from "../../../ui/class-names.ts";
+import { Disclosure } from "../../../ui/layout/disclosure.tsx";
+import { useWiderThan } from "../../../ui/layout/use-wider-than.ts";
+import { Dialog } from "../../../ui/overlays/dialog.tsx";
+import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
+import { t } from "../messages.ts";
 import { coveredMs, toTimeSpan } from "./timeline.ts";
 
 interface TracePanelProps {

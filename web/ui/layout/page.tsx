@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 import { Link } from "wouter";
-import { classNames } from "./class-names.ts";
+import { classNames } from "../class-names.ts";
 
 export function useTitle(title: string): void {
   useEffect(() => {

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { type DisplayableError, localizeError } from "../i18n/errors.ts";
-import { classNames } from "./class-names.ts";
+import { type DisplayableError, localizeError } from "../../i18n/errors.ts";
+import { classNames } from "../class-names.ts";
 
 const TONES = {
   neutral: { icon: Info, text: "text-muted", fill: "bg-sunken" },

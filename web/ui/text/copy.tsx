@@ -1,8 +1,8 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { IconButton } from "./button.tsx";
-import { t } from "./messages.ts";
-import { toastError } from "./toast.tsx";
+import { IconButton } from "../button.tsx";
+import { t } from "../messages.ts";
+import { toastError } from "../overlays/toast.tsx";
 
 export function CopyButton({ text, label = t.copy }: { text: string; label?: string }): ReactNode {
   const [copied, setCopied] = useState(false);

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { Notice } from "../status/notice.tsx";
 import { CopyLine } from "./copy.tsx";
-import { Notice } from "./notice.tsx";
 
 /** Shows a secret that was just created, and that Madang cannot show again. */
 export function OneTimeSecret({ secret, children }: { secret: string; children: ReactNode }): ReactNode {

@@ -2,10 +2,10 @@ import { Dialog as Base } from "@base-ui/react/dialog";
 import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, IconButton } from "./button.tsx";
-import { classNames } from "./class-names.ts";
-import { t } from "./messages.ts";
-import { ErrorNotice } from "./notice.tsx";
+import { Button, IconButton } from "../button.tsx";
+import { classNames } from "../class-names.ts";
+import { t } from "../messages.ts";
+import { ErrorNotice } from "../status/notice.tsx";
 
 const PLACEMENTS = {
   center: "popup top-[10dvh] left-1/2 max-h-[80dvh] w-[calc(100%-2rem)] max-w-lg -translate-x-1/2 gap-4 p-5",

@@ -1,7 +1,7 @@
-import type { Image } from "../../../workers/contract/dialogues.ts";
-import { LIMITS } from "../../../workers/contract/limits.ts";
-import type { FilledPrompt } from "../../../workers/contract/resources.ts";
-import { t } from "./messages.ts";
+import type { Image } from "../../../../workers/contract/dialogues.ts";
+import { LIMITS } from "../../../../workers/contract/limits.ts";
+import type { FilledPrompt } from "../../../../workers/contract/resources.ts";
+import { t } from "../messages.ts";
 
 export const IMAGE_TYPES: Image["mimeType"][] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 

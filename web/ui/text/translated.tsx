@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { locale } from "../i18n/locale.ts";
+import { locale } from "../../i18n/locale.ts";
 
 /**
  * Shows English text from the API. In the Korean locale it shows `korean`, with the original under it because that has

@@ -1,16 +1,16 @@
 import { ScrollText } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { FilledPrompt, Prompt } from "../../../workers/contract/resources.ts";
-import { useFillPrompt, usePrompts } from "../../api/prompts.ts";
-import { useToolbox } from "../../api/toolbox.ts";
-import { PromptForm } from "../../tools/prompt-form.tsx";
-import { Button, IconButton } from "../../ui/button.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
-import { Section } from "../../ui/page.tsx";
-import { QueryView } from "../../ui/states.tsx";
-import { t } from "./messages.ts";
+import type { FilledPrompt, Prompt } from "../../../../workers/contract/resources.ts";
+import { useFillPrompt, usePrompts } from "../../../api/prompts.ts";
+import { useToolbox } from "../../../api/toolbox.ts";
+import { PromptForm } from "../../../tools/prompt-form.tsx";
+import { Button, IconButton } from "../../../ui/button.tsx";
+import { Disclosure } from "../../../ui/layout/disclosure.tsx";
+import { Section } from "../../../ui/layout/page.tsx";
+import { Dialog } from "../../../ui/overlays/dialog.tsx";
+import { ErrorNotice } from "../../../ui/status/notice.tsx";
+import { QueryView } from "../../../ui/status/states.tsx";
+import { t } from "../messages.ts";
 
 interface InsertPromptProps {
   onInsert: (filled: FilledPrompt) => void;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { localizeModelLabel } from "../../api/models.ts";
-import { t } from "./messages.ts";
-import type { ChatControls } from "./use-chat.ts";
+import { localizeModelLabel } from "../../../api/models.ts";
+import { t } from "../messages.ts";
+import type { ChatControls } from "../use-chat.ts";
 
 export function ModelPicker({ chat: { models, model, chooseModel } }: { chat: ChatControls }): ReactNode {
   if (!model) return null;

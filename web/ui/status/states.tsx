@@ -1,9 +1,9 @@
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { hasStatus } from "../api/client.ts";
-import { Button, Spinner } from "./button.tsx";
-import { t } from "./messages.ts";
+import { hasStatus } from "../../api/client.ts";
+import { Button, Spinner } from "../button.tsx";
+import { t } from "../messages.ts";
 import { ErrorNotice } from "./notice.tsx";
 
 /** A spinner that fades in after a delay, so that it does not flash when the response is quick. */

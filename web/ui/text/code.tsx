@@ -1,9 +1,9 @@
 import { type ReactNode, useMemo, useState } from "react";
-import { formatNumber } from "../i18n/format.ts";
-import { formatJson } from "../json.ts";
-import { Button } from "./button.tsx";
+import { formatNumber } from "../../i18n/format.ts";
+import { formatJson } from "../../json.ts";
+import { Button } from "../button.tsx";
+import { t } from "../messages.ts";
 import { CopyButton } from "./copy.tsx";
-import { t } from "./messages.ts";
 
 /**
  * Longer text is truncated until the user expands it. It is then not highlighted, because one span per token would

@@ -1,14 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { NewTurn } from "../../../workers/contract/dialogues.ts";
-import { InlineImage } from "../../tools/content.tsx";
-import type { DisplayTurn } from "../../turns/turn.ts";
-import { Button, IconButton } from "../../ui/button.tsx";
-import { Form } from "../../ui/field.tsx";
-import { toastError } from "../../ui/toast.tsx";
-import { MESSAGE_FORM_CLASS, MessageBox } from "./message-box.tsx";
-import { t } from "./messages.ts";
+import type { NewTurn } from "../../../../workers/contract/dialogues.ts";
+import { InlineImage } from "../../../tools/content.tsx";
+import type { DisplayTurn } from "../../../turns/turn.ts";
+import { Button, IconButton } from "../../../ui/button.tsx";
+import { Form } from "../../../ui/forms/field.tsx";
+import { toastError } from "../../../ui/overlays/toast.tsx";
+import { MESSAGE_FORM_CLASS, MessageBox } from "../message-box.tsx";
+import { t } from "../messages.ts";
 
 interface UserMessageProps {
   message: NonNullable<DisplayTurn["message"]>;

@@ -1,14 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { FlaskConical } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
-import { ownServersQuery } from "../../api/servers.ts";
-import { callsOf, type DisplayTurn } from "../../turns/turn.ts";
-import { IconButton } from "../../ui/button.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
-import { Loading } from "../../ui/states.tsx";
-import { t } from "./messages.ts";
+import { ownServersQuery } from "../../../api/servers.ts";
+import { callsOf, type DisplayTurn } from "../../../turns/turn.ts";
+import { IconButton } from "../../../ui/button.tsx";
+import { Dialog } from "../../../ui/overlays/dialog.tsx";
+import { Loading } from "../../../ui/status/states.tsx";
+import { t } from "../messages.ts";
 
-const SaveTurnForm = lazy(() => import("../../tool-tests/save-turn-form.tsx"));
+const SaveTurnForm = lazy(() => import("../../../tool-tests/save-turn-form.tsx"));
 
 /** A button that saves a turn as a tool test case. It is shown only to a user who owns a server. */
 export function SaveTurnButton({ turn }: { turn: DisplayTurn }): ReactNode {
