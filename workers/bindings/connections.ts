@@ -9,13 +9,13 @@ import { isUsableRevision, unavailableReason, usableServers } from "../registry/
 import { credentialScopeOf } from "./credential-scope.ts";
 import { absenceOf } from "./items.ts";
 import { bindings } from "./tables.ts";
+import type { ToolboxRef } from "./toolboxes.ts";
 import type { Connection } from "./types.ts";
 
 /** The servers to connect to: a list of slugs, or null for the enabled servers of the user's toolbox. */
 export type ServerSelection = string[] | null;
 
-interface Requester {
-  userId: string;
+interface Requester extends ToolboxRef {
   /**
    * Whether the caller's own MCP client asks for approval of writes. `Connection.asks` then holds only the tools that
    * the user has set to always ask.
@@ -29,9 +29,10 @@ interface UnavailableServer {
   message: string;
 }
 
-const USER = placeholder("userId");
+const CALLER = placeholder("callerId");
+const TOOLBOX = placeholder("toolboxId");
 const ENABLED_SLUGS = sql`(select json_group_array(mine.slug) from ${bindings} mine
-  where mine.user_id = ${USER} and mine.enabled)`;
+  where mine.user_id = ${TOOLBOX} and mine.enabled)`;
 
 const connectionsBySlugs = connectionsBy<Requester & { slugs: string | null }>(sql`${placeholder("slugs")}`);
 
@@ -45,15 +46,14 @@ export function connectionsQuery(
 
 export async function resolveConnections(
   env: Env,
-  userId: string,
+  requester: Requester,
   selection: ServerSelection,
-  options: Omit<Requester, "userId"> = {},
 ): Promise<Connection[]> {
-  return runQuery(connectionsQuery(env, { ...options, userId }, selection));
+  return runQuery(connectionsQuery(env, requester, selection));
 }
 
-export async function requireConnection(env: Env, userId: string, slug: string): Promise<Connection> {
-  const [connection] = await resolveConnections(env, userId, [slug]);
+export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: string): Promise<Connection> {
+  const [connection] = await resolveConnections(env, toolbox, [slug]);
   if (!connection) throw new ApiError("not_found", `There is no server ${slug} that you can use.`);
   return connection;
 }
@@ -67,7 +67,7 @@ export function connectionsBy<Values extends Requester>(
   selection: SQL,
 ): (env: Env, values: Values) => PreparedQuery<Connection[]> {
   const select = queryTemplate((env) => {
-    const usable = usableServers(env, USER);
+    const usable = usableServers(env, CALLER);
     const { id, slug, name, revision, url, protocol, auth, instructions, tools } = usable;
     const { approval, rules, generation, audience } = bindings;
     return database(env)
@@ -76,7 +76,7 @@ export function connectionsBy<Values extends Requester>(
         binding: { approval, rules, generation, audience },
       })
       .from(usable)
-      .leftJoin(bindings, and(eq(bindings.userId, USER), eq(bindings.slug, slug), eq(bindings.serverId, id)))
+      .leftJoin(bindings, and(eq(bindings.userId, TOOLBOX), eq(bindings.slug, slug), eq(bindings.serverId, id)))
       .where(
         sql`${slug} in (select value from json_each(coalesce((${selection}), ${ENABLED_SLUGS})))
           and ((${selection}) is not null or ${bindings.enabled})`,
@@ -92,7 +92,9 @@ export function connectionsBy<Values extends Requester>(
         const { id, tools, ...described } = server;
         return {
           ...described,
-          userId: values.userId,
+          callerId: values.callerId,
+          toolboxId: values.toolboxId,
+          holderId: values.callerId,
           serverId: id,
           generation: binding?.audience === credentialScopeOf(server) ? binding.generation : null,
           tools: tools.filter((tool) => ruleOf(tool) !== "off"),
@@ -112,12 +114,12 @@ export function unavailableServersBy<Values extends Requester>(
     database(env)
       .selectDistinct({ slug, bound: bindings.serverId, reason: unavailableReason(bindings.serverId).as("reason") })
       .from(sql`json_each(coalesce((${selection}), ${ENABLED_SLUGS})) wanted`)
-      .leftJoin(bindings, and(eq(bindings.userId, USER), eq(bindings.slug, slug)))
+      .leftJoin(bindings, and(eq(bindings.userId, TOOLBOX), eq(bindings.slug, slug)))
       .leftJoin(
         servers,
         and(eq(servers.slug, slug), sql`((${selection}) is not null or ${eq(servers.id, bindings.serverId)})`),
       )
-      .leftJoin(revisions, isUsableRevision(USER))
+      .leftJoin(revisions, isUsableRevision(CALLER))
       .where(isNull(revisions.number))
       .orderBy(slug),
   );

@@ -1,11 +1,11 @@
 import { DurableObject } from "cloudflare:workers";
 import { logFailure } from "../platform/errors.ts";
 import {
-  type BindingKey,
   type Credential,
   type CredentialRef,
   headersOf,
   isDueForRefresh,
+  type StoredCredentialId,
   unsealCredential,
 } from "./credential-sealing.ts";
 import { openCredentialStore, type StoredCredential } from "./credential-store.ts";
@@ -64,10 +64,10 @@ export class CredentialObject extends DurableObject<Env> {
   }
 
   /** Erases the credential at once, and then revokes its tokens if the provider supports that. */
-  async erase(binding: BindingKey): Promise<void> {
+  async erase(id: StoredCredentialId): Promise<void> {
     const entry = this.#store.current();
-    const erased = this.#store.replace(binding, null);
-    await Promise.all([erased, entry && this.#revoke(binding, entry)]);
+    const erased = this.#store.replace(id, null);
+    await Promise.all([erased, entry && this.#revoke(id, entry)]);
   }
 
   override alarm(): Promise<void> {
@@ -108,8 +108,8 @@ export class CredentialObject extends DurableObject<Env> {
     return null;
   }
 
-  async #revoke(binding: BindingKey, { audience, sealed }: StoredCredential): Promise<void> {
-    const credential = await unsealCredential(this.env, { ...binding, audience }, sealed);
+  async #revoke(id: StoredCredentialId, { audience, sealed }: StoredCredential): Promise<void> {
+    const credential = await unsealCredential(this.env, { ...id, audience }, sealed);
     if (credential?.tokens) await revokeTokens(this.env, credential.tokens);
   }
 }

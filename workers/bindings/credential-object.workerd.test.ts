@@ -10,6 +10,7 @@ import { laggingKv } from "../../test/support/lagging-kv.ts";
 import { registerServer } from "../flows/servers.ts";
 import { createDialogue } from "../host/dialogues.ts";
 import { openSessions } from "../mcp/sessions.ts";
+import { defaultToolboxOf } from "./toolboxes.ts";
 // The MCP client is imported up front: the test runner loads it slowly, which would count against the first
 // inspection's deadline.
 import "../mcp/wire/client.ts";
@@ -59,7 +60,7 @@ async function server({ key = "" } = {}) {
     { id: userId },
     { url: "https://notes.test/mcp", slug: userId.slice(0, 8), credentials },
   );
-  const connect = () => requireConnection(env, userId, slug);
+  const connect = () => requireConnection(env, defaultToolboxOf(userId), slug);
   const credentialObject = realEnv.GRANT.getByName(`${userId}:${(await connect()).serverId}`);
 
   async function signIn(meanwhile = async (_state: string) => {}) {
@@ -160,7 +161,7 @@ describe("refreshing", () => {
     expect((await connect()).generation).toBeGreaterThan(connection.generation);
     expect(await echo(await connect())).toEqual(HELLO);
     expect(provider.refreshes()).toBe(1);
-    expect((await realEnv.KV.list({ prefix: `credential:${connection.userId}` })).keys).toEqual([]);
+    expect((await realEnv.KV.list({ prefix: `credential:${connection.holderId}` })).keys).toEqual([]);
   });
 
   it("is discarded when it ends after a disconnect", async () => {
@@ -168,7 +169,7 @@ describe("refreshing", () => {
     const release = holdTokenRequests(provider);
     const call = echo(connection);
     await expect.poll(provider.refreshes).toBe(1);
-    await disconnect(env, userId, slug);
+    await disconnect(env, defaultToolboxOf(userId), slug);
     release();
 
     expect(await call).toMatchObject({ kind: "auth" });
@@ -199,10 +200,10 @@ describe("a credential", () => {
     const { keys, userId, slug, connect } = await server({ key: "first" });
     const connection = await connect();
     await echo(connection);
-    await putBinding(env, userId, slug, { credentials: { "X-Key": "second" } });
+    await putBinding(env, defaultToolboxOf(userId), slug, { credentials: { "X-Key": "second" } });
     await echo(connection);
     expect(keys.at(-1)).toBe("second");
-    await disconnect(env, userId, slug);
+    await disconnect(env, defaultToolboxOf(userId), slug);
     keys.length = 0;
     expect([await echo(connection), keys]).toMatchObject([{ kind: "auth" }, []]);
   });
@@ -212,7 +213,7 @@ describe("a credential", () => {
     const connection = await connect();
     keys.length = 0;
     const auth = { type: "header", headers: [{ name: "x-other", description: "" }] };
-    for (const change of [{ url: "https://notes.test/other" }, { auth }, { userId: "another" }]) {
+    for (const change of [{ url: "https://notes.test/other" }, { auth }, { holderId: "another" }]) {
       expect(await echo({ ...connection, ...change })).toMatchObject({ kind: "auth" });
     }
     expect(keys).toEqual([]);
@@ -221,9 +222,9 @@ describe("a credential", () => {
   it("leaves nothing behind, is not kept without a binding, and never reuses a key", async () => {
     const kv = useLaggingKv();
     const { userId, slug, connect, objectStorage } = await server({ key: "first" });
-    await removeBinding(env, userId, slug);
+    await removeBinding(env, defaultToolboxOf(userId), slug);
     expect(await storeCredentials(env, await connect(), { "x-key": "second" })).toBe(false);
-    await putBinding(env, userId, slug, { credentials: { "x-key": "third" } });
+    await putBinding(env, defaultToolboxOf(userId), slug, { credentials: { "x-key": "third" } });
     await eraseUserCredentials(env, userId);
     expect([kv.stored.size, new Set(kv.written).size, await objectStorage()]).toEqual([0, 3, []]);
   });
@@ -241,17 +242,18 @@ describe("connections", () => {
   it("come in one round trip, from the enabled toolbox or by name, given or computed", async () => {
     const { userId, slug } = await server({ key: "first" });
     const { slug: foreign } = await server({ key: "first" });
-    const slugsOf = async (selection) => (await resolveConnections(env, userId, selection)).map((found) => found.slug);
+    const slugsOf = async (selection) =>
+      (await resolveConnections(env, defaultToolboxOf(userId), selection)).map((found) => found.slug);
     const prepare = vi.fn((query: string) => realEnv.DB.prepare(query));
     const restore = replaceBindings({ DB: { prepare } });
     expect([await slugsOf(null), prepare.mock.calls.length]).toEqual([[slug], 1]);
     restore();
     const slugsBy = async (selection) =>
-      (await runQuery(connectionsBy(selection)(env, { userId }))).map((found) => found.slug);
-    const unavailableBy = (selection) => runQuery(unavailableServersBy(selection)(env, { userId }));
+      (await runQuery(connectionsBy(selection)(env, defaultToolboxOf(userId)))).map((found) => found.slug);
+    const unavailableBy = (selection) => runQuery(unavailableServersBy(selection)(env, defaultToolboxOf(userId)));
     expect([await slugsBy(sql`select null`), await slugsOf([])]).toEqual([[slug], []]);
 
-    await putBinding(env, userId, slug, { enabled: false });
+    await putBinding(env, defaultToolboxOf(userId), slug, { enabled: false });
     expect([await slugsOf(null), await slugsOf([slug, foreign, slug])]).toEqual([[], [slug]]);
     expect(await slugsBy(sql`select json_array(${slug})`)).toEqual([slug]);
     expect(await unavailableBy(sql`select null`)).toEqual([]);
@@ -264,10 +266,10 @@ describe("connections", () => {
     const { userId, slug, connect } = await server({ key: "first" });
     const { serverId, asks } = await connect();
     expect([asks.includes("save_note"), asks.includes("echo")]).toEqual([true, false]);
-    await putBinding(env, userId, slug, { approval: "never", tools: { echo: "ask", add: "off" } });
+    await putBinding(env, defaultToolboxOf(userId), slug, { approval: "never", tools: { echo: "ask", add: "off" } });
     expect((await connect()).asks).toEqual(["echo"]);
 
-    await putBinding(env, userId, slug, { approval: "always" });
+    await putBinding(env, defaultToolboxOf(userId), slug, { approval: "always" });
     for (const tool of ["echo", "add"]) await allowTool(env, userId, serverId, tool);
     const connection = await connect();
     expect(connection.asks).toEqual(connection.tools.map(({ name }) => name).filter((name) => name !== "echo"));

@@ -2,14 +2,20 @@ import { seal, unseal } from "../platform/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 import type { Tokens } from "./oauth/tokens.ts";
 
-/** Identifies one user's binding to one server. Each binding has one `CredentialObject`. */
-export interface BindingKey {
+/** Identifies one holder's credential for one server. A user holds credentials under their user id. */
+export interface CredentialId {
+  holderId: string;
+  serverId: string;
+}
+
+/** A `CredentialId` as a `CredentialObject` receives and stores it, where the holder's id is called `userId`. */
+export interface StoredCredentialId {
   userId: string;
   serverId: string;
 }
 
-/** Refers to a binding's credential for one credential scope. A credential sealed for another scope does not match. */
-export interface CredentialRef extends BindingKey {
+/** Refers to a credential for one credential scope. A credential sealed for another scope does not match. */
+export interface CredentialRef extends StoredCredentialId {
   /** The credential scope, from `credentialScopeOf`. It is not an OAuth audience. */
   audience: string;
 }
@@ -26,7 +32,7 @@ export function isDueForRefresh({ tokens }: Credential): boolean {
 }
 
 /** The KV key of one generation (version) of a credential. */
-export function credentialKey({ userId, serverId }: BindingKey, generation: number): string {
+export function credentialKey({ userId, serverId }: StoredCredentialId, generation: number): string {
   return `credential:${userId}:${serverId}:${generation}`;
 }
 
@@ -38,7 +44,7 @@ export function sealCredential(env: Env, ref: CredentialRef, credential: Credent
   return seal(settingsOf(env), sealingContextOf(ref), JSON.stringify(credential));
 }
 
-/** Returns null for a credential of another user, server or scope, or one whose sealing key is gone. */
+/** Returns null for a credential of another holder, server or scope, or one whose sealing key is gone. */
 export async function unsealCredential(
   env: Env,
   ref: CredentialRef,

@@ -1,10 +1,10 @@
 import { database, retryQuery } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
 import {
-  type BindingKey,
   type Credential,
   type CredentialRef,
   credentialKey,
+  type StoredCredentialId,
   sealCredential,
 } from "./credential-sealing.ts";
 import { bindings, isBindingOf } from "./tables.ts";
@@ -20,8 +20,8 @@ export interface StoredCredential {
 }
 
 interface CredentialStoreState {
-  /** The binding that the credential belongs to. */
-  holder: BindingKey;
+  /** The holder and the server that the credential belongs to. */
+  holder: StoredCredentialId;
   entry: StoredCredential | null;
   /** Generations whose KV keys are still to be deleted. */
   retired: number[];
@@ -47,7 +47,7 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
     return { generation: lastGeneration, audience: ref.audience, sealed };
   }
 
-  function storeLocally({ userId, serverId }: BindingKey, entry: StoredCredential | null): void {
+  function storeLocally({ userId, serverId }: StoredCredentialId, entry: StoredCredential | null): void {
     const { entry: old, retired = [] } = read() ?? {};
     write({ holder: { userId, serverId }, entry, retired: old ? [...retired, old.generation] : retired });
   }
@@ -56,8 +56,8 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
    * Replaces the credential, which `current` returns at once. The promise waits for KV and D1, and rejects if D1 has
    * not been updated.
    */
-  function replace(binding: BindingKey, entry: StoredCredential | null): Promise<void> {
-    storeLocally(binding, entry);
+  function replace(id: StoredCredentialId, entry: StoredCredential | null): Promise<void> {
+    storeLocally(id, entry);
     return Promise.all([storage.setAlarm(Date.now() + RETRY_MS), replicate(entry)]).then(() => {});
   }
 
@@ -74,10 +74,10 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
   async function copyToKvAndD1(fresh?: StoredCredential | null): Promise<void> {
     const state = read();
     if (!state) return;
-    const { holder: binding, entry } = state;
+    const { holder: id, entry } = state;
     if (fresh && fresh.generation === entry?.generation) {
       // This write is never retried: a key is written once, and a reader who misses it asks the `CredentialObject`.
-      await env.KV.put(credentialKey(binding, fresh.generation), fresh.sealed).catch((error: unknown) =>
+      await env.KV.put(credentialKey(id, fresh.generation), fresh.sealed).catch((error: unknown) =>
         logFailure("A credential was not copied to KV", error),
       );
     }
@@ -85,19 +85,19 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
       database(env)
         .update(bindings)
         .set({ generation: entry?.generation ?? null, audience: entry?.audience ?? null })
-        .where(isBindingOf(binding))
+        .where(isBindingOf({ holderId: id.userId, serverId: id.serverId }))
         .returning({ slug: bindings.slug }),
     );
     if (current()?.generation !== entry?.generation) return;
-    if (entry && rows.length === 0) storeLocally(binding, null);
-    await deleteRetired(binding);
+    if (entry && rows.length === 0) storeLocally(id, null);
+    await deleteRetired(id);
   }
 
-  async function deleteRetired(binding: BindingKey): Promise<void> {
+  async function deleteRetired(id: StoredCredentialId): Promise<void> {
     const before = current()?.generation;
     const retired = read()?.retired ?? [];
     try {
-      await Promise.all(retired.map((generation) => env.KV.delete(credentialKey(binding, generation))));
+      await Promise.all(retired.map((generation) => env.KV.delete(credentialKey(id, generation))));
     } catch (error) {
       return logFailure("An old credential is still in KV", error);
     }

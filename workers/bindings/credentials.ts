@@ -8,7 +8,7 @@ import { servers } from "../registry/tables.ts";
 import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
 import { type CredentialDestination, credentialScopeOf, matchHeaders } from "./credential-scope.ts";
 import {
-  type BindingKey,
+  type CredentialId,
   type CredentialRef,
   credentialKey,
   headersOf,
@@ -18,22 +18,22 @@ import {
 import type { Consent, Tokens } from "./oauth/tokens.ts";
 import { bindings, isBindingOf } from "./tables.ts";
 
-/** A user, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
-export interface CredentialTarget extends BindingKey, CredentialDestination {}
+/** A holder, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
+export interface CredentialTarget extends CredentialId, CredentialDestination {}
 
 /**
  * Calls the binding's `CredentialObject`, and retries if the object restarts. All of its methods are safe to repeat.
  */
 function callCredentialObject<Answer>(
   env: Env,
-  { userId, serverId }: BindingKey,
+  { holderId, serverId }: CredentialId,
   call: (stub: DurableObjectStub<CredentialObject>) => Promise<Answer>,
 ): Promise<Answer> {
-  return retryOnRestart(() => call(env.GRANT.getByName(`${userId}:${serverId}`)));
+  return retryOnRestart(() => call(env.GRANT.getByName(`${holderId}:${serverId}`)));
 }
 
 function credentialRefOf(target: CredentialTarget): CredentialRef {
-  return { userId: target.userId, serverId: target.serverId, audience: credentialScopeOf(target) };
+  return { userId: target.holderId, serverId: target.serverId, audience: credentialScopeOf(target) };
 }
 
 /**
@@ -79,7 +79,7 @@ export async function cachedCredential(
 ): Promise<CredentialLookup | null> {
   try {
     const [sealed, row] = await Promise.all([
-      env.KV.get(credentialKey(target, generation)),
+      env.KV.get(credentialKey(credentialRefOf(target), generation)),
       database(env)
         .select({ generation: bindings.generation, serverId: servers.id })
         .from(bindings)
@@ -117,6 +117,6 @@ export async function inspectWithCredential<Answer extends { challenge: Challeng
   return newer.kind === "ready" && newer.generation !== credential.generation ? inspect(newer.headers) : answer;
 }
 
-export function eraseCredential(env: Env, { userId, serverId }: BindingKey): Promise<void> {
-  return callCredentialObject(env, { userId, serverId }, (stub) => stub.erase({ userId, serverId }));
+export function eraseCredential(env: Env, { holderId, serverId }: CredentialId): Promise<void> {
+  return callCredentialObject(env, { holderId, serverId }, (stub) => stub.erase({ userId: holderId, serverId }));
 }

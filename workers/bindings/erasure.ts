@@ -3,7 +3,7 @@ import { database, retryQuery, type Statement } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
 import { sqlList } from "../platform/queries.ts";
 import { servers } from "../registry/tables.ts";
-import type { BindingKey } from "./credential-sealing.ts";
+import type { CredentialId } from "./credential-sealing.ts";
 import { eraseCredential } from "./credentials.ts";
 import { bindings, clientPins } from "./tables.ts";
 
@@ -20,13 +20,13 @@ const isOrphan = isNull(servers.id);
 
 function bindingsWithCredentials(env: Env, condition: SQL | undefined) {
   return database(env)
-    .select({ userId: bindings.userId, serverId: bindings.serverId })
+    .select({ holderId: bindings.userId, serverId: bindings.serverId })
     .from(bindings)
     .leftJoin(servers, eq(servers.id, bindings.serverId))
     .where(and(condition, isNotNull(bindings.generation)));
 }
 
-async function eraseEach(env: Env, find: () => PromiseLike<BindingKey[]>): Promise<void> {
+async function eraseEach(env: Env, find: () => PromiseLike<CredentialId[]>): Promise<void> {
   const found = await retryQuery(find);
   // Wait for all of them, so that one failure does not end the invocation while the others are running.
   const outcomes = await Promise.allSettled(found.map((binding) => eraseCredential(env, binding)));

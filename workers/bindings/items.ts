@@ -5,6 +5,7 @@ import { revisions, servers } from "../registry/tables.ts";
 import { approvedName, isUsableRevision, unavailableReason } from "../registry/visibility.ts";
 import { type CredentialDestination, credentialScopeOf } from "./credential-scope.ts";
 import { bindings, inToolbox } from "./tables.ts";
+import type { ToolboxRef } from "./toolboxes.ts";
 
 const CAUSES: Record<Unavailability["reason"], string> = {
   deleted: "was deleted by its owner",
@@ -18,7 +19,7 @@ export function absenceOf(slug: string, reason: Unavailability["reason"]): Unava
 }
 
 /** Lists a user's toolbox, ordered by slug, or only the item for `slug`. It reads no tool list. */
-export async function listToolbox(env: Env, userId: string, slug?: string): Promise<Binding[]> {
+export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef, slug?: string): Promise<Binding[]> {
   const { name, iconUrl, toolCount, url, auth, protocol } = revisions;
   const rows = await retryQuery(() =>
     database(env)
@@ -30,8 +31,8 @@ export async function listToolbox(env: Env, userId: string, slug?: string): Prom
       })
       .from(bindings)
       .leftJoin(servers, eq(servers.id, bindings.serverId))
-      .leftJoin(revisions, isUsableRevision(userId))
-      .where(and(eq(bindings.userId, userId), inToolbox, slug === undefined ? undefined : eq(bindings.slug, slug)))
+      .leftJoin(revisions, isUsableRevision(callerId))
+      .where(and(eq(bindings.userId, toolboxId), inToolbox, slug === undefined ? undefined : eq(bindings.slug, slug)))
       .orderBy(bindings.slug),
   );
   return rows.map(({ binding, revision, reason, lastName }) => {

@@ -8,6 +8,7 @@ import { isOnline, recordHealth } from "../registry/health.ts";
 import { recordOffer } from "../registry/revisions.ts";
 import { resolveConnections } from "./connections.ts";
 import { listToolbox } from "./items.ts";
+import type { ToolboxRef } from "./toolboxes.ts";
 import type { Connection } from "./types.ts";
 import { endpointFor, withCredential } from "./with-credential.ts";
 
@@ -38,11 +39,11 @@ export function refreshConnections(
 }
 
 /** Refreshes every server in the toolbox, disabled ones included, and returns each item with its state. */
-export async function refreshToolbox(env: Env, userId: string): Promise<CheckedBinding[]> {
-  const slugs = (await listToolbox(env, userId)).flatMap((item) => (item.unavailable ? [] : item.server));
-  const refreshed = await refreshConnections(env, await resolveConnections(env, userId, slugs));
+export async function refreshToolbox(env: Env, toolbox: ToolboxRef): Promise<CheckedBinding[]> {
+  const slugs = (await listToolbox(env, toolbox)).flatMap((item) => (item.unavailable ? [] : item.server));
+  const refreshed = await refreshConnections(env, await resolveConnections(env, toolbox, slugs));
   const states = new Map(refreshed.map(({ connection, ...state }) => [connection.slug, state]));
-  return (await listToolbox(env, userId)).map((item) => {
+  return (await listToolbox(env, toolbox)).map((item) => {
     const message = item.unavailable?.message ?? `${item.server} was not contacted.`;
     const gone: Problem = {
       code: "endpoint_not_found",
@@ -91,7 +92,7 @@ async function saveToolList(
 ): Promise<Connection | undefined> {
   try {
     if (!(await recordOffer(env, connection, inspected))) return undefined;
-    return (await resolveConnections(env, connection.userId, [connection.slug]))[0];
+    return (await resolveConnections(env, connection, [connection.slug]))[0];
   } catch (error) {
     logFailure("A fresh tool list was not kept", error);
     return undefined;

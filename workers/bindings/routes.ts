@@ -9,6 +9,7 @@ import { browseServer } from "./browse.ts";
 import { listToolbox } from "./items.ts";
 import { refreshToolbox } from "./refresh.ts";
 import { disconnect, putBinding, removeBinding } from "./toolbox.ts";
+import { defaultToolboxOf } from "./toolboxes.ts";
 
 export const toolboxRoutes = createApi();
 
@@ -22,7 +23,7 @@ defineRoute(
     query: PageQuery,
     response: pageOf(Binding),
   },
-  async ({ env, user, query }) => slicePage(await listToolbox(env, user.id), query),
+  async ({ env, user, query }) => slicePage(await listToolbox(env, defaultToolboxOf(user.id)), query),
 );
 
 defineRoute(
@@ -35,13 +36,13 @@ defineRoute(
     body: BindingChanges,
     response: Binding,
   },
-  ({ env, user, params, body }) => putBinding(env, user.id, params.slug, body),
+  ({ env, user, params, body }) => putBinding(env, defaultToolboxOf(user.id), params.slug, body),
 );
 
 defineRoute(
   toolboxRoutes,
   { method: "delete", path: "/toolbox/{slug}", summary: "Remove a server and your credential for it", access: "user" },
-  ({ env, user, params }) => removeBinding(env, user.id, params.slug),
+  ({ env, user, params }) => removeBinding(env, defaultToolboxOf(user.id), params.slug),
 );
 
 defineRoute(
@@ -52,7 +53,7 @@ defineRoute(
     summary: "Disconnect: forget your credential, and keep the server and its settings",
     access: "user",
   },
-  ({ env, user, params }) => disconnect(env, user.id, params.slug),
+  ({ env, user, params }) => disconnect(env, defaultToolboxOf(user.id), params.slug),
 );
 
 defineRoute(
@@ -65,7 +66,7 @@ defineRoute(
     rate: "inspections",
     response: pageOf(CheckedBinding),
   },
-  async ({ env, user }) => ({ items: await refreshToolbox(env, user.id), nextCursor: null }),
+  async ({ env, user }) => ({ items: await refreshToolbox(env, defaultToolboxOf(user.id)), nextCursor: null }),
 );
 
 defineRoute(
@@ -78,7 +79,7 @@ defineRoute(
     rate: "inspections",
     response: ResourceList,
   },
-  ({ env, user, params }) => browseServer(env, user.id, params.slug, listResources),
+  ({ env, user, params }) => browseServer(env, defaultToolboxOf(user.id), params.slug, listResources),
 );
 
 defineRoute(
@@ -93,7 +94,9 @@ defineRoute(
     response: ReadResourceResult,
   },
   ({ env, user, params, body }) =>
-    browseServer(env, user.id, params.slug, (endpoint, options) => readResource(endpoint, body.uri, options)),
+    browseServer(env, defaultToolboxOf(user.id), params.slug, (endpoint, options) =>
+      readResource(endpoint, body.uri, options),
+    ),
 );
 
 defineRoute(
@@ -106,7 +109,7 @@ defineRoute(
     rate: "inspections",
     response: PromptList,
   },
-  ({ env, user, params }) => browseServer(env, user.id, params.slug, listPrompts),
+  ({ env, user, params }) => browseServer(env, defaultToolboxOf(user.id), params.slug, listPrompts),
 );
 
 defineRoute(
@@ -121,5 +124,7 @@ defineRoute(
     response: FilledPrompt,
   },
   ({ env, user, params, body }) =>
-    browseServer(env, user.id, params.slug, (endpoint, options) => getPrompt(endpoint, body, options)),
+    browseServer(env, defaultToolboxOf(user.id), params.slug, (endpoint, options) =>
+      getPrompt(endpoint, body, options),
+    ),
 );

@@ -1,7 +1,7 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { ApprovalMode, SignInError, ToolRules } from "../contract/toolbox.ts";
-import type { BindingKey } from "./credential-sealing.ts";
+import type { CredentialId } from "./credential-sealing.ts";
 
 export const bindings = sqliteTable(
   "bindings",
@@ -35,8 +35,8 @@ export const bindings = sqliteTable(
 
 export const inToolbox = eq(bindings.shelved, false);
 
-export function isBindingOf({ userId, serverId }: BindingKey): SQL | undefined {
-  return and(eq(bindings.userId, userId), eq(bindings.serverId, serverId));
+export function isBindingOf({ holderId, serverId }: CredentialId): SQL | undefined {
+  return and(eq(bindings.userId, holderId), eq(bindings.serverId, serverId));
 }
 
 /** OAuth sign-ins under way. Their secrets are in KV; this row is what lets a `state` be claimed only once. */

@@ -6,12 +6,13 @@ import { ApiError, invalidField } from "../platform/errors.ts";
 import { servers } from "../registry/tables.ts";
 import { requireConnection, resolveConnections } from "./connections.ts";
 import { matchHeaders } from "./credential-scope.ts";
-import type { BindingKey } from "./credential-sealing.ts";
+import type { CredentialId } from "./credential-sealing.ts";
 import { eraseCredential, storeCredentials } from "./credentials.ts";
 import { eraseUserOrphanedCredentials } from "./erasure.ts";
 import { listToolbox } from "./items.ts";
 import { refreshConnections } from "./refresh.ts";
 import { bindings, inToolbox, isBindingOf, signIns } from "./tables.ts";
+import type { ToolboxRef } from "./toolboxes.ts";
 
 /** The most tool rules in one binding. It leaves room for the rules of tools that the server has since dropped. */
 const MAX_RULES = 2 * LIMITS.toolsPerServer;
@@ -66,8 +67,10 @@ export function bindForCredentialStatements(
 /** Takes a server out of one toolbox. When its owner deletes it, other users keep an item that says so. */
 export function unbindStatements(env: Env, userId: string, serverId: string): Statement[] {
   return [
-    database(env).delete(bindings).where(isBindingOf({ userId, serverId })),
-    deleteSignInsStatement(env, { userId, serverId }),
+    database(env)
+      .delete(bindings)
+      .where(isBindingOf({ holderId: userId, serverId })),
+    deleteSignInsStatement(env, { holderId: userId, serverId }),
   ];
 }
 
@@ -86,12 +89,17 @@ export async function exportToolbox(env: Env, userId: string) {
 }
 
 /** Adds a server or changes its binding. All of the input is checked before anything is stored. */
-export async function putBinding(env: Env, userId: string, slug: string, changes: BindingChanges): Promise<Binding> {
+export async function putBinding(
+  env: Env,
+  toolbox: ToolboxRef,
+  slug: string,
+  changes: BindingChanges,
+): Promise<Binding> {
   const { enabled, approval, tools = {}, credentials } = changes;
   const [connection, [before]] = await Promise.all([
-    requireConnection(env, userId, slug),
-    listToolbox(env, userId, slug),
-    eraseUserOrphanedCredentials(env, userId),
+    requireConnection(env, toolbox, slug),
+    listToolbox(env, toolbox, slug),
+    eraseUserOrphanedCredentials(env, toolbox.callerId),
   ]);
   if (credentials) matchHeaders(connection.auth, credentials);
   if (Object.values({ ...before?.tools, ...tools }).filter(Boolean).length > MAX_RULES) {
@@ -100,23 +108,23 @@ export async function putBinding(env: Env, userId: string, slug: string, changes
   const rules = sql`json_patch(${bindings.rules}, ${JSON.stringify(tools)})`;
   await retryQuery(() =>
     commitBatch(env, [
-      ...bindStatements(env, userId, { id: connection.serverId, slug }),
+      ...bindStatements(env, toolbox.toolboxId, { id: connection.serverId, slug }),
       database(env)
         .update(bindings)
         .set({ enabled, approval, rules })
         .where(and(isBindingOf(connection), inToolbox)),
     ]),
   );
-  const binding = await requireToolboxItem(env, userId, slug);
+  const binding = await requireToolboxItem(env, toolbox, slug);
   if (!credentials) return binding;
   await storeCredentials(env, connection, credentials);
   // If the server was registered before its owner had a key, its tools have not been listed yet.
-  if (!connection.protocol) await refreshConnections(env, await resolveConnections(env, userId, [slug]));
-  return requireToolboxItem(env, userId, slug);
+  if (!connection.protocol) await refreshConnections(env, await resolveConnections(env, toolbox, [slug]));
+  return requireToolboxItem(env, toolbox, slug);
 }
 
-async function requireToolboxItem(env: Env, userId: string, slug: string): Promise<Binding> {
-  const [binding] = await listToolbox(env, userId, slug);
+async function requireToolboxItem(env: Env, toolbox: ToolboxRef, slug: string): Promise<Binding> {
+  const [binding] = await listToolbox(env, toolbox, slug);
   if (binding) return binding;
   throw new ApiError("conflict", `A toolbox holds at most ${LIMITS.serversPerToolbox} servers.`, {
     hint: "Remove one first.",
@@ -141,37 +149,37 @@ export async function allowTool(env: Env, userId: string, serverId: string, tool
       db
         .update(bindings)
         .set({ rules: sql`json_patch(${bindings.rules}, json_object(${tool}, 'allow'))` })
-        .where(and(isBindingOf({ userId, serverId }), isNotOff)),
+        .where(and(isBindingOf({ holderId: userId, serverId }), isNotOff)),
     ]),
   );
 }
 
 /** Erases the user's credential and ends their sign-ins under way. The binding and its settings stay. */
-export async function disconnect(env: Env, userId: string, slug: string): Promise<void> {
-  const binding = await requireBindingKey(env, userId, slug);
+export async function disconnect(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+  const binding = await requireBindingKey(env, toolbox, slug);
   await Promise.all([eraseCredential(env, binding), commitBatch(env, [deleteSignInsStatement(env, binding)])]);
 }
 
-export async function removeBinding(env: Env, userId: string, slug: string): Promise<void> {
-  const binding = await requireBindingKey(env, userId, slug);
+export async function removeBinding(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+  const binding = await requireBindingKey(env, toolbox, slug);
   await eraseCredential(env, binding);
-  await retryQuery(() => commitBatch(env, unbindStatements(env, userId, binding.serverId)));
+  await retryQuery(() => commitBatch(env, unbindStatements(env, toolbox.toolboxId, binding.serverId)));
 }
 
-async function requireBindingKey(env: Env, userId: string, slug: string): Promise<BindingKey> {
+async function requireBindingKey(env: Env, toolbox: ToolboxRef, slug: string): Promise<CredentialId> {
   const binding = await retryQuery(() =>
     database(env)
       .select({ serverId: bindings.serverId })
       .from(bindings)
-      .where(and(eq(bindings.userId, userId), eq(bindings.slug, slug)))
+      .where(and(eq(bindings.userId, toolbox.toolboxId), eq(bindings.slug, slug)))
       .get(),
   );
   if (!binding) throw new ApiError("not_found", `${slug} is not in your toolbox.`);
-  return { userId, serverId: binding.serverId };
+  return { holderId: toolbox.callerId, serverId: binding.serverId };
 }
 
-function deleteSignInsStatement(env: Env, { userId, serverId }: BindingKey): Statement {
+function deleteSignInsStatement(env: Env, { holderId, serverId }: CredentialId): Statement {
   return database(env)
     .delete(signIns)
-    .where(and(eq(signIns.userId, userId), eq(signIns.serverId, serverId)));
+    .where(and(eq(signIns.userId, holderId), eq(signIns.serverId, serverId)));
 }

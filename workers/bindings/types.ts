@@ -3,10 +3,15 @@ import type { Tool } from "../contract/mcp.ts";
 import type { McpOutcome, Protocol } from "../mcp/types.ts";
 
 /**
- * What the host and the gateway need in order to call one server for one user. It is plain JSON and holds no secret.
+ * What the host and the gateway need in order to call one server for one caller. It is plain JSON and holds no secret.
  */
 export interface Connection {
-  userId: string;
+  /** Who calls. The revision and the MCP sessions are theirs. */
+  callerId: string;
+  /** The toolbox whose rules apply. */
+  toolboxId: string;
+  /** Whose credential is sent. */
+  holderId: string;
   serverId: string;
   slug: string;
   name: string;
@@ -15,11 +20,11 @@ export interface Connection {
   protocol: Protocol | null;
   auth: Auth;
   /**
-   * The version of the credential to look up before each call, or null when the user has none that fits this revision.
+   * The version of the credential to look up before each call, or null when the holder has none that fits this revision.
    */
   generation: number | null;
   instructions: string | null;
-  /** The tools of the user's revision, without those switched off. */
+  /** The tools of the caller's revision, without those switched off. */
   tools: Tool[];
   /** The names of the tools that need the user's approval. */
   asks: string[];

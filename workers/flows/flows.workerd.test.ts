@@ -7,6 +7,7 @@ import { requireConnection } from "../bindings/connections.ts";
 import { eraseOrphanedCredentials } from "../bindings/erasure.ts";
 import { listToolbox } from "../bindings/items.ts";
 import { allowTool, putBinding } from "../bindings/toolbox.ts";
+import { defaultToolboxOf } from "../bindings/toolboxes.ts";
 import { lookUpCredential } from "../bindings/with-credential.ts";
 import { createDialogue } from "../host/dialogues.ts";
 import { listOwnServers } from "../registry/market.ts";
@@ -26,10 +27,13 @@ const input = {
 test("a registration whose key cannot be kept leaves nothing behind", async () => {
   const GRANT = { getByName: () => ({ save: () => Promise.reject(new Error("The object is down")) }) };
   await expect(registerServer({ ...env, GRANT }, owner, input)).rejects.toThrow("The object is down");
-  expect([(await listOwnServers(env, owner, { limit: 50 })).items, await listToolbox(env, owner.id)]).toEqual([[], []]);
+  expect([
+    (await listOwnServers(env, owner, { limit: 50 })).items,
+    await listToolbox(env, defaultToolboxOf(owner.id)),
+  ]).toEqual([[], []]);
 
   expect(await registerServer(env, owner, input)).toBe("weather");
-  expect(await listToolbox(env, owner.id)).toMatchObject([{ server: "weather", auth: "ready" }]);
+  expect(await listToolbox(env, defaultToolboxOf(owner.id))).toMatchObject([{ server: "weather", auth: "ready" }]);
 });
 
 const run = (sql, ...values) =>
@@ -70,13 +74,17 @@ describe("deleting a server", () => {
 
   test.each([
     ["swept", () => eraseOrphanedCredentials(env)],
-    ["added", (slug) => putBinding(env, slug, slug, {})],
-    ["allowed", async (slug) => allowTool(env, slug, (await requireConnection(env, slug, slug)).serverId, "tool")],
+    ["added", (slug) => putBinding(env, defaultToolboxOf(slug), slug, {})],
+    [
+      "allowed",
+      async (slug) =>
+        allowTool(env, slug, (await requireConnection(env, defaultToolboxOf(slug), slug)).serverId, "tool"),
+    ],
   ])("ends the use of a credential that it could not erase, which goes when its slug is %s", async (slug, later) => {
     const userId = slug;
     await publish(slug);
-    await putBinding(env, userId, slug, { credentials: input.credentials });
-    const running = await requireConnection(env, userId, slug);
+    await putBinding(env, defaultToolboxOf(userId), slug, { credentials: input.credentials });
+    const running = await requireConnection(env, defaultToolboxOf(userId), slug);
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
     const GRANT = { getByName: (name) => (name.startsWith(userId) ? down : env.GRANT.getByName(name)) };
     await deleteServer({ ...env, GRANT }, slug, owner);
@@ -93,7 +101,7 @@ describe("deleting a server", () => {
   test("leaves no credential behind for a user who then registers its slug", async () => {
     const nextOwner = { id: "heir", role: "user" };
     await publish("freed");
-    await putBinding(env, nextOwner.id, "freed", { credentials: input.credentials });
+    await putBinding(env, defaultToolboxOf(nextOwner.id), "freed", { credentials: input.credentials });
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
     const GRANT = { getByName: (name) => (name.startsWith(nextOwner.id) ? down : env.GRANT.getByName(name)) };
     await deleteServer({ ...env, GRANT }, "freed", owner);

@@ -58,7 +58,7 @@ export async function registerServer(
     auth,
   };
   const names = [listing.name, serverInfo?.name, serverInfo?.title, siteName(address)].flatMap((name) => name ?? []);
-  const target = { userId: owner.id, serverId: crypto.randomUUID(), url, auth };
+  const target = { holderId: owner.id, serverId: crypto.randomUUID(), url, auth };
 
   await eraseUserOrphanedCredentials(env, owner.id);
   const slug = await retryOnConflict(async () => {
@@ -104,7 +104,7 @@ export function changeServer(env: Env, slug: string, owner: User, changes: Serve
       : undefined;
     const offer = inspected?.offer ?? (url === latest.url ? {} : EMPTY_OFFER);
     const auth = inspected?.auth ?? wanted.auth;
-    const target = { userId: owner.id, serverId: server.id, url, auth };
+    const target = { holderId: owner.id, serverId: server.id, url, auth };
 
     const { latest: revised, statements } = await prepareRevision(env, latest, {
       ...latest,
@@ -127,7 +127,7 @@ export function changeServer(env: Env, slug: string, owner: User, changes: Serve
 export async function refreshServer(env: Env, slug: string, owner: User): Promise<void> {
   const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
   const { url, auth, number: revision } = latest;
-  const target = { userId: owner.id, serverId: server.id, url, auth, revision };
+  const target = { callerId: owner.id, holderId: owner.id, serverId: server.id, url, auth, revision };
   const { problem, ...offer } = await inspectWithCredential(env, target, (headers) => inspectServer(env, url, headers));
   if (problem) {
     await recordHealth(env, target, { online: isOnline(problem) });

@@ -13,6 +13,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { callTool } from "../bindings/call.ts";
 import { resolveConnections } from "../bindings/connections.ts";
+import { defaultToolboxOf } from "../bindings/toolboxes.ts";
 import type { Sessions } from "../mcp/sessions.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { logFailure } from "../platform/errors.ts";
@@ -127,10 +128,12 @@ async function relayCall(
  * the client, and a failed query's message quotes the query.
  */
 function readToolbox({ env, userId }: GatewayContext) {
-  return resolveConnections(env, userId, null, { clientApproves: true }).catch((error: unknown) => {
-    logFailure("The gateway could not read a toolbox", error);
-    throw new ProtocolError(ProtocolErrorCode.InternalError, "Madang could not read the toolbox. Try again.");
-  });
+  return resolveConnections(env, { ...defaultToolboxOf(userId), clientApproves: true }, null).catch(
+    (error: unknown) => {
+      logFailure("The gateway could not read a toolbox", error);
+      throw new ProtocolError(ProtocolErrorCode.InternalError, "Madang could not read the toolbox. Try again.");
+    },
+  );
 }
 
 function toolboxUrl({ env }: GatewayContext): string {

@@ -2,6 +2,7 @@ import { and, desc, eq, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import { modelChoicesQuery, modelIdFromSettings } from "../accounts/model-choices.ts";
 import { connectionsBy, unavailableServersBy } from "../bindings/connections.ts";
+import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolboxes.ts";
 import type { Page } from "../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../contract/dialogues.ts";
 import { LIMITS } from "../contract/limits.ts";
@@ -23,9 +24,9 @@ const selectDialogue = queryTemplate((env) =>
 
 // The dialogue's servers are a subquery, so that its connections can be read in the same round trip as its row.
 const dialogueServers = sql`select ${servers} from ${dialogues} where ${matchesDialogue(KEY_PLACEHOLDERS)}`;
-export const dialogueConnectionsQuery = connectionsBy<DialogueKey>(dialogueServers);
-export const unavailableDialogueServersQuery = unavailableServersBy<DialogueKey>(dialogueServers);
-const unavailableAmongQuery = unavailableServersBy<{ userId: string; slugs: string }>(sql`${placeholder("slugs")}`);
+export const dialogueConnectionsQuery = connectionsBy<DialogueKey & ToolboxRef>(dialogueServers);
+export const unavailableDialogueServersQuery = unavailableServersBy<DialogueKey & ToolboxRef>(dialogueServers);
+const unavailableAmongQuery = unavailableServersBy<ToolboxRef & { slugs: string }>(sql`${placeholder("slugs")}`);
 
 export async function createDialogue(env: Env, userId: string, fields: DialogueFields): Promise<Dialogue> {
   const chosen = await checkModelAndServers(env, userId, fields);
@@ -155,7 +156,7 @@ async function checkModelAndServers(env: Env, userId: string, { model, servers }
   if (configured && !servers?.length) return configured;
   const [choices, [unavailable]] = await runQueries(env, [
     modelChoicesQuery(env, userId),
-    unavailableAmongQuery(env, { userId, slugs: JSON.stringify(servers ?? []) }),
+    unavailableAmongQuery(env, { ...defaultToolboxOf(userId), slugs: JSON.stringify(servers ?? []) }),
   ]);
   const ids = choices.map((choice) => choice.id);
   const chosen = model ?? ids[0] ?? "";

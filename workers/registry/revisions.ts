@@ -102,17 +102,17 @@ function hasSameOmissions(revision: RevisionRow, omissions: Finding[]): boolean 
  */
 export function recordOffer(
   env: Env,
-  listedTo: { userId: string; serverId: string; url: string },
+  listedTo: { callerId: string; serverId: string; url: string },
   offer: ServerOffer & Pick<InspectionResult, "protocol" | "serverInfo" | "findings">,
 ): Promise<boolean> {
-  const { userId, serverId, url } = listedTo;
+  const { callerId, serverId, url } = listedTo;
   return retryOnConflict(async () => {
     const found = await retryQuery(() =>
       database(env)
         .select({ latest: revisions })
         .from(servers)
         .innerJoin(revisions, isLatestRevision)
-        .where(and(eq(servers.id, serverId), eq(servers.ownerId, userId), eq(revisions.url, url)))
+        .where(and(eq(servers.id, serverId), eq(servers.ownerId, callerId), eq(revisions.url, url)))
         .get(),
     );
     if (!found) return false;

@@ -24,7 +24,7 @@ export async function startSignIn(
   { origin, returnTo }: { origin: string; returnTo: string },
   { isSecond = false } = {},
 ): Promise<string> {
-  const { userId, serverId, auth } = connection;
+  const { callerId, serverId, auth } = connection;
   if (auth.type === "header") {
     throw new ApiError("conflict", `${connection.name} takes a key, not a sign-in.`, {
       hint: "Enter the key in your toolbox.",
@@ -61,7 +61,7 @@ export async function startSignIn(
     db.delete(signIns).where(lt(signIns.expiresAt, Date.now() - EXPIRED_RETENTION_MS)),
     db.insert(signIns).values({
       state,
-      userId,
+      userId: callerId,
       serverId,
       audience: credentialScopeOf(connection),
       origin,

@@ -8,6 +8,7 @@ import { credentialScopeOf } from "../credential-scope.ts";
 import { storeTokens } from "../credentials.ts";
 import { refreshConnections } from "../refresh.ts";
 import { signIns } from "../tables.ts";
+import { defaultToolboxOf } from "../toolboxes.ts";
 import type { Connection } from "../types.ts";
 import { startSignIn } from "./authorize.ts";
 import { saveChallenge } from "./challenges.ts";
@@ -40,7 +41,7 @@ export async function finishSignIn(
   slug: string,
   response: URLSearchParams,
 ): Promise<SignInResult> {
-  const [connection] = await resolveConnections(env, signIn.userId, [slug]);
+  const [connection] = await resolveConnections(env, defaultToolboxOf(signIn.userId), [slug]);
   if (connection?.serverId !== signIn.serverId || credentialScopeOf(connection) !== signIn.audience) {
     return { error: "invalid_state" };
   }
@@ -106,7 +107,7 @@ async function redeemCode(
     return { error: "invalid_state" };
   }
   await saveChallenge(env, connection, null);
-  const connected = await resolveConnections(env, connection.userId, [connection.slug]);
+  const connected = await resolveConnections(env, connection, [connection.slug]);
   await refreshConnections(env, connected);
   return {};
 }

@@ -7,6 +7,7 @@ import { ApiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
 import { listToolbox } from "../items.ts";
 import { putBinding } from "../toolbox.ts";
+import { defaultToolboxOf } from "../toolboxes.ts";
 import { startSignIn } from "./authorize.ts";
 import { findSignIn, finishSignIn } from "./callback.ts";
 import { clientMetadata, metadataDocumentUrl } from "./clients.ts";
@@ -27,10 +28,11 @@ defineRoute(
   },
   async ({ c, env, user, params: { slug }, query }) => {
     const returnTo = sameOriginPath(query.returnTo);
+    const toolbox = defaultToolboxOf(user.id);
     try {
       const [connection, [bound]] = await Promise.all([
-        requireConnection(env, user.id, slug),
-        listToolbox(env, user.id, slug),
+        requireConnection(env, toolbox, slug),
+        listToolbox(env, toolbox, slug),
       ]);
       const isNew = !bound || bound.unavailable !== null;
       // A link on another site must not be able to add a server to a toolbox.
@@ -38,7 +40,7 @@ defineRoute(
         throw new ApiError("not_found", `${slug} is not in your toolbox.`, { hint: "Add it first." });
       }
       const location = await startSignIn(env, connection, { origin: ownOriginOf(env, c.req.raw), returnTo });
-      if (isNew) await putBinding(env, user.id, slug, {});
+      if (isNew) await putBinding(env, toolbox, slug, {});
       return c.redirect(location);
     } catch (error) {
       if (!(error instanceof ApiError) || !c.req.header("accept")?.includes("text/html")) throw error;

@@ -1,6 +1,6 @@
 import { seal, unseal } from "../../platform/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import type { BindingKey } from "../credential-sealing.ts";
+import type { CredentialId } from "../credential-sealing.ts";
 import type { Consent } from "./tokens.ts";
 
 /** How long a user has to finish signing in at the provider. */
@@ -20,20 +20,25 @@ export interface SignInSecrets {
 }
 
 const keyOf = (state: string) => `sign-in:${state}`;
-const sealingContextOf = ({ userId, serverId }: BindingKey, state: string) => ["sign-in", userId, serverId, state];
+const sealingContextOf = ({ holderId, serverId }: CredentialId, state: string) => [
+  "sign-in",
+  holderId,
+  serverId,
+  state,
+];
 
 export async function storeSignInSecrets(
   env: Env,
-  binding: BindingKey,
+  id: CredentialId,
   state: string,
   secrets: SignInSecrets,
 ): Promise<void> {
-  const sealed = await seal(settingsOf(env), sealingContextOf(binding, state), JSON.stringify(secrets));
+  const sealed = await seal(settingsOf(env), sealingContextOf(id, state), JSON.stringify(secrets));
   await env.KV.put(keyOf(state), sealed, { expirationTtl: SIGN_IN_TTL_MS / 1000 });
 }
 
-export async function readSignInSecrets(env: Env, binding: BindingKey, state: string): Promise<SignInSecrets | null> {
+export async function readSignInSecrets(env: Env, id: CredentialId, state: string): Promise<SignInSecrets | null> {
   const sealed = await env.KV.get(keyOf(state));
-  const text = sealed && (await unseal(settingsOf(env), sealingContextOf(binding, state), sealed));
+  const text = sealed && (await unseal(settingsOf(env), sealingContextOf(id, state), sealed));
   return text ? JSON.parse(text) : null;
 }

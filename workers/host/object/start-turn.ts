@@ -1,5 +1,6 @@
 import { modelChoicesQuery } from "../../accounts/model-choices.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
+import { defaultToolboxOf } from "../../bindings/toolboxes.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
 import type { Content } from "../../contract/records.ts";
 import { ApiError, invalidField } from "../../platform/errors.ts";
@@ -95,11 +96,12 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
   const { env, store, key } = context;
   const hadHistory = newestRecord(store) !== undefined;
   const call = findManualCall(store, input);
+  const toolbox = defaultToolboxOf(key.userId);
   const [dialogue, modelChoices, connections, unavailable, ...history] = await runQueries(env, [
     dialogueQuery(env, key),
     modelChoicesQuery(env, key.userId),
-    call ? connectionsQuery(env, key, [call.server]) : dialogueConnectionsQuery(env, key),
-    unavailableDialogueServersQuery(env, key),
+    call ? connectionsQuery(env, toolbox, [call.server]) : dialogueConnectionsQuery(env, { ...key, ...toolbox }),
+    unavailableDialogueServersQuery(env, { ...key, ...toolbox }),
     ...(hadHistory ? [] : [newestRecordsQuery(env, key, RESTORED_CHARACTERS)]),
   ]);
   restoreHistory(store, history.flat());

@@ -2,6 +2,7 @@ import { type ModelChoice, modelChoicesQuery } from "../../accounts/model-choice
 import { callTool, countInvalidArguments, warmUp } from "../../bindings/call.ts";
 import { connectionsQuery, type ServerSelection } from "../../bindings/connections.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
+import { defaultToolboxOf } from "../../bindings/toolboxes.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { Exchange } from "../../contract/trace.ts";
 import { openSessions } from "../../mcp/sessions.ts";
@@ -20,7 +21,7 @@ export interface TurnResources {
 
 export async function readTurnResources(env: Env, userId: string, servers: ServerSelection): Promise<TurnResources> {
   const [connections, modelChoices] = await runQueries(env, [
-    connectionsQuery(env, { userId }, servers),
+    connectionsQuery(env, defaultToolboxOf(userId), servers),
     modelChoicesQuery(env, userId),
   ]);
   return { connections, modelChoices };
