@@ -8,6 +8,8 @@ import { ROOT } from "./support/command.ts";
 const ROWS = [
   ["contract"],
   ["platform"],
+  ["access"],
+  ["api"],
   ["samples", "link"],
   ["mcp", "models"],
   ["accounts"],

@@ -52,6 +52,14 @@ describe("a request", () => {
       expect(await dialogue.records()).toEqual([]);
       expect(await send(room)).toEqual([200, undefined]);
     });
+
+    test("counts the whitespace of a turn without images", async () => {
+      const dialogue = await openDialogue(testbed.user, { servers: [], model: "offline" });
+      const send = (size) => post(`${dialogue.path}/turns`, bodyOf('{"text":"Hi"}'.padEnd(size)));
+      expect(await send(MB + 1)).toEqual([413, expect.stringContaining("of 1 MB")]);
+      expect(await dialogue.records()).toEqual([]);
+      expect(await send(MB)).toEqual([200, undefined]);
+    });
   });
 
   test("may nest 64 levels, and not 65", async () => {

@@ -3,15 +3,15 @@ import { and, eq, gt, param } from "drizzle-orm";
 import type { Context, Next } from "hono";
 import { getCookie } from "hono/cookie";
 import { timingSafeEqual } from "hono/utils/buffer";
-import type { User } from "../contract/accounts.ts";
-import type { ApiEnv } from "../platform/api.ts";
+import { ANONYMOUS, type Principal, type UserPrincipal } from "../access/principal.ts";
+import type { ApiEnv } from "../api/define-route.ts";
 import { database } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { requireOwnOrigin } from "./origins.ts";
 import { sessions, users } from "./tables.ts";
-import { bearerTokenOf, findUserByToken } from "./tokens.ts";
+import { bearerTokenOf, findTokenPrincipal } from "./tokens.ts";
 import { userColumns } from "./users.ts";
 
 export const COOKIE_PREFIX = "madang";
@@ -32,28 +32,29 @@ const selectSessionUser = queryTemplate((env) =>
 );
 
 /**
- * This middleware sets `caller` from the API token or the session cookie, with at most one D1 read. It verifies
+ * This middleware sets `principal` from the API token or the session cookie, with at most one D1 read. It verifies
  * better-auth's cookie itself, so that better-auth need not be loaded.
  */
 export async function identifyCaller(c: Context<ApiEnv>, next: Next): Promise<void> {
   const token = bearerTokenOf(c.req.raw);
-  c.set("caller", token === null ? await authenticateCookie(c) : await authenticateToken(c.env, token));
+  c.set("principal", token === null ? await authenticateCookie(c) : await authenticateToken(c.env, token));
   await next();
 }
 
-async function authenticateToken(env: Env, token: string): Promise<User> {
-  const user = await findUserByToken(env, token);
-  if (user) return user;
+async function authenticateToken(env: Env, token: string): Promise<UserPrincipal> {
+  const principal = await findTokenPrincipal(env, token);
+  if (principal) return principal;
   throw new ApiError("unauthenticated", "This API token is wrong or has been revoked.", {
     hint: "Make a new one in Settings.",
   });
 }
 
-async function authenticateCookie(c: Context<ApiEnv>): Promise<User | null> {
+async function authenticateCookie(c: Context<ApiEnv>): Promise<Principal> {
   const token = await readSessionToken(c);
-  if (!token) return null;
+  if (!token) return ANONYMOUS;
   if (!SAFE_METHODS.includes(c.req.method)) requireOwnOrigin(c.env, c.req.raw);
-  return runQuery(selectSessionUser(c.env, { token, now: new Date() }, ([user]) => user ?? null));
+  const user = await runQuery(selectSessionUser(c.env, { token, now: new Date() }, ([found]) => found));
+  return user ? { user, via: { type: "cookie" } } : ANONYMOUS;
 }
 
 /** The cookie is `<token>.<its HMAC>`. Hono's signed cookies look the same but sign the name too. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { createApi, defineRoute, validate } from "../api/define-route.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
 import {
   DeploymentUsage,
@@ -10,7 +11,6 @@ import {
   UsageQuery,
   UsageReport,
 } from "../contract/models.ts";
-import { createApi, defineRoute, validate } from "../platform/api.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { listModelChoices, testModelKey, toModelOption } from "./model-choices.ts";
 import { deleteModelKey, listModelKeys, prepareModelKey, storeModelKey } from "./model-keys.ts";
@@ -30,7 +30,8 @@ defineRoute(
     query: PageQuery,
     response: pageOf(ModelOption),
   },
-  async ({ env, user, query }) => slicePage((await listModelChoices(env, user.id)).map(toModelOption), query),
+  async ({ env, principal, query }) =>
+    slicePage((await listModelChoices(env, principal.user.id)).map(toModelOption), query),
 );
 
 defineRoute(
@@ -43,7 +44,7 @@ defineRoute(
     query: PageQuery,
     response: pageOf(ModelKey),
   },
-  async ({ env, user, query }) => slicePage(await listModelKeys(env, user.id), query),
+  async ({ env, principal, query }) => slicePage(await listModelKeys(env, principal.user.id), query),
 );
 
 defineRoute(
@@ -56,8 +57,8 @@ defineRoute(
     body: ModelKeyChanges,
     response: ModelKey,
   },
-  async ({ env, user, params, body }) =>
-    storeModelKey(env, await prepareModelKey(env, user.id, validate(KeyParams, params).provider, body)),
+  async ({ env, principal, params, body }) =>
+    storeModelKey(env, await prepareModelKey(env, principal.user.id, validate(KeyParams, params).provider, body)),
 );
 
 defineRoute(
@@ -71,14 +72,14 @@ defineRoute(
     body: ModelKeyChanges,
     response: ModelKeyTest,
   },
-  async ({ env, user, params, body }) =>
-    testModelKey(env, await prepareModelKey(env, user.id, validate(KeyParams, params).provider, body)),
+  async ({ env, principal, params, body }) =>
+    testModelKey(env, await prepareModelKey(env, principal.user.id, validate(KeyParams, params).provider, body)),
 );
 
 defineRoute(
   modelRoutes,
   { method: "delete", path: "/model-keys/{provider}", summary: "Remove your key for a provider", access: "user" },
-  ({ env, user, params }) => deleteModelKey(env, user.id, validate(KeyParams, params).provider),
+  ({ env, principal, params }) => deleteModelKey(env, principal.user.id, validate(KeyParams, params).provider),
 );
 
 defineRoute(
@@ -91,7 +92,7 @@ defineRoute(
     query: UsageQuery,
     response: UsageReport,
   },
-  ({ env, user, query }) => getUserUsage(env, user.id, query.days),
+  ({ env, principal, query }) => getUserUsage(env, principal.user.id, query.days),
 );
 
 defineRoute(

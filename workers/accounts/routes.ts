@@ -1,3 +1,4 @@
+import { createApi, defineRoute } from "../api/define-route.ts";
 import {
   ApiToken,
   Instance,
@@ -14,7 +15,6 @@ import {
   User,
 } from "../contract/accounts.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
-import { createApi, defineRoute } from "../platform/api.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./invitations.ts";
@@ -27,7 +27,7 @@ export const accountRoutes = createApi();
 defineRoute(
   accountRoutes,
   { method: "get", path: "/instance", summary: "Describe this deployment", access: "public", response: Instance },
-  async ({ env, user }) => {
+  async ({ env, principal }) => {
     const settings = settingsOf(env);
     return {
       url: settings.PUBLIC_URL,
@@ -35,7 +35,7 @@ defineRoute(
       providers: configuredProviders(settings).map(({ id, name }) => ({ id, name })),
       needsSetup: await needsSetup(env),
       allowsLocalServers: settings.ALLOW_LOCAL_SERVERS,
-      user,
+      user: principal.user,
     };
   },
 );
@@ -43,7 +43,7 @@ defineRoute(
 defineRoute(
   accountRoutes,
   { method: "get", path: "/me", summary: "Say who is calling", access: "user", response: User },
-  async ({ user }) => user,
+  async ({ principal }) => principal.user,
 );
 
 defineRoute(
@@ -57,7 +57,7 @@ defineRoute(
     body: SetupRequest,
     response: User,
   },
-  ({ env, user, body }) => becomeFirstAdmin(env, user.id, body.token),
+  ({ env, principal, body }) => becomeFirstAdmin(env, principal.user.id, body.token),
 );
 
 defineRoute(
@@ -147,7 +147,7 @@ defineRoute(
     status: 201,
     response: IssuedApiToken,
   },
-  ({ env, user, body }) => issueApiToken(env, user.id, body.name),
+  ({ env, principal, body }) => issueApiToken(env, principal.user.id, body.name),
 );
 
 defineRoute(
@@ -160,11 +160,11 @@ defineRoute(
     query: PageQuery,
     response: pageOf(ApiToken),
   },
-  async ({ env, user, query }) => slicePage(await listApiTokens(env, user.id), query),
+  async ({ env, principal, query }) => slicePage(await listApiTokens(env, principal.user.id), query),
 );
 
 defineRoute(
   accountRoutes,
   { method: "delete", path: "/tokens/{id}", summary: "Revoke an API token", access: "user" },
-  ({ env, user, params }) => revokeApiToken(env, user.id, params.id),
+  ({ env, principal, params }) => revokeApiToken(env, principal.user.id, params.id),
 );

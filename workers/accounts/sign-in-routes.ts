@@ -1,8 +1,8 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
+import { type ApiEnv, validate } from "../api/define-route.ts";
 import { PasswordChange, PasswordReset, SignIn, SignUp, SocialSignIn } from "../contract/accounts.ts";
 import type { ErrorCode } from "../contract/errors.ts";
-import { type ApiEnv, validate } from "../platform/api.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";

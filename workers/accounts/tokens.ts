@@ -1,5 +1,6 @@
 import { and, desc, eq, sql } from "drizzle-orm";
-import type { ApiToken, IssuedApiToken, User } from "../contract/accounts.ts";
+import type { UserPrincipal } from "../access/principal.ts";
+import type { ApiToken, IssuedApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
 import { database } from "../platform/database.ts";
@@ -13,7 +14,7 @@ const PREFIX = "madang_";
 
 const selectTokenUser = queryTemplate((env) =>
   database(env)
-    .select(userColumns)
+    .select({ user: userColumns, tokenId: sql<string>`${apiTokens.id}`.as("token_id") })
     .from(apiTokens)
     .innerJoin(users, eq(users.id, apiTokens.userId))
     .where(eq(apiTokens.hash, placeholder("hash"))),
@@ -29,13 +30,14 @@ export function isApiToken(token: string): boolean {
   return token.startsWith(PREFIX);
 }
 
-export async function findUserByToken(env: Env, token: string): Promise<User | null> {
-  return isApiToken(token) ? findUserByTokenHash(env, await sha256(token)) : null;
+export async function findTokenPrincipal(env: Env, token: string): Promise<UserPrincipal | null> {
+  return isApiToken(token) ? findTokenPrincipalByHash(env, await sha256(token)) : null;
 }
 
 /** This is for callers that outlive their request, such as a link's socket, and must not keep the token itself. */
-export async function findUserByTokenHash(env: Env, hash: string): Promise<User | null> {
-  return runQuery(selectTokenUser(env, { hash }, ([user]) => user ?? null));
+export async function findTokenPrincipalByHash(env: Env, hash: string): Promise<UserPrincipal | null> {
+  const row = await runQuery(selectTokenUser(env, { hash }, ([found]) => found));
+  return row ? { user: row.user, via: { type: "token", id: row.tokenId } } : null;
 }
 
 export async function issueApiToken(env: Env, userId: string, name: string): Promise<IssuedApiToken> {

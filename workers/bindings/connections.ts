@@ -1,6 +1,6 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { toolRuleFor } from "../access/tools.ts";
 import type { Tool } from "../contract/mcp.ts";
-import type { ApprovalMode, ToolRule, ToolRules } from "../contract/toolbox.ts";
 import { database } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
@@ -86,9 +86,8 @@ export function connectionsBy<Values extends Requester>(
   return (env, values) =>
     select(env, values, (rows) =>
       rows.map(({ server, binding }) => {
-        const chosen = binding?.approval ?? "writes";
-        const approval = values.clientApproves && chosen === "writes" ? "never" : chosen;
-        const ruleOf = (tool: Tool) => ruleFor(tool, approval, binding?.rules ?? {});
+        const policy = { approval: binding?.approval ?? "writes", rules: binding?.rules ?? {} };
+        const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
         const { id, tools, ...described } = server;
         return {
           ...described,
@@ -130,10 +129,4 @@ export function unavailableServersBy<Values extends Requester>(
         message: bound ? absenceOf(slug, reason).message : `${slug} is no longer available.`,
       })),
     );
-}
-
-function ruleFor(tool: Tool, approval: ApprovalMode, rules: ToolRules): ToolRule {
-  const rule = Object.hasOwn(rules, tool.name) ? rules[tool.name] : undefined;
-  const asks = approval === "always" || (approval === "writes" && tool.annotations?.readOnlyHint !== true);
-  return rule ?? (asks ? "ask" : "allow");
 }

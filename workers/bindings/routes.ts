@@ -1,9 +1,9 @@
+import { createApi, defineRoute } from "../api/define-route.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
 import { FilledPrompt, PromptList, PromptRequest, ReadResourceResult, ResourceList } from "../contract/resources.ts";
 import { Binding, BindingChanges, CheckedBinding, ResourceRequest } from "../contract/toolbox.ts";
 import { getPrompt, listPrompts } from "../mcp/prompts.ts";
 import { listResources, readResource } from "../mcp/resources.ts";
-import { createApi, defineRoute } from "../platform/api.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { browseServer } from "./browse.ts";
 import { listToolbox } from "./items.ts";
@@ -23,7 +23,7 @@ defineRoute(
     query: PageQuery,
     response: pageOf(Binding),
   },
-  async ({ env, user, query }) => slicePage(await listToolbox(env, defaultToolboxOf(user.id)), query),
+  async ({ env, principal, query }) => slicePage(await listToolbox(env, defaultToolboxOf(principal.user.id)), query),
 );
 
 defineRoute(
@@ -36,13 +36,13 @@ defineRoute(
     body: BindingChanges,
     response: Binding,
   },
-  ({ env, user, params, body }) => putBinding(env, defaultToolboxOf(user.id), params.slug, body),
+  ({ env, principal, params, body }) => putBinding(env, defaultToolboxOf(principal.user.id), params.slug, body),
 );
 
 defineRoute(
   toolboxRoutes,
   { method: "delete", path: "/toolbox/{slug}", summary: "Remove a server and your credential for it", access: "user" },
-  ({ env, user, params }) => removeBinding(env, defaultToolboxOf(user.id), params.slug),
+  ({ env, principal, params }) => removeBinding(env, defaultToolboxOf(principal.user.id), params.slug),
 );
 
 defineRoute(
@@ -53,7 +53,7 @@ defineRoute(
     summary: "Disconnect: forget your credential, and keep the server and its settings",
     access: "user",
   },
-  ({ env, user, params }) => disconnect(env, defaultToolboxOf(user.id), params.slug),
+  ({ env, principal, params }) => disconnect(env, defaultToolboxOf(principal.user.id), params.slug),
 );
 
 defineRoute(
@@ -66,7 +66,10 @@ defineRoute(
     rate: "inspections",
     response: pageOf(CheckedBinding),
   },
-  async ({ env, user }) => ({ items: await refreshToolbox(env, defaultToolboxOf(user.id)), nextCursor: null }),
+  async ({ env, principal }) => ({
+    items: await refreshToolbox(env, defaultToolboxOf(principal.user.id)),
+    nextCursor: null,
+  }),
 );
 
 defineRoute(
@@ -79,7 +82,7 @@ defineRoute(
     rate: "inspections",
     response: ResourceList,
   },
-  ({ env, user, params }) => browseServer(env, defaultToolboxOf(user.id), params.slug, listResources),
+  ({ env, principal, params }) => browseServer(env, defaultToolboxOf(principal.user.id), params.slug, listResources),
 );
 
 defineRoute(
@@ -93,8 +96,8 @@ defineRoute(
     body: ResourceRequest,
     response: ReadResourceResult,
   },
-  ({ env, user, params, body }) =>
-    browseServer(env, defaultToolboxOf(user.id), params.slug, (endpoint, options) =>
+  ({ env, principal, params, body }) =>
+    browseServer(env, defaultToolboxOf(principal.user.id), params.slug, (endpoint, options) =>
       readResource(endpoint, body.uri, options),
     ),
 );
@@ -109,7 +112,7 @@ defineRoute(
     rate: "inspections",
     response: PromptList,
   },
-  ({ env, user, params }) => browseServer(env, defaultToolboxOf(user.id), params.slug, listPrompts),
+  ({ env, principal, params }) => browseServer(env, defaultToolboxOf(principal.user.id), params.slug, listPrompts),
 );
 
 defineRoute(
@@ -123,8 +126,8 @@ defineRoute(
     body: PromptRequest,
     response: FilledPrompt,
   },
-  ({ env, user, params, body }) =>
-    browseServer(env, defaultToolboxOf(user.id), params.slug, (endpoint, options) =>
+  ({ env, principal, params, body }) =>
+    browseServer(env, defaultToolboxOf(principal.user.id), params.slug, (endpoint, options) =>
       getPrompt(endpoint, body, options),
     ),
 );

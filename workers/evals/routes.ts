@@ -1,6 +1,6 @@
+import { createApi, defineRoute } from "../api/define-route.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
 import { LatestReport, NewTestCase, NewTestRun, TestCase, TestReport, TestRun } from "../contract/evals.ts";
-import { createApi, defineRoute } from "../platform/api.ts";
 import { ApiError } from "../platform/errors.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { unwrapRpcResult } from "../platform/rpc.ts";
@@ -26,8 +26,8 @@ defineRoute(
     query: PageQuery,
     response: pageOf(TestCase),
   },
-  async ({ env, user, params, query }) =>
-    slicePage(await listCases(env, await findOwnServerWithLatest(env, params.slug, user)), query),
+  async ({ env, principal, params, query }) =>
+    slicePage(await listCases(env, await findOwnServerWithLatest(env, params.slug, principal.user)), query),
 );
 
 defineRoute(
@@ -41,7 +41,8 @@ defineRoute(
     status: 201,
     response: TestCase,
   },
-  async ({ env, user, params, body }) => addCase(env, await findOwnServerWithLatest(env, params.slug, user), body),
+  async ({ env, principal, params, body }) =>
+    addCase(env, await findOwnServerWithLatest(env, params.slug, principal.user), body),
 );
 
 defineRoute(
@@ -54,14 +55,15 @@ defineRoute(
     body: NewTestCase,
     response: TestCase,
   },
-  async ({ env, user, params, body }) =>
-    replaceCase(env, await findOwnServerWithLatest(env, params.slug, user), params.id, body),
+  async ({ env, principal, params, body }) =>
+    replaceCase(env, await findOwnServerWithLatest(env, params.slug, principal.user), params.id, body),
 );
 
 defineRoute(
   toolTestRoutes,
   { method: "delete", path: "/servers/{slug}/tests/cases/{id}", summary: "Delete a saved test case", access: "user" },
-  async ({ env, user, params }) => deleteCase(env, await findOwnServerWithLatest(env, params.slug, user), params.id),
+  async ({ env, principal, params }) =>
+    deleteCase(env, await findOwnServerWithLatest(env, params.slug, principal.user), params.id),
 );
 
 defineRoute(
@@ -76,8 +78,13 @@ defineRoute(
     status: 201,
     response: TestReport,
   },
-  async ({ env, user, params, body }) => {
-    const plan = await planRun(env, await findOwnServerWithLatest(env, params.slug, user), user.id, body);
+  async ({ env, principal, params, body }) => {
+    const plan = await planRun(
+      env,
+      await findOwnServerWithLatest(env, params.slug, principal.user),
+      principal.user.id,
+      body,
+    );
     return unwrapRpcResult(await withTester(env, plan.serverId, (tester) => tester.start(plan)));
   },
 );
@@ -92,8 +99,8 @@ defineRoute(
     query: PageQuery,
     response: pageOf(TestRun),
   },
-  async ({ env, user, params, query }) => {
-    const server = await findOwnServer(env, params.slug, user);
+  async ({ env, principal, params, query }) => {
+    const server = await findOwnServer(env, params.slug, principal.user);
     return slicePage(await withTester(env, server.id, (tester) => tester.list()), query);
   },
 );
@@ -107,8 +114,8 @@ defineRoute(
     access: "user",
     response: TestReport,
   },
-  async ({ env, user, params }) => {
-    const server = await findOwnServer(env, params.slug, user);
+  async ({ env, principal, params }) => {
+    const server = await findOwnServer(env, params.slug, principal.user);
     return requireReport(await withTester(env, server.id, (tester) => tester.report(params.id)));
   },
 );
@@ -122,8 +129,8 @@ defineRoute(
     access: "user",
     response: TestReport,
   },
-  async ({ env, user, params }) => {
-    const server = await findOwnServer(env, params.slug, user);
+  async ({ env, principal, params }) => {
+    const server = await findOwnServer(env, params.slug, principal.user);
     return requireReport(await withTester(env, server.id, (tester) => tester.stop(params.id)));
   },
 );
@@ -137,5 +144,5 @@ defineRoute(
     access: "user",
     response: LatestReport,
   },
-  async ({ env, user, params }) => ({ report: await findLatestReport(env, params.slug, user) }),
+  async ({ env, principal, params }) => ({ report: await findLatestReport(env, params.slug, principal.user) }),
 );

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
+import { hasRole } from "../access/principal.ts";
 import type { User } from "../contract/accounts.ts";
 import type { TestReport } from "../contract/evals.ts";
-import { hasRole } from "../platform/api.ts";
 import { database, retryQuery } from "../platform/database.ts";
 import { type ObjectStub, retryOnRestart } from "../platform/rpc.ts";
 import { settingsOf } from "../platform/settings.ts";

@@ -1,4 +1,4 @@
-import { createApi, defineRoute } from "../platform/api.ts";
+import { createApi, defineRoute } from "../api/define-route.ts";
 import { downloadResponse } from "../platform/download.ts";
 import { deleteAccount, exportAccount } from "./accounts.ts";
 
@@ -7,7 +7,8 @@ export const ownAccountRoutes = createApi();
 defineRoute(
   ownAccountRoutes,
   { method: "get", path: "/me/export", summary: "Export your account", access: "user", produces: ["application/json"] },
-  async ({ env, user }) => downloadResponse("madang-account.json", "application/json", exportAccount(env, user.id)),
+  async ({ env, principal }) =>
+    downloadResponse("madang-account.json", "application/json", exportAccount(env, principal.user.id)),
 );
 
 defineRoute(
@@ -18,5 +19,5 @@ defineRoute(
     summary: "Delete your account with its servers, credentials and dialogues",
     access: "user",
   },
-  ({ env, user }) => deleteAccount(env, user.id),
+  ({ env, principal }) => deleteAccount(env, principal.user.id),
 );

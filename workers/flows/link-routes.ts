@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { bearerTokenOf } from "../accounts/tokens.ts";
+import { createApi, defineRoute, validate } from "../api/define-route.ts";
 import { LinkName, NewLink } from "../contract/link.ts";
 import { Server } from "../contract/servers.ts";
 import { linkUrl } from "../link/endpoint.ts";
 import { TOKEN_HASH_HEADER } from "../link/relay.ts";
-import { createApi, defineRoute, validate } from "../platform/api.ts";
 import { sha256 } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
 import { readServer } from "../registry/listings.ts";
@@ -23,8 +23,8 @@ defineRoute(
     access: "user",
     rate: "inspections",
   },
-  async ({ c, env, user, params }) => {
-    const url = linkUrl(user.id, validate(LinkParams, params).name);
+  async ({ c, env, principal, params }) => {
+    const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
     const token = bearerTokenOf(c.req.raw);
     // A cookie is not accepted, because any page can make a browser open a WebSocket with it.
     if (token === null) throw new ApiError("forbidden", "A link needs an API token.");
@@ -47,8 +47,8 @@ defineRoute(
     body: NewLink,
     response: Server,
   },
-  async ({ env, user, params, body }) => {
-    const url = linkUrl(user.id, validate(LinkParams, params).name);
-    return readServer(env, await syncLinkedServer(env, user, { ...body, url }), user);
+  async ({ env, principal, params, body }) => {
+    const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
+    return readServer(env, await syncLinkedServer(env, principal.user, { ...body, url }), principal.user);
   },
 );

@@ -1,4 +1,4 @@
-import { findUserByTokenHash } from "../accounts/tokens.ts";
+import { findTokenPrincipalByHash } from "../accounts/tokens.ts";
 import type { User } from "../contract/accounts.ts";
 import type { NewServer } from "../contract/servers.ts";
 import { RelayObject } from "../link/relay.ts";
@@ -9,7 +9,7 @@ import { refreshServer, registerServer } from "./servers.ts";
 /** The Durable Object of one link. It connects the relay to accounts and the registry, which `link/` may not import. */
 export class LinkObject extends RelayObject {
   protected async isTokenValid(tokenHash: string): Promise<boolean> {
-    return (await findUserByTokenHash(this.env, tokenHash)) !== null;
+    return (await findTokenPrincipalByHash(this.env, tokenHash)) !== null;
   }
 
   protected async onOffline(url: string): Promise<void> {

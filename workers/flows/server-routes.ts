@@ -1,6 +1,6 @@
+import { createApi, defineRoute } from "../api/define-route.ts";
 import { Inspection, NewInspection } from "../contract/inspections.ts";
 import { NewServer, Server, ServerChanges } from "../contract/servers.ts";
-import { createApi, defineRoute } from "../platform/api.ts";
 import { inspectUrl } from "../registry/inspection.ts";
 import { readServer } from "../registry/listings.ts";
 import { changeServer, deleteServer, refreshServer, registerServer } from "./servers.ts";
@@ -33,7 +33,7 @@ defineRoute(
     status: 201,
     response: Server,
   },
-  async ({ env, user, body }) => readServer(env, await registerServer(env, user, body), user),
+  async ({ env, principal, body }) => readServer(env, await registerServer(env, principal.user, body), principal.user),
 );
 
 defineRoute(
@@ -47,9 +47,9 @@ defineRoute(
     body: ServerChanges,
     response: Server,
   },
-  async ({ env, user, params, body }) => {
-    await changeServer(env, params.slug, user, body);
-    return readServer(env, params.slug, user);
+  async ({ env, principal, params, body }) => {
+    await changeServer(env, params.slug, principal.user, body);
+    return readServer(env, params.slug, principal.user);
   },
 );
 
@@ -63,14 +63,14 @@ defineRoute(
     rate: "inspections",
     response: Server,
   },
-  async ({ env, user, params }) => {
-    await refreshServer(env, params.slug, user);
-    return readServer(env, params.slug, user);
+  async ({ env, principal, params }) => {
+    await refreshServer(env, params.slug, principal.user);
+    return readServer(env, params.slug, principal.user);
   },
 );
 
 defineRoute(
   serverRoutes,
   { method: "delete", path: "/servers/{slug}", summary: "Delete your server", access: "user" },
-  ({ env, user, params }) => deleteServer(env, params.slug, user),
+  ({ env, principal, params }) => deleteServer(env, params.slug, principal.user),
 );

@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { ownOriginOf } from "../accounts/origins.ts";
-import { bearerTokenOf, findUserByToken, isApiToken } from "../accounts/tokens.ts";
+import { bearerTokenOf, findTokenPrincipal, isApiToken } from "../accounts/tokens.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { readRequestBody } from "../platform/body.ts";
 import { ApiError } from "../platform/errors.ts";
@@ -56,7 +56,7 @@ async function serveMcp(c: RouteContext): Promise<Response> {
 }
 
 async function authenticate(c: RouteContext, token: string): Promise<string | null> {
-  if (isApiToken(token)) return (await findUserByToken(c.env, token))?.id ?? null;
+  if (isApiToken(token)) return (await findTokenPrincipal(c.env, token))?.user.id ?? null;
   if (!allowsOAuth(ownOriginOf(c.env, c.req.raw))) return null;
   const { userIdOfAccessToken } = await import("./oauth-server.ts");
   return userIdOfAccessToken(c.env, requireOAuthOrigin(c), token);

@@ -1,6 +1,6 @@
+import { createApi, defineRoute } from "../api/define-route.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
 import { AuthorizedClient, ConsentDecision, ConsentOutcome, ConsentRequest } from "../contract/gateway.ts";
-import { createApi, defineRoute } from "../platform/api.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { listAuthorizations, revokeAuthorization } from "./authorizations.ts";
 
@@ -31,9 +31,9 @@ defineRoute(
     body: ConsentDecision,
     response: ConsentOutcome,
   },
-  async ({ env, user, params, body }) => {
+  async ({ env, principal, params, body }) => {
     const { decideConsent } = await import("./consent.ts");
-    return { url: await decideConsent(env, user.id, params.id, body) };
+    return { url: await decideConsent(env, principal.user.id, params.id, body) };
   },
 );
 
@@ -47,11 +47,11 @@ defineRoute(
     query: PageQuery,
     response: pageOf(AuthorizedClient),
   },
-  async ({ env, user, query }) => slicePage(await listAuthorizations(env, user.id), query),
+  async ({ env, principal, query }) => slicePage(await listAuthorizations(env, principal.user.id), query),
 );
 
 defineRoute(
   gatewayRoutes,
   { method: "delete", path: "/gateway/clients/{id}", summary: "Revoke a client's access", access: "user" },
-  ({ env, user, params }) => revokeAuthorization(env, user.id, params.id),
+  ({ env, principal, params }) => revokeAuthorization(env, principal.user.id, params.id),
 );

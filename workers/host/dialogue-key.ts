@@ -1,4 +1,5 @@
 import { and, eq, type SQL } from "drizzle-orm";
+import type { UserPrincipal } from "../access/principal.ts";
 import { placeholder } from "../platform/queries.ts";
 import { dialogues } from "./tables.ts";
 
@@ -16,6 +17,12 @@ export function matchesDialogue({ userId, dialogueId }: DialogueKey | typeof KEY
 }
 
 /** Returns the key of the dialogue that a route's `{id}` names. */
-export function dialogueKeyOf({ user, params }: { user: { id: string }; params: { id: string } }): DialogueKey {
-  return { userId: user.id, dialogueId: params.id };
+export function dialogueKeyOf({
+  principal,
+  params,
+}: {
+  principal: UserPrincipal;
+  params: { id: string };
+}): DialogueKey {
+  return { userId: principal.user.id, dialogueId: params.id };
 }

@@ -1,9 +1,9 @@
 import { waitUntil } from "cloudflare:workers";
+import { createApi, defineRoute } from "../api/define-route.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
 import { Dialogue, DialogueFields, DialogueQuery, ExportQuery, TraceQuery, TurnEnding } from "../contract/dialogues.ts";
 import { DialogueRecord } from "../contract/records.ts";
 import { TraceEntry } from "../contract/trace.ts";
-import { createApi, defineRoute } from "../platform/api.ts";
 import { decodeBase64 } from "../platform/bytes.ts";
 import { downloadResponse } from "../platform/download.ts";
 import { ApiError } from "../platform/errors.ts";
@@ -28,8 +28,8 @@ defineRoute(
     status: 201,
     response: Dialogue,
   },
-  async ({ env, user, body }) => {
-    const dialogue = await createDialogue(env, user.id, body);
+  async ({ env, principal, body }) => {
+    const dialogue = await createDialogue(env, principal.user.id, body);
     // A Durable Object is slow to create, so this starts it before the first turn arrives. The call stores nothing.
     waitUntil(withDialogueObject(env, dialogue.id, (object) => object.status()).catch(() => {}));
     return dialogue;
@@ -46,8 +46,8 @@ defineRoute(
     query: DialogueQuery,
     response: pageOf(Dialogue),
   },
-  async ({ env, user, query }) => {
-    const page = await listDialogues(env, user.id, query);
+  async ({ env, principal, query }) => {
+    const page = await listDialogues(env, principal.user.id, query);
     const items = page.items.map(async (item) => (item.status === "idle" ? item : withLiveStatus(env, item)));
     return { ...page, items: await Promise.all(items) };
   },
@@ -82,7 +82,7 @@ defineRoute(
   },
   async (input) => {
     const { id } = await findDialogue(input.env, dialogueKeyOf(input));
-    await deleteDialogues(input.env, input.user.id, [id]);
+    await deleteDialogues(input.env, input.principal.user.id, [id]);
   },
 );
 
@@ -145,11 +145,19 @@ defineRoute(
     produces: ["application/json", "text/markdown"],
   },
   async (input) => {
-    const { env, user, query } = input;
+    const { env, principal, query } = input;
     const dialogue = await withLiveStatus(env, await findDialogue(env, dialogueKeyOf(input)));
     return query.format === "json"
-      ? downloadResponse(`dialogue-${dialogue.id}.json`, "application/json", dialogueAsJson(env, user.id, dialogue))
-      : downloadResponse(`dialogue-${dialogue.id}.md`, "text/markdown", dialogueAsMarkdown(env, user.id, dialogue));
+      ? downloadResponse(
+          `dialogue-${dialogue.id}.json`,
+          "application/json",
+          dialogueAsJson(env, principal.user.id, dialogue),
+        )
+      : downloadResponse(
+          `dialogue-${dialogue.id}.md`,
+          "text/markdown",
+          dialogueAsMarkdown(env, principal.user.id, dialogue),
+        );
   },
 );
 

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
+import { type ApiEnv, createApi, defineRoute } from "../api/define-route.ts";
 import { Dialogue, InputAnswer, NewTurn, TurnSummary } from "../contract/dialogues.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { type ApiEnv, createApi, defineRoute } from "../platform/api.ts";
 import { bodyTooLargeError } from "../platform/body.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
@@ -31,7 +31,7 @@ defineRoute(
   },
   async (input) => {
     const { c, env, params, body } = input;
-    checkSize(body, Number(c.req.header("content-length") ?? 0));
+    checkSize(body, input.bodyBytes);
     const turn = { ...body, id: body.id ?? crypto.randomUUID() };
     return followTurn(
       c,
@@ -87,7 +87,7 @@ defineRoute(
   },
 );
 
-function checkSize(turn: NewTurn, contentLength: number): void {
+function checkSize(turn: NewTurn, sentBytes: number): void {
   const { text = "" } = turn;
   if (text.length > LIMITS.messageCharacters && countCharacters(text) > LIMITS.messageCharacters) {
     throw new ApiError(
@@ -97,7 +97,7 @@ function checkSize(turn: NewTurn, contentLength: number): void {
   }
   if (turn.images?.length) return;
   // What is stored can be larger than what was sent: JSON writes 1e20 out in 21 digits.
-  if (Math.max(contentLength, byteLength(JSON.stringify(turn))) > LIMITS.bodyBytes)
+  if (Math.max(sentBytes, byteLength(JSON.stringify(turn))) > LIMITS.bodyBytes)
     throw bodyTooLargeError(LIMITS.bodyBytes);
 }
 

@@ -1,10 +1,10 @@
 import { and, eq, getTableColumns, isNotNull, or, type SQL, sql } from "drizzle-orm";
+import { hasRole } from "../access/principal.ts";
 import { users } from "../accounts/tables.ts";
 import type { User } from "../contract/accounts.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { Server, ServerSummary } from "../contract/servers.ts";
 import { ownerOfLink } from "../link/endpoint.ts";
-import { hasRole } from "../platform/api.ts";
 import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { isSecretForClient } from "./client-secrets.ts";

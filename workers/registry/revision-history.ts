@@ -1,9 +1,9 @@
 import { and, desc, eq, inArray, isNotNull, lt, or, type SQL } from "drizzle-orm";
 import { z } from "zod";
+import { hasRole } from "../access/principal.ts";
 import type { User } from "../contract/accounts.ts";
 import type { Page, PageQuery } from "../contract/common.ts";
 import type { Diff, Revision, RevisionSummary, Snapshot } from "../contract/servers.ts";
-import { hasRole } from "../platform/api.ts";
 import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";

@@ -1,3 +1,4 @@
+import { createApi, defineRoute } from "../api/define-route.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
 import { HealthHistory, ServerUsage, ServerUsageQuery } from "../contract/health.ts";
 import {
@@ -10,7 +11,6 @@ import {
   ServerQuery,
   ServerSummary,
 } from "../contract/servers.ts";
-import { createApi, defineRoute } from "../platform/api.ts";
 import { ApiError } from "../platform/errors.ts";
 import { listCategories } from "./categories.ts";
 import { readHealthHistory } from "./health.ts";
@@ -31,10 +31,10 @@ defineRoute(
     query: ServerQuery,
     response: pageOf(ServerSummary),
   },
-  async ({ env, user, query }) => {
-    if (!query.mine) return listMarket(env, user, query);
-    if (!user) throw new ApiError("unauthenticated", "Sign in to list your own servers.");
-    return listOwnServers(env, user, query);
+  async ({ env, principal, query }) => {
+    if (!query.mine) return listMarket(env, principal.user, query);
+    if (!principal.user) throw new ApiError("unauthenticated", "Sign in to list your own servers.");
+    return listOwnServers(env, principal.user, query);
   },
 );
 
@@ -54,7 +54,7 @@ defineRoute(
 defineRoute(
   registryRoutes,
   { method: "get", path: "/servers/{slug}", summary: "Read a server", access: "public", response: Server },
-  ({ env, user, params }) => readServer(env, params.slug, user),
+  ({ env, principal, params }) => readServer(env, params.slug, principal.user),
 );
 
 defineRoute(
@@ -67,7 +67,7 @@ defineRoute(
     query: PageQuery,
     response: pageOf(RevisionSummary),
   },
-  ({ env, user, params, query }) => listRevisions(env, params.slug, user, query),
+  ({ env, principal, params, query }) => listRevisions(env, params.slug, principal.user, query),
 );
 
 defineRoute(
@@ -79,7 +79,7 @@ defineRoute(
     access: "public",
     response: Revision,
   },
-  ({ env, user, params }) => readRevision(env, params.slug, user, Number(params.revision)),
+  ({ env, principal, params }) => readRevision(env, params.slug, principal.user, Number(params.revision)),
 );
 
 defineRoute(
@@ -92,7 +92,8 @@ defineRoute(
     query: DiffQuery,
     response: Diff,
   },
-  ({ env, user, params, query }) => readDiff(env, params.slug, user, { ...query, to: Number(params.revision) }),
+  ({ env, principal, params, query }) =>
+    readDiff(env, params.slug, principal.user, { ...query, to: Number(params.revision) }),
 );
 
 defineRoute(
@@ -104,7 +105,8 @@ defineRoute(
     access: "public",
     response: HealthHistory,
   },
-  async ({ env, user, params }) => readHealthHistory(env, (await findVisibleServer(env, params.slug, user)).id),
+  async ({ env, principal, params }) =>
+    readHealthHistory(env, (await findVisibleServer(env, params.slug, principal.user)).id),
 );
 
 defineRoute(
@@ -117,6 +119,6 @@ defineRoute(
     query: ServerUsageQuery,
     response: ServerUsage,
   },
-  async ({ env, user, params, query }) =>
-    readServerUsage(env, (await findOwnServer(env, params.slug, user)).id, query.days),
+  async ({ env, principal, params, query }) =>
+    readServerUsage(env, (await findOwnServer(env, params.slug, principal.user)).id, query.days),
 );

@@ -1,6 +1,6 @@
 import { eq, isNull } from "drizzle-orm";
 import type { MiddlewareHandler } from "hono";
-import type { ApiEnv } from "../platform/api.ts";
+import type { ApiEnv } from "../api/define-route.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";

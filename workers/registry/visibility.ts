@@ -1,7 +1,7 @@
 import { eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { hasRole } from "../access/principal.ts";
 import { users } from "../accounts/tables.ts";
 import type { User } from "../contract/accounts.ts";
-import { hasRole } from "../platform/api.ts";
 import { database } from "../platform/database.ts";
 import type { OrPlaceholder } from "../platform/queries.ts";
 import { reviews, revisions, servers, trials } from "./tables.ts";

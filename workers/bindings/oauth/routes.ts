@@ -1,8 +1,8 @@
 import { Hono } from "hono";
 import { ownOriginOf } from "../../accounts/origins.ts";
+import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
 import { Slug } from "../../contract/common.ts";
 import { AuthorizeQuery, callbackPath } from "../../contract/toolbox.ts";
-import { type ApiEnv, createApi, defineRoute } from "../../platform/api.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
 import { listToolbox } from "../items.ts";
@@ -26,9 +26,9 @@ defineRoute(
     query: AuthorizeQuery,
     status: 302,
   },
-  async ({ c, env, user, params: { slug }, query }) => {
+  async ({ c, env, principal, params: { slug }, query }) => {
     const returnTo = sameOriginPath(query.returnTo);
-    const toolbox = defaultToolboxOf(user.id);
+    const toolbox = defaultToolboxOf(principal.user.id);
     try {
       const [connection, [bound]] = await Promise.all([
         requireConnection(env, toolbox, slug),
@@ -60,7 +60,7 @@ oauthClientRoutes.get(callbackPath(":slug"), async (c) => {
   c.header("cache-control", "no-store");
   const { pathname, search, searchParams } = new URL(c.req.url);
   const signIn = await findSignIn(c.env, searchParams.get("state") ?? "");
-  if (signIn && signIn.userId === c.get("caller")?.id) {
+  if (signIn && signIn.userId === c.get("principal")?.user?.id) {
     const result = await finishSignIn(c.env, signIn, c.req.param("slug") ?? "", searchParams);
     return c.redirect(result.retryUrl ?? withSignInError(signIn.returnTo, result));
   }

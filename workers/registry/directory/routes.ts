@@ -1,6 +1,6 @@
 import { cors } from "hono/cors";
+import { createApi, defineRoute } from "../../api/define-route.ts";
 import { DirectoryEntry, DirectoryEntryQuery, DirectoryPage, DirectoryQuery } from "../../contract/directory.ts";
-import { createApi, defineRoute } from "../../platform/api.ts";
 import { ApiError, toErrorResponse } from "../../platform/errors.ts";
 import { listDirectoryEntries, readDirectoryEntry } from "./entries.ts";
 

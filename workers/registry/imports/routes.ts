@@ -1,5 +1,5 @@
+import { createApi, defineRoute } from "../../api/define-route.ts";
 import { ParsedImport } from "../../contract/imports.ts";
-import { createApi, defineRoute } from "../../platform/api.ts";
 import { readRequestBody } from "../../platform/body.ts";
 
 export const importRoutes = createApi();

@@ -1,10 +1,10 @@
 import { and, asc, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
+import { hasRole } from "../../access/principal.ts";
 import { users } from "../../accounts/tables.ts";
 import type { User } from "../../contract/accounts.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Review, ReviewDetail, ReviewQuery } from "../../contract/reviews.ts";
-import { hasRole } from "../../platform/api.ts";
 import { database, retryQuery } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";

@@ -1,3 +1,5 @@
+import { hasRole } from "../../access/principal.ts";
+import { createApi, defineRoute } from "../../api/define-route.ts";
 import { PageQuery, pageOf } from "../../contract/common.ts";
 import {
   LogEntry,
@@ -8,7 +10,6 @@ import {
   ReviewQuery,
   Suspension,
 } from "../../contract/reviews.ts";
-import { createApi, defineRoute, hasRole } from "../../platform/api.ts";
 import { findOwnServer, findVisibleServer } from "../listings.ts";
 import { listReviewLog } from "./log.ts";
 import { listReviews, readReview } from "./queue.ts";
@@ -28,13 +29,13 @@ defineRoute(
     status: 201,
     response: Review,
   },
-  ({ env, user, params }) => requestReview(env, params.slug, user),
+  ({ env, principal, params }) => requestReview(env, params.slug, principal.user),
 );
 
 defineRoute(
   reviewRoutes,
   { method: "delete", path: "/servers/{slug}/review", summary: "Withdraw your pending review", access: "user" },
-  ({ env, user, params }) => withdrawReview(env, params.slug, user),
+  ({ env, principal, params }) => withdrawReview(env, params.slug, principal.user),
 );
 
 defineRoute(
@@ -47,7 +48,7 @@ defineRoute(
     query: ReviewQuery,
     response: pageOf(Review),
   },
-  ({ env, user, query }) => listReviews(env, user, query),
+  ({ env, principal, query }) => listReviews(env, principal.user, query),
 );
 
 defineRoute(
@@ -59,7 +60,7 @@ defineRoute(
     access: "user",
     response: ReviewDetail,
   },
-  ({ env, user, params }) => readReview(env, params.id, user),
+  ({ env, principal, params }) => readReview(env, params.id, principal.user),
 );
 
 defineRoute(
@@ -72,7 +73,7 @@ defineRoute(
     body: ReviewDecision,
     response: Review,
   },
-  ({ env, user, params, body }) => decideReview(env, params.id, user, body),
+  ({ env, principal, params, body }) => decideReview(env, params.id, principal.user, body),
 );
 
 defineRoute(
@@ -84,13 +85,13 @@ defineRoute(
     access: "reviewer",
     response: Review,
   },
-  ({ env, user, params }) => startTrial(env, params.id, user),
+  ({ env, principal, params }) => startTrial(env, params.id, principal.user),
 );
 
 defineRoute(
   reviewRoutes,
   { method: "delete", path: "/reviews/{id}/trial", summary: "Stop trying a pending revision", access: "reviewer" },
-  ({ env, user, params }) => endTrial(env, params.id, user),
+  ({ env, principal, params }) => endTrial(env, params.id, principal.user),
 );
 
 defineRoute(
@@ -102,7 +103,7 @@ defineRoute(
     access: "user",
     status: 204,
   },
-  ({ env, user, params }) => unpublishServer(env, params.slug, user),
+  ({ env, principal, params }) => unpublishServer(env, params.slug, principal.user),
 );
 
 defineRoute(
@@ -115,7 +116,7 @@ defineRoute(
     body: NewSuspension,
     status: 204,
   },
-  ({ env, user, params, body }) => suspendServer(env, params.slug, user, body.note),
+  ({ env, principal, params, body }) => suspendServer(env, params.slug, principal.user, body.note),
 );
 
 defineRoute(
@@ -127,7 +128,7 @@ defineRoute(
     access: "reviewer",
     status: 204,
   },
-  ({ env, user, params }) => reinstateServer(env, params.slug, user),
+  ({ env, principal, params }) => reinstateServer(env, params.slug, principal.user),
 );
 
 defineRoute(
@@ -153,9 +154,9 @@ defineRoute(
     query: PageQuery,
     response: pageOf(LogEntry),
   },
-  async ({ env, user, params, query }) => {
-    const find = hasRole(user, "reviewer") ? findVisibleServer : findOwnServer;
-    return listReviewLog(env, query, (await find(env, params.slug, user)).id);
+  async ({ env, principal, params, query }) => {
+    const find = hasRole(principal.user, "reviewer") ? findVisibleServer : findOwnServer;
+    return listReviewLog(env, query, (await find(env, params.slug, principal.user)).id);
   },
 );
 

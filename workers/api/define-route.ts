@@ -1,12 +1,13 @@
 import { type Context, type Handler, Hono } from "hono";
 import type { z } from "zod";
-import { Role, type User } from "../contract/accounts.ts";
-import { parseJsonBody, readRequestBody } from "./body.ts";
-import { ApiError } from "./errors.ts";
-import { enforceRateLimit, type RateLimitName } from "./rate-limits.ts";
+import { ANONYMOUS, hasRole, type Principal, type UserPrincipal } from "../access/principal.ts";
+import type { Role, User } from "../contract/accounts.ts";
+import { parseJsonBody, readRequestBody } from "../platform/body.ts";
+import { ApiError } from "../platform/errors.ts";
+import { enforceRateLimit, type RateLimitName } from "../platform/rate-limits.ts";
 
-/** The Hono environment of every route. The `identifyCaller` middleware sets `caller` once per request. */
-export type ApiEnv = { Bindings: Env; Variables: { caller: User | null } };
+/** The Hono environment of every route. The `identifyCaller` middleware sets `principal` once per request. */
+export type ApiEnv = { Bindings: Env; Variables: { principal?: Principal } };
 export type Api = Hono<ApiEnv>;
 
 /** The lowest role that may call a route. A `public` route needs no sign-in. */
@@ -36,10 +37,12 @@ type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? N
 interface HandlerInput<Path, MinRole, Query, Body> {
   c: Context<ApiEnv>;
   env: Env;
-  user: MinRole extends "public" ? User | null : User;
+  principal: MinRole extends "public" ? Principal : UserPrincipal;
   params: Record<ParamNames<Path>, string>;
   query: Query;
   body: Body;
+  /** The size of the JSON body as it was sent. */
+  bodyBytes: number;
 }
 
 const declarations = new WeakMap<object, Route>();
@@ -71,20 +74,17 @@ export function defineRoute<
 ): void {
   const status = successStatusOf(route);
   const handler: Handler<ApiEnv> = async (c) => {
-    const user = c.get("caller") ?? null;
+    const principal = c.get("principal") ?? ANONYMOUS;
+    const { user } = principal;
     authorize(user, route.access);
     if (route.rate)
       await enforceRateLimit(c.env, route.rate, user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
     const query = route.query && validate(route.query, withoutEmptyValues(c.req.query()));
-    const body = route.body && validate(route.body, parseJsonBody(await readRequestBody(c.req.raw, route.bodyLimit)));
+    const bytes = route.body ? await readRequestBody(c.req.raw, route.bodyLimit) : new Uint8Array();
+    const body = route.body && validate(route.body, parseJsonBody(bytes));
+    const input = { c, env: c.env, principal, params: c.req.param(), query, body, bodyBytes: bytes.byteLength };
     // The cast is safe because the checks above have enforced the route's declaration.
-    const input = { c, env: c.env, user, params: c.req.param(), query, body } as HandlerInput<
-      Path,
-      MinRole,
-      Query,
-      Body
-    >;
-    const result = await handle(input);
+    const result = await handle(input as HandlerInput<Path, MinRole, Query, Body>);
     if (result instanceof Response) return result;
     return status === 204
       ? c.body(null, 204)
@@ -97,10 +97,6 @@ export function defineRoute<
 /** Forms and URL templates send `?sort=` for a parameter that was not given. */
 function withoutEmptyValues(query: Record<string, unknown>): Record<string, unknown> {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
-}
-
-export function hasRole(user: User | null, role: Role): boolean {
-  return user !== null && Role.options.indexOf(user.role) >= Role.options.indexOf(role);
 }
 
 function authorize(user: User | null, access: RequiredRole): void {

@@ -1,6 +1,6 @@
 import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { ErrorBody } from "../contract/errors.ts";
-import { type Route, successStatusOf } from "./api.ts";
+import { type Route, successStatusOf } from "./define-route.ts";
 
 /** Builds the OpenAPI document for routes that are served under `url`. */
 export function describeApi(routes: Route[], url: string): object {

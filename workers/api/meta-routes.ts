@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { JsonObject } from "../contract/common.ts";
-import { type Api, declaredRoutes, defineRoute } from "./api.ts";
-import { ApiError, logFailure } from "./errors.ts";
-import { settingsOf } from "./settings.ts";
+import { ApiError, logFailure } from "../platform/errors.ts";
+import { settingsOf } from "../platform/settings.ts";
+import { type Api, declaredRoutes, defineRoute } from "./define-route.ts";
 
 /** Adds the health check and the OpenAPI document. */
 export function addMetaRoutes(api: Api): void {

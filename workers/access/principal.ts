@@ -1,0 +1,17 @@
+import { Role, type User } from "../contract/accounts.ts";
+
+/** A signed-in user, with what proved who they are. */
+export interface UserPrincipal {
+  user: User;
+  /** `id` names the API token, or the user's authorization of the gateway's OAuth client. */
+  via: { type: "cookie" } | { type: "token"; id: string } | { type: "client"; id: string };
+}
+
+export const ANONYMOUS = { user: null, via: { type: "anonymous" } } as const;
+
+/** Who makes a request. Authentication produces one, and every decision about access starts from it. */
+export type Principal = UserPrincipal | typeof ANONYMOUS;
+
+export function hasRole(user: User | null, role: Role): boolean {
+  return user !== null && Role.options.indexOf(user.role) >= Role.options.indexOf(role);
+}
