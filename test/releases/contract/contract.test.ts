@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { stranger } from "../../support/caller.ts";
+import { anonymousCaller } from "../../support/caller.ts";
 import { ROOT } from "../../support/command.ts";
 import { startProduct } from "../../support/product.ts";
 import { readRecorded, recordedReleases } from "../recordings.ts";
@@ -14,7 +14,7 @@ let commands: Awaited<ReturnType<typeof describeCommands>>;
 beforeAll(async () => {
   commands = await describeCommands(ROOT);
   const product = await startProduct();
-  openapi = (await stranger(product).get("/openapi.json").finally(product.stop)).body;
+  openapi = (await anonymousCaller(product).get("/openapi.json").finally(product.stop)).body;
 });
 
 describe.each(recordedReleases())("nothing is removed, renamed or narrowed since release %i", (release) => {

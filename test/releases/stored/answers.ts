@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { stranger } from "../../support/caller.ts";
-import { askGateway } from "../../support/gateway.ts";
+import { anonymousCaller } from "../../support/caller.ts";
+import { sendToGateway } from "../../support/gateway.ts";
 import { readEvents } from "../../support/turns.ts";
 import { MADANG_URL } from "../world/addresses.ts";
 import { byCookie, type Person } from "./people.ts";
@@ -27,10 +27,10 @@ export async function ask(people: People, question: string) {
   const [who, path] = question.split(" ");
   const madang = { url: MADANG_URL };
   if (path === "/mcp") {
-    const { status, message } = await askGateway(madang, people[who].token, "tools/list");
+    const { status, message } = await sendToGateway(madang, people[who].token, "tools/list");
     return { status, body: message.result };
   }
-  const response = await (who === "stranger" ? stranger(madang) : byCookie(people[who])).fetch(path);
+  const response = await (who === "stranger" ? anonymousCaller(madang) : byCookie(people[who])).fetch(path);
   return { status: response.status, body: await bodyOf(response) };
 }
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Caller, signUp, signUpAdmin, stranger, withToken } from "../../support/caller.ts";
-import { askGateway } from "../../support/gateway.ts";
-import { succeeding as ok, publish } from "../../support/market.ts";
+import { anonymousCaller, type Caller, signUp, signUpAdmin, withToken } from "../../support/caller.ts";
+import { sendToGateway } from "../../support/gateway.ts";
+import { expectSuccess, publish } from "../../support/market.ts";
 import { redirectOf, startSignIn } from "../../support/sign-in.ts";
 import { openDialogue } from "../../support/turns.ts";
 import { OWNERS_CLIENT } from "../world/provider.ts";
@@ -53,21 +53,23 @@ export async function startEndlessCall(world: World, user: Caller) {
 
 async function addAccounts(world: World, setupToken: string) {
   const admin = await signUpAdmin({ url: world.url, setupToken });
-  const invite = async (note: string) => (await ok(admin.post("/invitations", { note }))).token;
+  const invite = async (note: string) => (await expectSuccess(admin.post("/invitations", { note }))).token;
   const users = { admin };
   for (const name of ["reviewer", "owner", "member", "newcomer", "absent"]) {
     users[name] = await signUp(world, { name, email: `${name}@example.com`, invite: await invite(`For ${name}`) });
   }
-  await ok(admin.patch(`/users/${users.reviewer.id}`, { role: "reviewer" }));
-  await ok(admin.patch(`/users/${users.member.id}`, { dailyTokens: 500_000 }));
-  const reset = await ok(admin.post(`/users/${users.absent.id}/password-reset`));
+  await expectSuccess(admin.patch(`/users/${users.reviewer.id}`, { role: "reviewer" }));
+  await expectSuccess(admin.patch(`/users/${users.member.id}`, { dailyTokens: 500_000 }));
+  const reset = await expectSuccess(admin.post(`/users/${users.absent.id}/password-reset`));
   return { users, invitation: await invite("Still open"), resetToken: new URL(reset.url).searchParams.get("token") };
 }
 
 async function addServers({ owner, reviewer, member }) {
   const register = (slug: string, fields = {}) =>
-    ok(owner.post("/servers", { slug, url: urlOf(slug), description: `The recorded server ${slug}.`, ...fields }));
-  const askForReview = async (slug: string) => (await ok(owner.post(`/servers/${slug}/review`))).id;
+    expectSuccess(
+      owner.post("/servers", { slug, url: urlOf(slug), description: `The recorded server ${slug}.`, ...fields }),
+    );
+  const askForReview = async (slug: string) => (await expectSuccess(owner.post(`/servers/${slug}/review`))).id;
 
   await register("notes", {
     name: "Notes 메모",
@@ -86,24 +88,24 @@ async function addServers({ owner, reviewer, member }) {
   await register("mail", { auth: { type: "oauth", ...OWNERS_CLIENT, scopes: ["mail:read"] } });
   for (const slug of ["calendar", "mail"]) {
     await agreeAs("owner", owner, await startSignIn(owner, slug));
-    await ok(owner.post(`/servers/${slug}/refresh`));
+    await expectSuccess(owner.post(`/servers/${slug}/refresh`));
   }
   const published = ["notes", "legacy", "wiki", "suspended", "deleted", "keyed", "vault", "maps", "calendar", "mail"];
   for (const slug of published) await publish(owner, reviewer, slug);
 
-  await ok(owner.patch("/servers/notes", { description: "The second revision, which is approved." }));
+  await expectSuccess(owner.patch("/servers/notes", { description: "The second revision, which is approved." }));
   await publish(owner, reviewer, "notes");
-  await ok(owner.patch("/servers/notes", { description: "The third revision, which waits for review." }));
-  await ok(reviewer.put(`/reviews/${await askForReview("notes")}/trial`));
+  await expectSuccess(owner.patch("/servers/notes", { description: "The third revision, which waits for review." }));
+  await expectSuccess(reviewer.put(`/reviews/${await askForReview("notes")}/trial`));
 
   await askForReview("rejected");
-  await ok(owner.delete("/servers/rejected/review"));
+  await expectSuccess(owner.delete("/servers/rejected/review"));
   const rejection = { decision: "reject", note: "Say what it is for." };
-  await ok(reviewer.post(`/reviews/${await askForReview("rejected")}/decision`, rejection));
+  await expectSuccess(reviewer.post(`/reviews/${await askForReview("rejected")}/decision`, rejection));
 
-  for (const slug of ["suspended", "deleted"]) await ok(member.put(`/toolbox/${slug}`, {}));
-  await ok(reviewer.post("/servers/suspended/suspend", { note: "It misled its users." }));
-  await ok(owner.delete("/servers/deleted"));
+  for (const slug of ["suspended", "deleted"]) await expectSuccess(member.put(`/toolbox/${slug}`, {}));
+  await expectSuccess(reviewer.post("/servers/suspended/suspend", { note: "It misled its users." }));
+  await expectSuccess(owner.delete("/servers/deleted"));
 }
 
 async function fillToolbox(member: Caller) {
@@ -116,22 +118,22 @@ async function fillToolbox(member: Caller) {
     maps: {},
     calculator: {},
   };
-  for (const [slug, item] of Object.entries(items)) await ok(member.put(`/toolbox/${slug}`, item));
+  for (const [slug, item] of Object.entries(items)) await expectSuccess(member.put(`/toolbox/${slug}`, item));
   for (const slug of ["calendar", "mail"]) await agreeAs("member", member, await startSignIn(member, slug));
 }
 
 /** A key that comes with a new server is kept even when the toolbox is too full to take the server. */
 async function keepKeyOutsideToolbox(user: Caller) {
   const fillers = Array.from({ length: TOOLBOX_LIMIT }, (_, index) => `filler-${index}`);
-  for (const slug of fillers) await ok(user.post("/servers", { slug, url: urlOf("filler") }));
+  for (const slug of fillers) await expectSuccess(user.post("/servers", { slug, url: urlOf("filler") }));
   const credentials = { [KEY_HEADER]: keyOf("keyed", "admin") };
-  await ok(user.post("/servers", { slug: "overflow", url: urlOf("keyed"), credentials }));
-  for (const slug of fillers) await ok(user.delete(`/servers/${slug}`));
-  assert.deepEqual((await ok(user.get("/toolbox"))).items, []);
+  await expectSuccess(user.post("/servers", { slug: "overflow", url: urlOf("keyed"), credentials }));
+  for (const slug of fillers) await expectSuccess(user.delete(`/servers/${slug}`));
+  assert.deepEqual((await expectSuccess(user.get("/toolbox"))).items, []);
 }
 
 async function addModelKey(member: Caller) {
-  await ok(
+  await expectSuccess(
     member.put("/model-keys/compatible", { baseUrl: MODEL_URL, apiKey: keyOf("model", "member"), models: ["own"] }),
   );
 }
@@ -143,34 +145,34 @@ async function runToolTests(owner: Caller) {
     "Only talk": { type: "none" },
   };
   for (const [prompt, expected] of Object.entries(cases)) {
-    await ok(owner.post("/servers/notes/tests/cases", { prompt, expected }));
+    await expectSuccess(owner.post("/servers/notes/tests/cases", { prompt, expected }));
   }
-  const { id } = await ok(owner.post("/servers/notes/tests/runs", { repeats: 2 }));
-  await until(async () => (await ok(owner.get(`/servers/notes/tests/runs/${id}`))).status === "done");
+  const { id } = await expectSuccess(owner.post("/servers/notes/tests/runs", { repeats: 2 }));
+  await until(async () => (await expectSuccess(owner.get(`/servers/notes/tests/runs/${id}`))).status === "done");
 }
 
 async function authorizeGatewayClient(world: World, user: Caller) {
   const [redirect_uri, code_verifier] = ["http://127.0.0.1/callback", "v".repeat(43)];
-  const editor = stranger(world, {});
+  const editor = anonymousCaller(world, {});
   const metadata = { client_name: "An editor", redirect_uris: [redirect_uri], token_endpoint_auth_method: "none" };
   const { client_id } = await (await postJson(editor, "/oauth/register", metadata)).json();
   const code_challenge = createHash("sha256").update(code_verifier).digest("base64url");
   const query = { client_id, redirect_uri, response_type: "code", code_challenge, code_challenge_method: "S256" };
   const consentPage = await redirectOf(await editor.fetch(`/oauth/authorize?${new URLSearchParams(query)}`));
   const request = consentPage.searchParams.get("request");
-  const { url } = await ok(user.post(`/gateway/requests/${request}/decision`, { decision: "approve" }));
+  const { url } = await expectSuccess(user.post(`/gateway/requests/${request}/decision`, { decision: "approve" }));
   const code = new URL(url).searchParams.get("code");
   const grant = { grant_type: "authorization_code", client_id, redirect_uri, code, code_verifier };
   const { access_token, refresh_token } = await requestGatewayTokens(grant);
   // The gateway stores the session that it opens for this call.
-  const { message } = await askGateway(world, access_token, "tools/call", { name: "legacy__whoami" });
+  const { message } = await sendToGateway(world, access_token, "tools/call", { name: "legacy__whoami" });
   assert.equal(message.result.content[0].text, "You are anyone.");
   return { clientId: client_id, accessToken: access_token, refreshToken: refresh_token };
 }
 
 async function finishDialogues(member: Caller) {
   const finished = await openDialogue(member, { title: "The long one 긴 대화" });
-  const ownModel = (await ok(member.get("/models"))).items.find(({ ownKey }) => ownKey).id;
+  const ownModel = (await expectSuccess(member.get("/models"))).items.find(({ ownKey }) => ownKey).id;
   const onOwnKey = await openDialogue(member, { model: ownModel, servers: ["keyed"] });
   for (const [dialogue, turn] of [
     [finished, { text: "What is in this picture?", images: [{ mimeType: "image/png", data: PIXEL }] }],
@@ -191,7 +193,7 @@ async function pauseDialogues({ member, newcomer }) {
     assert.equal(last?.requests?.[0].kind, kind, JSON.stringify(last));
     return dialogue.path;
   }
-  for (const slug of ["keyed", "calendar", "wiki"]) await ok(newcomer.put(`/toolbox/${slug}`, {}));
+  for (const slug of ["keyed", "calendar", "wiki"]) await expectSuccess(newcomer.put(`/toolbox/${slug}`, {}));
   return {
     approval: await pause(member, "approval", { text: "Use notes__whoami and notes__save_note" }),
     approvalInSession: await pause(member, "approval", { text: "Use legacy__whoami and legacy__save_note" }),

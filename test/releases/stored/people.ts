@@ -1,5 +1,5 @@
-import { type Caller, stranger } from "../../support/caller.ts";
-import { follow } from "../../support/sign-in.ts";
+import { anonymousCaller, type Caller } from "../../support/caller.ts";
+import { followRedirects } from "../../support/sign-in.ts";
 import { MADANG_URL } from "../world/addresses.ts";
 
 /** What a person keeps outside Madang, and comes back with after an upgrade. */
@@ -13,18 +13,18 @@ export interface Person {
 const madang = { url: MADANG_URL };
 
 export function byCookie({ cookies }: Person) {
-  const browser = stranger(madang);
+  const browser = anonymousCaller(madang);
   for (const [name, value] of Object.entries(cookies)) browser.cookies.set(name, value);
   return browser;
 }
 
 export function byToken({ token }: Pick<Person, "token">) {
-  return stranger(madang, { authorization: `Bearer ${token}` });
+  return anonymousCaller(madang, { authorization: `Bearer ${token}` });
 }
 
 /** Agrees on the OAuth provider's page as `account`, and gives the page of Madang where the browser ends up. */
 export function agreeAs(account: string, browser: Caller, providerPage: URL | string) {
-  return follow(browser, new URL(`${providerPage}&account=${account}`));
+  return followRedirects(browser, new URL(`${providerPage}&account=${account}`));
 }
 
 /** Posts JSON to a path outside `/api/v1`. */

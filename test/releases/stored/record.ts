@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { stranger } from "../../support/caller.ts";
+import { anonymousCaller } from "../../support/caller.ts";
 import { tempFolder } from "../../support/command.ts";
 import { startWorld } from "../world/world.ts";
 import { readEverything } from "./answers.ts";
@@ -28,7 +28,7 @@ export async function recordData(checkout: string) {
 
 async function fillAndRead(world, dataDir: string) {
   const { SETUP_TOKEN } = parseEnv(readFileSync(join(dataDir, "secrets.env"), "utf8"));
-  const openapi = (await stranger(world).get("/openapi.json")).body;
+  const openapi = (await anonymousCaller(world).get("/openapi.json")).body;
   const held = await fill(world, SETUP_TOKEN);
   const answers = await readEverything(held.people, openapi);
   held.dialogues.interrupted = await startEndlessCall(world, byCookie(held.people.absent));

@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { signUp, stranger } from "../../support/caller.ts";
+import { anonymousCaller, signUp } from "../../support/caller.ts";
 import { ROOT, tempFolder } from "../../support/command.ts";
-import { askGateway } from "../../support/gateway.ts";
-import { succeeding as ok } from "../../support/market.ts";
+import { sendToGateway } from "../../support/gateway.ts";
+import { expectSuccess } from "../../support/market.ts";
 import { startSignIn } from "../../support/sign-in.ts";
 import { callByHand } from "../../support/toolbox.ts";
 import { partsOf, readEvents, storedText } from "../../support/turns.ts";
@@ -42,7 +42,8 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
   });
 
   const whoami = async (user, server: string) => (await callByHand(user, server, "whoami", {})).text;
-  const signIn = ({ email, password }) => postJson(stranger(world), "/api/auth/sign-in/email", { email, password });
+  const signIn = ({ email, password }) =>
+    postJson(anonymousCaller(world), "/api/auth/sign-in/email", { email, password });
 
   test("gives every answer that the release gave", async () => {
     expect(await differencesIn(move(readRecorded(release, "answers.json.gz")), people)).toEqual([]);
@@ -53,8 +54,8 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
       const person = people[name];
       const user = { email: person.email, role: name === "member" ? "user" : name };
       expect((await signIn(person)).status).toBe(200);
-      expect(await ok(byCookie(person).get("/me"))).toMatchObject(user);
-      expect(await ok(byToken(person).get("/me"))).toMatchObject(user);
+      expect(await expectSuccess(byCookie(person).get("/me"))).toMatchObject(user);
+      expect(await expectSuccess(byToken(person).get("/me"))).toMatchObject(user);
     });
 
     test("the open invitation admits one person", async () => {
@@ -64,12 +65,12 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
 
     test("the password reset link works", async () => {
       const reset = { token: held.resetToken, newPassword: "a new password" };
-      expect((await postJson(stranger(world), "/api/auth/reset-password", reset)).status).toBe(200);
+      expect((await postJson(anonymousCaller(world), "/api/auth/reset-password", reset)).status).toBe(200);
       expect((await signIn({ ...people.absent, password: reset.newPassword })).status).toBe(200);
     });
 
     test("a user's own model key is sent to their model", async () => {
-      const { records } = await ok(member.post(`${dialogues.onOwnKey}/turns`, { text: "Hello" }));
+      const { records } = await expectSuccess(member.post(`${dialogues.onOwnKey}/turns`, { text: "Hello" }));
       expect(storedText(records)).toBe("No tool is needed.");
       expect(world.model.requests.at(-1).headers.authorization).toBe(`Bearer ${keyOf("model", "member")}`);
     });
@@ -85,13 +86,13 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
     });
 
     test("the key of a disabled item is still there when the item is enabled", async () => {
-      expect(await ok(member.put("/toolbox/vault", { enabled: true }))).toMatchObject({ auth: "ready" });
+      expect(await expectSuccess(member.put("/toolbox/vault", { enabled: true }))).toMatchObject({ auth: "ready" });
       expect(await whoami(member, "vault")).toBe("You are member.");
     });
 
     test("the key that was given while the toolbox was full is there when its server is added", async () => {
       const admin = byCookie(people.admin);
-      expect(await ok(admin.put("/toolbox/overflow", {}))).toMatchObject({ enabled: true, auth: "ready" });
+      expect(await expectSuccess(admin.put("/toolbox/overflow", {}))).toMatchObject({ enabled: true, auth: "ready" });
       expect(await whoami(admin, "overflow")).toBe("You are admin.");
     });
 
@@ -113,7 +114,7 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
 
   describe("the gateway", () => {
     async function callAtGateway(token: string, name: string) {
-      const { message } = await askGateway(world, token, "tools/call", { name });
+      const { message } = await sendToGateway(world, token, "tools/call", { name });
       return message.result?.content[0].text ?? message;
     }
 
@@ -131,9 +132,9 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
       const { clientId: client_id, refreshToken: refresh_token } = gatewayClient;
       const { access_token } = await requestGatewayTokens({ grant_type: "refresh_token", client_id, refresh_token });
       expect(await callAtGateway(access_token, "keyed__whoami")).toBe("You are member.");
-      const [client] = (await ok(member.get("/gateway/clients"))).items;
-      await ok(member.delete(`/gateway/clients/${client.id}`));
-      expect((await askGateway(world, access_token, "tools/list")).status).toBe(401);
+      const [client] = (await expectSuccess(member.get("/gateway/clients"))).items;
+      await expectSuccess(member.delete(`/gateway/clients/${client.id}`));
+      expect((await sendToGateway(world, access_token, "tools/list")).status).toBe(401);
     });
   });
 
@@ -143,15 +144,17 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
     /** Accepts what the turn waits for, and gives the text of its last result once it has ended. */
     async function resume(user, path: string, content?: object) {
       const [request] = (await eventsOf(user, path)).at(-1).requests;
-      const { last } = await ok(user.post(`${path}/answers`, { requestId: request.id, action: "accept", content }));
+      const { last } = await expectSuccess(
+        user.post(`${path}/answers`, { requestId: request.id, action: "accept", content }),
+      );
       expect(last).toMatchObject({ type: "complete", reason: "done" });
-      const { items } = await ok(user.get(`${path}/records`));
+      const { items } = await expectSuccess(user.get(`${path}/records`));
       expect(partsOf(items, "tool_result")).toHaveLength(partsOf(items, "tool_call").length);
       return partsOf(items, "tool_result").at(-1).content[0].text;
     }
 
     test("a finished one goes on, and the model is given its history with the image", async () => {
-      await ok(member.post(`${dialogues.finished}/turns`, { text: "And now?" }));
+      await expectSuccess(member.post(`${dialogues.finished}/turns`, { text: "And now?" }));
       const { images, body } = world.model.requests.at(-1);
       expect(images).toContain(PIXEL);
       expect(JSON.stringify(body.messages)).toMatch(
@@ -173,7 +176,9 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
     });
 
     test("the turn paused for a key goes on once the key is entered", async () => {
-      await ok(newcomer.put("/toolbox/keyed", { credentials: { [KEY_HEADER]: keyOf("keyed", "newcomer") } }));
+      await expectSuccess(
+        newcomer.put("/toolbox/keyed", { credentials: { [KEY_HEADER]: keyOf("keyed", "newcomer") } }),
+      );
       expect(await resume(newcomer, dialogues.key)).toBe("You are newcomer.");
       expect(world.servers.runs).toEqual(["keyed__whoami"]);
     });
@@ -200,13 +205,13 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
   });
 
   describe("servers", () => {
-    const revisionsOf = async (slug: string) => (await ok(owner.get(`/servers/${slug}/revisions`))).items;
+    const revisionsOf = async (slug: string) => (await expectSuccess(owner.get(`/servers/${slug}/revisions`))).items;
 
     test.each(["notes", "legacy", "rejected", "keyed", "vault", "maps", "calendar", "mail"])(
       "refreshing %s, which is unchanged, makes no revision",
       async (slug) => {
         const before = await revisionsOf(slug);
-        await ok(owner.post(`/servers/${slug}/refresh`));
+        await expectSuccess(owner.post(`/servers/${slug}/refresh`));
         expect(await revisionsOf(slug)).toEqual(before);
       },
     );
@@ -222,15 +227,18 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
     test("the health check finds no drift, and erases no credential", async () => {
       await world.runScheduled();
       for (const slug of ["notes", "legacy", "maps"]) {
-        expect((await ok(member.get(`/servers/${slug}`))).health).toMatchObject({ online: true, drifted: false });
+        expect((await expectSuccess(member.get(`/servers/${slug}`))).health).toMatchObject({
+          online: true,
+          drifted: false,
+        });
       }
       expect(await whoami(member, "keyed")).toBe("You are member.");
     });
 
     test("the pending review can be approved", async () => {
-      const { review } = await ok(owner.get("/servers/notes"));
-      await ok(byCookie(people.reviewer).post(`/reviews/${review.id}/decision`, { decision: "approve" }));
-      expect((await ok(member.get("/servers/notes"))).revision).toBe(review.revision);
+      const { review } = await expectSuccess(owner.get("/servers/notes"));
+      await expectSuccess(byCookie(people.reviewer).post(`/reviews/${review.id}/decision`, { decision: "approve" }));
+      expect((await expectSuccess(member.get("/servers/notes"))).revision).toBe(review.revision);
     });
 
     test("the slug of a deleted server stays its owner's", async () => {
@@ -238,9 +246,9 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
     });
 
     test("the stored test cases run again, to the same score", async () => {
-      const latest = async () => (await ok(owner.get("/servers/notes/tests/runs"))).items[0];
+      const latest = async () => (await expectSuccess(owner.get("/servers/notes/tests/runs"))).items[0];
       const { number, score, repeats } = await latest();
-      await ok(owner.post("/servers/notes/tests/runs", { repeats }));
+      await expectSuccess(owner.post("/servers/notes/tests/runs", { repeats }));
       await expect.poll(latest).toMatchObject({ number: number + 1, status: "done", score });
     });
   });

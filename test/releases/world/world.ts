@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
 import { dirname, join } from "node:path";
-import { type Script, startModel } from "../../fixtures/model.ts";
-import { type Command, startCommand, type Variables } from "../../support/command.ts";
+import { type ModelScript, startModel } from "../../fixtures/model.ts";
+import { type Command, type EnvVars, startCommand } from "../../support/command.ts";
 import { listen } from "../../support/loopback.ts";
-import { READY } from "../../support/product.ts";
+import { READY_LINE } from "../../support/product.ts";
 import { MADANG_URL, SERVERS_URL, whenPortIsFree } from "./addresses.ts";
 import { openProvider, type ProviderState } from "./provider.ts";
 import { openServers, urlOf } from "./servers.ts";
@@ -19,7 +19,7 @@ const SETTINGS = {
 };
 
 /** The model calls each `<server>__<tool>` that the message names, and then repeats the start of their results. */
-const script: Script = ({ text, results }) => {
+const script: ModelScript = ({ text, results }) => {
   if (results.length > 0) return `Results: ${results.map((result) => result.slice(0, 100)).join(" | ")}`;
   const calls = text.match(/\w+__\w+/g)?.map((name) => ({ name, arguments: { text: "마당" } }));
   return calls ? { reasoning: "A tool can do that.", calls } : "No tool is needed.";
@@ -48,7 +48,7 @@ export async function startWorld(checkout: string, dataDir: string, providerStat
   const relay = await whenPortIsFree(MADANG_URL, startRelay);
 
   const commands: Command[] = [];
-  function madang(args: string[], env: Variables) {
+  function madang(args: string[], env: EnvVars) {
     const command = startCommand([process.execPath, join(checkout, "cli/bin.js"), ...args], {
       cwd: dirname(dataDir),
       env,
@@ -66,7 +66,7 @@ export async function startWorld(checkout: string, dataDir: string, providerStat
 
   const product = madang(["serve", "--port", "0", "--data", dataDir], SETTINGS);
   try {
-    relay.forwardTo(Number(new URL((await product.waitFor(READY))[1]).port));
+    relay.forwardTo(Number(new URL((await product.waitFor(READY_LINE))[1]).port));
   } catch (error) {
     await stop();
     throw error;
