@@ -1,8 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { Credentials } from "../contract/auth.ts";
-import type { Challenge } from "../mcp/types.ts";
 import { database } from "../platform/database.ts";
-import { ApiError, logFailure } from "../platform/errors.ts";
+import { logFailure } from "../platform/errors.ts";
 import { retryOnRestart } from "../platform/rpc.ts";
 import { servers } from "../registry/tables.ts";
 import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
@@ -96,25 +95,6 @@ export async function cachedCredential(
     // The caller falls back to the `CredentialObject`, which needs neither KV nor D1.
     return null;
   }
-}
-
-/**
- * Runs `inspect` with the user's credential, if they have one for this scope. After a 401 it runs once more, if a
- * refresh gives a newer credential.
- */
-export async function inspectWithCredential<Answer extends { challenge: Challenge | null }>(
-  env: Env,
-  target: CredentialTarget,
-  inspect: (headers?: Credentials) => Promise<Answer>,
-): Promise<Answer> {
-  const credential = await newestCredential(env, target);
-  if (credential.kind === "failed")
-    throw new ApiError("unavailable", `Your credential is not ready. ${credential.message}`);
-  if (credential.kind === "missing") return inspect();
-  const answer = await inspect(credential.headers);
-  if (answer.challenge?.status !== 401 || credential.refreshed) return answer;
-  const newer = await newestCredential(env, target, credential.generation);
-  return newer.kind === "ready" && newer.generation !== credential.generation ? inspect(newer.headers) : answer;
 }
 
 export function eraseCredential(env: Env, { holderId, serverId }: CredentialId): Promise<void> {

@@ -3,14 +3,16 @@ import type { CheckedBinding } from "../contract/toolbox.ts";
 import type { Exchange } from "../contract/trace.ts";
 import { type InspectionResult, inspect, inspectHandshake } from "../mcp/inspect.ts";
 import type { Endpoint } from "../mcp/types.ts";
-import { logFailure } from "../platform/errors.ts";
+import { ApiError, logFailure } from "../platform/errors.ts";
+import { createEndpoint } from "../registry/endpoint.ts";
 import { isOnline, recordHealth } from "../registry/health.ts";
 import { recordOffer } from "../registry/revisions.ts";
 import { resolveConnections } from "./connections.ts";
+import { type CredentialTarget, newestCredential } from "./credentials.ts";
+import { anonymousEndpoint, endpointWithCredential, renewableCredential } from "./endpoint.ts";
 import { listToolbox } from "./items.ts";
 import type { ToolboxRef } from "./toolboxes.ts";
 import type { Connection } from "./types.ts";
-import { endpointFor, withCredential } from "./with-credential.ts";
 
 /** These timeouts are shorter than an inspection's, because a turn may be waiting for the slowest server. */
 const TIMEOUTS = { timeoutMs: 6_000, totalMs: 15_000 };
@@ -54,31 +56,37 @@ export async function refreshToolbox(env: Env, toolbox: ToolboxRef): Promise<Che
   });
 }
 
+/** Inspects a server for its owner, with their credential if they have one for this URL and these auth settings. */
+export async function inspectWithCredential(env: Env, target: CredentialTarget): Promise<InspectionResult> {
+  const credential = await newestCredential(env, target);
+  if (credential.kind === "failed") {
+    throw new ApiError("unavailable", `Your credential is not ready. ${credential.message}`);
+  }
+  const { headers, renewHeaders } = renewableCredential(env, target, credential);
+  return inspect({ ...createEndpoint(env, target.url), headers, renewHeaders });
+}
+
 async function refresh(
   env: Env,
   connection: Connection,
   onExchange: Endpoint["onExchange"],
 ): Promise<RefreshedConnection> {
-  let contacted = false;
-  const outcome = await withCredential<{ kind: "result"; inspected: InspectionResult }>(
-    env,
-    connection,
-    async (endpoint) => {
-      contacted = true;
-      const inspected = await inspect({ ...endpoint, onExchange }, TIMEOUTS);
-      const { challenge } = inspected;
-      return challenge ? { kind: "challenge", challenge } : { kind: "result", inspected };
-    },
-  );
-  if (outcome.kind === "denied") {
+  const authorized = await endpointWithCredential(env, connection);
+  if (authorized.kind === "denied") {
     // Without a credential the server may list other tools than this user would get, so check only that it is online.
-    const probe = contacted ? null : await inspectHandshake({ ...endpointFor(env, connection), onExchange }, TIMEOUTS);
-    const fault = probe && !isOnline(probe.problem) ? probe.problem : null;
-    await recordHealth(env, connection, { online: !fault });
-    return { connection, online: !fault, problem: fault ?? outcome.problem };
+    const { problem } = await inspectHandshake({ ...anonymousEndpoint(env, connection), onExchange }, TIMEOUTS);
+    const online = isOnline(problem);
+    await recordHealth(env, connection, { online });
+    return { connection, online, problem: online ? authorized.problem : problem };
   }
-  const { problem, protocol } = outcome.inspected;
-  const revised = problem ? undefined : await saveToolList(env, connection, outcome.inspected);
+  const inspected = await inspect({ ...authorized.endpoint, onExchange }, TIMEOUTS);
+  if (inspected.challenge) {
+    const { problem } = await authorized.explain(inspected.challenge);
+    await recordHealth(env, connection, { online: true });
+    return { connection, online: true, problem };
+  }
+  const { problem, protocol } = inspected;
+  const revised = problem ? undefined : await saveToolList(env, connection, inspected);
   const online = isOnline(problem);
   if (!revised) await recordHealth(env, connection, { online, protocol });
   return { connection: revised ?? { ...connection, protocol: protocol ?? connection.protocol }, online, problem };

@@ -2,12 +2,12 @@ import { createApi, defineRoute } from "../api/define-route.ts";
 import { PageQuery, pageOf } from "../contract/common.ts";
 import { FilledPrompt, PromptList, PromptRequest, ReadResourceResult, ResourceList } from "../contract/resources.ts";
 import { Binding, BindingChanges, CheckedBinding, ResourceRequest } from "../contract/toolbox.ts";
-import { getPrompt, listPrompts } from "../mcp/prompts.ts";
-import { listResources, readResource } from "../mcp/resources.ts";
+import { getPrompt, listPrompts, listResources, readResource } from "../mcp/prompts-and-resources.ts";
 import { slicePage } from "../platform/pagination.ts";
-import { browseServer } from "./browse.ts";
+import { requireConnection } from "./connections.ts";
 import { listToolbox } from "./items.ts";
 import { refreshToolbox } from "./refresh.ts";
+import { readFromServer } from "./request.ts";
 import { disconnect, putBinding, removeBinding } from "./toolbox.ts";
 import { defaultToolboxOf } from "./toolboxes.ts";
 
@@ -82,7 +82,8 @@ defineRoute(
     rate: "inspections",
     response: ResourceList,
   },
-  ({ env, principal, params }) => browseServer(env, defaultToolboxOf(principal.user.id), params.slug, listResources),
+  async ({ env, principal, params }) =>
+    readFromServer(env, await requireConnection(env, defaultToolboxOf(principal.user.id), params.slug), listResources),
 );
 
 defineRoute(
@@ -96,9 +97,9 @@ defineRoute(
     body: ResourceRequest,
     response: ReadResourceResult,
   },
-  ({ env, principal, params, body }) =>
-    browseServer(env, defaultToolboxOf(principal.user.id), params.slug, (endpoint, options) =>
-      readResource(endpoint, body.uri, options),
+  async ({ env, principal, params, body }) =>
+    readFromServer(env, await requireConnection(env, defaultToolboxOf(principal.user.id), params.slug), (request) =>
+      readResource(request, body.uri),
     ),
 );
 
@@ -112,7 +113,8 @@ defineRoute(
     rate: "inspections",
     response: PromptList,
   },
-  ({ env, principal, params }) => browseServer(env, defaultToolboxOf(principal.user.id), params.slug, listPrompts),
+  async ({ env, principal, params }) =>
+    readFromServer(env, await requireConnection(env, defaultToolboxOf(principal.user.id), params.slug), listPrompts),
 );
 
 defineRoute(
@@ -126,8 +128,8 @@ defineRoute(
     body: PromptRequest,
     response: FilledPrompt,
   },
-  ({ env, principal, params, body }) =>
-    browseServer(env, defaultToolboxOf(principal.user.id), params.slug, (endpoint, options) =>
-      getPrompt(endpoint, body, options),
+  async ({ env, principal, params, body }) =>
+    readFromServer(env, await requireConnection(env, defaultToolboxOf(principal.user.id), params.slug), (request) =>
+      getPrompt(request, body),
     ),
 );

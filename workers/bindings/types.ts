@@ -1,6 +1,7 @@
 import type { Auth } from "../contract/auth.ts";
 import type { Tool } from "../contract/mcp.ts";
-import type { McpOutcome, Protocol } from "../mcp/types.ts";
+import type { ToolCallOutcome } from "../mcp/call.ts";
+import type { Protocol } from "../mcp/types.ts";
 
 /**
  * What the host and the gateway need in order to call one server for one caller. It is plain JSON and holds no secret.
@@ -32,4 +33,4 @@ export interface Connection {
 
 /** How a tool call ended. Every failure is an `isError` result. `auth` and `input` mean that the tool has not run. */
 export type CallOutcome =
-  Extract<McpOutcome, { kind: "result" | "input" }> | { kind: "auth"; message: string; url?: string };
+  Extract<ToolCallOutcome, { kind: "result" | "input" }> | { kind: "auth"; message: string; url?: string };

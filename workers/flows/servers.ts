@@ -1,11 +1,12 @@
 import { credentialScopeOf, matchHeaders } from "../bindings/credential-scope.ts";
-import { inspectWithCredential, storeCredentials } from "../bindings/credentials.ts";
+import { storeCredentials } from "../bindings/credentials.ts";
 import {
   deleteClientPinsStatement,
   eraseOrphanedCredentials,
   eraseUserCredentials,
   eraseUserOrphanedCredentials,
 } from "../bindings/erasure.ts";
+import { inspectWithCredential } from "../bindings/refresh.ts";
 import { bindForCredentialStatements, bindStatements, unbindStatements } from "../bindings/toolbox.ts";
 import type { User } from "../contract/accounts.ts";
 import type { NewServer, ServerChanges } from "../contract/servers.ts";
@@ -19,7 +20,7 @@ import { retryOnConflict } from "../registry/conflicts.ts";
 import { parseDeclaredAuth } from "../registry/declared-auth.ts";
 import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
 import { isOnline, recordHealth, recordHealthStatements } from "../registry/health.ts";
-import { inspectForListing, inspectServer } from "../registry/inspection.ts";
+import { inspectForListing } from "../registry/inspection.ts";
 import { findOwnServerWithLatest } from "../registry/listings.ts";
 import { detectListing, siteName } from "../registry/naming.ts";
 import { deleteServerStatements, prepareServer } from "../registry/own-servers.ts";
@@ -128,7 +129,7 @@ export async function refreshServer(env: Env, slug: string, owner: User): Promis
   const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
   const { url, auth, number: revision } = latest;
   const target = { callerId: owner.id, holderId: owner.id, serverId: server.id, url, auth, revision };
-  const { problem, ...offer } = await inspectWithCredential(env, target, (headers) => inspectServer(env, url, headers));
+  const { problem, ...offer } = await inspectWithCredential(env, target);
   if (problem) {
     await recordHealth(env, target, { online: isOnline(problem) });
     throw ApiError.from(problem);

@@ -11,7 +11,8 @@ import {
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { JsonObject } from "../contract/common.ts";
-import type { Continuation, Elicitation, McpOutcome } from "../mcp/types.ts";
+import type { InputOutcome } from "../mcp/continuation.ts";
+import type { Continuation, Elicitation } from "../mcp/types.ts";
 import { seal, unseal } from "../platform/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 
@@ -31,7 +32,7 @@ export async function toInputRequired(
   env: Env,
   call: CallIdentity,
   { mcpReq }: ServerContext,
-  { elicitations, state }: Extract<McpOutcome, { kind: "input" }>,
+  { elicitations, state }: InputOutcome,
 ): Promise<InputRequiredResult | null> {
   const modes = ElicitationEnvelope.safeParse(mcpReq.envelope).data?.[CLIENT_CAPABILITIES_META_KEY].elicitation;
   if (!modes) return null;

@@ -2,8 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { connectToNewServer, textOf } from "../../test/fixtures/mcp-client.ts";
 import { STANDARD_TOOLS, textResult } from "../../test/fixtures/mcp-server.ts";
 import { inspect } from "./inspect.ts";
-import { getPrompt, listPrompts } from "./prompts.ts";
-import { listResources, readResource } from "./resources.ts";
+import { getPrompt, listPrompts, listResources, readResource } from "./prompts-and-resources.ts";
 
 describe.each([
   ["modern", "http", "2026-07-28"],
@@ -100,19 +99,17 @@ describe.each([
   });
 
   test("lets its resources and prompts be read", async () => {
-    const { endpoint, sessions } = await connectToNewServer({ kind });
-    expect((await listResources(endpoint, { sessions })).result).toEqual({
+    const { request } = await connectToNewServer({ kind });
+    expect(await listResources(request)).toEqual({
       resources: [{ uri: "note://welcome", name: "welcome", mimeType: "text/plain" }],
       templates: [{ uriTemplate: "note://{name}", name: "note" }],
       truncated: false,
     });
-    expect((await readResource(endpoint, "note://메모", { sessions })).result.contents[0].text).toBe(
-      "The text of note://메모",
-    );
-    expect((await listPrompts(endpoint, { sessions })).result.prompts).toEqual([
+    expect((await readResource(request, "note://메모")).contents[0].text).toBe("The text of note://메모");
+    expect((await listPrompts(request)).prompts).toEqual([
       { name: "greet", arguments: [{ name: "who", required: true }] },
     ]);
-    expect((await getPrompt(endpoint, { name: "greet", arguments: { who: "all" } }, { sessions })).result).toEqual({
+    expect(await getPrompt(request, { name: "greet", arguments: { who: "all" } })).toEqual({
       messages: [{ role: "user", content: { type: "text", text: "Greet all." } }],
     });
   });

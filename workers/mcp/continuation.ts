@@ -1,12 +1,18 @@
 import { z } from "zod";
 import { JsonObject } from "../contract/common.ts";
 import { isJsonObject } from "../contract/json.ts";
-import { ApiError } from "../platform/errors.ts";
 import { defaultsOf, toElicitation, withDefaults } from "./elicitation.ts";
-import type { Continuation, Elicitation, McpOutcome } from "./types.ts";
+import type { Continuation, Elicitation, RequestOutcome } from "./types.ts";
 
 const MAX_ELICITATIONS = 10;
 const MAX_STATE_CHARACTERS = 256_000;
+
+/** The outcome of a call that needs the user's answers. Those and `state` make the `Continuation` that repeats it. */
+export interface InputOutcome {
+  kind: "input";
+  elicitations: Record<string, Elicitation>;
+  state: string | undefined;
+}
 
 /**
  * All that is needed to continue a call besides the user's answers. It is stored, so that another isolate can continue.
@@ -27,16 +33,20 @@ function stateOf(continuation: Continuation): z.infer<typeof ContinuationState> 
   return ContinuationState.parse(JSON.parse(continuation.state ?? "{}"));
 }
 
-/** Turns the `input_required` result of a 2026 server into an `input` outcome. */
-export function inputRequiredOutcome({ inputRequests, requestState }: JsonObject): McpOutcome {
-  const elicitations = Object.entries(isJsonObject(inputRequests) ? inputRequests : {}).map(([key, request]) => {
+/** Turns the `input_required` result of a 2026 server into an `input` outcome, or a failure if Madang cannot answer it. */
+export function inputRequiredOutcome(result: JsonObject): InputOutcome | Extract<RequestOutcome, { kind: "failure" }> {
+  const { inputRequests, requestState } = result;
+  const elicitations: [string, Elicitation][] = [];
+  for (const [key, request] of Object.entries(isJsonObject(inputRequests) ? inputRequests : {})) {
     const elicitation =
       isJsonObject(request) && request.method === "elicitation/create" && toElicitation(request.params);
-    if (elicitation) return [key, elicitation] as const;
-    throw new ApiError("protocol_error", "The tool asks for something that Madang cannot give.", {
-      hint: "Madang answers forms and opens http(s) pages. It offers no sampling and no roots.",
-    });
-  });
+    if (!elicitation) {
+      const message = "The tool asks for something that Madang cannot give.";
+      const hint = "Madang answers forms and opens http(s) pages. It offers no sampling and no roots.";
+      return { kind: "failure", problem: { code: "protocol_error", message, hint } };
+    }
+    elicitations.push([key, elicitation]);
+  }
   const state = JSON.stringify({
     requestState: typeof requestState === "string" ? requestState : undefined,
     forms: elicitations.flatMap(([key, elicitation]) =>
@@ -45,9 +55,8 @@ export function inputRequiredOutcome({ inputRequests, requestState }: JsonObject
   });
   if (elicitations.length > MAX_ELICITATIONS || state.length > MAX_STATE_CHARACTERS) {
     const limits = `${MAX_ELICITATIONS} questions and ${MAX_STATE_CHARACTERS} characters of state`;
-    throw new ApiError("response_too_large", `The tool's request for input is over the limit of ${limits}.`, {
-      hint: "Ask less at a time.",
-    });
+    const message = `The tool's request for input is over the limit of ${limits}.`;
+    return { kind: "failure", problem: { code: "response_too_large", message, hint: "Ask less at a time." } };
   }
   return { kind: "input", elicitations: Object.fromEntries(elicitations), state };
 }
@@ -56,7 +65,7 @@ export function inputRequiredOutcome({ inputRequests, requestState }: JsonObject
  * Turns the data of a 2025 server's "URL elicitation required" error into an `input` outcome. Returns null if it has no
  * usable URL.
  */
-export function urlElicitationOutcome(data: unknown): McpOutcome | null {
+export function urlElicitationOutcome(data: unknown): InputOutcome | null {
   const listed = isJsonObject(data) && Array.isArray(data.elicitations) ? data.elicitations : [];
   const pages = listed.slice(0, MAX_ELICITATIONS).map(toElicitation);
   const entries = pages.flatMap((page, index): [string, Elicitation][] =>

@@ -3,18 +3,10 @@ import { isJsonObject } from "../contract/json.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { createMask } from "../platform/mask.ts";
 import { truncate } from "../platform/text.ts";
-import type { Endpoint, RequestOutcome } from "./types.ts";
-import { isChallenge, ResponseError, RPC_CODES } from "./wire/response-error.ts";
+import type { Endpoint } from "./types.ts";
+import { ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
 const AUTH_FAILURE_PATTERN = /unauthori[sz]ed|unauthenticated|authorization header|api[ _-]?key|(access|bearer) token/i;
-
-/** Turns whatever a request threw into a `challenge` or `failure` outcome. */
-export function outcomeOfError(error: unknown, endpoint: Endpoint): Exclude<RequestOutcome<never>, { kind: "result" }> {
-  if (!isChallenge(error) || wasRedirectedToOtherOrigin(error, endpoint)) {
-    return { kind: "failure", problem: diagnoseRequestError(error, endpoint) };
-  }
-  return { kind: "challenge", challenge: { status: error.status, wwwAuthenticate: error.wwwAuthenticate } };
-}
 
 /** Explains the cause of a failed request and its fix, in plain words. */
 export function diagnoseRequestError(error: unknown, endpoint: Endpoint): Problem {

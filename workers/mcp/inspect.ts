@@ -8,6 +8,8 @@ import { authInUse, detectAuth } from "./detect-auth.ts";
 import { diagnoseRequestError, wasRedirectedToOtherOrigin } from "./diagnosis.ts";
 import { parseLeniently } from "./lenient.ts";
 import { negotiate } from "./negotiate.ts";
+import type { McpClient } from "./request.ts";
+import type { Session } from "./sessions.ts";
 import { listTools } from "./tools.ts";
 import type { Challenge, Endpoint, Protocol } from "./types.ts";
 import type { McpChannel } from "./wire/channel.ts";
@@ -50,7 +52,11 @@ const SIGN_IN_FIRST: Problem = {
   hint: "Register it, then connect your account. Its tools are listed after that.",
 };
 
-async function runStages(endpoint: Endpoint, timeouts: Timeouts, list?: typeof listTools) {
+async function runStages(
+  endpoint: Endpoint,
+  timeouts: Timeouts,
+  list?: typeof listTools,
+): Promise<{ inspected: InspectionResult; error?: unknown }> {
   const inspected: InspectionResult = {
     ok: true,
     problem: null,
@@ -64,37 +70,53 @@ async function runStages(endpoint: Endpoint, timeouts: Timeouts, list?: typeof l
     findings: [],
   };
   let lastStatus: number | undefined;
-  let channel: McpChannel | undefined;
-  const watched: Endpoint = {
-    ...endpoint,
-    async fetch(request) {
-      const response = await endpoint.fetch(request);
-      lastStatus = response.status;
-      return response;
-    },
+  let opened: { channel: McpChannel; headers: Endpoint["headers"] } | undefined;
+  const client: McpClient = {
+    endpoint: { ...endpoint, protocol: null },
+    sessions: { open: (current, { deadline }) => openSession(current, deadline) },
   };
 
-  async function connectAndList(deadline: Deadline) {
-    const handshake = await negotiate({ endpoint: watched, deadline }, endpoint.protocol);
-    channel = handshake.channel;
-    Object.assign(inspected, { protocol: channel.protocol }, serverDetailsOf(handshake.serverResult));
-    Object.assign(inspected, await list?.(endpoint, channel, deadline));
+  /** An inspection always begins with a handshake, one for each credential, because that is part of what it reports. */
+  async function openSession(current: Endpoint, deadline: Deadline): Promise<Session> {
+    if (!opened || opened.headers !== current.headers) {
+      await opened?.channel.end();
+      const watched = { ...current, fetch: fetchAndNoteStatus };
+      const { channel, serverResult } = await negotiate({ endpoint: watched, deadline }, endpoint.protocol);
+      opened = { channel, headers: current.headers };
+      client.endpoint = { ...current, protocol: channel.protocol };
+      Object.assign(inspected, { protocol: channel.protocol }, serverDetailsOf(serverResult));
+    }
+    const { channel } = opened;
+    return {
+      protocol: channel.protocol,
+      send: (rpc) => channel.request(current, rpc),
+      replaceIfStale: async () => false,
+    };
+  }
+
+  async function fetchAndNoteStatus(request: Request): Promise<Response> {
+    const response = await endpoint.fetch(request);
+    lastStatus = response.status;
+    return response;
   }
 
   try {
     // This checks only the URL's form. The endpoint's own `fetch` decides whether the address may be contacted.
     checkAddress(endpoint.url, { allowLocal: true });
-    await withDeadline(endpoint.url, timeouts, connectAndList);
+    await withDeadline(endpoint.url, timeouts, async (deadline) => {
+      if (list) Object.assign(inspected, await list(client, deadline));
+      else await openSession(endpoint, deadline);
+    });
     return { inspected };
   } catch (error) {
-    const problem = diagnoseRequestError(error, endpoint);
-    const failed = failedStageOf(problem.code, { error, lastStatus, connected: channel !== undefined });
+    const problem = diagnoseRequestError(error, client.endpoint);
+    const failed = failedStageOf(problem.code, { error, lastStatus, connected: opened !== undefined });
     const passed = inspected.stages.slice(0, InspectionStage.shape.name.options.indexOf(failed));
     const challenge = isChallenge(error) ? { status: error.status, wwwAuthenticate: error.wwwAuthenticate } : null;
     const stages = [...passed, { name: failed, ok: false }];
     return { inspected: { ...inspected, ok: false, problem, stages, challenge }, error };
   } finally {
-    await channel?.end();
+    await opened?.channel.end();
   }
 }
 

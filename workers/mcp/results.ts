@@ -1,14 +1,8 @@
 import type { JsonObject } from "../contract/common.ts";
 import { isJsonObject } from "../contract/json.ts";
-import { type FailureCause, failedResult, McpContent, type Tool, type ToolResult } from "../contract/mcp.ts";
+import { McpContent, type Tool, type ToolResult } from "../contract/mcp.ts";
 import { truncate } from "../platform/text.ts";
 import { MAX_ITEMS, parseLeniently } from "./lenient.ts";
-import type { McpOutcome } from "./types.ts";
-
-/** The outcome of a tool call that ends in an `isError` result with this text. */
-export function toolErrorOutcome(text: string, cause?: FailureCause): Extract<McpOutcome, { kind: "result" }> {
-  return { kind: "result", result: failedResult(text, cause) };
-}
 
 /**
  * Parses content blocks without dropping any. A block that is invalid or of an unknown type becomes text, and so do the
@@ -24,7 +18,7 @@ function asText(value: unknown): McpContent {
   return { type: "text", text: typeof value === "string" ? value : JSON.stringify(value) };
 }
 
-export function toToolResult(raw: JsonObject, { outputSchema }: Tool): ToolResult {
+export function toToolResult(raw: JsonObject, { outputSchema }: Pick<Tool, "outputSchema">): ToolResult {
   // `toolResult` is what servers returned before there was `content`.
   const { content = raw.toolResult, structuredContent = null } = raw;
   const result: ToolResult = { isError: raw.isError === true, content: toContent(content) };

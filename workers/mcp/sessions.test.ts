@@ -2,7 +2,6 @@ import { describe, expect, test, vi } from "vitest";
 import { connectToNewServer, textOf } from "../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../test/fixtures/mcp-raw.ts";
 import { textResult } from "../../test/fixtures/mcp-server.ts";
-import { prepareSession, sendToolCall } from "./call.ts";
 import { inspect } from "./inspect.ts";
 import { openSessions } from "./sessions.ts";
 
@@ -23,14 +22,14 @@ const handshakes = (server) => server.methods().filter((method) => method === "i
 describe("what a call costs", () => {
   test("a 2026 server gets one request, and none to warm up", async () => {
     const { client, server, echo } = await registered({ kind: "modern" });
-    await prepareSession(client.endpoint, client.sessions);
+    await client.sessions.prepare(client.endpoint);
     expect(await echo()).toBe("hi");
     expect(server.requests.map(({ rpc }) => rpc.method)).toEqual(["tools/call"]);
   });
 
   test.each(["session", "raw"])("a %s server gets one handshake for parallel calls and later turns", async (kind) => {
     const { client, server, echo } = await registered({ kind });
-    await Promise.all([prepareSession(client.endpoint, client.sessions), echo(), echo()]);
+    await Promise.all([client.sessions.prepare(client.endpoint), echo(), echo()]);
     await client.nextTurn();
     expect(await echo()).toBe("hi");
     expect(server.methods()).toEqual([...HANDSHAKE, "tools/call", "tools/call", "tools/call"]);
@@ -78,10 +77,9 @@ describe("a session", () => {
   });
 
   test("that no store keeps is ended at the server, as is an inspection's", async () => {
-    const { endpoint, server } = await connectToNewServer({ kind: "session" });
+    const { endpoint, server, call } = await connectToNewServer({ kind: "session" });
     const sessions = openSessions();
-    const call = { tool: { name: "echo", inputSchema: {} }, arguments: {} };
-    await sendToolCall(endpoint, call, { sessions, timeoutMs: 30_000, signal: new AbortController().signal });
+    await call("echo", {}, { sessions });
     await sessions.close();
     await inspect(endpoint);
     await vi.waitUntil(() => server.requests.filter(({ method }) => method === "DELETE").length === 2, 20_000);
@@ -133,7 +131,7 @@ describe("a session", () => {
   test("is not warmed up once its turn has ended", async () => {
     const { client, server, echo } = await registered({ kind: "session" });
     await client.sessions.close();
-    await prepareSession(client.endpoint, client.sessions);
+    await client.sessions.prepare(client.endpoint);
     expect(server.requests).toEqual([]);
     expect(await echo()).toBe("hi");
   });
@@ -167,7 +165,7 @@ describe("a session", () => {
       return fetch(request);
     };
     endpoint.onExchange = ({ label }) => label === "notifications/initialized" && setImmediate(sessions.close);
-    await prepareSession(endpoint, sessions);
+    await sessions.prepare(endpoint);
     await vi.waitUntil(() => streams[0].signal.aborted, 5000);
   });
 

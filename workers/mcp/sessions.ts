@@ -2,26 +2,35 @@ import { createHash } from "node:crypto";
 import type { JsonObject } from "../contract/common.ts";
 import { unlessAborted } from "../platform/waits.ts";
 import { negotiate } from "./negotiate.ts";
-import { isSessionExpired, maySessionBeLost, suggestsOtherProtocol } from "./staleness.ts";
 import type { Endpoint, Protocol, SessionStore } from "./types.ts";
 import { isStateless } from "./versions.ts";
 import { type McpChannel, openChannel, type RpcRequest } from "./wire/channel.ts";
 import { withDeadline } from "./wire/deadline.ts";
-import { ResponseError } from "./wire/response-error.ts";
+import { type ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 60_000;
+const SESSION_ERROR_PATTERN = /session|not initiali[sz]ed/i;
 
-/** One user's channels during one request or turn. It holds open I/O, so it must not be shared beyond that. */
-export interface Sessions {
-  /** Opens the channel for a call ahead of time, unless it is already open. */
-  prepare(endpoint: Endpoint): Promise<void>;
+/** The way to a server for one request. With a stateless server, it is a session in name only. */
+export interface Session {
+  protocol: Protocol;
+  /** Sends the request once. */
+  send(rpc: RpcRequest): Promise<JsonObject>;
   /**
-   * Sends a request. It is sent once more only if the server did not run it, because its session expired or its
-   * protocol changed.
+   * Handles the server's refusal of the request. Returns true if the request did not run because the session had expired
+   * or the server's protocol had changed, and a new session is ready.
    */
-  send(endpoint: Endpoint, rpc: RpcRequest): Promise<JsonObject>;
+  replaceIfStale(refusal: ResponseError): Promise<boolean>;
+}
+
+/** One caller's sessions during one API request or turn. It holds open I/O, so it must not be shared beyond that. */
+export interface Sessions {
+  /** Opens the channel for a call ahead of time, unless it is already open. It never rejects. */
+  prepare(endpoint: Endpoint): Promise<void>;
+  /** Returns the session for a request: an open one, a stored one, or a new one after a handshake. */
+  open(endpoint: Endpoint, rpc: RpcRequest): Promise<Session>;
   /**
-   * Closes the streams; a later `send` opens them again. Without a `SessionStore`, it also ends the sessions at their
+   * Closes the streams; a later `open` opens them again. Without a `SessionStore`, it also ends the sessions at their
    * servers.
    */
   close(): Promise<void>;
@@ -137,46 +146,37 @@ export function openSessions(store?: SessionStore): Sessions {
     }
   }
 
-  /** Replaces a stale channel. Parallel calls share the replacement that the first of them opens. */
-  function replace(key: string, endpoint: Endpoint, stale: McpChannel, opensStream: boolean): Promise<McpChannel> {
-    retire(key, stale);
-    return slots.get(key)?.ready ?? connect(key, endpoint, stale.protocol, opensStream);
-  }
-
   return {
     async prepare(endpoint) {
       // A warm-up that comes too late would open a stream that nobody closes.
       if (closing.signal.aborted) return;
       const key = keyOf(endpoint);
-      listen(key, endpoint, await channelFor(key, endpoint, true));
+      // The call that follows will meet the same failure, and report it.
+      const channel = await channelFor(key, endpoint, true).catch(() => null);
+      if (channel) listen(key, endpoint, channel);
     },
 
-    async send(endpoint, rpc) {
+    async open(endpoint, { method, deadline: { signal } }) {
       if (closing.signal.aborted) closing = new AbortController();
       const key = keyOf(endpoint);
-      const { signal } = rpc.deadline;
-      const opensStream = rpc.method === "tools/call";
-      const sendOn = (channel: McpChannel) => {
-        rpc.deadline.touch();
-        if (opensStream) listen(key, endpoint, channel);
-        return channel.request(endpoint, rpc);
-      };
+      const opensStream = method === "tools/call";
       const channel = await unlessAborted(channelFor(key, endpoint, opensStream), signal);
-      try {
-        return await sendOn(channel);
-      } catch (error) {
-        if (!(error instanceof ResponseError)) throw error;
-        const expired = isSessionExpired(error, channel);
-        if (!expired && !suggestsOtherProtocol(error, channel, rpc.method)) {
-          if (maySessionBeLost(error, channel)) retire(key, channel);
-          throw error;
-        }
-        const next = await unlessAborted(replace(key, endpoint, channel, opensStream), signal);
-        if (!expired && sameProtocol(next.protocol, channel.protocol)) throw error;
-        return await sendOn(next);
-      } finally {
-        closeIdle();
-      }
+      if (opensStream) listen(key, endpoint, channel);
+      return {
+        protocol: channel.protocol,
+        send: (rpc) => channel.request(endpoint, rpc).finally(closeIdle),
+        async replaceIfStale(refusal) {
+          const expired = isSessionExpired(refusal, channel);
+          const isStale = expired || suggestsOtherProtocol(refusal, channel, method);
+          if (isStale || maySessionBeLost(refusal, channel)) retire(key, channel);
+          closeIdle();
+          if (!isStale) return false;
+          // Parallel requests share the replacement that the first of them opens.
+          const opening = slots.get(key)?.ready ?? connect(key, endpoint, channel.protocol, opensStream);
+          const replacement = await unlessAborted(opening, signal);
+          return expired || !sameProtocol(replacement.protocol, channel.protocol);
+        },
+      };
     },
 
     async close() {
@@ -200,4 +200,30 @@ function keyOf({ url, headers = {} }: Endpoint): string {
 
 function sameProtocol(a: Protocol, b: Protocol | null | undefined): boolean {
   return a.transport === b?.transport && a.version === b.version;
+}
+
+/**
+ * Whether the server did not run a request because its session is gone. The HTTP status is checked first: under a 200,
+ * the same words could come from a tool that has run.
+ */
+function isSessionExpired({ status, body }: ResponseError, channel: McpChannel): boolean {
+  if (isStateless(channel.protocol)) return false;
+  if (status === 404 || status === 410) return Boolean(channel.sessionId) || channel.protocol.transport === "sse";
+  return status === 400 && SESSION_ERROR_PATTERN.test(body);
+}
+
+/** Whether the server rejected a request without running it, as a server of another protocol version would. */
+function suggestsOtherProtocol({ status, error }: ResponseError, channel: McpChannel, method: string): boolean {
+  if (error?.code === RPC_CODES.invalidParams || error?.code === RPC_CODES.resourceNotFound) return false;
+  // A server need not have resources or prompts, but one whose tool is called has tools.
+  if (error?.code === RPC_CODES.methodNotFound && method !== "tools/call") return false;
+  if (error?.code === RPC_CODES.unsupportedVersion || [400, 404, 405, 406, 415, 422].includes(status)) return true;
+  // These codes are how an old server without sessions rejects a request that comes before any handshake.
+  const unexpected = error?.code === RPC_CODES.invalidRequest || error?.code === RPC_CODES.methodNotFound;
+  return unexpected && isStateless(channel.protocol);
+}
+
+/** Whether the session may be gone, though the request may have run. Some servers crash on an id that they do not know. */
+function maySessionBeLost({ status, error, body }: ResponseError, channel: McpChannel): boolean {
+  return !isStateless(channel.protocol) && (status === 500 || SESSION_ERROR_PATTERN.test(error?.message ?? body));
 }

@@ -3,8 +3,7 @@ import { connectToNewServer, textOf } from "../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../test/fixtures/mcp-raw.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { inspect } from "./inspect.ts";
-import { listPrompts } from "./prompts.ts";
-import { listResources } from "./resources.ts";
+import { listPrompts, listResources } from "./prompts-and-resources.ts";
 
 const inputSchema = { type: "object" };
 const many = (length, rest = {}) => Array.from({ length }, (_, index) => ({ name: `t${index}`, inputSchema, ...rest }));
@@ -138,13 +137,13 @@ describe("arguments that a 2026 server wants in headers", () => {
 
 describe("lists of resources and prompts", () => {
   test("are empty for a server without them", async () => {
-    const { endpoint, sessions } = await connectToNewServer({ kind: "raw" });
-    expect((await listResources(endpoint, { sessions })).result).toEqual({
+    const { request } = await connectToNewServer({ kind: "raw" });
+    expect(await listResources(request)).toEqual({
       resources: [],
       templates: [],
       truncated: false,
     });
-    expect((await listPrompts(endpoint, { sessions })).result).toEqual({ prompts: [], truncated: false });
+    expect(await listPrompts(request)).toEqual({ prompts: [], truncated: false });
   });
 
   test("skip what is broken, and are cut at the limit", async () => {
@@ -154,8 +153,8 @@ describe("lists of resources and prompts", () => {
       ...many(600),
     ];
     const intercept = answering("prompts/list", ({ id }) => rpcResult(id, { prompts }));
-    const { endpoint, sessions } = await connectToNewServer({ kind: "raw", intercept });
-    const { result } = await listPrompts(endpoint, { sessions });
+    const { request } = await connectToNewServer({ kind: "raw", intercept });
+    const result = await listPrompts(request);
     expect([result.prompts[0], result.prompts.length, result.truncated]).toEqual([
       { name: "a", arguments: [{ name: "x" }] },
       499,

@@ -6,9 +6,8 @@ import { ApiError } from "../platform/errors.ts";
 import { parseLeniently } from "./lenient.ts";
 import { type ListItems, readList } from "./lists.ts";
 import { paramHeaderFault } from "./param-headers.ts";
-import type { Endpoint } from "./types.ts";
+import { type McpClient, sendUntilRun } from "./request.ts";
 import { isStateless } from "./versions.ts";
-import type { McpChannel } from "./wire/channel.ts";
 import type { Deadline } from "./wire/deadline.ts";
 import { ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
@@ -21,15 +20,16 @@ export interface ToolList {
   findings: Finding[];
 }
 
-export async function listTools(endpoint: Endpoint, channel: McpChannel, deadline: Deadline): Promise<ToolList> {
+/** Lists a server's tools for an inspection, whose client learns the protocol as the first request opens a session. */
+export async function listTools(client: McpClient, deadline: Deadline): Promise<ToolList> {
   const maxBytes = LIMITS.toolListBytes + ENVELOPE_BYTES;
-  const { items, exceeded } = await readList("tools", (params) => {
-    deadline.touch();
-    return channel.request(endpoint, { method: "tools/list", params, maxBytes, deadline });
-  }).catch((error: unknown): ListItems => {
+  const { items, exceeded } = await readList("tools", (params) =>
+    sendUntilRun(client, { method: "tools/list", params, maxBytes, deadline }),
+  ).catch((error: unknown): ListItems => {
     // Some servers have tools without declaring the capability, so every server is asked for its list.
     const hasNone = error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound;
-    if (hasNone && !channel.protocol.capabilities.tools) return { items: [] };
+    const { protocol } = client.endpoint;
+    if (hasNone && protocol && !protocol.capabilities.tools) return { items: [] };
     throw error;
   });
   if (exceeded) {
@@ -38,6 +38,7 @@ export async function listTools(endpoint: Endpoint, channel: McpChannel, deadlin
     });
   }
 
+  const { protocol } = client.endpoint;
   const list: ToolList = { tools: [], findings: [] };
   const warn = (finding: Omit<Finding, "severity"> & { rule: ListRuleName }) =>
     list.findings.push({ severity: "warning", ...finding });
@@ -45,7 +46,7 @@ export async function listTools(endpoint: Endpoint, channel: McpChannel, deadlin
     const tool = isJsonObject(item)
       ? parseLeniently(Tool, { ...withoutNulls(item), inputSchema: schemaOf(item) })
       : undefined;
-    const fault = tool && isStateless(channel.protocol) && paramHeaderFault(tool.inputSchema);
+    const fault = tool && protocol && isStateless(protocol) && paramHeaderFault(tool.inputSchema);
     if (!tool?.name) {
       const message = `Entry ${index + 1} of the tool list has no name, and was left out.`;
       warn({ rule: "tool-left-out", message, hint: "Give each tool a name." });

@@ -1,6 +1,5 @@
 import type { JsonObject } from "../contract/common.ts";
 import type { Problem } from "../contract/errors.ts";
-import type { ToolResult } from "../contract/mcp.ts";
 import type { Exchange } from "../contract/trace.ts";
 
 /** The transport and version that a server speaks, as plain JSON. It is stored so that a call needs no negotiation. */
@@ -20,6 +19,8 @@ export interface Endpoint {
   fetch: (request: Request) => Promise<Response>;
   /** The secret headers. They are sent only to the origin of `url`, and masked in everything that comes back. */
   headers?: Record<string, string>;
+  /** Called after a 401. It gives the headers of a newer credential than the last, or null if there is none. */
+  renewHeaders?: () => Promise<Record<string, string> | null>;
   protocol?: Protocol | null;
   /** Called with what was detected, when `protocol` was missing or has stopped working. */
   onProtocol?: (protocol: Protocol) => void;
@@ -63,11 +64,25 @@ export interface Challenge {
   wwwAuthenticate: string | null;
 }
 
-export type RequestOutcome<Result> =
-  | { kind: "result"; result: Result }
-  | { kind: "challenge"; challenge: Challenge }
-  | { kind: "failure"; problem: Problem };
+/** How a request ended that the server did not refuse for its credential. */
+export type RequestOutcome =
+  /** The result as the server sent it, with its `_meta` and `resultType`. */
+  | { kind: "result"; result: JsonObject }
+  /** `rpcError` is the server's JSON-RPC error, if it sent one, with the HTTP status that it came under. */
+  | { kind: "failure"; problem: Problem; rpcError?: { code: number; message: string; data: unknown; status: number } };
 
-/** How a `tools/call` ended. `input` and `challenge` mean that the tool has not run, so the call may be sent again. */
-export type McpOutcome =
-  RequestOutcome<ToolResult> | { kind: "input"; elicitations: Record<string, Elicitation>; state: string | undefined };
+/** The outcome of a request that did not run, because the server wants another credential. */
+export interface Challenged {
+  kind: "challenge";
+  challenge: Challenge;
+}
+
+/**
+ * Sends a request to one server. The code of each MCP method is given one, and so knows nothing of credentials, sessions
+ * and resending. `Refusal` is how the requester reports a request that did not run.
+ */
+export type Requester<Refusal> = (
+  method: string,
+  params: JsonObject,
+  hooks?: CallHooks,
+) => Promise<RequestOutcome | Refusal>;

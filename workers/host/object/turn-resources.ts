@@ -1,7 +1,8 @@
 import { type ModelChoice, modelChoicesQuery } from "../../accounts/model-choices.ts";
-import { callTool, countInvalidArguments, warmUp } from "../../bindings/call.ts";
+import { callTool, countInvalidArguments } from "../../bindings/call.ts";
 import { connectionsQuery, type ServerSelection } from "../../bindings/connections.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
+import { warmUp } from "../../bindings/request.ts";
 import { defaultToolboxOf } from "../../bindings/toolboxes.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { Exchange } from "../../contract/trace.ts";

@@ -1,0 +1,104 @@
+import type { JsonObject } from "../contract/common.ts";
+import { sendRequest } from "../mcp/request.ts";
+import { openSessions, type Sessions } from "../mcp/sessions.ts";
+import type { CallHooks, Endpoint, Requester, RequestOutcome } from "../mcp/types.ts";
+import { isStateless } from "../mcp/versions.ts";
+import { withDeadline } from "../mcp/wire/deadline.ts";
+import { RPC_CODES } from "../mcp/wire/response-error.ts";
+import { byteLength } from "../platform/bytes.ts";
+import { settingsOf } from "../platform/settings.ts";
+import { truncate } from "../platform/text.ts";
+import { unlessAborted } from "../platform/waits.ts";
+import { countCall } from "../registry/usage.ts";
+import { type Denial, endpointWithCredential } from "./endpoint.ts";
+import type { Connection } from "./types.ts";
+
+/** How long a server may be silent in a request other than a tool call, whose limit is a setting. */
+const READ_TIMEOUT_MS = 20_000;
+/** How long all the requests of one `readFromServer` may take together. */
+const READ_TOTAL_MS = 60_000;
+
+export interface SessionOptions {
+  /** The caller's own sessions. They are never shared between callers. */
+  sessions: Sessions;
+  /** Receives each HTTP exchange with the server, with its secrets masked, for a trace. */
+  onExchange?: Endpoint["onExchange"];
+}
+
+/**
+ * The one path from a connection to its server, for every MCP method and every caller. It applies the toolbox's rules,
+ * adds the credential, sends the request in the caller's session, and counts a tool call. The result is as the server
+ * sent it. It rejects if `signal` aborts before anything has been sent.
+ */
+export async function request(
+  env: Env,
+  connection: Connection,
+  method: string,
+  params: JsonObject,
+  { sessions, onExchange, signal, ...hooks }: SessionOptions & CallHooks,
+): Promise<RequestOutcome | Denial> {
+  const startedAt = Date.now();
+  const isToolCall = method === "tools/call";
+  const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
+  if (isToolCall && !tool) return denyUnknownTool(connection, String(params.name));
+
+  const authorized = await unlessAborted(endpointWithCredential(env, connection), signal);
+  if (authorized.kind === "denied") return authorized;
+
+  const outcome = await sendRequest(
+    { endpoint: { ...authorized.endpoint, onExchange }, sessions },
+    { ...hooks, method, params, tool },
+    { signal, timeoutMs: tool ? settingsOf(env).TOOL_TIMEOUT_MS : READ_TIMEOUT_MS },
+  );
+  if (outcome.kind === "challenge") return authorized.explain(outcome.challenge);
+
+  // A call that the user stopped says nothing about the server.
+  if (tool && !signal.aborted) countToolCall(env, connection, tool.name, outcome, Date.now() - startedAt);
+  return outcome;
+}
+
+/** Runs `read`, which may make several requests, in sessions that last no longer than it does. */
+export function readFromServer<Result>(
+  env: Env,
+  connection: Connection,
+  read: (request: Requester<Denial>) => Promise<Result>,
+): Promise<Result> {
+  const sessions = openSessions();
+  return withDeadline(connection.url, { timeoutMs: Number.POSITIVE_INFINITY, totalMs: READ_TOTAL_MS }, ({ signal }) =>
+    read((method, params) => request(env, connection, method, params, { sessions, signal })),
+  ).finally(() => sessions.close());
+}
+
+/** Starts an older server's handshake ahead of a tool call, while the model is still writing it. It never rejects. */
+export async function warmUp(
+  env: Env,
+  connection: Connection,
+  { sessions, onExchange }: SessionOptions,
+): Promise<void> {
+  if (connection.protocol && isStateless(connection.protocol)) return;
+  const authorized = await endpointWithCredential(env, connection);
+  if (authorized.kind === "ready") await sessions.prepare({ ...authorized.endpoint, onExchange });
+}
+
+/** A connection has only the tools of the caller's revision that are not switched off. */
+function denyUnknownTool({ name }: Connection, tool: string): Denial {
+  const message = `${name} has no tool named ${truncate(tool, 200)}, or it is switched off.`;
+  const hint = "Check its rules in your toolbox.";
+  return { kind: "denied", remedy: "rule", problem: { code: "endpoint_not_found", message, hint } };
+}
+
+/** Counts a call for the server's usage figures. One that waits for the user's input is counted when it is repeated. */
+function countToolCall(
+  env: Env,
+  { serverId }: Connection,
+  tool: string,
+  ended: RequestOutcome,
+  durationMs: number,
+): void {
+  if (ended.kind === "failure" && ended.rpcError?.code === RPC_CODES.urlElicitationRequired) return;
+  const { resultType, isError, content, structuredContent }: JsonObject =
+    ended.kind === "result" ? ended.result : { isError: true, content: ended.problem.message };
+  if (resultType === "input_required") return;
+  const resultBytes = byteLength(JSON.stringify({ isError: isError === true, content, structuredContent }));
+  countCall(env, { serverId, tool, outcome: isError === true ? "error" : "ok", durationMs, resultBytes });
+}

@@ -1,0 +1,80 @@
+import { describe, expect, test, vi } from "vitest";
+import { connectToNewServer, endpointAt, textOf } from "../../test/fixtures/mcp-client.ts";
+import { rpcError, rpcResult } from "../../test/fixtures/mcp-raw.ts";
+import { inspect } from "./inspect.ts";
+
+const key = (value) => ({ "x-key": `${value}-key` });
+const answering =
+  (method, answer) =>
+  ({ rpc }) =>
+    rpc?.method === method ? answer(rpc) : undefined;
+
+describe.each(["modern", "session", "sse"])("a request to a %s server", (kind) => {
+  test.each([
+    ["tools/call", { name: "echo", arguments: { text: "hi" } }],
+    ["prompts/get", { name: "greet", arguments: { who: "all" } }],
+    ["resources/read", { uri: "note://welcome" }],
+  ])("for %s is sent again with a renewed credential", async (method, params) => {
+    const renewHeaders = vi.fn(async () => key("right"));
+    const client = await connectToNewServer({ kind, key: key("right") }, { headers: key("stale"), renewHeaders });
+    expect((await client.request(method, params)).kind).toBe("result");
+    expect(renewHeaders).toHaveBeenCalledOnce();
+    expect(JSON.stringify(client.trace)).not.toMatch(/(stale|right)-key/);
+  });
+
+  test("is tried with three credentials at most", async () => {
+    let count = 0;
+    const renewHeaders = async () => key(`wrong-${++count}`);
+    const { request } = await connectToNewServer({ kind, key: key("right") }, { headers: key("stale"), renewHeaders });
+    expect((await request("prompts/list")).kind).toBe("challenge");
+    expect(count).toBe(2);
+  });
+
+  test("that is an inspection renews its credential too", async () => {
+    const renewHeaders = async () => key("right");
+    const { endpoint } = await connectToNewServer({ kind, key: key("right") }, { headers: key("stale"), renewHeaders });
+    expect(await inspect(endpoint)).toMatchObject({ ok: true, challenge: null });
+  });
+});
+
+test("a server's JSON-RPC error is kept whole, with its HTTP status", async () => {
+  const error = { code: -32602, message: "No such prompt", data: { name: "x" } };
+  const intercept = answering("prompts/get", ({ id }) => rpcError(id, error, 400));
+  const { request } = await connectToNewServer({ intercept });
+  expect(await request("prompts/get", { name: "x" })).toMatchObject({
+    kind: "failure",
+    rpcError: { ...error, status: 400 },
+  });
+});
+
+test("a request of any method that the server puts off is repeated with its state", async () => {
+  const intercept = answering("resources/read", ({ id, params }) =>
+    params.requestState === "later"
+      ? undefined
+      : rpcResult(id, { resultType: "input_required", requestState: "later" }),
+  );
+  const { request } = await connectToNewServer({ intercept });
+  expect((await request("resources/read", { uri: "note://a" })).result.contents[0].text).toBe("The text of note://a");
+});
+
+test("a tool runs once though its credential is stale and the new credential's session has expired", async () => {
+  const run = vi.fn(() => ({ content: [{ type: "text", text: "ran" }] }));
+  const options = { kind: "session", key: key("right"), tools: [{ name: "write", run }] };
+  const { call, endpoint, server, nextTurn } = await connectToNewServer(options, { headers: key("right") });
+  await call("write");
+  await nextTurn();
+  server.restart();
+  Object.assign(endpoint, { headers: key("stale"), renewHeaders: async () => key("right") });
+  expect(textOf(await call("write"))).toBe("ran");
+  expect(run).toHaveBeenCalledTimes(2);
+});
+
+test("a 401 from the site that a server redirects to renews no credential", async () => {
+  const { server } = await connectToNewServer({ key: key("other") });
+  const renewHeaders = vi.fn(async () => key("newer"));
+  const intercept = () => new Response(null, { status: 307, headers: { location: server.url } });
+  const { server: front } = await connectToNewServer({ intercept });
+  const inspected = await inspect(endpointAt(front.url, { headers: key("own"), renewHeaders }));
+  expect(inspected.problem.hint).toContain("never follow a redirect");
+  expect(renewHeaders).not.toHaveBeenCalled();
+});
