@@ -129,7 +129,6 @@ describe("settings", () => {
     [["SAMPLES is gone"], (all) => rename(all, "SAMPLES", "EXAMPLES")],
     [['SIGNUP refuses "closed"'], (all) => set(all.SIGNUP, { accepts: ["open", "invite"] })],
     [['TRACE_DAYS has the default "3", and had "7"'], (all) => set(all.TRACE_DAYS, { default: "3" })],
-    [['SIGNUP has the localDefault "invite", and had "open"'], (all) => set(all.SIGNUP, { localDefault: "invite" })],
     [["OIDC_ISSUER is now required"], (all) => set(all.OIDC_ISSUER, { required: true })],
     [["REGION is now required"], (all) => set(all, { REGION: all.SETUP_TOKEN })],
     [[], (all) => set(all, { AUDIT_DAYS: all.TRACE_DAYS }).SIGNUP.accepts.push("domain")],

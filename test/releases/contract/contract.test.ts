@@ -1,20 +1,30 @@
-import { beforeAll, describe, expect, test } from "vitest";
-import { anonymousCaller } from "../../support/caller.ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { anonymousCaller, signUp } from "../../support/caller.ts";
 import { ROOT } from "../../support/command.ts";
-import { startProduct } from "../../support/product.ts";
+import { type Product, startProduct } from "../../support/product.ts";
 import { readRecorded, recordedReleases } from "../recordings.ts";
 import { commandBreaks, describeCommands } from "./commands.ts";
 import { describeMessages } from "./messages.ts";
 import { messageBreaks, routeBreaks } from "./routes.ts";
 import { describeSettings, settingBreaks } from "./settings.ts";
 
+let product: Product;
 let openapi: object;
 let commands: Awaited<ReturnType<typeof describeCommands>>;
 
 beforeAll(async () => {
   commands = await describeCommands(ROOT);
-  const product = await startProduct();
-  openapi = (await anonymousCaller(product).get("/openapi.json").finally(product.stop)).body;
+  product = await startProduct();
+  openapi = (await anonymousCaller(product).get("/openapi.json")).body;
+});
+afterAll(() => product?.stop());
+
+// `madang serve` lays these over the defaults of a deployment, which are the ones that are recorded.
+test("a local start still has open sign-up, local servers, the offline model and no limits", async () => {
+  const user = await signUp(product);
+  expect((await user.get("/instance")).body).toMatchObject({ signUp: "open", allowsLocalServers: true });
+  expect((await user.get("/models")).body.items).toMatchObject([{ id: "offline" }]);
+  expect((await user.get("/usage")).body.today.cap).toBeNull();
 });
 
 describe.each(recordedReleases())("nothing is removed, renamed or narrowed since release %i", (release) => {

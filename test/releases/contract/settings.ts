@@ -1,9 +1,8 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { tempFolder } from "../../support/command.ts";
 
 /** What an operator can rely on, by the setting's name. */
-type Settings = Record<string, { required: boolean; default: string; localDefault?: string; accepts: string[] }>;
+type Settings = Record<string, { required: boolean; default: string; accepts: string[] }>;
 
 const REQUIRED = { MADANG_SECRET: "0123456789abcdef", PUBLIC_URL: "https://madang.example", SETUP_TOKEN: "setup" };
 
@@ -45,7 +44,6 @@ export async function describeSettings(checkout: string, released?: Settings): P
   const words = released ? [] : wordsInSchema(checkout);
   // This throws, with the setting's name, if one is required that was not before.
   const defaults = parseSettings(REQUIRED);
-  const localDefaults = await localDefaultsOf(checkout);
 
   function describe(name: string) {
     const accepts = (value: string) => parse({ ...REQUIRED, ...COMPANIONS, [name]: value }) !== undefined;
@@ -55,7 +53,6 @@ export async function describeSettings(checkout: string, released?: Settings): P
     return {
       required,
       default: required ? "" : textOf(defaults[name]),
-      localDefault: localDefaults[name],
       accepts: tried.filter(accepts),
     };
   }
@@ -68,12 +65,10 @@ export function settingBreaks(released: Settings, today: Settings): string[] {
   const changed = Object.entries(released).flatMap(([name, old]) => {
     const now = today[name];
     if (!now) return `${name} is gone`;
-    const defaults = (old.required ? ["localDefault"] : ["default", "localDefault"]).filter(
-      (kind) => old[kind] !== now[kind],
-    );
+    const keepsDefault = old.required || old.default === now.default;
     return [
       ...old.accepts.filter((value) => !now.accepts.includes(value)).map((value) => `${name} refuses "${value}"`),
-      ...defaults.map((kind) => `${name} has the ${kind} "${now[kind] ?? ""}", and had "${old[kind] ?? ""}"`),
+      ...(keepsDefault ? [] : [`${name} has the default "${now.default}", and had "${old.default}"`]),
     ];
   });
   return [...required.map((name) => `${name} is now required`), ...changed];
@@ -86,17 +81,6 @@ function wordsInSchema(checkout: string) {
   );
   const words = [...new Set(source.join("").match(/(?<=")[a-z][a-z-]*(?=")/g))];
   return words.flatMap((word) => [word, `${word}=off`, `no-tools=${word}`]);
-}
-
-/** What `madang serve` supplies in place of a deployment's defaults, apart from the secrets that it generates. */
-async function localDefaultsOf(checkout: string) {
-  const { localSettings } = await import(join(checkout, "cli/settings.ts"));
-  const dataDir = tempFolder();
-  try {
-    return { ...localSettings({}, 8787, dataDir), MADANG_SECRET: undefined, SETUP_TOKEN: undefined };
-  } finally {
-    rmSync(dataDir, { recursive: true });
-  }
 }
 
 /** A parsed value as an operator would write it. Unset and empty are the same. */
