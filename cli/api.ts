@@ -1,11 +1,16 @@
 import type { z } from "zod";
 import { ErrorBody } from "../workers/contract/errors.ts";
+import { fillPath, type RequestArgs, type ResponseOf, type RoutesWith } from "../workers/contract/routes/calls.ts";
+import { methodOf } from "../workers/contract/routes/declaration.ts";
+import { API_ROUTES } from "../workers/contract/routes/index.ts";
 import { CliError, rootCauseMessage } from "./errors.ts";
 
 /** The address of a Madang instance, and the API token with which to call it. */
 export interface MadangEndpoint {
   url: string;
   token?: string;
+  /** More headers for each request, such as the cookie of a user who has no token yet. */
+  headers?: Record<string, string>;
 }
 
 /** The options of every command that talks to a Madang. */
@@ -41,28 +46,27 @@ export class ApiResponseError extends CliError {
   }
 }
 
-interface CliApiRequest<Result> {
-  method: "GET" | "POST" | "PUT" | "PATCH";
-  /** The path, relative to /api/v1. */
-  path: string;
-  body?: unknown;
-  headers?: Record<string, string>;
-  response: z.ZodType<Result>;
-}
+type JsonRoute = RoutesWith<{ response: unknown }>;
 
-export async function callMadang<Result>(
-  { url, token }: MadangEndpoint,
-  { method, path, body, ...call }: CliApiRequest<Result>,
-): Promise<Result> {
+/** The routes that answer with JSON, typed so that the schema of a route gives that route's response. */
+const JSON_ROUTES: { [Key in JsonRoute]: { response: z.ZodType<ResponseOf<Key>> } } = API_ROUTES;
+
+/** Calls a route under /api/v1. The response is checked, because the address may be anything, or another version. */
+export async function callMadang<Key extends JsonRoute>(
+  { url, token, headers }: MadangEndpoint,
+  route: Key,
+  ...[request]: RequestArgs<Key>
+): Promise<ResponseOf<Key>> {
+  const [method, path] = [methodOf(route), fillPath(route, request)];
   const response = await fetch(`${url}/api/v1${path}`, {
     method,
     headers: {
       accept: "application/json",
       "content-type": "application/json",
       ...(token && { authorization: `Bearer ${token}` }),
-      ...call.headers,
+      ...headers,
     },
-    body: JSON.stringify(body),
+    body: JSON.stringify(request?.body),
     redirect: "manual",
   }).catch((error: unknown) => {
     throw new CliError(`Could not reach Madang at ${url}: ${rootCauseMessage(error)}`);
@@ -70,7 +74,7 @@ export async function callMadang<Result>(
   const json: unknown = await response.json().catch(() => null);
   const errorBody = ErrorBody.safeParse(json);
   if (!response.ok && errorBody.success) throw new ApiResponseError(errorBody.data.error);
-  const result = call.response.safeParse(json);
+  const result = JSON_ROUTES[route].response.safeParse(json);
   if (response.ok && result.success) return result.data;
   throw new CliError(
     `${url} did not answer ${method} ${path} as this version of Madang does (HTTP ${response.status}).`,

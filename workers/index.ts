@@ -9,6 +9,7 @@ import { addMetaRoutes } from "./api/meta-routes.ts";
 import { eraseOrphanedCredentials } from "./bindings/erasure.ts";
 import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
+import { API_ROUTES } from "./contract/routes/index.ts";
 import { toolTestRoutes } from "./evals/routes.ts";
 import { ownAccountRoutes } from "./flows/account-routes.ts";
 import { linkRoutes } from "./flows/link-routes.ts";
@@ -26,7 +27,7 @@ import { registryRoutes } from "./registry/routes.ts";
 import { ensureSamples } from "./registry/samples.ts";
 import { sampleRoutes } from "./samples/routes.ts";
 
-const api = createApi();
+const api = createApi(API_ROUTES);
 
 api.use(async (c, next) => {
   await next();

@@ -1,4 +1,3 @@
-import { Inspection } from "../../workers/contract/inspections.ts";
 import { callMadang, MADANG_OPTIONS } from "../api.ts";
 import { parseArguments, parseHeaders } from "../arguments.ts";
 import { CliError } from "../errors.ts";
@@ -18,10 +17,10 @@ export async function checkCommand(args: string[]): Promise<number> {
   });
   const [url, ...others] = positionals;
   if (!url || others.length > 0) throw new CliError("Give one URL: madang check https://example.com/mcp");
-  const body = { url, credentials: values.header && parseHeaders(values.header) };
+  const credentials = values.header && parseHeaders(values.header);
 
   const inspection = await withMadang(values, (madang) =>
-    callMadang(madang, { method: "POST", path: "/inspections", body, response: Inspection }),
+    callMadang(madang, "POST /inspections", { body: { url, credentials } }),
   );
   console.log(values.json ? JSON.stringify(inspection, null, 2) : describeInspection(inspection));
   const failing = values.strict ? ["error", "warning"] : ["error"];

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { IssuedApiToken } from "../../workers/contract/accounts.ts";
+import { fillPath, type RequestOf } from "../../workers/contract/routes/calls.ts";
 import { callMadang, type MadangEndpoint, resolveEndpoint } from "../api.ts";
 import { CliError } from "../errors.ts";
 import { startInstance } from "../serve/instance.ts";
@@ -32,22 +32,20 @@ export async function withMadang<Result>(
 }
 
 async function signUp(url: string): Promise<MadangEndpoint> {
-  const response = await fetch(`${url}/api/auth/sign-up/email`, {
+  const route = "POST /sign-up/email";
+  const body: RequestOf<typeof route>["body"] = {
+    name: "Command line",
+    email: "cli@example.com",
+    password: newSecret(),
+  };
+  const response = await fetch(`${url}/api/auth${fillPath(route)}`, {
     method: "POST",
     headers: { origin: url, "content-type": "application/json" },
-    body: JSON.stringify({ name: "Command line", email: "cli@example.com", password: newSecret() }),
+    body: JSON.stringify(body),
   });
   if (!response.ok) throw new CliError(`The temporary Madang refused a sign-up: ${await response.text()}`);
   const cookie = response.headers.getSetCookie().map((line) => line.split(";")[0]);
-  const { token } = await callMadang(
-    { url },
-    {
-      method: "POST",
-      path: "/tokens",
-      body: { name: "Command line" },
-      headers: { origin: url, cookie: cookie.join("; ") },
-      response: IssuedApiToken,
-    },
-  );
+  const headers = { origin: url, cookie: cookie.join("; ") };
+  const { token } = await callMadang({ url, headers }, "POST /tokens", { body: { name: "Command line" } });
   return { url, token };
 }

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
-import { User } from "../../workers/contract/accounts.ts";
 import { LinkName } from "../../workers/contract/link.ts";
 import { callMadang, MADANG_OPTIONS, type MadangEndpoint, resolveEndpoint } from "../api.ts";
 import { parseArguments, parseHeaders } from "../arguments.ts";
@@ -38,7 +37,7 @@ export async function linkCommand(args: string[]): Promise<number> {
   const servers = selectServers(values, positionals, args.slice(split + 1));
   const madang = resolveEndpoint(values);
   // This request reports a wrong address or token before any server is started.
-  await callMadang(madang, { method: "GET", path: "/me", response: User });
+  await callMadang(madang, "GET /me");
 
   const stopping = new AbortController();
   void waitForInterrupt().then(() => stopping.abort());

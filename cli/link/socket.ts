@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { User } from "../../workers/contract/accounts.ts";
 import { CLOSE_NO_RECONNECT, HEARTBEAT } from "../../workers/contract/link.ts";
-import { Server } from "../../workers/contract/servers.ts";
+import { apiUrl } from "../../workers/contract/routes/calls.ts";
 import { ApiResponseError, callMadang, type MadangEndpoint } from "../api.ts";
 import { CliError, rootCauseMessage } from "../errors.ts";
 import { formatCount } from "../terminal.ts";
@@ -32,8 +31,7 @@ export async function keepLinked(link: LinkOptions): Promise<void> {
     if (failures === 0)
       log(`${opened ? "Lost the connection" : "Could not open a WebSocket"} to Madang. Trying again.`);
     // A WebSocket does not say why it was refused, so an API request checks whether the token is still valid.
-    if (!opened)
-      await callMadang(madang, { method: "GET", path: "/me", response: User }).catch(rethrowIfUnauthenticated);
+    if (!opened) await callMadang(madang, "GET /me").catch(rethrowIfUnauthenticated);
     const pause = Math.min(500 * 2 ** failures, MAX_RECONNECT_DELAY_MS) * (0.5 + Math.random() / 2);
     await sleep(pause, null, { signal }).catch(() => {});
   }
@@ -46,7 +44,8 @@ function rethrowIfUnauthenticated(error: unknown): void {
 /** Runs one WebSocket connection until it ends. If the result has a `fatalReason`, the link must not reconnect. */
 async function runConnection(link: LinkOptions): Promise<{ opened: boolean; fatalReason?: string }> {
   const { madang, name, server } = link;
-  const socket = new WebSocket(`${madang.url.replace(/^http/, "ws")}/api/v1/links/${name}/socket`, {
+  const path = apiUrl("GET /links/{name}/socket", { params: { name } });
+  const socket = new WebSocket(madang.url.replace(/^http/, "ws") + path, {
     headers: { authorization: `Bearer ${madang.token}` },
   });
   const closed = new AbortController();
@@ -90,11 +89,9 @@ async function syncTools({ madang, name, title, server, log }: LinkOptions, sign
     let pause = 1000;
     if (stale) {
       stale = false;
-      const status = await callMadang(madang, {
-        method: "PUT",
-        path: `/links/${name}`,
+      const status = await callMadang(madang, "PUT /links/{name}", {
+        params: { name },
         body: { name: title?.slice(0, 100) },
-        response: Server,
       }).then(
         ({ slug, tools }) => `Linked with ${formatCount(tools.length, "tool")}: ${madang.url}/servers/${slug}`,
         (error: unknown) => {

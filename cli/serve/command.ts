@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { Instance } from "../../workers/contract/accounts.ts";
 import { callMadang } from "../api.ts";
 import { parseArguments } from "../arguments.ts";
 import { CliError } from "../errors.ts";
@@ -31,7 +30,7 @@ export function parseServeOptions(args: string[]): { port: number; dataDir: stri
 }
 
 export async function announceReady({ url, settings }: Pick<LocalInstance, "url" | "settings">): Promise<void> {
-  const info = await callMadang({ url }, { method: "GET", path: "/instance", response: Instance });
+  const info = await callMadang({ url }, "GET /instance");
   if (info.needsSetup && settings.SETUP_TOKEN)
     console.log(`Become its admin at ${setupLink(info.url, settings.SETUP_TOKEN)}`);
   console.log(`Madang is ready at ${url}`);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { Slug } from "../../workers/contract/common.ts";
-import { NewTestRun, TestReport } from "../../workers/contract/evals.ts";
+import { NewTestRun, type TestReport } from "../../workers/contract/evals.ts";
 import { ApiResponseError, callMadang, MADANG_OPTIONS, type MadangEndpoint, resolveEndpoint } from "../api.ts";
 import { parseArguments } from "../arguments.ts";
 import { CliError } from "../errors.ts";
@@ -27,7 +27,7 @@ export async function testCommand(args: string[]): Promise<number> {
       json: { type: "boolean" },
     },
   });
-  const [slug, ...others] = positionals;
+  const [slug = "", ...others] = positionals;
   if (!Slug.safeParse(slug).success || others.length > 0) throw new CliError("Give one slug: madang test my-server");
   const threshold = Number(values.threshold.trim() || Number.NaN);
   if (!(threshold >= 0 && threshold <= 1)) throw new CliError("--threshold must be a number from 0 to 1, such as 0.8.");
@@ -36,11 +36,9 @@ export async function testCommand(args: string[]): Promise<number> {
   if (!newRun.success) throw new CliError(z.prettifyError(newRun.error));
 
   const madang = resolveEndpoint(values);
-  const server = `/servers/${slug}`;
-  if (values.refresh) await callMadang(madang, { method: "POST", path: `${server}/refresh`, response: z.unknown() });
-  const runs = `${server}/tests/runs`;
-  const started = await callMadang(madang, { method: "POST", path: runs, body: newRun.data, response: TestReport });
-  const report = await pollRun(madang, `${runs}/${started.id}`, started);
+  if (values.refresh) await callMadang(madang, "POST /servers/{slug}/refresh", { params: { slug } });
+  const started = await callMadang(madang, "POST /servers/{slug}/tests/runs", { params: { slug }, body: newRun.data });
+  const report = await pollRun(madang, started);
 
   const verdict = decideVerdict(report, threshold);
   console.log(values.json ? JSON.stringify(report, null, 2) : describeReport(report, threshold));
@@ -49,17 +47,18 @@ export async function testCommand(args: string[]): Promise<number> {
 }
 
 /** Polls until the run ends. A signal stops the run, so that a cancelled CI job spends no more tokens. */
-async function pollRun(madang: MadangEndpoint, path: string, started: TestReport): Promise<TestReport> {
+async function pollRun(madang: MadangEndpoint, started: TestReport): Promise<TestReport> {
+  const params = { slug: started.server, id: started.id };
   const stopping = waitForInterrupt().then(() => true);
   let report = started;
   let answeredAt = Date.now();
   console.error(`Run ${report.number}: ${report.progress.total} trials on revision ${report.revision}.`);
   while (report.status === "running") {
     if (await Promise.race([stopping, sleep(POLL_MS, false)])) {
-      return callMadang(madang, { method: "POST", path: `${path}/stop`, response: TestReport });
+      return callMadang(madang, "POST /servers/{slug}/tests/runs/{id}/stop", { params });
     }
     try {
-      report = await callMadang(madang, { method: "GET", path, response: TestReport });
+      report = await callMadang(madang, "GET /servers/{slug}/tests/runs/{id}", { params });
       answeredAt = Date.now();
     } catch (error) {
       const refused = error instanceof ApiResponseError && error.code !== "internal" && error.code !== "unavailable";

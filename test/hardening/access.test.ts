@@ -1,4 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { DIRECTORY_ROUTES } from "../../workers/contract/routes/directory.ts";
+import { API_ROUTES } from "../../workers/contract/routes/index.ts";
+import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
 import { startMcpServer } from "../fixtures/mcp-server.ts";
 import { anonymousCaller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { askForConsent } from "../support/gateway.ts";
@@ -199,11 +202,33 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([product.stop(), mcp.close()]));
 
-test("every route of the OpenAPI document has a rule, and every rule a route", async () => {
+/** The OpenAPI document lists the routes under /api/v1 that have a handler. */
+async function documentedRoutes() {
   const { paths } = (await anonymousCaller(product).get("/openapi.json")).body;
-  const routes = Object.entries(paths).flatMap(([path, methods]) =>
+  return Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );
+}
+
+test("every route declared under /api/v1 has a handler", async () => {
+  expect((await documentedRoutes()).sort()).toEqual(Object.keys(API_ROUTES).sort());
+});
+
+test.for([
+  ["/api/auth", SIGN_IN_ROUTES],
+  ["/v0.1", DIRECTORY_ROUTES],
+])("every route declared under %s has a handler", async ([base, table]) => {
+  const isServed = async (route) => {
+    const [method, path] = route.split(" ");
+    const response = await anonymousCaller(product).fetch(base + path.replace(/[{}]/g, ""), { method });
+    return !(await response.text()).includes("There is no route");
+  };
+  expect(await isServed("GET /undeclared")).toBe(false);
+  for (const route of Object.keys(table)) expect(await isServed(route), route).toBe(true);
+});
+
+test("every route of the OpenAPI document has a rule, and every rule a route", async () => {
+  const routes = await documentedRoutes();
   expect(new Set(RULES.map(([rule]) => rule.split(" ", 2).join(" ")))).toEqual(new Set(routes));
 });
 

@@ -1,8 +1,18 @@
+import type { Page, PageQuery } from "../../workers/contract/common.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
+import {
+  type ApiRoute,
+  fillPath,
+  type RequestArgs,
+  type RequestOf,
+  type ResponseOf,
+  type RouteRequest,
+  type RoutesWith,
+  type SignInRoute,
+} from "../../workers/contract/routes/calls.ts";
+import { methodOf, type RouteKey } from "../../workers/contract/routes/declaration.ts";
 import { localize } from "../i18n/locale.ts";
 import { parseJson } from "../json.ts";
-
-const API_BASE = "/api/v1";
 
 const OFFLINE_MESSAGE = localize(
   "Madang cannot be reached. Check your connection.",
@@ -42,47 +52,75 @@ export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof RequestError && error.status === status;
 }
 
-/** Fetches a path of this origin. A network failure or a non-2xx response throws `RequestError`. */
-export async function fetchOrThrow(path: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(path, init).catch((error: unknown) => {
-    throw init?.signal?.aborted ? error : new RequestError(0, null);
+/** A Blob is sent as it is, and any other body as JSON. */
+function encodeBody(method: string, body: unknown = {}): { headers?: Record<string, string>; body?: BodyInit } {
+  if (method === "GET" || method === "DELETE") return {};
+  if (body instanceof Blob) return { headers: { "content-type": "application/octet-stream" }, body };
+  return { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+}
+
+interface FetchOptions {
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+/** Sends a request to a route under `base`. A network failure or a non-2xx response throws `RequestError`. */
+async function send(
+  base: string,
+  route: RouteKey,
+  request?: RouteRequest,
+  options: FetchOptions = {},
+): Promise<Response> {
+  const method = methodOf(route);
+  const { headers, body } = encodeBody(method, request?.body);
+  const init = { method, headers: { ...headers, ...options.headers }, body, signal: options.signal };
+  const response = await fetch(base + fillPath(route, request), init).catch((error: unknown) => {
+    throw options.signal?.aborted ? error : new RequestError(0, null);
   });
   if (!response.ok) throw new RequestError(response.status, parseJson(await response.text()));
   return response;
 }
 
-export function jsonRequestInit(method: string, body: unknown): RequestInit {
-  return { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-}
-
-type QueryParams = Record<string, string | number | boolean | null | undefined>;
-
-/** Appends a query string to the path, leaving out parameters whose value is falsy. */
-export function withQuery(path: string, query: QueryParams = {}): string {
-  const entries = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-  return entries.length > 0 ? `${path}?${new URLSearchParams(entries)}` : path;
-}
-
-export function apiUrl(path: string, query?: QueryParams): string {
-  return withQuery(API_BASE + path, query);
-}
-
-async function fetchJson<Result>(url: string, init?: RequestInit): Promise<Result> {
-  const response = await fetchOrThrow(url, init);
+/** The JSON is not validated against the contract, which keeps zod out of the bundle. */
+async function readJson<Result>(response: Response): Promise<Result> {
   return JSON.parse((await response.text()) || "null");
 }
 
-/**
- * The JSON API client, whose paths are relative to /api/v1. Responses are not validated against the contract, which
- * keeps zod out of the bundle.
- */
-export const api = {
-  get: <Result>(path: string, query?: QueryParams) => fetchJson<Result>(apiUrl(path, query)),
-  post: <Result>(path: string, body: object = {}) => fetchJson<Result>(apiUrl(path), jsonRequestInit("POST", body)),
-  put: <Result>(path: string, body: object) => fetchJson<Result>(apiUrl(path), jsonRequestInit("PUT", body)),
-  patch: <Result>(path: string, body: object) => fetchJson<Result>(apiUrl(path), jsonRequestInit("PATCH", body)),
-  delete: (path: string) => fetchJson<null>(apiUrl(path), { method: "DELETE" }),
-  /** Posts to a sign-in route. These are under /api/auth. */
-  auth: <Result>(path: string, body: object = {}) =>
-    fetchJson<Result>(`/api/auth${path}`, jsonRequestInit("POST", body)),
-};
+/** Calls a route under /api/v1, as in `callApi("GET /servers/{slug}", { params: { slug } })`, and returns its JSON. */
+export async function callApi<Key extends ApiRoute>(
+  route: Key,
+  ...[request]: RequestArgs<Key>
+): Promise<ResponseOf<Key>> {
+  return readJson(await send("/api/v1", route, request));
+}
+
+/** Calls a route under /api/auth, and returns its JSON. */
+export async function callSignIn<Key extends SignInRoute>(
+  route: Key,
+  ...[request]: RequestArgs<Key>
+): Promise<ResponseOf<Key>> {
+  return readJson(await send("/api/auth", route, request));
+}
+
+/** Calls a route under /api/v1 and leaves its response unread, as an event stream needs. */
+export function fetchApi<Key extends ApiRoute>(
+  route: Key,
+  request: RequestOf<Key>,
+  options?: FetchOptions,
+): Promise<Response> {
+  return send("/api/v1", route, request, options);
+}
+
+/** The routes that answer with one page of a list. */
+export type ListRoute = RoutesWith<{ query: { shape: { cursor: unknown } } }>;
+
+export type ItemOf<Key extends ListRoute> = ResponseOf<Key> extends Page<infer Item> ? Item : never;
+
+/** Fetches one page of a list. `paging` is added to the request's query. */
+export async function fetchPage<Key extends ListRoute>(
+  route: Key,
+  request: RequestOf<Key> | undefined,
+  paging: Partial<PageQuery>,
+): Promise<Page<ItemOf<Key>>> {
+  return readJson(await send("/api/v1", route, { params: request?.params, query: { ...request?.query, ...paging } }));
+}

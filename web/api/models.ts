@@ -14,5 +14,5 @@ export function localizeModelLabel(id: string, label = id): string {
 }
 
 export function useModels(): UseQueryResult<ModelOption[]> {
-  return useQuery({ queryKey: ["/models"], queryFn: () => getAllPages<ModelOption>("/models") });
+  return useQuery({ queryKey: ["/models"], queryFn: () => getAllPages("GET /models") });
 }

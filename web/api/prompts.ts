@@ -1,16 +1,16 @@
 import { type UseMutationResult, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
 import type { FilledPrompt, PromptList, PromptRequest } from "../../workers/contract/resources.ts";
-import { api } from "./client.ts";
+import { callApi } from "./client.ts";
 
 /** Lists a server's prompts. Each fetch contacts the MCP server, so it is not repeated when the window gains focus. */
 export function usePrompts(slug: string): UseQueryResult<PromptList> {
   return useQuery({
     queryKey: ["prompts", slug],
-    queryFn: () => api.get<PromptList>(`/toolbox/${slug}/prompts`),
+    queryFn: () => callApi("GET /toolbox/{slug}/prompts", { params: { slug } }),
     refetchOnWindowFocus: false,
   });
 }
 
 export function useFillPrompt(slug: string): UseMutationResult<FilledPrompt, Error, PromptRequest> {
-  return useMutation({ mutationFn: (body) => api.post<FilledPrompt>(`/toolbox/${slug}/prompts/get`, body) });
+  return useMutation({ mutationFn: (body) => callApi("POST /toolbox/{slug}/prompts/get", { params: { slug }, body }) });
 }

@@ -1,10 +1,10 @@
 import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Category, Server, ServerSummary } from "../../workers/contract/servers.ts";
-import { api } from "./client.ts";
+import type { Category, Server } from "../../workers/contract/servers.ts";
+import { callApi } from "./client.ts";
 import { getAllPages } from "./pagination.ts";
 
 export function serverQuery(slug: string): { queryKey: string[]; queryFn: () => Promise<Server> } {
-  return { queryKey: ["/servers", slug], queryFn: () => api.get(`/servers/${encodeURIComponent(slug)}`) };
+  return { queryKey: ["/servers", slug], queryFn: () => callApi("GET /servers/{slug}", { params: { slug } }) };
 }
 
 export function useServer(slug: string): UseQueryResult<Server> {
@@ -12,10 +12,10 @@ export function useServer(slug: string): UseQueryResult<Server> {
 }
 
 export function useCategories(): Category[] {
-  return useQuery({ queryKey: ["/categories"], queryFn: () => getAllPages<Category>("/categories") }).data ?? [];
+  return useQuery({ queryKey: ["/categories"], queryFn: () => getAllPages("GET /categories") }).data ?? [];
 }
 
 export const ownServersQuery = queryOptions({
   queryKey: ["/servers", { mine: true }],
-  queryFn: () => getAllPages<ServerSummary>("/servers", { mine: true, sort: "newest" }),
+  queryFn: () => getAllPages("GET /servers", { query: { mine: true, sort: "newest" } }),
 });

@@ -3,11 +3,11 @@ import type { Instance, User } from "../../workers/contract/accounts.ts";
 import { LOCALE_KEY } from "../i18n/locale.ts";
 import { clearStorageExcept } from "../storage.ts";
 import { queryClient } from "./cache.ts";
-import { api } from "./client.ts";
+import { callApi } from "./client.ts";
 
 const instanceQuery = queryOptions({
   queryKey: ["/instance"],
-  queryFn: () => api.get<Instance>("/instance"),
+  queryFn: () => callApi("GET /instance"),
   staleTime: 60_000,
 });
 

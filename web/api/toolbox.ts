@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Binding, BindingChanges } from "../../workers/contract/toolbox.ts";
 import { invalidate } from "./cache.ts";
-import { api } from "./client.ts";
+import { callApi } from "./client.ts";
 import { getAllPages } from "./pagination.ts";
 import { useUser } from "./session.ts";
 
@@ -9,7 +9,7 @@ import { useUser } from "./session.ts";
 export function useToolbox(): UseQueryResult<Binding[]> {
   return useQuery({
     queryKey: ["/toolbox"],
-    queryFn: () => getAllPages<Binding>("/toolbox"),
+    queryFn: () => getAllPages("GET /toolbox"),
     enabled: Boolean(useUser()),
   });
 }
@@ -20,11 +20,11 @@ export function useBinding(slug: string): Binding | undefined {
 
 /** Changes a server's binding, and adds the server to the toolbox if it is not there yet. */
 export async function changeToolboxItem(slug: string, changes: BindingChanges): Promise<void> {
-  await api.put(`/toolbox/${slug}`, changes);
+  await callApi("PUT /toolbox/{slug}", { params: { slug }, body: changes });
   await invalidate("/toolbox");
 }
 
 export async function removeToolboxItem(slug: string): Promise<void> {
-  await api.delete(`/toolbox/${slug}`);
+  await callApi("DELETE /toolbox/{slug}", { params: { slug } });
   await invalidate("/toolbox");
 }

@@ -2,7 +2,7 @@ import { Braces, Languages, LogOut, Plus, Settings } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import type { User } from "../../workers/contract/accounts.ts";
-import { api } from "../api/client.ts";
+import { callSignIn } from "../api/client.ts";
 import { resetAfterSignOut, useUser } from "../api/session.ts";
 import { switchLocale } from "../i18n/locale.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -105,7 +105,7 @@ function AccountMenu({ user }: { user: User }): ReactNode {
         <button
           type="button"
           className={MENU_ITEM_CLASS}
-          onClick={() => api.auth("/sign-out").then(resetAfterSignOut, toastError)}
+          onClick={() => callSignIn("POST /sign-out").then(resetAfterSignOut, toastError)}
         >
           <LogOut />
           {t.signOut}

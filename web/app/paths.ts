@@ -1,4 +1,4 @@
-import { withQuery } from "../api/client.ts";
+import { withQuery } from "../../workers/contract/routes/calls.ts";
 
 /** Returns the path of the sign-in page, which afterwards redirects to `next` (by default the current page). */
 export function signInPath(next = location.pathname + location.search): string {

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Cable, Send } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServerSummary } from "../../workers/contract/servers.ts";
-import { api } from "../api/client.ts";
+import { callApi } from "../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../api/invalidation.ts";
 import { StatusBadge } from "../servers/facts.tsx";
 import { Button } from "../ui/button.tsx";
@@ -58,10 +58,10 @@ export function NextStep({ server }: { server: ServerSummary }): ReactNode {
 
 /** Asks for a review, or withdraws the pending one. It stays one button, so that it keeps the focus. */
 export function ReviewButton({ server, size }: { server: ServerSummary; size?: "small" }): ReactNode {
-  const path = `/servers/${server.slug}/review`;
   const canRequest = canRequestReview(server);
+  const route = canRequest ? "POST /servers/{slug}/review" : "DELETE /servers/{slug}/review";
   const send = useMutation({
-    mutationFn: () => invalidateAfter(canRequest ? api.post(path) : api.delete(path), ...MARKET_COLLECTIONS),
+    mutationFn: () => invalidateAfter(callApi(route, { params: { slug: server.slug } }), ...MARKET_COLLECTIONS),
     onError: toastError,
   });
   if (!canRequest && server.review?.status !== "pending") return null;

@@ -1,6 +1,6 @@
 import { History } from "lucide-react";
 import type { ReactNode } from "react";
-import type { LogAction, LogEntry } from "../../workers/contract/reviews.ts";
+import type { LogAction } from "../../workers/contract/reviews.ts";
 import { usePagedList } from "../api/pagination.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { t as servers } from "../servers/messages.ts";
@@ -28,8 +28,8 @@ export function ReviewLogSection({ slug }: { slug: string }): ReactNode {
 }
 
 /** The review log of one server, or of the whole market when there is no `slug`. */
-export function ReviewLog({ slug }: { slug?: string }): ReactNode {
-  const log = usePagedList<LogEntry>(slug ? `/servers/${slug}/log` : "/review-log", {}, "/review-log");
+export function ReviewLog({ slug = "" }: { slug?: string }): ReactNode {
+  const log = usePagedList("/review-log", slug ? "GET /servers/{slug}/log" : "GET /review-log", { params: { slug } });
   return (
     <>
       <QueryView query={log}>

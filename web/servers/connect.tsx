@@ -3,9 +3,9 @@ import { LogIn } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSearch } from "wouter/use-browser-location";
 import type { Credentials } from "../../workers/contract/auth.ts";
+import { apiUrl, withQuery } from "../../workers/contract/routes/calls.ts";
 import type { Binding } from "../../workers/contract/toolbox.ts";
 import { invalidate } from "../api/cache.ts";
-import { apiUrl, withQuery } from "../api/client.ts";
 import { changeToolboxItem } from "../api/toolbox.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Field, Form, Input } from "../ui/forms/field.tsx";
@@ -71,7 +71,7 @@ function SignInLink({ to, returnWith, children }: ConnectFormProps): ReactNode {
       <p className="text-muted">{t.signInHint}</p>
       <div className="flex flex-wrap gap-2">
         <a
-          href={apiUrl(`/toolbox/${to.server}/authorize`, { returnTo })}
+          href={apiUrl("GET /toolbox/{slug}/authorize", { params: { slug: to.server }, query: { returnTo } })}
           className={buttonClass({ variant: "primary" })}
         >
           <LogIn />

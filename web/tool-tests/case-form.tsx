@@ -5,14 +5,14 @@ import { isJsonObject } from "../../workers/contract/json.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
-import { api } from "../api/client.ts";
+import { callApi } from "../api/client.ts";
 import { formatJson, parseJson } from "../json.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, Form, Select, Textarea } from "../ui/forms/field.tsx";
 import { DialogActions } from "../ui/overlays/dialog.tsx";
 import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
-import { TESTS_COLLECTION, testsPath } from "./queries.ts";
+import { TESTS_COLLECTION } from "./queries.ts";
 
 /** The prefix of a tool's option value, which keeps a tool named "any" or "none" apart from those two options. */
 const TOOL_PREFIX = "tool:";
@@ -34,8 +34,10 @@ export function CaseForm({ server, initial: { prompt, expected }, replaces, onSa
 
   const save = useMutation({
     async mutationFn(testCase: NewTestCase) {
-      const path = `${testsPath(server.slug)}/cases`;
-      await (replaces ? api.put(`${path}/${replaces}`, testCase) : api.post(path, testCase));
+      const { slug } = server;
+      await (replaces
+        ? callApi("PUT /servers/{slug}/tests/cases/{id}", { params: { slug, id: replaces }, body: testCase })
+        : callApi("POST /servers/{slug}/tests/cases", { params: { slug }, body: testCase }));
       await invalidate(TESTS_COLLECTION);
     },
     onSuccess: onSaved,

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { TestCase } from "../../workers/contract/evals.ts";
 import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
-import { api } from "../api/client.ts";
+import { callApi } from "../api/client.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Section } from "../ui/layout/page.tsx";
 import { ConfirmDialog, Dialog } from "../ui/overlays/dialog.tsx";
@@ -12,7 +12,7 @@ import { EmptyState } from "../ui/status/states.tsx";
 import { CaseForm } from "./case-form.tsx";
 import { ExpectationLine } from "./expectation-line.tsx";
 import { t } from "./messages.ts";
-import { TESTS_COLLECTION, testsPath } from "./queries.ts";
+import { TESTS_COLLECTION } from "./queries.ts";
 
 export function CaseList({ server, cases }: { server: Server; cases: TestCase[] }): ReactNode {
   const [adding, setAdding] = useState(false);
@@ -51,7 +51,7 @@ function CaseRow({ server, testCase }: { server: Server; testCase: TestCase }): 
   const [open, setOpen] = useState<"edit" | "delete">();
   const close = (): void => setOpen(undefined);
   async function remove(): Promise<void> {
-    await api.delete(`${testsPath(server.slug)}/cases/${id}`);
+    await callApi("DELETE /servers/{slug}/tests/cases/{id}", { params: { slug: server.slug, id } });
     await invalidate(TESTS_COLLECTION);
   }
   return (

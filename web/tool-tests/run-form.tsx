@@ -4,14 +4,14 @@ import { type ReactNode, useState } from "react";
 import type { NewTestRun, TestRun } from "../../workers/contract/evals.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import { invalidate } from "../api/cache.ts";
-import { api } from "../api/client.ts";
+import { callApi } from "../api/client.ts";
 import { localizeModelLabel, useModels } from "../api/models.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Form, Select } from "../ui/forms/field.tsx";
 import { Section } from "../ui/layout/page.tsx";
 import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
-import { TESTS_COLLECTION, testsPath } from "./queries.ts";
+import { TESTS_COLLECTION } from "./queries.ts";
 
 const REPEATS = Array.from({ length: LIMITS.repeatsPerRun }, (_, index) => index + 1);
 
@@ -34,7 +34,8 @@ export function RunForm({ slug, caseCount, latest, onStarted }: RunFormProps): R
   const change = (changed: Partial<NewTestRun>): void => setChanges({ ...changes, ...changed });
 
   const start = useMutation({
-    mutationFn: () => api.post(`${testsPath(slug)}/runs`, { models, repeats, similar }),
+    mutationFn: () =>
+      callApi("POST /servers/{slug}/tests/runs", { params: { slug }, body: { models, repeats, similar } }),
     onSuccess: onStarted,
     onSettled: () => invalidate(TESTS_COLLECTION),
   });

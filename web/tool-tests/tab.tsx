@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import type { TestRun } from "../../workers/contract/evals.ts";
 import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
-import { api } from "../api/client.ts";
+import { callApi } from "../api/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/forms/field.tsx";
 import { Section } from "../ui/layout/page.tsx";
@@ -12,7 +12,7 @@ import { toastError } from "../ui/overlays/toast.tsx";
 import { EmptyState, QueryView } from "../ui/status/states.tsx";
 import { CaseList } from "./case-list.tsx";
 import { t } from "./messages.ts";
-import { TESTS_COLLECTION, testsPath, useCases, useReport, useRuns } from "./queries.ts";
+import { TESTS_COLLECTION, useCases, useReport, useRuns } from "./queries.ts";
 import { TestReportView } from "./report.tsx";
 import { RunForm } from "./run-form.tsx";
 
@@ -64,7 +64,8 @@ export default function TestsTab({ server }: { server: Server }): ReactNode {
 
 function RunReport({ run, revision }: { run: TestRun; revision: number }): ReactNode {
   const stop = useMutation({
-    mutationFn: () => api.post(`${testsPath(run.server)}/runs/${run.id}/stop`),
+    mutationFn: () =>
+      callApi("POST /servers/{slug}/tests/runs/{id}/stop", { params: { slug: run.server, id: run.id } }),
     onError: toastError,
     onSettled: () => invalidate(TESTS_COLLECTION),
   });

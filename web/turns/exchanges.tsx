@@ -19,7 +19,8 @@ interface TraceFilter {
 export function useTrace({ dialogueId, turnId, callId }: TraceFilter): UseQueryResult<TraceEntry[]> {
   return useQuery({
     queryKey: ["trace", dialogueId, turnId, callId],
-    queryFn: () => getAllPages<TraceEntry>(`/dialogues/${dialogueId}/trace`, { turn: turnId, callId }),
+    queryFn: () =>
+      getAllPages("GET /dialogues/{id}/trace", { params: { id: dialogueId }, query: { turn: turnId, callId } }),
     select: (entries) => entries.toSorted((a, b) => a.startedAt.localeCompare(b.startedAt)),
     staleTime: 0,
     refetchOnWindowFocus: false,

@@ -1,7 +1,6 @@
-import type { InputAnswer, NewTurn, TurnEnding } from "../../workers/contract/dialogues.ts";
-import type { DialogueRecord } from "../../workers/contract/records.ts";
+import type { InputAnswer, NewTurn } from "../../workers/contract/dialogues.ts";
 import { invalidate, isTransient } from "../api/cache.ts";
-import { api, apiUrl, fetchOrThrow, hasStatus, jsonRequestInit } from "../api/client.ts";
+import { callApi, fetchApi, hasStatus } from "../api/client.ts";
 import { getAllPages } from "../api/pagination.ts";
 import { readEventBatches } from "./events.ts";
 import { applyEvent, createDisplayTurn, type DisplayTurn, isRunning, turnsFromRecords } from "./turn.ts";
@@ -44,7 +43,7 @@ function predictMessage({ call, text, images }: NewTurn, replaced: DisplayTurn |
 }
 
 export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew = false): LiveDialogue {
-  const path = `/dialogues/${dialogueId}`;
+  const params = { id: dialogueId };
   let state: LiveDialogueState = { turns: isNew ? [] : undefined, error: null, reconnecting: false };
   let turns = state.turns;
   let lastEventId: string | undefined;
@@ -69,8 +68,8 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
 
   async function readTurns(signal?: AbortSignal): Promise<DisplayTurn[]> {
     const [records, endings] = await Promise.all([
-      getAllPages<DialogueRecord>(`${path}/records`),
-      getAllPages<TurnEnding>(`${path}/turns`),
+      getAllPages("GET /dialogues/{id}/records", { params }),
+      getAllPages("GET /dialogues/{id}/turns", { params }),
     ]);
     signal?.throwIfAborted();
     return turnsFromRecords(records, endings);
@@ -100,7 +99,7 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
   async function reconnect(signal: AbortSignal): Promise<void> {
     turns ??= await readTurns(signal);
     const headers = lastEventId ? { "last-event-id": lastEventId } : undefined;
-    const response = await fetchOrThrow(apiUrl(`${path}/events`), { headers, signal });
+    const response = await fetchApi("GET /dialogues/{id}/events", { params }, { headers, signal });
     if (response.status !== 204) return applyStream(response, signal);
     if (isRunning(turns.at(-1))) turns = await readTurns(signal);
     publish();
@@ -125,15 +124,15 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
     streamController = undefined;
   }
 
-  /** Shows `optimisticTurns`, posts, and reads the response's event stream. The POST itself is never aborted. */
-  async function post(route: string, body: object, optimisticTurns: DisplayTurn[], attempts = 1): Promise<void> {
+  /** Shows `optimisticTurns`, posts `request`, and reads the response's event stream. The POST itself is never aborted. */
+  async function post(request: () => Promise<Response>, optimisticTurns: DisplayTurn[], attempts = 1): Promise<void> {
     const signal = replaceStream();
     const before = turns;
     turns = optimisticTurns;
     publish();
     for (let attempt = 1; ; attempt++) {
       try {
-        void streamTurn(signal, await fetchOrThrow(apiUrl(path + route), jsonRequestInit("POST", body)));
+        void streamTurn(signal, await request());
         return;
       } catch (error) {
         if (hasStatus(error, 0) && attempt < attempts) {
@@ -162,7 +161,9 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
         turns.find((old) => old.id === turn.replaces),
       );
       // The client chooses the turn's id, which makes it safe to post again when no response arrived.
-      const posted = post("/turns", { ...turn, id }, [...kept, createDisplayTurn(id, message, model)], POST_ATTEMPTS);
+      const request = (): Promise<Response> =>
+        fetchApi("POST /dialogues/{id}/turns", { params, body: { ...turn, id } });
+      const posted = post(request, [...kept, createDisplayTurn(id, message, model)], POST_ATTEMPTS);
       lastSend = posted.catch(() => {});
       await posted;
       void invalidate("/dialogues");
@@ -170,14 +171,15 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
     async answer(answer) {
       const last = turns?.at(-1);
       if (!turns || !last) return;
-      await post("/answers", answer, turns.with(-1, { ...last, ending: null }));
+      const request = (): Promise<Response> => fetchApi("POST /dialogues/{id}/answers", { params, body: answer });
+      await post(request, turns.with(-1, { ...last, ending: null }));
       const now = turns.at(-1) ?? last;
       turns = turns.with(-1, { ...now, requests: now.requests.filter(({ id }) => id !== answer.requestId) });
       publish();
     },
     async stop() {
       await lastSend;
-      await api.post(`${path}/stop`);
+      await callApi("POST /dialogues/{id}/stop", { params });
       this.sync();
     },
     close() {

@@ -1,20 +1,5 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
-import {
-  ApiToken,
-  Instance,
-  Invitation,
-  IssuedApiToken,
-  IssuedInvitation,
-  Member,
-  MemberChanges,
-  MemberQuery,
-  NewApiToken,
-  NewInvitation,
-  ResetLink,
-  SetupRequest,
-  User,
-} from "../contract/accounts.ts";
-import { PageQuery, pageOf } from "../contract/common.ts";
+import { API_ROUTES } from "../contract/routes/index.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./invitations.ts";
@@ -22,149 +7,50 @@ import { configuredProviders } from "./sign-in-providers.ts";
 import { issueApiToken, listApiTokens, revokeApiToken } from "./tokens.ts";
 import { becomeFirstAdmin, changeMember, getMember, listMembers, needsSetup } from "./users.ts";
 
-export const accountRoutes = createApi();
+export const accountRoutes = createApi(API_ROUTES);
 
-defineRoute(
-  accountRoutes,
-  { method: "get", path: "/instance", summary: "Describe this deployment", access: "public", response: Instance },
-  async ({ env, principal }) => {
-    const settings = settingsOf(env);
-    return {
-      url: settings.PUBLIC_URL,
-      signUp: settings.SIGNUP,
-      providers: configuredProviders(settings).map(({ id, name }) => ({ id, name })),
-      needsSetup: await needsSetup(env),
-      allowsLocalServers: settings.ALLOW_LOCAL_SERVERS,
-      user: principal.user,
-    };
-  },
+defineRoute(accountRoutes, "GET /instance", async ({ env, principal }) => {
+  const settings = settingsOf(env);
+  return {
+    url: settings.PUBLIC_URL,
+    signUp: settings.SIGNUP,
+    providers: configuredProviders(settings).map(({ id, name }) => ({ id, name })),
+    needsSetup: await needsSetup(env),
+    allowsLocalServers: settings.ALLOW_LOCAL_SERVERS,
+    user: principal.user,
+  };
+});
+
+defineRoute(accountRoutes, "GET /me", async ({ principal }) => principal.user);
+
+defineRoute(accountRoutes, "POST /setup", ({ env, principal, body }) =>
+  becomeFirstAdmin(env, principal.user.id, body.token),
 );
 
-defineRoute(
-  accountRoutes,
-  { method: "get", path: "/me", summary: "Say who is calling", access: "user", response: User },
-  async ({ principal }) => principal.user,
+defineRoute(accountRoutes, "GET /users", ({ env, query }) => listMembers(env, query));
+
+defineRoute(accountRoutes, "PATCH /users/{id}", ({ env, params, body }) => changeMember(env, params.id, body));
+
+defineRoute(accountRoutes, "POST /users/{id}/password-reset", async ({ env, params }) => {
+  const member = await getMember(env, params.id);
+  const { issueResetLink } = await import("./better-auth.ts");
+  return issueResetLink(env, member.id);
+});
+
+defineRoute(accountRoutes, "POST /invitations", ({ env, body }) => issueInvitation(env, body));
+
+defineRoute(accountRoutes, "GET /invitations", ({ env, query }) => listInvitations(env, query));
+
+defineRoute(accountRoutes, "DELETE /invitations/{id}", ({ env, params }) => withdrawInvitation(env, params.id));
+
+defineRoute(accountRoutes, "POST /tokens", ({ env, principal, body }) =>
+  issueApiToken(env, principal.user.id, body.name),
 );
 
-defineRoute(
-  accountRoutes,
-  {
-    method: "post",
-    path: "/setup",
-    summary: "Become the first admin",
-    access: "user",
-    rate: "sign-ins",
-    body: SetupRequest,
-    response: User,
-  },
-  ({ env, principal, body }) => becomeFirstAdmin(env, principal.user.id, body.token),
+defineRoute(accountRoutes, "GET /tokens", async ({ env, principal, query }) =>
+  slicePage(await listApiTokens(env, principal.user.id), query),
 );
 
-defineRoute(
-  accountRoutes,
-  {
-    method: "get",
-    path: "/users",
-    summary: "List or search the users",
-    access: "admin",
-    query: MemberQuery,
-    response: pageOf(Member),
-  },
-  ({ env, query }) => listMembers(env, query),
-);
-
-defineRoute(
-  accountRoutes,
-  {
-    method: "patch",
-    path: "/users/{id}",
-    summary: "Change a user's role or daily cap",
-    access: "admin",
-    body: MemberChanges,
-    response: Member,
-  },
-  ({ env, params, body }) => changeMember(env, params.id, body),
-);
-
-defineRoute(
-  accountRoutes,
-  {
-    method: "post",
-    path: "/users/{id}/password-reset",
-    summary: "Make a link that sets a user's password",
-    access: "admin",
-    status: 201,
-    response: ResetLink,
-  },
-  async ({ env, params }) => {
-    const member = await getMember(env, params.id);
-    const { issueResetLink } = await import("./better-auth.ts");
-    return issueResetLink(env, member.id);
-  },
-);
-
-defineRoute(
-  accountRoutes,
-  {
-    method: "post",
-    path: "/invitations",
-    summary: "Make an invitation, shown once",
-    access: "admin",
-    body: NewInvitation,
-    status: 201,
-    response: IssuedInvitation,
-  },
-  ({ env, body }) => issueInvitation(env, body),
-);
-
-defineRoute(
-  accountRoutes,
-  {
-    method: "get",
-    path: "/invitations",
-    summary: "List the invitations",
-    access: "admin",
-    query: PageQuery,
-    response: pageOf(Invitation),
-  },
-  ({ env, query }) => listInvitations(env, query),
-);
-
-defineRoute(
-  accountRoutes,
-  { method: "delete", path: "/invitations/{id}", summary: "Withdraw an invitation", access: "admin" },
-  ({ env, params }) => withdrawInvitation(env, params.id),
-);
-
-defineRoute(
-  accountRoutes,
-  {
-    method: "post",
-    path: "/tokens",
-    summary: "Make an API token, shown once",
-    access: "user",
-    body: NewApiToken,
-    status: 201,
-    response: IssuedApiToken,
-  },
-  ({ env, principal, body }) => issueApiToken(env, principal.user.id, body.name),
-);
-
-defineRoute(
-  accountRoutes,
-  {
-    method: "get",
-    path: "/tokens",
-    summary: "List your API tokens",
-    access: "user",
-    query: PageQuery,
-    response: pageOf(ApiToken),
-  },
-  async ({ env, principal, query }) => slicePage(await listApiTokens(env, principal.user.id), query),
-);
-
-defineRoute(
-  accountRoutes,
-  { method: "delete", path: "/tokens/{id}", summary: "Revoke an API token", access: "user" },
-  ({ env, principal, params }) => revokeApiToken(env, principal.user.id, params.id),
+defineRoute(accountRoutes, "DELETE /tokens/{id}", ({ env, principal, params }) =>
+  revokeApiToken(env, principal.user.id, params.id),
 );

@@ -1,46 +1,46 @@
-import { type Context, Hono } from "hono";
+import type { Context } from "hono";
 import { z } from "zod";
-import { type ApiEnv, validate } from "../api/define-route.ts";
-import { PasswordChange, PasswordReset, SignIn, SignUp, SocialSignIn } from "../contract/accounts.ts";
+import { type ApiEnv, createApi, defineRoute } from "../api/define-route.ts";
 import type { ErrorCode } from "../contract/errors.ts";
-import { parseJsonBody, readRequestBody } from "../platform/body.ts";
+import { SIGN_IN_ROUTES } from "../contract/routes/sign-in.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import { enforceRateLimit } from "../platform/rate-limits.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { configuredProviders } from "./sign-in-providers.ts";
 import { dropUnfinishedSignUp } from "./users.ts";
 
-/** The better-auth endpoints that Madang serves under /api/auth. Its other endpoints are not exposed. */
-export const signInRoutes = new Hono<ApiEnv>()
-  .post("/sign-up/email", async (c) => {
-    const body = await readRateLimitedBody(c, SignUp);
-    await dropUnfinishedSignUp(c.env, body.email);
-    return forwardToBetterAuth(c, body);
-  })
-  .post("/sign-in/email", async (c) => forwardToBetterAuth(c, await readRateLimitedBody(c, SignIn)))
-  .post("/change-password", async (c) => forwardToBetterAuth(c, await readRateLimitedBody(c, PasswordChange)))
-  .post("/reset-password", async (c) => forwardToBetterAuth(c, await readRateLimitedBody(c, PasswordReset)))
-  .post("/sign-in/social", async (c) => {
-    const body = await readRateLimitedBody(c, SocialSignIn);
-    const client = configuredProviders(settingsOf(c.env)).find(({ id }) => id === body.provider);
-    if (!client) throw invalidField("provider", "Use one of those that GET /api/v1/instance lists");
-    const response = await forwardToBetterAuth(c, body, client.id);
-    // better-auth drops a provider whose discovery fails, and then reports it as unknown.
-    if (response.status !== 404) return response;
-    throw new ApiError("unavailable", `${client.name} did not answer with its OpenID configuration.`, {
-      hint: "Try again later. If it keeps failing, the operator should check OIDC_ISSUER.",
-    });
-  })
-  .get("/callback/:provider", (c) => forwardToBetterAuth(c, undefined, c.req.param("provider")))
-  .get("/get-session", (c) => forwardToBetterAuth(c))
-  .post("/sign-out", (c) => forwardToBetterAuth(c, {}));
+export const signInRoutes = createApi(SIGN_IN_ROUTES);
 
-/** Applies the sign-in rate limit and parses the body, dropping every field that the schema does not name. */
-async function readRateLimitedBody<Body>(c: Context<ApiEnv>, schema: z.ZodType<Body>): Promise<Body> {
-  await enforceRateLimit(c.env, "sign-ins", c.req.header("cf-connecting-ip") ?? "unknown");
-  return validate(schema, parseJsonBody(await readRequestBody(c.req.raw)));
-}
+defineRoute(signInRoutes, "POST /sign-up/email", async ({ c, body }) => {
+  await dropUnfinishedSignUp(c.env, body.email);
+  return forwardToBetterAuth(c, body);
+});
 
+defineRoute(signInRoutes, "POST /sign-in/email", ({ c, body }) => forwardToBetterAuth(c, body));
+
+defineRoute(signInRoutes, "POST /change-password", ({ c, body }) => forwardToBetterAuth(c, body));
+
+defineRoute(signInRoutes, "POST /reset-password", ({ c, body }) => forwardToBetterAuth(c, body));
+
+defineRoute(signInRoutes, "POST /sign-in/social", async ({ c, body }) => {
+  const client = configuredProviders(settingsOf(c.env)).find(({ id }) => id === body.provider);
+  if (!client) throw invalidField("provider", "Use one of those that GET /api/v1/instance lists");
+  const response = await forwardToBetterAuth(c, body, client.id);
+  // better-auth drops a provider whose discovery fails, and then reports it as unknown.
+  if (response.status !== 404) return response;
+  throw new ApiError("unavailable", `${client.name} did not answer with its OpenID configuration.`, {
+    hint: "Try again later. If it keeps failing, the operator should check OIDC_ISSUER.",
+  });
+});
+
+defineRoute(signInRoutes, "GET /callback/{provider}", ({ c, params }) =>
+  forwardToBetterAuth(c, undefined, params.provider),
+);
+
+defineRoute(signInRoutes, "GET /get-session", ({ c }) => forwardToBetterAuth(c));
+
+defineRoute(signInRoutes, "POST /sign-out", ({ c }) => forwardToBetterAuth(c, {}));
+
+/** Passes a request on with its parsed body, which has only the fields that the route declares. */
 async function forwardToBetterAuth(c: Context<ApiEnv>, body?: object, provider?: string): Promise<Response> {
   const { handleAuthRequest } = await import("./better-auth.ts");
   const headers = new Headers(c.req.raw.headers);

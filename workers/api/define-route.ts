@@ -1,77 +1,71 @@
 import { type Context, type Handler, Hono } from "hono";
 import type { z } from "zod";
 import { ANONYMOUS, hasRole, type Principal, type UserPrincipal } from "../access/principal.ts";
-import type { Role, User } from "../contract/accounts.ts";
+import type { User } from "../contract/accounts.ts";
+import {
+  methodOf,
+  type ParamNames,
+  pathOf,
+  type RouteDeclaration,
+  type RouteKey,
+  type RouteMethod,
+} from "../contract/routes/declaration.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { ApiError } from "../platform/errors.ts";
-import { enforceRateLimit, type RateLimitName } from "../platform/rate-limits.ts";
+import { enforceRateLimit } from "../platform/rate-limits.ts";
 
 /** The Hono environment of every route. The `identifyCaller` middleware sets `principal` once per request. */
 export type ApiEnv = { Bindings: Env; Variables: { principal?: Principal } };
-export type Api = Hono<ApiEnv>;
 
-/** The lowest role that may call a route. A `public` route needs no sign-in. */
-type RequiredRole = "public" | Role;
+/** A Hono app that serves routes of `table`. */
+export type Api<Table> = Hono<ApiEnv> & { table: Table };
 
-export interface Route<Path = string, MinRole = RequiredRole, Query = unknown, Body = unknown, Result = unknown> {
-  method: "get" | "post" | "put" | "patch" | "delete";
-  /** The path has `{name}` for each parameter, as in OpenAPI. */
-  path: Path;
-  summary: string;
-  access: MinRole;
-  rate?: RateLimitName;
-  query?: z.ZodType<Query> & z.ZodObject;
-  body?: z.ZodType<Body>;
-  bodyLimit?: number;
-  /** The media type of a body that is not JSON. The handler reads it. */
-  consumes?: string;
-  /** The status on success. It defaults to 200, or to 204 for DELETE. */
-  status?: 200 | 201 | 204 | 302;
-  response?: z.ZodType<Result>;
-  /** Media types besides JSON that the handler may answer with, by returning a Response. */
-  produces?: string[];
+/** A route's declaration, with the method and path of its key. */
+export interface ServedRoute extends RouteDeclaration {
+  method: RouteMethod;
+  path: string;
 }
 
-type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
+/** The type that a route declares for its query, body or response, or `Otherwise` if it declares none. */
+type Declared<Route, Part extends string, Otherwise> =
+  Route extends Record<Part, infer Schema> ? z.output<Schema> : Otherwise;
 
-interface HandlerInput<Path, MinRole, Query, Body> {
+interface HandlerInput<Key, Route> {
   c: Context<ApiEnv>;
   env: Env;
-  principal: MinRole extends "public" ? Principal : UserPrincipal;
-  params: Record<ParamNames<Path>, string>;
-  query: Query;
-  body: Body;
+  principal: Route extends { access: "public" } ? Principal : UserPrincipal;
+  params: Record<ParamNames<Key>, string>;
+  query: Declared<Route, "query", undefined>;
+  body: Declared<Route, "body", undefined>;
   /** The size of the JSON body as it was sent. */
   bodyBytes: number;
 }
 
-const declarations = new WeakMap<object, Route>();
+const routeOfHandler = new WeakMap<object, ServedRoute>();
 
-export function createApi(): Api {
-  return new Hono<ApiEnv>();
+export function createApi<Table>(table: Table): Api<Table> {
+  return Object.assign(new Hono<ApiEnv>(), { table });
 }
 
-/** Returns the declarations given to `defineRoute` for an app, and for the apps mounted at its root. */
-export function declaredRoutes(api: Api): Route[] {
-  return api.routes.flatMap(({ handler }) => declarations.get(handler) ?? []);
+/** Returns the routes that have a handler in an app, or in the apps mounted at its root. */
+export function servedRoutes(api: Hono<ApiEnv>): ServedRoute[] {
+  return api.routes.flatMap(({ handler }) => routeOfHandler.get(handler) ?? []);
 }
 
-export function successStatusOf({ status, method }: Route): NonNullable<Route["status"]> {
-  return status ?? (method === "delete" ? 204 : 200);
+export function successStatusOf({ status, method }: ServedRoute): NonNullable<ServedRoute["status"]> {
+  return status ?? (method === "DELETE" ? 204 : 200);
 }
 
-/** Adds a route to `api`. Each request has its role checked first, then its rate limit, then its input. */
-export function defineRoute<
-  Path extends string,
-  MinRole extends RequiredRole,
-  Query = undefined,
-  Body = undefined,
-  Result = void,
->(
-  api: Api,
-  route: Route<Path, MinRole, Query, Body, Result>,
-  handle: (input: HandlerInput<Path, MinRole, Query, Body>) => Promise<NoInfer<Result> | Response>,
+/**
+ * Gives a route of `api`'s table its handler. Each request has its role checked first, then its rate limit, then its
+ * input.
+ */
+export function defineRoute<Table extends Record<Key, RouteDeclaration>, Key extends keyof Table & RouteKey>(
+  api: Api<Table>,
+  key: Key,
+  handle: (input: HandlerInput<Key, Table[Key]>) => Promise<Declared<Table[Key], "response", void> | Response>,
 ): void {
+  const route: ServedRoute = { ...api.table[key], method: methodOf(key), path: pathOf(key) };
   const status = successStatusOf(route);
   const handler: Handler<ApiEnv> = async (c) => {
     const principal = c.get("principal") ?? ANONYMOUS;
@@ -84,13 +78,13 @@ export function defineRoute<
     const body = route.body && validate(route.body, parseJsonBody(bytes));
     const input = { c, env: c.env, principal, params: c.req.param(), query, body, bodyBytes: bytes.byteLength };
     // The cast is safe because the checks above have enforced the route's declaration.
-    const result = await handle(input as HandlerInput<Path, MinRole, Query, Body>);
+    const result = await handle(input as HandlerInput<Key, Table[Key]>);
     if (result instanceof Response) return result;
     return status === 204
       ? c.body(null, 204)
       : c.body(JSON.stringify(result), status, { "content-type": "application/json" });
   };
-  declarations.set(handler, route);
+  routeOfHandler.set(handler, route);
   api.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), handler);
 }
 
@@ -99,7 +93,7 @@ function withoutEmptyValues(query: Record<string, unknown>): Record<string, unkn
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
 }
 
-function authorize(user: User | null, access: RequiredRole): void {
+function authorize(user: User | null, access: RouteDeclaration["access"]): void {
   if (access === "public") return;
   if (!user) {
     throw new ApiError("unauthenticated", "You are not signed in.", {

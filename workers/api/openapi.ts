@@ -1,9 +1,11 @@
 import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { ErrorBody } from "../contract/errors.ts";
-import { type Route, successStatusOf } from "./define-route.ts";
+import { type ServedRoute, successStatusOf } from "./define-route.ts";
+
+const OPENAPI_METHODS = { GET: "get", POST: "post", PUT: "put", PATCH: "patch", DELETE: "delete" } as const;
 
 /** Builds the OpenAPI document for routes that are served under `url`. */
-export function describeApi(routes: Route[], url: string): object {
+export function describeApi(routes: ServedRoute[], url: string): object {
   const registry = new OpenAPIRegistry();
   for (const route of routes) registry.registerPath(describeRoute(route));
   registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
@@ -19,13 +21,13 @@ export function describeApi(routes: Route[], url: string): object {
   });
 }
 
-function describeRoute(route: Route): RouteConfig {
-  const json = (schema: Route["body"]) => (schema ? { "application/json": { schema } } : {});
+function describeRoute(route: ServedRoute): RouteConfig {
+  const json = (schema: ServedRoute["body"]) => (schema ? { "application/json": { schema } } : {});
   const raw = (types: string[]) =>
     Object.fromEntries(types.map((type) => [type, { schema: { type: "string" as const } }]));
   const bodies = { ...json(route.body), ...raw(route.consumes ? [route.consumes] : []) };
   return {
-    method: route.method,
+    method: OPENAPI_METHODS[route.method],
     path: route.path,
     summary: route.summary,
     tags: route.path.split("/").slice(1, 2),

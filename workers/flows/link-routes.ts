@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { bearerTokenOf } from "../accounts/tokens.ts";
 import { createApi, defineRoute, validate } from "../api/define-route.ts";
-import { LinkName, NewLink } from "../contract/link.ts";
-import { Server } from "../contract/servers.ts";
+import { LinkName } from "../contract/link.ts";
+import { API_ROUTES } from "../contract/routes/index.ts";
 import { linkUrl } from "../link/endpoint.ts";
 import { TOKEN_HASH_HEADER } from "../link/relay.ts";
 import { sha256 } from "../platform/bytes.ts";
@@ -12,43 +12,21 @@ import { syncLinkedServer } from "./links.ts";
 
 const LinkParams = z.object({ name: LinkName });
 
-export const linkRoutes = createApi();
+export const linkRoutes = createApi(API_ROUTES);
 
-defineRoute(
-  linkRoutes,
-  {
-    method: "get",
-    path: "/links/{name}/socket",
-    summary: "Open the WebSocket of one of your links, with an API token",
-    access: "user",
-    rate: "inspections",
-  },
-  async ({ c, env, principal, params }) => {
-    const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
-    const token = bearerTokenOf(c.req.raw);
-    // A cookie is not accepted, because any page can make a browser open a WebSocket with it.
-    if (token === null) throw new ApiError("forbidden", "A link needs an API token.");
-    if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
-      throw new ApiError("invalid_request", "This route takes only a WebSocket.", { hint: "Use madang link." });
-    }
-    const headers = { upgrade: "websocket", [TOKEN_HASH_HEADER]: await sha256(token) };
-    return env.LINK.getByName(url).fetch(c.req.url, { headers });
-  },
-);
+defineRoute(linkRoutes, "GET /links/{name}/socket", async ({ c, env, principal, params }) => {
+  const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
+  const token = bearerTokenOf(c.req.raw);
+  // A cookie is not accepted, because any page can make a browser open a WebSocket with it.
+  if (token === null) throw new ApiError("forbidden", "A link needs an API token.");
+  if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
+    throw new ApiError("invalid_request", "This route takes only a WebSocket.", { hint: "Use madang link." });
+  }
+  const headers = { upgrade: "websocket", [TOKEN_HASH_HEADER]: await sha256(token) };
+  return env.LINK.getByName(url).fetch(c.req.url, { headers });
+});
 
-defineRoute(
-  linkRoutes,
-  {
-    method: "put",
-    path: "/links/{name}",
-    summary: "List the tools behind an open link, making its private draft the first time",
-    access: "user",
-    rate: "inspections",
-    body: NewLink,
-    response: Server,
-  },
-  async ({ env, principal, params, body }) => {
-    const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
-    return readServer(env, await syncLinkedServer(env, principal.user, { ...body, url }), principal.user);
-  },
-);
+defineRoute(linkRoutes, "PUT /links/{name}", async ({ env, principal, params, body }) => {
+  const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
+  return readServer(env, await syncLinkedServer(env, principal.user, { ...body, url }), principal.user);
+});

@@ -1,7 +1,9 @@
 import type { Context } from "hono";
 import { type ApiEnv, createApi, defineRoute } from "../api/define-route.ts";
-import { Dialogue, InputAnswer, NewTurn, TurnSummary } from "../contract/dialogues.ts";
+import type { NewTurn, TurnSummary } from "../contract/dialogues.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { EVENT_STREAM } from "../contract/routes/dialogues.ts";
+import { API_ROUTES } from "../contract/routes/index.ts";
 import { bodyTooLargeError } from "../platform/body.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
@@ -12,80 +14,38 @@ import { withLiveStatus } from "./live-reads.ts";
 import type { TurnPosition } from "./object/dialogue-object.ts";
 import { withDialogueObject } from "./object/stub.ts";
 
-const EVENT_STREAM = "text/event-stream";
+export const turnRoutes = createApi(API_ROUTES);
 
-export const turnRoutes = createApi();
+defineRoute(turnRoutes, "POST /dialogues/{id}/turns", async (input) => {
+  const { c, env, params, body } = input;
+  checkSize(body, input.bodyBytes);
+  const turn = { ...body, id: body.id ?? crypto.randomUUID() };
+  return followTurn(
+    c,
+    params.id,
+    unwrapRpcResult(await withDialogueObject(env, params.id, (object) => object.start(dialogueKeyOf(input), turn))),
+  );
+});
 
-defineRoute(
-  turnRoutes,
-  {
-    method: "post",
-    path: "/dialogues/{id}/turns",
-    summary: "Send a message, or call a tool by hand, and follow the turn",
-    access: "user",
-    rate: "turns",
-    body: NewTurn,
-    bodyLimit: LIMITS.turnBodyBytes,
-    response: TurnSummary,
-    produces: [EVENT_STREAM],
-  },
-  async (input) => {
-    const { c, env, params, body } = input;
-    checkSize(body, input.bodyBytes);
-    const turn = { ...body, id: body.id ?? crypto.randomUUID() };
-    return followTurn(
-      c,
-      params.id,
-      unwrapRpcResult(await withDialogueObject(env, params.id, (object) => object.start(dialogueKeyOf(input), turn))),
-    );
-  },
-);
+defineRoute(turnRoutes, "POST /dialogues/{id}/answers", async (input) => {
+  const { id } = await findDialogue(input.env, dialogueKeyOf(input));
+  return followTurn(
+    input.c,
+    id,
+    unwrapRpcResult(await withDialogueObject(input.env, id, (object) => object.answer(input.body))),
+  );
+});
 
-defineRoute(
-  turnRoutes,
-  {
-    method: "post",
-    path: "/dialogues/{id}/answers",
-    summary: "Answer one request of a turn, and follow the turn from there",
-    access: "user",
-    body: InputAnswer,
-    response: TurnSummary,
-    produces: [EVENT_STREAM],
-  },
-  async (input) => {
-    const { id } = await findDialogue(input.env, dialogueKeyOf(input));
-    return followTurn(
-      input.c,
-      id,
-      unwrapRpcResult(await withDialogueObject(input.env, id, (object) => object.answer(input.body))),
-    );
-  },
-);
+defineRoute(turnRoutes, "GET /dialogues/{id}/events", async (input) => {
+  const { id } = await findDialogue(input.env, dialogueKeyOf(input));
+  return streamEvents(input.env, id, { after: input.c.req.header("last-event-id") });
+});
 
-defineRoute(
-  turnRoutes,
-  {
-    method: "get",
-    path: "/dialogues/{id}/events",
-    summary: "Follow the latest turn, from its start or after Last-Event-ID",
-    access: "user",
-    produces: [EVENT_STREAM],
-  },
-  async (input) => {
-    const { id } = await findDialogue(input.env, dialogueKeyOf(input));
-    return streamEvents(input.env, id, { after: input.c.req.header("last-event-id") });
-  },
-);
-
-defineRoute(
-  turnRoutes,
-  { method: "post", path: "/dialogues/{id}/stop", summary: "Stop the turn", access: "user", response: Dialogue },
-  async (input) => {
-    const dialogue = await findDialogue(input.env, dialogueKeyOf(input));
-    await withDialogueObject(input.env, dialogue.id, (object) => object.stop());
-    return withLiveStatus(input.env, dialogue);
-  },
-);
+defineRoute(turnRoutes, "POST /dialogues/{id}/stop", async (input) => {
+  const dialogue = await findDialogue(input.env, dialogueKeyOf(input));
+  await withDialogueObject(input.env, dialogue.id, (object) => object.stop());
+  return withLiveStatus(input.env, dialogue);
+});
 
 function checkSize(turn: NewTurn, sentBytes: number): void {
   const { text = "" } = turn;

@@ -1,3 +1,4 @@
+import type { RateLimitName } from "../contract/routes/declaration.ts";
 import { ApiError } from "./errors.ts";
 import { settingsOf } from "./settings.ts";
 
@@ -7,8 +8,6 @@ const RATE_LIMITERS = {
   inspections: { binding: "INSPECTION_RATE", counted: "requests about servers and model keys" },
   turns: { binding: "TURN_RATE", counted: "turns and test runs" },
 } as const;
-
-export type RateLimitName = keyof typeof RATE_LIMITERS;
 
 /**
  * Throws `rate_limited` when `key` has made too many requests. The limits are set in wrangler.toml and are approximate,

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { RequestOf } from "../../../workers/contract/routes/calls.ts";
 import { Field, Input } from "../../ui/forms/field.tsx";
 import { NewPasswordField } from "../../ui/forms/new-password.tsx";
 import { t } from "./messages.ts";
@@ -17,6 +18,8 @@ export function NewAccountFields(): ReactNode {
   );
 }
 
-export function readNewAccount(field: (name: string) => string): { name: string; email: string; password: string } {
+export type NewAccount = RequestOf<"POST /sign-up/email">["body"];
+
+export function readNewAccount(field: (name: string) => string): NewAccount {
   return { name: field("name"), email: field("email"), password: field("password") };
 }

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api } from "../../api/client.ts";
+import type { SignInProvider } from "../../../workers/contract/accounts.ts";
+import { callSignIn } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
@@ -17,11 +18,12 @@ export function ProviderButtons({ next, invite }: { next: string; invite?: strin
   const { providers } = useInstance();
   const [failure] = useSearchParam("error");
   const start = useMutation({
-    mutationFn: (provider: string) => {
+    mutationFn: (provider: SignInProvider) => {
       const currentUrl = new URL(location.href);
       currentUrl.searchParams.delete("error");
-      const body = { provider, callbackURL: next, errorCallbackURL: currentUrl.href, invite: invite || undefined };
-      return api.auth<{ url: string }>("/sign-in/social", body);
+      return callSignIn("POST /sign-in/social", {
+        body: { provider, callbackURL: next, errorCallbackURL: currentUrl.href, invite: invite || undefined },
+      });
     },
     onSuccess: ({ url }) => location.assign(url),
   });

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api, RequestError } from "../../api/client.ts";
+import { callSignIn, RequestError } from "../../api/client.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Form } from "../../ui/forms/field.tsx";
@@ -12,7 +12,7 @@ import { t } from "./messages.ts";
 export default function ResetPassword(): ReactNode {
   const [token] = useSearchParam("token");
   const reset = useMutation({
-    mutationFn: (newPassword: string) => api.auth("/reset-password", { token, newPassword }),
+    mutationFn: (newPassword: string) => callSignIn("POST /reset-password", { body: { token, newPassword } }),
   });
   const tokenInvalid = !token || (reset.error instanceof RequestError && reset.error.reason === "INVALID_TOKEN");
 

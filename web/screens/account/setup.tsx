@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { invalidate } from "../../api/cache.ts";
-import { api } from "../../api/client.ts";
+import { callApi, callSignIn } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { signInPath } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
@@ -10,7 +10,7 @@ import { Button, buttonClass } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
-import { NewAccountFields, readNewAccount } from "./fields.tsx";
+import { type NewAccount, NewAccountFields, readNewAccount } from "./fields.tsx";
 import { t } from "./messages.ts";
 import { ProviderButtons } from "./providers.tsx";
 
@@ -19,9 +19,9 @@ export default function Setup(): ReactNode {
   const [tokenFromUrl] = useSearchParam("token");
   const [token, setToken] = useState(tokenFromUrl);
   const setUp = useMutation({
-    mutationFn: async (account: object) => {
-      if (!user) await api.auth("/sign-up/email", { ...account, invite: token });
-      await api.post("/setup", { token });
+    mutationFn: async (account: NewAccount) => {
+      if (!user) await callSignIn("POST /sign-up/email", { body: { ...account, invite: token } });
+      await callApi("POST /setup", { body: { token } });
     },
     onSuccess: () => location.replace("/"),
     // The sign-up may have succeeded. Refetching the user keeps a retry from creating the account again.

@@ -1,7 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { api, withQuery } from "../../api/client.ts";
+import type { RequestOf } from "../../../workers/contract/routes/calls.ts";
+import { withQuery } from "../../../workers/contract/routes/calls.ts";
+import { callSignIn } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { sameOriginUrl } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
@@ -16,7 +18,7 @@ export default function SignIn(): ReactNode {
   const { signUp } = useInstance();
   const [next] = useSearchParam("next");
   const signIn = useMutation({
-    mutationFn: (body: object) => api.auth("/sign-in/email", body),
+    mutationFn: (body: RequestOf<"POST /sign-in/email">["body"]) => callSignIn("POST /sign-in/email", { body }),
     onSuccess: () => location.replace(sameOriginUrl(next)),
   });
   const toSignUp = (

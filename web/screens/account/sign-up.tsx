@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { api } from "../../api/client.ts";
+import { callSignIn } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { sameOriginUrl, signInPath } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
@@ -9,7 +9,7 @@ import { Button } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
-import { NewAccountFields, readNewAccount } from "./fields.tsx";
+import { type NewAccount, NewAccountFields, readNewAccount } from "./fields.tsx";
 import { t } from "./messages.ts";
 import { ProviderButtons } from "./providers.tsx";
 
@@ -19,7 +19,8 @@ export default function SignUp(): ReactNode {
   const [inviteFromUrl] = useSearchParam("invite");
   const [invite, setInvite] = useState(inviteFromUrl);
   const signUp = useMutation({
-    mutationFn: (account: object) => api.auth("/sign-up/email", { ...account, invite: invite.trim() || undefined }),
+    mutationFn: (account: NewAccount) =>
+      callSignIn("POST /sign-up/email", { body: { ...account, invite: invite.trim() || undefined } }),
     onSuccess: () => location.replace(sameOriginUrl(next)),
   });
   const toSignIn = (

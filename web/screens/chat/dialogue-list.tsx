@@ -20,7 +20,7 @@ interface DialogueListProps {
 export function DialogueList({ currentId, onNavigate }: DialogueListProps): ReactNode {
   const [searchText, setSearchText] = useState("");
   const q = useDebounced(searchText.trim());
-  const dialogues = usePagedList<Dialogue>("/dialogues", { q });
+  const dialogues = usePagedList("/dialogues", "GET /dialogues", { query: { q } });
   return (
     <nav aria-label={t.dialogues} className="flex min-h-0 flex-1 flex-col gap-2">
       <Link href="/chat" onClick={onNavigate} className={buttonClass()}>

@@ -3,8 +3,9 @@ import { Braces, Ellipsis, FileText, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Dialogue } from "../../../workers/contract/dialogues.ts";
+import { apiUrl } from "../../../workers/contract/routes/calls.ts";
 import { queryClient } from "../../api/cache.ts";
-import { api, apiUrl } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { patchDialogue } from "../../api/dialogues.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
@@ -20,13 +21,13 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
   const [openDialog, setOpenDialog] = useState<"rename" | "delete">();
   const close = (): void => setOpenDialog(undefined);
 
-  function download(format: string): void {
-    const href = apiUrl(`/dialogues/${id}/export`, { format });
+  function download(format: "markdown" | "json"): void {
+    const href = apiUrl("GET /dialogues/{id}/export", { params: { id }, query: { format } });
     Object.assign(document.createElement("a"), { href, download: "" }).click();
   }
 
   async function remove(): Promise<void> {
-    await api.delete(`/dialogues/${id}`);
+    await callApi("DELETE /dialogues/{id}", { params: { id } });
     saveDraft(id, EMPTY_DRAFT);
     if (current) navigate("/chat", { replace: true });
     await queryClient.invalidateQueries({ queryKey: ["/dialogues", "pages"] });

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { ConsentDecision, ConsentRequest } from "../../../workers/contract/gateway.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useToolbox } from "../../api/toolbox.ts";
 import { NotFound } from "../../app/guards.tsx";
@@ -15,21 +15,24 @@ import { t } from "./messages.ts";
 /** The consent screen of the gateway's OAuth flow. */
 export default function Consent(): ReactNode {
   const [id] = useSearchParam("request");
-  const path = `/gateway/requests/${encodeURIComponent(id)}`;
-  const request = useQuery({ queryKey: [path], queryFn: () => api.get<ConsentRequest>(path), enabled: id !== "" });
+  const request = useQuery({
+    queryKey: ["/gateway/requests", id],
+    queryFn: () => callApi("GET /gateway/requests/{id}", { params: { id } }),
+    enabled: id !== "",
+  });
   if (!id) return <NotFound />;
   return (
     <PageLayout title={t.title} width="narrow">
-      <QueryView query={request}>{(client) => <ConsentForm path={path} client={client} />}</QueryView>
+      <QueryView query={request}>{(client) => <ConsentForm id={id} client={client} />}</QueryView>
     </PageLayout>
   );
 }
 
-function ConsentForm({ path, client }: { path: string; client: ConsentRequest }): ReactNode {
+function ConsentForm({ id, client }: { id: string; client: ConsentRequest }): ReactNode {
   const { user } = useInstance();
   const enabled = useToolbox().data?.filter((binding) => binding.enabled && !binding.unavailable);
   const decide = useMutation({
-    mutationFn: (body: ConsentDecision) => api.post<{ url: string }>(`${path}/decision`, body),
+    mutationFn: (body: ConsentDecision) => callApi("POST /gateway/requests/{id}/decision", { params: { id }, body }),
     onSuccess: ({ url }) => location.replace(url),
   });
   // A redirect to an app's custom URL scheme opens the app and leaves this page open.

@@ -3,9 +3,9 @@ import { Check, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { ImportedServer } from "../../../workers/contract/imports.ts";
-import type { Server, ServerSummary } from "../../../workers/contract/servers.ts";
+import type { ServerSummary } from "../../../workers/contract/servers.ts";
 import { invalidate } from "../../api/cache.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { ownServersQuery } from "../../api/servers.ts";
 import { listingPath } from "../../app/paths.ts";
 import { t as servers } from "../../servers/messages.ts";
@@ -35,7 +35,7 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
         setStates((previous) => new Map(previous).set(entry, state));
       for (const entry of entries) setState(entry, { busy: true });
       for (const entry of entries) {
-        await api.post<Server>("/servers", entry).then(
+        await callApi("POST /servers", { body: entry }).then(
           (server) => setState(entry, { server }),
           (error: Error) => setState(entry, { error }),
         );

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import { type DragEvent, type ReactNode, useRef } from "react";
 import type { ParsedImport } from "../../../workers/contract/imports.ts";
-import { apiUrl, fetchOrThrow } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Textarea } from "../../ui/forms/field.tsx";
 import { PageLayout, Section } from "../../ui/layout/page.tsx";
@@ -18,9 +18,8 @@ const EXAMPLE = `{
 }`;
 
 /** A file is sent as bytes, because reading it as text here would corrupt a UTF-16 file. */
-async function parseConfig(body: File | string): Promise<ParsedImport> {
-  const headers = { "content-type": "application/octet-stream" };
-  return (await fetchOrThrow(apiUrl("/imports/parse"), { method: "POST", headers, body })).json();
+function parseConfig(config: File | string): Promise<ParsedImport> {
+  return callApi("POST /imports/parse", { body: new Blob([config]) });
 }
 
 export default function Import(): ReactNode {

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { invalidate } from "../../api/cache.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { listingPath } from "../../app/paths.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
@@ -16,7 +16,7 @@ type RefreshMutation = UseMutationResult<{ server: Server; changed: boolean }, E
 export function useRefresh({ slug, revision }: Server): RefreshMutation {
   return useMutation({
     mutationFn: async () => {
-      const server = await api.post<Server>(`/servers/${slug}/refresh`);
+      const server = await callApi("POST /servers/{slug}/refresh", { params: { slug } });
       return { server, changed: server.revision !== revision };
     },
     onSettled: () => invalidate("/servers", "/toolbox"),

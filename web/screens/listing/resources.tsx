@@ -1,9 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ReadResourceResult, ResourceList } from "../../../workers/contract/resources.ts";
+import type { RequestOf } from "../../../workers/contract/routes/calls.ts";
 import type { Server } from "../../../workers/contract/servers.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { ResourceView } from "../../tools/content.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
@@ -15,7 +15,7 @@ import { t } from "./messages.ts";
 export default function ResourcesTab({ server: { slug } }: { server: Server }): ReactNode {
   const list = useQuery({
     queryKey: ["resources", slug],
-    queryFn: () => api.get<ResourceList>(`/toolbox/${slug}/resources`),
+    queryFn: () => callApi("GET /toolbox/{slug}/resources", { params: { slug } }),
     refetchOnWindowFocus: false,
   });
   return (
@@ -44,7 +44,8 @@ export default function ResourcesTab({ server: { slug } }: { server: Server }): 
 
 function ResourceReader({ slug, uri }: { slug: string; uri: string }): ReactNode {
   const read = useMutation({
-    mutationFn: (body: { uri: string }) => api.post<ReadResourceResult>(`/toolbox/${slug}/resources/read`, body),
+    mutationFn: (body: RequestOf<"POST /toolbox/{slug}/resources/read">["body"]) =>
+      callApi("POST /toolbox/{slug}/resources/read", { params: { slug }, body }),
   });
   const form = (
     <Form onSubmit={(field) => read.mutate({ uri: field("uri") })}>

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Diff, Revision, RevisionSummary, Server } from "../../../workers/contract/servers.ts";
-import { api } from "../../api/client.ts";
+import type { RevisionSummary, Server } from "../../../workers/contract/servers.ts";
+import { callApi } from "../../api/client.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { formatRelative, formatTime } from "../../i18n/format.ts";
@@ -19,7 +19,7 @@ import { t } from "./messages.ts";
 export default function RevisionsTab({ server }: { server: Server }): ReactNode {
   const revisions = useQuery({
     queryKey: ["/servers", server.slug, "revisions"],
-    queryFn: () => getAllPages<RevisionSummary>(`/servers/${server.slug}/revisions`),
+    queryFn: () => getAllPages("GET /servers/{slug}/revisions", { params: { slug: server.slug } }),
   });
   return <QueryView query={revisions}>{(list) => <RevisionHistory server={server} revisions={list} />}</QueryView>;
 }
@@ -86,10 +86,13 @@ function RevisionChanges({ slug, to, revisions }: RevisionChangesProps): ReactNo
   const [base, setBase] = useSearchParam("from");
   const earlier = revisions.filter(({ revision }) => revision < to.revision);
   const from = (earlier.find(({ revision }) => String(revision) === base) ?? earlier[0])?.revision;
-  const path = `/servers/${slug}/revisions/${to.revision}`;
   const diff = useQuery({
     queryKey: ["/servers", slug, "diff", to.revision, from],
-    queryFn: () => api.get<Diff>(`${path}/diff`, { from }),
+    queryFn: () =>
+      callApi("GET /servers/{slug}/revisions/{revision}/diff", {
+        params: { slug, revision: to.revision },
+        query: { from },
+      }),
   });
   const compare = earlier.length > 0 && (
     <div className="w-52">
@@ -110,13 +113,16 @@ function RevisionChanges({ slug, to, revisions }: RevisionChangesProps): ReactNo
     >
       <QueryView query={diff}>{(changes) => <DiffView key={from} diff={changes} />}</QueryView>
       <Disclosure summary={diffs.whole}>
-        <RevisionJson path={path} />
+        <RevisionJson slug={slug} revision={to.revision} />
       </Disclosure>
     </Section>
   );
 }
 
-function RevisionJson({ path }: { path: string }): ReactNode {
-  const revision = useQuery({ queryKey: ["/servers", path], queryFn: () => api.get<Revision>(path) });
-  return <QueryView query={revision}>{(value) => <Json value={value} />}</QueryView>;
+function RevisionJson({ slug, revision }: { slug: string; revision: number }): ReactNode {
+  const query = useQuery({
+    queryKey: ["/servers", slug, "revisions", revision],
+    queryFn: () => callApi("GET /servers/{slug}/revisions/{revision}", { params: { slug, revision } }),
+  });
+  return <QueryView query={query}>{(value) => <Json value={value} />}</QueryView>;
 }

@@ -1,8 +1,7 @@
 import { queryOptions, useMutation, useQuery } from "@tanstack/react-query";
-import type { JsonObject, Page } from "../../../workers/contract/common.ts";
-import type { Dialogue } from "../../../workers/contract/dialogues.ts";
+import type { JsonObject } from "../../../workers/contract/common.ts";
 import { queryClient } from "../../api/cache.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { postDialogue } from "../../api/dialogues.ts";
 import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
 import { getLiveDialogue, useLiveDialogue } from "../../turns/use-live-dialogue.ts";
@@ -27,7 +26,7 @@ export function useManualCalls(slug: string, enabled: boolean): ManualCalls {
   const dialogueIdQuery = queryOptions({
     queryKey: ["hand calls", slug],
     queryFn: async () => {
-      const { items } = await api.get<Page<Dialogue>>("/dialogues", { q: titlePrefix });
+      const { items } = await callApi("GET /dialogues", { query: { q: titlePrefix } });
       return items.find(({ title, servers }) => title?.startsWith(titlePrefix) && servers?.join() === slug)?.id ?? null;
     },
     staleTime: Number.POSITIVE_INFINITY,

@@ -1,7 +1,7 @@
 import { SearchX, Store } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
-import type { ServerSummary } from "../../../workers/contract/servers.ts";
+import type { ServerQuery } from "../../../workers/contract/servers.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useCategories } from "../../api/servers.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
@@ -25,7 +25,10 @@ export function Market(): ReactNode {
   const [sort, setSort] = useSearchParam("sort");
   const [searchText, setSearchText] = useState(queryInUrl);
   const q = useDebounced(searchText.trim());
-  const servers = usePagedList<ServerSummary>("/servers", { q, category, sort, limit: 48 });
+  // The address may hold any `sort`. It is sent as it is, so that the API's error names a wrong one.
+  const servers = usePagedList("/servers", "GET /servers", {
+    query: { q, category, sort: sort as ServerQuery["sort"], limit: 48 },
+  });
 
   useEffect(() => setQueryInUrl(q), [q, setQueryInUrl]);
   // A link or the Back button can change the URL while the market stays open.

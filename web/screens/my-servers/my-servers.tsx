@@ -14,7 +14,7 @@ import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 export default function MyServers(): ReactNode {
-  const mine = usePagedList<ServerSummary>("/servers", { mine: true });
+  const mine = usePagedList("/servers", "GET /servers", { query: { mine: true } });
   const actions = (
     <>
       <Link href="/import" className={buttonClass()}>

@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Braces, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, apiUrl } from "../../api/client.ts";
+import { apiUrl } from "../../../workers/contract/routes/calls.ts";
+import { fetchApi } from "../../api/client.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { SearchInput } from "../../ui/forms/field.tsx";
@@ -17,11 +18,11 @@ import { OperationRow } from "./operation.tsx";
 export default function Reference(): ReactNode {
   const openApi = useQuery({
     queryKey: ["/openapi.json"],
-    queryFn: () => api.get<OpenApiDocument>("/openapi.json"),
+    queryFn: async (): Promise<OpenApiDocument> => (await fetchApi("GET /openapi.json", {})).json(),
     staleTime: Number.POSITIVE_INFINITY,
   });
   const source = (
-    <a href={apiUrl("/openapi.json")} className={buttonClass()}>
+    <a href={apiUrl("GET /openapi.json")} className={buttonClass()}>
       <Braces />
       openapi.json
     </a>

@@ -5,7 +5,7 @@ import type { Credentials } from "../../../workers/contract/auth.ts";
 import type { Inspection } from "../../../workers/contract/inspections.ts";
 import type { NewServer, Server } from "../../../workers/contract/servers.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { listingPath } from "../../app/paths.ts";
 import { AuthFields, readAuth } from "../../servers/fields/auth.tsx";
 import { ListingFields, readListing } from "../../servers/fields/listing.tsx";
@@ -50,7 +50,7 @@ export function DraftForm({ inspection, onTryKey }: DraftFormProps): ReactNode {
   const [slug, setSlug] = useState("");
   const [, navigate] = useLocation();
   const register = useMutation({
-    mutationFn: (body: NewServer) => api.post<Server>("/servers", body),
+    mutationFn: (body: NewServer) => callApi("POST /servers", { body }),
     onSuccess: async (server) => {
       await invalidate("/servers", "/toolbox");
       queryClient.setQueryData(["/servers", server.slug], server);

@@ -3,7 +3,7 @@ import { FileInput } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Inspection, NewInspection } from "../../../workers/contract/inspections.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Form, Input } from "../../ui/forms/field.tsx";
@@ -19,7 +19,7 @@ export default function Register(): ReactNode {
   const [url, setUrl] = useState("");
   // The last inspection is kept during the next request, so that the form stays visible while a key is tried.
   const [inspection, setInspection] = useState<Inspection>();
-  const inspect = useMutation({ mutationFn: (body: NewInspection) => api.post<Inspection>("/inspections", body) });
+  const inspect = useMutation({ mutationFn: (body: NewInspection) => callApi("POST /inspections", { body }) });
 
   function start(body: NewInspection): void {
     if (!body.credentials) setInspection(undefined);

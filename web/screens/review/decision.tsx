@@ -3,7 +3,7 @@ import { Check, FlaskConical, MessageSquare, Wrench, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { Review, ReviewDecision } from "../../../workers/contract/reviews.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/invalidation.ts";
 import { chatPath, listingPath } from "../../app/paths.ts";
 import { readStored, writeStored } from "../../storage.ts";
@@ -15,9 +15,9 @@ import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export function TrialSection({ review: { id, server, trying } }: { review: Review }): ReactNode {
-  const path = `/reviews/${id}/trial`;
+  const route = trying ? "DELETE /reviews/{id}/trial" : "PUT /reviews/{id}/trial";
   const toggle = useMutation({
-    mutationFn: () => invalidateAfter(trying ? api.delete(path) : api.put(path, {}), ...MARKET_COLLECTIONS),
+    mutationFn: () => invalidateAfter(callApi(route, { params: { id } }), ...MARKET_COLLECTIONS),
   });
   return (
     <Section title={t.trial} description={trying ? t.tryingHint : t.trialHint}>
@@ -51,7 +51,10 @@ export function DecisionForm({ review }: { review: Review }): ReactNode {
   const noteBox = useRef<HTMLTextAreaElement>(null);
   const decide = useMutation({
     mutationFn: (decision: ReviewDecision["decision"]) =>
-      invalidateAfter(api.post(`/reviews/${review.id}/decision`, { decision, note }), ...MARKET_COLLECTIONS),
+      invalidateAfter(
+        callApi("POST /reviews/{id}/decision", { params: { id: review.id }, body: { decision, note } }),
+        ...MARKET_COLLECTIONS,
+      ),
     onSuccess: () => writeStored(noteKey, ""),
     // The error is shown as a toast, because this form is already unmounted if another reviewer decided first.
     onError: toastError,

@@ -1,8 +1,8 @@
 import { Inbox, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Review, ReviewStatus, Suspension } from "../../../workers/contract/reviews.ts";
-import { api } from "../../api/client.ts";
+import type { Review, ReviewStatus } from "../../../workers/contract/reviews.ts";
+import { callApi } from "../../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/invalidation.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
@@ -43,7 +43,7 @@ export default function Reviews({ tab = "" }: { tab: string | undefined }): Reac
 function Queue(): ReactNode {
   const [statusInUrl, setStatus] = useSearchParam("status");
   const status = STATUSES.find((each) => each === statusInUrl) ?? "pending";
-  const reviews = usePagedList<Review>("/reviews", { status });
+  const reviews = usePagedList("/reviews", "GET /reviews", { query: { status } });
   const options = STATUSES.map((value) => ({ value, label: t.statuses[value] }));
   const empty = <EmptyState icon={Inbox} title={status === "pending" ? t.nothingWaits : t.noReviews} />;
   return (
@@ -92,7 +92,7 @@ function ReviewRow({ review }: { review: Review }): ReactNode {
 }
 
 function Suspensions(): ReactNode {
-  const suspensions = usePagedList<Suspension>("/suspensions");
+  const suspensions = usePagedList("/suspensions", "GET /suspensions");
   const empty = (
     <EmptyState icon={ShieldCheck} title={t.noSuspensions}>
       {t.noSuspensionsHint}
@@ -114,7 +114,12 @@ function Suspensions(): ReactNode {
                     label={t.reinstate}
                     title={t.reinstateTitle(name)}
                     description={t.reinstateHint}
-                    action={() => invalidateAfter(api.post(`/servers/${server}/reinstate`), ...MARKET_COLLECTIONS)}
+                    action={() =>
+                      invalidateAfter(
+                        callApi("POST /servers/{slug}/reinstate", { params: { slug: server } }),
+                        ...MARKET_COLLECTIONS,
+                      )
+                    }
                   />
                 }
               >

@@ -3,7 +3,7 @@ import { ArrowLeft } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ReviewDetail } from "../../../workers/contract/reviews.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { listingPath } from "../../app/paths.ts";
 import { formatRelative } from "../../i18n/format.ts";
@@ -35,7 +35,7 @@ const TONES = {
 export default function ReviewScreen({ id }: { id: string }): ReactNode {
   const review = useQuery({
     queryKey: ["/reviews", id],
-    queryFn: () => api.get<ReviewDetail>(`/reviews/${encodeURIComponent(id)}`),
+    queryFn: () => callApi("GET /reviews/{id}", { params: { id } }),
   });
   if (review.data) return <ReviewPage review={review.data} />;
   if (!review.error) return <Loading />;

@@ -1,7 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { type ReactNode, useRef } from "react";
-import { api, apiUrl } from "../../api/client.ts";
+import type { RequestOf } from "../../../workers/contract/routes/calls.ts";
+import { apiUrl } from "../../../workers/contract/routes/calls.ts";
+import { callApi, callSignIn } from "../../api/client.ts";
 import { resetAfterSignOut, useInstance } from "../../api/session.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
@@ -18,12 +20,12 @@ export default function Account(): ReactNode {
 
   async function deleteAccount(field: (name: string) => string): Promise<void> {
     if (field("email").trim().toLowerCase() !== user?.email.toLowerCase()) throw new Error(t.notYourEmail);
-    await api.delete("/me");
+    await callApi("DELETE /me");
     resetAfterSignOut();
   }
 
   const download = (
-    <a href={apiUrl("/me/export")} download className={buttonClass()}>
+    <a href={apiUrl("GET /me/export")} download className={buttonClass()}>
       <Download />
       {t.export}
     </a>
@@ -58,7 +60,7 @@ export default function Account(): ReactNode {
 function PasswordForm({ email }: { email: string }): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const change = useMutation({
-    mutationFn: (body: object) => api.auth("/change-password", body),
+    mutationFn: (body: RequestOf<"POST /change-password">["body"]) => callSignIn("POST /change-password", { body }),
     onSuccess: () => form.current?.reset(),
   });
   return (

@@ -2,9 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { Blocks, CircleCheck, CircleOff, KeyRound, RefreshCw } from "lucide-react";
 import { type ReactNode, startTransition, useOptimistic, useState } from "react";
 import { Link } from "wouter";
-import type { Page } from "../../../workers/contract/common.ts";
 import type { Binding, BindingChanges, CheckedBinding } from "../../../workers/contract/toolbox.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { changeToolboxItem, removeToolboxItem, useToolbox } from "../../api/toolbox.ts";
 import { listingPath } from "../../app/paths.ts";
@@ -26,7 +25,7 @@ import { applyBindingChanges, Permissions } from "./permissions.tsx";
 export function Connections(): ReactNode {
   const toolbox = useToolbox();
   const check = useMutation({
-    mutationFn: () => invalidateAfter(api.post<Page<CheckedBinding>>("/toolbox/refresh"), "/toolbox", "/servers"),
+    mutationFn: () => invalidateAfter(callApi("POST /toolbox/refresh"), "/toolbox", "/servers"),
   });
   const checkAll = Boolean(toolbox.data?.length) && (
     <Button icon={RefreshCw} busy={check.isPending} onClick={() => check.mutate()}>
@@ -155,7 +154,12 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
                 label={t.disconnect}
                 title={t.disconnectTitle(name)}
                 description={t.disconnectHint}
-                action={() => invalidateAfter(api.delete(`/toolbox/${server}/credentials`), "/toolbox")}
+                action={() =>
+                  invalidateAfter(
+                    callApi("DELETE /toolbox/{slug}/credentials", { params: { slug: server } }),
+                    "/toolbox",
+                  )
+                }
               />
             </>
           )}

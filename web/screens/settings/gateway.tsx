@@ -3,8 +3,7 @@ import { Network } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Auth } from "../../../workers/contract/auth.ts";
-import type { AuthorizedClient } from "../../../workers/contract/gateway.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
@@ -68,7 +67,7 @@ export default function Gateway(): ReactNode {
 function AuthorizedClients(): ReactNode {
   const clients = useQuery({
     queryKey: ["/gateway/clients"],
-    queryFn: () => getAllPages<AuthorizedClient>("/gateway/clients"),
+    queryFn: () => getAllPages("GET /gateway/clients"),
   });
   return (
     <Section title={t.clients}>
@@ -87,7 +86,9 @@ function AuthorizedClients(): ReactNode {
                     label={tokens.revoke}
                     title={tokens.revokeTitle(name)}
                     description={t.revokeHint}
-                    action={() => invalidateAfter(api.delete(`/gateway/clients/${id}`), "/gateway/clients")}
+                    action={() =>
+                      invalidateAfter(callApi("DELETE /gateway/clients/{id}", { params: { id } }), "/gateway/clients")
+                    }
                   />
                 }
               />

@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
-import type { KeyProvider, ModelKey, ModelKeyChanges, ModelKeyTest } from "../../../workers/contract/models.ts";
-import { api } from "../../api/client.ts";
+import type { KeyProvider, ModelKey, ModelKeyChanges } from "../../../workers/contract/models.ts";
+import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { localizeModelLabel, useModels } from "../../api/models.ts";
 import { getAllPages } from "../../api/pagination.ts";
@@ -24,7 +24,7 @@ interface ProviderKeyProps {
 }
 
 export default function ModelKeys(): ReactNode {
-  const keys = useQuery({ queryKey: ["/model-keys"], queryFn: () => getAllPages<ModelKey>("/model-keys") });
+  const keys = useQuery({ queryKey: ["/model-keys"], queryFn: () => getAllPages("GET /model-keys") });
   const models = useModels();
   return (
     <>
@@ -71,7 +71,6 @@ function readKey(field: (name: string) => string): ModelKeyChanges {
 
 function KeyRow({ provider, stored }: ProviderKeyProps): ReactNode {
   const name = t.providers[provider];
-  const path = `/model-keys/${provider}`;
   const title = (
     <>
       {name}
@@ -91,7 +90,13 @@ function KeyRow({ provider, stored }: ProviderKeyProps): ReactNode {
           label={t.remove}
           title={t.removeTitle(name)}
           description={t.removeHint}
-          action={() => invalidateAfter(api.delete(path), "/model-keys", "/models")}
+          action={() =>
+            invalidateAfter(
+              callApi("DELETE /model-keys/{provider}", { params: { provider } }),
+              "/model-keys",
+              "/models",
+            )
+          }
         />
       )}
       <ConfirmButton
@@ -100,7 +105,13 @@ function KeyRow({ provider, stored }: ProviderKeyProps): ReactNode {
         confirmLabel={t.save}
         title={name}
         description={t.keyHint}
-        action={(field) => invalidateAfter(api.put(path, readKey(field)), "/model-keys", "/models")}
+        action={(field) =>
+          invalidateAfter(
+            callApi("PUT /model-keys/{provider}", { params: { provider }, body: readKey(field) }),
+            "/model-keys",
+            "/models",
+          )
+        }
       >
         <KeyFields provider={provider} stored={stored} />
       </ConfirmButton>
@@ -113,7 +124,8 @@ function KeyRow({ provider, stored }: ProviderKeyProps): ReactNode {
 function KeyFields({ provider, stored }: ProviderKeyProps): ReactNode {
   const compatible = provider === "compatible";
   const test = useMutation({
-    mutationFn: (key: ModelKeyChanges) => api.post<ModelKeyTest>(`/model-keys/${provider}/test`, key),
+    mutationFn: (key: ModelKeyChanges) =>
+      callApi("POST /model-keys/{provider}/test", { params: { provider }, body: key }),
   });
   const keptHint = compatible ? t.keptUnlessMoved : t.kept;
   return (

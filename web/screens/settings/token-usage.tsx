@@ -2,7 +2,6 @@ import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react
 import { ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TokenTotals, UsageReport } from "../../../workers/contract/models.ts";
-import { api } from "../../api/client.ts";
 import { formatNumber, formatRelative } from "../../i18n/format.ts";
 import { DayPlot } from "../../plots/day-plot.tsx";
 import { usePeriod } from "../../plots/period.tsx";
@@ -12,11 +11,12 @@ import { Badge } from "../../ui/status/notice.tsx";
 import { EmptyState } from "../../ui/status/states.tsx";
 import { usage as t } from "./messages.ts";
 
-export function useTokenUsage<Report>(path: string): UseQueryResult<Report> {
+/** Reads a usage report for the chosen period. `whose` keeps the reports apart in the cache. */
+export function useTokenUsage<Report>(whose: string, read: (days: number) => Promise<Report>): UseQueryResult<Report> {
   const days = usePeriod();
   return useQuery({
-    queryKey: ["/usage", path, days],
-    queryFn: () => api.get<Report>(path, { days }),
+    queryKey: ["/usage", whose, days],
+    queryFn: () => read(days),
     placeholderData: keepPreviousData,
     staleTime: 0,
   });

@@ -2,8 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { ApiToken, IssuedApiToken } from "../../../workers/contract/accounts.ts";
-import { api } from "../../api/client.ts";
+import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { formatRelative } from "../../i18n/format.ts";
@@ -18,15 +17,15 @@ import { OneTimeSecret } from "../../ui/text/one-time-secret.tsx";
 import { tokens as t } from "./messages.ts";
 
 export default function Tokens(): ReactNode {
-  const tokens = useQuery({ queryKey: ["/tokens"], queryFn: () => getAllPages<ApiToken>("/tokens") });
+  const tokens = useQuery({ queryKey: ["/tokens"], queryFn: () => getAllPages("GET /tokens") });
   const [name, setName] = useState("");
   const issue = useMutation({
-    mutationFn: () => invalidateAfter(api.post<IssuedApiToken>("/tokens", { name }), "/tokens"),
+    mutationFn: () => invalidateAfter(callApi("POST /tokens", { body: { name } }), "/tokens"),
     onSuccess: () => setName(""),
   });
 
   async function revoke(id: string): Promise<void> {
-    await invalidateAfter(api.delete(`/tokens/${id}`), "/tokens");
+    await invalidateAfter(callApi("DELETE /tokens/{id}", { params: { id } }), "/tokens");
     if (issue.data?.id === id) issue.reset();
   }
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { UsageReport } from "../../../workers/contract/models.ts";
+import { callApi } from "../../api/client.ts";
 import { PeriodPicker } from "../../plots/period.tsx";
 import { Section } from "../../ui/layout/page.tsx";
 import { QueryView } from "../../ui/status/states.tsx";
@@ -7,11 +7,10 @@ import { usage as t } from "./messages.ts";
 import { TokenUsageView, useTokenUsage } from "./token-usage.tsx";
 
 export default function Usage(): ReactNode {
+  const usage = useTokenUsage("own", (days) => callApi("GET /usage", { query: { days } }));
   return (
     <Section title={t.title} description={t.description} actions={<PeriodPicker />}>
-      <QueryView query={useTokenUsage<UsageReport>("/usage")}>
-        {(report) => <TokenUsageView report={report} />}
-      </QueryView>
+      <QueryView query={usage}>{(report) => <TokenUsageView report={report} />}</QueryView>
     </Section>
   );
 }

@@ -2,7 +2,8 @@ import { Hono } from "hono";
 import { ownOriginOf } from "../../accounts/origins.ts";
 import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
 import { Slug } from "../../contract/common.ts";
-import { AuthorizeQuery, callbackPath } from "../../contract/toolbox.ts";
+import { API_ROUTES } from "../../contract/routes/index.ts";
+import { callbackPath } from "../../contract/toolbox.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
 import { listToolbox } from "../items.ts";
@@ -13,19 +14,11 @@ import { findSignIn, finishSignIn } from "./callback.ts";
 import { clientMetadata, metadataDocumentUrl } from "./clients.ts";
 import { sameOriginPath, withSignInError } from "./return-to.ts";
 
-export const authorizeRoutes = createApi();
+export const authorizeRoutes = createApi(API_ROUTES);
 
 defineRoute(
   authorizeRoutes,
-  {
-    method: "get",
-    path: "/toolbox/{slug}/authorize",
-    summary: "Start an OAuth sign-in at a server's provider",
-    access: "user",
-    rate: "inspections",
-    query: AuthorizeQuery,
-    status: 302,
-  },
+  "GET /toolbox/{slug}/authorize",
   async ({ c, env, principal, params: { slug }, query }) => {
     const returnTo = sameOriginPath(query.returnTo);
     const toolbox = defaultToolboxOf(principal.user.id);

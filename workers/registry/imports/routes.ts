@@ -1,21 +1,10 @@
 import { createApi, defineRoute } from "../../api/define-route.ts";
-import { ParsedImport } from "../../contract/imports.ts";
+import { API_ROUTES } from "../../contract/routes/index.ts";
 import { readRequestBody } from "../../platform/body.ts";
 
-export const importRoutes = createApi();
+export const importRoutes = createApi(API_ROUTES);
 
-defineRoute(
-  importRoutes,
-  {
-    method: "post",
-    path: "/imports/parse",
-    summary: "Find the remote servers in a client's config file",
-    access: "user",
-    consumes: "*/*",
-    response: ParsedImport,
-  },
-  async ({ c }) => {
-    const { parseImport } = await import("./parse.ts");
-    return parseImport(await readRequestBody(c.req.raw));
-  },
-);
+defineRoute(importRoutes, "POST /imports/parse", async ({ c }) => {
+  const { parseImport } = await import("./parse.ts");
+  return parseImport(await readRequestBody(c.req.raw));
+});

@@ -2,10 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { Check, CircleOff, KeyRound, type LucideIcon, Minus, Plus, Wrench } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { Link } from "wouter";
-import type { Page } from "../../../../workers/contract/common.ts";
 import type { Binding, CheckedBinding } from "../../../../workers/contract/toolbox.ts";
 import { invalidate } from "../../../api/cache.ts";
-import { api } from "../../../api/client.ts";
+import { callApi } from "../../../api/client.ts";
 import { changeToolboxItem, useToolbox } from "../../../api/toolbox.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { localizeError } from "../../../i18n/errors.ts";
@@ -27,7 +26,7 @@ function useToolboxRefresh(draftText: string): CheckedBinding[] {
   const checks = useQuery({
     queryKey: ["toolbox checks"],
     queryFn: async () => {
-      const { items } = await api.post<Page<CheckedBinding>>("/toolbox/refresh");
+      const { items } = await callApi("POST /toolbox/refresh");
       void invalidate("/toolbox", "/servers");
       return items;
     },

@@ -3,7 +3,7 @@ import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
 import type { HealthHistory } from "../../../../workers/contract/health.ts";
 import type { Server } from "../../../../workers/contract/servers.ts";
-import { api } from "../../../api/client.ts";
+import { callApi } from "../../../api/client.ts";
 import { localizeError } from "../../../i18n/errors.ts";
 import { formatDuration, formatNumber, formatRelative, formatTime } from "../../../i18n/format.ts";
 import { DayPlot } from "../../../plots/day-plot.tsx";
@@ -23,7 +23,7 @@ const HISTORY_DAYS = 30;
 export default function HealthTab({ server }: { server: Server }): ReactNode {
   const history = useQuery({
     queryKey: ["/servers", server.slug, "health"],
-    queryFn: () => api.get<HealthHistory>(`/servers/${server.slug}/health`),
+    queryFn: () => callApi("GET /servers/{slug}/health", { params: { slug: server.slug } }),
   });
   const empty = (
     <div className="card">

@@ -3,7 +3,7 @@ import { ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServerUsage, UsageStats } from "../../../../workers/contract/health.ts";
 import type { Server } from "../../../../workers/contract/servers.ts";
-import { api } from "../../../api/client.ts";
+import { callApi } from "../../../api/client.ts";
 import { formatDuration, formatNumber } from "../../../i18n/format.ts";
 import { DayPlot } from "../../../plots/day-plot.tsx";
 import { PeriodPicker, usePeriod } from "../../../plots/period.tsx";
@@ -18,7 +18,7 @@ export default function UsageTab({ server: { slug } }: { server: Server }): Reac
   const days = usePeriod();
   const usage = useQuery({
     queryKey: ["/servers", slug, "usage", days],
-    queryFn: () => api.get<ServerUsage>(`/servers/${slug}/usage`, { days }),
+    queryFn: () => callApi("GET /servers/{slug}/usage", { params: { slug }, query: { days } }),
     placeholderData: keepPreviousData,
     staleTime: 0,
   });

@@ -1,8 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { withQuery } from "../../../../workers/contract/routes/calls.ts";
 import type { Server, ServerChanges } from "../../../../workers/contract/servers.ts";
-import { api, withQuery } from "../../../api/client.ts";
+import { callApi } from "../../../api/client.ts";
 import { dropListingQueries, invalidateAfter, MARKET_COLLECTIONS } from "../../../api/invalidation.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { t as publishing } from "../../../publishing/messages.ts";
@@ -57,7 +58,9 @@ function Publication({ server }: { server: Server }): ReactNode {
             <ConfirmButton
               label={publishing.withdraw}
               title={publishing.withdraw}
-              action={() => invalidateAfter(api.delete(`/servers/${slug}/review`), ...MARKET_COLLECTIONS)}
+              action={() =>
+                invalidateAfter(callApi("DELETE /servers/{slug}/review", { params: { slug } }), ...MARKET_COLLECTIONS)
+              }
             />
           )}
           {review?.status === "pending" && (
@@ -82,7 +85,10 @@ function Publication({ server }: { server: Server }): ReactNode {
 function EditForm({ server }: { server: Server }): ReactNode {
   const save = useMutation({
     mutationFn: (changes: ServerChanges) =>
-      invalidateAfter(api.patch<Server>(`/servers/${server.slug}`, changes), ...MARKET_COLLECTIONS),
+      invalidateAfter(
+        callApi("PATCH /servers/{slug}", { params: { slug: server.slug }, body: changes }),
+        ...MARKET_COLLECTIONS,
+      ),
   });
   const linked = isLinked(server);
 
@@ -122,7 +128,7 @@ function DangerZone({ server: { slug, name, status } }: { server: Server }): Rea
 
   async function remove(field: (name: string) => string): Promise<void> {
     if (field("slug").trim() !== slug) throw new Error(t.notTheSlug);
-    await api.delete(`/servers/${slug}`);
+    await callApi("DELETE /servers/{slug}", { params: { slug } });
     navigate("/mine", { replace: true });
     await dropListingQueries();
   }
@@ -133,7 +139,9 @@ function DangerZone({ server: { slug, name, status } }: { server: Server }): Rea
       label={t.unpublish}
       title={t.unpublishTitle(name)}
       description={t.unpublishHint}
-      action={() => invalidateAfter(api.post(`/servers/${slug}/unpublish`), ...MARKET_COLLECTIONS)}
+      action={() =>
+        invalidateAfter(callApi("POST /servers/{slug}/unpublish", { params: { slug } }), ...MARKET_COLLECTIONS)
+      }
     />
   );
   const deleteButton = (

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import type { Server } from "../../../../workers/contract/servers.ts";
-import { api } from "../../../api/client.ts";
+import { callApi } from "../../../api/client.ts";
 import { dropListingQueries } from "../../../api/invalidation.ts";
 import { ReviewLogSection } from "../../../publishing/review-log.tsx";
 import { Findings } from "../../../servers/findings.tsx";
@@ -16,7 +16,7 @@ export default function ModerationTab({ server: { slug, name, status, findings }
   const [, navigate] = useLocation();
 
   async function suspendWith(note: string): Promise<void> {
-    await api.post(`/servers/${slug}/suspend`, { note });
+    await callApi("POST /servers/{slug}/suspend", { params: { slug }, body: { note } });
     navigate("/reviews/suspended");
     await dropListingQueries();
   }

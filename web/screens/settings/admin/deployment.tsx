@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { DeploymentUsage } from "../../../../workers/contract/models.ts";
+import { callApi } from "../../../api/client.ts";
 import { formatNumber } from "../../../i18n/format.ts";
 import { PeriodPicker } from "../../../plots/period.tsx";
 import { Section } from "../../../ui/layout/page.tsx";
@@ -8,7 +9,7 @@ import { TokenUsageTable, TokenUsageView, useTokenUsage } from "../token-usage.t
 import { t } from "./messages.ts";
 
 export default function Deployment(): ReactNode {
-  const usage = useTokenUsage<DeploymentUsage>("/usage/deployment");
+  const usage = useTokenUsage("deployment", (days) => callApi("GET /usage/deployment", { query: { days } }));
   return (
     <>
       <Section title={t.deployment} description={t.deploymentHint} actions={<PeriodPicker />}>

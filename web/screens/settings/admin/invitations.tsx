@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { MailPlus, Plus } from "lucide-react";
 import { type ReactNode, useRef } from "react";
-import type { Invitation, IssuedInvitation, NewInvitation } from "../../../../workers/contract/accounts.ts";
-import { api } from "../../../api/client.ts";
+import type { Invitation, NewInvitation } from "../../../../workers/contract/accounts.ts";
+import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
 import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
@@ -19,16 +19,15 @@ import { t } from "./messages.ts";
 
 export default function Invitations(): ReactNode {
   const { signUp } = useInstance();
-  const invitations = usePagedList<Invitation>("/invitations");
+  const invitations = usePagedList("/invitations", "GET /invitations");
   const form = useRef<HTMLFormElement>(null);
   const issue = useMutation({
-    mutationFn: (body: NewInvitation) =>
-      invalidateAfter(api.post<IssuedInvitation>("/invitations", body), "/invitations"),
+    mutationFn: (body: NewInvitation) => invalidateAfter(callApi("POST /invitations", { body }), "/invitations"),
     onSuccess: () => form.current?.reset(),
   });
 
   async function withdraw(id: string): Promise<void> {
-    await invalidateAfter(api.delete(`/invitations/${id}`), "/invitations");
+    await invalidateAfter(callApi("DELETE /invitations/{id}", { params: { id } }), "/invitations");
     if (issue.data?.id === id) issue.reset();
   }
 

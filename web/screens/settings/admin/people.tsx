@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { UsersRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Member, ResetLink, Role } from "../../../../workers/contract/accounts.ts";
-import { api } from "../../../api/client.ts";
+import type { Member, MemberChanges, Role } from "../../../../workers/contract/accounts.ts";
+import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
 import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
@@ -23,7 +23,7 @@ const ROLE_ORDER: Role[] = ["user", "reviewer", "admin"];
 
 export default function People(): ReactNode {
   const [search, setSearch] = useState("");
-  const people = usePagedList<Member>("/users", { q: useDebounced(search.trim()) });
+  const people = usePagedList("/users", "GET /users", { query: { q: useDebounced(search.trim()) } });
   return (
     <Section title={t.people} description={t.peopleHint}>
       <SearchInput label={t.search} maxLength={254} value={search} onChange={({ target }) => setSearch(target.value)} />
@@ -42,11 +42,19 @@ export default function People(): ReactNode {
 function MemberRow({ member }: { member: Member }): ReactNode {
   const { id, name, email, role, dailyTokens, createdAt } = member;
   const { user } = useInstance();
-  const reset = useMutation({ mutationFn: () => api.post<ResetLink>(`/users/${id}/password-reset`) });
+  const reset = useMutation({ mutationFn: () => callApi("POST /users/{id}/password-reset", { params: { id } }) });
 
   function save(field: (name: string) => string): Promise<unknown> {
-    const changes = { role: field("role"), dailyTokens: field("cap") ? Number(field("cap")) : null };
-    return invalidateAfter(api.patch(`/users/${id}`, changes), "/instance", "/users", "/usage");
+    const changes: MemberChanges = {
+      role: ROLE_ORDER.find((each) => each === field("role")),
+      dailyTokens: field("cap") ? Number(field("cap")) : null,
+    };
+    return invalidateAfter(
+      callApi("PATCH /users/{id}", { params: { id }, body: changes }),
+      "/instance",
+      "/users",
+      "/usage",
+    );
   }
 
   const title = (

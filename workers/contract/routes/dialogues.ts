@@ -1,0 +1,94 @@
+import { PageQuery, pageOf } from "../common.ts";
+import {
+  Dialogue,
+  DialogueFields,
+  DialogueQuery,
+  ExportQuery,
+  InputAnswer,
+  NewTurn,
+  TraceQuery,
+  TurnEnding,
+  TurnSummary,
+} from "../dialogues.ts";
+import { LIMITS } from "../limits.ts";
+import { DialogueRecord } from "../records.ts";
+import { TraceEntry } from "../trace.ts";
+import type { RouteTable } from "./declaration.ts";
+
+export const EVENT_STREAM = "text/event-stream";
+
+/** The routes for dialogues and their turns. */
+export const DIALOGUE_ROUTES = {
+  "POST /dialogues": {
+    summary: "Begin a dialogue",
+    access: "user",
+    body: DialogueFields,
+    status: 201,
+    response: Dialogue,
+  },
+  "GET /dialogues": {
+    summary: "List or search your dialogues",
+    access: "user",
+    query: DialogueQuery,
+    response: pageOf(Dialogue),
+  },
+  "GET /dialogues/{id}": { summary: "Read a dialogue", access: "user", response: Dialogue },
+  "PATCH /dialogues/{id}": {
+    summary: "Change a dialogue's title, model or servers",
+    access: "user",
+    body: DialogueFields,
+    response: Dialogue,
+  },
+  "DELETE /dialogues/{id}": { summary: "Delete a dialogue with its records, traces and files", access: "user" },
+  "GET /dialogues/{id}/records": {
+    summary: "Read a dialogue's records, oldest first",
+    access: "user",
+    query: PageQuery,
+    response: pageOf(DialogueRecord),
+  },
+  "GET /dialogues/{id}/turns": {
+    summary: "Read how each turn ended, oldest first",
+    access: "user",
+    query: PageQuery,
+    response: pageOf(TurnEnding),
+  },
+  "GET /dialogues/{id}/trace": {
+    summary: "Read a turn's exchanges with the model and the servers",
+    access: "user",
+    query: TraceQuery,
+    response: pageOf(TraceEntry),
+  },
+  "GET /dialogues/{id}/export": {
+    summary: "Export a dialogue",
+    access: "user",
+    query: ExportQuery,
+    produces: ["application/json", "text/markdown"],
+  },
+  "GET /dialogues/{id}/files/{fileId}": {
+    summary: "Read an image or a whole tool result",
+    access: "user",
+    produces: ["*/*"],
+  },
+  "POST /dialogues/{id}/turns": {
+    summary: "Send a message, or call a tool by hand, and follow the turn",
+    access: "user",
+    rate: "turns",
+    body: NewTurn,
+    bodyLimit: LIMITS.turnBodyBytes,
+    response: TurnSummary,
+    produces: [EVENT_STREAM],
+  },
+  "POST /dialogues/{id}/answers": {
+    summary: "Answer one request of a turn, and follow the turn from there",
+    access: "user",
+    body: InputAnswer,
+    response: TurnSummary,
+    produces: [EVENT_STREAM],
+  },
+  "GET /dialogues/{id}/events": {
+    summary: "Follow the latest turn, from its start or after Last-Event-ID",
+    access: "user",
+    produces: [EVENT_STREAM],
+  },
+  "POST /dialogues/{id}/stop": { summary: "Stop the turn", access: "user", response: Dialogue },
+} satisfies RouteTable;

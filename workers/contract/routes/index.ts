@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { JsonObject } from "../common.ts";
+import { ACCOUNT_ROUTES } from "./accounts.ts";
+import type { RouteTable } from "./declaration.ts";
+import { DIALOGUE_ROUTES } from "./dialogues.ts";
+import { TOOL_TEST_ROUTES } from "./evals.ts";
+import { MODEL_ROUTES } from "./models.ts";
+import { REVIEW_ROUTES } from "./reviews.ts";
+import { SERVER_ROUTES } from "./servers.ts";
+import { TOOLBOX_ROUTES } from "./toolbox.ts";
+
+/** Every route under /api/v1. The Worker gives each a handler with `defineRoute`. */
+export const API_ROUTES = {
+  ...ACCOUNT_ROUTES,
+  ...MODEL_ROUTES,
+  ...SERVER_ROUTES,
+  ...REVIEW_ROUTES,
+  ...TOOLBOX_ROUTES,
+  ...DIALOGUE_ROUTES,
+  ...TOOL_TEST_ROUTES,
+  "GET /health": {
+    summary: "Check that the stores answer",
+    access: "public",
+    response: z.object({ ok: z.literal(true) }),
+  },
+  "GET /openapi.json": { summary: "Describe this API", access: "public", response: JsonObject },
+} satisfies RouteTable;

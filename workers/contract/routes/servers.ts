@@ -1,0 +1,106 @@
+import { PageQuery, pageOf } from "../common.ts";
+import { HealthHistory, ServerUsage, ServerUsageQuery } from "../health.ts";
+import { ParsedImport } from "../imports.ts";
+import { Inspection, NewInspection } from "../inspections.ts";
+import { NewLink } from "../link.ts";
+import {
+  Category,
+  Diff,
+  DiffQuery,
+  NewServer,
+  Revision,
+  RevisionSummary,
+  Server,
+  ServerChanges,
+  ServerQuery,
+  ServerSummary,
+} from "../servers.ts";
+import type { RouteTable } from "./declaration.ts";
+
+/** The routes that browse the market, and that register, import, link and change servers. */
+export const SERVER_ROUTES = {
+  "GET /servers": {
+    summary: "Browse or search the market, or your own servers",
+    access: "public",
+    query: ServerQuery,
+    response: pageOf(ServerSummary),
+  },
+  "GET /categories": {
+    summary: "List the market's categories, the largest first",
+    access: "public",
+    query: PageQuery,
+    response: pageOf(Category),
+  },
+  "GET /servers/{slug}": { summary: "Read a server", access: "public", response: Server },
+  "GET /servers/{slug}/revisions": {
+    summary: "List a server's revisions, the newest first",
+    access: "public",
+    query: PageQuery,
+    response: pageOf(RevisionSummary),
+  },
+  "GET /servers/{slug}/revisions/{revision}": { summary: "Read one revision", access: "public", response: Revision },
+  "GET /servers/{slug}/revisions/{revision}/diff": {
+    summary: "Compare a revision with another",
+    access: "public",
+    query: DiffQuery,
+    response: Diff,
+  },
+  "GET /servers/{slug}/health": {
+    summary: "Read a server's uptime and latency",
+    access: "public",
+    response: HealthHistory,
+  },
+  "GET /servers/{slug}/usage": {
+    summary: "Read how your server's tools are used",
+    access: "user",
+    query: ServerUsageQuery,
+    response: ServerUsage,
+  },
+  "POST /inspections": {
+    summary: "Find out what is at a URL, storing nothing",
+    access: "user",
+    rate: "inspections",
+    body: NewInspection,
+    response: Inspection,
+  },
+  "POST /servers": {
+    summary: "Register a server as a private draft",
+    access: "user",
+    rate: "inspections",
+    body: NewServer,
+    status: 201,
+    response: Server,
+  },
+  "PATCH /servers/{slug}": {
+    summary: "Edit your server",
+    access: "user",
+    rate: "inspections",
+    body: ServerChanges,
+    response: Server,
+  },
+  "POST /servers/{slug}/refresh": {
+    summary: "List your server's tools again",
+    access: "user",
+    rate: "inspections",
+    response: Server,
+  },
+  "DELETE /servers/{slug}": { summary: "Delete your server", access: "user" },
+  "POST /imports/parse": {
+    summary: "Find the remote servers in a client's config file",
+    access: "user",
+    consumes: "*/*",
+    response: ParsedImport,
+  },
+  "GET /links/{name}/socket": {
+    summary: "Open the WebSocket of one of your links, with an API token",
+    access: "user",
+    rate: "inspections",
+  },
+  "PUT /links/{name}": {
+    summary: "List the tools behind an open link, making its private draft the first time",
+    access: "user",
+    rate: "inspections",
+    body: NewLink,
+    response: Server,
+  },
+} satisfies RouteTable;
