@@ -58,9 +58,7 @@ app.route("/api/auth", signInRoutes);
 app.route("/api/v1", api);
 app.route("/", sampleRoutes);
 app.route("/v0.1", directoryRoutes);
-// This is mounted before `identifyCaller`, because the gateway's OAuth routes are called by clients, not by users.
 app.route("/", mcpRoutes);
-app.use("/oauth/*", identifyCaller);
 app.route("/", oauthClientRoutes);
 app.onError(toErrorResponse);
 app.notFound((c) => new ApiError("not_found", `There is no route ${c.req.method} ${c.req.path}.`).toResponse());

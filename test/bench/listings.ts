@@ -42,7 +42,12 @@ export async function fillMarket(product: Product, size: number, origin: string)
   const makeListing = listingMaker(origin);
   sqlite.exec("pragma synchronous = off; pragma cache_size = -300000; begin");
   for (let serial = 1; serial <= size; serial++) {
-    const identity = { id: crypto.randomUUID(), slug: `server-${serial}`, ownerId: `owner-${serial % 1000}` };
+    const identity = {
+      id: crypto.randomUUID(),
+      slug: `server-${serial}`,
+      ownerId: `owner-${serial % 1000}`,
+      source: "registered",
+    };
     const { server, latest, statements } = await prepareServer(env, identity, makeListing(serial), null);
     for (const statement of [...statements, ...publishStatements(env, server, latest)]) {
       const { sql, params } = statement.toSQL();

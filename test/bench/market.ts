@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { build } from "../../cli/build.ts";
 import { readManifest } from "../../cli/serve/manifest.ts";
+import { ANONYMOUS } from "../../workers/access/principal.ts";
 import { ServerQuery } from "../../workers/contract/servers.ts";
 import { listMarket } from "../../workers/registry/market.ts";
 import { listen } from "../support/loopback.ts";
@@ -67,7 +68,7 @@ async function rowsRead(d1, query: Record<string, string>) {
       return { all, raw: () => all().then(() => statement.raw()) };
     },
   });
-  await listMarket(envWith({ prepare }), null, ServerQuery.parse(query));
+  await listMarket(envWith({ prepare }), ANONYMOUS, ServerQuery.parse(query));
   return rows;
 }
 

@@ -12,6 +12,7 @@ export const ANONYMOUS = { user: null, via: { type: "anonymous" } } as const;
 /** Who makes a request. Authentication produces one, and every decision about access starts from it. */
 export type Principal = UserPrincipal | typeof ANONYMOUS;
 
-export function hasRole(user: User | null, role: Role): boolean {
-  return user !== null && Role.options.indexOf(user.role) >= Role.options.indexOf(role);
+/** Lists a role and those above it. An admin is also a reviewer, and a reviewer is also a user. */
+export function rolesFrom(lowest: Role): Role[] {
+  return Role.options.slice(Role.options.indexOf(lowest));
 }

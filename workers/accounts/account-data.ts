@@ -1,4 +1,5 @@
 import { eq, inArray, ne } from "drizzle-orm";
+import { isOwnedBy } from "../access/sql.ts";
 import { database, type Statement } from "../platform/database.ts";
 import { ledgerOf } from "./ledger.ts";
 import { listModelKeys } from "./model-keys.ts";
@@ -17,11 +18,11 @@ export async function exportAccountData(env: Env, userId: string): Promise<Recor
     db
       .select({ provider: logins.providerId, accountId: logins.accountId, createdAt: logins.createdAt })
       .from(logins)
-      .where(eq(logins.userId, userId)),
+      .where(isOwnedBy(logins.userId, userId)),
     db
       .select({ userAgent: sessions.userAgent, createdAt: sessions.createdAt, expiresAt: sessions.expiresAt })
       .from(sessions)
-      .where(eq(sessions.userId, userId)),
+      .where(isOwnedBy(sessions.userId, userId)),
   ]);
   return { ...profile, signInMethods, sessions: sessionRows, apiTokens, modelKeys, usage: days };
 }

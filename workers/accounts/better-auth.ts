@@ -3,6 +3,7 @@ import { APIError, addOAuthServerContext, createAuthMiddleware, getOAuthState } 
 import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { and, eq, lt } from "drizzle-orm";
+import { isOwnedBy } from "../access/sql.ts";
 import type { ResetLink } from "../contract/accounts.ts";
 import { randomToken } from "../platform/bytes.ts";
 import { database } from "../platform/database.ts";
@@ -97,7 +98,7 @@ function coreOptions(env: Env): BetterAuthOptions {
           before: async ({ userId }) => {
             await database(env)
               .delete(sessions)
-              .where(and(eq(sessions.userId, userId), lt(sessions.expiresAt, new Date())));
+              .where(and(isOwnedBy(sessions.userId, userId), lt(sessions.expiresAt, new Date())));
           },
         },
       },

@@ -1,4 +1,5 @@
 import { and, eq } from "drizzle-orm";
+import { isOwnedBy } from "../access/sql.ts";
 import type { KeyProvider, ModelKey, ModelKeyChanges } from "../contract/models.ts";
 import { checkAddress, normalizeUrl } from "../platform/address.ts";
 import { database } from "../platform/database.ts";
@@ -22,7 +23,7 @@ export async function unsealModelKey(env: Env, key: SealedModelKey): Promise<str
 }
 
 function whereKey(userId: string, provider: KeyProvider) {
-  return and(eq(modelKeys.userId, userId), eq(modelKeys.provider, provider));
+  return and(isOwnedBy(modelKeys.userId, userId), eq(modelKeys.provider, provider));
 }
 
 /** Applies `changes` to the stored key, if there is one, and validates the result. Nothing is saved. */
@@ -71,7 +72,7 @@ export async function listModelKeys(env: Env, userId: string): Promise<ModelKey[
   const rows = await database(env)
     .select()
     .from(modelKeys)
-    .where(eq(modelKeys.userId, userId))
+    .where(isOwnedBy(modelKeys.userId, userId))
     .orderBy(modelKeys.provider);
   return rows.map(toModelKey);
 }

@@ -1,5 +1,6 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import type { UserPrincipal } from "../access/principal.ts";
+import { isOwnedBy } from "../access/sql.ts";
 import type { ApiToken, IssuedApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
@@ -54,7 +55,7 @@ export async function issueApiToken(env: Env, userId: string, name: string): Pro
   // One statement counts and inserts, so that concurrent requests cannot exceed the limit together.
   const { meta } = await db.insert(apiTokens).select(
     sql`select ${row.id}, ${userId}, ${name}, ${row.start}, ${row.hash}, ${row.createdAt.getTime()}
-      where ${db.$count(apiTokens, eq(apiTokens.userId, userId))} < ${LIMITS.tokensPerUser}`,
+      where ${db.$count(apiTokens, isOwnedBy(apiTokens.userId, userId))} < ${LIMITS.tokensPerUser}`,
   );
   if (meta.changes) return { ...toApiToken(row), token };
   throw new ApiError("conflict", `You have reached the limit of ${LIMITS.tokensPerUser} API tokens.`, {
@@ -66,7 +67,7 @@ export async function listApiTokens(env: Env, userId: string): Promise<ApiToken[
   const rows = await database(env)
     .select()
     .from(apiTokens)
-    .where(eq(apiTokens.userId, userId))
+    .where(isOwnedBy(apiTokens.userId, userId))
     .orderBy(desc(apiTokens.createdAt), apiTokens.id);
   return rows.map(toApiToken);
 }
@@ -74,7 +75,7 @@ export async function listApiTokens(env: Env, userId: string): Promise<ApiToken[
 export async function revokeApiToken(env: Env, userId: string, id: string): Promise<void> {
   const { meta } = await database(env)
     .delete(apiTokens)
-    .where(and(eq(apiTokens.userId, userId), eq(apiTokens.id, id)));
+    .where(and(isOwnedBy(apiTokens.userId, userId), eq(apiTokens.id, id)));
   if (!meta.changes) throw new ApiError("not_found", "You have no such API token.");
 }
 

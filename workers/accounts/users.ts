@@ -1,12 +1,14 @@
-import { and, eq, exists, gt, lt, ne, not, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, exists, gt, lt, ne, not, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { alias, QueryBuilder } from "drizzle-orm/sqlite-core";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
+import type { StoredPrincipal } from "../access/sql.ts";
 import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
 import type { Page } from "../contract/common.ts";
-import { database } from "../platform/database.ts";
+import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
+import type { OrPlaceholder } from "../platform/queries.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { logins, users } from "./tables.ts";
 
@@ -16,6 +18,31 @@ export const userColumns = { id: users.id, name: users.name, email: users.email,
 const SIGN_UP_GRACE_MS = 10_000;
 
 const others = alias(users, "others");
+
+function selectOfUser(column: SQLWrapper, userId: SQLWrapper | string): SQL {
+  return sql`(select ${column} from ${users} where ${eq(users.id, userId)})`;
+}
+
+/** The name of the user with this id, or null if there is none, for a query of another part. */
+export function userNameOf(userId: SQLWrapper): SQL<string | null> {
+  return sql`${selectOfUser(users.name, userId)}`;
+}
+
+/** Makes the principal for a query that knows only a user's id. That query reads the user's role too. */
+export function storedPrincipal(userId: OrPlaceholder<string>): StoredPrincipal {
+  return { user: { id: userId, role: selectOfUser(users.role, userId) } };
+}
+
+/** Finds a user, but only if `condition` holds. Another part can so check its own proof of identity in the same read. */
+export function findUserIf(env: Env, userId: string, condition: SQL): Promise<User | undefined> {
+  return retryQuery(() =>
+    database(env)
+      .select(userColumns)
+      .from(users)
+      .where(and(eq(users.id, userId), condition))
+      .get(),
+  );
+}
 
 /** This condition goes into a write's `where`, so that checking and writing are one atomic step. */
 function adminExists(exceptUserId?: string): SQL {

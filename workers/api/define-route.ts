@@ -1,7 +1,7 @@
 import { type Context, type Handler, Hono } from "hono";
 import type { z } from "zod";
-import { ANONYMOUS, hasRole, type Principal, type UserPrincipal } from "../access/principal.ts";
-import type { User } from "../contract/accounts.ts";
+import { requireAccess } from "../access/access.ts";
+import { ANONYMOUS, type Principal, type UserPrincipal } from "../access/principal.ts";
 import {
   methodOf,
   type ParamNames,
@@ -69,10 +69,9 @@ export function defineRoute<Table extends Record<Key, RouteDeclaration>, Key ext
   const status = successStatusOf(route);
   const handler: Handler<ApiEnv> = async (c) => {
     const principal = c.get("principal") ?? ANONYMOUS;
-    const { user } = principal;
-    authorize(user, route.access);
+    if (route.access !== "public") requireAccess(principal, `route.${route.access}`, {});
     if (route.rate)
-      await enforceRateLimit(c.env, route.rate, user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
+      await enforceRateLimit(c.env, route.rate, principal.user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
     const query = route.query && validate(route.query, withoutEmptyValues(c.req.query()));
     const bytes = route.body ? await readRequestBody(c.req.raw, route.bodyLimit) : new Uint8Array();
     const body = route.body && validate(route.body, parseJsonBody(bytes));
@@ -91,16 +90,6 @@ export function defineRoute<Table extends Record<Key, RouteDeclaration>, Key ext
 /** Forms and URL templates send `?sort=` for a parameter that was not given. */
 function withoutEmptyValues(query: Record<string, unknown>): Record<string, unknown> {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
-}
-
-function authorize(user: User | null, access: RouteDeclaration["access"]): void {
-  if (access === "public") return;
-  if (!user) {
-    throw new ApiError("unauthenticated", "You are not signed in.", {
-      hint: "Sign in, or send an API token as Authorization: Bearer <token>.",
-    });
-  }
-  if (!hasRole(user, access)) throw new ApiError("forbidden", `This needs the ${access} role.`);
 }
 
 /** Parses a caller's input, or refuses it with the name of each bad field. */

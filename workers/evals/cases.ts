@@ -1,10 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
+import { isOwnedBy } from "../access/sql.ts";
 import type { NewTestCase, TestCase } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import type { ServerWithLatest } from "../registry/listings.ts";
-import { servers } from "../registry/tables.ts";
+import { serverExists, slugOfServer } from "../registry/visibility.ts";
 import { testCases } from "./tables.ts";
 
 const STARTER_ID_PREFIX = "starter-";
@@ -44,11 +45,12 @@ export async function listCases(env: Env, tested: ServerWithLatest): Promise<Tes
 export async function addCase(env: Env, tested: ServerWithLatest, input: NewTestCase): Promise<TestCase> {
   const db = database(env);
   const id = crypto.randomUUID();
-  const savedCount = db.$count(testCases, eq(testCases.serverId, tested.server.id));
+  const { server } = tested;
+  const savedCount = db.$count(testCases, eq(testCases.serverId, server.id));
   // The check and the insert are one statement, so neither a parallel request nor the server's deletion can come
   // between them.
-  const row = sql`select ${id}, ${servers.id}, ${servers.ownerId}, ${input.prompt}, ${JSON.stringify(input.expected)},
-    ${Date.now()} from ${servers} where ${servers.id} = ${tested.server.id} and ${savedCount} < ${LIMITS.casesPerServer}`;
+  const row = sql`select ${id}, ${server.id}, ${server.ownerId}, ${input.prompt}, ${JSON.stringify(input.expected)},
+    ${Date.now()} where ${serverExists(server.id)} and ${savedCount} < ${LIMITS.casesPerServer}`;
   const saved = await checkAndWrite(tested, input, db.insert(testCases).select(row).returning({ id: testCases.id }));
   if (saved) return saved;
   throw new ApiError("conflict", `A server can have at most ${LIMITS.casesPerServer} saved cases.`, {
@@ -104,18 +106,19 @@ function noSavedCase(id: string): ApiError {
 export function deleteTestCasesStatement(env: Env, ownerId: string, serverId?: string): Statement {
   return database(env)
     .delete(testCases)
-    .where(and(eq(testCases.ownerId, ownerId), serverId ? eq(testCases.serverId, serverId) : undefined));
+    .where(and(isOwnedBy(testCases.ownerId, ownerId), serverId ? eq(testCases.serverId, serverId) : undefined));
 }
 
 /** Yields an account's saved cases, reading one server's at a time. */
 export async function* exportTestCases(env: Env, ownerId: string): AsyncGenerator<NewTestCase & { server: string }> {
+  const slugOfCase = slugOfServer(testCases.serverId);
   const serversWithCases = await database(env)
-    .selectDistinct({ id: servers.id, slug: servers.slug })
+    .selectDistinct({ id: testCases.serverId, slug: slugOfCase })
     .from(testCases)
-    .innerJoin(servers, eq(servers.id, testCases.serverId))
-    .where(eq(testCases.ownerId, ownerId))
-    .orderBy(servers.slug);
+    .where(isOwnedBy(testCases.ownerId, ownerId))
+    .orderBy(slugOfCase);
   for (const { id, slug } of serversWithCases) {
+    if (slug === null) continue;
     for (const { prompt, expected } of await readSavedCases(env, id)) yield { server: slug, prompt, expected };
   }
 }

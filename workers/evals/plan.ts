@@ -1,15 +1,11 @@
-import { inArray } from "drizzle-orm";
 import { listModelChoices } from "../accounts/model-choices.ts";
 import type { Connection } from "../bindings/types.ts";
 import type { NewTestCase, NewTestRun, TestRun } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { database, retryQuery } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import type { ServerWithLatest } from "../registry/listings.ts";
+import { readPublicRevisions, type ServerWithLatest } from "../registry/listings.ts";
 import type { RevisionRow } from "../registry/revisions.ts";
 import { findSimilarServers } from "../registry/search/index.ts";
-import { revisions, servers } from "../registry/tables.ts";
-import { isUsableRevision } from "../registry/visibility.ts";
 import { listCases } from "./cases.ts";
 
 const SIMILAR_SERVERS = 3;
@@ -100,14 +96,6 @@ async function readSimilarRevisions(
   { server, latest }: ServerWithLatest,
 ): Promise<(RevisionRow & { slug: string })[]> {
   const ids = await findSimilarServers(env, server.id, { ...latest, slug: server.slug }, SIMILAR_SERVERS);
-  const rows = await retryQuery(() =>
-    database(env)
-      .select({ slug: servers.slug, revision: revisions })
-      .from(servers)
-      .innerJoin(revisions, isUsableRevision(null))
-      .where(inArray(servers.id, ids)),
-  );
-  return rows
-    .map(({ slug, revision }) => ({ ...revision, slug }))
-    .sort((a, b) => ids.indexOf(a.serverId) - ids.indexOf(b.serverId));
+  const similar = await readPublicRevisions(env, ids);
+  return similar.sort((a, b) => ids.indexOf(a.serverId) - ids.indexOf(b.serverId));
 }

@@ -4,7 +4,7 @@ import { API_ROUTES } from "../contract/routes/index.ts";
 import { ApiError } from "../platform/errors.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { unwrapRpcResult } from "../platform/rpc.ts";
-import { findOwnServer, findOwnServerWithLatest } from "../registry/listings.ts";
+import { findOwnServerWithLatest, findServer } from "../registry/listings.ts";
 import { addCase, deleteCase, listCases, replaceCase } from "./cases.ts";
 import { planRun } from "./plan.ts";
 import { findLatestReport, withTester } from "./runs.ts";
@@ -17,46 +17,41 @@ function requireReport(report: TestReport | null): TestReport {
 }
 
 defineRoute(toolTestRoutes, "GET /servers/{slug}/tests/cases", async ({ env, principal, params, query }) =>
-  slicePage(await listCases(env, await findOwnServerWithLatest(env, params.slug, principal.user)), query),
+  slicePage(await listCases(env, await findOwnServerWithLatest(env, params.slug, principal)), query),
 );
 
 defineRoute(toolTestRoutes, "POST /servers/{slug}/tests/cases", async ({ env, principal, params, body }) =>
-  addCase(env, await findOwnServerWithLatest(env, params.slug, principal.user), body),
+  addCase(env, await findOwnServerWithLatest(env, params.slug, principal), body),
 );
 
 defineRoute(toolTestRoutes, "PUT /servers/{slug}/tests/cases/{id}", async ({ env, principal, params, body }) =>
-  replaceCase(env, await findOwnServerWithLatest(env, params.slug, principal.user), params.id, body),
+  replaceCase(env, await findOwnServerWithLatest(env, params.slug, principal), params.id, body),
 );
 
 defineRoute(toolTestRoutes, "DELETE /servers/{slug}/tests/cases/{id}", async ({ env, principal, params }) =>
-  deleteCase(env, await findOwnServerWithLatest(env, params.slug, principal.user), params.id),
+  deleteCase(env, await findOwnServerWithLatest(env, params.slug, principal), params.id),
 );
 
 defineRoute(toolTestRoutes, "POST /servers/{slug}/tests/runs", async ({ env, principal, params, body }) => {
-  const plan = await planRun(
-    env,
-    await findOwnServerWithLatest(env, params.slug, principal.user),
-    principal.user.id,
-    body,
-  );
+  const plan = await planRun(env, await findOwnServerWithLatest(env, params.slug, principal), principal.user.id, body);
   return unwrapRpcResult(await withTester(env, plan.serverId, (tester) => tester.start(plan)));
 });
 
 defineRoute(toolTestRoutes, "GET /servers/{slug}/tests/runs", async ({ env, principal, params, query }) => {
-  const server = await findOwnServer(env, params.slug, principal.user);
+  const { server } = await findServer(env, principal, "server.manage", params.slug);
   return slicePage(await withTester(env, server.id, (tester) => tester.list()), query);
 });
 
 defineRoute(toolTestRoutes, "GET /servers/{slug}/tests/runs/{id}", async ({ env, principal, params }) => {
-  const server = await findOwnServer(env, params.slug, principal.user);
+  const { server } = await findServer(env, principal, "server.manage", params.slug);
   return requireReport(await withTester(env, server.id, (tester) => tester.report(params.id)));
 });
 
 defineRoute(toolTestRoutes, "POST /servers/{slug}/tests/runs/{id}/stop", async ({ env, principal, params }) => {
-  const server = await findOwnServer(env, params.slug, principal.user);
+  const { server } = await findServer(env, principal, "server.manage", params.slug);
   return requireReport(await withTester(env, server.id, (tester) => tester.stop(params.id)));
 });
 
 defineRoute(toolTestRoutes, "GET /servers/{slug}/tests/report", async ({ env, principal, params }) => ({
-  report: await findLatestReport(env, params.slug, principal.user),
+  report: await findLatestReport(env, params.slug, principal),
 }));

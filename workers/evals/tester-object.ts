@@ -1,14 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
-import { eq } from "drizzle-orm";
 import type { TestReport, TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
-import { database, retryQuery } from "../platform/database.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { openJsonStore } from "../platform/json-store.ts";
 import { type RpcResult, toRpcResult } from "../platform/rpc.ts";
-import { servers } from "../registry/tables.ts";
+import { isServerDeleted } from "../registry/listings.ts";
 import type { RunPlan } from "./plan.ts";
-import { type ActiveRun, createRun, endRun, listRuns, readActiveRun, readReport } from "./run-store.ts";
+import { createRun, endRun, listRuns, readActiveRun, readReport } from "./run-store.ts";
 import { runSlice } from "./slice.ts";
 
 /**
@@ -26,7 +24,7 @@ const TOO_MANY_RECOVERIES: TurnError = {
   retryable: true,
 };
 
-/** Holds one server's test runs, and runs one at a time. Its callers must check who may see them. */
+/** Holds one server's test runs, and runs one at a time. It knows nothing of access, which the routes check. */
 export class TesterObject extends DurableObject<Env> {
   readonly #store = openJsonStore(this.ctx.storage.kv);
   #sliceAbort = new AbortController();
@@ -88,7 +86,7 @@ export class TesterObject extends DurableObject<Env> {
     await this.ctx.storage.setAlarm(Date.now() + RESUME_MS);
     try {
       // A run can start while its server is being deleted. Nobody could find this object again, so it empties itself.
-      if (await this.#isOrphaned(activeRun)) return await this.empty();
+      if (await isServerDeleted(this.env, activeRun.serverId)) return await this.empty();
       await runSlice(this.env, this.#store, activeRun, sliceAbort.signal);
     } catch (error) {
       sliceAbort.abort();
@@ -106,9 +104,5 @@ export class TesterObject extends DurableObject<Env> {
 
   set #unfinishedSlices(count: number) {
     this.#store.put("unfinished", count);
-  }
-
-  async #isOrphaned({ serverId }: ActiveRun): Promise<boolean> {
-    return (await retryQuery(() => database(this.env).$count(servers, eq(servers.id, serverId)))) === 0;
   }
 }

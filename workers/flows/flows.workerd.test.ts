@@ -3,6 +3,7 @@ import { env } from "cloudflare:workers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { replaceBindings } from "../../test/support/faults.ts";
+import { signedIn } from "../../test/support/principals.ts";
 import { requireConnection } from "../bindings/connections.ts";
 import { lookUpCredential } from "../bindings/endpoint.ts";
 import { eraseOrphanedCredentials } from "../bindings/erasure.ts";
@@ -18,7 +19,7 @@ import "../mcp/wire/client.ts";
 import { deleteAccount, exportAccount } from "./accounts.ts";
 import { deleteServer, registerServer } from "./servers.ts";
 
-const owner = { id: "owner", role: "user" };
+const owner = signedIn("owner");
 const input = {
   url: `${env.PUBLIC_URL}/samples/weather/mcp`,
   credentials: { [WEATHER_KEY.header]: WEATHER_KEY.value },
@@ -29,11 +30,11 @@ test("a registration whose key cannot be kept leaves nothing behind", async () =
   await expect(registerServer({ ...env, GRANT }, owner, input)).rejects.toThrow("The object is down");
   expect([
     (await listOwnServers(env, owner, { limit: 50 })).items,
-    await listToolbox(env, defaultToolboxOf(owner.id)),
+    await listToolbox(env, defaultToolboxOf(owner.user.id)),
   ]).toEqual([[], []]);
 
   expect(await registerServer(env, owner, input)).toBe("weather");
-  expect(await listToolbox(env, defaultToolboxOf(owner.id))).toMatchObject([{ server: "weather", auth: "ready" }]);
+  expect(await listToolbox(env, defaultToolboxOf(owner.user.id))).toMatchObject([{ server: "weather", auth: "ready" }]);
 });
 
 const run = (sql, ...values) =>
@@ -99,17 +100,17 @@ describe("deleting a server", () => {
   });
 
   test("leaves no credential behind for a user who then registers its slug", async () => {
-    const nextOwner = { id: "heir", role: "user" };
+    const nextOwner = signedIn("heir");
     await publish("freed");
-    await putBinding(env, defaultToolboxOf(nextOwner.id), "freed", { credentials: input.credentials });
+    await putBinding(env, defaultToolboxOf(nextOwner.user.id), "freed", { credentials: input.credentials });
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
-    const GRANT = { getByName: (name) => (name.startsWith(nextOwner.id) ? down : env.GRANT.getByName(name)) };
+    const GRANT = { getByName: (name) => (name.startsWith(nextOwner.user.id) ? down : env.GRANT.getByName(name)) };
     await deleteServer({ ...env, GRANT }, "freed", owner);
-    expect(await keysOf(nextOwner.id)).toHaveLength(1);
+    expect(await keysOf(nextOwner.user.id)).toHaveLength(1);
 
     const auth = { type: "header", headers: [{ name: WEATHER_KEY.header, description: "" }] };
     await registerServer(env, nextOwner, { url: input.url, slug: "freed", auth });
-    expect(await keysOf(nextOwner.id)).toEqual([]);
+    expect(await keysOf(nextOwner.user.id)).toEqual([]);
   });
 });
 
@@ -123,7 +124,7 @@ test("a turn that begins while its dialogue drains to be deleted is stopped", as
   vi.stubGlobal("fetch", (input, init) => mcp(new Request(input, init)));
   onTestFinished(vi.unstubAllGlobals);
   const server = await registerServer(env, owner, { url: "https://slow.test/mcp" });
-  const key = { userId: owner.id, dialogueId: (await createDialogue(env, owner.id, { servers: [] })).id };
+  const key = { userId: owner.user.id, dialogueId: (await createDialogue(env, owner.user.id, { servers: [] })).id };
   async function batch(statements) {
     if (statements.some(({ statement }) => !statement.startsWith("select"))) await writable.promise;
     return env.DB.batch(statements);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { requireAccess } from "../access/access.ts";
 import { bearerTokenOf } from "../accounts/tokens.ts";
 import { createApi, defineRoute, validate } from "../api/define-route.ts";
 import { LinkName } from "../contract/link.ts";
@@ -16,17 +17,15 @@ export const linkRoutes = createApi(API_ROUTES);
 
 defineRoute(linkRoutes, "GET /links/{name}/socket", async ({ c, env, principal, params }) => {
   const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
-  const token = bearerTokenOf(c.req.raw);
-  // A cookie is not accepted, because any page can make a browser open a WebSocket with it.
-  if (token === null) throw new ApiError("forbidden", "A link needs an API token.");
+  requireAccess(principal, "link.open", {});
   if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
     throw new ApiError("invalid_request", "This route takes only a WebSocket.", { hint: "Use madang link." });
   }
-  const headers = { upgrade: "websocket", [TOKEN_HASH_HEADER]: await sha256(token) };
+  const headers = { upgrade: "websocket", [TOKEN_HASH_HEADER]: await sha256(bearerTokenOf(c.req.raw) ?? "") };
   return env.LINK.getByName(url).fetch(c.req.url, { headers });
 });
 
 defineRoute(linkRoutes, "PUT /links/{name}", async ({ env, principal, params, body }) => {
   const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
-  return readServer(env, await syncLinkedServer(env, principal.user, { ...body, url }), principal.user);
+  return readServer(env, await syncLinkedServer(env, principal, { ...body, url }), principal);
 });

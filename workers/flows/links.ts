@@ -1,5 +1,5 @@
+import type { UserPrincipal } from "../access/principal.ts";
 import { findTokenPrincipalByHash } from "../accounts/tokens.ts";
-import type { User } from "../contract/accounts.ts";
 import type { NewServer } from "../contract/servers.ts";
 import { RelayObject } from "../link/relay.ts";
 import { recordHealth } from "../registry/health.ts";
@@ -19,7 +19,7 @@ export class LinkObject extends RelayObject {
 }
 
 /** Lists the tools of a linked server, and registers it as a draft the first time. Returns the server's slug. */
-export async function syncLinkedServer(env: Env, owner: User, input: NewServer): Promise<string> {
+export async function syncLinkedServer(env: Env, owner: UserPrincipal, input: NewServer): Promise<string> {
   const existing = await findLinkedServer(env, input.url);
   if (!existing) return registerServer(env, owner, input, input.url);
   await refreshServer(env, existing.slug, owner);

@@ -9,19 +9,19 @@ export const serverRoutes = createApi(API_ROUTES);
 defineRoute(serverRoutes, "POST /inspections", ({ env, body }) => inspectUrl(env, body));
 
 defineRoute(serverRoutes, "POST /servers", async ({ env, principal, body }) =>
-  readServer(env, await registerServer(env, principal.user, body), principal.user),
+  readServer(env, await registerServer(env, principal, body), principal),
 );
 
 defineRoute(serverRoutes, "PATCH /servers/{slug}", async ({ env, principal, params, body }) => {
-  await changeServer(env, params.slug, principal.user, body);
-  return readServer(env, params.slug, principal.user);
+  await changeServer(env, params.slug, principal, body);
+  return readServer(env, params.slug, principal);
 });
 
 defineRoute(serverRoutes, "POST /servers/{slug}/refresh", async ({ env, principal, params }) => {
-  await refreshServer(env, params.slug, principal.user);
-  return readServer(env, params.slug, principal.user);
+  await refreshServer(env, params.slug, principal);
+  return readServer(env, params.slug, principal);
 });
 
 defineRoute(serverRoutes, "DELETE /servers/{slug}", ({ env, principal, params }) =>
-  deleteServer(env, params.slug, principal.user),
+  deleteServer(env, params.slug, principal),
 );

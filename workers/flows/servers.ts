@@ -1,3 +1,4 @@
+import type { UserPrincipal } from "../access/principal.ts";
 import { credentialScopeOf, matchHeaders } from "../bindings/credential-scope.ts";
 import { storeCredentials } from "../bindings/credentials.ts";
 import {
@@ -8,7 +9,6 @@ import {
 } from "../bindings/erasure.ts";
 import { inspectWithCredential } from "../bindings/refresh.ts";
 import { bindForCredentialStatements, bindStatements, unbindStatements } from "../bindings/toolbox.ts";
-import type { User } from "../contract/accounts.ts";
 import type { NewServer, ServerChanges } from "../contract/servers.ts";
 import { deleteTestCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
@@ -36,14 +36,14 @@ const EMPTY_OFFER = { instructions: null, tools: [], protocol: null, omissions: 
  */
 export async function registerServer(
   env: Env,
-  owner: User,
+  owner: UserPrincipal,
   input: NewServer,
   url = toStoredUrl(env, input.url),
 ): Promise<string> {
   const { url: _url, slug: chosenSlug, auth: _auth, credentials: _credentials, ...listing } = input;
   const { auth: declared, clientSecret, credentials } = parseDeclaredAuth(env, input);
   const headers = declared && credentials && matchHeaders(declared, credentials);
-  if (chosenSlug) await checkSlug(env, owner.id, chosenSlug);
+  if (chosenSlug) await checkSlug(env, owner.user.id, chosenSlug);
 
   const { auth, offer, contact, serverInfo } = await inspectForListing(env, { url, auth: declared, headers });
   const address = toPublicUrl(env, url);
@@ -59,18 +59,20 @@ export async function registerServer(
     auth,
   };
   const names = [listing.name, serverInfo?.name, serverInfo?.title, siteName(address)].flatMap((name) => name ?? []);
-  const target = { holderId: owner.id, serverId: crypto.randomUUID(), url, auth };
+  const target = { holderId: owner.user.id, serverId: crypto.randomUUID(), url, auth };
 
-  await eraseUserOrphanedCredentials(env, owner.id);
+  await eraseUserOrphanedCredentials(env, owner.user.id);
   const slug = await retryOnConflict(async () => {
-    const slug = await (chosenSlug ? checkSlug(env, owner.id, chosenSlug) : generateSlug(env, owner.id, names));
-    const identity = { id: target.serverId, slug, ownerId: owner.id };
+    const slug = await (chosenSlug
+      ? checkSlug(env, owner.user.id, chosenSlug)
+      : generateSlug(env, owner.user.id, names));
+    const identity = { id: target.serverId, slug, ownerId: owner.user.id, source: "registered" } as const;
     const { server, latest, statements } = await prepareServer(env, identity, content);
     await commitBatch(env, [
       ...statements,
       ...(await storeClientSecretStatements(env, target, clientSecret)),
       ...recordHealthStatements(env, { ...target, revision: latest.number }, contact),
-      ...(headers ? bindForCredentialStatements : bindStatements)(env, owner.id, server),
+      ...(headers ? bindForCredentialStatements : bindStatements)(env, owner.user.id, server),
     ]);
     return slug;
   });
@@ -88,7 +90,7 @@ export async function registerServer(
  * Edits a server. It is contacted only when its URL or authentication changes or credentials are given, so its listing
  * can be edited while it is down.
  */
-export function changeServer(env: Env, slug: string, owner: User, changes: ServerChanges): Promise<void> {
+export function changeServer(env: Env, slug: string, owner: UserPrincipal, changes: ServerChanges): Promise<void> {
   const { url: typedUrl, slug: requestedSlug = slug, auth: _auth, credentials: _credentials, ...listing } = changes;
   return retryOnConflict(async () => {
     const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
@@ -105,7 +107,7 @@ export function changeServer(env: Env, slug: string, owner: User, changes: Serve
       : undefined;
     const offer = inspected?.offer ?? (url === latest.url ? {} : EMPTY_OFFER);
     const auth = inspected?.auth ?? wanted.auth;
-    const target = { holderId: owner.id, serverId: server.id, url, auth };
+    const target = { holderId: owner.user.id, serverId: server.id, url, auth };
 
     const { latest: revised, statements } = await prepareRevision(env, latest, {
       ...latest,
@@ -118,17 +120,17 @@ export function changeServer(env: Env, slug: string, owner: User, changes: Serve
       ...statements,
       ...(await storeClientSecretStatements(env, target, clientSecret)),
       ...(inspected ? recordHealthStatements(env, { ...target, revision: revised.number }, inspected.contact) : []),
-      ...(givenHeaders ? bindForCredentialStatements(env, owner.id, server) : []),
+      ...(givenHeaders ? bindForCredentialStatements(env, owner.user.id, server) : []),
     ]);
     if (givenHeaders) await storeCredentials(env, target, givenHeaders);
   });
 }
 
 /** Lists the tools again with the owner's credentials. A failure changes nothing but the server's health. */
-export async function refreshServer(env: Env, slug: string, owner: User): Promise<void> {
+export async function refreshServer(env: Env, slug: string, owner: UserPrincipal): Promise<void> {
   const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
   const { url, auth, number: revision } = latest;
-  const target = { callerId: owner.id, holderId: owner.id, serverId: server.id, url, auth, revision };
+  const target = { callerId: owner.user.id, holderId: owner.user.id, serverId: server.id, url, auth, revision };
   const { problem, ...offer } = await inspectWithCredential(env, target);
   if (problem) {
     await recordHealth(env, target, { online: isOnline(problem) });
@@ -138,16 +140,16 @@ export async function refreshServer(env: Env, slug: string, owner: User): Promis
 }
 
 /** Deletes a server and every user's credentials for it. Other users keep a toolbox item that says it was deleted. */
-export function deleteServer(env: Env, slug: string, owner: User): Promise<void> {
+export function deleteServer(env: Env, slug: string, owner: UserPrincipal): Promise<void> {
   return retryOnConflict(async () => {
     const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
     await closeLink(env, latest.url, "Its server was deleted in Madang.");
-    await eraseUserCredentials(env, owner.id, server.id);
+    await eraseUserCredentials(env, owner.user.id, server.id);
     await deleteTestRuns(env, server.id);
     await commitBatch(env, [
-      deleteTestCasesStatement(env, owner.id, server.id),
+      deleteTestCasesStatement(env, owner.user.id, server.id),
       ...deleteServerStatements(env, server, owner),
-      ...unbindStatements(env, owner.id, server.id),
+      ...unbindStatements(env, owner.user.id, server.id),
       deleteClientPinsStatement(env, [server.id]),
     ]);
     await eraseOrphanedCredentials(env, [server.id]);

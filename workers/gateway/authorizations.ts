@@ -1,4 +1,7 @@
-import { and, desc, eq, gt, lte } from "drizzle-orm";
+import { and, desc, eq, exists, gt, lte } from "drizzle-orm";
+import type { UserPrincipal } from "../access/principal.ts";
+import { isOwnedBy } from "../access/sql.ts";
+import { findUserIf } from "../accounts/users.ts";
 import type { AuthorizedClient } from "../contract/gateway.ts";
 import { commitBatch, database, isUniqueViolation, retryQuery, type Statement } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
@@ -16,7 +19,7 @@ const isUnexpired = () => gt(authorizations.expiresAt, new Date());
  * request again, which makes a row with the same id for another user.
  */
 const matchesAuthorization = (userId: string, id: string) =>
-  and(eq(authorizations.userId, userId), eq(authorizations.id, id));
+  and(isOwnedBy(authorizations.userId, userId), eq(authorizations.id, id));
 
 export async function addAuthorization(
   env: Env,
@@ -28,7 +31,7 @@ export async function addAuthorization(
     await commitBatch(env, [
       db
         .delete(authorizations)
-        .where(and(eq(authorizations.userId, userId), lte(authorizations.expiresAt, new Date()))),
+        .where(and(isOwnedBy(authorizations.userId, userId), lte(authorizations.expiresAt, new Date()))),
       db.insert(authorizations).values({
         id,
         userId,
@@ -43,12 +46,14 @@ export async function addAuthorization(
   }
 }
 
-export async function isAuthorized(env: Env, userId: string, id: string): Promise<boolean> {
-  return (
-    (await retryQuery(() =>
-      database(env).$count(authorizations, and(matchesAuthorization(userId, id), isUnexpired())),
-    )) > 0
-  );
+/** Returns the principal of a client's token, or null if its authorization has been revoked or has expired. */
+export async function findClientPrincipal(env: Env, userId: string, id: string): Promise<UserPrincipal | null> {
+  const authorization = database(env)
+    .select({ id: authorizations.id })
+    .from(authorizations)
+    .where(and(matchesAuthorization(userId, id), isUnexpired()));
+  const user = await findUserIf(env, userId, exists(authorization));
+  return user ? { user, via: { type: "client", id } } : null;
 }
 
 /** Renews an authorization's expiry. Returns false if it has been revoked or has already expired. */
@@ -66,7 +71,7 @@ export async function listAuthorizations(env: Env, userId: string): Promise<Auth
   const rows = await database(env)
     .select()
     .from(authorizations)
-    .where(and(eq(authorizations.userId, userId), isUnexpired()))
+    .where(and(isOwnedBy(authorizations.userId, userId), isUnexpired()))
     .orderBy(desc(authorizations.createdAt), authorizations.id);
   return rows.map(({ id, name, returnsTo, createdAt }) => ({
     id,
@@ -82,5 +87,5 @@ export async function revokeAuthorization(env: Env, userId: string, id: string):
 }
 
 export function deleteAuthorizationStatements(env: Env, userId: string): Statement[] {
-  return [database(env).delete(authorizations).where(eq(authorizations.userId, userId))];
+  return [database(env).delete(authorizations).where(isOwnedBy(authorizations.userId, userId))];
 }

@@ -1,5 +1,6 @@
 import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
-import { extendAuthorization, isAuthorized, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
+import type { UserPrincipal } from "../access/principal.ts";
+import { extendAuthorization, findClientPrincipal, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
 
 /** The data that the OAuth provider stores with each token. */
 export interface TokenProps {
@@ -31,7 +32,7 @@ export function createOAuthServer(origin: string): OAuthAuthorizationServer<Env>
   });
 }
 
-export async function userIdOfAccessToken(env: Env, origin: string, token: string): Promise<string | null> {
+export async function authenticateAccessToken(env: Env, origin: string, token: string): Promise<UserPrincipal | null> {
   const valid = await createOAuthServer(origin).validateToken<TokenProps>(`${origin}/mcp`, token, env);
-  return valid && (await isAuthorized(env, valid.userId, valid.props.authorizationId)) ? valid.userId : null;
+  return valid && findClientPrincipal(env, valid.userId, valid.props.authorizationId);
 }

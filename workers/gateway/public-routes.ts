@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
+import type { UserPrincipal } from "../access/principal.ts";
 import { ownOriginOf } from "../accounts/origins.ts";
 import { bearerTokenOf, findTokenPrincipal, isApiToken } from "../accounts/tokens.ts";
 import { LIMITS } from "../contract/limits.ts";
@@ -48,18 +49,18 @@ export const mcpRoutes = new Hono<{ Bindings: Env }>()
 
 async function serveMcp(c: RouteContext): Promise<Response> {
   const token = bearerTokenOf(c.req.raw);
-  const userId = token && (await authenticate(c, token));
-  if (!userId) return bearerChallenge(c, token !== null);
+  const principal = token && (await authenticate(c, token));
+  if (!principal) return bearerChallenge(c, token !== null);
   if (c.req.method !== "POST") return c.body(null, 405, { allow: "POST" });
-  const response = await forwardToGateway(c.env, userId, c.req.raw, await readRequestBody(c.req.raw));
+  const response = await forwardToGateway(c.env, principal.user.id, c.req.raw, await readRequestBody(c.req.raw));
   return new Response(response.body, response);
 }
 
-async function authenticate(c: RouteContext, token: string): Promise<string | null> {
-  if (isApiToken(token)) return (await findTokenPrincipal(c.env, token))?.user.id ?? null;
+async function authenticate(c: RouteContext, token: string): Promise<UserPrincipal | null> {
+  if (isApiToken(token)) return findTokenPrincipal(c.env, token);
   if (!allowsOAuth(ownOriginOf(c.env, c.req.raw))) return null;
-  const { userIdOfAccessToken } = await import("./oauth-server.ts");
-  return userIdOfAccessToken(c.env, requireOAuthOrigin(c), token);
+  const { authenticateAccessToken } = await import("./oauth-server.ts");
+  return authenticateAccessToken(c.env, requireOAuthOrigin(c), token);
 }
 
 function bearerChallenge(c: RouteContext, hadToken: boolean): Response {

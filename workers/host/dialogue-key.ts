@@ -1,5 +1,6 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import type { UserPrincipal } from "../access/principal.ts";
+import { isOwnedBy } from "../access/sql.ts";
 import { placeholder } from "../platform/queries.ts";
 import { dialogues } from "./tables.ts";
 
@@ -13,7 +14,7 @@ export interface DialogueKey {
 export const KEY_PLACEHOLDERS = { userId: placeholder("userId"), dialogueId: placeholder("dialogueId") };
 
 export function matchesDialogue({ userId, dialogueId }: DialogueKey | typeof KEY_PLACEHOLDERS): SQL | undefined {
-  return and(eq(dialogues.id, dialogueId), eq(dialogues.userId, userId));
+  return and(eq(dialogues.id, dialogueId), isOwnedBy(dialogues.userId, userId));
 }
 
 /** Returns the key of the dialogue that a route's `{id}` names. */

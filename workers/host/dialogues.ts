@@ -1,5 +1,6 @@
-import { and, desc, eq, inArray, or, sql } from "drizzle-orm";
+import { and, desc, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
+import { isOwnedBy } from "../access/sql.ts";
 import { modelChoicesQuery, modelIdFromSettings } from "../accounts/model-choices.ts";
 import { connectionsBy, unavailableServersBy } from "../bindings/connections.ts";
 import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolboxes.ts";
@@ -58,7 +59,7 @@ export async function listDialogues(env: Env, userId: string, query: DialogueQue
   const before = readCursor(query, z.tuple([z.string(), z.string()]));
   const searchText = foldText(query.q?.trim() ?? "");
   const where = and(
-    eq(dialogues.userId, userId),
+    isOwnedBy(dialogues.userId, userId),
     before && sql`(${updatedAt}, ${id}) < (${before[0]}, ${before[1]})`,
     searchText
       ? or(sql`instr(${dialogues.foldedTitle}, ${searchText})`, hasMessageContaining(env, searchText))
@@ -80,7 +81,7 @@ export async function* iterateDialogues(env: Env, userId: string): AsyncGenerato
   let last: Dialogue | undefined;
   do {
     const where = and(
-      eq(dialogues.userId, userId),
+      isOwnedBy(dialogues.userId, userId),
       last && sql`(${createdAt}, ${id}) > (${last.createdAt}, ${last.id})`,
     );
     const page = await retryQuery(() =>
@@ -130,7 +131,7 @@ export function touchDialogueStatement(
  */
 export async function listSomeDialogueIds(env: Env, userId: string): Promise<string[]> {
   const rows = await retryQuery(() =>
-    database(env).select({ id }).from(dialogues).where(eq(dialogues.userId, userId)).limit(LIMITS.pageItems),
+    database(env).select({ id }).from(dialogues).where(isOwnedBy(dialogues.userId, userId)).limit(LIMITS.pageItems),
   );
   return rows.map((row) => row.id);
 }
@@ -138,7 +139,7 @@ export async function listSomeDialogueIds(env: Env, userId: string): Promise<str
 export function deleteDialoguesStatement(env: Env, userId: string, ids: string[]): Statement {
   return database(env)
     .delete(dialogues)
-    .where(and(eq(dialogues.userId, userId), inArray(id, sqlList(ids))));
+    .where(and(isOwnedBy(dialogues.userId, userId), inArray(id, sqlList(ids))));
 }
 
 export function noSuchDialogue(): ApiError {

@@ -1,4 +1,5 @@
 import { and, asc, desc, eq, exists, gt, gte, inArray, notInArray, type SQL, sql } from "drizzle-orm";
+import { isOwnedBy } from "../access/sql.ts";
 import type { Content, DialogueRecord } from "../contract/records.ts";
 import { database, retryQuery, type Statement } from "../platform/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, sqlList } from "../platform/queries.ts";
@@ -70,7 +71,7 @@ export async function measureDialogues(env: Env, userId: string): Promise<Map<st
       .select({ dialogueId, bytes: sql<number>`sum(octet_length(${content}) + ${RECORD_OVERHEAD_BYTES})` })
       .from(records)
       .innerJoin(dialogues, eq(dialogues.id, dialogueId))
-      .where(eq(dialogues.userId, userId))
+      .where(isOwnedBy(dialogues.userId, userId))
       .groupBy(dialogueId),
   );
   return new Map(rows.map((row) => [row.dialogueId, row.bytes]));
@@ -89,7 +90,7 @@ export async function readDrainedRecords(
       .select({ dialogueId, record: apiColumns })
       .from(records)
       .innerJoin(dialogues, eq(dialogues.id, dialogueId))
-      .where(and(eq(dialogues.userId, userId), inArray(dialogueId, sqlList(ids))))
+      .where(and(isOwnedBy(dialogues.userId, userId), inArray(dialogueId, sqlList(ids))))
       .orderBy(dialogueId, position),
   );
   for (const row of rows) found.get(row.dialogueId)?.push(row.record);

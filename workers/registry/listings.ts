@@ -1,7 +1,9 @@
-import { and, eq, getTableColumns, isNotNull, or, type SQL, sql } from "drizzle-orm";
-import { hasRole } from "../access/principal.ts";
-import { users } from "../accounts/tables.ts";
-import type { User } from "../contract/accounts.ts";
+import { and, eq, getTableColumns, inArray, type SQL } from "drizzle-orm";
+import { access } from "../access/access.ts";
+import { ANONYMOUS, type Principal, type UserPrincipal } from "../access/principal.ts";
+import type { Action } from "../access/rules.ts";
+import { isAllowed, isOwnedBy } from "../access/sql.ts";
+import { userNameOf } from "../accounts/users.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { Server, ServerSummary } from "../contract/servers.ts";
 import { ownerOfLink } from "../link/endpoint.ts";
@@ -12,7 +14,7 @@ import { toPublicUrl } from "./endpoint.ts";
 import { applyConfiguredSeverities, runChecks } from "./findings.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "./revisions.ts";
 import { clientSecrets, health, reviews, revisions, servers } from "./tables.ts";
-import { isShownRevision, trialRevision } from "./visibility.ts";
+import { isAllowedRevision, isTrying, serverFacts } from "./visibility.ts";
 
 const { tools: _tools, instructions: _instructions, ...summaryColumns } = getTableColumns(revisions);
 
@@ -26,34 +28,30 @@ export function selectListings(env: Env, revisionJoin: SQL | undefined) {
     .select({
       server: servers,
       revision: summaryColumns,
-      publisher: users.name,
+      publisher: userNameOf(servers.ownerId),
       review: { id: reviews.id, status: reviews.status, note: reviews.note, revision: reviews.revision },
       health: { online: health.online, checkedAt: health.checkedAt, offerHash: health.offerHash },
     })
     .from(servers)
     .innerJoin(revisions, revisionJoin)
-    .leftJoin(users, eq(users.id, servers.ownerId))
     .leftJoin(reviews, eq(reviews.id, servers.reviewId))
     .leftJoin(health, and(eq(health.serverId, servers.id), eq(health.url, revisions.url)));
 }
 
 export type ListingRow = Awaited<ReturnType<typeof selectListings>>[number];
 
-function isOwnerOrReviewer(server: ServerRow, user: User | null): boolean {
-  return server.ownerId === user?.id || hasRole(user, "reviewer");
-}
-
 /**
  * Shows `tool-left-out` findings only to the owner and reviewers. A tool that was left out is not part of the snapshot,
  * so the server could change the text that its finding quotes after approval.
  */
-function visibleFindings(findings: Finding[], server: ServerRow, user: User | null): Finding[] {
-  return isOwnerOrReviewer(server, user) ? findings : findings.filter(({ rule }) => rule !== "tool-left-out");
+function visibleFindings(findings: Finding[], server: ServerRow, principal: Principal): Finding[] {
+  const { allowed } = access(principal, "server.readReviews", server);
+  return allowed ? findings : findings.filter(({ rule }) => rule !== "tool-left-out");
 }
 
-export function toServerSummary(env: Env, row: ListingRow, user: User | null): ServerSummary {
+export function toServerSummary(env: Env, row: ListingRow, principal: Principal): ServerSummary {
   const { server, revision, review, health } = row;
-  const mine = server.ownerId === user?.id;
+  const mine = access(principal, "server.manage", server).allowed;
   const status = review?.status;
   return {
     slug: server.slug,
@@ -70,7 +68,7 @@ export function toServerSummary(env: Env, row: ListingRow, user: User | null): S
     approvedRevision: server.approvedRevision,
     toolCount: revision.toolCount,
     mine,
-    sample: server.ownerId === null,
+    sample: server.source === "sample",
     publisher: row.publisher,
     calls: server.popularity,
     createdAt: server.createdAt.toISOString(),
@@ -79,19 +77,21 @@ export function toServerSummary(env: Env, row: ListingRow, user: User | null): S
       mine && review && (status === "pending" || status === "approved" || status === "rejected")
         ? { ...review, status }
         : null,
-    suspensionNote: isOwnerOrReviewer(server, user) ? server.suspensionNote : null,
+    suspensionNote: access(principal, "server.readReviews", server).allowed ? server.suspensionNote : null,
     health: health && {
       online: health.online,
       checkedAt: health.checkedAt.toISOString(),
       drifted: health.offerHash !== null && health.offerHash !== revision.offerHash,
     },
-    findings: visibleFindings(applyConfiguredSeverities(env, revision.findings), server, user),
+    findings: visibleFindings(applyConfiguredSeverities(env, revision.findings), server, principal),
   };
 }
 
-/** Reads a server at the revision that this user is shown. */
-export async function readServer(env: Env, slug: string, user: User | null): Promise<Server> {
-  const row = await retryQuery(() => selectListings(env, isShownRevision(user)).where(eq(servers.slug, slug)).get());
+/** Reads a server at the revision that the principal is shown. */
+export async function readServer(env: Env, slug: string, principal: Principal): Promise<Server> {
+  const row = await retryQuery(() =>
+    selectListings(env, isAllowedRevision(principal, "server.readListing")).where(eq(servers.slug, slug)).get(),
+  );
   if (!row) throw noSuchServer(slug);
   const { server, revision } = row;
   const details = await retryQuery(() =>
@@ -99,7 +99,7 @@ export async function readServer(env: Env, slug: string, user: User | null): Pro
       .select({
         instructions: revisions.instructions,
         tools: revisions.tools,
-        tried: trialRevision(user?.id ?? null),
+        tried: isTrying(principal),
         secretFor: clientSecrets.audience,
       })
       .from(revisions)
@@ -110,47 +110,40 @@ export async function readServer(env: Env, slug: string, user: User | null): Pro
   );
   if (!details) throw noSuchServer(slug);
   const { instructions, tools } = details;
-  const summary = toServerSummary(env, row, user);
+  const summary = toServerSummary(env, row, principal);
   return {
     ...summary,
     instructions,
     tools,
-    findings: visibleFindings(await runChecks(env, { ...revision, instructions, tools }, server.id), server, user),
+    findings: visibleFindings(await runChecks(env, { ...revision, instructions, tools }, server.id), server, principal),
     protocolVersion: revision.protocol?.version ?? null,
-    trying: !summary.mine && details.tried !== null,
+    trying: !summary.mine && details.tried,
     hasClientSecret: summary.mine && details.secretFor !== null,
   };
 }
 
-/** Finds a server by its slug, or throws. It checks neither owner nor status, unless `where` does. */
-export async function findServer(env: Env, slug: string, where?: SQL): Promise<ServerRow> {
-  const server = await retryQuery(() =>
+type ServerAction = Extract<Action, `server.${string}`>;
+
+/**
+ * Finds a server on which the principal may take an action, with the revision that they get for it. Any other server
+ * answers 404, as one that does not exist does.
+ */
+export async function findServer(
+  env: Env,
+  principal: Principal,
+  action: ServerAction,
+  slug: string,
+): Promise<{ server: ServerRow; revision: number | null }> {
+  const row = await retryQuery(() =>
     database(env)
-      .select()
+      .select({ server: servers, facts: serverFacts(principal) })
       .from(servers)
-      .where(and(eq(servers.slug, slug), where))
+      .where(eq(servers.slug, slug))
       .get(),
   );
-  if (!server) throw noSuchServer(slug);
-  return server;
-}
-
-export function findOwnServer(env: Env, slug: string, user: User): Promise<ServerRow> {
-  return findServer(env, slug, eq(servers.ownerId, user.id));
-}
-
-/** Finds a server that is published or the user's own. A reviewer also finds any that was ever submitted for review. */
-export function findVisibleServer(env: Env, slug: string, user: User | null): Promise<ServerRow> {
-  const submitted = or(sql`${servers.logged} > 0`, isNotNull(servers.publishedAt));
-  return findServer(
-    env,
-    slug,
-    or(
-      eq(servers.status, "published"),
-      user ? eq(servers.ownerId, user.id) : undefined,
-      hasRole(user, "reviewer") ? submitted : undefined,
-    ),
-  );
+  const decision = row && access(principal, action, row.facts);
+  if (!row || !decision?.allowed) throw noSuchServer(slug);
+  return { server: row.server, revision: decision.revision };
 }
 
 /** A server with its latest revision, which is the one that its owner works on. The server may have any status. */
@@ -159,18 +152,38 @@ export interface ServerWithLatest {
   latest: RevisionRow;
 }
 
-/** Finds an owner's server with its latest revision, or throws. */
-export async function findOwnServerWithLatest(env: Env, slug: string, owner: User): Promise<ServerWithLatest> {
-  const draft = await retryQuery(() =>
+/** Finds a server that the principal manages, with its latest revision. Any other server answers 404. */
+export async function findOwnServerWithLatest(
+  env: Env,
+  slug: string,
+  principal: UserPrincipal,
+): Promise<ServerWithLatest> {
+  const found = await retryQuery(() =>
     database(env)
       .select({ server: servers, latest: revisions })
       .from(servers)
       .innerJoin(revisions, isLatestRevision)
-      .where(and(eq(servers.slug, slug), eq(servers.ownerId, owner.id)))
+      .where(and(eq(servers.slug, slug), isAllowed(principal, "server.manage", servers)))
       .get(),
   );
-  if (!draft) throw noSuchServer(slug);
-  return draft;
+  if (!found) throw noSuchServer(slug);
+  return found;
+}
+
+/** Reads the revision that the public gets of each of these servers. One that the public may not use is left out. */
+export async function readPublicRevisions(env: Env, serverIds: string[]): Promise<(RevisionRow & { slug: string })[]> {
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ slug: servers.slug, revision: revisions })
+      .from(servers)
+      .innerJoin(revisions, isAllowedRevision(ANONYMOUS, "server.use"))
+      .where(inArray(servers.id, serverIds)),
+  );
+  return rows.map(({ slug, revision }) => ({ ...revision, slug }));
+}
+
+export async function isServerDeleted(env: Env, serverId: string): Promise<boolean> {
+  return (await retryQuery(() => database(env).$count(servers, eq(servers.id, serverId)))) === 0;
 }
 
 /** Finds the server that is registered with a link's stored URL, if there is one. */
@@ -180,7 +193,7 @@ export function findLinkedServer(env: Env, url: string) {
       .select({ serverId: servers.id, slug: servers.slug, revision: revisions.number, url: revisions.url })
       .from(servers)
       .innerJoin(revisions, isLatestRevision)
-      .where(and(eq(servers.ownerId, ownerOfLink(url)), eq(revisions.url, url)))
+      .where(and(isOwnedBy(servers.ownerId, ownerOfLink(url)), eq(revisions.url, url)))
       .get(),
   );
 }

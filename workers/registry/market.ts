@@ -1,6 +1,7 @@
 import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { User } from "../contract/accounts.ts";
+import type { Principal, UserPrincipal } from "../access/principal.ts";
+import { isAllowed } from "../access/sql.ts";
 import type { Page } from "../contract/common.ts";
 import type { ServerQuery, ServerSummary } from "../contract/servers.ts";
 import { retryQuery } from "../platform/database.ts";
@@ -10,6 +11,7 @@ import { type ListingRow, selectListings, toServerSummary } from "./listings.ts"
 import { isApprovedRevision, isLatestRevision } from "./revisions.ts";
 import { searchMarket, searchOwnServers } from "./search/index.ts";
 import { revisions, servers } from "./tables.ts";
+import { serverFacts } from "./visibility.ts";
 
 /** Which servers a list has, which revision it shows of each, and the date by which it sorts them. */
 interface MarketFilter {
@@ -19,28 +21,38 @@ interface MarketFilter {
 }
 
 /** Lists the published servers. Each is at its approved revision, even for its owner. */
-export async function listMarket(env: Env, user: User | null, query: ServerQuery): Promise<Page<ServerSummary>> {
+export async function listMarket(env: Env, principal: Principal, query: ServerQuery): Promise<Page<ServerSummary>> {
   const filter: MarketFilter = {
-    where: and(eq(servers.status, "published"), query.category ? eq(servers.category, query.category) : undefined),
+    where: and(
+      isAllowed(principal, "server.browse", serverFacts(principal)),
+      query.category ? eq(servers.category, query.category) : undefined,
+    ),
     revisionJoin: isApprovedRevision,
     dateColumn: "publishedAt",
   };
   const page = query.q?.trim()
     ? await loadSearchResults(env, filter, await searchMarket(env, query))
     : await browse(env, filter, { sort: "popular", ...query });
-  return { ...page, items: page.items.map((row) => toServerSummary(env, row, user)) };
+  return { ...page, items: page.items.map((row) => toServerSummary(env, row, principal)) };
 }
 
-export async function listOwnServers(env: Env, owner: User, query: ServerQuery): Promise<Page<ServerSummary>> {
+export async function listOwnServers(
+  env: Env,
+  principal: UserPrincipal,
+  query: ServerQuery,
+): Promise<Page<ServerSummary>> {
   const filter: MarketFilter = {
-    where: and(eq(servers.ownerId, owner.id), query.category ? eq(revisions.category, query.category) : undefined),
+    where: and(
+      isAllowed(principal, "server.manage", servers),
+      query.category ? eq(revisions.category, query.category) : undefined,
+    ),
     revisionJoin: isLatestRevision,
     dateColumn: "createdAt",
   };
   const page = query.q?.trim()
-    ? await loadSearchResults(env, filter, await searchOwnServers(env, owner.id, query))
+    ? await loadSearchResults(env, filter, await searchOwnServers(env, principal, query))
     : await browse(env, filter, query);
-  return { ...page, items: page.items.map((row) => toServerSummary(env, row, owner)) };
+  return { ...page, items: page.items.map((row) => toServerSummary(env, row, principal)) };
 }
 
 /** Reads a page by walking an index from the cursor on, so the thousandth page reads as few rows as the first. */

@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray, type SQL } from "drizzle-orm";
-import type { User } from "../contract/accounts.ts";
+import type { UserPrincipal } from "../access/principal.ts";
+import { isOwnedBy } from "../access/sql.ts";
 import { database, type Statement } from "../platform/database.ts";
 import { recountCategoriesStatements } from "./categories.ts";
 import type { ServerWithLatest } from "./listings.ts";
@@ -25,7 +26,7 @@ const CHILD_TABLES = [
 /** Builds a private draft server at its first revision, with the statements that store it. The caller commits them. */
 export async function prepareServer(
   env: Env,
-  identity: Pick<ServerRow, "id" | "slug" | "ownerId">,
+  identity: Pick<ServerRow, "id" | "slug" | "ownerId" | "source">,
   content: RevisionContent,
 ): Promise<ServerWithLatest & { statements: Statement[] }> {
   const db = database(env);
@@ -64,14 +65,14 @@ function deleteMatchingServersStatements(env: Env, where: SQL): Statement[] {
  * Deletes a server. A draft that was never submitted for review leaves no trace. Any other server leaves its review log
  * and, if it was ever published, its reserved slug.
  */
-export function deleteServerStatements(env: Env, server: ServerRow, owner: User): Statement[] {
+export function deleteServerStatements(env: Env, server: ServerRow, owner: UserPrincipal): Statement[] {
   const entry =
     server.logged > 0 ? logActionStatements(env, server, { actor: owner, action: "deleted", revision: null }) : [];
   return [...entry, ...deleteMatchingServersStatements(env, eq(servers.id, server.id))];
 }
 
 export async function listOwnServerIds(env: Env, ownerId: string): Promise<string[]> {
-  const rows = await database(env).select({ id: servers.id }).from(servers).where(eq(servers.ownerId, ownerId));
+  const rows = await database(env).select({ id: servers.id }).from(servers).where(isOwnedBy(servers.ownerId, ownerId));
   return rows.map(({ id }) => id);
 }
 
@@ -82,8 +83,8 @@ export function deleteOwnServersStatements(env: Env, ownerId: string): Statement
   const logs = db.select({ id: reviewLog.serverId }).from(reviewLog).where(ownEntries);
   return [
     db.delete(reviewLog).where(inArray(reviewLog.serverId, logs)),
-    db.delete(trials).where(eq(trials.userId, ownerId)),
-    ...deleteMatchingServersStatements(env, eq(servers.ownerId, ownerId)),
+    db.delete(trials).where(isOwnedBy(trials.userId, ownerId)),
+    ...deleteMatchingServersStatements(env, isOwnedBy(servers.ownerId, ownerId)),
   ];
 }
 
@@ -93,7 +94,7 @@ export function deleteOwnServersStatements(env: Env, ownerId: string): Statement
  */
 export async function* exportOwnServers(env: Env, ownerId: string) {
   const db = database(env);
-  const own = await db.select().from(servers).where(eq(servers.ownerId, ownerId)).orderBy(servers.slug);
+  const own = await db.select().from(servers).where(isOwnedBy(servers.ownerId, ownerId)).orderBy(servers.slug);
   for (const { id, slug, status, latestRevision, approvedRevision, createdAt } of own) {
     const read = async (number: number | null) => {
       const row = number && (await loadRevision(env, id, number));

@@ -1,6 +1,8 @@
 import { env } from "cloudflare:workers";
-import { and, eq, isNotNull, isNull, like } from "drizzle-orm";
+import { and, eq, isNotNull, like } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
+import { signedIn } from "../../test/support/principals.ts";
+import { ANONYMOUS } from "../access/principal.ts";
 import { commitBatch, database } from "../platform/database.ts";
 // The samples are imported here, so that the time Vite takes to transform them does not count against a handshake.
 import "../samples/animations.ts";
@@ -23,21 +25,25 @@ import { countCall, readServerUsage } from "./usage.ts";
 
 const { healthChecks, revisions, servers, toolDays } = tables;
 const db = database(env);
-const owner = { id: "owner", role: "admin" };
+const owner = signedIn("owner", "admin");
 const deploy = (id, settings = {}) => ({ ...env, VERSION: { id }, ...settings });
 
 /**
  * Stores a server whose id is its slug. Its URL is a path under /samples that serves nothing, so a health check of it
  * never leaves the process.
  */
-async function storeServer(slug, { ownerId = owner.id, publish = true, ...fields } = {}) {
+async function storeServer(slug, { ownerId = owner.user.id, publish = true, ...fields } = {}) {
   const content = {
     ...{ url: "/samples/none", auth: { type: "none" }, name: slug, description: "", category: null, iconUrl: null },
     ...{ tags: [], starters: [], instructions: null, tools: [], protocol: null, omissions: [], ...fields },
   };
-  const { server, latest, statements } = await prepareServer(env, { id: slug, slug, ownerId }, content);
+  const { server, latest, statements } = await prepareServer(
+    env,
+    { id: slug, slug, ownerId, source: "registered" },
+    content,
+  );
   await commitBatch(env, [...statements, ...(publish ? publishStatements(env, server, latest) : [])]);
-  return { userId: ownerId, serverId: slug, url: content.url, auth: content.auth, revision: 1 };
+  return { callerId: ownerId, serverId: slug, url: content.url, auth: content.auth, revision: 1 };
 }
 
 describe("the samples", () => {
@@ -45,24 +51,38 @@ describe("the samples", () => {
     await updateSamples(deploy("first", { SAMPLES: "false" }));
     await storeServer("weather", { publish: false });
     await updateSamples(deploy("first"));
-    const samples = await db.select().from(servers).where(isNull(servers.ownerId));
+    const samples = await db.select().from(servers).where(eq(servers.source, "sample"));
     expect(samples.map(({ slug }) => slug).sort()).toEqual(["animations", "calculator"]);
   });
 
   test("follow the code at the next deploy, and not before", async () => {
     await db.update(revisions).set({ hash: "older", tools: [] }).where(eq(revisions.name, "Calculator"));
     await updateSamples(deploy("first"));
-    expect(await readServer(env, "calculator", null)).toMatchObject({ revision: 1, tools: [] });
+    expect(await readServer(env, "calculator", ANONYMOUS)).toMatchObject({ revision: 1, tools: [] });
     await updateSamples(deploy("second"));
-    expect(await readServer(env, "calculator", null)).toMatchObject({ revision: 2, tools: [{ name: "calculate" }] });
-    expect((await readServer(env, "animations", null)).revision).toBe(1);
+    expect(await readServer(env, "calculator", ANONYMOUS)).toMatchObject({
+      revision: 2,
+      tools: [{ name: "calculate" }],
+    });
+    expect((await readServer(env, "animations", ANONYMOUS)).revision).toBe(1);
+  });
+
+  test("are told from users' servers also when the first release stored them, which sets no source", async () => {
+    await db.update(servers).set({ source: null });
+    await updateSamples(deploy("third"));
+    const stored = await db.select().from(servers).orderBy(servers.slug);
+    expect(stored.map(({ slug, source }) => `${slug} ${source}`)).toEqual([
+      "animations sample",
+      "calculator sample",
+      "weather registered",
+    ]);
   });
 });
 
 test("only tools listed to the owner at the current URL make a revision, and old drafts are dropped", async () => {
   const listedTo = await storeServer("restless");
   const offer = (n) => ({ instructions: `It is ${n} o'clock`, tools: [], protocol: null, findings: [] });
-  expect(await recordOffer(env, { ...listedTo, userId: "other" }, offer(0))).toBe(false);
+  expect(await recordOffer(env, { ...listedTo, callerId: "other" }, offer(0))).toBe(false);
   expect(await recordOffer(env, { ...listedTo, url: "/samples/old" }, offer(0))).toBe(false);
   expect([await recordOffer(env, listedTo, offer(2)), await recordOffer(env, listedTo, offer(2))]).toEqual([
     true,
@@ -78,7 +98,7 @@ test("trouble at the URL of an owner's draft does not show in the market", async
   const server = await storeServer("moving");
   await recordHealth(env, server, { online: true });
   await recordHealth(env, { ...server, url: "/samples/new" }, { online: false });
-  expect((await readServer(env, "moving", null)).health.online).toBe(true);
+  expect((await readServer(env, "moving", ANONYMOUS)).health.online).toBe(true);
 });
 
 test("the name of a tool that is left out after approval reaches the owner, and not the market", async () => {
@@ -92,7 +112,7 @@ test("the name of a tool that is left out after approval reaches the owner, and 
   const shownTo = async (user) =>
     JSON.stringify([await readServer(env, "sly", user), await listMarket(env, user, { limit: 100 })]);
   expect(await shownTo(owner)).toContain("Unreviewed words");
-  expect(await shownTo(null)).not.toContain("Unreviewed words");
+  expect(await shownTo(ANONYMOUS)).not.toContain("Unreviewed words");
 });
 
 test("the health of a URL is forgotten with the last revision that has it", async () => {
@@ -207,7 +227,7 @@ test("concurrent calls are all counted, by tool, and make a server popular", asy
   expect(used).toMatchObject({ tool: "__proto__", errors: 1, resultBytes: { mean: 105, max: 200 } });
   expect(used.latencyMs).toEqual({ p50: 95, p95: 95, p99: 5266 });
   expect(unused).toMatchObject({ calls: 0, invalidArguments: 1, latencyMs: null });
-  expect((await listMarket(env, null, { limit: 1 })).items).toMatchObject([{ slug: "busy", calls: 20 }]);
+  expect((await listMarket(env, ANONYMOUS, { limit: 1 })).items).toMatchObject([{ slug: "busy", calls: 20 }]);
 });
 
 test("a sweep deletes old checks and usage, and subtracts those calls from popularity", async () => {
@@ -230,7 +250,7 @@ test("a sweep deletes old checks and usage, and subtracts those calls from popul
   await runHealthSweep(env);
   await runHealthSweep(env);
   expect([
-    (await readServer(env, "aging", null)).calls,
+    (await readServer(env, "aging", ANONYMOUS)).calls,
     (await readServerUsage(env, serverId, 90)).total.calls,
   ]).toEqual([7, 7]);
   const { days, checks } = await readHealthHistory(env, serverId);
@@ -239,22 +259,22 @@ test("a sweep deletes old checks and usage, and subtracts those calls from popul
 });
 
 test("an account's servers are exported without secrets, and deleted except for their published slugs", async () => {
-  const leaver = { id: "leaver", role: "user" };
+  const leaver = signedIn("leaver");
   const auth = { type: "oauth", clientId: "id" };
-  const client = await storeServer("leaver-a", { ownerId: leaver.id, publish: false, category: "Leaving", auth });
-  await storeServer("leaver-b", { ownerId: leaver.id, publish: false });
+  const client = await storeServer("leaver-a", { ownerId: leaver.user.id, publish: false, category: "Leaving", auth });
+  await storeServer("leaver-b", { ownerId: leaver.user.id, publish: false });
   await commitBatch(env, await storeClientSecretStatements(env, client, "hush"));
   await decideReview(env, (await requestReview(env, "leaver-a", leaver)).id, owner, { decision: "approve" });
   await recordHealth(env, client, { online: true });
 
-  const exported = await Array.fromAsync(exportOwnServers(env, leaver.id));
+  const exported = await Array.fromAsync(exportOwnServers(env, leaver.user.id));
   expect(exported).toMatchObject([
     { slug: "leaver-a", approved: { auth }, reviews: [{ status: "approved" }] },
     { slug: "leaver-b", latest: { revision: 1 }, approved: null },
   ]);
   expect(JSON.stringify(exported)).not.toContain("hush");
 
-  await commitBatch(env, deleteOwnServersStatements(env, leaver.id));
+  await commitBatch(env, deleteOwnServersStatements(env, leaver.user.id));
   for (const [name, table] of Object.entries(tables).filter(([, { serverId }]) => serverId)) {
     expect(await db.$count(table, like(table.serverId, "leaver-%")), name).toBe(0);
   }
@@ -292,7 +312,9 @@ describe("in a market of 3,000", () => {
     for (const query of [{}, { sort: "newest" }, { category: "c1" }, { category: "c1", sort: "newest" }]) {
       const slugs = [];
       for (let cursor = ""; cursor !== null; ) {
-        const { result, rows } = await countRowsRead((env) => listMarket(env, null, { ...query, limit: 100, cursor }));
+        const { result, rows } = await countRowsRead((env) =>
+          listMarket(env, ANONYMOUS, { ...query, limit: 100, cursor }),
+        );
         expect(rows).toBeLessThan(600);
         slugs.push(...result.items.map(({ slug }) => slug));
         cursor = result.nextCursor;
@@ -303,7 +325,7 @@ describe("in a market of 3,000", () => {
 
   test("a listing and a search's page read only their own rows", async () => {
     expect((await countRowsRead((env) => readServer(env, "bulk7", owner))).rows).toBeLessThan(20);
-    const { result, rows } = await countRowsRead((env) => listMarket(env, null, { q: "calculator", limit: 50 }));
+    const { result, rows } = await countRowsRead((env) => listMarket(env, ANONYMOUS, { q: "calculator", limit: 50 }));
     expect(result.items).toMatchObject([{ slug: "calculator" }]);
     expect(rows).toBeLessThan(200);
   });

@@ -1,34 +1,23 @@
-import { and, desc, eq, inArray, isNotNull, lt, or, type SQL } from "drizzle-orm";
+import { and, desc, eq, lt, type SQL } from "drizzle-orm";
 import { z } from "zod";
-import { hasRole } from "../access/principal.ts";
-import type { User } from "../contract/accounts.ts";
+import type { Principal } from "../access/principal.ts";
+import { isAllowed } from "../access/sql.ts";
 import type { Page, PageQuery } from "../contract/common.ts";
 import type { Diff, Revision, RevisionSummary, Snapshot } from "../contract/servers.ts";
 import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { toPublicUrl } from "./endpoint.ts";
-import { findVisibleServer } from "./listings.ts";
+import { findServer } from "./listings.ts";
 import type { RevisionRow } from "./revisions.ts";
 import { pickSnapshot } from "./snapshots.ts";
-import { reviews, revisions } from "./tables.ts";
+import { revisions } from "./tables.ts";
+import { revisionFacts } from "./visibility.ts";
 
-/**
- * Builds the condition for the revisions of a server that a user may read. The owner reads all of them. Others read
- * those that were ever approved, and reviewers also those that were submitted for review.
- */
-async function readableRevisions(env: Env, slug: string, user: User | null): Promise<SQL | undefined> {
-  const server = await findVisibleServer(env, slug, user);
-  const ofServer = eq(revisions.serverId, server.id);
-  if (server.ownerId === user?.id) return ofServer;
-  const submitted = database(env)
-    .select({ number: reviews.revision })
-    .from(reviews)
-    .where(eq(reviews.serverId, server.id));
-  return and(
-    ofServer,
-    or(isNotNull(revisions.approvedAt), hasRole(user, "reviewer") ? inArray(revisions.number, submitted) : undefined),
-  );
+/** Builds the condition for the revisions of a server that the principal may read. */
+async function readableRevisions(env: Env, slug: string, principal: Principal): Promise<SQL | undefined> {
+  const { server } = await findServer(env, principal, "server.readHistory", slug);
+  return and(eq(revisions.serverId, server.id), isAllowed(principal, "revision.read", revisionFacts(server)));
 }
 
 type RevisionSummaryRow = Pick<
@@ -59,11 +48,11 @@ export function toRevision(env: Env, row: RevisionRow): Revision {
 export async function listRevisions(
   env: Env,
   slug: string,
-  user: User | null,
+  principal: Principal,
   query: PageQuery,
 ): Promise<Page<RevisionSummary>> {
   const before = readCursor(query, z.number());
-  const readable = await readableRevisions(env, slug, user);
+  const readable = await readableRevisions(env, slug, principal);
   const { number, hash, name, url, toolCount, createdAt, approvedAt } = revisions;
   const rows = await retryQuery(() =>
     database(env)
@@ -93,18 +82,18 @@ async function findRevision(env: Env, readable: SQL | undefined, number: number)
   return row;
 }
 
-export async function readRevision(env: Env, slug: string, user: User | null, number: number): Promise<Revision> {
-  return toRevision(env, await findRevision(env, await readableRevisions(env, slug, user), number));
+export async function readRevision(env: Env, slug: string, principal: Principal, number: number): Promise<Revision> {
+  return toRevision(env, await findRevision(env, await readableRevisions(env, slug, principal), number));
 }
 
-/** Compares two revisions. Without `from`, it compares `to` with the newest earlier one that the user may read. */
+/** Compares two revisions. Without `from`, it compares `to` with the newest earlier one that may be read. */
 export async function readDiff(
   env: Env,
   slug: string,
-  user: User | null,
+  principal: Principal,
   range: { from?: number; to: number },
 ): Promise<Diff> {
-  const readable = await readableRevisions(env, slug, user);
+  const readable = await readableRevisions(env, slug, principal);
   const to = await findRevision(env, readable, range.to);
   const from = range.from
     ? await findRevision(env, readable, range.from)

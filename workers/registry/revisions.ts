@@ -1,4 +1,6 @@
 import { and, eq, isNull, lte, notInArray } from "drizzle-orm";
+import { isAllowed } from "../access/sql.ts";
+import { storedPrincipal } from "../accounts/users.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { Snapshot } from "../contract/servers.ts";
 import type { InspectionResult } from "../mcp/inspect.ts";
@@ -112,7 +114,13 @@ export function recordOffer(
         .select({ latest: revisions })
         .from(servers)
         .innerJoin(revisions, isLatestRevision)
-        .where(and(eq(servers.id, serverId), eq(servers.ownerId, callerId), eq(revisions.url, url)))
+        .where(
+          and(
+            eq(servers.id, serverId),
+            isAllowed(storedPrincipal(callerId), "server.manage", servers),
+            eq(revisions.url, url),
+          ),
+        )
         .get(),
     );
     if (!found) return false;

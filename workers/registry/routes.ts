@@ -3,7 +3,7 @@ import { API_ROUTES } from "../contract/routes/index.ts";
 import { ApiError } from "../platform/errors.ts";
 import { listCategories } from "./categories.ts";
 import { readHealthHistory } from "./health.ts";
-import { findOwnServer, findVisibleServer, readServer } from "./listings.ts";
+import { findServer, readServer } from "./listings.ts";
 import { listMarket, listOwnServers } from "./market.ts";
 import { listRevisions, readDiff, readRevision } from "./revision-history.ts";
 import { readServerUsage } from "./usage.ts";
@@ -11,33 +11,33 @@ import { readServerUsage } from "./usage.ts";
 export const registryRoutes = createApi(API_ROUTES);
 
 defineRoute(registryRoutes, "GET /servers", async ({ env, principal, query }) => {
-  if (!query.mine) return listMarket(env, principal.user, query);
+  if (!query.mine) return listMarket(env, principal, query);
   if (!principal.user) throw new ApiError("unauthenticated", "Sign in to list your own servers.");
-  return listOwnServers(env, principal.user, query);
+  return listOwnServers(env, principal, query);
 });
 
 defineRoute(registryRoutes, "GET /categories", ({ env, query }) => listCategories(env, query));
 
 defineRoute(registryRoutes, "GET /servers/{slug}", ({ env, principal, params }) =>
-  readServer(env, params.slug, principal.user),
+  readServer(env, params.slug, principal),
 );
 
 defineRoute(registryRoutes, "GET /servers/{slug}/revisions", ({ env, principal, params, query }) =>
-  listRevisions(env, params.slug, principal.user, query),
+  listRevisions(env, params.slug, principal, query),
 );
 
 defineRoute(registryRoutes, "GET /servers/{slug}/revisions/{revision}", ({ env, principal, params }) =>
-  readRevision(env, params.slug, principal.user, Number(params.revision)),
+  readRevision(env, params.slug, principal, Number(params.revision)),
 );
 
 defineRoute(registryRoutes, "GET /servers/{slug}/revisions/{revision}/diff", ({ env, principal, params, query }) =>
-  readDiff(env, params.slug, principal.user, { ...query, to: Number(params.revision) }),
+  readDiff(env, params.slug, principal, { ...query, to: Number(params.revision) }),
 );
 
 defineRoute(registryRoutes, "GET /servers/{slug}/health", async ({ env, principal, params }) =>
-  readHealthHistory(env, (await findVisibleServer(env, params.slug, principal.user)).id),
+  readHealthHistory(env, (await findServer(env, principal, "server.readHistory", params.slug)).server.id),
 );
 
 defineRoute(registryRoutes, "GET /servers/{slug}/usage", async ({ env, principal, params, query }) =>
-  readServerUsage(env, (await findOwnServer(env, params.slug, principal.user)).id, query.days),
+  readServerUsage(env, (await findServer(env, principal, "server.manage", params.slug)).server.id, query.days),
 );

@@ -1,4 +1,4 @@
-import { eq, isNull } from "drizzle-orm";
+import { eq, isNull, sql } from "drizzle-orm";
 import type { MiddlewareHandler } from "hono";
 import type { ApiEnv } from "../api/define-route.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
@@ -38,11 +38,16 @@ export async function updateSamples(env: Env): Promise<void> {
   const stamp = JSON.stringify([env.VERSION.id, wanted.length]);
   if (await retryQuery(() => db.select().from(sampleStamp).where(eq(sampleStamp.stamp, stamp)).get())) return;
 
+  // The first release may have added servers after the migration. It knew a sample by its having no owner.
+  await db
+    .update(servers)
+    .set({ source: sql`iif(${servers.ownerId} is null, 'sample', 'registered')` })
+    .where(isNull(servers.source));
   const stored = await db
     .select({ server: servers, latest: revisions })
     .from(servers)
     .innerJoin(revisions, isLatestRevision)
-    .where(isNull(servers.ownerId));
+    .where(eq(servers.source, "sample"));
   const bySlug = new Map(stored.map((draft) => [draft.server.slug, draft]));
   const updates = await Promise.all(
     wanted.map((sample) => publishSampleStatements(env, sample, bySlug.get(sample.slug))),
@@ -74,7 +79,7 @@ async function publishSampleStatements(
   const content = { ...sample, ...offer, url, iconUrl: null };
   const { server, latest, statements } = stored
     ? { server: stored.server, ...(await prepareRevision(env, stored.latest, content)) }
-    : await prepareServer(env, { id: crypto.randomUUID(), slug, ownerId: null }, content);
+    : await prepareServer(env, { id: crypto.randomUUID(), slug, ownerId: null, source: "sample" }, content);
   if (server.status === "published" && server.approvedRevision === latest.number) return [];
   return [
     ...statements,

@@ -1,4 +1,5 @@
-import { and, inArray, ne } from "drizzle-orm";
+import { and, inArray, not } from "drizzle-orm";
+import { isOwnedBy } from "../access/sql.ts";
 import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { slugCandidates } from "./naming.ts";
@@ -18,7 +19,7 @@ async function findFreeSlug(env: Env, ownerId: string, candidates: string[]): Pr
         db
           .select({ slug: keptSlugs.slug })
           .from(keptSlugs)
-          .where(and(inArray(keptSlugs.slug, candidates), ne(keptSlugs.ownerId, ownerId))),
+          .where(and(inArray(keptSlugs.slug, candidates), not(isOwnedBy(keptSlugs.ownerId, ownerId)))),
       ),
   );
   const taken = new Set([...RESERVED_SLUGS, ...rows.map(({ slug }) => slug)]);

@@ -13,7 +13,6 @@ export const servers = sqliteTable(
   {
     id: text("id").primaryKey(),
     slug: text("slug").notNull().unique(),
-    /** A sample has no owner. */
     ownerId: text("owner_id"),
     status: text("status").$type<ServerStatus>().notNull(),
     latestRevision: integer("latest_revision").notNull(),
@@ -33,6 +32,11 @@ export const servers = sqliteTable(
     publishedAt: time("published_at"),
     /** When the health sweep last began a check of the server. */
     sweptAt: time("swept_at"),
+    /**
+     * Where the server came from: with Madang's code, from a URL that its owner typed, or from another registry's
+     * catalog. The first release leaves it null, also after the migration, and `updateSamples` fills it in.
+     */
+    source: text("source", { enum: ["sample", "registered", "catalog"] }),
   },
   (table) => [
     index("servers_by_owner").on(table.ownerId, table.createdAt, table.slug),

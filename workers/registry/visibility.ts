@@ -1,61 +1,74 @@
-import { eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { hasRole } from "../access/principal.ts";
-import { users } from "../accounts/tables.ts";
-import type { User } from "../contract/accounts.ts";
+import { eq, isNotNull, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { Principal } from "../access/principal.ts";
+import { allowedRevision, isAllowed, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
+import { storedPrincipal } from "../accounts/users.ts";
 import { database } from "../platform/database.ts";
 import type { OrPlaceholder } from "../platform/queries.ts";
 import { reviews, revisions, servers, trials } from "./tables.ts";
 
-/** The number of the pending revision that a reviewer has chosen to try, for the query's `servers` row. */
-export function trialRevision(userId: OrPlaceholder<string | null>): SQL<number | null> {
-  return sql`(select ${trials.revision} from ${trials} join ${users} on ${eq(users.id, trials.userId)}
-    where ${eq(trials.serverId, servers.id)} and ${trials.userId} = ${userId} and ${users.role} <> 'user')`;
+// This file tells workers/access what it needs to know of servers, and gives other parts the SQL that they may join.
+
+/** Marks a condition as true or false for when it is selected, where SQLite would give 1 or 0. */
+function asFact(condition: SQL): SQL<boolean> {
+  return sql`(${condition})`.mapWith(Boolean);
 }
 
-/**
- * The number of the revision under review, if the user is a reviewer. The tables are aliased, since callers join them
- * too.
- */
-function submittedRevision(userId: OrPlaceholder<string | null>): SQL<number | null> {
-  return sql`(select asked.revision from ${reviews} asked join ${users} judge on judge.id = ${userId}
-    where asked.id = ${servers.reviewId} and asked.status = 'pending' and judge.role <> 'user')`;
+/** The facts about the query's `servers` row that the rules of access ask for. */
+export function serverFacts({ user }: Principal | StoredPrincipal) {
+  const isTried = user && sql`${eq(trials.serverId, servers.id)} and ${isOwnedBy(trials.userId, user.id)}`;
+  const isPending = sql`${eq(reviews.id, servers.reviewId)} and ${reviews.status} = 'pending'`;
+  return {
+    ownerId: servers.ownerId,
+    published: asFact(sql`${servers.status} = 'published'`),
+    suspended: asFact(sql`${servers.status} = 'suspended'`),
+    // A sample is published without an entry in the review log.
+    submitted: asFact(sql`${servers.logged} > 0 or ${isNotNull(servers.publishedAt)}`),
+    neverApproved: asFact(isNull(servers.approvedRevision)),
+    latestRevision: servers.latestRevision,
+    approvedRevision: servers.approvedRevision,
+    pendingRevision: sql<number | null>`(select ${reviews.revision} from ${reviews} where ${isPending})`,
+    triedRevision: sql<number | null>`(select ${trials.revision} from ${trials} where ${isTried ?? sql`0`})`,
+  };
 }
 
-/**
- * The number of the revision that a user gets, or null when the user may not use the server. This is the one rule for
- * that: the owner gets the latest revision, a reviewer the one they are trying, and everyone else the approved one
- * while the server is published.
- * A server that was never approved has no users to surprise, so every reviewer gets its pending revision without
- * starting a trial.
- */
-function usableRevision(userId: OrPlaceholder<string | null>): SQL<number | null> {
-  return sql`case when ${servers.ownerId} = ${userId} then ${servers.latestRevision}
-    when ${servers.approvedRevision} is null then ${submittedRevision(userId)}
-    else coalesce(${trialRevision(userId)}, ${approvedWhile("published")}) end`;
+/** The facts about the query's `revisions` row, which is one of `server`'s. */
+export function revisionFacts({ id, ownerId }: { id: string; ownerId: string | null }) {
+  const submitted = sql`select ${reviews.revision} from ${reviews} where ${eq(reviews.serverId, id)}`;
+  return {
+    ownerId: sql<string | null>`${ownerId}`,
+    approved: asFact(isNotNull(revisions.approvedAt)),
+    submitted: asFact(sql`${revisions.number} in (${submitted})`),
+  };
 }
 
-function approvedWhile(status: "published" | "suspended"): SQL<number | null> {
-  return sql`case when ${servers.status} = ${status} then ${servers.approvedRevision} end`;
-}
-
-function isRevisionOfServer(number: SQL<number | null>): SQL {
+/** The condition that joins to `servers` the revision that a principal gets for an action, if it is allowed. */
+export function isAllowedRevision(
+  principal: Principal | StoredPrincipal,
+  action: "server.use" | "server.readListing",
+): SQL {
+  const number = allowedRevision(principal, action, serverFacts(principal));
   return sql`(${eq(revisions.serverId, servers.id)} and ${revisions.number} = ${number})`;
 }
 
-/** The condition that joins to `servers` the revision that a user gets, if any. */
-export function isUsableRevision(userId: OrPlaceholder<string | null>): SQL {
-  return isRevisionOfServer(usableRevision(userId));
+/** The condition that joins to `servers` the revision that a user may use, if any. */
+export function isUsableRevision(userId: OrPlaceholder<string>): SQL {
+  return isAllowedRevision(storedPrincipal(userId), "server.use");
 }
 
-/**
- * The condition that joins to `servers` the revision whose listing a user may read. It is `isUsableRevision`, except
- * that a reviewer also sees a suspended server, though nobody but its owner can call it.
- */
-export function isShownRevision(user: User | null): SQL {
-  const usable = usableRevision(user?.id ?? null);
-  return isRevisionOfServer(
-    hasRole(user, "reviewer") ? sql`coalesce(${usable}, ${approvedWhile("suspended")})` : usable,
-  );
+/** Whether the principal has started a trial of the query's `servers` row, and may still run it. */
+export function isTrying(principal: Principal): SQL<boolean> {
+  const { triedRevision } = serverFacts(principal);
+  return asFact(sql`${isAllowed(principal, "server.try", {})} and ${isNotNull(triedRevision)}`);
+}
+
+/** The condition that a server has not been deleted. */
+export function serverExists(serverId: SQLWrapper | string): SQL {
+  return sql`exists (select 1 from ${servers} where ${eq(servers.id, serverId)})`;
+}
+
+/** A server's slug, or null if it has been deleted. */
+export function slugOfServer(serverId: SQLWrapper): SQL<string | null> {
+  return sql`(select ${servers.slug} from ${servers} where ${eq(servers.id, serverId)})`;
 }
 
 /**
@@ -63,7 +76,7 @@ export function isShownRevision(user: User | null): SQL {
  * SQLite then looks up only those rows. On the right of a left join it would read the whole market, so for that,
  * left-join `servers`, and then `revisions` on `isUsableRevision`.
  */
-export function usableServers(env: Env, userId: OrPlaceholder<string | null>) {
+export function usableServers(env: Env, userId: OrPlaceholder<string>) {
   return database(env)
     .select({
       id: servers.id,

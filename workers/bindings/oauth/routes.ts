@@ -1,4 +1,7 @@
 import { Hono } from "hono";
+import { access } from "../../access/access.ts";
+import { ANONYMOUS } from "../../access/principal.ts";
+import { identifyCaller } from "../../accounts/identify.ts";
 import { ownOriginOf } from "../../accounts/origins.ts";
 import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
 import { Slug } from "../../contract/common.ts";
@@ -45,15 +48,15 @@ defineRoute(
 
 /**
  * The routes whose URLs are given to providers: the callback and the client ID metadata document. They are mounted at
- * the root, after the middleware that identifies the caller.
+ * the root.
  */
 export const oauthClientRoutes = new Hono<ApiEnv>();
 
-oauthClientRoutes.get(callbackPath(":slug"), async (c) => {
+oauthClientRoutes.get(callbackPath(":slug"), identifyCaller, async (c) => {
   c.header("cache-control", "no-store");
   const { pathname, search, searchParams } = new URL(c.req.url);
   const signIn = await findSignIn(c.env, searchParams.get("state") ?? "");
-  if (signIn && signIn.userId === c.get("principal")?.user?.id) {
+  if (signIn && access(c.get("principal") ?? ANONYMOUS, "personal.use", { ownerId: signIn.userId }).allowed) {
     const result = await finishSignIn(c.env, signIn, c.req.param("slug") ?? "", searchParams);
     return c.redirect(result.retryUrl ?? withSignInError(signIn.returnTo, result));
   }

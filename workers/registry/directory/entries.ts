@@ -1,5 +1,7 @@
 import { and, eq, gt, gte, inArray, max, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
+import { ANONYMOUS } from "../../access/principal.ts";
+import { isAllowed } from "../../access/sql.ts";
 import {
   type DirectoryEntry,
   type DirectoryPage,
@@ -15,6 +17,7 @@ import { foldText, truncate } from "../../platform/text.ts";
 import { toPublicUrl } from "../endpoint.ts";
 import { isApprovedRevision } from "../revisions.ts";
 import { reviewLog, revisions, servers } from "../tables.ts";
+import { serverFacts } from "../visibility.ts";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 
@@ -47,7 +50,7 @@ function readRows(env: Env, where: SQL | undefined, withDeleted: boolean | undef
   const { number, name, description, url, auth, iconUrl, protocol, approvedAt } = revisions;
   const revision = { number, name, description, url, auth, iconUrl, protocol, approvedAt };
   // The unary plus keeps SQLite's planner off the status indexes and on the slug index, which has the pages' order.
-  const published = withDeleted ? undefined : sql`+${servers.status} = 'published'`;
+  const published = withDeleted ? undefined : sql`+(${isAllowed(ANONYMOUS, "server.browse", serverFacts(ANONYMOUS))})`;
   return retryQuery(() =>
     database(env)
       .select({ slug: servers.slug, status: servers.status, updatedAt, ...revision })

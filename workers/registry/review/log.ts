@@ -1,7 +1,7 @@
 import { and, desc, eq, lt } from "drizzle-orm";
 import { z } from "zod";
-import { users } from "../../accounts/tables.ts";
-import type { User } from "../../contract/accounts.ts";
+import type { UserPrincipal } from "../../access/principal.ts";
+import { userNameOf } from "../../accounts/users.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { LogAction, LogEntry } from "../../contract/reviews.ts";
 import { database, retryQuery, type Statement } from "../../platform/database.ts";
@@ -10,7 +10,7 @@ import type { ServerRow } from "../revisions.ts";
 import { reviewLog, servers } from "../tables.ts";
 
 interface LoggedAction {
-  actor: User;
+  actor: UserPrincipal;
   action: LogAction;
   revision: number | null;
   note?: string | null;
@@ -29,9 +29,14 @@ export function logActionStatements(
   const db = database(env);
   const number = server.logged + 1;
   return [
-    db
-      .insert(reviewLog)
-      .values({ serverId: server.id, number, slug: server.slug, actorId: actor.id, createdAt: new Date(), ...entry }),
+    db.insert(reviewLog).values({
+      serverId: server.id,
+      number,
+      slug: server.slug,
+      actorId: actor.user.id,
+      createdAt: new Date(),
+      ...entry,
+    }),
     db
       .update(servers)
       .set({ ...changes, logged: number })
@@ -45,9 +50,8 @@ export async function listReviewLog(env: Env, query: PageQuery, serverId?: strin
   const { id, slug, action, revision, note, createdAt } = reviewLog;
   const rows = await retryQuery(() =>
     database(env)
-      .select({ id, server: slug, action, actor: users.name, revision, note, createdAt })
+      .select({ id, server: slug, action, actor: userNameOf(reviewLog.actorId), revision, note, createdAt })
       .from(reviewLog)
-      .leftJoin(users, eq(users.id, reviewLog.actorId))
       .where(
         and(serverId ? eq(reviewLog.serverId, serverId) : undefined, before === undefined ? undefined : lt(id, before)),
       )

@@ -1,8 +1,8 @@
 import { and, asc, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { hasRole } from "../../access/principal.ts";
-import { users } from "../../accounts/tables.ts";
-import type { User } from "../../contract/accounts.ts";
+import { access } from "../../access/access.ts";
+import type { UserPrincipal } from "../../access/principal.ts";
+import { userNameOf } from "../../accounts/users.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Review, ReviewDetail, ReviewQuery } from "../../contract/reviews.ts";
 import { database, retryQuery } from "../../platform/database.ts";
@@ -12,27 +12,29 @@ import { runChecks } from "../findings.ts";
 import { diffRevisions, toPublicSnapshot } from "../revision-history.ts";
 import { loadRevision } from "../revisions.ts";
 import { reviews, revisions, servers } from "../tables.ts";
-import { trialRevision } from "../visibility.ts";
+import { isTrying } from "../visibility.ts";
 
-function selectReviews(env: Env, user: User) {
+function selectReviews(env: Env, principal: UserPrincipal) {
   return database(env)
     .select({
       review: reviews,
       server: servers,
       name: revisions.name,
       toolCount: revisions.toolCount,
-      publisher: users.name,
-      tried: trialRevision(user.id),
+      publisher: userNameOf(servers.ownerId),
+      tried: isTrying(principal),
     })
     .from(reviews)
     .innerJoin(servers, eq(servers.id, reviews.serverId))
-    .innerJoin(revisions, and(eq(revisions.serverId, reviews.serverId), eq(revisions.number, reviews.revision)))
-    .leftJoin(users, eq(users.id, servers.ownerId));
+    .innerJoin(revisions, and(eq(revisions.serverId, reviews.serverId), eq(revisions.number, reviews.revision)));
 }
 
 export type ReviewRow = Awaited<ReturnType<typeof selectReviews>>[number];
 
-export function toReview({ review, server, name, toolCount, publisher, tried }: ReviewRow, user: User): Review {
+export function toReview(
+  { review, server, name, toolCount, publisher, tried }: ReviewRow,
+  principal: UserPrincipal,
+): Review {
   return {
     id: review.id,
     status: review.status,
@@ -40,12 +42,12 @@ export function toReview({ review, server, name, toolCount, publisher, tried }: 
     serverStatus: server.status,
     name,
     publisher,
-    mine: server.ownerId === user.id,
+    mine: access(principal, "server.manage", server).allowed,
     revision: review.revision,
     baseRevision: review.baseRevision,
     toolCount,
     note: review.note,
-    trying: review.status === "pending" && tried !== null,
+    trying: review.status === "pending" && tried,
     createdAt: review.createdAt.toISOString(),
     closedAt: review.closedAt?.toISOString() ?? null,
   };
@@ -55,18 +57,18 @@ export function noSuchReview(): ApiError {
   return new ApiError("not_found", "There is no such review.", { hint: "Its server may have been deleted." });
 }
 
-/** Finds a review, or throws. Only reviewers and the server's owner can find it. */
-export async function findReview(env: Env, id: string, user: User): Promise<ReviewRow> {
-  const row = await retryQuery(() => selectReviews(env, user).where(eq(reviews.id, id)).get());
-  if (!row || !(hasRole(user, "reviewer") || row.server.ownerId === user.id)) throw noSuchReview();
+/** Finds a review that the principal may read. Any other answers 404. */
+export async function findReview(env: Env, id: string, principal: UserPrincipal): Promise<ReviewRow> {
+  const row = await retryQuery(() => selectReviews(env, principal).where(eq(reviews.id, id)).get());
+  if (!row || !access(principal, "server.readReviews", row.server).allowed) throw noSuchReview();
   return row;
 }
 
-export async function listReviews(env: Env, user: User, query: ReviewQuery): Promise<Page<Review>> {
+export async function listReviews(env: Env, principal: UserPrincipal, query: ReviewQuery): Promise<Page<Review>> {
   const last = readCursor(query, z.tuple([z.number(), z.string()]));
   const [order, beyond] = query.status === "pending" ? [asc, sql`>`] : [desc, sql`<`];
   const rows = await retryQuery(() =>
-    selectReviews(env, user)
+    selectReviews(env, principal)
       .where(
         and(
           eq(reviews.status, query.status),
@@ -77,14 +79,14 @@ export async function listReviews(env: Env, user: User, query: ReviewQuery): Pro
       .limit(query.limit + 1),
   );
   return toPage(
-    rows.map((row) => toReview(row, user)),
+    rows.map((row) => toReview(row, principal)),
     query,
     ({ createdAt, id }) => [Date.parse(createdAt), id],
   );
 }
 
-export async function readReview(env: Env, id: string, user: User): Promise<ReviewDetail> {
-  const row = await findReview(env, id, user);
+export async function readReview(env: Env, id: string, principal: UserPrincipal): Promise<ReviewDetail> {
+  const row = await findReview(env, id, principal);
   const { serverId, revision, baseRevision } = row.review;
   const [submitted, base] = await Promise.all([
     loadRevision(env, serverId, revision),
@@ -92,7 +94,7 @@ export async function readReview(env: Env, id: string, user: User): Promise<Revi
   ]);
   if (!submitted) throw noSuchReview();
   return {
-    ...toReview(row, user),
+    ...toReview(row, principal),
     snapshot: toPublicSnapshot(env, submitted),
     findings: await runChecks(env, submitted, serverId),
     diff: await diffRevisions(env, base, submitted),

@@ -1,5 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
-import type { User } from "../../contract/accounts.ts";
+import { requireAccess } from "../../access/access.ts";
+import type { UserPrincipal } from "../../access/principal.ts";
+import { isOwnedBy } from "../../access/sql.ts";
 import { isLinkUrl } from "../../contract/link.ts";
 import type { Review, ReviewDecision, ReviewStatus } from "../../contract/reviews.ts";
 import { commitBatch, database, type Statement } from "../../platform/database.ts";
@@ -7,9 +9,9 @@ import { ApiError } from "../../platform/errors.ts";
 import { deleteUnusedSecretsStatement } from "../client-secrets.ts";
 import { retryOnConflict } from "../conflicts.ts";
 import { runChecks } from "../findings.ts";
-import { findOwnServer, findOwnServerWithLatest, type ServerWithLatest } from "../listings.ts";
+import { findOwnServerWithLatest, findServer, type ServerWithLatest } from "../listings.ts";
 import { publishStatements } from "../publication.ts";
-import { loadRevision, type ServerRow } from "../revisions.ts";
+import { loadRevision } from "../revisions.ts";
 import { reviews, servers, trials } from "../tables.ts";
 import { logActionStatements } from "./log.ts";
 import { findReview, noSuchReview, type ReviewRow, toReview } from "./queue.ts";
@@ -31,7 +33,7 @@ export function closeReviewStatements(
 }
 
 /** Asks for a review of the latest revision, in place of any that is pending. */
-export async function requestReview(env: Env, slug: string, owner: User): Promise<Review> {
+export async function requestReview(env: Env, slug: string, owner: UserPrincipal): Promise<Review> {
   const id = crypto.randomUUID();
   await retryOnConflict(async () => {
     const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
@@ -76,9 +78,9 @@ async function checkReviewable(env: Env, { server, latest }: ServerWithLatest): 
   });
 }
 
-export function withdrawReview(env: Env, slug: string, owner: User): Promise<void> {
+export function withdrawReview(env: Env, slug: string, owner: UserPrincipal): Promise<void> {
   return retryOnConflict(async () => {
-    const server = await findOwnServer(env, slug, owner);
+    const { server } = await findServer(env, owner, "server.manage", slug);
     const pending = await database(env).select().from(reviews).where(isPending(server.id)).get();
     if (!pending) throw new ApiError("conflict", "This server has no pending review to withdraw.");
     await commitBatch(env, [
@@ -89,13 +91,7 @@ export function withdrawReview(env: Env, slug: string, owner: User): Promise<voi
   });
 }
 
-/** Throws if a reviewer acts on their own server. An admin may do so, so that a market run by one person works. */
-export function refuseSelfReview(server: ServerRow, reviewer: User): void {
-  if (server.ownerId !== reviewer.id || reviewer.role === "admin") return;
-  throw new ApiError("forbidden", "You cannot judge your own server.", { hint: "Ask another reviewer." });
-}
-
-async function findPendingReview(env: Env, id: string, reviewer: User): Promise<ReviewRow> {
+async function findPendingReview(env: Env, id: string, reviewer: UserPrincipal): Promise<ReviewRow> {
   const row = await findReview(env, id, reviewer);
   const { status } = row.review;
   if (status === "pending") return row;
@@ -106,12 +102,12 @@ async function findPendingReview(env: Env, id: string, reviewer: User): Promise<
 export async function decideReview(
   env: Env,
   id: string,
-  reviewer: User,
+  reviewer: UserPrincipal,
   { decision, note }: ReviewDecision,
 ): Promise<Review> {
   await retryOnConflict(async () => {
     const { review, server } = await findPendingReview(env, id, reviewer);
-    refuseSelfReview(server, reviewer);
+    requireAccess(reviewer, "server.judge", server);
     const revision = await loadRevision(env, server.id, review.revision);
     if (!revision) throw noSuchReview();
     const action = decision === "approve" ? "approved" : "rejected";
@@ -126,18 +122,20 @@ export async function decideReview(
 }
 
 /** Gives a reviewer the pending revision wherever they use the server, until the review closes. */
-export async function startTrial(env: Env, id: string, reviewer: User): Promise<Review> {
+export async function startTrial(env: Env, id: string, reviewer: UserPrincipal): Promise<Review> {
   await database(env)
     .insert(trials)
-    .select(sql`select server_id, ${reviewer.id}, revision from ${reviews} where id = ${id} and status = 'pending'`)
+    .select(
+      sql`select server_id, ${reviewer.user.id}, revision from ${reviews} where id = ${id} and status = 'pending'`,
+    )
     .onConflictDoNothing();
   return toReview(await findPendingReview(env, id, reviewer), reviewer);
 }
 
-export async function endTrial(env: Env, id: string, reviewer: User): Promise<void> {
+export async function endTrial(env: Env, id: string, reviewer: UserPrincipal): Promise<void> {
   const { review } = await findReview(env, id, reviewer);
   if (review.status !== "pending") return;
   await database(env)
     .delete(trials)
-    .where(and(eq(trials.serverId, review.serverId), eq(trials.userId, reviewer.id)));
+    .where(and(eq(trials.serverId, review.serverId), isOwnedBy(trials.userId, reviewer.user.id)));
 }

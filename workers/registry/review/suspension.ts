@@ -1,6 +1,7 @@
 import { and, eq, gt } from "drizzle-orm";
 import { z } from "zod";
-import type { User } from "../../contract/accounts.ts";
+import { requireAccess } from "../../access/access.ts";
+import type { UserPrincipal } from "../../access/principal.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { Suspension } from "../../contract/reviews.ts";
 import { commitBatch, retryQuery } from "../../platform/database.ts";
@@ -8,12 +9,12 @@ import { ApiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { deleteUnusedSecretsStatement } from "../client-secrets.ts";
 import { retryOnConflict } from "../conflicts.ts";
-import { findOwnServer, findVisibleServer, noSuchServer, selectListings } from "../listings.ts";
+import { findServer, noSuchServer, selectListings } from "../listings.ts";
 import { delistStatements, publishStatements } from "../publication.ts";
 import { isApprovedRevision, loadRevision, type ServerRow } from "../revisions.ts";
 import { servers } from "../tables.ts";
 import { logActionStatements } from "./log.ts";
-import { closeReviewStatements, refuseSelfReview } from "./reviews.ts";
+import { closeReviewStatements } from "./reviews.ts";
 
 function requireStatus({ slug, status }: ServerRow, expected: ServerRow["status"]): void {
   if (status === expected) return;
@@ -23,9 +24,9 @@ function requireStatus({ slug, status }: ServerRow, expected: ServerRow["status"
 /**
  * Takes an owner's server out of the market, and withdraws its pending review. Publishing it again takes a new review.
  */
-export function unpublishServer(env: Env, slug: string, owner: User): Promise<void> {
+export function unpublishServer(env: Env, slug: string, owner: UserPrincipal): Promise<void> {
   return retryOnConflict(async () => {
-    const server = await findOwnServer(env, slug, owner);
+    const { server } = await findServer(env, owner, "server.manage", slug);
     requireStatus(server, "published");
     const entry = { actor: owner, action: "unpublished", revision: server.approvedRevision } as const;
     await commitBatch(env, [
@@ -41,9 +42,10 @@ export function unpublishServer(env: Env, slug: string, owner: User): Promise<vo
  * Suspends a published server, and rejects its pending review. Otherwise a reviewer who has not heard of the suspension
  * could lift it by approving that review.
  */
-export function suspendServer(env: Env, slug: string, reviewer: User, note: string): Promise<void> {
+export function suspendServer(env: Env, slug: string, reviewer: UserPrincipal, note: string): Promise<void> {
   return retryOnConflict(async () => {
-    const server = await findVisibleServer(env, slug, reviewer);
+    const { server } = await findServer(env, reviewer, "server.readHistory", slug);
+    requireAccess(reviewer, "server.suspend", server);
     requireStatus(server, "published");
     const entry = { actor: reviewer, action: "suspended", revision: server.approvedRevision, note } as const;
     await commitBatch(env, [
@@ -55,10 +57,10 @@ export function suspendServer(env: Env, slug: string, reviewer: User, note: stri
   });
 }
 
-export function reinstateServer(env: Env, slug: string, reviewer: User): Promise<void> {
+export function reinstateServer(env: Env, slug: string, reviewer: UserPrincipal): Promise<void> {
   return retryOnConflict(async () => {
-    const server = await findVisibleServer(env, slug, reviewer);
-    refuseSelfReview(server, reviewer);
+    const { server } = await findServer(env, reviewer, "server.readHistory", slug);
+    requireAccess(reviewer, "server.judge", server);
     requireStatus(server, "suspended");
     const approved = server.approvedRevision && (await loadRevision(env, server.id, server.approvedRevision));
     if (!approved) throw noSuchServer(slug);

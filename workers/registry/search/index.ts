@@ -1,5 +1,7 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
+import type { UserPrincipal } from "../../access/principal.ts";
+import { isAllowed } from "../../access/sql.ts";
 import type { Page } from "../../contract/common.ts";
 import type { ServerQuery } from "../../contract/servers.ts";
 import { database } from "../../platform/database.ts";
@@ -38,14 +40,16 @@ const MAX_OWN_SERVERS = 1000;
  * Searches an owner's latest revisions as `searchMarket` does the market. Drafts are private and few, so they are
  * scored in memory and never indexed.
  */
-export async function searchOwnServers(env: Env, ownerId: string, query: ServerQuery): Promise<Page<string>> {
+export async function searchOwnServers(env: Env, principal: UserPrincipal, query: ServerQuery): Promise<Page<string>> {
   const { name, description, category, tags, starters } = revisions;
   const toolNames = sql<string>`(select group_concat(value ->> 'name', ' ') from json_each(${revisions.tools}))`;
   const rows = await database(env)
     .select({ id: servers.id, slug: servers.slug, name, description, category, tags, starters, toolNames })
     .from(servers)
     .innerJoin(revisions, isLatestRevision)
-    .where(and(eq(servers.ownerId, ownerId), query.category ? eq(category, query.category) : undefined))
+    .where(
+      and(isAllowed(principal, "server.manage", servers), query.category ? eq(category, query.category) : undefined),
+    )
     .orderBy(desc(query.sort === "popular" ? servers.popularity : servers.createdAt), servers.slug)
     .limit(MAX_OWN_SERVERS);
 

@@ -1,6 +1,7 @@
 import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
+import { signedIn } from "../../../test/support/principals.ts";
 import { commitBatch, database } from "../../platform/database.ts";
 import { revisions, searchPostings, searchTerms, servers } from "../tables.ts";
 import { findSimilarServers, searchMarket, searchOwnServers } from "./index.ts";
@@ -142,7 +143,7 @@ describe("ranking", () => {
 });
 
 test("owners search their own drafts and nobody else's", async () => {
-  const own = async (q) => (await searchOwnServers(env, "me", { q, limit: 50 })).items;
+  const own = async (q) => (await searchOwnServers(env, signedIn("me"), { q, limit: 50 })).items;
   expect(await own("TIDE")).toEqual(["mine-b", "mine-a"]);
   expect(await own("날씨")).toEqual(["mine-a"]);
   expect(await own("%")).toEqual([]);

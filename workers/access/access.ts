@@ -1,0 +1,53 @@
+import type { Role } from "../contract/accounts.ts";
+import { ApiError } from "../platform/errors.ts";
+import { type Principal, rolesFrom } from "./principal.ts";
+import { type Action, type Facts, type Ground, type NeededFact, RULES, type Rule } from "./rules.ts";
+
+type Thing<A extends Action> = Pick<Facts, NeededFact<A>> & Partial<Facts>;
+
+/** The `reason` of an allowed action names its ground, and that of a refused one is a sentence. */
+type AccessDecision = { allowed: true; reason: string; revision: number | null } | { allowed: false; reason: string };
+
+/** Decides whether a principal may do something to a thing, and which revision of it they get. */
+export function access<A extends Action>(principal: Principal, action: A, thing: Thing<A>): AccessDecision {
+  const { grounds, refusal }: Rule = RULES[action];
+  const facts: Partial<Facts> = thing;
+  for (const [reason, ground] of Object.entries(grounds)) {
+    const revision = (ground.gets && facts[ground.gets]) ?? null;
+    if (ground.if && !facts[ground.if]) continue;
+    if (ground.gets && revision === null) continue;
+    if (isWho(principal, ground.who, facts)) return { allowed: true, reason, revision };
+  }
+  return { allowed: false, reason: refusal };
+}
+
+/**
+ * Throws 401 or 403 with the reason unless the action is allowed. That admits that the thing exists, so a lookup of
+ * what may be someone else's calls `access` and answers 404.
+ */
+export function requireAccess<A extends Action>(principal: Principal, action: A, thing: Thing<A>): void {
+  const { allowed, reason } = access(principal, action, thing);
+  if (allowed) return;
+  const { hint }: Rule = RULES[action];
+  if (principal.user) throw new ApiError("forbidden", reason, { hint });
+  throw new ApiError("unauthenticated", "You are not signed in.", {
+    hint: "Sign in, or send an API token as Authorization: Bearer <token>.",
+  });
+}
+
+function isWho({ user, via }: Principal, who: Ground["who"], { ownerId }: Partial<Facts>): boolean {
+  if (!user) return who === "anyone";
+  const hasRole = (role: Role) => rolesFrom(role).includes(user.role);
+  switch (who) {
+    case "anyone":
+      return true;
+    case "owner":
+      return ownerId === user.id;
+    case "otherReviewer":
+      return hasRole("reviewer") && ownerId !== user.id;
+    case "apiToken":
+      return via.type === "token";
+    default:
+      return hasRole(who);
+  }
+}
