@@ -1,30 +1,11 @@
 import type { JsonObject } from "../../contract/common.ts";
-import type { Tool } from "../../contract/mcp.ts";
-import type { CallHooks, Endpoint, Protocol } from "../types.ts";
-import type { Deadline } from "./deadline.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import type { Endpoint, Protocol } from "../types.ts";
+import { isStateless, unknownVersionsError } from "../versions.ts";
+import { ResponseError } from "./response-error.ts";
+import { type ChannelState, HttpTransport, type RpcRequest } from "./transport.ts";
 
-/** A JSON-RPC request to send, with its limits and callbacks. */
-export interface RpcRequest extends Pick<CallHooks, "onProgress" | "elicit"> {
-  method: string;
-  params?: JsonObject;
-  /** The tool of a `tools/call`. Its schema says which arguments a 2026 server wants in headers. */
-  tool?: Tool;
-  /** The params that continue a call after `input_required`. They are sent to a 2026 server only. */
-  continued?: JsonObject;
-  maxBytes?: number;
-  deadline: Deadline;
-}
-
-export interface ChannelState {
-  /** The endpoint for messages that belong to no request. */
-  endpoint: Endpoint;
-  protocol: Protocol;
-  sessionId?: string;
-  /** The state of the standalone stream: the GET on which the server may send messages outside any response. */
-  stream: "closed" | "open" | "unsupported";
-  /** Aborting ends the stream. */
-  closing: AbortController;
-}
+export type { RpcRequest };
 
 /** The SDK's client for one server. With a pre-2026 server, a channel is one session. */
 export interface McpChannel extends ChannelState {
@@ -37,7 +18,10 @@ export interface McpChannel extends ChannelState {
   ): Promise<void>;
   /** Makes the channel ready for a 2026 server or a stored session, without sending anything. */
   resume(): Promise<void>;
-  /** Sends one request, once, and returns its result. Throws a `ResponseError`, an `ApiError` or an abort's reason. */
+  /**
+   * Sends one request of any method, once. Returns the result as the server sent it, masked, and with `complete` as its
+   * `resultType` if it names none. Throws a `ResponseError`, an `ApiError` or an abort's reason.
+   */
   request(endpoint: Endpoint, rpc: RpcRequest): Promise<JsonObject>;
   /** Whether a request is under way. */
   isBusy(): boolean;
@@ -53,6 +37,67 @@ export interface McpChannel extends ChannelState {
 
 export async function openChannel(endpoint: Endpoint, protocol: Protocol, sessionId?: string): Promise<McpChannel> {
   // The SDK builds its schemas as it loads, which the Worker's start-up must not pay for.
-  const { createChannel } = await import("./client.ts");
-  return createChannel(endpoint, protocol, sessionId);
+  const { LenientClient } = await import("./client.ts");
+  const channel: ChannelState = { endpoint, protocol, sessionId, stream: "closed", closing: new AbortController() };
+  const transport = new HttpTransport(channel);
+  const client = new LenientClient(transport, protocol.version);
+
+  return Object.assign<ChannelState, Omit<McpChannel, keyof ChannelState>>(channel, {
+    initialize(rpc, onResult) {
+      client.onInitializeResult = (serverResult) => {
+        const version = serverResult.protocolVersion;
+        if (typeof version !== "string" || !client.versions.includes(version)) {
+          throw unknownVersionsError(version ? [version] : []);
+        }
+        channel.protocol = { ...protocol, version };
+        transport.setProtocolVersion(version);
+        onResult(withServerInfo(serverResult));
+      };
+      return transport.run(endpoint, { ...rpc, method: "initialize" }, (options) => client.connect(transport, options));
+    },
+
+    resume() {
+      transport.sessionId = sessionId ?? "";
+      transport.setProtocolVersion(protocol.version);
+      const discover = { supportedVersions: [protocol.version], capabilities: {} };
+      return client.connect(transport, {
+        prior: isStateless(protocol) ? { kind: "modern", discover } : { kind: "legacy" },
+      });
+    },
+
+    async request(endpoint, rpc) {
+      const { method, params, tool } = rpc;
+      const result = await transport.run(endpoint, rpc, (options): Promise<JsonObject> => {
+        if (!tool) return client.request({ method, params }, options);
+        // The outputSchema is left out, since the SDK throws away a result that does not fit it.
+        const toolDefinition = { name: tool.name, inputSchema: { ...tool.inputSchema, type: "object" as const } };
+        return client.callTool({ name: tool.name, ...params }, { ...options, toolDefinition });
+      });
+      return method === "server/discover" ? withServerInfo(result) : result;
+    },
+
+    isBusy: () => transport.isBusy,
+
+    listen(endpoint, onUnsupported) {
+      if (!channel.sessionId || channel.stream !== "closed") return;
+      channel.endpoint = endpoint;
+      channel.stream = "open";
+      transport.readStandaloneStream().catch((error: unknown) => {
+        const isRefused = error instanceof ResponseError && [200, 400, 404, 405, 406, 501].includes(error.status);
+        channel.stream = isRefused ? "unsupported" : "closed";
+        if (isRefused) onUnsupported();
+      });
+    },
+
+    async end() {
+      channel.closing.abort();
+      await transport.endSession().catch(() => {});
+    },
+  });
+}
+
+/** Gives the result of a handshake its `serverInfo`, which a 2026 server puts in `_meta`. */
+function withServerInfo(result: JsonObject): JsonObject {
+  const serverInfo = isJsonObject(result._meta) && result._meta["io.modelcontextprotocol/serverInfo"];
+  return serverInfo ? { ...result, serverInfo } : result;
 }

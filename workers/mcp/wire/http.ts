@@ -1,10 +1,15 @@
 import { LIMITS } from "../../contract/limits.ts";
+import { ApiError } from "../../platform/errors.ts";
 import { type GuardedBody, guardBody, USER_AGENT } from "../../platform/fetch.ts";
-import { createMask, type Mask } from "../../platform/mask.ts";
+import { createMask, type Mask, maskHeaders } from "../../platform/mask.ts";
 import { followRedirects } from "../../platform/redirects.ts";
+import { truncate } from "../../platform/text.ts";
 import { unlessAborted, valueWithin } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";
-import { type Recorder, startRecording } from "./recorder.ts";
+
+const TRACED_CHARACTERS = 64_000;
+/** How many characters are kept beyond those traced, so that a secret that spans the cut is still masked whole. */
+const MASK_MARGIN = 32_000;
 
 export interface ExchangeRequest {
   label: string;
@@ -16,7 +21,7 @@ export interface ExchangeRequest {
   maxBytes?: number;
 }
 
-export interface ExchangeResponse extends Pick<Recorder, "record" | "report">, Pick<GuardedBody, "resetCount"> {
+export interface ExchangeResponse extends Pick<GuardedBody, "resetCount"> {
   status: number;
   ok: boolean;
   headers: Headers;
@@ -25,6 +30,10 @@ export interface ExchangeResponse extends Pick<Recorder, "record" | "report">, P
   mask: Mask;
   /** Reads the next piece of the body, or null at its end. */
   read(): Promise<string | null>;
+  /** Adds to the traced body of the response. */
+  record(text: string): void;
+  /** Hands the exchange to `onExchange` now, and not when it ends. */
+  report(): void;
 }
 
 /**
@@ -45,10 +54,37 @@ export async function runExchange<T>(
   const { label, method, body = null, signal, maxBytes = LIMITS.resultBytes } = outgoing;
   const serverUrl = new URL(endpoint.url);
   const mask = createMask(Object.values(endpoint.headers ?? {}));
-  const recorder = startRecording(endpoint, { label, body, mask });
+  const started = Date.now();
+  let { onExchange } = endpoint;
   let url = outgoing.url ?? endpoint.url;
+  let request: Request | undefined;
+  // Keeping the response itself would keep its body in memory: see `guardBody`.
+  let received: { status: number; headers: Headers; body: string } | undefined;
   let reader: GuardedBody | undefined;
   const cancelBody = () => void reader?.cancel();
+
+  function record(text: string): void {
+    if (onExchange && received && received.body.length <= TRACED_CHARACTERS + MASK_MARGIN) received.body += text;
+  }
+
+  function report(error?: unknown): void {
+    if (!onExchange || !request) return;
+    const traced = (headers: Headers, text: string) => ({
+      headers: maskHeaders(headers, mask, Object.keys(endpoint.headers ?? {})),
+      body: maskAndTruncate(text, mask),
+    });
+    // A `ResponseError` needs no note, because the traced response shows it.
+    const note = error instanceof ApiError ? mask(error.message) : received ? undefined : "Cancelled.";
+    onExchange({
+      label,
+      startedAt: new Date(started).toISOString(),
+      durationMs: Date.now() - started,
+      request: { method: request.method, url: mask(request.url), ...traced(request.headers, body ?? "") },
+      response: received ? { status: received.status, ...traced(received.headers, received.body) } : null,
+      ...(note && { error: note }),
+    });
+    onExchange = undefined;
+  }
 
   try {
     signal.throwIfAborted();
@@ -60,13 +96,13 @@ export async function runExchange<T>(
         const headers = new Headers({ "user-agent": USER_AGENT });
         const secrets = new URL(url).origin === serverUrl.origin ? Object.entries(endpoint.headers ?? {}) : [];
         for (const [name, value] of [...secrets, ...init.headers]) headers.set(name, value);
-        const request = new Request(url, { ...init, headers });
-        recorder.sent(request);
+        request = new Request(url, { ...init, headers });
         return unlessAborted(endpoint.fetch(request), signal);
       },
       { holdsNoSecret: true },
     );
-    recorder.received(response);
+    const { status, ok, headers } = response;
+    received = { status, headers, body: "" };
     if (response.body) reader = guardBody(response.body, { host: serverUrl.host, maxBytes, signal });
 
     const decoder = new TextDecoder();
@@ -76,20 +112,18 @@ export async function runExchange<T>(
       ended = !chunk?.value;
       if (!chunk?.value) return null;
       const text = decoder.decode(chunk.value, { stream: true });
-      recorder.record(text);
+      record(text);
       return text;
     };
     const resetCount = () => reader?.resetCount();
 
-    const { status, ok, headers } = response;
-    const { record, report } = recorder;
     const value = await use({ status, ok, headers, url, mask, read, resetCount, record, report });
     report();
     if (reader && !ended) void valueWithin(LINGER_MS, reader.read()).then(cancelBody);
     return value;
   } catch (error) {
     cancelBody();
-    recorder.report(signal.aborted ? signal.reason : error);
+    report(signal.aborted ? signal.reason : error);
     throw error;
   }
 }
@@ -107,4 +141,10 @@ export async function readText(response: ExchangeResponse, enough = Number.POSIT
 
 export function hasContentType(response: Pick<ExchangeResponse, "headers">, mediaType: string): boolean {
   return response.headers.get("content-type")?.toLowerCase().includes(mediaType) ?? false;
+}
+
+function maskAndTruncate(text: string, mask: Mask): string {
+  if (text.length <= TRACED_CHARACTERS + MASK_MARGIN) return mask(text);
+  const masked = mask(truncate(text, TRACED_CHARACTERS + MASK_MARGIN));
+  return `${truncate(masked, Math.max(0, masked.length - MASK_MARGIN))}\n[The rest is not in the trace.]`;
 }

@@ -3,10 +3,11 @@ import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
+import { encodeBase64 } from "../../platform/bytes.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { hasTooManyValues, MAX_JSON_VALUES, nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
 import { type Mask, maskJson } from "../../platform/mask.ts";
-import { parseLeniently } from "../lenient.ts";
+import { truncate } from "../../platform/text.ts";
 import type { ExchangeResponse } from "./http.ts";
 
 const INTERNAL_ERROR = -32603;
@@ -19,8 +20,7 @@ export interface RpcError {
 
 /** A JSON-RPC request, notification (no id) or response (no method). */
 export interface RpcMessage {
-  jsonrpc: "2.0";
-  id?: unknown;
+  id?: string | number;
   method?: string;
   params?: JsonObject;
   result?: JsonObject;
@@ -28,15 +28,9 @@ export interface RpcMessage {
 }
 
 const ErrorCode = z.coerce.number().int().catch(INTERNAL_ERROR);
+const ProgressCount = z.coerce.number().catch(0);
 
-const Progress = z.object({
-  progressToken: z.unknown(),
-  progress: z.coerce.number().catch(0),
-  total: z.number().optional(),
-  message: z.string().optional(),
-});
-
-/** Parses the JSON-RPC messages in a text, with secrets masked. Anything else is skipped. */
+/** Parses the JSON-RPC messages in a text, with secrets masked. Anything else is skipped. No other place parses one. */
 export function parseMessages(text: string, mask: Mask): RpcMessage[] {
   if (!/^\s*[[{]/.test(text)) return [];
   if (nestsTooDeep(text)) {
@@ -59,37 +53,67 @@ export function parseMessages(text: string, mask: Mask): RpcMessage[] {
   return [mayHoldSecret ? maskJson(parsed, mask) : parsed].flat().flatMap(toMessage);
 }
 
-/** Normalizes a message into the exact shape that the SDK accepts. */
+/** Reads one message, forgiving a null or a wrong type wherever the meaning stays clear. */
 function toMessage(value: unknown): RpcMessage[] {
   if (!isJsonObject(value) || !("jsonrpc" in value || "id" in value)) return [];
-  const { id, method, params, result, error } = value;
-  const head = { jsonrpc: "2.0" as const, id: typeof id === "string" || typeof id === "number" ? id : undefined };
+  const { method, params, result, error } = value;
+  const id = typeof value.id === "string" || typeof value.id === "number" ? value.id : undefined;
   if (isJsonObject(error)) {
-    const code = ErrorCode.parse(error.code);
     const message = typeof error.message === "string" ? error.message : "";
-    return [{ ...head, error: { code, message, data: error.data } }];
+    return [{ id, error: { code: ErrorCode.parse(error.code), message, data: error.data } }];
   }
   if (isJsonObject(result)) {
-    const { _meta, ...rest } = result;
-    const serverInfo =
-      (isJsonObject(_meta) && _meta["io.modelcontextprotocol/serverInfo"]) || rest.serverInfo || undefined;
-    const resultType = rest.resultType === "input_required" ? rest.resultType : "complete";
-    return [{ ...head, result: { ...rest, serverInfo, resultType } }];
+    const resultType = typeof result.resultType === "string" ? result.resultType : "complete";
+    return [{ id, result: { ...withoutBadMeta(result), resultType } }];
   }
   if (typeof method !== "string" || !method) return [];
-  const given = isJsonObject(params) ? { ...params, _meta: undefined } : {};
-  return [{ ...head, method, params: method === "notifications/progress" ? parseLeniently(Progress, given) : given }];
+  return [{ id, method, params: isJsonObject(params) ? withoutBadMeta(params) : {} }];
+}
+
+function withoutBadMeta(object: JsonObject): JsonObject {
+  if (object._meta === undefined || isJsonObject(object._meta)) return object;
+  const { _meta, ...rest } = object;
+  return rest;
+}
+
+/** Reads the params of `notifications/progress`, leaving out what is null or of the wrong type. */
+export function parseProgress({ progress, total, message }: JsonObject): {
+  progress: number;
+  total?: number;
+  message?: string;
+} {
+  return {
+    progress: ProgressCount.parse(progress),
+    ...(typeof total === "number" && Number.isFinite(total) && { total }),
+    ...(typeof message === "string" && { message: truncate(message, 500) }),
+  };
+}
+
+/** The headers in which a 2026 request repeats its method, and the name of the thing that it is about. */
+export function routingHeaders(method: string, params: JsonObject = {}): Record<string, string> {
+  const isNamed = /^(tools\/call|prompts\/get|events\/.*)$/.test(method);
+  const field = method === "resources/read" ? "uri" : method.startsWith("tasks/") ? "taskId" : isNamed && "name";
+  const name = field && params[field];
+  return { "mcp-method": method, ...(typeof name === "string" && { "mcp-name": toHeaderValue(name) }) };
+}
+
+/** Encodes a text in base64, as the specification says, unless a header can carry it as it is. */
+function toHeaderValue(text: string): string {
+  const isPlain = /^[\t\x20-\x7e]+$/.test(text) && text === text.trim() && !text.startsWith("=?base64?");
+  return isPlain ? text : `=?base64?${encodeBase64(new TextEncoder().encode(text))}?=`;
 }
 
 /** Where a stream got to, and how long its server wants a client to wait before resuming it. */
 export interface StreamPosition {
   lastEventId?: string;
   retryMs?: number;
+  /** How much has been read, over all resumptions. */
+  characters: number;
 }
 
 export async function* readSseEvents(
   response: ExchangeResponse,
-  position: StreamPosition = {},
+  position: StreamPosition = { characters: 0 },
 ): AsyncGenerator<EventSourceMessage> {
   const events: EventSourceMessage[] = [];
   const parser = createParser({
@@ -102,6 +126,7 @@ export async function* readSseEvents(
     },
   });
   for (let text = await response.read(); text !== null; text = await response.read()) {
+    position.characters += text.length;
     parser.feed(text);
     yield* events.splice(0);
   }

@@ -1,0 +1,409 @@
+import type { JSONRPCMessage, RequestOptions, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
+import type { JsonObject } from "../../contract/common.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import type { Tool } from "../../contract/mcp.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { connectionBrokenError, responseTooLargeError } from "../../platform/fetch.ts";
+import { truncate } from "../../platform/text.ts";
+import { sleep, unlessAborted, whenAborted } from "../../platform/waits.ts";
+import type { CallHooks, Endpoint, Protocol } from "../types.ts";
+import { isStateless } from "../versions.ts";
+import { type Deadline, withDeadline } from "./deadline.ts";
+import { type ExchangeRequest, type ExchangeResponse, hasContentType, readText, runExchange } from "./http.ts";
+import {
+  parseMessages,
+  parseProgress,
+  type RpcMessage,
+  readSseEvents,
+  routingHeaders,
+  type StreamPosition,
+} from "./messages.ts";
+import { isChallenge, ResponseError, readResponseError } from "./response-error.ts";
+
+const EVENT_STREAM = "text/event-stream";
+const MAX_FAILED_RESUMES = 3;
+const MAX_RESUMES = 600;
+/** The most requests from a server that one channel answers. Each answer costs a subrequest. */
+const MAX_SERVER_REQUESTS = 200;
+/** The longest id and method, together, of a server's request. Both are kept for as long as the channel. */
+const MAX_ID_AND_METHOD_CHARACTERS = 1000;
+/** The most messages from the standalone stream that are traced with one request, besides its response. */
+const MAX_TRACED_MESSAGES = 100;
+/** The longest that a timer can run. The SDK's timeout cannot be turned off, and only the deadline is to count. */
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** A JSON-RPC request to send, with its limits and callbacks. */
+export interface RpcRequest extends Pick<CallHooks, "onProgress" | "elicit"> {
+  method: string;
+  params?: JsonObject;
+  /** The tool of a `tools/call`. Its schema says which arguments a 2026 server wants in headers. */
+  tool?: Tool;
+  maxBytes?: number;
+  deadline: Deadline;
+}
+
+export interface ChannelState {
+  /** The endpoint for messages that belong to no request. */
+  endpoint: Endpoint;
+  protocol: Protocol;
+  sessionId?: string;
+  /** The state of the standalone stream: the GET on which the server may send messages outside any response. */
+  stream: "closed" | "open" | "unsupported";
+  /** Aborting ends the stream. */
+  closing: AbortController;
+}
+
+/** A request to the server that has not returned to its caller yet. */
+export interface PendingRequest extends RpcRequest {
+  /** The id that the server sees. It is also the progress token. */
+  id: number;
+  /** The id that the SDK gave the request. */
+  sdkId?: string | number;
+  endpoint: Endpoint;
+  /** Aborts when the request times out, is stopped, or is given up with `failure`. The SDK then cancels it. */
+  signal: AbortSignal;
+  failure: AbortController;
+  /** Aborts when the response has come, or is no longer waited for. */
+  ended: AbortController;
+  /** Whether the server has shown that it is working on the request. */
+  isRunning?: boolean;
+  error?: RpcMessage["error"];
+  position: StreamPosition;
+  exchanges: Promise<void>[];
+  /** The messages about the request that came on the standalone stream, kept for its trace. */
+  streamMessages: string[];
+}
+
+type Outgoing = Omit<ExchangeRequest, "signal" | "maxBytes">;
+
+/**
+ * The transport of one channel: Streamable HTTP of every revision, or the HTTP+SSE of 2024. It reads from top to bottom
+ * as a request goes: out to the server, its response, the standalone stream, and each message back to the SDK.
+ */
+export class HttpTransport implements Transport {
+  /** This tells the SDK that closing a request's connection cancels it at a 2026 server. */
+  readonly hasPerRequestStream = true;
+  /** The SDK skips the handshake if this is set, even to an empty string. The id that is sent is the channel's. */
+  sessionId?: string;
+  onmessage?: Transport["onmessage"];
+  onclose?: Transport["onclose"];
+
+  readonly #channel: ChannelState;
+  readonly #pending = new Map<number, PendingRequest>();
+  /** The server's requests. The SDK knows each by its index here, since a server may use an id twice. */
+  readonly #serverRequests: { id: string | number; method: string; carrierId?: number; isCancelled?: boolean }[] = [];
+  /** A stored session outlives its transport and must not see an id twice. Some servers keep ids in 32 bits. */
+  #nextId = 1 + Math.floor(Math.random() * 2 ** 30);
+  /** The agreed revision. It is unset until the handshake has its result, which also brings the session id. */
+  #version?: string;
+  /** The URL to which an HTTP+SSE server wants messages posted. */
+  #postUrl?: string;
+
+  constructor(channel: ChannelState) {
+    this.#channel = channel;
+  }
+
+  get isBusy(): boolean {
+    return this.#pending.size > 0;
+  }
+
+  setProtocolVersion(version: string): void {
+    this.#version = version;
+  }
+
+  /** Waits for an HTTP+SSE server to name the URL for messages. Streamable HTTP needs no start. */
+  async start(): Promise<void> {
+    if (this.#channel.protocol.transport !== "sse") return;
+    await new Promise<void>((onPostUrl) =>
+      this.readStandaloneStream(onPostUrl).catch((error: unknown) => {
+        // The session ends with its stream.
+        this.#channel.closing.abort(error);
+        for (const { ended, failure } of this.#pending.values()) if (!ended.signal.aborted) failure.abort(error);
+      }),
+    );
+  }
+
+  /** Tells the SDK only. The stream is ended by aborting the channel's `closing`, which carries the cause. */
+  async close(): Promise<void> {
+    this.onclose?.();
+  }
+
+  async endSession(): Promise<void> {
+    if (!this.#channel.sessionId) return;
+    const outgoing = { label: "end session", method: "DELETE", headers: this.#headers() };
+    await sendOneWay(this.#channel.endpoint, outgoing, 1000);
+  }
+
+  /**
+   * Runs one request of the SDK's under its deadline, and throws the cause of a failure and not the SDK's wrapper. The
+   * SDK hands `relatedRequestId` on to `send`, with the request and with its cancellation.
+   */
+  async run<T>(endpoint: Endpoint, rpc: RpcRequest, request: (options: RequestOptions) => Promise<T>): Promise<T> {
+    const [id, failure, ended] = [this.#nextId++, new AbortController(), new AbortController()];
+    const signal = AbortSignal.any([rpc.deadline.signal, failure.signal]);
+    signal.throwIfAborted();
+    const fresh = { position: { characters: 0 }, exchanges: [], streamMessages: [] };
+    const pending: PendingRequest = { ...rpc, ...fresh, id, endpoint, signal, failure, ended };
+    this.#pending.set(id, pending);
+    try {
+      return await unlessAborted(request({ signal, relatedRequestId: id, timeout: NO_TIMEOUT_MS }), signal);
+    } finally {
+      ended.abort();
+      // The trace must be complete on return, and a cancellation that outlived its request could be dropped.
+      await Promise.allSettled(pending.exchanges);
+      this.#pending.delete(id);
+    }
+  }
+
+  /** Sends what the SDK has built, with the ids and the method that the server is to see. */
+  send(message: JSONRPCMessage, { relatedRequestId, headers }: TransportSendOptions = {}): Promise<void> {
+    if (!("method" in message)) return this.#sendResponse(message);
+    if (relatedRequestId === undefined) return this.#sendNotification(this.#channel.endpoint, message);
+    const pending = this.#findPending(relatedRequestId);
+    if (!pending) return Promise.resolve();
+    const { id, method, endpoint, onProgress } = pending;
+    let exchange: Promise<void>;
+    if ("id" in message) {
+      pending.sdkId = message.id;
+      const { params: given } = message;
+      const params = onProgress ? { ...given, _meta: { ...given?._meta, progressToken: id } } : given;
+      const routing = isStateless(this.#channel.protocol) ? { ...headers, ...routingHeaders(method, params) } : {};
+      exchange = this.#sendRequest(pending, this.#post(method, { ...message, id, method, params }, routing));
+    } else exchange = this.#sendNotification(endpoint, { ...message, params: { ...message.params, requestId: id } });
+    pending.exchanges.push(exchange);
+    return exchange;
+  }
+
+  #sendNotification(endpoint: Endpoint, message: JSONRPCMessage & { method: string }): Promise<void> {
+    const timeoutMs = message.method === "notifications/initialized" ? 3000 : 1000;
+    return sendOneWay(endpoint, this.#post(message.method, message), timeoutMs, this.#channel.closing.signal);
+  }
+
+  async #sendResponse(message: Exclude<JSONRPCMessage, { method: string }>): Promise<void> {
+    const asked = this.#serverRequests[Number(message.id)];
+    if (!asked) return;
+    const { endpoint } = this.requestsBehind(message.id).at(-1) ?? this.#channel;
+    const outgoing = this.#post(`answer to ${truncate(asked.method, 100)}`, { ...message, id: asked.id });
+    await sendOneWay(endpoint, outgoing, 10_000, this.#channel.closing.signal);
+  }
+
+  /** Builds the POST for a message. It is the only place where one is serialized. */
+  #post(label: string, message: JSONRPCMessage, routing?: Record<string, string>): Outgoing {
+    const accept = this.#postUrl ? undefined : { accept: `application/json, ${EVENT_STREAM}` };
+    const headers = this.#headers({ ...routing, ...accept, "content-type": "application/json" });
+    return { label, method: "POST", url: this.#postUrl, headers, body: JSON.stringify(message) };
+  }
+
+  #headers(others?: Record<string, string>): Record<string, string> {
+    const { sessionId } = this.#channel;
+    return {
+      ...others,
+      ...(sessionId && { "mcp-session-id": sessionId }),
+      ...(this.#version && { "mcp-protocol-version": this.#version }),
+    };
+  }
+
+  /** Posts a request and reads until it has ended. A throw from here is what the SDK's request rejects with. */
+  async #sendRequest(pending: PendingRequest, post: Outgoing): Promise<void> {
+    try {
+      const response = await this.#exchange(pending, post);
+      await this.#resumeUntilEnded(pending);
+      if (pending.error) throw new ResponseError(response, "", pending.error);
+    } catch (error) {
+      if (pending.isRunning && !pending.ended.signal.aborted) pending.failure.abort(error);
+      throw error;
+    }
+  }
+
+  /** Asks for the rest of a broken response, as often as it breaks. */
+  async #resumeUntilEnded(pending: PendingRequest): Promise<void> {
+    const { position, ended, maxBytes = LIMITS.resultBytes } = pending;
+    for (let resumes = 0, failures = 0; !ended.signal.aborted; resumes++) {
+      pending.isRunning = true;
+      if (position.characters > maxBytes) throw responseTooLargeError(maxBytes);
+      if (failures === MAX_FAILED_RESUMES || resumes === MAX_RESUMES) {
+        throw connectionBrokenError(new URL(pending.endpoint.url).host);
+      }
+      await sleep(Math.min(Math.max(position.retryMs ?? 500, 100), 60_000), ended.signal).catch(() => {});
+      if (ended.signal.aborted) return;
+      const headers = this.#headers({ accept: EVENT_STREAM, "last-event-id": position.lastEventId ?? "" });
+      try {
+        await this.#exchange(pending, { label: `${pending.method} (resumed)`, method: "GET", headers });
+        failures = 0;
+      } catch (error) {
+        // A refused resumption must not look like a refused request, which could be sent again.
+        if (!(error instanceof ResponseError) && !isConnectionLost(error)) throw error;
+        failures++;
+      }
+    }
+  }
+
+  /** Runs one HTTP exchange for a request, until the request has ended or its response can be resumed. */
+  #exchange(pending: PendingRequest, outgoing: Outgoing): Promise<ExchangeResponse> {
+    const { endpoint, signal, maxBytes, ended } = pending;
+    return runExchange(endpoint, { ...outgoing, signal, maxBytes }, async (response) => {
+      if (!response.ok) throw await readResponseError(response);
+      try {
+        if (this.#postUrl) await whenAborted(ended.signal);
+        else {
+          // A Streamable HTTP server, too, may respond on the standalone stream.
+          await Promise.race([this.#readResponse(pending, response), whenAborted(ended.signal)]);
+          signal.throwIfAborted();
+        }
+        return response;
+      } finally {
+        for (const data of pending.streamMessages.splice(0)) response.record(`data: ${data}\n\n`);
+      }
+    });
+  }
+
+  async #readResponse(pending: PendingRequest, response: ExchangeResponse): Promise<void> {
+    const { position, ended } = pending;
+    if (!this.#version) this.#channel.sessionId ??= response.headers.get("mcp-session-id") || undefined;
+    const endsRequest = (text: string): boolean => {
+      for (const message of parseMessages(text, response.mask)) {
+        if (message.error) message.id ??= pending.id;
+        if (this.#receive(message, pending)) pending.isRunning = true;
+      }
+      return ended.signal.aborted;
+    };
+    if (!hasContentType(response, EVENT_STREAM)) {
+      const text = await readText(response);
+      position.characters += text.length;
+      // Events may come under the wrong content type.
+      if (endsRequest(text) || text.matchAll(/^data:(.*)$/gm).some(([, data = ""]) => endsRequest(data))) return;
+      throw new ResponseError(response, text);
+    }
+    try {
+      for await (const { event, data } of readSseEvents(response, position)) {
+        // This event comes from an HTTP+SSE server that opens its stream for any HTTP method.
+        if (event === "endpoint") throw new ResponseError(response, "");
+        if (endsRequest(data)) return;
+      }
+      throw connectionBrokenError(new URL(response.url).host);
+    } catch (error) {
+      const canResume = /^[\x20-\x7e]+$/.test(position.lastEventId ?? "") && !isStateless(this.#channel.protocol);
+      if (!canResume || !isConnectionLost(error)) throw error;
+    }
+  }
+
+  /**
+   * Reads the standalone stream, a GET that all requests of a channel share, and throws what ended it. `onPostUrl` is
+   * given for an HTTP+SSE server, whose first event names the URL to post messages to.
+   */
+  async readStandaloneStream(onPostUrl?: () => void): Promise<never> {
+    const { endpoint, closing } = this.#channel;
+    const headers = this.#headers({ accept: EVENT_STREAM });
+    await runExchange(
+      endpoint,
+      { label: "stream", method: "GET", headers, signal: closing.signal },
+      async (response) => {
+        if (!response.ok || !hasContentType(response, EVENT_STREAM)) throw await readResponseError(response);
+        // The stream stays open for long, so it is traced now. Each message is traced with the request that it is about.
+        if (!onPostUrl) response.report();
+        for await (const { event, data } of readSseEvents(response)) {
+          if (event === "endpoint" && onPostUrl) {
+            this.#postUrl = postUrlOf(data, response);
+            response.report();
+            onPostUrl();
+          }
+          for (const message of parseMessages(data, response.mask)) {
+            const traced = this.#receive(message)?.streamMessages;
+            if (traced && !message.method) response.resetCount();
+            if (traced && (!message.method || traced.length < MAX_TRACED_MESSAGES)) traced.push(data);
+          }
+        }
+      },
+    );
+    throw connectionBrokenError(new URL(endpoint.url).host);
+  }
+
+  /**
+   * Acts on a message from the server, and returns the request that it is about. `carrier` is the request on whose
+   * response it came. Results and params go to the SDK inside `sent`, where its schemas neither refuse nor rebuild them.
+   */
+  #receive(
+    { id, method, params = {}, result, error }: RpcMessage,
+    carrier?: PendingRequest,
+  ): PendingRequest | undefined {
+    if (!method) {
+      const pending = this.#findPending(id);
+      if (pending?.sdkId === undefined) return undefined;
+      if (error) pending.error = error;
+      else this.onmessage?.({ jsonrpc: "2.0", id: pending.sdkId, result: { resultType: "complete", sent: result } });
+      pending.ended.abort();
+      return pending;
+    }
+    if (id === undefined) return this.#receiveNotification(method, params);
+    const isTooLong = `${id}${method}`.length > MAX_ID_AND_METHOD_CHARACTERS;
+    if (isTooLong || this.#serverRequests.length === MAX_SERVER_REQUESTS) return undefined;
+    const sdkId = this.#serverRequests.push({ id, method, carrierId: carrier?.id }) - 1;
+    this.onmessage?.({ jsonrpc: "2.0", id: sdkId, method, params: { sent: params } });
+    return this.requestsBehind(sdkId).at(-1);
+  }
+
+  /** Acts on progress and on cancellation, and ignores the rest. The SDK is slow enough that no flood must reach it. */
+  #receiveNotification(method: string, params: JsonObject): PendingRequest | undefined {
+    if (method === "notifications/cancelled") {
+      const requestId = this.#serverRequests.findLastIndex(({ id }) => id === params.requestId);
+      const asked = this.#serverRequests[requestId];
+      if (asked && !asked.isCancelled) this.onmessage?.({ jsonrpc: "2.0", method, params: { requestId } });
+      if (asked) asked.isCancelled = true;
+    }
+    const pending = method === "notifications/progress" ? this.#findPending(params.progressToken) : undefined;
+    if (pending?.onProgress) {
+      pending.deadline.touch();
+      pending.onProgress(parseProgress(params));
+    }
+    return pending;
+  }
+
+  /**
+   * Returns the requests that may have caused one of the server's, given the SDK's id for that one. On the standalone
+   * stream nothing says which it was, so all are candidates.
+   */
+  requestsBehind(sdkId: unknown): PendingRequest[] {
+    const carrierId = this.#serverRequests[Number(sdkId)]?.carrierId;
+    return [...this.#pending.values()].filter(({ id }) => carrierId === undefined || id === carrierId);
+  }
+
+  /** Finds a request that has not ended. A server may send its id back as a string. */
+  #findPending(id: unknown): PendingRequest | undefined {
+    const pending = typeof id === "string" || typeof id === "number" ? this.#pending.get(Number(id)) : undefined;
+    return pending?.ended.signal.aborted ? undefined : pending;
+  }
+}
+
+/**
+ * Sends a notification, a response or a DELETE, none of which has a JSON-RPC response. Servers acknowledge these in
+ * many ways, or never, so only a challenge counts as a failure.
+ */
+async function sendOneWay(
+  endpoint: Endpoint,
+  outgoing: Outgoing,
+  timeoutMs: number,
+  signal?: AbortSignal,
+): Promise<void> {
+  await withDeadline(endpoint.url, { timeoutMs, signal }, (deadline) =>
+    runExchange(endpoint, { ...outgoing, signal: deadline.signal }, async (response) => {
+      if (!response.ok) throw await readResponseError(response);
+    }),
+  ).catch((error: unknown) => {
+    if (isChallenge(error)) throw error;
+  });
+}
+
+function postUrlOf(named: string, response: ExchangeResponse): string {
+  const streamUrl = new URL(response.url);
+  const url = URL.parse(named.trim(), response.url);
+  // Behind a TLS proxy, a server believes that it speaks http.
+  if (url?.host === streamUrl.host && /^https?:$/.test(url.protocol))
+    return streamUrl.origin + url.pathname + url.search;
+  throw new ApiError("protocol_error", "The server's endpoint event names an address on another site.", {
+    hint: "Have it send a path, such as /messages, or a URL on its own origin.",
+  });
+}
+
+function isConnectionLost(error: unknown): boolean {
+  return error instanceof ApiError && error.code === "unreachable";
+}
