@@ -1,5 +1,5 @@
 import { globSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { parseSync } from "vite";
 import { expect, test } from "vitest";
 import { ROOT } from "./support/command.ts";
@@ -48,14 +48,20 @@ const sources = globSync("{workers,web,cli}/**/*.{ts,tsx,js}", { cwd: ROOT }).fi
   (path) => !path.includes(".test."),
 );
 
+const imports = sources.flatMap((path) => importsOf(path));
+
 test("every part of the Worker has a row", () => {
   expect(sources.filter((path) => path.startsWith("workers/") && rowOf(path) < 0)).toEqual([]);
 });
 
 test("imports point one way", () => {
-  const imports = sources.flatMap((path) => importsOf(path));
   expect(imports).toContainEqual({ from: "workers/index.ts", to: "workers/platform/errors.ts", typeOnly: false });
   expect(imports.filter((found) => !mayImport(found)).map(({ from, to }) => `${from} imports ${to}`)).toEqual([]);
+});
+
+test("a server enters or leaves the market only by a transition, or with its owner's account", () => {
+  const importers = imports.filter(({ to }) => to.endsWith("/publication.ts") && to.startsWith("workers/"));
+  expect(importers.map(({ from }) => basename(from)).sort()).toEqual(["own-servers.ts", "transitions.ts"]);
 });
 
 test.each([

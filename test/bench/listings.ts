@@ -1,7 +1,8 @@
 import { DatabaseSync } from "node:sqlite";
 import type { Snapshot } from "../../workers/contract/servers.ts";
-import { prepareServer } from "../../workers/registry/own-servers.ts";
 import { publishStatements } from "../../workers/registry/publication.ts";
+import { buildDraft } from "../../workers/registry/revisions.ts";
+import { transitionStatements } from "../../workers/registry/transitions.ts";
 import type { Product } from "../support/product.ts";
 import { d1File } from "./stores.ts";
 
@@ -48,8 +49,9 @@ export async function fillMarket(product: Product, size: number, origin: string)
       ownerId: `owner-${serial % 1000}`,
       source: "registered",
     };
-    const { server, latest, statements } = await prepareServer(env, identity, makeListing(serial), null);
-    for (const statement of [...statements, ...publishStatements(env, server, latest)]) {
+    const { server, revision } = await buildDraft(identity, makeListing(serial));
+    const statements = await transitionStatements(env, { type: "register", server, actor: null, revision });
+    for (const statement of [...statements, ...publishStatements(env, server, revision)]) {
       const { sql, params } = statement.toSQL();
       if (!prepared.has(sql)) prepared.set(sql, sqlite.prepare(sql));
       prepared.get(sql).run(...params);

@@ -28,9 +28,8 @@ export async function exportAccountData(env: Env, userId: string): Promise<Recor
 }
 
 /**
- * Takes the admin role from a user who is being deleted, and must run before any of their data is deleted. The change
- * is atomic, so two admins who leave at once cannot both succeed. It throws for the last admin while there are other
- * users.
+ * Takes the admin role from a user who is leaving. The change is atomic, so two admins who leave at once cannot both
+ * succeed. It throws for the last admin while there are other users.
  */
 export async function demoteBeforeDeletion(env: Env, userId: string): Promise<void> {
   const db = database(env);

@@ -6,7 +6,7 @@ import type { Endpoint } from "../mcp/types.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
 import { isOnline, recordHealth } from "../registry/health.ts";
-import { recordOffer } from "../registry/revisions.ts";
+import { recordOffer } from "../registry/offers.ts";
 import { resolveConnections } from "./connections.ts";
 import { type CredentialTarget, newestCredential } from "./credentials.ts";
 import { anonymousEndpoint, endpointWithCredential, renewableCredential } from "./endpoint.ts";

@@ -233,3 +233,37 @@ describe("an account of 250 dialogues, whose oldest is used while it is being pa
     expect(await left()).toEqual([]);
   });
 });
+
+describe("deleting an account", () => {
+  async function accountWithDialogue(role) {
+    const userId = crypto.randomUUID();
+    await run(
+      "insert into users (id, name, email, email_verified, role, created_at, updated_at) values (?1, '', ?1, 0, ?2, 0, 0)",
+      userId,
+      role,
+    );
+    await createDialogue(env, userId, { servers: [] });
+    const count = async (table, column) =>
+      (await run(`select 1 from ${table} where ${column} = ?`, userId)).results.length;
+    return {
+      userId,
+      left: async () => ({ users: await count("users", "id"), dialogues: await count("dialogues", "user_id") }),
+    };
+  }
+
+  test("refuses the last admin before anything of theirs is deleted", async () => {
+    await accountWithDialogue("user");
+    const { userId, left } = await accountWithDialogue("admin");
+    await expect(deleteAccount(env, userId)).rejects.toThrow("The last admin");
+    expect(await left()).toEqual({ users: 1, dialogues: 1 });
+  });
+
+  test("keeps the user until all that is outside D1 is gone, so that they can try again", async () => {
+    const { userId, left } = await accountWithDialogue("user");
+    const LEDGER = { getByName: () => ({ forget: () => Promise.reject(new Error("The object is down")) }) };
+    await expect(deleteAccount({ ...env, LEDGER }, userId)).rejects.toThrow("The object is down");
+    expect((await left()).users).toBe(1);
+    await deleteAccount(env, userId);
+    expect(await left()).toEqual({ users: 0, dialogues: 0 });
+  });
+});

@@ -15,7 +15,6 @@ import { deleteTestRuns } from "../evals/runs.ts";
 import { closeLink } from "../link/endpoint.ts";
 import { commitBatch } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import { storeClientSecretStatements } from "../registry/client-secrets.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
 import { parseDeclaredAuth } from "../registry/declared-auth.ts";
 import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
@@ -23,9 +22,10 @@ import { isOnline, recordHealth, recordHealthStatements } from "../registry/heal
 import { inspectForListing } from "../registry/inspection.ts";
 import { findOwnServerWithLatest } from "../registry/listings.ts";
 import { detectListing, siteName } from "../registry/naming.ts";
-import { deleteServerStatements, prepareServer } from "../registry/own-servers.ts";
-import { prepareRevision, recordOffer } from "../registry/revisions.ts";
+import { recordOffer } from "../registry/offers.ts";
+import { buildDraft, buildNextRevision } from "../registry/revisions.ts";
 import { checkSlug, generateSlug } from "../registry/slugs.ts";
+import { transitionStatements } from "../registry/transitions.ts";
 
 /** What a revision holds for a server whose tools could not be listed. */
 const EMPTY_OFFER = { instructions: null, tools: [], protocol: null, omissions: [] };
@@ -67,11 +67,10 @@ export async function registerServer(
       ? checkSlug(env, owner.user.id, chosenSlug)
       : generateSlug(env, owner.user.id, names));
     const identity = { id: target.serverId, slug, ownerId: owner.user.id, source: "registered" } as const;
-    const { server, latest, statements } = await prepareServer(env, identity, content);
+    const { server, revision } = await buildDraft(identity, content);
     await commitBatch(env, [
-      ...statements,
-      ...(await storeClientSecretStatements(env, target, clientSecret)),
-      ...recordHealthStatements(env, { ...target, revision: latest.number }, contact),
+      ...(await transitionStatements(env, { type: "register", server, actor: owner, revision, clientSecret })),
+      ...recordHealthStatements(env, { ...target, revision: revision.number }, contact),
       ...(headers ? bindForCredentialStatements : bindStatements)(env, owner.user.id, server),
     ]);
     return slug;
@@ -109,17 +108,10 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
     const auth = inspected?.auth ?? wanted.auth;
     const target = { holderId: owner.user.id, serverId: server.id, url, auth };
 
-    const { latest: revised, statements } = await prepareRevision(env, latest, {
-      ...latest,
-      ...listing,
-      ...offer,
-      url,
-      auth,
-    });
+    const revision = await buildNextRevision(latest, { ...latest, ...listing, ...offer, url, auth });
     await commitBatch(env, [
-      ...statements,
-      ...(await storeClientSecretStatements(env, target, clientSecret)),
-      ...(inspected ? recordHealthStatements(env, { ...target, revision: revised.number }, inspected.contact) : []),
+      ...(await transitionStatements(env, { type: "revise", server, actor: owner, latest, revision, clientSecret })),
+      ...(inspected ? recordHealthStatements(env, { ...target, revision: revision.number }, inspected.contact) : []),
       ...(givenHeaders ? bindForCredentialStatements(env, owner.user.id, server) : []),
     ]);
     if (givenHeaders) await storeCredentials(env, target, givenHeaders);
@@ -148,7 +140,7 @@ export function deleteServer(env: Env, slug: string, owner: UserPrincipal): Prom
     await deleteTestRuns(env, server.id);
     await commitBatch(env, [
       deleteTestCasesStatement(env, owner.user.id, server.id),
-      ...deleteServerStatements(env, server, owner),
+      ...(await transitionStatements(env, { type: "delete", server, actor: owner })),
       ...unbindStatements(env, owner.user.id, server.id),
       deleteClientPinsStatement(env, [server.id]),
     ]);

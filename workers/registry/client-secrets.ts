@@ -34,29 +34,24 @@ export async function readClientSecret(env: Env, client: OAuthClientRef): Promis
   return row ? unseal(settingsOf(env), sealingScopeOf(client), row.sealed) : null;
 }
 
-/**
- * Stores a client secret if one is given, replacing any for the same recipient, and deletes the secrets that are no
- * longer used. In a batch, these statements must follow those that give the latest revision this client.
- */
+/** Stores a client secret if one is given, in place of any for the same recipient. */
 export async function storeClientSecretStatements(
   env: Env,
   client: OAuthClientRef,
-  secret: string | undefined,
+  secret?: string,
 ): Promise<Statement[]> {
-  const { serverId } = client;
-  if (secret === undefined) return [deleteUnusedSecretsStatement(env, serverId)];
+  if (secret === undefined) return [];
   const sealed = await seal(settingsOf(env), sealingScopeOf(client), secret);
   return [
     database(env)
       .insert(clientSecrets)
-      .values({ serverId, audience: recipientOf(client), sealed })
+      .values({ serverId: client.serverId, audience: recipientOf(client), sealed })
       .onConflictDoUpdate({ target: [clientSecrets.serverId, clientSecrets.audience], set: { sealed } }),
-    deleteUnusedSecretsStatement(env, serverId),
   ];
 }
 
 /**
- * Deletes the client secrets that no revision in use needs. It must end every batch that may put a revision out of use.
+ * Deletes the client secrets that no revision in use needs. Every transition ends with it.
  * The revisions in use are the latest, the one pending review, and the approved one. The approved one counts while the
  * server is published or suspended, since a suspended server may get it back and an unpublished one cannot. The
  * decision is made in SQL, because an edit and a review can run at the same time.

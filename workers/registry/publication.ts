@@ -1,9 +1,25 @@
-import { eq } from "drizzle-orm";
+import { and, count, eq, inArray, type SQL, type SQLWrapper } from "drizzle-orm";
 import { database, type Statement } from "../platform/database.ts";
-import { recountCategoriesStatements } from "./categories.ts";
 import { isRevision, type RevisionRow, type ServerRow } from "./revisions.ts";
 import { indexListingStatements, unindexListingsStatements } from "./search/indexing.ts";
-import { keptSlugs, revisions, servers } from "./tables.ts";
+import {
+  categories,
+  clientSecrets,
+  health,
+  healthChecks,
+  keptSlugs,
+  reviews,
+  revisions,
+  servers,
+  toolDays,
+  trials,
+} from "./tables.ts";
+
+// These functions move servers into and out of the market, and keep the search index and the categories in step. They
+// check nothing: transitions.ts decides when each is due.
+
+/** Every table that refers to a server. */
+const CHILD_TABLES = [revisions, reviews, trials, clientSecrets, health, healthChecks, toolDays];
 
 /** Publishes `revision`: the market shows it, search finds it, and every user but the owner gets it. */
 export function publishStatements(env: Env, server: ServerRow, revision: RevisionRow): Statement[] {
@@ -39,4 +55,29 @@ export function delistStatements(env: Env, { id, category }: ServerRow, status: 
     ...unindexListingsStatements(env, [id]),
     ...(category ? recountCategoriesStatements(env, [category]) : []),
   ];
+}
+
+/** Deletes the servers that `where` picks, with every row that refers to them. */
+export function deleteServersStatements(env: Env, where: SQL): Statement[] {
+  const db = database(env);
+  const ids = db.select({ id: servers.id }).from(servers).where(where);
+  const theirCategories = db.select({ name: servers.category }).from(servers).where(where);
+  return [
+    db.update(servers).set({ status: "draft" }).where(where),
+    ...recountCategoriesStatements(env, theirCategories),
+    ...unindexListingsStatements(env, ids),
+    ...CHILD_TABLES.map((table) => db.delete(table).where(inArray(table.serverId, ids))),
+    db.delete(servers).where(where),
+  ];
+}
+
+/** Recounts the published servers of the named categories. */
+function recountCategoriesStatements(env: Env, names: string[] | SQLWrapper): Statement[] {
+  const db = database(env);
+  const counts = db
+    .select({ name: servers.category, servers: count().as("servers") })
+    .from(servers)
+    .where(and(eq(servers.status, "published"), inArray(servers.category, names)))
+    .groupBy(servers.category);
+  return [db.delete(categories).where(inArray(categories.name, names)), db.insert(categories).select(counts.getSQL())];
 }

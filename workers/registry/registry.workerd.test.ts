@@ -4,21 +4,23 @@ import { describe, expect, test } from "vitest";
 import { signedIn } from "../../test/support/principals.ts";
 import { ANONYMOUS } from "../access/principal.ts";
 import { commitBatch, database } from "../platform/database.ts";
+import { recordOffer } from "./offers.ts";
+import { transitionStatements } from "./transitions.ts";
 // The samples are imported here, so that the time Vite takes to transform them does not count against a handshake.
 import "../samples/animations.ts";
 import "../samples/calculator.ts";
 import { listCategories } from "./categories.ts";
-import { readClientSecret, storeClientSecretStatements } from "./client-secrets.ts";
+import { readClientSecret } from "./client-secrets.ts";
 import { daysAgo, formatDay } from "./days.ts";
-import { readHealthHistory, recordHealth, recordHealthStatements } from "./health.ts";
+import { readHealthHistory, recordHealth } from "./health.ts";
 import { runHealthSweep } from "./health-sweep.ts";
 import { findOwnServerWithLatest, readServer } from "./listings.ts";
 import { listMarket } from "./market.ts";
-import { deleteOwnServersStatements, exportOwnServers, prepareServer } from "./own-servers.ts";
+import { deleteOwnServersStatements, exportOwnServers } from "./own-servers.ts";
 import { publishStatements } from "./publication.ts";
 import { decideReview, requestReview, withdrawReview } from "./review/reviews.ts";
 import { reinstateServer, suspendServer, unpublishServer } from "./review/suspension.ts";
-import { prepareRevision, recordOffer } from "./revisions.ts";
+import { buildDraft, buildNextRevision } from "./revisions.ts";
 import { updateSamples } from "./samples.ts";
 import * as tables from "./tables.ts";
 import { countCall, readServerUsage } from "./usage.ts";
@@ -32,18 +34,23 @@ const deploy = (id, settings = {}) => ({ ...env, VERSION: { id }, ...settings })
  * Stores a server whose id is its slug. Its URL is a path under /samples that serves nothing, so a health check of it
  * never leaves the process.
  */
-async function storeServer(slug, { ownerId = owner.user.id, publish = true, ...fields } = {}) {
+async function storeServer(slug, { ownerId = owner.user.id, publish = true, clientSecret, ...fields } = {}) {
   const content = {
     ...{ url: "/samples/none", auth: { type: "none" }, name: slug, description: "", category: null, iconUrl: null },
     ...{ tags: [], starters: [], instructions: null, tools: [], protocol: null, omissions: [], ...fields },
   };
-  const { server, latest, statements } = await prepareServer(
-    env,
-    { id: slug, slug, ownerId, source: "registered" },
-    content,
-  );
-  await commitBatch(env, [...statements, ...(publish ? publishStatements(env, server, latest) : [])]);
+  const { server, revision } = await buildDraft({ id: slug, slug, ownerId, source: "registered" }, content);
+  await commitBatch(env, [
+    ...(await transitionStatements(env, { type: "register", server, revision, clientSecret })),
+    ...(publish ? publishStatements(env, server, revision) : []),
+  ]);
   return { callerId: ownerId, serverId: slug, url: content.url, auth: content.auth, revision: 1 };
+}
+
+async function reviseServer(slug, fields, clientSecret?) {
+  const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
+  const revision = await buildNextRevision(latest, { ...latest, ...fields });
+  await commitBatch(env, await transitionStatements(env, { type: "revise", server, latest, revision, clientSecret }));
 }
 
 describe("the samples", () => {
@@ -77,6 +84,15 @@ describe("the samples", () => {
       "weather registered",
     ]);
   });
+});
+
+test("only a sample that is not suspended is published without a review", async () => {
+  await storeServer("unreviewed", { publish: false });
+  const { server, latest: revision } = await findOwnServerWithLatest(env, "unreviewed", owner);
+  const publish = (fields) =>
+    transitionStatements(env, { type: "publishSample", server: { ...server, ...fields }, revision });
+  await expect(publish({})).rejects.toThrow("without a reviewer");
+  await expect(publish({ source: "sample", status: "suspended" })).rejects.toThrow("without a reviewer");
 });
 
 test("only tools listed to the owner at the current URL make a revision, and old drafts are dropped", async () => {
@@ -119,18 +135,16 @@ test("the health of a URL is forgotten with the last revision that has it", asyn
   const server = await storeServer("roaming");
   await recordHealth(env, server, { online: true });
   for (let n = 2; n <= 104; n++) {
-    const { latest } = await findOwnServerWithLatest(env, "roaming", owner);
     const url = `/samples/${n}`;
-    const { statements } = await prepareRevision(env, latest, { ...latest, url });
-    await commitBatch(env, [...statements, ...recordHealthStatements(env, { ...server, url }, { online: true })]);
+    await reviseServer("roaming", { url });
+    await recordHealth(env, { ...server, url }, { online: true });
   }
   expect(await db.$count(tables.health, eq(tables.health.serverId, "roaming"))).toBe(101);
 });
 
 test("a client secret can be read only for its client id and token endpoint", async () => {
   const auth = { type: "oauth", clientId: "id", tokenEndpoint: "https://example.com/token" };
-  const client = await storeServer("secretive", { auth });
-  await commitBatch(env, await storeClientSecretStatements(env, client, "hush"));
+  const client = await storeServer("secretive", { auth, clientSecret: "hush" });
   const read = (changes) => readClientSecret(env, { ...client, auth: { ...auth, ...changes } });
   expect(await read({ scopes: ["more"] })).toBe("hush");
   expect(await read({ clientId: "other" })).toBeNull();
@@ -145,19 +159,11 @@ describe.each([
   /** Publishes a server whose OAuth client is "a". Each client's secret is its name. */
   async function publishWithClient() {
     const slug = crypto.randomUUID();
-    const first = await storeServer(slug, fieldsOf("a"));
-    await commitBatch(env, await storeClientSecretStatements(env, first, "a"));
+    const first = await storeServer(slug, { ...fieldsOf("a"), clientSecret: "a" });
     const clientOf = (name) => ({ ...first, ...fieldsOf(name) });
     return {
       slug,
-      async edit(name, secret = name) {
-        const { latest } = await findOwnServerWithLatest(env, slug, owner);
-        const { statements } = await prepareRevision(env, latest, { ...latest, ...fieldsOf(name) });
-        await commitBatch(env, [
-          ...statements,
-          ...(await storeClientSecretStatements(env, clientOf(name), secret ?? undefined)),
-        ]);
-      },
+      edit: (name, secret = name) => reviseServer(slug, fieldsOf(name), secret ?? undefined),
       ask: () => requestReview(env, slug, owner),
       kept: async () => (await Promise.all([..."abcd"].map((name) => readClientSecret(env, clientOf(name))))).join(""),
     };
@@ -261,9 +267,14 @@ test("a sweep deletes old checks and usage, and subtracts those calls from popul
 test("an account's servers are exported without secrets, and deleted except for their published slugs", async () => {
   const leaver = signedIn("leaver");
   const auth = { type: "oauth", clientId: "id" };
-  const client = await storeServer("leaver-a", { ownerId: leaver.user.id, publish: false, category: "Leaving", auth });
+  const client = await storeServer("leaver-a", {
+    ownerId: leaver.user.id,
+    publish: false,
+    category: "Leaving",
+    auth,
+    clientSecret: "hush",
+  });
   await storeServer("leaver-b", { ownerId: leaver.user.id, publish: false });
-  await commitBatch(env, await storeClientSecretStatements(env, client, "hush"));
   await decideReview(env, (await requestReview(env, "leaver-a", leaver)).id, owner, { decision: "approve" });
   await recordHealth(env, client, { online: true });
 

@@ -1,16 +1,9 @@
 import { and, eq, isNull, lte, notInArray } from "drizzle-orm";
-import { isAllowed } from "../access/sql.ts";
-import { storedPrincipal } from "../accounts/users.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { Snapshot } from "../contract/servers.ts";
-import type { InspectionResult } from "../mcp/inspect.ts";
-import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
-import { retryOnConflict } from "./conflicts.ts";
-import { toPublicUrl } from "./endpoint.ts";
+import { database, retryQuery, type Statement } from "../platform/database.ts";
 import { findingsToStore } from "./findings.ts";
-import { recordHealthStatements } from "./health.ts";
-import { completeListing } from "./naming.ts";
-import { hashOffer, hashSnapshot, pickSnapshot, type ServerOffer } from "./snapshots.ts";
+import { hashSnapshot, pickSnapshot } from "./snapshots.ts";
 import { health, reviews, revisions, servers } from "./tables.ts";
 
 /**
@@ -41,11 +34,7 @@ export function loadRevision(env: Env, serverId: string, number: number): Promis
   return retryQuery(() => database(env).select().from(revisions).where(isRevision(serverId, number)).get());
 }
 
-export async function buildRevisionRow(
-  serverId: string,
-  number: number,
-  content: RevisionContent,
-): Promise<RevisionRow> {
+async function buildRevisionRow(serverId: string, number: number, content: RevisionContent): Promise<RevisionRow> {
   return {
     ...pickSnapshot(content),
     ...(await hashSnapshot(content)),
@@ -60,23 +49,48 @@ export async function buildRevisionRow(
   };
 }
 
-/**
- * Builds the revision that holds `content`, with the statements that make it the latest. The caller commits them. If
- * the snapshot is unchanged, the revision returned is `latest` itself.
- */
-export async function prepareRevision(
-  env: Env,
-  latest: RevisionRow,
+/** Builds the rows of a private draft at its first revision, for the transition `register`. */
+export async function buildDraft(
+  identity: Pick<ServerRow, "id" | "slug" | "ownerId" | "source">,
   content: RevisionContent,
-): Promise<{ latest: RevisionRow; statements: Statement[] }> {
-  const { serverId } = latest;
-  const revision = await buildRevisionRow(serverId, latest.number + 1, content);
+): Promise<{ server: ServerRow; revision: RevisionRow }> {
+  const revision = await buildRevisionRow(identity.id, 1, content);
+  const server: ServerRow = {
+    ...identity,
+    status: "draft",
+    latestRevision: revision.number,
+    approvedRevision: null,
+    reviewId: null,
+    suspensionNote: null,
+    logged: 0,
+    category: null,
+    popularity: 0,
+    createdAt: revision.createdAt,
+    publishedAt: null,
+    sweptAt: null,
+  };
+  return { server, revision };
+}
+
+/**
+ * Builds the revision that holds `content`, for the transition `revise`. It has the number of `latest` if the snapshot
+ * is unchanged, and is `latest` itself if nothing is.
+ */
+export async function buildNextRevision(latest: RevisionRow, content: RevisionContent): Promise<RevisionRow> {
+  const revision = await buildRevisionRow(latest.serverId, latest.number + 1, content);
+  if (revision.hash !== latest.hash) return revision;
+  // A tool that had to be left out is not part of the snapshot, so `omissions` can change without a new revision.
+  const { omissions, findings } = revision;
+  return hasSameOmissions(latest, omissions) ? latest : { ...latest, omissions, findings };
+}
+
+/** Stores what `buildNextRevision` gave as the latest revision, and deletes the drafts that have grown too old. */
+export function reviseStatements(env: Env, latest: RevisionRow, revision: RevisionRow): Statement[] {
+  if (revision === latest) return [];
   const db = database(env);
-  if (revision.hash === latest.hash) {
-    // A tool that had to be left out is not part of the snapshot, so `omissions` can change without a new revision.
-    const { omissions, findings } = revision;
-    const update = db.update(revisions).set({ omissions, findings }).where(isRevision(serverId, latest.number));
-    return { latest, statements: hasSameOmissions(latest, omissions) ? [] : [update] };
+  const { serverId, omissions, findings } = revision;
+  if (revision.number === latest.number) {
+    return [db.update(revisions).set({ omissions, findings }).where(isRevision(serverId, latest.number))];
   }
   const urls = db.select({ url: revisions.url }).from(revisions).where(eq(revisions.serverId, serverId));
   const reviewed = db.select({ number: reviews.revision }).from(reviews).where(eq(reviews.serverId, serverId));
@@ -85,60 +99,14 @@ export async function prepareRevision(
     isNull(revisions.approvedAt),
     notInArray(revisions.number, reviewed),
   );
-  const statements = [
+  return [
     db.insert(revisions).values(revision),
     db.update(servers).set({ latestRevision: revision.number }).where(eq(servers.id, serverId)),
     db.delete(revisions).where(and(eq(revisions.serverId, serverId), isOldDraft)),
     db.delete(health).where(and(eq(health.serverId, serverId), notInArray(health.url, urls))),
   ];
-  return { latest: revision, statements };
 }
 
-function hasSameOmissions(revision: RevisionRow, omissions: Finding[]): boolean {
+export function hasSameOmissions(revision: RevisionRow, omissions: Finding[]): boolean {
   return JSON.stringify(revision.omissions) === JSON.stringify(omissions.slice(0, MAX_OMISSIONS));
-}
-
-/**
- * Stores the tools and instructions that a server has just listed to a user, as a new revision if they differ from the
- * latest. Returns true if it made one. It does nothing unless the user owns the server and `url` is still its URL.
- */
-export function recordOffer(
-  env: Env,
-  listedTo: { callerId: string; serverId: string; url: string },
-  offer: ServerOffer & Pick<InspectionResult, "protocol" | "serverInfo" | "findings">,
-): Promise<boolean> {
-  const { callerId, serverId, url } = listedTo;
-  return retryOnConflict(async () => {
-    const found = await retryQuery(() =>
-      database(env)
-        .select({ latest: revisions })
-        .from(servers)
-        .innerJoin(revisions, isLatestRevision)
-        .where(
-          and(
-            eq(servers.id, serverId),
-            isAllowed(storedPrincipal(callerId), "server.manage", servers),
-            eq(revisions.url, url),
-          ),
-        )
-        .get(),
-    );
-    if (!found) return false;
-    const { latest } = found;
-    const { instructions, tools, protocol, serverInfo, findings: omissions } = offer;
-    const listingFields = latest.protocol
-      ? {}
-      : completeListing(toPublicUrl(env, url), latest, serverInfo, instructions);
-    const offerHash = await hashOffer(offer);
-    const { latest: revision, statements } =
-      offerHash === latest.offerHash && hasSameOmissions(latest, omissions)
-        ? { latest, statements: [] }
-        : await prepareRevision(env, latest, { ...latest, ...listingFields, instructions, tools, protocol, omissions });
-    const observation = { online: true, protocol, offerHash };
-    await commitBatch(env, [
-      ...statements,
-      ...recordHealthStatements(env, { serverId, url, revision: revision.number }, observation),
-    ]);
-    return revision !== latest;
-  });
 }

@@ -9,11 +9,10 @@ import { retryOnConflict } from "./conflicts.ts";
 import { recordHealthStatements } from "./health.ts";
 import { inspectForListing } from "./inspection.ts";
 import type { ServerWithLatest } from "./listings.ts";
-import { prepareServer } from "./own-servers.ts";
-import { delistStatements, publishStatements } from "./publication.ts";
-import { isLatestRevision, prepareRevision } from "./revisions.ts";
+import { buildDraft, buildNextRevision, isLatestRevision } from "./revisions.ts";
 import { isSlugFree } from "./slugs.ts";
 import { revisions, sampleStamp, servers } from "./tables.ts";
+import { transitionStatements } from "./transitions.ts";
 
 let upToDate = false;
 
@@ -49,18 +48,14 @@ export async function updateSamples(env: Env): Promise<void> {
     .innerJoin(revisions, isLatestRevision)
     .where(eq(servers.source, "sample"));
   const bySlug = new Map(stored.map((draft) => [draft.server.slug, draft]));
-  const updates = await Promise.all(
-    wanted.map((sample) => publishSampleStatements(env, sample, bySlug.get(sample.slug))),
-  );
   const dropped = stored.filter(
     ({ server }) => server.status === "published" && !wanted.some(({ slug }) => slug === server.slug),
   );
-  await commitBatch(env, [
-    ...updates.flat(),
-    ...dropped.flatMap(({ server }) => delistStatements(env, server, "draft")),
-    db.delete(sampleStamp),
-    db.insert(sampleStamp).values({ stamp }),
+  const updates = await Promise.all([
+    ...wanted.map((sample) => publishSampleStatements(env, sample, bySlug.get(sample.slug))),
+    ...dropped.map(({ server }) => transitionStatements(env, { type: "delistSample", server, actor: null })),
   ]);
+  await commitBatch(env, [...updates.flat(), db.delete(sampleStamp), db.insert(sampleStamp).values({ stamp })]);
 }
 
 /**
@@ -77,13 +72,17 @@ async function publishSampleStatements(
   const { offer, contact } = await inspectForListing(env, { url, auth, headers: credentials });
   if (!offer) throw new Error(`The sample ${slug} refused to list its tools.`);
   const content = { ...sample, ...offer, url, iconUrl: null };
-  const { server, latest, statements } = stored
-    ? { server: stored.server, ...(await prepareRevision(env, stored.latest, content)) }
-    : await prepareServer(env, { id: crypto.randomUUID(), slug, ownerId: null, source: "sample" }, content);
-  if (server.status === "published" && server.approvedRevision === latest.number) return [];
+  const { server, revision } = stored
+    ? { server: stored.server, revision: await buildNextRevision(stored.latest, content) }
+    : await buildDraft({ id: crypto.randomUUID(), slug, ownerId: null, source: "sample" }, content);
+  if (server.status === "published" && server.approvedRevision === revision.number) return [];
+  const change = { server, revision, actor: null };
   return [
-    ...statements,
-    ...publishStatements(env, server, latest),
-    ...recordHealthStatements(env, { serverId: server.id, url, revision: latest.number }, contact),
+    ...(await transitionStatements(
+      env,
+      stored ? { type: "revise", ...change, latest: stored.latest } : { type: "register", ...change },
+    )),
+    ...(await transitionStatements(env, { type: "publishSample", ...change })),
+    ...recordHealthStatements(env, { serverId: server.id, url, revision: revision.number }, contact),
   ];
 }

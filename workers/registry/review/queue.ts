@@ -29,7 +29,7 @@ function selectReviews(env: Env, principal: UserPrincipal) {
     .innerJoin(revisions, and(eq(revisions.serverId, reviews.serverId), eq(revisions.number, reviews.revision)));
 }
 
-export type ReviewRow = Awaited<ReturnType<typeof selectReviews>>[number];
+type ReviewRow = Awaited<ReturnType<typeof selectReviews>>[number];
 
 export function toReview(
   { review, server, name, toolCount, publisher, tried }: ReviewRow,
@@ -55,6 +55,12 @@ export function toReview(
 
 export function noSuchReview(): ApiError {
   return new ApiError("not_found", "There is no such review.", { hint: "Its server may have been deleted." });
+}
+
+export function requirePending({ status }: ReviewRow["review"]): void {
+  if (status === "pending") return;
+  const hint = status === "superseded" ? "A newer request took its place in the queue." : undefined;
+  throw new ApiError("conflict", `This review is closed: it was ${status}.`, { hint });
 }
 
 /** Finds a review that the principal may read. Any other answers 404. */

@@ -6,7 +6,7 @@ import { INEXACT_FACTOR } from "./clauses.ts";
 import type { IndexedClause } from "./vocabulary.ts";
 
 export interface RankingQuery extends Pick<ServerQuery, "category" | "sort"> {
-  /** The clauses must be sorted with the rarest first. */
+  /** The clauses, the most telling first. Only the first few are scored. */
   clauses: IndexedClause[];
   /** Whether a listing must match every clause, or any one. */
   need: "all" | "any";

@@ -1,0 +1,288 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { requireAccess } from "../access/access.ts";
+import type { UserPrincipal } from "../access/principal.ts";
+import { isLinkUrl } from "../contract/link.ts";
+import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
+import { commitBatch, database, type Statement } from "../platform/database.ts";
+import { ApiError } from "../platform/errors.ts";
+import { deleteUnusedSecretsStatement, storeClientSecretStatements } from "./client-secrets.ts";
+import { retryOnConflict } from "./conflicts.ts";
+import { runChecks } from "./findings.ts";
+import { noSuchServer } from "./listings.ts";
+import { deleteServersStatements, delistStatements, publishStatements } from "./publication.ts";
+import { noSuchReview, requirePending } from "./review/queue.ts";
+import { loadRevision, type RevisionRow, reviseStatements, type ServerRow } from "./revisions.ts";
+import { reviewLog, reviews, revisions, servers, trials } from "./tables.ts";
+
+// A server's life:
+//
+//   register → draft ─ approve → published ─ suspend → suspended
+//                ↑                 │     ↑                 │
+//                └─── unpublish ───┘     └─ reinstate, ────┘
+//                                           approve
+//
+// In any status the owner may revise it, request or withdraw a review, or delete it. A sample needs no review.
+
+/** `server` is the row as it was read. Whoever read it for an owner has checked `server.manage`. */
+interface ByUser {
+  server: ServerRow;
+  actor: UserPrincipal;
+}
+
+/** The actor is null when Madang acts by itself: for a sample, or because a server listed other tools. */
+interface ByUserOrMadang {
+  server: ServerRow;
+  actor: UserPrincipal | null;
+}
+
+type Register = ByUserOrMadang & { type: "register"; revision: RevisionRow; clientSecret?: string };
+type Revise = ByUserOrMadang & { type: "revise"; latest: RevisionRow; revision: RevisionRow; clientSecret?: string };
+type RequestReview = ByUser & { type: "requestReview"; latest: RevisionRow; reviewId: string };
+type Decide = ByUser & { type: "approve" | "reject"; review: typeof reviews.$inferSelect; note: string | null };
+type Suspend = ByUser & { type: "suspend"; note: string };
+type PublishSample = ByUserOrMadang & { type: "publishSample"; revision: RevisionRow };
+
+type Transition =
+  | Register
+  | Revise
+  | RequestReview
+  | Decide
+  | Suspend
+  | PublishSample
+  | (ByUser & { type: "withdrawReview" | "unpublish" | "reinstate" | "delete" })
+  | (ByUserOrMadang & { type: "delistSample" });
+
+/**
+ * Checks that a server's state allows a transition, and builds all that the registry writes for it. Commit the
+ * statements in one batch, inside `retryOnConflict`.
+ */
+export async function transitionStatements(env: Env, transition: Transition): Promise<Statement[]> {
+  return [...(await changeStatements(env, transition)), deleteUnusedSecretsStatement(env, transition.server.id)];
+}
+
+/** Makes a transition that concerns no other part. `read` runs again if another request changed the server first. */
+export function commitTransition(env: Env, read: () => Promise<Transition>): Promise<void> {
+  return retryOnConflict(async () => commitBatch(env, await transitionStatements(env, await read())));
+}
+
+function changeStatements(env: Env, transition: Transition): Statement[] | Promise<Statement[]> {
+  switch (transition.type) {
+    case "register":
+      return register(env, transition);
+    case "revise":
+      return revise(env, transition);
+    case "requestReview":
+      return requestReview(env, transition);
+    case "withdrawReview":
+      return withdrawReview(env, transition);
+    case "approve":
+    case "reject":
+      return decide(env, transition);
+    case "unpublish":
+      return unpublish(env, transition);
+    case "suspend":
+      return suspend(env, transition);
+    case "reinstate":
+      return reinstate(env, transition);
+    case "delete":
+      return remove(env, transition);
+    case "publishSample":
+      return publishSample(env, transition);
+    case "delistSample":
+      return delistSample(env, transition);
+  }
+}
+
+async function register(env: Env, { server, revision, clientSecret }: Register): Promise<Statement[]> {
+  const db = database(env);
+  return [
+    db.insert(servers).values(server),
+    db.insert(revisions).values(revision),
+    ...(await storeClientSecretStatements(env, revision, clientSecret)),
+  ];
+}
+
+async function revise(env: Env, { latest, revision, clientSecret }: Revise): Promise<Statement[]> {
+  return [
+    ...reviseStatements(env, latest, revision),
+    ...(await storeClientSecretStatements(env, revision, clientSecret)),
+  ];
+}
+
+/** Asks for a review of the latest revision, in place of any that is pending. */
+async function requestReview(env: Env, request: RequestReview): Promise<Statement[]> {
+  const { server, latest, reviewId } = request;
+  await requireReviewable(env, server, latest);
+  const revision = latest.number;
+  // An edit since the read may have deleted this revision's client secret. In that case the subquery gives an empty
+  // server id, which breaks the foreign key, so the batch fails and is retried with the new revision.
+  const isUnedited = and(eq(servers.id, server.id), eq(servers.latestRevision, revision));
+  const serverId = sql`coalesce((select ${servers.id} from ${servers} where ${isUnedited}), '')`;
+  const review = { id: reviewId, serverId, revision, baseRevision: server.approvedRevision, createdAt: new Date() };
+  return [
+    ...logStatements(env, request, { action: "requested", revision }, { reviewId }),
+    ...closeReviewStatements(env, server, "superseded"),
+    database(env)
+      .insert(reviews)
+      .values({ ...review, status: "pending" }),
+  ];
+}
+
+async function withdrawReview(env: Env, withdrawal: ByUser): Promise<Statement[]> {
+  const { server } = withdrawal;
+  const pending = await database(env).select().from(reviews).where(isPendingFor(server)).get();
+  if (!pending) throw new ApiError("conflict", "This server has no pending review to withdraw.");
+  return [
+    ...logStatements(env, withdrawal, { action: "withdrawn", revision: pending.revision }),
+    ...closeReviewStatements(env, server, "withdrawn"),
+  ];
+}
+
+async function decide(env: Env, decision: Decide): Promise<Statement[]> {
+  const { type, server, actor, review, note } = decision;
+  requirePending(review);
+  requireAccess(actor, "server.judge", server);
+  const revision = await loadRevision(env, server.id, review.revision);
+  if (!revision) throw noSuchReview();
+  const action = type === "approve" ? "approved" : "rejected";
+  return [
+    ...logStatements(env, decision, { action, revision: revision.number, note }),
+    ...closeReviewStatements(env, server, action, note),
+    ...(type === "approve" ? publishStatements(env, server, revision) : []),
+  ];
+}
+
+/** Takes a server out of the market, and withdraws its pending review. Publishing it again takes a new review. */
+function unpublish(env: Env, unpublishing: ByUser): Statement[] {
+  const { server } = unpublishing;
+  requireStatus(server, "published");
+  return [
+    ...logStatements(
+      env,
+      unpublishing,
+      { action: "unpublished", revision: server.approvedRevision },
+      { reviewId: null },
+    ),
+    ...closeReviewStatements(env, server, "withdrawn"),
+    ...delistStatements(env, server, "draft"),
+  ];
+}
+
+/**
+ * Suspends a published server, and rejects its pending review. Otherwise a reviewer who has not heard of the suspension
+ * could lift it by approving that review.
+ */
+function suspend(env: Env, suspension: Suspend): Statement[] {
+  const { server, actor, note } = suspension;
+  requireAccess(actor, "server.suspend", server);
+  requireStatus(server, "published");
+  const entry = { action: "suspended", revision: server.approvedRevision, note } as const;
+  return [
+    ...logStatements(env, suspension, entry, { suspensionNote: note }),
+    ...closeReviewStatements(env, server, "rejected", note),
+    ...delistStatements(env, server, "suspended"),
+  ];
+}
+
+async function reinstate(env: Env, reinstatement: ByUser): Promise<Statement[]> {
+  const { server, actor } = reinstatement;
+  requireAccess(actor, "server.judge", server);
+  requireStatus(server, "suspended");
+  const approved = server.approvedRevision && (await loadRevision(env, server.id, server.approvedRevision));
+  if (!approved) throw noSuchServer(server.slug);
+  return [
+    ...logStatements(env, reinstatement, { action: "reinstated", revision: approved.number }),
+    ...publishStatements(env, server, approved),
+  ];
+}
+
+/**
+ * Deletes a server. A draft that was never submitted for review leaves no trace. Any other server leaves its review log
+ * and, if it was ever published, its reserved slug.
+ */
+function remove(env: Env, deletion: ByUser): Statement[] {
+  const { server } = deletion;
+  return [
+    ...(server.logged > 0 ? logStatements(env, deletion, { action: "deleted", revision: null }) : []),
+    ...deleteServersStatements(env, eq(servers.id, server.id)),
+  ];
+}
+
+function publishSample(env: Env, { server, revision }: PublishSample): Statement[] {
+  if (server.source !== "sample" || server.status === "suspended") {
+    throw new ApiError("conflict", `"${server.slug}" cannot be published without a reviewer.`);
+  }
+  return publishStatements(env, server, revision);
+}
+
+function delistSample(env: Env, { server }: ByUserOrMadang): Statement[] {
+  requireStatus(server, "published");
+  return delistStatements(env, server, "draft");
+}
+
+function requireStatus({ slug, status }: ServerRow, expected: ServerRow["status"]): void {
+  if (status === expected) return;
+  throw new ApiError("conflict", `"${slug}" is ${status === "draft" ? "a draft" : status}, not ${expected}.`);
+}
+
+async function requireReviewable(env: Env, server: ServerRow, latest: RevisionRow): Promise<void> {
+  if (isLinkUrl(latest.url)) {
+    throw new ApiError("conflict", "A linked server runs on your own machine, so it cannot be published.", {
+      hint: "Deploy it, and change its URL here.",
+    });
+  }
+  if (server.status === "published" && server.approvedRevision === latest.number) {
+    throw new ApiError("conflict", `Revision ${latest.number} is already published.`, {
+      hint: "Edit or refresh the server first.",
+    });
+  }
+  const errors = (await runChecks(env, latest, server.id)).filter(({ severity }) => severity === "error");
+  const [first] = errors;
+  if (!first) return;
+  const where = first.tool === undefined ? "" : ` in ${first.tool}`;
+  const count = errors.length === 1 ? "an error" : `${errors.length} errors, the first`;
+  throw new ApiError("checks_failed", `The checks found ${count}${where}: ${first.message}`, {
+    hint: "Fix the server, refresh it, and ask again.",
+    details: errors,
+  });
+}
+
+/**
+ * Adds an entry to a server's review log, and applies `changes` to the server's row. The entry takes the number after
+ * the last one that `server` knew of, so the batch fails if another action was logged since `server` was read.
+ */
+function logStatements(
+  env: Env,
+  { server, actor }: ByUser,
+  entry: { action: LogAction; revision: number | null; note?: string | null },
+  changes: Partial<ServerRow> = {},
+): Statement[] {
+  const db = database(env);
+  const number = server.logged + 1;
+  const row = { serverId: server.id, number, slug: server.slug, actorId: actor.user.id, createdAt: new Date() };
+  return [
+    db.insert(reviewLog).values({ ...row, ...entry }),
+    db
+      .update(servers)
+      .set({ ...changes, logged: number })
+      .where(eq(servers.id, server.id)),
+  ];
+}
+
+function isPendingFor(server: ServerRow): SQL | undefined {
+  return and(eq(reviews.serverId, server.id), eq(reviews.status, "pending"));
+}
+
+/** Closes a server's pending review, if it has one, and ends the trials of it. */
+function closeReviewStatements(
+  env: Env,
+  server: ServerRow,
+  status: ReviewStatus,
+  note: string | null = null,
+): Statement[] {
+  const db = database(env);
+  return [
+    db.update(reviews).set({ status, note, closedAt: new Date() }).where(isPendingFor(server)),
+    db.delete(trials).where(eq(trials.serverId, server.id)),
+  ];
+}
