@@ -124,7 +124,7 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
     streamController = undefined;
   }
 
-  /** Shows `optimisticTurns`, posts `request`, and reads the response's event stream. The POST itself is never aborted. */
+  /** Shows `optimisticTurns`, sends `request`, and reads its event stream. The POST itself is never aborted. */
   async function post(request: () => Promise<Response>, optimisticTurns: DisplayTurn[], attempts = 1): Promise<void> {
     const signal = replaceStream();
     const before = turns;
