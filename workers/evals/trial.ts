@@ -2,11 +2,11 @@ import type { TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
 import { failedResult } from "../contract/mcp.ts";
 import type { Content, ToolCallContent, Usage } from "../contract/records.ts";
-import { systemPrompt } from "../host/loop/prompt.ts";
 import {
   runToolSearch,
   SEARCH_TOOL_SLUG,
   selectTools,
+  systemPrompt,
   type ToolSelectionContext,
 } from "../host/loop/tool-selection.ts";
 import type { Model, ModelMessage } from "../models/types.ts";

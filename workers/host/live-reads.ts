@@ -7,7 +7,7 @@ import { readCursor, toPage } from "../platform/pagination.ts";
 import type { DialogueKey } from "./dialogue-key.ts";
 import { iterateDialogues } from "./dialogues.ts";
 import { withDialogueObject } from "./object/stub.ts";
-import { measureDialogues, readDrainedRecords, readRecords, toApiRecord } from "./records.ts";
+import { measureDialogues, readDrainedPage, readDrainedRecords, toApiRecord } from "./records.ts";
 
 // D1 lags behind a dialogue's object, briefly or for the length of an outage. These reads merge the two.
 
@@ -23,10 +23,17 @@ export async function withLiveStatus(env: Env, dialogue: Dialogue): Promise<Dial
   return { ...dialogue, status: await withDialogueObject(env, dialogue.id, (object) => object.status()) };
 }
 
+/**
+ * Reads a page of records from the object's outbox and then from D1. In that order, a record that drains meanwhile is
+ * read twice and kept once, instead of being missed.
+ */
 export async function readRecordPage(env: Env, key: DialogueKey, query: PageQuery): Promise<Page<DialogueRecord>> {
   const range = { after: readCursor(query, z.number().int().min(0)) ?? 0, limit: query.limit + 1 };
-  const undrained = await withDialogueObject(env, key.dialogueId, (object) => object.undrained(range));
-  const page = toPage(await readRecords(env, key, { ...range, undrained }), query, (record) => record.position);
+  const { records, removedTurns } = await withDialogueObject(env, key.dialogueId, (object) => object.undrained(range));
+  const drained = await readDrainedPage(env, key, { ...range, removedTurns });
+  const newest = drained.at(-1)?.position ?? range.after;
+  const merged = [...drained, ...records.filter(({ position }) => position > newest)];
+  const page = toPage(merged, query, ({ position }) => position);
   return { ...page, items: page.items.map(toApiRecord) };
 }
 

@@ -44,24 +44,14 @@ function selectRecords(env: Env, where: SQL | undefined) {
   return database(env).select(storedColumns).from(records).where(where).orderBy(asc(position));
 }
 
-/**
- * Reads up to `limit` records after a position, from D1 and then from `undrained`. The caller must read `undrained`
- * first: then a record that drains meanwhile appears in both and is deduplicated here, instead of being missed.
- */
-export async function readRecords(
+/** Reads up to `limit` of D1's records after a position, without those of turns that are about to be removed. */
+export function readDrainedPage(
   env: Env,
   key: DialogueKey,
-  range: { after: number; limit: number; undrained: UndrainedChanges },
+  { after, limit, removedTurns }: { after: number; limit: number; removedTurns: string[] },
 ): Promise<StoredRecord[]> {
-  const { after, limit, undrained } = range;
-  const where = and(
-    belongsToDialogue(env, key),
-    gt(position, after),
-    notInArray(turnId, sqlList(undrained.removedTurns)),
-  );
-  const drained = await retryQuery(() => selectRecords(env, where).limit(limit));
-  const newest = drained.at(-1)?.position ?? after;
-  return [...drained, ...undrained.records.filter((record) => record.position > newest)].slice(0, limit);
+  const where = and(belongsToDialogue(env, key), gt(position, after), notInArray(turnId, sqlList(removedTurns)));
+  return retryQuery(() => selectRecords(env, where).limit(limit));
 }
 
 /** Returns the bytes of records in D1 for each of a user's dialogues. `octet_length` does not load what it measures. */

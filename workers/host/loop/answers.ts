@@ -7,9 +7,9 @@ import type { ElicitationAnswer } from "../../mcp/types.ts";
 import { findValidationErrors } from "../../models/schemas/validate.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { ApiError, invalidField } from "../../platform/errors.ts";
-import type { Journal, Run } from "./ports.ts";
-import { recordCallResult } from "./results.ts";
-import { type PendingCall, type Question, type TurnState, wasRequestIssued } from "./turn-state.ts";
+import { type PendingCall, type Question, type TurnState, wasRequestIssued } from "../store/checkpoint.ts";
+import type { Journal } from "../store/journal.ts";
+import { recordCallResult } from "./endings.ts";
 
 interface OpenQuestion {
   call: PendingCall;
@@ -25,14 +25,10 @@ export function checkAnswer(turn: TurnState, answer: InputAnswer): OpenQuestion 
   return openQuestion;
 }
 
-/** Stores an answer, or throws if it is invalid. `heldElicitations` comes from the run in progress, if there is one. */
-export function applyAnswer(
-  journal: Journal,
-  answer: InputAnswer,
-  heldElicitations: Run["heldElicitations"] | undefined,
-): void {
+/** Stores an answer, or throws if it is invalid. It returns the answer in the form that a server is sent. */
+export function applyAnswer(journal: Journal, answer: InputAnswer): ElicitationAnswer {
   const { call, question } = checkAnswer(journal.turn, answer);
-  const { kind, id, schema } = question.request;
+  const { kind, schema } = question.request;
   const accepted = answer.action === "accept";
   const reply: ElicitationAnswer = { action: answer.action };
   if (accepted && schema) reply.content = answer.content;
@@ -42,7 +38,7 @@ export function applyAnswer(
   if (!accepted && (kind === "approval" || kind === "auth")) {
     const declined = kind === "auth" ? `to connect to ${call.server}` : "this call";
     recordCallResult(journal, call, failedResult(`The user declined ${declined}. The tool did not run.`, "declined"));
-    return;
+    return reply;
   }
   // A declined form or URL elicitation is passed on to the server, which decides the call's result.
   if (call.continuation && question.key !== undefined) {
@@ -50,7 +46,7 @@ export function applyAnswer(
   }
   if (call.state === "waiting" && call.questions.length === 0) call.state = "ready";
   journal.commit();
-  heldElicitations?.get(id)?.(reply);
+  return reply;
 }
 
 function findQuestion(turn: TurnState, requestId: string): OpenQuestion {

@@ -2,11 +2,10 @@ import type { CallOutcome } from "../../bindings/types.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { failedResult } from "../../contract/mcp.ts";
 import type { Elicitation, ElicitationAnswer } from "../../mcp/types.ts";
-import { pauseTurn } from "./closing.ts";
-import { findConnection, type Run } from "./ports.ts";
-import { recordCallResult } from "./results.ts";
+import { addQuestion, type PendingCall, type Question } from "../store/checkpoint.ts";
+import { pauseTurn, recordCallResult } from "./endings.ts";
+import { findConnection, type Run } from "./run.ts";
 import { runToolSearch, SEARCH_TOOL_SLUG } from "./tool-selection.ts";
-import { addQuestion, type PendingCall, type Question } from "./turn-state.ts";
 
 /** The most times that one call is sent. It stops a server that meets every answer with another question. */
 const MAX_ROUNDS = 10;
@@ -16,9 +15,7 @@ export async function runCalls(run: Run): Promise<void> {
   const { turn } = run.journal;
   const running = new Map<PendingCall, Promise<void>>();
   for (;;) {
-    const woken = new Promise<void>((resolve) => {
-      run.wake = resolve;
-    });
+    const woken = run.woken();
     for (const call of [...turn.calls]) {
       if (turn.ending || running.size === LIMITS.parallelCalls) break;
       if (call.state !== "ready" || running.has(call)) continue;
@@ -96,18 +93,15 @@ function awaitHeldElicitation(
 ): Promise<ElicitationAnswer> {
   const question = addElicitation(run, call, elicitation);
   const { id } = question.request;
-  const { promise, resolve } = Promise.withResolvers<ElicitationAnswer>();
-  const commitAndWake = (): void => {
-    run.journal.commit();
-    run.wake();
-  };
-  run.heldElicitations.set(id, resolve);
+  const answer = run.awaitAnswer(id);
   withdrawn.addEventListener("abort", () => {
-    resolve({ action: "cancel" });
-    if (!call.questions.includes(question)) return;
-    call.questions = call.questions.filter((other) => other !== question);
-    commitAndWake();
+    if (call.questions.includes(question)) {
+      call.questions = call.questions.filter((other) => other !== question);
+      run.journal.commit();
+    }
+    run.deliverAnswer(id, { action: "cancel" });
   });
-  commitAndWake();
-  return promise;
+  run.journal.commit();
+  run.wake();
+  return answer;
 }

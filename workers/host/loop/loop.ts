@@ -1,8 +1,17 @@
 import { LIMITS } from "../../contract/limits.ts";
+import { failedResult } from "../../contract/mcp.ts";
+import type { Usage } from "../../contract/records.ts";
+import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
+import { addCall, addQuestion } from "../store/checkpoint.ts";
 import { runCalls } from "./calls.ts";
-import { endTurn, pauseTurn } from "./closing.ts";
-import type { Run } from "./ports.ts";
-import { runModelStep } from "./step.ts";
+import { endTurn, pauseTurn, recordCallResult } from "./endings.ts";
+import { findConnection, type Run } from "./run.ts";
+import { selectTools, systemPrompt } from "./tool-selection.ts";
+
+/**
+ * No tokenizer packs this many characters into a token, so the model layer always gets enough history to choose from.
+ */
+const MAX_CHARACTERS_PER_TOKEN = 6;
 
 /**
  * The agent loop. It continues from the turn's checkpoint, and returns when the turn has ended or must wait for the
@@ -29,4 +38,82 @@ async function refreshServers({ journal, toolbox, signal }: Run): Promise<void> 
     journal.emit({ type: "progress", stage: "server_unavailable", message });
   }
   journal.turn.fresh = false;
+}
+
+/** Runs one step of the loop: asks the model, stores its record, and queues the tool calls that it made. */
+async function runModelStep(run: Run, model: Model): Promise<void> {
+  const { journal, toolbox, signal } = run;
+  const { tools, notice } = selectTools(run, model);
+  const { records, hasOlder } = journal.history(model.contextTokens * MAX_CHARACTERS_PER_TOKEN);
+  if (notice && journal.turn.steps === 0) journal.emit({ type: "progress", stage: "tool_search", message: notice });
+  journal.emit({ type: "progress", stage: "model" });
+  const answer = await model.ask({
+    system: systemPrompt(toolbox.connections, tools),
+    messages: records.filter((record) => record.content.length > 0),
+    hasOlder,
+    tools,
+    loadImage: (url) => journal.files.load(url)?.data ?? null,
+    signal,
+    onEvent: (event) => handleModelEvent(run, event),
+  });
+  storeAnswer(run, model, answer);
+}
+
+function handleModelEvent({ journal, toolbox }: Run, event: ModelEvent): void {
+  const recordId = journal.turn.draftId;
+  switch (event.type) {
+    case "delta":
+      journal.emit({ type: "delta", recordId, kind: event.kind, text: event.text });
+      break;
+    case "discard":
+      journal.emit({ type: "discard", recordId });
+      break;
+    case "notice":
+      journal.emit({ type: "progress", stage: event.stage, message: event.message });
+      break;
+    case "exchange":
+      journal.trace({ ...event.exchange, kind: "model", recordId });
+      break;
+    case "calling": {
+      const connection = findConnection(toolbox, event.server);
+      if (connection) toolbox.warmUp(connection);
+    }
+  }
+}
+
+function storeAnswer({ journal, toolbox }: Run, model: Model, answer: ModelAnswer): void {
+  const { turn } = journal;
+  const { content, replay, usage, refusals, end } = answer;
+  const id = turn.draftId;
+  turn.draftId = crypto.randomUUID();
+  turn.steps++;
+  turn.usage = addUsage(turn.usage, usage);
+
+  const toolCalls = content.filter((part) => part.type === "tool_call");
+  const calls = toolCalls.map((part) => addCall(turn, part));
+  for (const part of toolCalls) journal.emit(part);
+  for (const call of calls) {
+    const connection = findConnection(toolbox, call.server);
+    if (!connection?.asks.includes(call.tool)) continue;
+    call.state = "waiting";
+    addQuestion(turn, call, { kind: "approval", message: `Allow ${connection.name} to run ${call.tool}?` });
+  }
+  // A step with calls never ends the turn, even if the token limit cut them off: the model is told so and tries again.
+  if (calls.length === 0) turn.ending ??= end;
+  journal.commit(
+    content.length > 0 || usage ? { id, role: "assistant", content, model: model.id, usage, replay } : undefined,
+  );
+
+  for (const call of calls) {
+    const refusal = refusals[call.callId];
+    if (!refusal) continue;
+    const connection = findConnection(toolbox, call.server);
+    if (connection) toolbox.countInvalidArguments(connection, call.tool);
+    recordCallResult(journal, call, failedResult(refusal, "invalid_call"));
+  }
+}
+
+function addUsage(sum: Usage | null, step: Usage | null): Usage | null {
+  if (!sum || !step) return sum ?? step;
+  return { inputTokens: sum.inputTokens + step.inputTokens, outputTokens: sum.outputTokens + step.outputTokens };
 }

@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import { openModelChoice } from "../../accounts/model-choices.ts";
 import { allowTool } from "../../bindings/toolbox.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { DialogueStatus, InputAnswer, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
@@ -7,21 +8,21 @@ import { ApiError } from "../../platform/errors.ts";
 import { type JsonStore, openJsonStore } from "../../platform/json-store.ts";
 import { slicePage } from "../../platform/pagination.ts";
 import { type RpcResult, toRpcResult } from "../../platform/rpc.ts";
+import { settingsOf } from "../../platform/settings.ts";
 import type { DialogueKey } from "../dialogue-key.ts";
 import { checkAnswer } from "../loop/answers.ts";
-import { findConnection } from "../loop/ports.ts";
+import { findConnection } from "../loop/run.ts";
+import { TurnRunner } from "../loop/runner.ts";
 import { readTurnRecords, toApiRecord, type UndrainedChanges } from "../records.ts";
 import { fileUrl, openFiles, type StoredFile } from "../store/files.ts";
-import { findPastTurn, listEndings, type PastTurn, type StoredJournal } from "../store/journal.ts";
+import { findPastTurn, type Journal, listEndings, type PastTurn } from "../store/journal.ts";
 import { readTrace } from "../store/traces.ts";
 import { readOutbox, recordsOfTurn } from "../store/transcript.ts";
-import { START_CURSOR } from "../stream/event-log.ts";
-import { rebuildEventLog } from "../stream/replay.ts";
+import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
 import { eventResponse } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
-import { TurnRunner } from "./runner.ts";
 import { startTurn, type TurnInput } from "./start-turn.ts";
-import { readTurnResources } from "./turn-resources.ts";
+import { openToolbox, readTurnResources } from "./turn-resources.ts";
 
 /** How long a drain waits, so that the first model request or the closing event is sent before it. */
 const DRAIN_DELAY_MS = { modelRequest: 20, closingEvent: 1 };
@@ -61,7 +62,7 @@ export class DialogueObject extends DurableObject<Env> {
       const journal = this.#requireJournal();
       const { call, question } = checkAnswer(journal.turn, answer);
       const { userId } = journal.key;
-      const resources = await readTurnResources(this.env, userId, journal.turn.servers);
+      const resources = await readTurnResources(this.env, journal);
       const connection = findConnection(resources, call.server);
       if (answer.always && answer.action === "accept" && question.request.kind === "approval" && connection) {
         await allowTool(this.env, userId, connection.serverId, call.tool);
@@ -142,7 +143,14 @@ export class DialogueObject extends DurableObject<Env> {
     const { env } = this;
     const { storage } = this.ctx;
     const store = openJsonStore(storage.kv);
-    const runner = new TurnRunner(env, store, {
+    const { TRACE_DAYS, TOOL_SEARCH_SHARE } = settingsOf(env);
+    const runner = new TurnRunner({
+      store,
+      traceDays: TRACE_DAYS,
+      toolShare: TOOL_SEARCH_SHARE,
+      readResources: (journal) => readTurnResources(env, journal),
+      openModel: (choice) => openModelChoice(env, choice),
+      openToolbox: (journal, connections) => openToolbox(env, store, journal, connections),
       onActive: () => alarms.scheduleHeartbeat(),
       onClose: () => alarms.drainIn(DRAIN_DELAY_MS.closingEvent),
     });
@@ -150,7 +158,7 @@ export class DialogueObject extends DurableObject<Env> {
     return [store, runner, alarms];
   }
 
-  #requireJournal(): StoredJournal {
+  #requireJournal(): Journal {
     const { journal } = this.#runner;
     if (journal) return journal;
     throw new ApiError("not_found", "This dialogue has had no turn.");

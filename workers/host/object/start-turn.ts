@@ -13,13 +13,11 @@ import {
   noSuchDialogue,
   unavailableDialogueServersQuery,
 } from "../dialogues.ts";
-import { addCall, createTurnState } from "../loop/turn-state.ts";
+import type { TurnOpening, TurnResources, TurnRunner } from "../loop/runner.ts";
 import { joinTextParts, newestRecordsQuery, type StoredRecord } from "../records.ts";
-import type { FileStore } from "../store/files.ts";
+import { type FileStore, openFiles } from "../store/files.ts";
 import { findPastTurn } from "../store/journal.ts";
-import { newestRecord, recordsOfTurn, removeTurn, restoreTranscript } from "../store/transcript.ts";
-import type { TurnRunner } from "./runner.ts";
-import type { TurnResources } from "./turn-resources.ts";
+import { newestRecord, recordsOfTurn, restoreTranscript } from "../store/transcript.ts";
 
 export type TurnInput = NewTurn & { id: string };
 
@@ -68,27 +66,19 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
     await runner.stop();
   }
 
-  const turn = createTurnState({
+  const content: Content[] = call
+    ? [{ ...call, type: "tool_call", callId: `call_${crypto.randomUUID().replaceAll("-", "")}` }]
+    : messageContent(input, replaced, openFiles(store, key.dialogueId));
+  const opening: TurnOpening = {
     id: input.id,
-    number: (runner.journal?.turn.number ?? 0) + 1,
     model: call ? null : dialogue.model,
     servers: call ? [call.server] : dialogue.servers,
     fresh: input.fresh ?? false,
-  });
-  runner.begin(key, turn, resources, (journal) => {
-    journal.emit({ type: "progress", stage: "accepted", turnId: turn.id });
-    for (const { message } of unavailable) journal.emit({ type: "progress", stage: "server_unavailable", message });
-    if (call) {
-      const part = { ...call, type: "tool_call" as const, callId: `call_${crypto.randomUUID().replaceAll("-", "")}` };
-      addCall(turn, part);
-      journal.emit(part);
-      journal.commit({ role: "user", content: [part] });
-    } else {
-      journal.commit({ role: "user", content: messageContent(input, replaced, journal.files) });
-    }
-    // The replaced turn is removed after the new record is stored, so that the new record does not reuse a position.
-    if (input.replaces) removeTurn(store, input.replaces);
-  });
+    content,
+    replaces: input.replaces,
+    unavailable: unavailable.map(({ message }) => message),
+  };
+  runner.begin(key, opening, resources);
 }
 
 /** Reads all that a new turn needs from D1, normally in one round trip. */

@@ -1,6 +1,6 @@
-import { type ModelChoice, modelChoicesQuery } from "../../accounts/model-choices.ts";
+import { modelChoicesQuery } from "../../accounts/model-choices.ts";
 import { callTool, countInvalidArguments } from "../../bindings/call.ts";
-import { connectionsQuery, type ServerSelection } from "../../bindings/connections.ts";
+import { connectionsQuery } from "../../bindings/connections.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
 import { warmUp } from "../../bindings/request.ts";
 import { defaultToolboxOf } from "../../bindings/toolboxes.ts";
@@ -9,20 +9,13 @@ import type { Exchange } from "../../contract/trace.ts";
 import { openSessions } from "../../mcp/sessions.ts";
 import type { JsonStore } from "../../platform/json-store.ts";
 import { runQueries } from "../../platform/queries.ts";
-import type { Journal, Toolbox } from "../loop/ports.ts";
+import type { Toolbox } from "../loop/run.ts";
+import type { TurnResources } from "../loop/runner.ts";
+import type { Journal } from "../store/journal.ts";
 
-/**
- * The connections and models that a turn can use. They are read again for each run and never stored, so the user's
- * changes take effect.
- */
-export interface TurnResources {
-  connections: Connection[];
-  modelChoices: ModelChoice[];
-}
-
-export async function readTurnResources(env: Env, userId: string, servers: ServerSelection): Promise<TurnResources> {
+export async function readTurnResources(env: Env, { key: { userId }, turn }: Journal): Promise<TurnResources> {
   const [connections, modelChoices] = await runQueries(env, [
-    connectionsQuery(env, defaultToolboxOf(userId), servers),
+    connectionsQuery(env, defaultToolboxOf(userId), turn.servers),
     modelChoicesQuery(env, userId),
   ]);
   return { connections, modelChoices };
@@ -31,7 +24,7 @@ export async function readTurnResources(env: Env, userId: string, servers: Serve
 /**
  * Implements the loop's `Toolbox` on the bindings. MCP sessions are kept in the object, and every exchange is traced.
  */
-export function openToolbox(env: Env, store: JsonStore, journal: Journal): Toolbox & { close(): void } {
+export function openToolbox(env: Env, store: JsonStore, journal: Journal, connections: Connection[]): Toolbox {
   const sessions = openSessions({
     get: (key) => store.get(`session:${key}`),
     set: (key, value) => (value === undefined ? store.delete(`session:${key}`) : store.put(`session:${key}`, value)),
@@ -39,8 +32,8 @@ export function openToolbox(env: Env, store: JsonStore, journal: Journal): Toolb
   const tracer = (server: string, callId?: string) => (exchange: Exchange) =>
     journal.trace({ ...exchange, kind: "mcp", server, callId });
 
-  const toolbox: Toolbox & { close(): void } = {
-    connections: [],
+  const toolbox: Toolbox = {
+    connections,
     async refresh() {
       const refreshed = await refreshConnections(env, toolbox.connections, (exchange, { slug }) =>
         tracer(slug)(exchange),

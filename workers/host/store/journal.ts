@@ -2,20 +2,44 @@ import type { DialogueStatus, TurnEnding } from "../../contract/dialogues.ts";
 import type { ClosingEvent } from "../../contract/events.ts";
 import { type JsonStore, sortableKey } from "../../platform/json-store.ts";
 import type { DialogueKey } from "../dialogue-key.ts";
-import type { Journal, NewRecord, ToolRef } from "../loop/ports.ts";
-import type { TurnState } from "../loop/turn-state.ts";
-import { EventLog, type EventLogEntry, type LogState, type NonClosingEvent } from "../stream/event-log.ts";
-import { openFiles } from "./files.ts";
-import { openTrace } from "./traces.ts";
-import { appendRecord, readHistory } from "./transcript.ts";
+import type { StoredRecord } from "../records.ts";
+import { EventLog, type EventLogEntry, type NonClosingEvent } from "../stream/event-log.ts";
+import type { Checkpoint, TurnState } from "./checkpoint.ts";
+import { type FileStore, openFiles } from "./files.ts";
+import { type NewTraceEntry, openTrace } from "./traces.ts";
+import { appendRecord, type History, readHistory } from "./transcript.ts";
 
-/** The journal of a dialogue's latest turn, as its object holds it. */
-export interface StoredJournal extends Journal {
+export interface NewRecord
+  extends Pick<StoredRecord, "role" | "content">,
+    Partial<Pick<StoredRecord, "id" | "model" | "usage" | "replay">> {
+  /** The id of a turn whose records are removed as this one is stored. */
+  replaces?: string;
+}
+
+/** Identifies a tool by its server's slug and its own name. */
+export type ToolRef = [server: string, tool: string];
+
+/** Stores the state and the records of a dialogue's latest turn, and publishes its events. */
+export interface Journal {
   readonly key: DialogueKey;
+  readonly turn: TurnState;
   readonly log: EventLog;
+  readonly files: FileStore;
   readonly status: DialogueStatus;
   /** Whether the turn needs a run. It does not if it has ended, or is paused with no call in progress. */
   readonly active: boolean;
+  /** Publishes an event. The event is stored with the next commit, and is lost if no commit follows. */
+  emit(event: NonClosingEvent): void;
+  /**
+   * Stores the turn's state, its new events and `record` in one transaction. A paused turn is running again after it.
+   */
+  commit(record?: NewRecord): void;
+  /** Commits, and closes the event stream because the turn has ended or paused. */
+  close(event: ClosingEvent): void;
+  trace(entry: NewTraceEntry): void;
+  history(characters: number): History;
+  /** The tools that searches have loaded in this dialogue, oldest first. */
+  loadedTools: ToolRef[];
 }
 
 /** What stays stored of a turn once a newer one has begun. */
@@ -32,25 +56,13 @@ export interface JournalOptions {
   onClose: () => void;
 }
 
-/** The stored state of the latest turn, from which a restarted object continues. */
-interface Checkpoint {
-  key: DialogueKey;
-  turn: TurnState;
-  log: LogState;
-}
-
 /**
  * How many event serials are skipped after a restart. It is more than the previous instance can have issued since its
  * last commit, so no serial is reused.
  */
 const SERIALS_SKIPPED_ON_RESTART = 1_000_000;
 
-export function beginJournal(
-  options: JournalOptions,
-  key: DialogueKey,
-  turn: TurnState,
-  previous?: StoredJournal,
-): StoredJournal {
+export function beginJournal(options: JournalOptions, key: DialogueKey, turn: TurnState, previous?: Journal): Journal {
   const last = previous?.log.closing;
   if (last) {
     options.store.put(`past:${previous.turn.id}`, {
@@ -63,7 +75,7 @@ export function beginJournal(
   return openJournal(options, { key, turn, log: { nextSerial: 1, closing: null } }, []);
 }
 
-export function loadJournal(options: JournalOptions): StoredJournal | undefined {
+export function loadJournal(options: JournalOptions): Journal | undefined {
   const checkpoint = options.store.get<Checkpoint>("checkpoint");
   if (!checkpoint) return undefined;
   if (isActive(checkpoint))
@@ -77,7 +89,7 @@ export function findPastTurn(store: JsonStore, turnId: string): PastTurn | undef
 }
 
 /** Lists how each turn ended, oldest first. The latest turn is included unless it is running. */
-export function listEndings(store: JsonStore, latest: StoredJournal | undefined): TurnEnding[] {
+export function listEndings(store: JsonStore, latest: Journal | undefined): TurnEnding[] {
   const past = Array.from(store.list<PastTurn>({ prefix: "past:" }), ({ value }) => value);
   const endings = past.sort((a, b) => a.number - b.number).map(({ id, last }) => ({ id, last }));
   const last = latest?.log.closing;
@@ -92,7 +104,7 @@ function openJournal(
   options: JournalOptions,
   checkpoint: Checkpoint,
   saved: EventLogEntry<NonClosingEvent>[],
-): StoredJournal {
+): Journal {
   const { store, traceDays, onClose } = options;
   const { key, turn } = checkpoint;
   const log = new EventLog(turn.number, checkpoint.log, saved);
@@ -106,16 +118,8 @@ function openJournal(
 
   function append(record: NewRecord): void {
     const { id = crypto.randomUUID(), role, content, model = null, usage = null, replay = null } = record;
-    appendRecord(store, {
-      id,
-      turnId: turn.id,
-      role,
-      content,
-      model,
-      usage,
-      createdAt: new Date().toISOString(),
-      replay,
-    });
+    const createdAt = new Date().toISOString();
+    appendRecord(store, { id, turnId: turn.id, role, content, model, usage, createdAt, replay }, record.replaces);
   }
 
   return {

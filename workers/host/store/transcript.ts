@@ -38,9 +38,11 @@ export function newestRecord(store: JsonStore): StoredRecord | undefined {
   return newest?.value;
 }
 
-export function appendRecord(store: JsonStore, record: Omit<StoredRecord, "position">): void {
+/** Appends a record, and removes the turn that it replaces, if any. The record takes none of that turn's positions. */
+export function appendRecord(store: JsonStore, record: Omit<StoredRecord, "position">, replacedTurnId?: string): void {
   const position = (newestRecord(store)?.position ?? readState(store).drained) + 1;
   store.put(recordKey(position), { ...record, position });
+  if (replacedTurnId) removeTurn(store, replacedTurnId);
 }
 
 /** Returns a turn's records, or an empty list if the transcript no longer has them. */
@@ -54,7 +56,7 @@ export function recordsOfTurn(store: JsonStore, turnId: string): StoredRecord[] 
   return [];
 }
 
-export function removeTurn(store: JsonStore, turnId: string): void {
+function removeTurn(store: JsonStore, turnId: string): void {
   for (const { position } of recordsOfTurn(store, turnId)) store.delete(recordKey(position));
   const state = readState(store);
   store.put("marks", { ...state, removedTurns: [...state.removedTurns, turnId] });
@@ -87,9 +89,13 @@ export function restoreTranscript(store: JsonStore, { records, hasOlder }: Histo
   store.put("marks", { drained: newest.position, removedTurns: [], partial: hasOlder } satisfies TranscriptState);
 }
 
-/** Deletes the transcript's records. The outbox must be empty first. */
-export function clearTranscript(store: JsonStore): void {
-  store.clear(PREFIX);
+/** Deletes the transcript's records, unless one of them has not reached D1. */
+export function clearTranscriptIfDrained(store: JsonStore): void {
+  if (isOutboxEmpty(store)) store.clear(PREFIX);
+}
+
+export function isOutboxEmpty(store: JsonStore): boolean {
+  return readOutbox(store, { limit: 1 }).records.length === 0;
 }
 
 /** Reads the outbox's records after a position. It stops at `limit` records, or once their size passes `characters`. */

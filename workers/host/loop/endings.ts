@@ -1,11 +1,11 @@
 import { LIMITS } from "../../contract/limits.ts";
-import type { McpContent, ToolResult } from "../../contract/mcp.ts";
+import { failedResult, type McpContent, type ToolResult } from "../../contract/mcp.ts";
 import type { ToolResultContent } from "../../contract/records.ts";
 import { byteLength, encodeBase64 } from "../../platform/bytes.ts";
 import { truncate } from "../../platform/text.ts";
+import type { PendingCall, TurnOutcome } from "../store/checkpoint.ts";
 import type { FileStore } from "../store/files.ts";
-import type { Journal } from "./ports.ts";
-import type { PendingCall } from "./turn-state.ts";
+import type { Journal } from "../store/journal.ts";
 
 /**
  * How much text a truncated result keeps. It is more than the model is given, and fits the inline limit even if JSON
@@ -13,6 +13,30 @@ import type { PendingCall } from "./turn-state.ts";
  */
 const KEPT_CHARACTERS = 36_000;
 const KEPT_BLOCKS = 50;
+
+const UNFINISHED_RESULTS: Record<PendingCall["state"], ToolResult> = {
+  ready: failedResult("The turn ended before this call began. The tool did not run.", "not_run"),
+  waiting: failedResult("Declined: the turn ended before the user answered. The tool did not run.", "not_run"),
+  started: failedResult("The turn ended while this call was running. Its outcome is unknown.", "outcome_unknown"),
+};
+
+/** Closes the event stream with the open input requests. An answer resumes the turn. */
+export function pauseTurn(journal: Journal): void {
+  const requests = journal.turn.calls.flatMap((call) => call.questions.map(({ request }) => request));
+  journal.close({ type: "input_required", requests });
+}
+
+/** Ends the turn. Each pending call first gets a result, because providers reject a history with an unanswered call. */
+export function endTurn(journal: Journal, ending: TurnOutcome): void {
+  const { turn } = journal;
+  turn.ending = ending;
+  for (const call of [...turn.calls]) recordCallResult(journal, call, UNFINISHED_RESULTS[call.state]);
+  journal.close(
+    typeof ending === "string"
+      ? { type: "complete", turnId: turn.id, reason: ending, usage: turn.usage }
+      : { type: "error", ...ending },
+  );
+}
 
 /** Stores and publishes a call's result, and removes the call from the turn's pending calls. A call gets only one. */
 export function recordCallResult(journal: Journal, call: PendingCall, result: ToolResult, durationMs = 0): void {

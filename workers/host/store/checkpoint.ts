@@ -2,6 +2,15 @@ import type { JsonObject } from "../../contract/common.ts";
 import type { ClosingEvent, InputRequest, TurnError } from "../../contract/events.ts";
 import type { ToolCallContent, Usage } from "../../contract/records.ts";
 import type { Continuation } from "../../mcp/types.ts";
+import type { DialogueKey } from "../dialogue-key.ts";
+import type { LogState } from "../stream/event-log.ts";
+
+/** The stored state of the latest turn, from which a restarted object continues. */
+export interface Checkpoint {
+  key: DialogueKey;
+  turn: TurnState;
+  log: LogState;
+}
 
 export type TurnOutcome = Extract<ClosingEvent, { type: "complete" }>["reason"] | TurnError;
 
@@ -35,7 +44,7 @@ export interface TurnState {
 
 /** A tool call that has no result yet. */
 export interface PendingCall extends Omit<ToolCallContent, "type"> {
-  /** `started` is stored before the request leaves, so a restart knows which calls may have run. */
+  /** A `started` call may have reached its server, so it is never sent again after a restart. */
   state: "ready" | "waiting" | "started";
   /** What the user is being asked. A `started` call has questions only while a pre-2026 server holds it open. */
   questions: Question[];

@@ -1,0 +1,191 @@
+import type { ModelChoice } from "../../accounts/model-choices.ts";
+import type { Connection } from "../../bindings/types.ts";
+import type { InputAnswer } from "../../contract/dialogues.ts";
+import type { TurnError } from "../../contract/events.ts";
+import { failedResult } from "../../contract/mcp.ts";
+import type { Content } from "../../contract/records.ts";
+import type { Model } from "../../models/types.ts";
+import { logFailure } from "../../platform/errors.ts";
+import { sleep } from "../../platform/waits.ts";
+import type { DialogueKey } from "../dialogue-key.ts";
+import { addCall, createTurnState, type TurnState } from "../store/checkpoint.ts";
+import { beginJournal, type Journal, type JournalOptions, loadJournal } from "../store/journal.ts";
+import { applyAnswer } from "./answers.ts";
+import { endTurn, recordCallResult } from "./endings.ts";
+import { runTurn } from "./loop.ts";
+import { Run, type Toolbox } from "./run.ts";
+
+/**
+ * The connections and models that a turn can use. They are read again for each run and never stored, so the user's
+ * changes take effect.
+ */
+export interface TurnResources {
+  connections: Connection[];
+  modelChoices: ModelChoice[];
+}
+
+/** All that the loop needs from the outside. A dialogue's object supplies it from Cloudflare's bindings. */
+export interface RunnerPorts extends JournalOptions {
+  toolShare: number;
+  readResources(journal: Journal): Promise<TurnResources>;
+  openModel(choice: ModelChoice): Promise<Model>;
+  openToolbox(journal: Journal, connections: Connection[]): Toolbox;
+  /** Arranges to wake the object later, in case it dies before the turn has ended and reached D1. */
+  onActive(): void;
+}
+
+/** A turn that has been checked, and can begin. */
+export interface TurnOpening extends Pick<TurnState, "id" | "model" | "servers" | "fresh"> {
+  /** The user's message, or the call that they make by hand. */
+  content: Content[];
+  /** The id of the turn that this one retries or edits. */
+  replaces?: string;
+  /** A sentence about each of the dialogue's servers that can no longer be used. */
+  unavailable: string[];
+}
+
+/**
+ * The most restarts that a turn recovers from. The count is never reset during a turn, so a turn that crashes its
+ * object is not paid for again and again.
+ */
+export const MAX_RECOVERIES = 5;
+
+/** The delays between attempts to read a recovered turn's resources from D1. They add up to about ten minutes. */
+const RESOURCE_RETRY_DELAYS_MS = Array.from({ length: 26 }, (_, tries) => Math.min(500 * 2 ** tries, 30_000));
+
+const OUTCOME_UNKNOWN =
+  "Madang restarted while this call was running, so its outcome is unknown: the tool may or may not have taken effect. " +
+  "It was not sent again.";
+
+/** Holds a dialogue's latest turn, and ensures that the turn has exactly one run while it needs one. */
+export class TurnRunner {
+  journal: Journal | undefined;
+  readonly #ports: RunnerPorts;
+  #current: { opened: Promise<Run>; abort: AbortController; done: Promise<void> } | undefined;
+
+  constructor(ports: RunnerPorts) {
+    this.#ports = ports;
+    this.journal = loadJournal(ports);
+  }
+
+  /** Begins a turn and its first run. Nothing here awaits, so no other request can begin a turn meanwhile. */
+  begin(key: DialogueKey, { content, replaces, unavailable, ...fields }: TurnOpening, resources: TurnResources): void {
+    const turn = createTurnState({ ...fields, number: (this.journal?.turn.number ?? 0) + 1 });
+    const journal = beginJournal(this.#ports, key, turn, this.journal);
+    this.journal = journal;
+    journal.emit({ type: "progress", stage: "accepted", turnId: turn.id });
+    for (const message of unavailable) journal.emit({ type: "progress", stage: "server_unavailable", message });
+    for (const call of content.filter((part) => part.type === "tool_call")) {
+      addCall(turn, call);
+      journal.emit(call);
+    }
+    journal.commit({ role: "user", content, replaces });
+    this.#launch(journal, async () => resources);
+  }
+
+  /** Stores the user's answer and carries the turn on, or throws if the answer is invalid. */
+  answer(journal: Journal, answer: InputAnswer, resources: TurnResources): void {
+    const reply = applyAnswer(journal, answer);
+    if (!this.#current) {
+      this.#launch(journal, async () => resources);
+      return;
+    }
+    const deliver = (run: Run): void => {
+      run.toolbox.connections = resources.connections;
+      run.deliverAnswer(answer.requestId, reply);
+    };
+    // If the run cannot be opened, `#execute` ends the turn.
+    this.#current.opened.then(deliver, () => {});
+  }
+
+  /** Carries on a turn that an earlier instance of the object left unfinished. Started calls are not sent again. */
+  recover(): void {
+    const { journal } = this;
+    if (!journal?.active || this.#current) return;
+    const { turn } = journal;
+    if (++turn.recoveries > MAX_RECOVERIES) {
+      turn.ending ??= recoveryFailed(
+        `The turn was interrupted more than ${MAX_RECOVERIES} times, so Madang gave it up.`,
+      );
+    }
+    // Events after the last commit were lost. Only the unfinished model record can have streamed text among them, so
+    // readers are told to discard it.
+    journal.emit({ type: "discard", recordId: turn.draftId });
+    if (turn.ending) {
+      this.#ports.onActive();
+      endTurn(journal, turn.ending);
+      return;
+    }
+    journal.emit({ type: "progress", stage: "recovered", message: "Madang restarted, and the turn goes on." });
+    for (const call of turn.calls.filter(({ state }) => state === "started")) {
+      recordCallResult(journal, call, failedResult(OUTCOME_UNKNOWN, "outcome_unknown"));
+    }
+    journal.commit();
+    this.#launch(journal, (signal) => this.#readResourcesWithRetry(journal, signal));
+  }
+
+  /** Stops the turn, and resolves once it has ended. */
+  async stop(): Promise<void> {
+    const { journal } = this;
+    if (!journal || journal.status === "idle") return;
+    this.#ports.onActive();
+    journal.turn.ending ??= "stopped";
+    if (!this.#current) return endTurn(journal, journal.turn.ending);
+    journal.commit();
+    this.#current.abort.abort();
+    await this.#current.done;
+  }
+
+  #launch(journal: Journal, loadResources: (signal: AbortSignal) => Promise<TurnResources>): void {
+    this.#ports.onActive();
+    const abort = new AbortController();
+    const opened = loadResources(abort.signal).then((resources) => this.#openRun(journal, resources, abort.signal));
+    this.#current = { opened, abort, done: this.#execute(journal, opened, abort) };
+  }
+
+  async #openRun(journal: Journal, { connections, modelChoices }: TurnResources, signal: AbortSignal): Promise<Run> {
+    const { turn } = journal;
+    const choice = modelChoices.find(({ id }) => id === turn.model);
+    if (turn.model && !choice) turn.ending ??= modelUnavailable(turn.model);
+    const model = choice ? await this.#ports.openModel(choice) : null;
+    const toolbox = this.#ports.openToolbox(journal, connections);
+    return new Run({ journal, toolbox, model, toolShare: this.#ports.toolShare, signal });
+  }
+
+  async #execute(journal: Journal, opened: Promise<Run>, abort: AbortController): Promise<void> {
+    let run: Run | undefined;
+    try {
+      run = await opened;
+      await runTurn(run);
+    } catch (error) {
+      if (!abort.signal.aborted) logFailure("A turn failed", error);
+      abort.abort();
+      const failure = recoveryFailed("Madang met an internal error and could not go on with the turn.");
+      endTurn(journal, journal.turn.ending ?? failure);
+    } finally {
+      this.#current = undefined;
+      run?.toolbox.close();
+    }
+  }
+
+  async #readResourcesWithRetry(journal: Journal, signal: AbortSignal): Promise<TurnResources> {
+    for (const wait of RESOURCE_RETRY_DELAYS_MS) {
+      try {
+        return await this.#ports.readResources(journal);
+      } catch {
+        await sleep(wait, signal);
+      }
+    }
+    return this.#ports.readResources(journal);
+  }
+}
+
+function recoveryFailed(message: string): TurnError {
+  const hint = "What was said so far is kept. Send the message again.";
+  return { code: "recovery_failed", message, hint, retryable: true };
+}
+
+function modelUnavailable(id: string): TurnError {
+  const message = `The model ${id} is no longer available.`;
+  return { code: "model_failed", message, hint: "Choose another model for this dialogue.", retryable: false };
+}
