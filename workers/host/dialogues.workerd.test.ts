@@ -1,0 +1,52 @@
+import { runDurableObjectAlarm } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { expect, test } from "vitest";
+import { replaceBindings } from "../../test/support/faults.ts";
+import { deleteDialogues } from "./deletion.ts";
+import { createDialogue, findDialogue } from "./dialogues.ts";
+import { readRecordPage } from "./live-reads.ts";
+
+const PAGE = { limit: 50 };
+const withObject = (object) => ({ ...env, DIALOGUE: { getByName: () => object } });
+
+/** Makes a dialogue with one finished turn, whose records cannot reach D1 until `allowWrites` is called. */
+async function openUndrainedDialogue() {
+  const key = { userId: "ann", dialogueId: (await createDialogue(env, "ann", { servers: [] })).id };
+  async function batch(statements) {
+    if (statements.every(({ statement }) => statement.startsWith("select"))) return env.DB.batch(statements);
+    throw new Error("D1 takes no writes");
+  }
+  const allowWrites = replaceBindings({ DB: { prepare: (sql) => env.DB.prepare(sql), batch } });
+  const object = env.DIALOGUE.getByName(key.dialogueId);
+  await object.start(key, { id: "turn", text: "Hello" });
+  const { records } = await object.summary("turn");
+  expect((await object.undrained({ after: 0, ...PAGE })).records).toHaveLength(2);
+  return { key, object, records, allowWrites };
+}
+
+test.each(["before", "after"])("records that drain just %s the outbox is read are each read once", async (when) => {
+  const { key, object, records, allowWrites } = await openUndrainedDialogue();
+  async function undrained(range) {
+    const earlier = await object.undrained(range);
+    allowWrites();
+    await runDurableObjectAlarm(object);
+    const later = await object.undrained(range);
+    expect(later.records).toEqual([]);
+    return when === "before" ? later : earlier;
+  }
+  expect((await readRecordPage(withObject({ undrained }), key, PAGE)).items).toEqual(records);
+});
+
+test("a dialogue whose object cannot be emptied keeps its row, so that it can be deleted again", async () => {
+  const { key } = await openUndrainedDialogue();
+  const broken = withObject({ empty: () => Promise.reject(new Error("The object is down")) });
+  await expect(deleteDialogues(broken, key.userId, [key.dialogueId])).rejects.toThrow("The object is down");
+  expect(await findDialogue(env, key)).toMatchObject({ id: key.dialogueId });
+});
+
+test("a dialogue whose row outlives its emptied object still has every record", async () => {
+  const { key, object, records, allowWrites } = await openUndrainedDialogue();
+  allowWrites();
+  await object.empty();
+  expect((await readRecordPage(env, key, PAGE)).items).toEqual(records);
+});
