@@ -9,9 +9,10 @@ import { acrossUpgrade, lossesOf, migrationsIn, upgradeFrom } from "./upgrade.ts
 const FOLDER = join(ROOT, "migrations");
 const MIGRATIONS = migrationsIn(FOLDER);
 const EARLIER = MIGRATIONS.slice(0, -1);
+const SPLIT_BINDINGS = MIGRATIONS.find((name) => name.includes("toolboxes_items_and_credentials"));
 
 /** The changes that each migration makes on purpose, worded as `lossesOf` reports them. */
-const INTENDED: Record<string, string[]> = {};
+const INTENDED: Record<string, string[]> = { [SPLIT_BINDINGS]: ["bindings is gone"] };
 
 test.each(EARLIER)("a data folder that was filled at %s holds the same after an upgrade", async (name) => {
   const count = MIGRATIONS.indexOf(name) + 1;
@@ -38,6 +39,55 @@ test("a client secret that was stored at the first migration still opens", async
     return readClientSecret(env as Env, { serverId: "sky", url: "https://sky.example.com/mcp", auth });
   };
   expect((await acrossUpgrade(FOLDER, 1, write, read)).after).toBe("hush");
+});
+
+test("each binding becomes an item, a credential or both, and earlier code can read it but not change it", async () => {
+  const challenge = JSON.stringify({ audience: "scope", wwwAuthenticate: 'Bearer realm="it\'s 행"' });
+  const plain = { enabled: 1, shelved: 0, approval: "writes", rules: "{}", generation: null, audience: null };
+  const keyed = { generation: 1_790_000_000_000, audience: '["https://sky.example.com/mcp","header","x-key"]' };
+  const shelved = { ...keyed, enabled: 0, shelved: 1 };
+  const rows = [
+    { user_id: "ann", slug: "a-open" },
+    { user_id: "ann", slug: "b-keyed", ...keyed, enabled: 0, approval: "never", rules: '{"it\'s":"off"}' },
+    { user_id: "ann", slug: "c-challenged", challenge },
+    { user_id: "ann", slug: "d-shelved", ...shelved },
+    { user_id: "ann", slug: "e-shelved-with-rules", ...shelved, rules: '{"save":"allow"}' },
+    { user_id: "bob", slug: "b-keyed", ...keyed, generation: 7, approval: "always" },
+  ].map((row) => ({ server_id: `id of ${row.slug}`, ...plain, challenge: null, ...row }));
+  const write = (db) =>
+    db.batch([
+      db.prepare(`insert into users (id, name, email, email_verified, role, created_at, updated_at)
+        select value, value, value, 0, 'user', 0, 0 from json_each('["ann", "bob", "cho"]')`),
+      ...rows.map((row) =>
+        db
+          .prepare(`insert into bindings (${Object.keys(row)}) values (${Object.keys(row).map(() => "?")})`)
+          .bind(...Object.values(row)),
+      ),
+    ]);
+  async function read(db) {
+    const select = async (query) => (await db.prepare(`select ${query} order by 1, 2`).all()).results;
+    await expect(db.prepare("update bindings set generation = null").run()).rejects.toThrow(/it is a view/);
+    return {
+      toolboxes: await select("id, owner_id, slug from toolboxes"),
+      items: await select("toolbox_id, server_id, slug, enabled, approval, rules from toolbox_items"),
+      credentials: await select("holder_id, server_id, generation, scope, challenge from credentials"),
+      bindings: await select("* from bindings"),
+    };
+  }
+
+  const { after } = await acrossUpgrade(FOLDER, MIGRATIONS.indexOf(SPLIT_BINDINGS), write, read);
+  const items = rows.filter(({ slug }) => slug !== "d-shelved");
+  const credentials = rows.filter(({ slug }) => slug !== "a-open");
+  expect(after).toEqual({
+    toolboxes: ["ann", "bob", "cho"].map((id) => ({ id, owner_id: id, slug: "default" })),
+    items: items.map(({ user_id: toolbox_id, server_id, slug, enabled, approval, rules }) => {
+      return { toolbox_id, server_id, slug, enabled, approval, rules };
+    }),
+    credentials: credentials.map(({ user_id: holder_id, server_id, generation, audience: scope, challenge }) => {
+      return { holder_id, server_id, generation, scope, challenge };
+    }),
+    bindings: items.map((row) => ({ ...row, shelved: 0 })),
+  });
 });
 
 test("the comparison finds what a migration loses, and passes what it adds", async () => {

@@ -1,18 +1,18 @@
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, notExists, type SQL, sql } from "drizzle-orm";
 import { toolRuleFor } from "../access/tools.ts";
 import type { Tool } from "../contract/mcp.ts";
+import type { Unavailability } from "../contract/toolbox.ts";
 import { database } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
-import { revisions, servers } from "../registry/tables.ts";
-import { isUsableRevision, unavailableReason, usableServers } from "../registry/visibility.ts";
+import { unavailableReason, usableServers } from "../registry/visibility.ts";
 import { credentialScopeOf } from "./credential-scope.ts";
 import { absenceOf } from "./items.ts";
-import { bindings } from "./tables.ts";
+import { credentials, toolboxItems } from "./tables.ts";
 import type { ToolboxRef } from "./toolboxes.ts";
 import type { Connection } from "./types.ts";
 
-/** The servers to connect to: a list of slugs, or null for the enabled servers of the user's toolbox. */
+/** The servers to connect to: a list of slugs, or null for the enabled servers of the toolbox. */
 export type ServerSelection = string[] | null;
 
 interface Requester extends ToolboxRef {
@@ -31,8 +31,7 @@ interface UnavailableServer {
 
 const CALLER = placeholder("callerId");
 const TOOLBOX = placeholder("toolboxId");
-const ENABLED_SLUGS = sql`(select json_group_array(mine.slug) from ${bindings} mine
-  where mine.user_id = ${TOOLBOX} and mine.enabled)`;
+const SELECTED_SLUG = sql<string>`selected.value`;
 
 const connectionsBySlugs = connectionsBy<Requester & { slugs: string | null }>(sql`${placeholder("slugs")}`);
 
@@ -59,9 +58,9 @@ export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: str
 }
 
 /**
- * Builds the query for the selected servers that the user may use, ordered by slug. `selection` is SQL that gives a
- * JSON array of slugs, or NULL for the enabled toolbox. A server selected by slug has its binding's settings, even when
- * the binding is disabled, and the defaults when there is no binding.
+ * Builds the query for the selected servers that the caller may use, ordered by slug. `selection` is SQL that gives a
+ * JSON array of slugs, or NULL for the enabled toolbox. A server selected by slug has its item's settings, even when the
+ * item is disabled, and the defaults when there is no item.
  */
 export function connectionsBy<Values extends Requester>(
   selection: SQL,
@@ -69,37 +68,37 @@ export function connectionsBy<Values extends Requester>(
   const select = queryTemplate((env) => {
     const usable = usableServers(env, CALLER);
     const { id, slug, name, revision, url, protocol, auth, instructions, tools } = usable;
-    const { approval, rules, generation, audience } = bindings;
     return database(env)
       .select({
         server: { id, slug, name, revision, url, protocol, auth, instructions, tools },
-        binding: { approval, rules, generation, audience },
+        item: { approval: toolboxItems.approval, rules: toolboxItems.rules },
+        credential: { generation: credentials.generation, scope: credentials.scope },
       })
-      .from(usable)
-      .leftJoin(bindings, and(eq(bindings.userId, TOOLBOX), eq(bindings.slug, slug), eq(bindings.serverId, id)))
-      .where(
-        sql`${slug} in (select value from json_each(coalesce((${selection}), ${ENABLED_SLUGS})))
-          and ((${selection}) is not null or ${bindings.enabled})`,
-      )
-      .orderBy(slug);
+      .from(selectedSlugs(selection))
+      .crossJoin(usable)
+      .leftJoin(toolboxItems, and(eq(toolboxItems.toolboxId, TOOLBOX), eq(toolboxItems.serverId, id)))
+      .leftJoin(credentials, and(eq(credentials.holderId, CALLER), eq(credentials.serverId, id)))
+      .where(and(eq(slug, SELECTED_SLUG), sql`((${selection}) is not null or ${toolboxItems.enabled})`));
   });
   return (env, values) =>
     select(env, values, (rows) =>
-      rows.map(({ server, binding }) => {
-        const policy = { approval: binding?.approval ?? "writes", rules: binding?.rules ?? {} };
-        const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
-        const { id, tools, ...described } = server;
-        return {
-          ...described,
-          callerId: values.callerId,
-          toolboxId: values.toolboxId,
-          holderId: values.callerId,
-          serverId: id,
-          generation: binding?.audience === credentialScopeOf(server) ? binding.generation : null,
-          tools: tools.filter((tool) => ruleOf(tool) !== "off"),
-          asks: tools.filter((tool) => ruleOf(tool) === "ask").map((tool) => tool.name),
-        };
-      }),
+      sortBySlug(
+        rows.map(({ server, item, credential }) => {
+          const policy = { approval: item?.approval ?? "writes", rules: item?.rules ?? {} };
+          const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
+          const { id, tools, ...described } = server;
+          return {
+            ...described,
+            callerId: values.callerId,
+            toolboxId: values.toolboxId,
+            holderId: values.callerId,
+            serverId: id,
+            generation: credential?.scope === credentialScopeOf(server) ? credential.generation : null,
+            tools: tools.filter((tool) => ruleOf(tool) !== "off"),
+            asks: tools.filter((tool) => ruleOf(tool) === "ask").map((tool) => tool.name),
+          };
+        }),
+      ),
     );
 }
 
@@ -107,26 +106,37 @@ export function connectionsBy<Values extends Requester>(
 export function unavailableServersBy<Values extends Requester>(
   selection: SQL,
 ): (env: Env, values: Values) => PreparedQuery<UnavailableServer[]> {
-  const slug = sql<string>`wanted.value`;
-  // The reason is given only to a user with a binding. Otherwise, naming a slug would reveal another user's draft.
-  const select = queryTemplate((env) =>
-    database(env)
-      .selectDistinct({ slug, bound: bindings.serverId, reason: unavailableReason(bindings.serverId).as("reason") })
-      .from(sql`json_each(coalesce((${selection}), ${ENABLED_SLUGS})) wanted`)
-      .leftJoin(bindings, and(eq(bindings.userId, TOOLBOX), eq(bindings.slug, slug)))
-      .leftJoin(
-        servers,
-        and(eq(servers.slug, slug), sql`((${selection}) is not null or ${eq(servers.id, bindings.serverId)})`),
-      )
-      .leftJoin(revisions, isUsableRevision(CALLER))
-      .where(isNull(revisions.number))
-      .orderBy(slug),
-  );
+  const select = queryTemplate((env) => {
+    const usable = usableServers(env, CALLER);
+    const fromItem = sql`from ${toolboxItems} item where item.toolbox_id = ${TOOLBOX} and item.slug = ${SELECTED_SLUG}`;
+    // An item stands for the server that was added, and not for a later one with the same slug.
+    const isSelected = and(
+      eq(usable.slug, SELECTED_SLUG),
+      sql`((${selection}) is not null or ${usable.id} = (select item.server_id ${fromItem}))`,
+    );
+    // The reason is given only for an item of the toolbox. Otherwise, naming a slug would reveal another user's draft.
+    const reason = sql<Unavailability["reason"] | null>`(select ${unavailableReason(sql`item.server_id`)} ${fromItem})`;
+    return database(env)
+      .select({ slug: SELECTED_SLUG, reason: reason.as("reason") })
+      .from(selectedSlugs(selection))
+      .where(notExists(database(env).select({ id: usable.id }).from(usable).where(isSelected)));
+  });
   return (env, values) =>
     select(env, values, (rows) =>
-      rows.map(({ slug, bound, reason }) => ({
+      sortBySlug(rows).map(({ slug, reason }) => ({
         slug,
-        message: bound ? absenceOf(slug, reason).message : `${slug} is no longer available.`,
+        message: reason ? absenceOf(slug, reason).message : `${slug} is no longer available.`,
       })),
     );
+}
+
+/** The slugs that `selection` stands for, as a table whose column is `SELECTED_SLUG`. A slug may be repeated. */
+function selectedSlugs(selection: SQL): SQL {
+  return sql`json_each(coalesce((${selection}), (select json_group_array(item.slug) from ${toolboxItems} item
+    where item.toolbox_id = ${TOOLBOX} and item.enabled))) selected`;
+}
+
+/** Orders rows by slug and drops repeats. D1 would count each row as read once more for doing either. */
+function sortBySlug<Row extends { slug: string }>(rows: Row[]): Row[] {
+  return [...new Map(rows.map((row) => [row.slug, row])).values()].sort((a, b) => (a.slug < b.slug ? -1 : 1));
 }

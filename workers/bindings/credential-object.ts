@@ -12,7 +12,7 @@ import { openCredentialStore, type StoredCredential } from "./credential-store.t
 import { type Consent, refreshTokens, revokeTokens, type Tokens } from "./oauth/tokens.ts";
 
 /**
- * The result of looking up a user's credential. `refreshed` marks tokens that were issued during this very request, so
+ * The result of looking up a holder's credential. `refreshed` marks tokens that were issued during this very request, so
  * that another refresh would not help.
  */
 export type CredentialLookup =
@@ -21,7 +21,7 @@ export type CredentialLookup =
   | { kind: "failed"; message: string };
 
 /**
- * The Durable Object that owns one user's credential for one server. Nothing else may change the credential or use its
+ * The Durable Object that owns one holder's credential for one server. Nothing else may change the credential or use its
  * refresh token. The Worker exports it as `Grant`.
  */
 export class CredentialObject extends DurableObject<Env> {
@@ -29,7 +29,7 @@ export class CredentialObject extends DurableObject<Env> {
   /** The token refreshes that are under way, by the generation that each replaces. */
   readonly #refreshes = new Map<number, Promise<string | null>>();
 
-  /** Replaces the credential. Returns false, and stores nothing, when the user has no binding to the server. */
+  /** Replaces the credential. Returns false, and stores nothing, when `writeCredentialRow` refuses it. */
   async save(ref: CredentialRef, credential: Credential): Promise<boolean> {
     await this.#store.replace(ref, await this.#store.prepare(ref, credential));
     return this.#store.current() !== null;

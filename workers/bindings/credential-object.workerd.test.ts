@@ -7,9 +7,11 @@ import { STANDARD_TOOLS } from "../../test/fixtures/mcp-tools.ts";
 import { scriptedProvider } from "../../test/fixtures/oauth-provider.ts";
 import { faultyEnv, replaceBindings } from "../../test/support/faults.ts";
 import { laggingKv } from "../../test/support/lagging-kv.ts";
-import { registerServer } from "../flows/servers.ts";
+import { signedIn } from "../../test/support/principals.ts";
+import { changeServer, deleteServer, registerServer } from "../flows/servers.ts";
 import { createDialogue } from "../host/dialogues.ts";
 import { openSessions } from "../mcp/sessions.ts";
+import { listToolbox } from "./items.ts";
 import { defaultToolboxOf } from "./toolboxes.ts";
 // The MCP client is imported up front: the test runner loads it slowly, which would count against the first
 // inspection's deadline.
@@ -19,7 +21,7 @@ import { runQuery } from "../platform/queries.ts";
 import { callTool } from "./call.ts";
 import { connectionsBy, requireConnection, resolveConnections, unavailableServersBy } from "./connections.ts";
 import { newestCredential, storeCredentials } from "./credentials.ts";
-import { eraseUserCredentials } from "./erasure.ts";
+import { commitAccountDeletion } from "./deletion.ts";
 import { startSignIn } from "./oauth/authorize.ts";
 import { findSignIn, finishSignIn } from "./oauth/callback.ts";
 import { signIns } from "./tables.ts";
@@ -55,11 +57,11 @@ async function server({ key = "" } = {}) {
   });
   const userId = crypto.randomUUID();
   const credentials = key ? { "x-key": key } : undefined;
-  const slug = await registerServer(
-    env,
-    { id: userId },
-    { url: "https://notes.test/mcp", slug: userId.slice(0, 8), credentials },
-  );
+  const slug = await registerServer(env, signedIn(userId), {
+    url: "https://notes.test/mcp",
+    slug: userId.slice(0, 8),
+    credentials,
+  });
   const connect = () => requireConnection(env, defaultToolboxOf(userId), slug);
   const credentialObject = realEnv.GRANT.getByName(`${userId}:${(await connect()).serverId}`);
 
@@ -73,7 +75,7 @@ async function server({ key = "" } = {}) {
   return { provider, keys, userId, slug, credentialObject, connect, signIn, objectStorage };
 }
 
-async function signedIn() {
+async function connectedByOAuth() {
   const made = await server();
   expect(await made.signIn()).toEqual({});
   return { ...made, connection: await made.connect() };
@@ -109,7 +111,7 @@ describe("refreshing", () => {
     "happens once for 20 dialogues under a lagging KV, %j",
     async (options) => {
       const kv = useLaggingKv();
-      const { provider, userId, slug } = await signedIn();
+      const { provider, userId, slug } = await connectedByOAuth();
       kv.missesNewKeys = options.blind;
       const dialogues = await Promise.all(Array.from({ length: 20 }, () => createDialogue(env, userId, {})));
       const turn = async ({ id: dialogueId }) => {
@@ -132,7 +134,7 @@ describe("refreshing", () => {
   );
 
   it("is not needed for a 401 on an old generation", async () => {
-    const { provider, connection } = await signedIn();
+    const { provider, connection } = await connectedByOAuth();
     provider.expireAccessTokens();
     await echo(connection);
     expect(await newestCredential(env, connection, connection.generation)).toMatchObject({ kind: "ready" });
@@ -140,7 +142,7 @@ describe("refreshing", () => {
   });
 
   it("does not hold up a call that is stopped, and still completes", async () => {
-    const { provider, connection } = await signedIn();
+    const { provider, connection } = await connectedByOAuth();
     const release = holdTokenRequests(provider);
     const stop = new AbortController();
     const call = echo(connection, "echo", stop.signal);
@@ -152,7 +154,7 @@ describe("refreshing", () => {
   });
 
   it("goes on while KV and D1 are down, and the alarm catches them up", async () => {
-    const { provider, connection, connect, credentialObject } = await signedIn();
+    const { provider, connection, connect, credentialObject } = await connectedByOAuth();
     const restore = replaceBindings({ KV: failing("KV"), DB: failing("D1") });
     provider.expireAccessTokens();
     expect(await echo(connection)).toEqual(HELLO);
@@ -165,7 +167,7 @@ describe("refreshing", () => {
   });
 
   it("is discarded when it ends after a disconnect", async () => {
-    const { provider, connection, userId, slug, connect, objectStorage } = await signedIn();
+    const { provider, connection, userId, slug, connect, objectStorage } = await connectedByOAuth();
     const release = holdTokenRequests(provider);
     const call = echo(connection);
     await expect.poll(provider.refreshes).toBe(1);
@@ -181,7 +183,7 @@ describe("refreshing", () => {
 describe("a credential", () => {
   it("is read without its Durable Object, and is sealed in every store", async () => {
     const kv = useLaggingKv();
-    const { provider, connection, objectStorage } = await signedIn();
+    const { provider, connection, objectStorage } = await connectedByOAuth();
     const atRest = JSON.stringify([[...kv.stored], await objectStorage(), connection]);
     for (const secret of provider.secrets) expect(atRest).not.toContain(secret);
     replaceBindings({ GRANT: failing("The CredentialObject") });
@@ -189,7 +191,7 @@ describe("a credential", () => {
   });
 
   it("gives an error in plain words when no store answers", async () => {
-    const { connection } = await signedIn();
+    const { connection } = await connectedByOAuth();
     replaceBindings({ KV: failing("KV"), GRANT: failing("The CredentialObject") });
     const text = expect.stringContaining("storage did not answer");
     expect(await echo(connection)).toMatchObject({ result: { isError: true, content: [{ text }] } });
@@ -219,13 +221,13 @@ describe("a credential", () => {
     expect(keys).toEqual([]);
   });
 
-  it("leaves nothing behind, is not kept without a binding, and never reuses a key", async () => {
+  it("leaves nothing behind, is not kept without an item, and never reuses a key", async () => {
     const kv = useLaggingKv();
     const { userId, slug, connect, objectStorage } = await server({ key: "first" });
     await removeBinding(env, defaultToolboxOf(userId), slug);
     expect(await storeCredentials(env, await connect(), { "x-key": "second" })).toBe(false);
     await putBinding(env, defaultToolboxOf(userId), slug, { credentials: { "x-key": "third" } });
-    await eraseUserCredentials(env, userId);
+    await commitAccountDeletion(env, { userId, serverIds: [] }, []);
     expect([kv.stored.size, new Set(kv.written).size, await objectStorage()]).toEqual([0, 3, []]);
   });
 
@@ -235,6 +237,72 @@ describe("a credential", () => {
       database(env).update(signIns).set({ expiresAt: Date.now() }).where(eq(signIns.state, state));
     expect(await signIn(expire)).toEqual({ error: "invalid_state" });
     expect([provider.sent("/token"), (await connect()).generation]).toEqual([[], null]);
+  });
+});
+
+const rowsOf = async (userId) =>
+  (await realEnv.DB.prepare("select * from credentials where holder_id = ?").bind(userId).all()).results;
+
+describe.each([
+  ["its server's removal from the toolbox", (env, userId, slug) => removeBinding(env, defaultToolboxOf(userId), slug)],
+  ["its server's deletion", (env, userId, slug) => deleteServer(env, slug, signedIn(userId))],
+  ["its holder's deletion", (env, userId) => commitAccountDeletion(env, { userId, serverIds: [] }, [])],
+])("a key that races with %s", (_name, remove) => {
+  it("is not kept when it is saved just after the old one was erased, or at the end", async () => {
+    const kv = useLaggingKv();
+    const { userId, slug, connect, credentialObject, objectStorage } = await server({ key: "first" });
+    const connection = await connect();
+    const saved = [];
+    const save = async () => saved.push(await storeCredentials(env, connection, { "x-key": "late" }));
+    async function erase(id) {
+      await credentialObject.erase(id);
+      if (saved.length === 0) await save();
+    }
+    await remove({ ...realEnv, GRANT: { getByName: () => ({ erase }) } }, userId, slug);
+    const kept = async () => [kv.stored.size, await objectStorage(), await rowsOf(userId)];
+    expect(await kept()).toEqual([0, [], []]);
+    await save();
+    expect([saved, await kept()]).toEqual([
+      [true, false],
+      [0, [], []],
+    ]);
+  });
+});
+
+describe("a key that an owner gives beside a full toolbox", () => {
+  async function besideFullToolbox() {
+    const made = await server({ key: "first" });
+    const toolbox = defaultToolboxOf(made.userId);
+    await removeBinding(env, toolbox, made.slug);
+    await realEnv.DB.prepare(
+      `with recursive n(i) as (select 1 union all select i + 1 from n where i < 50)
+        insert into toolbox_items (toolbox_id, server_id, slug, enabled, approval, rules)
+        select ?, i, 'filler-' || i, 1, 'writes', '{}' from n`,
+    )
+      .bind(toolbox.toolboxId)
+      .run();
+    await changeServer(env, made.slug, signedIn(made.userId), { credentials: { "x-key": "second" } });
+    return { ...made, toolbox };
+  }
+
+  it("needs no item, and is erased by removing the server", async () => {
+    const { toolbox, slug, keys, connect, objectStorage, userId } = await besideFullToolbox();
+    expect(await listToolbox(env, toolbox, slug)).toEqual([]);
+    expect([await echo(await connect()), keys.at(-1)]).toEqual([HELLO, "second"]);
+    await removeBinding(env, toolbox, slug);
+    expect([await objectStorage(), await rowsOf(userId)]).toEqual([[], []]);
+    await expect(removeBinding(env, toolbox, slug)).rejects.toThrow("is not in your toolbox");
+  });
+
+  it("lets a tool be always allowed, in an item that can be enabled once there is room", async () => {
+    const { toolbox, slug, connect } = await besideFullToolbox();
+    await allowTool(env, await connect(), "save_note");
+    expect((await connect()).asks).not.toContain("save_note");
+    const enable = () => putBinding(env, toolbox, slug, { enabled: true, approval: "never" });
+    await expect(enable()).rejects.toThrow("at most 50 servers");
+    expect(await listToolbox(env, toolbox, slug)).toMatchObject([{ enabled: false, approval: "writes" }]);
+    await removeBinding(env, toolbox, "filler-1");
+    expect(await enable()).toMatchObject({ enabled: true, auth: "ready", tools: { save_note: "allow" } });
   });
 });
 
@@ -262,15 +330,27 @@ describe("connections", () => {
     ]);
   });
 
-  it("ask by the binding's approval and then by the tool's rule", async () => {
+  it.each([
+    ["by name", 5, 4, (slug) => sql`select json_array(${slug})`],
+    ["from the toolbox", 7, 7, () => sql`select null`],
+  ])("read only a few rows %s, however many others there are", async (_name, toConnect, toCheck, selectionOf) => {
+    await server({ key: "first" });
+    const { userId, slug } = await server({ key: "first" });
+    const rowsRead = async (queryBy) =>
+      (await queryBy(selectionOf(slug))(env, defaultToolboxOf(userId)).statement.all()).meta.rows_read;
+    expect(await rowsRead(connectionsBy)).toBeLessThanOrEqual(toConnect);
+    expect(await rowsRead(unavailableServersBy)).toBeLessThanOrEqual(toCheck);
+  });
+
+  it("ask by the item's approval and then by the tool's rule", async () => {
     const { userId, slug, connect } = await server({ key: "first" });
-    const { serverId, asks } = await connect();
+    const { asks } = await connect();
     expect([asks.includes("save_note"), asks.includes("echo")]).toEqual([true, false]);
     await putBinding(env, defaultToolboxOf(userId), slug, { approval: "never", tools: { echo: "ask", add: "off" } });
     expect((await connect()).asks).toEqual(["echo"]);
 
     await putBinding(env, defaultToolboxOf(userId), slug, { approval: "always" });
-    for (const tool of ["echo", "add"]) await allowTool(env, userId, serverId, tool);
+    for (const tool of ["echo", "add"]) await allowTool(env, await connect(), tool);
     const connection = await connect();
     expect(connection.asks).toEqual(connection.tools.map(({ name }) => name).filter((name) => name !== "echo"));
     expect(await echo(connection, "add")).toMatchObject({ result: { isError: true } });

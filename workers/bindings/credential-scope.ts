@@ -8,8 +8,8 @@ export interface CredentialDestination {
 }
 
 /**
- * A credential's scope: the URL and auth settings that it is bound to, besides its user and server. The credential is
- * sent only while its scope is unchanged. Columns and stored values call this string `audience`.
+ * A credential's scope: the URL and auth settings that it is bound to, besides its holder and server. The credential is
+ * sent only while its scope is unchanged. Stored values call this string `audience`.
  * A server without auth has the same scope as one with discovered OAuth, because it may ask for a sign-in at any call.
  */
 export function credentialScopeOf({ url, auth }: CredentialDestination): string {

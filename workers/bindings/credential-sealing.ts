@@ -2,12 +2,6 @@ import { seal, unseal } from "../platform/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 import type { Tokens } from "./oauth/tokens.ts";
 
-/** Identifies one holder's credential for one server. A user holds credentials under their user id. */
-export interface CredentialId {
-  holderId: string;
-  serverId: string;
-}
-
 /** A `CredentialId` as a `CredentialObject` receives and stores it, where the holder's id is called `userId`. */
 export interface StoredCredentialId {
   userId: string;

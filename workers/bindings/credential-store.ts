@@ -1,5 +1,5 @@
-import { database, retryQuery } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
+import { emptyCredentialRow, writeCredentialRow } from "./credential-rows.ts";
 import {
   type Credential,
   type CredentialRef,
@@ -7,7 +7,6 @@ import {
   type StoredCredentialId,
   sealCredential,
 } from "./credential-sealing.ts";
-import { bindings, isBindingOf } from "./tables.ts";
 
 const RETRY_MS = 10_000;
 
@@ -29,7 +28,7 @@ interface CredentialStoreState {
 
 /**
  * Opens the three places in which a `CredentialObject` keeps its credential. Every change goes to the object's own
- * storage, then to a new KV key, then to the binding's row in D1, and last the old KV key is deleted. The object's
+ * storage, then to a new KV key, then to its row in D1, and last the old KV key is deleted. The object's
  * alarm calls `retry` to finish what a failure of KV or D1 left undone.
  */
 export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
@@ -81,15 +80,13 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
         logFailure("A credential was not copied to KV", error),
       );
     }
-    const rows = await retryQuery(() =>
-      database(env)
-        .update(bindings)
-        .set({ generation: entry?.generation ?? null, audience: entry?.audience ?? null })
-        .where(isBindingOf({ holderId: id.userId, serverId: id.serverId }))
-        .returning({ slug: bindings.slug }),
-    );
+    const row = { holderId: id.userId, serverId: id.serverId };
+    let isRefused = false;
+    if (entry)
+      isRefused = !(await writeCredentialRow(env, row, { generation: entry.generation, scope: entry.audience }));
+    else await emptyCredentialRow(env, row);
     if (current()?.generation !== entry?.generation) return;
-    if (entry && rows.length === 0) storeLocally(id, null);
+    if (isRefused) storeLocally(id, null);
     await deleteRetired(id);
   }
 

@@ -1,13 +1,12 @@
-import { eq } from "drizzle-orm";
 import type { Credentials } from "../contract/auth.ts";
 import { database } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
 import { retryOnRestart } from "../platform/rpc.ts";
-import { servers } from "../registry/tables.ts";
+import { serverExists } from "../registry/visibility.ts";
 import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
+import { isRowOf } from "./credential-rows.ts";
 import { type CredentialDestination, credentialScopeOf, matchHeaders } from "./credential-scope.ts";
 import {
-  type CredentialId,
   type CredentialRef,
   credentialKey,
   headersOf,
@@ -15,14 +14,13 @@ import {
   unsealCredential,
 } from "./credential-sealing.ts";
 import type { Consent, Tokens } from "./oauth/tokens.ts";
-import { bindings, isBindingOf } from "./tables.ts";
+import { credentials } from "./tables.ts";
+import type { CredentialId } from "./types.ts";
 
 /** A holder, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
 export interface CredentialTarget extends CredentialId, CredentialDestination {}
 
-/**
- * Calls the binding's `CredentialObject`, and retries if the object restarts. All of its methods are safe to repeat.
- */
+/** Calls a credential's `CredentialObject`, and retries if the object restarts. All of its methods are safe to repeat. */
 function callCredentialObject<Answer>(
   env: Env,
   { holderId, serverId }: CredentialId,
@@ -35,10 +33,7 @@ function credentialRefOf(target: CredentialTarget): CredentialRef {
   return { userId: target.holderId, serverId: target.serverId, audience: credentialScopeOf(target) };
 }
 
-/**
- * Stores the user's header values. The binding must exist first: without one, nothing is stored and the result is
- * false.
- */
+/** Stores the holder's header values. Returns false, and keeps nothing, if the server has been removed or deleted. */
 export function storeCredentials(env: Env, target: CredentialTarget, given: Credentials): Promise<boolean> {
   const headers = matchHeaders(target.auth, given);
   return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), { headers }));
@@ -68,7 +63,7 @@ export function newestCredential(env: Env, target: CredentialTarget, rejected?: 
 /**
  * Reads one generation of the credential from its KV key, whose value never changes. This is the usual way to read a
  * credential. Null means that the `CredentialObject` must be asked.
- * KV may go on serving a deleted key for a minute, so the binding's row is read too. A disconnect or a new key
+ * KV may go on serving a deleted key for a minute, so the credential's row is read too. A disconnect or a new key
  * therefore holds from the next call on.
  */
 export async function cachedCredential(
@@ -80,14 +75,13 @@ export async function cachedCredential(
     const [sealed, row] = await Promise.all([
       env.KV.get(credentialKey(credentialRefOf(target), generation)),
       database(env)
-        .select({ generation: bindings.generation, serverId: servers.id })
-        .from(bindings)
-        .leftJoin(servers, eq(servers.id, bindings.serverId))
-        .where(isBindingOf(target))
+        .select({ generation: credentials.generation, hasServer: serverExists(target.serverId) })
+        .from(credentials)
+        .where(isRowOf(target))
         .get(),
     ]);
     // A deleted server's credential may still be waiting to be erased.
-    if (row?.serverId === null) return { kind: "missing" };
+    if (row && !row.hasServer) return { kind: "missing" };
     const credential = row?.generation === generation && (await unsealCredential(env, credentialRefOf(target), sealed));
     if (!credential || isDueForRefresh(credential)) return null;
     return { kind: "ready", generation, headers: headersOf(credential), refreshed: false };

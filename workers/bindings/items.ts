@@ -1,10 +1,9 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import type { Binding, Unavailability } from "../contract/toolbox.ts";
 import { database, retryQuery } from "../platform/database.ts";
-import { revisions, servers } from "../registry/tables.ts";
-import { approvedName, isUsableRevision, unavailableReason } from "../registry/visibility.ts";
+import { approvedName, unavailableReason, usableServers } from "../registry/visibility.ts";
 import { type CredentialDestination, credentialScopeOf } from "./credential-scope.ts";
-import { bindings, inToolbox } from "./tables.ts";
+import { credentials, toolboxItems } from "./tables.ts";
 import type { ToolboxRef } from "./toolboxes.ts";
 
 const CAUSES: Record<Unavailability["reason"], string> = {
@@ -18,48 +17,74 @@ export function absenceOf(slug: string, reason: Unavailability["reason"]): Unava
   return { reason, message: `${slug} ${CAUSES[reason]}.` };
 }
 
-/** Lists a user's toolbox, ordered by slug, or only the item for `slug`. It reads no tool list. */
+/** Lists a toolbox, ordered by slug, or only the item for `slug`. It reads no tool list. */
 export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef, slug?: string): Promise<Binding[]> {
-  const { name, iconUrl, toolCount, url, auth, protocol } = revisions;
-  const rows = await retryQuery(() =>
-    database(env)
-      .select({
-        binding: bindings,
-        revision: { name, iconUrl, toolCount, url, auth, protocol },
-        reason: unavailableReason(bindings.serverId),
-        lastName: approvedName,
-      })
-      .from(bindings)
-      .leftJoin(servers, eq(servers.id, bindings.serverId))
-      .leftJoin(revisions, isUsableRevision(callerId))
-      .where(and(eq(bindings.userId, toolboxId), inToolbox, slug === undefined ? undefined : eq(bindings.slug, slug)))
-      .orderBy(bindings.slug),
+  const db = database(env);
+  const isListed = and(
+    eq(toolboxItems.toolboxId, toolboxId),
+    slug === undefined ? undefined : eq(toolboxItems.slug, slug),
   );
-  return rows.map(({ binding, revision, reason, lastName }) => {
-    const capabilities = revision?.protocol?.capabilities;
+  const usable = usableServers(env, callerId);
+  const { id, name, iconUrl, toolCount, url, auth, protocol } = usable;
+  const [rows, servers] = await retryQuery(() =>
+    db.batch([
+      db
+        .select({
+          item: toolboxItems,
+          scope: credentials.scope,
+          challenge: credentials.challenge,
+          reason: unavailableReason(toolboxItems.serverId).as("reason"),
+          lastName: approvedName(toolboxItems.serverId).as("last_name"),
+        })
+        .from(toolboxItems)
+        .leftJoin(credentials, and(eq(credentials.holderId, callerId), eq(credentials.serverId, toolboxItems.serverId)))
+        .where(isListed)
+        .orderBy(toolboxItems.slug),
+      db
+        .select({ id, name, iconUrl, toolCount, url, auth, protocol })
+        .from(usable)
+        .where(inArray(id, db.select({ id: toolboxItems.serverId }).from(toolboxItems).where(isListed))),
+    ]),
+  );
+  return rows.map(({ item, reason, lastName, ...credential }) => {
+    const server = servers.find((found) => found.id === item.serverId);
+    const capabilities = server?.protocol?.capabilities;
     return {
-      server: binding.slug,
-      name: revision?.name ?? lastName ?? binding.slug,
-      iconUrl: revision?.iconUrl ?? null,
-      toolCount: revision?.toolCount ?? 0,
-      enabled: binding.enabled,
-      ...(revision ? authOf(binding, revision) : { auth: "ready", authType: "none", headers: [] }),
-      approval: binding.approval,
-      tools: binding.rules,
+      server: item.slug,
+      name: server?.name ?? lastName ?? item.slug,
+      iconUrl: server?.iconUrl ?? null,
+      toolCount: server?.toolCount ?? 0,
+      enabled: item.enabled,
+      ...(server ? authOf(credential, server) : { auth: "ready", authType: "none", headers: [] }),
+      approval: item.approval,
+      tools: item.rules,
       offers: { resources: Boolean(capabilities?.resources), prompts: Boolean(capabilities?.prompts) },
-      unavailable: revision ? null : absenceOf(binding.slug, reason),
+      unavailable: server ? null : absenceOf(item.slug, reason),
     };
   });
 }
 
+/** A toolbox's settings for the export of its owner's account. Credentials are never part of it. */
+export async function exportToolbox(
+  env: Env,
+  { toolboxId }: ToolboxRef,
+): Promise<Pick<Binding, "server" | "enabled" | "approval" | "tools">[]> {
+  const { slug, enabled, approval, rules } = toolboxItems;
+  return database(env)
+    .select({ server: slug, enabled, approval, tools: rules })
+    .from(toolboxItems)
+    .where(eq(toolboxItems.toolboxId, toolboxId))
+    .orderBy(slug);
+}
+
 function authOf(
-  binding: typeof bindings.$inferSelect,
+  credential: Pick<typeof credentials.$inferSelect, "scope" | "challenge">,
   destination: CredentialDestination,
 ): Pick<Binding, "auth" | "authType" | "headers"> {
   const { auth } = destination;
   const scope = credentialScopeOf(destination);
-  const connected = binding.audience === scope;
-  const usesSignIn = connected || binding.challenge?.audience === scope;
+  const connected = credential.scope === scope;
+  const usesSignIn = connected || credential.challenge?.audience === scope;
   const authType = auth.type === "none" && usesSignIn ? "oauth" : auth.type;
   return {
     auth: connected || authType === "none" ? "ready" : "required",

@@ -1,43 +1,59 @@
-import { and, eq, type SQL } from "drizzle-orm";
-import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { ApprovalMode, SignInError, ToolRules } from "../contract/toolbox.ts";
-import type { CredentialId } from "./credential-sealing.ts";
 
-export const bindings = sqliteTable(
-  "bindings",
+// The database also has a read-only view, `bindings`, for code from before `toolbox_items` and `credentials`, which runs
+// during an upgrade and after a rollback. A migration that rebuilds either table must drop the view first.
+
+export const toolboxes = sqliteTable(
+  "toolboxes",
   {
-    userId: text("user_id").notNull(),
-    serverId: text("server_id").notNull(),
-    /** A copy of the server's slug, so that the binding of a deleted server can still be shown and removed. */
+    id: text("id").primaryKey(),
+    ownerId: text("owner_id").notNull(),
     slug: text("slug").notNull(),
-    enabled: integer("enabled", { mode: "boolean" }).notNull(),
-    /**
-     * Whether the binding is outside the toolbox, which was full. The row holds the owner's key until the server is
-     * added.
-     */
-    shelved: integer("shelved", { mode: "boolean" }).notNull().default(false),
-    approval: text("approval").$type<ApprovalMode>().notNull(),
-    rules: text("rules", { mode: "json" }).$type<ToolRules>().notNull(),
-    /**
-     * `generation` is the version of the current credential, and `audience` is its credential scope. Only the
-     * `CredentialObject` writes these two columns.
-     */
-    generation: integer("generation"),
-    audience: text("audience"),
-    /**
-     * The server's last challenge to this user, with the credential scope at that time. The next sign-in starts from
-     * it.
-     */
-    challenge: text("challenge", { mode: "json" }).$type<{ audience: string; wwwAuthenticate: string | null }>(),
   },
-  (table) => [primaryKey({ columns: [table.userId, table.slug] }), index("bindings_by_server").on(table.serverId)],
+  (table) => [uniqueIndex("toolboxes_by_owner").on(table.ownerId, table.slug)],
 );
 
-export const inToolbox = eq(bindings.shelved, false);
+/** The servers in each toolbox, with their settings there. */
+export const toolboxItems = sqliteTable(
+  "toolbox_items",
+  {
+    toolboxId: text("toolbox_id")
+      .notNull()
+      .references(() => toolboxes.id),
+    serverId: text("server_id").notNull(),
+    /** A copy of the server's slug, so that the item of a deleted server can still be shown and removed. */
+    slug: text("slug").notNull(),
+    enabled: integer("enabled", { mode: "boolean" }).notNull(),
+    approval: text("approval").$type<ApprovalMode>().notNull(),
+    rules: text("rules", { mode: "json" }).$type<ToolRules>().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.toolboxId, table.slug] }),
+    uniqueIndex("toolbox_items_by_server").on(table.serverId, table.toolboxId),
+  ],
+);
 
-export function isBindingOf({ holderId, serverId }: CredentialId): SQL | undefined {
-  return and(eq(bindings.userId, holderId), eq(bindings.serverId, serverId));
-}
+/** What D1 knows of each holder's credential for a server. The secret itself is in its `CredentialObject` and in KV. */
+export const credentials = sqliteTable(
+  "credentials",
+  {
+    holderId: text("holder_id").notNull(),
+    serverId: text("server_id").notNull(),
+    /**
+     * `generation` is the version of the current credential, and `scope` is its credential scope. Both are null while
+     * there is none. Only the `CredentialObject` writes these two columns.
+     */
+    generation: integer("generation"),
+    scope: text("scope"),
+    /** The server's last challenge, with the credential scope at that time. The next sign-in starts from it. */
+    challenge: text("challenge", { mode: "json" }).$type<{ audience: string; wwwAuthenticate: string | null }>(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.holderId, table.serverId] }),
+    index("credentials_by_server").on(table.serverId),
+  ],
+);
 
 /** OAuth sign-ins under way. Their secrets are in KV; this row is what lets a `state` be claimed only once. */
 export const signIns = sqliteTable(

@@ -1,181 +1,190 @@
-import { and, eq, ne, not, sql } from "drizzle-orm";
+import { and, eq, not, type SQL, sql } from "drizzle-orm";
+import type { Credentials } from "../contract/auth.ts";
 import { LIMITS } from "../contract/limits.ts";
 import type { Binding, BindingChanges } from "../contract/toolbox.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import { servers } from "../registry/tables.ts";
+import { serverExists, serverIdOfSlug } from "../registry/visibility.ts";
 import { requireConnection, resolveConnections } from "./connections.ts";
+import { createEmptyRowStatement, deleteEmptyRowsStatement, hasCredentialRow, isRowOf } from "./credential-rows.ts";
 import { matchHeaders } from "./credential-scope.ts";
-import type { CredentialId } from "./credential-sealing.ts";
-import { eraseCredential, storeCredentials } from "./credentials.ts";
-import { eraseUserOrphanedCredentials } from "./erasure.ts";
+import { type CredentialTarget, eraseCredential, storeCredentials } from "./credentials.ts";
+import { eraseOrphanedCredentials } from "./erasure.ts";
 import { listToolbox } from "./items.ts";
 import { refreshConnections } from "./refresh.ts";
-import { bindings, inToolbox, isBindingOf, signIns } from "./tables.ts";
-import type { ToolboxRef } from "./toolboxes.ts";
+import { credentials, signIns, toolboxItems } from "./tables.ts";
+import { createDefaultToolboxStatement, type ToolboxRef } from "./toolboxes.ts";
+import type { Connection, CredentialId } from "./types.ts";
 
-/** The most tool rules in one binding. It leaves room for the rules of tools that the server has since dropped. */
+/** The most tool rules in one item. It leaves room for the rules of tools that the server has since dropped. */
 const MAX_RULES = 2 * LIMITS.toolsPerServer;
 
+/** A server's place in a toolbox. A `Connection` is one. */
+interface ItemRef extends ToolboxRef {
+  serverId: string;
+  slug: string;
+}
+
 /**
- * Puts a server into a user's toolbox with the default settings, unless it is there or the toolbox is full.
- * It takes the place of a deleted server that had the same slug.
+ * Puts a server into a toolbox with the default settings, unless it is there or the toolbox is full, and commits
+ * `statements` in the same batch. It takes the place of a deleted server that had the same slug, whose credential is
+ * then erased.
  */
-export function bindStatements(
+export async function addItem(
   env: Env,
-  userId: string,
-  server: { id: string; slug: string },
-  { enabled = true } = {},
-): Statement[] {
+  { toolboxId, callerId, serverId, slug }: ItemRef,
+  statements: Statement[],
+  { enabled = true, evenIfFull = sql`false` }: { enabled?: boolean; evenIfFull?: SQL } = {},
+): Promise<void> {
   const db = database(env);
-  const mine = eq(bindings.userId, userId);
-  return [
-    db.delete(bindings).where(and(mine, eq(bindings.slug, server.slug), ne(bindings.serverId, server.id))),
+  const [, [replaced]] = await db.batch([
+    createDefaultToolboxStatement(env, callerId),
     db
-      .insert(bindings)
+      .delete(toolboxItems)
+      .where(and(isItemAt(toolboxId, slug), not(serverExists(toolboxItems.serverId))))
+      .returning({ serverId: toolboxItems.serverId }),
+    db
+      .insert(toolboxItems)
       .select(
-        sql`select ${userId}, ${server.id}, ${server.slug}, ${Number(enabled)}, 0, 'writes', '{}', null, null, null
-          where (select count(*) from ${bindings} where ${and(mine, inToolbox)}) < ${LIMITS.serversPerToolbox}`,
+        sql`select ${toolboxId}, ${serverId}, ${slug}, ${Number(enabled)}, 'writes', '{}'
+          where ${hasRoom(toolboxId)} or ${evenIfFull}`,
       )
-      .onConflictDoUpdate({
-        target: [bindings.userId, bindings.slug],
-        set: { shelved: false, enabled },
-        setWhere: not(inToolbox),
-      }),
-  ];
+      .onConflictDoNothing(),
+    ...statements,
+  ]);
+  if (replaced) await eraseOrphanedCredentials(env, isRowOf({ holderId: callerId, ...replaced }));
 }
 
 /**
- * Binds a server for an owner who gives a key with its listing. When the toolbox is full, the binding is made outside
- * it (`shelved`), because a credential cannot be stored without one.
+ * Does what `addItem` does, and then stores the key that an owner gave with their listing. The key is kept even when
+ * the toolbox is full.
  */
-export function bindForCredentialStatements(
+export async function addItemWithKey(
   env: Env,
-  userId: string,
-  server: { id: string; slug: string },
-): Statement[] {
-  const { id: serverId, slug } = server;
-  return [
-    ...bindStatements(env, userId, server),
-    database(env)
-      .insert(bindings)
-      .values({ userId, serverId, slug, enabled: false, shelved: true, approval: "writes", rules: {} })
-      .onConflictDoNothing(),
-  ];
+  item: ItemRef & CredentialTarget,
+  key: Credentials,
+  statements: Statement[] = [],
+): Promise<void> {
+  await addItem(env, item, [...statements, createEmptyRowStatement(env, item)]);
+  await storeCredentials(env, item, key);
 }
 
-/** Takes a server out of one toolbox. When its owner deletes it, other users keep an item that says so. */
-export function unbindStatements(env: Env, userId: string, serverId: string): Statement[] {
-  return [
-    database(env)
-      .delete(bindings)
-      .where(isBindingOf({ holderId: userId, serverId })),
-    deleteSignInsStatement(env, { holderId: userId, serverId }),
-  ];
-}
-
-export function deleteToolboxStatements(env: Env, userId: string): Statement[] {
-  const db = database(env);
-  return [db.delete(bindings).where(eq(bindings.userId, userId)), db.delete(signIns).where(eq(signIns.userId, userId))];
-}
-
-/** A user's settings for the export of their account. Credentials are never part of it. */
-export async function exportToolbox(env: Env, userId: string) {
-  return database(env)
-    .select({ server: bindings.slug, enabled: bindings.enabled, approval: bindings.approval, tools: bindings.rules })
-    .from(bindings)
-    .where(and(eq(bindings.userId, userId), inToolbox))
-    .orderBy(bindings.slug);
-}
-
-/** Adds a server or changes its binding. All of the input is checked before anything is stored. */
+/** Adds a server or changes its item. All of the input is checked before anything is stored. */
 export async function putBinding(
   env: Env,
   toolbox: ToolboxRef,
   slug: string,
   changes: BindingChanges,
 ): Promise<Binding> {
-  const { enabled, approval, tools = {}, credentials } = changes;
+  const { enabled, approval, tools = {}, credentials: key } = changes;
   const [connection, [before]] = await Promise.all([
     requireConnection(env, toolbox, slug),
     listToolbox(env, toolbox, slug),
-    eraseUserOrphanedCredentials(env, toolbox.callerId),
   ]);
-  if (credentials) matchHeaders(connection.auth, credentials);
+  if (key) matchHeaders(connection.auth, key);
   if (Object.values({ ...before?.tools, ...tools }).filter(Boolean).length > MAX_RULES) {
     throw invalidField("tools", `A binding holds at most ${MAX_RULES} rules`);
   }
-  const rules = sql`json_patch(${bindings.rules}, ${JSON.stringify(tools)})`;
-  await retryQuery(() =>
-    commitBatch(env, [
-      ...bindStatements(env, toolbox.toolboxId, { id: connection.serverId, slug }),
-      database(env)
-        .update(bindings)
-        .set({ enabled, approval, rules })
-        .where(and(isBindingOf(connection), inToolbox)),
-    ]),
-  );
-  const binding = await requireToolboxItem(env, toolbox, slug);
-  if (!credentials) return binding;
-  await storeCredentials(env, connection, credentials);
+  // An item that `allowTool` put into a full toolbox must not become one enabled server too many.
+  const mayEnable = sql`(${toolboxItems.enabled} or ${hasRoom(toolbox.toolboxId, { enabledOnly: true })})`;
+  const update = database(env)
+    .update(toolboxItems)
+    .set({ enabled, approval, rules: sql`json_patch(${toolboxItems.rules}, ${JSON.stringify(tools)})` })
+    .where(and(isItemOf(connection), enabled ? mayEnable : undefined));
+  await retryQuery(() => addItem(env, connection, [update]));
+  const item = await requireAddedItem(env, connection);
+  if (enabled && !item.enabled) await requireRoomToEnable(env, toolbox);
+  if (!key) return item;
+  await storeCredentials(env, connection, key);
   // If the server was registered before its owner had a key, its tools have not been listed yet.
   if (!connection.protocol) await refreshConnections(env, await resolveConnections(env, toolbox, [slug]));
-  return requireToolboxItem(env, toolbox, slug);
+  return requireAddedItem(env, connection);
 }
 
-async function requireToolboxItem(env: Env, toolbox: ToolboxRef, slug: string): Promise<Binding> {
-  const [binding] = await listToolbox(env, toolbox, slug);
-  if (binding) return binding;
-  throw new ApiError("conflict", `A toolbox holds at most ${LIMITS.serversPerToolbox} servers.`, {
+/**
+ * Saves "Always allow" for a tool. A tool that is off stays off. A server outside the toolbox gets a disabled item to
+ * hold the rule. A full toolbox takes that item only for a server whose key `addItemWithKey` has kept.
+ */
+export async function allowTool(env: Env, connection: Connection, tool: string): Promise<void> {
+  const isNotOff = sql`not exists (select 1 from json_each(${toolboxItems.rules}) where key = ${tool} and value = 'off')`;
+  const update = database(env)
+    .update(toolboxItems)
+    .set({ rules: sql`json_patch(${toolboxItems.rules}, json_object(${tool}, 'allow'))` })
+    .where(and(isItemOf(connection), isNotOff));
+  await retryQuery(() =>
+    addItem(env, connection, [update], { enabled: false, evenIfFull: hasCredentialRow(connection) }),
+  );
+}
+
+/** Erases the caller's credential and ends their sign-ins under way. The item and its settings stay. */
+export async function disconnect(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+  const id = await requireCredentialId(env, toolbox, slug);
+  await Promise.all([eraseCredential(env, id), commitBatch(env, [deleteSignInsStatement(env, id)])]);
+}
+
+/** Erases the caller's credential for a server, and then takes the server out of the toolbox. */
+export async function removeBinding(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+  const db = database(env);
+  const id = await requireCredentialId(env, toolbox, slug);
+  for (;;) {
+    await eraseCredential(env, id);
+    const [, , , savedMeanwhile] = await retryQuery(() =>
+      db.batch([
+        deleteSignInsStatement(env, id),
+        deleteEmptyRowsStatement(env, isRowOf(id)),
+        db.delete(toolboxItems).where(and(isItemOf({ ...toolbox, ...id }), not(hasCredentialRow(id)))),
+        db.select({ serverId: credentials.serverId }).from(credentials).where(isRowOf(id)),
+      ]),
+    );
+    if (savedMeanwhile.length === 0) return;
+  }
+}
+
+function isItemAt(toolboxId: string, slug: string): SQL | undefined {
+  return and(eq(toolboxItems.toolboxId, toolboxId), eq(toolboxItems.slug, slug));
+}
+
+function isItemOf({ toolboxId, serverId }: Pick<ItemRef, "toolboxId" | "serverId">): SQL | undefined {
+  return and(eq(toolboxItems.toolboxId, toolboxId), eq(toolboxItems.serverId, serverId));
+}
+
+function hasRoom(toolboxId: string, { enabledOnly = false } = {}): SQL {
+  return sql`(select count(*) from ${toolboxItems} counted
+    where counted.toolbox_id = ${toolboxId} and counted.enabled >= ${Number(enabledOnly)}) < ${LIMITS.serversPerToolbox}`;
+}
+
+async function requireAddedItem(env: Env, added: ItemRef): Promise<Binding> {
+  const [item] = await listToolbox(env, added, added.slug);
+  if (item) return item;
+  throw toolboxFullError();
+}
+
+async function requireRoomToEnable(env: Env, toolbox: ToolboxRef): Promise<void> {
+  const enabled = (await listToolbox(env, toolbox)).filter((item) => item.enabled);
+  if (enabled.length >= LIMITS.serversPerToolbox) throw toolboxFullError();
+}
+
+function toolboxFullError(): ApiError {
+  return new ApiError("conflict", `A toolbox holds at most ${LIMITS.serversPerToolbox} servers.`, {
     hint: "Remove one first.",
   });
 }
 
-/**
- * Saves the user's "Always allow" for a tool. A server outside the toolbox gets a disabled binding to hold the rule. A
- * tool that is off stays off.
- */
-export async function allowTool(env: Env, userId: string, serverId: string, tool: string): Promise<void> {
+/** Finds the caller's credential by the slug of an item, or else of a server whose key they hold without an item. */
+async function requireCredentialId(env: Env, { toolboxId, callerId }: ToolboxRef, slug: string): Promise<CredentialId> {
   const db = database(env);
-  const server = await retryQuery(() =>
-    db.select({ id: servers.id, slug: servers.slug }).from(servers).where(eq(servers.id, serverId)).get(),
-  );
-  if (!server) return;
-  await eraseUserOrphanedCredentials(env, userId);
-  const isNotOff = sql`not exists (select 1 from json_each(${bindings.rules}) where key = ${tool} and value = 'off')`;
-  await retryQuery(() =>
-    commitBatch(env, [
-      ...bindStatements(env, userId, server, { enabled: false }),
+  const [[item], [held]] = await retryQuery(() =>
+    db.batch([
+      db.select({ serverId: toolboxItems.serverId }).from(toolboxItems).where(isItemAt(toolboxId, slug)),
       db
-        .update(bindings)
-        .set({ rules: sql`json_patch(${bindings.rules}, json_object(${tool}, 'allow'))` })
-        .where(and(isBindingOf({ holderId: userId, serverId }), isNotOff)),
+        .select({ serverId: credentials.serverId })
+        .from(credentials)
+        .where(and(eq(credentials.holderId, callerId), eq(credentials.serverId, serverIdOfSlug(slug)))),
     ]),
   );
-}
-
-/** Erases the user's credential and ends their sign-ins under way. The binding and its settings stay. */
-export async function disconnect(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
-  const binding = await requireBindingKey(env, toolbox, slug);
-  await Promise.all([eraseCredential(env, binding), commitBatch(env, [deleteSignInsStatement(env, binding)])]);
-}
-
-export async function removeBinding(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
-  const binding = await requireBindingKey(env, toolbox, slug);
-  await eraseCredential(env, binding);
-  await retryQuery(() => commitBatch(env, unbindStatements(env, toolbox.toolboxId, binding.serverId)));
-}
-
-async function requireBindingKey(env: Env, toolbox: ToolboxRef, slug: string): Promise<CredentialId> {
-  const binding = await retryQuery(() =>
-    database(env)
-      .select({ serverId: bindings.serverId })
-      .from(bindings)
-      .where(and(eq(bindings.userId, toolbox.toolboxId), eq(bindings.slug, slug)))
-      .get(),
-  );
-  if (!binding) throw new ApiError("not_found", `${slug} is not in your toolbox.`);
-  return { holderId: toolbox.callerId, serverId: binding.serverId };
+  const found = item ?? held;
+  if (!found) throw new ApiError("not_found", `${slug} is not in your toolbox.`);
+  return { holderId: callerId, ...found };
 }
 
 function deleteSignInsStatement(env: Env, { holderId, serverId }: CredentialId): Statement {

@@ -3,6 +3,12 @@ import type { Tool } from "../contract/mcp.ts";
 import type { ToolCallOutcome } from "../mcp/call.ts";
 import type { Protocol } from "../mcp/types.ts";
 
+/** Identifies one holder's credential for one server. A user holds credentials under their user id. */
+export interface CredentialId {
+  holderId: string;
+  serverId: string;
+}
+
 /**
  * What the host and the gateway need in order to call one server for one caller. It is plain JSON and holds no secret.
  */

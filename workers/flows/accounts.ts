@@ -4,14 +4,14 @@ import {
   demoteBeforeDeletion,
   exportAccountData,
 } from "../accounts/account-data.ts";
-import { deleteClientPinsStatement, eraseOrphanedCredentials, eraseUserCredentials } from "../bindings/erasure.ts";
-import { deleteToolboxStatements, exportToolbox } from "../bindings/toolbox.ts";
+import { commitAccountDeletion } from "../bindings/deletion.ts";
+import { exportToolbox } from "../bindings/items.ts";
+import { defaultToolboxOf } from "../bindings/toolboxes.ts";
 import { deleteTestCasesStatement, exportTestCases } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/authorizations.ts";
 import { deleteAllDialogues } from "../host/deletion.ts";
 import { dialoguesAsJson } from "../host/export.ts";
-import { commitBatch } from "../platform/database.ts";
 import { streamJsonArray } from "../platform/download.ts";
 import { deleteOwnServersStatements, exportOwnServers, listOwnServerIds } from "../registry/own-servers.ts";
 
@@ -19,7 +19,7 @@ import { deleteOwnServersStatements, exportOwnServers, listOwnServerIds } from "
 export async function* exportAccount(env: Env, userId: string): AsyncGenerator<string> {
   const [account, toolbox, gatewayClients] = await Promise.all([
     exportAccountData(env, userId),
-    exportToolbox(env, userId),
+    exportToolbox(env, defaultToolboxOf(userId)),
     listAuthorizations(env, userId),
   ]);
   yield `${JSON.stringify({ account, toolbox, gatewayClients }).slice(0, -1)},"servers":`;
@@ -38,13 +38,10 @@ export async function* exportAccount(env: Env, userId: string): AsyncGenerator<s
 export async function deleteAccount(env: Env, userId: string): Promise<void> {
   await demoteBeforeDeletion(env, userId);
   await deleteAllDialogues(env, userId);
-  await eraseUserCredentials(env, userId);
   const serverIds = await listOwnServerIds(env, userId);
   for (const serverId of serverIds) await deleteTestRuns(env, serverId);
   await anonymizeUsage(env, userId);
-  await commitBatch(env, [
-    ...deleteToolboxStatements(env, userId),
-    deleteClientPinsStatement(env, serverIds),
+  await commitAccountDeletion(env, { userId, serverIds }, [
     deleteTestCasesStatement(env, userId),
     ...deleteOwnServersStatements(env, userId),
     ...deleteAuthorizationStatements(env, userId),
@@ -52,5 +49,4 @@ export async function deleteAccount(env: Env, userId: string): Promise<void> {
   ]);
   // Until the batch committed, the user could still start a dialogue.
   await deleteAllDialogues(env, userId);
-  await eraseOrphanedCredentials(env, serverIds);
 }

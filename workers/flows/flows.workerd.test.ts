@@ -52,35 +52,28 @@ describe("deleting a server", () => {
   test("calls a bounded number of credential objects, and the sweeps call the rest", async () => {
     await publish("popular");
     await run(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 1100)
-      insert into bindings (user_id, server_id, slug, enabled, approval, rules, generation)
-      select 'fan-' || i, id, slug, 1, 'writes', '{}', 1 from n, servers where slug = 'popular'`);
+      insert into credentials (holder_id, server_id, generation)
+      select 'fan-' || i, id, 1 from n, servers where slug = 'popular'`);
     const erased = [];
-    const counting = { ...env, GRANT: { getByName: () => ({ erase: async ({ userId }) => erased.push(userId) }) } };
-    const countErased = async () => {
-      const users = erased.splice(0);
-      await run(
-        "update bindings set generation = null where slug = 'popular' and user_id in (select value from json_each(?))",
-        JSON.stringify(users),
-      );
-      return users.length;
-    };
+    async function erase({ userId, serverId }) {
+      erased.push(userId);
+      await run("update credentials set generation = null where holder_id = ? and server_id = ?", userId, serverId);
+    }
+    const counting = { ...env, GRANT: { getByName: () => ({ erase }) } };
+    const countErased = () => erased.splice(0).length;
 
     await deleteServer(counting, "popular", owner);
-    expect(await countErased(), "with the owner's").toBe(501);
+    expect(countErased(), "with the owner's").toBe(501);
     for (const expected of [500, 100, 0]) {
       await eraseOrphanedCredentials(counting);
-      expect(await countErased()).toBe(expected);
+      expect(countErased()).toBe(expected);
     }
   });
 
   test.each([
     ["swept", () => eraseOrphanedCredentials(env)],
     ["added", (slug) => putBinding(env, defaultToolboxOf(slug), slug, {})],
-    [
-      "allowed",
-      async (slug) =>
-        allowTool(env, slug, (await requireConnection(env, defaultToolboxOf(slug), slug)).serverId, "tool"),
-    ],
+    ["allowed", async (slug) => allowTool(env, await requireConnection(env, defaultToolboxOf(slug), slug), "tool")],
   ])("ends the use of a credential that it could not erase, which goes when its slug is %s", async (slug, later) => {
     const userId = slug;
     await publish(slug);

@@ -1,14 +1,9 @@
 import type { UserPrincipal } from "../access/principal.ts";
 import { credentialScopeOf, matchHeaders } from "../bindings/credential-scope.ts";
-import { storeCredentials } from "../bindings/credentials.ts";
-import {
-  deleteClientPinsStatement,
-  eraseOrphanedCredentials,
-  eraseUserCredentials,
-  eraseUserOrphanedCredentials,
-} from "../bindings/erasure.ts";
+import { commitServerDeletion } from "../bindings/deletion.ts";
 import { inspectWithCredential } from "../bindings/refresh.ts";
-import { bindForCredentialStatements, bindStatements, unbindStatements } from "../bindings/toolbox.ts";
+import { addItem, addItemWithKey } from "../bindings/toolbox.ts";
+import { defaultToolboxOf } from "../bindings/toolboxes.ts";
 import type { NewServer, ServerChanges } from "../contract/servers.ts";
 import { deleteTestCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
@@ -59,24 +54,28 @@ export async function registerServer(
     auth,
   };
   const names = [listing.name, serverInfo?.name, serverInfo?.title, siteName(address)].flatMap((name) => name ?? []);
-  const target = { holderId: owner.user.id, serverId: crypto.randomUUID(), url, auth };
+  const target = {
+    ...defaultToolboxOf(owner.user.id),
+    holderId: owner.user.id,
+    serverId: crypto.randomUUID(),
+    url,
+    auth,
+  };
 
-  await eraseUserOrphanedCredentials(env, owner.user.id);
   const slug = await retryOnConflict(async () => {
     const slug = await (chosenSlug
       ? checkSlug(env, owner.user.id, chosenSlug)
       : generateSlug(env, owner.user.id, names));
     const identity = { id: target.serverId, slug, ownerId: owner.user.id, source: "registered" } as const;
     const { server, revision } = await buildDraft(identity, content);
-    await commitBatch(env, [
+    await addItem(env, { ...target, slug }, [
       ...(await transitionStatements(env, { type: "register", server, actor: owner, revision, clientSecret })),
       ...recordHealthStatements(env, { ...target, revision: revision.number }, contact),
-      ...(headers ? bindForCredentialStatements : bindStatements)(env, owner.user.id, server),
     ]);
     return slug;
   });
   try {
-    if (headers) await storeCredentials(env, target, headers);
+    if (headers) await addItemWithKey(env, { ...target, slug }, headers);
   } catch (error) {
     // Credentials are stored outside D1 and cannot be part of the batch, so the registration is undone here.
     await deleteServer(env, slug, owner);
@@ -106,15 +105,21 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
       : undefined;
     const offer = inspected?.offer ?? (url === latest.url ? {} : EMPTY_OFFER);
     const auth = inspected?.auth ?? wanted.auth;
-    const target = { holderId: owner.user.id, serverId: server.id, url, auth };
+    const target = {
+      ...defaultToolboxOf(owner.user.id),
+      holderId: owner.user.id,
+      serverId: server.id,
+      slug,
+      url,
+      auth,
+    };
 
     const revision = await buildNextRevision(latest, { ...latest, ...listing, ...offer, url, auth });
-    await commitBatch(env, [
+    const edit = [
       ...(await transitionStatements(env, { type: "revise", server, actor: owner, latest, revision, clientSecret })),
       ...(inspected ? recordHealthStatements(env, { ...target, revision: revision.number }, inspected.contact) : []),
-      ...(givenHeaders ? bindForCredentialStatements(env, owner.user.id, server) : []),
-    ]);
-    if (givenHeaders) await storeCredentials(env, target, givenHeaders);
+    ];
+    await (givenHeaders ? addItemWithKey(env, target, givenHeaders, edit) : commitBatch(env, edit));
   });
 }
 
@@ -136,14 +141,10 @@ export function deleteServer(env: Env, slug: string, owner: UserPrincipal): Prom
   return retryOnConflict(async () => {
     const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
     await closeLink(env, latest.url, "Its server was deleted in Madang.");
-    await eraseUserCredentials(env, owner.user.id, server.id);
     await deleteTestRuns(env, server.id);
-    await commitBatch(env, [
+    await commitServerDeletion(env, { ownerId: owner.user.id, serverId: server.id }, [
       deleteTestCasesStatement(env, owner.user.id, server.id),
       ...(await transitionStatements(env, { type: "delete", server, actor: owner })),
-      ...unbindStatements(env, owner.user.id, server.id),
-      deleteClientPinsStatement(env, [server.id]),
     ]);
-    await eraseOrphanedCredentials(env, [server.id]);
   });
 }

@@ -103,8 +103,14 @@ export function unavailableReason(serverId: SQLWrapper): SQL<"deleted" | "suspen
     from ${servers} gone where gone.id = ${serverId}), 'deleted')`;
 }
 
-/**
- * The name in the approved revision of the query's `servers` row. Users know it by that, also after it left the market.
- */
-export const approvedName = sql<string | null>`(select known.name from ${revisions} known
-  where known.server_id = ${servers.id} and known.number = ${servers.approvedRevision})`;
+/** The id of the server that has the slug now, or null. */
+export function serverIdOfSlug(slug: string): SQL<string | null> {
+  return sql`(select named.id from ${servers} named where named.slug = ${slug})`;
+}
+
+/** The name in a server's approved revision, or null. Users know it by that name, also after it has left the market. */
+export function approvedName(serverId: SQLWrapper): SQL<string | null> {
+  return sql`(select known.name from ${servers} listed
+    join ${revisions} known on known.server_id = listed.id and known.number = listed.approved_revision
+    where listed.id = ${serverId})`;
+}

@@ -2,8 +2,9 @@ import { inspect } from "../../mcp/inspect.ts";
 import { database, retryQuery } from "../../platform/database.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { createEndpoint } from "../../registry/endpoint.ts";
+import { isRowOf, writeCredentialRow } from "../credential-rows.ts";
 import { credentialScopeOf } from "../credential-scope.ts";
-import { bindings, isBindingOf } from "../tables.ts";
+import { credentials } from "../tables.ts";
 import type { Connection } from "../types.ts";
 
 /**
@@ -12,9 +13,7 @@ import type { Connection } from "../types.ts";
  */
 const PARAMETER = /(?<![\w-])([\w-]+) *= *(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))/g;
 
-/**
- * Saves the server's challenge on the binding, or clears it. It never rejects, because a sign-in can start without it.
- */
+/** Saves the server's challenge to the holder, or clears it. It never rejects, since a sign-in can start without it. */
 export async function saveChallenge(
   env: Env,
   connection: Connection,
@@ -22,7 +21,7 @@ export async function saveChallenge(
 ): Promise<void> {
   const challenge = received && { audience: credentialScopeOf(connection), wwwAuthenticate: received.wwwAuthenticate };
   try {
-    await database(env).update(bindings).set({ challenge }).where(isBindingOf(connection));
+    await writeCredentialRow(env, connection, { challenge });
   } catch (error) {
     logFailure("A server's challenge was not noted", error);
   }
@@ -36,13 +35,10 @@ export function challengeParameter(wwwAuthenticate: string | null, name: string)
   return undefined;
 }
 
-/**
- * Returns the WWW-Authenticate header saved on the binding, or else the one that a request without credentials gets
- * now.
- */
+/** Returns the saved WWW-Authenticate header, or else the one that a request without credentials gets now. */
 export async function findChallenge(env: Env, connection: Connection): Promise<string | null> {
   const row = await retryQuery(() =>
-    database(env).select({ challenge: bindings.challenge }).from(bindings).where(isBindingOf(connection)).get(),
+    database(env).select({ challenge: credentials.challenge }).from(credentials).where(isRowOf(connection)).get(),
   );
   if (row?.challenge?.audience === credentialScopeOf(connection)) return row.challenge.wwwAuthenticate;
   const { challenge } = await inspect({ ...createEndpoint(env, connection.url), protocol: connection.protocol });

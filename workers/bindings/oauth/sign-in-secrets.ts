@@ -1,6 +1,6 @@
 import { seal, unseal } from "../../platform/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import type { CredentialId } from "../credential-sealing.ts";
+import type { CredentialId } from "../types.ts";
 import type { Consent } from "./tokens.ts";
 
 /** How long a user has to finish signing in at the provider. */

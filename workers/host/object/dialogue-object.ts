@@ -65,7 +65,7 @@ export class DialogueObject extends DurableObject<Env> {
       const resources = await readTurnResources(this.env, journal);
       const connection = findConnection(resources, call.server);
       if (answer.always && answer.action === "accept" && question.request.kind === "approval" && connection) {
-        await allowTool(this.env, userId, connection.serverId, call.tool);
+        await allowTool(this.env, connection, call.tool);
         connection.asks = connection.asks.filter((tool) => tool !== call.tool);
       }
       const after = journal.log.idOf(journal.log.end);

@@ -1,0 +1,71 @@
+import { and, eq, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { database, retryQuery, type Statement } from "../platform/database.ts";
+import { serverExists } from "../registry/visibility.ts";
+import { credentials, toolboxes, toolboxItems } from "./tables.ts";
+import type { CredentialId } from "./types.ts";
+
+// A `CredentialObject` can be found only through its row in `credentials`. Two rules see to it that no secret is ever
+// left in an object without a row: the object drops a credential when `writeCredentialRow` refuses it, and a row is
+// deleted only while it is empty, which means that it names no generation.
+
+type CredentialRow = typeof credentials.$inferSelect;
+
+export function isRowOf({ holderId, serverId }: CredentialId): SQL {
+  return sql`(${eq(credentials.holderId, holderId)} and ${eq(credentials.serverId, serverId)})`;
+}
+
+export function hasCredentialRow(id: CredentialId): SQL {
+  return sql`exists (select 1 from ${credentials} where ${isRowOf(id)})`;
+}
+
+/**
+ * Whether a credential's server or holder has been deleted. A holder owns a toolbox from their first credential until
+ * they are deleted.
+ */
+export function isOrphaned({ holderId, serverId }: Record<keyof CredentialId, SQLWrapper | string>): SQL {
+  return sql`not (${serverExists(serverId)} and exists (select 1 from ${toolboxes} where ${toolboxes.ownerId} = ${holderId}))`;
+}
+
+/**
+ * Changes a credential's row, which is created if the server is in a toolbox of the holder. Returns false, and writes
+ * nothing, when there is neither a row nor such an item, or when the credential would be orphaned.
+ */
+export async function writeCredentialRow(
+  env: Env,
+  id: CredentialId,
+  changes: Pick<CredentialRow, "generation" | "scope"> | Pick<CredentialRow, "challenge">,
+): Promise<boolean> {
+  const db = database(env);
+  const isInToolbox = sql`exists (select 1 from ${toolboxes} join ${toolboxItems} on ${eq(toolboxItems.toolboxId, toolboxes.id)}
+    where ${eq(toolboxes.ownerId, id.holderId)} and ${eq(toolboxItems.serverId, id.serverId)})`;
+  const [, written] = await retryQuery(() =>
+    db.batch([
+      createEmptyRowStatement(env, id, isInToolbox),
+      db
+        .update(credentials)
+        .set(changes)
+        .where(and(isRowOf(id), sql`not (${isOrphaned(id)})`))
+        .returning({ serverId: credentials.serverId }),
+    ]),
+  );
+  return written.length > 0;
+}
+
+/** Records that the `CredentialObject` holds nothing. The challenge stays. */
+export async function emptyCredentialRow(env: Env, id: CredentialId): Promise<void> {
+  await retryQuery(() => database(env).update(credentials).set({ generation: null, scope: null }).where(isRowOf(id)));
+}
+
+/** Creates a credential's row, if there is none and `condition` holds. */
+export function createEmptyRowStatement(env: Env, id: CredentialId, condition: SQL = sql`true`): Statement {
+  return database(env)
+    .insert(credentials)
+    .select(sql`select ${id.holderId}, ${id.serverId}, null, null, null where ${condition} and not (${isOrphaned(id)})`)
+    .onConflictDoNothing();
+}
+
+export function deleteEmptyRowsStatement(env: Env, condition: SQL | undefined): Statement {
+  return database(env)
+    .delete(credentials)
+    .where(and(isNull(credentials.generation), condition));
+}
