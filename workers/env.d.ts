@@ -8,7 +8,7 @@ interface Env {
   LEDGER: DurableObjectNamespace<import("./accounts/ledger.ts").LedgerObject>;
   GATEWAY: DurableObjectNamespace<import("./gateway/gateway-object.ts").GatewayObject>;
   DIALOGUE: DurableObjectNamespace<import("./host/object/dialogue-object.ts").DialogueObject>;
-  GRANT: DurableObjectNamespace<import("./bindings/credential-object.ts").CredentialObject>;
+  GRANT: DurableObjectNamespace<import("./bindings/credentials/credential-object.ts").CredentialObject>;
   TESTER: DurableObjectNamespace<import("./evals/tester-object.ts").TesterObject>;
   LINK: DurableObjectNamespace<import("./link/relay.ts").RelayObject>;
 

@@ -6,7 +6,7 @@ import { accountRoutes } from "./accounts/routes.ts";
 import { signInRoutes } from "./accounts/sign-in-routes.ts";
 import { type ApiEnv, createApi } from "./api/define-route.ts";
 import { addMetaRoutes } from "./api/meta-routes.ts";
-import { eraseOrphanedCredentials } from "./bindings/erasure.ts";
+import { eraseOrphanedCredentials } from "./bindings/credentials/erasure.ts";
 import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
 import { API_ROUTES } from "./contract/routes/index.ts";
@@ -64,7 +64,7 @@ app.onError(toErrorResponse);
 app.notFound((c) => new ApiError("not_found", `There is no route ${c.req.method} ${c.req.path}.`).toResponse());
 
 export { LedgerObject as Ledger } from "./accounts/ledger.ts";
-export { CredentialObject as Grant } from "./bindings/credential-object.ts";
+export { CredentialObject as Grant } from "./bindings/credentials/credential-object.ts";
 export { TesterObject as Tester } from "./evals/tester-object.ts";
 export { LinkObject as Link } from "./flows/links.ts";
 export { GatewayObject as Gateway } from "./gateway/gateway-object.ts";

@@ -6,10 +6,10 @@ import { database } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
 import { unavailableReason, usableServers } from "../registry/visibility.ts";
-import { credentialScopeOf } from "./credential-scope.ts";
-import { absenceOf } from "./items.ts";
+import { credentialScopeOf } from "./credentials/scope.ts";
 import { credentials, toolboxItems } from "./tables.ts";
-import type { ToolboxRef } from "./toolboxes.ts";
+import { absenceOf } from "./toolbox/items.ts";
+import type { ToolboxRef } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
 
 /** The servers to connect to: a list of slugs, or null for the enabled servers of the toolbox. */

@@ -1,8 +1,8 @@
 import { and, eq, inArray, or, type SQL } from "drizzle-orm";
 import { commitBatch, database, type Statement } from "../platform/database.ts";
 import { sqlList } from "../platform/queries.ts";
-import { isRowOf } from "./credential-rows.ts";
-import { eraseCredentials, eraseOrphanedCredentials } from "./erasure.ts";
+import { eraseCredentials, eraseOrphanedCredentials } from "./credentials/erasure.ts";
+import { isRowOf } from "./credentials/rows.ts";
 import { clientPins, credentials, signIns, toolboxes, toolboxItems } from "./tables.ts";
 
 // Credentials are stored outside D1, so erasing them cannot be part of a batch. The deleting user's own are erased

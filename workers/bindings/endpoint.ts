@@ -4,8 +4,8 @@ import { detectAuth } from "../mcp/detect-auth.ts";
 import type { Challenge, Endpoint } from "../mcp/types.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
 import { recordHealth } from "../registry/health.ts";
-import type { CredentialLookup } from "./credential-object.ts";
-import { type CredentialTarget, cachedCredential, newestCredential } from "./credentials.ts";
+import type { CredentialLookup } from "./credentials/credential-object.ts";
+import { type CredentialTarget, cachedCredential, newestCredential } from "./credentials/credentials.ts";
 import { saveChallenge } from "./oauth/challenges.ts";
 import type { Connection } from "./types.ts";
 

@@ -8,10 +8,10 @@ import { createEndpoint } from "../registry/endpoint.ts";
 import { isOnline, recordHealth } from "../registry/health.ts";
 import { recordOffer } from "../registry/offers.ts";
 import { resolveConnections } from "./connections.ts";
-import { type CredentialTarget, newestCredential } from "./credentials.ts";
+import { type CredentialTarget, newestCredential } from "./credentials/credentials.ts";
 import { anonymousEndpoint, endpointWithCredential, renewableCredential } from "./endpoint.ts";
-import { listToolbox } from "./items.ts";
-import type { ToolboxRef } from "./toolboxes.ts";
+import { listToolbox } from "./toolbox/items.ts";
+import type { ToolboxRef } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
 
 /** These timeouts are shorter than an inspection's, because a turn may be waiting for the slowest server. */

@@ -3,11 +3,11 @@ import { API_ROUTES } from "../contract/routes/index.ts";
 import { getPrompt, listPrompts, listResources, readResource } from "../mcp/prompts-and-resources.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { requireConnection } from "./connections.ts";
-import { listToolbox } from "./items.ts";
 import { refreshToolbox } from "./refresh.ts";
 import { readFromServer } from "./request.ts";
-import { disconnect, putBinding, removeBinding } from "./toolbox.ts";
-import { defaultToolboxOf } from "./toolboxes.ts";
+import { disconnect, putItem, removeItem } from "./toolbox/changes.ts";
+import { listToolbox } from "./toolbox/items.ts";
+import { defaultToolboxOf } from "./toolbox/toolboxes.ts";
 
 export const toolboxRoutes = createApi(API_ROUTES);
 
@@ -16,11 +16,11 @@ defineRoute(toolboxRoutes, "GET /toolbox", async ({ env, principal, query }) =>
 );
 
 defineRoute(toolboxRoutes, "PUT /toolbox/{slug}", ({ env, principal, params, body }) =>
-  putBinding(env, defaultToolboxOf(principal.user.id), params.slug, body),
+  putItem(env, defaultToolboxOf(principal.user.id), params.slug, body),
 );
 
 defineRoute(toolboxRoutes, "DELETE /toolbox/{slug}", ({ env, principal, params }) =>
-  removeBinding(env, defaultToolboxOf(principal.user.id), params.slug),
+  removeItem(env, defaultToolboxOf(principal.user.id), params.slug),
 );
 
 defineRoute(toolboxRoutes, "DELETE /toolbox/{slug}/credentials", ({ env, principal, params }) =>

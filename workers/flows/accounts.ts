@@ -5,8 +5,8 @@ import {
   exportAccountData,
 } from "../accounts/account-data.ts";
 import { commitAccountDeletion } from "../bindings/deletion.ts";
-import { exportToolbox } from "../bindings/items.ts";
-import { defaultToolboxOf } from "../bindings/toolboxes.ts";
+import { exportToolbox } from "../bindings/toolbox/items.ts";
+import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import { deleteTestCasesStatement, exportTestCases } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/authorizations.ts";

@@ -5,11 +5,11 @@ import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { replaceBindings } from "../../test/support/faults.ts";
 import { signedIn } from "../../test/support/principals.ts";
 import { requireConnection } from "../bindings/connections.ts";
+import { eraseOrphanedCredentials } from "../bindings/credentials/erasure.ts";
 import { lookUpCredential } from "../bindings/endpoint.ts";
-import { eraseOrphanedCredentials } from "../bindings/erasure.ts";
-import { listToolbox } from "../bindings/items.ts";
-import { allowTool, putBinding } from "../bindings/toolbox.ts";
-import { defaultToolboxOf } from "../bindings/toolboxes.ts";
+import { allowTool, putItem } from "../bindings/toolbox/changes.ts";
+import { listToolbox } from "../bindings/toolbox/items.ts";
+import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import { createDialogue } from "../host/dialogues.ts";
 import { listOwnServers } from "../registry/market.ts";
 import { WEATHER_KEY } from "../samples/listings.ts";
@@ -72,12 +72,12 @@ describe("deleting a server", () => {
 
   test.each([
     ["swept", () => eraseOrphanedCredentials(env)],
-    ["added", (slug) => putBinding(env, defaultToolboxOf(slug), slug, {})],
+    ["added", (slug) => putItem(env, defaultToolboxOf(slug), slug, {})],
     ["allowed", async (slug) => allowTool(env, await requireConnection(env, defaultToolboxOf(slug), slug), "tool")],
   ])("ends the use of a credential that it could not erase, which goes when its slug is %s", async (slug, later) => {
     const userId = slug;
     await publish(slug);
-    await putBinding(env, defaultToolboxOf(userId), slug, { credentials: input.credentials });
+    await putItem(env, defaultToolboxOf(userId), slug, { credentials: input.credentials });
     const running = await requireConnection(env, defaultToolboxOf(userId), slug);
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
     const GRANT = { getByName: (name) => (name.startsWith(userId) ? down : env.GRANT.getByName(name)) };
@@ -95,7 +95,7 @@ describe("deleting a server", () => {
   test("leaves no credential behind for a user who then registers its slug", async () => {
     const nextOwner = signedIn("heir");
     await publish("freed");
-    await putBinding(env, defaultToolboxOf(nextOwner.user.id), "freed", { credentials: input.credentials });
+    await putItem(env, defaultToolboxOf(nextOwner.user.id), "freed", { credentials: input.credentials });
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
     const GRANT = { getByName: (name) => (name.startsWith(nextOwner.user.id) ? down : env.GRANT.getByName(name)) };
     await deleteServer({ ...env, GRANT }, "freed", owner);

@@ -1,9 +1,9 @@
 import type { UserPrincipal } from "../access/principal.ts";
-import { credentialScopeOf, matchHeaders } from "../bindings/credential-scope.ts";
+import { credentialScopeOf, matchHeaders } from "../bindings/credentials/scope.ts";
 import { commitServerDeletion } from "../bindings/deletion.ts";
 import { inspectWithCredential } from "../bindings/refresh.ts";
-import { addItem, addItemWithKey } from "../bindings/toolbox.ts";
-import { defaultToolboxOf } from "../bindings/toolboxes.ts";
+import { addItem, addItemWithKey } from "../bindings/toolbox/changes.ts";
+import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolbox/toolboxes.ts";
 import type { NewServer, ServerChanges } from "../contract/servers.ts";
 import { deleteTestCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
@@ -54,13 +54,7 @@ export async function registerServer(
     auth,
   };
   const names = [listing.name, serverInfo?.name, serverInfo?.title, siteName(address)].flatMap((name) => name ?? []);
-  const target = {
-    ...defaultToolboxOf(owner.user.id),
-    holderId: owner.user.id,
-    serverId: crypto.randomUUID(),
-    url,
-    auth,
-  };
+  const target = { ...idsOf(owner), serverId: crypto.randomUUID(), url, auth };
 
   const slug = await retryOnConflict(async () => {
     const slug = await (chosenSlug
@@ -105,14 +99,7 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
       : undefined;
     const offer = inspected?.offer ?? (url === latest.url ? {} : EMPTY_OFFER);
     const auth = inspected?.auth ?? wanted.auth;
-    const target = {
-      ...defaultToolboxOf(owner.user.id),
-      holderId: owner.user.id,
-      serverId: server.id,
-      slug,
-      url,
-      auth,
-    };
+    const target = { ...idsOf(owner), serverId: server.id, slug, url, auth };
 
     const revision = await buildNextRevision(latest, { ...latest, ...listing, ...offer, url, auth });
     const edit = [
@@ -127,7 +114,7 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
 export async function refreshServer(env: Env, slug: string, owner: UserPrincipal): Promise<void> {
   const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
   const { url, auth, number: revision } = latest;
-  const target = { callerId: owner.user.id, holderId: owner.user.id, serverId: server.id, url, auth, revision };
+  const target = { ...idsOf(owner), serverId: server.id, url, auth, revision };
   const { problem, ...offer } = await inspectWithCredential(env, target);
   if (problem) {
     await recordHealth(env, target, { online: isOnline(problem) });
@@ -147,4 +134,9 @@ export function deleteServer(env: Env, slug: string, owner: UserPrincipal): Prom
       ...(await transitionStatements(env, { type: "delete", server, actor: owner })),
     ]);
   });
+}
+
+/** An owner works on their server from their default toolbox, with their own credential. */
+function idsOf({ user }: UserPrincipal): ToolboxRef & { holderId: string } {
+  return { ...defaultToolboxOf(user.id), holderId: user.id };
 }

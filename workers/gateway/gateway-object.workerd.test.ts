@@ -4,8 +4,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS } from "../../test/fixtures/mcp-tools.ts";
 import { signedIn } from "../../test/support/principals.ts";
-import { putBinding } from "../bindings/toolbox.ts";
-import { defaultToolboxOf } from "../bindings/toolboxes.ts";
+import { putItem } from "../bindings/toolbox/changes.ts";
+import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import { registerServer } from "../flows/servers.ts";
 // The MCP client is loaded up front. The test runner is slow to load it, which would count against the inspection's
 // deadline.
@@ -32,7 +32,7 @@ test("the session of a credential that was replaced is deleted after a day, even
   expect(await state()).toEqual([1, expect.any(Number)]);
   const inAnHour = Date.now() + 3_600_000;
   await inStorage((storage) => storage.setAlarm(inAnHour));
-  await putBinding(env, defaultToolboxOf("user"), "notes", { credentials: { "x-key": "second" } });
+  await putItem(env, defaultToolboxOf("user"), "notes", { credentials: { "x-key": "second" } });
   await call();
   expect(await state()).toEqual([2, inAnHour]);
   await runDurableObjectAlarm(gateway);

@@ -13,7 +13,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { callTool } from "../bindings/call.ts";
 import { resolveConnections } from "../bindings/connections.ts";
-import { defaultToolboxOf } from "../bindings/toolboxes.ts";
+import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import type { Sessions } from "../mcp/sessions.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { logFailure } from "../platform/errors.ts";

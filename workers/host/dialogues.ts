@@ -3,7 +3,7 @@ import { z } from "zod";
 import { isOwnedBy } from "../access/sql.ts";
 import { modelChoicesQuery, modelIdFromSettings } from "../accounts/model-choices.ts";
 import { connectionsBy, unavailableServersBy } from "../bindings/connections.ts";
-import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolboxes.ts";
+import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolbox/toolboxes.ts";
 import type { Page } from "../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../contract/dialogues.ts";
 import { LIMITS } from "../contract/limits.ts";

@@ -2,8 +2,8 @@ import { inspect } from "../../mcp/inspect.ts";
 import { database, retryQuery } from "../../platform/database.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { createEndpoint } from "../../registry/endpoint.ts";
-import { isRowOf, writeCredentialRow } from "../credential-rows.ts";
-import { credentialScopeOf } from "../credential-scope.ts";
+import { isRowOf, writeCredentialRow } from "../credentials/rows.ts";
+import { credentialScopeOf } from "../credentials/scope.ts";
 import { credentials } from "../tables.ts";
 import type { Connection } from "../types.ts";
 

@@ -5,7 +5,7 @@ import { checkAddress } from "../../platform/address.ts";
 import { database } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import type { CredentialDestination } from "../credential-scope.ts";
+import type { CredentialDestination } from "../credentials/scope.ts";
 import { clientPins } from "../tables.ts";
 import type { Connection } from "../types.ts";
 import type { AuthorizationServer } from "./discovery.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ApiError } from "../../platform/errors.ts";
 import { truncate } from "../../platform/text.ts";
-import type { CredentialDestination } from "../credential-scope.ts";
+import type { CredentialDestination } from "../credentials/scope.ts";
 import { challengeParameter } from "./challenges.ts";
 import { fetchOAuth, providerBusyError } from "./http.ts";
 

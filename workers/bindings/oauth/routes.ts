@@ -9,9 +9,9 @@ import { API_ROUTES } from "../../contract/routes/index.ts";
 import { callbackPath } from "../../contract/toolbox.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
-import { listToolbox } from "../items.ts";
-import { putBinding } from "../toolbox.ts";
-import { defaultToolboxOf } from "../toolboxes.ts";
+import { putItem } from "../toolbox/changes.ts";
+import { listToolbox } from "../toolbox/items.ts";
+import { defaultToolboxOf } from "../toolbox/toolboxes.ts";
 import { startSignIn } from "./authorize.ts";
 import { findSignIn, finishSignIn } from "./callback.ts";
 import { clientMetadata, metadataDocumentUrl } from "./clients.ts";
@@ -36,7 +36,7 @@ defineRoute(
         throw new ApiError("not_found", `${slug} is not in your toolbox.`, { hint: "Add it first." });
       }
       const location = await startSignIn(env, connection, { origin: ownOriginOf(env, c.req.raw), returnTo });
-      if (isNew) await putBinding(env, toolbox, slug, {});
+      if (isNew) await putItem(env, toolbox, slug, {});
       return c.redirect(location);
     } catch (error) {
       if (!(error instanceof ApiError) || !c.req.header("accept")?.includes("text/html")) throw error;

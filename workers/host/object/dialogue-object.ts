@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { openModelChoice } from "../../accounts/model-choices.ts";
-import { allowTool } from "../../bindings/toolbox.ts";
+import { allowTool } from "../../bindings/toolbox/changes.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { DialogueStatus, InputAnswer, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
 import type { TraceEntry } from "../../contract/trace.ts";

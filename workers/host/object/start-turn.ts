@@ -1,6 +1,6 @@
 import { modelChoicesQuery } from "../../accounts/model-choices.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
-import { defaultToolboxOf } from "../../bindings/toolboxes.ts";
+import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
 import type { Content } from "../../contract/records.ts";
 import { ApiError, invalidField } from "../../platform/errors.ts";

@@ -3,7 +3,7 @@ import { callTool, countInvalidArguments } from "../../bindings/call.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
 import { warmUp } from "../../bindings/request.ts";
-import { defaultToolboxOf } from "../../bindings/toolboxes.ts";
+import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { Exchange } from "../../contract/trace.ts";
 import { openSessions } from "../../mcp/sessions.ts";

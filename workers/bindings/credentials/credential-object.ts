@@ -1,5 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
-import { logFailure } from "../platform/errors.ts";
+import { logFailure } from "../../platform/errors.ts";
+import { type Consent, refreshTokens, revokeTokens, type Tokens } from "../oauth/tokens.ts";
 import {
   type Credential,
   type CredentialRef,
@@ -7,9 +8,8 @@ import {
   isDueForRefresh,
   type StoredCredentialId,
   unsealCredential,
-} from "./credential-sealing.ts";
-import { openCredentialStore, type StoredCredential } from "./credential-store.ts";
-import { type Consent, refreshTokens, revokeTokens, type Tokens } from "./oauth/tokens.ts";
+} from "./sealing.ts";
+import { openCredentialStore, type StoredCredential } from "./store.ts";
 
 /**
  * The result of looking up a holder's credential. `refreshed` marks tokens that were issued during this very request, so

@@ -1,9 +1,9 @@
 import { and, eq, inArray } from "drizzle-orm";
-import type { Binding, Unavailability } from "../contract/toolbox.ts";
-import { database, retryQuery } from "../platform/database.ts";
-import { approvedName, unavailableReason, usableServers } from "../registry/visibility.ts";
-import { type CredentialDestination, credentialScopeOf } from "./credential-scope.ts";
-import { credentials, toolboxItems } from "./tables.ts";
+import type { Binding, Unavailability } from "../../contract/toolbox.ts";
+import { database, retryQuery } from "../../platform/database.ts";
+import { approvedName, unavailableReason, usableServers } from "../../registry/visibility.ts";
+import { type CredentialDestination, credentialScopeOf } from "../credentials/scope.ts";
+import { credentials, toolboxItems } from "../tables.ts";
 import type { ToolboxRef } from "./toolboxes.ts";
 
 const CAUSES: Record<Unavailability["reason"], string> = {

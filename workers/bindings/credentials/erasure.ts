@@ -1,10 +1,10 @@
 import { and, isNotNull, type SQL } from "drizzle-orm";
-import { commitBatch, database, retryQuery } from "../platform/database.ts";
-import { logFailure } from "../platform/errors.ts";
-import { deleteEmptyRowsStatement, isOrphaned } from "./credential-rows.ts";
+import { commitBatch, database, retryQuery } from "../../platform/database.ts";
+import { logFailure } from "../../platform/errors.ts";
+import { credentials } from "../tables.ts";
+import type { CredentialId } from "../types.ts";
 import { eraseCredential } from "./credentials.ts";
-import { credentials } from "./tables.ts";
-import type { CredentialId } from "./types.ts";
+import { deleteEmptyRowsStatement, isOrphaned } from "./rows.ts";
 
 /**
  * The most orphaned credentials that one invocation erases. Each takes up to three calls to its `CredentialObject`, and

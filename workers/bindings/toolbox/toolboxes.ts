@@ -1,5 +1,5 @@
-import { database, type Statement } from "../platform/database.ts";
-import { toolboxes } from "./tables.ts";
+import { database, type Statement } from "../../platform/database.ts";
+import { toolboxes } from "../tables.ts";
 
 /** A toolbox, and who is using it. The caller decides which revision of each server it gives. A `Connection` is one. */
 export interface ToolboxRef {

@@ -1,12 +1,12 @@
-import { logFailure } from "../platform/errors.ts";
-import { emptyCredentialRow, writeCredentialRow } from "./credential-rows.ts";
+import { logFailure } from "../../platform/errors.ts";
+import { emptyCredentialRow, writeCredentialRow } from "./rows.ts";
 import {
   type Credential,
   type CredentialRef,
   credentialKey,
   type StoredCredentialId,
   sealCredential,
-} from "./credential-sealing.ts";
+} from "./sealing.ts";
 
 const RETRY_MS = 10_000;
 

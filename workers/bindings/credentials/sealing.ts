@@ -1,6 +1,6 @@
-import { seal, unseal } from "../platform/seal.ts";
-import { settingsOf } from "../platform/settings.ts";
-import type { Tokens } from "./oauth/tokens.ts";
+import { seal, unseal } from "../../platform/seal.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import type { Tokens } from "../oauth/tokens.ts";
 
 /** A `CredentialId` as a `CredentialObject` receives and stores it, where the holder's id is called `userId`. */
 export interface StoredCredentialId {

@@ -1,21 +1,15 @@
-import type { Credentials } from "../contract/auth.ts";
-import { database } from "../platform/database.ts";
-import { logFailure } from "../platform/errors.ts";
-import { retryOnRestart } from "../platform/rpc.ts";
-import { serverExists } from "../registry/visibility.ts";
+import type { Credentials } from "../../contract/auth.ts";
+import { database } from "../../platform/database.ts";
+import { logFailure } from "../../platform/errors.ts";
+import { retryOnRestart } from "../../platform/rpc.ts";
+import { serverExists } from "../../registry/visibility.ts";
+import type { Consent, Tokens } from "../oauth/tokens.ts";
+import { credentials } from "../tables.ts";
+import type { CredentialId } from "../types.ts";
 import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
-import { isRowOf } from "./credential-rows.ts";
-import { type CredentialDestination, credentialScopeOf, matchHeaders } from "./credential-scope.ts";
-import {
-  type CredentialRef,
-  credentialKey,
-  headersOf,
-  isDueForRefresh,
-  unsealCredential,
-} from "./credential-sealing.ts";
-import type { Consent, Tokens } from "./oauth/tokens.ts";
-import { credentials } from "./tables.ts";
-import type { CredentialId } from "./types.ts";
+import { isRowOf } from "./rows.ts";
+import { type CredentialDestination, credentialScopeOf, matchHeaders } from "./scope.ts";
+import { type CredentialRef, credentialKey, headersOf, isDueForRefresh, unsealCredential } from "./sealing.ts";
 
 /** A holder, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
 export interface CredentialTarget extends CredentialId, CredentialDestination {}

@@ -1,8 +1,8 @@
 import { and, eq, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { database, retryQuery, type Statement } from "../platform/database.ts";
-import { serverExists } from "../registry/visibility.ts";
-import { credentials, toolboxes, toolboxItems } from "./tables.ts";
-import type { CredentialId } from "./types.ts";
+import { database, retryQuery, type Statement } from "../../platform/database.ts";
+import { serverExists } from "../../registry/visibility.ts";
+import { credentials, toolboxes, toolboxItems } from "../tables.ts";
+import type { CredentialId } from "../types.ts";
 
 // A `CredentialObject` can be found only through its row in `credentials`. Two rules see to it that no secret is ever
 // left in an object without a row: the object drops a credential when `writeCredentialRow` refuses it, and a row is

@@ -1,20 +1,20 @@
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
-import type { Credentials } from "../contract/auth.ts";
-import { LIMITS } from "../contract/limits.ts";
-import type { Binding, BindingChanges } from "../contract/toolbox.ts";
-import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
-import { ApiError, invalidField } from "../platform/errors.ts";
-import { serverExists, serverIdOfSlug } from "../registry/visibility.ts";
-import { requireConnection, resolveConnections } from "./connections.ts";
-import { createEmptyRowStatement, deleteEmptyRowsStatement, hasCredentialRow, isRowOf } from "./credential-rows.ts";
-import { matchHeaders } from "./credential-scope.ts";
-import { type CredentialTarget, eraseCredential, storeCredentials } from "./credentials.ts";
-import { eraseOrphanedCredentials } from "./erasure.ts";
+import type { Credentials } from "../../contract/auth.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import type { Binding, BindingChanges } from "../../contract/toolbox.ts";
+import { commitBatch, database, retryQuery, type Statement } from "../../platform/database.ts";
+import { ApiError, invalidField } from "../../platform/errors.ts";
+import { serverExists, serverIdOfSlug } from "../../registry/visibility.ts";
+import { requireConnection, resolveConnections } from "../connections.ts";
+import { type CredentialTarget, eraseCredential, storeCredentials } from "../credentials/credentials.ts";
+import { eraseOrphanedCredentials } from "../credentials/erasure.ts";
+import { createEmptyRowStatement, deleteEmptyRowsStatement, hasCredentialRow, isRowOf } from "../credentials/rows.ts";
+import { matchHeaders } from "../credentials/scope.ts";
+import { refreshConnections } from "../refresh.ts";
+import { credentials, signIns, toolboxItems } from "../tables.ts";
+import type { Connection, CredentialId } from "../types.ts";
 import { listToolbox } from "./items.ts";
-import { refreshConnections } from "./refresh.ts";
-import { credentials, signIns, toolboxItems } from "./tables.ts";
 import { createDefaultToolboxStatement, type ToolboxRef } from "./toolboxes.ts";
-import type { Connection, CredentialId } from "./types.ts";
 
 /** The most tool rules in one item. It leaves room for the rules of tools that the server has since dropped. */
 const MAX_RULES = 2 * LIMITS.toolsPerServer;
@@ -70,12 +70,7 @@ export async function addItemWithKey(
 }
 
 /** Adds a server or changes its item. All of the input is checked before anything is stored. */
-export async function putBinding(
-  env: Env,
-  toolbox: ToolboxRef,
-  slug: string,
-  changes: BindingChanges,
-): Promise<Binding> {
+export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, changes: BindingChanges): Promise<Binding> {
   const { enabled, approval, tools = {}, credentials: key } = changes;
   const [connection, [before]] = await Promise.all([
     requireConnection(env, toolbox, slug),
@@ -123,7 +118,7 @@ export async function disconnect(env: Env, toolbox: ToolboxRef, slug: string): P
 }
 
 /** Erases the caller's credential for a server, and then takes the server out of the toolbox. */
-export async function removeBinding(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+export async function removeItem(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
   const db = database(env);
   const id = await requireCredentialId(env, toolbox, slug);
   for (;;) {

@@ -11,8 +11,8 @@ import { signedIn } from "../../test/support/principals.ts";
 import { changeServer, deleteServer, registerServer } from "../flows/servers.ts";
 import { createDialogue } from "../host/dialogues.ts";
 import { openSessions } from "../mcp/sessions.ts";
-import { listToolbox } from "./items.ts";
-import { defaultToolboxOf } from "./toolboxes.ts";
+import { listToolbox } from "./toolbox/items.ts";
+import { defaultToolboxOf } from "./toolbox/toolboxes.ts";
 // The MCP client is imported up front: the test runner loads it slowly, which would count against the first
 // inspection's deadline.
 import "../mcp/wire/client.ts";
@@ -20,12 +20,12 @@ import { database } from "../platform/database.ts";
 import { runQuery } from "../platform/queries.ts";
 import { callTool } from "./call.ts";
 import { connectionsBy, requireConnection, resolveConnections, unavailableServersBy } from "./connections.ts";
-import { newestCredential, storeCredentials } from "./credentials.ts";
+import { newestCredential, storeCredentials } from "./credentials/credentials.ts";
 import { commitAccountDeletion } from "./deletion.ts";
 import { startSignIn } from "./oauth/authorize.ts";
 import { findSignIn, finishSignIn } from "./oauth/callback.ts";
 import { signIns } from "./tables.ts";
-import { allowTool, disconnect, putBinding, removeBinding } from "./toolbox.ts";
+import { allowTool, disconnect, putItem, removeItem } from "./toolbox/changes.ts";
 
 const env = faultyEnv(realEnv);
 const HELLO = { kind: "result", result: { isError: false, content: [{ type: "text", text: "hello" }] } };
@@ -202,7 +202,7 @@ describe("a credential", () => {
     const { keys, userId, slug, connect } = await server({ key: "first" });
     const connection = await connect();
     await echo(connection);
-    await putBinding(env, defaultToolboxOf(userId), slug, { credentials: { "X-Key": "second" } });
+    await putItem(env, defaultToolboxOf(userId), slug, { credentials: { "X-Key": "second" } });
     await echo(connection);
     expect(keys.at(-1)).toBe("second");
     await disconnect(env, defaultToolboxOf(userId), slug);
@@ -224,9 +224,9 @@ describe("a credential", () => {
   it("leaves nothing behind, is not kept without an item, and never reuses a key", async () => {
     const kv = useLaggingKv();
     const { userId, slug, connect, objectStorage } = await server({ key: "first" });
-    await removeBinding(env, defaultToolboxOf(userId), slug);
+    await removeItem(env, defaultToolboxOf(userId), slug);
     expect(await storeCredentials(env, await connect(), { "x-key": "second" })).toBe(false);
-    await putBinding(env, defaultToolboxOf(userId), slug, { credentials: { "x-key": "third" } });
+    await putItem(env, defaultToolboxOf(userId), slug, { credentials: { "x-key": "third" } });
     await commitAccountDeletion(env, { userId, serverIds: [] }, []);
     expect([kv.stored.size, new Set(kv.written).size, await objectStorage()]).toEqual([0, 3, []]);
   });
@@ -244,7 +244,7 @@ const rowsOf = async (userId) =>
   (await realEnv.DB.prepare("select * from credentials where holder_id = ?").bind(userId).all()).results;
 
 describe.each([
-  ["its server's removal from the toolbox", (env, userId, slug) => removeBinding(env, defaultToolboxOf(userId), slug)],
+  ["its server's removal from the toolbox", (env, userId, slug) => removeItem(env, defaultToolboxOf(userId), slug)],
   ["its server's deletion", (env, userId, slug) => deleteServer(env, slug, signedIn(userId))],
   ["its holder's deletion", (env, userId) => commitAccountDeletion(env, { userId, serverIds: [] }, [])],
 ])("a key that races with %s", (_name, remove) => {
@@ -273,7 +273,7 @@ describe("a key that an owner gives beside a full toolbox", () => {
   async function besideFullToolbox() {
     const made = await server({ key: "first" });
     const toolbox = defaultToolboxOf(made.userId);
-    await removeBinding(env, toolbox, made.slug);
+    await removeItem(env, toolbox, made.slug);
     await realEnv.DB.prepare(
       `with recursive n(i) as (select 1 union all select i + 1 from n where i < 50)
         insert into toolbox_items (toolbox_id, server_id, slug, enabled, approval, rules)
@@ -289,19 +289,19 @@ describe("a key that an owner gives beside a full toolbox", () => {
     const { toolbox, slug, keys, connect, objectStorage, userId } = await besideFullToolbox();
     expect(await listToolbox(env, toolbox, slug)).toEqual([]);
     expect([await echo(await connect()), keys.at(-1)]).toEqual([HELLO, "second"]);
-    await removeBinding(env, toolbox, slug);
+    await removeItem(env, toolbox, slug);
     expect([await objectStorage(), await rowsOf(userId)]).toEqual([[], []]);
-    await expect(removeBinding(env, toolbox, slug)).rejects.toThrow("is not in your toolbox");
+    await expect(removeItem(env, toolbox, slug)).rejects.toThrow("is not in your toolbox");
   });
 
   it("lets a tool be always allowed, in an item that can be enabled once there is room", async () => {
     const { toolbox, slug, connect } = await besideFullToolbox();
     await allowTool(env, await connect(), "save_note");
     expect((await connect()).asks).not.toContain("save_note");
-    const enable = () => putBinding(env, toolbox, slug, { enabled: true, approval: "never" });
+    const enable = () => putItem(env, toolbox, slug, { enabled: true, approval: "never" });
     await expect(enable()).rejects.toThrow("at most 50 servers");
     expect(await listToolbox(env, toolbox, slug)).toMatchObject([{ enabled: false, approval: "writes" }]);
-    await removeBinding(env, toolbox, "filler-1");
+    await removeItem(env, toolbox, "filler-1");
     expect(await enable()).toMatchObject({ enabled: true, auth: "ready", tools: { save_note: "allow" } });
   });
 });
@@ -321,7 +321,7 @@ describe("connections", () => {
     const unavailableBy = (selection) => runQuery(unavailableServersBy(selection)(env, defaultToolboxOf(userId)));
     expect([await slugsBy(sql`select null`), await slugsOf([])]).toEqual([[slug], []]);
 
-    await putBinding(env, defaultToolboxOf(userId), slug, { enabled: false });
+    await putItem(env, defaultToolboxOf(userId), slug, { enabled: false });
     expect([await slugsOf(null), await slugsOf([slug, foreign, slug])]).toEqual([[], [slug]]);
     expect(await slugsBy(sql`select json_array(${slug})`)).toEqual([slug]);
     expect(await unavailableBy(sql`select null`)).toEqual([]);
@@ -346,10 +346,10 @@ describe("connections", () => {
     const { userId, slug, connect } = await server({ key: "first" });
     const { asks } = await connect();
     expect([asks.includes("save_note"), asks.includes("echo")]).toEqual([true, false]);
-    await putBinding(env, defaultToolboxOf(userId), slug, { approval: "never", tools: { echo: "ask", add: "off" } });
+    await putItem(env, defaultToolboxOf(userId), slug, { approval: "never", tools: { echo: "ask", add: "off" } });
     expect((await connect()).asks).toEqual(["echo"]);
 
-    await putBinding(env, defaultToolboxOf(userId), slug, { approval: "always" });
+    await putItem(env, defaultToolboxOf(userId), slug, { approval: "always" });
     for (const tool of ["echo", "add"]) await allowTool(env, await connect(), tool);
     const connection = await connect();
     expect(connection.asks).toEqual(connection.tools.map(({ name }) => name).filter((name) => name !== "echo"));

@@ -1,5 +1,5 @@
-import type { Auth, Credentials } from "../contract/auth.ts";
-import { invalidField } from "../platform/errors.ts";
+import type { Auth, Credentials } from "../../contract/auth.ts";
+import { invalidField } from "../../platform/errors.ts";
 
 /** The part of a revision that says where a credential is sent, and how. */
 export interface CredentialDestination {
