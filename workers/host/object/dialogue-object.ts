@@ -61,7 +61,6 @@ export class DialogueObject extends DurableObject<Env> {
     return toRpcResult(async () => {
       const journal = this.#requireJournal();
       const { call, question } = checkAnswer(journal.turn, answer);
-      const { userId } = journal.key;
       const resources = await readTurnResources(this.env, journal);
       const connection = findConnection(resources, call.server);
       if (answer.always && answer.action === "accept" && question.request.kind === "approval" && connection) {
