@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { parseSync } from "vite";
+import { parseSync, Visitor } from "vite";
 import { expect, test } from "vitest";
 import { ROOT } from "./support/command.ts";
 
@@ -39,7 +39,9 @@ function importsOf(from, source = readFileSync(join(ROOT, from), "utf8")) {
     source.slice(start + 1, end - 1),
     false,
   ]);
-  return [...declared, ...lazy]
+  const inTypes = [];
+  new Visitor({ TSImportType: (node) => inTypes.push([node.source.value, true]) }).visit(program);
+  return [...declared, ...lazy, ...inTypes]
     .filter(([specifier]) => specifier.startsWith("."))
     .map(([specifier, typeOnly]) => ({ from, to: join(dirname(from), specifier), typeOnly }));
 }
@@ -72,4 +74,32 @@ test.each([
   ["cli/a.ts", 'await import("../workers/platform/a.ts");'],
 ])("%s may not say %s", (path, source) => {
   expect(importsOf(path, source).map(mayImport)).toEqual([false]);
+});
+
+/** Returns import circles as `a → b → a`: at least one from each group of files that import each other. */
+function circlesIn(imports) {
+  const importsByFile = Map.groupBy(imports, ({ from }) => from);
+  const visited = new Set();
+  function visit(file, trail) {
+    if (trail.includes(file)) return [[...trail.slice(trail.indexOf(file)), file].join(" → ")];
+    if (visited.has(file)) return [];
+    visited.add(file);
+    return (importsByFile.get(file) ?? []).flatMap(({ to }) => visit(to, [...trail, file]));
+  }
+  return [...importsByFile.keys()].flatMap((file) => visit(file, []));
+}
+
+test("no file imports itself through others", () => {
+  expect(circlesIn(sources.flatMap((path) => importsOf(path)))).toEqual([]);
+});
+
+test("a circle may run through a type import, a lazy import and a re-export", () => {
+  const imports = [
+    ...importsOf("web/main.ts", 'import "./a.ts"; import "./b.ts";'),
+    ...importsOf("web/a.ts", 'import type { B } from "./b.ts";'),
+    ...importsOf("web/b.ts", 'await import("./c.ts");'),
+    ...importsOf("web/c.ts", 'export * from "./d.ts";'),
+    ...importsOf("web/d.ts", 'type D = import("./a.ts").A;'),
+  ];
+  expect(circlesIn(imports)).toEqual(["web/a.ts → web/b.ts → web/c.ts → web/d.ts → web/a.ts"]);
 });
