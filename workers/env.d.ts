@@ -5,7 +5,7 @@ interface Env {
   KV: KVNamespace;
   VERSION: WorkerVersionMetadata;
   OAUTH_KV: KVNamespace;
-  LEDGER: DurableObjectNamespace<import("./accounts/ledger.ts").LedgerObject>;
+  LEDGER: DurableObjectNamespace<import("./accounts/spending/ledger.ts").LedgerObject>;
   GATEWAY: DurableObjectNamespace<import("./gateway/gateway-object.ts").GatewayObject>;
   DIALOGUE: DurableObjectNamespace<import("./host/object/dialogue-object.ts").DialogueObject>;
   GRANT: DurableObjectNamespace<import("./bindings/credentials/credential-object.ts").CredentialObject>;

@@ -1,7 +1,7 @@
 import { DatabaseSync } from "node:sqlite";
 import type { Snapshot } from "../../workers/contract/servers.ts";
 import { publishStatements } from "../../workers/registry/publication.ts";
-import { buildDraft } from "../../workers/registry/revisions.ts";
+import { buildDraft } from "../../workers/registry/revisions/revisions.ts";
 import { transitionStatements } from "../../workers/registry/transitions.ts";
 import type { Product } from "../support/product.ts";
 import { d1File } from "./stores.ts";

@@ -6,7 +6,7 @@ import { build } from "../../cli/build.ts";
 import { readManifest } from "../../cli/serve/manifest.ts";
 import { ANONYMOUS } from "../../workers/access/principal.ts";
 import { ServerQuery } from "../../workers/contract/servers.ts";
-import { listMarket } from "../../workers/registry/market.ts";
+import { listMarket } from "../../workers/registry/listings/market.ts";
 import { listen } from "../support/loopback.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { CATEGORIES, envWith, fillMarket } from "./listings.ts";

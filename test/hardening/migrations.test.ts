@@ -1,7 +1,7 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readClientSecret } from "../../workers/registry/client-secrets.ts";
+import { readClientSecret } from "../../workers/registry/registration/client-secrets.ts";
 import { ROOT } from "../support/command.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { acrossUpgrade, lossesOf, migrationsIn, upgradeFrom } from "./upgrade.ts";

@@ -3,7 +3,7 @@ import { setImmediate as tick } from "node:timers/promises";
 import { failedResult } from "../../workers/contract/mcp.ts";
 import { TurnRunner } from "../../workers/host/loop/runner.ts";
 import { readHistory } from "../../workers/host/store/transcript.ts";
-import { openJsonStore } from "../../workers/platform/json-store.ts";
+import { openJsonStore } from "../../workers/platform/storage/json-store.ts";
 import { whenAborted } from "../../workers/platform/waits.ts";
 import { type CrashPoint, openMemoryStorage } from "../fixtures/memory-storage.ts";
 import { partsOf } from "./turns.ts";

@@ -1,6 +1,6 @@
 import { and, inArray, isNotNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Role } from "../contract/accounts.ts";
-import type { OrPlaceholder } from "../platform/queries.ts";
+import type { OrPlaceholder } from "../platform/storage/queries.ts";
 import { type Principal, rolesFrom } from "./principal.ts";
 import { type Action, type Facts, type Ground, type NeededFact, RULES, type Rule } from "./rules.ts";
 

@@ -1,8 +1,8 @@
 import { eq, inArray, ne } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
-import { database, type Statement } from "../platform/database.ts";
-import { ledgerOf } from "./ledger.ts";
-import { listModelKeys } from "./model-keys.ts";
+import { database, type Statement } from "../platform/storage/database.ts";
+import { listModelKeys } from "./model-keys/model-keys.ts";
+import { ledgerOf } from "./spending/ledger.ts";
 import { invitations, logins, sessions, users, verifications } from "./tables.ts";
 import { listApiTokens } from "./tokens.ts";
 import { changeMember, getMember } from "./users.ts";

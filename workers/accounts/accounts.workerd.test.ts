@@ -1,10 +1,10 @@
 import { env } from "cloudflare:workers";
 import { beforeEach, expect, test } from "vitest";
-import { commitBatch, database } from "../platform/database.ts";
+import { commitBatch, database } from "../platform/storage/database.ts";
 import { deleteAccountStatements, demoteBeforeDeletion, exportAccountData } from "./account-data.ts";
-import { authorizeSignUp, issueInvitation } from "./invitations.ts";
-import { listModelChoices, openModelChoice } from "./model-choices.ts";
-import { prepareModelKey, storeModelKey } from "./model-keys.ts";
+import { listModelChoices, openModelChoice } from "./model-keys/model-choices.ts";
+import { prepareModelKey, storeModelKey } from "./model-keys/model-keys.ts";
+import { authorizeSignUp, issueInvitation } from "./sign-in/invitations.ts";
 import * as tables from "./tables.ts";
 import { issueApiToken } from "./tokens.ts";
 import { dropUnfinishedSignUp } from "./users.ts";

@@ -2,8 +2,8 @@ import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { issueInvitation, listInvitations, withdrawInvitation } from "./invitations.ts";
-import { configuredProviders } from "./sign-in-providers.ts";
+import { issueInvitation, listInvitations, withdrawInvitation } from "./sign-in/invitations.ts";
+import { configuredProviders } from "./sign-in/sign-in-providers.ts";
 import { issueApiToken, listApiTokens, revokeApiToken } from "./tokens.ts";
 import { becomeFirstAdmin, changeMember, getMember, listMembers, needsSetup } from "./users.ts";
 
@@ -33,7 +33,7 @@ defineRoute(accountRoutes, "PATCH /users/{id}", ({ env, params, body }) => chang
 
 defineRoute(accountRoutes, "POST /users/{id}/password-reset", async ({ env, params }) => {
   const member = await getMember(env, params.id);
-  const { issueResetLink } = await import("./better-auth.ts");
+  const { issueResetLink } = await import("./sign-in/better-auth.ts");
   return issueResetLink(env, member.id);
 });
 

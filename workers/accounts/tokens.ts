@@ -4,9 +4,9 @@ import { isOwnedBy } from "../access/sql.ts";
 import type { ApiToken, IssuedApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
-import { database } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
-import { placeholder, queryTemplate, runQuery } from "../platform/queries.ts";
+import { database } from "../platform/storage/database.ts";
+import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { apiTokens, users } from "./tables.ts";
 import { userColumns } from "./users.ts";
 

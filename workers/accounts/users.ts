@@ -5,11 +5,11 @@ import { z } from "zod";
 import type { StoredPrincipal } from "../access/sql.ts";
 import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
 import type { Page } from "../contract/common.ts";
-import { database, retryQuery } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
-import type { OrPlaceholder } from "../platform/queries.ts";
 import { settingsOf } from "../platform/settings.ts";
+import { database, retryQuery } from "../platform/storage/database.ts";
+import type { OrPlaceholder } from "../platform/storage/queries.ts";
 import { logins, users } from "./tables.ts";
 
 export const userColumns = { id: users.id, name: users.name, email: users.email, role: users.role };

@@ -10,14 +10,14 @@ import { laggingKv } from "../../test/support/lagging-kv.ts";
 import { signedIn } from "../../test/support/principals.ts";
 import { changeServer, deleteServer, registerServer } from "../flows/servers.ts";
 import { createDialogue } from "../host/dialogues.ts";
-import { openSessions } from "../mcp/sessions.ts";
+import { openSessions } from "../mcp/session/sessions.ts";
 import { listToolbox } from "./toolbox/items.ts";
 import { defaultToolboxOf } from "./toolbox/toolboxes.ts";
 // The MCP client is imported up front: the test runner loads it slowly, which would count against the first
 // inspection's deadline.
 import "../mcp/wire/client.ts";
-import { database } from "../platform/database.ts";
-import { runQuery } from "../platform/queries.ts";
+import { database } from "../platform/storage/database.ts";
+import { runQuery } from "../platform/storage/queries.ts";
 import { callTool } from "./call.ts";
 import { connectionsBy, requireConnection, resolveConnections, unavailableServersBy } from "./connections.ts";
 import { newestCredential, storeCredentials } from "./credentials/credentials.ts";

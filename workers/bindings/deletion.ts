@@ -1,6 +1,6 @@
 import { and, eq, inArray, or, type SQL } from "drizzle-orm";
-import { commitBatch, database, type Statement } from "../platform/database.ts";
-import { sqlList } from "../platform/queries.ts";
+import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
+import { sqlList } from "../platform/storage/queries.ts";
 import { eraseCredentials, eraseOrphanedCredentials } from "./credentials/erasure.ts";
 import { isRowOf } from "./credentials/rows.ts";
 import { clientPins, credentials, signIns, toolboxes, toolboxItems } from "./tables.ts";

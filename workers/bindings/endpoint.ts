@@ -1,9 +1,9 @@
 import { waitUntil } from "cloudflare:workers";
 import type { Problem } from "../contract/errors.ts";
-import { detectAuth } from "../mcp/detect-auth.ts";
+import { detectAuth } from "../mcp/inspection/detect-auth.ts";
 import type { Challenge, Endpoint } from "../mcp/types.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
-import { recordHealth } from "../registry/health.ts";
+import { recordHealth } from "../registry/health/health.ts";
 import type { CredentialLookup } from "./credentials/credential-object.ts";
 import { type CredentialTarget, cachedCredential, newestCredential } from "./credentials/credentials.ts";
 import { saveChallenge } from "./oauth/challenges.ts";

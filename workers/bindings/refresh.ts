@@ -1,12 +1,12 @@
 import type { Problem } from "../contract/errors.ts";
 import type { CheckedBinding } from "../contract/toolbox.ts";
 import type { Exchange } from "../contract/trace.ts";
-import { type InspectionResult, inspect, inspectHandshake } from "../mcp/inspect.ts";
+import { type InspectionResult, inspect, inspectHandshake } from "../mcp/inspection/inspect.ts";
 import type { Endpoint } from "../mcp/types.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
-import { isOnline, recordHealth } from "../registry/health.ts";
-import { recordOffer } from "../registry/offers.ts";
+import { isOnline, recordHealth } from "../registry/health/health.ts";
+import { recordOffer } from "../registry/revisions/offers.ts";
 import { resolveConnections } from "./connections.ts";
 import { type CredentialTarget, newestCredential } from "./credentials/credentials.ts";
 import { anonymousEndpoint, endpointWithCredential, renewableCredential } from "./endpoint.ts";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../contract/common.ts";
 import { sendRequest } from "../mcp/request.ts";
-import { openSessions, type Sessions } from "../mcp/sessions.ts";
+import { openSessions, type Sessions } from "../mcp/session/sessions.ts";
 import type { CallHooks, Endpoint, Requester, RequestOutcome } from "../mcp/types.ts";
 import { isStateless } from "../mcp/versions.ts";
 import { withDeadline } from "../mcp/wire/deadline.ts";
@@ -9,7 +9,7 @@ import { byteLength } from "../platform/bytes.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { unlessAborted } from "../platform/waits.ts";
-import { countCall } from "../registry/usage.ts";
+import { countCall } from "../registry/health/usage.ts";
 import { type Denial, endpointWithCredential } from "./endpoint.ts";
 import type { Connection } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
-import { getPrompt, listPrompts, listResources, readResource } from "../mcp/prompts-and-resources.ts";
+import { getPrompt, listPrompts, listResources, readResource } from "../mcp/methods/prompts-and-resources.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { requireConnection } from "./connections.ts";
 import { refreshToolbox } from "./refresh.ts";

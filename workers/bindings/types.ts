@@ -1,6 +1,6 @@
 import type { Auth } from "../contract/auth.ts";
 import type { Tool } from "../contract/mcp.ts";
-import type { ToolCallOutcome } from "../mcp/call.ts";
+import type { ToolCallOutcome } from "../mcp/methods/call.ts";
 import type { Protocol } from "../mcp/types.ts";
 
 /** Identifies one holder's credential for one server. A user holds credentials under their user id. */

@@ -2,9 +2,9 @@ import { and, eq, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
 import type { NewTestCase, TestCase } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import type { ServerWithLatest } from "../registry/listings.ts";
+import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
+import type { ServerWithLatest } from "../registry/listings/listings.ts";
 import { serverExists, slugOfServer } from "../registry/visibility.ts";
 import { testCases } from "./tables.ts";
 

@@ -1,10 +1,10 @@
-import { listModelChoices } from "../accounts/model-choices.ts";
+import { listModelChoices } from "../accounts/model-keys/model-choices.ts";
 import type { Connection } from "../bindings/types.ts";
 import type { NewTestCase, NewTestRun, TestRun } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import { readPublicRevisions, type ServerWithLatest } from "../registry/listings.ts";
-import type { RevisionRow } from "../registry/revisions.ts";
+import { readPublicRevisions, type ServerWithLatest } from "../registry/listings/listings.ts";
+import type { RevisionRow } from "../registry/revisions/revisions.ts";
 import { findSimilarServers } from "../registry/search/index.ts";
 import { listCases } from "./cases.ts";
 

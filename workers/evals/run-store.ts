@@ -1,6 +1,6 @@
 import type { CaseResult, ReportedCase, TestReport, TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
-import { type JsonStore, sortableKey } from "../platform/json-store.ts";
+import { type JsonStore, sortableKey } from "../platform/storage/json-store.ts";
 import type { PlannedCase, RunPlan } from "./plan.ts";
 import { addTrial, emptyResult, findConfusions } from "./scoring.ts";
 import type { TrialResult } from "./trial.ts";

@@ -1,8 +1,8 @@
 import type { UserPrincipal } from "../access/principal.ts";
 import type { TestReport } from "../contract/evals.ts";
-import { type ObjectStub, retryOnRestart } from "../platform/rpc.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { findServer } from "../registry/listings.ts";
+import { type ObjectStub, retryOnRestart } from "../platform/storage/rpc.ts";
+import { findServer } from "../registry/listings/listings.ts";
 import type { TesterObject } from "./tester-object.ts";
 
 /** Calls the object that holds a server's runs. */

@@ -1,8 +1,8 @@
-import { listModelChoices, type ModelChoice, openModelChoice } from "../accounts/model-choices.ts";
+import { listModelChoices, type ModelChoice, openModelChoice } from "../accounts/model-keys/model-choices.ts";
 import type { ReportedCase } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
-import type { JsonStore } from "../platform/json-store.ts";
 import { settingsOf } from "../platform/settings.ts";
+import type { JsonStore } from "../platform/storage/json-store.ts";
 import { type ActiveRun, endRun, readRunCases, recordTrial } from "./run-store.ts";
 import { countTrials } from "./scoring.ts";
 import { runTrial, type TrialResult } from "./trial.ts";

@@ -13,7 +13,7 @@ import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/au
 import { deleteAllDialogues } from "../host/deletion.ts";
 import { dialoguesAsJson } from "../host/export.ts";
 import { streamJsonArray } from "../platform/download.ts";
-import { deleteOwnServersStatements, exportOwnServers, listOwnServerIds } from "../registry/own-servers.ts";
+import { deleteOwnServersStatements, exportOwnServers, listOwnServerIds } from "../registry/listings/own-servers.ts";
 
 /** Streams one JSON object with everything that Madang stores about a user, except secrets, traces and files. */
 export async function* exportAccount(env: Env, userId: string): AsyncGenerator<string> {

@@ -8,7 +8,7 @@ import { linkUrl } from "../link/endpoint.ts";
 import { TOKEN_HASH_HEADER } from "../link/relay.ts";
 import { sha256 } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
-import { readServer } from "../registry/listings.ts";
+import { readServer } from "../registry/listings/listings.ts";
 import { syncLinkedServer } from "./links.ts";
 
 const LinkParams = z.object({ name: LinkName });

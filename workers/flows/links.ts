@@ -2,8 +2,8 @@ import type { UserPrincipal } from "../access/principal.ts";
 import { findTokenPrincipalByHash } from "../accounts/tokens.ts";
 import type { NewServer } from "../contract/servers.ts";
 import { RelayObject } from "../link/relay.ts";
-import { recordHealth } from "../registry/health.ts";
-import { findLinkedServer } from "../registry/listings.ts";
+import { recordHealth } from "../registry/health/health.ts";
+import { findLinkedServer } from "../registry/listings/listings.ts";
 import { refreshServer, registerServer } from "./servers.ts";
 
 /** The Durable Object of one link. It connects the relay to accounts and the registry, which `link/` may not import. */

@@ -1,7 +1,7 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
-import { inspectUrl } from "../registry/inspection.ts";
-import { readServer } from "../registry/listings.ts";
+import { readServer } from "../registry/listings/listings.ts";
+import { inspectUrl } from "../registry/registration/inspection.ts";
 import { changeServer, deleteServer, refreshServer, registerServer } from "./servers.ts";
 
 export const serverRoutes = createApi(API_ROUTES);

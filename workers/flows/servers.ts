@@ -8,18 +8,18 @@ import type { NewServer, ServerChanges } from "../contract/servers.ts";
 import { deleteTestCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { closeLink } from "../link/endpoint.ts";
-import { commitBatch } from "../platform/database.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
+import { commitBatch } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
-import { parseDeclaredAuth } from "../registry/declared-auth.ts";
 import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
-import { isOnline, recordHealth, recordHealthStatements } from "../registry/health.ts";
-import { inspectForListing } from "../registry/inspection.ts";
-import { findOwnServerWithLatest } from "../registry/listings.ts";
-import { detectListing, siteName } from "../registry/naming.ts";
-import { recordOffer } from "../registry/offers.ts";
-import { buildDraft, buildNextRevision } from "../registry/revisions.ts";
-import { checkSlug, generateSlug } from "../registry/slugs.ts";
+import { isOnline, recordHealth, recordHealthStatements } from "../registry/health/health.ts";
+import { findOwnServerWithLatest } from "../registry/listings/listings.ts";
+import { parseDeclaredAuth } from "../registry/registration/declared-auth.ts";
+import { inspectForListing } from "../registry/registration/inspection.ts";
+import { detectListing, siteName } from "../registry/registration/naming.ts";
+import { checkSlug, generateSlug } from "../registry/registration/slugs.ts";
+import { recordOffer } from "../registry/revisions/offers.ts";
+import { buildDraft, buildNextRevision } from "../registry/revisions/revisions.ts";
 import { transitionStatements } from "../registry/transitions.ts";
 
 /** What a revision holds for a server whose tools could not be listed. */

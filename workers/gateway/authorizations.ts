@@ -3,8 +3,8 @@ import type { UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
 import { findUserIf } from "../accounts/users.ts";
 import type { AuthorizedClient } from "../contract/gateway.ts";
-import { commitBatch, database, isUniqueViolation, retryQuery, type Statement } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
+import { commitBatch, database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { authorizations } from "./tables.ts";
 
 /** How long a client may go without using its refresh token. */

@@ -6,7 +6,7 @@ import {
 } from "@cloudflare/workers-oauth-provider";
 import type { ConsentDecision, ConsentRequest } from "../contract/gateway.ts";
 import { ApiError } from "../platform/errors.ts";
-import { seal, unseal } from "../platform/seal.ts";
+import { seal, unseal } from "../platform/secrets/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { addAuthorization } from "./authorizations.ts";

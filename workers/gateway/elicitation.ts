@@ -11,9 +11,9 @@ import {
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { JsonObject } from "../contract/common.ts";
-import type { InputOutcome } from "../mcp/continuation.ts";
+import type { InputOutcome } from "../mcp/methods/continuation.ts";
 import type { Continuation, Elicitation } from "../mcp/types.ts";
-import { seal, unseal } from "../platform/seal.ts";
+import { seal, unseal } from "../platform/secrets/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 
 const ElicitationEnvelope = z.object({ [CLIENT_CAPABILITIES_META_KEY]: z.object({ elicitation: JsonObject }) });

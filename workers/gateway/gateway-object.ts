@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import { openSessions } from "../mcp/sessions.ts";
+import { openSessions } from "../mcp/session/sessions.ts";
 import { settingsOf } from "../platform/settings.ts";
 
 const USER_HEADER = "madang-user";

@@ -14,7 +14,7 @@ import {
 import { callTool } from "../bindings/call.ts";
 import { resolveConnections } from "../bindings/connections.ts";
 import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
-import type { Sessions } from "../mcp/sessions.ts";
+import type { Sessions } from "../mcp/session/sessions.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";

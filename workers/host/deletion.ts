@@ -1,4 +1,4 @@
-import { commitBatch, retryQuery } from "../platform/database.ts";
+import { commitBatch, retryQuery } from "../platform/storage/database.ts";
 import { deleteDialoguesStatement, listSomeDialogueIds } from "./dialogues.ts";
 import { withDialogueObject } from "./object/stub.ts";
 import { deleteRecordsStatement } from "./records.ts";

@@ -4,7 +4,7 @@ import { API_ROUTES } from "../contract/routes/index.ts";
 import { decodeBase64 } from "../platform/bytes.ts";
 import { downloadResponse } from "../platform/download.ts";
 import { ApiError } from "../platform/errors.ts";
-import { unwrapRpcResult } from "../platform/rpc.ts";
+import { unwrapRpcResult } from "../platform/storage/rpc.ts";
 import { deleteDialogues } from "./deletion.ts";
 import { dialogueKeyOf } from "./dialogue-key.ts";
 import { createDialogue, editDialogue, findDialogue, listDialogues } from "./dialogues.ts";

@@ -7,7 +7,7 @@ import { API_ROUTES } from "../contract/routes/index.ts";
 import { bodyTooLargeError } from "../platform/body.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
-import { unwrapRpcResult } from "../platform/rpc.ts";
+import { unwrapRpcResult } from "../platform/storage/rpc.ts";
 import { dialogueKeyOf } from "./dialogue-key.ts";
 import { findDialogue } from "./dialogues.ts";
 import { withLiveStatus } from "./live-reads.ts";

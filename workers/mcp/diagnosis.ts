@@ -1,7 +1,7 @@
 import { ConnectionCode, type Problem } from "../contract/errors.ts";
 import { isJsonObject } from "../contract/json.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
-import { createMask } from "../platform/mask.ts";
+import { createMask } from "../platform/secrets/mask.ts";
 import { truncate } from "../platform/text.ts";
 import type { Endpoint } from "./types.ts";
 import { ResponseError, RPC_CODES } from "./wire/response-error.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { connectToNewServer, endpointAt, textOf } from "../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../test/fixtures/mcp-raw.ts";
-import { inspect } from "./inspect.ts";
+import { inspect } from "./inspection/inspect.ts";
 
 const key = (value) => ({ "x-key": `${value}-key` });
 const answering =

@@ -2,7 +2,7 @@ import type { JsonObject } from "../contract/common.ts";
 import { isJsonObject } from "../contract/json.ts";
 import { sleep, unlessAborted } from "../platform/waits.ts";
 import { diagnoseRequestError, wasRedirectedToOtherOrigin } from "./diagnosis.ts";
-import type { Session, Sessions } from "./sessions.ts";
+import type { Session, Sessions } from "./session/sessions.ts";
 import type { Challenged, Endpoint, RequestOutcome } from "./types.ts";
 import { isStateless } from "./versions.ts";
 import type { RpcRequest } from "./wire/channel.ts";

@@ -1,5 +1,5 @@
-import type { Fetch } from "../platform/fetch.ts";
-import type { Mask } from "../platform/mask.ts";
+import type { Fetch } from "../platform/outbound/fetch.ts";
+import type { Mask } from "../platform/secrets/mask.ts";
 import { type AnswerBuilder, createAnswerBuilder } from "./answer.ts";
 import { diagnoseModelError, type ModelFailure } from "./failures.ts";
 import type { ModelProfile, PreparedModelRequest } from "./prepare.ts";

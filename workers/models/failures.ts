@@ -1,7 +1,7 @@
 import type { TurnError } from "../contract/events.ts";
 import { isJsonObject } from "../contract/json.ts";
 import { ApiError } from "../platform/errors.ts";
-import type { Mask } from "../platform/mask.ts";
+import type { Mask } from "../platform/secrets/mask.ts";
 import { truncate } from "../platform/text.ts";
 
 /** A provider's response that has an error status or is a web page. The message is the response's body. */

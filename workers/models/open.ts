@@ -1,7 +1,7 @@
 import { Provider, type Settings } from "../contract/settings.ts";
 import { logFailure } from "../platform/errors.ts";
-import { guardedFetch } from "../platform/fetch.ts";
-import { createMask } from "../platform/mask.ts";
+import { guardedFetch } from "../platform/outbound/fetch.ts";
+import { createMask } from "../platform/secrets/mask.ts";
 import { askModel } from "./ask.ts";
 import type { ModelClient } from "./attempt.ts";
 import { estimateTurnTokens } from "./fit-history.ts";

@@ -1,5 +1,5 @@
-import { isForeignKeyViolation, isUniqueViolation } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
+import { isForeignKeyViolation, isUniqueViolation } from "../platform/storage/database.ts";
 
 const MAX_ATTEMPTS = 10;
 

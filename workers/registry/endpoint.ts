@@ -1,9 +1,9 @@
 import { isLinkUrl } from "../contract/link.ts";
 import { linkEndpoint } from "../link/endpoint.ts";
 import type { Endpoint } from "../mcp/types.ts";
-import { normalizeUrl } from "../platform/address.ts";
 import { ApiError } from "../platform/errors.ts";
-import { singleHopFetch } from "../platform/fetch.ts";
+import { normalizeUrl } from "../platform/outbound/address.ts";
+import { singleHopFetch } from "../platform/outbound/fetch.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { fetchSample } from "../samples/fetch.ts";
 

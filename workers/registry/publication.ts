@@ -1,6 +1,6 @@
 import { and, count, eq, inArray, type SQL, type SQLWrapper } from "drizzle-orm";
-import { database, type Statement } from "../platform/database.ts";
-import { isRevision, type RevisionRow, type ServerRow } from "./revisions.ts";
+import { database, type Statement } from "../platform/storage/database.ts";
+import { isRevision, type RevisionRow, type ServerRow } from "./revisions/revisions.ts";
 import { indexListingStatements, unindexListingsStatements } from "./search/indexing.ts";
 import {
   categories,

@@ -1,12 +1,12 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { ApiError } from "../platform/errors.ts";
-import { listCategories } from "./categories.ts";
-import { readHealthHistory } from "./health.ts";
-import { findServer, readServer } from "./listings.ts";
-import { listMarket, listOwnServers } from "./market.ts";
-import { listRevisions, readDiff, readRevision } from "./revision-history.ts";
-import { readServerUsage } from "./usage.ts";
+import { readHealthHistory } from "./health/health.ts";
+import { readServerUsage } from "./health/usage.ts";
+import { listCategories } from "./listings/categories.ts";
+import { findServer, readServer } from "./listings/listings.ts";
+import { listMarket, listOwnServers } from "./listings/market.ts";
+import { listRevisions, readDiff, readRevision } from "./revisions/revision-history.ts";
 
 export const registryRoutes = createApi(API_ROUTES);
 

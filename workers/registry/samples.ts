@@ -1,16 +1,16 @@
 import { eq, isNull, sql } from "drizzle-orm";
 import type { MiddlewareHandler } from "hono";
 import type { ApiEnv } from "../api/define-route.ts";
-import { commitBatch, database, retryQuery, type Statement } from "../platform/database.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
+import { commitBatch, database, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { SAMPLES, type Sample } from "../samples/listings.ts";
 import { retryOnConflict } from "./conflicts.ts";
-import { recordHealthStatements } from "./health.ts";
-import { inspectForListing } from "./inspection.ts";
-import type { ServerWithLatest } from "./listings.ts";
-import { buildDraft, buildNextRevision, isLatestRevision } from "./revisions.ts";
-import { isSlugFree } from "./slugs.ts";
+import { recordHealthStatements } from "./health/health.ts";
+import type { ServerWithLatest } from "./listings/listings.ts";
+import { inspectForListing } from "./registration/inspection.ts";
+import { isSlugFree } from "./registration/slugs.ts";
+import { buildDraft, buildNextRevision, isLatestRevision } from "./revisions/revisions.ts";
 import { revisions, sampleStamp, servers } from "./tables.ts";
 import { transitionStatements } from "./transitions.ts";
 

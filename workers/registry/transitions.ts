@@ -3,15 +3,15 @@ import { requireAccess } from "../access/access.ts";
 import type { UserPrincipal } from "../access/principal.ts";
 import { isLinkUrl } from "../contract/link.ts";
 import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
-import { commitBatch, database, type Statement } from "../platform/database.ts";
 import { ApiError } from "../platform/errors.ts";
-import { deleteUnusedSecretsStatement, storeClientSecretStatements } from "./client-secrets.ts";
+import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
+import { runChecks } from "./checks/findings.ts";
 import { retryOnConflict } from "./conflicts.ts";
-import { runChecks } from "./findings.ts";
-import { noSuchServer } from "./listings.ts";
+import { noSuchServer } from "./listings/listings.ts";
 import { deleteServersStatements, delistStatements, publishStatements } from "./publication.ts";
+import { deleteUnusedSecretsStatement, storeClientSecretStatements } from "./registration/client-secrets.ts";
 import { noSuchReview, requirePending } from "./review/queue.ts";
-import { loadRevision, type RevisionRow, reviseStatements, type ServerRow } from "./revisions.ts";
+import { loadRevision, type RevisionRow, reviseStatements, type ServerRow } from "./revisions/revisions.ts";
 import { reviewLog, reviews, revisions, servers, trials } from "./tables.ts";
 
 // A server's life:

@@ -2,8 +2,8 @@ import { eq, isNotNull, isNull, type SQL, type SQLWrapper, sql } from "drizzle-o
 import type { Principal } from "../access/principal.ts";
 import { allowedRevision, isAllowed, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
 import { storedPrincipal } from "../accounts/users.ts";
-import { database } from "../platform/database.ts";
-import type { OrPlaceholder } from "../platform/queries.ts";
+import { database } from "../platform/storage/database.ts";
+import type { OrPlaceholder } from "../platform/storage/queries.ts";
 import { reviews, revisions, servers, trials } from "./tables.ts";
 
 // This file tells workers/access what it needs to know of servers, and gives other parts the SQL that they may join.

@@ -9,7 +9,7 @@ import { RULES } from "../access/rules.ts";
 import { allowedRevision, isAllowed, isOwnedBy } from "../access/sql.ts";
 import { users } from "../accounts/tables.ts";
 import { storedPrincipal } from "../accounts/users.ts";
-import { commitBatch, database } from "../platform/database.ts";
+import { commitBatch, database } from "../platform/storage/database.ts";
 import { reviews, revisions, servers, trials } from "./tables.ts";
 import { revisionFacts, serverFacts } from "./visibility.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createTestClient, textOf } from "../../test/fixtures/mcp-client.ts";
-import { inspect } from "../mcp/inspect.ts";
+import { inspect } from "../mcp/inspection/inspect.ts";
 import { fetchSample } from "./fetch.ts";
 import { SAMPLES } from "./listings.ts";
 

@@ -1,7 +1,7 @@
 import type { Credentials } from "../../contract/auth.ts";
-import { database } from "../../platform/database.ts";
 import { logFailure } from "../../platform/errors.ts";
-import { retryOnRestart } from "../../platform/rpc.ts";
+import { database } from "../../platform/storage/database.ts";
+import { retryOnRestart } from "../../platform/storage/rpc.ts";
 import { serverExists } from "../../registry/visibility.ts";
 import type { Consent, Tokens } from "../oauth/tokens.ts";
 import { credentials } from "../tables.ts";

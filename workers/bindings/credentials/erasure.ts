@@ -1,6 +1,6 @@
 import { and, isNotNull, type SQL } from "drizzle-orm";
-import { commitBatch, database, retryQuery } from "../../platform/database.ts";
 import { logFailure } from "../../platform/errors.ts";
+import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
 import { credentials } from "../tables.ts";
 import type { CredentialId } from "../types.ts";
 import { eraseCredential } from "./credentials.ts";

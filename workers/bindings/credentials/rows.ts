@@ -1,5 +1,5 @@
 import { and, eq, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { database, retryQuery, type Statement } from "../../platform/database.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { serverExists } from "../../registry/visibility.ts";
 import { credentials, toolboxes, toolboxItems } from "../tables.ts";
 import type { CredentialId } from "../types.ts";

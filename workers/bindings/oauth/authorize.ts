@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { lt } from "drizzle-orm";
-import { checkAddress } from "../../platform/address.ts";
 import { randomToken } from "../../platform/bytes.ts";
-import { commitBatch, database } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
+import { checkAddress } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { commitBatch, database } from "../../platform/storage/database.ts";
 import { currentConsent } from "../credentials/credentials.ts";
 import { credentialScopeOf } from "../credentials/scope.ts";
 import { signIns } from "../tables.ts";

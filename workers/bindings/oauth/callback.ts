@@ -1,8 +1,8 @@
 import { waitUntil } from "cloudflare:workers";
 import { and, eq } from "drizzle-orm";
 import type { SignInError } from "../../contract/toolbox.ts";
-import { database, retryQuery } from "../../platform/database.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { resolveConnections } from "../connections.ts";
 import { storeTokens } from "../credentials/credentials.ts";
 import { credentialScopeOf } from "../credentials/scope.ts";

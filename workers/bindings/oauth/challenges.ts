@@ -1,6 +1,6 @@
-import { inspect } from "../../mcp/inspect.ts";
-import { database, retryQuery } from "../../platform/database.ts";
+import { inspect } from "../../mcp/inspection/inspect.ts";
 import { logFailure } from "../../platform/errors.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { createEndpoint } from "../../registry/endpoint.ts";
 import { isRowOf, writeCredentialRow } from "../credentials/rows.ts";
 import { credentialScopeOf } from "../credentials/scope.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
 import { callbackPath } from "../../contract/toolbox.ts";
-import { checkAddress } from "../../platform/address.ts";
-import { database } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
+import { checkAddress } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { database } from "../../platform/storage/database.ts";
 import type { CredentialDestination } from "../credentials/scope.ts";
 import { clientPins } from "../tables.ts";
 import type { Connection } from "../types.ts";

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { guardedFetch } from "../../platform/fetch.ts";
 import { nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
+import { guardedFetch } from "../../platform/outbound/fetch.ts";
 import { settingsOf } from "../../platform/settings.ts";
 
 export interface OAuthResponse {

@@ -1,4 +1,4 @@
-import { seal, unseal } from "../../platform/seal.ts";
+import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import type { CredentialId } from "../types.ts";
 import type { Consent } from "./tokens.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { encodeBase64 } from "../../platform/bytes.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
-import { readClientSecret } from "../../registry/client-secrets.ts";
+import { readClientSecret } from "../../registry/registration/client-secrets.ts";
 import type { AuthMethod, OAuthClient } from "./clients.ts";
 import { fetchOAuth, type OAuthResponse } from "./http.ts";
 

@@ -1,6 +1,6 @@
 import { and, eq, inArray } from "drizzle-orm";
 import type { Binding, Unavailability } from "../../contract/toolbox.ts";
-import { database, retryQuery } from "../../platform/database.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { approvedName, unavailableReason, usableServers } from "../../registry/visibility.ts";
 import { type CredentialDestination, credentialScopeOf } from "../credentials/scope.ts";
 import { credentials, toolboxItems } from "../tables.ts";

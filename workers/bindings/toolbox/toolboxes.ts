@@ -1,4 +1,4 @@
-import { database, type Statement } from "../../platform/database.ts";
+import { database, type Statement } from "../../platform/storage/database.ts";
 import { toolboxes } from "../tables.ts";
 
 /** A toolbox, and who is using it. The caller decides which revision of each server it gives. A `Connection` is one. */

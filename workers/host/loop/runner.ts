@@ -1,4 +1,4 @@
-import type { ModelChoice } from "../../accounts/model-choices.ts";
+import type { ModelChoice } from "../../accounts/model-keys/model-choices.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { InputAnswer } from "../../contract/dialogues.ts";
 import type { TurnError } from "../../contract/events.ts";

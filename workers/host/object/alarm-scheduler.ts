@@ -1,7 +1,7 @@
 import type { DialogueStatus } from "../../contract/dialogues.ts";
-import { commitBatch, database, retryQuery } from "../../platform/database.ts";
 import { logFailure } from "../../platform/errors.ts";
-import type { JsonStore } from "../../platform/json-store.ts";
+import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
+import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { truncate } from "../../platform/text.ts";
 import { touchDialogueStatement } from "../dialogues.ts";
 import type { TurnRunner } from "../loop/runner.ts";

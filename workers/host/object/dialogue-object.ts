@@ -1,14 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
-import { openModelChoice } from "../../accounts/model-choices.ts";
+import { openModelChoice } from "../../accounts/model-keys/model-choices.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { DialogueStatus, InputAnswer, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { type JsonStore, openJsonStore } from "../../platform/json-store.ts";
 import { slicePage } from "../../platform/pagination.ts";
-import { type RpcResult, toRpcResult } from "../../platform/rpc.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { type JsonStore, openJsonStore } from "../../platform/storage/json-store.ts";
+import { type RpcResult, toRpcResult } from "../../platform/storage/rpc.ts";
 import type { DialogueKey } from "../dialogue-key.ts";
 import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/run.ts";

@@ -1,11 +1,11 @@
-import { modelChoicesQuery } from "../../accounts/model-choices.ts";
+import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
 import type { Content } from "../../contract/records.ts";
 import { ApiError, invalidField } from "../../platform/errors.ts";
-import type { JsonStore } from "../../platform/json-store.ts";
-import { runQueries } from "../../platform/queries.ts";
+import type { JsonStore } from "../../platform/storage/json-store.ts";
+import { runQueries } from "../../platform/storage/queries.ts";
 import type { DialogueKey } from "../dialogue-key.ts";
 import {
   dialogueConnectionsQuery,

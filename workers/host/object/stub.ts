@@ -1,5 +1,5 @@
-import { type ObjectStub, retryOnRestart } from "../../platform/rpc.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { type ObjectStub, retryOnRestart } from "../../platform/storage/rpc.ts";
 import type { DialogueObject } from "./dialogue-object.ts";
 
 /** Calls a dialogue's object. `call` must be safe to repeat. */

@@ -1,4 +1,4 @@
-import { modelChoicesQuery } from "../../accounts/model-choices.ts";
+import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { callTool, countInvalidArguments } from "../../bindings/call.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
@@ -6,9 +6,9 @@ import { warmUp } from "../../bindings/request.ts";
 import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { Exchange } from "../../contract/trace.ts";
-import { openSessions } from "../../mcp/sessions.ts";
-import type { JsonStore } from "../../platform/json-store.ts";
-import { runQueries } from "../../platform/queries.ts";
+import { openSessions } from "../../mcp/session/sessions.ts";
+import type { JsonStore } from "../../platform/storage/json-store.ts";
+import { runQueries } from "../../platform/storage/queries.ts";
 import type { Toolbox } from "../loop/run.ts";
 import type { TurnResources } from "../loop/runner.ts";
 import type { Journal } from "../store/journal.ts";

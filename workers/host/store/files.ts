@@ -1,4 +1,4 @@
-import type { JsonStore } from "../../platform/json-store.ts";
+import type { JsonStore } from "../../platform/storage/json-store.ts";
 
 /** An image, or a result too large for its record. */
 export interface StoredFile {

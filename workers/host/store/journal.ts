@@ -1,6 +1,6 @@
 import type { DialogueStatus, TurnEnding } from "../../contract/dialogues.ts";
 import type { ClosingEvent } from "../../contract/events.ts";
-import { type JsonStore, sortableKey } from "../../platform/json-store.ts";
+import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
 import type { DialogueKey } from "../dialogue-key.ts";
 import type { StoredRecord } from "../records.ts";
 import { EventLog, type EventLogEntry, type NonClosingEvent } from "../stream/event-log.ts";

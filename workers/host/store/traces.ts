@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Page } from "../../contract/common.ts";
 import type { TraceQuery } from "../../contract/dialogues.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
-import { type JsonStore, sortableKey } from "../../platform/json-store.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
+import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
 
 export type NewTraceEntry = Omit<TraceEntry, "id" | "turnId" | "expiresAt">;
 

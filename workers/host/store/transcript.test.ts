@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openMemoryStorage } from "../../../test/fixtures/memory-storage.ts";
-import { openJsonStore } from "../../platform/json-store.ts";
+import { openJsonStore } from "../../platform/storage/json-store.ts";
 import { appendRecord, clearTranscriptIfDrained, markDrained, newestRecord, readOutbox } from "./transcript.ts";
 
 test("the transcript is cleared only once D1 has all of it, and its positions are not used again", () => {

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../contract/limits.ts";
-import { type JsonStore, sortableKey } from "../../platform/json-store.ts";
+import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
 import type { StoredRecord, UndrainedChanges } from "../records.ts";
 
 // The transcript is the object's copy of a dialogue's recent records. Those after the drained position are the outbox.

@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { connectToNewServer, textOf } from "../../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../../test/fixtures/mcp-raw.ts";
 import { textResult } from "../../../test/fixtures/mcp-server.ts";
-import { inspect } from "../inspect.ts";
+import { inspect } from "../inspection/inspect.ts";
 import { openChannel } from "./channel.ts";
 import { withDeadline } from "./deadline.ts";
 import { parseMessages } from "./messages.ts";

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { timeoutError } from "../../platform/fetch.ts";
+import { timeoutError } from "../../platform/outbound/fetch.ts";
 
 export interface Timeouts {
   /** The idle timeout: how long the server may show no sign of activity. */

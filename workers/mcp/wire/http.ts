@@ -1,8 +1,8 @@
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { type GuardedBody, guardBody, USER_AGENT } from "../../platform/fetch.ts";
-import { createMask, type Mask, maskHeaders } from "../../platform/mask.ts";
-import { followRedirects } from "../../platform/redirects.ts";
+import { type GuardedBody, guardBody, USER_AGENT } from "../../platform/outbound/fetch.ts";
+import { followRedirects } from "../../platform/outbound/redirects.ts";
+import { createMask, type Mask, maskHeaders } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 import { unlessAborted, valueWithin } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";

@@ -6,7 +6,7 @@ import { LIMITS } from "../../contract/limits.ts";
 import { encodeBase64 } from "../../platform/bytes.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { hasTooManyValues, MAX_JSON_VALUES, nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
-import { type Mask, maskJson } from "../../platform/mask.ts";
+import { type Mask, maskJson } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 import type { ExchangeResponse } from "./http.ts";
 

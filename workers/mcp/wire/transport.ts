@@ -3,7 +3,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Tool } from "../../contract/mcp.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { connectionBrokenError, responseTooLargeError } from "../../platform/fetch.ts";
+import { connectionBrokenError, responseTooLargeError } from "../../platform/outbound/fetch.ts";
 import { truncate } from "../../platform/text.ts";
 import { sleep, unlessAborted, whenAborted } from "../../platform/waits.ts";
 import type { CallHooks, Endpoint, Protocol } from "../types.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { askModel, offeredTool, recordsOf, userMessage } from "../../../test/support/model-requests.ts";
-import { inspect } from "../../mcp/inspect.ts";
+import { inspect } from "../../mcp/inspection/inspect.ts";
 import { fetchSample } from "../../samples/fetch.ts";
 import { SAMPLES } from "../../samples/listings.ts";
 import { openModel } from "../open.ts";

@@ -1,6 +1,6 @@
 import type { LanguageModelV4FunctionTool, LanguageModelV4Prompt, LanguageModelV4StreamPart } from "@ai-sdk/provider";
 import type { Usage } from "../../contract/records.ts";
-import type { Fetch } from "../../platform/fetch.ts";
+import type { Fetch } from "../../platform/outbound/fetch.ts";
 
 export type FinishReason = "stop" | "length" | "filtered";
 

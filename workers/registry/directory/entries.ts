@@ -9,13 +9,13 @@ import {
   OFFICIAL_META_KEY,
   type ServerJson,
 } from "../../contract/directory.ts";
-import { database, retryQuery } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { foldText, truncate } from "../../platform/text.ts";
 import { toPublicUrl } from "../endpoint.ts";
-import { isApprovedRevision } from "../revisions.ts";
+import { isApprovedRevision } from "../revisions/revisions.ts";
 import { reviewLog, revisions, servers } from "../tables.ts";
 import { serverFacts } from "../visibility.ts";
 

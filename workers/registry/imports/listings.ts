@@ -1,9 +1,9 @@
 import { Auth, HeaderName } from "../../contract/auth.ts";
 import type { ImportedServer, SkippedServer } from "../../contract/imports.ts";
-import { normalizeUrl } from "../../platform/address.ts";
-import { createMask, type Mask } from "../../platform/mask.ts";
+import { normalizeUrl } from "../../platform/outbound/address.ts";
+import { createMask, type Mask } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
-import { isProtocolHeader, MAX_AUTH_HEADERS } from "../declared-auth.ts";
+import { isProtocolHeader, MAX_AUTH_HEADERS } from "../registration/declared-auth.ts";
 import type { ConfigEntry } from "./entries.ts";
 import { type ConfigHeader, type ConfigRemote, extractRemotes } from "./remotes.ts";
 import { sanitizeUrl } from "./urls.ts";

@@ -2,9 +2,9 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ParsedImport } from "../../contract/imports.ts";
 import { NewServer } from "../../contract/servers.ts";
-import { checkAddress, normalizeUrl } from "../../platform/address.ts";
 import { ApiError } from "../../platform/errors.ts";
-import { isProtocolHeader } from "../declared-auth.ts";
+import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
+import { isProtocolHeader } from "../registration/declared-auth.ts";
 import { parseImport } from "./parse.ts";
 
 const URL = "https://weather.example.com/mcp";

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
-import { normalizeUrl } from "../../platform/address.ts";
-import type { Mask } from "../../platform/mask.ts";
+import { normalizeUrl } from "../../platform/outbound/address.ts";
+import type { Mask } from "../../platform/secrets/mask.ts";
 import { MAX_URL_LENGTH, type SkipReason } from "./remotes.ts";
 
 export interface SanitizedUrl {

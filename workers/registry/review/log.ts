@@ -3,8 +3,8 @@ import { z } from "zod";
 import { userNameOf } from "../../accounts/users.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { LogEntry } from "../../contract/reviews.ts";
-import { database, retryQuery } from "../../platform/database.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { reviewLog } from "../tables.ts";
 
 /** Lists the review log of one server, or without `serverId` that of the whole market. */

@@ -5,12 +5,12 @@ import type { UserPrincipal } from "../../access/principal.ts";
 import { userNameOf } from "../../accounts/users.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Review, ReviewDetail, ReviewQuery } from "../../contract/reviews.ts";
-import { database, retryQuery } from "../../platform/database.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
-import { runChecks } from "../findings.ts";
-import { diffRevisions, toPublicSnapshot } from "../revision-history.ts";
-import { loadRevision } from "../revisions.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
+import { runChecks } from "../checks/findings.ts";
+import { diffRevisions, toPublicSnapshot } from "../revisions/revision-history.ts";
+import { loadRevision } from "../revisions/revisions.ts";
 import { reviews, revisions, servers } from "../tables.ts";
 import { isTrying } from "../visibility.ts";
 

@@ -1,6 +1,6 @@
 import { createApi, defineRoute } from "../../api/define-route.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
-import { findServer } from "../listings.ts";
+import { findServer } from "../listings/listings.ts";
 import { listReviewLog } from "./log.ts";
 import { listReviews, readReview } from "./queue.ts";
 import { decideReview, endTrial, requestReview, startTrial, withdrawReview } from "./reviews.ts";

@@ -3,10 +3,10 @@ import { z } from "zod";
 import type { UserPrincipal } from "../../access/principal.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { Suspension } from "../../contract/reviews.ts";
-import { retryQuery } from "../../platform/database.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
-import { findServer, selectListings } from "../listings.ts";
-import { isApprovedRevision } from "../revisions.ts";
+import { retryQuery } from "../../platform/storage/database.ts";
+import { findServer, selectListings } from "../listings/listings.ts";
+import { isApprovedRevision } from "../revisions/revisions.ts";
 import { servers } from "../tables.ts";
 import { commitTransition } from "../transitions.ts";
 

@@ -1,5 +1,5 @@
 import { and, eq, inArray, type SQLWrapper, sql } from "drizzle-orm";
-import { database, type Statement } from "../../platform/database.ts";
+import { database, type Statement } from "../../platform/storage/database.ts";
 import { searchListings, searchPostings, searchTerms } from "../tables.ts";
 import { type SearchableListing, weighTerms } from "./weights.ts";
 

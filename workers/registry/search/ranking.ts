@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { ServerQuery } from "../../contract/servers.ts";
-import { database, retryQuery } from "../../platform/database.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { searchListings, searchPostings, servers } from "../tables.ts";
 import { INEXACT_FACTOR } from "./clauses.ts";
 import type { IndexedClause } from "./vocabulary.ts";

@@ -2,7 +2,7 @@ import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { signedIn } from "../../../test/support/principals.ts";
-import { commitBatch, database } from "../../platform/database.ts";
+import { commitBatch, database } from "../../platform/storage/database.ts";
 import { revisions, searchPostings, searchTerms, servers } from "../tables.ts";
 import { findSimilarServers, searchMarket, searchOwnServers } from "./index.ts";
 import { indexListingStatements, unindexListingsStatements } from "./indexing.ts";

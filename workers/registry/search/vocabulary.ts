@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { database, retryQuery } from "../../platform/database.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { searchTerms } from "../tables.ts";
 import type { SearchClause } from "./clauses.ts";
 import { EVERY_LISTING_TERM } from "./indexing.ts";

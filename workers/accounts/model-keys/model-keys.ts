@@ -1,0 +1,87 @@
+import { and, eq } from "drizzle-orm";
+import { isOwnedBy } from "../../access/sql.ts";
+import type { KeyProvider, ModelKey, ModelKeyChanges } from "../../contract/models.ts";
+import { ApiError, invalidField } from "../../platform/errors.ts";
+import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
+import { seal, unseal } from "../../platform/secrets/seal.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import { database } from "../../platform/storage/database.ts";
+import { modelKeys } from "../tables.ts";
+
+type KeyRow = typeof modelKeys.$inferSelect;
+
+/** A user's model key as it is stored. It is plain JSON, and unseals only for this user, provider and base URL. */
+export type SealedModelKey = Pick<KeyRow, "userId" | "provider" | "baseUrl" | "sealedKey">;
+
+function sealingContext({ userId, provider, baseUrl }: Omit<SealedModelKey, "sealedKey">): string[] {
+  return ["model key", userId, provider, baseUrl ?? ""];
+}
+
+/** Returns undefined for a server that takes no key, and null for a key that no current secret can unseal. */
+export async function unsealModelKey(env: Env, key: SealedModelKey): Promise<string | undefined | null> {
+  return key.sealedKey === null ? undefined : unseal(settingsOf(env), sealingContext(key), key.sealedKey);
+}
+
+function whereKey(userId: string, provider: KeyProvider) {
+  return and(isOwnedBy(modelKeys.userId, userId), eq(modelKeys.provider, provider));
+}
+
+/** Applies `changes` to the stored key, if there is one, and validates the result. Nothing is saved. */
+export async function prepareModelKey(
+  env: Env,
+  userId: string,
+  provider: KeyProvider,
+  changes: ModelKeyChanges,
+): Promise<KeyRow> {
+  const [stored] = await database(env).select().from(modelKeys).where(whereKey(userId, provider));
+  const models = changes.models ?? stored?.models;
+  if (!models) throw invalidField("models", "Name at least one model");
+  const baseUrl = parseBaseUrl(env, provider, changes.baseUrl ?? stored?.baseUrl);
+  const owner = { userId, provider, baseUrl };
+
+  let sealedKey = stored?.sealedKey ?? null;
+  if (changes.apiKey !== undefined) {
+    sealedKey = changes.apiKey ? await seal(settingsOf(env), sealingContext(owner), changes.apiKey) : null;
+  } else if (sealedKey && baseUrl !== stored?.baseUrl) {
+    throw invalidField("apiKey", "Enter the key again, because a stored key is never sent to a new base URL");
+  }
+  if (!sealedKey && provider !== "compatible") throw invalidField("apiKey", "Give the key");
+  return { ...owner, sealedKey, models: [...new Set(models)], updatedAt: new Date() };
+}
+
+function parseBaseUrl(env: Env, provider: KeyProvider, input: string | null | undefined): string | null {
+  if (provider !== "compatible") {
+    if (input) throw invalidField("baseUrl", "Only the provider compatible takes a base URL");
+    return null;
+  }
+  if (!input) throw invalidField("baseUrl", "Give the server's base URL, with its /v1");
+  const url = checkAddress(normalizeUrl(input), { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+  if (url.search) throw invalidField("baseUrl", "Leave out the part from ? on");
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+export async function storeModelKey(env: Env, row: KeyRow): Promise<ModelKey> {
+  await database(env)
+    .insert(modelKeys)
+    .values(row)
+    .onConflictDoUpdate({ target: [modelKeys.userId, modelKeys.provider], set: row });
+  return toModelKey(row);
+}
+
+export async function listModelKeys(env: Env, userId: string): Promise<ModelKey[]> {
+  const rows = await database(env)
+    .select()
+    .from(modelKeys)
+    .where(isOwnedBy(modelKeys.userId, userId))
+    .orderBy(modelKeys.provider);
+  return rows.map(toModelKey);
+}
+
+export async function deleteModelKey(env: Env, userId: string, provider: KeyProvider): Promise<void> {
+  const { meta } = await database(env).delete(modelKeys).where(whereKey(userId, provider));
+  if (!meta.changes) throw new ApiError("not_found", `You have no key for ${provider}.`);
+}
+
+function toModelKey({ provider, models, baseUrl, sealedKey, updatedAt }: KeyRow): ModelKey {
+  return { provider, models, baseUrl, hasKey: sealedKey !== null, updatedAt: updatedAt.toISOString() };
+}

@@ -1,0 +1,132 @@
+import { drizzleAdapter } from "better-auth/adapters/drizzle";
+import { APIError, addOAuthServerContext, createAuthMiddleware, getOAuthState } from "better-auth/api";
+import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
+import { genericOAuth } from "better-auth/plugins/generic-oauth";
+import { and, eq, lt } from "drizzle-orm";
+import { isOwnedBy } from "../../access/sql.ts";
+import type { ResetLink } from "../../contract/accounts.ts";
+import { randomToken } from "../../platform/bytes.ts";
+import { logFailure } from "../../platform/errors.ts";
+import { seal, unseal } from "../../platform/secrets/seal.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import { database } from "../../platform/storage/database.ts";
+import { truncate } from "../../platform/text.ts";
+import { COOKIE_PREFIX } from "../identify.ts";
+import { ownOriginOf, ownOrigins } from "../origins.ts";
+import { logins, sessions, users, verifications } from "../tables.ts";
+import { authorizeSignUp, SIGN_UP_ERRORS } from "./invitations.ts";
+import { configuredProviders } from "./sign-in-providers.ts";
+
+const DAY_SECONDS = 86_400;
+const INVITE_CONTEXT = ["invitation"];
+
+/** Madang uses a provider only to learn who someone is, so it stores none of the provider's tokens. */
+const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
+
+/** Handles one request to /api/auth. `provider` is the sign-in provider that the request concerns, if any. */
+export function handleAuthRequest(env: Env, request: Request, provider?: string): Promise<Response> {
+  return betterAuth({
+    ...coreOptions(env),
+    ...providerOptions(env, provider),
+    baseURL: ownOriginOf(env, request),
+  }).handler(request);
+}
+
+/** Makes a password-reset link, which replaces the user's earlier ones. Madang sends no mail: an admin passes it on. */
+export async function issueResetLink(env: Env, userId: string): Promise<ResetLink> {
+  const { internalAdapter } = await betterAuth(coreOptions(env)).$context;
+  const token = randomToken();
+  const expiresAt = new Date(Date.now() + DAY_SECONDS * 1000);
+  await database(env).delete(verifications).where(eq(verifications.value, userId));
+  await internalAdapter.createVerificationValue({ identifier: `reset-password:${token}`, value: userId, expiresAt });
+  return { url: `${settingsOf(env).PUBLIC_URL}/reset-password?token=${token}`, expiresAt: expiresAt.toISOString() };
+}
+
+function coreOptions(env: Env): BetterAuthOptions {
+  const { MADANG_SECRET, PUBLIC_URL } = settingsOf(env);
+  return {
+    baseURL: PUBLIC_URL,
+    secret: MADANG_SECRET,
+    trustedOrigins: ownOrigins(env),
+    database: drizzleAdapter(database(env), {
+      provider: "sqlite",
+      schema: { user: users, session: sessions, account: logins, verification: verifications },
+    }),
+    emailAndPassword: { enabled: true, revokeSessionsOnPasswordReset: true },
+    session: { expiresIn: 30 * DAY_SECONDS },
+    verification: { storeIdentifier: "hashed" },
+    // Two sign-in methods with the same email address are linked only when the address is verified on both sides.
+    account: { updateAccountOnSignIn: false, accountLinking: { requireLocalEmailVerified: true } },
+    advanced: {
+      cookiePrefix: COOKIE_PREFIX,
+      ipAddress: { disableIpTracking: true },
+      // Left unset, this depends on NODE_ENV.
+      disableOriginCheck: false,
+    },
+    rateLimit: { enabled: false },
+    telemetry: { enabled: false },
+    onAPIError: { throw: true, errorURL: "/sign-in" },
+    logger: {
+      level: "error",
+      // better-auth's own logger prints whole errors, and the error of a failed query quotes its values.
+      log: (_level, message, cause) =>
+        logFailure("Sign-in failed", cause instanceof Error ? cause : message.split("\n")[0]),
+    },
+    hooks: {
+      before: createAuthMiddleware(async ({ path, body }) => {
+        if (path !== "/sign-in/social" || !body.invite) return;
+        // The invitation is sealed, because it is stored in D1 while the user is at the provider and may be the setup
+        // token.
+        await addOAuthServerContext({ invite: await seal(settingsOf(env), INVITE_CONTEXT, body.invite) });
+      }),
+    },
+    databaseHooks: {
+      user: {
+        create: {
+          // Every new account passes here, whichever way it signs up.
+          before: async ({ email, name }, context) => {
+            const invite: unknown = context?.body?.invite ?? (await inviteFromOAuthState(env));
+            const code = await authorizeSignUp(env, email, typeof invite === "string" ? invite : undefined);
+            if (code) throw new APIError("FORBIDDEN", { code, message: SIGN_UP_ERRORS[code] });
+            return { data: { name: truncate(name.trim() || email.replace(/@.*/, ""), 100), image: null } };
+          },
+        },
+      },
+      session: {
+        create: {
+          // better-auth removes an expired session only if its cookie comes back.
+          before: async ({ userId }) => {
+            await database(env)
+              .delete(sessions)
+              .where(and(isOwnedBy(sessions.userId, userId), lt(sessions.expiresAt, new Date())));
+          },
+        },
+      },
+      account: { create: { before: async () => ({ data: NO_TOKENS }) } },
+    },
+  };
+}
+
+async function inviteFromOAuthState(env: Env): Promise<string | null> {
+  const sealed: unknown = (await getOAuthState())?.serverContext?.invite;
+  return typeof sealed === "string" ? unseal(settingsOf(env), INVITE_CONTEXT, sealed) : null;
+}
+
+/** Only the provider in use is configured, because OIDC discovery makes a request that must not delay the others. */
+function providerOptions(env: Env, provider: string | undefined): BetterAuthOptions {
+  const settings = settingsOf(env);
+  const client = configuredProviders(settings).find(({ id }) => id === provider);
+  if (!client) return {};
+  const { id, clientId, clientSecret } = client;
+  if (id !== "oidc") return { socialProviders: { [id]: { clientId, clientSecret } } };
+  const oidc = {
+    providerId: id,
+    clientId,
+    clientSecret,
+    discoveryUrl: `${settings.OIDC_ISSUER?.replace(/\/$/, "")}/.well-known/openid-configuration`,
+    scopes: ["openid", "email", "profile"],
+    authentication: clientSecret ? ("basic" as const) : undefined,
+    requireIdTokenVerification: true,
+  };
+  return { plugins: [genericOAuth({ config: [oidc] })] };
+}

@@ -1,0 +1,84 @@
+import { and, desc, eq, gt, isNull, or, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Invitation, IssuedInvitation, NewInvitation } from "../../contract/accounts.ts";
+import type { Page, PageQuery } from "../../contract/common.ts";
+import { randomToken, sha256 } from "../../platform/bytes.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
+import { invitations } from "../tables.ts";
+import { isSetupToken, needsSetup } from "../users.ts";
+
+const DAY_MS = 86_400_000;
+
+export const SIGN_UP_ERRORS = {
+  SIGNUP_CLOSED: "This Madang takes no new accounts.",
+  INVITATION_REQUIRED: "Signing up here needs an invitation. Ask an admin for one.",
+  INVITATION_INVALID: "This invitation is wrong, used or expired. Ask an admin for a new one.",
+};
+
+/** Returns why `email` may not sign up, or null if it may. A valid invitation is redeemed in the process. */
+export async function authorizeSignUp(
+  env: Env,
+  email: string,
+  invite?: string,
+): Promise<keyof typeof SIGN_UP_ERRORS | null> {
+  const { SIGNUP } = settingsOf(env);
+  if (invite && (await isSetupToken(env, invite)) && (await needsSetup(env))) return null;
+  if (SIGNUP === "closed") return "SIGNUP_CLOSED";
+  const invited = invite && (await redeemInvitation(env, email, invite));
+  if (invited || SIGNUP === "open") return null;
+  return invite ? "INVITATION_INVALID" : "INVITATION_REQUIRED";
+}
+
+/** Marks an invitation as used by `email`. The same address may redeem it again, so a failed sign-up can be retried. */
+async function redeemInvitation(env: Env, email: string, token: string): Promise<boolean> {
+  const usable = and(
+    eq(invitations.hash, await sha256(token)),
+    gt(invitations.expiresAt, new Date()),
+    or(isNull(invitations.usedBy), eq(invitations.usedBy, email)),
+  );
+  const { meta } = await retryQuery(() => database(env).update(invitations).set({ usedBy: email }).where(usable));
+  return meta.changes > 0;
+}
+
+export async function issueInvitation(env: Env, { note, days }: NewInvitation): Promise<IssuedInvitation> {
+  const { SIGNUP, PUBLIC_URL } = settingsOf(env);
+  if (SIGNUP === "closed") {
+    throw new ApiError("conflict", "Sign-up is closed, so an invitation would not work.", {
+      hint: "Set SIGNUP to invite.",
+    });
+  }
+  const token = randomToken();
+  const row = {
+    id: crypto.randomUUID(),
+    hash: await sha256(token),
+    note,
+    usedBy: null,
+    createdAt: new Date(),
+    expiresAt: new Date(Date.now() + days * DAY_MS),
+  };
+  await database(env).insert(invitations).values(row);
+  return { ...toInvitation(row), token, url: `${PUBLIC_URL}/sign-up?invite=${token}` };
+}
+
+export async function listInvitations(env: Env, query: PageQuery): Promise<Page<Invitation>> {
+  const after = readCursor(query, z.tuple([z.number(), z.string()]));
+  const rows = await database(env)
+    .select()
+    .from(invitations)
+    .where(after && sql`(${invitations.createdAt}, ${invitations.id}) < (${after[0]}, ${after[1]})`)
+    .orderBy(desc(invitations.createdAt), desc(invitations.id))
+    .limit(query.limit + 1);
+  return toPage(rows.map(toInvitation), query, ({ createdAt, id }) => [Date.parse(createdAt), id]);
+}
+
+export async function withdrawInvitation(env: Env, id: string): Promise<void> {
+  const { meta } = await database(env).delete(invitations).where(eq(invitations.id, id));
+  if (!meta.changes) throw new ApiError("not_found", "There is no such invitation.");
+}
+
+function toInvitation({ id, note, usedBy, createdAt, expiresAt }: typeof invitations.$inferSelect): Invitation {
+  return { id, note, usedBy, createdAt: createdAt.toISOString(), expiresAt: expiresAt.toISOString() };
+}

@@ -1,0 +1,76 @@
+import type { Context } from "hono";
+import { z } from "zod";
+import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
+import type { ErrorCode } from "../../contract/errors.ts";
+import { SIGN_IN_ROUTES } from "../../contract/routes/sign-in.ts";
+import { ApiError, invalidField } from "../../platform/errors.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import { dropUnfinishedSignUp } from "../users.ts";
+import { configuredProviders } from "./sign-in-providers.ts";
+
+export const signInRoutes = createApi(SIGN_IN_ROUTES);
+
+defineRoute(signInRoutes, "POST /sign-up/email", async ({ c, body }) => {
+  await dropUnfinishedSignUp(c.env, body.email);
+  return forwardToBetterAuth(c, body);
+});
+
+defineRoute(signInRoutes, "POST /sign-in/email", ({ c, body }) => forwardToBetterAuth(c, body));
+
+defineRoute(signInRoutes, "POST /change-password", ({ c, body }) => forwardToBetterAuth(c, body));
+
+defineRoute(signInRoutes, "POST /reset-password", ({ c, body }) => forwardToBetterAuth(c, body));
+
+defineRoute(signInRoutes, "POST /sign-in/social", async ({ c, body }) => {
+  const client = configuredProviders(settingsOf(c.env)).find(({ id }) => id === body.provider);
+  if (!client) throw invalidField("provider", "Use one of those that GET /api/v1/instance lists");
+  const response = await forwardToBetterAuth(c, body, client.id);
+  // better-auth drops a provider whose discovery fails, and then reports it as unknown.
+  if (response.status !== 404) return response;
+  throw new ApiError("unavailable", `${client.name} did not answer with its OpenID configuration.`, {
+    hint: "Try again later. If it keeps failing, the operator should check OIDC_ISSUER.",
+  });
+});
+
+defineRoute(signInRoutes, "GET /callback/{provider}", ({ c, params }) =>
+  forwardToBetterAuth(c, undefined, params.provider),
+);
+
+defineRoute(signInRoutes, "GET /get-session", ({ c }) => forwardToBetterAuth(c));
+
+defineRoute(signInRoutes, "POST /sign-out", ({ c }) => forwardToBetterAuth(c, {}));
+
+/** Passes a request on with its parsed body, which has only the fields that the route declares. */
+async function forwardToBetterAuth(c: Context<ApiEnv>, body?: object, provider?: string): Promise<Response> {
+  const { handleAuthRequest } = await import("./better-auth.ts");
+  const headers = new Headers(c.req.raw.headers);
+  headers.set("content-type", "application/json");
+  headers.delete("content-length");
+  // Node's fetch sends this header, so better-auth would take it for a browser. A browser's POST always has an Origin.
+  if (c.req.method === "POST" && !headers.has("origin")) headers.delete("sec-fetch-mode");
+  const request = new Request(c.req.url, { method: c.req.method, headers, body: JSON.stringify(body) });
+  const response = await handleAuthRequest(c.env, request, provider);
+  response.headers.set("cache-control", "no-store");
+  return response.status < 400 ? response : withApiError(response);
+}
+
+const BetterAuthError = z
+  .object({ code: z.string(), message: z.string() })
+  .catch({ code: "FAILED", message: "Madang could not finish this request." });
+
+const CODE_BY_STATUS: Record<number, ErrorCode> = {
+  400: "invalid_request",
+  401: "unauthenticated",
+  403: "forbidden",
+  404: "not_found",
+};
+
+/** Adds the API's usual `error` field to a better-auth error, and keeps the fields that its clients expect. */
+async function withApiError(response: Response): Promise<Response> {
+  const authError = BetterAuthError.parse(await response.json().catch(() => null));
+  const code = authError.code.startsWith("USER_ALREADY_EXISTS")
+    ? "conflict"
+    : (CODE_BY_STATUS[response.status] ?? "internal");
+  const error = { code, message: authError.message, details: { reason: authError.code } };
+  return Response.json({ ...authError, error }, response);
+}

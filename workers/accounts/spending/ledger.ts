@@ -1,0 +1,138 @@
+import { DurableObject } from "cloudflare:workers";
+import type { DailyUsage, TokenTotals } from "../../contract/models.ts";
+import type { Usage } from "../../contract/records.ts";
+import { settingsOf } from "../../platform/settings.ts";
+
+const DAY_MS = 86_400_000;
+const RETENTION_DAYS = 90;
+/**
+ * A reservation expires after this long, since a restart must have cut off its turn. If its call ends after all, the
+ * usage is still recorded.
+ */
+const RESERVATION_TTL_MS = 15 * 60_000;
+
+export interface MeteredCall {
+  id: string;
+  userId: string;
+  model: string;
+  ownKey: boolean;
+}
+
+export interface TokenCaps {
+  user: number;
+  deployment: number;
+}
+
+/** Names the cap that a call would exceed, and how many of its tokens are already used or reserved. */
+export interface ExceededCap {
+  cap: keyof TokenCaps;
+  used: number;
+}
+
+const SCHEMA = `
+  create table if not exists spending (
+    day text, userId text, model text, ownKey integer,
+    calls integer, inputTokens integer, outputTokens integer, estimatedTokens integer,
+    primary key (day, userId, model, ownKey)
+  ) without rowid;
+  create table if not exists reservations (id text primary key, userId text, tokens integer, lapsesAt integer) without rowid`;
+
+const SUMS = `sum(calls) as calls, sum(inputTokens) as inputTokens, sum(outputTokens) as outputTokens,
+  sum(estimatedTokens) as estimatedTokens`;
+
+export function ledgerOf(env: Env): DurableObjectStub<LedgerObject> {
+  return env.LEDGER.getByName("deployment", { locationHint: settingsOf(env).LOCATION_HINT });
+}
+
+/**
+ * Counts the model tokens that a deployment has used, by UTC day. There is one instance, and no method awaits, so each
+ * method is atomic.
+ */
+export class LedgerObject extends DurableObject<Env> {
+  readonly #sql = this.ctx.storage.sql;
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    this.#sql.exec(SCHEMA);
+  }
+
+  /** Reserves `tokens` for a call and returns null, or returns the cap that they would exceed. */
+  reserve({ id, userId }: MeteredCall, tokens: number, caps: TokenCaps): ExceededCap | null {
+    this.#sql.exec("delete from reservations where id = ? or lapsesAt <= ?", id, Date.now());
+    const used = { user: this.#usedToday(userId), deployment: this.#usedToday(null) };
+    for (const cap of ["user", "deployment"] as const) {
+      if (used[cap] + tokens > caps[cap]) return { cap, used: used[cap] };
+    }
+    this.#sql.exec("insert into reservations values (?, ?, ?, ?)", id, userId, tokens, Date.now() + RESERVATION_TTL_MS);
+    return null;
+  }
+
+  /** Records what a call cost, in place of its reservation if it had one. */
+  settle(call: MeteredCall, cost: Usage | { estimatedTokens: number }): void {
+    this.release(call);
+    const tokens = { inputTokens: 0, outputTokens: 0, estimatedTokens: 0, ...cost };
+    this.#sql.exec(
+      `insert into spending values (?, ?, ?, ?, 1, ?, ?, ?) on conflict do update set
+        calls = calls + 1,
+        inputTokens = inputTokens + excluded.inputTokens,
+        outputTokens = outputTokens + excluded.outputTokens,
+        estimatedTokens = estimatedTokens + excluded.estimatedTokens`,
+      ...[utcDay(), call.userId, call.model, Number(call.ownKey)],
+      ...[tokens.inputTokens, tokens.outputTokens, tokens.estimatedTokens],
+    );
+    this.#sql.exec("delete from spending where day <= ?", utcDay(-RETENTION_DAYS));
+  }
+
+  release({ id }: MeteredCall): void {
+    this.#sql.exec("delete from reservations where id = ?", id);
+  }
+
+  /** Returns one user's usage, newest day first. With a null `userId`, it returns everyone's. */
+  report(userId: string | null, days = RETENTION_DAYS): { used: number; resetsAt: string; days: DailyUsage[] } {
+    const rows = this.#sql.exec<TokenTotals & { day: string; model: string; ownKey: number }>(
+      `select day, model, ownKey, ${SUMS} from spending where day > ?1 and (?2 is null or userId = ?2)
+        group by day, model, ownKey order by day desc, model`,
+      utcDay(-days),
+      userId,
+    );
+    return {
+      days: rows.toArray().map((row) => ({ ...row, ownKey: row.ownKey === 1 })),
+      used: this.#usedToday(userId),
+      resetsAt: `${utcDay(1)}T00:00:00.000Z`,
+    };
+  }
+
+  /** Lists the users who used the most tokens on the operator's keys. */
+  spenders(days: number, limit: number): (TokenTotals & { id: string })[] {
+    const rows = this.#sql.exec<TokenTotals & { id: string }>(
+      `select userId as id, ${SUMS} from spending where day > ? and not ownKey
+        group by userId order by sum(inputTokens + outputTokens + estimatedTokens) desc limit ?`,
+      utcDay(-days),
+      limit,
+    );
+    return rows.toArray();
+  }
+
+  /** Removes a user's usage. What they used on the operator's keys stays in the totals, under a random id. */
+  forget(userId: string): void {
+    this.#sql.exec("delete from spending where userId = ? and ownKey", userId);
+    this.#sql.exec("update spending set userId = ? where userId = ?", crypto.randomUUID(), userId);
+  }
+
+  #usedToday(userId: string | null): number {
+    const rows = this.#sql.exec<{ used: number }>(
+      `select total(tokens) as used from (
+        select userId, inputTokens + outputTokens + estimatedTokens as tokens from spending where day = ?1 and not ownKey
+        union all select userId, tokens from reservations where lapsesAt > ?2
+      ) where ?3 is null or userId = ?3`,
+      utcDay(),
+      Date.now(),
+      userId,
+    );
+    return rows.one().used;
+  }
+}
+
+function utcDay(offsetDays = 0): string {
+  return new Date(Date.now() + offsetDays * DAY_MS).toISOString().slice(0, 10);
+}

@@ -1,0 +1,36 @@
+import { inArray } from "drizzle-orm";
+import { LIMITS } from "../../contract/limits.ts";
+import type { DeploymentUsage, UsageReport } from "../../contract/models.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import { database } from "../../platform/storage/database.ts";
+import { users } from "../tables.ts";
+import { getMember, userColumns } from "../users.ts";
+import { ledgerOf } from "./ledger.ts";
+import { tokenCapsOf } from "./metering.ts";
+
+export async function getUserUsage(env: Env, userId: string, dayCount: number): Promise<UsageReport> {
+  const [{ used, resetsAt, days }, member] = await Promise.all([
+    ledgerOf(env).report(userId, dayCount),
+    getMember(env, userId),
+  ]);
+  return { today: { used, resetsAt, cap: tokenCapsOf(env, member.dailyTokens)?.user ?? null }, days };
+}
+
+export async function getDeploymentUsage(env: Env, dayCount: number): Promise<DeploymentUsage> {
+  const ledger = ledgerOf(env);
+  const [{ used, resetsAt, days }, spenders] = await Promise.all([
+    ledger.report(null, dayCount),
+    ledger.spenders(dayCount, LIMITS.pageItems),
+  ]);
+  const ids = spenders.map(({ id }) => id);
+  const known = await database(env).select(userColumns).from(users).where(inArray(users.id, ids));
+  return {
+    today: { used, resetsAt, cap: tokenCapsOf(env, null)?.deployment ?? null },
+    days,
+    defaultUserCap: settingsOf(env).USER_DAILY_TOKENS,
+    users: spenders.map((spent) => {
+      const user = known.find(({ id }) => id === spent.id);
+      return { ...spent, name: user?.name ?? null, email: user?.email ?? null };
+    }),
+  };
+}

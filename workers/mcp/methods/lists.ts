@@ -1,0 +1,46 @@
+import type { JsonObject } from "../../contract/common.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import { byteLength } from "../../platform/bytes.ts";
+import { ApiError } from "../../platform/errors.ts";
+
+const TOO_MANY_PAGES = `${LIMITS.toolListPages} pages`;
+
+export interface ListItems {
+  items: unknown[];
+  /** The limit at which reading stopped, in words. */
+  exceeded?: string;
+}
+
+/** Reads every page of a list, up to the limits. `field` names the property that holds a page's items. */
+export async function readList(
+  field: string,
+  readPage: (params: JsonObject) => Promise<JsonObject>,
+): Promise<ListItems> {
+  const items: unknown[] = [];
+  let params: JsonObject = {};
+  let previous = "";
+  let bytes = 0;
+  for (let count = 1; ; count++) {
+    const page = await readPage(params);
+    // Go writes an empty list as null.
+    const found = page[field] ?? [];
+    if (!Array.isArray(found)) {
+      throw new ApiError("protocol_error", `The server's list of ${field} is not an array.`, {
+        hint: `The result must look like {"${field}": [...]}.`,
+      });
+    }
+    const { nextCursor } = page;
+    const text = JSON.stringify(found);
+    // A server that ignores the cursor would send this page until the limit.
+    if (text === previous && nextCursor === params.cursor) return { items, exceeded: TOO_MANY_PAGES };
+    previous = text;
+    bytes += byteLength(text);
+    if (bytes > LIMITS.toolListBytes) return { items, exceeded: `${LIMITS.toolListBytes / 2 ** 20} MB` };
+    const room = LIMITS.toolsPerServer - items.length;
+    items.push(...found.slice(0, room));
+    if (found.length > room) return { items, exceeded: `${LIMITS.toolsPerServer} ${field}` };
+    if (typeof nextCursor !== "number" && (typeof nextCursor !== "string" || !nextCursor)) return { items };
+    if (count === LIMITS.toolListPages) return { items, exceeded: TOO_MANY_PAGES };
+    params = { cursor: nextCursor };
+  }
+}

@@ -1,0 +1,43 @@
+import type { JsonObject } from "../../contract/common.ts";
+import { isJsonObject } from "../../contract/json.ts";
+
+/** Since 2026-07-28, a schema may ask with this keyword that an argument be repeated in a header. */
+const KEYWORD = "x-mcp-header";
+const SCHEMA_MAPS = new Set(["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"]);
+const DATA_KEYWORDS = new Set(["const", "default", "enum", "examples"]);
+
+interface HeaderDeclaration {
+  name: unknown;
+  type: unknown;
+  /** The path of the argument, or null when it is nested under any keyword other than `properties`. */
+  path: string[] | null;
+}
+
+function findDeclarations(schema: unknown, path: string[] | null = []): HeaderDeclaration[] {
+  if (Array.isArray(schema)) return schema.flatMap((branch) => findDeclarations(branch, null));
+  if (!isJsonObject(schema)) return [];
+  return Object.entries(schema).flatMap(([keyword, value]): HeaderDeclaration[] => {
+    if (keyword === KEYWORD) return [{ name: value, type: schema.type, path }];
+    if (DATA_KEYWORDS.has(keyword)) return [];
+    if (!SCHEMA_MAPS.has(keyword) || !isJsonObject(value)) return findDeclarations(value, null);
+    return Object.entries(value).flatMap(([key, child]) =>
+      findDeclarations(child, path && keyword === "properties" ? [...path, key] : null),
+    );
+  });
+}
+
+/** Returns why the specification forbids calling a tool with this schema, if it does. The SDK only logs its reason. */
+export function paramHeaderFault(inputSchema: JsonObject): string | undefined {
+  const seen = new Set<string>();
+  for (const { name, type, path } of findDeclarations(inputSchema)) {
+    if (!path?.length) return `has ${KEYWORD} somewhere other than on a plain property`;
+    const where = `has ${KEYWORD} on "${path.join(".")}"`;
+    if (typeof name !== "string" || !/^[!#$%&'*+.^_`|~\w-]+$/.test(name)) return `${where} with an illegal name`;
+    if (type !== "string" && type !== "integer" && type !== "boolean") {
+      return `${where}, which is not a string, an integer or a boolean`;
+    }
+    if (seen.has(name.toLowerCase())) return `${where} with a name that is already taken`;
+    seen.add(name.toLowerCase());
+  }
+  return undefined;
+}

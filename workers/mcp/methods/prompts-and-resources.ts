@@ -1,0 +1,83 @@
+import type { z } from "zod";
+import type { JsonObject } from "../../contract/common.ts";
+import type { Problem } from "../../contract/errors.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import {
+  type FilledPrompt,
+  Prompt,
+  type PromptList,
+  type PromptRequest,
+  ReadResourceResult,
+  Resource,
+  type ResourceList,
+  ResourceTemplate,
+} from "../../contract/resources.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { MAX_ITEMS, parseLeniently } from "../lenient.ts";
+import type { Requester, RequestOutcome } from "../types.ts";
+import { RPC_CODES } from "../wire/response-error.ts";
+import { readList } from "./lists.ts";
+import { toContent } from "./results.ts";
+
+// These functions shape a server's prompts and resources for the HTTP API. A failure is thrown as an `ApiError`.
+
+type Refusal = { kind: "denied"; problem: Problem };
+
+export async function listPrompts(request: Requester<Refusal>): Promise<PromptList> {
+  const { items, truncated } = await listItems(request, "prompts/list", "prompts", Prompt);
+  return { prompts: items, truncated };
+}
+
+export async function getPrompt(request: Requester<Refusal>, prompt: PromptRequest): Promise<FilledPrompt> {
+  const outcome = await request("prompts/get", { name: prompt.name, arguments: prompt.arguments });
+  const { description, messages } = resultOf(outcome);
+  const listed = Array.isArray(messages) ? messages.slice(0, MAX_ITEMS).filter(isJsonObject) : [];
+  return {
+    ...(typeof description === "string" && { description }),
+    messages: listed.flatMap(({ role, content }) =>
+      // The specification allows one content block, but some servers send a list.
+      toContent(Array.isArray(content) ? content.slice(0, 10) : content).map((block) => ({
+        role: role === "assistant" ? role : "user",
+        content: block,
+      })),
+    ),
+  };
+}
+
+export async function listResources(request: Requester<Refusal>): Promise<ResourceList> {
+  const [resources, templates] = await Promise.all([
+    listItems(request, "resources/list", "resources", Resource),
+    listItems(request, "resources/templates/list", "resourceTemplates", ResourceTemplate),
+  ]);
+  return {
+    resources: resources.items,
+    templates: templates.items,
+    truncated: resources.truncated || templates.truncated,
+  };
+}
+
+export async function readResource(request: Requester<Refusal>, uri: string): Promise<ReadResourceResult> {
+  return parseLeniently(ReadResourceResult, resultOf(await request("resources/read", { uri }))) ?? { contents: [] };
+}
+
+/** Reads the valid items of a paginated list. If the server does not know the method, the list is empty. */
+async function listItems<Item>(
+  request: Requester<Refusal>,
+  method: string,
+  field: string,
+  schema: z.ZodType<Item>,
+): Promise<{ items: Item[]; truncated: boolean }> {
+  const { items, exceeded } = await readList(field, async (params) => {
+    const outcome = await request(method, params);
+    return outcome.kind === "failure" && outcome.rpcError?.code === RPC_CODES.methodNotFound ? {} : resultOf(outcome);
+  });
+  return { items: items.flatMap((item) => parseLeniently(schema, item) ?? []), truncated: exceeded !== undefined };
+}
+
+function resultOf(outcome: RequestOutcome | Refusal): JsonObject {
+  if (outcome.kind !== "result") throw ApiError.from(outcome.problem);
+  if (outcome.result.resultType !== "input_required") return outcome.result;
+  throw new ApiError("protocol_error", "The server wants to ask you something before it answers.", {
+    hint: "Madang passes on a server's questions during tool calls only.",
+  });
+}

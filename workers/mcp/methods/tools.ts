@@ -1,0 +1,73 @@
+import type { Finding, ListRuleName } from "../../contract/findings.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import { Tool } from "../../contract/mcp.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { parseLeniently } from "../lenient.ts";
+import { type McpClient, sendUntilRun } from "../request.ts";
+import { isStateless } from "../versions.ts";
+import type { Deadline } from "../wire/deadline.ts";
+import { ResponseError, RPC_CODES } from "../wire/response-error.ts";
+import { type ListItems, readList } from "./lists.ts";
+import { paramHeaderFault } from "./param-headers.ts";
+
+/** Room for the JSON-RPC message and the event around a page. */
+const ENVELOPE_BYTES = 1024;
+
+export interface ToolList {
+  tools: Tool[];
+  /** Warnings about what was left out of `tools`, which no later check can see. */
+  findings: Finding[];
+}
+
+/** Lists a server's tools for an inspection, whose client learns the protocol as the first request opens a session. */
+export async function listTools(client: McpClient, deadline: Deadline): Promise<ToolList> {
+  const maxBytes = LIMITS.toolListBytes + ENVELOPE_BYTES;
+  const { items, exceeded } = await readList("tools", (params) =>
+    sendUntilRun(client, { method: "tools/list", params, maxBytes, deadline }),
+  ).catch((error: unknown): ListItems => {
+    // Some servers have tools without declaring the capability, so every server is asked for its list.
+    const hasNone = error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound;
+    const { protocol } = client.endpoint;
+    if (hasNone && protocol && !protocol.capabilities.tools) return { items: [] };
+    throw error;
+  });
+  if (exceeded) {
+    throw new ApiError("response_too_large", `The server's tool list is over the limit of ${exceeded}.`, {
+      hint: "Offer fewer or smaller tools, and leave nextCursor out of the last page.",
+    });
+  }
+
+  const { protocol } = client.endpoint;
+  const list: ToolList = { tools: [], findings: [] };
+  const warn = (finding: Omit<Finding, "severity"> & { rule: ListRuleName }) =>
+    list.findings.push({ severity: "warning", ...finding });
+  for (const [index, item] of items.entries()) {
+    const tool = isJsonObject(item)
+      ? parseLeniently(Tool, { ...withoutNulls(item), inputSchema: schemaOf(item) })
+      : undefined;
+    const fault = tool && protocol && isStateless(protocol) && paramHeaderFault(tool.inputSchema);
+    if (!tool?.name) {
+      const message = `Entry ${index + 1} of the tool list has no name, and was left out.`;
+      warn({ rule: "tool-left-out", message, hint: "Give each tool a name." });
+    } else if (fault) {
+      const message = `The tool was left out, because its schema ${fault}.`;
+      warn({ rule: "tool-left-out", tool: tool.name, message, hint: "Mend or remove the annotation." });
+    } else {
+      list.tools.push(tool);
+      if (isJsonObject(item) && (item.outputSchema ?? null) !== null && !tool.outputSchema) {
+        const message = "Its outputSchema is not a JSON object, and is ignored.";
+        warn({ rule: "output-schema-ignored", tool: tool.name, message, hint: "Send a JSON Schema, or none." });
+      }
+    }
+  }
+  return list;
+}
+
+function withoutNulls(tool: object): object {
+  return Object.fromEntries(Object.entries(tool).filter(([, value]) => value !== null));
+}
+
+function schemaOf({ inputSchema }: { inputSchema?: unknown }): object {
+  return isJsonObject(inputSchema) ? inputSchema : { type: "object" };
+}

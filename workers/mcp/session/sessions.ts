@@ -1,0 +1,229 @@
+import { createHash } from "node:crypto";
+import type { JsonObject } from "../../contract/common.ts";
+import { unlessAborted } from "../../platform/waits.ts";
+import type { Endpoint, Protocol, SessionStore } from "../types.ts";
+import { isStateless } from "../versions.ts";
+import { type McpChannel, openChannel, type RpcRequest } from "../wire/channel.ts";
+import { withDeadline } from "../wire/deadline.ts";
+import { type ResponseError, RPC_CODES } from "../wire/response-error.ts";
+import { negotiate } from "./negotiate.ts";
+
+const HANDSHAKE_TIMEOUT_MS = 60_000;
+const SESSION_ERROR_PATTERN = /session|not initiali[sz]ed/i;
+
+/** The way to a server for one request. With a stateless server, it is a session in name only. */
+export interface Session {
+  protocol: Protocol;
+  /** Sends the request once. */
+  send(rpc: RpcRequest): Promise<JsonObject>;
+  /**
+   * Handles the server's refusal of the request. Returns true if the request did not run because the session had expired
+   * or the server's protocol had changed, and a new session is ready.
+   */
+  replaceIfStale(refusal: ResponseError): Promise<boolean>;
+}
+
+/** One caller's sessions during one API request or turn. It holds open I/O, so it must not be shared beyond that. */
+export interface Sessions {
+  /** Opens the channel for a call ahead of time, unless it is already open. It never rejects. */
+  prepare(endpoint: Endpoint): Promise<void>;
+  /** Returns the session for a request: an open one, a stored one, or a new one after a handshake. */
+  open(endpoint: Endpoint, rpc: RpcRequest): Promise<Session>;
+  /**
+   * Closes the streams; a later `open` opens them again. Without a `SessionStore`, it also ends the sessions at their
+   * servers.
+   */
+  close(): Promise<void>;
+}
+
+/** A session as it is kept in the `SessionStore`. */
+interface SavedSession {
+  protocol: Protocol;
+  sessionId?: string;
+  /** Whether the server has refused the standalone stream, which is then not asked for again. */
+  streamless: boolean;
+}
+
+/** The current channel to a server, or the promise of it. */
+interface ChannelSlot {
+  ready: Promise<McpChannel>;
+  channel?: McpChannel;
+}
+
+export function openSessions(store?: SessionStore): Sessions {
+  const slots = new Map<string, ChannelSlot>();
+  const retired = new Set<McpChannel>();
+  let closing = new AbortController();
+
+  function save(key: string, { protocol, sessionId, stream }: McpChannel): void {
+    store?.set(
+      key,
+      JSON.stringify({ protocol, sessionId, streamless: stream === "unsupported" } satisfies SavedSession),
+    );
+  }
+
+  function listen(key: string, endpoint: Endpoint, channel: McpChannel): void {
+    channel.listen(endpoint, () => slots.get(key)?.channel === channel && save(key, channel));
+  }
+
+  /**
+   * Opens a channel with a handshake. The handshake has its own deadline, so that stopping one call does not fail the
+   * others.
+   */
+  function connect(key: string, endpoint: Endpoint, protocol: Protocol | null | undefined, opensStream: boolean) {
+    const { signal } = closing;
+    const onSession = opensStream ? (channel: McpChannel) => listen(key, endpoint, channel) : undefined;
+    const ready = withDeadline(endpoint.url, { timeoutMs: HANDSHAKE_TIMEOUT_MS, signal }, (deadline) =>
+      negotiate({ endpoint, deadline, onSession }, protocol),
+    ).then(
+      ({ channel }) => {
+        slot.channel = channel;
+        if (signal.aborted) channel.closing.abort();
+        save(key, channel);
+        if (!sameProtocol(channel.protocol, endpoint.protocol)) endpoint.onProtocol?.(channel.protocol);
+        return channel;
+      },
+      (error: unknown) => {
+        if (slots.get(key) === slot) slots.delete(key);
+        throw error;
+      },
+    );
+    const slot: ChannelSlot = { ready };
+    slots.set(key, slot);
+    return ready;
+  }
+
+  function resume(
+    key: string,
+    endpoint: Endpoint,
+    { protocol, sessionId, streamless }: SavedSession,
+  ): Promise<McpChannel> {
+    const { signal } = closing;
+    const ready = openChannel(endpoint, protocol, sessionId).then(async (channel) => {
+      await channel.resume();
+      slot.channel = channel;
+      if (streamless) channel.stream = "unsupported";
+      if (signal.aborted) channel.closing.abort();
+      return channel;
+    });
+    const slot: ChannelSlot = { ready };
+    slots.set(key, slot);
+    return ready;
+  }
+
+  function channelFor(key: string, endpoint: Endpoint, opensStream: boolean): Promise<McpChannel> {
+    const slot = slots.get(key);
+    if (slot && !slot.channel?.closing.signal.aborted) return slot.ready;
+    const stored = store?.get(key);
+    const saved: SavedSession | undefined = stored ? JSON.parse(stored) : undefined;
+    const protocol = saved?.protocol ?? endpoint.protocol;
+    // An HTTP+SSE session ends with its stream, so only its protocol is of use later.
+    if (!protocol || !(isStateless(protocol) || (saved && protocol.transport === "http"))) {
+      return connect(key, endpoint, protocol, opensStream);
+    }
+    return resume(key, endpoint, saved ?? { protocol, streamless: false });
+  }
+
+  /**
+   * Makes the next request start a new handshake. The stale channel stays open for the calls that are still using it.
+   */
+  function retire(key: string, stale: McpChannel): void {
+    if (slots.get(key)?.channel !== stale) return;
+    slots.delete(key);
+    retired.add(stale);
+    store?.set(key, undefined);
+  }
+
+  /**
+   * Closes the retired channels that no call is using. Otherwise a server that fails every call would be left with an
+   * open stream for each.
+   */
+  function closeIdle(): void {
+    for (const channel of retired) {
+      if (channel.isBusy()) continue;
+      channel.closing.abort();
+      retired.delete(channel);
+    }
+  }
+
+  return {
+    async prepare(endpoint) {
+      // A warm-up that comes too late would open a stream that nobody closes.
+      if (closing.signal.aborted) return;
+      const key = keyOf(endpoint);
+      // The call that follows will meet the same failure, and report it.
+      const channel = await channelFor(key, endpoint, true).catch(() => null);
+      if (channel) listen(key, endpoint, channel);
+    },
+
+    async open(endpoint, { method, deadline: { signal } }) {
+      if (closing.signal.aborted) closing = new AbortController();
+      const key = keyOf(endpoint);
+      const opensStream = method === "tools/call";
+      const channel = await unlessAborted(channelFor(key, endpoint, opensStream), signal);
+      if (opensStream) listen(key, endpoint, channel);
+      return {
+        protocol: channel.protocol,
+        send: (rpc) => channel.request(endpoint, rpc).finally(closeIdle),
+        async replaceIfStale(refusal) {
+          const expired = isSessionExpired(refusal, channel);
+          const isStale = expired || suggestsOtherProtocol(refusal, channel, method);
+          if (isStale || maySessionBeLost(refusal, channel)) retire(key, channel);
+          closeIdle();
+          if (!isStale) return false;
+          // Parallel requests share the replacement that the first of them opens.
+          const opening = slots.get(key)?.ready ?? connect(key, endpoint, channel.protocol, opensStream);
+          const replacement = await unlessAborted(opening, signal);
+          return expired || !sameProtocol(replacement.protocol, channel.protocol);
+        },
+      };
+    },
+
+    async close() {
+      const open = [...slots.values()];
+      slots.clear();
+      closing.abort();
+      for (const channel of [...retired, ...open.map((slot) => slot.channel)]) channel?.closing.abort();
+      retired.clear();
+      if (!store) await Promise.all(open.map(({ channel }) => channel?.end()));
+    },
+  };
+}
+
+/**
+ * The key of a session. It includes a hash of the headers, since a session belongs to the credentials that opened it.
+ */
+function keyOf({ url, headers = {} }: Endpoint): string {
+  const secrets = Object.entries(headers).sort();
+  return secrets.length ? `${url} ${createHash("sha256").update(JSON.stringify(secrets)).digest("base64url")}` : url;
+}
+
+function sameProtocol(a: Protocol, b: Protocol | null | undefined): boolean {
+  return a.transport === b?.transport && a.version === b.version;
+}
+
+/**
+ * Whether the server did not run a request because its session is gone. The HTTP status is checked first: under a 200,
+ * the same words could come from a tool that has run.
+ */
+function isSessionExpired({ status, body }: ResponseError, channel: McpChannel): boolean {
+  if (isStateless(channel.protocol)) return false;
+  if (status === 404 || status === 410) return Boolean(channel.sessionId) || channel.protocol.transport === "sse";
+  return status === 400 && SESSION_ERROR_PATTERN.test(body);
+}
+
+/** Whether the server rejected a request without running it, as a server of another protocol version would. */
+function suggestsOtherProtocol({ status, error }: ResponseError, channel: McpChannel, method: string): boolean {
+  if (error?.code === RPC_CODES.invalidParams || error?.code === RPC_CODES.resourceNotFound) return false;
+  // A server need not have resources or prompts, but one whose tool is called has tools.
+  if (error?.code === RPC_CODES.methodNotFound && method !== "tools/call") return false;
+  if (error?.code === RPC_CODES.unsupportedVersion || [400, 404, 405, 406, 415, 422].includes(status)) return true;
+  // These codes are how an old server without sessions rejects a request that comes before any handshake.
+  const unexpected = error?.code === RPC_CODES.invalidRequest || error?.code === RPC_CODES.methodNotFound;
+  return unexpected && isStateless(channel.protocol);
+}
+
+/** Whether the session may be gone, though the request may have run. Some servers crash on an id that they do not know. */
+function maySessionBeLost({ status, error, body }: ResponseError, channel: McpChannel): boolean {
+  return !isStateless(channel.protocol) && (status === 500 || SESSION_ERROR_PATTERN.test(error?.message ?? body));
+}

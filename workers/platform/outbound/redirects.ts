@@ -1,0 +1,60 @@
+import { ApiError } from "../errors.ts";
+
+/** A request as plain data, so that it can be sent again. */
+export interface OutboundRequest {
+  url: string;
+  method: string;
+  headers: Headers;
+  body: string | ArrayBuffer | null;
+  signal: AbortSignal;
+}
+
+const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
+const MAX_REDIRECTS = 5;
+
+/**
+ * Follows redirects manually, so that `send` can check each address. Any header or body may hold a credential, so by
+ * default a request goes to another origin only if it has no body, and keeps only its Accept header. With
+ * `holdsNoSecret`, the whole request is sent on.
+ */
+export async function followRedirects(
+  first: OutboundRequest,
+  send: (request: OutboundRequest) => Promise<Response>,
+  { holdsNoSecret = false } = {},
+): Promise<Response> {
+  let request = first;
+  for (let count = 0; count <= MAX_REDIRECTS; count++) {
+    const response = await send(request);
+    const location = REDIRECT_STATUSES.has(response.status) && response.headers.get("location");
+    if (!location) return response;
+    await response.body?.cancel();
+    const from = new URL(request.url);
+    const to = resolveLocation(location, from);
+    request = { ...request, url: to.href, ...(response.status === 303 && { method: "GET", body: null }) };
+    if (to.origin === from.origin || holdsNoSecret) continue;
+    if (request.body !== null) {
+      throw new ApiError("protocol_error", `${from.host} redirects the request to another site, ${to.origin}.`, {
+        hint: "Credentials go only to the site that they are for. Use the address that it redirects to.",
+      });
+    }
+    request.headers = new Headers({ accept: request.headers.get("accept") ?? "*/*" });
+  }
+  throw new ApiError("protocol_error", `The address redirects more than ${MAX_REDIRECTS} times.`, {
+    hint: "Look for a redirect loop in the server or its proxy, often over a trailing slash.",
+  });
+}
+
+function resolveLocation(location: string, from: URL): URL {
+  const to = URL.parse(location, from.href);
+  if (!to) {
+    throw new ApiError("protocol_error", `${from.host} redirects to something that is not a URL.`, {
+      hint: "Check the Location header that the server sends.",
+    });
+  }
+  if (from.protocol !== "https:" || to.protocol !== "http:") return to;
+  // A server behind a TLS proxy believes that it speaks http, perhaps on another port.
+  if (to.hostname === from.hostname) return new URL(from.origin + to.pathname + to.search);
+  throw new ApiError("forbidden_address", `${from.host} redirects from https to plain http.`, {
+    hint: "Have the server redirect to an https address.",
+  });
+}

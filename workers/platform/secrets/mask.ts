@@ -1,0 +1,50 @@
+import { isJsonObject } from "../../contract/json.ts";
+
+export const MASK = "[masked]";
+
+/** Replaces every known secret in a text. */
+export type Mask = (text: string) => string;
+
+/** A shorter secret is not masked in text, where it would match ordinary words. It is still hidden as a header. */
+const MIN_SECRET_LENGTH = 6;
+const SECRET_HEADER = /authorization|cookie|api-?key|token$|secret|session-id/;
+
+/** Makes a mask that finds each secret with and without its scheme (`Bearer x`), in each of its usual encodings. */
+export function createMask(secrets: Iterable<string | undefined>): Mask {
+  const values = [...secrets].flatMap((secret = "") => [secret, secret.replace(/^[a-z-]+ +(?=\S{6})/i, "")]);
+  const forms = new Set(values.filter((value) => value.length >= MIN_SECRET_LENGTH).flatMap(encodingsOf));
+  const longestFirst = [...forms].sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((masked, form) => masked.replaceAll(form, MASK), text);
+}
+
+/**
+ * Lists the ways a secret may be written: as it is, in a URL, in JSON as JavaScript, PHP, Go and .NET escape it, and in
+ * JSON inside JSON.
+ */
+function encodingsOf(secret: string): string[] {
+  const quote = (text: string) => JSON.stringify(text).slice(1, -1);
+  const hex = (char: string) => char.charCodeAt(0).toString(16).padStart(4, "0");
+  const json = quote(secret);
+  const inJson = [
+    json,
+    json.replaceAll("/", "\\/"),
+    json.replace(/[<>&]/g, (char) => `\\u${hex(char)}`),
+    json.replace(/[<>&+'`]/g, (char) => `\\u${hex(char).toUpperCase()}`),
+  ];
+  return [secret, encodeURIComponent(secret.toWellFormed()), ...inJson, ...inJson.map(quote)];
+}
+
+/** Masks headers for a trace. Those in `secretNames`, and those that usually hold a credential, are hidden whole. */
+export function maskHeaders(headers: Headers, mask: Mask, secretNames: string[] = []): Record<string, string> {
+  const isSecret = (name: string) =>
+    SECRET_HEADER.test(name) || secretNames.some((secret) => secret.toLowerCase() === name);
+  return Object.fromEntries([...headers].map(([name, value]) => [name, isSecret(name) ? MASK : mask(value)]));
+}
+
+/** Copies parsed JSON with every string and key masked. Masking the JSON text instead could break its syntax. */
+export function maskJson(value: unknown, mask: Mask): unknown {
+  if (typeof value === "string") return mask(value);
+  if (Array.isArray(value)) return value.map((item) => maskJson(item, mask));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), maskJson(item, mask)]));
+}

@@ -1,0 +1,51 @@
+import { and, eq, sql } from "drizzle-orm";
+import type { Finding } from "../../contract/findings.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
+import { revisions, servers } from "../tables.ts";
+import { applySeverities, checkSnapshot } from "./index.ts";
+import type { CheckInput } from "./rule.ts";
+
+const MAX_STORED_FINDINGS = 10;
+
+type CheckedServer = CheckInput & { url: string; omissions: Finding[] };
+
+/**
+ * Runs the checks now, with the operator's severities. Owners, reviewers and the check that precedes a review request
+ * all get their findings from here.
+ */
+export async function runChecks(env: Env, input: CheckedServer, serverId = ""): Promise<Finding[]> {
+  const firstPublished = await retryQuery(() =>
+    database(env)
+      .select({ id: servers.id, slug: servers.slug })
+      .from(revisions)
+      // The cross join makes SQLite start from the few revisions with this URL, and not from all published servers.
+      .crossJoin(servers)
+      .where(
+        and(
+          eq(revisions.url, input.url),
+          eq(servers.id, revisions.serverId),
+          eq(servers.approvedRevision, revisions.number),
+          sql`+${servers.status} = 'published'`,
+        ),
+      )
+      .orderBy(servers.publishedAt)
+      .limit(1)
+      .get(),
+  );
+  // The server that was published first with this URL is not reported as a duplicate of the later ones.
+  const listedAs = firstPublished?.id === serverId ? null : firstPublished?.slug;
+  return applyConfiguredSeverities(env, [...input.omissions, ...checkSnapshot(input, { listedAs })]);
+}
+
+/**
+ * Returns the most severe few findings at their default severities. They are stored with a revision, and later read
+ * through `applyConfiguredSeverities`.
+ */
+export function findingsToStore(input: CheckedServer): Finding[] {
+  return applySeverities([...input.omissions, ...checkSnapshot(input)], new Map()).slice(0, MAX_STORED_FINDINGS);
+}
+
+export function applyConfiguredSeverities(env: Env, findings: Finding[]): Finding[] {
+  return applySeverities(findings, settingsOf(env).CHECK_SEVERITIES);
+}

@@ -1,0 +1,199 @@
+import { and, eq, getTableColumns, inArray, type SQL } from "drizzle-orm";
+import { access } from "../../access/access.ts";
+import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
+import type { Action } from "../../access/rules.ts";
+import { isAllowed, isOwnedBy } from "../../access/sql.ts";
+import { userNameOf } from "../../accounts/users.ts";
+import type { Finding } from "../../contract/findings.ts";
+import type { Server, ServerSummary } from "../../contract/servers.ts";
+import { ownerOfLink } from "../../link/endpoint.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
+import { applyConfiguredSeverities, runChecks } from "../checks/findings.ts";
+import { toPublicUrl } from "../endpoint.ts";
+import { isSecretForClient } from "../registration/client-secrets.ts";
+import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "../revisions/revisions.ts";
+import { clientSecrets, health, reviews, revisions, servers } from "../tables.ts";
+import { isAllowedRevision, isTrying, serverFacts } from "../visibility.ts";
+
+const { tools: _tools, instructions: _instructions, ...summaryColumns } = getTableColumns(revisions);
+
+export function noSuchServer(slug: string): ApiError {
+  return new ApiError("not_found", `There is no server "${slug}" here for you.`);
+}
+
+/** Selects servers with all that a summary needs. `revisionJoin` chooses the revision of each. */
+export function selectListings(env: Env, revisionJoin: SQL | undefined) {
+  return database(env)
+    .select({
+      server: servers,
+      revision: summaryColumns,
+      publisher: userNameOf(servers.ownerId),
+      review: { id: reviews.id, status: reviews.status, note: reviews.note, revision: reviews.revision },
+      health: { online: health.online, checkedAt: health.checkedAt, offerHash: health.offerHash },
+    })
+    .from(servers)
+    .innerJoin(revisions, revisionJoin)
+    .leftJoin(reviews, eq(reviews.id, servers.reviewId))
+    .leftJoin(health, and(eq(health.serverId, servers.id), eq(health.url, revisions.url)));
+}
+
+export type ListingRow = Awaited<ReturnType<typeof selectListings>>[number];
+
+/**
+ * Shows `tool-left-out` findings only to the owner and reviewers. A tool that was left out is not part of the snapshot,
+ * so the server could change the text that its finding quotes after approval.
+ */
+function visibleFindings(findings: Finding[], server: ServerRow, principal: Principal): Finding[] {
+  const { allowed } = access(principal, "server.readReviews", server);
+  return allowed ? findings : findings.filter(({ rule }) => rule !== "tool-left-out");
+}
+
+export function toServerSummary(env: Env, row: ListingRow, principal: Principal): ServerSummary {
+  const { server, revision, review, health } = row;
+  const mine = access(principal, "server.manage", server).allowed;
+  const status = review?.status;
+  return {
+    slug: server.slug,
+    name: revision.name,
+    description: revision.description,
+    url: toPublicUrl(env, revision.url),
+    status: server.status,
+    auth: revision.auth,
+    category: revision.category,
+    tags: revision.tags,
+    starters: revision.starters,
+    iconUrl: revision.iconUrl,
+    revision: revision.number,
+    approvedRevision: server.approvedRevision,
+    toolCount: revision.toolCount,
+    mine,
+    sample: server.source === "sample",
+    publisher: row.publisher,
+    calls: server.popularity,
+    createdAt: server.createdAt.toISOString(),
+    publishedAt: server.publishedAt?.toISOString() ?? null,
+    review:
+      mine && review && (status === "pending" || status === "approved" || status === "rejected")
+        ? { ...review, status }
+        : null,
+    suspensionNote: access(principal, "server.readReviews", server).allowed ? server.suspensionNote : null,
+    health: health && {
+      online: health.online,
+      checkedAt: health.checkedAt.toISOString(),
+      drifted: health.offerHash !== null && health.offerHash !== revision.offerHash,
+    },
+    findings: visibleFindings(applyConfiguredSeverities(env, revision.findings), server, principal),
+  };
+}
+
+/** Reads a server at the revision that the principal is shown. */
+export async function readServer(env: Env, slug: string, principal: Principal): Promise<Server> {
+  const row = await retryQuery(() =>
+    selectListings(env, isAllowedRevision(principal, "server.readListing")).where(eq(servers.slug, slug)).get(),
+  );
+  if (!row) throw noSuchServer(slug);
+  const { server, revision } = row;
+  const details = await retryQuery(() =>
+    database(env)
+      .select({
+        instructions: revisions.instructions,
+        tools: revisions.tools,
+        tried: isTrying(principal),
+        secretFor: clientSecrets.audience,
+      })
+      .from(revisions)
+      .innerJoin(servers, eq(servers.id, revisions.serverId))
+      .leftJoin(clientSecrets, isSecretForClient(revision))
+      .where(isRevision(server.id, revision.number))
+      .get(),
+  );
+  if (!details) throw noSuchServer(slug);
+  const { instructions, tools } = details;
+  const summary = toServerSummary(env, row, principal);
+  return {
+    ...summary,
+    instructions,
+    tools,
+    findings: visibleFindings(await runChecks(env, { ...revision, instructions, tools }, server.id), server, principal),
+    protocolVersion: revision.protocol?.version ?? null,
+    trying: !summary.mine && details.tried,
+    hasClientSecret: summary.mine && details.secretFor !== null,
+  };
+}
+
+type ServerAction = Extract<Action, `server.${string}`>;
+
+/**
+ * Finds a server on which the principal may take an action, with the revision that they get for it. Any other server
+ * answers 404, as one that does not exist does.
+ */
+export async function findServer(
+  env: Env,
+  principal: Principal,
+  action: ServerAction,
+  slug: string,
+): Promise<{ server: ServerRow; revision: number | null }> {
+  const row = await retryQuery(() =>
+    database(env)
+      .select({ server: servers, facts: serverFacts(principal) })
+      .from(servers)
+      .where(eq(servers.slug, slug))
+      .get(),
+  );
+  const decision = row && access(principal, action, row.facts);
+  if (!row || !decision?.allowed) throw noSuchServer(slug);
+  return { server: row.server, revision: decision.revision };
+}
+
+/** A server with its latest revision, which is the one that its owner works on. The server may have any status. */
+export interface ServerWithLatest {
+  server: ServerRow;
+  latest: RevisionRow;
+}
+
+/** Finds a server that the principal manages, with its latest revision. Any other server answers 404. */
+export async function findOwnServerWithLatest(
+  env: Env,
+  slug: string,
+  principal: UserPrincipal,
+): Promise<ServerWithLatest> {
+  const found = await retryQuery(() =>
+    database(env)
+      .select({ server: servers, latest: revisions })
+      .from(servers)
+      .innerJoin(revisions, isLatestRevision)
+      .where(and(eq(servers.slug, slug), isAllowed(principal, "server.manage", servers)))
+      .get(),
+  );
+  if (!found) throw noSuchServer(slug);
+  return found;
+}
+
+/** Reads the revision that the public gets of each of these servers. One that the public may not use is left out. */
+export async function readPublicRevisions(env: Env, serverIds: string[]): Promise<(RevisionRow & { slug: string })[]> {
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ slug: servers.slug, revision: revisions })
+      .from(servers)
+      .innerJoin(revisions, isAllowedRevision(ANONYMOUS, "server.use"))
+      .where(inArray(servers.id, serverIds)),
+  );
+  return rows.map(({ slug, revision }) => ({ ...revision, slug }));
+}
+
+export async function isServerDeleted(env: Env, serverId: string): Promise<boolean> {
+  return (await retryQuery(() => database(env).$count(servers, eq(servers.id, serverId)))) === 0;
+}
+
+/** Finds the server that is registered with a link's stored URL, if there is one. */
+export function findLinkedServer(env: Env, url: string) {
+  return retryQuery(() =>
+    database(env)
+      .select({ serverId: servers.id, slug: servers.slug, revision: revisions.number, url: revisions.url })
+      .from(servers)
+      .innerJoin(revisions, isLatestRevision)
+      .where(and(isOwnedBy(servers.ownerId, ownerOfLink(url)), eq(revisions.url, url)))
+      .get(),
+  );
+}

@@ -1,0 +1,60 @@
+import { diffLines, diffWordsWithSpace } from "diff";
+import type { Tool } from "../../contract/mcp.ts";
+import type { Diff, FieldDiff, Snapshot } from "../../contract/servers.ts";
+import { canonicalJson, pickSnapshot } from "./snapshots.ts";
+
+/**
+ * The most edits that a diff looks for. The cost grows with the square of this number. Texts that differ by more are
+ * shown as replaced whole, which also reads better.
+ */
+const maxEditLength = 200;
+
+/** What changed between two snapshots. Without `before`, everything is new. */
+export function diffSnapshots(before: Snapshot | null, after: Snapshot): Pick<Diff, "fields" | "tools"> {
+  const { tools: oldTools = [], ...oldListing } = before ? pickSnapshot(before) : {};
+  const { tools: newTools, ...newListing } = pickSnapshot(after);
+  return { fields: diffFields(oldListing, newListing), tools: diffTools(oldTools, newTools) };
+}
+
+function diffTools(before: Tool[], after: Tool[]): Diff["tools"] {
+  // Tools are grouped by name, so that a second tool under a known name cannot hide behind the first.
+  const [old, now] = [Map.groupBy(before, ({ name }) => name), Map.groupBy(after, ({ name }) => name)];
+  return [...new Set([...now.keys(), ...old.keys()])].flatMap((name) => {
+    const [oldGroup = [], newGroup = []] = [old.get(name), now.get(name)];
+    return Array.from({ length: Math.max(oldGroup.length, newGroup.length) }).flatMap((_, index) => {
+      const [from, to] = [oldGroup[index], newGroup[index]];
+      const change = !from ? "added" : !to ? "removed" : "changed";
+      const fields = diffFields({ ...from, name: null }, { ...to, name: null });
+      return fields.length > 0 ? { name, change, fields } : [];
+    });
+  });
+}
+
+function diffFields(before: object, after: object): FieldDiff[] {
+  const old = new Map<string, unknown>(Object.entries(before));
+  const now = new Map<string, unknown>(Object.entries(after));
+  return [...new Set([...now.keys(), ...old.keys()])].flatMap((field) => {
+    const values = [old.get(field), now.get(field)];
+    const format = values.every((value) => typeof (value ?? "") === "string") ? "text" : "json";
+    const [from = "", to = ""] = values.map((value) => formatValue(value, format));
+    return from === to ? [] : { field, format, parts: diffText(from, to, format) };
+  });
+}
+
+function formatValue(value: unknown, format: FieldDiff["format"]): string {
+  if (value === undefined || value === null || (Array.isArray(value) && value.length === 0)) return "";
+  return format === "text" ? String(value) : `${canonicalJson(value, 2)}\n`;
+}
+
+function diffText(from: string, to: string, format: FieldDiff["format"]): FieldDiff["parts"] {
+  const changes =
+    format === "text" ? diffWordsWithSpace(from, to, { maxEditLength }) : diffLines(from, to, { maxEditLength });
+  const parts: FieldDiff["parts"] = changes?.map(({ added, removed, value }) => ({
+    kind: added ? "added" : removed ? "removed" : "same",
+    text: value,
+  })) ?? [
+    { kind: "removed", text: from },
+    { kind: "added", text: to },
+  ];
+  return parts.filter(({ text }) => text);
+}

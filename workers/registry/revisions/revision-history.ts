@@ -1,0 +1,108 @@
+import { and, desc, eq, lt, type SQL } from "drizzle-orm";
+import { z } from "zod";
+import type { Principal } from "../../access/principal.ts";
+import { isAllowed } from "../../access/sql.ts";
+import type { Page, PageQuery } from "../../contract/common.ts";
+import type { Diff, Revision, RevisionSummary, Snapshot } from "../../contract/servers.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
+import { toPublicUrl } from "../endpoint.ts";
+import { findServer } from "../listings/listings.ts";
+import { revisions } from "../tables.ts";
+import { revisionFacts } from "../visibility.ts";
+import type { RevisionRow } from "./revisions.ts";
+import { pickSnapshot } from "./snapshots.ts";
+
+/** Builds the condition for the revisions of a server that the principal may read. */
+async function readableRevisions(env: Env, slug: string, principal: Principal): Promise<SQL | undefined> {
+  const { server } = await findServer(env, principal, "server.readHistory", slug);
+  return and(eq(revisions.serverId, server.id), isAllowed(principal, "revision.read", revisionFacts(server)));
+}
+
+type RevisionSummaryRow = Pick<
+  RevisionRow,
+  "number" | "hash" | "name" | "url" | "toolCount" | "createdAt" | "approvedAt"
+>;
+
+function toRevisionSummary(env: Env, row: RevisionSummaryRow): RevisionSummary {
+  return {
+    revision: row.number,
+    hash: row.hash,
+    name: row.name,
+    url: toPublicUrl(env, row.url),
+    toolCount: row.toolCount,
+    createdAt: row.createdAt.toISOString(),
+    approvedAt: row.approvedAt?.toISOString() ?? null,
+  };
+}
+
+export function toPublicSnapshot(env: Env, row: Snapshot): Snapshot {
+  return { ...pickSnapshot(row), url: toPublicUrl(env, row.url) };
+}
+
+export function toRevision(env: Env, row: RevisionRow): Revision {
+  return { ...toRevisionSummary(env, row), ...toPublicSnapshot(env, row) };
+}
+
+export async function listRevisions(
+  env: Env,
+  slug: string,
+  principal: Principal,
+  query: PageQuery,
+): Promise<Page<RevisionSummary>> {
+  const before = readCursor(query, z.number());
+  const readable = await readableRevisions(env, slug, principal);
+  const { number, hash, name, url, toolCount, createdAt, approvedAt } = revisions;
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ number, hash, name, url, toolCount, createdAt, approvedAt })
+      .from(revisions)
+      .where(and(readable, before === undefined ? undefined : lt(number, before)))
+      .orderBy(desc(number))
+      .limit(query.limit + 1),
+  );
+  return toPage(
+    rows.map((row) => toRevisionSummary(env, row)),
+    query,
+    ({ revision }) => revision,
+  );
+}
+
+function findNewestRevision(env: Env, where: SQL | undefined): Promise<RevisionRow | undefined> {
+  return retryQuery(() =>
+    database(env).select().from(revisions).where(where).orderBy(desc(revisions.number)).limit(1).get(),
+  );
+}
+
+async function findRevision(env: Env, readable: SQL | undefined, number: number): Promise<RevisionRow> {
+  const row =
+    Number.isSafeInteger(number) && (await findNewestRevision(env, and(readable, eq(revisions.number, number))));
+  if (!row) throw new ApiError("not_found", "This server has no such revision.");
+  return row;
+}
+
+export async function readRevision(env: Env, slug: string, principal: Principal, number: number): Promise<Revision> {
+  return toRevision(env, await findRevision(env, await readableRevisions(env, slug, principal), number));
+}
+
+/** Compares two revisions. Without `from`, it compares `to` with the newest earlier one that may be read. */
+export async function readDiff(
+  env: Env,
+  slug: string,
+  principal: Principal,
+  range: { from?: number; to: number },
+): Promise<Diff> {
+  const readable = await readableRevisions(env, slug, principal);
+  const to = await findRevision(env, readable, range.to);
+  const from = range.from
+    ? await findRevision(env, readable, range.from)
+    : await findNewestRevision(env, and(readable, lt(revisions.number, to.number)));
+  return diffRevisions(env, from, to);
+}
+
+export async function diffRevisions(env: Env, from: RevisionRow | undefined, to: RevisionRow): Promise<Diff> {
+  const { diffSnapshots } = await import("./diff.ts");
+  const changes = diffSnapshots(from ? toPublicSnapshot(env, from) : null, toPublicSnapshot(env, to));
+  return { from: from?.number ?? null, to: to.number, ...changes };
+}

@@ -1,0 +1,112 @@
+import { and, eq, isNull, lte, notInArray } from "drizzle-orm";
+import type { Finding } from "../../contract/findings.ts";
+import type { Snapshot } from "../../contract/servers.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { findingsToStore } from "../checks/findings.ts";
+import { health, reviews, revisions, servers } from "../tables.ts";
+import { hashSnapshot, pickSnapshot } from "./snapshots.ts";
+
+/**
+ * A revision that was never submitted or approved is deleted once it is this many revisions old. Without the limit, a
+ * server whose descriptions include the time of day would gain a revision at every refresh, without end.
+ */
+const MAX_DRAFT_REVISIONS = 100;
+const MAX_OMISSIONS = 20;
+
+export type ServerRow = typeof servers.$inferSelect;
+export type RevisionRow = typeof revisions.$inferSelect;
+
+/** What a revision is made from: a snapshot, and what else was learned when the server listed its tools. */
+export type RevisionContent = Snapshot & Pick<RevisionRow, "protocol" | "omissions">;
+
+export const isLatestRevision = and(eq(revisions.serverId, servers.id), eq(revisions.number, servers.latestRevision));
+
+export const isApprovedRevision = and(
+  eq(revisions.serverId, servers.id),
+  eq(revisions.number, servers.approvedRevision),
+);
+
+export function isRevision(serverId: string, number: number) {
+  return and(eq(revisions.serverId, serverId), eq(revisions.number, number));
+}
+
+export function loadRevision(env: Env, serverId: string, number: number): Promise<RevisionRow | undefined> {
+  return retryQuery(() => database(env).select().from(revisions).where(isRevision(serverId, number)).get());
+}
+
+async function buildRevisionRow(serverId: string, number: number, content: RevisionContent): Promise<RevisionRow> {
+  return {
+    ...pickSnapshot(content),
+    ...(await hashSnapshot(content)),
+    serverId,
+    number,
+    toolCount: content.tools.length,
+    protocol: content.protocol,
+    omissions: content.omissions.slice(0, MAX_OMISSIONS),
+    createdAt: new Date(),
+    approvedAt: null,
+    findings: findingsToStore(content),
+  };
+}
+
+/** Builds the rows of a private draft at its first revision, for the transition `register`. */
+export async function buildDraft(
+  identity: Pick<ServerRow, "id" | "slug" | "ownerId" | "source">,
+  content: RevisionContent,
+): Promise<{ server: ServerRow; revision: RevisionRow }> {
+  const revision = await buildRevisionRow(identity.id, 1, content);
+  const server: ServerRow = {
+    ...identity,
+    status: "draft",
+    latestRevision: revision.number,
+    approvedRevision: null,
+    reviewId: null,
+    suspensionNote: null,
+    logged: 0,
+    category: null,
+    popularity: 0,
+    createdAt: revision.createdAt,
+    publishedAt: null,
+    sweptAt: null,
+  };
+  return { server, revision };
+}
+
+/**
+ * Builds the revision that holds `content`, for the transition `revise`. It has the number of `latest` if the snapshot
+ * is unchanged, and is `latest` itself if nothing is.
+ */
+export async function buildNextRevision(latest: RevisionRow, content: RevisionContent): Promise<RevisionRow> {
+  const revision = await buildRevisionRow(latest.serverId, latest.number + 1, content);
+  if (revision.hash !== latest.hash) return revision;
+  // A tool that had to be left out is not part of the snapshot, so `omissions` can change without a new revision.
+  const { omissions, findings } = revision;
+  return hasSameOmissions(latest, omissions) ? latest : { ...latest, omissions, findings };
+}
+
+/** Stores what `buildNextRevision` gave as the latest revision, and deletes the drafts that have grown too old. */
+export function reviseStatements(env: Env, latest: RevisionRow, revision: RevisionRow): Statement[] {
+  if (revision === latest) return [];
+  const db = database(env);
+  const { serverId, omissions, findings } = revision;
+  if (revision.number === latest.number) {
+    return [db.update(revisions).set({ omissions, findings }).where(isRevision(serverId, latest.number))];
+  }
+  const urls = db.select({ url: revisions.url }).from(revisions).where(eq(revisions.serverId, serverId));
+  const reviewed = db.select({ number: reviews.revision }).from(reviews).where(eq(reviews.serverId, serverId));
+  const isOldDraft = and(
+    lte(revisions.number, revision.number - MAX_DRAFT_REVISIONS),
+    isNull(revisions.approvedAt),
+    notInArray(revisions.number, reviewed),
+  );
+  return [
+    db.insert(revisions).values(revision),
+    db.update(servers).set({ latestRevision: revision.number }).where(eq(servers.id, serverId)),
+    db.delete(revisions).where(and(eq(revisions.serverId, serverId), isOldDraft)),
+    db.delete(health).where(and(eq(health.serverId, serverId), notInArray(health.url, urls))),
+  ];
+}
+
+export function hasSameOmissions(revision: RevisionRow, omissions: Finding[]): boolean {
+  return JSON.stringify(revision.omissions) === JSON.stringify(omissions.slice(0, MAX_OMISSIONS));
+}
