@@ -67,7 +67,7 @@ describe("a stop", () => {
     const { dialogue } = calling(tool);
     const { requests } = await dialogue.turn();
     expect(await dialogue.stop()).toMatchObject({ reason: "stopped" });
-    expect(causesOf(dialogue)).toEqual([cause]);
+    expect([causesOf(dialogue), dialogue.commitsWithoutAlarm]).toEqual([[cause], 0]);
     expect(() => dialogue.submit(requests[0], "accept")).toThrow("no longer open");
   });
 
