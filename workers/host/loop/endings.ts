@@ -17,7 +17,7 @@ const KEPT_BLOCKS = 50;
 const UNFINISHED_RESULTS: Record<PendingCall["state"], ToolResult> = {
   ready: failedResult("The turn ended before this call began. The tool did not run.", "not_run"),
   waiting: failedResult("Declined: the turn ended before the user answered. The tool did not run.", "not_run"),
-  started: failedResult("The turn ended while this call was running. Its outcome is unknown.", "outcome_unknown"),
+  started: failedResult("The turn ended before this call had a result. Its outcome is unknown.", "outcome_unknown"),
 };
 
 /** Closes the event stream with the open input requests. An answer resumes the turn. */

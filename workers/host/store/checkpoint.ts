@@ -2,15 +2,36 @@ import type { JsonObject } from "../../contract/common.ts";
 import type { ClosingEvent, InputRequest, TurnError } from "../../contract/events.ts";
 import type { ToolCallContent, Usage } from "../../contract/records.ts";
 import type { Continuation } from "../../mcp/types.ts";
+import type { JsonStore } from "../../platform/storage/json-store.ts";
 import type { DialogueKey } from "../dialogue-key.ts";
 import type { LogState } from "../stream/event-log.ts";
+import { recordsOfTurn } from "./transcript.ts";
+
+/**
+ * The version of the checkpoint's format. Raise it with any change that older code would misread, and add a function
+ * to `readCheckpoint` that upgrades the version before.
+ */
+const CHECKPOINT_VERSION = 1;
 
 /** The stored state of the latest turn, from which a restarted object continues. */
-export interface Checkpoint {
-  key: DialogueKey;
+export interface Checkpoint extends CheckpointEnvelope {
+  version: typeof CHECKPOINT_VERSION;
   turn: TurnState;
+}
+
+/**
+ * The part of a checkpoint that every version must keep as it is. After a rollback, it is all that older code reads of
+ * a newer checkpoint.
+ */
+interface CheckpointEnvelope {
+  version: number;
+  key: DialogueKey;
+  turn: Pick<TurnState, "id" | "number" | "draftId">;
   log: LogState;
 }
+
+/** A checkpoint as Madang 0.1 stored it. */
+type UnversionedCheckpoint = Omit<Checkpoint, "version">;
 
 export type TurnOutcome = Extract<ClosingEvent, { type: "complete" }>["reason"] | TurnError;
 
@@ -59,6 +80,61 @@ export interface Question {
   request: InputRequest;
   /** The key under which the server sent this elicitation, and expects its answer. */
   key?: string;
+}
+
+const STORED_BY_NEWER_VERSION: TurnError = {
+  code: "recovery_failed",
+  message: "A newer version of Madang began this turn, and the version that runs now cannot go on with it.",
+  hint: "What was said so far is kept. Send the message again.",
+  retryable: true,
+};
+
+export function createCheckpoint(key: DialogueKey, turn: TurnState): Checkpoint {
+  return { version: CHECKPOINT_VERSION, key, turn, log: { nextSerial: 1, closing: null } };
+}
+
+/** Reads the latest turn's checkpoint in today's format, whichever version stored it. */
+export function readCheckpoint(store: JsonStore): Checkpoint | undefined {
+  const stored = store.get<CheckpointEnvelope | UnversionedCheckpoint>("checkpoint");
+  if (!stored) return undefined;
+  if (!("version" in stored)) return upgradeUnversioned(stored);
+  return isCurrentVersion(stored) ? stored : abandonNewerTurn(store, stored);
+}
+
+function isCurrentVersion(stored: CheckpointEnvelope): stored is Checkpoint {
+  return stored.version === CHECKPOINT_VERSION;
+}
+
+function upgradeUnversioned(stored: UnversionedCheckpoint): Checkpoint {
+  return { version: 1, ...stored };
+}
+
+/**
+ * Stands in for a checkpoint that a newer version stored. A turn that had ended stays as it ended. Any other looks
+ * interrupted and has an error as its outcome, so recovery ends it. Its pending calls are found in its records, and
+ * count as started, since any of them may have been.
+ */
+function abandonNewerTurn(
+  store: JsonStore,
+  { key, turn: { id, number, draftId }, log }: CheckpointEnvelope,
+): Checkpoint {
+  const turn: TurnState = {
+    ...createTurnState({ id, number, model: null, servers: null, fresh: false }),
+    draftId,
+    // It is not known how many requests the turn made, so an answer to any is told that it is no longer open.
+    requestCount: Number.MAX_SAFE_INTEGER,
+    ending: STORED_BY_NEWER_VERSION,
+  };
+  const checkpoint = createCheckpoint(key, turn);
+  const closedWith = log.closing?.event.type;
+  if (closedWith === "complete" || closedWith === "error") return { ...checkpoint, log };
+
+  const parts = recordsOfTurn(store, id).flatMap(({ content }) => content);
+  const answered = new Set(parts.flatMap((part) => (part.type === "tool_result" ? part.callId : [])));
+  for (const part of parts) {
+    if (part.type === "tool_call" && !answered.has(part.callId)) addCall(turn, part).state = "started";
+  }
+  return { ...checkpoint, log: { ...log, closing: null } };
 }
 
 export function createTurnState(fields: Pick<TurnState, "id" | "number" | "model" | "servers" | "fresh">): TurnState {

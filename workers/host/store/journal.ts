@@ -4,7 +4,7 @@ import { type JsonStore, sortableKey } from "../../platform/storage/json-store.t
 import type { DialogueKey } from "../dialogue-key.ts";
 import type { StoredRecord } from "../records.ts";
 import { EventLog, type EventLogEntry, type NonClosingEvent } from "../stream/event-log.ts";
-import type { Checkpoint, TurnState } from "./checkpoint.ts";
+import { type Checkpoint, createCheckpoint, readCheckpoint, type TurnState } from "./checkpoint.ts";
 import { type FileStore, openFiles } from "./files.ts";
 import { type NewTraceEntry, openTrace } from "./traces.ts";
 import { appendRecord, type History, readHistory } from "./transcript.ts";
@@ -72,11 +72,11 @@ export function beginJournal(options: JournalOptions, key: DialogueKey, turn: Tu
     } satisfies PastTurn);
     options.store.clear("events:");
   }
-  return openJournal(options, { key, turn, log: { nextSerial: 1, closing: null } }, []);
+  return openJournal(options, createCheckpoint(key, turn), []);
 }
 
 export function loadJournal(options: JournalOptions): Journal | undefined {
-  const checkpoint = options.store.get<Checkpoint>("checkpoint");
+  const checkpoint = readCheckpoint(options.store);
   if (!checkpoint) return undefined;
   if (isActive(checkpoint))
     checkpoint.log = { nextSerial: checkpoint.log.nextSerial + SERIALS_SKIPPED_ON_RESTART, closing: null };
