@@ -221,6 +221,14 @@ describe("a run", () => {
     });
   });
 
+  test("lets a model search when long descriptions do not fit its context, as a dialogue does", async () => {
+    const tools = Array.from({ length: 80 }, (_, n) => cityTool(`tool_${n}`, "날씨를알려줍니다".repeat(150)));
+    const { tests } = await openServer({ tools, starters: [TOMORROW] });
+    const requests = testbed.scriptModel(() => "Maybe.");
+    expect((await tests.run({ repeats: 1 })).notices).toMatchObject([{ stage: "tool_search" }]);
+    expect(requests[0].tools).toEqual(["madang__search_tools"]);
+  });
+
   test("names the tools that a model could not be sent", async () => {
     const { slug, tests } = await openServer({ starters: [TOMORROW] });
     testbed.scriptModel(({ tools }) =>

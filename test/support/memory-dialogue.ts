@@ -37,6 +37,7 @@ export function scriptedModel(script, { maxTools = 128 } = {}) {
     id: "scripted",
     contextTokens: 100_000,
     maxTools,
+    fitsTools: ({ tools }) => tools.length <= maxTools,
     requests,
     async ask(request) {
       const reply = script(request, requests.push(request) - 1);

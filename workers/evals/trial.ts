@@ -3,10 +3,9 @@ import type { TurnError } from "../contract/events.ts";
 import { failedResult } from "../contract/mcp.ts";
 import type { Content, ToolCallContent, Usage } from "../contract/records.ts";
 import {
+  askWithTools,
   runToolSearch,
   SEARCH_TOOL_SLUG,
-  selectTools,
-  systemPrompt,
   type ToolSelectionContext,
 } from "../host/loop/tool-selection.ts";
 import type { Model, ModelMessage } from "../models/types.ts";
@@ -69,20 +68,19 @@ export async function runTrial(
   const notices: TrialResult["notices"] = [];
 
   for (let step = 1; ; step++) {
-    const { tools, notice } = selectTools(context, model);
-    if (notice && step === 1) notices.push({ model: model.id, stage: "tool_search", message: notice });
-    const { content, replay, refusals, usage, end } = await model.ask({
-      system: systemPrompt(offered, tools),
+    const { answer, tools } = await askWithTools(context, model, {
       messages,
       hasOlder: false,
-      tools,
       loadImage: () => null,
       signal: deadline,
       onEvent(event) {
-        if (event.type !== "notice" || event.stage !== "tool_left_out") return;
-        notices.push({ model: model.id, stage: event.stage, message: event.message });
+        if (event.type !== "notice") return;
+        const { stage, message } = event;
+        const isFirstSearch = stage === "tool_search" && !notices.some((notice) => notice.stage === stage);
+        if (isFirstSearch || stage === "tool_left_out") notices.push({ model: model.id, stage, message });
       },
     });
+    const { content, replay, refusals, usage, end } = answer;
     if (usage) usages.push(usage);
     if (end !== "done")
       return {
@@ -107,7 +105,7 @@ export async function runTrial(
     messages.push({ role: "assistant", content, model: model.id, replay });
     for (const { callId, arguments: query } of toolCalls) {
       const refusal = refusals[callId];
-      const result = refusal ? failedResult(refusal) : runToolSearch(context, query);
+      const result = refusal ? failedResult(refusal) : runToolSearch(context, model, query);
       messages.push(createMessage("tool", { type: "tool_result", callId, ...result, durationMs: 0 }));
     }
   }

@@ -15,8 +15,9 @@ const MIN_CONTEXT_TOKENS = 1000;
  * Gets the model's answer for one step of a turn. Transient failures are retried after a wait. When the provider
  * rejects a feature or the prompt's length, the request is sent again with reduced capabilities.
  */
-export async function askModel(client: ModelClient, request: ModelRequest): Promise<ModelAnswer> {
-  const { signal, onEvent } = request;
+export async function askModel(client: ModelClient, original: ModelRequest): Promise<ModelAnswer> {
+  const { signal, onEvent, reselectTools } = original;
+  let request = original;
   let retries = 0;
   let adjustments = 0;
 
@@ -44,6 +45,7 @@ export async function askModel(client: ModelClient, request: ModelRequest): Prom
     if (reduced) {
       client.capabilities = { ...client.capabilities, ...reduced };
       adjustments++;
+      if (reduced.contextTokens) request = { ...request, ...reselectTools?.() };
     } else {
       onEvent({ type: "notice", stage: "retrying", message: `Trying again. ${error.message}` });
       await sleep(waitMs ?? 0, signal).catch(() => {});
@@ -64,7 +66,7 @@ function reduceCapabilities(
     case "noImages":
       return sent.images.length > 0 ? { images: false } : null;
     case "noTools":
-      return sent.tools.size > 0 ? { maxTools: 0 } : null;
+      return sent.tools.size > 0 ? { tools: false } : null;
     case "noReasoning":
       return capabilities.reasoning ? { reasoning: false } : null;
     case "shorten": {

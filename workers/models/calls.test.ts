@@ -4,11 +4,7 @@ import { resolveToolCall } from "./calls.ts";
 import { buildModelTools } from "./tool-definitions.ts";
 
 function resolve(input, inputSchema = ADD_TOOL.tool.inputSchema, name = "math__add") {
-  const { tools } = buildModelTools([offeredTool("math", { name: "add", inputSchema })], {
-    dialect: {},
-    maxTools: 1,
-    tokens: 1e6,
-  });
+  const { tools } = buildModelTools([offeredTool("math", { name: "add", inputSchema })], {}, true);
   return resolveToolCall({ name, input, cutOff: false }, tools);
 }
 const withValue = (schema) => ({ type: "object", properties: { value: schema } });

@@ -6,6 +6,7 @@ import { askModel } from "./ask.ts";
 import type { ModelClient } from "./attempt.ts";
 import { estimateTurnTokens } from "./fit-history.ts";
 import { groupIntoTurns } from "./history.ts";
+import { fitsTools } from "./prepare.ts";
 import type { AiBinding, Driver, DriverConfig } from "./providers/driver.ts";
 import { DIALECTS } from "./schemas/dialects.ts";
 import { estimateTextTokens, sumBy } from "./tokens.ts";
@@ -113,6 +114,7 @@ export async function openModel(config: ModelConfig): Promise<Model> {
   const capabilities = {
     contextTokens: config.contextTokens ?? PROVIDERS[provider].contextTokens,
     maxTools: isOffline ? 1000 : MAX_TOOLS,
+    tools: true,
     images: !isOffline && (config.images ?? true),
     reasoning: true,
   };
@@ -131,7 +133,13 @@ export async function openModel(config: ModelConfig): Promise<Model> {
     sentNotices: new Set(),
   };
   const { contextTokens, maxTools } = capabilities;
-  return { id, contextTokens, maxTools, ask: (request) => askModel(client, request).catch(answerForUnexpectedError) };
+  return {
+    id,
+    contextTokens,
+    maxTools,
+    fitsTools: (offer, share) => fitsTools(offer, share, client),
+    ask: (request) => askModel(client, request).catch(answerForUnexpectedError),
+  };
 }
 
 function answerForUnexpectedError(error: unknown): ModelAnswer {

@@ -11,7 +11,7 @@ import {
   userMessage,
 } from "../../test/support/model-requests.ts";
 import { estimateRequestTokens } from "./open.ts";
-import { prepareModelRequest } from "./prepare.ts";
+import { fitsTools, prepareModelRequest } from "./prepare.ts";
 import { buildChatRequest } from "./providers/chat-request.ts";
 
 function prepared(request, capabilities = {}) {
@@ -23,7 +23,7 @@ function prepared(request, capabilities = {}) {
     loadImage: () => PNG,
     ...request,
   };
-  const all = { contextTokens: 100_000, maxTools: 128, images: true, reasoning: true, ...capabilities };
+  const all = { contextTokens: 100_000, maxTools: 128, tools: true, images: true, reasoning: true, ...capabilities };
   const { prompt, tools, notices, images } = prepareModelRequest(whole, {
     id: "compatible:any",
     capabilities: all,
@@ -102,13 +102,14 @@ test("an unusable tool is named and left out, and the others stay", () => {
 });
 
 test.each([
-  [{ maxTools: 128 }, /big\/t128, .* and 62 more\. This model takes at most 128 tools/],
-  [{ contextTokens: 4000 }, /no room for more tools/],
-])("tools beyond %j are left out with a notice", (capabilities, message) => {
-  const tools = Array.from({ length: 200 }, (_, index) => offeredTool("big", { name: `t${index}` }));
-  expect(prepared({ tools }, capabilities).notices).toMatchObject([
-    { stage: "tool_left_out", message: expect.stringMatching(message) },
-  ]);
+  [128, 100_000, 0.4, true],
+  [129, 100_000, 0.4, false],
+  [100, 100_000, 0.01, false],
+  [100, 4000, 1, false],
+])("%i tools, a context of %i and a share of %d fit: %s", (length, contextTokens, share, expected) => {
+  const tools = Array.from({ length }, (_, index) => offeredTool("big", { name: `t${index}` }));
+  const profile = { capabilities: { contextTokens, maxTools: 128 }, dialect: {} };
+  expect(fitsTools({ system: "Be brief.", tools }, share, profile)).toBe(expected);
 });
 
 test.each([

@@ -5,17 +5,18 @@ import { chooseImages } from "./images.ts";
 import { buildPrompt } from "./prompt.ts";
 import type { Dialect } from "./schemas/dialects.ts";
 import { estimateTextTokens } from "./tokens.ts";
-import { buildModelTools, type ModelTool } from "./tool-definitions.ts";
-import type { ModelEvent, ModelRequest } from "./types.ts";
+import { buildModelTools, estimateToolTokens, type ModelTool } from "./tool-definitions.ts";
+import type { ModelEvent, ModelRequest, ToolOffer } from "./types.ts";
 
 const MAX_OUTPUT_TOKENS = 32_000;
-/** The share of the prompt that tool definitions may take. */
-const TOOL_SHARE = 0.8;
+/** The most that tool definitions may take of the room that they share with the messages. */
+const MAX_TOOL_SHARE = 0.8;
 
 /** What a model is assumed to support. These are lowered when its provider rejects a request. */
 export interface ModelCapabilities {
   contextTokens: number;
   maxTools: number;
+  tools: boolean;
   images: boolean;
   /** Whether reasoning is asked for and sent back. */
   reasoning: boolean;
@@ -41,6 +42,27 @@ export interface PreparedModelRequest {
   notices: ModelNotice[];
 }
 
+/** Divides a context window. `budget` is what the answer and the system prompt leave for tools and messages. */
+function divideContext(contextTokens: number, system: string): { outputTokens: number; budget: number } {
+  const outputTokens = Math.min(Math.floor(contextTokens / 4), MAX_OUTPUT_TOKENS);
+  return { outputTokens, budget: contextTokens - outputTokens - estimateTextTokens(system) };
+}
+
+/** The one rule for how many tools a model gets. It stops at the first tool too many, and adapts none after that. */
+export function fitsTools(
+  { system, tools }: ToolOffer,
+  share: number,
+  { capabilities, dialect }: ModelProfile,
+): boolean {
+  const { contextTokens, maxTools } = capabilities;
+  if (tools.length > maxTools) return false;
+  let room = Math.min(contextTokens * share, divideContext(contextTokens, system).budget * MAX_TOOL_SHARE);
+  return tools.every((offered) => {
+    room -= estimateToolTokens(offered, dialect);
+    return room >= 0;
+  });
+}
+
 /**
  * Turns a request's messages and tools into the prompt and tool definitions for one model, within that model's limits.
  */
@@ -49,11 +71,9 @@ export function prepareModelRequest(
   { id, capabilities, dialect, imagesInResults }: ModelProfile,
 ): PreparedModelRequest {
   const { system, messages, hasOlder, loadImage } = request;
-  const { contextTokens, maxTools } = capabilities;
-  const outputTokens = Math.min(Math.floor(contextTokens / 4), MAX_OUTPUT_TOKENS);
-  const budget = contextTokens - outputTokens - estimateTextTokens(system);
+  const { outputTokens, budget } = divideContext(capabilities.contextTokens, system);
 
-  const toolSet = buildModelTools(request.tools, { dialect, maxTools, tokens: budget * TOOL_SHARE });
+  const toolSet = buildModelTools(request.tools, dialect, capabilities.tools);
   const fitted = fitHistory(
     groupIntoTurns(messages, capabilities.reasoning ? id : null),
     budget - toolSet.tokens,

@@ -1,5 +1,5 @@
 import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
-import type { JsonObject } from "../contract/common.ts";
+import type { Tool } from "../contract/mcp.ts";
 import { truncate } from "../platform/text.ts";
 import { aliasTools } from "./aliases.ts";
 import { type AdaptedSchema, adaptSchema } from "./schemas/adapt.ts";
@@ -25,45 +25,40 @@ export interface ModelToolSet {
   notices: string[];
 }
 
-interface ModelToolLimits {
+/** A tool's definition in one dialect, without its alias. */
+interface AdaptedTool extends Pick<AdaptedSchema, "schema" | "renamed"> {
   dialect: Dialect;
-  maxTools: number;
+  description: string;
   tokens: number;
-}
-
-interface CachedSchema extends AdaptedSchema {
-  dialect: Dialect;
   unusable: string | null;
 }
 
-/** Adapted schemas are cached by their original, because a turn offers the same tools at every step. */
-const schemaCache = new WeakMap<JsonObject, CachedSchema>();
+/** Adapted tools are cached by their original, because a turn measures and offers the same tools at every step. */
+const adaptedTools = new WeakMap<Tool, AdaptedTool>();
+
+/** Estimates the tokens of a tool's definition. An unusable tool is never sent, so it has none. */
+export function estimateToolTokens({ server, tool }: OfferedTool, dialect: Dialect): number {
+  const { tokens, unusable } = adaptTool(tool, dialect);
+  return unusable ? 0 : tokens + estimateTextTokens(`${server}__`);
+}
 
 /**
- * Builds the tool definitions for a model, leaving out tools that are unusable or over the limits. The order is kept,
- * so that the provider's prompt cache stays valid.
+ * Builds the tool definitions for a model, leaving out those that it cannot use. The order is kept, so that the
+ * provider's prompt cache stays valid.
  */
-export function buildModelTools(offered: OfferedTool[], limits: ModelToolLimits): ModelToolSet {
+export function buildModelTools(offered: OfferedTool[], dialect: Dialect, callsTools: boolean): ModelToolSet {
   const toolSet: ModelToolSet = { tools: new Map(), tokens: 0, notices: [] };
   const leftOut: { label: string; reason: string }[] = [];
 
   for (const [name, { server, tool }] of aliasTools(offered)) {
-    const leaveOut = (reason: string) => leftOut.push({ label: `${server}/${truncate(tool.name, 100)}`, reason });
-    if (toolSet.tools.size >= limits.maxTools) {
-      const tooMany = `This model takes at most ${limits.maxTools} tools. Switch off the ones that you do not need.`;
-      leaveOut(limits.maxTools === 0 ? "This model cannot call tools." : tooMany);
-      continue;
-    }
-    const { schema, renamed, unusable } = adaptSchemaCached(tool.inputSchema, limits.dialect);
-    const description = truncate(tool.description || tool.title || tool.name, MAX_DESCRIPTION_CHARACTERS);
-    const definition: LanguageModelV4FunctionTool = { type: "function", name, description, inputSchema: schema };
-    const tokens = estimateTextTokens(JSON.stringify(definition));
-    if (unusable) leaveOut(unusable);
-    else if (toolSet.tokens + tokens > limits.tokens) {
-      leaveOut("The model's context window has no room for more tools. Switch off the ones that you do not need.");
+    const { description, schema, renamed, unusable } = adaptTool(tool, dialect);
+    const reason = callsTools ? unusable : "This model cannot call tools.";
+    if (reason) {
+      leftOut.push({ label: `${server}/${truncate(tool.name, 100)}`, reason });
     } else {
+      const definition: LanguageModelV4FunctionTool = { type: "function", name, description, inputSchema: schema };
       toolSet.tools.set(name, { server, tool, definition, renamed });
-      toolSet.tokens += tokens;
+      toolSet.tokens += estimateToolTokens({ server, tool }, dialect);
     }
   }
 
@@ -75,11 +70,22 @@ export function buildModelTools(offered: OfferedTool[], limits: ModelToolLimits)
   return toolSet;
 }
 
-function adaptSchemaCached(original: JsonObject, dialect: Dialect): CachedSchema {
-  const known = schemaCache.get(original);
+function adaptTool(tool: Tool, dialect: Dialect): AdaptedTool {
+  const known = adaptedTools.get(tool);
   if (known?.dialect === dialect) return known;
-  const adapted = adaptSchema(original, dialect);
-  const copy = { ...adapted, dialect, unusable: explainUnusableSchema(original, adapted.schema) };
-  schemaCache.set(original, copy);
-  return copy;
+  const { schema, renamed } = adaptSchema(tool.inputSchema, dialect);
+  const description = truncate(tool.description || tool.title || tool.name, MAX_DESCRIPTION_CHARACTERS);
+  const tokens = estimateTextTokens(
+    JSON.stringify({ type: "function", name: tool.name, description, inputSchema: schema }),
+  );
+  const adapted = {
+    dialect,
+    description,
+    schema,
+    renamed,
+    tokens,
+    unusable: explainUnusableSchema(tool.inputSchema, schema),
+  };
+  adaptedTools.set(tool, adapted);
+  return adapted;
 }

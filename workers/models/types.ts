@@ -24,13 +24,20 @@ export type ModelEvent =
   | { type: "notice"; stage: ProgressStage; message: string }
   | { type: "exchange"; exchange: Exchange };
 
-export interface ModelRequest {
+/** The tools that a model is sent, with the system prompt that goes with them. */
+export interface ToolOffer {
   system: string;
+  tools: OfferedTool[];
+}
+
+/** One step's request. All of its usable tools are sent, so they are chosen with `Model.fitsTools`. */
+export interface ModelRequest extends ToolOffer {
   /** The messages are oldest first and start with a user message. Every tool call has its result. */
   messages: ModelMessage[];
   /** Whether the dialogue has older messages than these. */
   hasOlder: boolean;
-  tools: OfferedTool[];
+  /** Chooses the tools again, before the request is sent again for a smaller context window. */
+  reselectTools?: () => ToolOffer;
   /** Returns the base64 data behind the URL of an image or a resource link, if that is a file of this dialogue. */
   loadImage: (url: string) => string | null;
   signal: AbortSignal;
@@ -52,6 +59,11 @@ export interface Model {
   id: string;
   contextTokens: number;
   maxTools: number;
+  /**
+   * Tells whether the model has room for these tools. They may take `share` of its context window, but never the room
+   * that the system prompt, the messages and the answer need.
+   */
+  fitsTools(offer: ToolOffer, share: number): boolean;
   /** Gets the model's answer for one step of a turn. It never rejects: a failure is reported in `end`. */
   ask(request: ModelRequest): Promise<ModelAnswer>;
 }

@@ -54,9 +54,11 @@ async function runCall(run: Run, call: PendingCall): Promise<void> {
 }
 
 async function sendCall(run: Run, call: PendingCall): Promise<CallOutcome> {
-  const { journal, toolbox, signal } = run;
+  const { journal, toolbox, model, signal } = run;
   const { callId, server, tool, continuation } = call;
-  if (server === SEARCH_TOOL_SLUG) return { kind: "result", result: runToolSearch(run, call.arguments) };
+  if (server === SEARCH_TOOL_SLUG && model) {
+    return { kind: "result", result: runToolSearch(run, model, call.arguments) };
+  }
   const connection = findConnection(toolbox, server);
   if (!connection) {
     return { kind: "result", result: failedResult(`The server ${server} is no longer available.`, "tool_unavailable") };

@@ -6,7 +6,7 @@ import { addCall, addQuestion } from "../store/checkpoint.ts";
 import { runCalls } from "./calls.ts";
 import { endTurn, pauseTurn, recordCallResult } from "./endings.ts";
 import { findConnection, type Run } from "./run.ts";
-import { selectTools, systemPrompt } from "./tool-selection.ts";
+import { askWithTools } from "./tool-selection.ts";
 
 /**
  * No tokenizer packs this many characters into a token, so the model layer always gets enough history to choose from.
@@ -42,16 +42,12 @@ async function refreshServers({ journal, toolbox, signal }: Run): Promise<void> 
 
 /** Runs one step of the loop: asks the model, stores its record, and queues the tool calls that it made. */
 async function runModelStep(run: Run, model: Model): Promise<void> {
-  const { journal, toolbox, signal } = run;
-  const { tools, notice } = selectTools(run, model);
+  const { journal, signal } = run;
   const { records, hasOlder } = journal.history(model.contextTokens * MAX_CHARACTERS_PER_TOKEN);
-  if (notice && journal.turn.steps === 0) journal.emit({ type: "progress", stage: "tool_search", message: notice });
   journal.emit({ type: "progress", stage: "model" });
-  const answer = await model.ask({
-    system: systemPrompt(toolbox.connections, tools),
+  const { answer } = await askWithTools(run, model, {
     messages: records.filter((record) => record.content.length > 0),
     hasOlder,
-    tools,
     loadImage: (url) => journal.files.load(url)?.data ?? null,
     signal,
     onEvent: (event) => handleModelEvent(run, event),
@@ -69,6 +65,8 @@ function handleModelEvent({ journal, toolbox }: Run, event: ModelEvent): void {
       journal.emit({ type: "discard", recordId });
       break;
     case "notice":
+      // Every step that has the search tool reports it, and the user is told once in a turn.
+      if (event.stage === "tool_search" && journal.log.hasStage(event.stage)) break;
       journal.emit({ type: "progress", stage: event.stage, message: event.message });
       break;
     case "exchange":

@@ -1,5 +1,5 @@
 import type { TurnSummary } from "../../contract/dialogues.ts";
-import type { ClosingEvent, TurnEvent } from "../../contract/events.ts";
+import type { ClosingEvent, ProgressStage, TurnEvent } from "../../contract/events.ts";
 
 export type NonClosingEvent = Exclude<TurnEvent, ClosingEvent>;
 
@@ -58,6 +58,10 @@ export class EventLog {
   get end(): LogCursor {
     const last = this.#entries.at(-1);
     return last ? cursorAfter(last) : START_CURSOR;
+  }
+
+  hasStage(stage: ProgressStage): boolean {
+    return this.#entries.some(({ event }) => event.type === "progress" && event.stage === stage);
   }
 
   append(event: NonClosingEvent): void {
