@@ -337,6 +337,17 @@ describe("tool search", () => {
     expect(requests[0].tools).toHaveLength(50);
   });
 
+  test("stands in from the next turn on, once a provider's refusal has shown a smaller context", async () => {
+    const long = tools(80).map((tool) => ({ ...tool, description: "날씨를알려줍니다".repeat(50) }));
+    const { dialogue } = await testbed.openDialogueWithServer({ tools: long });
+    const requests = testbed.scriptModel(({ tools }) =>
+      tools.length > 40 ? { status: 400, message: "This model's maximum context length is 32000 tokens." } : "Hello",
+    );
+    await dialogue.turn({ text: "Hi" });
+    await dialogue.turn({ text: "Again" });
+    expect(requests.map(({ tools }) => tools.length)).toEqual([80, 1, 1]);
+  });
+
   test("stands in for more tools than the model takes, and what it loads stays for the dialogue", async () => {
     const forecast = { ...readOnly("forecast"), description: "Gives tomorrow's weather for a city." };
     const { server, dialogue } = await testbed.openDialogueWithServer({ tools: [...tools(200), forecast] });

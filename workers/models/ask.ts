@@ -20,6 +20,7 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
   let request = original;
   let retries = 0;
   let adjustments = 0;
+  let shownContext: number | undefined;
 
   while (!signal.aborted) {
     const prepared = prepareModelRequest(request, client);
@@ -30,6 +31,9 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
 
     const { builder, outcome } = await attemptModelRequest(client, prepared, request);
     const { usage } = builder;
+    // A smaller context is reported only once it has proved to be the cure.
+    if (shownContext && (outcome === "finished" || outcome === "full"))
+      onEvent({ type: "context", tokens: shownContext });
     if (outcome === "finished") return { ...builder.complete(), usage };
     const partial = { content: builder.partialContent(), replay: null, refusals: {}, usage };
     if (outcome === "stopped") return { ...partial, end: "stopped" };
@@ -45,7 +49,10 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
     if (reduced) {
       client.capabilities = { ...client.capabilities, ...reduced };
       adjustments++;
-      if (reduced.contextTokens) request = { ...request, ...reselectTools?.() };
+      if (remedy?.kind === "shorten") {
+        if (remedy.blamesContext) shownContext = reduced.contextTokens;
+        request = { ...request, ...reselectTools?.() };
+      }
     } else {
       onEvent({ type: "notice", stage: "retrying", message: `Trying again. ${error.message}` });
       await sleep(waitMs ?? 0, signal).catch(() => {});
@@ -70,7 +77,12 @@ function reduceCapabilities(
     case "noReasoning":
       return capabilities.reasoning ? { reasoning: false } : null;
     case "shorten": {
-      const contextTokens = Math.min(remedy.contextTokens ?? Math.floor(sent.inputTokens * 0.7), sent.inputTokens);
+      const stated = remedy.contextTokens;
+      // A stated size is tried first. If it was in force already, Madang's estimate of the prompt was too low.
+      const contextTokens =
+        stated && stated < capabilities.contextTokens
+          ? stated
+          : Math.min(stated ?? Math.floor(sent.inputTokens * 0.7), sent.inputTokens);
       return contextTokens >= MIN_CONTEXT_TOKENS && contextTokens < capabilities.contextTokens
         ? { contextTokens }
         : null;

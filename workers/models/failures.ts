@@ -19,7 +19,8 @@ export class ProviderResponseError extends Error {
 /** A change that could make the next attempt succeed. */
 export type ModelRemedy =
   | { kind: "wait"; afterMs: number | null }
-  | { kind: "shorten"; contextTokens: number | null }
+  /** `blamesContext` is false when the refusal may have another cause, such as the size of the request in bytes. */
+  | { kind: "shorten"; contextTokens: number | null; blamesContext: boolean }
   | { kind: "noImages" | "noReasoning" | "noTools" };
 
 export interface ModelFailure {
@@ -35,6 +36,7 @@ const ERROR_PATTERNS = {
   busy: /overloaded|rate.?limit|capacity|RESOURCE_EXHAUSTED|UNAVAILABLE/,
   tooLong:
     /context.(length|window|size|limit)|(prompt|input|request) (is )?too (long|large)|input token count|too many tokens|maximum.{0,20}tokens|reduce the length/i,
+  context: /context.(length|window|size|limit)/i,
   images: /image|vision|multi-?modal|mmproj/i,
   reasoning: /signature|encrypted.content|reasoning|thinking/i,
   tools:
@@ -115,8 +117,14 @@ function classifyError({ status, text }: ProviderErrorDetails): ModelFailureCaus
 }
 
 function chooseRemedy(cause: ModelFailureCause, { text, headers }: ProviderErrorDetails): ModelRemedy | undefined {
-  if (cause === "tooLong")
-    return { kind: "shorten", contextTokens: Number(CONTEXT_WINDOW_PATTERN.exec(text)?.[1]) || null };
+  if (cause === "tooLong") {
+    const contextTokens = Number(CONTEXT_WINDOW_PATTERN.exec(text)?.[1]) || null;
+    return {
+      kind: "shorten",
+      contextTokens,
+      blamesContext: contextTokens !== null || ERROR_PATTERNS.context.test(text),
+    };
+  }
   // OpenRouter reports a feature that a model lacks with status 404, and llama.cpp with 500.
   if (cause === "refused" || ((cause === "unknown" || cause === "down") && /support|requires/.test(text))) {
     if (ERROR_PATTERNS.tools.test(text)) return { kind: "noTools" };

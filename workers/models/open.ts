@@ -132,11 +132,15 @@ export async function openModel(config: ModelConfig): Promise<Model> {
     silenceMs: config.silenceMs ?? DEFAULT_SILENCE_MS,
     sentNotices: new Set(),
   };
-  const { contextTokens, maxTools } = capabilities;
   return {
     id,
-    contextTokens,
-    maxTools,
+    get contextTokens() {
+      return client.capabilities.contextTokens;
+    },
+    maxTools: capabilities.maxTools,
+    limitContext(tokens) {
+      client.capabilities.contextTokens = Math.min(tokens, client.capabilities.contextTokens);
+    },
     fitsTools: (offer, share) => fitsTools(offer, share, client),
     ask: (request) => askModel(client, request).catch(answerForUnexpectedError),
   };

@@ -22,6 +22,8 @@ export type ModelEvent =
   /** The model has named a tool of this server and is still writing the arguments. */
   | { type: "calling"; server: string }
   | { type: "notice"; stage: ProgressStage; message: string }
+  /** The provider refused a prompt as too long for its context, and then took one that was fitted to this size. */
+  | { type: "context"; tokens: number }
   | { type: "exchange"; exchange: Exchange };
 
 /** The tools that a model is sent, with the system prompt that goes with them. */
@@ -57,8 +59,11 @@ export interface ModelAnswer {
 
 export interface Model {
   id: string;
-  contextTokens: number;
+  /** The size of the context window. It becomes smaller when the provider refuses a prompt as too long. */
+  readonly contextTokens: number;
   maxTools: number;
+  /** Lowers the context window to the size that an earlier `context` event gave. */
+  limitContext(tokens: number): void;
   /**
    * Tells whether the model has room for these tools. They may take `share` of its context window, but never the room
    * that the system prompt, the messages and the answer need.

@@ -34,6 +34,9 @@ export function withMetering(env: Env, model: Model, { userId, ownKey, dailyToke
   let recorded = Promise.resolve();
   return {
     ...model,
+    get contextTokens() {
+      return model.contextTokens;
+    },
     async ask(request) {
       const call = { id: crypto.randomUUID(), userId, model: model.id, ownKey };
       const estimate = () => Math.min(estimateRequestTokens(request), model.contextTokens) + ANSWER_ALLOWANCE_TOKENS;

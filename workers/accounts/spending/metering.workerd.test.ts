@@ -30,6 +30,13 @@ const used = async (userId: string | null = "ann") => (await ledgerOf(env).repor
 
 beforeEach(() => inLedger("delete from spending; delete from reservations"));
 
+test("a metered model shows its context window as it shrinks", () => {
+  const model = { contextTokens: 1000 };
+  const metered = withMetering(limited, model, { userId: "ann", ownKey: false, dailyTokens: null });
+  model.contextTokens = 500;
+  expect(metered.contextTokens).toBe(500);
+});
+
 test("concurrent calls exceed neither cap, and are then recorded at what they used", async () => {
   const gate = Promise.withResolvers();
   const outcomes: string[] = [];

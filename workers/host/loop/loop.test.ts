@@ -78,6 +78,21 @@ describe("a turn", () => {
     expect(dialogue.notices("server_unavailable")).toEqual(["other: It is down."]);
   });
 
+  test("reads less history for its next step once the model's context has shrunk", async () => {
+    const model = scriptedModel((_request, index) => {
+      if (index !== 1) return "Done";
+      model.contextTokens = 10;
+      return { calls: [{ tool: "echo" }] };
+    });
+    const dialogue = openMemoryDialogue({ model, tools: { echo } });
+    await dialogue.turn();
+    await dialogue.turn();
+    expect(model.requests.slice(1).map(({ messages, hasOlder }) => [rolesOf(messages), hasOlder])).toEqual([
+      ["user assistant user", false],
+      ["user assistant tool", true],
+    ]);
+  });
+
   test("that is a call by hand needs no model and no approval", async () => {
     const dialogue = openMemoryDialogue({ tools: { echo }, asks: ["echo"] });
     const content = [{ type: "tool_call", callId: "mine", server: "lab", tool: "echo", arguments: {} }];

@@ -69,6 +69,9 @@ function handleModelEvent({ journal, toolbox }: Run, event: ModelEvent): void {
       if (event.stage === "tool_search" && journal.log.hasStage(event.stage)) break;
       journal.emit({ type: "progress", stage: event.stage, message: event.message });
       break;
+    case "context":
+      journal.learnContext(event.tokens);
+      break;
     case "exchange":
       journal.trace({ ...event.exchange, kind: "model", recordId });
       break;

@@ -148,6 +148,8 @@ export class TurnRunner {
     const choice = modelChoices.find(({ id }) => id === turn.model);
     if (turn.model && !choice) turn.ending ??= modelUnavailable(turn.model);
     const model = choice ? await this.#ports.openModel(choice) : null;
+    const contextTokens = journal.learnedContext();
+    if (contextTokens) model?.limitContext(contextTokens);
     const toolbox = this.#ports.openToolbox(journal, connections);
     return new Run({ journal, toolbox, model, toolShare: this.#ports.toolShare, signal });
   }

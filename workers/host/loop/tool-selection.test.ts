@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
-import type { ModelScript } from "../../../test/fixtures/model.ts";
-import { openScriptedModel } from "../../../test/fixtures/providers.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { type ModelScript, startModel } from "../../../test/fixtures/model.ts";
 import { connectionTo, openMemoryDialogue } from "../../../test/support/memory-dialogue.ts";
+import { openModel } from "../../models/open.ts";
 
 // These tests run the loop with the real model layer, on a scripted provider.
 
@@ -15,7 +15,9 @@ function koreanTools(count: number, characters: number) {
 }
 
 async function open(script: ModelScript, { tools, contextTokens, instructions = null, ...options }) {
-  const { model, requests } = await openScriptedModel("compatible", script, { contextTokens });
+  const { url, requests, close } = await startModel(script);
+  onTestFinished(close);
+  const model = () => openModel({ id: "compatible:scripted", baseUrl: url, allowLocal: true, contextTokens });
   const connections = [connectionTo("lab", tools, { instructions })];
   const dialogue = openMemoryDialogue({ model, connections, ...options });
   return { dialogue, requests, offered: () => requests.map(({ tools }) => tools) };
@@ -77,4 +79,45 @@ test("when a refusal shows that the tools do not fit after all, the same step is
   expect(await dialogue.turn()).toMatchObject({ reason: "done" });
   expect(requests.map(({ tools }) => tools.length)).toEqual([80, 1]);
   expect([dialogue.notices("tool_search").length, dialogue.notices("tool_left_out")]).toEqual([1, []]);
+});
+
+test("a context that a refusal showed decides the tools of the next step, and of later turns for a day", async () => {
+  const script = withSmallWindow(STATED, (_request, index) => (index === 1 ? searchFor("tool_7") : "Done"));
+  const { dialogue, requests } = await open(script, { tools: koreanTools(80, 500), contextTokens: 128_000 });
+  await dialogue.turn();
+  await dialogue.restart();
+  await dialogue.turn();
+  expect(requests.splice(0).map(({ tools }) => tools.length)).toEqual([80, 1, 6, 6]);
+
+  dialogue.resources.modelChoices.push({ id: "another" });
+  await dialogue.turn("Go", { model: "another" });
+  expect(requests.splice(0)[0].tools, "for another model").toHaveLength(80);
+
+  vi.setSystemTime(Date.now() + 25 * 3_600_000);
+  onTestFinished(() => vi.useRealTimers());
+  await dialogue.turn();
+  expect(requests[0].tools, "on the next day").toHaveLength(80);
+});
+
+test.each([
+  ["states the context", "fits at once", STATED],
+  ["only names the context", "fits at once", { status: 400, message: "Your input exceeds the context window." }],
+  ["may be about something else", "is tried whole again", { status: 413, message: "Payload Too Large" }],
+])("after a refusal that %s, the next turn's history %s", async (_what, expected, refusal) => {
+  const script = withSmallWindow(refusal, () => "Yes");
+  const { dialogue, requests } = await open(script, { tools: [], contextTokens: 128_000 });
+  const attempts = [];
+  while (attempts.length < 5) {
+    expect(await dialogue.turn("word ".repeat(5000))).toMatchObject({ reason: "done" });
+    attempts.push(requests.splice(0).length);
+  }
+  expect(attempts).toEqual([1, 1, 1, 2, expected === "fits at once" ? 1 : 2]);
+});
+
+test("a smaller context that did not help is not remembered", async () => {
+  const script = ({ text }) => (text === "Odd" ? STATED : "Yes");
+  const { dialogue, requests } = await open(script, { tools: koreanTools(80, 500), contextTokens: 128_000 });
+  expect(await dialogue.turn("Odd")).toMatchObject({ code: "model_failed" });
+  await dialogue.turn();
+  expect(requests.at(-1).tools).toHaveLength(80);
 });

@@ -40,6 +40,9 @@ export interface Journal {
   history(characters: number): History;
   /** The tools that searches have loaded in this dialogue, oldest first. */
   loadedTools: ToolRef[];
+  /** Returns the context window that a recent refusal in this dialogue showed the turn's model to have, if any did. */
+  learnedContext(): number | undefined;
+  learnContext(tokens: number): void;
 }
 
 /** What stays stored of a turn once a newer one has begun. */
@@ -61,6 +64,9 @@ export interface JournalOptions {
  * last commit, so no serial is reused.
  */
 const SERIALS_SKIPPED_ON_RESTART = 1_000_000;
+
+/** How long a learned context window is used. It may have been a guess, and a model's server can be given a larger one. */
+const LEARNED_CONTEXT_MS = 86_400_000;
 
 export function beginJournal(options: JournalOptions, key: DialogueKey, turn: TurnState, previous?: Journal): Journal {
   const last = previous?.log.closing;
@@ -156,5 +162,11 @@ function openJournal(
     set loadedTools(names) {
       store.put("loaded-tools", names);
     },
+    learnedContext() {
+      const learned = store.get<{ tokens: number; expiresAt: number }>(`context:${turn.model}`);
+      return learned && learned.expiresAt > Date.now() ? learned.tokens : undefined;
+    },
+    learnContext: (tokens) =>
+      store.put(`context:${turn.model}`, { tokens, expiresAt: Date.now() + LEARNED_CONTEXT_MS }),
   };
 }
