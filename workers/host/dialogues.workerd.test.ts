@@ -1,10 +1,11 @@
-import { runDurableObjectAlarm } from "cloudflare:test";
+import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { replaceBindings } from "../../test/support/faults.ts";
 import { deleteDialogues } from "./deletion.ts";
 import { createDialogue, findDialogue } from "./dialogues.ts";
 import { readRecordPage } from "./live-reads.ts";
+import { readTurnRecords } from "./records.ts";
 
 const PAGE = { limit: 50 };
 const withObject = (object) => ({ ...env, DIALOGUE: { getByName: () => object } });
@@ -49,4 +50,17 @@ test("a dialogue whose row outlives its emptied object still has every record", 
   allowWrites();
   await object.empty();
   expect((await readRecordPage(env, key, PAGE)).items).toEqual(records);
+});
+
+test("after a rollback, a turn that a newer version stored ends with an error, and its records reach D1", async () => {
+  const { key, object, records, allowWrites } = await openUndrainedDialogue();
+  await runInDurableObject(object, (_instance, { storage }) => {
+    const turn = { id: "turn", number: 1, draftId: "draft" };
+    storage.kv.put("checkpoint", JSON.stringify({ version: 2, key, turn, log: { nextSerial: 99, closing: null } }));
+  });
+  await evictDurableObject(object);
+  expect(await object.summary("turn")).toMatchObject({ last: { type: "error", code: "recovery_failed" }, records });
+  allowWrites();
+  await runDurableObjectAlarm(object);
+  expect(await readTurnRecords(env, key, "turn")).toMatchObject(records);
 });
