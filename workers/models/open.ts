@@ -2,15 +2,11 @@ import { Provider, type Settings } from "../contract/settings.ts";
 import { logFailure } from "../platform/errors.ts";
 import { guardedFetch } from "../platform/outbound/fetch.ts";
 import { createMask } from "../platform/secrets/mask.ts";
-import { askModel } from "./ask.ts";
-import type { ModelClient } from "./attempt.ts";
-import { estimateTurnTokens } from "./fit-history.ts";
-import { groupIntoTurns } from "./history.ts";
+import { askModel, type ModelClient } from "./ask.ts";
 import { fitsTools } from "./prepare.ts";
 import type { AiBinding, Driver, DriverConfig } from "./providers/driver.ts";
-import { DIALECTS } from "./schemas/dialects.ts";
-import { estimateTextTokens, sumBy } from "./tokens.ts";
-import type { Model, ModelAnswer, ModelRequest } from "./types.ts";
+import { DIALECTS } from "./schemas/adapt.ts";
+import type { Model, ModelAnswer } from "./types.ts";
 
 export interface ModelConfig {
   /** The model's id, which is `provider:model` or `offline`. */
@@ -156,16 +152,4 @@ function answerForUnexpectedError(error: unknown): ModelAnswer {
     retryable: false,
   } as const;
   return { content: [], replay: null, refusals: {}, usage: null, end };
-}
-
-/** Gives a high estimate of a request's input tokens, before the request is fitted to a model's context window. */
-export function estimateRequestTokens({
-  system,
-  messages,
-  tools,
-}: Pick<ModelRequest, "system" | "messages" | "tools">): number {
-  const definitions = sumBy(tools, ({ tool }) =>
-    estimateTextTokens(JSON.stringify([tool.name, tool.description, tool.inputSchema])),
-  );
-  return estimateTextTokens(system) + definitions + sumBy(groupIntoTurns(messages, null), estimateTurnTokens);
 }

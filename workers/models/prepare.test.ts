@@ -10,8 +10,7 @@ import {
   toolResultMessage,
   userMessage,
 } from "../../test/support/model-requests.ts";
-import { estimateRequestTokens } from "./open.ts";
-import { fitsTools, prepareModelRequest } from "./prepare.ts";
+import { estimateRequestTokens, fitsTools, prepareModelRequest } from "./prepare.ts";
 import { buildChatRequest } from "./providers/chat-request.ts";
 
 function prepared(request, capabilities = {}) {

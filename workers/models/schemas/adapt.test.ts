@@ -2,8 +2,7 @@ import { Validator } from "@cfworker/json-schema";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { PROVIDER_NAMES, PROVIDERS } from "../../../test/fixtures/providers.ts";
-import { adaptSchema } from "./adapt.ts";
-import { DIALECTS } from "./dialects.ts";
+import { adaptSchema, DIALECTS } from "./adapt.ts";
 import { findProviderIncompatibilities } from "./incompatibilities.ts";
 
 const adapt = (schema, dialect = {}) => adaptSchema(schema, dialect).schema;

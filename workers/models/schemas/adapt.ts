@@ -1,9 +1,26 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import type { Provider } from "../../contract/settings.ts";
 import { toLegalName } from "../aliases.ts";
-import type { Dialect } from "./dialects.ts";
 import { arrayOrEmpty, mergeAllOf, mergeAnyOf, propertyEntries, resolveReference } from "./flatten.ts";
 import { inferSchemaTypes, pickLeafKeywords } from "./keywords.ts";
+
+/** A dialect holds one provider's own rules for schemas. Everything else is adapted the same way for all providers. */
+export interface Dialect {
+  /** Property names that do not match are renamed. */
+  propertyName?: RegExp;
+  /** The schema is compiled to a grammar, as llama.cpp and Ollama do. */
+  grammar?: boolean;
+}
+
+export const DIALECTS: Record<Provider, Dialect> = {
+  openai: {},
+  anthropic: { propertyName: /^[A-Za-z0-9_.-]{1,64}$/ },
+  google: { propertyName: /^(?!\$ref$)/ },
+  "workers-ai": { grammar: true },
+  compatible: { grammar: true },
+  offline: {},
+};
 
 /** A kind of change that was made to a schema because some provider rejects the original. */
 export type SchemaRepair = "rootType" | "rootUnion" | "properties" | "items" | "reference" | "propertyName";

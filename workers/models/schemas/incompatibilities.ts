@@ -1,8 +1,7 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { Tool } from "../../contract/mcp.ts";
 import { LEGAL_TOOL_NAME } from "../aliases.ts";
-import { adaptSchema, type SchemaRepair } from "./adapt.ts";
-import { DIALECTS } from "./dialects.ts";
+import { adaptSchema, DIALECTS, type SchemaRepair } from "./adapt.ts";
 import { inferSchemaTypes } from "./keywords.ts";
 
 const MAX_SCHEMA_CHARACTERS = 120_000;
