@@ -1,6 +1,6 @@
 import { commitBatch, retryQuery } from "../platform/storage/database.ts";
 import { deleteDialoguesStatement, listSomeDialogueIds } from "./dialogues.ts";
-import { withDialogueObject } from "./object/stub.ts";
+import { withDialogueObject } from "./object/dialogue-object.ts";
 import { deleteRecordsStatement } from "./records.ts";
 
 /**

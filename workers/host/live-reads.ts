@@ -6,7 +6,7 @@ import type { DialogueRecord } from "../contract/records.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import type { DialogueKey } from "./dialogue-key.ts";
 import { iterateDialogues } from "./dialogues.ts";
-import { withDialogueObject } from "./object/stub.ts";
+import { withDialogueObject } from "./object/dialogue-object.ts";
 import { measureDialogues, readDrainedPage, readDrainedRecords, toApiRecord } from "./records.ts";
 
 // D1 lags behind a dialogue's object, briefly or for the length of an outage. These reads merge the two.

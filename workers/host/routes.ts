@@ -10,7 +10,7 @@ import { dialogueKeyOf } from "./dialogue-key.ts";
 import { createDialogue, editDialogue, findDialogue, listDialogues } from "./dialogues.ts";
 import { dialogueAsJson, dialogueAsMarkdown } from "./export.ts";
 import { readRecordPage, withLiveStatus } from "./live-reads.ts";
-import { withDialogueObject } from "./object/stub.ts";
+import { withDialogueObject } from "./object/dialogue-object.ts";
 
 export const dialogueRoutes = createApi(API_ROUTES);
 

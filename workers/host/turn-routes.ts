@@ -11,8 +11,7 @@ import { unwrapRpcResult } from "../platform/storage/rpc.ts";
 import { dialogueKeyOf } from "./dialogue-key.ts";
 import { findDialogue } from "./dialogues.ts";
 import { withLiveStatus } from "./live-reads.ts";
-import type { TurnPosition } from "./object/dialogue-object.ts";
-import { withDialogueObject } from "./object/stub.ts";
+import { type TurnPosition, withDialogueObject } from "./object/dialogue-object.ts";
 
 export const turnRoutes = createApi(API_ROUTES);
 

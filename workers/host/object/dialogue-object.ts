@@ -8,7 +8,7 @@ import { ApiError } from "../../platform/errors.ts";
 import { slicePage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { type JsonStore, openJsonStore } from "../../platform/storage/json-store.ts";
-import { type RpcResult, toRpcResult } from "../../platform/storage/rpc.ts";
+import { type ObjectStub, type RpcResult, retryOnRestart, toRpcResult } from "../../platform/storage/rpc.ts";
 import type { DialogueKey } from "../dialogue-key.ts";
 import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/run.ts";
@@ -167,4 +167,14 @@ export class DialogueObject extends DurableObject<Env> {
     const latest = this.#runner.journal?.turn;
     return turnId === undefined || turnId === latest?.id ? latest : findPastTurn(this.#store, turnId);
   }
+}
+
+/** Calls a dialogue's object. `call` must be safe to repeat. */
+export function withDialogueObject<Result>(
+  env: Env,
+  dialogueId: string,
+  call: (object: ObjectStub<DialogueObject>) => Promise<Result>,
+): Promise<Result> {
+  const { LOCATION_HINT: locationHint } = settingsOf(env);
+  return retryOnRestart(() => call(env.DIALOGUE.getByName(dialogueId, { locationHint })));
 }
