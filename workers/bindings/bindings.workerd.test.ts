@@ -9,7 +9,7 @@ import { faultyEnv, replaceBindings } from "../../test/support/faults.ts";
 import { laggingKv } from "../../test/support/lagging-kv.ts";
 import { signedIn } from "../../test/support/principals.ts";
 import { changeServer, deleteServer, registerServer } from "../flows/servers.ts";
-import { createDialogue } from "../host/dialogues.ts";
+import { createDialogue } from "../host/database/dialogues.ts";
 import { openSessions } from "../mcp/session/sessions.ts";
 import { listToolbox } from "./toolbox/items.ts";
 import { defaultToolboxOf } from "./toolbox/toolboxes.ts";

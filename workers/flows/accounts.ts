@@ -10,8 +10,8 @@ import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import { deleteTestCasesStatement, exportTestCases } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/authorizations.ts";
-import { deleteAllDialogues } from "../host/deletion.ts";
-import { dialoguesAsJson } from "../host/export.ts";
+import { deleteAllDialogues } from "../host/api/deletion.ts";
+import { dialoguesAsJson } from "../host/api/export.ts";
 import { streamJsonArray } from "../platform/download.ts";
 import { deleteOwnServersStatements, exportOwnServers, listOwnServerIds } from "../registry/listings/own-servers.ts";
 

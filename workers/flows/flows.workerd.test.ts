@@ -10,7 +10,7 @@ import { lookUpCredential } from "../bindings/endpoint.ts";
 import { allowTool, putItem } from "../bindings/toolbox/changes.ts";
 import { listToolbox } from "../bindings/toolbox/items.ts";
 import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
-import { createDialogue } from "../host/dialogues.ts";
+import { createDialogue } from "../host/database/dialogues.ts";
 import { listOwnServers } from "../registry/listings/market.ts";
 import { WEATHER_KEY } from "../samples/listings.ts";
 // These are loaded here, so that the time Vite takes to transform them does not count against a handshake.

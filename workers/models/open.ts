@@ -2,9 +2,9 @@ import { Provider, type Settings } from "../contract/settings.ts";
 import { logFailure } from "../platform/errors.ts";
 import { guardedFetch } from "../platform/outbound/fetch.ts";
 import { createMask } from "../platform/secrets/mask.ts";
-import { askModel, type ModelClient } from "./ask.ts";
-import { fitsTools } from "./prepare.ts";
+import { fitsTools } from "./prompt/prepare.ts";
 import type { AiBinding, Driver, DriverConfig } from "./providers/driver.ts";
+import { askModel, type ModelClient } from "./request/ask.ts";
 import { DIALECTS } from "./schemas/adapt.ts";
 import type { Model, ModelAnswer } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import { waitUntil } from "cloudflare:workers";
 import type { TurnError } from "../../contract/events.ts";
-import { estimateRequestTokens } from "../../models/prepare.ts";
+import { estimateRequestTokens } from "../../models/prompt/prepare.ts";
 import { estimateTextTokens } from "../../models/tokens.ts";
 import type { Model, ModelAnswer } from "../../models/types.ts";
 import { logFailure } from "../../platform/errors.ts";

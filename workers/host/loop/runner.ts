@@ -7,7 +7,7 @@ import type { Content } from "../../contract/records.ts";
 import type { Model } from "../../models/types.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { sleep } from "../../platform/waits.ts";
-import type { DialogueKey } from "../dialogue-key.ts";
+import type { DialogueKey } from "../database/dialogue-key.ts";
 import { addCall, createTurnState, type TurnState } from "../store/checkpoint.ts";
 import { beginJournal, type Journal, type JournalOptions, loadJournal } from "../store/journal.ts";
 import { applyAnswer } from "./answers.ts";

@@ -1,7 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { ToolResult } from "../../contract/mcp.ts";
-import { SEARCH_TOOL, searchTools } from "../../models/tool-search.ts";
+import { SEARCH_TOOL, searchTools } from "../../models/tools/tool-search.ts";
 import type { Model, ModelAnswer, ModelRequest, OfferedTool, ToolOffer } from "../../models/types.ts";
 import { truncate } from "../../platform/text.ts";
 import type { Journal, ToolRef } from "../store/journal.ts";

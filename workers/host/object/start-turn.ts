@@ -6,15 +6,15 @@ import type { Content } from "../../contract/records.ts";
 import { ApiError, invalidField } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
-import type { DialogueKey } from "../dialogue-key.ts";
+import type { DialogueKey } from "../database/dialogue-key.ts";
 import {
   dialogueConnectionsQuery,
   dialogueQuery,
   noSuchDialogue,
   unavailableDialogueServersQuery,
-} from "../dialogues.ts";
+} from "../database/dialogues.ts";
+import { joinTextParts, newestRecordsQuery, type StoredRecord } from "../database/records.ts";
 import type { TurnOpening, TurnResources, TurnRunner } from "../loop/runner.ts";
-import { joinTextParts, newestRecordsQuery, type StoredRecord } from "../records.ts";
 import { type FileStore, openFiles } from "../store/files.ts";
 import { findPastTurn } from "../store/journal.ts";
 import { newestRecord, recordsOfTurn, restoreTranscript } from "../store/transcript.ts";

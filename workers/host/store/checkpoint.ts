@@ -3,7 +3,7 @@ import type { ClosingEvent, InputRequest, TurnError } from "../../contract/event
 import type { ToolCallContent, Usage } from "../../contract/records.ts";
 import type { Continuation } from "../../mcp/types.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
-import type { DialogueKey } from "../dialogue-key.ts";
+import type { DialogueKey } from "../database/dialogue-key.ts";
 import type { LogState } from "../stream/event-log.ts";
 import { recordsOfTurn } from "./transcript.ts";
 

@@ -1,8 +1,8 @@
 import type { DialogueStatus, TurnEnding } from "../../contract/dialogues.ts";
 import type { ClosingEvent } from "../../contract/events.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
-import type { DialogueKey } from "../dialogue-key.ts";
-import type { StoredRecord } from "../records.ts";
+import type { DialogueKey } from "../database/dialogue-key.ts";
+import type { StoredRecord } from "../database/records.ts";
 import { EventLog, type EventLogEntry, type NonClosingEvent } from "../stream/event-log.ts";
 import { type Checkpoint, createCheckpoint, readCheckpoint, type TurnState } from "./checkpoint.ts";
 import { type FileStore, openFiles } from "./files.ts";

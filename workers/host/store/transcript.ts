@@ -1,6 +1,6 @@
 import { LIMITS } from "../../contract/limits.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
-import type { StoredRecord, UndrainedChanges } from "../records.ts";
+import type { StoredRecord, UndrainedChanges } from "../database/records.ts";
 
 // The transcript is the object's copy of a dialogue's recent records. Those after the drained position are the outbox.
 // The others are a cache that spares a turn from reading D1.

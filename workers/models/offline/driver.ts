@@ -1,6 +1,6 @@
 import { truncate } from "../../platform/text.ts";
 import type { Driver, DriverRequest } from "../providers/driver.ts";
-import { SEARCH_TOOL } from "../tool-search.ts";
+import { SEARCH_TOOL } from "../tools/tool-search.ts";
 import { chooseTool } from "./choose-tool.ts";
 import { parseUserMessage } from "./parse-message.ts";
 import {

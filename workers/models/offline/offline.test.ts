@@ -4,7 +4,7 @@ import { inspect } from "../../mcp/inspection/inspect.ts";
 import { fetchSample } from "../../samples/fetch.ts";
 import { SAMPLES } from "../../samples/listings.ts";
 import { openModel } from "../open.ts";
-import { SEARCH_TOOL, searchTools } from "../tool-search.ts";
+import { SEARCH_TOOL, searchTools } from "../tools/tool-search.ts";
 import { parseUserMessage } from "./parse-message.ts";
 
 const model = await openModel({ id: "offline", allowLocal: false });

@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { openScriptedModel } from "../../test/fixtures/providers.ts";
-import { askModel } from "../../test/support/model-requests.ts";
-import { LIMITS } from "../contract/limits.ts";
+import { openScriptedModel } from "../../../test/fixtures/providers.ts";
+import { askModel } from "../../../test/support/model-requests.ts";
+import { LIMITS } from "../../contract/limits.ts";
 import { createAnswerBuilder } from "./answer.ts";
 
 function buildAnswer(parts) {

@@ -1,7 +1,7 @@
-import { commitBatch, retryQuery } from "../platform/storage/database.ts";
-import { deleteDialoguesStatement, listSomeDialogueIds } from "./dialogues.ts";
-import { withDialogueObject } from "./object/dialogue-object.ts";
-import { deleteRecordsStatement } from "./records.ts";
+import { commitBatch, retryQuery } from "../../platform/storage/database.ts";
+import { deleteDialoguesStatement, listSomeDialogueIds } from "../database/dialogues.ts";
+import { deleteRecordsStatement } from "../database/records.ts";
+import { withDialogueObject } from "../object/dialogue-object.ts";
 
 /**
  * Deletes dialogues, which the caller must have checked are the user's. The objects are emptied first, because nobody

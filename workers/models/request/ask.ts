@@ -1,17 +1,17 @@
-import type { Fetch } from "../platform/outbound/fetch.ts";
-import type { Mask } from "../platform/secrets/mask.ts";
-import { sleep } from "../platform/waits.ts";
-import { type AnswerBuilder, createAnswerBuilder } from "./answer.ts";
-import { diagnoseModelError, type ModelFailure, type ModelRemedy } from "./failures.ts";
+import type { Fetch } from "../../platform/outbound/fetch.ts";
+import type { Mask } from "../../platform/secrets/mask.ts";
+import { sleep } from "../../platform/waits.ts";
 import {
   type ModelCapabilities,
   type ModelProfile,
   type PreparedModelRequest,
   prepareModelRequest,
-} from "./prepare.ts";
-import type { Driver } from "./providers/driver.ts";
+} from "../prompt/prepare.ts";
+import type { Driver } from "../providers/driver.ts";
+import type { ModelAnswer, ModelRequest } from "../types.ts";
+import { type AnswerBuilder, createAnswerBuilder } from "./answer.ts";
+import { diagnoseModelError, type ModelFailure, type ModelRemedy } from "./failures.ts";
 import { traceModelRequest } from "./trace.ts";
-import type { ModelAnswer, ModelRequest } from "./types.ts";
 
 const MAX_RETRIES = 2;
 const MAX_ADJUSTMENTS = 6;

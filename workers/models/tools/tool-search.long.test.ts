@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { CORPUS, readCorpus } from "../../test/support/corpus.ts";
+import { CORPUS, readCorpus } from "../../../test/support/corpus.ts";
 import { searchTools } from "./tool-search.ts";
 
 const requests = readFileSync("test/fixtures/tool-requests.tsv", "utf8")

@@ -1,9 +1,9 @@
 import type { SharedV4ProviderMetadata } from "@ai-sdk/provider";
-import type { Content, ToolCallContent, ToolResultContent } from "../contract/records.ts";
+import type { Content, ToolCallContent, ToolResultContent } from "../../contract/records.ts";
+import { estimateTextTokens, IMAGE_TOKENS, sumBy } from "../tokens.ts";
+import type { ModelMessage } from "../types.ts";
 import { parseReplay, type ReplayBlock } from "./replay.ts";
 import { convertToolResult, type MessageBody, truncateBody } from "./results.ts";
-import { estimateTextTokens, IMAGE_TOKENS, sumBy } from "./tokens.ts";
-import type { ModelMessage } from "./types.ts";
 
 /** A tool call together with its result, so that trimming the history can never separate the two. */
 export interface CallPart {

@@ -1,11 +1,11 @@
 import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
-import { replaceBindings } from "../../test/support/faults.ts";
+import { replaceBindings } from "../../../test/support/faults.ts";
+import { createDialogue, findDialogue } from "../database/dialogues.ts";
+import { readTurnRecords } from "../database/records.ts";
 import { deleteDialogues } from "./deletion.ts";
-import { createDialogue, findDialogue } from "./dialogues.ts";
 import { readRecordPage } from "./live-reads.ts";
-import { readTurnRecords } from "./records.ts";
 
 const PAGE = { limit: 50 };
 const withObject = (object) => ({ ...env, DIALOGUE: { getByName: () => object } });

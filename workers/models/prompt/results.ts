@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { LIMITS } from "../contract/limits.ts";
-import type { McpContent } from "../contract/mcp.ts";
-import type { ToolResultContent } from "../contract/records.ts";
-import { truncate } from "../platform/text.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import type { McpContent } from "../../contract/mcp.ts";
+import type { ToolResultContent } from "../../contract/records.ts";
+import { truncate } from "../../platform/text.ts";
 
 /** An image's base64 data, or a URL from which it may be loaded. */
 export type ImageSource = { data: string } | { url: string };

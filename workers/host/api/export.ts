@@ -1,8 +1,8 @@
-import type { Dialogue } from "../contract/dialogues.ts";
-import type { McpContent } from "../contract/mcp.ts";
-import type { Content } from "../contract/records.ts";
-import { streamJsonArray } from "../platform/download.ts";
-import { settingsOf } from "../platform/settings.ts";
+import type { Dialogue } from "../../contract/dialogues.ts";
+import type { McpContent } from "../../contract/mcp.ts";
+import type { Content } from "../../contract/records.ts";
+import { streamJsonArray } from "../../platform/download.ts";
+import { settingsOf } from "../../platform/settings.ts";
 import { type DialogueWithRecords, iterateDialoguesWithRecords, iterateRecords } from "./live-reads.ts";
 
 /** Yields the JSON text of `{dialogue, records}` in chunks. */

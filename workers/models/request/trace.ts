@@ -1,7 +1,7 @@
-import type { Usage } from "../contract/records.ts";
-import type { Exchange } from "../contract/trace.ts";
-import type { Fetch } from "../platform/outbound/fetch.ts";
-import { MASK, type Mask, maskHeaders } from "../platform/secrets/mask.ts";
+import type { Usage } from "../../contract/records.ts";
+import type { Exchange } from "../../contract/trace.ts";
+import type { Fetch } from "../../platform/outbound/fetch.ts";
+import { MASK, type Mask, maskHeaders } from "../../platform/secrets/mask.ts";
 import { ProviderResponseError } from "./failures.ts";
 
 const MAX_ERROR_BODY_CHARACTERS = 64 * 1024;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { API_KEY, openScriptedModel } from "../../test/fixtures/providers.ts";
-import { askModel, assistantMessage, recordsOf, userMessage } from "../../test/support/model-requests.ts";
+import { API_KEY, openScriptedModel } from "../../../test/fixtures/providers.ts";
+import { askModel, assistantMessage, recordsOf, userMessage } from "../../../test/support/model-requests.ts";
 
 const NOW = { "retry-after": "0" };
 const gemini429 = (quotaId) => ({

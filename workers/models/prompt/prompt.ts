@@ -5,11 +5,11 @@ import type {
   LanguageModelV4ToolCallPart,
   LanguageModelV4ToolResultPart,
 } from "@ai-sdk/provider";
-import { aliasOf, shortHash } from "./aliases.ts";
+import { aliasOf, shortHash } from "../aliases.ts";
+import { renameKeys } from "../schemas/adapt.ts";
+import type { ModelTool } from "../tools/tool-definitions.ts";
 import type { CallPart, HistoryTurn, StepPart } from "./history.ts";
 import { type ImageSource, type MessageBody, textWithTruncationNote } from "./results.ts";
-import { renameKeys } from "./schemas/adapt.ts";
-import type { ModelTool } from "./tool-definitions.ts";
 
 type AssistantContent = Extract<LanguageModelV4Message, { role: "assistant" }>["content"];
 

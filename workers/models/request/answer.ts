@@ -1,12 +1,12 @@
 import type { LanguageModelV4StreamPart, SharedV4ProviderMetadata } from "@ai-sdk/provider";
-import { LIMITS } from "../contract/limits.ts";
-import type { Content, Usage } from "../contract/records.ts";
-import { truncate } from "../platform/text.ts";
-import { resolveToolCall } from "./calls.ts";
-import type { FinishReason, ModelStreamPart } from "./providers/driver.ts";
-import { type ReplayBlock, serializeReplay } from "./replay.ts";
-import type { ModelTool } from "./tool-definitions.ts";
-import type { ModelAnswer, ModelEvent } from "./types.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import type { Content, Usage } from "../../contract/records.ts";
+import { truncate } from "../../platform/text.ts";
+import { type ReplayBlock, serializeReplay } from "../prompt/replay.ts";
+import type { FinishReason, ModelStreamPart } from "../providers/driver.ts";
+import { resolveToolCall } from "../tools/calls.ts";
+import type { ModelTool } from "../tools/tool-definitions.ts";
+import type { ModelAnswer, ModelEvent } from "../types.ts";
 
 /** Each tool call counts this much towards the answer's length limit, in addition to its arguments. */
 const CALL_OVERHEAD_CHARACTERS = 400;

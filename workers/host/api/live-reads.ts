@@ -1,13 +1,13 @@
 import { z } from "zod";
-import type { Page, PageQuery } from "../contract/common.ts";
-import type { Dialogue } from "../contract/dialogues.ts";
-import { LIMITS } from "../contract/limits.ts";
-import type { DialogueRecord } from "../contract/records.ts";
-import { readCursor, toPage } from "../platform/pagination.ts";
-import type { DialogueKey } from "./dialogue-key.ts";
-import { iterateDialogues } from "./dialogues.ts";
-import { withDialogueObject } from "./object/dialogue-object.ts";
-import { measureDialogues, readDrainedPage, readDrainedRecords, toApiRecord } from "./records.ts";
+import type { Page, PageQuery } from "../../contract/common.ts";
+import type { Dialogue } from "../../contract/dialogues.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import type { DialogueRecord } from "../../contract/records.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
+import type { DialogueKey } from "../database/dialogue-key.ts";
+import { iterateDialogues } from "../database/dialogues.ts";
+import { measureDialogues, readDrainedPage, readDrainedRecords, toApiRecord } from "../database/records.ts";
+import { withDialogueObject } from "../object/dialogue-object.ts";
 
 // D1 lags behind a dialogue's object, briefly or for the length of an outage. These reads merge the two.
 

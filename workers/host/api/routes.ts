@@ -1,16 +1,16 @@
 import { waitUntil } from "cloudflare:workers";
-import { createApi, defineRoute } from "../api/define-route.ts";
-import { API_ROUTES } from "../contract/routes/index.ts";
-import { decodeBase64 } from "../platform/bytes.ts";
-import { downloadResponse } from "../platform/download.ts";
-import { ApiError } from "../platform/errors.ts";
-import { unwrapRpcResult } from "../platform/storage/rpc.ts";
+import { createApi, defineRoute } from "../../api/define-route.ts";
+import { API_ROUTES } from "../../contract/routes/index.ts";
+import { decodeBase64 } from "../../platform/bytes.ts";
+import { downloadResponse } from "../../platform/download.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
+import { dialogueKeyOf } from "../database/dialogue-key.ts";
+import { createDialogue, editDialogue, findDialogue, listDialogues } from "../database/dialogues.ts";
+import { withDialogueObject } from "../object/dialogue-object.ts";
 import { deleteDialogues } from "./deletion.ts";
-import { dialogueKeyOf } from "./dialogue-key.ts";
-import { createDialogue, editDialogue, findDialogue, listDialogues } from "./dialogues.ts";
 import { dialogueAsJson, dialogueAsMarkdown } from "./export.ts";
 import { readRecordPage, withLiveStatus } from "./live-reads.ts";
-import { withDialogueObject } from "./object/dialogue-object.ts";
 
 export const dialogueRoutes = createApi(API_ROUTES);
 

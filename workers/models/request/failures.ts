@@ -1,8 +1,8 @@
-import type { TurnError } from "../contract/events.ts";
-import { isJsonObject } from "../contract/json.ts";
-import { ApiError } from "../platform/errors.ts";
-import type { Mask } from "../platform/secrets/mask.ts";
-import { truncate } from "../platform/text.ts";
+import type { TurnError } from "../../contract/events.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import { ApiError } from "../../platform/errors.ts";
+import type { Mask } from "../../platform/secrets/mask.ts";
+import { truncate } from "../../platform/text.ts";
 
 /** A provider's response that has an error status or is a web page. The message is the response's body. */
 export class ProviderResponseError extends Error {

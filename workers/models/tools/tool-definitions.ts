@@ -1,11 +1,11 @@
 import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
-import type { Tool } from "../contract/mcp.ts";
-import { truncate } from "../platform/text.ts";
-import { aliasTools } from "./aliases.ts";
-import { type AdaptedSchema, adaptSchema, type Dialect } from "./schemas/adapt.ts";
-import { explainUnusableSchema } from "./schemas/incompatibilities.ts";
-import { estimateTextTokens } from "./tokens.ts";
-import type { OfferedTool } from "./types.ts";
+import type { Tool } from "../../contract/mcp.ts";
+import { truncate } from "../../platform/text.ts";
+import { aliasTools } from "../aliases.ts";
+import { type AdaptedSchema, adaptSchema, type Dialect } from "../schemas/adapt.ts";
+import { explainUnusableSchema } from "../schemas/incompatibilities.ts";
+import { estimateTextTokens } from "../tokens.ts";
+import type { OfferedTool } from "../types.ts";
 
 const MAX_DESCRIPTION_CHARACTERS = 10_000;
 const MAX_NAMES_IN_NOTICE = 10;

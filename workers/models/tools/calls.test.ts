@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ADD_TOOL, offeredTool } from "../../test/support/model-requests.ts";
+import { ADD_TOOL, offeredTool } from "../../../test/support/model-requests.ts";
 import { resolveToolCall } from "./calls.ts";
 import { buildModelTools } from "./tool-definitions.ts";
 

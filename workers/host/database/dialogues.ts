@@ -1,15 +1,15 @@
 import { and, desc, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { isOwnedBy } from "../access/sql.ts";
-import { modelChoicesQuery, modelIdFromSettings } from "../accounts/model-keys/model-choices.ts";
-import { connectionsBy, unavailableServersBy } from "../bindings/connections.ts";
-import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolbox/toolboxes.ts";
-import type { Page } from "../contract/common.ts";
-import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../contract/dialogues.ts";
-import { LIMITS } from "../contract/limits.ts";
-import { ApiError, invalidField } from "../platform/errors.ts";
-import { readCursor, toPage } from "../platform/pagination.ts";
-import { database, retryQuery, type Statement } from "../platform/storage/database.ts";
+import { isOwnedBy } from "../../access/sql.ts";
+import { modelChoicesQuery, modelIdFromSettings } from "../../accounts/model-keys/model-choices.ts";
+import { connectionsBy, unavailableServersBy } from "../../bindings/connections.ts";
+import { defaultToolboxOf, type ToolboxRef } from "../../bindings/toolbox/toolboxes.ts";
+import type { Page } from "../../contract/common.ts";
+import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../../contract/dialogues.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import { ApiError, invalidField } from "../../platform/errors.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import {
   type PreparedQuery,
   placeholder,
@@ -17,11 +17,11 @@ import {
   runQueries,
   runQuery,
   sqlList,
-} from "../platform/storage/queries.ts";
-import { foldText } from "../platform/text.ts";
+} from "../../platform/storage/queries.ts";
+import { foldText } from "../../platform/text.ts";
+import { dialogues } from "../tables.ts";
 import { type DialogueKey, KEY_PLACEHOLDERS, matchesDialogue } from "./dialogue-key.ts";
 import { hasMessageContaining } from "./records.ts";
-import { dialogues } from "./tables.ts";
 
 const { id, title, model, servers, status, createdAt, updatedAt } = dialogues;
 const columns = { id, title, model, servers, status, createdAt, updatedAt };

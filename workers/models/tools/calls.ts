@@ -1,12 +1,12 @@
-import type { JsonObject } from "../contract/common.ts";
-import { isJsonObject } from "../contract/json.ts";
-import { LIMITS } from "../contract/limits.ts";
-import type { ToolCallContent } from "../contract/records.ts";
-import { nestsTooDeep, parseWellFormedJson } from "../platform/json.ts";
-import { truncate } from "../platform/text.ts";
-import { guessToolFromAlias } from "./aliases.ts";
-import { renameKeys } from "./schemas/adapt.ts";
-import { describeValidationError, findValidationErrors } from "./schemas/validate.ts";
+import type { JsonObject } from "../../contract/common.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import type { ToolCallContent } from "../../contract/records.ts";
+import { nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
+import { truncate } from "../../platform/text.ts";
+import { guessToolFromAlias } from "../aliases.ts";
+import { renameKeys } from "../schemas/adapt.ts";
+import { describeValidationError, findValidationErrors } from "../schemas/validate.ts";
 import type { ModelTool } from "./tool-definitions.ts";
 
 const MAX_REPORTED_ERRORS = 8;

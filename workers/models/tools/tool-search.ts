@@ -1,9 +1,9 @@
 import { stemmer } from "stemmer";
-import { isJsonObject } from "../contract/json.ts";
-import type { Tool } from "../contract/mcp.ts";
-import { indexTerms, isStopWord } from "../platform/search-terms.ts";
-import { truncate } from "../platform/text.ts";
-import type { OfferedTool } from "./types.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import type { Tool } from "../../contract/mcp.ts";
+import { indexTerms, isStopWord } from "../../platform/search-terms.ts";
+import { truncate } from "../../platform/text.ts";
+import type { OfferedTool } from "../types.ts";
 
 /** The built-in tool that a model is offered in place of a toolbox that is too large for it. */
 export const SEARCH_TOOL = { server: "madang", name: "search_tools" };

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { chatCompletions } from "../../test/fixtures/wires/chat.ts";
+import { chatCompletions } from "../../../test/fixtures/wires/chat.ts";
 import {
   ADD_TOOL,
   assistantMessage,
@@ -9,9 +9,9 @@ import {
   toolCallPart,
   toolResultMessage,
   userMessage,
-} from "../../test/support/model-requests.ts";
+} from "../../../test/support/model-requests.ts";
+import { buildChatRequest } from "../providers/chat-request.ts";
 import { estimateRequestTokens, fitsTools, prepareModelRequest } from "./prepare.ts";
-import { buildChatRequest } from "./providers/chat-request.ts";
 
 function prepared(request, capabilities = {}) {
   const whole = {

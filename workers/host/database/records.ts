@@ -1,11 +1,11 @@
 import { and, asc, desc, eq, exists, gt, gte, inArray, notInArray, type SQL, sql } from "drizzle-orm";
-import { isOwnedBy } from "../access/sql.ts";
-import type { Content, DialogueRecord } from "../contract/records.ts";
-import { database, retryQuery, type Statement } from "../platform/storage/database.ts";
-import { type PreparedQuery, placeholder, queryTemplate, sqlList } from "../platform/storage/queries.ts";
-import { foldText, truncate } from "../platform/text.ts";
+import { isOwnedBy } from "../../access/sql.ts";
+import type { Content, DialogueRecord } from "../../contract/records.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { type PreparedQuery, placeholder, queryTemplate, sqlList } from "../../platform/storage/queries.ts";
+import { foldText, truncate } from "../../platform/text.ts";
+import { dialogues, records } from "../tables.ts";
 import { type DialogueKey, KEY_PLACEHOLDERS, matchesDialogue } from "./dialogue-key.ts";
-import { dialogues, records } from "./tables.ts";
 
 export interface StoredRecord extends DialogueRecord {
   position: number;

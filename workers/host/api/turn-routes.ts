@@ -1,17 +1,17 @@
 import type { Context } from "hono";
-import { type ApiEnv, createApi, defineRoute } from "../api/define-route.ts";
-import type { NewTurn, TurnSummary } from "../contract/dialogues.ts";
-import { LIMITS } from "../contract/limits.ts";
-import { EVENT_STREAM } from "../contract/routes/dialogues.ts";
-import { API_ROUTES } from "../contract/routes/index.ts";
-import { bodyTooLargeError } from "../platform/body.ts";
-import { byteLength } from "../platform/bytes.ts";
-import { ApiError } from "../platform/errors.ts";
-import { unwrapRpcResult } from "../platform/storage/rpc.ts";
-import { dialogueKeyOf } from "./dialogue-key.ts";
-import { findDialogue } from "./dialogues.ts";
+import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
+import type { NewTurn, TurnSummary } from "../../contract/dialogues.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import { EVENT_STREAM } from "../../contract/routes/dialogues.ts";
+import { API_ROUTES } from "../../contract/routes/index.ts";
+import { bodyTooLargeError } from "../../platform/body.ts";
+import { byteLength } from "../../platform/bytes.ts";
+import { ApiError } from "../../platform/errors.ts";
+import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
+import { dialogueKeyOf } from "../database/dialogue-key.ts";
+import { findDialogue } from "../database/dialogues.ts";
+import { type TurnPosition, withDialogueObject } from "../object/dialogue-object.ts";
 import { withLiveStatus } from "./live-reads.ts";
-import { type TurnPosition, withDialogueObject } from "./object/dialogue-object.ts";
 
 export const turnRoutes = createApi(API_ROUTES);
 

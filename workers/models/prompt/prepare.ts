@@ -1,11 +1,11 @@
 import type { LanguageModelV4FilePart, LanguageModelV4Prompt } from "@ai-sdk/provider";
+import type { Dialect } from "../schemas/adapt.ts";
+import { estimateTextTokens, sumBy } from "../tokens.ts";
+import { buildModelTools, estimateToolTokens, type ModelTool } from "../tools/tool-definitions.ts";
+import type { ModelEvent, ModelRequest, ToolOffer } from "../types.ts";
 import { estimateTurnTokens, fitHistory, groupIntoTurns, type HistoryTurn } from "./history.ts";
 import { buildPrompt } from "./prompt.ts";
 import type { ImageSource } from "./results.ts";
-import type { Dialect } from "./schemas/adapt.ts";
-import { estimateTextTokens, sumBy } from "./tokens.ts";
-import { buildModelTools, estimateToolTokens, type ModelTool } from "./tool-definitions.ts";
-import type { ModelEvent, ModelRequest, ToolOffer } from "./types.ts";
 
 const MAX_OUTPUT_TOKENS = 32_000;
 /** The most that tool definitions may take of the room that they share with the messages. */

@@ -1,8 +1,8 @@
 import { and, eq, type SQL } from "drizzle-orm";
-import type { UserPrincipal } from "../access/principal.ts";
-import { isOwnedBy } from "../access/sql.ts";
-import { placeholder } from "../platform/storage/queries.ts";
-import { dialogues } from "./tables.ts";
+import type { UserPrincipal } from "../../access/principal.ts";
+import { isOwnedBy } from "../../access/sql.ts";
+import { placeholder } from "../../platform/storage/queries.ts";
+import { dialogues } from "../tables.ts";
 
 /** Identifies a dialogue together with its owner, so that every lookup checks ownership. Checkpoints store it. */
 export interface DialogueKey {
