@@ -7,8 +7,9 @@ import { SETTING_NAMES } from "./workers/contract/settings.ts";
 const timeouts = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
 const LONG = "**/*.long.test.ts";
 const LIVE = "test/live/*.test.ts";
+const INTEROP = "test/interop/**/*.test.ts";
 /** The tests that run only in a mode of their own. */
-const ON_REQUEST = { long: LONG, live: LIVE };
+const ON_REQUEST = { long: LONG, live: LIVE, interop: INTEROP };
 const WORKERD = "workers/**/*.workerd.test.ts";
 const ENTRY = "test/support/workerd-entry.ts";
 /** Matches `export { Name } from "./path";` and `export { Inner as Name } from "./path";`. */
@@ -55,6 +56,8 @@ export default defineConfig(async ({ mode }) => ({
   test: {
     // The tests mostly wait for servers, so two cores are worth two workers.
     maxWorkers: Math.max(2, availableParallelism() - 1),
+    // The interop suite's files install into one folder, so they take turns.
+    fileParallelism: mode !== "interop",
     projects:
       mode in ON_REQUEST
         ? [{ test: { ...timeouts, name: mode, include: [ON_REQUEST[mode]], testTimeout: 900_000, globalSetup } }]
@@ -82,7 +85,7 @@ export default defineConfig(async ({ mode }) => ({
                 ...timeouts,
                 name: "product",
                 include: ["test/*/**/*.test.ts"],
-                exclude: [LONG, LIVE, "test/fixtures/**"],
+                exclude: [LONG, LIVE, INTEROP, "test/fixtures/**"],
                 globalSetup,
               },
             },
