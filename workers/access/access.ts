@@ -1,7 +1,7 @@
 import type { Role } from "../contract/accounts.ts";
 import { ApiError } from "../platform/errors.ts";
 import { type Principal, rolesFrom } from "./principal.ts";
-import { type Action, type Facts, type Ground, type NeededFact, RULES, type Rule } from "./rules.ts";
+import { type AccessRule, type Action, type Facts, type Ground, type NeededFact, RULES } from "./rules.ts";
 
 type Thing<A extends Action> = Pick<Facts, NeededFact<A>> & Partial<Facts>;
 
@@ -10,7 +10,7 @@ type AccessDecision = { allowed: true; reason: string; revision: number | null }
 
 /** Decides whether a principal may do something to a thing, and which revision of it they get. */
 export function access<A extends Action>(principal: Principal, action: A, thing: Thing<A>): AccessDecision {
-  const { grounds, refusal }: Rule = RULES[action];
+  const { grounds, refusal }: AccessRule = RULES[action];
   const facts: Partial<Facts> = thing;
   for (const [reason, ground] of Object.entries(grounds)) {
     const revision = (ground.gets && facts[ground.gets]) ?? null;
@@ -28,7 +28,7 @@ export function access<A extends Action>(principal: Principal, action: A, thing:
 export function requireAccess<A extends Action>(principal: Principal, action: A, thing: Thing<A>): void {
   const { allowed, reason } = access(principal, action, thing);
   if (allowed) return;
-  const { hint }: Rule = RULES[action];
+  const { hint }: AccessRule = RULES[action];
   if (principal.user) throw new ApiError("forbidden", reason, { hint });
   throw new ApiError("unauthenticated", "You are not signed in.", {
     hint: "Sign in, or send an API token as Authorization: Bearer <token>.",

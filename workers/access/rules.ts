@@ -31,7 +31,7 @@ export interface Ground {
 }
 
 /** An action is allowed on the first of its grounds that holds. If none does, `refusal` is the reason. */
-export interface Rule {
+export interface AccessRule {
   grounds: Record<string, Ground>;
   refusal: string;
   hint?: string;
@@ -119,13 +119,13 @@ export const RULES = {
 
   "server.suspend": { grounds: { reviewer: { who: "reviewer" } }, refusal: "This needs the reviewer role." },
 
-  /** Approving, rejecting and reinstating. An admin may judge their own server, so that a market of one person works. */
+  /** Approving, rejecting and reinstating. An admin may judge their own server, so that a one-person market works. */
   "server.judge": {
     grounds: { reviewer: { who: "otherReviewer" }, admin: { who: "admin" } },
     refusal: "You cannot judge your own server.",
     hint: "Ask another reviewer.",
   },
-} as const satisfies Record<string, Rule>;
+} as const satisfies Record<string, AccessRule>;
 
 export type Action = keyof typeof RULES;
 

@@ -2,7 +2,7 @@ import { and, inArray, isNotNull, or, type SQL, type SQLWrapper, sql } from "dri
 import type { Role } from "../contract/accounts.ts";
 import type { OrPlaceholder } from "../platform/storage/queries.ts";
 import { type Principal, rolesFrom } from "./principal.ts";
-import { type Action, type Facts, type Ground, type NeededFact, RULES, type Rule } from "./rules.ts";
+import { type AccessRule, type Action, type Facts, type Ground, type NeededFact, RULES } from "./rules.ts";
 
 // This file gives the rules as SQL, for lists and joins. workers/registry/visibility.workerd.test.ts holds it equal to
 // `access`.
@@ -56,7 +56,7 @@ function possibleGrounds(
   action: Action,
   facts: SqlFacts,
 ): { holds: SQL; gets: SQLWrapper | undefined }[] {
-  const { grounds }: Rule = RULES[action];
+  const { grounds }: AccessRule = RULES[action];
   return Object.values(grounds).flatMap((ground) => {
     const who = isWho(principal, ground.who, facts);
     if (who === false) return [];

@@ -6,7 +6,7 @@ import { listModelChoices, openModelChoice } from "./model-keys/model-choices.ts
 import { prepareModelKey, storeModelKey } from "./model-keys/model-keys.ts";
 import { authorizeSignUp, issueInvitation } from "./sign-in/invitations.ts";
 import * as tables from "./tables.ts";
-import { issueApiToken } from "./tokens.ts";
+import { findTokenPrincipal, issueApiToken } from "./tokens.ts";
 import { dropUnfinishedSignUp } from "./users.ts";
 
 const db = database(env);
@@ -38,6 +38,15 @@ test("an export holds no secret, and a deletion leaves no row", async () => {
 
   await commitBatch(env, deleteAccountStatements(env, "ann"));
   for (const table of Object.values(tables)) expect(await db.$count(table)).toBe(0);
+});
+
+test("an API token's principal names both its user and the token", async () => {
+  await addUser("ann", "reviewer");
+  const { id, token } = await issueApiToken(env, "ann", "laptop");
+  expect(await findTokenPrincipal(env, token)).toEqual({
+    user: { id: "ann", name: "ann", email: "ann@example.com", role: "reviewer" },
+    via: { type: "token", id },
+  });
 });
 
 test("the last admin may leave only when alone, and of two admins leaving at once one stays", async () => {

@@ -33,7 +33,7 @@ export function storedPrincipal(userId: OrPlaceholder<string>): StoredPrincipal 
   return { user: { id: userId, role: selectOfUser(users.role, userId) } };
 }
 
-/** Finds a user, but only if `condition` holds. Another part can so check its own proof of identity in the same read. */
+/** Finds a user if `condition` holds, so that another part can check its own proof of identity in the same read. */
 export function findUserIf(env: Env, userId: string, condition: SQL): Promise<User | undefined> {
   return retryQuery(() =>
     database(env)

@@ -71,7 +71,7 @@ function store({ roles, market }) {
   ]);
 }
 
-/** Works a server's facts out without SQL, so that the registry's expressions are checked too. Its newest review is first. */
+/** Works a server's facts out without SQL, so that the registry's expressions are checked too. */
 function factsOf(server, { user }) {
   const [newest] = server.reviews;
   return {
