@@ -4,7 +4,7 @@ import { parseSync, Visitor } from "vite";
 import { expect, test } from "vitest";
 import { ROOT } from "./support/command.ts";
 
-/** A part of the Worker imports only from itself and from the rows above its own. */
+/** A part of the Worker imports only from itself and from the rows above its own, and never another's tables. */
 const ROWS = [
   ["contract"],
   ["platform"],
@@ -26,7 +26,8 @@ const rowOf = (path) => ROWS.findIndex((row) => row.includes(path.split("/")[1])
 function mayImport({ from, to, typeOnly }) {
   const [[fromTop, fromPart], [toTop, toPart]] = [from.split("/"), to.split("/")];
   if (fromTop !== "workers") return toTop === fromTop || (toTop === "workers" && (toPart === "contract" || typeOnly));
-  return toTop === "workers" && (toPart === fromPart || rowOf(to) < rowOf(from));
+  if (toTop !== "workers") return false;
+  return toPart === fromPart || (rowOf(to) < rowOf(from) && basename(to) !== "tables.ts");
 }
 
 /** The project's own files that a source file imports, re-exports or loads lazily. */
@@ -56,7 +57,7 @@ test("every part of the Worker has a row", () => {
   expect(sources.filter((path) => path.startsWith("workers/") && rowOf(path) < 0)).toEqual([]);
 });
 
-test("imports point one way", () => {
+test("imports point one way, and each part keeps its tables to itself", () => {
   expect(imports).toContainEqual({ from: "workers/index.ts", to: "workers/platform/errors.ts", typeOnly: false });
   expect(imports.filter((found) => !mayImport(found)).map(({ from, to }) => `${from} imports ${to}`)).toEqual([]);
 });
@@ -69,6 +70,7 @@ test("a server enters or leaves the market only by a transition, or with its own
 test.each([
   ["workers/mcp/a.ts", 'import type { A } from "../registry/a.ts";'],
   ["workers/mcp/a.ts", 'export * from "../models/a.ts";'],
+  ["workers/evals/a.ts", 'import { servers } from "../registry/tables.ts";'],
   ["workers/host/a.ts", 'const 글 = await import("../../test/a.ts");'],
   ["web/a.tsx", 'import { type A } from "../workers/host/a.ts";'],
   ["cli/a.ts", 'await import("../workers/platform/a.ts");'],

@@ -46,7 +46,7 @@ export function allowedRevision<A extends Action>(
  * The condition that a row is a user's own. It is `personal.use` as SQL, and also picks the rows that are exported and
  * deleted with an account.
  */
-export function isOwnedBy(ownerId: SQLWrapper, userId: OrPlaceholder<string>): SQL {
+export function isOwnedBy(ownerId: SQLWrapper, userId: SQLWrapper | string): SQL {
   return sql`${ownerId} = ${userId}`;
 }
 

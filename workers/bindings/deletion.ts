@@ -1,4 +1,5 @@
 import { and, eq, inArray, or, type SQL } from "drizzle-orm";
+import { isOwnedBy } from "../access/sql.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
 import { sqlList } from "../platform/storage/queries.ts";
 import { eraseCredentials, eraseOrphanedCredentials } from "./credentials/erasure.ts";
@@ -24,7 +25,7 @@ export async function commitServerDeletion(
   await commitBatch(env, [
     ...statements,
     db.delete(toolboxItems).where(and(isItemOwnedBy(env, ownerId), eq(toolboxItems.serverId, serverId))),
-    db.delete(signIns).where(and(eq(signIns.userId, ownerId), eq(signIns.serverId, serverId))),
+    db.delete(signIns).where(and(isOwnedBy(signIns.userId, ownerId), eq(signIns.serverId, serverId))),
     db.delete(clientPins).where(eq(clientPins.serverId, serverId)),
   ]);
   await eraseOrphanedCredentials(env, eq(credentials.serverId, serverId));
@@ -45,14 +46,14 @@ export async function commitAccountDeletion(
   await commitBatch(env, [
     ...statements,
     db.delete(toolboxItems).where(isItemOwnedBy(env, userId)),
-    db.delete(toolboxes).where(eq(toolboxes.ownerId, userId)),
-    db.delete(signIns).where(eq(signIns.userId, userId)),
+    db.delete(toolboxes).where(isOwnedBy(toolboxes.ownerId, userId)),
+    db.delete(signIns).where(isOwnedBy(signIns.userId, userId)),
     db.delete(clientPins).where(inArray(clientPins.serverId, sqlList(serverIds))),
   ]);
   await eraseOrphanedCredentials(env, or(isHeldByUser, inArray(credentials.serverId, sqlList(serverIds))));
 }
 
 function isItemOwnedBy(env: Env, ownerId: string): SQL {
-  const owned = database(env).select({ id: toolboxes.id }).from(toolboxes).where(eq(toolboxes.ownerId, ownerId));
+  const owned = database(env).select({ id: toolboxes.id }).from(toolboxes).where(isOwnedBy(toolboxes.ownerId, ownerId));
   return inArray(toolboxItems.toolboxId, owned);
 }

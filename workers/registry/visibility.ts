@@ -50,11 +50,6 @@ export function isAllowedRevision(
   return sql`(${eq(revisions.serverId, servers.id)} and ${revisions.number} = ${number})`;
 }
 
-/** The condition that joins to `servers` the revision that a user may use, if any. */
-export function isUsableRevision(userId: OrPlaceholder<string>): SQL {
-  return isAllowedRevision(storedPrincipal(userId), "server.use");
-}
-
 /** Whether the principal has started a trial of the query's `servers` row, and may still run it. */
 export function isTrying(principal: Principal): SQL<boolean> {
   const { triedRevision } = serverFacts(principal);
@@ -73,8 +68,7 @@ export function slugOfServer(serverId: SQLWrapper): SQL<string | null> {
 
 /**
  * The servers that a user may use, each with the user's revision. Select from it or inner-join it, by `id` or `slug`:
- * SQLite then looks up only those rows. On the right of a left join it would read the whole market, so for that,
- * left-join `servers`, and then `revisions` on `isUsableRevision`.
+ * SQLite then looks up only those rows. On the right of a left join it would read the whole market.
  */
 export function usableServers(env: Env, userId: OrPlaceholder<string>) {
   return database(env)
@@ -93,7 +87,7 @@ export function usableServers(env: Env, userId: OrPlaceholder<string>) {
       tools: revisions.tools,
     })
     .from(servers)
-    .innerJoin(revisions, isUsableRevision(userId))
+    .innerJoin(revisions, isAllowedRevision(storedPrincipal(userId), "server.use"))
     .as("usable");
 }
 

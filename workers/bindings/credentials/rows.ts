@@ -1,4 +1,5 @@
 import { and, eq, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { isOwnedBy } from "../../access/sql.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { serverExists } from "../../registry/visibility.ts";
 import { credentials, toolboxes, toolboxItems } from "../tables.ts";
@@ -23,7 +24,8 @@ export function hasCredentialRow(id: CredentialId): SQL {
  * they are deleted.
  */
 export function isOrphaned({ holderId, serverId }: Record<keyof CredentialId, SQLWrapper | string>): SQL {
-  return sql`not (${serverExists(serverId)} and exists (select 1 from ${toolboxes} where ${toolboxes.ownerId} = ${holderId}))`;
+  const holderExists = sql`exists (select 1 from ${toolboxes} where ${isOwnedBy(toolboxes.ownerId, holderId)})`;
+  return sql`not (${serverExists(serverId)} and ${holderExists})`;
 }
 
 /**
@@ -37,7 +39,7 @@ export async function writeCredentialRow(
 ): Promise<boolean> {
   const db = database(env);
   const isInToolbox = sql`exists (select 1 from ${toolboxes} join ${toolboxItems} on ${eq(toolboxItems.toolboxId, toolboxes.id)}
-    where ${eq(toolboxes.ownerId, id.holderId)} and ${eq(toolboxItems.serverId, id.serverId)})`;
+    where ${isOwnedBy(toolboxes.ownerId, id.holderId)} and ${eq(toolboxItems.serverId, id.serverId)})`;
   const [, written] = await retryQuery(() =>
     db.batch([
       createEmptyRowStatement(env, id, isInToolbox),

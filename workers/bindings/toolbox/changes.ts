@@ -1,4 +1,5 @@
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
+import { isOwnedBy } from "../../access/sql.ts";
 import type { Credentials } from "../../contract/auth.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Binding, BindingChanges } from "../../contract/toolbox.ts";
@@ -185,5 +186,5 @@ async function requireCredentialId(env: Env, { toolboxId, callerId }: ToolboxRef
 function deleteSignInsStatement(env: Env, { holderId, serverId }: CredentialId): Statement {
   return database(env)
     .delete(signIns)
-    .where(and(eq(signIns.userId, holderId), eq(signIns.serverId, serverId)));
+    .where(and(isOwnedBy(signIns.userId, holderId), eq(signIns.serverId, serverId)));
 }
