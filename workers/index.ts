@@ -18,7 +18,7 @@ import { mcpRoutes } from "./gateway/public-routes.ts";
 import { gatewayRoutes } from "./gateway/routes.ts";
 import { dialogueRoutes } from "./host/api/routes.ts";
 import { turnRoutes } from "./host/api/turn-routes.ts";
-import { ApiError, toErrorResponse } from "./platform/errors.ts";
+import { apiError, toErrorResponse } from "./platform/errors.ts";
 import { directoryRoutes } from "./registry/directory/routes.ts";
 import { runHealthSweep } from "./registry/health/health-sweep.ts";
 import { importRoutes } from "./registry/imports/routes.ts";
@@ -61,7 +61,7 @@ app.route("/v0.1", directoryRoutes);
 app.route("/", mcpRoutes);
 app.route("/", oauthClientRoutes);
 app.onError(toErrorResponse);
-app.notFound((c) => new ApiError("not_found", `There is no route ${c.req.method} ${c.req.path}.`).toResponse());
+app.notFound((c) => apiError("route_not_found", { method: c.req.method, path: c.req.path }).toResponse());
 
 export { LedgerObject as Ledger } from "./accounts/spending/ledger.ts";
 export { CredentialObject as Grant } from "./bindings/credentials/credential-object.ts";

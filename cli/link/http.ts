@@ -9,25 +9,19 @@ export function openHttpServer(target: { url: string; headers: Record<string, st
   async function send(url: URL, init: RequestInit, redirectsLeft: number): Promise<Response> {
     const response = await fetch(url, { ...init, redirect: "manual" }).catch((error: unknown) => {
       if (!init.signal?.aborted) log(`Could not reach ${url.origin}: ${rootCauseMessage(error)}`);
-      throw new LocalServerError(
-        "The linked server does not answer.",
-        "Start it on the machine where madang link runs.",
-      );
+      throw new LocalServerError("linked_server_down");
     });
     if (response.status < 300 || (response.status >= 400 && response.status !== 401)) return response;
     await response.body?.cancel();
     if (response.status === 401) {
-      throw new LocalServerError(
-        "The linked server wants credentials.",
-        'Give them to madang link, as --header "Name: value".',
-      );
+      throw new LocalServerError("linked_server_wants_credentials");
     }
     // Redirects within the origin are followed, because frameworks use them to add or drop a slash. Another origin is
     // not what the user chose to link.
     const location = REDIRECT_STATUSES.includes(response.status) && response.headers.get("location");
     const next = location ? URL.parse(location, url.href) : null;
     if (next?.origin === url.origin && redirectsLeft > 0) return send(next, init, redirectsLeft - 1);
-    throw new LocalServerError("The linked server redirects elsewhere.", "Link the address that it redirects to.");
+    throw new LocalServerError("linked_server_redirects");
   }
 
   return {

@@ -1,3 +1,5 @@
+import type { Problem } from "../../workers/contract/errors.ts";
+import { explain, type PlainReason } from "../../workers/contract/reasons/explain.ts";
 /**
  * A server on this machine, exposed as Streamable HTTP. Its address is fixed when it is opened, so a request has none.
  */
@@ -19,15 +21,13 @@ export type LinkTarget =
 
 export type LinkLogger = (line: string) => void;
 
-/**
- * Says why a request to the local server got no answer. The message and the hint are sent to Madang, so they must be
- * safe to leave this machine.
- */
+/** Says why a request to the local server got no answer. Madang is sent only a fixed reason, and so nothing local. */
 export class LocalServerError extends Error {
-  readonly hint: string;
+  readonly problem: Problem;
 
-  constructor(message: string, hint = "Look at the terminal where madang link runs.") {
-    super(message);
-    this.hint = hint;
+  constructor(reason: Extract<PlainReason<"unreachable">, `linked_server_${string}`>) {
+    const problem = explain(reason);
+    super(problem.message);
+    this.problem = problem;
   }
 }

@@ -36,9 +36,8 @@ export function openTunnel(
       }
       send({ type: "end", id });
     } catch (error) {
-      const { message, hint } =
-        error instanceof LocalServerError ? error : new LocalServerError("The linked server broke off its answer.");
-      if (!exchange.signal.aborted) send({ type: "failure", id, code: "unreachable", message, hint });
+      const { problem } = error instanceof LocalServerError ? error : new LocalServerError("linked_server_failed");
+      if (!exchange.signal.aborted) send({ type: "failure", id, ...problem });
     } finally {
       pending.delete(id);
     }

@@ -86,7 +86,7 @@ export async function checkTurnsUnderRestarts(seed: number, count: number) {
     const { dialogue, model, ran, approved } = await play(plan);
     const records = dialogue.records();
     const last = dialogue.events.at(-1);
-    const ending = last.reason ?? last.code;
+    const ending = last.code ?? last.reason;
 
     expect([
       "done",

@@ -34,7 +34,7 @@ async function beginTurn({ dialogue, texts }, type: string) {
 
 async function finishTurn({ user, dialogue, events }, { turn, seen }) {
   events.push(...(await followTurnToEnd(user, dialogue.path, turn, seen)));
-  count(`turn ended: ${events.at(-1).reason ?? events.at(-1).code}`);
+  count(`turn ended: ${events.at(-1).code ?? events.at(-1).reason}`);
 }
 
 /** What a visitor may do next, once they have a server and a dialogue. */

@@ -1,5 +1,6 @@
 import type { Role } from "../contract/accounts.ts";
-import { ApiError } from "../platform/errors.ts";
+import { explain } from "../contract/reasons/explain.ts";
+import { apiError } from "../platform/errors.ts";
 import { type Principal, rolesFrom } from "./principal.ts";
 import { type AccessRule, type Action, type Facts, type Ground, type NeededFact, RULES } from "./rules.ts";
 
@@ -18,7 +19,7 @@ export function access<A extends Action>(principal: Principal, action: A, thing:
     if (ground.gets && revision === null) continue;
     if (isWho(principal, ground.who, facts)) return { allowed: true, reason, revision };
   }
-  return { allowed: false, reason: refusal };
+  return { allowed: false, reason: explain(refusal).message };
 }
 
 /**
@@ -26,13 +27,9 @@ export function access<A extends Action>(principal: Principal, action: A, thing:
  * what may be someone else's calls `access` and answers 404.
  */
 export function requireAccess<A extends Action>(principal: Principal, action: A, thing: Thing<A>): void {
-  const { allowed, reason } = access(principal, action, thing);
-  if (allowed) return;
-  const { hint }: AccessRule = RULES[action];
-  if (principal.user) throw new ApiError("forbidden", reason, { hint });
-  throw new ApiError("unauthenticated", "You are not signed in.", {
-    hint: "Sign in, or send an API token as Authorization: Bearer <token>.",
-  });
+  if (access(principal, action, thing).allowed) return;
+  const { refusal }: AccessRule = RULES[action];
+  throw apiError(principal.user ? refusal : "not_signed_in");
 }
 
 function isWho({ user, via }: Principal, who: Ground["who"], { ownerId }: Partial<Facts>): boolean {

@@ -1,4 +1,6 @@
 import type { Role } from "../contract/accounts.ts";
+import type { ErrorCode } from "../contract/errors.ts";
+import type { PlainReason } from "../contract/reasons/explain.ts";
 
 /** What the rules may ask about a thing. The part that stores the thing supplies these, as values or as SQL. */
 export interface Facts {
@@ -33,8 +35,7 @@ export interface Ground {
 /** An action is allowed on the first of its grounds that holds. If none does, `refusal` is the reason. */
 export interface AccessRule {
   grounds: Record<string, Ground>;
-  refusal: string;
-  hint?: string;
+  refusal: PlainReason<ErrorCode>;
 }
 
 const USING_A_SERVER = {
@@ -48,28 +49,28 @@ const USING_A_SERVER = {
 /** Who may do what. Whether a tool of a usable server may be called is in tools.ts. */
 export const RULES = {
   // Each route that is not public declares one of these three as its `access`.
-  "route.user": { grounds: { signedIn: { who: "user" } }, refusal: "You are not signed in." },
-  "route.reviewer": { grounds: { reviewer: { who: "reviewer" } }, refusal: "This needs the reviewer role." },
-  "route.admin": { grounds: { admin: { who: "admin" } }, refusal: "This needs the admin role." },
+  "route.user": { grounds: { signedIn: { who: "user" } }, refusal: "not_signed_in" },
+  "route.reviewer": { grounds: { reviewer: { who: "reviewer" } }, refusal: "reviewer_required" },
+  "route.admin": { grounds: { admin: { who: "admin" } }, refusal: "admin_required" },
 
   /** Dialogues, toolboxes, API tokens, model keys, gateway clients and sign-ins. Not even an admin sees another's. */
-  "personal.use": { grounds: { owner: { who: "owner" } }, refusal: "This belongs to someone else." },
+  "personal.use": { grounds: { owner: { who: "owner" } }, refusal: "not_yours" },
 
   /** A cookie is not enough, because any page can make a browser open a WebSocket with it. */
-  "link.open": { grounds: { apiToken: { who: "apiToken" } }, refusal: "A link needs an API token." },
+  "link.open": { grounds: { apiToken: { who: "apiToken" } }, refusal: "link_needs_token" },
 
   /** Finding a server in the market's lists and searches. */
   "server.browse": {
     grounds: { published: { who: "anyone", if: "published" } },
-    refusal: "The server is not published.",
+    refusal: "server_not_published",
   },
 
   /** Putting a server in a toolbox, and sending it requests. */
-  "server.use": { grounds: USING_A_SERVER, refusal: "The server is not published." },
+  "server.use": { grounds: USING_A_SERVER, refusal: "server_not_published" },
 
   "server.readListing": {
     grounds: { ...USING_A_SERVER, suspended: { who: "reviewer", if: "suspended", gets: "approvedRevision" } },
-    refusal: "The server is not published.",
+    refusal: "server_not_published",
   },
 
   /** Reading a server's health, and those of its revisions that `revision.read` allows. */
@@ -79,7 +80,7 @@ export const RULES = {
       published: { who: "anyone", if: "published" },
       submitted: { who: "reviewer", if: "submitted" },
     },
-    refusal: "The server is not published.",
+    refusal: "server_not_published",
   },
 
   "revision.read": {
@@ -88,18 +89,18 @@ export const RULES = {
       approved: { who: "anyone", if: "approved" },
       submitted: { who: "reviewer", if: "submitted" },
     },
-    refusal: "The revision was never approved.",
+    refusal: "revision_not_approved",
   },
 
   /** Reading a server's reviews, the note of its suspension, and the findings about tools that were left out. */
   "server.readReviews": {
     grounds: { owner: { who: "owner" }, reviewer: { who: "reviewer" } },
-    refusal: "Only the owner and reviewers read a server's reviews.",
+    refusal: "reviews_private",
   },
 
   "server.readLog": {
     grounds: { owner: { who: "owner" }, submitted: { who: "reviewer", if: "submitted" } },
-    refusal: "Only the owner reads a server's log, and reviewers once it has been submitted.",
+    refusal: "log_private",
   },
 
   /** Reading the report of a server's tool tests, for revisions up to the one that the principal gets. */
@@ -108,22 +109,21 @@ export const RULES = {
       owner: { who: "owner", gets: "latestRevision" },
       underReview: { who: "reviewer", gets: "pendingRevision" },
     },
-    refusal: "Only the owner reads a test report, and reviewers while a review is pending.",
+    refusal: "test_report_private",
   },
 
   /** Editing, refreshing, testing, submitting, unpublishing and deleting a server, and reading its usage. */
-  "server.manage": { grounds: { owner: { who: "owner" } }, refusal: "Only the owner manages a server." },
+  "server.manage": { grounds: { owner: { who: "owner" } }, refusal: "owner_required" },
 
   /** Trying a pending revision in place of the approved one. */
-  "server.try": { grounds: { reviewer: { who: "reviewer" } }, refusal: "This needs the reviewer role." },
+  "server.try": { grounds: { reviewer: { who: "reviewer" } }, refusal: "reviewer_required" },
 
-  "server.suspend": { grounds: { reviewer: { who: "reviewer" } }, refusal: "This needs the reviewer role." },
+  "server.suspend": { grounds: { reviewer: { who: "reviewer" } }, refusal: "reviewer_required" },
 
   /** Approving, rejecting and reinstating. An admin may judge their own server, so that a one-person market works. */
   "server.judge": {
     grounds: { reviewer: { who: "otherReviewer" }, admin: { who: "admin" } },
-    refusal: "You cannot judge your own server.",
-    hint: "Ask another reviewer.",
+    refusal: "own_server_judged",
   },
 } as const satisfies Record<string, AccessRule>;
 

@@ -5,7 +5,7 @@ import { getCookie } from "hono/cookie";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../access/principal.ts";
 import type { ApiEnv } from "../api/define-route.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { database } from "../platform/storage/database.ts";
 import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
@@ -44,9 +44,7 @@ export async function identifyCaller(c: Context<ApiEnv>, next: Next): Promise<vo
 async function authenticateToken(env: Env, token: string): Promise<UserPrincipal> {
   const principal = await findTokenPrincipal(env, token);
   if (principal) return principal;
-  throw new ApiError("unauthenticated", "This API token is wrong or has been revoked.", {
-    hint: "Make a new one in Settings.",
-  });
+  throw apiError("api_token_invalid");
 }
 
 async function authenticateCookie(c: Context<ApiEnv>): Promise<Principal> {

@@ -1,4 +1,4 @@
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 
 const LOOPBACK_NAMES = ["127.0.0.1", "localhost"];
@@ -20,11 +20,5 @@ export function ownOriginOf(env: Env, request: Request): string {
 
 export function requireOwnOrigin(env: Env, request: Request): void {
   if (ownOrigins(env).includes(request.headers.get("origin") ?? "")) return;
-  throw new ApiError(
-    "forbidden",
-    `A write with a cookie must carry the header Origin: ${settingsOf(env).PUBLIC_URL}.`,
-    {
-      hint: "Open Madang at that address, or send an API token in place of the cookie.",
-    },
-  );
+  throw apiError("wrong_origin", { origin: settingsOf(env).PUBLIC_URL });
 }

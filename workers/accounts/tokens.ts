@@ -4,7 +4,7 @@ import { isOwnedBy } from "../access/sql.ts";
 import type { ApiToken, IssuedApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { apiTokens, users } from "./tables.ts";
@@ -58,9 +58,7 @@ export async function issueApiToken(env: Env, userId: string, name: string): Pro
       where ${db.$count(apiTokens, isOwnedBy(apiTokens.userId, userId))} < ${LIMITS.tokensPerUser}`,
   );
   if (meta.changes) return { ...toApiToken(row), token };
-  throw new ApiError("conflict", `You have reached the limit of ${LIMITS.tokensPerUser} API tokens.`, {
-    hint: "Revoke one that you no longer use.",
-  });
+  throw apiError("too_many_api_tokens", { limit: LIMITS.tokensPerUser });
 }
 
 export async function listApiTokens(env: Env, userId: string): Promise<ApiToken[]> {
@@ -76,7 +74,7 @@ export async function revokeApiToken(env: Env, userId: string, id: string): Prom
   const { meta } = await database(env)
     .delete(apiTokens)
     .where(and(isOwnedBy(apiTokens.userId, userId), eq(apiTokens.id, id)));
-  if (!meta.changes) throw new ApiError("not_found", "You have no such API token.");
+  if (!meta.changes) throw apiError("api_token_not_found");
 }
 
 function toApiToken({ id, name, start, createdAt }: typeof apiTokens.$inferSelect): ApiToken {

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { StoredPrincipal } from "../access/sql.ts";
 import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
 import type { Page } from "../contract/common.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { database, retryQuery } from "../platform/storage/database.ts";
@@ -65,16 +65,14 @@ export function isSetupToken(env: Env, token: string): Promise<boolean> {
 
 export async function becomeFirstAdmin(env: Env, userId: string, token: string): Promise<User> {
   if (!(await isSetupToken(env, token))) {
-    throw new ApiError("forbidden", "That is not this deployment's setup token.", {
-      hint: "Use the link that was printed when Madang was started or deployed.",
-    });
+    throw apiError("wrong_setup_token");
   }
   const [admin] = await database(env)
     .update(users)
     .set({ role: "admin", updatedAt: new Date() })
     .where(and(eq(users.id, userId), not(adminExists())))
     .returning(userColumns);
-  if (!admin) throw new ApiError("conflict", "Madang is already set up.", { hint: "An admin can change your role." });
+  if (!admin) throw apiError("already_set_up");
   return admin;
 }
 
@@ -103,7 +101,7 @@ export async function listMembers(env: Env, query: MemberQuery): Promise<Page<Me
 
 export async function getMember(env: Env, id: string): Promise<Member> {
   const [row] = await database(env).select().from(users).where(eq(users.id, id));
-  if (!row) throw new ApiError("not_found", "There is no such user.");
+  if (!row) throw apiError("user_not_found");
   return toMember(row);
 }
 
@@ -116,7 +114,7 @@ export async function changeMember(env: Env, id: string, changes: MemberChanges)
     .returning();
   if (row) return toMember(row);
   await getMember(env, id);
-  throw new ApiError("conflict", "The last admin must stay one.", { hint: "Make someone else an admin first." });
+  throw apiError("last_admin");
 }
 
 function toMember({ id, name, email, role, dailyTokens, createdAt }: typeof users.$inferSelect): Member {

@@ -11,8 +11,9 @@ import {
   type RouteMethod,
 } from "../contract/routes/declaration.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
-import { ApiError } from "../platform/errors.ts";
+import { invalidFields, MAX_FIELD_ERRORS } from "../platform/errors.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
+import { toFieldError } from "./field-errors.ts";
 
 /** The Hono environment of every route. The `identifyCaller` middleware sets `principal` once per request. */
 export type ApiEnv = { Bindings: Env; Variables: { principal?: Principal } };
@@ -94,12 +95,7 @@ function withoutEmptyValues(query: Record<string, unknown>): Record<string, unkn
 
 /** Parses a caller's input, or refuses it with the name of each bad field. */
 export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, { reportInput: true });
   if (parsed.success) return parsed.data;
-  const details = parsed.error.issues.slice(0, 10).map((issue) => ({
-    field: issue.path.join(".") || "body",
-    message: (issue.code === "invalid_key" && issue.issues[0]?.message) || issue.message,
-  }));
-  const summary = details.map(({ field, message }) => `${field}: ${message}`).join("; ");
-  throw new ApiError("invalid_request", summary, { details });
+  throw invalidFields(parsed.error.issues.slice(0, MAX_FIELD_ERRORS).map(toFieldError));
 }

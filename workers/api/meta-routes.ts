@@ -1,5 +1,5 @@
 import type { API_ROUTES } from "../contract/routes/index.ts";
-import { ApiError, logFailure } from "../platform/errors.ts";
+import { apiError, logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { type Api, defineRoute, servedRoutes } from "./define-route.ts";
 
@@ -9,7 +9,7 @@ export function addMetaRoutes(api: Api<typeof API_ROUTES>): void {
     settingsOf(env);
     await Promise.all([env.DB.prepare("select 1").run(), env.KV.get("health")]).catch((error: unknown) => {
       logFailure("The health check failed", error);
-      throw new ApiError("unavailable", "D1 or KV does not answer.");
+      throw apiError("stores_unavailable");
     });
     return { ok: true as const };
   });

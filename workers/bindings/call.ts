@@ -62,5 +62,5 @@ function describeCallProblem(problem: Problem): string {
 }
 
 function problemResult(problem: Problem, describe: (problem: Problem) => string): ToolResult {
-  return { ...failedResult(describe(problem)), problem: problem.code };
+  return { ...failedResult(describe(problem)), problem: problem.code, reason: problem.reason, values: problem.values };
 }

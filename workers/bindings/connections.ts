@@ -2,7 +2,7 @@ import { and, eq, notExists, type SQL, sql } from "drizzle-orm";
 import { toolRuleFor } from "../access/tools.ts";
 import type { Tool } from "../contract/mcp.ts";
 import type { Unavailability } from "../contract/toolbox.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { unavailableReason, usableServers } from "../registry/visibility.ts";
@@ -53,7 +53,7 @@ export async function resolveConnections(
 
 export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: string): Promise<Connection> {
   const [connection] = await resolveConnections(env, toolbox, [slug]);
-  if (!connection) throw new ApiError("not_found", `There is no server ${slug} that you can use.`);
+  if (!connection) throw apiError("server_not_usable", { slug });
   return connection;
 }
 

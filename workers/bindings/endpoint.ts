@@ -1,5 +1,6 @@
 import { waitUntil } from "cloudflare:workers";
 import type { Problem } from "../contract/errors.ts";
+import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import { detectAuth } from "../mcp/inspection/detect-auth.ts";
 import type { Challenge, Endpoint } from "../mcp/types.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
@@ -33,7 +34,7 @@ export async function endpointWithCredential(
   connection: Connection,
 ): Promise<EndpointWithCredential | Denial> {
   const first = await lookUpCredential(env, connection);
-  if (first.kind === "failed") return denyUntilReady(connection, first.message);
+  if (first.kind === "failed") return denyUntilReady(connection, first.cause);
   if (first.kind === "missing" && connection.auth.type !== "none") return denyNotConnected(connection);
   const { headers, renewHeaders, latest } = renewableCredential(env, connection, first);
   const endpoint = { ...anonymousEndpoint(env, connection), headers, renewHeaders };
@@ -42,7 +43,7 @@ export async function endpointWithCredential(
     endpoint,
     async explain(challenge) {
       const last = latest();
-      if (last.kind === "failed") return denyUntilReady(connection, last.message);
+      if (last.kind === "failed") return denyUntilReady(connection, last.cause);
       const sent = last.kind === "ready" ? last.headers : headers;
       return denyAfterChallenge(env, connection, { ...endpoint, headers: sent }, challenge);
     },
@@ -87,15 +88,14 @@ export function renewableCredential(
   };
 }
 
-function denyUntilReady({ name }: Connection, cause: string): Denial {
-  const message = `Your credential for ${name} could not be made ready. ${cause}`;
-  return deny("wait", { code: "unreachable", message, hint: "Try again in a moment." });
+function denyUntilReady({ name }: Connection, cause: Explanation): Denial {
+  return deny("wait", explain("credential_not_ready", { server: name, cause }));
 }
 
 function denyNotConnected({ name, auth }: Connection): Denial {
-  if (auth.type !== "header") return denyUntilSignIn("auth_required", `${name} needs you to sign in.`);
-  const message = `${name} needs your key (${auth.headers.map((header) => header.name).join(", ")}).`;
-  return deny("key", { code: "auth_required", message, hint: "Enter it in your toolbox." });
+  if (auth.type !== "header") return deny("sign-in", explain("sign_in_required", { server: name }));
+  const headers = auth.headers.map((header) => header.name).join(", ");
+  return deny("key", explain("key_required", { server: name, headers }));
 }
 
 async function denyAfterChallenge(
@@ -105,32 +105,14 @@ async function denyAfterChallenge(
   challenge: Challenge,
 ): Promise<Denial> {
   const { name, auth } = connection;
-  if (auth.type === "header") {
-    const message = `${name} refused your key (HTTP ${challenge.status}).`;
-    return deny("key", {
-      code: "auth_rejected",
-      message,
-      hint: "Check that it is right and current, and enter it again.",
-    });
-  }
+  if (auth.type === "header") return deny("key", explain("key_refused", { server: name, status: challenge.status }));
   const isAnonymous = auth.type === "none" && !endpoint.headers;
   if (isAnonymous && (await detectAuth(endpoint, { ...challenge, body: "" })).type !== "oauth") {
-    const message = `${name} wants a key, but its listing names no header for one.`;
-    return deny("owner", {
-      code: "auth_required",
-      message,
-      hint: "Its owner needs to add the header in its settings.",
-    });
+    return deny("owner", explain("key_header_undeclared", { server: name }));
   }
   await saveChallenge(env, connection, challenge);
   if (isAnonymous) return denyNotConnected(connection);
-  const need =
-    challenge.status === 403 ? "needs a permission that you have not granted" : "no longer accepts your sign-in";
-  return denyUntilSignIn("auth_rejected", `${name} ${need}.`);
-}
-
-function denyUntilSignIn(code: Problem["code"], message: string): Denial {
-  return deny("sign-in", { code, message, hint: "Connect your account to go on." });
+  return deny("sign-in", explain(challenge.status === 403 ? "scope_not_granted" : "sign_in_expired", { server: name }));
 }
 
 function deny(remedy: Denial["remedy"], problem: Problem): Denial {

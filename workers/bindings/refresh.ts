@@ -1,16 +1,17 @@
 import type { Problem } from "../contract/errors.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import type { CheckedBinding } from "../contract/toolbox.ts";
 import type { Exchange } from "../contract/trace.ts";
 import { type InspectionResult, inspect, inspectHandshake } from "../mcp/inspection/inspect.ts";
 import type { Endpoint } from "../mcp/types.ts";
-import { ApiError, logFailure } from "../platform/errors.ts";
+import { apiError, logFailure } from "../platform/errors.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
 import { isOnline, recordHealth } from "../registry/health/health.ts";
 import { recordOffer } from "../registry/revisions/offers.ts";
 import { resolveConnections } from "./connections.ts";
 import { type CredentialTarget, newestCredential } from "./credentials/credentials.ts";
 import { anonymousEndpoint, endpointWithCredential, renewableCredential } from "./endpoint.ts";
-import { listToolbox } from "./toolbox/items.ts";
+import { listToolbox, REASON_BY_ABSENCE } from "./toolbox/items.ts";
 import type { ToolboxRef } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
 
@@ -46,12 +47,8 @@ export async function refreshToolbox(env: Env, toolbox: ToolboxRef): Promise<Che
   const refreshed = await refreshConnections(env, await resolveConnections(env, toolbox, slugs));
   const states = new Map(refreshed.map(({ connection, ...state }) => [connection.slug, state]));
   return (await listToolbox(env, toolbox)).map((item) => {
-    const message = item.unavailable?.message ?? `${item.server} was not contacted.`;
-    const gone: Problem = {
-      code: "endpoint_not_found",
-      message,
-      hint: "Refresh again, or remove it from your toolbox.",
-    };
+    const reason = item.unavailable ? REASON_BY_ABSENCE[item.unavailable.reason] : "server_not_contacted";
+    const gone = explain(reason, { slug: item.server });
     return { ...item, ...(states.get(item.server) ?? { online: false, problem: gone }) };
   });
 }
@@ -60,7 +57,7 @@ export async function refreshToolbox(env: Env, toolbox: ToolboxRef): Promise<Che
 export async function inspectWithCredential(env: Env, target: CredentialTarget): Promise<InspectionResult> {
   const credential = await newestCredential(env, target);
   if (credential.kind === "failed") {
-    throw new ApiError("unavailable", `Your credential is not ready. ${credential.message}`);
+    throw apiError("credential_unavailable", { cause: credential.cause });
   }
   const { headers, renewHeaders } = renewableCredential(env, target, credential);
   return inspect({ ...createEndpoint(env, target.url), headers, renewHeaders });

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../contract/common.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import { sendRequest } from "../mcp/request.ts";
 import { openSessions, type Sessions } from "../mcp/session/sessions.ts";
 import type { CallHooks, Endpoint, Requester, RequestOutcome } from "../mcp/types.ts";
@@ -82,9 +83,11 @@ export async function warmUp(
 
 /** A connection has only the tools of the caller's revision that are not switched off. */
 function denyUnknownTool({ name }: Connection, tool: string): Denial {
-  const message = `${name} has no tool named ${truncate(tool, 200)}, or it is switched off.`;
-  const hint = "Check its rules in your toolbox.";
-  return { kind: "denied", remedy: "rule", problem: { code: "endpoint_not_found", message, hint } };
+  return {
+    kind: "denied",
+    remedy: "rule",
+    problem: explain("tool_unknown_or_off", { server: name, tool: truncate(tool, 200) }),
+  };
 }
 
 /** Counts a call for the server's usage figures. One that waits for the user's input is counted when it is repeated. */

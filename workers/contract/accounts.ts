@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PageQuery, Time } from "./common.ts";
+import type { Reason } from "./reasons/explain.ts";
 
 export const Role = z.enum(["user", "reviewer", "admin"]);
 export type Role = z.infer<typeof Role>;
@@ -24,9 +25,13 @@ export const Instance = z
   .meta({ id: "Instance" });
 export type Instance = z.infer<typeof Instance>;
 
-const Name = z.string().trim().min(1, "Give a name").max(100);
-const Email = z.email("Give an email address").max(254);
-const Password = z.string().min(8, "Use at least 8 characters").max(128, "Use at most 128 characters");
+const Name = z
+  .string()
+  .trim()
+  .min(1, "name_required" satisfies Reason)
+  .max(100);
+const Email = z.email().max(254);
+const Password = z.string().min(8).max(128);
 const Secret = z.string().max(1000);
 const ReturnUrl = z.string().max(4000).optional();
 
@@ -71,7 +76,10 @@ export type MemberQuery = z.infer<typeof MemberQuery>;
 /** `PATCH /users/{id}` */
 export const MemberChanges = z
   .object({ role: Role.optional(), dailyTokens: z.int().min(0).nullable().optional() })
-  .refine((changes) => changes.role !== undefined || changes.dailyTokens !== undefined, "Give role or dailyTokens");
+  .refine(
+    (changes) => changes.role !== undefined || changes.dailyTokens !== undefined,
+    "no_member_changes" satisfies Reason,
+  );
 export type MemberChanges = z.infer<typeof MemberChanges>;
 
 /** `GET /tokens`. `start` is the token's first characters, to tell it from others. */

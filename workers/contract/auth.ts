@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Reason } from "./reasons/explain.ts";
 
 const OAuth = z.object({
   type: z.literal("oauth"),
@@ -9,7 +10,7 @@ const OAuth = z.object({
   grantType: z.literal("authorization_code").optional(),
 });
 
-export const HeaderName = z.string().regex(/^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,100}$/, "Not a legal header name");
+export const HeaderName = z.string().regex(/^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,100}$/, "bad_header_name" satisfies Reason);
 
 const NoAuth = z.object({ type: z.literal("none") });
 
@@ -40,6 +41,6 @@ export const Credentials = z.record(
     .trim()
     .min(1)
     .max(8000)
-    .regex(/^[\t\x20-\x7e]*$/, "A header value can hold printable ASCII only"),
+    .regex(/^[\t\x20-\x7e]*$/, "bad_header_value" satisfies Reason),
 );
 export type Credentials = z.infer<typeof Credentials>;

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
+import type { Reason } from "./reasons/explain.ts";
 
 export const Time = z.iso.datetime();
 
 export const JsonObject = z.record(z.string(), z.unknown());
 export type JsonObject = z.infer<typeof JsonObject>;
 
-export const Slug = z.string().regex(/^[a-z0-9-]{2,24}$/, "Use 2 to 24 of a-z, 0-9 and -");
+export const Slug = z.string().regex(/^[a-z0-9-]{2,24}$/, "bad_slug" satisfies Reason);
 
 export const PageQuery = z.object({
   cursor: z.string().max(1000).optional(),

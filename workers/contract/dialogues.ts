@@ -2,6 +2,7 @@ import { z } from "zod";
 import { JsonObject, PageQuery, Slug, Time } from "./common.ts";
 import { ClosingEvent } from "./events.ts";
 import { LIMITS } from "./limits.ts";
+import type { Reason } from "./reasons/explain.ts";
 import { DialogueRecord } from "./records.ts";
 
 export const DialogueStatus = z.enum(["idle", "running", "waiting"]);
@@ -62,13 +63,13 @@ export const NewTurn = z
   })
   .refine((turn) => !(turn.call && (turn.text !== undefined || turn.images)), {
     path: ["call"],
-    message: "Send either a message or a call, not both",
+    message: "message_and_call" satisfies Reason,
   })
   .refine(
     (turn) => turn.call || turn.text?.trim() || turn.images?.length || (turn.replaces && turn.text === undefined),
     {
       path: ["text"],
-      message: "Send some text, an image or a call",
+      message: "turn_empty" satisfies Reason,
     },
   );
 export type NewTurn = z.infer<typeof NewTurn>;

@@ -2,14 +2,15 @@ import { z } from "zod";
 import { JsonObject, Time } from "./common.ts";
 import { TurnError } from "./events.ts";
 import { LIMITS } from "./limits.ts";
+import type { Reason } from "./reasons/explain.ts";
 import { Usage } from "./records.ts";
 
 const Count = z.number().int();
 
-const ExpectedArguments = JsonObject.refine(
-  (value) => JSON.stringify(value).length <= LIMITS.casePromptCharacters,
-  `Use at most ${LIMITS.casePromptCharacters} characters of JSON`,
-);
+const ExpectedArguments = JsonObject.refine((value) => JSON.stringify(value).length <= LIMITS.casePromptCharacters, {
+  error: "json_too_long" satisfies Reason,
+  params: { maximum: LIMITS.casePromptCharacters },
+});
 
 /** What a model should do with the case's server: call this tool, any of its tools, or none of them. */
 export const Expectation = z

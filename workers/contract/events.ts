@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { JsonObject } from "./common.ts";
+import { STORED_REASON } from "./errors.ts";
+import type { Reason } from "./reasons/explain.ts";
 import { ToolCallContent, ToolResultContent, Usage } from "./records.ts";
 
 /** Something that a turn needs from the user before a tool call can go on. */
@@ -19,11 +21,13 @@ export type InputRequest = z.infer<typeof InputRequest>;
 
 export const TurnError = z.object({
   code: z.enum(["model_auth", "model_quota", "model_overloaded", "model_failed", "quota_exceeded", "recovery_failed"]),
+  ...STORED_REASON,
   message: z.string(),
   hint: z.string().optional(),
   retryable: z.boolean(),
 });
-export type TurnError = z.infer<typeof TurnError>;
+/** An error that is made today must name its reason. */
+export type TurnError = z.infer<typeof TurnError> & { reason: Reason };
 
 /** The first four stages say how far a turn has come. The others are notices, and their `message` is for the user. */
 export const ProgressStage = z.enum([

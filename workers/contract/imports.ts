@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Auth } from "./auth.ts";
+import { Explained } from "./errors.ts";
 
 /** A server found in a config file, in the shape that registering takes. It holds none of the file's secrets. */
 export const ImportedServer = z.object({
@@ -9,10 +10,13 @@ export const ImportedServer = z.object({
   description: z.string().optional(),
   /** What the import changed or left out, for the user to read before registering. */
   notes: z.array(z.string()).optional(),
+  /** The same notes, each with its reason. */
+  noteExplanations: z.array(Explained).optional(),
 });
 export type ImportedServer = z.infer<typeof ImportedServer>;
 
-export const SkippedServer = z.object({ name: z.string(), reason: z.string() });
+/** Here `reason` is a sentence, and `explanation` names the reason. */
+export const SkippedServer = z.object({ name: z.string(), reason: z.string(), explanation: Explained });
 export type SkippedServer = z.infer<typeof SkippedServer>;
 
 export const ParsedImport = z

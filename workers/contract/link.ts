@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { ConnectionCode } from "./errors.ts";
+import { ConnectionCode, ReasonName } from "./errors.ts";
+import type { Reason } from "./reasons/explain.ts";
 import { NewServer } from "./servers.ts";
 
 /** A link's name is unique among its owner's links. */
-export const LinkName = z.string().regex(/^[a-z0-9][a-z0-9-]{1,23}$/, "Use 2 to 24 of a-z, 0-9 and -, not - first");
+export const LinkName = z.string().regex(/^[a-z0-9][a-z0-9-]{1,23}$/, "bad_link_name" satisfies Reason);
 
 /** `PUT /links/{name}`. Without a `name`, a new draft is listed under the server's own. */
 export const NewLink = NewServer.pick({ name: true });
@@ -42,7 +43,14 @@ export const ResponseFrame = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("chunk"), id: z.string(), text: z.string() }),
   z.object({ type: z.literal("end"), id: z.string() }),
-  z.object({ type: z.literal("failure"), id: z.string(), code: ConnectionCode, message: z.string(), hint: z.string() }),
+  z.object({
+    type: z.literal("failure"),
+    id: z.string(),
+    code: ConnectionCode,
+    reason: ReasonName.optional(),
+    message: z.string(),
+    hint: z.string(),
+  }),
 ]);
 export type ResponseFrame = z.infer<typeof ResponseFrame>;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { JsonObject } from "./common.ts";
-import { ConnectionCode } from "./errors.ts";
+import { ConnectionCode, STORED_REASON } from "./errors.ts";
 
 /** A tool as its server defines it. Fields that Madang does not know are kept. */
 export const Tool = z
@@ -68,6 +68,7 @@ export const ToolResult = z.object({
   warning: z.string().optional(),
   /** Set when the call failed because its server could not be used. */
   problem: ConnectionCode.optional(),
+  ...STORED_REASON,
   cause: FailureCause.optional(),
 });
 export type ToolResult = z.infer<typeof ToolResult>;

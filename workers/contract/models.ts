@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Time } from "./common.ts";
 import { TurnError } from "./events.ts";
+import type { Reason } from "./reasons/explain.ts";
 
 /** `GET /models`; the first is the default. `ownKey` says that it runs on the caller's key, which no cap applies to. */
 export const ModelOption = z.object({ id: z.string(), label: z.string(), ownKey: z.boolean() }).meta({ id: "Model" });
@@ -30,7 +31,7 @@ export const ModelKeyChanges = z.object({
     .string()
     .trim()
     .max(4000)
-    .regex(/^[!-~]*$/, "A key has only visible ASCII characters")
+    .regex(/^[!-~]*$/, "bad_model_key" satisfies Reason)
     .optional(),
   baseUrl: z.string().trim().max(2000).optional(),
   models: z
@@ -40,9 +41,9 @@ export const ModelKeyChanges = z.object({
         .trim()
         .min(1)
         .max(200)
-        .regex(/^\P{Cc}*$/u, "A model's name is one line"),
+        .regex(/^\P{Cc}*$/u, "bad_model_name" satisfies Reason),
     )
-    .min(1, "Name at least one model")
+    .min(1, "models_required" satisfies Reason)
     .max(20)
     .optional(),
 });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { PageQuery, Time } from "./common.ts";
 import { Finding } from "./findings.ts";
+import type { Reason } from "./reasons/explain.ts";
 import { Diff, ServerStatus, Snapshot } from "./servers.ts";
 
 export const ReviewStatus = z.enum(["pending", "approved", "rejected", "withdrawn", "superseded"]);
@@ -49,12 +50,12 @@ export const ReviewDecision = z
   .object({ decision: z.enum(["approve", "reject"]), note: Note.optional() })
   .refine(({ decision, note }) => decision === "approve" || note, {
     path: ["note"],
-    error: "A rejection needs a note that tells the owner what to change",
+    error: "rejection_note_required" satisfies Reason,
   });
 export type ReviewDecision = z.infer<typeof ReviewDecision>;
 
 /** The body of `POST /servers/{slug}/suspend`. `/reinstate` and `/unpublish` take none, and all answer 204. */
-export const NewSuspension = z.object({ note: Note.min(1, "Tell the owner why") });
+export const NewSuspension = z.object({ note: Note.min(1, "suspension_note_required" satisfies Reason) });
 
 /** An item of `GET /suspensions`. */
 export const Suspension = z

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Auth, Credentials } from "./auth.ts";
 import { JsonObject } from "./common.ts";
 import { Problem } from "./errors.ts";
+import type { Reason } from "./reasons/explain.ts";
 
 /** Which of a server's tool calls need the user's approval. `writes` means those of tools that are not read-only. */
 export const ApprovalMode = z.enum(["writes", "always", "never"]);
@@ -53,12 +54,15 @@ export type CheckedBinding = z.infer<typeof CheckedBinding>;
 
 /** This is not a `z.record`, which would silently drop the rule of a tool named `__proto__`. */
 const RuleChanges = z
-  .custom<Record<string, ToolRule | null>>((value) => JsonObject.safeParse(value).success, "Expected an object")
+  .custom<Record<string, ToolRule | null>>(
+    (value) => JsonObject.safeParse(value).success,
+    "not_an_object" satisfies Reason,
+  )
   .superRefine((rules, context) => {
     for (const [name, rule] of Object.entries(rules)) {
-      if (name.length > 1000) context.addIssue({ code: "custom", message: "A tool's name is over 1000 characters" });
+      if (name.length > 1000) context.addIssue({ code: "custom", message: "tool_name_too_long" satisfies Reason });
       else if (!ToolRule.nullable().safeParse(rule).success) {
-        context.addIssue({ code: "custom", path: [name], message: "Use allow, ask, off or null" });
+        context.addIssue({ code: "custom", path: [name], message: "bad_tool_rule" satisfies Reason });
       }
     }
   })
@@ -83,7 +87,10 @@ export const AuthorizeQuery = z.object({
   returnTo: z.string().max(2000).optional(),
 });
 
-/** The `error` that a failed sign-in adds to `returnTo`. An `error_description` may give the cause. */
+/**
+ * The `error` that a failed sign-in adds to `returnTo`. An `error_description` may give the cause, with its
+ * `error_reason` and, as JSON, its `error_values`.
+ */
 export const SignInError = z.enum([
   "start_failed",
   "access_denied",

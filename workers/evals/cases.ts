@@ -2,7 +2,7 @@ import { and, eq, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
 import type { NewTestCase, TestCase } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { ApiError, invalidField } from "../platform/errors.ts";
+import { type ApiError, apiError, invalidField } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import type { ServerWithLatest } from "../registry/listings/listings.ts";
 import { serverExists, slugOfServer } from "../registry/visibility.ts";
@@ -53,9 +53,7 @@ export async function addCase(env: Env, tested: ServerWithLatest, input: NewTest
     ${Date.now()} where ${serverExists(server.id)} and ${savedCount} < ${LIMITS.casesPerServer}`;
   const saved = await checkAndWrite(tested, input, db.insert(testCases).select(row).returning({ id: testCases.id }));
   if (saved) return saved;
-  throw new ApiError("conflict", `A server can have at most ${LIMITS.casesPerServer} saved cases.`, {
-    hint: "Delete one first.",
-  });
+  throw apiError("too_many_cases", { limit: LIMITS.casesPerServer });
 }
 
 export async function replaceCase(
@@ -77,11 +75,11 @@ async function checkAndWrite(
   write: Promise<{ id: string }[]>,
 ): Promise<TestCase | undefined> {
   if (isToolMissing(tested, input)) {
-    throw invalidField("expected.tool", `Revision ${tested.latest.number} of this server has no such tool`);
+    throw invalidField("expected.tool", "expected_tool_unknown", { revision: tested.latest.number });
   }
   const [row] = await write.catch((error: unknown) => {
     if (!isUniqueViolation(error)) throw error;
-    throw new ApiError("conflict", "This server already has a case with that prompt.", { hint: "Edit that one." });
+    throw apiError("case_exists");
   });
   return row && { id: row.id, ...input, starter: false, toolMissing: false };
 }
@@ -96,10 +94,8 @@ function matchesCase({ server }: ServerWithLatest, id: string) {
 }
 
 function noSavedCase(id: string): ApiError {
-  if (!id.startsWith(STARTER_ID_PREFIX)) return new ApiError("not_found", "This server has no such case.");
-  return new ApiError("conflict", "This case is one of the listing's starter prompts.", {
-    hint: "Change it in the listing, or save a case with the same prompt to expect something else of it.",
-  });
+  if (!id.startsWith(STARTER_ID_PREFIX)) return apiError("case_not_found");
+  return apiError("case_is_starter");
 }
 
 /** Deletes the cases of one server, or those of all the owner's servers when `serverId` is left out. */

@@ -2,7 +2,7 @@ import { listModelChoices } from "../accounts/model-keys/model-choices.ts";
 import type { Connection } from "../bindings/types.ts";
 import type { NewTestCase, NewTestRun, TestRun } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { ApiError, invalidField } from "../platform/errors.ts";
+import { apiError, invalidField } from "../platform/errors.ts";
 import { readPublicRevisions, type ServerWithLatest } from "../registry/listings/listings.ts";
 import type { RevisionRow } from "../registry/revisions/revisions.ts";
 import { findSimilarServers } from "../registry/search/index.ts";
@@ -43,10 +43,10 @@ export async function planRun(
     options.similar ? readSimilarRevisions(env, tested) : [],
   ]);
   if (latest.tools.length === 0) {
-    throw new ApiError("conflict", "This server has no tools to test.", { hint: "Connect to it and refresh it." });
+    throw apiError("no_tools_to_test");
   }
   if (ownCases.length === 0) {
-    throw new ApiError("conflict", "This server has no test cases.", { hint: "Add a case or a starter prompt." });
+    throw apiError("no_cases");
   }
 
   const cases = [
@@ -59,8 +59,8 @@ export async function planRun(
   ];
   const trials = cases.length * models.length * options.repeats;
   if (trials > LIMITS.trialsPerRun) {
-    const calculation = `Cases × models × repeats is ${cases.length} × ${models.length} × ${options.repeats} = ${trials}`;
-    throw invalidField("repeats", `${calculation}, and a run takes at most ${LIMITS.trialsPerRun} trials`);
+    const factors = { cases: cases.length, models: models.length, repeats: options.repeats };
+    throw invalidField("repeats", "too_many_trials", { ...factors, trials, limit: LIMITS.trialsPerRun });
   }
 
   return {
@@ -83,7 +83,7 @@ export async function planRun(
 async function chooseModels(env: Env, ownerId: string, wanted: string[] | undefined): Promise<string[]> {
   const usable = (await listModelChoices(env, ownerId)).map(({ id }) => id);
   const unknown = wanted?.find((id) => !usable.includes(id));
-  if (unknown !== undefined) throw invalidField("models", `Choose among your models: ${usable.join(", ")}`);
+  if (unknown !== undefined) throw invalidField("models", "models_not_yours", { models: usable.join(", ") });
   return wanted ? [...new Set(wanted)] : usable.slice(0, 1);
 }
 

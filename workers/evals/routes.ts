@@ -1,7 +1,7 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import type { TestReport } from "../contract/evals.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { unwrapRpcResult } from "../platform/storage/rpc.ts";
 import { findOwnServerWithLatest, findServer } from "../registry/listings/listings.ts";
@@ -12,7 +12,7 @@ import { findLatestReport, withTester } from "./runs.ts";
 export const toolTestRoutes = createApi(API_ROUTES);
 
 function requireReport(report: TestReport | null): TestReport {
-  if (!report) throw new ApiError("not_found", "This server has no such test run.", { hint: "Old runs are dropped." });
+  if (!report) throw apiError("run_not_found");
   return report;
 }
 

@@ -1,6 +1,7 @@
 import { listModelChoices, type ModelChoice, openModelChoice } from "../accounts/model-keys/model-choices.ts";
 import type { ReportedCase } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import { settingsOf } from "../platform/settings.ts";
 import type { JsonStore } from "../platform/storage/json-store.ts";
 import { type ActiveRun, endRun, readRunCases, recordTrial } from "./run-store.ts";
@@ -16,11 +17,7 @@ const PARALLEL_TRIALS = 4;
 const SLICE_TRIALS = 24;
 const SLICE_MS = 60_000;
 
-const MODEL_REMOVED: TurnError = {
-  code: "model_failed",
-  message: "This model was taken away while the run went on.",
-  retryable: false,
-};
+const MODEL_REMOVED: TurnError = { ...explain("run_model_gone"), retryable: false };
 
 /** Lists the remaining trials round by round, so a run that ends early has tried every case about equally often. */
 function pendingTrials(cases: ReportedCase[], repeats: number) {

@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import type { TestReport, TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { openJsonStore } from "../platform/storage/json-store.ts";
 import { type RpcResult, toRpcResult } from "../platform/storage/rpc.ts";
@@ -17,12 +18,7 @@ const MAX_RECOVERIES = 5;
 /** How long an interrupted run waits before it resumes. A request that wakes the object resumes it sooner. */
 const RESUME_MS = 10_000;
 
-const TOO_MANY_RECOVERIES: TurnError = {
-  code: "recovery_failed",
-  message: `The run was interrupted more than ${MAX_RECOVERIES} times, so Madang gave it up.`,
-  hint: "What it measured so far is kept. Start another run.",
-  retryable: true,
-};
+const TOO_MANY_RECOVERIES: TurnError = { ...explain("run_interrupted", { limit: MAX_RECOVERIES }), retryable: true };
 
 /** Holds one server's test runs, and runs one at a time. It knows nothing of access, which the routes check. */
 export class TesterObject extends DurableObject<Env> {
@@ -40,10 +36,7 @@ export class TesterObject extends DurableObject<Env> {
       const [latest] = listRuns(this.#store);
       if (latest?.id === plan.id) return readReport(this.#store, latest);
       if (latest?.status === "running") {
-        throw new ApiError("conflict", "This server's tests are already running.", {
-          hint: "Wait for that run, or stop it.",
-          details: { id: latest.id },
-        });
+        throw new ApiError({ ...explain("run_in_progress"), details: { id: latest.id } });
       }
       this.#unfinishedSlices = 0;
       const report = readReport(this.#store, createRun(this.#store, plan));

@@ -1,6 +1,7 @@
 import type { TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
 import { failedResult } from "../contract/mcp.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import type { Content, ToolCallContent, Usage } from "../contract/records.ts";
 import {
   askWithTools,
@@ -15,16 +16,8 @@ import type { OfferedServer } from "./plan.ts";
 const MAX_STEPS = 4;
 const TRIAL_MINUTES = 5;
 
-const TIMED_OUT: TurnError = {
-  code: "model_failed",
-  message: `The model had not answered after ${TRIAL_MINUTES} minutes.`,
-  retryable: true,
-};
-const OUTPUT_LIMIT_REACHED: TurnError = {
-  code: "model_failed",
-  message: "The model reached its output limit before it had answered.",
-  retryable: true,
-};
+const TIMED_OUT: TurnError = { ...explain("trial_timed_out", { minutes: TRIAL_MINUTES }), retryable: true };
+const OUTPUT_LIMIT_REACHED: TurnError = { ...explain("trial_output_limit"), retryable: true };
 
 export interface ChosenCall extends Pick<ToolCallContent, "server" | "tool" | "arguments"> {
   /** Whether the tool was offered. It is false for a name that the model made up. */

@@ -7,7 +7,7 @@ import { API_ROUTES } from "../contract/routes/index.ts";
 import { linkUrl } from "../link/endpoint.ts";
 import { TOKEN_HASH_HEADER } from "../link/relay.ts";
 import { sha256 } from "../platform/bytes.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { readServer } from "../registry/listings/listings.ts";
 import { syncLinkedServer } from "./links.ts";
 
@@ -19,7 +19,7 @@ defineRoute(linkRoutes, "GET /links/{name}/socket", async ({ c, env, principal, 
   const url = linkUrl(principal.user.id, validate(LinkParams, params).name);
   requireAccess(principal, "link.open", {});
   if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
-    throw new ApiError("invalid_request", "This route takes only a WebSocket.", { hint: "Use madang link." });
+    throw apiError("websocket_required");
   }
   const headers = { upgrade: "websocket", [TOKEN_HASH_HEADER]: await sha256(bearerTokenOf(c.req.raw) ?? "") };
   return env.LINK.getByName(url).fetch(c.req.url, { headers });

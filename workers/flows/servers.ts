@@ -86,7 +86,7 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
   const { url: typedUrl, slug: requestedSlug = slug, auth: _auth, credentials: _credentials, ...listing } = changes;
   return retryOnConflict(async () => {
     const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
-    if (requestedSlug !== slug) throw invalidField("slug", "A slug never changes");
+    if (requestedSlug !== slug) throw invalidField("slug", "slug_fixed");
     const url = typedUrl === undefined || typedUrl === latest.url ? latest.url : toStoredUrl(env, typedUrl);
     const { auth: declared, clientSecret, credentials } = parseDeclaredAuth(env, changes, latest.auth);
     const wanted = { url, auth: declared ?? latest.auth };
@@ -118,7 +118,7 @@ export async function refreshServer(env: Env, slug: string, owner: UserPrincipal
   const { problem, ...offer } = await inspectWithCredential(env, target);
   if (problem) {
     await recordHealth(env, target, { online: isOnline(problem) });
-    throw ApiError.from(problem);
+    throw new ApiError(problem);
   }
   await recordOffer(env, target, offer);
 }

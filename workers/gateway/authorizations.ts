@@ -3,7 +3,7 @@ import type { UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
 import { findUserIf } from "../accounts/users.ts";
 import type { AuthorizedClient } from "../contract/gateway.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { commitBatch, database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { authorizations } from "./tables.ts";
 
@@ -42,7 +42,7 @@ export async function addAuthorization(
       }),
     ]);
   } catch (error) {
-    throw isUniqueViolation(error) ? new ApiError("conflict", "This request has already been approved.") : error;
+    throw isUniqueViolation(error) ? apiError("consent_already_given") : error;
   }
 }
 
@@ -83,7 +83,7 @@ export async function listAuthorizations(env: Env, userId: string): Promise<Auth
 
 export async function revokeAuthorization(env: Env, userId: string, id: string): Promise<void> {
   const { meta } = await database(env).delete(authorizations).where(matchesAuthorization(userId, id));
-  if (!meta.changes) throw new ApiError("not_found", "You have authorized no such client.");
+  if (!meta.changes) throw apiError("client_not_found");
 }
 
 export function deleteAuthorizationStatements(env: Env, userId: string): Statement[] {

@@ -5,7 +5,7 @@ import {
   CimdFetchError,
 } from "@cloudflare/workers-oauth-provider";
 import type { ConsentDecision, ConsentRequest } from "../contract/gateway.ts";
-import { ApiError } from "../platform/errors.ts";
+import { type ApiError, apiError } from "../platform/errors.ts";
 import { seal, unseal } from "../platform/secrets/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
@@ -77,13 +77,9 @@ async function unsealConsent(env: Env, sealed: string): Promise<PendingConsent> 
   const json = await unseal(settingsOf(env), SEAL_CONTEXT, sealed);
   const pending: PendingConsent | null = json === null ? null : JSON.parse(json);
   if (pending && Date.parse(pending.expiresAt) > Date.now()) return pending;
-  throw new ApiError("not_found", "This request to connect is unknown or has expired.", {
-    hint: "Start again from the client.",
-  });
+  throw apiError("consent_expired");
 }
 
 function clientRefusedError(reason: string): ApiError {
-  return new ApiError("invalid_request", `This client cannot sign in: ${reason}.`, {
-    hint: "Remove Madang from the client and add it again, so that the client registers anew.",
-  });
+  return apiError("client_refused", { quote: reason });
 }

@@ -5,7 +5,7 @@ import { ownOriginOf } from "../accounts/origins.ts";
 import { bearerTokenOf, findTokenPrincipal, isApiToken } from "../accounts/tokens.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { readRequestBody } from "../platform/body.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { nestsTooDeep } from "../platform/json.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
 import { forwardToGateway } from "./gateway-object.ts";
@@ -64,10 +64,7 @@ async function authenticate(c: RouteContext, token: string): Promise<UserPrincip
 }
 
 function bearerChallenge(c: RouteContext, hadToken: boolean): Response {
-  const message = hadToken ? "This token is wrong, expired or revoked." : "The gateway needs a token.";
-  const response = new ApiError("unauthenticated", message, {
-    hint: "Let the client sign in by OAuth, or send an API token as Authorization: Bearer <token>.",
-  }).toResponse();
+  const response = apiError(hadToken ? "gateway_token_invalid" : "gateway_token_required").toResponse();
   const metadata = `resource_metadata="${ownOriginOf(c.env, c.req.raw)}${RESOURCE_METADATA_PATH}/mcp"`;
   response.headers.set("www-authenticate", `Bearer ${hadToken ? 'error="invalid_token", ' : ""}${metadata}`);
   return response;
@@ -89,7 +86,5 @@ function allowsOAuth(origin: string): boolean {
 function requireOAuthOrigin(c: RouteContext): string {
   const origin = ownOriginOf(c.env, c.req.raw);
   if (allowsOAuth(origin)) return origin;
-  throw new ApiError("not_found", "OAuth needs a PUBLIC_URL on https or on this machine.", {
-    hint: "Give the client an API token.",
-  });
+  throw apiError("gateway_oauth_off");
 }

@@ -1,5 +1,5 @@
 import { filterMcpHeaders, isLinkUrl } from "../contract/link.ts";
-import { ApiError } from "../platform/errors.ts";
+import { ApiError, apiError } from "../platform/errors.ts";
 
 export function linkUrl(userId: string, name: string): string {
   return `link://${userId}/${name}`;
@@ -48,7 +48,7 @@ export function linkEndpoint(
     cleanUp();
     signal.throwIfAborted();
     if (response instanceof Response) return response;
-    throw response ? ApiError.from(response) : linkBrokenError();
+    throw response ? new ApiError(response) : linkBrokenError();
   }
 
   return { url, fetch };
@@ -78,7 +78,5 @@ function forwardBody(
 }
 
 function linkBrokenError(): ApiError {
-  return new ApiError("unreachable", "The link broke before the answer was complete.", {
-    hint: "Look at the terminal where madang link runs.",
-  });
+  return apiError("link_broken");
 }

@@ -1,6 +1,7 @@
 import type { Problem } from "../contract/errors.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { filterMcpHeaders, type ResponseFrame } from "../contract/link.ts";
+import { explain } from "../contract/reasons/explain.ts";
 
 /**
  * The most bytes of one response. A WebSocket has no back-pressure, so the Durable Object buffers whatever is unread.
@@ -33,10 +34,7 @@ export function createPendingResponse(onFinish: (early: boolean) => void): Pendi
     },
     cancel: () => finish(true),
   });
-  const deadline = setTimeout(
-    () => fail({ code: "timeout", message: "The linked server took too long.", hint: "Look at its log." }),
-    MAX_MS,
-  );
+  const deadline = setTimeout(() => fail(explain("linked_server_slow")), MAX_MS);
 
   function finish(early: boolean): void {
     clearTimeout(deadline);
@@ -65,17 +63,22 @@ export function createPendingResponse(onFinish: (early: boolean) => void): Pendi
         const bytes = encoder.encode(frame.text);
         size += bytes.byteLength;
         if (size > MAX_BYTES) {
-          fail({ code: "response_too_large", message: "The answer is too large.", hint: "Have the server send less." });
+          fail(explain("linked_answer_too_large"));
         } else if (bytes.byteLength > 0) body?.enqueue(bytes);
         return;
       }
       case "end":
-        resolve({ code: "protocol_error", message: "The link sent no answer.", hint: "Update the madang command." });
+        resolve(explain("link_answer_missing"));
         body?.close();
         finish(false);
         return;
       case "failure":
-        fail({ code: frame.code, message: frame.message, hint: frame.hint });
+        fail({
+          code: frame.code,
+          reason: frame.reason ?? "linked_server_failed",
+          message: frame.message,
+          hint: frame.hint,
+        });
     }
   }
 

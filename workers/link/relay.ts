@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Problem } from "../contract/errors.ts";
 import { CLOSE_NO_RECONNECT, HEARTBEAT, type LinkRequest, type RequestFrame, ResponseFrame } from "../contract/link.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import { logFailure } from "../platform/errors.ts";
 import { createPendingResponse, type PendingResponse } from "./pending-response.ts";
 
@@ -10,22 +11,10 @@ export const TOKEN_HASH_HEADER = "madang-token-hash";
 const MAX_PENDING_REQUESTS = 64;
 const CLOSE_MALFORMED = 1007;
 
-const OFFLINE: Problem = {
-  code: "unreachable",
-  message: "This server's link is closed.",
-  hint: "Run madang link again on the machine that has the server.",
-};
-const BUSY: Problem = {
-  code: "unreachable",
-  message: `This server's link already has ${MAX_PENDING_REQUESTS} requests open.`,
-  hint: "Try again when some have been answered.",
-};
-const TOKEN_CHECK_FAILED: Problem = {
-  code: "unreachable",
-  message: "Madang's own storage did not answer.",
-  hint: "Try again in a moment.",
-};
-const CANCELLED: Problem = { code: "unreachable", message: "The request was cancelled.", hint: "Send it again." };
+const OFFLINE: Problem = explain("link_closed");
+const BUSY: Problem = explain("link_busy", { limit: MAX_PENDING_REQUESTS });
+const TOKEN_CHECK_FAILED: Problem = explain("storage_failed");
+const CANCELLED: Problem = explain("link_request_cancelled");
 
 /**
  * Holds the WebSocket of one link, and relays requests over it. The object is named by the link's URL and stores

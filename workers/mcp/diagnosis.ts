@@ -1,7 +1,8 @@
 import { ConnectionCode, type Problem } from "../contract/errors.ts";
 import { isJsonObject } from "../contract/json.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
-import { createMask } from "../platform/secrets/mask.ts";
+import { createMask, maskExplanation } from "../platform/secrets/mask.ts";
 import { truncate } from "../platform/text.ts";
 import type { Endpoint } from "./types.ts";
 import { ResponseError, RPC_CODES } from "./wire/response-error.ts";
@@ -12,84 +13,48 @@ const AUTH_FAILURE_PATTERN = /unauthori[sz]ed|unauthenticated|authorization head
 export function diagnoseRequestError(error: unknown, endpoint: Endpoint): Problem {
   if (error instanceof ResponseError) return explainResponseError(error, endpoint);
   if (error instanceof ApiError) {
-    return {
-      code: ConnectionCode.safeParse(error.code).data ?? "unreachable",
-      message: createMask(Object.values(endpoint.headers ?? {}))(error.message),
-      hint: error.extras.hint ?? "Try again.",
-    };
+    const { hint = "Try again.", ...rest } = maskExplanation(
+      error.explanation,
+      createMask(Object.values(endpoint.headers ?? {})),
+    );
+    return { code: ConnectionCode.safeParse(error.code).data ?? "unreachable", ...rest, hint };
   }
   if (error instanceof Error && /^(Abort|Timeout)Error$/.test(error.name)) {
-    return { code: "timeout", message: "The server had not answered when the wait ended.", hint: "Try again." };
+    return explain("wait_ended");
   }
   logFailure("A request to an MCP server failed", error);
-  return { code: "unreachable", message: "The request to the server failed.", hint: "Try again." };
+  return explain("request_failed");
 }
 
 function explainResponseError(response: ResponseError, endpoint: Endpoint): Problem {
   const { status, error, isWebPage, body } = response;
   const { origin, pathname } = new URL(endpoint.url);
-  const quoted = quoteServerMessage(response);
-  const pathHint = pathname.endsWith("/mcp")
-    ? "Check the path in the server's documentation. An older server's often ends in /sse."
-    : `The endpoint often ends in /mcp, as in ${origin}/mcp.`;
+  const quote = serverMessageOf(response);
+  const advice = pathname.endsWith("/mcp") ? explain("check_path") : explain("try_mcp_path", { origin });
 
   if (status === 403 && isWebPage && !response.isChallenge) {
-    return {
-      code: "unreachable",
-      message: "A firewall or proxy in front of the server blocked the request (HTTP 403).",
-      hint: "Let requests with the User-Agent Madang through to the MCP endpoint, without a browser check.",
-    };
+    return explain("blocked_by_firewall");
   }
   if ((status === 403 || status === 421) && /invalid host|host header|host not allowed/i.test(body)) {
-    return {
-      code: "protocol_error",
-      message: `The server does not accept the host name in this URL${quoted}`,
-      hint: "Add the name to the allowed hosts of its DNS rebinding protection.",
-    };
+    return explain("host_name_refused", { quote });
   }
   if (isAuthFailure(response)) return explainAuthFailure(response, endpoint);
   if (status === 429) {
-    return {
-      code: "unreachable",
-      message: `The server is limiting requests (HTTP 429)${quoted}`,
-      hint: "Wait, and try again.",
-    };
+    return explain("server_rate_limited", { quote });
   }
   if (status > 501) {
-    return {
-      code: "unreachable",
-      message: `The server is down, or its proxy or tunnel cannot reach it (HTTP ${status})${quoted}`,
-      hint: "Check that it is running, and that the host name is right.",
-    };
+    return explain("server_down", { status, quote });
   }
   if ((status === 404 || status === 410) && !isNotFoundWithinServer(response)) {
-    return {
-      code: "endpoint_not_found",
-      message: `There is nothing at ${truncate(pathname, 200)} (HTTP ${status}).`,
-      hint: pathHint,
-    };
+    return explain("nothing_at_path", { path: truncate(pathname, 200), status, advice });
   }
-  if (error || status === 500) {
-    const code = error ? `error ${error.code}` : `an error (HTTP ${status})`;
-    return {
-      code: "protocol_error",
-      message: `The server answered with ${code}${quoted}`,
-      hint: "Its log should show the cause.",
-    };
-  }
-  if (isWebPage) return { code: "not_mcp", message: "The server answered with a web page, not MCP.", hint: pathHint };
+  if (error) return explain("rpc_error", { code: error.code, quote });
+  if (status === 500) return explain("server_error", { status, quote });
+  if (isWebPage) return explain("answered_web_page", { advice });
   if (status < 300 && body.includes('"jsonrpc"')) {
-    return {
-      code: "protocol_error",
-      message: "The server's answer is not a valid JSON-RPC response to the request.",
-      hint: "It must be whole JSON, with the request's id and an object as its result.",
-    };
+    return explain("not_json_rpc");
   }
-  return {
-    code: "not_mcp",
-    message: `The address answers, but not with MCP (HTTP ${status})${status < 300 ? "." : quoted}`,
-    hint: pathHint,
-  };
+  return explain("answered_not_mcp", { status, quote: status < 300 ? "" : quote, advice });
 }
 
 /** Whether a 404 is about a missing session, tool or resource, and not about the endpoint itself. */
@@ -109,43 +74,27 @@ function explainAuthFailure(response: ResponseError, endpoint: Endpoint): Proble
   const { status } = response;
   if (wasRedirectedToOtherOrigin(response, endpoint)) {
     const { origin } = new URL(response.url);
-    return {
-      code: "auth_required",
-      message: `The server redirects to ${origin}, which wants credentials (HTTP ${status}).`,
-      hint: "Credentials never follow a redirect to another site. Use the address that it redirects to.",
-    };
+    return explain("redirect_wants_credentials", { origin, status });
   }
   if (Object.keys(endpoint.headers ?? {}).length === 0) {
-    return {
-      code: "auth_required",
-      message: `The server wants a key or a token (HTTP ${status})${quoteServerMessage(response)}`,
-      hint: "Give the header that its documentation names, such as Authorization: Bearer <key>.",
-    };
+    return explain("server_wants_key", { status, quote: serverMessageOf(response) });
   }
   const lacksScheme = Object.entries(endpoint.headers ?? {}).some(
     ([name, value]) => /^authorization$/i.test(name) && !value.includes(" "),
   );
-  return {
-    code: "auth_rejected",
-    // The server's own words are left out: many blame OAuth for any wrong key.
-    message: `The server ${status === 403 ? "denies access to" : "refused"} the key or token that was sent (HTTP ${status}).`,
-    hint: lacksScheme
-      ? 'An Authorization value usually starts with "Bearer ". Check that, and that the key has not expired.'
-      : "Check the header's name and value, and that the key has not expired and has the rights it needs.",
-  };
+  const advice = explain(lacksScheme ? "check_bearer" : "check_key");
+  // The server's own words are left out: many blame OAuth for any wrong key.
+  return explain(status === 403 ? "server_denied_key" : "server_refused_key", { status, advice });
 }
 
 export function wasRedirectedToOtherOrigin(response: ResponseError, endpoint: Endpoint): boolean {
   return new URL(response.url).origin !== new URL(endpoint.url).origin;
 }
 
-/**
- * Returns the end of a sentence: the server's own message, if that is plain text, cut short and quoted, and a full
- * stop.
- */
-function quoteServerMessage({ error, body }: ResponseError): string {
+/** Returns the start of the server's own message, or an empty string if that is not plain text. */
+function serverMessageOf({ error, body }: ResponseError): string {
   const words = (error?.message ?? errorMessageIn(body)).replace(/\s+/g, " ").trim();
-  return words && !/^[<{[]/.test(words) ? `: "${truncate(words, 300)}".` : ".";
+  return words && !/^[<{[]/.test(words) ? truncate(words, 300) : "";
 }
 
 function errorMessageIn(body: string): string {

@@ -1,4 +1,4 @@
-import { ApiError } from "../platform/errors.ts";
+import { type ApiError, apiError } from "../platform/errors.ts";
 import { truncate } from "../platform/text.ts";
 import type { Protocol } from "./types.ts";
 
@@ -10,10 +10,7 @@ export function isStateless({ transport, version }: Protocol): boolean {
 }
 
 export function unknownVersionsError(versions: unknown[]): ApiError {
-  const message = versions.length
-    ? `The server speaks only MCP ${truncate(JSON.stringify(versions).slice(1, -1), 100)}, which Madang does not know.`
-    : "The server's handshake names no protocol version.";
-  return new ApiError("protocol_error", message, {
-    hint: `Madang speaks the revisions from 2024-11-05 to ${STATELESS_VERSION}.`,
-  });
+  const newest = STATELESS_VERSION;
+  if (versions.length === 0) return apiError("version_missing", { newest });
+  return apiError("version_unknown", { versions: truncate(JSON.stringify(versions).slice(1, -1), 100), newest });
 }

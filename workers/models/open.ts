@@ -1,3 +1,4 @@
+import { explain } from "../contract/reasons/explain.ts";
 import { Provider, type Settings } from "../contract/settings.ts";
 import { logFailure } from "../platform/errors.ts";
 import { guardedFetch } from "../platform/outbound/fetch.ts";
@@ -144,12 +145,6 @@ export async function openModel(config: ModelConfig): Promise<Model> {
 
 function answerForUnexpectedError(error: unknown): ModelAnswer {
   logFailure("Asking a model failed", error);
-  const message = "Madang could not put this request to the model.";
-  const end = {
-    code: "model_failed",
-    message,
-    hint: "The operator will find the cause in the log.",
-    retryable: false,
-  } as const;
+  const end = { ...explain("model_internal_error"), retryable: false };
   return { content: [], replay: null, refusals: {}, usage: null, end };
 }

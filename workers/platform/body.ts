@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { LIMITS } from "../contract/limits.ts";
-import { ApiError } from "./errors.ts";
+import { type ApiError, apiError } from "./errors.ts";
 import { nestsTooDeep, parseWellFormedJson } from "./json.ts";
 
 /** Reads a request's whole body. The limit is enforced while reading, whatever Content-Length says. */
@@ -16,7 +16,7 @@ export async function readRequestBody(request: Request, limit: number = LIMITS.b
 }
 
 export function bodyTooLargeError(limit: number): ApiError {
-  return new ApiError("too_large", `The request body is over the limit of ${limit / 1024 / 1024} MB.`);
+  return apiError("body_too_large", { megabytes: limit / 1024 / 1024 });
 }
 
 /** An empty body reads as `{}`, so that a request with only optional fields needs none. */
@@ -24,15 +24,12 @@ export function parseJsonBody(bytes: Uint8Array): unknown {
   const text = new TextDecoder().decode(bytes);
   if (!text.trim()) return {};
   if (nestsTooDeep(text)) {
-    throw new ApiError(
-      "invalid_request",
-      `The request body nests deeper than the limit of ${LIMITS.jsonDepth} levels.`,
-    );
+    throw apiError("body_too_deep", { limit: LIMITS.jsonDepth });
   }
   try {
     return parseWellFormedJson(text);
   } catch {
     // The parser's own message quotes the body, which may hold a secret.
-    throw new ApiError("invalid_request", "The request body is not valid JSON.");
+    throw apiError("body_not_json");
   }
 }

@@ -1,4 +1,11 @@
-import { ConnectionCode, type ErrorBody, type ErrorCode } from "../contract/errors.ts";
+import { ConnectionCode, type ErrorBody, type ErrorCode, type FieldError } from "../contract/errors.ts";
+import {
+  type Explanation,
+  explain,
+  type Reason,
+  type ReasonWithCode,
+  type ValuesArgument,
+} from "../contract/reasons/explain.ts";
 
 const STATUS: Record<Exclude<ErrorCode, ConnectionCode>, number> = {
   invalid_request: 400,
@@ -13,11 +20,8 @@ const STATUS: Record<Exclude<ErrorCode, ConnectionCode>, number> = {
   unavailable: 503,
 };
 
-interface ErrorExtras {
-  hint?: string;
-  details?: unknown;
-  retryAfterSeconds?: number;
-}
+/** The most bad fields that one error lists. */
+export const MAX_FIELD_ERRORS = 10;
 
 /**
  * The only exception whose message is shown to the caller. An exception loses its class over RPC, so a Durable Object
@@ -25,24 +29,29 @@ interface ErrorExtras {
  */
 export class ApiError extends Error {
   readonly code: ErrorCode;
-  readonly extras: ErrorExtras;
+  readonly explanation: Explanation;
+  readonly #details: unknown;
+  readonly #retryAfterSeconds: number | undefined;
 
-  constructor(code: ErrorCode, message: string, extras: ErrorExtras = {}) {
-    super(message);
+  constructor({
+    code,
+    details,
+    retryAfterSeconds,
+    ...explanation
+  }: ErrorBody["error"] & { retryAfterSeconds?: number }) {
+    super(explanation.message);
     this.code = code;
-    this.extras = extras;
-  }
-
-  static from({ code, message, ...extras }: ErrorBody["error"]): ApiError {
-    return new ApiError(code, message, extras);
+    this.explanation = explanation;
+    this.#details = details;
+    this.#retryAfterSeconds = retryAfterSeconds;
   }
 
   toBody(): ErrorBody {
-    return { error: { code: this.code, message: this.message, hint: this.extras.hint, details: this.extras.details } };
+    return { error: { code: this.code, ...this.explanation, details: this.#details } };
   }
 
   toResponse(): Response {
-    const { retryAfterSeconds } = this.extras;
+    const retryAfterSeconds = this.#retryAfterSeconds;
     return Response.json(this.toBody(), {
       status: isConnectionCode(this.code) ? 422 : STATUS[this.code],
       headers: retryAfterSeconds ? { "retry-after": String(retryAfterSeconds) } : {},
@@ -54,8 +63,20 @@ function isConnectionCode(code: ErrorCode): code is ConnectionCode {
   return ConnectionCode.safeParse(code).success;
 }
 
-export function invalidField(field: string, message: string): ApiError {
-  return new ApiError("invalid_request", `${field}: ${message}`, { details: [{ field, message }] });
+/** Makes the error of a reason. One with `details` is `new ApiError({ ...explain(reason, values), details })`. */
+export function apiError<R extends ReasonWithCode<ErrorCode>>(reason: R, ...values: ValuesArgument<R>): ApiError {
+  return new ApiError(explain(reason, ...values));
+}
+
+export function invalidField<R extends Reason>(field: string, reason: R, ...values: ValuesArgument<R>): ApiError {
+  return invalidFields([{ field, ...explain(reason, ...values) }]);
+}
+
+/** Refuses one or more fields. The error's own reason is that of the first. */
+export function invalidFields(details: FieldError[]): ApiError {
+  const { reason = "bad_value", values } = details[0] ?? {};
+  const message = details.map((detail) => `${detail.field}: ${detail.message}`).join("; ");
+  return new ApiError({ code: "invalid_request", reason, values, message, details });
 }
 
 /** Logs only an error's innermost cause, because wrappers such as a failed query's quote the values they were given. */
@@ -69,7 +90,5 @@ export function logFailure(what: string, error: unknown): void {
 export function toErrorResponse(error: unknown): Response {
   if (error instanceof ApiError) return error.toResponse();
   logFailure("A request failed", error);
-  return new ApiError("internal", "Madang could not finish this request.", {
-    hint: "Try again. If it keeps failing, the operator will find the cause in the log.",
-  }).toResponse();
+  return apiError("internal_error").toResponse();
 }

@@ -9,7 +9,7 @@ export function readCursor<Position>({ cursor }: PageQuery, shape: z.ZodType<Pos
   try {
     return shape.parse(JSON.parse(new TextDecoder().decode(decodeBase64(cursor))));
   } catch {
-    throw invalidField("cursor", "Use the nextCursor of the page before");
+    throw invalidField("cursor", "bad_cursor");
   }
 }
 

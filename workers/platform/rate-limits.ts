@@ -1,12 +1,13 @@
+import { explain } from "../contract/reasons/explain.ts";
 import type { RateLimitName } from "../contract/routes/declaration.ts";
 import { ApiError } from "./errors.ts";
 import { settingsOf } from "./settings.ts";
 
-/** `counted` goes into the error message, so it must describe every route that shares the limiter. */
+/** The sentence of a limiter's `reason` must describe every route that shares the limiter. */
 const RATE_LIMITERS = {
-  "sign-ins": { binding: "SIGN_IN_RATE", counted: "sign-in and registration requests" },
-  inspections: { binding: "INSPECTION_RATE", counted: "requests about servers and model keys" },
-  turns: { binding: "TURN_RATE", counted: "turns and test runs" },
+  "sign-ins": { binding: "SIGN_IN_RATE", reason: "too_many_sign_ins" },
+  inspections: { binding: "INSPECTION_RATE", reason: "too_many_inspections" },
+  turns: { binding: "TURN_RATE", reason: "too_many_turns" },
 } as const;
 
 /**
@@ -15,11 +16,8 @@ const RATE_LIMITERS = {
  */
 export async function enforceRateLimit(env: Env, rate: RateLimitName, key: string): Promise<void> {
   if (settingsOf(env).RATE_LIMITS === "off") return;
-  const { binding, counted } = RATE_LIMITERS[rate];
+  const { binding, reason } = RATE_LIMITERS[rate];
   const { success } = await env[binding].limit({ key });
   if (success) return;
-  throw new ApiError("rate_limited", `That is more ${counted} than the limit for one minute.`, {
-    hint: "Wait a minute and try again.",
-    retryAfterSeconds: 60,
-  });
+  throw new ApiError({ ...explain(reason), retryAfterSeconds: 60 });
 }

@@ -1,5 +1,5 @@
 import { parseSettings, type Settings } from "../contract/settings.ts";
-import { ApiError } from "./errors.ts";
+import { apiError } from "./errors.ts";
 
 const parsed = new WeakMap<Env, Settings>();
 
@@ -10,7 +10,7 @@ export function settingsOf(env: Env): Settings {
     try {
       settings = parseSettings(env);
     } catch (error) {
-      throw new ApiError("unavailable", error instanceof Error ? error.message : String(error));
+      throw apiError("settings_invalid", { faults: error instanceof Error ? error.message : String(error) });
     }
     parsed.set(env, settings);
   }

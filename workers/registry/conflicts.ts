@@ -1,4 +1,4 @@
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { isForeignKeyViolation, isUniqueViolation } from "../platform/storage/database.ts";
 
 const MAX_ATTEMPTS = 10;
@@ -16,5 +16,5 @@ export async function retryOnConflict<Result>(change: () => Promise<Result>): Pr
       if (!isUniqueViolation(error) && !isForeignKeyViolation(error)) throw error;
     }
   }
-  throw new ApiError("conflict", "Other requests kept changing this server at the same time.", { hint: "Try again." });
+  throw apiError("server_contended");
 }

@@ -1,7 +1,7 @@
 import { isLinkUrl } from "../contract/link.ts";
 import { linkEndpoint } from "../link/endpoint.ts";
 import type { Endpoint } from "../mcp/types.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { normalizeUrl } from "../platform/outbound/address.ts";
 import { singleHopFetch } from "../platform/outbound/fetch.ts";
 import { settingsOf } from "../platform/settings.ts";
@@ -38,9 +38,7 @@ export function createEndpoint(env: Env, storedUrl: string): Endpoint {
     async fetch(request) {
       const path = pathOnOwnOrigin(env, request.url);
       if (path && /^\/mcp([/?]|$)/.test(path)) {
-        throw new ApiError("forbidden_address", "That is this Madang's own gateway, which would call itself.", {
-          hint: "Register the servers behind it instead.",
-        });
+        throw apiError("own_gateway");
       }
       return path && isSamplePath(env, path) ? fetchSample(request) : network(request);
     },

@@ -1,6 +1,6 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { readHealthHistory } from "./health/health.ts";
 import { readServerUsage } from "./health/usage.ts";
 import { listCategories } from "./listings/categories.ts";
@@ -12,7 +12,7 @@ export const registryRoutes = createApi(API_ROUTES);
 
 defineRoute(registryRoutes, "GET /servers", async ({ env, principal, query }) => {
   if (!query.mine) return listMarket(env, principal, query);
-  if (!principal.user) throw new ApiError("unauthenticated", "Sign in to list your own servers.");
+  if (!principal.user) throw apiError("own_servers_need_sign_in");
   return listOwnServers(env, principal, query);
 });
 

@@ -2,8 +2,9 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { requireAccess } from "../access/access.ts";
 import type { UserPrincipal } from "../access/principal.ts";
 import { isLinkUrl } from "../contract/link.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
-import { ApiError } from "../platform/errors.ts";
+import { ApiError, apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
 import { runChecks } from "./checks/findings.ts";
 import { retryOnConflict } from "./conflicts.ts";
@@ -131,7 +132,7 @@ async function requestReview(env: Env, request: RequestReview): Promise<Statemen
 async function withdrawReview(env: Env, withdrawal: ByUser): Promise<Statement[]> {
   const { server } = withdrawal;
   const pending = await database(env).select().from(reviews).where(isPendingFor(server)).get();
-  if (!pending) throw new ApiError("conflict", "This server has no pending review to withdraw.");
+  if (!pending) throw apiError("no_pending_review");
   return [
     ...logStatements(env, withdrawal, { action: "withdrawn", revision: pending.revision }),
     ...closeReviewStatements(env, server, "withdrawn"),
@@ -210,7 +211,7 @@ function remove(env: Env, deletion: ByUser): Statement[] {
 
 function publishSample(env: Env, { server, revision }: PublishSample): Statement[] {
   if (server.source !== "sample" || server.status === "suspended") {
-    throw new ApiError("conflict", `"${server.slug}" cannot be published without a reviewer.`);
+    throw apiError("review_required", { slug: server.slug });
   }
   return publishStatements(env, server, revision);
 }
@@ -220,31 +221,33 @@ function delistSample(env: Env, { server }: ByUserOrMadang): Statement[] {
   return delistStatements(env, server, "draft");
 }
 
+const REASON_BY_STATUS = {
+  draft: "server_is_draft",
+  published: "server_is_published",
+  suspended: "server_is_suspended",
+} as const;
+
 function requireStatus({ slug, status }: ServerRow, expected: ServerRow["status"]): void {
   if (status === expected) return;
-  throw new ApiError("conflict", `"${slug}" is ${status === "draft" ? "a draft" : status}, not ${expected}.`);
+  throw apiError(REASON_BY_STATUS[status], { slug, expected });
 }
 
 async function requireReviewable(env: Env, server: ServerRow, latest: RevisionRow): Promise<void> {
   if (isLinkUrl(latest.url)) {
-    throw new ApiError("conflict", "A linked server runs on your own machine, so it cannot be published.", {
-      hint: "Deploy it, and change its URL here.",
-    });
+    throw apiError("linked_server_unpublishable");
   }
   if (server.status === "published" && server.approvedRevision === latest.number) {
-    throw new ApiError("conflict", `Revision ${latest.number} is already published.`, {
-      hint: "Edit or refresh the server first.",
-    });
+    throw apiError("revision_already_published", { revision: latest.number });
   }
   const errors = (await runChecks(env, latest, server.id)).filter(({ severity }) => severity === "error");
   const [first] = errors;
   if (!first) return;
-  const where = first.tool === undefined ? "" : ` in ${first.tool}`;
-  const count = errors.length === 1 ? "an error" : `${errors.length} errors, the first`;
-  throw new ApiError("checks_failed", `The checks found ${count}${where}: ${first.message}`, {
-    hint: "Fix the server, refresh it, and ask again.",
-    details: errors,
-  });
+  const values = { tool: first.tool ?? "", finding: first };
+  const explanation =
+    errors.length === 1
+      ? explain("check_failed", values)
+      : explain("checks_failed", { ...values, count: errors.length });
+  throw new ApiError({ ...explanation, details: errors });
 }
 
 /**

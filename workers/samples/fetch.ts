@@ -1,4 +1,4 @@
-import { ApiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { SAMPLES } from "./listings.ts";
 
 /** The samples are imported on first use, which keeps both SDKs out of the Worker's start-up. */
@@ -12,7 +12,7 @@ const SERVERS = {
 export async function fetchSample(request: Request): Promise<Response> {
   const { pathname } = new URL(request.url);
   const sample = SAMPLES.find(({ path }) => path === pathname);
-  if (!sample) return new ApiError("not_found", `There is no sample at ${pathname}.`).toResponse();
+  if (!sample) return apiError("sample_not_found", { path: pathname }).toResponse();
   // Samples have no sessions to DELETE, and no messages of their own to stream on a GET.
   if (request.method !== "POST") return new Response(null, { status: 405, headers: { allow: "POST" } });
   const handleRequest = await SERVERS[sample.slug]();

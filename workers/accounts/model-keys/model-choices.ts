@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { TurnError } from "../../contract/events.ts";
 import type { ModelKeyTest, ModelOption } from "../../contract/models.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { labelWithProvider, openModel, operatorModelConfig } from "../../models/open.ts";
 import type { Model } from "../../models/types.ts";
 import { settingsOf } from "../../platform/settings.ts";
@@ -12,12 +13,7 @@ import { type SealedModelKey, unsealModelKey } from "./model-keys.ts";
 
 const TEST_TIMEOUT_MS = 30_000;
 
-const UNREADABLE_KEY: TurnError = {
-  code: "model_auth",
-  message: "Your model key was sealed with a secret that this deployment no longer has.",
-  hint: "Enter the key again in Settings.",
-  retryable: false,
-};
+const UNREADABLE_KEY: TurnError = { ...explain("model_key_unreadable"), retryable: false };
 
 /**
  * A model that a user may use, with all that is needed to open it, so that a turn can go on without D1. It is plain
@@ -109,11 +105,7 @@ export async function testModelKey(env: Env, key: SealedModelKey & { models: str
   });
   let problem = typeof end === "object" ? end : null;
   if (end === "stopped" && content.length === 0) {
-    problem = {
-      code: "model_failed",
-      message: `The model said nothing in ${TEST_TIMEOUT_MS / 1000} seconds.`,
-      retryable: true,
-    };
+    problem = { ...explain("model_key_test_silent", { seconds: TEST_TIMEOUT_MS / 1000 }), retryable: true };
   }
   return { ok: problem === null, model: model.id, durationMs: Date.now() - startedAt, problem };
 }

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
 import type { KeyProvider, ModelKey, ModelKeyChanges } from "../../contract/models.ts";
-import { ApiError, invalidField } from "../../platform/errors.ts";
+import { apiError, invalidField } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
@@ -35,7 +35,7 @@ export async function prepareModelKey(
 ): Promise<KeyRow> {
   const [stored] = await database(env).select().from(modelKeys).where(whereKey(userId, provider));
   const models = changes.models ?? stored?.models;
-  if (!models) throw invalidField("models", "Name at least one model");
+  if (!models) throw invalidField("models", "models_required");
   const baseUrl = parseBaseUrl(env, provider, changes.baseUrl ?? stored?.baseUrl);
   const owner = { userId, provider, baseUrl };
 
@@ -43,20 +43,20 @@ export async function prepareModelKey(
   if (changes.apiKey !== undefined) {
     sealedKey = changes.apiKey ? await seal(settingsOf(env), sealingContext(owner), changes.apiKey) : null;
   } else if (sealedKey && baseUrl !== stored?.baseUrl) {
-    throw invalidField("apiKey", "Enter the key again, because a stored key is never sent to a new base URL");
+    throw invalidField("apiKey", "model_key_required_again");
   }
-  if (!sealedKey && provider !== "compatible") throw invalidField("apiKey", "Give the key");
+  if (!sealedKey && provider !== "compatible") throw invalidField("apiKey", "model_key_required");
   return { ...owner, sealedKey, models: [...new Set(models)], updatedAt: new Date() };
 }
 
 function parseBaseUrl(env: Env, provider: KeyProvider, input: string | null | undefined): string | null {
   if (provider !== "compatible") {
-    if (input) throw invalidField("baseUrl", "Only the provider compatible takes a base URL");
+    if (input) throw invalidField("baseUrl", "base_url_not_taken");
     return null;
   }
-  if (!input) throw invalidField("baseUrl", "Give the server's base URL, with its /v1");
+  if (!input) throw invalidField("baseUrl", "base_url_required");
   const url = checkAddress(normalizeUrl(input), { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
-  if (url.search) throw invalidField("baseUrl", "Leave out the part from ? on");
+  if (url.search) throw invalidField("baseUrl", "base_url_has_query");
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
@@ -79,7 +79,7 @@ export async function listModelKeys(env: Env, userId: string): Promise<ModelKey[
 
 export async function deleteModelKey(env: Env, userId: string, provider: KeyProvider): Promise<void> {
   const { meta } = await database(env).delete(modelKeys).where(whereKey(userId, provider));
-  if (!meta.changes) throw new ApiError("not_found", `You have no key for ${provider}.`);
+  if (!meta.changes) throw apiError("model_key_not_found", { provider });
 }
 
 function toModelKey({ provider, models, baseUrl, sealedKey, updatedAt }: KeyRow): ModelKey {

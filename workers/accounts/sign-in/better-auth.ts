@@ -5,6 +5,7 @@ import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { and, eq, lt } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
 import type { ResetLink } from "../../contract/accounts.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { randomToken } from "../../platform/bytes.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
@@ -87,7 +88,7 @@ function coreOptions(env: Env): BetterAuthOptions {
           before: async ({ email, name }, context) => {
             const invite: unknown = context?.body?.invite ?? (await inviteFromOAuthState(env));
             const code = await authorizeSignUp(env, email, typeof invite === "string" ? invite : undefined);
-            if (code) throw new APIError("FORBIDDEN", { code, message: SIGN_UP_ERRORS[code] });
+            if (code) throw new APIError("FORBIDDEN", { code, message: explain(SIGN_UP_ERRORS[code]).message });
             return { data: { name: truncate(name.trim() || email.replace(/@.*/, ""), 100), image: null } };
           },
         },

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Invitation, IssuedInvitation, NewInvitation } from "../../contract/accounts.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { randomToken, sha256 } from "../../platform/bytes.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
@@ -13,10 +13,10 @@ import { isSetupToken, needsSetup } from "../users.ts";
 const DAY_MS = 86_400_000;
 
 export const SIGN_UP_ERRORS = {
-  SIGNUP_CLOSED: "This Madang takes no new accounts.",
-  INVITATION_REQUIRED: "Signing up here needs an invitation. Ask an admin for one.",
-  INVITATION_INVALID: "This invitation is wrong, used or expired. Ask an admin for a new one.",
-};
+  SIGNUP_CLOSED: "sign_up_closed",
+  INVITATION_REQUIRED: "invitation_required",
+  INVITATION_INVALID: "invitation_invalid",
+} as const;
 
 /** Returns why `email` may not sign up, or null if it may. A valid invitation is redeemed in the process. */
 export async function authorizeSignUp(
@@ -46,9 +46,7 @@ async function redeemInvitation(env: Env, email: string, token: string): Promise
 export async function issueInvitation(env: Env, { note, days }: NewInvitation): Promise<IssuedInvitation> {
   const { SIGNUP, PUBLIC_URL } = settingsOf(env);
   if (SIGNUP === "closed") {
-    throw new ApiError("conflict", "Sign-up is closed, so an invitation would not work.", {
-      hint: "Set SIGNUP to invite.",
-    });
+    throw apiError("invitations_off");
   }
   const token = randomToken();
   const row = {
@@ -76,7 +74,7 @@ export async function listInvitations(env: Env, query: PageQuery): Promise<Page<
 
 export async function withdrawInvitation(env: Env, id: string): Promise<void> {
   const { meta } = await database(env).delete(invitations).where(eq(invitations.id, id));
-  if (!meta.changes) throw new ApiError("not_found", "There is no such invitation.");
+  if (!meta.changes) throw apiError("invitation_not_found");
 }
 
 function toInvitation({ id, note, usedBy, createdAt, expiresAt }: typeof invitations.$inferSelect): Invitation {

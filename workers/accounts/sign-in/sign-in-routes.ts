@@ -1,11 +1,13 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
-import type { ErrorCode } from "../../contract/errors.ts";
+import type { ErrorBody, ErrorCode } from "../../contract/errors.ts";
+import { explain, type PlainReason } from "../../contract/reasons/explain.ts";
 import { SIGN_IN_ROUTES } from "../../contract/routes/sign-in.ts";
-import { ApiError, invalidField } from "../../platform/errors.ts";
+import { apiError, invalidField } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { dropUnfinishedSignUp } from "../users.ts";
+import { SIGN_UP_ERRORS } from "./invitations.ts";
 import { configuredProviders } from "./sign-in-providers.ts";
 
 export const signInRoutes = createApi(SIGN_IN_ROUTES);
@@ -23,13 +25,11 @@ defineRoute(signInRoutes, "POST /reset-password", ({ c, body }) => forwardToBett
 
 defineRoute(signInRoutes, "POST /sign-in/social", async ({ c, body }) => {
   const client = configuredProviders(settingsOf(c.env)).find(({ id }) => id === body.provider);
-  if (!client) throw invalidField("provider", "Use one of those that GET /api/v1/instance lists");
+  if (!client) throw invalidField("provider", "provider_not_configured");
   const response = await forwardToBetterAuth(c, body, client.id);
   // better-auth drops a provider whose discovery fails, and then reports it as unknown.
   if (response.status !== 404) return response;
-  throw new ApiError("unavailable", `${client.name} did not answer with its OpenID configuration.`, {
-    hint: "Try again later. If it keeps failing, the operator should check OIDC_ISSUER.",
-  });
+  throw apiError("sign_in_provider_down", { provider: client.name });
 });
 
 defineRoute(signInRoutes, "GET /callback/{provider}", ({ c, params }) =>
@@ -65,12 +65,36 @@ const CODE_BY_STATUS: Record<number, ErrorCode> = {
   404: "not_found",
 };
 
+const REASON_BY_AUTH_CODE: Record<string, PlainReason> = {
+  ...SIGN_UP_ERRORS,
+  INVALID_EMAIL_OR_PASSWORD: "wrong_email_or_password",
+  INVALID_PASSWORD: "wrong_password",
+  INVALID_EMAIL: "not_an_email",
+  USER_ALREADY_EXISTS_USE_ANOTHER_EMAIL: "email_taken",
+  INVALID_TOKEN: "reset_link_invalid",
+  CREDENTIAL_ACCOUNT_NOT_FOUND: "no_password",
+  INVALID_CALLBACK_URL: "return_url_refused",
+  INVALID_ERROR_CALLBACK_URL: "return_url_refused",
+  INVALID_ORIGIN: "sign_in_origin_refused",
+  MISSING_OR_NULL_ORIGIN: "sign_in_origin_refused",
+  UNAUTHORIZED: "not_signed_in",
+  FAILED: "internal_error",
+};
+
 /** Adds the API's usual `error` field to a better-auth error, and keeps the fields that its clients expect. */
 async function withApiError(response: Response): Promise<Response> {
   const authError = BetterAuthError.parse(await response.json().catch(() => null));
   const code = authError.code.startsWith("USER_ALREADY_EXISTS")
     ? "conflict"
     : (CODE_BY_STATUS[response.status] ?? "internal");
-  const error = { code, message: authError.message, details: { reason: authError.code } };
+  const known = REASON_BY_AUTH_CODE[authError.code];
+  const { reason, values } = known ? explain(known) : explain("sign_in_failed", { code: authError.code });
+  const error: ErrorBody["error"] = {
+    code,
+    reason,
+    values,
+    message: authError.message,
+    details: { reason: authError.code },
+  };
   return Response.json({ ...authError, error }, response);
 }

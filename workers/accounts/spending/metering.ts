@@ -1,5 +1,6 @@
 import { waitUntil } from "cloudflare:workers";
 import type { TurnError } from "../../contract/events.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { estimateRequestTokens } from "../../models/prompt/prepare.ts";
 import { estimateTextTokens } from "../../models/tokens.ts";
 import type { Model, ModelAnswer } from "../../models/types.ts";
@@ -71,19 +72,15 @@ async function reserve(env: Env, call: MeteredCall, tokens: number, caps: TokenC
     return exceeded && quotaError(exceeded, tokens, caps);
   } catch (error) {
     logFailure("Tokens could not be reserved", error);
-    return { code: "model_failed", message: "Madang could not check today's token cap.", retryable: true };
+    return { ...explain("token_cap_unchecked"), retryable: true };
   }
 }
 
 function quotaError({ cap, used }: ExceededCap, tokens: number, caps: TokenCaps): TurnError {
-  const [limit, taken, needed] = [caps[cap], used, tokens].map((count) => count.toLocaleString("en"));
-  const whose = cap === "user" ? "your" : "this deployment's";
-  return {
-    code: "quota_exceeded",
-    message: `This step needs about ${needed} tokens, and ${taken} of ${whose} daily cap of ${limit} are used.`,
-    hint: "The cap starts again at midnight UTC. A model key of your own, added in Settings, has no cap.",
-    retryable: false,
-  };
+  const format = (count: number) => count.toLocaleString("en");
+  const values = { needed: format(tokens), used: format(used), limit: format(caps[cap]) };
+  const reason = cap === "user" ? "user_token_cap_reached" : "deployment_token_cap_reached";
+  return { ...explain(reason, values), retryable: false };
 }
 
 async function recordUsage(env: Env, call: MeteredCall, answer: ModelAnswer, estimate: () => number): Promise<void> {

@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import type { Explanation } from "../../contract/reasons/explain.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { type Consent, refreshTokens, revokeTokens, type Tokens } from "../oauth/tokens.ts";
 import {
@@ -18,7 +19,7 @@ import { openCredentialStore, type StoredCredential } from "./store.ts";
 export type CredentialLookup =
   | { kind: "ready"; generation: number; headers: Record<string, string>; refreshed: boolean }
   | { kind: "missing" }
-  | { kind: "failed"; message: string };
+  | { kind: "failed"; cause: Explanation };
 
 /**
  * The Durable Object that owns one holder's credential for one server. Nothing else may change the credential or use its
@@ -27,7 +28,7 @@ export type CredentialLookup =
 export class CredentialObject extends DurableObject<Env> {
   readonly #store = openCredentialStore(this.env, this.ctx.storage);
   /** The token refreshes that are under way, by the generation that each replaces. */
-  readonly #refreshes = new Map<number, Promise<string | null>>();
+  readonly #refreshes = new Map<number, Promise<Explanation | null>>();
 
   /** Replaces the credential. Returns false, and stores nothing, when `writeCredentialRow` refuses it. */
   async save(ref: CredentialRef, credential: Credential): Promise<boolean> {
@@ -53,7 +54,7 @@ export class CredentialObject extends DurableObject<Env> {
     const newest = await this.#open(ref);
     if (!newest) return { kind: "missing" };
     if (failure && newest.generation === generation)
-      return isUnusable() ? { kind: "failed", message: failure } : unchanged;
+      return isUnusable() ? { kind: "failed", cause: failure } : unchanged;
     return { kind: "ready", generation: newest.generation, headers: headersOf(newest.credential), refreshed: true };
   }
 
@@ -82,7 +83,7 @@ export class CredentialObject extends DurableObject<Env> {
     return entry && credential && { generation: entry.generation, credential };
   }
 
-  #refreshOnce(ref: CredentialRef, generation: number, tokens: Tokens): Promise<string | null> {
+  #refreshOnce(ref: CredentialRef, generation: number, tokens: Tokens): Promise<Explanation | null> {
     const running =
       this.#refreshes.get(generation) ??
       this.#refresh(ref, generation, tokens).finally(() => this.#refreshes.delete(generation));
@@ -90,13 +91,10 @@ export class CredentialObject extends DurableObject<Env> {
     return running;
   }
 
-  /**
-   * Replaces the tokens, or drops them if they cannot be refreshed. Returns the message of a transient failure, or
-   * null.
-   */
-  async #refresh(ref: CredentialRef, generation: number, tokens: Tokens): Promise<string | null> {
+  /** Replaces the tokens, or drops them if they cannot be refreshed. Returns the cause of a transient failure, or null. */
+  async #refresh(ref: CredentialRef, generation: number, tokens: Tokens): Promise<Explanation | null> {
     const result = tokens.refreshToken ? await refreshTokens(this.env, tokens, tokens.refreshToken) : null;
-    if (result && !result.tokens && !result.final) return result.message;
+    if (result && !result.tokens && !result.final) return result.cause;
     const entry = result?.tokens ? await this.#store.prepare(ref, { tokens: result.tokens }) : null;
     const current = this.#store.current();
     if (current?.generation === generation) {

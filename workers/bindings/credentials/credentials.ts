@@ -1,4 +1,5 @@
 import type { Credentials } from "../../contract/auth.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { database } from "../../platform/storage/database.ts";
 import { retryOnRestart } from "../../platform/storage/rpc.ts";
@@ -50,7 +51,7 @@ export function newestCredential(env: Env, target: CredentialTarget, rejected?: 
     stub.access(credentialRefOf(target), rejected),
   ).catch((error: unknown) => {
     logFailure("A credential could not be read", error);
-    return { kind: "failed", message: "Madang's own storage did not answer." };
+    return { kind: "failed", cause: explain("storage_failed") };
   });
 }
 

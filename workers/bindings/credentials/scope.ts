@@ -1,5 +1,6 @@
 import type { Auth, Credentials } from "../../contract/auth.ts";
-import { invalidField } from "../../platform/errors.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
+import { invalidField, invalidFields, MAX_FIELD_ERRORS } from "../../platform/errors.ts";
 
 /** The part of a revision that says where a credential is sent, and how. */
 export interface CredentialDestination {
@@ -26,19 +27,19 @@ export function credentialScopeOf({ url, auth }: CredentialDestination): string 
  */
 export function matchHeaders(auth: Auth, given: Credentials): Credentials {
   if (auth.type !== "header") {
-    const instead = auth.type === "oauth" ? "it uses an OAuth sign-in" : "it needs none";
-    throw invalidField("credentials", `This server takes no headers: ${instead}`);
+    throw invalidField("credentials", auth.type === "oauth" ? "takes_sign_in_not_headers" : "takes_no_headers");
   }
   const declared = new Map(auth.headers.map(({ name }) => [name.toLowerCase(), name]));
   const matched = new Map<string, string>();
-  const faults: string[] = [];
+  const faults: Explanation[] = [];
   for (const [name, value] of Object.entries(given)) {
     const known = declared.get(name.toLowerCase());
-    if (known === undefined) faults.push(`${name} is not a header of this server`);
-    else if (matched.has(known)) faults.push(`${known} is given twice`);
+    if (known === undefined) faults.push(explain("header_unknown", { name }));
+    else if (matched.has(known)) faults.push(explain("header_repeated", { name: known }));
     else matched.set(known, value);
   }
-  for (const name of declared.values()) if (!matched.has(name)) faults.push(`${name} is missing`);
-  if (faults.length > 0) throw invalidField("credentials", faults.join(", and "));
-  return Object.fromEntries(matched);
+  for (const name of declared.values()) if (!matched.has(name)) faults.push(explain("header_missing", { name }));
+  if (faults.length === 0) return Object.fromEntries(matched);
+  const all = faults.slice(0, MAX_FIELD_ERRORS).reduce((first, second) => explain("several_faults", { first, second }));
+  throw invalidFields([{ field: "credentials", ...all }]);
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lt } from "drizzle-orm";
 import { randomToken } from "../../platform/bytes.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { commitBatch, database } from "../../platform/storage/database.ts";
@@ -26,9 +26,7 @@ export async function startSignIn(
 ): Promise<string> {
   const { callerId, serverId, auth } = connection;
   if (auth.type === "header") {
-    throw new ApiError("conflict", `${connection.name} takes a key, not a sign-in.`, {
-      hint: "Enter the key in your toolbox.",
-    });
+    throw apiError("takes_key_not_sign_in", { server: connection.name });
   }
   const [challenge, consent] = await Promise.all([findChallenge(env, connection), currentConsent(env, connection)]);
   const provider = await discoverAuthorizationServer(env, connection, challenge);

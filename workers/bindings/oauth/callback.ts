@@ -1,5 +1,6 @@
 import { waitUntil } from "cloudflare:workers";
 import { and, eq } from "drizzle-orm";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { SignInError } from "../../contract/toolbox.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
@@ -23,6 +24,7 @@ export type SignIn = typeof signIns.$inferSelect;
 interface SignInResult {
   error?: SignInError;
   description?: string;
+  cause?: Explanation;
   /** A new authorization URL, when the sign-in must be started over. */
   retryUrl?: string;
 }
@@ -65,9 +67,9 @@ async function redeemAndRecord(
   response: URLSearchParams,
 ): Promise<SignInResult> {
   const result = await redeemCode(env, connection, signIn, response).catch((error: unknown): SignInResult => {
-    if (error instanceof ApiError) return { error: "token_failed", description: error.message };
+    if (error instanceof ApiError) return tokenFailure(error.explanation);
     logFailure("A sign-in failed", error);
-    return { error: "token_failed", description: "Madang's own storage did not answer." };
+    return tokenFailure(explain("storage_failed"));
   });
   const status = result.error ?? "connected";
   await retryQuery(() => database(env).update(signIns).set({ status }).where(eq(signIns.state, signIn.state)));
@@ -93,10 +95,10 @@ async function redeemCode(
   const exchanged =
     code && !errorCode
       ? await exchangeCode(env, consent, code, verifier)
-      : { error: errorCode, message: `The provider answered with ${errorCode?.match(/^\w{1,40}$/) ?? "no code"}.` };
+      : { error: errorCode, cause: explainMissingCode(errorCode) };
 
   if (!("tokens" in exchanged) || !exchanged.tokens) {
-    const failed: SignInResult = { error: "token_failed", description: exchanged.message };
+    const failed = tokenFailure(exchanged.cause);
     if (exchanged.error !== "invalid_client" || client.ownedBy || secrets.isSecond) return failed;
     // The provider has purged the client that Madang registered.
     return { ...failed, retryUrl: await startSignIn(env, connection, signIn, { isSecond: true }) };
@@ -110,6 +112,14 @@ async function redeemCode(
   const connected = await resolveConnections(env, connection, [connection.slug]);
   await refreshConnections(env, connected);
   return {};
+}
+
+function tokenFailure(cause: Explanation): SignInResult {
+  return { error: "token_failed", description: cause.message, cause };
+}
+
+function explainMissingCode(error: string | null): Explanation {
+  return error?.match(/^\w{1,40}$/) ? explain("oauth_authorization_failed", { error }) : explain("oauth_code_missing");
 }
 
 async function waitForResult(env: Env, state: string): Promise<SignInResult> {

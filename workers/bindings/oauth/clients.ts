@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { callbackPath } from "../../contract/toolbox.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { type ApiError, apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database } from "../../platform/storage/database.ts";
@@ -99,7 +100,7 @@ export async function chooseClient(
 }
 
 async function register(env: Env, slug: string, endpoint: string | undefined, extraMetadata: JsonObject) {
-  if (!endpoint) throw clientRequiredError(env, slug, "The provider does not register clients by itself.");
+  if (!endpoint) throw clientRequiredError(env, slug, explain("oauth_registration_missing"));
   const { ok, status, fields } = await fetchOAuth(env, endpoint, {
     method: "POST",
     headers: { "content-type": "application/json" },
@@ -107,7 +108,7 @@ async function register(env: Env, slug: string, endpoint: string | undefined, ex
   });
   if (status >= 500 || status === 429) throw providerBusyError(endpoint, status);
   const { data } = Registration.safeParse(fields);
-  if (!ok || !data) throw clientRequiredError(env, slug, `The provider refused to register a client (HTTP ${status}).`);
+  if (!ok || !data) throw clientRequiredError(env, slug, explain("oauth_registration_refused", { status }));
   return data;
 }
 
@@ -126,9 +127,7 @@ async function pinClient(env: Env, pin: typeof clientPins.$inferInsert): Promise
     .onConflictDoUpdate({ target: [clientPins.serverId, clientPins.clientId], set: { clientId: pin.clientId } })
     .returning();
   if (pinned?.tokenEndpoint === pin.tokenEndpoint) return;
-  throw new ApiError("auth_rejected", "The server now names another provider than the one that its client is from.", {
-    hint: "The server's owner needs to enter the new provider's client id, secret and endpoints.",
-  });
+  throw apiError("oauth_provider_changed");
 }
 
 function providersCanReadDocument(env: Env): boolean {
@@ -142,8 +141,6 @@ function providersCanReadDocument(env: Env): boolean {
   }
 }
 
-function clientRequiredError(env: Env, slug: string, cause: string): ApiError {
-  return new ApiError("auth_rejected", `${cause} It needs a client id and secret that it has issued.`, {
-    hint: `The server's owner can create a client there with the redirect URI ${redirectUriOf(env, slug)}, and enter it in the server's settings.`,
-  });
+function clientRequiredError(env: Env, slug: string, cause: Explanation): ApiError {
+  return apiError("oauth_client_required", { cause, redirectUri: redirectUriOf(env, slug) });
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { ApiError } from "../../platform/errors.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
+import { type ApiError, apiError } from "../../platform/errors.ts";
 import { truncate } from "../../platform/text.ts";
 import type { CredentialDestination } from "../credentials/scope.ts";
 import { challengeParameter } from "./challenges.ts";
@@ -81,9 +82,9 @@ async function resolveServerMetadata(
   const { origin } = new URL(url);
   const metadata = await fetchServerMetadata(env, named ?? origin);
   if (metadata?.code_challenge_methods_supported.includes("S256")) return metadata;
-  if (metadata) throw metadataError(`${truncate(metadata.issuer, 200)} does not say that it supports PKCE with S256.`);
+  if (metadata) throw metadataError(explain("oauth_pkce_missing", { issuer: truncate(metadata.issuer, 200) }));
   if (named && URL.parse(named)?.origin !== origin)
-    throw metadataError(`${truncate(named, 200)} publishes no OAuth metadata.`);
+    throw metadataError(explain("oauth_metadata_missing", { issuer: truncate(named, 200) }));
   // The 2025-03-26 revision lets a server be its own provider, at fixed paths.
   return {
     authorization_endpoint: `${origin}/authorize`,
@@ -110,11 +111,11 @@ async function fetchResourceMetadata(
   // them over.
   const resource = new URL(metadata.resource);
   if (resource.origin === origin && `${pathname}/`.startsWith(resource.pathname.replace(/\/?$/, "/"))) return metadata;
-  throw metadataError(`The server's OAuth metadata is for another resource, ${truncate(metadata.resource, 200)}.`);
+  throw metadataError(explain("oauth_other_resource", { resource: truncate(metadata.resource, 200) }));
 }
 
 async function fetchServerMetadata(env: Env, issuer: string): Promise<ServerMetadata | null> {
-  if (!/^https?:/i.test(issuer) || !URL.canParse(issuer)) throw metadataError("The server's provider is not a URL.");
+  if (!/^https?:/i.test(issuer) || !URL.canParse(issuer)) throw metadataError(explain("oauth_issuer_not_url"));
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
   const urls = [
@@ -125,7 +126,7 @@ async function fetchServerMetadata(env: Env, issuer: string): Promise<ServerMeta
   const metadata = await fetchFirstDocument(env, urls, ServerMetadata);
   if (!metadata || metadata.issuer.replace(/\/$/, "") === issuer.replace(/\/$/, "")) return metadata;
   throw metadataError(
-    `The metadata of ${truncate(issuer, 200)} names another issuer, ${truncate(metadata.issuer, 200)}.`,
+    explain("oauth_other_issuer", { issuer: truncate(issuer, 200), other: truncate(metadata.issuer, 200) }),
   );
 }
 
@@ -145,8 +146,6 @@ async function fetchFirstDocument<Shape>(env: Env, urls: string[], schema: z.Zod
   return null;
 }
 
-function metadataError(message: string): ApiError {
-  return new ApiError("protocol_error", message, {
-    hint: "The server's owner can mend its OAuth metadata, or enter a client with both endpoints in its settings.",
-  });
+function metadataError(cause: Explanation): ApiError {
+  return apiError("oauth_metadata_invalid", { cause });
 }

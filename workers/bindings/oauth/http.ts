@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { type ApiError, apiError } from "../../platform/errors.ts";
 import { nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
 import { guardedFetch } from "../../platform/outbound/fetch.ts";
 import { settingsOf } from "../../platform/settings.ts";
@@ -25,9 +25,7 @@ export async function fetchOAuth(env: Env, url: string | URL, init: RequestInit 
 }
 
 export function providerBusyError(url: string, status: number): ApiError {
-  return new ApiError("unreachable", `${new URL(url).host} is down or busy (HTTP ${status}).`, {
-    hint: "Try again in a moment.",
-  });
+  return apiError("oauth_provider_busy", { host: new URL(url).host, status });
 }
 
 function fieldsOf(text: string): JsonObject | null {

@@ -1,3 +1,4 @@
+import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { SignInError } from "../../contract/toolbox.ts";
 
 const BASE = "https://madang.invalid";
@@ -12,12 +13,14 @@ export function sameOriginPath(returnTo: string | undefined): string {
 /** Puts this sign-in's error, if any, into the path's query, and removes that of an earlier one. */
 export function withSignInError(
   path: string,
-  { error, description }: { error?: SignInError; description?: string },
+  { error, description, cause }: { error?: SignInError; description?: string; cause?: Explanation },
 ): string {
   const url = new URL(path, BASE);
   for (const [name, value] of [
     ["error", error],
     ["error_description", description],
+    ["error_reason", cause?.reason],
+    ["error_values", JSON.stringify(cause?.values)],
   ] as const) {
     if (value) url.searchParams.set(name, value);
     else if (url.searchParams.has(name)) url.searchParams.delete(name);

@@ -7,7 +7,7 @@ import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
 import { Slug } from "../../contract/common.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
 import { callbackPath } from "../../contract/toolbox.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { ApiError, apiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
 import { putItem } from "../toolbox/changes.ts";
 import { listToolbox } from "../toolbox/items.ts";
@@ -33,15 +33,16 @@ defineRoute(
       const isNew = !bound || bound.unavailable !== null;
       // A link on another site must not be able to add a server to a toolbox.
       if (isNew && c.req.header("sec-fetch-site") === "cross-site") {
-        throw new ApiError("not_found", `${slug} is not in your toolbox.`, { hint: "Add it first." });
+        throw apiError("add_to_toolbox_first", { slug });
       }
       const location = await startSignIn(env, connection, { origin: ownOriginOf(env, c.req.raw), returnTo });
       if (isNew) await putItem(env, toolbox, slug, {});
       return c.redirect(location);
     } catch (error) {
       if (!(error instanceof ApiError) || !c.req.header("accept")?.includes("text/html")) throw error;
-      const description = `${error.message} ${error.extras.hint ?? ""}`.trim();
-      return c.redirect(withSignInError(returnTo, { error: "start_failed", description }));
+      const cause = error.explanation;
+      const description = `${cause.message} ${cause.hint ?? ""}`.trim();
+      return c.redirect(withSignInError(returnTo, { error: "start_failed", description, cause }));
     }
   },
 );

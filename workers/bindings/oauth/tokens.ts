@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { encodeBase64 } from "../../platform/bytes.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
 import { readClientSecret } from "../../registry/registration/client-secrets.ts";
@@ -26,7 +27,8 @@ export interface Tokens extends Consent {
  * The result of a token request. A failure is `final` when a retry with the same grant cannot help. `error` is OAuth's
  * error code.
  */
-export type TokenResult = { tokens: Tokens } | { tokens?: undefined; message: string; error?: string; final: boolean };
+export type TokenResult =
+  { tokens: Tokens } | { tokens?: undefined; cause: Explanation; error?: string; final: boolean };
 
 const TokenResponse = z.object({
   access_token: z.string().regex(/^[\x20-\x7e]+$/),
@@ -69,9 +71,9 @@ async function requestTokens(env: Env, consent: Consent, grant: Record<string, s
       if (!mayBeWrongMethod(second)) [response, method] = [second, other];
     }
   } catch (error) {
-    if (error instanceof ApiError) return { message: error.message, final: false };
+    if (error instanceof ApiError) return { cause: error.explanation, final: false };
     logFailure("A client secret could not be read", error);
-    return { message: "Madang's own storage did not answer.", final: false };
+    return { cause: explain("storage_failed"), final: false };
   }
   const { data } = TokenResponse.safeParse(response.fields);
   if (!response.ok || !data) return tokenFailureOf(response, client);
@@ -105,7 +107,7 @@ function tokenFailureOf({ status, fields }: OAuthResponse, client: OAuthClient):
   // A wrong client secret is not final: once the owner corrects it, every user's grant works again.
   const ownersFault = client.ownedBy !== undefined && error === "invalid_client";
   return {
-    message: `The provider answered the token request with ${error ?? `HTTP ${status} and no token`}.`,
+    cause: error ? explain("oauth_token_refused", { error }) : explain("oauth_token_missing", { status }),
     error,
     final: !isTransient && !ownersFault && (error !== undefined || status === 400 || status === 401),
   };

@@ -3,7 +3,7 @@ import { isOwnedBy } from "../../access/sql.ts";
 import type { Credentials } from "../../contract/auth.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Binding, BindingChanges } from "../../contract/toolbox.ts";
-import { ApiError, invalidField } from "../../platform/errors.ts";
+import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { serverExists, serverIdOfSlug } from "../../registry/visibility.ts";
 import { requireConnection, resolveConnections } from "../connections.ts";
@@ -79,7 +79,7 @@ export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, chang
   ]);
   if (key) matchHeaders(connection.auth, key);
   if (Object.values({ ...before?.tools, ...tools }).filter(Boolean).length > MAX_RULES) {
-    throw invalidField("tools", `A binding holds at most ${MAX_RULES} rules`);
+    throw invalidField("tools", "too_many_rules", { limit: MAX_RULES });
   }
   // An item that `allowTool` put into a full toolbox must not become one enabled server too many.
   const mayEnable = sql`(${toolboxItems.enabled} or ${hasRoom(toolbox.toolboxId, { enabledOnly: true })})`;
@@ -161,9 +161,7 @@ async function requireRoomToEnable(env: Env, toolbox: ToolboxRef): Promise<void>
 }
 
 function toolboxFullError(): ApiError {
-  return new ApiError("conflict", `A toolbox holds at most ${LIMITS.serversPerToolbox} servers.`, {
-    hint: "Remove one first.",
-  });
+  return apiError("toolbox_full", { limit: LIMITS.serversPerToolbox });
 }
 
 /** Finds the caller's credential by the slug of an item, or else of a server whose key they hold without an item. */
@@ -179,7 +177,7 @@ async function requireCredentialId(env: Env, { toolboxId, callerId }: ToolboxRef
     ]),
   );
   const found = item ?? held;
-  if (!found) throw new ApiError("not_found", `${slug} is not in your toolbox.`);
+  if (!found) throw apiError("not_in_toolbox", { slug });
   return { holderId: callerId, ...found };
 }
 

@@ -1,4 +1,5 @@
 import { and, eq, inArray } from "drizzle-orm";
+import { explain } from "../../contract/reasons/explain.ts";
 import type { Binding, Unavailability } from "../../contract/toolbox.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { approvedName, unavailableReason, usableServers } from "../../registry/visibility.ts";
@@ -6,15 +7,15 @@ import { type CredentialDestination, credentialScopeOf } from "../credentials/sc
 import { credentials, toolboxItems } from "../tables.ts";
 import type { ToolboxRef } from "./toolboxes.ts";
 
-const CAUSES: Record<Unavailability["reason"], string> = {
-  deleted: "was deleted by its owner",
-  suspended: "has been suspended from the market",
-  unpublished: "is no longer published",
-};
+export const REASON_BY_ABSENCE = {
+  deleted: "server_deleted",
+  suspended: "server_suspended",
+  unpublished: "server_unpublished",
+} as const;
 
 /** Tells the user why a server in their toolbox is unavailable. */
 export function absenceOf(slug: string, reason: Unavailability["reason"]): Unavailability {
-  return { reason, message: `${slug} ${CAUSES[reason]}.` };
+  return { reason, message: explain(REASON_BY_ABSENCE[reason], { slug }).message };
 }
 
 /** Lists a toolbox, ordered by slug, or only the item for `slug`. It reads no tool list. */

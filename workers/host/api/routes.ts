@@ -3,7 +3,7 @@ import { createApi, defineRoute } from "../../api/define-route.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
 import { decodeBase64 } from "../../platform/bytes.ts";
 import { downloadResponse } from "../../platform/download.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import { dialogueKeyOf } from "../database/dialogue-key.ts";
 import { createDialogue, editDialogue, findDialogue, listDialogues } from "../database/dialogues.ts";
@@ -77,7 +77,7 @@ const SAFE_MIME_TYPE = /^(image\/(png|jpeg|gif|webp|avif)|audio\/[a-z0-9-]+|appl
 defineRoute(dialogueRoutes, "GET /dialogues/{id}/files/{fileId}", async (input) => {
   const { id } = await findDialogue(input.env, dialogueKeyOf(input));
   const file = await withDialogueObject(input.env, id, (object) => object.file(id, input.params.fileId));
-  if (!file) throw new ApiError("not_found", "This dialogue has no such file.");
+  if (!file) throw apiError("file_not_found");
   return new Response(decodeBase64(file.data), {
     headers: {
       "content-type": SAFE_MIME_TYPE.test(file.mimeType) ? file.mimeType : "application/octet-stream",

@@ -6,7 +6,7 @@ import { EVENT_STREAM } from "../../contract/routes/dialogues.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
 import { bodyTooLargeError } from "../../platform/body.ts";
 import { byteLength } from "../../platform/bytes.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import { dialogueKeyOf } from "../database/dialogue-key.ts";
 import { findDialogue } from "../database/dialogues.ts";
@@ -49,10 +49,7 @@ defineRoute(turnRoutes, "POST /dialogues/{id}/stop", async (input) => {
 function checkSize(turn: NewTurn, sentBytes: number): void {
   const { text = "" } = turn;
   if (text.length > LIMITS.messageCharacters && countCharacters(text) > LIMITS.messageCharacters) {
-    throw new ApiError(
-      "too_large",
-      `text: Over the limit of ${LIMITS.messageCharacters.toLocaleString("en")} characters.`,
-    );
+    throw apiError("message_too_long", { limit: LIMITS.messageCharacters.toLocaleString("en") });
   }
   if (turn.images?.length) return;
   // What is stored can be larger than what was sent: JSON writes 1e20 out in 21 digits.

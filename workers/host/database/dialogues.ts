@@ -7,7 +7,7 @@ import { defaultToolboxOf, type ToolboxRef } from "../../bindings/toolbox/toolbo
 import type { Page } from "../../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { ApiError, invalidField } from "../../platform/errors.ts";
+import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import {
@@ -150,7 +150,7 @@ export function deleteDialoguesStatement(env: Env, userId: string, ids: string[]
 }
 
 export function noSuchDialogue(): ApiError {
-  return new ApiError("not_found", "There is no such dialogue.");
+  return apiError("dialogue_not_found");
 }
 
 function requireDialogue([dialogue]: Dialogue[]): Dialogue {
@@ -168,7 +168,7 @@ async function checkModelAndServers(env: Env, userId: string, { model, servers }
   ]);
   const ids = choices.map((choice) => choice.id);
   const chosen = model ?? ids[0] ?? "";
-  if (!ids.includes(chosen)) throw invalidField("model", `"${model}" is not among your models: ${ids.join(", ")}`);
-  if (unavailable) throw new ApiError("not_found", `servers: There is no server "${unavailable.slug}".`);
+  if (!ids.includes(chosen)) throw invalidField("model", "model_not_yours", { model: chosen, models: ids.join(", ") });
+  if (unavailable) throw apiError("dialogue_server_not_found", { slug: unavailable.slug });
   return chosen;
 }

@@ -1,3 +1,4 @@
+import { toFormFieldError } from "../../api/field-errors.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { InputAnswer } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
@@ -6,7 +7,7 @@ import { defaultsOf, withDefaults } from "../../mcp/elicitation.ts";
 import type { ElicitationAnswer } from "../../mcp/types.ts";
 import { findValidationErrors } from "../../models/schemas/validate.ts";
 import { byteLength } from "../../platform/bytes.ts";
-import { ApiError, invalidField } from "../../platform/errors.ts";
+import { apiError, invalidFields } from "../../platform/errors.ts";
 import { type PendingCall, type Question, type TurnState, wasRequestIssued } from "../store/checkpoint.ts";
 import type { Journal } from "../store/journal.ts";
 import { recordCallResult } from "./endings.ts";
@@ -54,23 +55,18 @@ function findQuestion(turn: TurnState, requestId: string): OpenQuestion {
     const question = call.questions.find(({ request }) => request.id === requestId);
     if (question) return { call, question };
   }
-  throw wasRequestIssued(turn, requestId)
-    ? new ApiError("conflict", "This request is no longer open: it has been answered, or its turn has ended.")
-    : new ApiError("not_found", "This dialogue has made no such request.");
+  throw wasRequestIssued(turn, requestId) ? apiError("request_closed") : apiError("request_not_found");
 }
 
 /** Limits the size of edited arguments, because they are stored in the tool's record beside its result. */
 function checkEditedArguments(edited: JsonObject): void {
   if (byteLength(JSON.stringify(edited)) <= LIMITS.inlineResultBytes) return;
-  throw new ApiError(
-    "too_large",
-    `arguments: Over the limit of ${LIMITS.inlineResultBytes / 1024} KB for edited arguments.`,
-  );
+  throw apiError("edited_arguments_too_large", { kilobytes: LIMITS.inlineResultBytes / 1024 });
 }
 
 /** Checks the values that the server will be sent, while the user can still correct them. */
 function checkForm(schema: JsonObject, answer: InputAnswer): void {
   const { content = {} } = withDefaults(answer, defaultsOf({ mode: "form", message: "", schema }));
   const mismatch = findValidationErrors(schema, content).at(-1);
-  if (mismatch) throw invalidField(`content${mismatch.instanceLocation.slice(1).replaceAll("/", ".")}`, mismatch.error);
+  if (mismatch) throw invalidFields([toFormFieldError(schema, mismatch)]);
 }

@@ -1,8 +1,8 @@
 import type { ModelChoice } from "../../accounts/model-keys/model-choices.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { InputAnswer } from "../../contract/dialogues.ts";
-import type { TurnError } from "../../contract/events.ts";
 import { failedResult } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import type { Content } from "../../contract/records.ts";
 import type { Model } from "../../models/types.ts";
 import { logFailure } from "../../platform/errors.ts";
@@ -104,9 +104,7 @@ export class TurnRunner {
     if (!journal?.active || this.#current) return;
     const { turn } = journal;
     if (++turn.recoveries > MAX_RECOVERIES) {
-      turn.ending ??= recoveryFailed(
-        `The turn was interrupted more than ${MAX_RECOVERIES} times, so Madang gave it up.`,
-      );
+      turn.ending ??= { ...explain("turn_interrupted", { limit: MAX_RECOVERIES }), retryable: true };
     }
     // Events after the last commit were lost. Only the unfinished model record can have streamed text among them, so
     // readers are told to discard it.
@@ -146,7 +144,8 @@ export class TurnRunner {
   async #openRun(journal: Journal, { connections, modelChoices }: TurnResources, signal: AbortSignal): Promise<Run> {
     const { turn } = journal;
     const choice = modelChoices.find(({ id }) => id === turn.model);
-    if (turn.model && !choice) turn.ending ??= modelUnavailable(turn.model);
+    if (turn.model && !choice)
+      turn.ending ??= { ...explain("turn_model_gone", { model: turn.model }), retryable: false };
     const model = choice ? await this.#ports.openModel(choice) : null;
     const contextTokens = journal.learnedContext();
     if (contextTokens) model?.limitContext(contextTokens);
@@ -162,7 +161,7 @@ export class TurnRunner {
     } catch (error) {
       if (!abort.signal.aborted) logFailure("A turn failed", error);
       abort.abort();
-      const failure = recoveryFailed("Madang met an internal error and could not go on with the turn.");
+      const failure = { ...explain("turn_internal_error"), retryable: true };
       endTurn(journal, journal.turn.ending ?? failure);
     } finally {
       this.#current = undefined;
@@ -180,14 +179,4 @@ export class TurnRunner {
     }
     return this.#ports.readResources(journal);
   }
-}
-
-function recoveryFailed(message: string): TurnError {
-  const hint = "What was said so far is kept. Send the message again.";
-  return { code: "recovery_failed", message, hint, retryable: true };
-}
-
-function modelUnavailable(id: string): TurnError {
-  const message = `The model ${id} is no longer available.`;
-  return { code: "model_failed", message, hint: "Choose another model for this dialogue.", retryable: false };
 }

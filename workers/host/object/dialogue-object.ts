@@ -4,7 +4,7 @@ import { allowTool } from "../../bindings/toolbox/changes.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { DialogueStatus, InputAnswer, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { slicePage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { type JsonStore, openJsonStore } from "../../platform/storage/json-store.ts";
@@ -115,7 +115,7 @@ export class DialogueObject extends DurableObject<Env> {
       const turn = this.#findTurn(query.turn);
       if (turn) return readTrace(this.#store, turn.number, query);
       if (query.turn === undefined) return { items: [], nextCursor: null };
-      throw new ApiError("not_found", "turn: This dialogue has no trace of such a turn.");
+      throw apiError("trace_not_found");
     });
   }
 
@@ -160,7 +160,7 @@ export class DialogueObject extends DurableObject<Env> {
   #requireJournal(): Journal {
     const { journal } = this.#runner;
     if (journal) return journal;
-    throw new ApiError("not_found", "This dialogue has had no turn.");
+    throw apiError("no_turn_yet");
   }
 
   #findTurn(turnId: string | undefined): Pick<PastTurn, "number"> | undefined {

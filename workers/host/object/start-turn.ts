@@ -3,7 +3,7 @@ import { connectionsQuery } from "../../bindings/connections.ts";
 import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
 import type { Content } from "../../contract/records.ts";
-import { ApiError, invalidField } from "../../platform/errors.ts";
+import { apiError, invalidField } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
@@ -49,12 +49,10 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
     if (store.writesDisabled) throw noSuchDialogue();
     if (runner.journal?.turn.id === input.id || findPastTurn(store, input.id)) return;
     if (runner.journal?.status === "running") {
-      throw new ApiError("conflict", "A turn is running in this dialogue.", {
-        hint: "Wait for it to end, or stop it.",
-      });
+      throw apiError("turn_running");
     }
     if (input.replaces && input.replaces !== newestRecord(store)?.turnId) {
-      throw new ApiError("conflict", "replaces: Only the last turn can be retried or edited.");
+      throw apiError("not_last_turn");
     }
     if (call) {
       checkCall(call, resources);
@@ -121,22 +119,19 @@ function findManualCall(store: JsonStore, input: TurnInput): NewTurn["call"] {
 }
 
 function checkCall({ server, tool }: NonNullable<NewTurn["call"]>, { connections: [connection] }: TurnResources): void {
-  if (!connection) throw new ApiError("not_found", `call.server: There is no server "${server}".`);
+  if (!connection) throw apiError("call_server_not_found", { slug: server });
   if (connection.tools.some(({ name }) => name === tool)) return;
-  throw new ApiError("not_found", `call.tool: ${server} has no tool "${tool}", or it is switched off in your toolbox.`);
+  throw apiError("call_tool_not_found", { slug: server, tool });
 }
 
 /** Refuses an edit that removes the images of a message without text, which the schema alone cannot detect. */
 function checkMessage({ text, images }: TurnInput, replaced: Content[]): void {
-  if (images?.length === 0 && !(text ?? joinTextParts(replaced)).trim())
-    throw invalidField("text", "Send some text or an image");
+  if (images?.length === 0 && !(text ?? joinTextParts(replaced)).trim()) throw invalidField("text", "message_empty");
 }
 
 function checkModel({ model }: Dialogue, { modelChoices }: TurnResources): void {
   if (modelChoices.some(({ id }) => id === model)) return;
-  throw new ApiError("conflict", `This dialogue's model, ${model}, is no longer available.`, {
-    hint: "Choose another model for the dialogue.",
-  });
+  throw apiError("dialogue_model_gone", { model });
 }
 
 /** Builds the user's message. Text or images that the input leaves out are kept from the message that it replaces. */

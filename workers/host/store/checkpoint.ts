@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { ClosingEvent, InputRequest, TurnError } from "../../contract/events.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import type { ToolCallContent, Usage } from "../../contract/records.ts";
 import type { Continuation } from "../../mcp/types.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
@@ -82,12 +83,7 @@ export interface Question {
   key?: string;
 }
 
-const STORED_BY_NEWER_VERSION: TurnError = {
-  code: "recovery_failed",
-  message: "A newer version of Madang began this turn, and the version that runs now cannot go on with it.",
-  hint: "What was said so far is kept. Send the message again.",
-  retryable: true,
-};
+const STORED_BY_NEWER_VERSION: TurnError = { ...explain("turn_from_newer_version"), retryable: true };
 
 export function createCheckpoint(key: DialogueKey, turn: TurnState): Checkpoint {
   return { version: CHECKPOINT_VERSION, key, turn, log: { nextSerial: 1, closing: null } };

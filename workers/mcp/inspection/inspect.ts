@@ -2,6 +2,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import type { ConnectionCode, Problem } from "../../contract/errors.ts";
 import { type Inspection, InspectionStage, ServerInfo } from "../../contract/inspections.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
 import { truncate } from "../../platform/text.ts";
 import { diagnoseRequestError, wasRedirectedToOtherOrigin } from "../diagnosis.ts";
@@ -46,11 +47,7 @@ export async function inspectHandshake(
   return { ok, problem, protocol, challenge };
 }
 
-const SIGN_IN_FIRST: Problem = {
-  code: "auth_required",
-  message: "The server wants you to sign in with OAuth before it shows its tools.",
-  hint: "Register it, then connect your account. Its tools are listed after that.",
-};
+const SIGN_IN_FIRST: Problem = explain("server_wants_sign_in");
 
 async function runStages(
   endpoint: Endpoint,

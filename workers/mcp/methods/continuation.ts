@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
 import type { Continuation, Elicitation, RequestOutcome } from "../types.ts";
 
@@ -40,11 +41,7 @@ export function inputRequiredOutcome(result: JsonObject): InputOutcome | Extract
   for (const [key, request] of Object.entries(isJsonObject(inputRequests) ? inputRequests : {})) {
     const elicitation =
       isJsonObject(request) && request.method === "elicitation/create" && toElicitation(request.params);
-    if (!elicitation) {
-      const message = "The tool asks for something that Madang cannot give.";
-      const hint = "Madang answers forms and opens http(s) pages. It offers no sampling and no roots.";
-      return { kind: "failure", problem: { code: "protocol_error", message, hint } };
-    }
+    if (!elicitation) return { kind: "failure", problem: explain("request_unsupported") };
     elicitations.push([key, elicitation]);
   }
   const state = JSON.stringify({
@@ -54,9 +51,8 @@ export function inputRequiredOutcome(result: JsonObject): InputOutcome | Extract
     ),
   });
   if (elicitations.length > MAX_ELICITATIONS || state.length > MAX_STATE_CHARACTERS) {
-    const limits = `${MAX_ELICITATIONS} questions and ${MAX_STATE_CHARACTERS} characters of state`;
-    const message = `The tool's request for input is over the limit of ${limits}.`;
-    return { kind: "failure", problem: { code: "response_too_large", message, hint: "Ask less at a time." } };
+    const limits = { questions: MAX_ELICITATIONS, characters: MAX_STATE_CHARACTERS };
+    return { kind: "failure", problem: explain("input_request_too_large", limits) };
   }
   return { kind: "input", elicitations: Object.fromEntries(elicitations), state };
 }

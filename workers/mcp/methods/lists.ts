@@ -1,14 +1,14 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { byteLength } from "../../platform/bytes.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 
-const TOO_MANY_PAGES = `${LIMITS.toolListPages} pages`;
+const TOO_MANY_PAGES = { limit: LIMITS.toolListPages, unit: "pages" } as const;
 
 export interface ListItems {
   items: unknown[];
-  /** The limit at which reading stopped, in words. */
-  exceeded?: string;
+  /** The limit at which reading stopped. */
+  exceeded?: { limit: number; unit: "pages" | "megabytes" | "items" };
 }
 
 /** Reads every page of a list, up to the limits. `field` names the property that holds a page's items. */
@@ -25,9 +25,7 @@ export async function readList(
     // Go writes an empty list as null.
     const found = page[field] ?? [];
     if (!Array.isArray(found)) {
-      throw new ApiError("protocol_error", `The server's list of ${field} is not an array.`, {
-        hint: `The result must look like {"${field}": [...]}.`,
-      });
+      throw apiError("list_not_array", { field });
     }
     const { nextCursor } = page;
     const text = JSON.stringify(found);
@@ -35,10 +33,11 @@ export async function readList(
     if (text === previous && nextCursor === params.cursor) return { items, exceeded: TOO_MANY_PAGES };
     previous = text;
     bytes += byteLength(text);
-    if (bytes > LIMITS.toolListBytes) return { items, exceeded: `${LIMITS.toolListBytes / 2 ** 20} MB` };
+    if (bytes > LIMITS.toolListBytes)
+      return { items, exceeded: { limit: LIMITS.toolListBytes / 2 ** 20, unit: "megabytes" } };
     const room = LIMITS.toolsPerServer - items.length;
     items.push(...found.slice(0, room));
-    if (found.length > room) return { items, exceeded: `${LIMITS.toolsPerServer} ${field}` };
+    if (found.length > room) return { items, exceeded: { limit: LIMITS.toolsPerServer, unit: "items" } };
     if (typeof nextCursor !== "number" && (typeof nextCursor !== "string" || !nextCursor)) return { items };
     if (count === LIMITS.toolListPages) return { items, exceeded: TOO_MANY_PAGES };
     params = { cursor: nextCursor };

@@ -12,7 +12,7 @@ import {
   type ResourceList,
   ResourceTemplate,
 } from "../../contract/resources.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { ApiError, apiError } from "../../platform/errors.ts";
 import { MAX_ITEMS, parseLeniently } from "../lenient.ts";
 import type { Requester, RequestOutcome } from "../types.ts";
 import { RPC_CODES } from "../wire/response-error.ts";
@@ -75,9 +75,7 @@ async function listItems<Item>(
 }
 
 function resultOf(outcome: RequestOutcome | Refusal): JsonObject {
-  if (outcome.kind !== "result") throw ApiError.from(outcome.problem);
+  if (outcome.kind !== "result") throw new ApiError(outcome.problem);
   if (outcome.result.resultType !== "input_required") return outcome.result;
-  throw new ApiError("protocol_error", "The server wants to ask you something before it answers.", {
-    hint: "Madang passes on a server's questions during tool calls only.",
-  });
+  throw apiError("question_outside_call");
 }

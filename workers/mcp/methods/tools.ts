@@ -2,7 +2,7 @@ import type { Finding, ListRuleName } from "../../contract/findings.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { Tool } from "../../contract/mcp.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { parseLeniently } from "../lenient.ts";
 import { type McpClient, sendUntilRun } from "../request.ts";
 import { isStateless } from "../versions.ts";
@@ -13,6 +13,12 @@ import { paramHeaderFault } from "./param-headers.ts";
 
 /** Room for the JSON-RPC message and the event around a page. */
 const ENVELOPE_BYTES = 1024;
+
+const REASON_BY_UNIT = {
+  pages: "tool_list_over_pages",
+  megabytes: "tool_list_over_megabytes",
+  items: "tool_list_over_items",
+} as const;
 
 export interface ToolList {
   tools: Tool[];
@@ -33,9 +39,7 @@ export async function listTools(client: McpClient, deadline: Deadline): Promise<
     throw error;
   });
   if (exceeded) {
-    throw new ApiError("response_too_large", `The server's tool list is over the limit of ${exceeded}.`, {
-      hint: "Offer fewer or smaller tools, and leave nextCursor out of the last page.",
-    });
+    throw apiError(REASON_BY_UNIT[exceeded.unit], { limit: exceeded.limit });
   }
 
   const { protocol } = client.endpoint;

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../contract/limits.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { type ApiError, apiError } from "../../platform/errors.ts";
 import { timeoutError } from "../../platform/outbound/fetch.ts";
 
 export interface Timeouts {
@@ -58,8 +58,7 @@ export async function withDeadline<T>(
 }
 
 function totalTimeoutError(totalMs: number): ApiError {
-  const limit = totalMs > 60_000 ? `${totalMs / 60_000} minutes` : `${totalMs / 1000} seconds`;
-  return new ApiError("timeout", `The server did not finish within the limit of ${limit}.`, {
-    hint: "Have it do less in one request.",
-  });
+  return totalMs > 60_000
+    ? apiError("unfinished_after_minutes", { minutes: totalMs / 60_000 })
+    : apiError("unfinished_after_seconds", { seconds: totalMs / 1000 });
 }

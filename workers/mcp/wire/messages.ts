@@ -4,7 +4,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { encodeBase64 } from "../../platform/bytes.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { hasTooManyValues, MAX_JSON_VALUES, nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
 import { type Mask, maskJson } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
@@ -34,14 +34,10 @@ const ProgressCount = z.coerce.number().catch(0);
 export function parseMessages(text: string, mask: Mask): RpcMessage[] {
   if (!/^\s*[[{]/.test(text)) return [];
   if (nestsTooDeep(text)) {
-    throw new ApiError("response_too_large", `The answer nests deeper than the limit of ${LIMITS.jsonDepth} levels.`, {
-      hint: "Flatten the schema or the result. A recursive schema can use $ref.",
-    });
+    throw apiError("answer_too_deep", { limit: LIMITS.jsonDepth });
   }
   if (hasTooManyValues(text)) {
-    throw new ApiError("response_too_large", `The answer is over the limit of ${MAX_JSON_VALUES} JSON values.`, {
-      hint: "Have the server send less at a time.",
-    });
+    throw apiError("answer_too_many_values", { limit: MAX_JSON_VALUES });
   }
   let parsed: unknown;
   try {

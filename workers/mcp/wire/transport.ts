@@ -2,7 +2,7 @@ import type { JSONRPCMessage, RequestOptions, Transport, TransportSendOptions } 
 import type { JsonObject } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Tool } from "../../contract/mcp.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { ApiError, apiError } from "../../platform/errors.ts";
 import { connectionBrokenError, responseTooLargeError } from "../../platform/outbound/fetch.ts";
 import { truncate } from "../../platform/text.ts";
 import { sleep, unlessAborted, whenAborted } from "../../platform/waits.ts";
@@ -399,9 +399,7 @@ function postUrlOf(named: string, response: ExchangeResponse): string {
   // Behind a TLS proxy, a server believes that it speaks http.
   if (url?.host === streamUrl.host && /^https?:$/.test(url.protocol))
     return streamUrl.origin + url.pathname + url.search;
-  throw new ApiError("protocol_error", "The server's endpoint event names an address on another site.", {
-    hint: "Have it send a path, such as /messages, or a URL on its own origin.",
-  });
+  throw apiError("sse_endpoint_elsewhere");
 }
 
 function isConnectionLost(error: unknown): boolean {

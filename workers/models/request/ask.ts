@@ -1,3 +1,4 @@
+import { explain } from "../../contract/reasons/explain.ts";
 import type { Fetch } from "../../platform/outbound/fetch.ts";
 import type { Mask } from "../../platform/secrets/mask.ts";
 import { sleep } from "../../platform/waits.ts";
@@ -10,7 +11,7 @@ import {
 import type { Driver } from "../providers/driver.ts";
 import type { ModelAnswer, ModelRequest } from "../types.ts";
 import { type AnswerBuilder, createAnswerBuilder } from "./answer.ts";
-import { diagnoseModelError, type ModelFailure, type ModelRemedy } from "./failures.ts";
+import { diagnoseModelError, type ModelFailure, type ModelRemedy, UnfinishedStreamError } from "./failures.ts";
 import { traceModelRequest } from "./trace.ts";
 
 const MAX_RETRIES = 2;
@@ -159,7 +160,7 @@ async function attemptModelRequest(
       },
     })
     .then(() => {
-      if (!builder.finishReason) throw new Error("The stream ended before the answer was complete.");
+      if (!builder.finishReason) throw new UnfinishedStreamError();
       ended.resolve(builder.finishReason === "filtered" ? contentFilterFailure(id) : "finished");
     })
     .catch((cause: unknown) => end(diagnoseModelError(cause, id, mask)));
@@ -195,15 +196,9 @@ function watchSilence(limitMs: number, onSilence: () => void): { reset(): void; 
 }
 
 function silenceFailure(id: string, ms: number): ModelFailure {
-  const hint = "Try again. For a slow model, the operator can raise MODEL_SILENCE_MS.";
-  return {
-    error: { code: "model_failed", message: `${id} sent nothing for ${ms / 1000} seconds.`, hint, retryable: true },
-  };
+  return { error: { ...explain("model_silent", { model: id, seconds: ms / 1000 }), retryable: true } };
 }
 
 function contentFilterFailure(id: string): ModelFailure {
-  const message = `The provider of ${id} stopped the answer under its content policy.`;
-  return {
-    error: { code: "model_failed", message, hint: "Reword the message, or choose another model.", retryable: false },
-  };
+  return { error: { ...explain("model_content_filtered", { model: id }), retryable: false } };
 }

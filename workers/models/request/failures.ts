@@ -1,7 +1,8 @@
 import type { TurnError } from "../../contract/events.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { ApiError } from "../../platform/errors.ts";
-import type { Mask } from "../../platform/secrets/mask.ts";
+import { type Mask, maskExplanation } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 
 /** A provider's response that has an error status or is a web page. The message is the response's body. */
@@ -15,6 +16,9 @@ export class ProviderResponseError extends Error {
     this.headers = headers;
   }
 }
+
+/** A provider's stream that ended without saying why the answer had finished. */
+export class UnfinishedStreamError extends Error {}
 
 /** A change that could make the next attempt succeed. */
 export type ModelRemedy =
@@ -45,30 +49,17 @@ const ERROR_PATTERNS = {
 const CONTEXT_WINDOW_PATTERN =
   /(?:maximum context length is|context (?:size|window|length)(?: limit)?(?: of| is)? \(?|tokens allowed \(|tokens > |"n_ctx":) ?(\d{3,})/i;
 
-/** Each cause has an error code, a message (in which `%` stands for the model) and a hint. */
 const CAUSES = {
-  badKey: [
-    "model_auth",
-    "The provider of % did not accept the API key.",
-    "Check the key: your own under Settings, or the operator's.",
-  ],
-  denied: ["model_auth", "The provider refused access to %.", "Check what the key may use, and from which region."],
-  spent: ["model_quota", "The quota for % is spent.", "Add credit at the provider, or choose another model."],
-  busy: ["model_overloaded", "% is overloaded or rate-limited.", "Try again in a while, or choose another model."],
-  tooLong: [
-    "model_failed",
-    "The request is too long for %.",
-    "Send less, switch off some tools, or start a new dialogue.",
-  ],
-  broken: ["model_failed", "The answer of % broke off.", "Try again."],
-  down: ["model_failed", "The provider of % failed.", "Try again, or choose another model."],
-  unknown: [
-    "model_failed",
-    "The provider does not know %.",
-    "Check the model's name, and that the base URL includes its /v1.",
-  ],
-  refused: ["model_failed", "The provider of % refused the request.", "The trace shows what was sent and answered."],
-} satisfies Record<string, [TurnError["code"], string, string]>;
+  badKey: "model_key_refused",
+  denied: "model_access_denied",
+  spent: "model_quota_spent",
+  busy: "model_busy",
+  tooLong: "model_request_too_long",
+  broken: "model_answer_broken",
+  down: "model_provider_down",
+  unknown: "model_unknown",
+  refused: "model_request_refused",
+} as const;
 type ModelFailureCause = keyof typeof CAUSES;
 
 const TRANSIENT_CAUSES: ModelFailureCause[] = ["busy", "broken", "down"];
@@ -78,26 +69,31 @@ interface ProviderErrorDetails {
   status: number;
   text: string;
   headers?: Headers;
+  /** Madang's own words, for a failure that the provider did not describe. */
+  explanation?: Explanation;
 }
 
 /** Turns what an attempt threw into an error for the user, with a remedy if there is one. */
 export function diagnoseModelError(thrown: unknown, modelId: string, mask: Mask): ModelFailure {
   if (thrown instanceof ApiError) {
     const retryable = thrown.code === "unreachable" || thrown.code === "timeout";
-    const message = mask(`The request to ${modelId} failed. ${thrown.message}`);
-    const error: TurnError = { code: "model_failed", message, hint: thrown.extras.hint, retryable };
+    const cause = maskExplanation(thrown.explanation, mask);
+    const error = { ...explain("model_unreachable", { model: modelId, cause }), retryable };
     return thrown.code === "unreachable" ? { error, remedy: { kind: "wait", afterMs: null } } : { error };
   }
 
   const details = readErrorDetails(thrown);
   const cause = classifyError(details);
-  const [code, template, hint] = CAUSES[cause];
+
   // The provider's message about a bad key is not quoted, because it may repeat parts of the key.
   const quote = cause === "badKey" ? "" : truncate(mask(extractMessage(details.text)), 500).toWellFormed();
-  const status = details.status >= 400 ? ` (HTTP ${details.status})` : "";
-  const message = `${template.replace("%", () => modelId)}${status}${quote && ` ${quote}`}`;
+  const values = {
+    model: modelId,
+    status: details.status >= 400 ? details.status : "",
+    quote: details.explanation ?? quote,
+  };
   return {
-    error: { code, message, hint, retryable: TRANSIENT_CAUSES.includes(cause) },
+    error: { ...explain(CAUSES[cause], values), retryable: TRANSIENT_CAUSES.includes(cause) },
     remedy: chooseRemedy(cause, details),
   };
 }
@@ -137,7 +133,9 @@ function chooseRemedy(cause: ModelFailureCause, { text, headers }: ProviderError
 function readErrorDetails(thrown: unknown): ProviderErrorDetails {
   if (thrown instanceof ProviderResponseError)
     return { status: thrown.status, text: thrown.message, headers: thrown.headers };
-  if (thrown instanceof SyntaxError) return { status: 0, text: "The provider sent something that is not JSON." };
+  if (thrown instanceof SyntaxError) return { status: 0, text: "", explanation: explain("model_sent_no_json") };
+  if (thrown instanceof UnfinishedStreamError)
+    return { status: 0, text: "", explanation: explain("model_stream_ended") };
   const code = isJsonObject(thrown) && (thrown.statusCode ?? thrown.code);
   const numericCode = typeof code === "object" ? 0 : Number(code);
   const status = numericCode >= 400 && numericCode < 600 ? numericCode : 0;

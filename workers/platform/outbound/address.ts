@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import { ApiError } from "../errors.ts";
+import { apiError } from "../errors.ts";
 
 export interface AddressRules {
   /** Whether plain http, loopback addresses and private addresses are allowed. */
@@ -51,31 +51,21 @@ export function normalizeUrl(input: string): string {
 export function checkAddress(address: string | URL, { allowLocal }: AddressRules): URL {
   const url = URL.parse(String(address));
   if (!url || !/^https?:$/.test(url.protocol) || /[^\w.:[\]-]/.test(url.hostname)) {
-    throw new ApiError("invalid_url", "That is not an http or https URL.", {
-      hint: "Enter the whole address, such as https://example.com/mcp.",
-    });
+    throw apiError("url_invalid");
   }
   if (url.username || url.password) {
-    throw new ApiError("invalid_url", "The URL holds a user name or a password.", {
-      hint: "Remove them from the URL, and send them in a header.",
-    });
+    throw apiError("url_has_login");
   }
   const hostClass = classifyHost(url.hostname);
   if (hostClass === "reserved") {
-    throw new ApiError("forbidden_address", `${url.hostname} is a reserved address, which Madang never contacts.`, {
-      hint: "Use the server's public host name.",
-    });
+    throw apiError("address_reserved", { host: url.hostname });
   }
   if (allowLocal) return url;
   if (hostClass === "local") {
-    throw new ApiError("forbidden_address", `${url.hostname} is a local or private address.`, {
-      hint: "Use a public https URL, or ask the operator to set ALLOW_LOCAL_SERVERS.",
-    });
+    throw apiError("address_local", { host: url.hostname });
   }
   if (url.protocol === "http:") {
-    throw new ApiError("forbidden_address", "Plain http is not allowed, because anyone on the way could read it.", {
-      hint: "Use the https form of the URL.",
-    });
+    throw apiError("plain_http");
   }
   return url;
 }

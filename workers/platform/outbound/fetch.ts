@@ -1,5 +1,5 @@
 import { LIMITS } from "../../contract/limits.ts";
-import { ApiError } from "../errors.ts";
+import { ApiError, apiError } from "../errors.ts";
 import { type AddressRules, checkAddress } from "./address.ts";
 import { followRedirects } from "./redirects.ts";
 
@@ -148,37 +148,27 @@ export function guardBody(
 }
 
 export function timeoutError(host: string, timeoutMs: number): ApiError {
-  return new ApiError("timeout", `${host} did not answer within ${timeoutMs / 1000} seconds.`, {
-    hint: "It may be starting up, overloaded or stalled. Look at its log, and try again.",
-  });
+  return apiError("no_answer_in_time", { host, seconds: timeoutMs / 1000 });
 }
 
 export function responseTooLargeError(maxBytes: number): ApiError {
   const limit =
     maxBytes < 2 ** 20 ? `${Math.round(maxBytes / 1024)} KB` : `${Number((maxBytes / 2 ** 20).toFixed(1))} MB`;
-  return new ApiError("response_too_large", `The answer is over the limit of ${limit}.`, {
-    hint: "Have the server send less at a time.",
-  });
+  return apiError("answer_too_large", { limit });
 }
 
 export function connectionBrokenError(host: string): ApiError {
-  return new ApiError("unreachable", `The connection to ${host} broke before the answer was complete.`, {
-    hint: "The server may have crashed or restarted, or a proxy cut it off. Look at its log.",
-  });
+  return apiError("connection_broken", { host });
 }
 
 /** The cause is guessed from the error's text, because each runtime words it differently and some do not give it. */
 function unreachableError(host: string, error: unknown): ApiError {
   const cause = error instanceof Error ? `${error.message} ${error.cause}` : "";
   if (/ENOTFOUND|EAI_AGAIN|DNS/i.test(cause)) {
-    return new ApiError("unreachable", `The host name ${host} could not be found.`, { hint: "Check its spelling." });
+    return apiError("host_not_found", { host });
   }
   if (/TLS|SSL|certificate/i.test(cause)) {
-    return new ApiError("unreachable", `A secure connection to ${host} could not be made.`, {
-      hint: "Check that it serves https on this port, with a valid certificate.",
-    });
+    return apiError("tls_failed", { host });
   }
-  return new ApiError("unreachable", `Could not connect to ${host}, or it hung up without answering.`, {
-    hint: "Check that the server is running, and that the host name and port are right.",
-  });
+  return apiError("connection_failed", { host });
 }

@@ -1,4 +1,4 @@
-import { ApiError } from "../errors.ts";
+import { apiError } from "../errors.ts";
 
 /** A request as plain data, so that it can be sent again. */
 export interface OutboundRequest {
@@ -33,28 +33,20 @@ export async function followRedirects(
     request = { ...request, url: to.href, ...(response.status === 303 && { method: "GET", body: null }) };
     if (to.origin === from.origin || holdsNoSecret) continue;
     if (request.body !== null) {
-      throw new ApiError("protocol_error", `${from.host} redirects the request to another site, ${to.origin}.`, {
-        hint: "Credentials go only to the site that they are for. Use the address that it redirects to.",
-      });
+      throw apiError("redirect_to_other_site", { host: from.host, origin: to.origin });
     }
     request.headers = new Headers({ accept: request.headers.get("accept") ?? "*/*" });
   }
-  throw new ApiError("protocol_error", `The address redirects more than ${MAX_REDIRECTS} times.`, {
-    hint: "Look for a redirect loop in the server or its proxy, often over a trailing slash.",
-  });
+  throw apiError("too_many_redirects", { limit: MAX_REDIRECTS });
 }
 
 function resolveLocation(location: string, from: URL): URL {
   const to = URL.parse(location, from.href);
   if (!to) {
-    throw new ApiError("protocol_error", `${from.host} redirects to something that is not a URL.`, {
-      hint: "Check the Location header that the server sends.",
-    });
+    throw apiError("redirect_invalid", { host: from.host });
   }
   if (from.protocol !== "https:" || to.protocol !== "http:") return to;
   // A server behind a TLS proxy believes that it speaks http, perhaps on another port.
   if (to.hostname === from.hostname) return new URL(from.origin + to.pathname + to.search);
-  throw new ApiError("forbidden_address", `${from.host} redirects from https to plain http.`, {
-    hint: "Have the server redirect to an https address.",
-  });
+  throw apiError("redirect_to_http", { host: from.host });
 }

@@ -1,4 +1,5 @@
 import { isJsonObject } from "../../contract/json.ts";
+import type { Explanation } from "../../contract/reasons/explain.ts";
 
 export const MASK = "[masked]";
 
@@ -39,6 +40,17 @@ export function maskHeaders(headers: Headers, mask: Mask, secretNames: string[] 
   const isSecret = (name: string) =>
     SECRET_HEADER.test(name) || secretNames.some((secret) => secret.toLowerCase() === name);
   return Object.fromEntries([...headers].map(([name, value]) => [name, isSecret(name) ? MASK : mask(value)]));
+}
+
+/** Copies an explanation with its sentences and values masked, at any depth. */
+export function maskExplanation({ reason, values, message, hint }: Explanation, mask: Mask): Explanation {
+  const masked = values && maskJson(values, mask);
+  return {
+    reason,
+    values: isJsonObject(masked) ? masked : undefined,
+    message: mask(message),
+    hint: hint && mask(hint),
+  };
 }
 
 /** Copies parsed JSON with every string and key masked. Masking the JSON text instead could break its syntax. */

@@ -44,6 +44,6 @@ export async function toRpcResult<Value>(work: () => Promise<Value>): Promise<Rp
 
 /** Returns the value of a Durable Object's result, or throws the `ApiError` that it carries. */
 export function unwrapRpcResult<Value>(result: RpcResult<Value>): Value {
-  if ("error" in result) throw ApiError.from(result.error);
+  if ("error" in result) throw new ApiError(result.error);
   return result.value;
 }

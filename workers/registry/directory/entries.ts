@@ -9,7 +9,7 @@ import {
   OFFICIAL_META_KEY,
   type ServerJson,
 } from "../../contract/directory.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
@@ -90,7 +90,7 @@ export async function readDirectoryEntry(
   const prefix = `${namespaceOf(env)}/`;
   const where = and(eq(servers.slug, name.slice(prefix.length)), hasVersion(version));
   const [row] = name.startsWith(prefix) ? await readRows(env, where, withDeleted, 1) : [];
-  if (!row) throw new ApiError("not_found", "There is no such server or version.");
+  if (!row) throw apiError("version_not_found");
   return toDirectoryEntry(env, row);
 }
 

@@ -1,4 +1,4 @@
-import type { SkippedServer } from "../../contract/imports.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { ConfigEntry } from "./entries.ts";
 
 const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
@@ -52,10 +52,9 @@ export function parseAddCommands(text: string): ConfigEntry[] {
  * Reports the lines with a `claude mcp add` command that `parseAddCommands` does not read, such as one after a shell
  * prompt or inside an `echo`.
  */
-export function findUnparsedCommands(text: string): SkippedServer[] {
+export function findUnparsedCommands(text: string): Explanation[] {
   return text.split("\n").flatMap((line, index) => {
     if (!/claude mcp add[ -]/.test(line) || line.match(ADD_LINE)) return [];
-    const reason = `The text at line ${index + 1} is not a plain claude mcp add command. Paste one alone, or its config.`;
-    return { name: "A command", reason };
+    return explain("command_not_plain", { line: index + 1 });
   });
 }

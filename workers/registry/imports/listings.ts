@@ -1,5 +1,6 @@
 import { Auth, HeaderName } from "../../contract/auth.ts";
 import type { ImportedServer, SkippedServer } from "../../contract/imports.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { normalizeUrl } from "../../platform/outbound/address.ts";
 import { createMask, type Mask } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
@@ -17,30 +18,34 @@ const SECRET_HEADER = /auth|key|token|secret|cookie|password/i;
 export function toImportResults(entry: ConfigEntry): (ImportedServer | SkippedServer)[] {
   const name = truncate(entry.name.trim(), 100);
   return extractRemotes(entry).map((remote) =>
-    "reason" in remote ? { name, ...remote } : toImportResult(name, remote),
+    "reason" in remote ? toSkipped(name, remote) : toImportResult(name, remote),
   );
+}
+
+export function toSkipped(name: string, explanation: Explanation): SkippedServer {
+  return { name, reason: explanation.message, explanation };
 }
 
 function toImportResult(name: string, remote: ConfigRemote): ImportedServer | SkippedServer {
   const given = remote.headers.filter((header) => isUserHeader(header.name.trim()));
   if (given.length > MAX_AUTH_HEADERS)
-    return { name, reason: `It has more headers than the limit of ${MAX_AUTH_HEADERS}.` };
+    return toSkipped(name, explain("entry_too_many_headers", { limit: MAX_AUTH_HEADERS }));
   // Only headers that are named like secrets are masked. The value of another, such as a tenant id, may rightly be in
   // the URL too.
   const mask = createMask(given.filter((header) => SECRET_HEADER.test(header.name)).map(({ value }) => value?.trim()));
   const clean = sanitizeUrl(remote.url, mask);
-  if ("reason" in clean) return { name, ...clean };
+  if ("reason" in clean) return toSkipped(name, clean);
 
   const { url, hadLogin, notes } = clean;
   const legal = given.filter((header) => HeaderName.safeParse(header.name.trim()).success);
-  if (legal.length < given.length) notes.push("A header without a legal name was left out.");
+  if (legal.length < given.length) notes.push(explain("header_left_out"));
   const headers = hadLogin ? [{ name: "Authorization", value: "Basic " }, ...legal].slice(0, MAX_AUTH_HEADERS) : legal;
   return {
     name: name || truncate(new URL(normalizeUrl(url)).hostname, 100),
     url,
     auth: inferAuth({ ...remote, headers }, mask),
     ...(remote.description ? { description: mask(truncate(remote.description, 1000)) } : {}),
-    ...(notes.length > 0 ? { notes } : {}),
+    ...(notes.length > 0 ? { notes: notes.map(({ message }) => message), noteExplanations: notes } : {}),
   };
 }
 

@@ -144,14 +144,14 @@ describe("what cannot be imported", () => {
   ])("%j is skipped with its reason", (entry, reason) => {
     expect(parseEntry(entry)).toEqual({
       servers: [],
-      skipped: [{ name: "weather", reason: expect.stringMatching(reason) }],
+      skipped: [{ name: "weather", reason: expect.stringMatching(reason), explanation: expect.any(Object) }],
     });
   });
 
   test.each([`-- npx some-server --transport http ${URL}`, `npx some-server ${URL}`])(
     "a command that adds %s is skipped",
     (rest) => {
-      const skipped = [{ name: "weather", reason: expect.stringMatching(/stdio/) }];
+      const skipped = [{ name: "weather", reason: expect.stringMatching(/stdio/), explanation: expect.any(Object) }];
       expect(parse(`claude mcp add weather ${rest}`)).toEqual({ servers: [], skipped });
     },
   );
@@ -159,7 +159,9 @@ describe("what cannot be imported", () => {
   test.each([`me@host:~$ ${COMMAND}`, `echo -e "\\033[32mclaude mcp add sky ${URL}\\033[0m"`])(
     "a command that does not start its line is reported: %s",
     (line) => {
-      const skipped = [{ name: "A command", reason: expect.stringContaining("line 3") }];
+      const skipped = [
+        { name: "A command", reason: expect.stringContaining("line 3"), explanation: expect.any(Object) },
+      ];
       expect(parse(`${COMMAND}\n${line}`)).toEqual({ servers: [WEATHER], skipped });
     },
   );

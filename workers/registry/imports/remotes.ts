@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { findEndpointInArguments, splitCommandLine } from "./commands.ts";
 import { type ConfigEntry, isServerJson, objectsIn, URL_KEYS } from "./entries.ts";
 
@@ -17,28 +18,22 @@ export interface ConfigRemote {
   description?: string;
 }
 
-/** Why an entry cannot be imported. */
-export interface SkipReason {
-  reason: string;
-}
-
 export const MAX_URL_LENGTH = 2000;
 
 const MAX_REMOTES = 20;
 
-const STDIO_ONLY: SkipReason = {
-  reason: "It runs as a local command over stdio, and has no URL that Madang could reach. Serve it over HTTP first.",
-};
+const STDIO_ONLY = explain("entry_is_stdio");
 
 const asString = (value: unknown) => (typeof value === "string" ? value : undefined);
 const objectEntries = (value: unknown) => (isJsonObject(value) ? Object.entries(value) : []);
 
-export function extractRemotes({ fields, inputs }: ConfigEntry): (ConfigRemote | SkipReason)[] {
-  if (!isJsonObject(fields)) return [{ reason: "The entry is not an object with a url." }];
+/** Returns an entry's endpoints, or why it cannot be imported. */
+export function extractRemotes({ fields, inputs }: ConfigEntry): (ConfigRemote | Explanation)[] {
+  if (!isJsonObject(fields)) return [explain("entry_not_object")];
   if (isServerJson(fields)) return fromServerJson(fields);
   const url = URL_KEYS.map((key) => asString(fields[key])).find((url) => url?.trim());
   if (!url || (fields.type === "stdio" && fields.command)) {
-    return [fields.command ? fromCommand(fields) : { reason: "The entry has no url." }];
+    return [fields.command ? fromCommand(fields) : explain("entry_has_no_url")];
   }
   const headers: ConfigHeader[] = [
     ...[fields.headers, fields.http_headers].flatMap(objectEntries).map(([name, given]) => {
@@ -55,21 +50,21 @@ export function extractRemotes({ fields, inputs }: ConfigEntry): (ConfigRemote |
 }
 
 /** A client that speaks only stdio reaches a remote server through the `mcp-remote` proxy. */
-function fromCommand({ command, args }: JsonObject): ConfigRemote | SkipReason {
+function fromCommand({ command, args }: JsonObject): ConfigRemote | Explanation {
   const words = [typeof command === "string" ? splitCommandLine(command) : command, args]
     .flat()
     .filter((word) => typeof word === "string");
   const start = words.findIndex((word) => /(^|[\\/])mcp-remote(@[^\\/]*|\.cmd)?$/.test(word));
   if (start < 0) return STDIO_ONLY;
   const endpoint = findEndpointInArguments(words.slice(start + 1));
-  if (!endpoint) return { reason: "Its mcp-remote command names no http or https URL." };
+  if (!endpoint) return explain("entry_proxy_has_no_url");
   return { url: endpoint.url, headers: Object.entries(endpoint.headers).map(([name, value]) => ({ name, value })) };
 }
 
-function fromServerJson({ remotes, description }: JsonObject): (ConfigRemote | SkipReason)[] {
+function fromServerJson({ remotes, description }: JsonObject): (ConfigRemote | Explanation)[] {
   const all = objectsIn(remotes);
   if (all.length === 0) return [STDIO_ONLY];
-  if (all.length > MAX_REMOTES) return [{ reason: `It has more remotes than the limit of ${MAX_REMOTES}.` }];
+  if (all.length > MAX_REMOTES) return [explain("entry_too_many_remotes", { limit: MAX_REMOTES })];
   // An SSE endpoint beside a streamable one is the same server, kept for older clients.
   const current = all.filter(({ type }) => type !== "sse");
   return (current.length > 0 ? current : all).map((remote) => {

@@ -1,6 +1,7 @@
 import { getNodeValue, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { LIMITS } from "../../contract/limits.ts";
+import { type Explanation, explain, type PlainReason } from "../../contract/reasons/explain.ts";
 import { ApiError } from "../../platform/errors.ts";
 
 export interface ParsedConfig {
@@ -23,11 +24,8 @@ export function parseConfig(block: ConfigText): ParsedConfig {
   return TOML_START.test(firstLine) ? readToml(block) : readJson(block);
 }
 
-function syntaxError(line: number, cause: string): ApiError {
-  return new ApiError("invalid_request", `The file cannot be read at line ${line}: ${cause}.`, {
-    hint: "Correct that line, or paste only the server's entry. JSON, with or without comments, and TOML are understood.",
-    details: { line },
-  });
+function syntaxError(line: number, cause: Explanation): ApiError {
+  return new ApiError({ ...explain("import_syntax_error", { line, cause }), details: { line } });
 }
 
 function readToml({ text, linesBefore }: ConfigText): ParsedConfig {
@@ -36,26 +34,26 @@ function readToml({ text, linesBefore }: ConfigText): ParsedConfig {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // Only the message's first line is used, because the others quote the text around the error.
-    const cause = error.message.split("\n", 1).join().replace("Invalid TOML document: ", "");
-    throw syntaxError(linesBefore + error.line, cause);
+    const quote = error.message.split("\n", 1).join().replace("Invalid TOML document: ", "");
+    throw syntaxError(linesBefore + error.line, explain("toml_invalid", { quote }));
   }
 }
 
-const JSON_CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  InvalidSymbol: "a name or a text is not in straight double quotes",
-  InvalidNumberFormat: "a number is malformed",
-  UnexpectedEndOfNumber: "a number is malformed",
-  PropertyNameExpected: "a name in double quotes is missing",
-  ValueExpected: "a value is missing",
-  ColonExpected: "a colon is missing",
-  CommaExpected: "a comma is missing before this item",
-  CloseBraceExpected: "a closing } is missing",
-  CloseBracketExpected: "a closing ] is missing",
-  EndOfFileExpected: "there is more after the last closing bracket",
-  UnexpectedEndOfComment: "a comment is never closed",
-  UnexpectedEndOfString: "a closing quote is missing",
-  InvalidUnicode: "a backslash in a text is not doubled",
-  InvalidEscapeCharacter: "a backslash in a text is not doubled",
+const JSON_CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, PlainReason>> = {
+  InvalidSymbol: "json_bad_quotes",
+  InvalidNumberFormat: "json_bad_number",
+  UnexpectedEndOfNumber: "json_bad_number",
+  PropertyNameExpected: "json_name_missing",
+  ValueExpected: "json_value_missing",
+  ColonExpected: "json_colon_missing",
+  CommaExpected: "json_comma_missing",
+  CloseBraceExpected: "json_brace_missing",
+  CloseBracketExpected: "json_bracket_missing",
+  EndOfFileExpected: "json_trailing_text",
+  UnexpectedEndOfComment: "json_open_comment",
+  UnexpectedEndOfString: "json_open_string",
+  InvalidUnicode: "json_bad_escape",
+  InvalidEscapeCharacter: "json_bad_escape",
 };
 
 const JSON_OPTIONS = { allowTrailingComma: true };
@@ -67,12 +65,12 @@ function readJson({ text, linesBefore }: ConfigText): ParsedConfig {
   const bare = text.trimEnd().replace(/,$/, "");
   const json = MEMBERS_START.test(bare.slice(0, 10_000)) ? `{${bare}\n}` : bare;
   const lastLine = bare.split("\n").length;
-  const fail = (line: number, cause: string) => {
+  const fail = (line: number, cause: Explanation) => {
     throw syntaxError(linesBefore + Math.min(line + 1, lastLine), cause);
   };
   let depth = 0;
   const enter = (_offset: number, _length: number, line: number) => {
-    if (++depth > LIMITS.jsonDepth) fail(line, `it nests deeper than the limit of ${LIMITS.jsonDepth} levels`);
+    if (++depth > LIMITS.jsonDepth) fail(line, explain("json_too_deep", { limit: LIMITS.jsonDepth }));
   };
   const leave = () => void depth--;
   visit(
@@ -83,7 +81,7 @@ function readJson({ text, linesBefore }: ConfigText): ParsedConfig {
       onObjectEnd: leave,
       onArrayEnd: leave,
       onError: (code, _offset, _length, line) =>
-        fail(line, JSON_CAUSES[printParseErrorCode(code)] ?? "it holds a character that JSON does not allow"),
+        fail(line, explain(JSON_CAUSES[printParseErrorCode(code)] ?? "json_bad_character")),
     },
     JSON_OPTIONS,
   );

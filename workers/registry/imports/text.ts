@@ -1,3 +1,4 @@
+import { explain } from "../../contract/reasons/explain.ts";
 import { ApiError } from "../../platform/errors.ts";
 import type { ConfigText } from "./syntax.ts";
 
@@ -21,10 +22,7 @@ export function decodeConfigFile(bytes: Uint8Array): string {
   const unreadable = text.search(/[\0\ufffd]/);
   if (unreadable < 0) return text.replace(TERMINAL_ESCAPE, "");
   const line = text.slice(0, unreadable).split("\n").length;
-  throw new ApiError("invalid_request", `The file cannot be read at line ${line}: it is not UTF-8 text.`, {
-    hint: "Save it as UTF-8, or paste its text.",
-    details: { line },
-  });
+  throw new ApiError({ ...explain("import_not_utf8", { line }), details: { line } });
 }
 
 const FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*(\w*)/;

@@ -1,16 +1,17 @@
 import { unescape as percentDecode } from "node:querystring";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { normalizeUrl } from "../../platform/outbound/address.ts";
 import type { Mask } from "../../platform/secrets/mask.ts";
-import { MAX_URL_LENGTH, type SkipReason } from "./remotes.ts";
+import { MAX_URL_LENGTH } from "./remotes.ts";
 
 export interface SanitizedUrl {
   url: string;
   /** Whether a user name or a password was taken out. */
   hadLogin: boolean;
-  notes: string[];
+  notes: Explanation[];
 }
 
-const TOO_LONG: SkipReason = { reason: `Its URL is longer than ${MAX_URL_LENGTH} characters.` };
+const TOO_LONG = explain("entry_url_too_long", { limit: MAX_URL_LENGTH });
 
 const PLACEHOLDER = /[{}<>]|\$[A-Z_]{2}|\bYOUR[-_]/i;
 const SECRET_NAME =
@@ -22,17 +23,15 @@ const RANDOM_LOOKING = /^(?=.*\d)(?=.*[a-z])(?=.*[a-z\d]{12})[\w+/=-]{24,}$/i;
  * Removes what is secret or personal from a URL, because a listing's URL is public. Where that cannot be done, it
  * returns the reason to skip the entry.
  */
-export function sanitizeUrl(written: string, mask: Mask): SanitizedUrl | SkipReason {
+export function sanitizeUrl(written: string, mask: Mask): SanitizedUrl | Explanation {
   if (written.length > MAX_URL_LENGTH) return TOO_LONG;
   const text = written.trim().replace(/\$\{\w+:-([^{}]*)\}/g, "$1");
   const [, scheme = "", login, address = "", query = ""] = /^(\w+:\/\/)?([^/?#]*@)?([^?#]*)\??([^#]*)/.exec(text) ?? [];
   if (PLACEHOLDER.test(address.replace(/^your[-_][^/]*/, ""))) {
-    return {
-      reason: "Its URL has a placeholder that only your own machine can fill in. Register it with the full URL.",
-    };
+    return explain("entry_url_has_placeholder");
   }
   const url = URL.parse(normalizeUrl(scheme + address));
-  if (!url || !/^https?:$/.test(url.protocol)) return { reason: "Its URL is not an http or https URL." };
+  if (!url || !/^https?:$/.test(url.protocol)) return explain("entry_url_invalid");
   // `URL.parse` accepts misspelled schemes, after which the pattern above finds no login, so both are consulted.
   const hadLogin = login !== undefined || url.username !== "" || url.password !== "";
   url.username = url.password = "";
@@ -40,9 +39,7 @@ export function sanitizeUrl(written: string, mask: Mask): SanitizedUrl | SkipRea
   const isSecret = (value: string) => KNOWN_KEY.test(value) || mask(value) !== value;
   const segments = url.pathname.split("/").map((segment) => percentDecode(segment));
   if (segments.some(isSecret)) {
-    return {
-      reason: "Its URL has a key in the path, which a listing would show to everyone. Send the key in a header.",
-    };
+    return explain("entry_url_has_key");
   }
   const parameters = query.split("&").filter(Boolean);
   const kept = parameters.filter((parameter) => {
@@ -50,13 +47,11 @@ export function sanitizeUrl(written: string, mask: Mask): SanitizedUrl | SkipRea
     return !(SECRET_NAME.test(name) || PLACEHOLDER.test(value) || RANDOM_LOOKING.test(value) || isSecret(value));
   });
 
-  const notes = [
-    hadLogin && "The user name and password were taken out of the URL. Enter them as a Basic Authorization header.",
-    kept.length < parameters.length &&
-      "Keys and placeholders were taken out of the URL's query, which a listing shows to everyone. Send a key in a header.",
-    segments.some((segment) => RANDOM_LOOKING.test(segment)) &&
-      "The URL's path has a part that looks like a personal key. If it is one, do not publish this listing.",
-  ].filter((note) => typeof note === "string");
+  const notes: Explanation[] = [
+    hadLogin && explain("url_login_removed"),
+    kept.length < parameters.length && explain("url_keys_removed"),
+    segments.some((segment) => RANDOM_LOOKING.test(segment)) && explain("url_path_may_hold_key"),
+  ].filter((note) => note !== false);
   const base = /^https?:\/\/$/.test(scheme) && !hadLogin ? scheme + address : url.href;
   const clean = kept.length > 0 ? `${base}?${kept.join("&")}` : base;
   return clean.length > MAX_URL_LENGTH ? TOO_LONG : { url: clean, hadLogin, notes };

@@ -7,7 +7,7 @@ import { userNameOf } from "../../accounts/users.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { Server, ServerSummary } from "../../contract/servers.ts";
 import { ownerOfLink } from "../../link/endpoint.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { type ApiError, apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { applyConfiguredSeverities, runChecks } from "../checks/findings.ts";
 import { toPublicUrl } from "../endpoint.ts";
@@ -19,7 +19,7 @@ import { isAllowedRevision, isTrying, serverFacts } from "../visibility.ts";
 const { tools: _tools, instructions: _instructions, ...summaryColumns } = getTableColumns(revisions);
 
 export function noSuchServer(slug: string): ApiError {
-  return new ApiError("not_found", `There is no server "${slug}" here for you.`);
+  return apiError("server_not_found", { slug });
 }
 
 /** Selects servers with all that a summary needs. `revisionJoin` chooses the revision of each. */

@@ -1,6 +1,6 @@
 import type { Auth, AuthInput, Credentials } from "../../contract/auth.ts";
 import type { NewServer } from "../../contract/servers.ts";
-import { ApiError, invalidField } from "../../platform/errors.ts";
+import { ApiError, apiError, invalidField, invalidFields } from "../../platform/errors.ts";
 import { type AddressRules, checkAddress } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";
 
@@ -40,7 +40,7 @@ function splitAuth(input: AuthInput, rules: AddressRules): DeclaredAuth {
   if (input.type === "none") return { auth: input };
   if (input.type === "header") return { auth: validateHeaders("auth.headers", input.headers) };
   const { clientSecret, ...auth } = input;
-  if (clientSecret && !auth.clientId) throw invalidField("auth.clientId", "A client secret needs its client id");
+  if (clientSecret && !auth.clientId) throw invalidField("auth.clientId", "client_id_required");
   for (const field of ["authorizationEndpoint", "tokenEndpoint"] as const) {
     const address = auth[field]?.trim();
     // A form sends an empty string for a field that was left blank, which means that the endpoint is to be discovered.
@@ -52,7 +52,7 @@ function splitAuth(input: AuthInput, rules: AddressRules): DeclaredAuth {
 function inferHeaderAuth(credentials: Credentials): Auth {
   const headers = Object.keys(credentials).map((name) => ({ name, description: "" }));
   if (headers.length > MAX_AUTH_HEADERS) {
-    throw invalidField("credentials", `A server can take at most ${MAX_AUTH_HEADERS} headers`);
+    throw invalidField("credentials", "too_many_headers", { limit: MAX_AUTH_HEADERS });
   }
   return validateHeaders("credentials", headers);
 }
@@ -60,8 +60,8 @@ function inferHeaderAuth(credentials: Credentials): Auth {
 function validateHeaders(field: string, headers: { name: string; description: string }[]): Auth {
   const seen = new Set<string>();
   for (const { name } of headers) {
-    if (isProtocolHeader(name)) throw invalidField(field, `${name} is set by the protocol, and cannot hold a key`);
-    if (seen.has(name.toLowerCase())) throw invalidField(field, `${name} is given twice`);
+    if (isProtocolHeader(name)) throw invalidField(field, "header_reserved", { name });
+    if (seen.has(name.toLowerCase())) throw invalidField(field, "header_repeated", { name });
     seen.add(name.toLowerCase());
   }
   return { type: "header", headers };
@@ -73,7 +73,7 @@ function validateEndpoint(field: string, address: string, rules: AddressRules): 
     return address;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    if (error.code === "invalid_url") throw invalidField(field, error.message);
-    throw new ApiError(error.code, `${field}: ${error.message}`, error.extras);
+    if (error.code === "invalid_url") throw invalidFields([{ field, ...error.explanation }]);
+    throw apiError("address_not_allowed", { field, cause: error.explanation });
   }
 }

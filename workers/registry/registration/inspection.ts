@@ -61,5 +61,5 @@ export async function inspectForListing(
   if (problem.code === "auth_required" && (auth.type === "oauth" || declared?.type === "header")) {
     return { auth, serverInfo, offer: null, contact: { online: true, protocol } };
   }
-  throw ApiError.from(problem);
+  throw new ApiError(problem);
 }

@@ -1,5 +1,6 @@
 import { and, inArray, not } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { keptSlugs, servers } from "../tables.ts";
@@ -36,10 +37,7 @@ export async function isSlugFree(env: Env, slug: string): Promise<boolean> {
  */
 export async function checkSlug(env: Env, ownerId: string, slug: string): Promise<string> {
   if (await findFreeSlug(env, ownerId, [slug])) return slug;
-  throw new ApiError("conflict", `The slug "${slug}" is taken.`, {
-    hint: "Choose another, or leave it out to have one made.",
-    details: [{ field: "slug", message: "Taken" }],
-  });
+  throw new ApiError({ ...explain("slug_taken", { slug }), details: [{ field: "slug", ...explain("slug_in_use") }] });
 }
 
 /** Makes a free slug from the first of `names` that gives one. */

@@ -5,7 +5,7 @@ import type { UserPrincipal } from "../../access/principal.ts";
 import { userNameOf } from "../../accounts/users.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Review, ReviewDetail, ReviewQuery } from "../../contract/reviews.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { type ApiError, apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { runChecks } from "../checks/findings.ts";
@@ -54,13 +54,18 @@ export function toReview(
 }
 
 export function noSuchReview(): ApiError {
-  return new ApiError("not_found", "There is no such review.", { hint: "Its server may have been deleted." });
+  return apiError("review_not_found");
 }
 
+const REASON_BY_STATUS = {
+  approved: "review_approved",
+  rejected: "review_rejected",
+  withdrawn: "review_withdrawn",
+  superseded: "review_superseded",
+} as const;
+
 export function requirePending({ status }: ReviewRow["review"]): void {
-  if (status === "pending") return;
-  const hint = status === "superseded" ? "A newer request took its place in the queue." : undefined;
-  throw new ApiError("conflict", `This review is closed: it was ${status}.`, { hint });
+  if (status !== "pending") throw apiError(REASON_BY_STATUS[status]);
 }
 
 /** Finds a review that the principal may read. Any other answers 404. */

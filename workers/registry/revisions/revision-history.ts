@@ -4,7 +4,7 @@ import type { Principal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { Diff, Revision, RevisionSummary, Snapshot } from "../../contract/servers.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { toPublicUrl } from "../endpoint.ts";
@@ -78,7 +78,7 @@ function findNewestRevision(env: Env, where: SQL | undefined): Promise<RevisionR
 async function findRevision(env: Env, readable: SQL | undefined, number: number): Promise<RevisionRow> {
   const row =
     Number.isSafeInteger(number) && (await findNewestRevision(env, and(readable, eq(revisions.number, number))));
-  if (!row) throw new ApiError("not_found", "This server has no such revision.");
+  if (!row) throw apiError("revision_not_found");
   return row;
 }
 

@@ -1,0 +1,137 @@
+/** The reasons of signing in, accounts, tokens and gateway clients. */
+export const ACCOUNT_REASONS = {
+  // These come from better-auth, in its words.
+  wrong_email_or_password: { en: ["Invalid email or password"], ko: ["이메일 또는 비밀번호가 맞지 않습니다."] },
+  wrong_password: { en: ["Invalid password"], ko: ["비밀번호가 맞지 않습니다."] },
+  email_taken: {
+    en: ["User already exists. Use another email."],
+    ko: ["이미 가입된 이메일입니다. 다른 이메일을 사용해 주세요."],
+  },
+  reset_link_invalid: { en: ["Invalid token"], ko: ["링크가 만료되었거나 올바르지 않습니다."] },
+  no_password: { en: ["Credential account not found"], ko: ["비밀번호 없이 가입한 계정입니다."] },
+  return_url_refused: { en: ["Invalid callbackURL"], ko: ["로그인한 뒤 돌아갈 주소가 이 마당의 주소가 아닙니다."] },
+  sign_in_origin_refused: {
+    en: ["Invalid origin"],
+    ko: ["이 주소에서는 로그인할 수 없습니다. 마당의 공식 주소로 열어 주세요."],
+  },
+  sign_in_failed: {
+    en: ["The sign-in request failed ({{code}})."],
+    ko: ["로그인 요청을 처리하지 못했습니다({{code}})."],
+  },
+
+  // Madang's own.
+  sign_up_closed: { en: ["This Madang takes no new accounts."], ko: ["이 마당은 새 가입을 받지 않습니다."] },
+  invitation_required: {
+    en: ["Signing up here needs an invitation. Ask an admin for one."],
+    ko: ["초대가 있어야 가입할 수 있습니다. 관리자에게 초대를 요청해 주세요."],
+  },
+  invitation_invalid: {
+    en: ["This invitation is wrong, used or expired. Ask an admin for a new one."],
+    ko: ["올바르지 않거나 이미 사용했거나 만료된 초대입니다. 관리자에게 새 초대를 요청해 주세요."],
+  },
+  sign_in_provider_down: {
+    code: "unavailable",
+    en: [
+      "{{provider}} did not answer with its OpenID configuration.",
+      "Try again later. If it keeps failing, the operator should check OIDC_ISSUER.",
+    ],
+    ko: [
+      "{{provider}}에서 OpenID 설정을 받아 오지 못했습니다.",
+      "나중에 다시 시도해 주세요. 계속 실패하면 운영자가 OIDC_ISSUER 설정을 확인해야 합니다.",
+    ],
+  },
+  invitations_off: {
+    code: "conflict",
+    en: ["Sign-up is closed, so an invitation would not work.", "Set SIGNUP to invite."],
+    ko: ["가입을 받지 않도록 설정되어 있어 초대를 쓸 수 없습니다.", "SIGNUP 설정을 invite로 바꿔 주세요."],
+  },
+  invitation_not_found: { code: "not_found", en: ["There is no such invitation."], ko: ["초대를 찾을 수 없습니다."] },
+  wrong_setup_token: {
+    code: "forbidden",
+    en: [
+      "That is not this deployment's setup token.",
+      "Use the link that was printed when Madang was started or deployed.",
+    ],
+    ko: ["이 마당의 설정 토큰이 아닙니다.", "마당을 시작하거나 배포할 때 출력된 링크를 사용해 주세요."],
+  },
+  already_set_up: {
+    code: "conflict",
+    en: ["Madang is already set up.", "An admin can change your role."],
+    ko: ["이미 초기 설정을 마친 마당입니다.", "역할은 관리자가 바꿔 줄 수 있습니다."],
+  },
+  user_not_found: { code: "not_found", en: ["There is no such user."], ko: ["사용자를 찾을 수 없습니다."] },
+  last_admin: {
+    code: "conflict",
+    en: ["The last admin must stay one.", "Make someone else an admin first."],
+    ko: ["마지막 관리자는 관리자로 남아 있어야 합니다.", "먼저 다른 사용자를 관리자로 지정해 주세요."],
+  },
+  api_token_invalid: {
+    code: "unauthenticated",
+    en: ["This API token is wrong or has been revoked.", "Make a new one in Settings."],
+    ko: ["올바르지 않거나 폐기된 API 토큰입니다.", "설정에서 새 토큰을 만들어 주세요."],
+  },
+  too_many_api_tokens: {
+    code: "conflict",
+    en: ["You have reached the limit of {{limit}} API tokens.", "Revoke one that you no longer use."],
+    ko: ["API 토큰은 {{limit}}개까지만 만들 수 있습니다.", "쓰지 않는 토큰을 폐기해 주세요."],
+  },
+  api_token_not_found: { code: "not_found", en: ["You have no such API token."], ko: ["API 토큰을 찾을 수 없습니다."] },
+
+  // The gateway and its clients.
+  gateway_token_required: {
+    code: "unauthenticated",
+    en: [
+      "The gateway needs a token.",
+      "Let the client sign in by OAuth, or send an API token as Authorization: Bearer <token>.",
+    ],
+    ko: [
+      "게이트웨이를 쓰려면 토큰이 필요합니다.",
+      "클라이언트에서 OAuth로 로그인하거나, API 토큰을 Authorization: Bearer <token> 헤더로 보내 주세요.",
+    ],
+  },
+  gateway_token_invalid: {
+    code: "unauthenticated",
+    en: [
+      "This token is wrong, expired or revoked.",
+      "Let the client sign in by OAuth, or send an API token as Authorization: Bearer <token>.",
+    ],
+    ko: [
+      "올바르지 않거나 만료되었거나 폐기된 토큰입니다.",
+      "클라이언트에서 OAuth로 로그인하거나, API 토큰을 Authorization: Bearer <token> 헤더로 보내 주세요.",
+    ],
+  },
+  gateway_oauth_off: {
+    code: "not_found",
+    en: ["OAuth needs a PUBLIC_URL on https or on this machine.", "Give the client an API token."],
+    ko: [
+      "OAuth를 쓰려면 PUBLIC_URL이 https 주소이거나 이 컴퓨터의 주소여야 합니다.",
+      "클라이언트에 API 토큰을 입력해 주세요.",
+    ],
+  },
+  client_refused: {
+    code: "invalid_request",
+    en: [
+      "This client cannot sign in: {{quote}}.",
+      "Remove Madang from the client and add it again, so that the client registers anew.",
+    ],
+    ko: [
+      "클라이언트의 로그인 요청이 올바르지 않습니다.",
+      "클라이언트에서 마당을 삭제한 뒤 다시 추가해 새로 등록되게 해 주세요.",
+    ],
+  },
+  consent_expired: {
+    code: "not_found",
+    en: ["This request to connect is unknown or has expired.", "Start again from the client."],
+    ko: ["알 수 없거나 만료된 연결 요청입니다.", "클라이언트에서 처음부터 다시 연결해 주세요."],
+  },
+  consent_already_given: {
+    code: "conflict",
+    en: ["This request has already been approved."],
+    ko: ["이미 승인한 요청입니다."],
+  },
+  client_not_found: {
+    code: "not_found",
+    en: ["You have authorized no such client."],
+    ko: ["승인한 클라이언트 중에 없습니다."],
+  },
+} as const;

@@ -1,0 +1,466 @@
+/** Why a request to another site failed: an MCP server, a linked server, or any host that Madang contacts. */
+export const CONNECTION_REASONS = {
+  // The address.
+  url_invalid: {
+    code: "invalid_url",
+    en: ["That is not an http or https URL.", "Enter the whole address, such as https://example.com/mcp."],
+    ko: ["http 또는 https URL이 아닙니다.", "https://example.com/mcp 형태로 전체 주소를 입력해 주세요."],
+  },
+  url_has_login: {
+    code: "invalid_url",
+    en: ["The URL holds a user name or a password.", "Remove them from the URL, and send them in a header."],
+    ko: ["URL에 사용자 이름이나 비밀번호가 들어 있습니다.", "URL에서 빼고 헤더로 보내 주세요."],
+  },
+  address_reserved: {
+    code: "forbidden_address",
+    en: ["{{host}} is a reserved address, which Madang never contacts.", "Use the server's public host name."],
+    ko: ["{{host}} 주소는 예약된 주소여서 마당이 접속하지 않습니다.", "서버의 공개 호스트 이름을 사용해 주세요."],
+  },
+  address_local: {
+    code: "forbidden_address",
+    en: [
+      "{{host}} is a local or private address.",
+      "Use a public https URL, or ask the operator to set ALLOW_LOCAL_SERVERS.",
+    ],
+    ko: [
+      "{{host}} 주소는 로컬 또는 사설 주소입니다.",
+      "공개된 https URL을 사용하거나, 운영자에게 ALLOW_LOCAL_SERVERS 설정을 요청해 주세요.",
+    ],
+  },
+  plain_http: {
+    code: "forbidden_address",
+    en: ["Plain http is not allowed, because anyone on the way could read it.", "Use the https form of the URL."],
+    ko: ["http는 도중에 누구나 내용을 읽을 수 있어 허용되지 않습니다.", "https 주소를 사용해 주세요."],
+  },
+  own_gateway: {
+    code: "forbidden_address",
+    en: ["That is this Madang's own gateway, which would call itself.", "Register the servers behind it instead."],
+    ko: [
+      "이 마당의 게이트웨이 주소여서 자기 자신을 호출하게 됩니다.",
+      "게이트웨이 뒤에 있는 서버를 직접 등록해 주세요.",
+    ],
+  },
+
+  // The network.
+  host_not_found: {
+    code: "unreachable",
+    en: ["The host name {{host}} could not be found.", "Check its spelling."],
+    ko: ["{{host}} 호스트를 찾을 수 없습니다.", "철자를 확인해 주세요."],
+  },
+  tls_failed: {
+    code: "unreachable",
+    en: [
+      "A secure connection to {{host}} could not be made.",
+      "Check that it serves https on this port, with a valid certificate.",
+    ],
+    ko: ["{{host}}에 보안 연결을 맺지 못했습니다.", "이 포트에서 유효한 인증서로 https를 제공하는지 확인해 주세요."],
+  },
+  connection_failed: {
+    code: "unreachable",
+    en: [
+      "Could not connect to {{host}}, or it hung up without answering.",
+      "Check that the server is running, and that the host name and port are right.",
+    ],
+    ko: [
+      "{{host}}에 접속하지 못했거나, 응답 없이 연결이 끊겼습니다.",
+      "서버가 실행 중인지, 호스트 이름과 포트가 맞는지 확인해 주세요.",
+    ],
+  },
+  connection_broken: {
+    code: "unreachable",
+    en: [
+      "The connection to {{host}} broke before the answer was complete.",
+      "The server may have crashed or restarted, or a proxy cut it off. Look at its log.",
+    ],
+    ko: [
+      "응답이 끝나기 전에 {{host}} 연결이 끊겼습니다.",
+      "서버가 중단되거나 재시작되었거나 프록시가 연결을 끊었을 수 있습니다. 서버 로그를 확인해 주세요.",
+    ],
+  },
+  request_failed: {
+    code: "unreachable",
+    en: ["The request to the server failed.", "Try again."],
+    ko: ["서버에 보낸 요청이 실패했습니다.", "다시 시도해 주세요."],
+  },
+  no_answer_in_time: {
+    code: "timeout",
+    en: [
+      "{{host}} did not answer within {{seconds}} seconds.",
+      "It may be starting up, overloaded or stalled. Look at its log, and try again.",
+    ],
+    ko: [
+      "{{host}}에서 {{seconds}}초 안에 응답하지 않았습니다.",
+      "시작하는 중이거나 과부하 상태이거나 멈췄을 수 있습니다. 서버 로그를 확인한 뒤 다시 시도해 주세요.",
+    ],
+  },
+  wait_ended: {
+    code: "timeout",
+    en: ["The server had not answered when the wait ended.", "Try again."],
+    ko: ["기다리는 동안 서버가 응답하지 않았습니다.", "다시 시도해 주세요."],
+  },
+  unfinished_after_seconds: {
+    code: "timeout",
+    en: ["The server did not finish within the limit of {{seconds}} seconds.", "Have it do less in one request."],
+    ko: ["서버가 제한 시간인 {{seconds}}초 안에 작업을 끝내지 못했습니다.", "한 번의 요청에서 하는 일을 줄여 주세요."],
+  },
+  unfinished_after_minutes: {
+    code: "timeout",
+    en: ["The server did not finish within the limit of {{minutes}} minutes.", "Have it do less in one request."],
+    ko: ["서버가 제한 시간인 {{minutes}}분 안에 작업을 끝내지 못했습니다.", "한 번의 요청에서 하는 일을 줄여 주세요."],
+  },
+  redirect_to_other_site: {
+    code: "protocol_error",
+    en: [
+      "{{host}} redirects the request to another site, {{origin}}.",
+      "Credentials go only to the site that they are for. Use the address that it redirects to.",
+    ],
+    ko: [
+      "{{host}}에서 요청을 다른 사이트({{origin}})로 리디렉션합니다.",
+      "인증 정보는 원래 사이트에만 보냅니다. 리디렉션되는 주소를 사용해 주세요.",
+    ],
+  },
+  too_many_redirects: {
+    code: "protocol_error",
+    en: [
+      "The address redirects more than {{limit}} times.",
+      "Look for a redirect loop in the server or its proxy, often over a trailing slash.",
+    ],
+    ko: [
+      "리디렉션이 {{limit}}번을 넘습니다.",
+      "서버나 프록시에 리디렉션 순환이 있는지 확인해 주세요. 주소 끝의 슬래시가 원인인 경우가 많습니다.",
+    ],
+  },
+  redirect_invalid: {
+    code: "protocol_error",
+    en: ["{{host}} redirects to something that is not a URL.", "Check the Location header that the server sends."],
+    ko: ["{{host}}에서 URL이 아닌 곳으로 리디렉션합니다.", "서버가 보내는 Location 헤더를 확인해 주세요."],
+  },
+  redirect_to_http: {
+    code: "forbidden_address",
+    en: ["{{host}} redirects from https to plain http.", "Have the server redirect to an https address."],
+    ko: ["{{host}}에서 https를 http로 리디렉션합니다.", "서버가 https 주소로 리디렉션하도록 고쳐 주세요."],
+  },
+
+  // The HTTP response. `quote` is the server's own message.
+  blocked_by_firewall: {
+    code: "unreachable",
+    en: [
+      "A firewall or proxy in front of the server blocked the request (HTTP 403).",
+      "Let requests with the User-Agent Madang through to the MCP endpoint, without a browser check.",
+    ],
+    ko: [
+      "서버 앞의 방화벽이나 프록시가 요청을 차단했습니다(HTTP 403).",
+      "User-Agent가 Madang인 요청은 브라우저 검사 없이 MCP 엔드포인트에 닿도록 허용해 주세요.",
+    ],
+  },
+  host_name_refused: {
+    code: "protocol_error",
+    en: [
+      'The server does not accept the host name in this URL[[: "{{quote}}"]].',
+      "Add the name to the allowed hosts of its DNS rebinding protection.",
+    ],
+    ko: [
+      '서버가 이 URL의 호스트 이름을 받아들이지 않습니다.[[ 서버의 응답: "{{quote}}"]]',
+      "서버의 DNS 리바인딩 방지 설정에서 이 이름을 허용해 주세요.",
+    ],
+  },
+  server_rate_limited: {
+    code: "unreachable",
+    en: ['The server is limiting requests (HTTP 429)[[: "{{quote}}"]].', "Wait, and try again."],
+    ko: ['서버가 요청 수를 제한하고 있습니다(HTTP 429).[[ 서버의 응답: "{{quote}}"]]', "잠시 후 다시 시도해 주세요."],
+  },
+  server_down: {
+    code: "unreachable",
+    en: [
+      'The server is down, or its proxy or tunnel cannot reach it (HTTP {{status}})[[: "{{quote}}"]].',
+      "Check that it is running, and that the host name is right.",
+    ],
+    ko: [
+      '서버가 꺼져 있거나, 프록시나 터널이 서버에 닿지 못합니다(HTTP {{status}}).[[ 서버의 응답: "{{quote}}"]]',
+      "서버가 실행 중인지, 호스트 이름이 맞는지 확인해 주세요.",
+    ],
+  },
+  rpc_error: {
+    code: "protocol_error",
+    en: ['The server answered with error {{code}}[[: "{{quote}}"]].', "Its log should show the cause."],
+    ko: ['서버가 {{code}} 오류로 응답했습니다.[[ 서버의 응답: "{{quote}}"]]', "서버 로그에서 원인을 확인해 주세요."],
+  },
+  server_error: {
+    code: "protocol_error",
+    en: ['The server answered with an error (HTTP {{status}})[[: "{{quote}}"]].', "Its log should show the cause."],
+    ko: [
+      '서버가 오류로 응답했습니다(HTTP {{status}}).[[ 서버의 응답: "{{quote}}"]]',
+      "서버 로그에서 원인을 확인해 주세요.",
+    ],
+  },
+  nothing_at_path: {
+    code: "endpoint_not_found",
+    en: ["There is nothing at {{path}} (HTTP {{status}}).", "{{advice}}"],
+    ko: ["{{path}} 경로에는 아무것도 없습니다(HTTP {{status}}).", "{{advice}}"],
+  },
+  answered_web_page: {
+    code: "not_mcp",
+    en: ["The server answered with a web page, not MCP.", "{{advice}}"],
+    ko: ["서버가 MCP가 아닌 웹 페이지로 응답했습니다.", "{{advice}}"],
+  },
+  answered_not_mcp: {
+    code: "not_mcp",
+    en: ['The address answers, but not with MCP (HTTP {{status}})[[: "{{quote}}"]].', "{{advice}}"],
+    ko: ['주소가 응답하지만 MCP 응답이 아닙니다(HTTP {{status}}).[[ 서버의 응답: "{{quote}}"]]', "{{advice}}"],
+  },
+  check_path: {
+    en: ["Check the path in the server's documentation. An older server's often ends in /sse."],
+    ko: ["서버 문서에서 경로를 확인해 주세요. 오래된 서버는 경로가 /sse로 끝나는 경우가 많습니다."],
+  },
+  try_mcp_path: {
+    en: ["The endpoint often ends in /mcp, as in {{origin}}/mcp."],
+    ko: ["엔드포인트는 {{origin}}/mcp처럼 /mcp로 끝나는 경우가 많습니다."],
+  },
+
+  // Credentials.
+  redirect_wants_credentials: {
+    code: "auth_required",
+    en: [
+      "The server redirects to {{origin}}, which wants credentials (HTTP {{status}}).",
+      "Credentials never follow a redirect to another site. Use the address that it redirects to.",
+    ],
+    ko: [
+      "서버가 인증을 요구하는 다른 사이트({{origin}})로 리디렉션합니다(HTTP {{status}}).",
+      "인증 정보는 다른 사이트로 가는 리디렉션을 따라가지 않습니다. 리디렉션되는 주소를 사용해 주세요.",
+    ],
+  },
+  server_wants_key: {
+    code: "auth_required",
+    en: [
+      'The server wants a key or a token (HTTP {{status}})[[: "{{quote}}"]].',
+      "Give the header that its documentation names, such as Authorization: Bearer <key>.",
+    ],
+    ko: [
+      '서버가 키나 토큰을 요구합니다(HTTP {{status}}).[[ 서버의 응답: "{{quote}}"]]',
+      "Authorization: Bearer <key>처럼 서버 문서에 나온 헤더를 입력해 주세요.",
+    ],
+  },
+  server_wants_sign_in: {
+    code: "auth_required",
+    en: [
+      "The server wants you to sign in with OAuth before it shows its tools.",
+      "Register it, then connect your account. Its tools are listed after that.",
+    ],
+    ko: [
+      "OAuth로 로그인해야 도구를 보여 주는 서버입니다.",
+      "서버를 등록한 뒤 계정을 연결해 주세요. 연결하면 도구 목록을 가져옵니다.",
+    ],
+  },
+  server_refused_key: {
+    code: "auth_rejected",
+    en: ["The server refused the key or token that was sent (HTTP {{status}}).", "{{advice}}"],
+    ko: ["서버가 키나 토큰을 거부했습니다(HTTP {{status}}).", "{{advice}}"],
+  },
+  server_denied_key: {
+    code: "auth_rejected",
+    en: ["The server denies access to the key or token that was sent (HTTP {{status}}).", "{{advice}}"],
+    ko: ["서버가 이 키나 토큰의 접근을 허용하지 않습니다(HTTP {{status}}).", "{{advice}}"],
+  },
+  check_bearer: {
+    en: ['An Authorization value usually starts with "Bearer ". Check that, and that the key has not expired.'],
+    ko: ['Authorization 값은 보통 "Bearer "로 시작합니다. 이 부분과 키의 만료 여부를 확인해 주세요.'],
+  },
+  check_key: {
+    en: ["Check the header's name and value, and that the key has not expired and has the rights it needs."],
+    ko: ["헤더의 이름과 값이 맞는지, 키가 만료되지 않았고 필요한 권한이 있는지 확인해 주세요."],
+  },
+
+  // The protocol.
+  not_json_rpc: {
+    code: "protocol_error",
+    en: [
+      "The server's answer is not a valid JSON-RPC response to the request.",
+      "It must be whole JSON, with the request's id and an object as its result.",
+    ],
+    ko: [
+      "서버의 응답이 요청에 대한 올바른 JSON-RPC 응답이 아닙니다.",
+      "요청의 id와 객체인 result를 담은 완전한 JSON이어야 합니다.",
+    ],
+  },
+  version_unknown: {
+    code: "protocol_error",
+    en: [
+      "The server speaks only MCP {{versions}}, which Madang does not know.",
+      "Madang speaks the revisions from 2024-11-05 to {{newest}}.",
+    ],
+    ko: [
+      "서버가 마당이 모르는 MCP 버전({{versions}})만 지원합니다.",
+      "마당은 2024-11-05부터 {{newest}}까지의 리비전을 지원합니다.",
+    ],
+  },
+  version_missing: {
+    code: "protocol_error",
+    en: [
+      "The server's handshake names no protocol version.",
+      "Madang speaks the revisions from 2024-11-05 to {{newest}}.",
+    ],
+    ko: [
+      "서버의 핸드셰이크에 프로토콜 버전이 없습니다.",
+      "마당은 2024-11-05부터 {{newest}}까지의 리비전을 지원합니다.",
+    ],
+  },
+  sse_endpoint_elsewhere: {
+    code: "protocol_error",
+    en: [
+      "The server's endpoint event names an address on another site.",
+      "Have it send a path, such as /messages, or a URL on its own origin.",
+    ],
+    ko: [
+      "서버의 endpoint 이벤트가 다른 사이트의 주소를 가리킵니다.",
+      "/messages 같은 경로나 같은 출처의 URL을 보내도록 서버를 고쳐 주세요.",
+    ],
+  },
+  list_not_array: {
+    code: "protocol_error",
+    en: ["The server's list of {{field}} is not an array.", 'The result must look like {"{{field}}": [...]}.'],
+    ko: ["서버의 {{field}} 목록이 배열이 아닙니다.", '결과는 {"{{field}}": [...]} 형태여야 합니다.'],
+  },
+  question_outside_call: {
+    code: "protocol_error",
+    en: [
+      "The server wants to ask you something before it answers.",
+      "Madang passes on a server's questions during tool calls only.",
+    ],
+    ko: ["서버가 응답하기 전에 사용자에게 질문하려고 합니다.", "마당은 도구를 호출할 때만 서버의 질문을 전달합니다."],
+  },
+  request_unsupported: {
+    code: "protocol_error",
+    en: [
+      "The tool asks for something that Madang cannot give.",
+      "Madang answers forms and opens http(s) pages. It offers no sampling and no roots.",
+    ],
+    ko: [
+      "도구가 마당이 제공할 수 없는 것을 요청합니다.",
+      "마당은 양식 입력과 http(s) 페이지 열기만 지원하며, 샘플링과 루트는 지원하지 않습니다.",
+    ],
+  },
+
+  // Limits on the response.
+  input_request_too_large: {
+    code: "response_too_large",
+    en: [
+      "The tool's request for input is over the limit of {{questions}} questions and {{characters}} characters of state.",
+      "Ask less at a time.",
+    ],
+    ko: [
+      "도구의 입력 요청이 한도(질문 {{questions}}개, 상태 {{characters}}자)를 넘습니다.",
+      "한 번에 묻는 내용을 줄여 주세요.",
+    ],
+  },
+  answer_too_large: {
+    code: "response_too_large",
+    en: ["The answer is over the limit of {{limit}}.", "Have the server send less at a time."],
+    ko: ["응답이 한도인 {{limit}}를 넘습니다.", "서버가 한 번에 보내는 양을 줄여 주세요."],
+  },
+  answer_too_deep: {
+    code: "response_too_large",
+    en: [
+      "The answer nests deeper than the limit of {{limit}} levels.",
+      "Flatten the schema or the result. A recursive schema can use $ref.",
+    ],
+    ko: [
+      "응답의 중첩이 한도인 {{limit}}단계를 넘습니다.",
+      "스키마나 결과의 중첩을 줄여 주세요. 재귀 스키마에는 $ref를 쓸 수 있습니다.",
+    ],
+  },
+  answer_too_many_values: {
+    code: "response_too_large",
+    en: ["The answer is over the limit of {{limit}} JSON values.", "Have the server send less at a time."],
+    ko: ["응답에 든 JSON 값이 한도인 {{limit}}개를 넘습니다.", "서버가 한 번에 보내는 양을 줄여 주세요."],
+  },
+  tool_list_over_pages: {
+    code: "response_too_large",
+    en: [
+      "The server's tool list is over the limit of {{limit}} pages.",
+      "Offer fewer or smaller tools, and leave nextCursor out of the last page.",
+    ],
+    ko: [
+      "서버의 도구 목록이 한도인 {{limit}}페이지를 넘습니다.",
+      "도구의 수나 크기를 줄이고, 마지막 페이지에서는 nextCursor를 빼 주세요.",
+    ],
+  },
+  tool_list_over_megabytes: {
+    code: "response_too_large",
+    en: [
+      "The server's tool list is over the limit of {{limit}} MB.",
+      "Offer fewer or smaller tools, and leave nextCursor out of the last page.",
+    ],
+    ko: [
+      "서버의 도구 목록이 한도인 {{limit}} MB를 넘습니다.",
+      "도구의 수나 크기를 줄이고, 마지막 페이지에서는 nextCursor를 빼 주세요.",
+    ],
+  },
+  tool_list_over_items: {
+    code: "response_too_large",
+    en: [
+      "The server's tool list is over the limit of {{limit}} tools.",
+      "Offer fewer or smaller tools, and leave nextCursor out of the last page.",
+    ],
+    ko: [
+      "서버의 도구 목록이 한도인 {{limit}}개를 넘습니다.",
+      "도구의 수나 크기를 줄이고, 마지막 페이지에서는 nextCursor를 빼 주세요.",
+    ],
+  },
+
+  // Links.
+  link_closed: {
+    code: "unreachable",
+    en: ["This server's link is closed.", "Run madang link again on the machine that has the server."],
+    ko: ["이 서버의 링크가 닫혀 있습니다.", "서버가 있는 컴퓨터에서 madang link를 다시 실행해 주세요."],
+  },
+  link_busy: {
+    code: "unreachable",
+    en: ["This server's link already has {{limit}} requests open.", "Try again when some have been answered."],
+    ko: ["이 서버의 링크가 이미 요청 {{limit}}개를 처리하고 있습니다.", "일부가 끝난 뒤 다시 시도해 주세요."],
+  },
+  link_broken: {
+    code: "unreachable",
+    en: ["The link broke before the answer was complete.", "Look at the terminal where madang link runs."],
+    ko: ["응답이 끝나기 전에 링크가 끊겼습니다.", "madang link를 실행 중인 터미널을 확인해 주세요."],
+  },
+  link_request_cancelled: {
+    code: "unreachable",
+    en: ["The request was cancelled.", "Send it again."],
+    ko: ["요청이 취소되었습니다.", "다시 보내 주세요."],
+  },
+  link_answer_missing: {
+    code: "protocol_error",
+    en: ["The link sent no answer.", "Update the madang command."],
+    ko: ["링크가 응답을 보내지 않았습니다.", "madang 명령을 업데이트해 주세요."],
+  },
+  linked_server_slow: {
+    code: "timeout",
+    en: ["The linked server took too long.", "Look at its log."],
+    ko: ["링크한 서버가 너무 오래 걸렸습니다.", "서버 로그를 확인해 주세요."],
+  },
+  linked_answer_too_large: {
+    code: "response_too_large",
+    en: ["The answer is too large.", "Have the server send less."],
+    ko: ["응답이 너무 큽니다.", "서버가 보내는 양을 줄여 주세요."],
+  },
+  linked_server_down: {
+    code: "unreachable",
+    en: ["The linked server does not answer.", "Start it on the machine where madang link runs."],
+    ko: ["링크한 서버가 응답하지 않습니다.", "madang link를 실행한 컴퓨터에서 서버를 시작해 주세요."],
+  },
+  linked_server_wants_credentials: {
+    code: "unreachable",
+    en: ["The linked server wants credentials.", 'Give them to madang link, as --header "Name: value".'],
+    ko: ["링크한 서버가 인증을 요구합니다.", 'madang link에 --header "이름: 값" 형태로 인증 정보를 전달해 주세요.'],
+  },
+  linked_server_redirects: {
+    code: "unreachable",
+    en: ["The linked server redirects elsewhere.", "Link the address that it redirects to."],
+    ko: ["링크한 서버가 다른 곳으로 리디렉션합니다.", "리디렉션되는 주소를 링크해 주세요."],
+  },
+  linked_server_failed: {
+    code: "unreachable",
+    en: ["The linked server broke off its answer.", "Look at the terminal where madang link runs."],
+    ko: ["링크한 서버가 응답을 끝내지 못했습니다.", "madang link를 실행 중인 터미널을 확인해 주세요."],
+  },
+} as const;
