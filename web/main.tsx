@@ -5,8 +5,10 @@ import { queryClient } from "./api/cache.ts";
 import { Routes } from "./app/routes.tsx";
 import { Shell } from "./app/shell.tsx";
 import { locale } from "./i18n/locale.ts";
+import { ignoreSecondPresses } from "./ui/forms/second-press.ts";
 
 document.documentElement.lang = locale;
+ignoreSecondPresses();
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");

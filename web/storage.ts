@@ -1,22 +1,25 @@
 import { clear, del, get, set } from "idb-keyval";
 
+/** `sessionStorage` belongs to one tab, and ends with it. */
+type StorageArea = "localStorage" | "sessionStorage";
+
 /**
- * Reads from `localStorage`. Storage can be full or blocked, and the app keeps only conveniences there, so no function
+ * Reads a text. Storage can be full or blocked, and the app keeps only conveniences there, so no function
  * in this file throws.
  */
-export function readStored(key: string): string | null {
+export function readStored(key: string, area: StorageArea = "localStorage"): string | null {
   try {
-    return localStorage.getItem(`madang.${key}`);
+    return window[area].getItem(`madang.${key}`);
   } catch {
     return null;
   }
 }
 
-/** Writes to `localStorage`. An empty value removes the key. */
-export function writeStored(key: string, value: string): void {
+/** Writes a text. An empty value removes the key. */
+export function writeStored(key: string, value: string, area: StorageArea = "localStorage"): void {
   try {
-    if (value) localStorage.setItem(`madang.${key}`, value);
-    else localStorage.removeItem(`madang.${key}`);
+    if (value) window[area].setItem(`madang.${key}`, value);
+    else window[area].removeItem(`madang.${key}`);
   } catch {}
 }
 
@@ -41,6 +44,7 @@ export async function clearStorageExcept(keptKey: string): Promise<void> {
   const value = readStored(keptKey);
   try {
     localStorage.clear();
+    sessionStorage.clear();
   } catch {}
   writeStored(keptKey, value ?? "");
   try {

@@ -1,5 +1,6 @@
-import { type UseMutationResult, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { FilledPrompt, PromptList, PromptRequest } from "../../workers/contract/resources.ts";
+import { type Submit, useSubmit } from "../ui/forms/submit.ts";
 import { callApi } from "./client.ts";
 
 /** Lists a server's prompts. Each fetch contacts the MCP server, so it is not repeated when the window gains focus. */
@@ -11,6 +12,6 @@ export function usePrompts(slug: string): UseQueryResult<PromptList> {
   });
 }
 
-export function useFillPrompt(slug: string): UseMutationResult<FilledPrompt, Error, PromptRequest> {
-  return useMutation({ mutationFn: (body) => callApi("POST /toolbox/{slug}/prompts/get", { params: { slug }, body }) });
+export function useFillPrompt(slug: string): Submit<FilledPrompt, PromptRequest> {
+  return useSubmit({ mutationFn: (body) => callApi("POST /toolbox/{slug}/prompts/get", { params: { slug }, body }) });
 }

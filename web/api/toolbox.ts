@@ -1,5 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Binding, BindingChanges } from "../../workers/contract/toolbox.ts";
+import { useAutosave } from "../ui/forms/submit.ts";
 import { invalidate } from "./cache.ts";
 import { callApi } from "./client.ts";
 import { getAllPages } from "./pagination.ts";
@@ -22,6 +23,22 @@ export function useBinding(slug: string): Binding | undefined {
 export async function changeToolboxItem(slug: string, changes: BindingChanges): Promise<void> {
   await callApi("PUT /toolbox/{slug}", { params: { slug }, body: changes });
   await invalidate("/toolbox");
+}
+
+/** Returns the binding as it will be once the changes are stored. */
+function applyBindingChanges(binding: Binding, { enabled, approval, tools }: BindingChanges): Binding {
+  const rules = Object.entries({ ...binding.tools, ...tools }).flatMap(([name, rule]) => (rule ? [[name, rule]] : []));
+  return {
+    ...binding,
+    enabled: enabled ?? binding.enabled,
+    approval: approval ?? binding.approval,
+    tools: Object.fromEntries(rules),
+  };
+}
+
+/** Returns a binding with the changes that are still being saved, and a function that saves another. */
+export function useEditableBinding(stored: Binding): [Binding, (changes: BindingChanges) => void] {
+  return useAutosave(stored, applyBindingChanges, (changes) => changeToolboxItem(stored.server, changes));
 }
 
 export async function removeToolboxItem(slug: string): Promise<void> {

@@ -6,6 +6,7 @@ import { callSignIn } from "../api/client.ts";
 import { resetAfterSignOut, useUser } from "../api/session.ts";
 import { switchLocale } from "../i18n/locale.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { toastError } from "../ui/overlays/toast.tsx";
 import { t } from "./messages.ts";
 import { signInPath } from "./paths.ts";
@@ -71,6 +72,11 @@ const MENU_ITEM_CLASS =
 
 /** This menu uses the native popover instead of `Menu`, whose positioning code would be a third of the first load. */
 function AccountMenu({ user }: { user: User }): ReactNode {
+  const signOut = useSubmit({
+    mutationFn: () => callSignIn("POST /sign-out"),
+    onSuccess: resetAfterSignOut,
+    onError: toastError,
+  });
   const menu = useRef<HTMLDivElement>(null);
   const [path] = useLocation();
   // The menu closes when one of its links has been followed.
@@ -102,11 +108,7 @@ function AccountMenu({ user }: { user: User }): ReactNode {
           <Languages />
           {t.otherLanguage}
         </button>
-        <button
-          type="button"
-          className={MENU_ITEM_CLASS}
-          onClick={() => callSignIn("POST /sign-out").then(resetAfterSignOut, toastError)}
-        >
+        <button type="button" className={MENU_ITEM_CLASS} onClick={() => signOut.mutate()}>
           <LogOut />
           {t.signOut}
         </button>

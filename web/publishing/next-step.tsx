@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Cable, Send } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServerSummary } from "../../workers/contract/servers.ts";
@@ -6,6 +5,7 @@ import { callApi } from "../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../api/invalidation.ts";
 import { StatusBadge } from "../servers/facts.tsx";
 import { Button } from "../ui/button.tsx";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { toastError } from "../ui/overlays/toast.tsx";
 import { Badge, type Tone } from "../ui/status/notice.tsx";
 import { NEXT_STEPS, t } from "./messages.ts";
@@ -59,9 +59,13 @@ export function NextStep({ server }: { server: ServerSummary }): ReactNode {
 /** Asks for a review, or withdraws the pending one. It stays one button, so that it keeps the focus. */
 export function ReviewButton({ server, size }: { server: ServerSummary; size?: "small" }): ReactNode {
   const canRequest = canRequestReview(server);
-  const route = canRequest ? "POST /servers/{slug}/review" : "DELETE /servers/{slug}/review";
-  const send = useMutation({
-    mutationFn: () => invalidateAfter(callApi(route, { params: { slug: server.slug } }), ...MARKET_COLLECTIONS),
+  const params = { slug: server.slug };
+  const send = useSubmit({
+    mutationFn: (ask: boolean) =>
+      invalidateAfter(
+        callApi(ask ? "POST /servers/{slug}/review" : "DELETE /servers/{slug}/review", { params }),
+        ...MARKET_COLLECTIONS,
+      ),
     onError: toastError,
   });
   if (!canRequest && server.review?.status !== "pending") return null;
@@ -71,7 +75,7 @@ export function ReviewButton({ server, size }: { server: ServerSummary; size?: "
       variant={canRequest && !size ? "primary" : "secondary"}
       icon={canRequest ? Send : undefined}
       busy={send.isPending}
-      onClick={() => send.mutate()}
+      onClick={() => send.mutate(canRequest)}
     >
       {canRequest ? t.ask : t.withdraw}
     </Button>

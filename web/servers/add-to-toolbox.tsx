@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Check, KeyRound, Plus } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useLocation } from "wouter";
@@ -7,6 +6,7 @@ import { useUser } from "../api/session.ts";
 import { changeToolboxItem, useBinding, useToolbox } from "../api/toolbox.ts";
 import { signInPath } from "../app/paths.ts";
 import { Button } from "../ui/button.tsx";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { toastError } from "../ui/overlays/toast.tsx";
 import { Badge } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
@@ -20,7 +20,7 @@ export function AddToToolboxButton({ server, size }: { server: ServerSummary; si
   const toolboxLoading = useToolbox().isPending && user !== null;
   const [, navigate] = useLocation();
   const [connecting, setConnecting] = useState(false);
-  const add = useMutation({
+  const add = useSubmit({
     mutationFn: () => changeToolboxItem(server.slug, {}),
     onSuccess: () => setConnecting(server.auth.type !== "none"),
     onError: toastError,

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { LogIn } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSearch } from "wouter/use-browser-location";
@@ -9,6 +8,7 @@ import { invalidate } from "../api/cache.ts";
 import { changeToolboxItem } from "../api/toolbox.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Field, Form, Input } from "../ui/forms/field.tsx";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { Dialog } from "../ui/overlays/dialog.tsx";
 import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
@@ -32,7 +32,7 @@ export function ConnectForm(props: ConnectFormProps): ReactNode {
 }
 
 function KeyForm({ to, onConnected, children }: ConnectFormProps): ReactNode {
-  const save = useMutation({
+  const save = useSubmit({
     mutationFn: (credentials: Credentials) => changeToolboxItem(to.server, { credentials }),
     onSuccess: () => {
       void invalidate("/servers");

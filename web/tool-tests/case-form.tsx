@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { NewTestCase } from "../../workers/contract/evals.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
@@ -8,7 +7,9 @@ import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
 import { formatJson, parseJson } from "../json.ts";
 import { Button } from "../ui/button.tsx";
+import { useDraft } from "../ui/forms/draft.ts";
 import { Field, Form, Select, Textarea } from "../ui/forms/field.tsx";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { DialogActions } from "../ui/overlays/dialog.tsx";
 import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
@@ -22,17 +23,30 @@ interface CaseFormProps {
   initial: NewTestCase;
   /** The id of the saved case that is being edited. */
   replaces?: string | undefined;
+  /** Says which case this is among those that the user may be writing, to keep their drafts apart. */
+  draftName: string;
   onSaved: () => void;
 }
 
 /** The form that adds or edits a test case. It must be rendered inside a `Dialog`. */
-export function CaseForm({ server, initial: { prompt, expected }, replaces, onSaved }: CaseFormProps): ReactNode {
-  const [choice, setChoice] = useState(expected.type === "tool" ? TOOL_PREFIX + expected.tool : expected.type);
+export function CaseForm({
+  server,
+  initial: { prompt, expected },
+  replaces,
+  draftName,
+  onSaved,
+}: CaseFormProps): ReactNode {
+  const draft = useDraft(`case.${draftName}`);
+  const initialChoice = expected.type === "tool" ? TOOL_PREFIX + expected.tool : expected.type;
+  const choice = draft.edits.get("choice") ?? initialChoice;
   const [argumentsError, setArgumentsError] = useState<string>();
   const names = server.tools.map(({ name }) => name);
-  const missingTool = expected.type === "tool" && !names.includes(expected.tool) && expected.tool;
+  const missingTools = [...new Set([initialChoice, choice])]
+    .flatMap((each) => (each.startsWith(TOOL_PREFIX) ? each.slice(TOOL_PREFIX.length) : []))
+    .filter((name) => !names.includes(name));
 
-  const save = useMutation({
+  const save = useSubmit({
+    draft,
     async mutationFn(testCase: NewTestCase) {
       const { slug } = server;
       await (replaces
@@ -59,7 +73,7 @@ export function CaseForm({ server, initial: { prompt, expected }, replaces, onSa
   }
 
   return (
-    <Form onSubmit={submit}>
+    <Form draft={draft} onSubmit={submit}>
       <Field label={t.prompt} hint={t.promptHint}>
         <Textarea
           name="prompt"
@@ -70,10 +84,12 @@ export function CaseForm({ server, initial: { prompt, expected }, replaces, onSa
         />
       </Field>
       <Field label={t.expectedTool}>
-        <Select value={choice} onChange={({ target }) => setChoice(target.value)}>
+        <Select name="choice" defaultValue={initialChoice}>
           <option value="any">{t.anyTool}</option>
           <option value="none">{t.noTool}</option>
-          {missingTool && <option value={TOOL_PREFIX + missingTool}>{`${missingTool} (${t.toolMissing})`}</option>}
+          {missingTools.map((name) => (
+            <option key={name} value={TOOL_PREFIX + name}>{`${name} (${t.toolMissing})`}</option>
+          ))}
           {names.map((name) => (
             <option key={name} value={TOOL_PREFIX + name}>
               {name}

@@ -39,7 +39,12 @@ export function CaseList({ server, cases }: { server: Server; cases: TestCase[] 
       )}
       {adding && (
         <Dialog title={t.addCase} onClose={close}>
-          <CaseForm server={server} initial={{ prompt: "", expected: { type: "any" } }} onSaved={close} />
+          <CaseForm
+            server={server}
+            initial={{ prompt: "", expected: { type: "any" } }}
+            draftName={server.slug}
+            onSaved={close}
+          />
         </Dialog>
       )}
     </Section>
@@ -71,7 +76,13 @@ function CaseRow({ server, testCase }: { server: Server; testCase: TestCase }): 
       {!starter && <IconButton icon={Trash2} label={t.deleteCase} onClick={() => setOpen("delete")} />}
       {open === "edit" && (
         <Dialog title={t.editCase} onClose={close}>
-          <CaseForm server={server} initial={testCase} replaces={starter ? undefined : id} onSaved={close} />
+          <CaseForm
+            server={server}
+            initial={testCase}
+            replaces={starter ? undefined : id}
+            draftName={`${server.slug}.${id}`}
+            onSaved={close}
+          />
         </Dialog>
       )}
       {open === "delete" && (

@@ -1,4 +1,4 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { TestCase, TestReport, TestRun } from "../../workers/contract/evals.ts";
 import type { Server } from "../../workers/contract/servers.ts";
 import { callApi } from "../api/client.ts";
@@ -14,6 +14,8 @@ export function useCases({ slug, revision }: Server): UseQueryResult<TestCase[]>
   return useQuery({
     queryKey: [TESTS_COLLECTION, slug, "cases", revision],
     queryFn: () => getAllPages("GET /servers/{slug}/tests/cases", { params: { slug } }),
+    // The list stays while another revision loads, and with it the dialog of a case that is being written.
+    placeholderData: keepPreviousData,
   });
 }
 

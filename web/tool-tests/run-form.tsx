@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { NewTestRun, TestRun } from "../../workers/contract/evals.ts";
@@ -8,6 +7,7 @@ import { callApi } from "../api/client.ts";
 import { localizeModelLabel, useModels } from "../api/models.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Form, Select } from "../ui/forms/field.tsx";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { Section } from "../ui/layout/page.tsx";
 import { ErrorNotice } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
@@ -33,7 +33,7 @@ export function RunForm({ slug, caseCount, latest, onStarted }: RunFormProps): R
   const similar = changes.similar ?? Boolean(latest?.similar);
   const change = (changed: Partial<NewTestRun>): void => setChanges({ ...changes, ...changed });
 
-  const start = useMutation({
+  const start = useSubmit({
     mutationFn: () =>
       callApi("POST /servers/{slug}/tests/runs", { params: { slug }, body: { models, repeats, similar } }),
     onSuccess: onStarted,

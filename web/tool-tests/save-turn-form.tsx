@@ -48,7 +48,13 @@ export default function SaveTurnForm({ turn, ownServers, initialSlug }: SaveTurn
       </Field>
       <QueryView query={server}>
         {(data) => (
-          <CaseForm key={slug} server={data} initial={caseFromTurn(turn, slug)} onSaved={() => setSaved(true)} />
+          <CaseForm
+            key={slug}
+            server={data}
+            initial={caseFromTurn(turn, slug)}
+            draftName={`turn.${turn.id}`}
+            onSaved={() => setSaved(true)}
+          />
         )}
       </QueryView>
     </>

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { FlaskConical, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { TestRun } from "../../workers/contract/evals.ts";
@@ -7,6 +6,7 @@ import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/forms/field.tsx";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { Section } from "../ui/layout/page.tsx";
 import { toastError } from "../ui/overlays/toast.tsx";
 import { EmptyState, QueryView } from "../ui/status/states.tsx";
@@ -63,7 +63,7 @@ export default function TestsTab({ server }: { server: Server }): ReactNode {
 }
 
 function RunReport({ run, revision }: { run: TestRun; revision: number }): ReactNode {
-  const stop = useMutation({
+  const stop = useSubmit({
     mutationFn: () =>
       callApi("POST /servers/{slug}/tests/runs/{id}/stop", { params: { slug: run.server, id: run.id } }),
     onError: toastError,

@@ -1,11 +1,13 @@
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
+import { formatJson, parseJson } from "../json.ts";
+import type { Draft } from "../ui/forms/draft.ts";
 import { Form } from "../ui/forms/field.tsx";
 import { SegmentedControl } from "../ui/forms/segmented-control.tsx";
 import { JsonControl } from "./controls.tsx";
 import { t } from "./messages.ts";
-import { initialValues, takesNoArguments, toFormShape } from "./shape.ts";
+import { initialValues, mentionsSecret, takesNoArguments, toFormShape } from "./shape.ts";
 import { PropertyFields } from "./value-field.tsx";
 
 const MODES = [
@@ -17,25 +19,39 @@ interface ArgumentsFormProps {
   /** If the schema is missing or no form fits it, only the JSON editor is offered. */
   schema: JsonObject | undefined;
   initial?: JsonObject | undefined;
+  /** Keeps the values that the user has entered, which then take the place of `initial`. */
+  draft: Draft;
   onSubmit: (values: JsonObject) => void;
   /** The form's buttons. */
   children: ReactNode;
 }
 
 /** Edits an object in a form made from its JSON Schema, or as raw JSON, which is not validated. Ctrl+Enter submits. */
-export function ArgumentsForm({ schema, initial, onSubmit, children }: ArgumentsFormProps): ReactNode {
+export function ArgumentsForm({ schema, initial, draft, onSubmit, children }: ArgumentsFormProps): ReactNode {
   const shape = useMemo(() => toFormShape(schema), [schema]);
-  const [values, setValues] = useState(() => initial ?? initialValues(shape));
+  const [values, showValues] = useState(() => {
+    const entered = parseJson(draft.edits.get("values") ?? "");
+    return isJsonObject(entered) ? entered : (initial ?? initialValues(shape));
+  });
   const hasForm = shape.kind === "object" || (schema !== undefined && takesNoArguments(schema));
-  const [mode, setMode] = useState<"form" | "json">(hasForm ? "form" : "json");
-  const json = useRef<HTMLTextAreaElement>(null);
+  const mode = hasForm && !draft.edits.has("json") ? "form" : "json";
+  const form = useRef<HTMLFormElement>(null);
+
+  function setValues(next: JsonObject): void {
+    const text = formatJson(next);
+    showValues(next);
+    draft.edit("values", text, mentionsSecret(formatJson(schema ?? {}) + text));
+  }
 
   function switchMode(next: typeof mode): void {
-    if (json.current?.reportValidity() !== false) setMode(next);
+    const unparsed = [...(form.current?.querySelectorAll("textarea") ?? [])].find((box) => box.validity.customError);
+    if (unparsed) unparsed.reportValidity();
+    else draft.edit("json", next === "json" ? "" : undefined);
   }
 
   return (
     <Form
+      ref={form}
       className="grid content-start gap-3 bg-inherit **:scroll-mb-16"
       onSubmit={() => onSubmit(values)}
       onKeyDown={(event) => {
@@ -44,7 +60,6 @@ export function ArgumentsForm({ schema, initial, onSubmit, children }: Arguments
     >
       {mode === "json" ? (
         <JsonControl
-          ref={json}
           aria-label={t.argumentsJson}
           required
           value={values}

@@ -2,7 +2,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { formatJson, parseJson } from "../json.ts";
 import { Input, Select, Textarea } from "../ui/forms/field.tsx";
 import { t } from "./messages.ts";
-import type { EnumChoice, ShapeProperty } from "./shape.ts";
+import { type EnumChoice, getOwnProperty, type ShapeProperty } from "./shape.ts";
 
 const BOOLEANS = [true, false].map((value) => ({ value, label: String(value) }));
 
@@ -81,20 +81,26 @@ interface JsonControlProps extends Omit<ComponentProps<"textarea">, "value" | "o
   onChange: (value: unknown) => void;
 }
 
-/** A text area for JSON. Invalid JSON never reaches `onChange`, and the browser blocks the form until it is fixed. */
+/** The only key of an object that stands for text which is not yet valid, so that a form's draft keeps that text. */
+const UNFINISHED = "\0unfinished";
+
+/** A text area for JSON. The browser blocks the form while its text is invalid. */
 export function JsonControl({ value, validate, onChange, ...rest }: JsonControlProps): ReactNode {
+  const unfinished = getOwnProperty(value, UNFINISHED);
+
+  function findError(text: string): string {
+    const parsed = parseJson(text);
+    return parsed === undefined && text.trim() ? t.notJson : (validate?.(parsed) ?? "");
+  }
+
   return (
     <Textarea
+      ref={(box) => box?.setCustomValidity(typeof unfinished === "string" ? findError(unfinished) : "")}
       spellCheck={false}
       placeholder="JSON"
       className="font-mono text-xs/5"
-      defaultValue={value === undefined ? "" : formatJson(value)}
-      onChange={({ target }) => {
-        const parsed = parseJson(target.value);
-        const errorMessage = parsed === undefined && target.value.trim() ? t.notJson : (validate?.(parsed) ?? "");
-        target.setCustomValidity(errorMessage);
-        if (!errorMessage) onChange(parsed);
-      }}
+      defaultValue={typeof unfinished === "string" ? unfinished : value === undefined ? "" : formatJson(value)}
+      onChange={({ target: { value: text } }) => onChange(findError(text) ? { [UNFINISHED]: text } : parseJson(text))}
       {...rest}
     />
   );

@@ -166,6 +166,11 @@ export function typeName(shape: FormShape): string {
   return shape.kind === "string" ? (shape.format ?? shape.kind) : shape.kind;
 }
 
+/** Whether a server's description of its input suggests that the input may hold a secret. */
+export function mentionsSecret(description: string): boolean {
+  return /passw|passphrase|secret|token|credential|authoriz|key(?!word)|writeOnly|비밀|암호/i.test(description);
+}
+
 function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }

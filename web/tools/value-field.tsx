@@ -40,9 +40,23 @@ export function PropertyFields({ shape, value, onChange }: PropertyFieldsProps):
   );
 }
 
-function ValueField(props: ValueFieldProps): ReactNode {
+/**
+ * Adapts the field of an optional property that has a default. Leaving it out would give the server that default, so
+ * the field shows the default until it is changed. Emptied, it is an empty text or list, or else must be filled in.
+ */
+function withVisibleDefault(props: ValueFieldProps): ValueFieldProps {
+  const { shape, required, value, onChange } = props;
+  if (required || shape.default === undefined) return props;
+  const shown = { ...props, value: value === undefined ? shape.default : value };
+  return shape.kind === "string"
+    ? { ...shown, onChange: (text) => onChange(text ?? "") }
+    : { ...shown, required: true };
+}
+
+function ValueField(property: ValueFieldProps): ReactNode {
+  const props = withVisibleDefault(property);
   const { shape, name, required, value, onChange } = props;
-  const label = <ParameterLabel name={name} type={typeName(shape)} required={required} title={shape.title} />;
+  const label = <ParameterLabel name={name} type={typeName(shape)} required={property.required} title={shape.title} />;
   if (shape.kind !== "object" && shape.kind !== "array") {
     return (
       <Field label={label} hint={shape.description}>
@@ -130,7 +144,8 @@ function ArrayFields(props: Omit<ValueFieldProps, "onChange"> & { onChange: (ite
               name={itemName}
               shape={shape}
               required
-              value={item}
+              // An item that is still empty comes back from a draft as null.
+              value={shape.kind === "json" ? item : (item ?? undefined)}
               onChange={(next) => onChange(items.with(index, next))}
             />
             <IconButton icon={X} label={t.remove(itemName)} onClick={() => remove(index)} />

@@ -13,6 +13,8 @@ import type { JsonObject } from "../../workers/contract/common.ts";
 import { formatDuration, formatNumber } from "../i18n/format.ts";
 import { Button } from "../ui/button.tsx";
 import { classNames } from "../ui/class-names.ts";
+import { useDraft } from "../ui/forms/draft.ts";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";
 import { toastError } from "../ui/overlays/toast.tsx";
 import { Badge } from "../ui/status/notice.tsx";
@@ -100,7 +102,7 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
               <CallExchanges dialogueId={dialogueId} turnId={turn.id} callId={call.callId} />
             </Disclosure>
           )}
-          {result && onRerun && <Rerun call={call} values={values} onRerun={onRerun} />}
+          {result && onRerun && <Rerun turnId={turn.id} call={call} values={values} onRerun={onRerun} />}
         </div>
       )}
       {turn.requests
@@ -133,13 +135,22 @@ function CallProgress({ progress, total, message }: NonNullable<DisplayCall["pro
 }
 
 interface RerunProps {
+  turnId: string;
   call: DisplayCall;
   values: JsonObject;
   onRerun: NonNullable<CallCardProps["onRerun"]>;
 }
 
-function Rerun({ call, values, onRerun }: RerunProps): ReactNode {
-  const [editing, setEditing] = useState(false);
+function Rerun({ turnId, call, values, onRerun }: RerunProps): ReactNode {
+  const draft = useDraft(`rerun.${turnId}.${call.callId}`);
+  const [editing, setEditing] = useState(draft.edits.size > 0);
+  const run = useSubmit({ draft, mutationFn: onRerun, onSuccess: () => setEditing(false), onError: toastError });
+
+  function cancel(): void {
+    draft.discard();
+    setEditing(false);
+  }
+
   if (!editing) {
     return (
       <Button size="small" icon={Pencil} className="justify-self-start" onClick={() => setEditing(true)}>
@@ -147,14 +158,13 @@ function Rerun({ call, values, onRerun }: RerunProps): ReactNode {
       </Button>
     );
   }
-  const run = (edited: JsonObject): Promise<void> => onRerun(edited).then(() => setEditing(false), toastError);
   return (
     <div className="border-t bg-surface pt-3">
-      <CallForm call={call} initial={values} onSubmit={run}>
-        <Button type="submit" variant="primary" icon={Play}>
+      <CallForm call={call} initial={values} draft={draft} onSubmit={run.mutate}>
+        <Button type="submit" variant="primary" icon={Play} busy={run.isPending}>
           {t.run}
         </Button>
-        <Button onClick={() => setEditing(false)}>{t.cancel}</Button>
+        <Button onClick={cancel}>{t.cancel}</Button>
       </CallForm>
     </div>
   );

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { ExternalLink as ExternalIcon } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { InputAnswer } from "../../workers/contract/dialogues.ts";
@@ -11,6 +10,8 @@ import { ExternalLink, parseSafeUrl } from "../markdown/links.tsx";
 import { ConnectForm, type ConnectTarget } from "../servers/connect.tsx";
 import { ArgumentsForm } from "../tools/arguments-form.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
+import { type Draft, useDraft } from "../ui/forms/draft.ts";
+import { useSubmit } from "../ui/forms/submit.ts";
 import { ErrorNotice } from "../ui/status/notice.tsx";
 import { QueryView } from "../ui/status/states.tsx";
 import { Translated } from "../ui/text/translated.tsx";
@@ -22,6 +23,7 @@ import { getLiveDialogue } from "./use-live-dialogue.ts";
 interface RequestFormProps {
   request: InputRequest;
   call: DisplayCall;
+  draft: Draft;
   accept: (details?: Pick<InputAnswer, "content" | "arguments" | "always">) => void;
   /** The Decline button. */
   decline: ReactNode;
@@ -44,7 +46,9 @@ interface InputRequestCardProps {
 
 export function InputRequestCard({ dialogueId, request, call, disabled }: InputRequestCardProps): ReactNode {
   const { title, Ask } = KINDS[request.kind];
-  const answer = useMutation({
+  const draft = useDraft(`request.${dialogueId}.${request.id}`);
+  const answer = useSubmit({
+    draft,
     mutationFn: (fields: Omit<InputAnswer, "requestId">) =>
       getLiveDialogue(dialogueId).answer({ ...fields, requestId: request.id }),
     onSuccess: (_, { always }) => always && invalidate("/toolbox"),
@@ -62,6 +66,7 @@ export function InputRequestCard({ dialogueId, request, call, disabled }: InputR
       <Ask
         request={request}
         call={call}
+        draft={draft}
         accept={(details) => answer.mutate({ ...details, action: "accept" })}
         decline={<Button onClick={() => answer.mutate({ action: "decline" })}>{t.decline}</Button>}
       />
@@ -77,15 +82,21 @@ function RequestReason({ kind, message, url }: InputRequest): ReactNode {
   return message && <p className="whitespace-pre-wrap">{message}</p>;
 }
 
-function Approval({ call, accept, decline }: RequestFormProps): ReactNode {
-  const [editing, setEditing] = useState(false);
+function Approval({ call, draft, accept, decline }: RequestFormProps): ReactNode {
+  const [editing, setEditing] = useState(draft.edits.size > 0);
+
+  function cancel(): void {
+    draft.discard();
+    setEditing(false);
+  }
+
   if (editing) {
     return (
-      <CallForm call={call} initial={call.arguments} onSubmit={(values) => accept({ arguments: values })}>
+      <CallForm call={call} initial={call.arguments} draft={draft} onSubmit={(values) => accept({ arguments: values })}>
         <Button type="submit" variant="primary">
           {t.allowEdited}
         </Button>
-        <Button onClick={() => setEditing(false)}>{t.cancel}</Button>
+        <Button onClick={cancel}>{t.cancel}</Button>
       </CallForm>
     );
   }
@@ -101,9 +112,9 @@ function Approval({ call, accept, decline }: RequestFormProps): ReactNode {
   );
 }
 
-function FormElicitation({ request, accept, decline }: RequestFormProps): ReactNode {
+function FormElicitation({ request, draft, accept, decline }: RequestFormProps): ReactNode {
   return (
-    <ArgumentsForm schema={request.schema} onSubmit={(content) => accept({ content })}>
+    <ArgumentsForm schema={request.schema} draft={draft} onSubmit={(content) => accept({ content })}>
       <Button type="submit" variant="primary">
         {t.submit}
       </Button>

@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { SignInProvider } from "../../../workers/contract/accounts.ts";
 import { callSignIn } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
@@ -17,7 +17,7 @@ const ERROR_HINTS = new Map([
 export function ProviderButtons({ next, invite }: { next: string; invite?: string }): ReactNode {
   const { providers } = useInstance();
   const [failure] = useSearchParam("error");
-  const start = useMutation({
+  const start = useSubmit({
     mutationFn: (provider: SignInProvider) => {
       const currentUrl = new URL(location.href);
       currentUrl.searchParams.delete("error");

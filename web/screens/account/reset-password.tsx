@@ -1,17 +1,17 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { callSignIn, RequestError } from "../../api/client.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Form } from "../../ui/forms/field.tsx";
 import { NewPasswordField } from "../../ui/forms/new-password.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export default function ResetPassword(): ReactNode {
   const [token] = useSearchParam("token");
-  const reset = useMutation({
+  const reset = useSubmit({
     mutationFn: (newPassword: string) => callSignIn("POST /reset-password", { body: { token, newPassword } }),
   });
   const tokenInvalid = !token || (reset.error instanceof RequestError && reset.error.reason === "INVALID_TOKEN");

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { invalidate } from "../../api/cache.ts";
@@ -8,6 +7,7 @@ import { signInPath } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { type NewAccount, NewAccountFields, readNewAccount } from "./fields.tsx";
@@ -18,7 +18,7 @@ export default function Setup(): ReactNode {
   const { user, needsSetup } = useInstance();
   const [tokenFromUrl] = useSearchParam("token");
   const [token, setToken] = useState(tokenFromUrl);
-  const setUp = useMutation({
+  const setUp = useSubmit({
     mutationFn: async (account: NewAccount) => {
       if (!user) await callSignIn("POST /sign-up/email", { body: { ...account, invite: token } });
       await callApi("POST /setup", { body: { token } });

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { RequestOf } from "../../../workers/contract/routes/calls.ts";
@@ -9,6 +8,7 @@ import { sameOriginUrl } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
@@ -17,7 +17,7 @@ import { ProviderButtons } from "./providers.tsx";
 export default function SignIn(): ReactNode {
   const { signUp } = useInstance();
   const [next] = useSearchParam("next");
-  const signIn = useMutation({
+  const signIn = useSubmit({
     mutationFn: (body: RequestOf<"POST /sign-in/email">["body"]) => callSignIn("POST /sign-in/email", { body }),
     onSuccess: () => location.replace(sameOriginUrl(next)),
   });

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { callSignIn } from "../../api/client.ts";
@@ -7,6 +6,7 @@ import { sameOriginUrl, signInPath } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { type NewAccount, NewAccountFields, readNewAccount } from "./fields.tsx";
@@ -18,7 +18,7 @@ export default function SignUp(): ReactNode {
   const [next] = useSearchParam("next");
   const [inviteFromUrl] = useSearchParam("invite");
   const [invite, setInvite] = useState(inviteFromUrl);
-  const signUp = useMutation({
+  const signUp = useSubmit({
     mutationFn: (account: NewAccount) =>
       callSignIn("POST /sign-up/email", { body: { ...account, invite: invite.trim() || undefined } }),
     onSuccess: () => location.replace(sameOriginUrl(next)),

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Braces, Ellipsis, FileText, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
@@ -8,11 +7,13 @@ import { queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { patchDialogue } from "../../api/dialogues.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { ConfirmDialog, Dialog, DialogActions } from "../../ui/overlays/dialog.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../../ui/overlays/menu.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
-import { EMPTY_DRAFT, saveDraft } from "./draft.ts";
+import { EMPTY_DRAFT, saveDraft } from "./message-draft.ts";
 import { t } from "./messages.ts";
 
 export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; current: boolean }): ReactNode {
@@ -65,13 +66,15 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
 }
 
 function RenameDialog({ dialogue, onClose }: { dialogue: Dialogue; onClose: () => void }): ReactNode {
-  const rename = useMutation({
-    mutationFn: (title: string) => patchDialogue(dialogue.id, { title }),
+  const draft = useDraft(`rename.${dialogue.id}`);
+  const rename = useSubmit({
+    draft,
+    mutationFn: async (title: string) => draft.edits.size > 0 && patchDialogue(dialogue.id, { title }),
     onSuccess: onClose,
   });
   return (
     <Dialog title={t.rename} onClose={onClose}>
-      <Form onSubmit={(field) => rename.mutate(field("title"))}>
+      <Form draft={draft} onSubmit={(field) => rename.mutate(field("title"))}>
         <Field label={t.title}>
           <Input name="title" defaultValue={dialogue.title ?? ""} required maxLength={200} />
         </Field>

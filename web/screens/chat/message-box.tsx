@@ -1,4 +1,5 @@
 import type { ComponentProps, KeyboardEvent, ReactNode } from "react";
+import { useDraftControl } from "../../ui/forms/field.tsx";
 
 /** Safari ends a composition before the keydown of the key that ended it, and marks that only by this key code. */
 const COMPOSING_KEY_CODE = 229;
@@ -32,12 +33,12 @@ function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
 export function MessageBox(props: ComponentProps<"textarea">): ReactNode {
   return (
     <textarea
-      name="text"
       rows={2}
       enterKeyHint="send"
       onKeyDown={submitOnEnter}
       className="field-sizing-content max-h-[35dvh] min-h-12 w-full resize-none px-3 pt-2.5 leading-6 outline-none pointer-coarse:text-base"
       {...props}
+      {...useDraftControl(props)}
     />
   );
 }

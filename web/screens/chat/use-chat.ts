@@ -1,14 +1,15 @@
 import { useCallback, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { Dialogue, NewTurn } from "../../../workers/contract/dialogues.ts";
+import type { Dialogue, DialogueFields, NewTurn } from "../../../workers/contract/dialogues.ts";
 import type { ModelOption } from "../../../workers/contract/models.ts";
 import { patchDialogue, postDialogue, useDialogue } from "../../api/dialogues.ts";
 import { useModels } from "../../api/models.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { readStored, writeStored } from "../../storage.ts";
 import { getLiveDialogue } from "../../turns/use-live-dialogue.ts";
+import { useAutosave, useSubmit, waitForAutosaves } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
-import { EMPTY_DRAFT, getDraft, saveDraft } from "./draft.ts";
+import { EMPTY_DRAFT, getDraft, saveDraft } from "./message-draft.ts";
 
 /** The open dialogue's settings and actions. A new chat has them too: its dialogue is created with its first turn. */
 export interface ChatControls {
@@ -20,28 +21,39 @@ export interface ChatControls {
   servers: string[] | null;
   chooseModel: (model: string) => void;
   chooseToolbox: () => void;
-  send: (turn: NewTurn) => Promise<void>;
+  /** `onOpened` gets the id of a dialogue that was created for this turn, if the screen then shows it. */
+  send: (turn: NewTurn, onOpened?: (id: string) => void) => Promise<void>;
   stop: () => void;
   reload: () => void;
 }
 
+type DialogueChange = DialogueFields & { id: string };
+
 export function useChat(id: string | undefined): ChatControls {
-  const dialogue = useDialogue(id).data;
+  const [dialogue, change] = useAutosave(
+    useDialogue(id).data,
+    (stored, changed: DialogueChange) => (stored?.id === changed.id ? { ...stored, ...changed } : stored),
+    ({ id: changedId, ...fields }) => patchDialogue(changedId, fields),
+  );
+  const stop = useSubmit({ mutationFn: (stoppedId: string) => getLiveDialogue(stoppedId).stop(), onError: toastError });
   const models = useModels().data ?? [];
   const [server, setServer] = useSearchParam("server");
   const [preferred, setPreferred] = useState(() => readStored("model"));
   const model = id ? dialogue?.model : (models.find((option) => option.id === preferred) ?? models[0])?.id;
 
   const send = useCallback(
-    async (turn: NewTurn) => {
-      if (id) return getLiveDialogue(id).send(turn, model ?? null);
+    async (turn: NewTurn, onOpened?: (id: string) => void) => {
       const startPath = location.pathname;
+      // The turn must use the model and the servers that are shown, which may still be on their way to be stored.
+      await waitForAutosaves();
+      if (id) return getLiveDialogue(id).send(turn, model ?? null);
       const created = await postDialogue({ model, servers: server ? [server] : undefined });
       const sent = getLiveDialogue(created.id, true).send(turn, created.model);
       // The user may have navigated away by now. If not, text typed meanwhile moves to the new dialogue's draft.
       if (location.pathname !== startPath) return sent;
       saveDraft(created.id, getDraft(undefined));
       saveDraft(undefined, EMPTY_DRAFT);
+      onOpened?.(created.id);
       navigate(`/chat/${created.id}`, { replace: true });
       return sent;
     },
@@ -57,11 +69,11 @@ export function useChat(id: string | undefined): ChatControls {
     chooseModel(chosen) {
       writeStored("model", chosen);
       setPreferred(chosen);
-      if (id) patchDialogue(id, { model: chosen }).catch(toastError);
+      if (id) change({ id, model: chosen });
     },
-    chooseToolbox: () => (id ? patchDialogue(id, { servers: null }).catch(toastError) : setServer("")),
+    chooseToolbox: () => (id ? change({ id, servers: null }) : setServer("")),
     send,
-    stop: () => id && getLiveDialogue(id).stop().catch(toastError),
+    stop: () => id && stop.mutate(id),
     reload: () => id && getLiveDialogue(id).sync(),
   };
 }

@@ -1,4 +1,4 @@
-import { useMutation, useQueries } from "@tanstack/react-query";
+import { useQueries } from "@tanstack/react-query";
 import { MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -6,6 +6,7 @@ import { serverQuery } from "../../api/servers.ts";
 import { useToolbox } from "../../api/toolbox.ts";
 import { locale } from "../../i18n/locale.ts";
 import { buttonClass } from "../../ui/button.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState } from "../../ui/status/states.tsx";
@@ -22,7 +23,7 @@ export function Welcome({ chat }: { chat: ChatControls }): ReactNode {
   const usable = toolbox?.filter(({ enabled, unavailable }) => enabled && !unavailable).map(({ server }) => server);
   const slugs = (chat.servers ?? usable)?.slice(0, MAX_STARTERS);
   const servers = useQueries({ queries: (slugs ?? []).map(serverQuery) });
-  const start = useMutation({ mutationFn: (text: string) => chat.send({ text }), onError: toastError });
+  const start = useSubmit({ mutationFn: (text: string) => chat.send({ text }), onError: toastError });
 
   const starters = servers.flatMap(({ data }) => {
     const sorted = [...new Set(data?.starters)].sort((a, b) => localeMatchScore(b) - localeMatchScore(a));

@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { ConsentDecision, ConsentRequest } from "../../../workers/contract/gateway.ts";
 import { callApi } from "../../api/client.ts";
@@ -7,6 +7,7 @@ import { useToolbox } from "../../api/toolbox.ts";
 import { NotFound } from "../../app/guards.tsx";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { QueryView } from "../../ui/status/states.tsx";
@@ -31,7 +32,7 @@ export default function Consent(): ReactNode {
 function ConsentForm({ id, client }: { id: string; client: ConsentRequest }): ReactNode {
   const { user } = useInstance();
   const enabled = useToolbox().data?.filter((binding) => binding.enabled && !binding.unavailable);
-  const decide = useMutation({
+  const decide = useSubmit({
     mutationFn: (body: ConsentDecision) => callApi("POST /gateway/requests/{id}/decision", { params: { id }, body }),
     onSuccess: ({ url }) => location.replace(url),
   });
@@ -40,7 +41,7 @@ function ConsentForm({ id, client }: { id: string; client: ConsentRequest }): Re
 
   const buttonPropsFor = (decision: ConsentDecision["decision"]) => ({
     busy: decide.isPending && decide.variables.decision === decision,
-    onClick: () => decide.isPending || decide.mutate({ decision }),
+    onClick: () => decide.mutate({ decision }),
   });
   const facts: [string, ReactNode][] = [
     [t.name, client.name],

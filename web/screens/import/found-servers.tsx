@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Check, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
@@ -10,6 +10,7 @@ import { ownServersQuery } from "../../api/servers.ts";
 import { listingPath } from "../../app/paths.ts";
 import { t as servers } from "../../servers/messages.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
@@ -28,7 +29,7 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
   const stateOf = (entry: ImportedServer): RegistrationState =>
     states.get(entry) ?? { server: mine.data?.find(({ url }) => url === entry.url) };
 
-  const register = useMutation({
+  const register = useSubmit({
     // Servers are registered one at a time, because each request contacts its server and counts towards a rate limit.
     mutationFn: async (entries: ImportedServer[]) => {
       const setState = (entry: ImportedServer, state: RegistrationState): void =>
@@ -46,11 +47,7 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
 
   const unregistered = found.filter((entry) => !stateOf(entry).server);
   const registerAll = unregistered.length > 1 && (
-    <Button
-      variant="primary"
-      busy={unregistered.some((entry) => stateOf(entry).busy)}
-      onClick={() => register.mutate(unregistered)}
-    >
+    <Button variant="primary" busy={register.isPending} onClick={() => register.mutate(unregistered)}>
       {t.registerAll}
     </Button>
   );
@@ -58,15 +55,28 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
     <Section title={t.found(found.length)} description={found.length > 0 && t.foundHint} actions={registerAll}>
       <RowList items={[...found.entries()]} empty={<EmptyState icon={SearchX} title={t.nothingFound} />}>
         {([index, entry]) => (
-          <FoundRow key={index} entry={entry} {...stateOf(entry)} onRegister={() => register.mutate([entry])} />
+          <FoundRow
+            key={index}
+            entry={entry}
+            {...stateOf(entry)}
+            waiting={register.isPending}
+            onRegister={() => register.mutate([entry])}
+          />
         )}
       </RowList>
     </Section>
   );
 }
 
-function FoundRow(props: RegistrationState & { entry: ImportedServer; onRegister: () => void }): ReactNode {
-  const { entry, busy, server, error, onRegister } = props;
+interface FoundRowProps extends RegistrationState {
+  entry: ImportedServer;
+  /** Set while any of the servers is being registered. */
+  waiting: boolean;
+  onRegister: () => void;
+}
+
+function FoundRow(props: FoundRowProps): ReactNode {
+  const { entry, busy, server, error, waiting, onRegister } = props;
   const { name, url, auth, notes = [] } = entry;
   const title = (
     <>
@@ -85,7 +95,13 @@ function FoundRow(props: RegistrationState & { entry: ImportedServer; onRegister
       {server.toolCount === 0 && server.auth.type !== "none" ? servers.connect : t.open}
     </Link>
   ) : (
-    <Button size="small" busy={busy} aria-label={`${t.register}: ${name}`} onClick={onRegister}>
+    <Button
+      size="small"
+      busy={busy}
+      disabled={waiting && !busy}
+      aria-label={`${t.register}: ${name}`}
+      onClick={onRegister}
+    >
       {t.register}
     </Button>
   );

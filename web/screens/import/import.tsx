@@ -1,10 +1,13 @@
-import { useMutation } from "@tanstack/react-query";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import { type DragEvent, type ReactNode, useRef } from "react";
 import type { ParsedImport } from "../../../workers/contract/imports.ts";
+import { queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { Button } from "../../ui/button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Textarea } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout, Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
@@ -17,6 +20,8 @@ const EXAMPLE = `{
   }
 }`;
 
+const PARSED_KEY = ["parsed import"];
+
 /** A file is sent as bytes, because reading it as text here would corrupt a UTF-16 file. */
 function parseConfig(config: File | string): Promise<ParsedImport> {
   return callApi("POST /imports/parse", { body: new Blob([config]) });
@@ -24,7 +29,20 @@ function parseConfig(config: File | string): Promise<ParsedImport> {
 
 export default function Import(): ReactNode {
   const fileInput = useRef<HTMLInputElement>(null);
-  const parse = useMutation({ mutationFn: parseConfig });
+  const draft = useDraft("import");
+  // What was found is kept in the cache, because the config itself is gone when the user returns from a listing.
+  const { data: parsed, dataUpdatedAt } = useQuery<ParsedImport>({
+    queryKey: PARSED_KEY,
+    queryFn: skipToken,
+    gcTime: Number.POSITIVE_INFINITY,
+  });
+  const parse = useSubmit({
+    async mutationFn(config: File | string) {
+      queryClient.setQueryData(PARSED_KEY, await parseConfig(config));
+      // A pasted config may hold keys, so it leaves the screen once it has been read.
+      if (typeof config === "string") draft.discard();
+    },
+  });
   const file = parse.variables instanceof File ? parse.variables : undefined;
 
   function parseFirstFile(files: FileList | null): void {
@@ -40,6 +58,7 @@ export default function Import(): ReactNode {
   return (
     <PageLayout title={t.title} description={t.description} width="medium">
       <Form
+        draft={draft}
         className="card grid gap-3 p-4"
         onSubmit={(field) => parse.mutate(field("config"))}
         onDragOver={handleFileDrag}
@@ -48,6 +67,7 @@ export default function Import(): ReactNode {
         <Field label={t.config} hint={t.configHint}>
           <Textarea
             name="config"
+            secret
             required
             spellCheck={false}
             placeholder={EXAMPLE}
@@ -55,7 +75,7 @@ export default function Import(): ReactNode {
           />
         </Field>
         <div className="flex flex-wrap items-center gap-2">
-          <Button type="submit" variant={parse.data ? "secondary" : "primary"} busy={parse.isPending && !file}>
+          <Button type="submit" variant={parsed ? "secondary" : "primary"} busy={parse.isPending && !file}>
             {t.read}
           </Button>
           <Button icon={Upload} busy={parse.isPending && Boolean(file)} onClick={() => fileInput.current?.click()}>
@@ -76,12 +96,12 @@ export default function Import(): ReactNode {
         <ErrorNotice error={parse.error} />
       </Form>
       <p role="status" className="sr-only">
-        {parse.data && t.found(parse.data.servers.length)}
+        {parsed && t.found(parsed.servers.length)}
       </p>
-      {parse.data && <FoundServers key={parse.submittedAt} found={parse.data.servers} />}
-      {parse.data && parse.data.skipped.length > 0 && (
-        <Section title={t.skipped(parse.data.skipped.length)}>
-          <RowList items={[...parse.data.skipped.entries()]} empty={null}>
+      {parsed && <FoundServers key={dataUpdatedAt} found={parsed.servers} />}
+      {parsed && parsed.skipped.length > 0 && (
+        <Section title={t.skipped(parsed.skipped.length)}>
+          <RowList items={[...parsed.skipped.entries()]} empty={null}>
             {([index, { name, reason }]) => <ListRow key={index} title={name} facts={[reason]} />}
           </RowList>
         </Section>

@@ -42,7 +42,11 @@ function PromptRunner({ slug, prompt }: { slug: string; prompt: Prompt }): React
   const fill = useFillPrompt(slug);
   const form = (
     <>
-      <PromptForm prompt={prompt} onSubmit={(values) => fill.mutate({ name: prompt.name, arguments: values })}>
+      <PromptForm
+        slug={slug}
+        prompt={prompt}
+        onSubmit={(values) => fill.mutate({ name: prompt.name, arguments: values })}
+      >
         <Button type="submit" variant="primary" busy={fill.isPending}>
           {t.preview}
         </Button>

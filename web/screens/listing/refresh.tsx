@@ -1,4 +1,3 @@
-import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -7,14 +6,15 @@ import { invalidate } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { listingPath } from "../../app/paths.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
+import { type Submit, useSubmit } from "../../ui/forms/submit.ts";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
-type RefreshMutation = UseMutationResult<{ server: Server; changed: boolean }, Error, void>;
+type RefreshMutation = Submit<{ server: Server; changed: boolean }>;
 
 /** Lets the owner list the server's tools again, for example after a deploy. */
 export function useRefresh({ slug, revision }: Server): RefreshMutation {
-  return useMutation({
+  return useSubmit({
     mutationFn: async () => {
       const server = await callApi("POST /servers/{slug}/refresh", { params: { slug } });
       return { server, changed: server.revision !== revision };

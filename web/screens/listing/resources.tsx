@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RequestOf } from "../../../workers/contract/routes/calls.ts";
@@ -6,7 +6,9 @@ import type { Server } from "../../../workers/contract/servers.ts";
 import { callApi } from "../../api/client.ts";
 import { ResourceView } from "../../tools/content.tsx";
 import { Button } from "../../ui/button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
@@ -43,12 +45,13 @@ export default function ResourcesTab({ server: { slug } }: { server: Server }): 
 }
 
 function ResourceReader({ slug, uri }: { slug: string; uri: string }): ReactNode {
-  const read = useMutation({
+  const draft = useDraft(`resource.${slug}.${uri}`);
+  const read = useSubmit({
     mutationFn: (body: RequestOf<"POST /toolbox/{slug}/resources/read">["body"]) =>
       callApi("POST /toolbox/{slug}/resources/read", { params: { slug }, body }),
   });
   const form = (
-    <Form onSubmit={(field) => read.mutate({ uri: field("uri") })}>
+    <Form draft={draft} onSubmit={(field) => read.mutate({ uri: field("uri") })}>
       <Field label={t.uri} hint={uri.includes("{") && t.templateHint}>
         <Input name="uri" defaultValue={uri} required className="font-mono" />
       </Field>

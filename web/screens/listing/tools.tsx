@@ -12,6 +12,7 @@ import { SchemaParameters, ToolTitle } from "../../tools/definition.tsx";
 import { CallCard } from "../../turns/call-card.tsx";
 import { callsOf } from "../../turns/turn.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState } from "../../ui/status/states.tsx";
@@ -39,7 +40,7 @@ export function ToolsTab({ server }: { server: Server }): ReactNode {
           </h2>
           <ItemDescription text={tool.description} />
           {user ? (
-            <ToolRunner key={JSON.stringify(tool.inputSchema)} tool={tool} calls={calls} />
+            <ToolRunner key={JSON.stringify(tool.inputSchema)} slug={server.slug} tool={tool} calls={calls} />
           ) : (
             <ToolPreview tool={tool} />
           )}
@@ -61,8 +62,9 @@ function ToolPreview({ tool }: { tool: Tool }): ReactNode {
   );
 }
 
-function ToolRunner({ tool, calls }: { tool: Tool; calls: ManualCalls }): ReactNode {
+function ToolRunner({ slug, tool, calls }: { slug: string; tool: Tool; calls: ManualCalls }): ReactNode {
   const { dialogueId, turns, busy, run, stop } = calls;
+  const draft = useDraft(`tool.${slug}.${tool.name}`);
   const turn = turns.findLast((each) => each.message === null && callsOf(each)[0]?.tool === tool.name);
   const call = turn && callsOf(turn)[0];
   const resultElement = useRef<HTMLDivElement>(null);
@@ -78,7 +80,7 @@ function ToolRunner({ tool, calls }: { tool: Tool; calls: ManualCalls }): ReactN
   }
 
   const form = (
-    <ArgumentsForm schema={tool.inputSchema} onSubmit={submit}>
+    <ArgumentsForm schema={tool.inputSchema} draft={draft} onSubmit={submit}>
       <Button type="submit" variant="primary" icon={Play} busy={busy}>
         {t.run}
       </Button>

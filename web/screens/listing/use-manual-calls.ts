@@ -1,10 +1,11 @@
-import { queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import type { JsonObject } from "../../../workers/contract/common.ts";
 import { queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { postDialogue } from "../../api/dialogues.ts";
 import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
 import { getLiveDialogue, useLiveDialogue } from "../../turns/use-live-dialogue.ts";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
 import { t } from "./messages.ts";
 
@@ -35,7 +36,7 @@ export function useManualCalls(slug: string, enabled: boolean): ManualCalls {
   const dialogueId = useQuery({ ...dialogueIdQuery, enabled }).data ?? undefined;
   const { turns = [], error } = useLiveDialogue(dialogueId);
 
-  const run = useMutation({
+  const run = useSubmit({
     mutationFn: async (call: { tool: string; arguments: JsonObject }) => {
       const existingId = await queryClient.ensureQueryData(dialogueIdQuery);
       const id = existingId ?? (await postDialogue({ title: `${titlePrefix} ${t.byHand}`, servers: [slug] })).id;
@@ -45,6 +46,8 @@ export function useManualCalls(slug: string, enabled: boolean): ManualCalls {
     },
   });
 
+  const stop = useSubmit({ mutationFn: (id: string) => getLiveDialogue(id).stop(), onError: toastError });
+
   const busy = run.isPending || isRunning(turns.at(-1));
   return {
     dialogueId,
@@ -52,6 +55,6 @@ export function useManualCalls(slug: string, enabled: boolean): ManualCalls {
     busy,
     error: run.error ?? error,
     run: (tool, values) => !busy && run.mutate({ tool, arguments: values }),
-    stop: () => dialogueId && getLiveDialogue(dialogueId).stop().catch(toastError),
+    stop: () => dialogueId && stop.mutate(dialogueId),
   };
 }

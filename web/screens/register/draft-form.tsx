@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import type { Credentials } from "../../../workers/contract/auth.ts";
@@ -15,7 +14,10 @@ import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { SchemaParameters, ToolTitle } from "../../tools/definition.tsx";
 import { Button } from "../../ui/button.tsx";
+import { DiscardButton } from "../../ui/forms/discard-button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
@@ -41,28 +43,45 @@ function detectListingFields({
 
 interface DraftFormProps {
   inspection: Inspection;
+  /** The URL in the field, if it is no longer the inspected one. What the inspection found is then not shown. */
+  changedUrl: string | undefined;
   onTryKey: (credentials: Credentials) => void;
+  onRegistered: () => void;
 }
 
-export function DraftForm({ inspection, onTryKey }: DraftFormProps): ReactNode {
-  const { ok, url, auth, tools, findings, serverInfo, protocolVersion } = inspection;
-  const listing = detectListingFields(inspection);
-  const [slug, setSlug] = useState("");
+export function DraftForm({ inspection, changedUrl, onTryKey, onRegistered }: DraftFormProps): ReactNode {
+  const { ok, auth, tools, findings, serverInfo, protocolVersion } = inspection;
+  const isInspected = changedUrl === undefined;
+  const url = changedUrl ?? inspection.url;
+  const listing = isInspected ? detectListingFields(inspection) : undefined;
+  const heading = listing ?? { name: t.notInspected, iconUrl: null };
+  const draft = useDraft("register.listing");
+  const slug = draft.edits.get("slug");
   const [, navigate] = useLocation();
-  const register = useMutation({
-    mutationFn: (body: NewServer) => callApi("POST /servers", { body }),
-    onSuccess: async (server) => {
+  const register = useSubmit({
+    draft,
+    async mutationFn(body: NewServer) {
+      const server = await callApi("POST /servers", { body });
       await invalidate("/servers", "/toolbox");
       queryClient.setQueryData(["/servers", server.slug], server);
-      navigate(listingPath(server.slug));
+      onRegistered();
+      return server;
     },
   });
+
+  function submit(field: (name: string) => string): void {
+    // Without an inspection, the registry detects the fields that the user has not filled in.
+    const described = isInspected ? readListing(field) : draft.onlyChanged(readListing(field));
+    register.mutate(
+      { ...described, ...readAuth(field), url, slug },
+      { onSuccess: (server) => navigate(listingPath(server.slug)) },
+    );
+  }
 
   const slugField = (
     <Field label={t.slug} hint={t.slugHint}>
       <Input
-        value={slug}
-        onChange={({ target }) => setSlug(target.value)}
+        name="slug"
         placeholder={t.automatic}
         pattern="[a-z0-9\-]{2,24}"
         autoCapitalize="none"
@@ -79,17 +98,14 @@ export function DraftForm({ inspection, onTryKey }: DraftFormProps): ReactNode {
   // redirect URI contains it.
   const [authFirst] = useState(!ok);
   return (
-    <Form
-      className="grid gap-8"
-      onSubmit={(field) => register.mutate({ ...readListing(field), ...readAuth(field), url, slug: slug || undefined })}
-    >
+    <Form draft={draft} className="grid gap-8" onSubmit={submit}>
       <div className="sticky top-0 z-1 -my-3 grid gap-3 bg-canvas py-3">
         <div className="flex items-center gap-3">
-          <ServerIcon server={listing} />
+          <ServerIcon server={heading} />
           <div className="flex-1">
-            <p className="truncate font-semibold">{listing.name}</p>
+            <p className="truncate font-semibold">{heading.name}</p>
             <p className="truncate text-xs text-muted">
-              {ok ? [serverInfo?.version, `MCP ${protocolVersion}`].filter(Boolean).join(" · ") : url}
+              {ok && isInspected ? [serverInfo?.version, `MCP ${protocolVersion}`].filter(Boolean).join(" · ") : url}
             </p>
           </div>
           <Button type="submit" variant="primary" busy={register.isPending}>
@@ -100,17 +116,20 @@ export function DraftForm({ inspection, onTryKey }: DraftFormProps): ReactNode {
       </div>
       {authFirst && slugField}
       {authFirst && authentication}
-      {ok && <FoundTools tools={tools} />}
-      {findings.length > 0 && (
+      {ok && isInspected && <FoundTools tools={tools} />}
+      {isInspected && findings.length > 0 && (
         <Section title={t.findings(findings.length)} description={t.findingsHint}>
           <Findings findings={findings} />
         </Section>
       )}
       <Section title={t.listing} description={t.listingHint}>
         {!authFirst && slugField}
-        <ListingFields key={String(ok)} initial={listing} />
+        <ListingFields initial={listing ?? {}} />
       </Section>
       {!authFirst && authentication}
+      <div className="empty:hidden">
+        <DiscardButton draft={draft} />
+      </div>
     </Form>
   );
 }

@@ -17,6 +17,7 @@ export const t = {
   ),
   import: localize("Import a config", "설정 가져오기"),
   url: localize("Server URL", "서버 URL"),
+  notInspected: localize("Not inspected yet", "아직 검사하지 않은 주소"),
   inspect: localize("Inspect", "검사"),
   inspection: localize("Inspection", "검사 단계"),
   stages: {

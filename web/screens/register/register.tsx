@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { FileInput } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
@@ -6,7 +5,9 @@ import type { Inspection, NewInspection } from "../../../workers/contract/inspec
 import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Form, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
@@ -16,16 +17,20 @@ import { t } from "./messages.ts";
 import { InspectionStages } from "./stages.tsx";
 
 export default function Register(): ReactNode {
-  const [url, setUrl] = useState("");
-  // The last inspection is kept during the next request, so that the form stays visible while a key is tried.
-  const [inspection, setInspection] = useState<Inspection>();
-  const inspect = useMutation({ mutationFn: (body: NewInspection) => callApi("POST /inspections", { body }) });
+  const urlDraft = useDraft("register.url");
+  const url = urlDraft.edits.get("url") ?? "";
+  // The last inspection is kept during the next one, so that the form stays while the user types in it.
+  const [last, setLast] = useState<{ request: NewInspection; inspection: Inspection }>();
+  const inspect = useSubmit({
+    replaceable: true,
+    mutationFn: (body: NewInspection) => callApi("POST /inspections", { body }),
+  });
 
-  function start(body: NewInspection): void {
-    if (!body.credentials) setInspection(undefined);
-    inspect.mutate(body, { onSuccess: setInspection });
+  function start(request: NewInspection): void {
+    inspect.mutate(request, { onSuccess: (inspection) => setLast({ request, inspection }) });
   }
 
+  const isOfTypedUrl = inspect.variables?.url === url;
   const problem = inspect.data?.problem;
   return (
     <PageLayout
@@ -40,8 +45,10 @@ export default function Register(): ReactNode {
       width="medium"
     >
       <div className="card grid gap-4 p-4">
-        <Form className="flex items-center gap-2" onSubmit={() => start({ url })}>
+        <Form draft={urlDraft} className="flex items-center gap-2" onSubmit={() => start({ url })}>
           <Input
+            name="url"
+            secret
             aria-label={t.url}
             placeholder="https://example.com/mcp"
             inputMode="url"
@@ -50,22 +57,31 @@ export default function Register(): ReactNode {
             autoFocus
             required
             className="font-mono"
-            value={url}
             onChange={({ target: { value }, nativeEvent }) => {
-              setUrl(value);
               const pasted = nativeEvent instanceof InputEvent && nativeEvent.inputType === "insertFromPaste";
               if (pasted && value.trim()) start({ url: value });
             }}
           />
-          <Button type="submit" variant={inspection ? "secondary" : "primary"} busy={inspect.isPending}>
+          <Button
+            type="submit"
+            variant={last?.request.url === url ? "secondary" : "primary"}
+            busy={inspect.isPending && isOfTypedUrl}
+          >
             {t.inspect}
           </Button>
         </Form>
-        {(inspect.isPending || inspect.data) && <InspectionStages inspection={inspect.data} />}
-        <ErrorNotice error={inspect.error ?? problem} tone={problem?.code === "auth_required" ? "warn" : "bad"} />
+        {isOfTypedUrl && !inspect.isError && <InspectionStages inspection={inspect.data} />}
+        {isOfTypedUrl && (
+          <ErrorNotice error={inspect.error ?? problem} tone={problem?.code === "auth_required" ? "warn" : "bad"} />
+        )}
       </div>
-      {inspection && (inspection.ok || requiresCredentials(inspection) || inspect.variables?.credentials) ? (
-        <DraftForm inspection={inspection} onTryKey={(credentials) => start({ url: inspection.url, credentials })} />
+      {last && (last.inspection.ok || requiresCredentials(last.inspection) || last.request.credentials) ? (
+        <DraftForm
+          inspection={last.inspection}
+          changedUrl={last.request.url === url ? undefined : url}
+          onTryKey={(credentials) => start({ url, credentials })}
+          onRegistered={urlDraft.discard}
+        />
       ) : (
         <LocalServerHint />
       )}

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Check, FlaskConical, MessageSquare, Wrench, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
@@ -9,15 +8,19 @@ import { chatPath, listingPath } from "../../app/paths.ts";
 import { readStored, writeStored } from "../../storage.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Field, Textarea } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { Section } from "../../ui/layout/page.tsx";
 import { toastError } from "../../ui/overlays/toast.tsx";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export function TrialSection({ review: { id, server, trying } }: { review: Review }): ReactNode {
-  const route = trying ? "DELETE /reviews/{id}/trial" : "PUT /reviews/{id}/trial";
-  const toggle = useMutation({
-    mutationFn: () => invalidateAfter(callApi(route, { params: { id } }), ...MARKET_COLLECTIONS),
+  const toggle = useSubmit({
+    mutationFn: () =>
+      invalidateAfter(
+        callApi(trying ? "DELETE /reviews/{id}/trial" : "PUT /reviews/{id}/trial", { params: { id } }),
+        ...MARKET_COLLECTIONS,
+      ),
   });
   return (
     <Section title={t.trial} description={trying ? t.tryingHint : t.trialHint}>
@@ -49,7 +52,7 @@ export function DecisionForm({ review }: { review: Review }): ReactNode {
   const [note, setNote] = useState(() => readStored(noteKey) ?? "");
   const [noteMissing, setNoteMissing] = useState(false);
   const noteBox = useRef<HTMLTextAreaElement>(null);
-  const decide = useMutation({
+  const decide = useSubmit({
     mutationFn: (decision: ReviewDecision["decision"]) =>
       invalidateAfter(
         callApi("POST /reviews/{id}/decision", { params: { id: review.id }, body: { decision, note } }),
@@ -70,7 +73,7 @@ export function DecisionForm({ review }: { review: Review }): ReactNode {
     if (decision === "reject" && !note.trim()) {
       setNoteMissing(true);
       noteBox.current?.focus();
-    } else if (!decide.isPending) decide.mutate(decision);
+    } else decide.mutate(decision);
   }
 
   const sending = decide.isPending ? decide.variables : undefined;

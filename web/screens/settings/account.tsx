@@ -1,13 +1,14 @@
-import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import type { RequestOf } from "../../../workers/contract/routes/calls.ts";
 import { apiUrl } from "../../../workers/contract/routes/calls.ts";
 import { callApi, callSignIn } from "../../api/client.ts";
 import { resetAfterSignOut, useInstance } from "../../api/session.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
 import { NewPasswordField } from "../../ui/forms/new-password.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
@@ -58,14 +59,14 @@ export default function Account(): ReactNode {
 }
 
 function PasswordForm({ email }: { email: string }): ReactNode {
-  const form = useRef<HTMLFormElement>(null);
-  const change = useMutation({
+  const draft = useDraft();
+  const change = useSubmit({
+    draft,
     mutationFn: (body: RequestOf<"POST /change-password">["body"]) => callSignIn("POST /change-password", { body }),
-    onSuccess: () => form.current?.reset(),
   });
   return (
     <Form
-      ref={form}
+      draft={draft}
       className="card grid gap-4 p-4"
       onSubmit={(field) => change.mutate({ currentPassword: field("current"), newPassword: field("password") })}
     >

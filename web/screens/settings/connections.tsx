@@ -1,30 +1,29 @@
-import { useMutation } from "@tanstack/react-query";
 import { Blocks, CircleCheck, CircleOff, KeyRound, RefreshCw } from "lucide-react";
-import { type ReactNode, startTransition, useOptimistic, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Binding, BindingChanges, CheckedBinding } from "../../../workers/contract/toolbox.ts";
+import type { Binding, CheckedBinding } from "../../../workers/contract/toolbox.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
-import { changeToolboxItem, removeToolboxItem, useToolbox } from "../../api/toolbox.ts";
+import { removeToolboxItem, useEditableBinding, useToolbox } from "../../api/toolbox.ts";
 import { listingPath } from "../../app/paths.ts";
 import { ConnectDialog } from "../../servers/connect.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
-import { toastError } from "../../ui/overlays/toast.tsx";
 import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { connections as t } from "./messages.ts";
-import { applyBindingChanges, Permissions } from "./permissions.tsx";
+import { Permissions } from "./permissions.tsx";
 
 export function Connections(): ReactNode {
   const toolbox = useToolbox();
-  const check = useMutation({
+  const check = useSubmit({
     mutationFn: () => invalidateAfter(callApi("POST /toolbox/refresh"), "/toolbox", "/servers"),
   });
   const checkAll = Boolean(toolbox.data?.length) && (
@@ -96,16 +95,9 @@ interface ConnectionRowProps {
 }
 
 function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowProps): ReactNode {
-  const [binding, applyOptimistically] = useOptimistic(stored, applyBindingChanges);
+  const [binding, change] = useEditableBinding(stored);
   const [connecting, setConnecting] = useState(false);
   const { server, name, auth, authType } = binding;
-
-  function change(changes: BindingChanges): void {
-    startTransition(async () => {
-      applyOptimistically(changes);
-      await changeToolboxItem(server, changes).catch(toastError);
-    });
-  }
 
   function closeDialog(): void {
     setConnecting(false);

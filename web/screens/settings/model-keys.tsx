@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { KeyProvider, ModelKey, ModelKeyChanges } from "../../../workers/contract/models.ts";
@@ -8,7 +8,9 @@ import { localizeModelLabel, useModels } from "../../api/models.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { formatDuration } from "../../i18n/format.ts";
 import { Button } from "../../ui/button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, formFieldReader, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
@@ -71,6 +73,18 @@ function readKey(field: (name: string) => string): ModelKeyChanges {
 
 function KeyRow({ provider, stored }: ProviderKeyProps): ReactNode {
   const name = t.providers[provider];
+  const draft = useDraft(`model-key.${provider}`);
+
+  async function save(field: (name: string) => string): Promise<void> {
+    const body = draft.onlyChanged(readKey(field));
+    if (Object.keys(body).length === 0) return;
+    await invalidateAfter(
+      callApi("PUT /model-keys/{provider}", { params: { provider }, body }),
+      "/model-keys",
+      "/models",
+    );
+  }
+
   const title = (
     <>
       {name}
@@ -105,13 +119,8 @@ function KeyRow({ provider, stored }: ProviderKeyProps): ReactNode {
         confirmLabel={t.save}
         title={name}
         description={t.keyHint}
-        action={(field) =>
-          invalidateAfter(
-            callApi("PUT /model-keys/{provider}", { params: { provider }, body: readKey(field) }),
-            "/model-keys",
-            "/models",
-          )
-        }
+        draft={draft}
+        action={save}
       >
         <KeyFields provider={provider} stored={stored} />
       </ConfirmButton>
@@ -123,7 +132,8 @@ function KeyRow({ provider, stored }: ProviderKeyProps): ReactNode {
 
 function KeyFields({ provider, stored }: ProviderKeyProps): ReactNode {
   const compatible = provider === "compatible";
-  const test = useMutation({
+  const test = useSubmit({
+    replaceable: true,
     mutationFn: (key: ModelKeyChanges) =>
       callApi("POST /model-keys/{provider}/test", { params: { provider }, body: key }),
   });

@@ -14,17 +14,6 @@ const RULES: ToolRule[] = ["allow", "ask", "off"];
 
 const MIN_TOOLS_FOR_FILTER = 9;
 
-/** Returns the binding as it will be once the changes are stored, for an optimistic update. */
-export function applyBindingChanges(binding: Binding, { enabled, approval, tools }: BindingChanges): Binding {
-  const rules = Object.entries({ ...binding.tools, ...tools }).flatMap(([name, rule]) => (rule ? [[name, rule]] : []));
-  return {
-    ...binding,
-    enabled: enabled ?? binding.enabled,
-    approval: approval ?? binding.approval,
-    tools: Object.fromEntries(rules),
-  };
-}
-
 function defaultRule({ approval }: Binding, { annotations }: Tool): ToolRule {
   return approval === "never" || (approval === "writes" && annotations?.readOnlyHint === true) ? "allow" : "ask";
 }

@@ -1,13 +1,15 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { formatRelative } from "../../i18n/format.ts";
 import { Button } from "../../ui/button.tsx";
+import { useDraft } from "../../ui/forms/draft.ts";
 import { Form, Input } from "../../ui/forms/field.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
@@ -18,10 +20,10 @@ import { tokens as t } from "./messages.ts";
 
 export default function Tokens(): ReactNode {
   const tokens = useQuery({ queryKey: ["/tokens"], queryFn: () => getAllPages("GET /tokens") });
-  const [name, setName] = useState("");
-  const issue = useMutation({
-    mutationFn: () => invalidateAfter(callApi("POST /tokens", { body: { name } }), "/tokens"),
-    onSuccess: () => setName(""),
+  const draft = useDraft("token");
+  const issue = useSubmit({
+    draft,
+    mutationFn: (name: string) => invalidateAfter(callApi("POST /tokens", { body: { name } }), "/tokens"),
   });
 
   async function revoke(id: string): Promise<void> {
@@ -39,15 +41,8 @@ export default function Tokens(): ReactNode {
   );
   return (
     <Section title={t.title} description={description}>
-      <Form className="flex gap-2" onSubmit={() => issue.mutate()}>
-        <Input
-          aria-label={t.name}
-          placeholder={t.name}
-          required
-          maxLength={100}
-          value={name}
-          onChange={({ target }) => setName(target.value)}
-        />
+      <Form draft={draft} className="flex gap-2" onSubmit={(field) => issue.mutate(field("name"))}>
+        <Input name="name" aria-label={t.name} placeholder={t.name} required maxLength={100} />
         <Button type="submit" variant="primary" icon={Plus} busy={issue.isPending}>
           {t.create}
         </Button>

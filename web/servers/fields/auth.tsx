@@ -1,9 +1,10 @@
 import { Plus, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Auth, Credentials } from "../../../workers/contract/auth.ts";
 import type { ServerChanges } from "../../../workers/contract/servers.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
+import { useDraftField } from "../../ui/forms/draft.ts";
 import { Field, formFieldReader, Input, Select } from "../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
 import { CopyLine } from "../../ui/text/copy.tsx";
@@ -23,12 +24,12 @@ interface AuthFieldsProps {
   onTryKey?: (credentials: Credentials) => void;
 }
 
-/** The form fields for a server's authentication. `readAuth` reads their values. */
+/** The form fields for a server's authentication. `readAuth` reads their values, which are named as in the API. */
 export function AuthFields(props: AuthFieldsProps): ReactNode {
-  const [type, setType] = useState(props.initial.type);
+  const [type, setType] = useDraftField("auth.type", props.initial.type);
   return (
     <div className="grid gap-3">
-      <input type="hidden" name="authType" value={type} />
+      <input type="hidden" name="auth.type" value={type} />
       <SegmentedControl label={t.authentication} options={AUTH_OPTIONS} value={type} onChange={setType} />
       {type === "header" && <HeaderFields {...props} />}
       {type === "oauth" && <OAuthFields {...props} />}
@@ -37,24 +38,35 @@ export function AuthFields(props: AuthFieldsProps): ReactNode {
 }
 
 function HeaderFields({ initial, onTryKey }: AuthFieldsProps): ReactNode {
-  const [rows, setRows] = useState(() => {
-    const headers = initial.type === "header" ? initial.headers : [{ name: "Authorization", description: "" }];
-    return headers.map((header) => ({ ...header, key: crypto.randomUUID() }));
-  });
+  const stored = initial.type === "header" ? initial.headers : [{ name: "Authorization", description: "" }];
+  // A stored header's row has its index for an id, and a new row has a random one.
+  const [rowList, setRowList] = useDraftField("auth.headers", [...stored.keys()].join());
+  const rows = rowList.split(",");
+  const setRows = (ids: string[]): void => setRowList(ids.join());
   return (
     <>
       <p className="text-muted">{t.headerHint}</p>
+      <input type="hidden" name="auth.headers" value={rowList} />
       {rows.map((row, index) => (
-        <div key={row.key} className="flex items-end gap-2">
+        <div key={row} className="flex items-end gap-2">
           <div className="grid flex-1 gap-3 sm:grid-cols-3">
             <Field label={t.headerName}>
-              <Input name={`header${index}`} defaultValue={row.name} required className="font-mono" />
+              <Input
+                name={`auth.headers.${row}.name`}
+                defaultValue={stored[Number(row)]?.name}
+                required
+                className="font-mono"
+              />
             </Field>
             <Field label={t.headerValue}>
-              <Input name={`header${index}Value`} type="password" autoComplete="off" />
+              <Input name={`credentials.${row}`} type="password" autoComplete="off" />
             </Field>
             <Field label={t.headerDescription}>
-              <Input name={`header${index}Description`} defaultValue={row.description} maxLength={500} />
+              <Input
+                name={`auth.headers.${row}.description`}
+                defaultValue={stored[Number(row)]?.description}
+                maxLength={500}
+              />
             </Field>
           </div>
           {rows.length > 1 && (
@@ -77,7 +89,7 @@ function HeaderFields({ initial, onTryKey }: AuthFieldsProps): ReactNode {
           size="small"
           icon={Plus}
           disabled={rows.length >= MAX_HEADERS}
-          onClick={() => setRows([...rows, { name: "", description: "", key: crypto.randomUUID() }])}
+          onClick={() => setRows([...rows, crypto.randomUUID()])}
         >
           {t.addHeader}
         </Button>
@@ -98,19 +110,19 @@ function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): React
       </div>
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label={t.clientId}>
-          <Input name="clientId" defaultValue={oauth?.clientId} autoComplete="off" />
+          <Input name="auth.clientId" defaultValue={oauth?.clientId} autoComplete="off" />
         </Field>
         <Field label={t.clientSecret} hint={hasClientSecret && t.secretKept}>
-          <Input name="clientSecret" type="password" autoComplete="new-password" />
+          <Input name="auth.clientSecret" type="password" autoComplete="new-password" />
         </Field>
         <Field label={t.authorizationEndpoint}>
-          <Input name="authorizationEndpoint" type="url" defaultValue={oauth?.authorizationEndpoint} />
+          <Input name="auth.authorizationEndpoint" type="url" defaultValue={oauth?.authorizationEndpoint} />
         </Field>
         <Field label={t.tokenEndpoint}>
-          <Input name="tokenEndpoint" type="url" defaultValue={oauth?.tokenEndpoint} />
+          <Input name="auth.tokenEndpoint" type="url" defaultValue={oauth?.tokenEndpoint} />
         </Field>
         <Field label={t.scopes} hint={t.scopesHint}>
-          <Input name="scopes" defaultValue={oauth?.scopes?.join(" ")} />
+          <Input name="auth.scopes" defaultValue={oauth?.scopes?.join(" ")} />
         </Field>
         <Field label={t.grantType}>
           <Select>
@@ -124,13 +136,12 @@ function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): React
 
 export function readAuth(field: (name: string) => string): Pick<ServerChanges, "auth" | "credentials"> {
   const optionalField = (name: string): string | undefined => field(name).trim() || undefined;
-  switch (field("authType")) {
+  switch (field("auth.type")) {
     case "header": {
-      const rows = Array.from({ length: MAX_HEADERS }, (_, index) => `header${index}`).filter(optionalField);
-      const headers = rows.map((row) => ({ name: field(row).trim(), description: field(`${row}Description`) }));
-      const values = rows
-        .filter((row) => optionalField(`${row}Value`))
-        .map((row) => [optionalField(row), optionalField(`${row}Value`)]);
+      const nameOf = (row: string): string => field(`auth.headers.${row}.name`).trim();
+      const rows = field("auth.headers").split(",").filter(nameOf);
+      const headers = rows.map((row) => ({ name: nameOf(row), description: field(`auth.headers.${row}.description`) }));
+      const values = rows.map((row) => [nameOf(row), optionalField(`credentials.${row}`)]).filter(([, value]) => value);
       return {
         auth: { type: "header", headers },
         credentials: values.length > 0 ? Object.fromEntries(values) : undefined,
@@ -140,11 +151,11 @@ export function readAuth(field: (name: string) => string): Pick<ServerChanges, "
       return {
         auth: {
           type: "oauth",
-          clientId: optionalField("clientId"),
-          clientSecret: optionalField("clientSecret"),
-          authorizationEndpoint: optionalField("authorizationEndpoint"),
-          tokenEndpoint: optionalField("tokenEndpoint"),
-          scopes: optionalField("scopes")?.split(/\s+/),
+          clientId: optionalField("auth.clientId"),
+          clientSecret: optionalField("auth.clientSecret"),
+          authorizationEndpoint: optionalField("auth.authorizationEndpoint"),
+          tokenEndpoint: optionalField("auth.tokenEndpoint"),
+          scopes: optionalField("auth.scopes")?.split(/\s+/),
         },
       };
     case "none":

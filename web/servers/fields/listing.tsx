@@ -13,7 +13,7 @@ export function ListingFields({ initial }: { initial: ListingText }): ReactNode 
   return (
     <div className="grid gap-4 sm:grid-cols-2">
       <Field label={t.name}>
-        <Input name="name" defaultValue={initial.name} maxLength={100} />
+        <Input name="name" defaultValue={initial.name} required={initial.name !== undefined} maxLength={100} />
       </Field>
       <Field label={t.category}>
         <Input name="category" defaultValue={initial.category ?? ""} maxLength={40} list={categoryList} />

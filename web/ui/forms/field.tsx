@@ -1,6 +1,16 @@
 import { Search } from "lucide-react";
-import { type ComponentProps, createContext, type ReactNode, use, useId } from "react";
+import {
+  type ChangeEvent,
+  type ComponentProps,
+  createContext,
+  type ReactNode,
+  use,
+  useEffect,
+  useEffectEvent,
+  useId,
+} from "react";
 import { classNames } from "../class-names.ts";
+import { type Draft, DraftContext, useDraft } from "./draft.ts";
 
 const FieldContext = createContext<{ id?: string; "aria-describedby"?: string; "aria-invalid"?: boolean }>({});
 
@@ -38,19 +48,55 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
 const CONTROL_CLASS =
   "w-full rounded-md border border-edge bg-surface px-2.5 -outline-offset-1 disabled:bg-sunken aria-invalid:border-bad pointer-coarse:text-base";
 
-export function Input({ className, ...rest }: ComponentProps<"input">): ReactNode {
-  return <input {...use(FieldContext)} className={classNames(CONTROL_CLASS, "min-h-8", className)} {...rest} />;
+interface SecretProps {
+  /** Set for a field that may hold a key, such as a URL. Its text is never written to browser storage. */
+  secret?: boolean;
 }
 
-export function Textarea({ className, ...rest }: ComponentProps<"textarea">): ReactNode {
+interface ControlProps<Control>
+  extends SecretProps,
+    Pick<ComponentProps<"input">, "name" | "type" | "value" | "defaultValue"> {
+  onChange?: (event: ChangeEvent<Control, Control>) => void;
+}
+
+/**
+ * Returns the props that tie a control to the draft of its `Form`, if it has a `name` and no `value`. Until the user
+ * changes the control, it shows its current `defaultValue`.
+ */
+export function useDraftControl<Control extends { value: string }>(
+  props: ControlProps<Control>,
+): ControlProps<Control> {
+  const { name, type, value, defaultValue = "", secret, onChange } = props;
+  const draft = use(DraftContext);
+  const isPassword = type === "password";
+  // A password ends with its field, so that it cannot be sent unnoticed to another server later.
+  const forget = useEffectEvent(() => isPassword && name && draft?.edit(name, undefined));
+  useEffect(() => () => void forget(), []);
+  if (!draft || name === undefined || value !== undefined) return {};
+  return {
+    value: draft.edits.get(name) ?? defaultValue,
+    defaultValue: undefined,
+    onChange(event) {
+      const text = event.target.value;
+      draft.edit(name, text === String(defaultValue) ? undefined : text, secret || isPassword);
+      onChange?.(event);
+    },
+  };
+}
+
+export function Input({ className, secret, ...rest }: ComponentProps<"input"> & SecretProps): ReactNode {
+  const look = classNames(CONTROL_CLASS, "min-h-8", className);
+  return <input {...use(FieldContext)} className={look} {...rest} {...useDraftControl({ ...rest, secret })} />;
+}
+
+export function Textarea({ className, secret, ...rest }: ComponentProps<"textarea"> & SecretProps): ReactNode {
   const look = classNames(CONTROL_CLASS, "field-sizing-content max-h-96 py-1.5", className);
-  return <textarea {...use(FieldContext)} className={look} {...rest} />;
+  return <textarea {...use(FieldContext)} className={look} {...rest} {...useDraftControl({ ...rest, secret })} />;
 }
 
 export function Select({ className, ...rest }: ComponentProps<"select">): ReactNode {
-  return (
-    <select {...use(FieldContext)} className={classNames(CONTROL_CLASS, "h-8 truncate pr-7", className)} {...rest} />
-  );
+  const look = classNames(CONTROL_CLASS, "h-8 truncate pr-7", className);
+  return <select {...use(FieldContext)} className={look} {...rest} {...useDraftControl(rest)} />;
 }
 
 export function Checkbox({ label, ...rest }: ComponentProps<"input"> & { label: ReactNode }): ReactNode {
@@ -78,20 +124,26 @@ export function formFieldReader(form: HTMLFormElement): (name: string) => string
 }
 
 interface FormProps extends Omit<ComponentProps<"form">, "onSubmit"> {
-  onSubmit: (field: (name: string) => string) => void;
+  /** Where the named fields keep what the user changes. Without one, the changes end with the form. */
+  draft?: Draft | undefined;
+  onSubmit: (field: (name: string) => string, draft: Draft) => void;
 }
 
-export function Form({ onSubmit, className = "grid gap-4", ...rest }: FormProps): ReactNode {
+export function Form({ draft: givenDraft, onSubmit, className = "grid gap-4", ...rest }: FormProps): ReactNode {
+  const ownDraft = useDraft();
+  const draft = givenDraft ?? ownDraft;
   return (
-    <form
-      className={className}
-      onSubmit={(event) => {
-        event.preventDefault();
-        // React bubbles through portals, so a dialog's form would also submit the form that opened it.
-        event.stopPropagation();
-        onSubmit(formFieldReader(event.currentTarget));
-      }}
-      {...rest}
-    />
+    <DraftContext value={draft}>
+      <form
+        className={className}
+        onSubmit={(event) => {
+          event.preventDefault();
+          // React bubbles through portals, so a dialog's form would also submit the form that opened it.
+          event.stopPropagation();
+          onSubmit(formFieldReader(event.currentTarget), draft);
+        }}
+        {...rest}
+      />
+    </DraftContext>
   );
 }

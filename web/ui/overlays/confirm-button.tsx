@@ -1,9 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
 import { Button } from "../button.tsx";
+import type { Draft } from "../forms/draft.ts";
 import { Form } from "../forms/field.tsx";
+import { useSubmit } from "../forms/submit.ts";
 import { ErrorNotice } from "../status/notice.tsx";
 import { Dialog, DialogActions } from "./dialog.tsx";
+import { toastError } from "./toast.tsx";
 
 interface ConfirmButtonProps extends Pick<ComponentProps<typeof Button>, "size" | "icon"> {
   /** The button's label. The dialog's submit button has it too, unless `confirmLabel` is given. */
@@ -12,19 +14,29 @@ interface ConfirmButtonProps extends Pick<ComponentProps<typeof Button>, "size" 
   title: string;
   description?: ReactNode;
   danger?: boolean;
-  action: (field: (name: string) => string) => Promise<unknown>;
+  /** Keeps what was typed in the dialog when it is closed without Cancel. */
+  draft?: Draft;
+  action: (field: (name: string) => string, draft: Draft) => Promise<unknown>;
   /** The dialog's form fields, if it needs more than a confirmation. */
   children?: ReactNode;
 }
 
 /** A button that asks for confirmation in a dialog before it acts. The dialog stays open if the action fails. */
 export function ConfirmButton(props: ConfirmButtonProps): ReactNode {
-  const { label, confirmLabel = label, title, description, danger, action, size, icon, children } = props;
+  const { label, confirmLabel = label, title, description, danger, draft, action, size, icon, children } = props;
   const [open, setOpen] = useState(false);
-  const run = useMutation({ mutationFn: action, onSuccess: () => setOpen(false) });
+  const run = useSubmit({
+    draft,
+    mutationFn: (submitted: Parameters<typeof action>) => action(...submitted),
+    onSuccess: () => setOpen(false),
+  });
+  // The dialog may have been closed while its request ran.
+  useEffect(() => {
+    if (run.error && !open) toastError(run.error);
+  }, [run.error]);
 
   function openDialog(): void {
-    run.reset();
+    if (!run.isPending) run.reset();
     setOpen(true);
   }
 
@@ -35,7 +47,7 @@ export function ConfirmButton(props: ConfirmButtonProps): ReactNode {
       </Button>
       {open && (
         <Dialog title={title} description={description} onClose={() => setOpen(false)}>
-          <Form onSubmit={(field) => run.isPending || run.mutate(field)}>
+          <Form draft={draft} onSubmit={(...submitted) => run.mutate(submitted)}>
             {children}
             <ErrorNotice error={run.error} />
             <DialogActions>

@@ -1,9 +1,11 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
-import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { Button, IconButton } from "../button.tsx";
 import { classNames } from "../class-names.ts";
+import { DraftContext } from "../forms/draft.ts";
+import { Form } from "../forms/field.tsx";
+import { useSubmit } from "../forms/submit.ts";
 import { t } from "../messages.ts";
 import { ErrorNotice } from "../status/notice.tsx";
 
@@ -41,11 +43,13 @@ export function Dialog({ title, description, placement = "center", onClose, chil
   );
 }
 
-/** A dialog's last row: Cancel, then `children`. */
+/** The last row of a dialog's form: Cancel, then `children`. Cancel discards the draft, and closing otherwise keeps it. */
 export function DialogActions({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="flex justify-end gap-2">
-      <Base.Close render={<Button />}>{t.cancel}</Base.Close>
+      <Base.Close render={<Button />} onClick={use(DraftContext)?.discard}>
+        {t.cancel}
+      </Base.Close>
       {children}
     </div>
   );
@@ -59,15 +63,17 @@ interface ConfirmDialogProps extends Pick<DialogProps, "title" | "description" |
 
 /** Asks before something that cannot be undone, runs it, and closes unless it failed. */
 export function ConfirmDialog({ confirmLabel, action, ...dialog }: ConfirmDialogProps): ReactNode {
-  const run = useMutation({ mutationFn: action, onSuccess: dialog.onClose });
+  const run = useSubmit({ mutationFn: action, onSuccess: dialog.onClose });
   return (
     <Dialog {...dialog}>
-      <ErrorNotice error={run.error} />
-      <DialogActions>
-        <Button variant="danger" busy={run.isPending} onClick={() => run.mutate()}>
-          {confirmLabel}
-        </Button>
-      </DialogActions>
+      <Form onSubmit={() => run.mutate()}>
+        <ErrorNotice error={run.error} />
+        <DialogActions>
+          <Button type="submit" variant="danger" busy={run.isPending}>
+            {confirmLabel}
+          </Button>
+        </DialogActions>
+      </Form>
     </Dialog>
   );
 }

@@ -10,9 +10,11 @@ import { promptToText } from "../../../tools/prompt-form.tsx";
 import { type DisplayTurn, isRunning } from "../../../turns/turn.ts";
 import { IconButton } from "../../../ui/button.tsx";
 import { Form } from "../../../ui/forms/field.tsx";
+import { useSubmit } from "../../../ui/forms/submit.ts";
+import { toastError } from "../../../ui/overlays/toast.tsx";
 import { ErrorNotice } from "../../../ui/status/notice.tsx";
-import { EMPTY_DRAFT, getDraft, type MessageDraft, useDraft } from "../draft.ts";
 import { MESSAGE_FORM_CLASS, MessageBox } from "../message-box.tsx";
+import { EMPTY_DRAFT, getDraft, type MessageDraft, restoreUnsent, useMessageDraft } from "../message-draft.ts";
 import { t } from "../messages.ts";
 import type { ChatControls } from "../use-chat.ts";
 import { IMAGE_TYPES, readImages, readPromptImages } from "./images.ts";
@@ -27,33 +29,35 @@ interface ComposerProps {
 }
 
 export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
-  const [draft, updateDraft] = useDraft(chat.id);
+  const [draft, updateDraft] = useMessageDraft(chat.id);
   const [failure, setFailure] = useState<DisplayableError>();
-  const [sending, setSending] = useState(false);
   const messageBox = useRef<HTMLTextAreaElement>(null);
   const fileInput = useRef<HTMLInputElement>(null);
   const running = isRunning(lastTurn);
 
-  // A message that fails to send is put back in the draft. The first message creates the dialogue and so changes which
-  // draft is open, which is why this ref always points to the current one.
-  const restoreDraft = useRef(updateDraft);
-  useEffect(() => {
-    restoreDraft.current = (unsent) =>
-      updateDraft({ ...unsent, text: `${unsent.text}\n${getDraft(chat.id).text}`.trim() });
+  // The dialogue that the message being sent belongs to: the one it was typed in, or the one that a new chat has become.
+  const homeId = useRef(chat.id);
+  const sending = useSubmit({
+    async mutationFn({ text, images }: MessageDraft) {
+      homeId.current = chat.id;
+      updateDraft(EMPTY_DRAFT);
+      try {
+        await chat.send({ text, images: images.length > 0 ? images : undefined }, (createdId) => {
+          homeId.current = createdId;
+        });
+      } catch (sendError) {
+        restoreUnsent(homeId.current, { text, images });
+        throw sendError;
+      }
+    },
+    onError: (sendError) =>
+      messageBox.current && chat.id === homeId.current ? setFailure(sendError) : toastError(sendError),
   });
 
-  function send({ text, images }: MessageDraft): void {
-    if (running || sending || (!text.trim() && images.length === 0)) return;
+  function send(message: MessageDraft): void {
+    if (running || (!message.text.trim() && message.images.length === 0)) return;
     setFailure(undefined);
-    setSending(true);
-    chat
-      .send({ text, images: images.length > 0 ? images : undefined })
-      .catch((sendError: DisplayableError) => {
-        restoreDraft.current({ text, images });
-        setFailure(sendError);
-      })
-      .finally(() => setSending(false));
-    updateDraft(EMPTY_DRAFT);
+    sending.mutate(message);
   }
 
   function addImages(reading: Promise<MessageDraft["images"]>): void {
@@ -119,7 +123,15 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
             {(running || lastTurn?.ending?.type === "input_required") && (
               <IconButton icon={Square} label={t.stop} variant="secondary" onClick={chat.stop} />
             )}
-            {!running && <IconButton type="submit" icon={ArrowUp} label={t.send} variant="primary" />}
+            {/* Send keeps its place while a turn runs, so that Stop and Send never replace each other under the pointer. */}
+            <IconButton
+              type="submit"
+              icon={ArrowUp}
+              label={t.send}
+              variant="primary"
+              disabled={running}
+              aria-hidden={running}
+            />
           </div>
         </div>
       </Form>

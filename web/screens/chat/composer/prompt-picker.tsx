@@ -71,7 +71,7 @@ function InsertPromptForm({ slug, prompt, onInsert }: InsertPromptProps & { slug
   return (
     <div className="grid gap-3 px-5 pb-2">
       {prompt.description && <p className="text-muted">{prompt.description}</p>}
-      <PromptForm prompt={prompt} onSubmit={submit}>
+      <PromptForm slug={slug} prompt={prompt} onSubmit={submit}>
         <Button type="submit" variant="primary" busy={fill.isPending}>
           {t.insert}
         </Button>

@@ -5,13 +5,12 @@ import { Link } from "wouter";
 import type { Binding, CheckedBinding } from "../../../../workers/contract/toolbox.ts";
 import { invalidate } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
-import { changeToolboxItem, useToolbox } from "../../../api/toolbox.ts";
+import { useEditableBinding, useToolbox } from "../../../api/toolbox.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { localizeError } from "../../../i18n/errors.ts";
 import { ConnectDialog } from "../../../servers/connect.tsx";
 import { t as servers } from "../../../servers/messages.ts";
 import { classNames } from "../../../ui/class-names.ts";
-import { toastError } from "../../../ui/overlays/toast.tsx";
 import { t } from "../messages.ts";
 import type { ChatControls } from "../use-chat.ts";
 
@@ -108,9 +107,10 @@ function getChipState({ binding, check, named }: ChipProps): ChipState {
 }
 
 function Chip(props: ChipProps): ReactNode {
-  const { binding, named } = props;
+  const { named } = props;
+  const [binding, change] = useEditableBinding(props.binding);
   const [connecting, setConnecting] = useState(false);
-  const { icon: Icon, look, note, title } = getChipState(props);
+  const { icon: Icon, look, note, title } = getChipState({ ...props, binding });
   const shared = { title, className: classNames(CHIP_CLASS, look) };
   const label = (
     <>
@@ -136,10 +136,13 @@ function Chip(props: ChipProps): ReactNode {
       </Link>
     );
   }
-  const toggle = (): Promise<void> =>
-    changeToolboxItem(binding.server, { enabled: !binding.enabled }).catch(toastError);
   return (
-    <button type="button" aria-pressed={binding.enabled} onClick={toggle} {...shared}>
+    <button
+      type="button"
+      aria-pressed={binding.enabled}
+      onClick={() => change({ enabled: !binding.enabled })}
+      {...shared}
+    >
       {label}
     </button>
   );

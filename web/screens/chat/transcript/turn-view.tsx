@@ -8,6 +8,7 @@ import { CallCard } from "../../../turns/call-card.tsx";
 import { formatUsage } from "../../../turns/messages.ts";
 import { type DisplayPart, type DisplayTurn, isRunning } from "../../../turns/turn.ts";
 import { Button, IconButton, Spinner } from "../../../ui/button.tsx";
+import { useSubmit } from "../../../ui/forms/submit.ts";
 import { Disclosure } from "../../../ui/layout/disclosure.tsx";
 import { toastError } from "../../../ui/overlays/toast.tsx";
 import { ErrorNotice } from "../../../ui/status/notice.tsx";
@@ -38,7 +39,7 @@ export const TurnView = memo(function TurnView(props: TurnViewProps): ReactNode 
   const edit = last && !running ? (changed: NewTurn) => send({ ...changed, replaces: turn.id }) : undefined;
   return (
     <article className="grid gap-3">
-      {turn.message && <UserMessage message={turn.message} onEdit={edit} />}
+      {turn.message && <UserMessage turnId={turn.id} message={turn.message} onEdit={edit} />}
       {turn.message && <h2 className="sr-only">{t.assistant}</h2>}
       {turn.parts.map((part) => (
         <PartView key={part.key} part={part} {...props} />
@@ -116,12 +117,12 @@ function RunningIndicator({ turn: { parts, stage, message } }: { turn: DisplayTu
 
 function TurnFooter({ turn, last, send, onTrace }: TurnViewProps): ReactNode {
   const { id, ending, parts, message, model } = turn;
+  const retry = useSubmit({ mutationFn: () => send({ replaces: id }), onError: toastError });
   if (ending?.type === "input_required") return null;
   const answer = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n\n");
-  const retry = (): Promise<void> => send({ replaces: id }).catch(toastError);
   const usage = ending?.type === "complete" && ending.usage && formatUsage(ending.usage);
   const retryButton = last && (
-    <Button size="small" icon={RotateCcw} onClick={retry}>
+    <Button size="small" icon={RotateCcw} onClick={() => retry.mutate()}>
       {t.retry}
     </Button>
   );
@@ -131,7 +132,9 @@ function TurnFooter({ turn, last, send, onTrace }: TurnViewProps): ReactNode {
       {ending?.type === "complete" && ending.reason !== "done" && <InfoLine>{t.endings[ending.reason]}</InfoLine>}
       <div className="-mt-1.5 -ml-1.5 flex items-center">
         {answer && <CopyButton text={answer} label={t.copyAnswer} />}
-        {last && ending?.type === "complete" && <IconButton icon={RotateCcw} label={t.retry} onClick={retry} />}
+        {last && ending?.type === "complete" && (
+          <IconButton icon={RotateCcw} label={t.retry} onClick={() => retry.mutate()} />
+        )}
         <IconButton icon={ChartGantt} label={t.showTrace} onClick={() => onTrace(id)} />
         <SaveTurnButton turn={turn} />
         <p className="ml-2 truncate text-xs text-muted">

@@ -1,26 +1,37 @@
-import { useMutation } from "@tanstack/react-query";
 import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { NewTurn } from "../../../../workers/contract/dialogues.ts";
 import { InlineImage } from "../../../tools/content.tsx";
 import type { DisplayTurn } from "../../../turns/turn.ts";
 import { Button, IconButton } from "../../../ui/button.tsx";
+import { useDraft } from "../../../ui/forms/draft.ts";
 import { Form } from "../../../ui/forms/field.tsx";
+import { useSubmit } from "../../../ui/forms/submit.ts";
 import { toastError } from "../../../ui/overlays/toast.tsx";
 import { MESSAGE_FORM_CLASS, MessageBox } from "../message-box.tsx";
 import { t } from "../messages.ts";
 
 interface UserMessageProps {
+  turnId: string;
   message: NonNullable<DisplayTurn["message"]>;
   onEdit: ((turn: NewTurn) => Promise<void>) | undefined;
 }
 
-export function UserMessage({ message: { text, imageUrls }, onEdit }: UserMessageProps): ReactNode {
-  const [editing, setEditing] = useState(false);
-  const edit = useMutation({
+export function UserMessage({ turnId, message: { text, imageUrls }, onEdit }: UserMessageProps): ReactNode {
+  // Sending an edit replaces this turn at once. If that fails, the turn returns, and its draft opens the form again.
+  const draft = useDraft(`message.${turnId}`);
+  const [editing, setEditing] = useState(draft.edits.size > 0);
+  const edit = useSubmit({
+    draft,
     mutationFn: async (edited: string) => onEdit?.({ text: edited }),
     onError: toastError,
   });
+
+  function cancel(): void {
+    draft.discard();
+    setEditing(false);
+  }
+
   return (
     <div className="grid justify-items-end gap-2">
       <h2 className="sr-only">{t.you}</h2>
@@ -30,10 +41,10 @@ export function UserMessage({ message: { text, imageUrls }, onEdit }: UserMessag
         </div>
       ))}
       {editing && onEdit ? (
-        <Form className={`${MESSAGE_FORM_CLASS} w-full`} onSubmit={(field) => edit.mutate(field("text"))}>
-          <MessageBox aria-label={t.edit} defaultValue={text} required autoFocus />
+        <Form draft={draft} className={`${MESSAGE_FORM_CLASS} w-full`} onSubmit={(field) => edit.mutate(field("text"))}>
+          <MessageBox name="text" aria-label={t.edit} defaultValue={text} required autoFocus />
           <div className="flex justify-end gap-2 p-2">
-            <Button size="small" onClick={() => setEditing(false)}>
+            <Button size="small" onClick={cancel}>
               {t.cancel}
             </Button>
             <Button size="small" type="submit" variant="primary" busy={edit.isPending}>

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { withQuery } from "../../../../workers/contract/routes/calls.ts";
@@ -14,7 +13,10 @@ import { AuthFields, readAuth } from "../../../servers/fields/auth.tsx";
 import { ListingFields, readListing } from "../../../servers/fields/listing.tsx";
 import { Findings } from "../../../servers/findings.tsx";
 import { Button, buttonClass } from "../../../ui/button.tsx";
+import { DiscardButton } from "../../../ui/forms/discard-button.tsx";
+import { useDraft } from "../../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../../ui/forms/field.tsx";
+import { useSubmit } from "../../../ui/forms/submit.ts";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
@@ -83,42 +85,47 @@ function Publication({ server }: { server: Server }): ReactNode {
 }
 
 function EditForm({ server }: { server: Server }): ReactNode {
-  const save = useMutation({
-    mutationFn: (changes: ServerChanges) =>
-      invalidateAfter(
+  const draft = useDraft(`server.${server.slug}`);
+  const save = useSubmit({
+    draft,
+    async mutationFn(changes: ServerChanges) {
+      if (Object.keys(changes).length === 0) return server;
+      return invalidateAfter(
         callApi("PATCH /servers/{slug}", { params: { slug: server.slug }, body: changes }),
         ...MARKET_COLLECTIONS,
-      ),
+      );
+    },
   });
   const linked = isLinked(server);
 
   function submit(field: (name: string) => string): void {
-    // The URL is sent only if it changed. Sending it makes Madang contact the server, and the listing of a server that
-    // is down must stay editable.
-    const url = field("url").trim();
-    save.mutate({ ...readListing(field), ...readAuth(field), url: url && url !== server.url ? url : undefined });
+    save.mutate(
+      draft.onlyChanged({ ...readListing(field), ...readAuth(field), url: field("url").trim() || undefined }),
+    );
   }
 
   return (
-    <Form className="card grid gap-4 p-4" onSubmit={submit} onInput={() => save.isSuccess && save.reset()}>
-      <div key={server.revision} className="grid gap-4">
-        <ListingFields initial={server} />
-        <Field label={t.url} hint={linked ? t.linkedUrlHint : t.urlHint} className="border-t pt-4">
-          <Input
-            name="url"
-            defaultValue={linked ? "" : server.url}
-            required={!linked}
-            inputMode="url"
-            className="font-mono"
-          />
-        </Field>
-        <AuthFields initial={server.auth} slug={server.slug} hasClientSecret={server.hasClientSecret} />
-      </div>
+    <Form draft={draft} className="card grid gap-4 p-4" onSubmit={submit}>
+      <ListingFields initial={server} />
+      <Field label={t.url} hint={linked ? t.linkedUrlHint : t.urlHint} className="border-t pt-4">
+        <Input
+          name="url"
+          secret
+          defaultValue={linked ? "" : server.url}
+          required={!linked}
+          inputMode="url"
+          className="font-mono"
+        />
+      </Field>
+      <AuthFields initial={server.auth} slug={server.slug} hasClientSecret={server.hasClientSecret} />
       <ErrorNotice error={save.error} />
-      {save.data && <Notice tone="good">{t.saved(save.data.revision)}</Notice>}
-      <Button type="submit" className="justify-self-start" busy={save.isPending}>
-        {t.save}
-      </Button>
+      {save.data && draft.edits.size === 0 && <Notice tone="good">{t.saved(save.data.revision)}</Notice>}
+      <div className="flex gap-2">
+        <Button type="submit" busy={save.isPending}>
+          {t.save}
+        </Button>
+        <DiscardButton draft={draft} />
+      </div>
     </Form>
   );
 }

@@ -5,6 +5,7 @@ import { callApi } from "../../../api/client.ts";
 import { dropListingQueries } from "../../../api/invalidation.ts";
 import { ReviewLogSection } from "../../../publishing/review-log.tsx";
 import { Findings } from "../../../servers/findings.tsx";
+import { useDraft } from "../../../ui/forms/draft.ts";
 import { Field, Textarea } from "../../../ui/forms/field.tsx";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow } from "../../../ui/layout/rows.tsx";
@@ -14,6 +15,7 @@ import { t } from "./messages.ts";
 /** A listing's tab for reviewers. */
 export default function ModerationTab({ server: { slug, name, status, findings } }: { server: Server }): ReactNode {
   const [, navigate] = useLocation();
+  const draft = useDraft(`suspend.${slug}`);
 
   async function suspendWith(note: string): Promise<void> {
     await callApi("POST /servers/{slug}/suspend", { params: { slug }, body: { note } });
@@ -27,6 +29,7 @@ export default function ModerationTab({ server: { slug, name, status, findings }
       label={t.suspend}
       title={t.suspendTitle(name)}
       description={t.suspendHint}
+      draft={draft}
       action={(field) => suspendWith(field("note"))}
     >
       <Field label={t.note}>

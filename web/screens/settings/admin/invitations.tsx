@@ -1,6 +1,5 @@
-import { useMutation } from "@tanstack/react-query";
 import { MailPlus, Plus } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import type { Invitation, NewInvitation } from "../../../../workers/contract/accounts.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
@@ -8,7 +7,9 @@ import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
 import { formatRelative } from "../../../i18n/format.ts";
 import { Button } from "../../../ui/button.tsx";
+import { useDraft } from "../../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../../ui/forms/field.tsx";
+import { useSubmit } from "../../../ui/forms/submit.ts";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
@@ -20,10 +21,10 @@ import { t } from "./messages.ts";
 export default function Invitations(): ReactNode {
   const { signUp } = useInstance();
   const invitations = usePagedList("/invitations", "GET /invitations");
-  const form = useRef<HTMLFormElement>(null);
-  const issue = useMutation({
+  const draft = useDraft("invitation");
+  const issue = useSubmit({
+    draft,
     mutationFn: (body: NewInvitation) => invalidateAfter(callApi("POST /invitations", { body }), "/invitations"),
-    onSuccess: () => form.current?.reset(),
   });
 
   async function withdraw(id: string): Promise<void> {
@@ -35,7 +36,7 @@ export default function Invitations(): ReactNode {
     <Section title={t.invitations} description={t.invitationsHint}>
       {signUp !== "invite" && <Notice tone={signUp === "closed" ? "warn" : "neutral"}>{t.signUpIs[signUp]}</Notice>}
       <Form
-        ref={form}
+        draft={draft}
         className="flex flex-wrap items-end gap-2"
         onSubmit={(field) => issue.mutate({ note: field("note"), days: Number(field("days")) })}
       >

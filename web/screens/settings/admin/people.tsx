@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { UsersRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Member, MemberChanges, Role } from "../../../../workers/contract/accounts.ts";
@@ -8,7 +7,9 @@ import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
 import { formatNumber, formatRelative, formatTime } from "../../../i18n/format.ts";
 import { Button } from "../../../ui/button.tsx";
+import type { Draft } from "../../../ui/forms/draft.ts";
 import { Field, Input, SearchInput, Select } from "../../../ui/forms/field.tsx";
+import { useSubmit } from "../../../ui/forms/submit.ts";
 import { useDebounced } from "../../../ui/forms/use-debounced.ts";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../../ui/layout/rows.tsx";
@@ -42,14 +43,15 @@ export default function People(): ReactNode {
 function MemberRow({ member }: { member: Member }): ReactNode {
   const { id, name, email, role, dailyTokens, createdAt } = member;
   const { user } = useInstance();
-  const reset = useMutation({ mutationFn: () => callApi("POST /users/{id}/password-reset", { params: { id } }) });
+  const reset = useSubmit({ mutationFn: () => callApi("POST /users/{id}/password-reset", { params: { id } }) });
 
-  function save(field: (name: string) => string): Promise<unknown> {
-    const changes: MemberChanges = {
+  async function save(field: (name: string) => string, draft: Draft): Promise<void> {
+    const changes = draft.onlyChanged<MemberChanges>({
       role: ROLE_ORDER.find((each) => each === field("role")),
-      dailyTokens: field("cap") ? Number(field("cap")) : null,
-    };
-    return invalidateAfter(
+      dailyTokens: field("dailyTokens") ? Number(field("dailyTokens")) : null,
+    });
+    if (Object.keys(changes).length === 0) return;
+    await invalidateAfter(
       callApi("PATCH /users/{id}", { params: { id }, body: changes }),
       "/instance",
       "/users",
@@ -80,7 +82,7 @@ function MemberRow({ member }: { member: Member }): ReactNode {
           </Select>
         </Field>
         <Field label={t.cap} hint={t.capHint}>
-          <Input name="cap" type="number" min={0} step={1} defaultValue={dailyTokens ?? ""} />
+          <Input name="dailyTokens" type="number" min={0} step={1} defaultValue={dailyTokens ?? ""} />
         </Field>
       </ConfirmButton>
     </>
