@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { ErrorBody } from "../workers/contract/errors.ts";
+import { parseJson } from "../workers/contract/json.ts";
 import { fillPath, type RequestArgs, type ResponseOf, type RoutesWith } from "../workers/contract/routes/calls.ts";
 import { methodOf } from "../workers/contract/routes/declaration.ts";
 import { API_ROUTES } from "../workers/contract/routes/index.ts";
@@ -71,7 +72,10 @@ export async function callMadang<Key extends JsonRoute>(
   }).catch((error: unknown) => {
     throw new CliError(`Could not reach Madang at ${url}: ${rootCauseMessage(error)}`);
   });
-  const json: unknown = await response.json().catch(() => null);
+  const json: unknown = await response
+    .text()
+    .then(parseJson)
+    .catch(() => null);
   const errorBody = ErrorBody.safeParse(json);
   if (!response.ok && errorBody.success) throw new ApiResponseError(errorBody.data.error);
   const result = JSON_ROUTES[route].response.safeParse(json);

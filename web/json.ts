@@ -1,7 +1,9 @@
+import { parseJson } from "../workers/contract/json.ts";
+
 /** Returns undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
+export function tryParseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }
@@ -11,7 +13,7 @@ export function formatJson(value: unknown): string {
   return JSON.stringify(value, null, 2);
 }
 
-/** Indents valid JSON text without parsing it, because parsing would round large numbers and reorder keys. */
+/** Indents valid JSON text without parsing it, because parsing would reorder keys and drop repeated ones. */
 export function indentJson(text: string): string {
   let depth = 0;
   // Indentation is capped, or the output would grow with the square of the nesting depth.

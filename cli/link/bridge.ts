@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { withDoubles } from "../../workers/contract/numbers.ts";
 import { CliError } from "../errors.ts";
 import { type BridgeMessage, type BridgeRequestId, type OpenChannel, parseBridgeMessage } from "./channel.ts";
 import type { LinkLogger, LocalServer } from "./local-server.ts";
@@ -42,8 +43,9 @@ export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<Lo
   const channel = open((message) => {
     if (message.method) return handleServerMessage(message);
     if (message.id === INITIALIZE.id) return initializeResponse.resolve(message);
-    const call = calls.get(message.id);
-    calls.delete(message.id);
+    const id = withDoubles(message.id);
+    const call = calls.get(id);
+    calls.delete(id);
     call?.write({ ...message, id: call.request.id });
     call?.end();
   });
@@ -52,7 +54,7 @@ export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<Lo
     const { id, method, params } = message;
     if (method === "notifications/tools/list_changed") tools.dispatchEvent(new Event("change"));
     if (method === "notifications/progress") {
-      const call = calls.get(params?.progressToken);
+      const call = calls.get(withDoubles(params?.progressToken));
       call?.write({ ...message, params: { ...params, progressToken: call.request.params?._meta?.progressToken } });
     }
     // An elicitation does not say which call it belongs to. All calls are the same user's, and the newest is the

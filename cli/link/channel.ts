@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { isJsonNumber, type JsonNumber, parseJson } from "../../workers/contract/json.ts";
 
-const BridgeRequestId = z.union([z.string(), z.number()]);
+const BridgeRequestId = z.union([z.string(), z.custom<JsonNumber>(isJsonNumber)]);
 export type BridgeRequestId = z.infer<typeof BridgeRequestId>;
 
 /**
@@ -16,7 +17,7 @@ export type BridgeMessage = z.infer<typeof BridgeMessage>;
 
 export function parseBridgeMessage(text: string): BridgeMessage | null {
   try {
-    return BridgeMessage.parse(JSON.parse(text));
+    return BridgeMessage.parse(parseJson(text));
   } catch {
     return null;
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { type ParseError, parse as parseJsonc, printParseErrorCode } from "jsonc-parser";
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { z } from "zod";
 import { CliError, rootCauseMessage } from "../errors.ts";
@@ -66,14 +66,21 @@ export function parseUrlTarget(url: string, headers: Record<string, string>, typ
   return { kind: isSse ? "sse" : "http", url: parsed.href, headers };
 }
 
+/** Turns each number into the text that it was written as. Arguments, variables and headers are text in any case. */
+function withNumbersAsText(node: Node, text: string): Node {
+  if (node.type === "number")
+    return { ...node, type: "string", value: text.slice(node.offset, node.offset + node.length) };
+  return { ...node, children: node.children?.map((child) => withNumbersAsText(child, text)) };
+}
+
 function parseFile(file: string): unknown {
   try {
     const text = readFileSync(file, "utf8").replace(/^\ufeff/, "");
     if (file.endsWith(".toml")) return parseToml(text);
     const errors: ParseError[] = [];
-    const value: unknown = parseJsonc(text, errors, { allowTrailingComma: true });
+    const tree = parseTree(text, errors, { allowTrailingComma: true });
     const [first] = errors;
-    if (!first) return value;
+    if (!first) return tree && getNodeValue(withNumbersAsText(tree, text));
     throw new Error(`${printParseErrorCode(first.error)} on line ${text.slice(0, first.offset).split("\n").length}`);
   } catch (error) {
     // The TOML parser's own message is not shown: it quotes the file, which may hold a secret.

@@ -1,4 +1,5 @@
-import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+import { MutationCache, QueryCache, QueryClient, replaceEqualDeep } from "@tanstack/react-query";
+import { withDoubles } from "../../workers/contract/numbers.ts";
 import { hasStatus, RequestError } from "./client.ts";
 
 /** Marks every query of these collections as stale. A query's key starts with its collection, such as "/servers". */
@@ -15,12 +16,26 @@ function refetchUserOn401(error: Error): void {
   if (hasStatus(error, 401)) void invalidate("/instance");
 }
 
+/**
+ * Keeps the parts of a query's data that a refetch did not change. The library's own function would copy a changed raw
+ * number into a plain object, so data that has one is kept or replaced whole.
+ */
+function shareUnchanged(before: unknown, after: unknown): unknown {
+  if (withDoubles(after) === after) return replaceEqualDeep(before, after);
+  return JSON.stringify(before) === JSON.stringify(after) ? before : after;
+}
+
 export const queryClient = new QueryClient({
   queryCache: new QueryCache({ onError: refetchUserOn401 }),
   mutationCache: new MutationCache({ onError: refetchUserOn401 }),
   defaultOptions: {
     // Requests are sent even when the browser reports being offline, because Madang may run on localhost.
-    queries: { networkMode: "always", staleTime: 10_000, retry: (count, error) => count < 2 && isTransient(error) },
+    queries: {
+      networkMode: "always",
+      staleTime: 10_000,
+      structuralSharing: shareUnchanged,
+      retry: (count, error) => count < 2 && isTransient(error),
+    },
     mutations: { networkMode: "always" },
   },
 });

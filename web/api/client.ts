@@ -1,5 +1,5 @@
 import type { Page, PageQuery } from "../../workers/contract/common.ts";
-import { isJsonObject } from "../../workers/contract/json.ts";
+import { isJsonObject, parseJson } from "../../workers/contract/json.ts";
 import {
   type ApiRoute,
   fillPath,
@@ -12,7 +12,7 @@ import {
 } from "../../workers/contract/routes/calls.ts";
 import { methodOf, type RouteKey } from "../../workers/contract/routes/declaration.ts";
 import { localize } from "../i18n/locale.ts";
-import { parseJson } from "../json.ts";
+import { tryParseJson } from "../json.ts";
 
 const OFFLINE_MESSAGE = localize(
   "Madang cannot be reached. Check your connection.",
@@ -77,13 +77,13 @@ async function send(
   const response = await fetch(base + fillPath(route, request), init).catch((error: unknown) => {
     throw options.signal?.aborted ? error : new RequestError(0, null);
   });
-  if (!response.ok) throw new RequestError(response.status, parseJson(await response.text()));
+  if (!response.ok) throw new RequestError(response.status, tryParseJson(await response.text()));
   return response;
 }
 
 /** The JSON is not validated against the contract, which keeps zod out of the bundle. */
 async function readJson<Result>(response: Response): Promise<Result> {
-  return JSON.parse((await response.text()) || "null");
+  return parseJson((await response.text()) || "null");
 }
 
 /** Calls a route under /api/v1, as in `callApi("GET /servers/{slug}", { params: { slug } })`, and returns its JSON. */

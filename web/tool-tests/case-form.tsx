@@ -5,7 +5,8 @@ import { LIMITS } from "../../workers/contract/limits.ts";
 import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
-import { formatJson, parseJson } from "../json.ts";
+import { formatJson, tryParseJson } from "../json.ts";
+import { findRoundingError } from "../tools/rounding.ts";
 import { Button } from "../ui/button.tsx";
 import { useDraft } from "../ui/forms/draft.ts";
 import { Field, Form, Select, Textarea } from "../ui/forms/field.tsx";
@@ -58,9 +59,10 @@ export function CaseForm({
   });
 
   function submit(field: (name: string) => string): void {
-    const values = parseJson(field("arguments").trim() || "{}");
-    setArgumentsError(isJsonObject(values) ? undefined : t.notAnObject);
-    if (!isJsonObject(values)) return;
+    const values = tryParseJson(field("arguments").trim() || "{}");
+    const roundingError = findRoundingError(field("arguments"));
+    setArgumentsError(isJsonObject(values) ? roundingError || undefined : t.notAnObject);
+    if (!isJsonObject(values) || roundingError) return;
     const optionalArguments = Object.keys(values).length > 0 ? { arguments: values } : {};
     save.mutate({
       // Browsers may submit a line break as CRLF, and the prompt must stay equal to the starter that it replaces.

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
-import { formatJson, parseJson } from "../json.ts";
+import { formatJson, tryParseJson } from "../json.ts";
 import type { Draft } from "../ui/forms/draft.ts";
 import { Form } from "../ui/forms/field.tsx";
 import { SegmentedControl } from "../ui/forms/segmented-control.tsx";
@@ -30,7 +30,7 @@ interface ArgumentsFormProps {
 export function ArgumentsForm({ schema, initial, draft, onSubmit, children }: ArgumentsFormProps): ReactNode {
   const shape = useMemo(() => toFormShape(schema), [schema]);
   const [values, showValues] = useState(() => {
-    const entered = parseJson(draft.edits.get("values") ?? "");
+    const entered = tryParseJson(draft.edits.get("values") ?? "");
     return isJsonObject(entered) ? entered : (initial ?? initialValues(shape));
   });
   const hasForm = shape.kind === "object" || (schema !== undefined && takesNoArguments(schema));

@@ -1,7 +1,7 @@
 import { Download, FileText, Link2 } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import type { McpContent, ResourceContents, ToolResult } from "../../workers/contract/mcp.ts";
-import { indentJson, parseJson } from "../json.ts";
+import { indentJson, tryParseJson } from "../json.ts";
 import { ExternalLink, RemoteImage } from "../markdown/links.tsx";
 import { buttonClass } from "../ui/button.tsx";
 import { Disclosure } from "../ui/layout/disclosure.tsx";
@@ -44,7 +44,7 @@ export function ContentBlock({ block }: { block: McpContent }): ReactNode {
 }
 
 export function TextOrJson({ text }: { text: string }): ReactNode {
-  const json = useMemo(() => (/^\s*[[{]/.test(text) && parseJson(text) ? indentJson(text) : null), [text]);
+  const json = useMemo(() => (/^\s*[[{]/.test(text) && tryParseJson(text) ? indentJson(text) : null), [text]);
   return json ? <Code text={json} language="json" /> : <Code text={text} />;
 }
 

@@ -1,7 +1,10 @@
-import type { ComponentProps, ReactNode } from "react";
-import { formatJson, parseJson } from "../json.ts";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { isJsonNumber } from "../../workers/contract/json.ts";
+import { isInteger, isSameJson, parseNumber, toDouble, toText } from "../../workers/contract/numbers.ts";
+import { formatJson, tryParseJson } from "../json.ts";
 import { Input, Select, Textarea } from "../ui/forms/field.tsx";
 import { t } from "./messages.ts";
+import { findRoundingError } from "./rounding.ts";
 import { type EnumChoice, getOwnProperty, type ShapeProperty } from "./shape.ts";
 
 const BOOLEANS = [true, false].map((value) => ({ value, label: String(value) }));
@@ -27,27 +30,12 @@ export function ValueControl(props: ValueFieldProps): ReactNode {
       return <ChoiceSelect {...props} choices={BOOLEANS} />;
     case "number":
     case "integer":
-      return (
-        <Input
-          type="number"
-          // A step of 1 would count from the starting value, and a model may have given 1.5.
-          step="any"
-          min={shape.minimum}
-          max={shape.maximum}
-          required={required}
-          defaultValue={typeof value === "number" ? value : undefined}
-          onChange={({ target }) => {
-            const isFraction = shape.kind === "integer" && Math.abs(target.valueAsNumber % 1) > 0;
-            target.setCustomValidity(isFraction ? t.notWhole : "");
-            onChange(target.value === "" ? undefined : target.valueAsNumber);
-          }}
-        />
-      );
+      return <NumberInput {...props} shape={shape} />;
     case "string": {
       const type = INPUT_TYPES.get(shape.format ?? "");
       const text = {
         required,
-        value: value === undefined ? "" : String(value),
+        value: value === undefined ? "" : toText(value),
         onChange: ({ target }: { target: { value: string } }) => onChange(target.value || undefined),
       };
       return type ? <Input type={type} {...text} /> : <Textarea rows={1} className="resize-none" {...text} />;
@@ -57,11 +45,46 @@ export function ValueControl(props: ValueFieldProps): ReactNode {
   }
 }
 
+/** The input for a number, which is sent with the digits that were typed. */
+function NumberInput({
+  shape,
+  required,
+  value,
+  onChange,
+}: ValueFieldProps & { shape: { kind: "number" | "integer" } }): ReactNode {
+  // A browser's number input cannot hold a number beyond the range of doubles, such as a default of 1e400.
+  const [isOutOfRange] = useState(isJsonNumber(value) && !Number.isFinite(toDouble(value)));
+  if (isOutOfRange) return <JsonControl required={required} value={value} onChange={onChange} />;
+  return (
+    <Input
+      type="number"
+      // A step of 1 would count from the starting value, and a model may have given 1.5.
+      step="any"
+      min={toLimit(shape.minimum)}
+      max={toLimit(shape.maximum)}
+      required={required}
+      defaultValue={isJsonNumber(value) ? toText(value) : undefined}
+      onChange={({ target }) => {
+        const number = parseNumber(target.value);
+        const isFraction = shape.kind === "integer" && number !== undefined && !isInteger(number);
+        target.setCustomValidity(isFraction ? t.notWhole : findRoundingError(target.value));
+        onChange(number);
+      }}
+    />
+  );
+}
+
+/** A browser compares only so many digits, so a bound beyond the safe integers is left to the server. */
+function toLimit(bound: number | undefined): number | undefined {
+  return bound !== undefined && Math.abs(bound) <= Number.MAX_SAFE_INTEGER ? bound : undefined;
+}
+
 function ChoiceSelect({ choices, required, value, onChange }: ValueFieldProps & { choices: EnumChoice[] }): ReactNode {
-  const chosen = value === undefined ? "" : JSON.stringify(value);
+  const listed = choices.find((choice) => isSameJson(choice.value, value));
+  const chosen = value === undefined ? "" : JSON.stringify(listed ? listed.value : value);
   const options = choices.map((choice) => ({ ...choice, json: JSON.stringify(choice.value) }));
   return (
-    <Select required={required} value={chosen} onChange={({ target }) => onChange(parseJson(target.value))}>
+    <Select required={required} value={chosen} onChange={({ target }) => onChange(tryParseJson(target.value))}>
       <option value="">{required ? "" : t.unset}</option>
       {options.map(({ json, label }) => (
         <option key={json} value={json}>
@@ -69,7 +92,7 @@ function ChoiceSelect({ choices, required, value, onChange }: ValueFieldProps & 
         </option>
       ))}
       {/* A model may have given a value that the schema does not list. */}
-      {chosen && !options.some(({ json }) => json === chosen) && <option>{chosen}</option>}
+      {chosen && !listed && <option>{chosen}</option>}
     </Select>
   );
 }
@@ -89,8 +112,8 @@ export function JsonControl({ value, validate, onChange, ...rest }: JsonControlP
   const unfinished = getOwnProperty(value, UNFINISHED);
 
   function findError(text: string): string {
-    const parsed = parseJson(text);
-    return parsed === undefined && text.trim() ? t.notJson : (validate?.(parsed) ?? "");
+    const parsed = tryParseJson(text);
+    return parsed === undefined && text.trim() ? t.notJson : validate?.(parsed) || findRoundingError(text);
   }
 
   return (
@@ -100,7 +123,9 @@ export function JsonControl({ value, validate, onChange, ...rest }: JsonControlP
       placeholder="JSON"
       className="font-mono text-xs/5"
       defaultValue={typeof unfinished === "string" ? unfinished : value === undefined ? "" : formatJson(value)}
-      onChange={({ target: { value: text } }) => onChange(findError(text) ? { [UNFINISHED]: text } : parseJson(text))}
+      onChange={({ target: { value: text } }) =>
+        onChange(findError(text) ? { [UNFINISHED]: text } : tryParseJson(text))
+      }
       {...rest}
     />
   );

@@ -12,6 +12,10 @@ export const t = {
   notJson: localize("This is not valid JSON.", "올바른 JSON이 아닙니다."),
   notObject: localize("The arguments must be a JSON object.", "인수는 JSON 객체여야 합니다."),
   notWhole: localize("Enter a whole number.", "정수를 입력해 주세요."),
+  wouldRound: localize(
+    "This browser would round a number this long. Update the browser to send it exactly.",
+    "이 브라우저는 이렇게 긴 숫자를 반올림합니다. 정확히 보내려면 브라우저를 업데이트해 주세요.",
+  ),
   unset: localize("Not set", "지정 안 함"),
   add: localize(
     (name: string) => `Add ${name}`,

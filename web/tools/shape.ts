@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../workers/contract/common.ts";
-import { isJsonObject } from "../../workers/contract/json.ts";
+import { isJsonNumber, isJsonObject } from "../../workers/contract/json.ts";
+import { toDouble } from "../../workers/contract/numbers.ts";
 
 export interface ShapeProperty {
   name: string;
@@ -176,7 +177,7 @@ function asString(value: unknown): string | undefined {
 }
 
 function asNumber(value: unknown): number | undefined {
-  return typeof value === "number" ? value : undefined;
+  return isJsonNumber(value) ? toDouble(value) : undefined;
 }
 
 function asArray(value: unknown): unknown[] {

@@ -2,6 +2,7 @@ import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
+import { isSameJson } from "../../workers/contract/numbers.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Checkbox, Field } from "../ui/forms/field.tsx";
 import { ValueControl, type ValueFieldProps } from "./controls.tsx";
@@ -127,9 +128,9 @@ function ArrayFields(props: Omit<ValueFieldProps, "onChange"> & { onChange: (ite
       <Checkbox
         key={label}
         label={label}
-        checked={items.includes(choice)}
+        checked={items.some((item) => isSameJson(item, choice))}
         onChange={({ target }) =>
-          onChange(target.checked ? [...items, choice] : items.filter((item) => item !== choice))
+          onChange(target.checked ? [...items, choice] : items.filter((item) => !isSameJson(item, choice)))
         }
       />
     ));

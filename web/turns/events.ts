@@ -1,5 +1,6 @@
 import { createParser } from "eventsource-parser";
 import type { TurnEvent } from "../../workers/contract/events.ts";
+import { parseJson } from "../../workers/contract/json.ts";
 
 export interface ReceivedEvent {
   id: string | undefined;
@@ -13,7 +14,7 @@ const IDLE_TIMEOUT_MS = 40_000;
 export async function* readEventBatches(response: Response, signal: AbortSignal): AsyncGenerator<ReceivedEvent[]> {
   if (!response.body) return;
   const batch: ReceivedEvent[] = [];
-  const parser = createParser({ onEvent: ({ id, data }) => batch.push({ id, event: JSON.parse(data) }) });
+  const parser = createParser({ onEvent: ({ id, data }) => batch.push({ id, event: parseJson(data) }) });
   const reader = response.body.pipeThrough(new TextDecoderStream(), { signal }).getReader();
   for (;;) {
     const idleTimer = setTimeout(() => reader.cancel(), IDLE_TIMEOUT_MS);

@@ -12,6 +12,7 @@ import {
 } from "../contract/routes/declaration.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { invalidFields, MAX_FIELD_ERRORS } from "../platform/errors.ts";
+import { safeParseJson } from "../platform/json.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
 import { toFieldError } from "./field-errors.ts";
 
@@ -95,7 +96,7 @@ function withoutEmptyValues(query: Record<string, unknown>): Record<string, unkn
 
 /** Parses a caller's input, or refuses it with the name of each bad field. */
 export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
-  const parsed = schema.safeParse(input, { reportInput: true });
+  const parsed = safeParseJson(schema, input, { reportInput: true });
   if (parsed.success) return parsed.data;
   throw invalidFields(parsed.error.issues.slice(0, MAX_FIELD_ERRORS).map(toFieldError));
 }

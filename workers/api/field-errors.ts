@@ -2,7 +2,8 @@ import type { OutputUnit } from "@cfworker/json-schema";
 import type { z } from "zod";
 import type { JsonObject } from "../contract/common.ts";
 import type { FieldError } from "../contract/errors.ts";
-import { isJsonObject } from "../contract/json.ts";
+import { isJsonNumber, isJsonObject } from "../contract/json.ts";
+import { isRoundedAsDouble, toDouble } from "../contract/numbers.ts";
 import { type Explanation, explain, isReason, word } from "../contract/reasons/explain.ts";
 import { truncate } from "../platform/text.ts";
 
@@ -69,14 +70,15 @@ function explainKeyword(keyword: string, setting: unknown): Explanation {
   if (keyword === "enum" && setting) return explain("not_one_of", { options: listOf(setting) });
   if (keyword === "type" && setting) return explainType(listOf(setting));
   if (keyword === "pattern" && setting) return explain("bad_format", { format: listOf(setting) });
-  if (typeof setting !== "number") return explain("bad_value");
-  if (keyword === "minLength") return explain("too_short", { minimum: setting });
-  if (keyword === "maxLength") return explain("too_long", { maximum: setting });
-  if (keyword === "minItems") return explain("too_few_items", { minimum: setting });
-  if (keyword === "maxItems") return explain("too_many_items", { maximum: setting });
-  if (keyword === "minimum") return explain("too_small", { minimum: setting });
-  if (keyword === "maximum") return explain("too_big", { maximum: setting });
-  if (keyword === "exclusiveMinimum") return explain("not_above", { minimum: setting });
+  if (!isJsonNumber(setting)) return explain("bad_value");
+  const bound = isRoundedAsDouble(setting) ? setting.rawJSON : toDouble(setting);
+  if (keyword === "minLength") return explain("too_short", { minimum: bound });
+  if (keyword === "maxLength") return explain("too_long", { maximum: bound });
+  if (keyword === "minItems") return explain("too_few_items", { minimum: bound });
+  if (keyword === "maxItems") return explain("too_many_items", { maximum: bound });
+  if (keyword === "minimum") return explain("too_small", { minimum: bound });
+  if (keyword === "maximum") return explain("too_big", { maximum: bound });
+  if (keyword === "exclusiveMinimum") return explain("not_above", { minimum: bound });
   return explain("bad_value");
 }
 

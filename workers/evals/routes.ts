@@ -3,7 +3,7 @@ import type { TestReport } from "../contract/evals.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { apiError } from "../platform/errors.ts";
 import { slicePage } from "../platform/pagination.ts";
-import { unwrapRpcResult } from "../platform/storage/rpc.ts";
+import { packNumbers, unwrapRpcResult } from "../platform/storage/rpc.ts";
 import { findOwnServerWithLatest, findServer } from "../registry/listings/listings.ts";
 import { addCase, deleteCase, listCases, replaceCase } from "./cases.ts";
 import { planRun } from "./plan.ts";
@@ -34,7 +34,7 @@ defineRoute(toolTestRoutes, "DELETE /servers/{slug}/tests/cases/{id}", async ({ 
 
 defineRoute(toolTestRoutes, "POST /servers/{slug}/tests/runs", async ({ env, principal, params, body }) => {
   const plan = await planRun(env, await findOwnServerWithLatest(env, params.slug, principal), principal.user.id, body);
-  return unwrapRpcResult(await withTester(env, plan.serverId, (tester) => tester.start(plan)));
+  return unwrapRpcResult(await withTester(env, plan.serverId, (tester) => tester.start(packNumbers(plan))));
 });
 
 defineRoute(toolTestRoutes, "GET /servers/{slug}/tests/runs", async ({ env, principal, params, query }) => {

@@ -1,5 +1,6 @@
 import type { CaseResult, Confusion, Expectation, Miss, ReportedCase } from "../contract/evals.ts";
 import { isJsonObject } from "../contract/json.ts";
+import { isSameJson } from "../contract/numbers.ts";
 import { truncate } from "../platform/text.ts";
 import type { PlannedCase } from "./plan.ts";
 import type { ChosenCall, TrialAnswer, TrialResult } from "./trial.ts";
@@ -87,13 +88,13 @@ function excerpt(text: string): string {
   return text.length > EXCERPT_CHARACTERS ? `${truncate(text, EXCERPT_CHARACTERS)}…` : text;
 }
 
-/** Compares arguments with the expected ones. Objects may have extra keys at any depth. All else must be equal. */
+/** Compares arguments with the expected ones. Objects may have extra keys at any depth. All else must be equal in value. */
 function matchesExpected(actual: unknown, expected: unknown): boolean {
   if (Array.isArray(expected)) {
     const sameLength = Array.isArray(actual) && actual.length === expected.length;
     return sameLength && expected.every((item, index) => matchesExpected(actual[index], item));
   }
-  if (!isJsonObject(expected)) return actual === expected;
+  if (!isJsonObject(expected)) return isSameJson(actual, expected);
   return (
     isJsonObject(actual) &&
     Object.entries(expected).every(([key, value]) => Object.hasOwn(actual, key) && matchesExpected(actual[key], value))

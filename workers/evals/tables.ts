@@ -1,5 +1,6 @@
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Expectation } from "../contract/evals.ts";
+import { jsonColumn } from "../platform/storage/json-column.ts";
 
 export const testCases = sqliteTable(
   "test_cases",
@@ -8,7 +9,7 @@ export const testCases = sqliteTable(
     serverId: text("server_id").notNull(),
     ownerId: text("owner_id").notNull(),
     prompt: text("prompt").notNull(),
-    expected: text("expected", { mode: "json" }).$type<Expectation>().notNull(),
+    expected: jsonColumn("expected").$type<Expectation>().notNull(),
     createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
   },
   (table) => [

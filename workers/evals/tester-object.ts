@@ -4,7 +4,7 @@ import type { TurnError } from "../contract/events.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { openJsonStore } from "../platform/storage/json-store.ts";
-import { type RpcResult, toRpcResult } from "../platform/storage/rpc.ts";
+import { packNumbers, type RpcResult, toRpcResult, unpackNumbers } from "../platform/storage/rpc.ts";
 import { isServerDeleted } from "../registry/listings/listings.ts";
 import type { RunPlan } from "./plan.ts";
 import { createRun, endRun, listRuns, readActiveRun, readReport } from "./run-store.ts";
@@ -39,7 +39,7 @@ export class TesterObject extends DurableObject<Env> {
         throw new ApiError({ ...explain("run_in_progress"), details: { id: latest.id } });
       }
       this.#unfinishedSlices = 0;
-      const report = readReport(this.#store, createRun(this.#store, plan));
+      const report = readReport(this.#store, createRun(this.#store, unpackNumbers(plan)));
       await this.ctx.storage.setAlarm(Date.now());
       return report;
     });
@@ -51,7 +51,7 @@ export class TesterObject extends DurableObject<Env> {
 
   report(id: string): TestReport | null {
     const run = listRuns(this.#store).find((run) => run.id === id);
-    return run ? readReport(this.#store, run) : null;
+    return run ? packNumbers(readReport(this.#store, run)) : null;
   }
 
   stop(id: string): TestReport | null {

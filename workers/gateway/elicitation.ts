@@ -11,10 +11,12 @@ import {
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { JsonObject } from "../contract/common.ts";
+import { isJsonObject } from "../contract/json.ts";
 import type { InputOutcome } from "../mcp/methods/continuation.ts";
 import type { Continuation, Elicitation } from "../mcp/types.ts";
 import { seal, unseal } from "../platform/secrets/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
+import { withDigits } from "./results.ts";
 
 const ElicitationEnvelope = z.object({ [CLIENT_CAPABILITIES_META_KEY]: z.object({ elicitation: JsonObject }) });
 
@@ -52,7 +54,7 @@ function toInputRequest(elicitation: Elicitation): InputRequest | null {
   if (elicitation.mode === "url")
     return inputRequired.elicitUrl({ message: elicitation.message, url: elicitation.url });
   const form = { message: elicitation.message, requestedSchema: elicitation.schema };
-  return isSpecType.ElicitRequestFormParams(form) ? inputRequired.elicit(form) : null;
+  return withDigits(isSpecType.ElicitRequestFormParams)(form) ? inputRequired.elicit(form) : null;
 }
 
 /**
@@ -70,7 +72,9 @@ export async function readContinuation(
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, "This requestState is not from this tool.");
   const answers = Object.keys(mcpReq.inputResponses ?? {}).flatMap((key) => {
     const answer = inputResponse(mcpReq.inputResponses, key);
-    return answer.kind === "elicit" ? [[key, { action: answer.action, content: answer.content }] as const] : [];
+    return answer.kind === "elicit"
+      ? [[key, { action: answer.action, content: isJsonObject(answer.content) ? answer.content : undefined }] as const]
+      : [];
   });
   return { state: state || undefined, answers: Object.fromEntries(answers) };
 }

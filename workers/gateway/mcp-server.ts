@@ -14,13 +14,15 @@ import {
 import { callTool } from "../bindings/call.ts";
 import { resolveConnections } from "../bindings/connections.ts";
 import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
+import { isJsonObject } from "../contract/json.ts";
+import { withDoubles } from "../contract/numbers.ts";
 import type { Sessions } from "../mcp/session/sessions.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { readContinuation, toInputRequired } from "./elicitation.ts";
-import { toClientResult } from "./results.ts";
+import { projectResult, toClientResult } from "./results.ts";
 import { buildInstructions, exposeTools, toListedTool } from "./tool-list.ts";
 import { respondOverHttp } from "./transport.ts";
 
@@ -39,7 +41,7 @@ export async function handleMcpRequest(request: Request, gateway: GatewayContext
   const bytes = await readRequestBody(request);
   let message: unknown;
   try {
-    message = parseJsonBody(bytes);
+    message = toSdkMessage(parseJsonBody(bytes));
   } catch (error) {
     const parseError = { code: ProtocolErrorCode.ParseError, message: error instanceof Error ? error.message : "" };
     return Response.json({ jsonrpc: "2.0", id: null, error: parseError }, { status: 400 });
@@ -55,6 +57,21 @@ export async function handleMcpRequest(request: Request, gateway: GatewayContext
   // numbers its requests from the start.
   if (isInitializeRequest(message)) response.headers.set(SESSION_HEADER, crypto.randomUUID());
   return response;
+}
+
+/**
+ * Prepares a client's message, or batch of messages, for the SDK, whose schemas know only doubles. A tool's arguments
+ * and the values of a form keep their digits, since the SDK hands them on unread.
+ */
+function toSdkMessage(message: unknown): unknown {
+  if (Array.isArray(message)) return message.map(toSdkMessage);
+  if (!isJsonObject(message) || !isJsonObject(message.params)) return withDoubles(message);
+  const { params, ...envelope } = message;
+  const entries = Object.entries(params).map(([name, value]) => {
+    const isUnread = (name === "arguments" || name === "inputResponses") && isJsonObject(value);
+    return [name, isUnread ? value : withDoubles(value)];
+  });
+  return { ...withDoubles(envelope), params: Object.fromEntries(entries) };
 }
 
 function createToolboxServer(
@@ -74,7 +91,7 @@ function createToolboxServer(
     gateway.run(callKey(context.mcpReq.id), async (cancelled, sessions) => {
       const signal = AbortSignal.any([cancelled, context.mcpReq.signal]);
       const result = await relayCall(gateway, params, context, { signal, sessions });
-      return isInputRequiredResult(result) ? result : server.projectCallToolResult(result, undefined);
+      return isInputRequiredResult(result) ? result : projectResult(server, result);
     }),
   );
   server.setNotificationHandler("notifications/cancelled", ({ params }) => gateway.cancel(callKey(params.requestId)));

@@ -1,5 +1,8 @@
-import { type CallToolResult, type ContentBlock, isSpecType } from "@modelcontextprotocol/server";
+import { type CallToolResult, type ContentBlock, isSpecType, type Server } from "@modelcontextprotocol/server";
+import type { JsonObject } from "../contract/common.ts";
+import { isRawNumber } from "../contract/json.ts";
 import type { McpContent, ToolResult } from "../contract/mcp.ts";
+import { mapNumbers, withDoubles } from "../contract/numbers.ts";
 
 /**
  * Prepares a tool's result for a client. Clients reject a whole result if one block is invalid, so such a block loses
@@ -10,8 +13,28 @@ export function toClientResult({ isError, content, structuredContent }: ToolResu
 }
 
 function toClientBlock(block: McpContent): ContentBlock {
-  const { annotations: _annotations, _meta, ...bare } = block;
-  const candidates: unknown[] = [block, bare];
+  // The SDK checks a result again, and needs doubles in the fields that MCP types as numbers.
+  const typed: JsonObject = { ...block, size: withDoubles(block.size), annotations: withDoubles(block.annotations) };
+  const { annotations: _annotations, _meta, ...bare } = typed;
+  const candidates: unknown[] = [typed, bare];
   const notice = `[The server sent a block of type ${block.type} that is not valid MCP.]`;
-  return candidates.find(isSpecType.ContentBlock) ?? { type: "text", text: notice };
+  return candidates.find(withDigits(isSpecType.ContentBlock)) ?? { type: "text", text: notice };
+}
+
+/**
+ * Fits a result to the client's protocol era. The SDK wraps structured content that is no object for a 2025 client, and
+ * repeats it as text if there is none. It would take a raw number for an object, so it is given a 0 in its place.
+ */
+export function projectResult(server: Server, result: CallToolResult): CallToolResult {
+  const { content, structuredContent: number } = result;
+  if (!isRawNumber(number)) return server.projectCallToolResult(result, undefined);
+  const asText = content.some(({ type }) => type === "text") ? [] : [{ type: "text" as const, text: number.rawJSON }];
+  const standIn = { ...result, content: [...content, ...asText], structuredContent: 0 };
+  const projected = server.projectCallToolResult(standIn, undefined);
+  return { ...projected, structuredContent: mapNumbers(projected.structuredContent, () => number) };
+}
+
+/** Adapts one of the SDK's type guards to values with raw numbers, which it would take for objects. */
+export function withDigits<Type>(guard: (value: unknown) => value is Type): (value: unknown) => value is Type {
+  return (value): value is Type => guard(withDoubles(value));
 }

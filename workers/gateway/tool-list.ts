@@ -3,6 +3,7 @@ import type { Connection } from "../bindings/types.ts";
 import type { Tool } from "../contract/mcp.ts";
 import { aliasTools } from "../models/aliases.ts";
 import { findSchemaError } from "../registry/checks/schema-errors.ts";
+import { withDigits } from "./results.ts";
 
 export interface ExposedTool {
   server: string;
@@ -38,7 +39,7 @@ export function toListedTool(
   const withInput = { ...minimal, annotations, inputSchema: asObjectSchema(inputSchema) };
   const hasOutput = outputSchema?.type === "object" && findSchemaError(outputSchema) === undefined;
   const candidates: unknown[] = [hasOutput && { ...withInput, outputSchema }, withInput, { ...minimal, annotations }];
-  return candidates.find(isSpecType.Tool) ?? minimal;
+  return candidates.find(withDigits(isSpecType.Tool)) ?? minimal;
 }
 
 export function buildInstructions(connections: Connection[], toolboxUrl: string): string {

@@ -1,6 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { DialogueStatus } from "../contract/dialogues.ts";
 import type { Content, DialogueRecord, Usage } from "../contract/records.ts";
+import { jsonColumn } from "../platform/storage/json-column.ts";
 
 export const dialogues = sqliteTable(
   "dialogues",
@@ -35,7 +36,7 @@ export const records = sqliteTable(
     createdAt: text("created_at").notNull(),
     /** The record's text, folded for search. */
     foldedText: text("folded_text").notNull(),
-    content: text("content", { mode: "json" }).$type<Content[]>().notNull(),
+    content: jsonColumn("content").$type<Content[]>().notNull(),
     replay: text("replay"),
   },
   (table) => [primaryKey({ columns: [table.dialogueId, table.position] })],

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { isJsonObject } from "../contract/json.ts";
+import { safeParseJson } from "../platform/json.ts";
 
 /**
  * The most items that are parsed from one list. Each invalid item costs an error object, so their number must be
@@ -15,7 +16,7 @@ export const MAX_ITEMS = 1000;
 export function parseLeniently<Value>(schema: z.ZodType<Value>, input: unknown): Value | undefined {
   let value = isJsonObject(input) && Object.values(input).some(isLong) ? withListsTruncated(input) : input;
   for (let round = 0; round < 4; round++) {
-    const parsed = schema.safeParse(value);
+    const parsed = safeParseJson(schema, value);
     if (parsed.success) return parsed.data;
     const paths = parsed.error.issues.map(({ path }) => path.map(String));
     value = withoutPaths(value, paths);

@@ -1,5 +1,8 @@
-import { isJsonObject } from "../contract/json.ts";
+import type { z } from "zod";
+import { findClosingQuote, isJsonObject, parseJson } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { withDoubles } from "../contract/numbers.ts";
+import { maskJson } from "./secrets/mask.ts";
 
 /**
  * The most values that one JSON text may hold. Once parsed, a few megabytes of `[{},{},…]` would fill the memory that
@@ -12,13 +15,9 @@ export const MAX_JSON_VALUES = 1_000_000;
  */
 export function nestsTooDeep(json: string): boolean {
   let depth = 0;
-  let inString = false;
   for (let at = 0; at < json.length; at++) {
     const char = json[at];
-    if (inString) {
-      if (char === "\\") at++;
-      else if (char === '"') inString = false;
-    } else if (char === '"') inString = true;
+    if (char === '"') at = findClosingQuote(json, at);
     else if (char === "]" || char === "}") depth--;
     else if ((char === "[" || char === "{") && ++depth > LIMITS.jsonDepth) return true;
   }
@@ -28,22 +27,46 @@ export function nestsTooDeep(json: string): boolean {
 export function hasTooManyValues(json: string): boolean {
   if (json.length <= MAX_JSON_VALUES) return false;
   let count = 0;
-  let inString = false;
   for (let at = 0; at < json.length && count <= MAX_JSON_VALUES; at++) {
     const char = json[at];
-    if (char === "\\") at++;
-    else if (char === '"') inString = !inString;
-    else if (!inString && (char === "," || char === "[" || char === "{")) count++;
+    if (char === '"') at = findClosingQuote(json, at);
+    else if (char === "," || char === "[" || char === "{") count++;
   }
   return count > MAX_JSON_VALUES;
 }
 
-/** Like `JSON.parse`, but replaces each lone surrogate with U+FFFD, because model providers and D1 refuse them. */
+/** Like `parseJson`, but replaces each lone surrogate with U+FFFD, because model providers and D1 refuse them. */
 export function parseWellFormedJson(json: string): unknown {
-  if (!/\\ud[89a-f]/i.test(json)) return JSON.parse(json.toWellFormed());
-  return JSON.parse(json, (_key, value: unknown) => {
-    if (typeof value === "string") return value.toWellFormed();
-    if (!isJsonObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key.toWellFormed(), entry]));
-  });
+  if (!/\\ud[89a-f]/i.test(json)) return parseJson(json.toWellFormed());
+  return maskJson(parseJson(json), (text) => text.toWellFormed());
+}
+
+/**
+ * Checks parsed JSON against a zod schema. A field that the schema types as a number gets a double, so `3.0` is a valid
+ * count. What the schema leaves open, such as a tool's arguments, keeps its digits.
+ */
+export function safeParseJson<Value>(
+  schema: z.ZodType<Value>,
+  value: unknown,
+  options?: z.core.ParseContext<z.core.$ZodIssue>,
+): z.ZodSafeParseResult<Value> {
+  // zod takes a raw number for an object, so the shape is checked without any.
+  const doubles = withDoubles(value);
+  const checked = schema.safeParse(doubles, options);
+  if (doubles === value || !checked.success) return checked;
+  const exact = schema.safeParse(value);
+  if (exact.success) return exact;
+  const typed = exact.error.issues.filter(({ code }) => code !== "custom").map(({ path }) => path.map(String));
+  return schema.safeParse(withDoublesAt(value, typed), options);
+}
+
+function withDoublesAt(value: unknown, paths: string[][]): unknown {
+  if (paths.length === 0) return value;
+  if (paths.some((path) => path.length === 0)) return withDoubles(value);
+  const below = Map.groupBy(paths, ([key]) => key);
+  const visit = (member: unknown, key: string): unknown =>
+    withDoublesAt(member, below.get(key)?.map((path) => path.slice(1)) ?? []);
+  if (Array.isArray(value)) return value.map((item, index) => visit(item, String(index)));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, visit(member, key)]));
 }

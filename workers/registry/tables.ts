@@ -5,6 +5,7 @@ import type { Tool } from "../contract/mcp.ts";
 import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
 import type { ServerStatus } from "../contract/servers.ts";
 import type { Protocol } from "../mcp/types.ts";
+import { jsonColumn } from "../platform/storage/json-column.ts";
 
 const time = (name: string) => integer(name, { mode: "timestamp_ms" });
 
@@ -90,7 +91,7 @@ export const revisions = sqliteTable(
     omissions: text("omissions", { mode: "json" }).$type<Finding[]>().notNull().default([]),
     // The large columns come last, so that SQLite reads the others without loading them.
     instructions: text("instructions"),
-    tools: text("tools", { mode: "json" }).$type<Tool[]>().notNull(),
+    tools: jsonColumn("tools").$type<Tool[]>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.serverId, table.number] }), index("revisions_by_url").on(table.url)],
 );

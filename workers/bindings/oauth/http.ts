@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { withDoubles } from "../../contract/numbers.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
 import { guardedFetch } from "../../platform/outbound/fetch.ts";
@@ -32,7 +33,7 @@ function fieldsOf(text: string): JsonObject | null {
   // Some providers answer a token request with a form, whatever was asked for.
   if (/^\w+=\S*\s*$/.test(text)) return Object.fromEntries(new URLSearchParams(text.trim()));
   try {
-    const value = nestsTooDeep(text) ? null : parseWellFormedJson(text);
+    const value = nestsTooDeep(text) ? null : withDoubles(parseWellFormedJson(text));
     return isJsonObject(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : null;
   } catch {
     return null;

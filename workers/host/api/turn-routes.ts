@@ -2,12 +2,13 @@ import type { Context } from "hono";
 import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
 import type { NewTurn, TurnSummary } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
+import { withDoubles } from "../../contract/numbers.ts";
 import { EVENT_STREAM } from "../../contract/routes/dialogues.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
 import { bodyTooLargeError } from "../../platform/body.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
-import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
+import { packNumbers, unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import { dialogueKeyOf } from "../database/dialogue-key.ts";
 import { findDialogue } from "../database/dialogues.ts";
 import { type TurnPosition, withDialogueObject } from "../object/dialogue-object.ts";
@@ -18,7 +19,7 @@ export const turnRoutes = createApi(API_ROUTES);
 defineRoute(turnRoutes, "POST /dialogues/{id}/turns", async (input) => {
   const { c, env, params, body } = input;
   checkSize(body, input.bodyBytes);
-  const turn = { ...body, id: body.id ?? crypto.randomUUID() };
+  const turn = packNumbers({ ...body, id: body.id ?? crypto.randomUUID() });
   return followTurn(
     c,
     params.id,
@@ -31,7 +32,7 @@ defineRoute(turnRoutes, "POST /dialogues/{id}/answers", async (input) => {
   return followTurn(
     input.c,
     id,
-    unwrapRpcResult(await withDialogueObject(input.env, id, (object) => object.answer(input.body))),
+    unwrapRpcResult(await withDialogueObject(input.env, id, (object) => object.answer(packNumbers(input.body)))),
   );
 });
 
@@ -52,8 +53,8 @@ function checkSize(turn: NewTurn, sentBytes: number): void {
     throw apiError("message_too_long", { limit: LIMITS.messageCharacters.toLocaleString("en") });
   }
   if (turn.images?.length) return;
-  // What is stored can be larger than what was sent: JSON writes 1e20 out in 21 digits.
-  if (Math.max(sentBytes, byteLength(JSON.stringify(turn))) > LIMITS.bodyBytes)
+  // An object of an earlier release stores doubles, which can be longer than what was sent: 1e20 takes 21 digits.
+  if (Math.max(sentBytes, byteLength(JSON.stringify(withDoubles(turn)))) > LIMITS.bodyBytes)
     throw bodyTooLargeError(LIMITS.bodyBytes);
 }
 

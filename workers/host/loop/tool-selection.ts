@@ -1,6 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { ToolResult } from "../../contract/mcp.ts";
+import { toText } from "../../contract/numbers.ts";
 import { SEARCH_TOOL, searchTools } from "../../models/tools/tool-search.ts";
 import type { Model, ModelAnswer, ModelRequest, OfferedTool, ToolOffer } from "../../models/types.ts";
 import { truncate } from "../../platform/text.ts";
@@ -73,7 +74,7 @@ export function runToolSearch(context: ToolSelectionContext, model: Model, { que
   const search = defineSearchTool(toolbox.connections);
   const found: OfferedTool[] = [];
   const tooLarge: OfferedTool[] = [];
-  for (const match of searchTools(allTools(toolbox.connections), String(query), SEARCH_RESULTS)) {
+  for (const match of searchTools(allTools(toolbox.connections), toText(query), SEARCH_RESULTS)) {
     const fits = model.fitsTools(offerOf(toolbox.connections, [search, ...found, match]), 1);
     (fits ? found : tooLarge).push(match);
   }

@@ -8,7 +8,14 @@ import { apiError } from "../../platform/errors.ts";
 import { slicePage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { type JsonStore, openJsonStore } from "../../platform/storage/json-store.ts";
-import { type ObjectStub, type RpcResult, retryOnRestart, toRpcResult } from "../../platform/storage/rpc.ts";
+import {
+  type ObjectStub,
+  packNumbers,
+  type RpcResult,
+  retryOnRestart,
+  toRpcResult,
+  unpackNumbers,
+} from "../../platform/storage/rpc.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { readTurnRecords, toApiRecord, type UndrainedChanges } from "../database/records.ts";
 import { checkAnswer } from "../loop/answers.ts";
@@ -51,14 +58,15 @@ export class DialogueObject extends DurableObject<Env> {
 
   start(key: DialogueKey, input: TurnInput): Promise<RpcResult<TurnPosition>> {
     return toRpcResult(async () => {
-      await startTurn({ env: this.env, store: this.#store, runner: this.#runner, key }, input);
+      await startTurn({ env: this.env, store: this.#store, runner: this.#runner, key }, unpackNumbers(input));
       this.#alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
       return { turnId: input.id };
     });
   }
 
-  answer(answer: InputAnswer): Promise<RpcResult<TurnPosition>> {
+  answer(packed: InputAnswer): Promise<RpcResult<TurnPosition>> {
     return toRpcResult(async () => {
+      const answer = unpackNumbers(packed);
       const journal = this.#requireJournal();
       const { call, question } = checkAnswer(journal.turn, answer);
       const resources = await readTurnResources(this.env, journal);
@@ -82,13 +90,17 @@ export class DialogueObject extends DurableObject<Env> {
     const { searchParams } = new URL(request.url);
     const turnId = searchParams.get("turnId");
     const past = turnId === null ? undefined : findPastTurn(this.#store, turnId);
-    if (past) return eventResponse(rebuildEventLog(past, await this.summary(past.id)), START_CURSOR);
+    if (past) return eventResponse(rebuildEventLog(past, await this.#summarize(past.id)), START_CURSOR);
     const log = this.#runner.journal?.log;
     return log ? eventResponse(log, log.cursorOf(searchParams.get("after"))) : new Response(null, { status: 204 });
   }
 
   /** Waits until a turn that `start` or `answer` named has ended or paused. */
   async summary(turnId: string): Promise<TurnSummary> {
+    return packNumbers(await this.#summarize(turnId));
+  }
+
+  async #summarize(turnId: string): Promise<TurnSummary> {
     const journal = this.#requireJournal();
     const last = findPastTurn(this.#store, turnId)?.last ?? (await journal.log.closed());
     const kept = recordsOfTurn(this.#store, turnId);
@@ -103,7 +115,7 @@ export class DialogueObject extends DurableObject<Env> {
   }
 
   undrained(range: { after: number; limit: number }): UndrainedChanges {
-    return readOutbox(this.#store, { ...range, characters: Number.POSITIVE_INFINITY });
+    return packNumbers(readOutbox(this.#store, { ...range, characters: Number.POSITIVE_INFINITY }));
   }
 
   endings(query: PageQuery): Promise<RpcResult<Page<TurnEnding>>> {

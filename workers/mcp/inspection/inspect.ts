@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { ConnectionCode, Problem } from "../../contract/errors.ts";
 import { type Inspection, InspectionStage, ServerInfo } from "../../contract/inspections.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import { toText } from "../../contract/numbers.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
 import { truncate } from "../../platform/text.ts";
@@ -141,5 +142,5 @@ function serverDetailsOf({
 }
 
 function versionOf({ version }: JsonObject): string {
-  return typeof version === "string" || typeof version === "number" ? String(version) : "";
+  return typeof version === "string" || isJsonNumber(version) ? toText(version) : "";
 }

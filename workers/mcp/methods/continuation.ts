@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonObject, parseJson } from "../../contract/json.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
 import type { Continuation, Elicitation, RequestOutcome } from "../types.ts";
@@ -31,7 +31,7 @@ const ContinuationState = z.object({
 });
 
 function stateOf(continuation: Continuation): z.infer<typeof ContinuationState> {
-  return ContinuationState.parse(JSON.parse(continuation.state ?? "{}"));
+  return ContinuationState.parse(parseJson(continuation.state ?? "{}"));
 }
 
 /** Turns the `input_required` result of a 2026 server into an `input` outcome, or a failure if Madang cannot answer it. */

@@ -1,5 +1,7 @@
 import type { JsonObject } from "../../contract/common.ts";
+import { isJsonNumber } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
+import { isSameJson } from "../../contract/numbers.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 
@@ -30,7 +32,7 @@ export async function readList(
     const { nextCursor } = page;
     const text = JSON.stringify(found);
     // A server that ignores the cursor would send this page until the limit.
-    if (text === previous && nextCursor === params.cursor) return { items, exceeded: TOO_MANY_PAGES };
+    if (text === previous && isSameJson(nextCursor, params.cursor)) return { items, exceeded: TOO_MANY_PAGES };
     previous = text;
     bytes += byteLength(text);
     if (bytes > LIMITS.toolListBytes)
@@ -38,7 +40,7 @@ export async function readList(
     const room = LIMITS.toolsPerServer - items.length;
     items.push(...found.slice(0, room));
     if (found.length > room) return { items, exceeded: { limit: LIMITS.toolsPerServer, unit: "items" } };
-    if (typeof nextCursor !== "number" && (typeof nextCursor !== "string" || !nextCursor)) return { items };
+    if (!isJsonNumber(nextCursor) && (typeof nextCursor !== "string" || !nextCursor)) return { items };
     if (count === LIMITS.toolListPages) return { items, exceeded: TOO_MANY_PAGES };
     params = { cursor: nextCursor };
   }

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
 import { McpContent, type Tool, type ToolResult } from "../../contract/mcp.ts";
+import { isInteger } from "../../contract/numbers.ts";
 import { truncate } from "../../platform/text.ts";
 import { MAX_ITEMS, parseLeniently } from "../lenient.ts";
 
@@ -39,9 +40,10 @@ export function toToolResult(raw: JsonObject, { outputSchema }: Pick<Tool, "outp
 function findMismatch(value: unknown, schema: unknown, path = "structuredContent"): string | undefined {
   if (!isJsonObject(schema)) return undefined;
   const { type, required, properties, items } = schema;
-  const actual = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+  const actual =
+    value === null ? "null" : Array.isArray(value) ? "array" : isJsonNumber(value) ? "number" : typeof value;
   const types = Array.isArray(type) ? type.slice(0, 7) : typeof type === "string" ? [type] : [actual];
-  if (!types.includes(actual) && !(Number.isInteger(value) && types.includes("integer"))) {
+  if (!types.includes(actual) && !(isInteger(value) && types.includes("integer"))) {
     return `${path} is ${actual}, not ${types.filter((name) => typeof name === "string").join(" or ")}`;
   }
   if (Array.isArray(value)) {

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { withDoubles } from "../../contract/numbers.ts";
 import type { Endpoint, Protocol } from "../types.ts";
 import { isStateless, unknownVersionsError } from "../versions.ts";
 import { ResponseError } from "./response-error.ts";
@@ -71,7 +72,9 @@ export async function openChannel(endpoint: Endpoint, protocol: Protocol, sessio
         if (!tool) return client.request({ method, params }, options);
         // The outputSchema is left out, since the SDK throws away a result that does not fit it.
         const toolDefinition = { name: tool.name, inputSchema: { ...tool.inputSchema, type: "object" as const } };
-        return client.callTool({ name: tool.name, ...params }, { ...options, toolDefinition });
+        // The SDK would make no header of a raw number, such as 42.0.
+        const forHeaders: JsonObject = { ...params, arguments: withDoubles(params?.arguments) };
+        return client.callTool({ name: tool.name, ...forHeaders }, { ...options, toolDefinition });
       });
       return method === "server/discover" ? withServerInfo(result) : result;
     },

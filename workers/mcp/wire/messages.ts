@@ -1,8 +1,9 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
+import { withDoubles } from "../../contract/numbers.ts";
 import { encodeBase64 } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { hasTooManyValues, MAX_JSON_VALUES, nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
@@ -20,7 +21,7 @@ export interface RpcError {
 
 /** A JSON-RPC request, notification (no id) or response (no method). */
 export interface RpcMessage {
-  id?: string | number;
+  id?: string | JsonNumber;
   method?: string;
   params?: JsonObject;
   result?: JsonObject;
@@ -53,10 +54,10 @@ export function parseMessages(text: string, mask: Mask): RpcMessage[] {
 function toMessage(value: unknown): RpcMessage[] {
   if (!isJsonObject(value) || !("jsonrpc" in value || "id" in value)) return [];
   const { method, params, result, error } = value;
-  const id = typeof value.id === "string" || typeof value.id === "number" ? value.id : undefined;
+  const id = typeof value.id === "string" || isJsonNumber(value.id) ? value.id : undefined;
   if (isJsonObject(error)) {
     const message = typeof error.message === "string" ? error.message : "";
-    return [{ id, error: { code: ErrorCode.parse(error.code), message, data: error.data } }];
+    return [{ id, error: { code: ErrorCode.parse(withDoubles(error.code)), message, data: error.data } }];
   }
   if (isJsonObject(result)) {
     const resultType = typeof result.resultType === "string" ? result.resultType : "complete";
@@ -73,11 +74,12 @@ function withoutBadMeta(object: JsonObject): JsonObject {
 }
 
 /** Reads the params of `notifications/progress`, leaving out what is null or of the wrong type. */
-export function parseProgress({ progress, total, message }: JsonObject): {
+export function parseProgress(params: JsonObject): {
   progress: number;
   total?: number;
   message?: string;
 } {
+  const { progress, total, message } = withDoubles(params);
   return {
     progress: ProgressCount.parse(progress),
     ...(typeof total === "number" && Number.isFinite(total) && { total }),

@@ -1,7 +1,9 @@
 import type { JSONRPCMessage, RequestOptions, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../contract/common.ts";
+import { isJsonNumber, type JsonNumber } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Tool } from "../../contract/mcp.ts";
+import { isSameJson, toText } from "../../contract/numbers.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { connectionBrokenError, responseTooLargeError } from "../../platform/outbound/fetch.ts";
 import { truncate } from "../../platform/text.ts";
@@ -91,7 +93,8 @@ export class HttpTransport implements Transport {
   readonly #channel: ChannelState;
   readonly #pending = new Map<number, PendingRequest>();
   /** The server's requests. The SDK knows each by its index here, since a server may use an id twice. */
-  readonly #serverRequests: { id: string | number; method: string; carrierId?: number; isCancelled?: boolean }[] = [];
+  readonly #serverRequests: { id: string | JsonNumber; method: string; carrierId?: number; isCancelled?: boolean }[] =
+    [];
   /** A stored session outlives its transport and must not see an id twice. Some servers keep ids in 32 bits. */
   #nextId = 1 + Math.floor(Math.random() * 2 ** 30);
   /** The agreed revision. It is unset until the handshake has its result, which also brings the session id. */
@@ -165,7 +168,8 @@ export class HttpTransport implements Transport {
     let exchange: Promise<void>;
     if ("id" in message) {
       pending.sdkId = message.id;
-      const { params: given } = message;
+      // The SDK was given a tool's arguments as doubles, from which it makes the headers. The body has their digits.
+      const given = pending.tool ? { ...message.params, arguments: pending.params?.arguments } : message.params;
       const params = onProgress ? { ...given, _meta: { ...given?._meta, progressToken: id } } : given;
       const routing = isStateless(this.#channel.protocol) ? { ...headers, ...routingHeaders(method, params) } : {};
       exchange = this.#sendRequest(pending, this.#post(method, { ...message, id, method, params }, routing));
@@ -188,7 +192,7 @@ export class HttpTransport implements Transport {
   }
 
   /** Builds the POST for a message. It is the only place where one is serialized. */
-  #post(label: string, message: JSONRPCMessage, routing?: Record<string, string>): Outgoing {
+  #post(label: string, message: object, routing?: Record<string, string>): Outgoing {
     const accept = this.#postUrl ? undefined : { accept: `application/json, ${EVENT_STREAM}` };
     const headers = this.#headers({ ...routing, ...accept, "content-type": "application/json" });
     return { label, method: "POST", url: this.#postUrl, headers, body: JSON.stringify(message) };
@@ -335,7 +339,7 @@ export class HttpTransport implements Transport {
       return pending;
     }
     if (id === undefined) return this.#receiveNotification(method, params);
-    const isTooLong = `${id}${method}`.length > MAX_ID_AND_METHOD_CHARACTERS;
+    const isTooLong = `${toText(id)}${method}`.length > MAX_ID_AND_METHOD_CHARACTERS;
     if (isTooLong || this.#serverRequests.length === MAX_SERVER_REQUESTS) return undefined;
     const sdkId = this.#serverRequests.push({ id, method, carrierId: carrier?.id }) - 1;
     this.onmessage?.({ jsonrpc: "2.0", id: sdkId, method, params: { sent: params } });
@@ -345,7 +349,7 @@ export class HttpTransport implements Transport {
   /** Acts on progress and on cancellation, and ignores the rest. The SDK is slow enough that no flood must reach it. */
   #receiveNotification(method: string, params: JsonObject): PendingRequest | undefined {
     if (method === "notifications/cancelled") {
-      const requestId = this.#serverRequests.findLastIndex(({ id }) => id === params.requestId);
+      const requestId = this.#serverRequests.findLastIndex(({ id }) => isSameJson(id, params.requestId));
       const asked = this.#serverRequests[requestId];
       if (asked && !asked.isCancelled) this.onmessage?.({ jsonrpc: "2.0", method, params: { requestId } });
       if (asked) asked.isCancelled = true;
@@ -369,7 +373,7 @@ export class HttpTransport implements Transport {
 
   /** Finds a request that has not ended. A server may send its id back as a string. */
   #findPending(id: unknown): PendingRequest | undefined {
-    const pending = typeof id === "string" || typeof id === "number" ? this.#pending.get(Number(id)) : undefined;
+    const pending = typeof id === "string" || isJsonNumber(id) ? this.#pending.get(Number(toText(id))) : undefined;
     return pending?.ended.signal.aborted ? undefined : pending;
   }
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
+import { isSameJson, parseNumber, toText } from "../../contract/numbers.ts";
 import { arrayOrEmpty, propertyEntries } from "../schemas/flatten.ts";
 import { choicesOf, findMentionedChoices, schemaText } from "./enum-choices.ts";
 import type { ParsedMessage } from "./parse-message.ts";
@@ -20,7 +21,7 @@ export interface FilledArguments {
   /**
    * The numbers left over when a tool takes several operands. A call without them would answer a different question.
    */
-  unusedNumbers: number[];
+  unusedNumbers: JsonNumber[];
   /** A score for how strongly the values that were found suggest this tool. */
   confidence: number;
 }
@@ -48,14 +49,18 @@ export function fillArguments({ schema, description, words }: ToolSignature, par
     .slice(0, MAX_PARAMETERS);
   const reservedWords = parameters.flatMap(({ name, schema }) => [
     name,
-    ...choicesOf(schema).map(({ value }) => String(value)),
+    ...choicesOf(schema).map(({ value }) => toText(value)),
   ]);
   if (parameters.some(({ name }) => Object.hasOwn(parsed.jsonArguments, name))) {
     const missing = parameters.filter(({ name, required }) => required && !Object.hasOwn(parsed.jsonArguments, name));
     return { arguments: parsed.jsonArguments, missing, unusedNumbers: [], confidence: 1 };
   }
   const unused: UnusedValues = {
-    ...structuredClone(parsed),
+    ...parsed,
+    quoted: [...parsed.quoted],
+    addresses: [...parsed.addresses],
+    dates: [...parsed.dates],
+    numbers: [...parsed.numbers],
     freeText: extractFreeText(parsed.prose, [...words, ...reservedWords.flatMap(extractStems)]),
   };
 
@@ -65,7 +70,7 @@ export function fillArguments({ schema, description, words }: ToolSignature, par
     parameter,
     found: byName[at] ?? inferValue(parameter, description, unused),
   }));
-  const operands = found.filter(({ parameter, found }) => parameter.required && typeof found?.value === "number");
+  const operands = found.filter(({ parameter, found }) => parameter.required && isJsonNumber(found?.value));
   return {
     unusedNumbers: operands.length > 1 ? unused.numbers : [],
     arguments: Object.fromEntries(
@@ -96,8 +101,8 @@ function findByName({ name, schema }: ToolParameter, unused: UnusedValues): Foun
     const label = name.length > 1 && /^\w+$/.test(name) ? name.replace(/s$/, "s?").replaceAll("_", ".") : null;
     const beside =
       label && new RegExp(`\\b${label}(?: of| is)? (-?[\\d.]*\\d)|(-?\\d[\\d.]*) ${label}\\b`, "i").exec(unused.prose);
-    const value = Number(given ?? (beside ? (beside[1] ?? beside[2]) : Number.NaN));
-    if (Number.isNaN(value)) return null;
+    const value = parseNumber(given ?? (beside ? (beside[1] ?? beside[2] ?? "") : ""));
+    if (value === undefined) return null;
     remove(unused.numbers, value);
     return { value, confidence: 1 };
   }
@@ -151,7 +156,7 @@ function inferValue(parameter: ToolParameter, description: string, unused: Unuse
   if (unused.quoted.length > 0) return toFound(unused.quoted.shift(), 0.5);
   if (!required && !/^(q|query|keywords?|search)$/i.test(name)) return null;
   if (/(^|_)id$|Id$|number/.test(name) && unused.numbers.length > 0)
-    return toFound(String(unused.numbers.shift()), 0.5);
+    return toFound(toText(unused.numbers.shift()), 0.5);
   return (
     toFound(unused.addresses.shift(), 0.5) ?? fallback ?? toFound(unused.freeText.splice(0).join(" ") || undefined, 0)
   );
@@ -171,5 +176,6 @@ function extractFreeText(prose: string, toolWords: string[]): string[] {
 }
 
 function remove<Item>(list: Item[], item: Item): void {
-  if (list.includes(item)) list.splice(list.indexOf(item), 1);
+  const at = list.findIndex((other) => isSameJson(other, item));
+  if (at >= 0) list.splice(at, 1);
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { toText } from "../../contract/numbers.ts";
 import { guessToolFromAlias } from "../aliases.ts";
 import { propertyEntries } from "../schemas/flatten.ts";
 import { sumBy } from "../tokens.ts";
@@ -88,7 +89,7 @@ function indexTool({ name, description = "", inputSchema }: OfflineTool): Indexe
     return [
       key,
       schemaText(entry),
-      ...choicesOf(entry).map(({ value, explanation }) => `${spellSign(String(value))} ${explanation}`),
+      ...choicesOf(entry).map(({ value, explanation }) => `${spellSign(toText(value))} ${explanation}`),
     ];
   });
   const distinct = (text: string) => [...new Set(extractStems(text.slice(0, 2000)))];

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import { normalizeNumbers, toText } from "../../contract/numbers.ts";
 import { arrayOrEmpty } from "../schemas/flatten.ts";
 import type { ParsedMessage } from "./parse-message.ts";
 import { extractStems, matchesAnyStem, spellSign } from "./words.ts";
@@ -36,15 +37,19 @@ export function choicesOf(schema: JsonObject): { value: unknown; explanation: st
 export function findMentionedChoices(schema: JsonObject, description: string, parsed: ParsedMessage): unknown[] {
   const clauses = splitClauses(description);
   const choices = choicesOf(schema).map(({ value, explanation }) => {
-    const own = extractStems(spellSign(String(value)));
+    const own = extractStems(spellSign(toText(value)));
     return { value, own, explaining: [...extractStems(explanation), ...findExplainingWords(own, clauses)] };
   });
   const uses = Map.groupBy(
     choices.flatMap(({ explaining }) => [...new Set(explaining)]),
     (word) => word,
   );
+  const numbers = new Set(normalizeNumbers(parsed.numbers).map(toText));
   const scored = choices.map(({ value, own, explaining }) => {
-    if (parsed.quoted.includes(String(value)) || (typeof value === "number" && parsed.numbers.includes(value))) {
+    if (
+      parsed.quoted.includes(toText(value)) ||
+      (isJsonNumber(value) && numbers.has(toText(normalizeNumbers(value))))
+    ) {
       return { value, score: 10 };
     }
     const distinct = explaining.filter((word) => uses.get(word)?.length === 1);

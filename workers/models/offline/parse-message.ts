@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonObject, type JsonNumber, parseJson } from "../../contract/json.ts";
+import { parseNumber } from "../../contract/numbers.ts";
 import { extractMessageTerms, type MessageTerm, spellSign } from "./words.ts";
 
 /** Only this much of a message is parsed, since requests are short. The rest is only searched for quoted text. */
@@ -49,7 +50,7 @@ export interface ParsedMessage {
   addresses: string[];
   /** Dates as YYYY-MM-DD, in the order written. */
   dates: string[];
-  numbers: number[];
+  numbers: JsonNumber[];
   /** The message without the quotations, addresses and dates. */
   prose: string;
   terms: MessageTerm[];
@@ -96,7 +97,7 @@ export function parseUserMessage(message: string, now: Date): ParsedMessage {
   takeDates(WEEKDAY, (groups) => inDays(daysUntil(groups, now.getUTCDay())));
 
   prose = prose.replace(/(?<=\d)\s*([-+−*×x/÷^%])\s*(?=-?\d)/g, (_found, sign: string) => ` ${spellSign(sign)} `);
-  const numbers = (prose.match(NUMBER) ?? []).map((number) => Number(number.replaceAll(",", "")));
+  const numbers = (prose.match(NUMBER) ?? []).flatMap((number) => parseNumber(number.replaceAll(",", "")) ?? []);
   if (/\b(subtract|take)\b.*\d.*\bfrom\b.*\d/i.test(prose)) numbers.reverse();
 
   const inOrder = dates.sort((a, b) => a.at - b.at).map(({ date }) => date);
@@ -123,7 +124,7 @@ function daysUntil({ name = "", next, week }: Partial<Record<string, string>>, t
 
 function extractJsonObject(message: string): JsonObject {
   try {
-    const value: unknown = JSON.parse(message.slice(message.indexOf("{"), message.lastIndexOf("}") + 1));
+    const value: unknown = parseJson(message.slice(message.indexOf("{"), message.lastIndexOf("}") + 1));
     return isJsonObject(value) ? value : {};
   } catch {
     return {};

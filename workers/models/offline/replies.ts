@@ -1,4 +1,5 @@
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonObject, type JsonNumber, parseJson } from "../../contract/json.ts";
+import { toText } from "../../contract/numbers.ts";
 import { nestsTooDeep } from "../../platform/json.ts";
 import { truncate } from "../../platform/text.ts";
 import { guessToolFromAlias } from "../aliases.ts";
@@ -72,8 +73,8 @@ export function formatMissingArgumentsReply(phrases: Phrases, name: string, miss
   return `${phrases.missing(toolLabel(name))}\n\n${lines.join("\n")}`;
 }
 
-export function formatUnusedNumbersReply(phrases: Phrases, name: string, numbers: number[]): string {
-  return phrases.unusedNumbers(toolLabel(name), numbers.join(", "));
+export function formatUnusedNumbersReply(phrases: Phrases, name: string, numbers: JsonNumber[]): string {
+  return phrases.unusedNumbers(toolLabel(name), numbers.map(toText).join(", "));
 }
 
 export function formatNoMatchReply(phrases: Phrases, names: string[]): string {
@@ -84,7 +85,7 @@ export function formatNoMatchReply(phrases: Phrases, names: string[]): string {
 
 function describeExpectedValue({ kinds }: Phrases, parameter: ToolParameter): string {
   const choices = choicesOf(parameter.schema).slice(0, 20);
-  if (choices.length > 0) return `${kinds.choice} ${choices.map(({ value }) => `\`${value}\``).join(", ")}`;
+  if (choices.length > 0) return `${kinds.choice} ${choices.map(({ value }) => `\`${toText(value)}\``).join(", ")}`;
   if (takesDate(parameter)) return kinds.date;
   const type = primaryTypeOf(parameter.schema);
   if (type === "number" || type === "integer") return kinds.number;
@@ -95,7 +96,7 @@ function describeExpectedValue({ kinds }: Phrases, parameter: ToolParameter): st
 function jsonToMarkdown(text: string): string {
   const asList = (json: string) => {
     try {
-      return /^\s*[[{]/.test(json) && !nestsTooDeep(json) ? toListLines(JSON.parse(json), "").join("\n") || json : json;
+      return /^\s*[[{]/.test(json) && !nestsTooDeep(json) ? toListLines(parseJson(json), "").join("\n") || json : json;
     } catch {
       return null;
     }
@@ -116,9 +117,9 @@ function toListLines(value: unknown, indent: string): string[] {
 
 /** Formats a value on one line, or returns null if it is nested too deeply for that. */
 function formatInline(value: unknown): string | null {
-  const isPlain = (entry: unknown) => typeof entry !== "object" || entry === null;
+  const isPlain = (entry: unknown) => !isJsonObject(entry) && !Array.isArray(entry);
   const isFlat = (entry: unknown) => isPlain(entry) || (Array.isArray(entry) && entry.every(isPlain));
-  if (isFlat(value)) return [value].flat().map(String).join(", ");
+  if (isFlat(value)) return [value].flat().map(toText).join(", ");
   if (!isJsonObject(value) || !Object.values(value).every(isFlat)) return null;
   return Object.entries(value)
     .map(([key, entry]) => `${key}: ${formatInline(entry)}`)

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { isJsonObject, parseJson } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { McpContent } from "../../contract/mcp.ts";
+import { normalizeNumbers } from "../../contract/numbers.ts";
 import type { ToolResultContent } from "../../contract/records.ts";
 import { truncate } from "../../platform/text.ts";
 
@@ -52,12 +54,12 @@ export function convertToolResult(result: ToolResultContent): MessageBody {
  * an object.
  */
 function repeatsStructuredContent(text: string, structured: unknown): boolean {
-  const values = typeof structured === "object" && structured !== null ? Object.values(structured) : [];
+  const values = isJsonObject(structured) || Array.isArray(structured) ? Object.values(structured) : [];
   const forms = values.length === 1 ? [structured, values[0]] : [structured];
   if (forms.includes(text)) return true;
   try {
-    const parsed: unknown = JSON.parse(text);
-    return forms.some((form) => isDeepStrictEqual(parsed, form));
+    const parsed: unknown = normalizeNumbers(parseJson(text));
+    return forms.some((form) => isDeepStrictEqual(parsed, normalizeNumbers(form)));
   } catch {
     return text.includes(JSON.stringify(structured));
   }

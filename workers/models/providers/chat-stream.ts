@@ -5,6 +5,7 @@ import { isJsonObject } from "../../contract/json.ts";
 import type { Usage } from "../../contract/records.ts";
 import { hasTooManyValues, nestsTooDeep } from "../../platform/json.ts";
 import { bodyReaderOf } from "../../platform/outbound/fetch.ts";
+import { withArgumentsAsText } from "./call-arguments.ts";
 import { createToolCallAssembler } from "./chat-calls.ts";
 import type { FinishReason, ModelStreamPart } from "./driver.ts";
 import { createThinkTagSplitter } from "./think-tags.ts";
@@ -103,7 +104,8 @@ function parseEvent(data: string): unknown {
   if (data.length > MAX_UNSCANNED_CHARACTERS && (nestsTooDeep(data) || hasTooManyValues(data))) {
     throw new Error("It holds JSON that nests too deep or has too many values.");
   }
-  return JSON.parse(data);
+  // Arguments should be text, but Workers AI's older models and some servers send an object.
+  return JSON.parse(/"arguments"\s*:\s*\{/.test(data) ? withArgumentsAsText(data, "arguments") : data);
 }
 
 function toFinishReason(reason: unknown): FinishReason {

@@ -1,3 +1,4 @@
+import { parseJson } from "../../contract/json.ts";
 import { buildChatRequest } from "./chat-request.ts";
 import { readChatResponse } from "./chat-stream.ts";
 import type { Driver, DriverConfig } from "./driver.ts";
@@ -29,7 +30,7 @@ export function createWorkersAiDriver({ model, ai }: DriverConfig): Driver {
     async transport(_url, init) {
       try {
         if (!ai) throw new Error("The Worker has no AI binding.");
-        const output = await ai.run(model, JSON.parse(String(init?.body)), { signal: init?.signal ?? undefined });
+        const output = await ai.run(model, parseJson(String(init?.body)), { signal: init?.signal ?? undefined });
         return output instanceof ReadableStream ? new Response(output) : Response.json(output);
       } catch (error) {
         init?.signal?.throwIfAborted();

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import { toDouble, toText, withDoubles } from "../../contract/numbers.ts";
 import { arrayOrEmpty } from "./flatten.ts";
 
 /** llama.cpp unrolls a length bound into its grammar, and gives up on large ones. */
@@ -56,16 +57,18 @@ export function pickLeafKeywords(schema: JsonObject, grammar: boolean): JsonObje
   if (typeof schema.title === "string") kept.title = schema.title;
   if (typeof schema.format === "string") kept.format = schema.format;
   if (schema.uniqueItems === true) kept.uniqueItems = true;
-  if (typeof schema.multipleOf === "number" && schema.multipleOf > 0) kept.multipleOf = schema.multipleOf;
+  if (isJsonNumber(schema.multipleOf) && toDouble(schema.multipleOf) > 0) kept.multipleOf = schema.multipleOf;
 
   for (const keyword of VALUE_BOUNDS) {
-    if (Number.isFinite(schema[keyword])) kept[keyword] = schema[keyword];
+    if (Number.isFinite(withDoubles(schema[keyword]))) kept[keyword] = schema[keyword];
   }
   for (const keyword of LENGTH_BOUNDS) {
-    const bound = schema[keyword];
+    // Providers read a length as an integer, and may refuse 10.0.
+    const bound = withDoubles(schema[keyword]);
     if (typeof bound !== "number" || !Number.isInteger(bound) || bound < 0) continue;
-    if (grammar && bound > MAX_GRAMMAR_BOUND) described.push(`${keyword}: ${bound}`);
-    else kept[keyword] = bound;
+    const written = Number.isSafeInteger(bound) ? bound : schema[keyword];
+    if (grammar && bound > MAX_GRAMMAR_BOUND) described.push(`${keyword}: ${toText(written)}`);
+    else kept[keyword] = written;
   }
   if (typeof schema.pattern === "string") {
     if (isPortablePattern(schema.pattern) && (!grammar || fitsGrammar(schema.pattern))) kept.pattern = schema.pattern;

@@ -1,6 +1,7 @@
 import { type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { hasNumber, isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
+import { isRoundedAsDouble, mapNumbers, toDouble } from "../../contract/numbers.ts";
 import { arrayOrEmpty, resolveReference } from "./flatten.ts";
 
 const TYPES: unknown[] = ["string", "number", "integer", "boolean", "object", "array", "null"];
@@ -19,18 +20,36 @@ const COST = { visit: 10_000, subschema: 500, dataCharacter: 50 };
 
 /**
  * Returns the errors from validating `value` against `schema`. A schema that is broken or too costly gives no errors,
- * which leaves the decision to its server.
+ * which leaves the decision to its server. The validator compares doubles, so the server also decides on a difference
+ * that a double cannot show.
  */
 export function findValidationErrors(schema: JsonObject, value: JsonObject): OutputUnit[] {
   try {
-    const view = createMeteredView(JSON.stringify(value).length);
+    const rounded = new Set<number>();
+    const doubles = mapNumbers(value, (number) => {
+      if (isRoundedAsDouble(number)) rounded.add(toFiniteDouble(number));
+      return toFiniteDouble(number);
+    });
+    const view = createMeteredView(JSON.stringify(value).length, rounded);
     const lookup = new Proxy({}, { get: (_, reference) => view(resolveReference(schema, String(reference))) });
-    const { errors } = validate(value, view(schema), "2020-12", lookup, false);
+    const { errors } = validate(doubles, view(schema), "2020-12", lookup, false);
     const causes = errors.filter(({ keyword }) => !WRAPPER_KEYWORDS.has(keyword));
-    return causes.length > 0 ? causes : errors;
+    return (causes.length > 0 ? causes : errors).map(withoutRoundedNumbers);
   } catch {
     return [];
   }
+}
+
+/** The validator does not count an infinity as an integer, so 1e400 becomes the largest double. */
+function toFiniteDouble(number: JsonNumber): number {
+  return Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, toDouble(number)));
+}
+
+/** Rewords an error that quotes a long number, which may be rounded. A model would take it for the right one. */
+function withoutRoundedNumbers(unit: OutputUnit): OutputUnit {
+  if (!/^(const|enum|m..imum|exclusiveM|multipleOf)/.test(unit.keyword)) return unit;
+  const quotesLongNumber = hasNumber(unit.error, (number) => number.length > 15);
+  return quotesLongNumber ? { ...unit, error: `The value does not fit the schema's "${unit.keyword}".` } : unit;
 }
 
 export function describeValidationError({ instanceLocation, error }: OutputUnit): string {
@@ -40,9 +59,9 @@ export function describeValidationError({ instanceLocation, error }: OutputUnit)
 /**
  * Returns a function that wraps a schema in a proxy for the validator. The validator cannot be interrupted, and an
  * untrusted server writes the schema. So the proxy exposes only well-formed keywords that are safe to run, and throws
- * once reading them has spent the budget.
+ * once reading them has spent the budget. `rounded` has the doubles that stand for other numbers in the value.
  */
-function createMeteredView(valueLength: number): (schema: unknown) => Schema | boolean {
+function createMeteredView(valueLength: number, rounded: Set<number>): (schema: unknown) => Schema | boolean {
   let budgetLeft = BUDGET;
 
   function spend(cost: number): void {
@@ -69,7 +88,12 @@ function createMeteredView(valueLength: number): (schema: unknown) => Schema | b
 
   function chargeForData(value: unknown): unknown {
     if (value !== undefined) spend(JSON.stringify(value).length * COST.dataCharacter);
-    return value;
+    return mapNumbers(value, toFiniteDouble);
+  }
+
+  /** Whether rounding could make a value look equal to this exclusive bound when it is not. */
+  function isBlurred(bound: unknown): boolean {
+    return isRoundedAsDouble(bound) || (isJsonNumber(bound) && rounded.has(toFiniteDouble(bound)));
   }
 
   function viewList(list: unknown): unknown[] | undefined {
@@ -108,7 +132,17 @@ function createMeteredView(valueLength: number): (schema: unknown) => Schema | b
           ? value
           : undefined;
       case "uniqueItems":
-        return value === true && trySpendQuadratic(1);
+        return value === true && rounded.size === 0 && trySpendQuadratic(1);
+      case "multipleOf":
+        return rounded.size === 0 && !isRoundedAsDouble(value) ? readNumber(value) : undefined;
+      // An exclusive bound that rounding has blurred is checked as an inclusive one.
+      case "exclusiveMinimum":
+      case "exclusiveMaximum":
+        return isBlurred(value) ? undefined : readNumber(value);
+      case "minimum":
+        return readNumber(isBlurred(schema.exclusiveMinimum) ? schema.exclusiveMinimum : value);
+      case "maximum":
+        return readNumber(isBlurred(schema.exclusiveMaximum) ? schema.exclusiveMaximum : value);
       // `oneOf` is treated as `anyOf`, because with some keywords hidden a value could fit more than one branch.
       case "anyOf":
         return viewList(value) ?? viewList(schema.oneOf);
@@ -133,13 +167,15 @@ function createMeteredView(valueLength: number): (schema: unknown) => Schema | b
           ]),
         );
       default:
-        return typeof value === "number" && /^(min|max(?!Contains)|exclusiveM|multipleOf)/.test(String(keyword))
-          ? value
-          : undefined;
+        return /^(min|max(?!Contains))/.test(String(keyword)) ? readNumber(value) : undefined;
     }
   }
 
   return view;
+}
+
+function readNumber(value: unknown): number | undefined {
+  return isJsonNumber(value) ? toFiniteDouble(value) : undefined;
 }
 
 /**

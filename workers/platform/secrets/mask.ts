@@ -1,4 +1,4 @@
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonObject, isRawNumber } from "../../contract/json.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 
 export const MASK = "[masked]";
@@ -53,9 +53,13 @@ export function maskExplanation({ reason, values, message, hint }: Explanation, 
   };
 }
 
-/** Copies parsed JSON with every string and key masked. Masking the JSON text instead could break its syntax. */
+/**
+ * Copies parsed JSON with every string and key masked. Masking the JSON text instead could break its syntax. A raw
+ * number may be a long secret of digits, and becomes a masked string if it holds one.
+ */
 export function maskJson(value: unknown, mask: Mask): unknown {
   if (typeof value === "string") return mask(value);
+  if (isRawNumber(value) && mask(value.rawJSON) !== value.rawJSON) return mask(value.rawJSON);
   if (Array.isArray(value)) return value.map((item) => maskJson(item, mask));
   if (!isJsonObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), maskJson(item, mask)]));

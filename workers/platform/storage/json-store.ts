@@ -1,3 +1,5 @@
+import { parseJson } from "../../contract/json.ts";
+
 /**
  * Stores JSON values of any size in a Durable Object's storage. Writes made without an `await` between them are one
  * transaction.
@@ -37,7 +39,7 @@ export function openJsonStore(kv: SyncKvStorage): JsonStore {
     writesDisabled: false,
     get(key) {
       const head = kv.get<Head>(key);
-      return head === undefined ? undefined : JSON.parse(jsonOf(key, head));
+      return head === undefined ? undefined : parseJson(jsonOf(key, head));
     },
     put(key, value) {
       if (store.writesDisabled) return;
@@ -56,7 +58,7 @@ export function openJsonStore(kv: SyncKvStorage): JsonStore {
     *list(options) {
       for (const [key, head] of kv.list<Head>(options)) {
         const json = jsonOf(key, head);
-        yield { key, value: JSON.parse(json), size: json.length };
+        yield { key, value: parseJson(json), size: json.length };
       }
     },
     clear(prefix) {

@@ -1,4 +1,6 @@
 import type { ErrorBody } from "../../contract/errors.ts";
+import { isJsonObject, isRawNumber } from "../../contract/json.ts";
+import { mapNumbers, toDouble } from "../../contract/numbers.ts";
 import { ApiError } from "../errors.ts";
 
 /**
@@ -18,13 +20,45 @@ export type ObjectStub<Class> = {
  */
 export type RpcResult<Value> = { value: Value } | ErrorBody;
 
+/**
+ * An argument or a result of a Durable Object method, in a form that RPC can carry. RPC throws on a raw number, so the
+ * value holds doubles, and `numberTexts` has each number's own text, or "" where the double is exact. A Worker or an
+ * object of an earlier release ignores that field, and works with the doubles.
+ */
+type Packed<Value> = Value & { numberTexts?: string[] };
+
+/** Prepares an object that may hold users' or servers' JSON for RPC. One without raw numbers is returned itself. */
+export function packNumbers<Value extends object>(value: Value): Packed<Value> {
+  const numberTexts: string[] = [];
+  const doubles = mapNumbers(value, (number) => {
+    numberTexts.push(isRawNumber(number) ? number.rawJSON : "");
+    return toDouble(number);
+  });
+  return doubles === value ? value : { ...doubles, numberTexts };
+}
+
+/** Undoes `packNumbers`. Any other value is returned as it is. */
+export function unpackNumbers<Value>(packed: Value): Value;
+export function unpackNumbers(packed: unknown): unknown {
+  if (!isJsonObject(packed) || !Array.isArray(packed.numberTexts)) return packed;
+  const { numberTexts, ...doubles } = packed;
+  const texts = numberTexts.values();
+  return mapNumbers(doubles, (double) => {
+    const text = texts.next().value;
+    return text ? JSON.rawJSON(text) : double;
+  });
+}
+
 const MAX_ATTEMPTS = 3;
 
-/** Calls a Durable Object, and retries if it restarts during the call. `call` must get a new stub each time. */
+/**
+ * Calls a Durable Object and unpacks the numbers of its result. It retries if the object restarts during the call, so
+ * `call` must get a new stub each time.
+ */
 export async function retryOnRestart<Result>(call: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await call();
+      return unpackNumbers(await call());
     } catch (error) {
       const restarted = error instanceof Error && ("retryable" in error || "durableObjectReset" in error);
       if (!restarted || "overloaded" in error || attempt === MAX_ATTEMPTS) throw error;
@@ -35,7 +69,7 @@ export async function retryOnRestart<Result>(call: () => Promise<Result>): Promi
 /** Runs `work` inside a Durable Object, and returns an `ApiError` as a value. Other errors are still thrown. */
 export async function toRpcResult<Value>(work: () => Promise<Value>): Promise<RpcResult<Value>> {
   try {
-    return { value: await work() };
+    return packNumbers({ value: await work() });
   } catch (error) {
     if (error instanceof ApiError) return error.toBody();
     throw error;

@@ -1,4 +1,5 @@
 import { type Finding, type RuleName, Severity, type SeverityOverrides } from "../../contract/findings.ts";
+import { withDoubles } from "../../contract/numbers.ts";
 import { truncate } from "../../platform/text.ts";
 import { contradictoryAnnotations, missingAnnotations } from "./annotations.ts";
 import { duplicateDescription, longDescription, missingDescription, thinDescription } from "./descriptions.ts";
@@ -41,8 +42,10 @@ const MAX_FINDINGS_PER_RULE = 20;
  * applies the operator's when they are read.
  */
 export function checkSnapshot(snapshot: CheckInput, context: CheckContext = {}): Finding[] {
+  // No rule depends on the last digits of a number.
+  const input = withDoubles(snapshot);
   return Object.entries(RULES).flatMap(([rule, [severity, check]]) =>
-    limitViolations(check(snapshot, context)).map(({ tool, message, hint }) => ({
+    limitViolations(check(input, context)).map(({ tool, message, hint }) => ({
       rule,
       severity,
       ...(tool === undefined ? {} : { tool: truncate(tool, 256) }),

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
 import { resolveReference } from "../../models/schemas/flatten.ts";
 import { quote } from "./rule.ts";
 
@@ -32,7 +32,7 @@ const KEYWORDS = new Map<string, KeywordRule>(
     "title description pattern format $ref": { expected: "a string", isValid: isString },
     "minimum maximum multipleOf minLength maxLength minItems maxItems minProperties maxProperties": {
       expected: "a number",
-      isValid: (value) => typeof value === "number",
+      isValid: isJsonNumber,
     },
     "properties patternProperties dependentSchemas $defs definitions": {
       expected: "an object of schemas",

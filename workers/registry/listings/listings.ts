@@ -13,6 +13,7 @@ import { applyConfiguredSeverities, runChecks } from "../checks/findings.ts";
 import { toPublicUrl } from "../endpoint.ts";
 import { isSecretForClient } from "../registration/client-secrets.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "../revisions/revisions.ts";
+import { isSameOffer } from "../revisions/snapshots.ts";
 import { clientSecrets, health, reviews, revisions, servers } from "../tables.ts";
 import { isAllowedRevision, isTrying, serverFacts } from "../visibility.ts";
 
@@ -81,7 +82,7 @@ export function toServerSummary(env: Env, row: ListingRow, principal: Principal)
     health: health && {
       online: health.online,
       checkedAt: health.checkedAt.toISOString(),
-      drifted: health.offerHash !== null && health.offerHash !== revision.offerHash,
+      drifted: health.offerHash !== null && !isSameOffer(health.offerHash, revision.offerHash),
     },
     findings: visibleFindings(applyConfiguredSeverities(env, revision.findings), server, principal),
   };

@@ -1,5 +1,6 @@
 import { diffLines, diffWordsWithSpace } from "diff";
 import type { Tool } from "../../contract/mcp.ts";
+import { normalizeNumbers } from "../../contract/numbers.ts";
 import type { Diff, FieldDiff, Snapshot } from "../../contract/servers.ts";
 import { canonicalJson, pickSnapshot } from "./snapshots.ts";
 
@@ -37,7 +38,9 @@ function diffFields(before: object, after: object): FieldDiff[] {
     const values = [old.get(field), now.get(field)];
     const format = values.every((value) => typeof (value ?? "") === "string") ? "text" : "json";
     const [from = "", to = ""] = values.map((value) => formatValue(value, format));
-    return from === to ? [] : { field, format, parts: diffText(from, to, format) };
+    // A number that is only spelled in another way, as 1.0 for 1, is no change.
+    const [fromByValue, toByValue] = values.map((value) => formatValue(normalizeNumbers(value), format));
+    return fromByValue === toByValue ? [] : { field, format, parts: diffText(from, to, format) };
   });
 }
 

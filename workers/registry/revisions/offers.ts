@@ -10,7 +10,7 @@ import { completeListing } from "../registration/naming.ts";
 import { revisions, servers } from "../tables.ts";
 import { transitionStatements } from "../transitions.ts";
 import { buildNextRevision, hasSameOmissions, isLatestRevision } from "./revisions.ts";
-import { hashOffer, type ServerOffer } from "./snapshots.ts";
+import { hashOffer, isSameOffer, type ServerOffer } from "./snapshots.ts";
 
 /**
  * Stores the tools and instructions that a server has just listed to a user, as a new revision if they differ from the
@@ -44,7 +44,7 @@ export function recordOffer(
       ? {}
       : completeListing(toPublicUrl(env, url), latest, serverInfo, instructions);
     const offerHash = await hashOffer(offer);
-    const isUnchanged = offerHash === latest.offerHash && hasSameOmissions(latest, omissions);
+    const isUnchanged = isSameOffer(offerHash, latest.offerHash) && hasSameOmissions(latest, omissions);
     const content = { ...latest, ...listingFields, instructions, tools, protocol, omissions };
     const revision = isUnchanged ? latest : await buildNextRevision(latest, content);
     const observation = { online: true, protocol, offerHash };

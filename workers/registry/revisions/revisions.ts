@@ -4,7 +4,7 @@ import type { Snapshot } from "../../contract/servers.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { findingsToStore } from "../checks/findings.ts";
 import { health, reviews, revisions, servers } from "../tables.ts";
-import { hashSnapshot, pickSnapshot } from "./snapshots.ts";
+import { hashSnapshot, isSameOffer, pickSnapshot } from "./snapshots.ts";
 
 /**
  * A revision that was never submitted or approved is deleted once it is this many revisions old. Without the limit, a
@@ -78,7 +78,7 @@ export async function buildDraft(
  */
 export async function buildNextRevision(latest: RevisionRow, content: RevisionContent): Promise<RevisionRow> {
   const revision = await buildRevisionRow(latest.serverId, latest.number + 1, content);
-  if (revision.hash !== latest.hash) return revision;
+  if (revision.hash !== latest.hash || !isSameOffer(revision.offerHash, latest.offerHash)) return revision;
   // A tool that had to be left out is not part of the snapshot, so `omissions` can change without a new revision.
   const { omissions, findings } = revision;
   return hasSameOmissions(latest, omissions) ? latest : { ...latest, omissions, findings };
