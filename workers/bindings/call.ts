@@ -1,6 +1,7 @@
 import type { JsonObject } from "../contract/common.ts";
 import type { Problem } from "../contract/errors.ts";
 import { failedResult, type ToolResult } from "../contract/mcp.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import { authorizePath } from "../contract/toolbox.ts";
 import { sendToolCall, toolErrorOutcome } from "../mcp/methods/call.ts";
 import type { CallHooks, Continuation, Requester } from "../mcp/types.ts";
@@ -29,13 +30,15 @@ export async function callTool(
     request(env, connection, method, params, { ...options, ...hooks });
   try {
     const outcome = await sendToolCall(requester, { ...call, tool }, options);
-    if (outcome.kind === "denied") return deniedOutcome(env, connection, outcome);
+    if (outcome.kind === "denied") return { ...deniedOutcome(env, connection, outcome), unsent: outcome.unsent };
     if (outcome.kind !== "failure") return outcome;
     return { kind: "result", result: problemResult(outcome.problem, describeCallProblem) };
   } catch (error) {
-    if (options.signal.aborted) return toolErrorOutcome("The call was stopped before the tool ran.", "not_run");
+    if (options.signal.aborted) {
+      return { ...toolErrorOutcome(explain("call_stopped_before_sending"), "not_run"), unsent: true };
+    }
     logFailure("A tool call failed", error);
-    return toolErrorOutcome("Madang could not finish this call, so its outcome is unknown.", "outcome_unknown");
+    return toolErrorOutcome(explain("call_internal_error"), "outcome_unknown");
   }
 }
 
@@ -45,10 +48,11 @@ export function countInvalidArguments(env: Env, { serverId, tools }: Connection,
 }
 
 function deniedOutcome(env: Env, { slug }: Connection, { remedy, problem }: Denial): CallOutcome {
-  if (remedy === "rule") return toolErrorOutcome(problem.message, "tool_unavailable");
-  if (remedy === "key") return { kind: "auth", message: describeProblem(problem) };
+  if (remedy === "rule") return toolErrorOutcome(problem, "tool_unavailable");
+  const asked = { message: describeProblem(problem), reason: problem.reason, values: problem.values };
+  if (remedy === "key") return { kind: "auth", ...asked };
   if (remedy !== "sign-in") return { kind: "result", result: problemResult(problem, describeProblem) };
-  return { kind: "auth", message: describeProblem(problem), url: settingsOf(env).PUBLIC_URL + authorizePath(slug) };
+  return { kind: "auth", ...asked, url: settingsOf(env).PUBLIC_URL + authorizePath(slug) };
 }
 
 function describeProblem({ message, hint }: Problem): string {

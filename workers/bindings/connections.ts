@@ -1,6 +1,7 @@
 import { and, eq, notExists, type SQL, sql } from "drizzle-orm";
 import { toolRuleFor } from "../access/tools.ts";
 import type { Tool } from "../contract/mcp.ts";
+import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import type { Unavailability } from "../contract/toolbox.ts";
 import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
@@ -8,7 +9,7 @@ import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../pla
 import { unavailableReason, usableServers } from "../registry/visibility.ts";
 import { credentialScopeOf } from "./credentials/scope.ts";
 import { credentials, toolboxItems } from "./tables.ts";
-import { absenceOf } from "./toolbox/items.ts";
+import { REASON_BY_ABSENCE } from "./toolbox/items.ts";
 import type { ToolboxRef } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
 
@@ -25,8 +26,7 @@ interface Requester extends ToolboxRef {
 
 interface UnavailableServer {
   slug: string;
-  /** The reason, worded for the user. */
-  message: string;
+  explanation: Explanation;
 }
 
 const CALLER = placeholder("callerId");
@@ -125,7 +125,7 @@ export function unavailableServersBy<Values extends Requester>(
     select(env, values, (rows) =>
       sortBySlug(rows).map(({ slug, reason }) => ({
         slug,
-        message: reason ? absenceOf(slug, reason).message : `${slug} is no longer available.`,
+        explanation: explain(reason ? REASON_BY_ABSENCE[reason] : "server_gone", { slug }),
       })),
     );
 }

@@ -10,7 +10,7 @@ import { type CredentialTarget, cachedCredential, newestCredential } from "./cre
 import { saveChallenge } from "./oauth/challenges.ts";
 import type { Connection } from "./types.ts";
 
-/** The outcome of a request that Madang did not send, or that the server refused for its credential. It did not run. */
+/** The outcome of a request that Madang did not send, or that the server refused for its credential. */
 export interface Denial {
   kind: "denied";
   /**
@@ -18,6 +18,8 @@ export interface Denial {
    * When Madang or the provider failed, the user can only `wait`.
    */
   remedy: "rule" | "key" | "sign-in" | "owner" | "wait";
+  /** Set when Madang sent nothing to the server. */
+  unsent?: true;
   problem: Problem;
 }
 

@@ -41,10 +41,10 @@ export async function request(
   const startedAt = Date.now();
   const isToolCall = method === "tools/call";
   const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
-  if (isToolCall && !tool) return denyUnknownTool(connection, String(params.name));
+  if (isToolCall && !tool) return { ...denyUnknownTool(connection, String(params.name)), unsent: true };
 
   const authorized = await unlessAborted(endpointWithCredential(env, connection), signal);
-  if (authorized.kind === "denied") return authorized;
+  if (authorized.kind === "denied") return { ...authorized, unsent: true };
 
   const outcome = await sendRequest(
     { endpoint: { ...authorized.endpoint, onExchange }, sessions },

@@ -1,4 +1,5 @@
 import type { Auth } from "../contract/auth.ts";
+import type { InputRequest } from "../contract/events.ts";
 import type { Tool } from "../contract/mcp.ts";
 import type { ToolCallOutcome } from "../mcp/methods/call.ts";
 import type { Protocol } from "../mcp/types.ts";
@@ -37,6 +38,11 @@ export interface Connection {
   asks: string[];
 }
 
-/** How a tool call ended. Every failure is an `isError` result. `auth` and `input` mean that the tool has not run. */
-export type CallOutcome =
-  Extract<ToolCallOutcome, { kind: "result" | "input" }> | { kind: "auth"; message: string; url?: string };
+/** How a tool call ended. Every failure is an `isError` result. With `auth` and `input`, it waits for the user. */
+export type CallOutcome = (
+  | Extract<ToolCallOutcome, { kind: "result" | "input" }>
+  | ({ kind: "auth" } & Pick<InputRequest, "reason" | "values" | "url"> & { message: string })
+) & {
+  /** Set when it is known that nothing was sent to the server this time. */
+  unsent?: true;
+};

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { JsonObject, PageQuery, Slug, Time } from "./common.ts";
-import { ClosingEvent } from "./events.ts";
+import { ClosingEvent, ReplacedCall, TurnNotice } from "./events.ts";
 import { LIMITS } from "./limits.ts";
 import type { Reason } from "./reasons/explain.ts";
 import { DialogueRecord } from "./records.ts";
@@ -32,7 +32,11 @@ export const DialogueFields = z.object({
 });
 export type DialogueFields = z.infer<typeof DialogueFields>;
 
-export const DialogueQuery = PageQuery.extend({ q: z.string().max(1000).optional() });
+export const DialogueQuery = PageQuery.extend({
+  q: z.string().max(1000).optional(),
+  /** With `false`, each status is the one last stored, which may be a moment old. Such a list is cheap to poll. */
+  live: z.enum(["true", "false"]).optional(),
+});
 export type DialogueQuery = z.infer<typeof DialogueQuery>;
 
 export const ExportQuery = z.object({ format: z.enum(["markdown", "json"]).default("json") });
@@ -87,7 +91,16 @@ export const InputAnswer = z.object({
 });
 export type InputAnswer = z.infer<typeof InputAnswer>;
 
-export const TurnEnding = z.object({ id: z.string(), last: ClosingEvent }).meta({ id: "TurnEnding" });
+/** What a turn's events told the user that its records do not hold. */
+const TurnNotes = z.object({
+  notices: z.array(TurnNotice).optional(),
+  replacedCalls: z.array(ReplacedCall).optional(),
+});
+export type TurnNotes = z.infer<typeof TurnNotes>;
+
+export const TurnEnding = z
+  .object({ id: z.string(), last: ClosingEvent, ...TurnNotes.shape })
+  .meta({ id: "TurnEnding" });
 export type TurnEnding = z.infer<typeof TurnEnding>;
 
 export const TurnSummary = z.object({ last: ClosingEvent, records: z.array(DialogueRecord) });

@@ -12,6 +12,8 @@ export const InputRequest = z
     callId: z.string(),
     server: z.string(),
     message: z.string().optional(),
+    /** These name the reason of the `message` of an `auth` request. */
+    ...STORED_REASON,
     schema: JsonObject.optional(),
     /** For `url`, the server's page. For `auth`, where an OAuth sign-in starts; a server that takes keys has none. */
     url: z.string().optional(),
@@ -45,16 +47,37 @@ export const ProgressStage = z.enum([
 ]);
 export type ProgressStage = z.infer<typeof ProgressStage>;
 
+/** A call that may have changed something, in a turn that has since been retried or edited. */
+export const ReplacedCall = ToolCallContent.pick({ callId: true, server: true, tool: true })
+  .extend({
+    /** The arguments as JSON text, shortened if they are long. */
+    argumentsText: z.string(),
+    isError: z.boolean(),
+  })
+  .meta({ id: "ReplacedCall" });
+export type ReplacedCall = z.infer<typeof ReplacedCall>;
+
 const Progress = z.object({
   type: z.literal("progress"),
   stage: ProgressStage,
   message: z.string().optional(),
+  ...STORED_REASON,
   /** This is set on `accepted`, which is every turn's first event. */
   turnId: z.string().optional(),
+  /** On `accepted`, the calls of the turns that this one replaces. */
+  replacedCalls: z.array(ReplacedCall).optional(),
   callId: z.string().optional(),
+  /** On `tool`, this says that the call has a request for the user, which comes once the other calls have ended. */
+  waiting: z.literal(true).optional(),
   progress: z.number().optional(),
   total: z.number().optional(),
 });
+
+/** A notice as it is kept with its turn. It was given after the call `afterCallId`, or else before any call. */
+export const TurnNotice = Progress.pick({ stage: true, message: true, reason: true, values: true })
+  .extend({ afterCallId: z.string().optional() })
+  .meta({ id: "TurnNotice" });
+export type TurnNotice = z.infer<typeof TurnNotice>;
 
 const Delta = z.object({
   type: z.literal("delta"),

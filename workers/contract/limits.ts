@@ -16,6 +16,8 @@ export const LIMITS = {
   resultCharactersForModel: 32_000,
   /** This limit keeps the record of one model answer small enough for a D1 row. */
   answerCharacters: 300_000,
+  /** The base64 characters of the largest image that a model is sent. This is the strictest provider's limit. */
+  imageCharactersForModel: 5 * MB,
   stepsPerTurn: 20,
   parallelCalls: 5,
   callMs: 10 * 60_000,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { JsonObject } from "./common.ts";
 import { ConnectionCode, STORED_REASON } from "./errors.ts";
+import type { Explanation } from "./reasons/explain.ts";
 
 /** A tool as its server defines it. Fields that Madang does not know are kept. */
 export const Tool = z
@@ -68,6 +69,7 @@ export const ToolResult = z.object({
   warning: z.string().optional(),
   /** Set when the call failed because its server could not be used. */
   problem: ConnectionCode.optional(),
+  /** These name the reason of a result that Madang wrote itself, or else of its `warning`. */
   ...STORED_REASON,
   cause: FailureCause.optional(),
 });
@@ -78,4 +80,9 @@ export type ToolResult = z.infer<typeof ToolResult>;
  */
 export function failedResult(text: string, cause?: FailureCause): ToolResult {
   return { isError: true, content: [{ type: "text", text }], cause };
+}
+
+/** Makes the result of a failed call from a reason, by which a screen can word it in another language. */
+export function explainedResult({ reason, values, message }: Explanation, cause?: FailureCause): ToolResult {
+  return { ...failedResult(message, cause), reason, values };
 }

@@ -11,13 +11,22 @@ export const ToolCallContent = z.object({
   server: z.string(),
   tool: z.string(),
   arguments: JsonObject,
+  /** Set when the call does not run until the user allows it. */
+  needsApproval: z.literal(true).optional(),
 });
 export type ToolCallContent = z.infer<typeof ToolCallContent>;
 
 export const ToolResultContent = ToolResult.extend({
   type: z.literal("tool_result"),
   callId: z.string(),
+  /** How long the call took when it was last sent. That includes the wait for a question that its server held open. */
   durationMs: z.number(),
+  /** Whether the call may have reached its server. If false, the tool did not run. */
+  sent: z.boolean().optional(),
+  /** Set when the tool is marked as one that changes nothing. */
+  readOnly: z.literal(true).optional(),
+  /** Set when the user declined the call's last input request or stopped the turn, or when the request lapsed. */
+  inputRequest: z.enum(["declined", "lapsed"]).optional(),
   /** What the tool ran with, when the user changed the model's arguments on approving. */
   editedArguments: JsonObject.optional(),
   /** Set on a shortened result, with the `url` of the whole one. Its images become `resource_link`s to files. */

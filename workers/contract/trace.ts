@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Time } from "./common.ts";
+import { STORED_REASON } from "./errors.ts";
 import { Usage } from "./records.ts";
 
 const Headers = z.record(z.string(), z.string());
@@ -9,11 +10,16 @@ export const Exchange = z.object({
   /** The JSON-RPC method, or the model's id. */
   label: z.string(),
   startedAt: Time,
+  /** The time from sending the request to the end of its answer. */
   durationMs: z.number(),
   request: z.object({ method: z.string(), url: z.string(), headers: Headers, body: z.string() }),
   /** The response is null when nothing came back, and `error` then says why. A model's stream is stored assembled. */
   response: z.object({ status: z.number(), headers: Headers, body: z.string() }).nullable(),
   error: z.string().optional(),
+  /** These name the reason of `error`. */
+  ...STORED_REASON,
+  /** Why a model's answer ended, in its provider's own word, such as `tool_calls` or `end_turn`. */
+  finishReason: z.string().optional(),
   usage: Usage.nullable().optional(),
 });
 export type Exchange = z.infer<typeof Exchange>;

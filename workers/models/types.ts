@@ -1,7 +1,9 @@
-import type { ProgressStage, TurnError } from "../contract/events.ts";
+import type { TurnError } from "../contract/events.ts";
 import type { Tool } from "../contract/mcp.ts";
+import type { Explanation } from "../contract/reasons/explain.ts";
 import type { Content, DialogueRecord, Usage } from "../contract/records.ts";
 import type { Exchange } from "../contract/trace.ts";
+import type { NoticeStage } from "../contract/turns.ts";
 
 /** The parts of a dialogue record that are needed to send it to a model. */
 export interface ModelMessage extends Pick<DialogueRecord, "role" | "content" | "model"> {
@@ -21,7 +23,7 @@ export type ModelEvent =
   | { type: "discard" }
   /** The model has named a tool of this server and is still writing the arguments. */
   | { type: "calling"; server: string }
-  | { type: "notice"; stage: ProgressStage; message: string }
+  | ({ type: "notice"; stage: NoticeStage } & Explanation)
   /** The provider refused a prompt as too long for its context, and then took one that was fitted to this size. */
   | { type: "context"; tokens: number }
   | { type: "exchange"; exchange: Exchange };

@@ -4,7 +4,10 @@ import { ask } from "./answers.ts";
  * What a later version answers differently on purpose. Each entry is a pattern for the lines that `differencesIn` gives,
  * under a comment that says why.
  */
-const INTENDED: RegExp[] = [];
+const INTENDED: RegExp[] = [
+  // A Markdown export holds its images and whole results, where it had links to them.
+  /\/export\?format=markdown: body is /,
+];
 
 /** These depend on the day of the test, or on a health check, which Madang may start while the test runs. */
 const UNSTABLE = [

@@ -14,7 +14,7 @@ export const REASON_BY_ABSENCE = {
 } as const;
 
 /** Tells the user why a server in their toolbox is unavailable. */
-export function absenceOf(slug: string, reason: Unavailability["reason"]): Unavailability {
+function absenceOf(slug: string, reason: Unavailability["reason"]): Unavailability {
   return { reason, message: explain(REASON_BY_ABSENCE[reason], { slug }).message };
 }
 

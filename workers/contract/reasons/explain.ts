@@ -1,11 +1,13 @@
 // The web app imports this file at run time, so it must not load zod.
 import { isJsonObject } from "../json.ts";
 import { ACCOUNT_REASONS } from "./accounts.ts";
+import { CALL_REASONS } from "./calls.ts";
 import { CONNECTION_REASONS } from "./connections.ts";
 import { DIALOGUE_REASONS } from "./dialogues.ts";
 import { FIELD_REASONS } from "./fields.ts";
 import { IMPORT_REASONS } from "./imports.ts";
 import { MODEL_REASONS } from "./models.ts";
+import { NOTICE_REASONS } from "./notices.ts";
 import { REQUEST_REASONS } from "./requests.ts";
 import { SERVER_REASONS } from "./servers.ts";
 import { TOOL_TEST_REASONS } from "./tool-tests.ts";
@@ -33,6 +35,8 @@ export const REASONS = {
   ...CONNECTION_REASONS,
   ...TOOLBOX_REASONS,
   ...DIALOGUE_REASONS,
+  ...CALL_REASONS,
+  ...NOTICE_REASONS,
   ...MODEL_REASONS,
   ...TOOL_TEST_REASONS,
   ...IMPORT_REASONS,

@@ -1,59 +1,136 @@
 import type { Dialogue } from "../../contract/dialogues.ts";
-import type { McpContent } from "../../contract/mcp.ts";
-import type { Content } from "../../contract/records.ts";
+import type { ReplacedCall } from "../../contract/events.ts";
+import { parseJson } from "../../contract/json.ts";
+import type { McpContent, ToolResult } from "../../contract/mcp.ts";
+import type { Content, ToolResultContent } from "../../contract/records.ts";
+import { decodeBase64, encodeBase64 } from "../../platform/bytes.ts";
 import { streamJsonArray } from "../../platform/download.ts";
-import { settingsOf } from "../../platform/settings.ts";
-import { type DialogueWithRecords, iterateDialoguesWithRecords, iterateRecords } from "./live-reads.ts";
+import { truncate } from "../../platform/text.ts";
+import { withDialogueObject } from "../object/dialogue-object.ts";
+import { filesNamedIn, type NamedFile, type StoredFile } from "../store/files.ts";
+import { type DialogueWithRecords, iterateDialoguesWithRecords, iterateRecords, readAllEndings } from "./live-reads.ts";
 
-/** Yields the JSON text of `{dialogue, records}` in chunks. */
-export function dialogueAsJson(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
-  return asJson({ dialogue, records: iterateRecords(env, { userId, dialogueId: dialogue.id }) });
+/** At three bytes a character, a name of this length is within every file system's 255 bytes. */
+const FILE_NAME_CHARACTERS = 80;
+
+/** Returns undefined for a file that is gone, as after D1 alone was restored from a backup. */
+type FileReader = (url: string) => Promise<StoredFile | undefined>;
+
+/** Names an export after its dialogue's title, without the characters that a file system refuses or a reader cannot see. */
+export function fileNameOf({ id, title }: Dialogue): string {
+  const words = (title ?? "").replace(/[\p{C}\s\\/:*?"<>|]+/gu, " ");
+  return truncate(words, FILE_NAME_CHARACTERS).replace(/^[ .]+|[ .…]+$/g, "") || `dialogue-${id}`;
 }
 
-/** Yields, in chunks, a JSON array of all of a user's dialogues with their records. */
+/** Yields the JSON text of `{dialogue, records, files, turns}` in chunks. */
+export async function* dialogueAsJson(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
+  yield "{";
+  yield* jsonFields(env, { dialogue, records: iterateRecords(env, { userId, dialogueId: dialogue.id }) });
+  yield `,"turns":${JSON.stringify(await readAllEndings(env, dialogue.id))}}`;
+}
+
+/** Yields, in chunks, a JSON array of all of a user's dialogues with their records and files. */
 export function dialoguesAsJson(env: Env, userId: string): AsyncGenerator<string> {
-  return streamJsonArray(iterateDialoguesWithRecords(env, userId), asJson);
+  return streamJsonArray(iterateDialoguesWithRecords(env, userId), async function* (dialogue) {
+    yield "{";
+    yield* jsonFields(env, dialogue);
+    yield "}";
+  });
 }
 
-async function* asJson({ dialogue, records }: DialogueWithRecords): AsyncGenerator<string> {
-  yield `{"dialogue":${JSON.stringify(dialogue)},"records":`;
-  yield* streamJsonArray(records);
-  yield "}";
+async function* jsonFields(env: Env, { dialogue, records }: DialogueWithRecords): AsyncGenerator<string> {
+  const named: NamedFile[] = [];
+  yield `"dialogue":${JSON.stringify(dialogue)},"records":`;
+  yield* streamJsonArray(records, (record) => {
+    named.push(...filesNamedIn(record.content));
+    return [JSON.stringify(record)];
+  });
+  yield `,"files":`;
+  yield* streamJsonArray(iterateFiles(fileReader(env, dialogue.id), named));
 }
 
-export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
-  const { PUBLIC_URL } = settingsOf(env);
-  yield `# ${escapeInline(dialogue.title ?? "Untitled dialogue")}\n`;
-  for await (const { role, model, content } of iterateRecords(env, { userId, dialogueId: dialogue.id })) {
-    if (role !== "tool") yield `\n## ${role === "user" ? "User" : `Assistant (${escapeInline(model ?? "")})`}\n`;
-    for (const part of content) yield `\n${partAsMarkdown(part, PUBLIC_URL)}\n`;
+/** Yields one file at a time: a whole result as `text`, and any other as `data` in base64. */
+async function* iterateFiles(read: FileReader, named: NamedFile[]): AsyncGenerator<object> {
+  for (const { url, isResult } of named) {
+    const file = await read(url);
+    if (file) yield isResult ? { url, mimeType: file.mimeType, text: textOf(file) } : { url, ...file };
   }
 }
 
-function partAsMarkdown(part: Content, origin: string): string {
+function fileReader(env: Env, dialogueId: string): FileReader {
+  return (url) => withDialogueObject(env, dialogueId, (object) => object.file(dialogueId, url.replace(/.*\//, "")));
+}
+
+function textOf({ data }: StoredFile): string {
+  return new TextDecoder().decode(decodeBase64(data));
+}
+
+export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
+  const read = fileReader(env, dialogue.id);
+  const endings = new Map((await readAllEndings(env, dialogue.id)).map((ending) => [ending.id, ending]));
+  yield `# ${escapeInline(dialogue.title ?? "Untitled dialogue")}\n`;
+  for await (const { turnId, role, model, content } of iterateRecords(env, { userId, dialogueId: dialogue.id })) {
+    if (role !== "tool") yield `\n## ${role === "user" ? "User" : `Assistant (${escapeInline(model ?? "")})`}\n`;
+    for (const part of content) yield `\n${await partAsMarkdown(part, read)}\n`;
+    if (role !== "user") continue;
+    for (const call of endings.get(turnId)?.replacedCalls ?? []) yield `\n${replacedCallAsMarkdown(call)}\n`;
+  }
+}
+
+async function partAsMarkdown(part: Content, read: FileReader): Promise<string> {
   switch (part.type) {
     case "text":
       return part.text;
     case "reasoning":
       return part.text.replace(/^/gm, "> ");
-    case "image":
-      return `[Image](${origin}${part.url})`;
+    case "image": {
+      const file = await read(part.url);
+      return file ? mediaAsMarkdown(file) : "(An image that is no longer stored.)";
+    }
     case "tool_call":
       return `**Call** ${escapeInline(`${part.server}: ${part.tool}`)}\n\n${codeBlock(JSON.stringify(part.arguments, null, 2))}`;
-    case "tool_result": {
-      const shown = part.content.map(blockAsText).join("\n") || JSON.stringify(part.structuredContent ?? null, null, 2);
-      const edited =
-        part.editedArguments && `Run with edited arguments:\n\n${codeBlock(JSON.stringify(part.editedArguments))}`;
-      const whole = part.url && `[The whole result](${origin}${part.url})`;
-      return [edited, `**${part.isError ? "Error" : "Result"}**`, codeBlock(shown), whole].filter(Boolean).join("\n\n");
-    }
+    case "tool_result":
+      return resultAsMarkdown(part, read);
   }
+}
+
+async function resultAsMarkdown(part: ToolResultContent, read: FileReader): Promise<string> {
+  const whole = part.url && (await read(part.url));
+  const { content, structuredContent }: ToolResult = whole ? parseJson(textOf(whole)) : part;
+  const shown = content.map(blockAsText).join("\n") || JSON.stringify(structuredContent ?? null, null, 2);
+  return [
+    part.editedArguments && `Run with edited arguments:\n\n${codeBlock(JSON.stringify(part.editedArguments))}`,
+    `**${part.isError ? "Error" : "Result"}**`,
+    codeBlock(shown),
+    ...content.flatMap(mediaOf).map(mediaAsMarkdown),
+    whole && content.length > 0 && structuredContent !== undefined && codeBlock(JSON.stringify(structuredContent)),
+    part.url && !whole && "(The rest of this result is no longer stored.)",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function replacedCallAsMarkdown({ server, tool, argumentsText }: ReplacedCall): string {
+  return `**Called in a replaced turn, and not undone** ${escapeInline(`${server}: ${tool}`)}\n\n${codeBlock(argumentsText)}`;
 }
 
 function blockAsText(block: McpContent): string {
   if (block.type === "text") return block.text;
   if (block.type === "resource") return block.resource.text ?? `[resource ${block.resource.uri}]`;
   return block.type === "resource_link" ? `[link ${block.uri}]` : `[${block.type} ${block.mimeType}]`;
+}
+
+function mediaOf(block: McpContent): StoredFile[] {
+  if (block.type === "image" || block.type === "audio") return [block];
+  if (block.type !== "resource" || block.resource.blob === undefined) return [];
+  return [{ mimeType: block.resource.mimeType ?? "", data: block.resource.blob }];
+}
+
+/** Embeds a file as a data URL. A server may have written its type and its data, so neither is copied unchecked. */
+function mediaAsMarkdown({ mimeType, data }: StoredFile): string {
+  const type = /^(image|audio)\/[\w.+-]+$/.test(mimeType) ? mimeType : "application/octet-stream";
+  const url = `data:${type};base64,${encodeBase64(decodeBase64(data))}`;
+  return type.startsWith("image/") ? `![Image](${url})` : `[File](${url})`;
 }
 
 /** Wraps text in a fence longer than any run of backticks inside it, so a server's text cannot break out. */

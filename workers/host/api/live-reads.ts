@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { Dialogue } from "../../contract/dialogues.ts";
+import type { Dialogue, TurnEnding } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { DialogueRecord } from "../../contract/records.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
+import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { iterateDialogues } from "../database/dialogues.ts";
 import { measureDialogues, readDrainedPage, readDrainedRecords, toApiRecord } from "../database/records.ts";
@@ -45,6 +46,12 @@ export async function* iterateRecords(env: Env, key: DialogueKey): AsyncGenerato
     yield* page.items;
     cursor = page.nextCursor ?? undefined;
   } while (cursor);
+}
+
+/** Reads how each of a dialogue's turns ended. */
+export async function readAllEndings(env: Env, dialogueId: string): Promise<TurnEnding[]> {
+  const all = { limit: Number.MAX_SAFE_INTEGER };
+  return unwrapRpcResult(await withDialogueObject(env, dialogueId, (object) => object.endings(all))).items;
 }
 
 /**

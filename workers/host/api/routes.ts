@@ -9,7 +9,7 @@ import { dialogueKeyOf } from "../database/dialogue-key.ts";
 import { createDialogue, editDialogue, findDialogue, listDialogues } from "../database/dialogues.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
 import { deleteDialogues } from "./deletion.ts";
-import { dialogueAsJson, dialogueAsMarkdown } from "./export.ts";
+import { dialogueAsJson, dialogueAsMarkdown, fileNameOf } from "./export.ts";
 import { readRecordPage, withLiveStatus } from "./live-reads.ts";
 
 export const dialogueRoutes = createApi(API_ROUTES);
@@ -23,6 +23,7 @@ defineRoute(dialogueRoutes, "POST /dialogues", async ({ env, principal, body }) 
 
 defineRoute(dialogueRoutes, "GET /dialogues", async ({ env, principal, query }) => {
   const page = await listDialogues(env, principal.user.id, query);
+  if (query.live === "false") return page;
   const items = page.items.map(async (item) => (item.status === "idle" ? item : withLiveStatus(env, item)));
   return { ...page, items: await Promise.all(items) };
 });
@@ -58,17 +59,10 @@ defineRoute(dialogueRoutes, "GET /dialogues/{id}/trace", async (input) => {
 defineRoute(dialogueRoutes, "GET /dialogues/{id}/export", async (input) => {
   const { env, principal, query } = input;
   const dialogue = await withLiveStatus(env, await findDialogue(env, dialogueKeyOf(input)));
+  const name = fileNameOf(dialogue);
   return query.format === "json"
-    ? downloadResponse(
-        `dialogue-${dialogue.id}.json`,
-        "application/json",
-        dialogueAsJson(env, principal.user.id, dialogue),
-      )
-    : downloadResponse(
-        `dialogue-${dialogue.id}.md`,
-        "text/markdown",
-        dialogueAsMarkdown(env, principal.user.id, dialogue),
-      );
+    ? downloadResponse(`${name}.json`, "application/json", dialogueAsJson(env, principal.user.id, dialogue))
+    : downloadResponse(`${name}.md`, "text/markdown", dialogueAsMarkdown(env, principal.user.id, dialogue));
 });
 
 /** A server chooses its files' MIME types. Only types that cannot hold a script are served as declared. */

@@ -2,7 +2,8 @@ import { toFormFieldError } from "../../api/field-errors.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { InputAnswer } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { failedResult } from "../../contract/mcp.ts";
+import { explainedResult } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { defaultsOf, withDefaults } from "../../mcp/elicitation.ts";
 import type { ElicitationAnswer } from "../../mcp/types.ts";
 import { findValidationErrors } from "../../models/schemas/validate.ts";
@@ -10,7 +11,7 @@ import { byteLength } from "../../platform/bytes.ts";
 import { apiError, invalidFields } from "../../platform/errors.ts";
 import { type PendingCall, type Question, type TurnState, wasRequestIssued } from "../store/checkpoint.ts";
 import type { Journal } from "../store/journal.ts";
-import { recordCallResult } from "./endings.ts";
+import { recordCallResult, reportResumed } from "./endings.ts";
 
 interface OpenQuestion {
   call: PendingCall;
@@ -36,9 +37,11 @@ export function applyAnswer(journal: Journal, answer: InputAnswer): ElicitationA
   if (accepted && kind === "approval") call.editedArguments = answer.arguments;
 
   call.questions = call.questions.filter((other) => other !== question);
+  if (!accepted) call.inputRequest = "declined";
   if (!accepted && (kind === "approval" || kind === "auth")) {
-    const declined = kind === "auth" ? `to connect to ${call.server}` : "this call";
-    recordCallResult(journal, call, failedResult(`The user declined ${declined}. The tool did not run.`, "declined"));
+    const connecting = call.rounds > 0 ? "connecting_declined_after_sending" : "connecting_declined";
+    const explanation = kind === "auth" ? explain(connecting, { server: call.server }) : explain("call_declined");
+    recordCallResult(journal, call, explainedResult(explanation, "declined"));
     return reply;
   }
   // A declined form or URL elicitation is passed on to the server, which decides the call's result.
@@ -47,6 +50,7 @@ export function applyAnswer(journal: Journal, answer: InputAnswer): ElicitationA
   }
   if (call.state === "waiting" && call.questions.length === 0) call.state = "ready";
   journal.commit();
+  reportResumed(journal, call);
   return reply;
 }
 

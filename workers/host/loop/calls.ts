@@ -1,9 +1,10 @@
 import type { CallOutcome } from "../../bindings/types.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { failedResult } from "../../contract/mcp.ts";
+import { explainedResult } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import type { Elicitation, ElicitationAnswer } from "../../mcp/types.ts";
-import { addQuestion, type PendingCall, type Question } from "../store/checkpoint.ts";
-import { pauseTurn, recordCallResult } from "./endings.ts";
+import { addQuestion, dropQuestions, type PendingCall, type Question } from "../store/checkpoint.ts";
+import { pauseTurn, recordCallResult, reportResumed, unfinishedResult } from "./endings.ts";
 import { findConnection, type Run } from "./run.ts";
 import { runToolSearch, SEARCH_TOOL_SLUG } from "./tool-selection.ts";
 
@@ -14,6 +15,7 @@ const MAX_ROUNDS = 10;
 export async function runCalls(run: Run): Promise<void> {
   const { turn } = run.journal;
   const running = new Map<PendingCall, Promise<void>>();
+  const reported = new Set<Question>();
   for (;;) {
     const woken = run.woken();
     for (const call of [...turn.calls]) {
@@ -27,7 +29,18 @@ export async function runCalls(run: Run): Promise<void> {
     if (running.size === 0) return;
     const allAwaitUser = [...running.keys()].every((call) => call.state === "started" && call.questions.length > 0);
     if (allAwaitUser && !turn.ending) pauseTurn(run.journal);
+    else reportWaiting(run, reported);
     await Promise.race([woken, ...running.values()]);
+  }
+}
+
+/** Tells readers of each call that has a new question while others still run. `tool_call` says so for an approval. */
+function reportWaiting({ journal }: Run, reported: Set<Question>): void {
+  for (const { callId, questions } of journal.turn.calls) {
+    const newest = questions.at(-1);
+    if (!newest || newest.request.kind === "approval" || reported.has(newest)) continue;
+    reported.add(newest);
+    journal.emit({ type: "progress", stage: "tool", callId, waiting: true });
   }
 }
 
@@ -37,14 +50,20 @@ async function runCall(run: Run, call: PendingCall): Promise<void> {
   const outcome = await sendCall(run, call);
   // An internal error ends the turn without waiting for its calls, so this call may already have a result.
   if (!journal.turn.calls.includes(call)) return;
-  call.questions = [];
-  if (outcome.kind === "result") return recordCallResult(journal, call, outcome.result, Date.now() - startedAt);
+  dropQuestions(journal.turn, call);
+  if (outcome.unsent) call.rounds--;
+  if (outcome.kind === "result") {
+    // The toolbox knows only of this round, and an earlier one may have reached the server.
+    const result = outcome.result.cause === "not_run" && call.rounds > 0 ? unfinishedResult(call) : outcome.result;
+    return recordCallResult(journal, call, result, Date.now() - startedAt);
+  }
   if (call.rounds >= MAX_ROUNDS) {
-    const text = `The server was still asking for input after ${MAX_ROUNDS} rounds.`;
-    return recordCallResult(journal, call, failedResult(text, "too_many_rounds"));
+    const explanation = explain("call_rounds_exceeded", { limit: MAX_ROUNDS });
+    return recordCallResult(journal, call, explainedResult(explanation, "too_many_rounds"));
   }
   if (outcome.kind === "auth") {
-    addQuestion(journal.turn, call, { kind: "auth", message: outcome.message, url: outcome.url });
+    const { message, reason, values, url } = outcome;
+    addQuestion(journal.turn, call, { kind: "auth", message, reason, values, url });
   } else {
     call.continuation = { state: outcome.state, answers: {} };
     for (const [key, elicitation] of Object.entries(outcome.elicitations)) addElicitation(run, call, elicitation, key);
@@ -61,11 +80,12 @@ async function sendCall(run: Run, call: PendingCall): Promise<CallOutcome> {
   }
   const connection = findConnection(toolbox, server);
   if (!connection) {
-    return { kind: "result", result: failedResult(`The server ${server} is no longer available.`, "tool_unavailable") };
+    return { kind: "result", result: explainedResult(explain("call_server_gone", { server }), "tool_unavailable") };
   }
 
   call.state = "started";
   call.rounds++;
+  if (connection.tools.find(({ name }) => name === tool)?.annotations?.readOnlyHint === true) call.readOnly = true;
   journal.emit({ type: "progress", stage: "tool", callId });
   journal.commit();
   return toolbox.call(
@@ -98,8 +118,9 @@ function awaitHeldElicitation(
   const answer = run.awaitAnswer(id);
   withdrawn.addEventListener("abort", () => {
     if (call.questions.includes(question)) {
-      call.questions = call.questions.filter((other) => other !== question);
+      dropQuestions(run.journal.turn, call, [question]);
       run.journal.commit();
+      reportResumed(run.journal, call);
     }
     run.deliverAnswer(id, { action: "cancel" });
   });

@@ -1,9 +1,10 @@
 import { LIMITS } from "../../contract/limits.ts";
-import { failedResult, type McpContent, type ToolResult } from "../../contract/mcp.ts";
+import { explainedResult, type McpContent, type ToolResult } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import type { ToolResultContent } from "../../contract/records.ts";
 import { byteLength, encodeBase64 } from "../../platform/bytes.ts";
 import { truncate } from "../../platform/text.ts";
-import type { PendingCall, TurnOutcome } from "../store/checkpoint.ts";
+import { dropQuestions, type PendingCall, type TurnOutcome } from "../store/checkpoint.ts";
 import type { FileStore } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
 
@@ -14,23 +15,22 @@ import type { Journal } from "../store/journal.ts";
 const KEPT_CHARACTERS = 36_000;
 const KEPT_BLOCKS = 50;
 
-const UNFINISHED_RESULTS: Record<PendingCall["state"], ToolResult> = {
-  ready: failedResult("The turn ended before this call began. The tool did not run.", "not_run"),
-  waiting: failedResult("Declined: the turn ended before the user answered. The tool did not run.", "not_run"),
-  started: failedResult("The turn ended before this call had a result. Its outcome is unknown.", "outcome_unknown"),
-};
-
 /** Closes the event stream with the open input requests. An answer resumes the turn. */
 export function pauseTurn(journal: Journal): void {
   const requests = journal.turn.calls.flatMap((call) => call.questions.map(({ request }) => request));
   journal.close({ type: "input_required", requests });
 }
 
+/** Tells readers that a call runs again, if its server held it open for questions and the last of those has closed. */
+export function reportResumed(journal: Journal, { callId, state, questions }: PendingCall): void {
+  if (state === "started" && questions.length === 0) journal.emit({ type: "progress", stage: "tool", callId });
+}
+
 /** Ends the turn. Each pending call first gets a result, because providers reject a history with an unanswered call. */
 export function endTurn(journal: Journal, ending: TurnOutcome): void {
   const { turn } = journal;
   turn.ending = ending;
-  for (const call of [...turn.calls]) recordCallResult(journal, call, UNFINISHED_RESULTS[call.state]);
+  for (const call of [...turn.calls]) recordCallResult(journal, call, unfinishedResult(call));
   journal.close(
     typeof ending === "string"
       ? { type: "complete", turnId: turn.id, reason: ending, usage: turn.usage }
@@ -38,17 +38,33 @@ export function endTurn(journal: Journal, ending: TurnOutcome): void {
   );
 }
 
+/**
+ * Words the result of a call whose turn ends first. A server may have done part of the work before it asked for input
+ * or for a sign-in, so only a call that was never sent is known not to have run.
+ */
+export function unfinishedResult({ state, rounds }: PendingCall): ToolResult {
+  if (rounds === 0)
+    return explainedResult(explain(state === "waiting" ? "request_unanswered" : "call_never_began"), "not_run");
+  return explainedResult(
+    explain(state === "waiting" ? "request_unanswered_after_sending" : "call_unfinished"),
+    "outcome_unknown",
+  );
+}
+
 /** Stores and publishes a call's result, and removes the call from the turn's pending calls. A call gets only one. */
 export function recordCallResult(journal: Journal, call: PendingCall, result: ToolResult, durationMs = 0): void {
-  const { callId, editedArguments } = call;
+  dropQuestions(journal.turn, call);
+  const { callId, editedArguments, rounds, readOnly, inputRequest } = call;
   const part: ToolResultContent = {
     type: "tool_result",
     callId,
     ...fitInline(journal.files, result),
     durationMs,
     editedArguments,
+    sent: rounds > 0,
+    readOnly,
+    inputRequest,
   };
-  call.questions = [];
   journal.turn.calls = journal.turn.calls.filter((other) => other !== call);
   journal.emit(part);
   journal.commit({ role: "tool", content: [part] });
@@ -74,7 +90,7 @@ function fitInline(files: FileStore, result: ToolResult): ToolResult & Pick<Tool
     remaining -= text.length;
     return text ? [{ type: "text", text }] : [];
   });
-  return { isError: result.isError, content, truncated: true, url };
+  return { ...result, content, structuredContent: undefined, truncated: true, url };
 }
 
 function asText(block: Exclude<McpContent, { type: "image" | "audio" }>): string {

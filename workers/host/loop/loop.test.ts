@@ -15,7 +15,7 @@ function stepping(...steps: object[][]) {
 describe("a turn", () => {
   test("without tools streams one answer and stores it", async () => {
     const dialogue = openMemoryDialogue({ model: scriptedModel(() => "Hello") });
-    await dialogue.turn("Hi", { id: "first", unavailable: ["Old is gone."] });
+    await dialogue.turn("Hi", { id: "first", unavailable: [{ message: "Old is gone." }] });
     expect(dialogue.events).toEqual([
       { type: "progress", stage: "accepted", turnId: "first" },
       { type: "progress", stage: "server_unavailable", message: "Old is gone." },
@@ -70,7 +70,7 @@ describe("a turn", () => {
     const dialogue = openMemoryDialogue({ model, tools: { echo }, asks: ["echo"] });
     dialogue.ports.refresh = async (toolbox) => {
       toolbox.connections = [connectionTo("lab", ["echo", "new"], { asks: ["echo"] })];
-      return ["other: It is down."];
+      return [{ message: "other: It is down." }];
     };
     const { requests } = await dialogue.turn("Go", { fresh: true });
     await dialogue.answer(requests[0], "accept");
@@ -308,7 +308,7 @@ describe("a request to sign in", () => {
   });
 
   test("can be declined, which the model is told", async () => {
-    const dialogue = openWithTool(() => SIGN_IN);
+    const dialogue = openWithTool(() => ({ ...SIGN_IN, unsent: true }));
     await dialogue.answer((await dialogue.turn()).requests[0], "decline");
     expect(textsOf(dialogue)).toEqual(["The user declined to connect to lab. The tool did not run."]);
     expect(dialogue.sent).toHaveLength(1);

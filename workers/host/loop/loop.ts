@@ -1,12 +1,13 @@
 import { LIMITS } from "../../contract/limits.ts";
 import { failedResult } from "../../contract/mcp.ts";
+import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
-import { addCall, addQuestion } from "../store/checkpoint.ts";
+import { addCall, addQuestion, type PendingCall } from "../store/checkpoint.ts";
 import { runCalls } from "./calls.ts";
 import { endTurn, pauseTurn, recordCallResult } from "./endings.ts";
 import { findConnection, type Run } from "./run.ts";
-import { askWithTools } from "./tool-selection.ts";
+import { askWithTools, SEARCH_TOOL_SLUG } from "./tool-selection.ts";
 
 /**
  * No tokenizer packs this many characters into a token, so the model layer always gets enough history to choose from.
@@ -33,9 +34,9 @@ export async function runTurn(run: Run): Promise<void> {
 
 async function refreshServers({ journal, toolbox, signal }: Run): Promise<void> {
   journal.emit({ type: "progress", stage: "refreshing" });
-  const stopped = new Promise<string[]>((resolve) => signal.addEventListener("abort", () => resolve([])));
-  for (const message of await Promise.race([toolbox.refresh(), stopped])) {
-    journal.emit({ type: "progress", stage: "server_unavailable", message });
+  const stopped = new Promise<Explanation[]>((resolve) => signal.addEventListener("abort", () => resolve([])));
+  for (const problem of await Promise.race([toolbox.refresh(), stopped])) {
+    journal.notify("server_unavailable", problem);
   }
   journal.turn.fresh = false;
 }
@@ -67,7 +68,7 @@ function handleModelEvent({ journal, toolbox }: Run, event: ModelEvent): void {
     case "notice":
       // Every step that has the search tool reports it, and the user is told once in a turn.
       if (event.stage === "tool_search" && journal.log.hasStage(event.stage)) break;
-      journal.emit({ type: "progress", stage: event.stage, message: event.message });
+      journal.notify(event.stage, event);
       break;
     case "context":
       journal.learnContext(event.tokens);
@@ -90,14 +91,17 @@ function storeAnswer({ journal, toolbox }: Run, model: Model, answer: ModelAnswe
   turn.steps++;
   turn.usage = addUsage(turn.usage, usage);
 
-  const toolCalls = content.filter((part) => part.type === "tool_call");
-  const calls = toolCalls.map((part) => addCall(turn, part));
-  for (const part of toolCalls) journal.emit(part);
-  for (const call of calls) {
+  const calls: PendingCall[] = [];
+  for (const part of content.filter((each) => each.type === "tool_call")) {
+    const call = addCall(turn, part);
+    calls.push(call);
     const connection = findConnection(toolbox, call.server);
-    if (!connection?.asks.includes(call.tool)) continue;
-    call.state = "waiting";
-    addQuestion(turn, call, { kind: "approval", message: `Allow ${connection.name} to run ${call.tool}?` });
+    if (connection?.asks.includes(call.tool) && !refusals[call.callId]) {
+      part.needsApproval = true;
+      call.state = "waiting";
+      addQuestion(turn, call, { kind: "approval", message: `Allow ${connection.name} to run ${call.tool}?` });
+    }
+    journal.emit(part);
   }
   // A step with calls never ends the turn, even if the token limit cut them off: the model is told so and tries again.
   if (calls.length === 0) turn.ending ??= end;
@@ -110,7 +114,9 @@ function storeAnswer({ journal, toolbox }: Run, model: Model, answer: ModelAnswe
     if (!refusal) continue;
     const connection = findConnection(toolbox, call.server);
     if (connection) toolbox.countInvalidArguments(connection, call.tool);
-    recordCallResult(journal, call, failedResult(refusal, "invalid_call"));
+    const exists = call.server === SEARCH_TOOL_SLUG || connection?.tools.some(({ name }) => name === call.tool);
+    const reason = exists ? "call_arguments_invalid" : "call_tool_not_offered";
+    recordCallResult(journal, call, { ...failedResult(refusal, "invalid_call"), reason });
   }
 }
 

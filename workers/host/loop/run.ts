@@ -1,5 +1,6 @@
 import type { CallOutcome, Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
+import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { CallHooks, Continuation, ElicitationAnswer } from "../../mcp/types.ts";
 import type { Model } from "../../models/types.ts";
 import type { Journal } from "../store/journal.ts";
@@ -14,8 +15,8 @@ export interface CallRequest {
 /** The user's servers. The loop knows nothing of how they were chosen or how they are reached. */
 export interface Toolbox {
   connections: Connection[];
-  /** Lists every server again, and returns a sentence about each that cannot be used. */
-  refresh(): Promise<string[]>;
+  /** Lists every server again, and explains each that cannot be used. */
+  refresh(): Promise<Explanation[]>;
   warmUp(connection: Connection): void;
   call(connection: Connection, request: CallRequest, hooks: CallHooks): Promise<CallOutcome>;
   countInvalidArguments(connection: Connection, tool: string): void;

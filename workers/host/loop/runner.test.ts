@@ -60,8 +60,8 @@ describe("a stop", () => {
 
   test.each([
     ["write", "not_run"],
-    ["form", "not_run"],
-    ["signIn", "not_run"],
+    ["form", "outcome_unknown"],
+    ["signIn", "outcome_unknown"],
     ["heldForm", "stopped"],
   ])("while %s waits for the user ends it as %s, and closes its request", async (tool, cause) => {
     const { dialogue } = calling(tool);

@@ -1,8 +1,8 @@
 import type { ModelChoice } from "../../accounts/model-keys/model-choices.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { InputAnswer } from "../../contract/dialogues.ts";
-import { failedResult } from "../../contract/mcp.ts";
-import { explain } from "../../contract/reasons/explain.ts";
+import { explainedResult } from "../../contract/mcp.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { Content } from "../../contract/records.ts";
 import type { Model } from "../../models/types.ts";
 import { logFailure } from "../../platform/errors.ts";
@@ -10,9 +10,11 @@ import { sleep } from "../../platform/waits.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { addCall, createTurnState, type TurnState } from "../store/checkpoint.ts";
 import { beginJournal, type Journal, type JournalOptions, loadJournal } from "../store/journal.ts";
+import { recordsOfTurn } from "../store/transcript.ts";
 import { applyAnswer } from "./answers.ts";
 import { endTurn, recordCallResult } from "./endings.ts";
 import { runTurn } from "./loop.ts";
+import { listReplacedCalls, removeReplacedFiles } from "./replacement.ts";
 import { Run, type Toolbox } from "./run.ts";
 
 /**
@@ -40,8 +42,8 @@ export interface TurnOpening extends Pick<TurnState, "id" | "model" | "servers" 
   content: Content[];
   /** The id of the turn that this one retries or edits. */
   replaces?: string;
-  /** A sentence about each of the dialogue's servers that can no longer be used. */
-  unavailable: string[];
+  /** Why each of the dialogue's servers that can no longer be used is gone. */
+  unavailable: Explanation[];
 }
 
 /**
@@ -52,10 +54,6 @@ export const MAX_RECOVERIES = 5;
 
 /** The delays between attempts to read a recovered turn's resources from D1. They add up to about ten minutes. */
 const RESOURCE_RETRY_DELAYS_MS = Array.from({ length: 26 }, (_, tries) => Math.min(500 * 2 ** tries, 30_000));
-
-const OUTCOME_UNKNOWN =
-  "Madang restarted while this call was running, so its outcome is unknown: the tool may or may not have taken effect. " +
-  "It was not sent again.";
 
 /** Holds a dialogue's latest turn, and ensures that the turn has exactly one run while it needs one. */
 export class TurnRunner {
@@ -71,14 +69,17 @@ export class TurnRunner {
   /** Begins a turn and its first run. Nothing here awaits, so no other request can begin a turn meanwhile. */
   begin(key: DialogueKey, { content, replaces, unavailable, ...fields }: TurnOpening, resources: TurnResources): void {
     const turn = createTurnState({ ...fields, number: (this.journal?.turn.number ?? 0) + 1 });
+    const replaced = replaces ? recordsOfTurn(this.#ports.store, replaces).flatMap((record) => record.content) : [];
+    const replacedCalls = replaces ? listReplacedCalls(replaced, this.journal?.log.notes().replacedCalls) : undefined;
     const journal = beginJournal(this.#ports, key, turn, this.journal);
     this.journal = journal;
-    journal.emit({ type: "progress", stage: "accepted", turnId: turn.id });
-    for (const message of unavailable) journal.emit({ type: "progress", stage: "server_unavailable", message });
+    journal.emit({ type: "progress", stage: "accepted", turnId: turn.id, replacedCalls });
+    for (const explanation of unavailable) journal.notify("server_unavailable", explanation);
     for (const call of content.filter((part) => part.type === "tool_call")) {
       addCall(turn, call);
       journal.emit(call);
     }
+    removeReplacedFiles(journal.files, replaced, content);
     journal.commit({ role: "user", content, replaces });
     this.#launch(journal, async () => resources);
   }
@@ -114,9 +115,9 @@ export class TurnRunner {
       endTurn(journal, turn.ending);
       return;
     }
-    journal.emit({ type: "progress", stage: "recovered", message: "Madang restarted, and the turn goes on." });
+    journal.notify("recovered", explain("turn_recovered"));
     for (const call of turn.calls.filter(({ state }) => state === "started")) {
-      recordCallResult(journal, call, failedResult(OUTCOME_UNKNOWN, "outcome_unknown"));
+      recordCallResult(journal, call, explainedResult(explain("call_interrupted"), "outcome_unknown"));
     }
     journal.commit();
     this.#launch(journal, (signal) => this.#readResourcesWithRetry(journal, signal));

@@ -2,6 +2,7 @@ import type { Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { ToolResult } from "../../contract/mcp.ts";
 import { toText } from "../../contract/numbers.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { SEARCH_TOOL, searchTools } from "../../models/tools/tool-search.ts";
 import type { Model, ModelAnswer, ModelRequest, OfferedTool, ToolOffer } from "../../models/types.ts";
 import { truncate } from "../../platform/text.ts";
@@ -35,7 +36,7 @@ export async function askWithTools(
   model: Model,
   request: Omit<ModelRequest, keyof ToolOffer>,
 ): Promise<{ answer: ModelAnswer; tools: OfferedTool[] }> {
-  const notify = (message: string): void => request.onEvent({ type: "notice", stage: "tool_search", message });
+  const notify = (notice: Explanation): void => request.onEvent({ type: "notice", stage: "tool_search", ...notice });
   let offer = selectTools(context, model, notify);
   function reselectTools(): ToolOffer {
     offer = selectTools(context, model, notify);
@@ -46,7 +47,7 @@ export async function askWithTools(
 }
 
 /** Selects the whole toolbox if it fits, or else the search tool and the tools that earlier searches loaded. */
-function selectTools(context: ToolSelectionContext, model: Model, notify: (message: string) => void): ToolOffer {
+function selectTools(context: ToolSelectionContext, model: Model, notify: (notice: Explanation) => void): ToolOffer {
   const { connections } = context.toolbox;
   const all = allTools(connections);
   const whole = offerOf(connections, all);
@@ -60,11 +61,7 @@ function selectTools(context: ToolSelectionContext, model: Model, notify: (messa
   while (kept.length > 0 && !model.fitsTools(offerKept(), kept.length > SEARCH_RESULTS ? context.toolShare : 1)) {
     kept.shift();
   }
-  const dropped = loaded.length - kept.length;
-  notify(
-    `The toolbox has ${all.length} tools, too many to send to this model, so it searches for the ones it needs.` +
-      (dropped > 0 ? ` ${dropped} that it loaded earlier no longer fit, and must be found again.` : ""),
-  );
+  notify(explain("toolbox_searched", { count: all.length, dropped: loaded.length - kept.length }));
   return offerKept();
 }
 
@@ -87,7 +84,14 @@ export function runToolSearch(context: ToolSelectionContext, model: Model, { que
   ];
   const text =
     lines.join("\n") || "No tool matches. Try other words, in the language of the tools, or the name of a server.";
-  return { isError: false, content: [{ type: "text", text }] };
+  const namesOf = (tools: OfferedTool[]): string =>
+    tools.map(({ server, tool }) => `${server}/${tool.name}`).join(", ");
+  const { reason, values } = explain("tools_found", {
+    count: found.length,
+    names: namesOf(found),
+    tooLarge: namesOf(tooLarge),
+  });
+  return { isError: false, content: [{ type: "text", text }], reason, values };
 }
 
 function listTools(heading: string, tools: OfferedTool[]): string[] {

@@ -70,6 +70,14 @@ export class AlarmScheduler {
     setTimeout(() => void this.drain(), ms);
   }
 
+  /**
+   * Makes the next drain update the dialogue's row even if it has the same status, as when a turn pauses twice in quick
+   * succession. Other tabs watch that row.
+   */
+  markStatusChanged(): void {
+    this.#options.store.delete("drained-status");
+  }
+
   async onAlarm(): Promise<void> {
     const { storage, store, runner } = this.#options;
     this.scheduleHeartbeat();

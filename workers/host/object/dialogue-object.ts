@@ -77,6 +77,7 @@ export class DialogueObject extends DurableObject<Env> {
       }
       const after = journal.log.idOf(journal.log.end);
       this.#runner.answer(journal, answer, resources);
+      this.#alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
       return { turnId: journal.turn.id, after };
     });
   }
@@ -163,7 +164,10 @@ export class DialogueObject extends DurableObject<Env> {
       openModel: (choice) => openModelChoice(env, choice),
       openToolbox: (journal, connections) => openToolbox(env, store, journal, connections),
       onActive: () => alarms.scheduleHeartbeat(),
-      onClose: () => alarms.drainIn(DRAIN_DELAY_MS.closingEvent),
+      onClose() {
+        alarms.markStatusChanged();
+        alarms.drainIn(DRAIN_DELAY_MS.closingEvent);
+      },
     });
     const alarms = new AlarmScheduler({ env, storage, store, runner, onOrphaned: () => void this.empty() });
     return [store, runner, alarms];

@@ -2,6 +2,7 @@ import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
+import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Content } from "../../contract/records.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
@@ -32,7 +33,7 @@ interface TurnSetup {
   dialogue: Dialogue;
   resources: TurnResources;
   /** The dialogue's servers that can no longer be used. */
-  unavailable: { message: string }[];
+  unavailable: { explanation: Explanation }[];
   call: NewTurn["call"];
 }
 
@@ -74,7 +75,7 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
     fresh: input.fresh ?? false,
     content,
     replaces: input.replaces,
-    unavailable: unavailable.map(({ message }) => message),
+    unavailable: unavailable.map(({ explanation }) => explanation),
   };
   runner.begin(key, opening, resources);
 }

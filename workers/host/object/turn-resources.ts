@@ -5,6 +5,7 @@ import { refreshConnections } from "../../bindings/refresh.ts";
 import { warmUp } from "../../bindings/request.ts";
 import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Connection } from "../../bindings/types.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import type { Exchange } from "../../contract/trace.ts";
 import { openSessions } from "../../mcp/session/sessions.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
@@ -39,7 +40,9 @@ export function openToolbox(env: Env, store: JsonStore, journal: Journal, connec
         tracer(slug)(exchange),
       );
       toolbox.connections = refreshed.map(({ connection }) => connection);
-      return refreshed.flatMap(({ connection, problem }) => (problem ? `${connection.slug}: ${problem.message}` : []));
+      return refreshed.flatMap(({ connection, problem }) =>
+        problem ? explain("server_not_refreshed", { slug: connection.slug, cause: problem }) : [],
+      );
     },
     warmUp: (connection) => void warmUp(env, connection, { sessions, onExchange: tracer(connection.slug) }),
     call: (connection, { callId, ...request }, hooks) =>

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { ClosingEvent, InputRequest, TurnError } from "../../contract/events.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import type { ToolCallContent, Usage } from "../../contract/records.ts";
+import type { ToolCallContent, ToolResultContent, Usage } from "../../contract/records.ts";
 import type { Continuation } from "../../mcp/types.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
@@ -65,7 +65,9 @@ export interface TurnState {
 }
 
 /** A tool call that has no result yet. */
-export interface PendingCall extends Omit<ToolCallContent, "type"> {
+export interface PendingCall
+  extends Omit<ToolCallContent, "type" | "needsApproval">,
+    Pick<ToolResultContent, "readOnly" | "inputRequest"> {
   /** A `started` call may have reached its server, so it is never sent again after a restart. */
   state: "ready" | "waiting" | "started";
   /** What the user is being asked. A `started` call has questions only while a pre-2026 server holds it open. */
@@ -128,7 +130,9 @@ function abandonNewerTurn(
   const parts = recordsOfTurn(store, id).flatMap(({ content }) => content);
   const answered = new Set(parts.flatMap((part) => (part.type === "tool_result" ? part.callId : [])));
   for (const part of parts) {
-    if (part.type === "tool_call" && !answered.has(part.callId)) addCall(turn, part).state = "started";
+    if (part.type === "tool_call" && !answered.has(part.callId)) {
+      Object.assign(addCall(turn, part), { state: "started", rounds: 1 });
+    }
   }
   return { ...checkpoint, log: { ...log, closing: null } };
 }
@@ -138,8 +142,8 @@ export function createTurnState(fields: Pick<TurnState, "id" | "number" | "model
   return { ...fields, steps: 0, usage: null, draftId, calls: [], requestCount: 0, recoveries: 0, ending: null };
 }
 
-export function addCall(turn: TurnState, { type: _type, ...content }: ToolCallContent): PendingCall {
-  const call: PendingCall = { ...content, state: "ready", questions: [], rounds: 0 };
+export function addCall(turn: TurnState, { callId, server, tool, arguments: input }: ToolCallContent): PendingCall {
+  const call: PendingCall = { callId, server, tool, arguments: input, state: "ready", questions: [], rounds: 0 };
   turn.calls.push(call);
   return call;
 }
@@ -150,7 +154,15 @@ export function addQuestion(turn: TurnState, call: PendingCall, fields: Question
   const id = `request-${turn.number}-${++turn.requestCount}`;
   const question = { request: { id, callId: call.callId, server: call.server, ...fields }, key };
   call.questions.push(question);
+  call.inputRequest = undefined;
   return question;
+}
+
+/** Closes questions that have no answer. They count as declined if the user stopped the turn, and otherwise as lapsed. */
+export function dropQuestions(turn: TurnState, call: PendingCall, dropped = call.questions): void {
+  if (dropped.length === 0) return;
+  call.questions = call.questions.filter((question) => !dropped.includes(question));
+  call.inputRequest = turn.ending === "stopped" ? "declined" : "lapsed";
 }
 
 /** Tells whether this turn or an earlier one can have issued a request id, whether or not the request is still open. */

@@ -1,9 +1,11 @@
 import type { DialogueStatus, TurnEnding } from "../../contract/dialogues.ts";
 import type { ClosingEvent } from "../../contract/events.ts";
+import type { Explanation } from "../../contract/reasons/explain.ts";
+import type { NonClosingEvent, NoticeStage } from "../../contract/turns.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import type { StoredRecord } from "../database/records.ts";
-import { EventLog, type EventLogEntry, type NonClosingEvent } from "../stream/event-log.ts";
+import { EventLog, type EventLogEntry } from "../stream/event-log.ts";
 import { type Checkpoint, createCheckpoint, readCheckpoint, type TurnState } from "./checkpoint.ts";
 import { type FileStore, openFiles } from "./files.ts";
 import { type NewTraceEntry, openTrace } from "./traces.ts";
@@ -30,6 +32,8 @@ export interface Journal {
   readonly active: boolean;
   /** Publishes an event. The event is stored with the next commit, and is lost if no commit follows. */
   emit(event: NonClosingEvent): void;
+  /** Emits a notice for the user. */
+  notify(stage: NoticeStage, explanation: Explanation): void;
   /**
    * Stores the turn's state, its new events and `record` in one transaction. A paused turn is running again after it.
    */
@@ -46,11 +50,8 @@ export interface Journal {
 }
 
 /** What stays stored of a turn once a newer one has begun. */
-export interface PastTurn {
-  id: string;
+export interface PastTurn extends TurnEnding {
   number: number;
-  /** The turn's closing event. */
-  last: ClosingEvent;
 }
 
 export interface JournalOptions {
@@ -75,6 +76,7 @@ export function beginJournal(options: JournalOptions, key: DialogueKey, turn: Tu
       id: previous.turn.id,
       number: previous.turn.number,
       last,
+      ...previous.log.notes(),
     } satisfies PastTurn);
     options.store.clear("events:");
   }
@@ -97,9 +99,9 @@ export function findPastTurn(store: JsonStore, turnId: string): PastTurn | undef
 /** Lists how each turn ended, oldest first. The latest turn is included unless it is running. */
 export function listEndings(store: JsonStore, latest: Journal | undefined): TurnEnding[] {
   const past = Array.from(store.list<PastTurn>({ prefix: "past:" }), ({ value }) => value);
-  const endings = past.sort((a, b) => a.number - b.number).map(({ id, last }) => ({ id, last }));
+  const endings = past.sort((a, b) => a.number - b.number).map(({ number: _number, ...ending }) => ending);
   const last = latest?.log.closing;
-  return last ? [...endings, { id: latest.turn.id, last }] : endings;
+  return last ? [...endings, { id: latest.turn.id, last, ...latest.log.notes() }] : endings;
 }
 
 function isActive({ turn, log }: Checkpoint): boolean {
@@ -138,6 +140,9 @@ function openJournal(
     emit(event) {
       // A call that is held open may report progress during the pause, when the stream has closed.
       if (!log.closing || event.type !== "progress") log.append(event);
+    },
+    notify(stage, { message, reason, values }) {
+      this.emit({ type: "progress", stage, message, reason, values });
     },
     commit(record) {
       log.reopen();

@@ -1,7 +1,6 @@
-import type { TurnSummary } from "../../contract/dialogues.ts";
-import type { ClosingEvent, ProgressStage, TurnEvent } from "../../contract/events.ts";
-
-export type NonClosingEvent = Exclude<TurnEvent, ClosingEvent>;
+import type { TurnNotes, TurnSummary } from "../../contract/dialogues.ts";
+import type { ClosingEvent, ProgressStage, TurnEvent, TurnNotice } from "../../contract/events.ts";
+import { isNoticeStage, type NonClosingEvent, replayTurn } from "../../contract/turns.ts";
 
 export interface EventLogEntry<Event = TurnEvent> {
   /** The serial increases through a turn and is never reused, not even after a restart. */
@@ -62,6 +61,21 @@ export class EventLog {
 
   hasStage(stage: ProgressStage): boolean {
     return this.#entries.some(({ event }) => event.type === "progress" && event.stage === stage);
+  }
+
+  /** Collects what the events say that no record does, so that it can outlive the log. */
+  notes(): TurnNotes {
+    const notices: TurnNotice[] = [];
+    let replacedCalls: TurnNotes["replacedCalls"];
+    let afterCallId: string | undefined;
+    for (const { event } of this.#entries) {
+      if (event.type === "tool_call") afterCallId = event.callId;
+      if (event.type !== "progress") continue;
+      const { stage, message, reason, values } = event;
+      replacedCalls ??= event.replacedCalls;
+      if (isNoticeStage(stage)) notices.push({ stage, message, reason, values, afterCallId });
+    }
+    return { ...(notices.length > 0 && { notices }), ...(replacedCalls && { replacedCalls }) };
   }
 
   append(event: NonClosingEvent): void {
@@ -155,17 +169,12 @@ export class EventLog {
 }
 
 /** Rebuilds the events of an earlier turn from its records, because only the latest turn's log is kept. */
-export function rebuildEventLog(turn: { id: string; number: number }, { last, records }: TurnSummary): EventLog {
+export function rebuildEventLog(
+  turn: { id: string; number: number } & TurnNotes,
+  { last, records }: TurnSummary,
+): EventLog {
   const log = new EventLog(turn.number, { nextSerial: 1, closing: null });
-  log.append({ type: "progress", stage: "accepted", turnId: turn.id });
-  for (const { id: recordId, role, content } of records) {
-    for (const part of content) {
-      if (part.type === "tool_call" || part.type === "tool_result") log.append(part);
-      else if (part.type !== "image" && role === "assistant") {
-        log.append({ type: "delta", recordId, kind: part.type, text: part.text });
-      }
-    }
-  }
+  for (const event of replayTurn(turn.id, records, turn)) log.append(event);
   log.close(last);
   return log;
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { type FailureCause, failedResult, type Tool, type ToolResult } from "../../contract/mcp.ts";
+import { explainedResult, type FailureCause, type Tool, type ToolResult } from "../../contract/mcp.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { hasInputRequests } from "../request.ts";
 import type { CallHooks, Continuation, Requester, RequestOutcome } from "../types.ts";
@@ -22,7 +23,7 @@ interface McpToolCall {
 
 type ToolResultOutcome = { kind: "result"; result: ToolResult };
 
-/** How a `tools/call` ended. `input` means that the tool has not run, and waits for the user's answers. */
+/** How a `tools/call` ended. `input` means that the tool has not finished, and waits for the user's answers. */
 export type ToolCallOutcome = ToolResultOutcome | InputOutcome | Extract<RequestOutcome, { kind: "failure" }>;
 
 /** Calls a tool. A call that was stopped, or that the server answered with an error, gives an `isError` result. */
@@ -32,30 +33,30 @@ export async function sendToolCall<Refusal extends { kind: "challenge" | "denied
   hooks: CallHooks,
 ): Promise<ToolCallOutcome | Refusal> {
   if (wasUrlElicitationDeclined(continuation)) {
-    return toolErrorOutcome("The user did not open the page that this tool needs first.", "declined");
+    return toolErrorOutcome(explain("page_declined"), "declined");
   }
   const params = { name: tool.name, arguments: input, ...continuationParams(continuation) };
   const outcome = await request("tools/call", params, { ...hooks, onProgress: throttleProgress(hooks.onProgress) });
   if (outcome.kind === "result") return readResult(outcome.result, tool);
   if (outcome.kind !== "failure") return outcome;
-  if (hooks.signal.aborted) return toolErrorOutcome("The call was stopped before the tool answered.", "stopped");
+  if (hooks.signal.aborted) return toolErrorOutcome(explain("call_stopped"), "stopped");
   const { rpcError } = outcome;
   if (!rpcError || !isAboutTheCall(rpcError.status)) return outcome;
   return (
     (rpcError.code === RPC_CODES.urlElicitationRequired && urlElicitationOutcome(rpcError.data)) ||
-    toolErrorOutcome(`The server answered with error ${rpcError.code}: ${truncate(rpcError.message, 4000)}`)
+    toolErrorOutcome(explain("call_rpc_error", { code: rpcError.code, quote: truncate(rpcError.message, 4000) }))
   );
 }
 
-/** The outcome of a tool call that ends in an `isError` result with this text. */
-export function toolErrorOutcome(text: string, cause?: FailureCause): ToolResultOutcome {
-  return { kind: "result", result: failedResult(text, cause) };
+/** The outcome of a tool call that ends in an `isError` result for this reason. */
+export function toolErrorOutcome(explanation: Explanation, cause?: FailureCause): ToolResultOutcome {
+  return { kind: "result", result: explainedResult(explanation, cause) };
 }
 
 function readResult(result: JsonObject, tool: McpToolCall["tool"]): ToolCallOutcome {
   if (result.resultType !== "input_required") return { kind: "result", result: toToolResult(result, tool) };
   if (hasInputRequests(result)) return inputRequiredOutcome(result);
-  return toolErrorOutcome("The server keeps putting the call off, without saying what it needs.", "too_many_rounds");
+  return toolErrorOutcome(explain("call_postponed"), "too_many_rounds");
 }
 
 /** Whether a JSON-RPC error under this HTTP status is about the call, and not about the server or the credential. */

@@ -45,6 +45,7 @@ test.each([
     content: [],
     structuredContent,
     warning: fault && `The result does not fit the tool's outputSchema: ${fault}.`,
+    ...(fault && { reason: expect.stringMatching(/^output_/), values: expect.any(Object) }),
   });
 });
 

@@ -2,8 +2,11 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
 import { McpContent, type Tool, type ToolResult } from "../../contract/mcp.ts";
 import { isInteger } from "../../contract/numbers.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { MAX_ITEMS, parseLeniently } from "../lenient.ts";
+
+const MAX_PATH_CHARACTERS = 200;
 
 /**
  * Parses content blocks without dropping any. A block that is invalid or of an unknown type becomes text, and so do the
@@ -26,8 +29,10 @@ export function toToolResult(raw: JsonObject, { outputSchema }: Pick<Tool, "outp
   if (structuredContent !== null) result.structuredContent = structuredContent;
   if (outputSchema && !result.isError) {
     const fault =
-      structuredContent === null ? "structuredContent is missing" : findMismatch(structuredContent, outputSchema);
-    if (fault) result.warning = `The result does not fit the tool's outputSchema: ${truncate(fault, 300)}.`;
+      structuredContent === null
+        ? explain("output_missing", { path: "structuredContent" })
+        : findMismatch(structuredContent, outputSchema);
+    if (fault) return { ...result, warning: fault.message, reason: fault.reason, values: fault.values };
   }
   return result;
 }
@@ -37,14 +42,15 @@ export function toToolResult(raw: JsonObject, { outputSchema }: Pick<Tool, "outp
  * A full validator would run the server's own patterns and references on the server's own data, with no bound on the
  * time.
  */
-function findMismatch(value: unknown, schema: unknown, path = "structuredContent"): string | undefined {
+function findMismatch(value: unknown, schema: unknown, path = "structuredContent"): Explanation | undefined {
   if (!isJsonObject(schema)) return undefined;
   const { type, required, properties, items } = schema;
   const actual =
     value === null ? "null" : Array.isArray(value) ? "array" : isJsonNumber(value) ? "number" : typeof value;
   const types = Array.isArray(type) ? type.slice(0, 7) : typeof type === "string" ? [type] : [actual];
   if (!types.includes(actual) && !(isInteger(value) && types.includes("integer"))) {
-    return `${path} is ${actual}, not ${types.filter((name) => typeof name === "string").join(" or ")}`;
+    const expected = truncate(types.filter((name) => typeof name === "string").join(" or "), 100);
+    return explain("output_wrong_type", { path: truncate(path, MAX_PATH_CHARACTERS), actual, expected });
   }
   if (Array.isArray(value)) {
     for (const [index, item] of value.slice(0, 100).entries()) {
@@ -55,7 +61,7 @@ function findMismatch(value: unknown, schema: unknown, path = "structuredContent
   if (!isJsonObject(value)) return undefined;
   const names = Array.isArray(required) ? required.slice(0, 100) : [];
   const missing = names.find((name) => typeof name === "string" && !Object.hasOwn(value, name));
-  if (missing) return `${path}.${missing} is missing`;
+  if (missing) return explain("output_missing", { path: truncate(`${path}.${missing}`, MAX_PATH_CHARACTERS) });
   for (const [name, field] of Object.entries(value)) {
     const fault = isJsonObject(properties) && findMismatch(field, properties[name], `${path}.${name}`);
     if (fault) return fault;

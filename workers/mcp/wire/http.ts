@@ -1,8 +1,9 @@
 import { LIMITS } from "../../contract/limits.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { type GuardedBody, guardBody, USER_AGENT } from "../../platform/outbound/fetch.ts";
 import { followRedirects } from "../../platform/outbound/redirects.ts";
-import { createMask, type Mask, maskHeaders } from "../../platform/secrets/mask.ts";
+import { createMask, type Mask, maskExplanation, maskHeaders } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 import { unlessAborted, valueWithin } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";
@@ -74,14 +75,19 @@ export async function runExchange<T>(
       body: maskAndTruncate(text, mask),
     });
     // A `ResponseError` needs no note, because the traced response shows it.
-    const note = error instanceof ApiError ? mask(error.message) : received ? undefined : "Cancelled.";
+    const note =
+      error instanceof ApiError
+        ? maskExplanation(error.explanation, mask)
+        : received
+          ? undefined
+          : explain("exchange_cancelled");
     onExchange({
       label,
       startedAt: new Date(started).toISOString(),
       durationMs: Date.now() - started,
       request: { method: request.method, url: mask(request.url), ...traced(request.headers, body ?? "") },
       response: received ? { status: received.status, ...traced(received.headers, received.body) } : null,
-      ...(note && { error: note }),
+      ...(note && { error: note.message, reason: note.reason, values: note.values }),
     });
     onExchange = undefined;
   }

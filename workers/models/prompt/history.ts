@@ -1,4 +1,5 @@
 import type { SharedV4ProviderMetadata } from "@ai-sdk/provider";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { Content, ToolCallContent, ToolResultContent } from "../../contract/records.ts";
 import { estimateTextTokens, IMAGE_TOKENS, sumBy } from "../tokens.ts";
 import type { ModelMessage } from "../types.ts";
@@ -91,7 +92,7 @@ export interface FittedHistory {
   turns: HistoryTurn[];
   tokens: number;
   /** A notice for the user, if the model does not get the whole dialogue. */
-  notice: string | null;
+  notice: Explanation | null;
 }
 
 export function estimateTurnTokens({ userMessage, steps }: HistoryTurn): number {
@@ -123,12 +124,9 @@ export function fitHistory(turns: HistoryTurn[], budget: number, hasOlder: boole
   const current = turns.at(-1);
   if (current && kept === 0) {
     const turn = shrinkTurn(current, budget);
-    const notice =
-      "This turn alone is too long for the model's context window, so the model got a shortened copy of it and nothing earlier.";
-    return { turns: [turn], tokens: estimateTurnTokens(turn), notice };
+    return { turns: [turn], tokens: estimateTurnTokens(turn), notice: explain("turn_shortened") };
   }
-  const seen = kept === 1 ? "only this turn" : `only the last ${kept} turns`;
-  const notice = `The dialogue is longer than the model's context window, so the model got ${seen}.`;
+  const notice = kept === 1 ? explain("history_left_out") : explain("history_shortened", { turns: kept });
   return { turns: turns.slice(turns.length - kept), tokens, notice: hasOlder || kept < turns.length ? notice : null };
 }
 

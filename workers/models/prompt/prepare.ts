@@ -1,4 +1,6 @@
 import type { LanguageModelV4FilePart, LanguageModelV4Prompt } from "@ai-sdk/provider";
+import { LIMITS } from "../../contract/limits.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { Dialect } from "../schemas/adapt.ts";
 import { estimateTextTokens, sumBy } from "../tokens.ts";
 import { buildModelTools, estimateToolTokens, type ModelTool } from "../tools/tool-definitions.ts";
@@ -80,9 +82,11 @@ export function prepareModelRequest(
   );
   const { files, notice } = chooseImages(fitted.turns, capabilities.images, loadImage);
 
-  const notices = toolSet.notices.map((message): ModelNotice => ({ type: "notice", stage: "tool_left_out", message }));
-  if (fitted.notice) notices.push({ type: "notice", stage: "history_fitted", message: fitted.notice });
-  if (notice) notices.push({ type: "notice", stage: "images_left_out", message: notice });
+  const notices = toolSet.notices.map(
+    (leftOut): ModelNotice => ({ type: "notice", stage: "tool_left_out", ...leftOut }),
+  );
+  if (fitted.notice) notices.push({ type: "notice", stage: "history_fitted", ...fitted.notice });
+  if (notice) notices.push({ type: "notice", stage: "images_left_out", ...notice });
 
   return {
     prompt: buildPrompt({ system, turns: fitted.turns, tools: [...toolSet.tools.values()], files, imagesInResults }),
@@ -109,7 +113,7 @@ export function estimateRequestTokens({
 /**
  * These limits are the strictest provider's, and fit well inside a Worker's memory. The sizes are in base64 characters.
  */
-const IMAGE_LIMITS = { count: 20, charactersEach: 5 * 1024 * 1024, charactersTotal: 12 * 1024 * 1024 };
+const IMAGE_LIMITS = { count: 20, charactersEach: LIMITS.imageCharactersForModel, charactersTotal: 12 * 1024 * 1024 };
 
 /**
  * The base64 prefix of each image format that providers accept. The type is detected from the data, because providers
@@ -125,7 +129,7 @@ const SIGNATURES = Object.entries({
 interface ChosenImages {
   files: Map<ImageSource, LanguageModelV4FilePart & { data: { data: string } }>;
   /** A notice for the user, if an image of the current turn is not sent. */
-  notice: string | null;
+  notice: Explanation | null;
 }
 
 /** Chooses the images to send to the model: the newest ones that fit within the limits. */
@@ -134,14 +138,14 @@ function chooseImages(turns: HistoryTurn[], takesImages: boolean, load: (url: st
   let charactersLeft = IMAGE_LIMITS.charactersTotal;
 
   /** Adds the image, or returns the reason why it is left out. */
-  function addImage(image: ImageSource): string | null {
-    if (!takesImages) return "it takes no images, or its provider refused one";
-    if (chosen.files.size >= IMAGE_LIMITS.count) return `it gets at most ${IMAGE_LIMITS.count} at a time`;
+  function addImage(image: ImageSource): Explanation | null {
+    if (!takesImages) return explain("model_takes_no_images");
+    if (chosen.files.size >= IMAGE_LIMITS.count) return explain("images_over_count", { limit: IMAGE_LIMITS.count });
     const data = "data" in image ? image.data : load(image.url);
     if (data === null) return null;
     const [mediaType] = SIGNATURES.find(([, start]) => data.startsWith(start)) ?? [];
-    if (!mediaType) return "it takes only PNG, JPEG, GIF and WebP";
-    if (data.length > Math.min(IMAGE_LIMITS.charactersEach, charactersLeft)) return "the image is too large";
+    if (!mediaType) return explain("image_format_left_out");
+    if (data.length > Math.min(IMAGE_LIMITS.charactersEach, charactersLeft)) return explain("image_size_left_out");
     charactersLeft -= data.length;
     chosen.files.set(image, { type: "file", mediaType, data: { type: "data", data } });
     return null;
@@ -151,7 +155,7 @@ function chooseImages(turns: HistoryTurn[], takesImages: boolean, load: (url: st
     const fromTools = turn.steps.flat().flatMap((part) => (part.kind === "call" ? part.result.images : []));
     for (const image of [...turn.userMessage.images, ...fromTools.toReversed()]) {
       const reason = addImage(image);
-      if (reason && turn === turns.at(-1)) chosen.notice ??= `An image was not shown to the model: ${reason}.`;
+      if (reason && turn === turns.at(-1)) chosen.notice ??= reason;
     }
   }
   return chosen;

@@ -26,6 +26,7 @@ const ChatUsage = z.object({ prompt_tokens: z.number().nonnegative(), completion
 export async function readChatResponse(response: Response, onPart: (part: ModelStreamPart) => void): Promise<void> {
   const calls = createToolCallAssembler(onPart);
   let finish: FinishReason | null = null;
+  let providerReason: string | undefined;
   let usage: Usage | null = null;
 
   function emitDelta(type: "text-delta" | "reasoning-delta", delta: unknown): void {
@@ -56,6 +57,7 @@ export async function readChatResponse(response: Response, onPart: (part: ModelS
       const delta = choice.delta ?? choice.message ?? choice;
       if (isJsonObject(delta)) readDelta(delta);
       if (choice.finish_reason) finish = toFinishReason(choice.finish_reason);
+      if (typeof choice.finish_reason === "string") providerReason = choice.finish_reason || providerReason;
     }
     const reported = chunk.usage ? ChatUsage.safeParse(chunk.usage).data : undefined;
     if (reported && reported.prompt_tokens + reported.completion_tokens > 0) {
@@ -68,7 +70,7 @@ export async function readChatResponse(response: Response, onPart: (part: ModelS
   if (!finish && !done) return;
 
   calls.end();
-  onPart({ type: "finish", reason: finish ?? "stop", usage });
+  onPart({ type: "finish", reason: finish ?? "stop", providerReason, usage });
 }
 
 /** Passes on each JSON chunk of the response, and resolves to whether the server marked the end of the answer. */

@@ -7,7 +7,7 @@ export type FinishReason = "stop" | "length" | "filtered";
 /** The AI SDK's stream parts, with a simpler `finish` part. A stream without a `finish` part was interrupted. */
 export type ModelStreamPart =
   | Exclude<LanguageModelV4StreamPart, { type: "finish" }>
-  | { type: "finish"; reason: FinishReason; usage: Usage | null };
+  | { type: "finish"; reason: FinishReason; providerReason?: string; usage: Usage | null };
 
 export interface DriverRequest {
   prompt: LanguageModelV4Prompt;

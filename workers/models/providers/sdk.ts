@@ -27,6 +27,7 @@ function toFinishPart({
   return {
     type: "finish",
     reason: unified === "length" ? "length" : unified === "content-filter" ? "filtered" : "stop",
+    providerReason: raw,
     usage: inputTokens ? { inputTokens, outputTokens } : null,
   };
 }

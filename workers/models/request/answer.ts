@@ -10,6 +10,7 @@ import type { ModelAnswer, ModelEvent } from "../types.ts";
 
 /** Each tool call counts this much towards the answer's length limit, in addition to its arguments. */
 const CALL_OVERHEAD_CHARACTERS = 400;
+const MAX_REASON_CHARACTERS = 100;
 
 type TextKind = "text" | "reasoning";
 type TextBlock = Extract<ReplayBlock, { kind: TextKind }>;
@@ -25,6 +26,8 @@ export interface AnswerBuilder {
   /** Returns the answer as JSON, which the trace shows in place of the streamed response body. */
   toTraceBody(): string;
   finishReason: FinishReason | null;
+  /** The provider's own word for why the answer ended, if it gave one. */
+  providerFinishReason?: string;
   usage: Usage | null;
 }
 
@@ -112,6 +115,7 @@ export function createAnswerBuilder(
       }
       case "finish":
         builder.finishReason = part.reason;
+        builder.providerFinishReason = part.providerReason && truncate(part.providerReason, MAX_REASON_CHARACTERS);
         builder.usage = part.usage;
         break;
       case "error":
@@ -146,7 +150,7 @@ export function createAnswerBuilder(
     },
     toTraceBody() {
       const toolCalls = [...calls].map(([id, { name, input }]) => ({ id, name, arguments: input }));
-      return JSON.stringify({ ...texts, toolCalls, finishReason: builder.finishReason });
+      return JSON.stringify({ ...texts, toolCalls, finishReason: builder.providerFinishReason ?? null });
     },
   };
   return builder;

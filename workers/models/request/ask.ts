@@ -76,7 +76,7 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
         request = { ...request, ...reselectTools?.() };
       }
     } else {
-      onEvent({ type: "notice", stage: "retrying", message: `Trying again. ${error.message}` });
+      onEvent({ type: "notice", stage: "retrying", ...explain("model_retried", { cause: error }) });
       await sleep(waitMs ?? 0, signal).catch(() => {});
     }
   }
@@ -169,8 +169,14 @@ async function attemptModelRequest(
   silence.stop();
   request.signal.removeEventListener("abort", stop);
 
-  const error = typeof outcome === "object" ? outcome.error.message : outcome === "stopped" ? "Stopped." : undefined;
-  const exchange = trace.exchange({ responseBody: builder.toTraceBody(), usage: builder.usage, error });
+  const error =
+    typeof outcome === "object" ? outcome.error : outcome === "stopped" ? explain("exchange_stopped") : undefined;
+  const exchange = trace.exchange({
+    responseBody: builder.toTraceBody(),
+    usage: builder.usage,
+    finishReason: builder.providerFinishReason,
+    error,
+  });
   if (exchange) request.onEvent({ type: "exchange", exchange });
   return { builder, outcome };
 }

@@ -1,3 +1,4 @@
+import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Exchange } from "../../contract/trace.ts";
 import type { Fetch } from "../../platform/outbound/fetch.ts";
@@ -20,7 +21,12 @@ interface ModelTraceOptions {
 interface ModelRequestTrace {
   fetch: Fetch;
   /** Returns the masked exchange for the trace, or null if no request was made. */
-  exchange(outcome: { responseBody: string; usage: Usage | null; error?: string }): Exchange | null;
+  exchange(outcome: {
+    responseBody: string;
+    usage: Usage | null;
+    finishReason?: string;
+    error?: Explanation;
+  }): Exchange | null;
 }
 
 /**
@@ -40,7 +46,7 @@ export function traceModelRequest(send: Fetch, { label, mask, images }: ModelTra
       errorBody = (await readErrorBody(received)).replace(STARRED_KEY, MASK);
       throw new ProviderResponseError(received, errorBody);
     },
-    exchange({ responseBody, usage, error }) {
+    exchange({ responseBody, usage, finishReason, error }) {
       if (!sent) return null;
       const body = images.reduce(
         (text, data) => text.replace(`${data}"`, `[${data.length} characters of base64]"`),
@@ -64,7 +70,8 @@ export function traceModelRequest(send: Fetch, { label, mask, images }: ModelTra
               body: mask(errorBody ?? responseBody),
             }
           : null,
-        error,
+        ...(error && { error: error.message, reason: error.reason, values: error.values }),
+        finishReason: finishReason && mask(finishReason),
         usage,
       };
     },

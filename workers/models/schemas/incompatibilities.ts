@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { Tool } from "../../contract/mcp.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { LEGAL_TOOL_NAME } from "../aliases.ts";
 import { adaptSchema, DIALECTS, type SchemaRepair } from "./adapt.ts";
 import { inferSchemaTypes } from "./keywords.ts";
@@ -25,13 +26,13 @@ const REASONS: Record<SchemaRepair, string> = {
  * Returns why a tool cannot be offered to any model, or null if it can. It takes the tool's input schema before and
  * after adapting.
  */
-export function explainUnusableSchema(original: JsonObject, adapted: JsonObject): string | null {
+export function explainUnusableSchema(original: JsonObject, adapted: JsonObject): Explanation | null {
   const types = inferSchemaTypes(original);
   if (types.length > 0 && !types.includes("object")) {
-    return `Its input schema describes a value of type ${types.join(" or ")}, but a tool's arguments are an object.`;
+    return explain("input_schema_not_object", { types: types.join(" or ") });
   }
   if (JSON.stringify(adapted).length > MAX_SCHEMA_CHARACTERS) {
-    return `Its input schema is longer than ${MAX_SCHEMA_CHARACTERS.toLocaleString("en")} characters.`;
+    return explain("input_schema_too_long", { limit: MAX_SCHEMA_CHARACTERS.toLocaleString("en") });
   }
   return null;
 }
@@ -43,7 +44,7 @@ export function explainUnusableSchema(original: JsonObject, adapted: JsonObject)
 export function findProviderIncompatibilities(tool: Tool): ProviderIncompatibility[] {
   const { schema, repairs } = adaptSchema(tool.inputSchema, DIALECTS.anthropic);
   const unusable = explainUnusableSchema(tool.inputSchema, schema);
-  if (unusable) return [{ kind: "unusable", reason: unusable }];
+  if (unusable) return [{ kind: "unusable", reason: unusable.message }];
   const incompatibilities: ProviderIncompatibility[] = [...repairs].map((kind) => ({ kind, reason: REASONS[kind] }));
   if (!LEGAL_TOOL_NAME.test(tool.name)) {
     const reason =

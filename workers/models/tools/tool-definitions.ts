@@ -1,5 +1,6 @@
 import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
 import type { Tool } from "../../contract/mcp.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { aliasTools } from "../aliases.ts";
 import { type AdaptedSchema, adaptSchema, type Dialect } from "../schemas/adapt.ts";
@@ -21,7 +22,7 @@ export interface ModelToolSet {
   tools: Map<string, ModelTool>;
   tokens: number;
   /** Notices for the user that say which tools were left out, and why. */
-  notices: string[];
+  notices: Explanation[];
 }
 
 /** A tool's definition in one dialect, without its alias. */
@@ -29,7 +30,7 @@ interface AdaptedTool extends Pick<AdaptedSchema, "schema" | "renamed"> {
   dialect: Dialect;
   description: string;
   tokens: number;
-  unusable: string | null;
+  unusable: Explanation | null;
 }
 
 /** Adapted tools are cached by their original, because a turn measures and offers the same tools at every step. */
@@ -47,13 +48,13 @@ export function estimateToolTokens({ server, tool }: OfferedTool, dialect: Diale
  */
 export function buildModelTools(offered: OfferedTool[], dialect: Dialect, callsTools: boolean): ModelToolSet {
   const toolSet: ModelToolSet = { tools: new Map(), tokens: 0, notices: [] };
-  const leftOut: { label: string; reason: string }[] = [];
+  const leftOut: { label: string; cause: Explanation }[] = [];
 
   for (const [name, { server, tool }] of aliasTools(offered)) {
     const { description, schema, renamed, unusable } = adaptTool(tool, dialect);
-    const reason = callsTools ? unusable : "This model cannot call tools.";
-    if (reason) {
-      leftOut.push({ label: `${server}/${truncate(tool.name, 100)}`, reason });
+    const cause = callsTools ? unusable : explain("model_calls_no_tools");
+    if (cause) {
+      leftOut.push({ label: `${server}/${truncate(tool.name, 100)}`, cause });
     } else {
       const definition: LanguageModelV4FunctionTool = { type: "function", name, description, inputSchema: schema };
       toolSet.tools.set(name, { server, tool, definition, renamed });
@@ -61,10 +62,12 @@ export function buildModelTools(offered: OfferedTool[], dialect: Dialect, callsT
     }
   }
 
-  for (const [reason, group] of Map.groupBy(leftOut, (entry) => entry.reason)) {
-    const labels = group.slice(0, MAX_NAMES_IN_NOTICE).map(({ label }) => label);
-    const more = group.length > labels.length ? ` and ${group.length - labels.length} more` : "";
-    toolSet.notices.push(`Left out ${labels.join(", ")}${more}. ${reason}`);
+  for (const { cause } of new Map(leftOut.map((entry) => [entry.cause.message, entry])).values()) {
+    const labels = leftOut.filter((entry) => entry.cause.message === cause.message).map(({ label }) => label);
+    const more = Math.max(0, labels.length - MAX_NAMES_IN_NOTICE);
+    toolSet.notices.push(
+      explain("tools_left_out", { tools: labels.slice(0, MAX_NAMES_IN_NOTICE).join(", "), more, cause }),
+    );
   }
   return toolSet;
 }

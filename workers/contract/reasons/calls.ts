@@ -1,0 +1,95 @@
+/** The results of tool calls that Madang writes itself. The model reads the English. */
+export const CALL_REASONS = {
+  call_declined: {
+    en: ["The user declined this call. The tool did not run."],
+    ko: ["호출을 거절하여 도구를 실행하지 않았습니다."],
+  },
+  connecting_declined: {
+    en: ["The user declined to connect to {{server}}. The tool did not run."],
+    ko: ["{{server}} 서버 연결을 거절하여 도구를 실행하지 않았습니다."],
+  },
+  connecting_declined_after_sending: {
+    en: ["The user declined to connect to {{server}}. The call had reached the server, so the tool may have run."],
+    ko: ["{{server}} 서버 연결을 거절했습니다. 호출이 이미 서버에 전달되어 도구가 실행되었을 수 있습니다."],
+  },
+  page_declined: {
+    en: ["The user did not open the page that this tool needs first."],
+    ko: ["이 도구가 먼저 열어 달라고 한 페이지를 열지 않았습니다."],
+  },
+  call_never_began: {
+    en: ["The turn ended before this call began. The tool did not run."],
+    ko: ["호출하기 전에 턴이 끝나 도구를 실행하지 않았습니다."],
+  },
+  request_unanswered: {
+    en: ["Declined: the turn ended before the user answered. The tool did not run."],
+    ko: ["요청에 응답하기 전에 턴이 끝나 도구를 실행하지 않았습니다."],
+  },
+  request_unanswered_after_sending: {
+    en: [
+      "Declined: the turn ended before the user answered. The call had reached the server, so the tool may have run.",
+    ],
+    ko: ["요청에 응답하기 전에 턴이 끝났습니다. 호출이 이미 서버에 전달되어 도구가 실행되었을 수 있습니다."],
+  },
+  call_unfinished: {
+    en: ["The turn ended before this call had a result. Its outcome is unknown."],
+    ko: ["결과가 오기 전에 턴이 끝났습니다. 도구가 실행되었을 수 있습니다."],
+  },
+  call_stopped_before_sending: {
+    en: ["The call was stopped before the tool ran."],
+    ko: ["도구를 실행하기 전에 호출을 중지했습니다."],
+  },
+  call_stopped: {
+    en: ["The call was stopped before the tool answered. The tool may have run."],
+    ko: ["도구가 응답하기 전에 호출을 중지했습니다. 도구가 이미 실행되었을 수 있습니다."],
+  },
+  call_interrupted: {
+    en: [
+      "Madang restarted while this call was running, so its outcome is unknown: the tool may or may not have taken effect. It was not sent again.",
+    ],
+    ko: ["호출 도중 마당이 다시 시작되어 결과를 알 수 없습니다. 도구가 실행되었을 수 있어 다시 보내지 않았습니다."],
+  },
+  call_internal_error: {
+    en: ["Madang could not finish this call, so its outcome is unknown."],
+    ko: ["마당이 호출을 끝내지 못해 결과를 알 수 없습니다. 도구가 실행되었을 수 있습니다."],
+  },
+  call_server_gone: {
+    en: ["The server {{server}} is no longer available."],
+    ko: ["{{server}} 서버를 더 이상 사용할 수 없습니다."],
+  },
+  call_rounds_exceeded: {
+    en: ["The server was still asking for input after {{limit}} rounds."],
+    ko: ["서버가 {{limit}}번째에도 결과 대신 입력을 요청하여 호출을 그만두었습니다."],
+  },
+  call_postponed: {
+    en: ["The server keeps putting the call off, without saying what it needs."],
+    ko: ["서버가 무엇이 필요한지 알리지 않고 호출을 계속 미루고 있습니다."],
+  },
+  call_rpc_error: {
+    en: ["The server answered with error {{code}}: {{quote}}"],
+    ko: ["서버가 {{code}} 오류로 응답했습니다: {{quote}}"],
+  },
+
+  // The model gets a longer text than these, from which it can correct its call or choose a tool.
+  call_tool_not_offered: {
+    en: ["The model called a tool that it was not offered. Nothing ran."],
+    ko: ["모델이 제공되지 않은 도구를 골라 호출하지 않았습니다."],
+  },
+  call_arguments_invalid: {
+    en: ["The model's arguments do not fit the tool's input schema. The tool did not run."],
+    ko: ["모델이 만든 인수가 도구의 입력 스키마에 맞지 않아 호출하지 않았습니다."],
+  },
+  tools_found: {
+    en: ["Tools loaded: {{count}}[[ ({{names}})]].[[ The context has no room for {{tooLarge}}.]]"],
+    ko: ["도구 {{count}}개를 불러왔습니다[[({{names}})]].[[ 컨텍스트에 자리가 없어 뺀 도구: {{tooLarge}}]]"],
+  },
+
+  // These are a result's `warning`.
+  output_missing: {
+    en: ["The result does not fit the tool's outputSchema: {{path}} is missing."],
+    ko: ["결과가 도구의 outputSchema와 맞지 않습니다. {{path}} 값이 없습니다."],
+  },
+  output_wrong_type: {
+    en: ["The result does not fit the tool's outputSchema: {{path}} is {{actual}}, not {{expected}}."],
+    ko: ["결과가 도구의 outputSchema와 맞지 않습니다. {{path}} 값이 {{expected}} 타입이 아닌 {{actual}} 타입입니다."],
+  },
+} as const;

@@ -1,0 +1,46 @@
+// The Worker and the web app read a stored turn in the same way. The web app imports this file at run time, so it must
+// not load zod.
+import type { TurnNotes } from "./dialogues.ts";
+import type { ClosingEvent, ProgressStage, TurnEvent } from "./events.ts";
+import type { DialogueRecord, ToolResultContent } from "./records.ts";
+
+export type NonClosingEvent = Exclude<TurnEvent, ClosingEvent>;
+
+const STEP_STAGES = ["accepted", "refreshing", "model", "tool"] as const;
+
+export type NoticeStage = Exclude<ProgressStage, (typeof STEP_STAGES)[number]>;
+
+export function isNoticeStage(stage: ProgressStage): stage is NoticeStage {
+  return !STEP_STAGES.some((step) => step === stage);
+}
+
+/** Rebuilds a turn's events, all but the closing one, from what is stored of it. */
+export function replayTurn(
+  turnId: string,
+  records: DialogueRecord[],
+  { notices = [], replacedCalls }: TurnNotes,
+): NonClosingEvent[] {
+  const noticesAfter = (callId: string | undefined): NonClosingEvent[] =>
+    notices.flatMap(({ afterCallId, ...notice }) => (afterCallId === callId ? { type: "progress", ...notice } : []));
+  const stored = records.flatMap(({ id, role, content }) =>
+    content.flatMap((part): NonClosingEvent[] => {
+      if (part.type === "tool_call") return [part, ...noticesAfter(part.callId)];
+      if (part.type === "tool_result") return [part];
+      if (part.type === "image" || role === "user") return [];
+      return [{ type: "delta", recordId: id, kind: part.type, text: part.text }];
+    }),
+  );
+  return [{ type: "progress", stage: "accepted", turnId, replacedCalls }, ...noticesAfter(undefined), ...stored];
+}
+
+/** Whether a call may have reached its server. A result of the first release does not say, so its cause decides. */
+export function wasSent({ sent, cause }: ToolResultContent): boolean {
+  return (
+    sent ?? !(cause === "declined" || cause === "not_run" || cause === "tool_unavailable" || cause === "invalid_call")
+  );
+}
+
+/** Whether a call may have changed something, which replacing its turn does not undo. */
+export function mayHaveWritten(result: ToolResultContent): boolean {
+  return wasSent(result) && !result.readOnly;
+}
