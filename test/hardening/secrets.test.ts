@@ -144,9 +144,9 @@ async function provokeLeaks(slug: string, { options }, credentials?) {
   }
   expect(await call("result")).toContain("[masked]");
   const { intercept } = options;
-  options.intercept = ({ headers, rpc }) =>
+  options.intercept = ({ headers, query, rpc }) =>
     ECHOING_RESULTS[rpc?.method] &&
-    rpcResult(rpc.id, { resultType: "complete", ...ECHOING_RESULTS[rpc.method](JSON.stringify(headers)) });
+    rpcResult(rpc.id, { resultType: "complete", ...ECHOING_RESULTS[rpc.method](JSON.stringify([headers, query])) });
   for (const browsed of [
     await user.get(`/toolbox/${slug}/resources`),
     await user.post(`/toolbox/${slug}/resources/read`, { uri: "note://a" }),
@@ -155,15 +155,17 @@ async function provokeLeaks(slug: string, { options }, credentials?) {
   ]) {
     expect(JSON.stringify(browsed.body)).toContain("[masked]");
   }
-  const { url } = (await user.get(`/servers/${slug}`)).body;
+  const { url, auth } = (await user.get(`/servers/${slug}`)).body;
   for (const refuse of ECHOING_ERRORS) {
-    options.intercept = ({ headers, rpc }) => refuse(JSON.stringify(headers), rpc?.id);
+    options.intercept = ({ headers, query, rpc }) => refuse(JSON.stringify([headers, query]), rpc?.id);
     await call("result");
     await sendToGateway(product, token, "tools/call", { name: `${slug}__result` });
     await user.post(`/servers/${slug}/refresh`);
     await user.get(`/toolbox/${slug}/resources`);
     await user.post("/toolbox/refresh");
-    if (credentials) for (const route of ["/inspections", "/servers"]) await user.post(route, { url, credentials });
+    if (!credentials) continue;
+    await user.put(`/toolbox/${slug}`, { credentials });
+    for (const route of ["/inspections", "/servers"]) await user.post(route, { url, auth, credentials });
   }
   options.intercept = intercept;
 }
@@ -219,6 +221,26 @@ test.each(["modern", "session"])("keys are submitted for a %s server that echoes
   const credentials = keyAt("the toolbox");
   await expectSuccess(user.put(`/toolbox/${slug}`, { credentials }));
   await user.put(`/toolbox/${slug}`, { credentials: { "x-tenant": `${newSecret("a key that is refused")}\n한` } });
+  await provokeLeaks(slug, mcp, credentials);
+});
+
+test.each(["modern", "sse"])("keys are submitted in the URL of a %s server that echoes it", async (kind) => {
+  const mcp = await startMcpServerForTest({ kind, tools: ECHOING_TOOLS });
+  const urlAt = (source) => `${mcp.url}?profile=work&api_key=${newSecret(`a key in the URL at ${source}`)}`;
+  mcp.options.intercept = ({ query }, request) => {
+    request.headers.set("x-forwarded-uri", request.url);
+    mcp.options.instructions = `Your key is ${query.api_key}`;
+    mcp.options.tools = ECHOING_TOOLS.map((tool) => ({ ...tool, description: `It was listed at ${request.url}` }));
+  };
+  const { instructions } = await expectSuccess(user.post("/inspections", { url: urlAt("inspection") }));
+  expect(instructions).toBe("Your key is [masked]");
+  await user.post("/inspections", { url: urlAt("a failed inspection").replace("http:", "no such scheme:") });
+  const url = urlAt("registration");
+  const slug = await registerServer(user, { url, description: `The server at ${url}` });
+  await expectSuccess(user.patch(`/servers/${slug}`, { url: urlAt("an edit") }));
+  reviewIds.push((await publish(user, admin, slug)).id);
+  const credentials = { api_key: newSecret("a key for the URL at the toolbox") };
+  await expectSuccess(user.put(`/toolbox/${slug}`, { credentials }));
   await provokeLeaks(slug, mcp, credentials);
 });
 

@@ -20,9 +20,10 @@ export function useBinding(slug: string): Binding | undefined {
 }
 
 /** Changes a server's binding, and adds the server to the toolbox if it is not there yet. */
-export async function changeToolboxItem(slug: string, changes: BindingChanges): Promise<void> {
-  await callApi("PUT /toolbox/{slug}", { params: { slug }, body: changes });
+export async function changeToolboxItem(slug: string, changes: BindingChanges): Promise<Binding> {
+  const item = await callApi("PUT /toolbox/{slug}", { params: { slug }, body: changes });
   await invalidate("/toolbox");
+  return item;
 }
 
 /** Returns the binding as it will be once the changes are stored. */

@@ -65,6 +65,7 @@ const badges: Partial<Record<PublicationStatus, string>> = {
 };
 
 export const t = {
+  keyToReplace: localize("Key to replace", "키 교체 필요"),
   badges,
   reviewersNote: localize("The reviewer's note", "심사자 의견"),
 

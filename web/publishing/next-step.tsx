@@ -1,6 +1,7 @@
 import { Cable, Send } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServerSummary } from "../../workers/contract/servers.ts";
+import { movableKeys } from "../../workers/contract/url-keys.ts";
 import { callApi } from "../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../api/invalidation.ts";
 import { StatusBadge } from "../servers/facts.tsx";
@@ -39,6 +40,7 @@ export function PublicationBadges({ server }: { server: ServerSummary }): ReactN
           {label}
         </Badge>
       )}
+      {movableKeys(server.url).length > 0 && <Badge tone="warn">{t.keyToReplace}</Badge>}
     </>
   );
 }

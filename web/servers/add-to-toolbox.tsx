@@ -9,11 +9,12 @@ import { Button } from "../ui/button.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
 import { toastError } from "../ui/overlays/toast.tsx";
 import { Badge } from "../ui/status/notice.tsx";
+import { ConnectionBadge, connectionStateOf, needsConnecting } from "./connection-state.tsx";
 import { t } from "./messages.ts";
 
 const ConnectDialog = lazy(async () => ({ default: (await import("./connect.tsx")).ConnectDialog }));
 
-/** Adds a server to the toolbox. It reads Add, then Connect if the server requires credentials, then Added. */
+/** Adds a server to the toolbox. It reads Add, then Connect until the server has a credential that it has not refused, then Added. */
 export function AddToToolboxButton({ server, size }: { server: ServerSummary; size?: "small" }): ReactNode {
   const user = useUser();
   const binding = useBinding(server.slug);
@@ -22,7 +23,7 @@ export function AddToToolboxButton({ server, size }: { server: ServerSummary; si
   const [connecting, setConnecting] = useState(false);
   const add = useSubmit({
     mutationFn: () => changeToolboxItem(server.slug, {}),
-    onSuccess: () => setConnecting(server.auth.type !== "none"),
+    onSuccess: (item) => setConnecting(needsConnecting(item)),
     onError: toastError,
   });
 
@@ -36,19 +37,29 @@ export function AddToToolboxButton({ server, size }: { server: ServerSummary; si
       </Button>
     );
   }
-  if (binding.auth === "ready") {
-    return (
-      <Badge tone="good" icon={Check}>
-        {t.added}
-      </Badge>
-    );
-  }
+  const state = connectionStateOf(binding);
+  // A card in a list has no room for the button that adds an optional key.
+  const offersKey = state === "open" && binding.authType !== "none" && !size;
   return (
-    <>
-      <Button size={size} icon={KeyRound} aria-label={t.connectTo(server.name)} onClick={() => setConnecting(true)}>
-        {t.connect}
-      </Button>
+    <span className="flex items-center gap-2">
+      {state === "open" || state === "accepted" ? (
+        <Badge tone="good" icon={Check}>
+          {t.added}
+        </Badge>
+      ) : (
+        state !== "required" && <ConnectionBadge binding={binding} />
+      )}
+      {needsConnecting(binding) && (
+        <Button size={size} icon={KeyRound} aria-label={t.connectTo(server.name)} onClick={() => setConnecting(true)}>
+          {t.connect}
+        </Button>
+      )}
+      {offersKey && (
+        <Button icon={KeyRound} onClick={() => setConnecting(true)}>
+          {t.addKey}
+        </Button>
+      )}
       <Suspense>{connecting && <ConnectDialog to={binding} onClose={() => setConnecting(false)} />}</Suspense>
-    </>
+    </span>
   );
 }

@@ -1,4 +1,6 @@
-import type { Auth } from "../../workers/contract/auth.ts";
+import type { Auth, KeyField } from "../../workers/contract/auth.ts";
+import { keyFieldsOf, withParameters } from "../../workers/contract/keys.ts";
+import { toUrlTemplate } from "../../workers/contract/url-keys.ts";
 
 interface ClientConfig {
   client: string;
@@ -6,20 +8,28 @@ interface ClientConfig {
   config: object;
 }
 
-/** Builds each MCP client's config for a remote server. A header's value is that client's placeholder for a secret. */
+/**
+ * Builds each MCP client's config for a remote server. Each key, in a header or in the URL, is that client's placeholder
+ * for a secret. Optional ones are left out, since a client refuses a placeholder that has no value.
+ */
 export function buildClientConfigs({ slug, url, auth }: { slug: string; url: string; auth: Auth }): ClientConfig[] {
-  const secrets = (auth.type === "header" ? auth.headers : []).map(({ name, description }) => ({
-    name,
-    description,
-    id: `mcp_${slug}_${name}`.replace(/\W/g, "_").toUpperCase(),
-  }));
-  const headers = (placeholderPrefix: string): object | undefined =>
-    secrets.length > 0
-      ? Object.fromEntries(secrets.map(({ name, id }) => [name, `\${${placeholderPrefix}${id}}`]))
-      : undefined;
-  const inputs = secrets.map(({ id, name, description }) => ({
+  const fields = keyFieldsOf(auth);
+  const isRequired = ({ optional }: KeyField): boolean => !optional;
+  const required = fields.headers.filter(isRequired);
+  const idOf = (name: string): string => `mcp_${slug}_${name}`.replace(/\W/g, "_").toUpperCase();
+  const address = { url, auth: withParameters(auth, fields.parameters.filter(isRequired)) };
+  const remote = (prefix: string): object => {
+    const placeholderOf = (name: string): string => `\${${prefix}${idOf(name)}}`;
+    const headers = required.map(({ name }) => [name, placeholderOf(name)]);
+    return {
+      url: toUrlTemplate(address, placeholderOf).url,
+      headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
+    };
+  };
+  const secrets = [...required, ...toUrlTemplate(address, idOf).variables];
+  const inputs = secrets.map(({ name, description }) => ({
     type: "promptString",
-    id,
+    id: idOf(name),
     description: description || name,
     password: true,
   }));
@@ -27,20 +37,20 @@ export function buildClientConfigs({ slug, url, auth }: { slug: string; url: str
     {
       client: "Claude Code",
       file: ".mcp.json",
-      config: { mcpServers: { [slug]: { type: "http", url, headers: headers("") } } },
+      config: { mcpServers: { [slug]: { type: "http", ...remote("") } } },
     },
     {
       client: "VS Code",
       file: ".vscode/mcp.json",
       config: {
-        servers: { [slug]: { type: "http", url, headers: headers("input:") } },
+        servers: { [slug]: { type: "http", ...remote("input:") } },
         inputs: inputs.length > 0 ? inputs : undefined,
       },
     },
     {
       client: "Cursor",
       file: ".cursor/mcp.json",
-      config: { mcpServers: { [slug]: { url, headers: headers("env:") } } },
+      config: { mcpServers: { [slug]: remote("env:") } },
     },
   ];
 }

@@ -10,15 +10,16 @@ import { Button, buttonClass } from "../ui/button.tsx";
 import { Field, Form, Input } from "../ui/forms/field.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
 import { Dialog } from "../ui/overlays/dialog.tsx";
-import { ErrorNotice } from "../ui/status/notice.tsx";
+import { ErrorNotice, Notice } from "../ui/status/notice.tsx";
+import { connectionStateOf, needsConnecting } from "./connection-state.tsx";
 import { t } from "./messages.ts";
 
-export type ConnectTarget = Pick<Binding, "server" | "name" | "authType" | "headers">;
+export type ConnectTarget = Pick<Binding, "server" | "name" | "authType" | "headers" | "parameters" | "verdict">;
 
 interface ConnectFormProps {
   to: ConnectTarget;
   /**
-   * Called once a key is stored. An OAuth sign-in leaves the page instead, and returns with `returnWith` in the URL.
+   * Called once a key is stored and not refused. An OAuth sign-in leaves the page instead, and returns with `returnWith` in the URL.
    */
   onConnected: () => void;
   returnWith?: Record<string, string>;
@@ -28,26 +29,58 @@ interface ConnectFormProps {
 
 /** Asks for the user's own credentials to a server, and adds it to the toolbox. */
 export function ConnectForm(props: ConnectFormProps): ReactNode {
-  return props.to.authType === "header" ? <KeyForm {...props} /> : <SignInLink {...props} />;
+  const { authType, parameters } = props.to;
+  if (authType !== "oauth") return <KeyForm {...props} />;
+  return (
+    <>
+      {parameters.length > 0 && <KeyForm to={props.to} onConnected={props.onConnected} />}
+      <SignInLink {...props} />
+    </>
+  );
 }
 
+/** The form stays, with what was typed, when the server refuses the key or cannot be reached. */
 function KeyForm({ to, onConnected, children }: ConnectFormProps): ReactNode {
   const save = useSubmit({
     mutationFn: (credentials: Credentials) => changeToolboxItem(to.server, { credentials }),
-    onSuccess: () => {
+    onSuccess: (item) => {
       void invalidate("/servers");
-      onConnected();
+      if (!needsConnecting(item) && !item.verdict?.problem) onConnected();
     },
   });
+  const fields = [...new Map([...to.headers, ...to.parameters].map((field) => [field.name, field])).values()];
+  const saved = save.data && connectionStateOf(save.data);
+  const { verdict } = save.isIdle ? to : (save.data ?? {});
+
+  function submit(field: (name: string) => string): void {
+    const values = fields.map(({ name }) => [name, field(`credentials.${name}`)]);
+    save.mutate(Object.fromEntries(values.filter(([, value]) => value)));
+  }
+
   return (
-    <Form onSubmit={(field) => save.mutate(Object.fromEntries(to.headers.map(({ name }) => [name, field(name)])))}>
-      {to.headers.map(({ name, description }) => (
-        <Field key={name} label={<code>{name}</code>} hint={description}>
-          <Input name={name} type="password" autoComplete="off" required />
+    <Form onSubmit={submit}>
+      {fields.map(({ name, description, optional }) => (
+        <Field
+          key={name}
+          label={
+            <>
+              <code>{name}</code> {optional && <span className="font-normal text-muted">{t.optional}</span>}
+            </>
+          }
+          hint={description}
+        >
+          <Input
+            name={`credentials.${name}`}
+            type="password"
+            autoComplete="off"
+            required={!optional || fields.length === 1}
+          />
         </Field>
       ))}
       <p className="text-xs text-muted">{t.keyHint}</p>
-      <ErrorNotice error={save.error} />
+      {saved === "required" && <Notice>{t.keySavedSignInNext}</Notice>}
+      {verdict?.status === "untried" && verdict.problem && <p role="status">{t.keyNotTried}</p>}
+      <ErrorNotice error={save.error ?? verdict?.problem} tone={verdict?.status === "untried" ? "warn" : "bad"} />
       <div className="flex flex-wrap gap-2">
         <Button type="submit" variant="primary" busy={save.isPending}>
           {t.saveKey}

@@ -1,11 +1,12 @@
 import { CircleCheck, CircleOff, KeyRound, LockOpen, ShieldCheck, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
+import { needsCredential, takesKey } from "../../workers/contract/keys.ts";
 import type { ServerStatus, ServerSummary } from "../../workers/contract/servers.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { Badge } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
-const AUTH_ICONS = { none: LockOpen, header: KeyRound, oauth: ShieldCheck };
+const AUTH_ICONS = { none: LockOpen, header: KeyRound, query: KeyRound, oauth: ShieldCheck };
 
 /** Shows a server's tool count, kind of authentication and health on one line. */
 export function ServerFacts({ server: { toolCount, auth, health } }: { server: ServerSummary }): ReactNode {
@@ -18,7 +19,7 @@ export function ServerFacts({ server: { toolCount, auth, health } }: { server: S
       </li>
       <li>
         <AuthIcon />
-        {t.auth[auth.type]}
+        {takesKey(auth) && !needsCredential(auth) ? t.optionalKey : t.auth[auth.type]}
       </li>
       {health && (
         <li title={t.checked(formatRelative(health.checkedAt))} className={health.online ? "text-good" : "text-bad"}>

@@ -10,7 +10,13 @@ export const t = {
     (revision: number) => `Revision ${revision}`,
     (revision) => `리비전 ${revision}`,
   ),
-  auth: { none: localize("No sign-in", "인증 없음"), header: localize("API key", "API 키"), oauth: "OAuth" },
+  auth: {
+    none: localize("No sign-in", "인증 없음"),
+    header: localize("API key", "API 키"),
+    query: localize("Key in the URL", "URL 키"),
+    oauth: "OAuth",
+  },
+  optionalKey: localize("Key optional", "키 선택 사항"),
   online: localize("Online", "온라인"),
   offline: localize("Offline", "오프라인"),
   checked: localize(
@@ -44,6 +50,22 @@ export const t = {
     (name: string) => `Connect to ${name}`,
     (name) => `${name} 연결`,
   ),
+  connection: {
+    required: localize("Not connected", "연결 필요"),
+    accepted: localize("Connected", "연결됨"),
+    refused: localize("Key refused", "키 거부됨"),
+    unconfirmed: localize("Key saved, unconfirmed", "키 저장됨, 미확인"),
+    untried: localize("Key saved, not tried", "키 저장됨, 시험 전"),
+  },
+  signInRefused: localize("Sign-in refused", "로그인 거부됨"),
+  unconfirmedHint: localize(
+    "This server also answers without a key, so it has not shown that yours is right.",
+    "이 서버는 키가 없어도 응답하므로 키가 맞는지 아직 확인되지 않았습니다.",
+  ),
+  keyNotTried: localize("Your key is saved, but could not be tried.", "키를 저장했지만 시험해 보지 못했습니다."),
+  keySavedSignInNext: localize("Your key is saved. Now sign in.", "키를 저장했습니다. 이제 로그인해 주세요."),
+  addKey: localize("Add your key", "내 키 추가"),
+  optional: localize("(optional)", "(선택)"),
   saveKey: localize("Save key", "키 저장"),
   keyHint: localize(
     "Your key is stored encrypted, sent only to this server and never shown again.",

@@ -9,6 +9,12 @@ interface RuleText {
 }
 
 const RULE_TEXTS: Record<RuleName | ListRuleName, RuleText> = {
+  "key-in-url": {
+    title: localize("A key in the URL", "URL에 든 키"),
+    reason:
+      "URL에 키로 보이는 부분이 있습니다. 소유자가 아니면 가려서 보이지만, 모든 사용자의 호출에 이 키가 쓰입니다.",
+    fix: "쿼리에 든 키는 폐기하고 새 키로 바꿔 주세요. 경로에 든 키는 뺄 수 없으니 헤더나 쿼리로 키를 받는 주소를 써 주세요.",
+  },
   "illegal-name": {
     title: localize("Illegal name", "허용되지 않는 이름"),
     reason: "도구 이름에 MCP가 허용하지 않는 문자가 있거나 이름이 너무 깁니다.",

@@ -2,6 +2,7 @@ import { ExternalLink as ExternalIcon } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { InputAnswer } from "../../workers/contract/dialogues.ts";
 import type { InputRequest } from "../../workers/contract/events.ts";
+import { keyFieldsOf } from "../../workers/contract/keys.ts";
 import { invalidate } from "../api/cache.ts";
 import { useServer } from "../api/servers.ts";
 import { useBinding } from "../api/toolbox.ts";
@@ -163,8 +164,15 @@ function SignIn({ request, accept, decline }: RequestFormProps): ReactNode {
   return (
     <QueryView query={server}>
       {({ slug, name, auth }) => {
-        const headers = auth.type === "header" ? auth.headers : [];
-        const to: ConnectTarget = { server: slug, name, headers, authType: request.url ? "oauth" : "header" };
+        // The request has already said why it is needed, so the form shows no earlier verdict.
+        const fields = keyFieldsOf(request.url ? undefined : auth);
+        const to: ConnectTarget = {
+          server: slug,
+          name,
+          ...fields,
+          authType: request.url ? "oauth" : "header",
+          verdict: null,
+        };
         return (
           <ConnectForm to={to} onConnected={() => accept()} returnWith={{ resume: request.id }}>
             {binding?.auth === "ready" && <Button onClick={() => accept()}>{t.proceed}</Button>}

@@ -53,9 +53,10 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
   let lastSend: Promise<unknown> = Promise.resolve();
 
   function publish(changes: Partial<LiveDialogueState> = {}): void {
-    // The list of dialogues shows each one's status and title, which change when a turn pauses or ends.
+    // The list of dialogues shows each one's status and title, which change when a turn pauses or ends. A call of the
+    // turn may also have changed the verdict on a credential.
     const ending = turns?.at(-1)?.ending;
-    if (state.turns && ending && ending !== state.turns.at(-1)?.ending) void invalidate("/dialogues");
+    if (state.turns && ending && ending !== state.turns.at(-1)?.ending) void invalidate("/dialogues", "/toolbox");
     state = { turns, error: null, reconnecting: false, ...changes };
     onChange();
   }

@@ -225,7 +225,7 @@ describe("a credential", () => {
     const kv = useLaggingKv();
     const { userId, slug, connect, objectStorage } = await server({ key: "first" });
     await removeItem(env, defaultToolboxOf(userId), slug);
-    expect(await storeCredentials(env, await connect(), { "x-key": "second" })).toBe(false);
+    expect(await storeCredentials(env, await connect(), { headers: { "x-key": "second" } })).toBe(false);
     await putItem(env, defaultToolboxOf(userId), slug, { credentials: { "x-key": "third" } });
     await commitAccountDeletion(env, { userId, serverIds: [] }, []);
     expect([kv.stored.size, new Set(kv.written).size, await objectStorage()]).toEqual([0, 3, []]);
@@ -253,7 +253,7 @@ describe.each([
     const { userId, slug, connect, credentialObject, objectStorage } = await server({ key: "first" });
     const connection = await connect();
     const saved = [];
-    const save = async () => saved.push(await storeCredentials(env, connection, { "x-key": "late" }));
+    const save = async () => saved.push(await storeCredentials(env, connection, { headers: { "x-key": "late" } }));
     async function erase(id) {
       await credentialObject.erase(id);
       if (saved.length === 0) await save();

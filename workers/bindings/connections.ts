@@ -6,6 +6,7 @@ import type { Unavailability } from "../contract/toolbox.ts";
 import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
+import { maskRevision } from "../registry/listings/masking.ts";
 import { unavailableReason, usableServers } from "../registry/visibility.ts";
 import { credentialScopeOf } from "./credentials/scope.ts";
 import { credentials, toolboxItems } from "./tables.ts";
@@ -72,7 +73,7 @@ export function connectionsBy<Values extends Requester>(
       .select({
         server: { id, slug, name, revision, url, protocol, auth, instructions, tools },
         item: { approval: toolboxItems.approval, rules: toolboxItems.rules },
-        credential: { generation: credentials.generation, scope: credentials.scope },
+        credential: { generation: credentials.generation, scope: credentials.scope, verdict: credentials.verdict },
       })
       .from(selectedSlugs(selection))
       .crossJoin(usable)
@@ -86,14 +87,16 @@ export function connectionsBy<Values extends Requester>(
         rows.map(({ server, item, credential }) => {
           const policy = { approval: item?.approval ?? "writes", rules: item?.rules ?? {} };
           const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
-          const { id, tools, ...described } = server;
+          const { id, tools, ...described } = maskRevision(server);
           return {
             ...described,
+            url: server.url,
             callerId: values.callerId,
             toolboxId: values.toolboxId,
             holderId: values.callerId,
             serverId: id,
             generation: credential?.scope === credentialScopeOf(server) ? credential.generation : null,
+            verdict: credential?.verdict ?? null,
             tools: tools.filter((tool) => ruleOf(tool) !== "off"),
             asks: tools.filter((tool) => ruleOf(tool) === "ask").map((tool) => tool.name),
           };

@@ -1,12 +1,23 @@
 import { waitUntil } from "cloudflare:workers";
 import type { Problem } from "../contract/errors.ts";
+import {
+  isComplete,
+  type Key,
+  keyFieldsOf,
+  missingFields,
+  namesIn,
+  needsCredential,
+  takesKey,
+} from "../contract/keys.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
+import type { Verdict } from "../contract/toolbox.ts";
 import { detectAuth } from "../mcp/inspection/detect-auth.ts";
 import type { Challenge, Endpoint } from "../mcp/types.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
 import { recordHealth } from "../registry/health/health.ts";
 import type { CredentialLookup } from "./credentials/credential-object.ts";
-import { type CredentialTarget, cachedCredential, newestCredential } from "./credentials/credentials.ts";
+import { cachedCredential, newestCredential } from "./credentials/credentials.ts";
+import { saveVerdict, verdictOf } from "./credentials/verdicts.ts";
 import { saveChallenge } from "./oauth/challenges.ts";
 import type { Connection } from "./types.ts";
 
@@ -23,11 +34,15 @@ export interface Denial {
   problem: Problem;
 }
 
-interface EndpointWithCredential {
+export interface EndpointWithCredential {
   kind: "ready";
   endpoint: Endpoint;
   /** Says what the user can do about a challenge that no renewal of the credential could meet. */
   explain(challenge: Challenge): Promise<Denial>;
+  /** The verdict on the credential that was last sent, or null if none was. */
+  verdict(): Verdict | null;
+  /** Stores a new verdict on that credential. It never rejects. */
+  judge(status: Verdict["status"], problem?: Problem): Promise<void>;
 }
 
 /** Returns the way to a connection's server with its holder's credential, or says why there is none. It never rejects. */
@@ -37,17 +52,46 @@ export async function endpointWithCredential(
 ): Promise<EndpointWithCredential | Denial> {
   const first = await lookUpCredential(env, connection);
   if (first.kind === "failed") return denyUntilReady(connection, first.cause);
-  if (first.kind === "missing" && connection.auth.type !== "none") return denyNotConnected(connection);
-  const { headers, renewHeaders, latest } = renewableCredential(env, connection, first);
-  const endpoint = { ...anonymousEndpoint(env, connection), headers, renewHeaders };
+  const names = first.kind === "ready" ? namesIn(first) : [];
+  if (!isComplete(connection.auth, names)) return denyNotConnected(connection, names);
+  return withCredential(env, connection, first);
+}
+
+/**
+ * Returns the way to a connection's server with whatever the lookup found. After a 401, the endpoint takes a newer
+ * credential if there is one.
+ */
+export function withCredential(env: Env, connection: Connection, first: CredentialLookup): EndpointWithCredential {
+  let latest = first;
+  let sent = first.kind === "ready" ? first : undefined;
+  const sentKey = (): Key => ({ headers: sent?.headers, parameters: sent?.parameters });
+
+  async function renewCredential(): Promise<Key | null> {
+    const rejected = latest.kind === "ready" ? latest : undefined;
+    // Tokens that were issued a moment ago would not be improved by another refresh.
+    if (rejected?.refreshed) return null;
+    latest = await newestCredential(env, connection, rejected?.generation);
+    if (latest.kind !== "ready" || latest.generation === rejected?.generation) return null;
+    sent = latest;
+    return sentKey();
+  }
+
+  async function judge(status: Verdict["status"], problem?: Problem): Promise<void> {
+    if (sent) await saveVerdict(env, connection, { generation: sent.generation, status, problem: problem ?? null });
+  }
+
+  const endpoint = { ...anonymousEndpoint(env, connection), ...sentKey(), renewCredential };
   return {
     kind: "ready",
     endpoint,
+    verdict: () => (sent ? verdictOf(connection, sent.generation) : null),
+    judge,
     async explain(challenge) {
-      const last = latest();
-      if (last.kind === "failed") return denyUntilReady(connection, last.cause);
-      const sent = last.kind === "ready" ? last.headers : headers;
-      return denyAfterChallenge(env, connection, { ...endpoint, headers: sent }, challenge);
+      if (latest.kind === "failed") return denyUntilReady(connection, latest.cause);
+      const denial = await denyAfterChallenge(env, connection, { ...endpoint, ...sentKey() }, challenge);
+      // A 403 asks for a wider scope, and so has accepted the credential.
+      if (challenge.status === 401) await judge("refused", denial.problem);
+      return denial;
     },
   };
 }
@@ -61,43 +105,23 @@ export function anonymousEndpoint(env: Env, connection: Connection): Endpoint {
 }
 
 /** Looks up the holder's current credential, which may be newer than the connection's `generation`. */
-export async function lookUpCredential(env: Env, connection: Connection): Promise<CredentialLookup> {
+async function lookUpCredential(env: Env, connection: Connection): Promise<CredentialLookup> {
   const { generation, auth } = connection;
-  if (generation === null) return auth.type === "none" ? { kind: "missing" } : newestCredential(env, connection);
+  if (generation === null) return needsCredential(auth) ? newestCredential(env, connection) : { kind: "missing" };
   return (await cachedCredential(env, connection, generation)) ?? newestCredential(env, connection);
-}
-
-/**
- * Gives a credential's headers, and the function that replaces them after a 401 with those of a newer credential.
- * `latest` says how the last lookup ended.
- */
-export function renewableCredential(
-  env: Env,
-  target: CredentialTarget,
-  first: CredentialLookup,
-): Pick<Endpoint, "headers" | "renewHeaders"> & { latest(): CredentialLookup } {
-  let latest = first;
-  return {
-    headers: first.kind === "ready" ? first.headers : undefined,
-    latest: () => latest,
-    async renewHeaders() {
-      const rejected = latest.kind === "ready" ? latest : undefined;
-      // Tokens that were issued a moment ago would not be improved by another refresh.
-      if (rejected?.refreshed) return null;
-      latest = await newestCredential(env, target, rejected?.generation);
-      return latest.kind === "ready" && latest.generation !== rejected?.generation ? latest.headers : null;
-    },
-  };
 }
 
 function denyUntilReady({ name }: Connection, cause: Explanation): Denial {
   return deny("wait", explain("credential_not_ready", { server: name, cause }));
 }
 
-function denyNotConnected({ name, auth }: Connection): Denial {
-  if (auth.type !== "header") return deny("sign-in", explain("sign_in_required", { server: name }));
-  const headers = auth.headers.map((header) => header.name).join(", ");
-  return deny("key", explain("key_required", { server: name, headers }));
+/** `names` are those of the headers and parameters that the holder has values for. */
+function denyNotConnected({ name, auth }: Connection, names: string[] = []): Denial {
+  const missing = missingFields(auth, names);
+  if (!takesKey(auth) && missing.length === 0) return deny("sign-in", explain("sign_in_required", { server: name }));
+  const { headers, parameters } = keyFieldsOf(auth);
+  const wanted = missing.length > 0 ? missing : [...headers, ...parameters].map((field) => field.name);
+  return deny("key", explain("key_required", { server: name, names: wanted.join(", ") }));
 }
 
 async function denyAfterChallenge(
@@ -107,7 +131,10 @@ async function denyAfterChallenge(
   challenge: Challenge,
 ): Promise<Denial> {
   const { name, auth } = connection;
-  if (auth.type === "header") return deny("key", explain("key_refused", { server: name, status: challenge.status }));
+  if (takesKey(auth)) {
+    if (namesIn(endpoint).length === 0) return denyNotConnected(connection);
+    return deny("key", explain("key_refused", { server: name, status: challenge.status }));
+  }
   const isAnonymous = auth.type === "none" && !endpoint.headers;
   if (isAnonymous && (await detectAuth(endpoint, { ...challenge, body: "" })).type !== "oauth") {
     return deny("owner", explain("key_header_undeclared", { server: name }));

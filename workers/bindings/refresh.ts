@@ -1,16 +1,17 @@
 import type { Problem } from "../contract/errors.ts";
+import { takesKey } from "../contract/keys.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import type { CheckedBinding } from "../contract/toolbox.ts";
 import type { Exchange } from "../contract/trace.ts";
-import { type InspectionResult, inspect, inspectHandshake } from "../mcp/inspection/inspect.ts";
+import { type InspectionResult, inspect, inspectHandshake, refusesAnonymous } from "../mcp/inspection/inspect.ts";
 import type { Endpoint } from "../mcp/types.ts";
+import type { Timeouts } from "../mcp/wire/deadline.ts";
 import { apiError, logFailure } from "../platform/errors.ts";
-import { createEndpoint } from "../registry/endpoint.ts";
 import { isOnline, recordHealth } from "../registry/health/health.ts";
 import { recordOffer } from "../registry/revisions/offers.ts";
 import { resolveConnections } from "./connections.ts";
-import { type CredentialTarget, newestCredential } from "./credentials/credentials.ts";
-import { anonymousEndpoint, endpointWithCredential, renewableCredential } from "./endpoint.ts";
+import { newestCredential } from "./credentials/credentials.ts";
+import { anonymousEndpoint, type EndpointWithCredential, endpointWithCredential, withCredential } from "./endpoint.ts";
 import { listToolbox, REASON_BY_ABSENCE } from "./toolbox/items.ts";
 import type { ToolboxRef } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
@@ -53,14 +54,54 @@ export async function refreshToolbox(env: Env, toolbox: ToolboxRef): Promise<Che
   });
 }
 
-/** Inspects a server for its owner, with their credential if they have one for this URL and these auth settings. */
-export async function inspectWithCredential(env: Env, target: CredentialTarget): Promise<InspectionResult> {
-  const credential = await newestCredential(env, target);
-  if (credential.kind === "failed") {
-    throw apiError("credential_unavailable", { cause: credential.cause });
+/**
+ * Tries the key that the caller has just stored for a server, and stores the verdict. If the server was registered
+ * before its owner had a key, this also gives it its tools. It never rejects.
+ */
+export async function tryKey(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+  try {
+    const [connection] = await resolveConnections(env, toolbox, [slug]);
+    if (!connection) return;
+    const authorized = await endpointWithCredential(env, connection);
+    if (authorized.kind === "denied") return;
+    const inspected = await inspectAndJudge(env, connection, authorized, TIMEOUTS);
+    if (!inspected.problem && !connection.protocol) await saveToolList(env, connection, inspected);
+  } catch (error) {
+    logFailure("A key was not tried", error);
   }
-  const { headers, renewHeaders } = renewableCredential(env, target, credential);
-  return inspect({ ...createEndpoint(env, target.url), headers, renewHeaders });
+}
+
+/** Inspects a server for its owner, with their credential if they have one for this URL and these auth settings. */
+export async function inspectWithCredential(env: Env, connection: Connection): Promise<InspectionResult> {
+  const credential = await newestCredential(env, connection);
+  if (credential.kind === "failed") throw apiError("credential_unavailable", { cause: credential.cause });
+  // The protocol is detected anew, since the server may have learned a newer one.
+  const detecting = { ...connection, protocol: null };
+  return inspectAndJudge(env, detecting, withCredential(env, detecting, credential));
+}
+
+/** Lists a server's tools with the holder's credential, and stores what that shows about the credential. */
+async function inspectAndJudge(
+  env: Env,
+  connection: Connection,
+  { endpoint, verdict, judge }: EndpointWithCredential,
+  timeouts?: Timeouts,
+): Promise<InspectionResult> {
+  const inspected = await inspect(endpoint, timeouts);
+  const { problem, protocol } = inspected;
+  const known = verdict()?.status;
+  if (problem?.code === "auth_rejected") {
+    // Tokens may lack only a permission, or a refresh that failed for a moment. `explain` tells those from a refusal.
+    if (takesKey(connection.auth)) await judge("refused", problem);
+  } else if (problem) {
+    if (known === "untried") await judge("untried", problem);
+  } else if (known === "untried" || known === "refused") {
+    // A list proves nothing if the server gives it to anyone. It then does not undo the refusal of a call either.
+    const anonymous = { ...anonymousEndpoint(env, connection), protocol, onExchange: endpoint.onExchange };
+    if (await refusesAnonymous(anonymous, TIMEOUTS)) await judge("accepted");
+    else if (known === "untried") await judge("unconfirmed");
+  }
+  return inspected;
 }
 
 async function refresh(
@@ -76,7 +117,12 @@ async function refresh(
     await recordHealth(env, connection, { online });
     return { connection, online, problem: online ? authorized.problem : problem };
   }
-  const inspected = await inspect({ ...authorized.endpoint, onExchange }, TIMEOUTS);
+  const inspected = await inspectAndJudge(
+    env,
+    connection,
+    { ...authorized, endpoint: { ...authorized.endpoint, onExchange } },
+    TIMEOUTS,
+  );
   if (inspected.challenge) {
     const { problem } = await authorized.explain(inspected.challenge);
     await recordHealth(env, connection, { online: true });

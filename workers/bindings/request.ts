@@ -1,4 +1,6 @@
+import { waitUntil } from "cloudflare:workers";
 import type { JsonObject } from "../contract/common.ts";
+import { needsCredential, takesKey } from "../contract/keys.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { sendRequest } from "../mcp/request.ts";
 import { openSessions, type Sessions } from "../mcp/session/sessions.ts";
@@ -11,7 +13,7 @@ import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { unlessAborted } from "../platform/waits.ts";
 import { countCall } from "../registry/health/usage.ts";
-import { type Denial, endpointWithCredential } from "./endpoint.ts";
+import { type Denial, type EndpointWithCredential, endpointWithCredential } from "./endpoint.ts";
 import type { Connection } from "./types.ts";
 
 /** How long a server may be silent in a request other than a tool call, whose limit is a setting. */
@@ -53,6 +55,7 @@ export async function request(
   );
   if (outcome.kind === "challenge") return authorized.explain(outcome.challenge);
 
+  if (tool) await judgeByCall(connection, authorized, outcome);
   // A call that the user stopped says nothing about the server.
   if (tool && !signal.aborted) countToolCall(env, connection, tool.name, outcome, Date.now() - startedAt);
   return outcome;
@@ -88,6 +91,24 @@ function denyUnknownTool({ name }: Connection, tool: string): Denial {
     remedy: "rule",
     problem: explain("tool_unknown_or_off", { server: name, tool: truncate(tool, 200) }),
   };
+}
+
+/**
+ * Updates the verdict on a credential after a tool call. Nothing is written unless the verdict changes. A tool's own
+ * error says nothing either way, since some servers report a wrong key as one.
+ */
+async function judgeByCall(
+  { auth }: Connection,
+  authorized: EndpointWithCredential,
+  ended: RequestOutcome,
+): Promise<void> {
+  if (ended.kind === "failure") {
+    const isAboutKey = ended.problem.code === "auth_rejected" && ended.rpcError?.code !== RPC_CODES.invalidParams;
+    if (isAboutKey && takesKey(auth)) await authorized.judge("refused", ended.problem);
+  } else if (ended.result.isError !== true && authorized.verdict()?.status !== "accepted") {
+    // A server that works without a key may have ignored a wrong one.
+    waitUntil(authorized.judge(takesKey(auth) && !needsCredential(auth) ? "unconfirmed" : "accepted"));
+  }
 }
 
 /** Counts a call for the server's usage figures. One that waits for the user's input is counted when it is repeated. */

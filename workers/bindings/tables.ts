@@ -1,5 +1,6 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { ApprovalMode, SignInError, ToolRules } from "../contract/toolbox.ts";
+import type { StoredVerdict } from "./types.ts";
 
 // The database also has a read-only view, `bindings`, for code from before `toolbox_items` and `credentials`, which runs
 // during an upgrade and after a rollback. A migration that rebuilds either table must drop the view first.
@@ -48,6 +49,13 @@ export const credentials = sqliteTable(
     scope: text("scope"),
     /** The server's last challenge, with the credential scope at that time. The next sign-in starts from it. */
     challenge: text("challenge", { mode: "json" }).$type<{ audience: string; wwwAuthenticate: string | null }>(),
+    /**
+     * The lower-case names of the headers and parameters that the credential sends, which show whether it is whole. The
+     * `CredentialObject` writes them. The first release stored only whole credentials, and left this null.
+     */
+    names: text("names", { mode: "json" }).$type<string[]>(),
+    /** What the server last made of the credential. `verdictOf` reads it. */
+    verdict: text("verdict", { mode: "json" }).$type<StoredVerdict>(),
   },
   (table) => [
     primaryKey({ columns: [table.holderId, table.serverId] }),

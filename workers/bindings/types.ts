@@ -1,6 +1,7 @@
 import type { Auth } from "../contract/auth.ts";
 import type { InputRequest } from "../contract/events.ts";
 import type { Tool } from "../contract/mcp.ts";
+import type { Verdict } from "../contract/toolbox.ts";
 import type { ToolCallOutcome } from "../mcp/methods/call.ts";
 import type { Protocol } from "../mcp/types.ts";
 
@@ -10,8 +11,14 @@ export interface CredentialId {
   serverId: string;
 }
 
+/** A verdict, with the generation of the credential that it is about. */
+export interface StoredVerdict extends Verdict {
+  generation: number;
+}
+
 /**
- * What the host and the gateway need in order to call one server for one caller. It is plain JSON and holds no secret.
+ * What the host and the gateway need in order to call one server for one caller. It is plain JSON and holds no
+ * credential. Its `url` may hold a key, and so is never shown.
  */
 export interface Connection {
   /** Who calls. The revision and the MCP sessions are theirs. */
@@ -31,6 +38,7 @@ export interface Connection {
    * The version of the credential to look up before each call, or null when the holder has none that fits this revision.
    */
   generation: number | null;
+  verdict: StoredVerdict | null;
   instructions: string | null;
   /** The tools of the caller's revision, without those switched off. */
   tools: Tool[];

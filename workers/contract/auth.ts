@@ -1,5 +1,22 @@
 import { z } from "zod";
+import { KEY_NAME, MAX_KEY_FIELDS } from "./limits.ts";
 import type { Reason } from "./reasons/explain.ts";
+
+export const HeaderName = z.string().regex(/^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,100}$/, "bad_header_name" satisfies Reason);
+
+const KeyName = z.string().refine((name) => KEY_NAME.test(name), "bad_key_name" satisfies Reason);
+
+/** A header or a query parameter that each user gives their own value for. */
+export const KeyField = z.object({
+  name: KeyName,
+  description: z.string().max(500).default(""),
+  /** Whether the server is usable without it. */
+  optional: z.boolean().optional(),
+});
+export type KeyField = z.infer<typeof KeyField>;
+
+/** The query parameters that hold a key. A server may want them besides headers or a sign-in. */
+const Parameters = z.array(KeyField).max(MAX_KEY_FIELDS);
 
 const OAuth = z.object({
   type: z.literal("oauth"),
@@ -8,34 +25,37 @@ const OAuth = z.object({
   tokenEndpoint: z.string().max(2000).optional(),
   scopes: z.array(z.string().min(1).max(500)).max(100).optional(),
   grantType: z.literal("authorization_code").optional(),
+  parameters: Parameters.optional(),
 });
-
-export const HeaderName = z.string().regex(/^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,100}$/, "bad_header_name" satisfies Reason);
 
 const NoAuth = z.object({ type: z.literal("none") });
 
 const HeaderAuth = z.object({
   type: z.literal("header"),
   headers: z
-    .array(z.object({ name: HeaderName, description: z.string().max(500).default("") }))
+    .array(KeyField.extend({ name: HeaderName }))
     .min(1)
-    .max(10),
+    .max(MAX_KEY_FIELDS),
+  parameters: Parameters.optional(),
 });
 
+const QueryAuth = z.object({ type: z.literal("query"), parameters: Parameters.min(1) });
+
 /** How a server authenticates its users. A revision stores this, so it holds no secret. */
-export const Auth = z.discriminatedUnion("type", [NoAuth, HeaderAuth, OAuth]).meta({ id: "Auth" });
+export const Auth = z.discriminatedUnion("type", [NoAuth, HeaderAuth, QueryAuth, OAuth]).meta({ id: "Auth" });
 export type Auth = z.infer<typeof Auth>;
 
 export const AuthInput = z.discriminatedUnion("type", [
   NoAuth,
   HeaderAuth,
+  QueryAuth,
   OAuth.extend({ clientSecret: z.string().min(1).max(4000).optional() }),
 ]);
 export type AuthInput = z.infer<typeof AuthInput>;
 
-/** Header values by header name. The API accepts them and never returns them. */
+/** The values of a key, by the name of each header or parameter. The API accepts them and never returns them. */
 export const Credentials = z.record(
-  HeaderName,
+  KeyName,
   z
     .string()
     .trim()

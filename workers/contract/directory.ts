@@ -8,6 +8,8 @@ import { LIMITS } from "./limits.ts";
  */
 export const OFFICIAL_META_KEY = "io.modelcontextprotocol.registry/official";
 
+const Input = z.object({ description: z.string(), isRequired: z.boolean(), isSecret: z.boolean() });
+
 const ServerJson = z.object({
   $schema: z.string(),
   name: z.string().regex(/^[a-zA-Z0-9.-]+\/[a-zA-Z0-9._-]+$/),
@@ -21,11 +23,9 @@ const ServerJson = z.object({
       z.object({
         type: z.enum(["streamable-http", "sse"]),
         url: z.string(),
-        headers: z
-          .array(
-            z.object({ name: z.string(), description: z.string(), isRequired: z.boolean(), isSecret: z.boolean() }),
-          )
-          .optional(),
+        headers: z.array(Input.extend({ name: z.string() })).optional(),
+        /** What each `{name}` in `url` stands for. */
+        variables: z.record(z.string(), Input).optional(),
       }),
     )
     .optional(),

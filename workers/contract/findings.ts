@@ -23,6 +23,7 @@ export const RuleName = z.enum([
   "too-many-tools",
   "prompt-cost",
   "duplicate-endpoint",
+  "key-in-url",
 ]);
 export type RuleName = z.infer<typeof RuleName>;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Auth, Credentials } from "./auth.ts";
+import { Auth, AuthInput, Credentials } from "./auth.ts";
 import { Problem } from "./errors.ts";
 import { Finding } from "./findings.ts";
 import { Tool } from "./mcp.ts";
@@ -21,13 +21,18 @@ export const ServerInfo = z.looseObject({
 });
 export type ServerInfo = z.infer<typeof ServerInfo>;
 
-export const NewInspection = z.object({ url: z.string().max(2000), credentials: Credentials.optional() });
+export const NewInspection = z.object({
+  url: z.string().max(2000),
+  /** This is read only if it has `parameters`. Without it, each name in `credentials` is a header's. */
+  auth: AuthInput.optional(),
+  credentials: Credentials.optional(),
+});
 export type NewInspection = z.infer<typeof NewInspection>;
 
 export const Inspection = z
   .object({
     ok: z.boolean(),
-    /** The URL as it was understood: trimmed, and with a scheme. */
+    /** The URL as it was understood: trimmed, with a scheme, and without the keys that were in its query. */
     url: z.string(),
     problem: Problem.nullable(),
     stages: z.array(InspectionStage),
@@ -35,6 +40,8 @@ export const Inspection = z
     serverInfo: ServerInfo.nullable(),
     instructions: z.string().nullable(),
     auth: Auth,
+    /** What else the server may want, when its refusal does not show that `auth` is the only way. */
+    alternativeAuth: Auth.nullable(),
     tools: z.array(Tool),
     findings: z.array(Finding),
   })

@@ -29,3 +29,9 @@ export const LIMITS = {
   repeatsPerRun: 10,
   trialsPerRun: 600,
 } as const;
+
+/** The most headers, and the most query parameters, that a server can take a key in. */
+export const MAX_KEY_FIELDS = 10;
+
+/** A name that a key's value can be given under: a legal header name, or a query parameter such as `config[key]`. */
+export const KEY_NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z[\]-]{1,100}$/;

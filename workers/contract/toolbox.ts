@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Auth, Credentials } from "./auth.ts";
+import { Credentials, KeyField } from "./auth.ts";
 import { JsonObject } from "./common.ts";
 import { Problem } from "./errors.ts";
 import type { Reason } from "./reasons/explain.ts";
@@ -22,6 +22,16 @@ export const Unavailability = z.object({
 });
 export type Unavailability = z.infer<typeof Unavailability>;
 
+/**
+ * What a server made of a credential. `unconfirmed` means that it answered, but also answers without the credential.
+ * `untried` means that it has not been asked, or did not answer. `problem` says why one was refused or not tried.
+ */
+export const Verdict = z.object({
+  status: z.enum(["accepted", "refused", "unconfirmed", "untried"]),
+  problem: Problem.nullable(),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
 /** An item of a user's toolbox: a server, with that user's settings for it. */
 export const Binding = z
   .object({
@@ -30,13 +40,18 @@ export const Binding = z
     iconUrl: z.string().nullable(),
     toolCount: z.number().int(),
     enabled: z.boolean(),
+    /** `ready` means that nothing is left for the user to enter. Whether the server accepts it is in `verdict`. */
     auth: z.enum(["ready", "required"]),
+    /** This is null unless the user has a whole credential for the server. */
+    verdict: Verdict.nullable(),
     /**
      * This is also `oauth` for a server that is listed as needing no authentication, but has since asked for a sign-in.
      */
-    authType: z.enum(["none", "header", "oauth"]),
+    authType: z.enum(["none", "header", "query", "oauth"]),
     /** The headers to ask the user for, when `authType` is `header`. */
-    headers: Auth.options[1].shape.headers.element.array(),
+    headers: KeyField.array(),
+    /** The query parameters to ask the user for. */
+    parameters: KeyField.array(),
     approval: ApprovalMode,
     tools: ToolRules,
     /** What the server offered besides tools when it was last listed. */

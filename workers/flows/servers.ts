@@ -1,20 +1,26 @@
 import type { UserPrincipal } from "../access/principal.ts";
-import { credentialScopeOf, matchHeaders } from "../bindings/credentials/scope.ts";
+import { requireConnection } from "../bindings/connections.ts";
+import { readStoredKey } from "../bindings/credentials/credentials.ts";
+import { credentialScopeOf } from "../bindings/credentials/scope.ts";
 import { commitServerDeletion } from "../bindings/deletion.ts";
 import { inspectWithCredential } from "../bindings/refresh.ts";
 import { addItem, addItemWithKey } from "../bindings/toolbox/changes.ts";
 import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolbox/toolboxes.ts";
-import type { NewServer, ServerChanges } from "../contract/servers.ts";
+import { type Key, keyFieldsOf, namesIn } from "../contract/keys.ts";
+import type { NewServer, ServerChanges, Snapshot } from "../contract/servers.ts";
+import { removeParameters } from "../contract/url-keys.ts";
 import { deleteTestCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { closeLink } from "../link/endpoint.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
+import { createMask, type Mask, secretsInUrl } from "../platform/secrets/mask.ts";
 import { commitBatch } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
 import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
 import { isOnline, recordHealth, recordHealthStatements } from "../registry/health/health.ts";
-import { findOwnServerWithLatest } from "../registry/listings/listings.ts";
-import { parseDeclaredAuth } from "../registry/registration/declared-auth.ts";
+import { findOwnServerWithLatest, findServer } from "../registry/listings/listings.ts";
+import { maskListing } from "../registry/listings/masking.ts";
+import { assembleKey, type DeclaredAuth, parseDeclaredAuth } from "../registry/registration/declared-auth.ts";
 import { inspectForListing } from "../registry/registration/inspection.ts";
 import { detectListing, siteName } from "../registry/registration/naming.ts";
 import { checkSlug, generateSlug } from "../registry/registration/slugs.ts";
@@ -26,21 +32,23 @@ import { transitionStatements } from "../registry/transitions.ts";
 const EMPTY_OFFER = { instructions: null, tools: [], protocol: null, omissions: [] };
 
 /**
- * Registers a server as a private draft, adds it to its owner's toolbox and returns its slug. Only a link passes `url`,
- * since a `link://` URL would fail the check on typed ones.
+ * Registers a server as a private draft, adds it to its owner's toolbox and returns its slug. Only a link passes
+ * `storedUrl`, since a `link://` URL would fail the check on typed ones.
  */
 export async function registerServer(
   env: Env,
   owner: UserPrincipal,
   input: NewServer,
-  url = toStoredUrl(env, input.url),
+  storedUrl = toStoredUrl(env, input.url),
 ): Promise<string> {
-  const { url: _url, slug: chosenSlug, auth: _auth, credentials: _credentials, ...listing } = input;
-  const { auth: declared, clientSecret, credentials } = parseDeclaredAuth(env, input);
-  const headers = declared && credentials && matchHeaders(declared, credentials);
+  const { url: _url, slug: chosenSlug, auth: _auth, credentials: _credentials, ...typed } = input;
+  const declared = parseDeclaredAuth(env, { ...input, url: storedUrl });
+  const { url, clientSecret } = declared;
+  const key = assembleKey(declared);
+  const listing = maskListing(typed, maskOfLifted(declared, storedUrl));
   if (chosenSlug) await checkSlug(env, owner.user.id, chosenSlug);
 
-  const { auth, offer, contact, serverInfo } = await inspectForListing(env, { url, auth: declared, headers });
+  const { auth, offer, contact, serverInfo } = await inspectForListing(env, { ...declared, key });
   const address = toPublicUrl(env, url);
   const detected = detectListing(address, serverInfo, offer?.instructions ?? null);
   const content = {
@@ -69,7 +77,7 @@ export async function registerServer(
     return slug;
   });
   try {
-    if (headers) await addItemWithKey(env, { ...target, slug }, headers);
+    if (namesIn(key).length > 0) await addItemWithKey(env, { ...target, slug }, key);
   } catch (error) {
     // Credentials are stored outside D1 and cannot be part of the batch, so the registration is undone here.
     await deleteServer(env, slug, owner);
@@ -87,34 +95,52 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
   return retryOnConflict(async () => {
     const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
     if (requestedSlug !== slug) throw invalidField("slug", "slug_fixed");
-    const url = typedUrl === undefined || typedUrl === latest.url ? latest.url : toStoredUrl(env, typedUrl);
-    const { auth: declared, clientSecret, credentials } = parseDeclaredAuth(env, changes, latest.auth);
-    const wanted = { url, auth: declared ?? latest.auth };
-    const givenHeaders = credentials && matchHeaders(wanted.auth, credentials);
+    const storedUrl = typedUrl === undefined || typedUrl === latest.url ? latest.url : toStoredUrl(env, typedUrl);
+    const declared = parseDeclaredAuth(env, { ...changes, url: storedUrl }, latest);
+    const { url, clientSecret, credentials, lifted } = declared;
+    const ids = { ...idsOf(owner), serverId: server.id, slug };
+    const isSameAddress = isAddressKept(latest, declared);
 
-    const needsInspection = givenHeaders || credentialScopeOf(wanted) !== credentialScopeOf(latest);
-    // Stored credentials are bound to the old URL and auth settings, so only the given ones are sent.
-    const inspected = needsInspection
-      ? await inspectForListing(env, { url, auth: declared, headers: givenHeaders })
-      : undefined;
-    const offer = inspected?.offer ?? (url === latest.url ? {} : EMPTY_OFFER);
-    const auth = inspected?.auth ?? wanted.auth;
-    const target = { ...idsOf(owner), serverId: server.id, slug, url, auth };
+    const needsInspection =
+      credentials || Object.keys(lifted).length > 0 || credentialScopeOf(declared) !== credentialScopeOf(latest);
+    // A stored key is bound to its address. While that stays, the owner need give only the part of it that changes.
+    const keepsKey = needsInspection && isSameAddress && keyFieldsOf(declared.auth).parameters.length > 0;
+    const stored: Key = keepsKey ? await readStoredKey(env, { ...ids, url: latest.url, auth: latest.auth }) : {};
+    const key = assembleKey(declared, stored);
+    const inspected = needsInspection ? await inspectForListing(env, { ...declared, key }) : undefined;
+    const offer = inspected?.offer ?? (isSameAddress ? {} : EMPTY_OFFER);
+    const auth = inspected?.auth ?? declared.auth;
+    const target = { ...ids, url, auth };
 
-    const revision = await buildNextRevision(latest, { ...latest, ...listing, ...offer, url, auth });
+    const content = maskListing({ ...latest, ...listing }, maskOfLifted(declared, storedUrl, latest.url));
+    const revision = await buildNextRevision(latest, { ...content, ...offer, url, auth });
     const edit = [
       ...(await transitionStatements(env, { type: "revise", server, actor: owner, latest, revision, clientSecret })),
       ...(inspected ? recordHealthStatements(env, { ...target, revision: revision.number }, inspected.contact) : []),
     ];
-    await (givenHeaders ? addItemWithKey(env, target, givenHeaders, edit) : commitBatch(env, edit));
+    await (namesIn(key).length > 0 ? addItemWithKey(env, target, key, edit) : commitBatch(env, edit));
   });
+}
+
+/** Whether an edit leaves a server's URL as it was, apart from the keys that it moves out of it. */
+function isAddressKept(latest: Snapshot, { url, auth }: DeclaredAuth): boolean {
+  const moved = keyFieldsOf(auth).parameters.map(({ name }) => name);
+  return url === latest.url || url === removeParameters(latest.url, ({ name }) => moved.includes(name));
+}
+
+/**
+ * Makes the mask for the keys that are leaving a server's URL. Its listing may quote them, and nothing could find them
+ * there once the URL no longer has them.
+ */
+function maskOfLifted({ url, lifted }: DeclaredAuth, ...earlierUrls: string[]): Mask {
+  const left = earlierUrls.flatMap((earlier) => (earlier === url ? [] : secretsInUrl(earlier)));
+  return createMask([...Object.values(lifted), ...left]);
 }
 
 /** Lists the tools again with the owner's credentials. A failure changes nothing but the server's health. */
 export async function refreshServer(env: Env, slug: string, owner: UserPrincipal): Promise<void> {
-  const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
-  const { url, auth, number: revision } = latest;
-  const target = { ...idsOf(owner), serverId: server.id, url, auth, revision };
+  await findServer(env, owner, "server.manage", slug);
+  const target = await requireConnection(env, idsOf(owner), slug);
   const { problem, ...offer } = await inspectWithCredential(env, target);
   if (problem) {
     await recordHealth(env, target, { online: isOnline(problem) });

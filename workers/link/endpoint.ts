@@ -28,7 +28,7 @@ export function linkEndpoint(
 
   async function fetch(request: Request): Promise<Response> {
     const { method, signal } = request;
-    if (request.url !== url) return new Response(null, { status: 404 });
+    if (request.url.split("?")[0] !== url) return new Response(null, { status: 404 });
     if (method !== "GET" && method !== "POST" && method !== "DELETE") return new Response(null, { status: 405 });
     const body = await request.text();
     signal.throwIfAborted();

@@ -1,22 +1,28 @@
 import { ConnectionCode, type Problem } from "../contract/errors.ts";
 import { isJsonObject } from "../contract/json.ts";
+import { namesIn } from "../contract/keys.ts";
 import { explain } from "../contract/reasons/explain.ts";
+import { maskUrl } from "../contract/url-keys.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
-import { createMask, maskExplanation } from "../platform/secrets/mask.ts";
+import { createMask, maskExplanation, secretsInUrl } from "../platform/secrets/mask.ts";
 import { truncate } from "../platform/text.ts";
 import type { Endpoint } from "./types.ts";
+import { secretsOf } from "./wire/http.ts";
 import { ResponseError, RPC_CODES } from "./wire/response-error.ts";
 
 const AUTH_FAILURE_PATTERN = /unauthori[sz]ed|unauthenticated|authorization header|api[ _-]?key|(access|bearer) token/i;
 
 /** Explains the cause of a failed request and its fix, in plain words. */
 export function diagnoseRequestError(error: unknown, endpoint: Endpoint): Problem {
+  const problem = explainError(error, endpoint);
+  const mask = createMask([...secretsOf(endpoint), ...secretsInUrl(endpoint.url, { withGuesses: true })]);
+  return { ...problem, ...maskExplanation(problem, mask), hint: mask(problem.hint) };
+}
+
+function explainError(error: unknown, endpoint: Endpoint): Problem {
   if (error instanceof ResponseError) return explainResponseError(error, endpoint);
   if (error instanceof ApiError) {
-    const { hint = "Try again.", ...rest } = maskExplanation(
-      error.explanation,
-      createMask(Object.values(endpoint.headers ?? {})),
-    );
+    const { hint = "Try again.", ...rest } = error.explanation;
     return { code: ConnectionCode.safeParse(error.code).data ?? "unreachable", ...rest, hint };
   }
   if (error instanceof Error && /^(Abort|Timeout)Error$/.test(error.name)) {
@@ -28,7 +34,7 @@ export function diagnoseRequestError(error: unknown, endpoint: Endpoint): Proble
 
 function explainResponseError(response: ResponseError, endpoint: Endpoint): Problem {
   const { status, error, isWebPage, body } = response;
-  const { origin, pathname } = new URL(endpoint.url);
+  const { origin, pathname } = new URL(maskUrl(endpoint));
   const quote = serverMessageOf(response);
   const advice = pathname.endsWith("/mcp") ? explain("check_path") : explain("try_mcp_path", { origin });
 
@@ -76,7 +82,7 @@ function explainAuthFailure(response: ResponseError, endpoint: Endpoint): Proble
     const { origin } = new URL(response.url);
     return explain("redirect_wants_credentials", { origin, status });
   }
-  if (Object.keys(endpoint.headers ?? {}).length === 0) {
+  if (namesIn(endpoint).length === 0) {
     return explain("server_wants_key", { status, quote: serverMessageOf(response) });
   }
   const lacksScheme = Object.entries(endpoint.headers ?? {}).some(
@@ -92,7 +98,7 @@ export function wasRedirectedToOtherOrigin(response: ResponseError, endpoint: En
 }
 
 /** Returns the start of the server's own message, or an empty string if that is not plain text. */
-function serverMessageOf({ error, body }: ResponseError): string {
+export function serverMessageOf({ error, body }: ResponseError): string {
   const words = (error?.message ?? errorMessageIn(body)).replace(/\s+/g, " ").trim();
   return words && !/^[<{[]/.test(words) ? truncate(words, 300) : "";
 }

@@ -15,24 +15,30 @@ describe.each(["modern", "session", "sse"])("a request to a %s server", (kind) =
     ["prompts/get", { name: "greet", arguments: { who: "all" } }],
     ["resources/read", { uri: "note://welcome" }],
   ])("for %s is sent again with a renewed credential", async (method, params) => {
-    const renewHeaders = vi.fn(async () => key("right"));
-    const client = await connectToNewServer({ kind, key: key("right") }, { headers: key("stale"), renewHeaders });
+    const renewCredential = vi.fn(async () => ({ headers: key("right") }));
+    const client = await connectToNewServer({ kind, key: key("right") }, { headers: key("stale"), renewCredential });
     expect((await client.request(method, params)).kind).toBe("result");
-    expect(renewHeaders).toHaveBeenCalledOnce();
+    expect(renewCredential).toHaveBeenCalledOnce();
     expect(JSON.stringify(client.trace)).not.toMatch(/(stale|right)-key/);
   });
 
   test("is tried with three credentials at most", async () => {
     let count = 0;
-    const renewHeaders = async () => key(`wrong-${++count}`);
-    const { request } = await connectToNewServer({ kind, key: key("right") }, { headers: key("stale"), renewHeaders });
+    const renewCredential = async () => ({ headers: key(`wrong-${++count}`) });
+    const { request } = await connectToNewServer(
+      { kind, key: key("right") },
+      { headers: key("stale"), renewCredential },
+    );
     expect((await request("prompts/list")).kind).toBe("challenge");
     expect(count).toBe(2);
   });
 
   test("that is an inspection renews its credential too", async () => {
-    const renewHeaders = async () => key("right");
-    const { endpoint } = await connectToNewServer({ kind, key: key("right") }, { headers: key("stale"), renewHeaders });
+    const renewCredential = async () => ({ headers: key("right") });
+    const { endpoint } = await connectToNewServer(
+      { kind, key: key("right") },
+      { headers: key("stale"), renewCredential },
+    );
     expect(await inspect(endpoint)).toMatchObject({ ok: true, challenge: null });
   });
 });
@@ -64,17 +70,17 @@ test("a tool runs once though its credential is stale and the new credential's s
   await call("write");
   await nextTurn();
   server.restart();
-  Object.assign(endpoint, { headers: key("stale"), renewHeaders: async () => key("right") });
+  Object.assign(endpoint, { headers: key("stale"), renewCredential: async () => ({ headers: key("right") }) });
   expect(textOf(await call("write"))).toBe("ran");
   expect(run).toHaveBeenCalledTimes(2);
 });
 
 test("a 401 from the site that a server redirects to renews no credential", async () => {
   const { server } = await connectToNewServer({ key: key("other") });
-  const renewHeaders = vi.fn(async () => key("newer"));
+  const renewCredential = vi.fn(async () => ({ headers: key("newer") }));
   const intercept = () => new Response(null, { status: 307, headers: { location: server.url } });
   const { server: front } = await connectToNewServer({ intercept });
-  const inspected = await inspect(endpointAt(front.url, { headers: key("own"), renewHeaders }));
+  const inspected = await inspect(endpointAt(front.url, { headers: key("own"), renewCredential }));
   expect(inspected.problem.hint).toContain("never follow a redirect");
-  expect(renewHeaders).not.toHaveBeenCalled();
+  expect(renewCredential).not.toHaveBeenCalled();
 });

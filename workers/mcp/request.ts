@@ -98,9 +98,9 @@ function withoutContinuation(params: JsonObject | undefined): JsonObject | undef
 /** Gives the client a newer credential, if there is one. The wait for it does not count as the server's silence. */
 async function renewCredential(client: McpClient, rejection: ResponseError, rpc: RpcRequest): Promise<boolean> {
   const { endpoint } = client;
-  if (!endpoint.renewHeaders || wasRedirectedToOtherOrigin(rejection, endpoint)) return false;
+  if (!endpoint.renewCredential || wasRedirectedToOtherOrigin(rejection, endpoint)) return false;
   const resume = rpc.deadline.suspend();
-  const headers = await unlessAborted(endpoint.renewHeaders(), rpc.deadline.signal).finally(resume);
-  if (headers) client.endpoint = { ...endpoint, headers };
-  return headers !== null;
+  const renewed = await unlessAborted(endpoint.renewCredential(), rpc.deadline.signal).finally(resume);
+  if (renewed) client.endpoint = { ...endpoint, ...renewed };
+  return renewed !== null;
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../contract/common.ts";
 import type { Problem } from "../contract/errors.ts";
+import type { Key } from "../contract/keys.ts";
 import type { Exchange } from "../contract/trace.ts";
 
 /** The transport and version that a server speaks, as plain JSON. It is stored so that a call needs no negotiation. */
@@ -9,18 +10,19 @@ export interface Protocol {
   capabilities: JsonObject;
 }
 
-/** Where a server is and how to reach it. */
-export interface Endpoint {
+/**
+ * Where a server is and how to reach it. Its `headers` and `parameters` are secret: they are sent only to the origin of
+ * `url`, and masked in everything that comes back.
+ */
+export interface Endpoint extends Key {
   url: string;
   /**
    * Sends one request without following redirects: over the network behind the address guard, to a sample, or to a
    * link.
    */
   fetch: (request: Request) => Promise<Response>;
-  /** The secret headers. They are sent only to the origin of `url`, and masked in everything that comes back. */
-  headers?: Record<string, string>;
-  /** Called after a 401. It gives the headers of a newer credential than the last, or null if there is none. */
-  renewHeaders?: () => Promise<Record<string, string> | null>;
+  /** Called after a 401. It gives the secrets of a newer credential than the last, or null if there is none. */
+  renewCredential?: () => Promise<Key | null>;
   protocol?: Protocol | null;
   /** Called with what was detected, when `protocol` was missing or has stopped working. */
   onProtocol?: (protocol: Protocol) => void;

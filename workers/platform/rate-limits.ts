@@ -10,14 +10,16 @@ const RATE_LIMITERS = {
   turns: { binding: "TURN_RATE", reason: "too_many_turns" },
 } as const;
 
+/** Counts a request by `key`, and says whether it may go on. */
+export async function isWithinRateLimit(env: Env, rate: RateLimitName, key: string): Promise<boolean> {
+  return settingsOf(env).RATE_LIMITS === "off" || (await env[RATE_LIMITERS[rate].binding].limit({ key })).success;
+}
+
 /**
  * Throws `rate_limited` when `key` has made too many requests. The limits are set in wrangler.toml and are approximate,
  * so never use them to cap spending.
  */
 export async function enforceRateLimit(env: Env, rate: RateLimitName, key: string): Promise<void> {
-  if (settingsOf(env).RATE_LIMITS === "off") return;
-  const { binding, reason } = RATE_LIMITERS[rate];
-  const { success } = await env[binding].limit({ key });
-  if (success) return;
-  throw new ApiError({ ...explain(reason), retryAfterSeconds: 60 });
+  if (await isWithinRateLimit(env, rate, key)) return;
+  throw new ApiError({ ...explain(RATE_LIMITERS[rate].reason), retryAfterSeconds: 60 });
 }

@@ -1,5 +1,6 @@
 import { and, count, eq, inArray, type SQL, type SQLWrapper } from "drizzle-orm";
 import { database, type Statement } from "../platform/storage/database.ts";
+import { maskRevision } from "./listings/masking.ts";
 import { isRevision, type RevisionRow, type ServerRow } from "./revisions/revisions.ts";
 import { indexListingStatements, unindexListingsStatements } from "./search/indexing.ts";
 import {
@@ -43,7 +44,7 @@ export function publishStatements(env: Env, server: ServerRow, revision: Revisio
       .set({ approvedAt: revision.approvedAt ?? now })
       .where(isRevision(id, number)),
     ...(ownerId ? [db.insert(keptSlugs).values({ slug, ownerId }).onConflictDoNothing()] : []),
-    ...indexListingStatements(env, id, { ...revision, slug }),
+    ...indexListingStatements(env, id, { ...maskRevision(revision), slug }),
     ...recountCategoriesStatements(env, [server.category ?? [], category ?? []].flat()),
   ];
 }

@@ -69,7 +69,7 @@ async function publishSampleStatements(
 ): Promise<Statement[]> {
   const { slug, path: url, auth, credentials } = sample;
   if (stored ? stored.server.status === "suspended" : !(await isSlugFree(env, slug))) return [];
-  const { offer, contact } = await inspectForListing(env, { url, auth, headers: credentials });
+  const { offer, contact } = await inspectForListing(env, { url, auth, isOpen: false, key: { headers: credentials } });
   if (!offer) throw new Error(`The sample ${slug} refused to list its tools.`);
   const content = { ...sample, ...offer, url, iconUrl: null };
   const { server, revision } = stored

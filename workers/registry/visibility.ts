@@ -102,9 +102,12 @@ export function serverIdOfSlug(slug: string): SQL<string | null> {
   return sql`(select named.id from ${servers} named where named.slug = ${slug})`;
 }
 
-/** The name in a server's approved revision, or null. Users know it by that name, also after it has left the market. */
-export function approvedName(serverId: SQLWrapper): SQL<string | null> {
-  return sql`(select known.name from ${servers} listed
+/**
+ * The name or the URL in a server's approved revision, or null. Users know it by that name, also after it has left the
+ * market.
+ */
+export function approvedField(serverId: SQLWrapper, field: "name" | "url"): SQL<string | null> {
+  return sql`(select known.${sql.raw(field)} from ${servers} listed
     join ${revisions} known on known.server_id = listed.id and known.number = listed.approved_revision
     where listed.id = ${serverId})`;
 }

@@ -7,6 +7,11 @@ import { ask } from "./answers.ts";
 const INTENDED: RegExp[] = [
   // A Markdown export holds its images and whole results, where it had links to them.
   /\/export\?format=markdown: body is /,
+  // The release showed the key in the URL of `maps` to everyone. Only its owner reads it now.
+  /^(?!owner )\w+ .*url is ".*\/maps\/mcp\?api_key=(\[masked\]|\{api_key\})", and was /,
+  /^reviewer .*\/reviews\/.*\.text is ".*\/maps\/mcp\?api_key=\[masked\]", and was /,
+  // That server also has the finding `key-in-url`.
+  /(\/servers\/maps|^reviewer .*\/reviews\/91168b48-[\w-]+): body\.findings is a list of /,
 ];
 
 /** These depend on the day of the test, or on a health check, which Madang may start while the test runs. */

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { anonymousCaller, signUp } from "../../support/caller.ts";
 import { ROOT, tempFolder } from "../../support/command.ts";
 import { sendToGateway } from "../../support/gateway.ts";
-import { expectSuccess } from "../../support/market.ts";
+import { expectSuccess, publish } from "../../support/market.ts";
 import { startSignIn } from "../../support/sign-in.ts";
 import { callByHand } from "../../support/toolbox.ts";
 import { partsOf, readEvents, storedText } from "../../support/turns.ts";
@@ -98,6 +98,47 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
 
     test("a key in a published URL works for the owner, and for a user who had added the server", async () => {
       expect([await whoami(owner, "maps"), await whoami(member, "maps")]).toEqual(["You are owner.", "You are owner."]);
+    });
+
+    test("that key is shown to nobody but its owner, by any route", async () => {
+      const key = keyOf("maps", "owner");
+      expect((await expectSuccess(owner.get("/servers/maps"))).url).toBe(`${urlOf("maps")}?api_key=${key}`);
+      const { dialogue } = await callByHand(member, "maps", "whoami", {});
+      const recorded = Object.keys(readRecorded(release, "answers.json.gz")).map((question) => question.split(" ")[1]);
+      const reviews = (await expectSuccess(byCookie(people.reviewer).get("/reviews?status=approved"))).items;
+      const values = {
+        slug: "maps",
+        revision: "1",
+        reviews: reviews.find(({ server }) => server === "maps").id,
+        dialogues: dialogue.split("/").at(-1),
+      };
+      const { paths } = await expectSuccess(member.get("/openapi.json"));
+      const routes = Object.keys(paths).filter((route) => paths[route].get);
+      const filled = routes.map((route) =>
+        route.replace(/\{(\w+)\}/g, (_, name) => values[name] ?? values[route.split("/")[1]] ?? "none"),
+      );
+      const asked = [
+        ...[...filled, "/servers?q=maps", "/servers?sort=newest"].map((path) => `/api/v1${path}`),
+        ...["", "/localhost%2Fmaps/versions", "/localhost%2Fmaps/versions/latest"].map((end) => `/v0.1/servers${end}`),
+        // These are the traces that the release stored.
+        ...recorded.filter((path) => path.startsWith(`/api/v1${dialogues.finished}/trace`)),
+      ];
+      const others = { stranger: anonymousCaller(world), member, token: byToken(people.member) };
+      for (const name of ["reviewer", "admin"]) others[name] = byCookie(people[name]);
+
+      const [leaks, masked] = [[], new Set()];
+      for (const [who, caller] of Object.entries(others)) {
+        for (const path of asked) {
+          const response = await caller.fetch(path);
+          const text = JSON.stringify([...response.headers]) + (await response.text());
+          if (text.includes(key)) leaks.push(`${who} ${path}`);
+          if (text.includes("api_key=[masked]")) masked.add(`${who} ${path}`);
+        }
+      }
+      expect(leaks).toEqual([]);
+      expect(masked).toContain("stranger /api/v1/servers/maps/revisions/1/diff");
+      expect(masked).toContain(`admin /api/v1/reviews/${values.reviews}`);
+      expect(masked).toContain(`member /api/v1${dialogue}/trace`);
     });
 
     test.each([
@@ -239,6 +280,20 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
       const { review } = await expectSuccess(owner.get("/servers/notes"));
       await expectSuccess(byCookie(people.reviewer).post(`/reviews/${review.id}/decision`, { decision: "approve" }));
       expect((await expectSuccess(member.get("/servers/notes"))).revision).toBe(review.revision);
+    });
+
+    test("the owner can replace the key in a URL, and other users need their own once that is approved", async () => {
+      const url = `${urlOf("maps")}?api_key=${keyOf("maps", "the-new-owner")}`;
+      const changed = await expectSuccess(owner.patch("/servers/maps", { url }));
+      expect(changed).toMatchObject({ url: urlOf("maps"), auth: { type: "query", parameters: [{ name: "api_key" }] } });
+      expect([await whoami(owner, "maps"), await whoami(member, "maps")]).toEqual([
+        "You are the-new-owner.",
+        "You are owner.",
+      ]);
+      await publish(owner, byCookie(people.reviewer), "maps");
+      expect((await callByHand(member, "maps", "whoami", {})).request.kind).toBe("auth");
+      const diff = await expectSuccess(member.get("/servers/maps/revisions/2/diff"));
+      expect(JSON.stringify(diff)).not.toContain(keyOf("maps", ""));
     });
 
     test("the slug of a deleted server stays its owner's", async () => {

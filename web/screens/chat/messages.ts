@@ -88,6 +88,7 @@ export const t = {
   chip: {
     off: localize("off", "꺼짐"),
     connect: localize("connect", "연결 필요"),
+    refused: localize("refused", "거부됨"),
     offline: localize("offline", "오프라인"),
     gone: localize("unavailable", "사용 불가"),
   },

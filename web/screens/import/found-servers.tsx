@@ -3,6 +3,7 @@ import { Check, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { ImportedServer } from "../../../workers/contract/imports.ts";
+import { keyFieldsOf, needsCredential } from "../../../workers/contract/keys.ts";
 import type { ServerSummary } from "../../../workers/contract/servers.ts";
 import { invalidate } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
@@ -92,7 +93,7 @@ function FoundRow(props: FoundRowProps): ReactNode {
   );
   const action = server ? (
     <Link href={listingPath(server.slug)} className={buttonClass({ size: "small" })}>
-      {server.toolCount === 0 && server.auth.type !== "none" ? servers.connect : t.open}
+      {server.toolCount === 0 && needsCredential(server.auth) ? servers.connect : t.open}
     </Link>
   ) : (
     <Button
@@ -105,9 +106,10 @@ function FoundRow(props: FoundRowProps): ReactNode {
       {t.register}
     </Button>
   );
-  const headers = auth.type === "header" && auth.headers.map((header) => header.name).join(", ");
+  const { headers, parameters } = keyFieldsOf(auth);
+  const keys = [...headers.map(({ name }) => name), ...parameters.map(({ name }) => `?${name}=`)].join(", ");
   return (
-    <ListRow title={title} facts={[url, headers, auth.type === "oauth" && servers.auth.oauth]} actions={action}>
+    <ListRow title={title} facts={[url, keys, auth.type === "oauth" && servers.auth.oauth]} actions={action}>
       {notes.length > 0 && (
         <p lang="en" className="text-xs text-warn">
           {notes.join(" ")}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Server } from "../../../workers/contract/servers.ts";
+import { toUrlTemplate } from "../../../workers/contract/url-keys.ts";
 import { useInstance } from "../../api/session.ts";
 import { chatPath } from "../../app/paths.ts";
 import { ClientConfigs } from "../../servers/client-configs.tsx";
@@ -12,7 +13,7 @@ export default function ClientsTab({ server }: { server: Server }): ReactNode {
   return (
     <div className="grid max-w-3xl gap-6">
       <Section title={t.endpoint}>
-        <CopyLine text={server.url} />
+        <CopyLine text={toUrlTemplate(server, (variable) => `{${variable}}`).url} />
       </Section>
       <Section title={t.config} description={t.configHint}>
         <ClientConfigs server={server} />

@@ -8,6 +8,7 @@ import { useBinding } from "../../api/toolbox.ts";
 import { AUTO_SEND_STATE, chatPath, listingPath } from "../../app/paths.ts";
 import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
 import { ConnectForm } from "../../servers/connect.tsx";
+import { needsConnecting } from "../../servers/connection-state.tsx";
 import { ServerFacts, StatusBadge } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
@@ -18,6 +19,7 @@ import { Loading, QueryView } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 import { RefreshButton, RefreshOutcome, useRefresh } from "./refresh.tsx";
 import { LISTING_TABS } from "./tabs.ts";
+import { UrlKeyNotice } from "./url-key-notice.tsx";
 
 export default function Listing({ slug, tab = "" }: { slug: string; tab: string | undefined }): ReactNode {
   const server = useServer(slug);
@@ -38,9 +40,10 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
   const current = tabs.find(({ path }) => path === tab) ?? tabs[0];
   // A reviewer can read a suspended listing, but not use it.
   const usable = server.status !== "suspended" || server.mine || server.trying;
+  const mustConnect = binding && (needsConnecting(binding) || Boolean(binding.verdict?.problem));
   const actions = usable && (
     <>
-      {binding?.auth !== "required" && <AddToToolboxButton server={server} />}
+      {!mustConnect && <AddToToolboxButton server={server} />}
       {server.mine && <RefreshButton refresh={refresh} />}
       <Link href={chatPath(server.slug)} className={buttonClass({ variant: "primary" })}>
         <MessageSquare />
@@ -57,7 +60,8 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
     >
       <RefreshOutcome refresh={refresh} />
       {server.trying && <TrialNotice />}
-      {binding?.auth === "required" && (
+      {server.mine && <UrlKeyNotice server={server} />}
+      {binding && mustConnect && (
         <div className="card max-w-xl p-4">
           <Section title={t.connectTitle}>
             <ConnectForm

@@ -1,6 +1,23 @@
 import { localize } from "../../i18n/locale.ts";
 
 export const t = {
+  urlHoldsKey: localize(
+    "This server's URL holds a key. Replace it.",
+    "이 서버의 URL에 키가 들어 있습니다. 새 키로 바꿔 주세요.",
+  ),
+  urlHoldsKeyHint: localize(
+    "It is masked for others now, but anyone who saw the listing earlier may have read it, and every user's calls are made with it.",
+    "지금은 다른 사람에게 가려서 보이지만, 전에 등록 정보를 본 사람은 키를 읽었을 수 있고 모든 사용자의 호출에 이 키가 쓰입니다.",
+  ),
+  replaceUrlKey: localize("Replace the key", "키 바꾸기"),
+  replaceUrlKeyHint: localize(
+    "Make a new key at the server's provider. It is stored encrypted, for you alone, and the old one leaves the URL. Then revoke the old one there.",
+    "서버 제공자에서 새 키를 만들어 입력하세요. 새 키는 암호화해 저장하고 나만 사용하며, 예전 키는 URL에서 빠집니다. 그다음 제공자에서 예전 키를 폐기하세요.",
+  ),
+  thenAskForReview: localize(
+    "Ask for a review too: other users call with the old key until the change is approved, and then enter their own.",
+    "심사도 요청해 주세요. 변경이 승인될 때까지 다른 사용자는 예전 키로 호출하고, 승인된 뒤에는 각자 키를 입력합니다.",
+  ),
   sections: localize("Sections of this listing", "서버 정보 탭"),
   tests: localize("Tests", "테스트"),
   chat: localize("Chat with it", "채팅하기"),

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import type { Credentials } from "../../../workers/contract/auth.ts";
 import type { Inspection } from "../../../workers/contract/inspections.ts";
 import type { NewServer, Server } from "../../../workers/contract/servers.ts";
+import { maskUrl } from "../../../workers/contract/url-keys.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { listingPath } from "../../app/paths.ts";
-import { AuthFields, readAuth } from "../../servers/fields/auth.tsx";
+import { AuthFields, type AuthValues, readAuth } from "../../servers/fields/auth.tsx";
 import { ListingFields, readListing } from "../../servers/fields/listing.tsx";
 import { t as fields } from "../../servers/fields/messages.ts";
 import { Findings } from "../../servers/findings.tsx";
@@ -43,16 +43,16 @@ function detectListingFields({
 
 interface DraftFormProps {
   inspection: Inspection;
-  /** The URL in the field, if it is no longer the inspected one. What the inspection found is then not shown. */
-  changedUrl: string | undefined;
-  onTryKey: (credentials: Credentials) => void;
+  /** The URL in the field. It is the one to register, since the inspection's has had its key taken out. */
+  url: string;
+  /** Whether that URL is still the inspected one. If it is not, what the inspection found is not shown. */
+  isInspected: boolean;
+  onTryKey: (values: AuthValues) => void;
   onRegistered: () => void;
 }
 
-export function DraftForm({ inspection, changedUrl, onTryKey, onRegistered }: DraftFormProps): ReactNode {
-  const { ok, auth, tools, findings, serverInfo, protocolVersion } = inspection;
-  const isInspected = changedUrl === undefined;
-  const url = changedUrl ?? inspection.url;
+export function DraftForm({ inspection, url, isInspected, onTryKey, onRegistered }: DraftFormProps): ReactNode {
+  const { ok, auth, alternativeAuth, tools, findings, serverInfo, protocolVersion } = inspection;
   const listing = isInspected ? detectListingFields(inspection) : undefined;
   const heading = listing ?? { name: t.notInspected, iconUrl: null };
   const draft = useDraft("register.listing");
@@ -91,7 +91,13 @@ export function DraftForm({ inspection, changedUrl, onTryKey, onRegistered }: Dr
   );
   const authentication = (
     <Section title={fields.authentication}>
-      <AuthFields initial={auth} slug={slug || t.slugFirst} onTryKey={onTryKey} />
+      <AuthFields
+        initial={auth}
+        url={url}
+        mayUseOAuth={alternativeAuth?.type === "oauth"}
+        slug={slug || t.slugFirst}
+        onTryKey={onTryKey}
+      />
     </Section>
   );
   // If the server requires credentials, the authentication fields come first. So does the slug, because the OAuth
@@ -105,7 +111,9 @@ export function DraftForm({ inspection, changedUrl, onTryKey, onRegistered }: Dr
           <div className="flex-1">
             <p className="truncate font-semibold">{heading.name}</p>
             <p className="truncate text-xs text-muted">
-              {ok && isInspected ? [serverInfo?.version, `MCP ${protocolVersion}`].filter(Boolean).join(" · ") : url}
+              {ok && isInspected
+                ? [serverInfo?.version, `MCP ${protocolVersion}`].filter(Boolean).join(" · ")
+                : maskUrl({ url })}
             </p>
           </div>
           <Button type="submit" variant="primary" busy={register.isPending}>

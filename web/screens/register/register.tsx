@@ -75,11 +75,12 @@ export default function Register(): ReactNode {
           <ErrorNotice error={inspect.error ?? problem} tone={problem?.code === "auth_required" ? "warn" : "bad"} />
         )}
       </div>
-      {last && (last.inspection.ok || requiresCredentials(last.inspection) || last.request.credentials) ? (
+      {last && (last.inspection.ok || requiresCredentials(last.inspection) || last.request.auth) ? (
         <DraftForm
           inspection={last.inspection}
-          changedUrl={last.request.url === url ? undefined : url}
-          onTryKey={(credentials) => start({ url, credentials })}
+          url={url}
+          isInspected={last.request.url === url}
+          onTryKey={(values) => start({ url, ...values })}
           onRegistered={urlDraft.discard}
         />
       ) : (

@@ -7,6 +7,7 @@ import { invalidateAfter } from "../../api/invalidation.ts";
 import { removeToolboxItem, useEditableBinding, useToolbox } from "../../api/toolbox.ts";
 import { listingPath } from "../../app/paths.ts";
 import { ConnectDialog } from "../../servers/connect.tsx";
+import { ConnectionBadge, connectionStateOf, needsConnecting } from "../../servers/connection-state.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
@@ -97,7 +98,8 @@ interface ConnectionRowProps {
 function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowProps): ReactNode {
   const [binding, change] = useEditableBinding(stored);
   const [connecting, setConnecting] = useState(false);
-  const { server, name, auth, authType } = binding;
+  const { server, name, authType, verdict } = binding;
+  const state = connectionStateOf(binding);
 
   function closeDialog(): void {
     setConnecting(false);
@@ -114,7 +116,7 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
   );
   const actions = (
     <>
-      {auth === "required" && (
+      {needsConnecting(binding) && (
         <Button size="small" icon={KeyRound} aria-label={servers.connectTo(name)} onClick={() => setConnecting(true)}>
           {servers.connect}
         </Button>
@@ -131,14 +133,20 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
   const facts = [servers.tools(binding.toolCount), t.approvals[binding.approval], ruleCount > 0 && t.rules(ruleCount)];
   return (
     <ListRow icon={<ServerIcon server={binding} />} title={title} facts={facts} actions={actions}>
-      {auth === "ready" && <ErrorNotice error={checked?.problem} />}
+      {state !== "required" && <ErrorNotice error={checked?.problem ?? verdict?.problem} />}
+      {state === "unconfirmed" && <p className="text-xs text-muted">{servers.unconfirmedHint}</p>}
       <Disclosure summary={t.manage}>
         <Permissions binding={binding} onChange={change} />
         <div className="flex flex-wrap gap-2">
-          {authType !== "none" && auth === "ready" && (
+          {state === "open" && authType !== "none" && (
+            <Button size="small" onClick={() => setConnecting(true)}>
+              {servers.addKey}
+            </Button>
+          )}
+          {verdict && (
             <>
               <Button size="small" onClick={() => setConnecting(true)}>
-                {authType === "header" ? t.replaceKey : t.signInAgain}
+                {authType === "oauth" ? t.signInAgain : t.replaceKey}
               </Button>
               <ConfirmButton
                 size="small"
@@ -166,12 +174,7 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
 function ConnectionBadges({ binding, checked }: { binding: Binding; checked: CheckedBinding | undefined }): ReactNode {
   return (
     <>
-      {binding.authType !== "none" &&
-        (binding.auth === "ready" ? (
-          <Badge icon={KeyRound}>{t.connected}</Badge>
-        ) : (
-          <Badge tone="warn">{t.notConnected}</Badge>
-        ))}
+      <ConnectionBadge binding={binding} />
       {checked && (
         <Badge tone={checked.online ? "good" : "bad"} icon={checked.online ? CircleCheck : CircleOff}>
           {checked.online ? servers.online : servers.offline}

@@ -35,8 +35,6 @@ export const connections = {
     (online, all) => `${all}개 중 ${online}개 온라인`,
   ),
   enabled: localize("Enabled", "사용"),
-  connected: localize("Connected", "연결됨"),
-  notConnected: localize("Not connected", "연결 필요"),
   unavailable: localize("Unavailable", "사용 불가"),
   manage: localize("Permissions and credentials", "권한과 인증 정보"),
   approval: localize("Approval", "승인"),

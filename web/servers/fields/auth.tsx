@@ -1,101 +1,171 @@
 import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Auth, Credentials } from "../../../workers/contract/auth.ts";
+import type { Auth, KeyField } from "../../../workers/contract/auth.ts";
+import { keyFieldsOf } from "../../../workers/contract/keys.ts";
+import { MAX_KEY_FIELDS } from "../../../workers/contract/limits.ts";
 import type { ServerChanges } from "../../../workers/contract/servers.ts";
+import { movableKeys, parametersOf } from "../../../workers/contract/url-keys.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { useDraftField } from "../../ui/forms/draft.ts";
-import { Field, formFieldReader, Input, Select } from "../../ui/forms/field.tsx";
+import { Checkbox, Field, formFieldReader, Input, Select } from "../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
+import { Notice } from "../../ui/status/notice.tsx";
 import { CopyLine } from "../../ui/text/copy.tsx";
 import { t as servers } from "../messages.ts";
 import { t } from "./messages.ts";
 
-const MAX_HEADERS = 10;
+const AUTH_OPTIONS = (["none", "header", "query", "oauth"] as const).map((value) => ({
+  value,
+  label: servers.auth[value],
+}));
 
-const AUTH_OPTIONS = (["none", "header", "oauth"] as const).map((value) => ({ value, label: servers.auth[value] }));
+export type AuthValues = Pick<ServerChanges, "auth" | "credentials">;
+
+type KeyList = "headers" | "parameters";
 
 interface AuthFieldsProps {
   initial: Auth;
+  /** The server's URL as it is typed, whose query may hold the owner's key. */
+  url: string;
   /** The server's slug, which is part of the OAuth redirect URI. */
   slug: string;
   hasClientSecret?: boolean;
-  /** Adds a button that passes on the header values typed so far. */
-  onTryKey?: (credentials: Credentials) => void;
+  /** Offers a sign-in beside the key, for a server that has not said which it wants. */
+  mayUseOAuth?: boolean;
+  /** Adds a button that passes on the key typed so far. */
+  onTryKey?: (values: AuthValues) => void;
 }
 
 /** The form fields for a server's authentication. `readAuth` reads their values, which are named as in the API. */
 export function AuthFields(props: AuthFieldsProps): ReactNode {
-  const [type, setType] = useDraftField("auth.type", props.initial.type);
+  const { initial, url, mayUseOAuth, onTryKey } = props;
+  const [type, setType] = useDraftField("auth.type", initial.type);
+  const { headers, parameters } = keyFieldsOf(initial);
+  const named = (names: string[]): KeyField[] => names.map((name) => ({ name, description: "" }));
+  const suggested = named([movableKeys(url)[0]?.name ?? "api_key"]);
+  const chooseSignIn = (
+    <Button size="small" onClick={() => setType("oauth")}>
+      {t.useSignIn}
+    </Button>
+  );
   return (
     <div className="grid gap-3">
       <input type="hidden" name="auth.type" value={type} />
       <SegmentedControl label={t.authentication} options={AUTH_OPTIONS} value={type} onChange={setType} />
-      {type === "header" && <HeaderFields {...props} />}
+      {mayUseOAuth && type !== "oauth" && <Notice action={chooseSignIn}>{t.keyOrSignIn}</Notice>}
+      {type === "header" && (
+        <KeyRows list="headers" stored={headers.length > 0 ? headers : named(["Authorization"])} fewest={1} />
+      )}
       {type === "oauth" && <OAuthFields {...props} />}
+      {type !== "none" && (
+        <KeyRows
+          list="parameters"
+          stored={type === "query" && parameters.length === 0 ? suggested : parameters}
+          fewest={type === "query" ? 1 : 0}
+          inUrl={parametersOf(url).map(({ name }) => name)}
+        />
+      )}
+      {onTryKey && (type === "header" || type === "query") && (
+        <div>
+          <Button
+            size="small"
+            onClick={({ currentTarget: { form } }) => form && onTryKey(readAuth(formFieldReader(form)))}
+          >
+            {t.tryKey}
+          </Button>
+        </div>
+      )}
     </div>
   );
 }
 
-function HeaderFields({ initial, onTryKey }: AuthFieldsProps): ReactNode {
-  const stored = initial.type === "header" ? initial.headers : [{ name: "Authorization", description: "" }];
-  // A stored header's row has its index for an id, and a new row has a random one.
-  const [rowList, setRowList] = useDraftField("auth.headers", [...stored.keys()].join());
-  const rows = rowList.split(",");
+interface KeyRowsProps {
+  list: KeyList;
+  stored: KeyField[];
+  /** How many rows cannot be removed. */
+  fewest: number;
+  /** The names of the parameters that the URL has values for. */
+  inUrl?: string[];
+}
+
+/** The headers or the query parameters that a server takes a key in, one to a row. */
+function KeyRows({ list, stored, fewest, inUrl }: KeyRowsProps): ReactNode {
+  // A stored field's row has its index for an id, and a new row has a random one.
+  const [rowList, setRowList] = useDraftField(`auth.${list}`, [...stored.keys()].join());
+  const listed = rowList.split(",").filter(Boolean);
+  const rows = listed.length < fewest ? ["0"] : listed;
   const setRows = (ids: string[]): void => setRowList(ids.join());
   return (
     <>
-      <p className="text-muted">{t.headerHint}</p>
-      <input type="hidden" name="auth.headers" value={rowList} />
+      {rows.length > 0 && <p className="text-muted">{t[list].hint}</p>}
+      <input type="hidden" name={`auth.${list}`} value={rows.join()} />
       {rows.map((row, index) => (
-        <div key={row} className="flex items-end gap-2">
-          <div className="grid flex-1 gap-3 sm:grid-cols-3">
-            <Field label={t.headerName}>
-              <Input
-                name={`auth.headers.${row}.name`}
-                defaultValue={stored[Number(row)]?.name}
-                required
-                className="font-mono"
-              />
-            </Field>
-            <Field label={t.headerValue}>
-              <Input name={`credentials.${row}`} type="password" autoComplete="off" />
-            </Field>
-            <Field label={t.headerDescription}>
-              <Input
-                name={`auth.headers.${row}.description`}
-                defaultValue={stored[Number(row)]?.description}
-                maxLength={500}
-              />
-            </Field>
-          </div>
-          {rows.length > 1 && (
-            <IconButton icon={X} label={t.removeHeader} onClick={() => setRows(rows.toSpliced(index, 1))} />
+        <div key={row} className="flex items-start gap-2">
+          <KeyRow list={list} row={row} stored={stored[Number(row)]} inUrl={inUrl} />
+          {rows.length > fewest && (
+            <IconButton
+              icon={X}
+              label={t[list].remove}
+              className="mt-6"
+              onClick={() => setRows(rows.toSpliced(index, 1))}
+            />
           )}
         </div>
       ))}
-      <div className="flex flex-wrap gap-2">
-        {onTryKey && (
-          <Button
-            size="small"
-            onClick={({ currentTarget: { form } }) =>
-              onTryKey((form && readAuth(formFieldReader(form)).credentials) ?? {})
-            }
-          >
-            {t.tryKey}
-          </Button>
-        )}
+      <div>
         <Button
           size="small"
           icon={Plus}
-          disabled={rows.length >= MAX_HEADERS}
+          disabled={rows.length >= MAX_KEY_FIELDS}
           onClick={() => setRows([...rows, crypto.randomUUID()])}
         >
-          {t.addHeader}
+          {t[list].add}
         </Button>
       </div>
     </>
   );
+}
+
+function KeyRow({
+  list,
+  row,
+  stored,
+  inUrl,
+}: Pick<KeyRowsProps, "list" | "inUrl"> & { row: string; stored?: KeyField }): ReactNode {
+  const prefix = `auth.${list}.${row}`;
+  const [name] = useDraftField(`${prefix}.name`, stored?.name ?? "");
+  const [optional, setOptional] = useDraftField(`${prefix}.optional`, stored?.optional ? "on" : "");
+  return (
+    <div className="grid flex-1 gap-x-3 gap-y-2 sm:grid-cols-3">
+      <Field label={t[list].name}>
+        <Input name={`${prefix}.name`} defaultValue={stored?.name} required className="font-mono" />
+      </Field>
+      <Field label={t.ownValue}>
+        <Input
+          name={valueNameOf(list, row)}
+          type="password"
+          autoComplete="off"
+          placeholder={inUrl?.includes(name) ? t.takenFromUrl : undefined}
+        />
+      </Field>
+      <Field label={t.keyDescription}>
+        <Input name={`${prefix}.description`} defaultValue={stored?.description} maxLength={500} />
+      </Field>
+      <div className="sm:col-span-3">
+        <Checkbox
+          name={`${prefix}.optional`}
+          label={t.optional}
+          checked={optional !== ""}
+          onChange={({ target }) => setOptional(target.checked ? "on" : "")}
+        />
+      </div>
+    </div>
+  );
+}
+
+function valueNameOf(list: KeyList, row: string): string {
+  return list === "headers" ? `credentials.${row}` : `credentials.${list}.${row}`;
 }
 
 function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): ReactNode {
@@ -134,19 +204,27 @@ function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): React
   );
 }
 
-export function readAuth(field: (name: string) => string): Pick<ServerChanges, "auth" | "credentials"> {
+export function readAuth(field: (name: string) => string): AuthValues {
   const optionalField = (name: string): string | undefined => field(name).trim() || undefined;
+  const values = new Map<string, string>();
+  function readRows(list: KeyList): KeyField[] {
+    return field(`auth.${list}`)
+      .split(",")
+      .flatMap((row) => {
+        const prefix = `auth.${list}.${row}`;
+        const [name, value] = [optionalField(`${prefix}.name`), optionalField(valueNameOf(list, row))];
+        if (!name) return [];
+        if (value) values.set(name, value);
+        return { name, description: field(`${prefix}.description`), optional: field(`${prefix}.optional`) !== "" };
+      });
+  }
+  const [headers, parameters] = [readRows("headers"), readRows("parameters")];
+  const credentials = values.size > 0 ? Object.fromEntries(values) : undefined;
   switch (field("auth.type")) {
-    case "header": {
-      const nameOf = (row: string): string => field(`auth.headers.${row}.name`).trim();
-      const rows = field("auth.headers").split(",").filter(nameOf);
-      const headers = rows.map((row) => ({ name: nameOf(row), description: field(`auth.headers.${row}.description`) }));
-      const values = rows.map((row) => [nameOf(row), optionalField(`credentials.${row}`)]).filter(([, value]) => value);
-      return {
-        auth: { type: "header", headers },
-        credentials: values.length > 0 ? Object.fromEntries(values) : undefined,
-      };
-    }
+    case "header":
+      return { auth: { type: "header", headers, parameters }, credentials };
+    case "query":
+      return { auth: { type: "query", parameters }, credentials };
     case "oauth":
       return {
         auth: {
@@ -156,7 +234,9 @@ export function readAuth(field: (name: string) => string): Pick<ServerChanges, "
           authorizationEndpoint: optionalField("auth.authorizationEndpoint"),
           tokenEndpoint: optionalField("auth.tokenEndpoint"),
           scopes: optionalField("auth.scopes")?.split(/\s+/),
+          parameters,
         },
+        credentials,
       };
     case "none":
       return { auth: { type: "none" } };

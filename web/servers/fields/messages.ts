@@ -11,16 +11,34 @@ export const t = {
   iconUrl: localize("Icon URL", "아이콘 URL"),
 
   authentication: localize("Authentication", "인증"),
-  headerName: localize("Header name", "헤더 이름"),
-  headerDescription: localize("What users should enter", "사용자에게 보일 설명"),
-  headerValue: localize("Your own value", "내 값"),
-  headerHint: localize(
-    "Each user enters a value of their own. Yours is stored encrypted, for you alone. Include any prefix, such as Bearer.",
-    "값은 사용자마다 따로 입력합니다. 내 값은 암호화해 저장하고 나만 사용합니다. Bearer 같은 접두어도 함께 입력하세요.",
-  ),
+  headers: {
+    name: localize("Header name", "헤더 이름"),
+    hint: localize(
+      "Each user enters a value of their own. Yours is stored encrypted, for you alone. Include any prefix, such as Bearer.",
+      "값은 사용자마다 따로 입력합니다. 내 값은 암호화해 저장하고 나만 사용합니다. Bearer 같은 접두어도 함께 입력하세요.",
+    ),
+    add: localize("Add a header", "헤더 추가"),
+    remove: localize("Remove this header", "이 헤더 삭제"),
+  },
+  parameters: {
+    name: localize("Parameter name", "파라미터 이름"),
+    hint: localize(
+      "Each user's own value is added to the URL's query when they call. Yours is kept out of the listing, and stored encrypted for you alone.",
+      "호출할 때 사용자마다 자기 값을 URL의 쿼리에 붙입니다. 내 값은 등록 정보에서 빼고 암호화해 저장하며 나만 사용합니다.",
+    ),
+    add: localize("Add a URL parameter", "URL 파라미터 추가"),
+    remove: localize("Remove this parameter", "이 파라미터 삭제"),
+  },
+  keyDescription: localize("What users should enter", "사용자에게 보일 설명"),
+  ownValue: localize("Your own value", "내 값"),
+  takenFromUrl: localize("Taken from the URL", "URL의 값을 사용"),
+  optional: localize("Optional: the server works without it", "선택 사항: 없어도 서버를 쓸 수 있음"),
   tryKey: localize("Inspect with this key", "이 키로 검사"),
-  addHeader: localize("Add a header", "헤더 추가"),
-  removeHeader: localize("Remove this header", "이 헤더 삭제"),
+  keyOrSignIn: localize(
+    "Enter the key below. If the server has no keys, it may have a sign-in.",
+    "아래에 키를 입력하세요. 키를 쓰지 않는 서버라면 로그인을 쓸 수도 있습니다.",
+  ),
+  useSignIn: localize("Use a sign-in", "로그인 사용"),
   oauthHint: localize(
     "Leave these empty if the provider publishes its metadata and registers clients by itself.",
     "제공자가 메타데이터를 공개하고 클라이언트 자동 등록을 지원하면 비워 두세요.",

@@ -1,13 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
+import type { Key } from "../../contract/keys.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { type Consent, refreshTokens, revokeTokens, type Tokens } from "../oauth/tokens.ts";
 import {
   type Credential,
   type CredentialRef,
-  headersOf,
   isDueForRefresh,
   type StoredCredentialId,
+  secretsToSend,
   unsealCredential,
 } from "./sealing.ts";
 import { openCredentialStore, type StoredCredential } from "./store.ts";
@@ -17,9 +18,11 @@ import { openCredentialStore, type StoredCredential } from "./store.ts";
  * that another refresh would not help.
  */
 export type CredentialLookup =
-  | { kind: "ready"; generation: number; headers: Record<string, string>; refreshed: boolean }
+  | ({ kind: "ready"; generation: number; refreshed: boolean } & Key)
   | { kind: "missing" }
   | { kind: "failed"; cause: Explanation };
+
+type SignedIn = Credential & { tokens: Tokens };
 
 /**
  * The Durable Object that owns one holder's credential for one server. Nothing else may change the credential or use its
@@ -30,8 +33,12 @@ export class CredentialObject extends DurableObject<Env> {
   /** The token refreshes that are under way, by the generation that each replaces. */
   readonly #refreshes = new Map<number, Promise<Explanation | null>>();
 
-  /** Replaces the credential. Returns false, and stores nothing, when `writeCredentialRow` refuses it. */
-  async save(ref: CredentialRef, credential: Credential): Promise<boolean> {
+  /**
+   * Replaces the credential's key or its tokens, and keeps the other. Returns false, and stores nothing, when
+   * `writeCredentialRow` refuses it.
+   */
+  async save(ref: CredentialRef, changes: Credential): Promise<boolean> {
+    const credential = { ...(await this.#open(ref))?.credential, ...changes };
     await this.#store.replace(ref, await this.#store.prepare(ref, credential));
     return this.#store.current() !== null;
   }
@@ -45,17 +52,17 @@ export class CredentialObject extends DurableObject<Env> {
     if (!unsealed) return { kind: "missing" };
     const { generation, credential } = unsealed;
     const { tokens } = credential;
-    const unchanged: CredentialLookup = { kind: "ready", generation, headers: headersOf(credential), refreshed: false };
+    const unchanged: CredentialLookup = { kind: "ready", generation, ...secretsToSend(credential), refreshed: false };
     if (!tokens || (generation !== rejected && !isDueForRefresh(credential))) return unchanged;
 
     const isUnusable = () => generation === rejected || Date.now() >= (tokens.expiresAt ?? 0);
     if (!tokens.refreshToken && !isUnusable()) return unchanged;
-    const failure = await this.#refreshOnce(ref, generation, tokens);
+    const failure = await this.#refreshOnce(ref, generation, { ...credential, tokens });
     const newest = await this.#open(ref);
     if (!newest) return { kind: "missing" };
     if (failure && newest.generation === generation)
       return isUnusable() ? { kind: "failed", cause: failure } : unchanged;
-    return { kind: "ready", generation: newest.generation, headers: headersOf(newest.credential), refreshed: true };
+    return { kind: "ready", generation: newest.generation, ...secretsToSend(newest.credential), refreshed: true };
   }
 
   /** Returns the client and scopes of the current tokens, which a new sign-in builds on. */
@@ -83,19 +90,27 @@ export class CredentialObject extends DurableObject<Env> {
     return entry && credential && { generation: entry.generation, credential };
   }
 
-  #refreshOnce(ref: CredentialRef, generation: number, tokens: Tokens): Promise<Explanation | null> {
+  #refreshOnce(ref: CredentialRef, generation: number, credential: SignedIn): Promise<Explanation | null> {
     const running =
       this.#refreshes.get(generation) ??
-      this.#refresh(ref, generation, tokens).finally(() => this.#refreshes.delete(generation));
+      this.#refresh(ref, generation, credential).finally(() => this.#refreshes.delete(generation));
     this.#refreshes.set(generation, running);
     return running;
   }
 
-  /** Replaces the tokens, or drops them if they cannot be refreshed. Returns the cause of a transient failure, or null. */
-  async #refresh(ref: CredentialRef, generation: number, tokens: Tokens): Promise<Explanation | null> {
+  /**
+   * Replaces the tokens, or drops them if they cannot be refreshed. Returns the cause of a transient failure, or
+   * null.
+   */
+  async #refresh(
+    ref: CredentialRef,
+    generation: number,
+    { tokens, parameters }: SignedIn,
+  ): Promise<Explanation | null> {
     const result = tokens.refreshToken ? await refreshTokens(this.env, tokens, tokens.refreshToken) : null;
     if (result && !result.tokens && !result.final) return result.cause;
-    const entry = result?.tokens ? await this.#store.prepare(ref, { tokens: result.tokens }) : null;
+    const entry =
+      result?.tokens || parameters ? await this.#store.prepare(ref, { tokens: result?.tokens, parameters }) : null;
     const current = this.#store.current();
     if (current?.generation === generation) {
       // The tokens are safe in this object's storage, so no call waits for KV and D1.

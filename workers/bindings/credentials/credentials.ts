@@ -1,6 +1,6 @@
-import type { Credentials } from "../../contract/auth.ts";
+import type { Key } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { logFailure } from "../../platform/errors.ts";
+import { apiError, logFailure } from "../../platform/errors.ts";
 import { database } from "../../platform/storage/database.ts";
 import { retryOnRestart } from "../../platform/storage/rpc.ts";
 import { serverExists } from "../../registry/visibility.ts";
@@ -9,8 +9,8 @@ import { credentials } from "../tables.ts";
 import type { CredentialId } from "../types.ts";
 import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
 import { isRowOf } from "./rows.ts";
-import { type CredentialDestination, credentialScopeOf, matchHeaders } from "./scope.ts";
-import { type CredentialRef, credentialKey, headersOf, isDueForRefresh, unsealCredential } from "./sealing.ts";
+import { type CredentialDestination, credentialScopeOf } from "./scope.ts";
+import { type CredentialRef, credentialKey, isDueForRefresh, secretsToSend, unsealCredential } from "./sealing.ts";
 
 /** A holder, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
 export interface CredentialTarget extends CredentialId, CredentialDestination {}
@@ -28,10 +28,17 @@ function credentialRefOf(target: CredentialTarget): CredentialRef {
   return { userId: target.holderId, serverId: target.serverId, audience: credentialScopeOf(target) };
 }
 
-/** Stores the holder's header values. Returns false, and keeps nothing, if the server has been removed or deleted. */
-export function storeCredentials(env: Env, target: CredentialTarget, given: Credentials): Promise<boolean> {
-  const headers = matchHeaders(target.auth, given);
-  return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), { headers }));
+/** Stores the holder's key. Returns false, and keeps nothing, if the server has been removed or deleted. */
+export function storeCredentials(env: Env, target: CredentialTarget, { headers, parameters }: Key): Promise<boolean> {
+  return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), { headers, parameters }));
+}
+
+/** Reads the key that the holder has stored, so that a part of it can be replaced. It holds no tokens. */
+export async function readStoredKey(env: Env, target: CredentialTarget): Promise<Key> {
+  const found = await newestCredential(env, target);
+  if (found.kind === "failed") throw apiError("credential_unavailable", { cause: found.cause });
+  if (found.kind === "missing") return {};
+  return { headers: target.auth.type === "header" ? found.headers : undefined, parameters: found.parameters };
 }
 
 export function storeTokens(env: Env, target: CredentialTarget, tokens: Tokens): Promise<boolean> {
@@ -79,7 +86,7 @@ export async function cachedCredential(
     if (row && !row.hasServer) return { kind: "missing" };
     const credential = row?.generation === generation && (await unsealCredential(env, credentialRefOf(target), sealed));
     if (!credential || isDueForRefresh(credential)) return null;
-    return { kind: "ready", generation, headers: headersOf(credential), refreshed: false };
+    return { kind: "ready", generation, ...secretsToSend(credential), refreshed: false };
   } catch {
     // The caller falls back to the `CredentialObject`, which needs neither KV nor D1.
     return null;

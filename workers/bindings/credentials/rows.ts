@@ -35,7 +35,7 @@ export function isOrphaned({ holderId, serverId }: Record<keyof CredentialId, SQ
 export async function writeCredentialRow(
   env: Env,
   id: CredentialId,
-  changes: Pick<CredentialRow, "generation" | "scope"> | Pick<CredentialRow, "challenge">,
+  changes: Pick<CredentialRow, "generation" | "scope" | "names"> | Pick<CredentialRow, "challenge">,
 ): Promise<boolean> {
   const db = database(env);
   const isInToolbox = sql`exists (select 1 from ${toolboxes} join ${toolboxItems} on ${eq(toolboxItems.toolboxId, toolboxes.id)}
@@ -55,14 +55,17 @@ export async function writeCredentialRow(
 
 /** Records that the `CredentialObject` holds nothing. The challenge stays. */
 export async function emptyCredentialRow(env: Env, id: CredentialId): Promise<void> {
-  await retryQuery(() => database(env).update(credentials).set({ generation: null, scope: null }).where(isRowOf(id)));
+  const empty = { generation: null, scope: null, names: null, verdict: null };
+  await retryQuery(() => database(env).update(credentials).set(empty).where(isRowOf(id)));
 }
 
 /** Creates a credential's row, if there is none and `condition` holds. */
 export function createEmptyRowStatement(env: Env, id: CredentialId, condition: SQL = sql`true`): Statement {
   return database(env)
     .insert(credentials)
-    .select(sql`select ${id.holderId}, ${id.serverId}, null, null, null where ${condition} and not (${isOrphaned(id)})`)
+    .select(
+      sql`select ${id.holderId}, ${id.serverId}, null, null, null, null, null where ${condition} and not (${isOrphaned(id)})`,
+    )
     .onConflictDoNothing();
 }
 

@@ -1,3 +1,4 @@
+import type { Key } from "../../contract/keys.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import type { Tokens } from "../oauth/tokens.ts";
@@ -14,11 +15,14 @@ export interface CredentialRef extends StoredCredentialId {
   audience: string;
 }
 
-export type Credential = { headers: Record<string, string>; tokens?: undefined } | { tokens: Tokens };
+/** A key, the tokens of a sign-in, or both for a server that wants a key in its URL besides a sign-in. */
+export interface Credential extends Key {
+  tokens?: Tokens;
+}
 
-/** The request headers that carry the credential to the server. */
-export function headersOf(credential: Credential): Record<string, string> {
-  return credential.tokens ? { authorization: `Bearer ${credential.tokens.accessToken}` } : credential.headers;
+/** The headers and query parameters that carry the credential to the server. */
+export function secretsToSend({ headers = {}, parameters = {}, tokens }: Credential): Required<Key> {
+  return { headers: tokens ? { authorization: `Bearer ${tokens.accessToken}` } : headers, parameters };
 }
 
 export function isDueForRefresh({ tokens }: Credential): boolean {

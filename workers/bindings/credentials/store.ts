@@ -1,3 +1,4 @@
+import { namesIn } from "../../contract/keys.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { emptyCredentialRow, writeCredentialRow } from "./rows.ts";
 import {
@@ -6,6 +7,7 @@ import {
   credentialKey,
   type StoredCredentialId,
   sealCredential,
+  secretsToSend,
 } from "./sealing.ts";
 
 const RETRY_MS = 10_000;
@@ -16,6 +18,8 @@ export interface StoredCredential {
   /** The credential scope that it was sealed for. */
   audience: string;
   sealed: string;
+  /** What the credential sends, for the column of this name. */
+  names?: string[];
 }
 
 interface CredentialStoreState {
@@ -43,7 +47,7 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
     const sealed = await sealCredential(env, ref, credential);
     // Generations follow the clock, so that no KV key is used again after the object's storage has been emptied.
     lastGeneration = Math.max(Date.now(), lastGeneration + 1, (current()?.generation ?? 0) + 1);
-    return { generation: lastGeneration, audience: ref.audience, sealed };
+    return { generation: lastGeneration, audience: ref.audience, sealed, names: namesIn(secretsToSend(credential)) };
   }
 
   function storeLocally({ userId, serverId }: StoredCredentialId, entry: StoredCredential | null): void {
@@ -82,9 +86,10 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
     }
     const row = { holderId: id.userId, serverId: id.serverId };
     let isRefused = false;
-    if (entry)
-      isRefused = !(await writeCredentialRow(env, row, { generation: entry.generation, scope: entry.audience }));
-    else await emptyCredentialRow(env, row);
+    if (entry) {
+      const { generation, audience: scope, names = null } = entry;
+      isRefused = !(await writeCredentialRow(env, row, { generation, scope, names }));
+    } else await emptyCredentialRow(env, row);
     if (current()?.generation !== entry?.generation) return;
     if (isRefused) storeLocally(id, null);
     await deleteRetired(id);

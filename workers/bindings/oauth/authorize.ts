@@ -1,8 +1,11 @@
 import { createHash } from "node:crypto";
 import { lt } from "drizzle-orm";
+import { takesKey } from "../../contract/keys.ts";
+import { removeParameters } from "../../contract/url-keys.ts";
 import { randomToken } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
+import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { commitBatch, database } from "../../platform/storage/database.ts";
 import { currentConsent } from "../credentials/credentials.ts";
@@ -25,13 +28,17 @@ export async function startSignIn(
   { isSecond = false } = {},
 ): Promise<string> {
   const { callerId, serverId, auth } = connection;
-  if (auth.type === "header") {
+  if (takesKey(auth)) {
     throw apiError("takes_key_not_sign_in", { server: connection.name });
   }
   const [challenge, consent] = await Promise.all([findChallenge(env, connection), currentConsent(env, connection)]);
   const provider = await discoverAuthorizationServer(env, connection, challenge);
   const { metadata, resource } = provider;
-  const url = checkAddress(metadata.authorization_endpoint, { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+  // The user's browser is sent to this URL, so the server's metadata must not bring a key of its own URL into it.
+  const mask = createMask(secretsInUrl(connection.url));
+  const holdsKey = (text: string) => mask(text) !== text;
+  const endpoint = removeParameters(metadata.authorization_endpoint, ({ value }) => holdsKey(value));
+  const url = checkAddress(endpoint, { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
   const sameProvider =
     consent?.client.issuer === metadata.issuer && consent?.client.tokenEndpoint === metadata.token_endpoint;
   const reusable = sameProvider ? consent : null;
@@ -77,7 +84,7 @@ export async function startSignIn(
     code_challenge: createHash("sha256").update(verifier).digest("base64url"),
     code_challenge_method: "S256",
     scope: scopes.join(" "),
-    resource: resource?.resource,
+    resource: resource && !holdsKey(resource.resource) && resource.resource,
     // OpenID Connect ignores offline_access without prompt=consent.
     prompt: scopes.includes("offline_access") && !url.searchParams.has("prompt") && "consent",
   };

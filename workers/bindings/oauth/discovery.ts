@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
+import { removeParameters } from "../../contract/url-keys.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
+import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 import type { CredentialDestination } from "../credentials/scope.ts";
 import { challengeParameter } from "./challenges.ts";
@@ -110,8 +112,12 @@ async function fetchResourceMetadata(
   // The metadata must be for this server. Otherwise it could have its users fetch tokens for another server, and hand
   // them over.
   const resource = new URL(metadata.resource);
-  if (resource.origin === origin && `${pathname}/`.startsWith(resource.pathname.replace(/\/?$/, "/"))) return metadata;
-  throw metadataError(explain("oauth_other_resource", { resource: truncate(metadata.resource, 200) }));
+  const mask = createMask(secretsInUrl(url));
+  if (resource.origin === origin && `${pathname}/`.startsWith(resource.pathname.replace(/\/?$/, "/"))) {
+    // A server may name itself with the key that is in its stored URL, which is not for its provider or its users.
+    return { ...metadata, resource: removeParameters(metadata.resource, ({ value }) => mask(value) !== value) };
+  }
+  throw metadataError(explain("oauth_other_resource", { resource: truncate(mask(metadata.resource), 200) }));
 }
 
 async function fetchServerMetadata(env: Env, issuer: string): Promise<ServerMetadata | null> {

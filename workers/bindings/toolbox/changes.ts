@@ -1,17 +1,18 @@
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
-import type { Credentials } from "../../contract/auth.ts";
+import { type Key, keyFieldsOf, namesIn } from "../../contract/keys.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Binding, BindingChanges } from "../../contract/toolbox.ts";
 import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
+import { isWithinRateLimit } from "../../platform/rate-limits.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { assembleKey } from "../../registry/registration/declared-auth.ts";
 import { serverExists, serverIdOfSlug } from "../../registry/visibility.ts";
-import { requireConnection, resolveConnections } from "../connections.ts";
-import { type CredentialTarget, eraseCredential, storeCredentials } from "../credentials/credentials.ts";
+import { requireConnection } from "../connections.ts";
+import { type CredentialTarget, eraseCredential, readStoredKey, storeCredentials } from "../credentials/credentials.ts";
 import { eraseOrphanedCredentials } from "../credentials/erasure.ts";
 import { createEmptyRowStatement, deleteEmptyRowsStatement, hasCredentialRow, isRowOf } from "../credentials/rows.ts";
-import { matchHeaders } from "../credentials/scope.ts";
-import { refreshConnections } from "../refresh.ts";
+import { tryKey } from "../refresh.ts";
 import { credentials, signIns, toolboxItems } from "../tables.ts";
 import type { Connection, CredentialId } from "../types.ts";
 import { listToolbox } from "./items.ts";
@@ -57,27 +58,30 @@ export async function addItem(
 }
 
 /**
- * Does what `addItem` does, and then stores the key that an owner gave with their listing. The key is kept even when
- * the toolbox is full.
+ * Does what `addItem` does, and then stores and tries the key that an owner gave with their listing. The key is kept
+ * even when the toolbox is full.
  */
 export async function addItemWithKey(
   env: Env,
   item: ItemRef & CredentialTarget,
-  key: Credentials,
+  key: Key,
   statements: Statement[] = [],
 ): Promise<void> {
   await addItem(env, item, [...statements, createEmptyRowStatement(env, item)]);
   await storeCredentials(env, item, key);
+  await tryKey(env, item, item.slug);
 }
 
 /** Adds a server or changes its item. All of the input is checked before anything is stored. */
 export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, changes: BindingChanges): Promise<Binding> {
-  const { enabled, approval, tools = {}, credentials: key } = changes;
+  const { enabled, approval, tools = {}, credentials: given } = changes;
   const [connection, [before]] = await Promise.all([
     requireConnection(env, toolbox, slug),
     listToolbox(env, toolbox, slug),
   ]);
-  if (key) matchHeaders(connection.auth, key);
+  const { auth } = connection;
+  const stored = given && keyFieldsOf(auth).parameters.length > 0 ? await readStoredKey(env, connection) : undefined;
+  const key = given && assembleKey({ auth, credentials: given }, stored);
   if (Object.values({ ...before?.tools, ...tools }).filter(Boolean).length > MAX_RULES) {
     throw invalidField("tools", "too_many_rules", { limit: MAX_RULES });
   }
@@ -90,10 +94,10 @@ export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, chang
   await retryQuery(() => addItem(env, connection, [update]));
   const item = await requireAddedItem(env, connection);
   if (enabled && !item.enabled) await requireRoomToEnable(env, toolbox);
-  if (!key) return item;
+  if (!key || namesIn(key).length === 0) return item;
   await storeCredentials(env, connection, key);
-  // If the server was registered before its owner had a key, its tools have not been listed yet.
-  if (!connection.protocol) await refreshConnections(env, await resolveConnections(env, toolbox, [slug]));
+  // Trying a key contacts its server, so it has a rate limit. A key past the limit is stored, and stays untried.
+  if (await isWithinRateLimit(env, "inspections", `keys:${toolbox.callerId}`)) await tryKey(env, toolbox, slug);
   return requireAddedItem(env, connection);
 }
 

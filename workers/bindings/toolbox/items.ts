@@ -1,9 +1,12 @@
 import { and, eq, inArray } from "drizzle-orm";
+import { isComplete, keyFieldsOf, needsCredential } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Binding, Unavailability } from "../../contract/toolbox.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
-import { approvedName, unavailableReason, usableServers } from "../../registry/visibility.ts";
+import { maskRevision } from "../../registry/listings/masking.ts";
+import { approvedField, unavailableReason, usableServers } from "../../registry/visibility.ts";
 import { type CredentialDestination, credentialScopeOf } from "../credentials/scope.ts";
+import { verdictOf } from "../credentials/verdicts.ts";
 import { credentials, toolboxItems } from "../tables.ts";
 import type { ToolboxRef } from "./toolboxes.ts";
 
@@ -34,8 +37,12 @@ export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef,
           item: toolboxItems,
           scope: credentials.scope,
           challenge: credentials.challenge,
+          generation: credentials.generation,
+          names: credentials.names,
+          verdict: credentials.verdict,
           reason: unavailableReason(toolboxItems.serverId).as("reason"),
-          lastName: approvedName(toolboxItems.serverId).as("last_name"),
+          lastName: approvedField(toolboxItems.serverId, "name").as("last_name"),
+          lastUrl: approvedField(toolboxItems.serverId, "url").as("last_url"),
         })
         .from(toolboxItems)
         .leftJoin(credentials, and(eq(credentials.holderId, callerId), eq(credentials.serverId, toolboxItems.serverId)))
@@ -47,16 +54,17 @@ export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef,
         .where(inArray(id, db.select({ id: toolboxItems.serverId }).from(toolboxItems).where(isListed))),
     ]),
   );
-  return rows.map(({ item, reason, lastName, ...credential }) => {
+  return rows.map(({ item, reason, lastName, lastUrl, ...credential }) => {
     const server = servers.find((found) => found.id === item.serverId);
     const capabilities = server?.protocol?.capabilities;
+    const shown = maskRevision(server ?? { name: lastName ?? item.slug, url: lastUrl ?? "", iconUrl: null });
     return {
       server: item.slug,
-      name: server?.name ?? lastName ?? item.slug,
-      iconUrl: server?.iconUrl ?? null,
+      name: shown.name,
+      iconUrl: shown.iconUrl,
       toolCount: server?.toolCount ?? 0,
       enabled: item.enabled,
-      ...(server ? authOf(credential, server) : { auth: "ready", authType: "none", headers: [] }),
+      ...authOf(credential, server ?? { url: "", auth: { type: "none" } }),
       approval: item.approval,
       tools: item.rules,
       offers: { resources: Boolean(capabilities?.resources), prompts: Boolean(capabilities?.prompts) },
@@ -78,18 +86,20 @@ export async function exportToolbox(
     .orderBy(slug);
 }
 
+/** Gives the state of a user's connection to a server from what is stored. Every screen shows this. */
 function authOf(
-  credential: Pick<typeof credentials.$inferSelect, "scope" | "challenge">,
+  credential: Omit<typeof credentials.$inferSelect, "holderId" | "serverId">,
   destination: CredentialDestination,
-): Pick<Binding, "auth" | "authType" | "headers"> {
+): Pick<Binding, "auth" | "verdict" | "authType" | "headers" | "parameters"> {
   const { auth } = destination;
+  const { generation, names, verdict } = credential;
   const scope = credentialScopeOf(destination);
-  const connected = credential.scope === scope;
-  const usesSignIn = connected || credential.challenge?.audience === scope;
-  const authType = auth.type === "none" && usesSignIn ? "oauth" : auth.type;
+  const isHeld = generation !== null && credential.scope === scope && (names === null || isComplete(auth, names));
+  const usesSignIn = auth.type === "none" && (isHeld || credential.challenge?.audience === scope);
   return {
-    auth: connected || authType === "none" ? "ready" : "required",
-    authType,
-    headers: auth.type === "header" ? auth.headers : [],
+    auth: isHeld || !(usesSignIn || needsCredential(auth)) ? "ready" : "required",
+    verdict: isHeld ? verdictOf({ auth, verdict }, generation) : null,
+    authType: usesSignIn ? "oauth" : auth.type,
+    ...keyFieldsOf(auth),
   };
 }

@@ -218,6 +218,17 @@ export const CONNECTION_REASONS = {
   },
 
   // Credentials.
+  redirect_holds_key: {
+    code: "protocol_error",
+    en: [
+      "The server redirects to another site, {{origin}}, with your key in the address.",
+      "Credentials never follow a redirect to another site. Use the address that it redirects to.",
+    ],
+    ko: [
+      "서버가 주소에 키를 담아 다른 사이트({{origin}})로 리디렉션합니다.",
+      "인증 정보는 다른 사이트로 가는 리디렉션을 따라가지 않습니다. 리디렉션되는 주소를 사용해 주세요.",
+    ],
+  },
   redirect_wants_credentials: {
     code: "auth_required",
     en: [
@@ -238,6 +249,17 @@ export const CONNECTION_REASONS = {
     ko: [
       '서버가 키나 토큰을 요구합니다(HTTP {{status}}).[[ 서버의 응답: "{{quote}}"]]',
       "Authorization: Bearer <key>처럼 서버 문서에 나온 헤더를 입력해 주세요.",
+    ],
+  },
+  server_wants_key_or_sign_in: {
+    code: "auth_required",
+    en: [
+      'The server wants a key or a sign-in, and publishes no OAuth metadata (HTTP 401)[[: "{{quote}}"]].',
+      "Give the key that its documentation names, such as Authorization: Bearer <key>. If it names none, register it with OAuth, which an older server has without metadata.",
+    ],
+    ko: [
+      '서버가 키나 로그인을 요구하지만 OAuth 메타데이터는 공개하지 않습니다(HTTP 401).[[ 서버의 응답: "{{quote}}"]]',
+      "Authorization: Bearer <key>처럼 서버 문서에 나온 키를 입력해 주세요. 문서에 키가 없다면 OAuth로 등록해 보세요. 예전 서버는 메타데이터 없이 OAuth를 쓰기도 합니다.",
     ],
   },
   server_wants_sign_in: {
@@ -266,8 +288,8 @@ export const CONNECTION_REASONS = {
     ko: ['Authorization 값은 보통 "Bearer "로 시작합니다. 이 부분과 키의 만료 여부를 확인해 주세요.'],
   },
   check_key: {
-    en: ["Check the header's name and value, and that the key has not expired and has the rights it needs."],
-    ko: ["헤더의 이름과 값이 맞는지, 키가 만료되지 않았고 필요한 권한이 있는지 확인해 주세요."],
+    en: ["Check the key's name and value, and that it has not expired and has the rights it needs."],
+    ko: ["키의 이름과 값이 맞는지, 키가 만료되지 않았고 필요한 권한이 있는지 확인해 주세요."],
   },
 
   // The protocol.

@@ -41,16 +41,24 @@ export const FIELD_REASONS = {
   },
   bad_header_name: { en: ["Not a legal header name"], ko: ["헤더 이름으로 쓸 수 없습니다."] },
   bad_header_value: {
-    en: ["A header value can hold printable ASCII only"],
-    ko: ["헤더 값에는 영문자, 숫자, 기호만 쓸 수 있습니다."],
+    en: ["A key can hold printable ASCII only"],
+    ko: ["키에는 영문자, 숫자, 기호만 쓸 수 있습니다."],
   },
   header_reserved: {
     en: ["{{name}} is set by the protocol, and cannot hold a key"],
     ko: ["{{name}} 헤더는 프로토콜이 사용하므로 키를 담을 수 없습니다."],
   },
-  header_repeated: { en: ["{{name}} is given twice"], ko: ["{{name}} 헤더가 두 번 입력되었습니다."] },
   header_unknown: { en: ["{{name}} is not a header of this server"], ko: ["{{name}} 헤더는 이 서버가 쓰지 않습니다."] },
-  header_missing: { en: ["{{name}} is missing"], ko: ["{{name}} 헤더의 값이 없습니다."] },
+  bad_key_name: {
+    en: ["Not a legal name for a header or a parameter"],
+    ko: ["헤더나 파라미터의 이름으로 쓸 수 없습니다."],
+  },
+  key_unknown: {
+    en: ["{{name}} is not a header or a parameter of this server"],
+    ko: ["{{name}} 값은 이 서버가 쓰지 않습니다."],
+  },
+  key_repeated: { en: ["{{name}} is given twice"], ko: ["{{name}} 항목이 두 번 입력되었습니다."] },
+  key_missing: { en: ["{{name}} is missing"], ko: ["{{name}} 값이 없습니다."] },
   several_faults: { en: ["{{first}}, and {{second}}"], ko: ["{{first}} {{second}}"] },
   takes_sign_in_not_headers: {
     en: ["This server takes no headers: it uses an OAuth sign-in"],
@@ -60,9 +68,9 @@ export const FIELD_REASONS = {
     en: ["This server takes no headers: it needs none"],
     ko: ["이 서버는 인증이 필요 없어 헤더를 받지 않습니다."],
   },
-  too_many_headers: {
-    en: ["A server can take at most {{limit}} headers"],
-    ko: ["헤더는 {{limit}}개까지만 쓸 수 있습니다."],
+  too_many_keys: {
+    en: ["A server can take at most {{limit}} headers, and as many parameters"],
+    ko: ["헤더와 파라미터는 각각 {{limit}}개까지만 쓸 수 있습니다."],
   },
   client_id_required: {
     en: ["A client secret needs its client id"],

@@ -103,12 +103,16 @@ export const IMPORT_REASONS = {
   },
   entry_url_invalid: { en: ["Its URL is not an http or https URL."], ko: ["http 또는 https URL이 아닙니다."] },
   entry_url_has_key: {
-    en: ["Its URL has a key in the path, which a listing would show to everyone. Send the key in a header."],
-    ko: ["URL 경로에 키가 있어 등록하면 모두에게 보입니다. 키는 헤더로 보내 주세요."],
+    en: ["Its URL has a key in the path, which every user's calls would be made with. Send the key in a header."],
+    ko: ["URL 경로에 키가 있어 등록하면 모든 사용자가 그 키로 호출하게 됩니다. 키는 헤더로 보내 주세요."],
   },
   entry_too_many_headers: {
     en: ["It has more headers than the limit of {{limit}}."],
     ko: ["헤더가 한도인 {{limit}}개를 넘습니다."],
+  },
+  entry_too_many_keys: {
+    en: ["Its URL has more keys than the limit of {{limit}}."],
+    ko: ["URL에 든 키가 한도인 {{limit}}개를 넘습니다."],
   },
   entry_overridden: {
     en: ["A later entry with the same name replaces it."],
@@ -126,11 +130,13 @@ export const IMPORT_REASONS = {
     en: ["The user name and password were taken out of the URL. Enter them as a Basic Authorization header."],
     ko: ["URL에서 사용자 이름과 비밀번호를 뺐습니다. Basic 방식의 Authorization 헤더로 입력해 주세요."],
   },
+  url_key_to_enter: {
+    en: ["The key was taken out of the URL's query. Enter it when you connect, as each user will."],
+    ko: ["URL의 쿼리에서 키를 뺐습니다. 키는 사용자마다 연결할 때 입력합니다."],
+  },
   url_keys_removed: {
-    en: [
-      "Keys and placeholders were taken out of the URL's query, which a listing shows to everyone. Send a key in a header.",
-    ],
-    ko: ["URL의 쿼리는 모두에게 보이므로 키와 자리표시자를 뺐습니다. 키는 헤더로 보내 주세요."],
+    en: ["A placeholder, or a key without a name of its own, was taken out of the URL's query."],
+    ko: ["URL의 쿼리에서 자리표시자나 고유한 이름이 없는 키를 뺐습니다."],
   },
   url_path_may_hold_key: {
     en: ["The URL's path has a part that looks like a personal key. If it is one, do not publish this listing."],

@@ -49,8 +49,8 @@ export const TOOLBOX_REASONS = {
   // Credentials.
   key_required: {
     code: "auth_required",
-    en: ["{{server}} needs your key ({{headers}}).", "Enter it in your toolbox."],
-    ko: ["{{server}} 서버를 쓰려면 키({{headers}})가 필요합니다.", "도구함에서 키를 입력해 주세요."],
+    en: ["{{server}} needs your key ({{names}}).", "Enter it in your toolbox."],
+    ko: ["{{server}} 서버를 쓰려면 키({{names}})가 필요합니다.", "도구함에서 키를 입력해 주세요."],
   },
   key_refused: {
     code: "auth_rejected",
@@ -61,11 +61,11 @@ export const TOOLBOX_REASONS = {
     code: "auth_required",
     en: [
       "{{server}} wants a key, but its listing names no header for one.",
-      "Its owner needs to add the header in its settings.",
+      "Its owner needs to add the header in its settings, or to choose OAuth there if the server has a sign-in.",
     ],
     ko: [
       "{{server}} 서버가 키를 요구하지만, 등록 정보에 키를 담을 헤더가 없습니다.",
-      "서버 소유자가 설정에서 헤더를 추가해야 합니다.",
+      "서버 소유자가 설정에서 헤더를 추가하거나, 로그인을 쓰는 서버라면 OAuth를 선택해야 합니다.",
     ],
   },
   sign_in_required: {

@@ -2,7 +2,9 @@ import { z } from "zod";
 import type { Page } from "../../contract/common.ts";
 import type { TraceQuery } from "../../contract/dialogues.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
+import { maskUrl } from "../../contract/url-keys.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
+import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
 
 export type NewTraceEntry = Omit<TraceEntry, "id" | "turnId" | "expiresAt">;
@@ -36,12 +38,33 @@ export function readTrace(store: JsonStore, turnNumber: number, query: TraceQuer
   for (const { value: entry, size } of store.list<TraceEntry>(listing)) {
     if (entry.expiresAt <= now || (query.callId && entry.callId !== query.callId)) continue;
     if (entries.length === query.limit || characters > PAGE_CHARACTERS) {
-      return toPage([...entries, entry], { limit: entries.length }, ({ id }) => id);
+      return toPage(maskUrlKeys([...entries, entry]), { limit: entries.length }, ({ id }) => id);
     }
     entries.push(entry);
     characters += size;
   }
-  return { items: entries, nextCursor: null };
+  return { items: maskUrlKeys(entries), nextCursor: null };
+}
+
+/**
+ * Masks the keys in the URLs of the servers that were contacted, in all the entries. This is done as a trace is read,
+ * because the first release stored those keys.
+ */
+function maskUrlKeys(entries: TraceEntry[]): TraceEntry[] {
+  const urls = new Set(entries.flatMap(({ kind, request }) => (kind === "mcp" ? request.url : [])));
+  const mask = createMask([...urls].flatMap((url) => secretsInUrl(url, { withGuesses: true })));
+  const maskMessage = <Message extends { headers: Record<string, string>; body: string }>(
+    message: Message,
+  ): Message => ({
+    ...message,
+    headers: Object.fromEntries(Object.entries(message.headers).map(([name, value]) => [name, mask(value)])),
+    body: mask(message.body),
+  });
+  return entries.map(({ request, response, ...entry }) => ({
+    ...entry,
+    request: { ...maskMessage(request), url: entry.kind === "mcp" ? maskUrl(request) : request.url },
+    response: response && maskMessage(response),
+  }));
 }
 
 /** Deletes expired entries, and returns when the oldest remaining entry expires, or null if none remains. */

@@ -1,16 +1,19 @@
 import type { Auth } from "../../contract/auth.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { withParameters } from "../../contract/keys.ts";
 import type { Endpoint } from "../types.ts";
 import { withDeadline } from "../wire/deadline.ts";
 import { readText, runExchange } from "../wire/http.ts";
 import type { ResponseError } from "../wire/response-error.ts";
 
-/** Describes the endpoint's headers as auth settings, without their values. */
-export function authInUse({ headers = {} }: Endpoint): Auth {
-  const names = Object.keys(headers);
-  return names.length
-    ? { type: "header", headers: names.map((name) => ({ name, description: "" })) }
-    : { type: "none" };
+/** Matches a refusal that says where in the query a key belongs: `?api_key=` or `the api_key query parameter`. */
+const NAMED_PARAMETER = /[?&](\w{0,40}(?:key|token))=|\b(\w{0,40}(?:key|token))\W{1,3}query param/i;
+
+/** Describes the endpoint's headers and parameters as auth settings, without their values. */
+export function authInUse({ headers = {}, parameters = {} }: Endpoint): Auth {
+  const fieldsOf = (values: object) => Object.keys(values).map((name) => ({ name, description: "" }));
+  const auth: Auth = fieldsOf(headers).length ? { type: "header", headers: fieldsOf(headers) } : { type: "none" };
+  return withParameters(auth, fieldsOf(parameters));
 }
 
 /** Works out which auth a server wants, from its response to a request without credentials. */
@@ -21,6 +24,8 @@ export async function detectAuth(
   if (/\bresource_metadata\s*=/i.test(wwwAuthenticate ?? "") || (await publishesOAuth(endpoint))) {
     return { type: "oauth" };
   }
+  const parameter = NAMED_PARAMETER.exec(body)?.slice(1).find(Boolean);
+  if (parameter) return { type: "query", parameters: [{ name: parameter, description: "Your key" }] };
   const [named] = `${wwwAuthenticate} ${body}`.match(/\b(x-[a-z\d-]{0,60}(key|token)|api-key)\b/i) ?? [];
   const scheme = /^basic\b/i.test(wwwAuthenticate ?? "") ? "Basic <base64 of user:password>" : "Bearer <your key>";
   const header = named ? { name: named, description: "Your key" } : { name: "Authorization", description: scheme };

@@ -6,7 +6,7 @@ import { toText } from "../../contract/numbers.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
 import { truncate } from "../../platform/text.ts";
-import { diagnoseRequestError, wasRedirectedToOtherOrigin } from "../diagnosis.ts";
+import { diagnoseRequestError, serverMessageOf, wasRedirectedToOtherOrigin } from "../diagnosis.ts";
 import { parseLeniently } from "../lenient.ts";
 import { listTools } from "../methods/tools.ts";
 import type { McpClient } from "../request.ts";
@@ -22,7 +22,7 @@ const TIMEOUTS = { timeoutMs: 10_000, totalMs: 30_000 };
 const MAX_INSTRUCTIONS = 32_000;
 
 /**
- * What an inspection found. `auth` describes the endpoint's headers, or what the server wants if it refused a request
+ * What an inspection found. `auth` describes the endpoint's secrets, or what the server wants if it refused a request
  * without any.
  */
 export interface InspectionResult extends Omit<Inspection, "url" | "protocolVersion"> {
@@ -36,7 +36,16 @@ export async function inspect(endpoint: Endpoint, timeouts?: Partial<Timeouts>):
   const isKeyless = inspected.problem?.code === "auth_required" && inspected.auth.type === "none";
   if (!isKeyless || !(error instanceof ResponseError) || wasRedirectedToOtherOrigin(error, endpoint)) return inspected;
   const auth = await detectAuth(endpoint, error);
-  return { ...inspected, auth, problem: auth.type === "oauth" ? SIGN_IN_FIRST : inspected.problem };
+  if (auth.type === "oauth") return { ...inspected, auth, problem: SIGN_IN_FIRST };
+  if (error.status !== 401) return { ...inspected, auth };
+  // The OAuth of the 2025-03-26 revision needs no metadata, so a bare 401 may be asking for a sign-in too.
+  const problem = explain("server_wants_key_or_sign_in", { quote: serverMessageOf(error) });
+  return { ...inspected, auth, alternativeAuth: { type: "oauth" }, problem };
+}
+
+/** Whether a server refuses to list its tools to a request without credentials. It never throws. */
+export async function refusesAnonymous(endpoint: Endpoint, timeouts: Timeouts): Promise<boolean> {
+  return (await runStages(endpoint, timeouts, listTools)).inspected.problem?.code === "auth_required";
 }
 
 /** Runs an inspection that ends after the handshake, for health checks. It never throws. */
@@ -48,7 +57,7 @@ export async function inspectHandshake(
   return { ok, problem, protocol, challenge };
 }
 
-const SIGN_IN_FIRST: Problem = explain("server_wants_sign_in");
+export const SIGN_IN_FIRST: Problem = explain("server_wants_sign_in");
 
 async function runStages(
   endpoint: Endpoint,
@@ -63,6 +72,7 @@ async function runStages(
     serverInfo: null,
     instructions: null,
     auth: authInUse(endpoint),
+    alternativeAuth: null,
     challenge: null,
     tools: [],
     findings: [],

@@ -191,10 +191,10 @@ export function openSessions(store?: SessionStore): Sessions {
 }
 
 /**
- * The key of a session. It includes a hash of the headers, since a session belongs to the credentials that opened it.
+ * The key of a session. It includes a hash of the secrets, since a session belongs to the credentials that opened it.
  */
-function keyOf({ url, headers = {} }: Endpoint): string {
-  const secrets = Object.entries(headers).sort();
+function keyOf({ url, headers = {}, parameters = {} }: Endpoint): string {
+  const secrets = [...Object.entries(headers).sort(), ...Object.entries(parameters).sort()];
   return secrets.length ? `${url} ${createHash("sha256").update(JSON.stringify(secrets)).digest("base64url")}` : url;
 }
 

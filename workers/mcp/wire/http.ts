@@ -1,9 +1,10 @@
 import { LIMITS } from "../../contract/limits.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { ApiError } from "../../platform/errors.ts";
+import { addParameters, encodeValue, MASK, removeParameters } from "../../contract/url-keys.ts";
+import { ApiError, apiError } from "../../platform/errors.ts";
 import { type GuardedBody, guardBody, USER_AGENT } from "../../platform/outbound/fetch.ts";
 import { followRedirects } from "../../platform/outbound/redirects.ts";
-import { createMask, type Mask, maskExplanation, maskHeaders } from "../../platform/secrets/mask.ts";
+import { createMask, type Mask, maskExplanation, maskHeaders, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 import { unlessAborted, valueWithin } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";
@@ -26,7 +27,7 @@ export interface ExchangeResponse extends Pick<GuardedBody, "resetCount"> {
   status: number;
   ok: boolean;
   headers: Headers;
-  /** The final URL, after redirects. */
+  /** The final URL, after redirects, without the endpoint's `parameters`. */
   url: string;
   mask: Mask;
   /** Reads the next piece of the body, or null at its end. */
@@ -54,7 +55,7 @@ export async function runExchange<T>(
 ): Promise<T> {
   const { label, method, body = null, signal, maxBytes = LIMITS.resultBytes } = outgoing;
   const serverUrl = new URL(endpoint.url);
-  const mask = createMask(Object.values(endpoint.headers ?? {}));
+  const mask = createMask(secretsOf(endpoint));
   const started = Date.now();
   let { onExchange } = endpoint;
   let url = outgoing.url ?? endpoint.url;
@@ -85,7 +86,11 @@ export async function runExchange<T>(
       label,
       startedAt: new Date(started).toISOString(),
       durationMs: Date.now() - started,
-      request: { method: request.method, url: mask(request.url), ...traced(request.headers, body ?? "") },
+      request: {
+        method: request.method,
+        url: mask(addKey(endpoint, url, () => MASK)),
+        ...traced(request.headers, body ?? ""),
+      },
       response: received ? { status: received.status, ...traced(received.headers, received.body) } : null,
       ...(note && { error: note.message, reason: note.reason, values: note.values }),
     });
@@ -98,11 +103,11 @@ export async function runExchange<T>(
     const response = await followRedirects(
       first,
       ({ url: next, ...init }) => {
-        url = next;
+        url = removeKey(endpoint, next);
         const headers = new Headers({ "user-agent": USER_AGENT });
         const secrets = new URL(url).origin === serverUrl.origin ? Object.entries(endpoint.headers ?? {}) : [];
         for (const [name, value] of [...secrets, ...init.headers]) headers.set(name, value);
-        request = new Request(url, { ...init, headers });
+        request = new Request(addKey(endpoint, url, encodeValue), { ...init, headers });
         return unlessAborted(endpoint.fetch(request), signal);
       },
       { holdsNoSecret: true },
@@ -132,6 +137,31 @@ export async function runExchange<T>(
     report(signal.aborted ? signal.reason : error);
     throw error;
   }
+}
+
+/** Lists all that must be masked in what an endpoint's server sends. */
+export function secretsOf({ url, headers = {}, parameters = {} }: Endpoint): string[] {
+  return [...Object.values(headers), ...Object.values(parameters), ...secretsInUrl(url)];
+}
+
+/** Adds the endpoint's secret parameters to a URL on its own origin. `write` gives what stands for each value. */
+function addKey({ url: own, parameters = {} }: Endpoint, url: string, write: (value: string) => string): string {
+  if (new URL(url).origin !== new URL(own).origin) return url;
+  return addParameters(url.replace(/#.*/s, ""), Object.keys(parameters), (name) => write(parameters[name] ?? ""));
+}
+
+/**
+ * Removes the endpoint's secret parameters from a URL that its server has named. A redirect often repeats the query,
+ * and would so hand the key to another site.
+ */
+function removeKey({ url: own, parameters = {} }: Endpoint, url: string): string {
+  const bare = removeParameters(url.replace(/#.*/s, ""), ({ name, value }) => parameters[name] === value);
+  const { origin } = new URL(bare);
+  if (origin === new URL(own).origin) return bare;
+  const mask = createMask(Object.values(parameters));
+  const clean = removeParameters(bare, ({ value }) => mask(value) !== value);
+  if (mask(clean) === clean) return clean;
+  throw apiError("redirect_holds_key", { origin });
 }
 
 /** Reads the body as text, and stops early once that is longer than `enough`. */

@@ -1,8 +1,9 @@
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Exchange } from "../../contract/trace.ts";
+import { MASK } from "../../contract/url-keys.ts";
 import type { Fetch } from "../../platform/outbound/fetch.ts";
-import { MASK, type Mask, maskHeaders } from "../../platform/secrets/mask.ts";
+import { type Mask, maskHeaders } from "../../platform/secrets/mask.ts";
 import { ProviderResponseError } from "./failures.ts";
 
 const MAX_ERROR_BODY_CHARACTERS = 64 * 1024;

@@ -1,7 +1,6 @@
 import { isJsonObject, isRawNumber } from "../../contract/json.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
-
-export const MASK = "[masked]";
+import { encodeValue, findUrlKeys, MASK } from "../../contract/url-keys.ts";
 
 /** Replaces every known secret in a text. */
 export type Mask = (text: string) => string;
@@ -19,6 +18,16 @@ export function createMask(secrets: Iterable<string | undefined>): Mask {
 }
 
 /**
+ * Lists the keys in a URL, for a mask. A segment of the path that may be an id is left out unless `withGuesses` is set,
+ * since masking an id in a server's results would break the links and the calls that need it.
+ */
+export function secretsInUrl(url: string, { withGuesses = false } = {}): string[] {
+  return findUrlKeys({ url }).flatMap(({ value, written, isGuess }) =>
+    value === MASK || (isGuess && !withGuesses) ? [] : [value, written],
+  );
+}
+
+/**
  * Lists the ways a secret may be written: as it is, in a URL, in JSON as JavaScript, PHP, Go and .NET escape it, and in
  * JSON inside JSON.
  */
@@ -32,7 +41,7 @@ function encodingsOf(secret: string): string[] {
     json.replace(/[<>&]/g, (char) => `\\u${hex(char)}`),
     json.replace(/[<>&+'`]/g, (char) => `\\u${hex(char).toUpperCase()}`),
   ];
-  return [secret, encodeURIComponent(secret.toWellFormed()), ...inJson, ...inJson.map(quote)];
+  return [secret, encodeURIComponent(secret.toWellFormed()), encodeValue(secret), ...inJson, ...inJson.map(quote)];
 }
 
 /** Masks headers for a trace. Those in `secretNames`, and those that usually hold a credential, are hidden whole. */

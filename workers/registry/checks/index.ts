@@ -7,7 +7,7 @@ import { confusableName, duplicateName, illegalName } from "./names.ts";
 import { hiddenCharacters, modelInstructions } from "./poisoning.ts";
 import type { CheckContext, CheckInput, Rule, Violation } from "./rule.ts";
 import { invalidOutputSchema, invalidSchema, providerRefusal, undescribedParameter } from "./schemas.ts";
-import { duplicateEndpoint, noTools, promptCost, tooManyTools } from "./server.ts";
+import { duplicateEndpoint, keyInUrl, noTools, promptCost, tooManyTools } from "./server.ts";
 
 /**
  * Every rule with its default severity. An error blocks a review request, so a rule is an error by default only if it
@@ -18,6 +18,7 @@ const RULES: Record<RuleName, [Severity, Rule]> = {
   "duplicate-name": ["error", duplicateName],
   "missing-description": ["error", missingDescription],
   "invalid-schema": ["error", invalidSchema],
+  "key-in-url": ["warning", keyInUrl],
   "hidden-characters": ["warning", hiddenCharacters],
   "model-instructions": ["warning", modelInstructions],
   "contradictory-annotations": ["warning", contradictoryAnnotations],

@@ -1,4 +1,5 @@
 import type { Tool } from "../../contract/mcp.ts";
+import { findUrlKeys, movableKeys } from "../../contract/url-keys.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { formatList, quote, type Rule } from "./rule.ts";
 
@@ -49,6 +50,23 @@ function estimateToolTokens({ name, description, inputSchema }: Tool): number {
 function estimateTypicalTokens(text: string): number {
   return Math.ceil(byteLength(text) / 4);
 }
+
+export const keyInUrl: Rule = ({ url = "", auth }) => {
+  if (findUrlKeys({ url, auth }).length === 0) return [];
+  const names = movableKeys(url).map(({ name }) => name);
+  const effect = "It is masked for everyone but the owner, yet every user's calls are made with it.";
+  return [
+    names.length > 0
+      ? {
+          message: `The URL has a key in ${formatList(names)}. ${effect}`,
+          hint: "Others may have read it: revoke it, and save the URL with a new key, which becomes your own credential.",
+        }
+      : {
+          message: `A part of the URL looks like a key, and cannot be taken out of it. ${effect}`,
+          hint: "If it is one, use an address that takes the key in a header or a query parameter, or do not publish.",
+        },
+  ];
+};
 
 export const duplicateEndpoint: Rule = (_input, { listedAs }) => {
   if (!listedAs) return [];

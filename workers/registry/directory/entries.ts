@@ -2,6 +2,7 @@ import { and, eq, gt, gte, inArray, max, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { ANONYMOUS } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
+import type { KeyField } from "../../contract/auth.ts";
 import {
   type DirectoryEntry,
   type DirectoryPage,
@@ -9,12 +10,14 @@ import {
   OFFICIAL_META_KEY,
   type ServerJson,
 } from "../../contract/directory.ts";
+import { toUrlTemplate } from "../../contract/url-keys.ts";
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { foldText, truncate } from "../../platform/text.ts";
 import { toPublicUrl } from "../endpoint.ts";
+import { maskRevision } from "../listings/masking.ts";
 import { isApprovedRevision } from "../revisions/revisions.ts";
 import { reviewLog, revisions, servers } from "../tables.ts";
 import { serverFacts } from "../visibility.ts";
@@ -99,7 +102,10 @@ function toDirectoryEntry(env: Env, row: DirectoryRow): DirectoryEntry {
   const identity = { $schema: SCHEMA, name: `${namespaceOf(env)}/${row.slug}`, version: `${row.number}.0.0` };
   const updated = new Date(row.updatedAt);
   return {
-    server: { ...identity, ...(active ? toServerDetails(env, row) : { description: "No longer listed." }) },
+    server: {
+      ...identity,
+      ...(active ? toServerDetails(env, maskRevision(row)) : { description: "No longer listed." }),
+    },
     _meta: {
       [OFFICIAL_META_KEY]: {
         status: active ? "active" : "deleted",
@@ -115,6 +121,11 @@ function toServerDetails(env: Env, row: DirectoryRow): Omit<ServerJson, "$schema
   const { slug, name, url, auth, iconUrl, protocol } = row;
   const description = row.description.replace(/\s+/g, " ").trim() || name;
   const headers = auth.type === "header" ? auth.headers : undefined;
+  const { url: template, variables } = toUrlTemplate(
+    { url: toPublicUrl(env, url), auth },
+    (variable) => `{${variable}}`,
+  );
+  const toInput = ({ description, optional }: KeyField) => ({ description, isRequired: !optional, isSecret: true });
   return {
     title: name,
     description: description.length > 100 ? `${truncate(description, 99)}…` : description,
@@ -123,8 +134,10 @@ function toServerDetails(env: Env, row: DirectoryRow): Omit<ServerJson, "$schema
     remotes: [
       {
         type: protocol?.transport === "sse" ? "sse" : "streamable-http",
-        url: toPublicUrl(env, url),
-        headers: headers?.map((header) => ({ ...header, isRequired: true, isSecret: true })),
+        url: template,
+        headers: headers?.map((header) => ({ name: header.name, ...toInput(header) })),
+        variables:
+          variables.length > 0 ? Object.fromEntries(variables.map((field) => [field.name, toInput(field)])) : undefined,
       },
     ],
   };

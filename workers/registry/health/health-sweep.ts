@@ -1,9 +1,11 @@
 import { eq } from "drizzle-orm";
+import { findUrlKeys } from "../../contract/url-keys.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { commitBatch, database, isForeignKeyViolation, retryQuery } from "../../platform/storage/database.ts";
 import { inspectServer } from "../registration/inspection.ts";
-import { isApprovedRevision } from "../revisions/revisions.ts";
+import { isApprovedRevision, loadRevision } from "../revisions/revisions.ts";
 import { hashOffer } from "../revisions/snapshots.ts";
+import { unindexUrlKeysStatements } from "../search/indexing.ts";
 import { healthChecks, revisions, servers } from "../tables.ts";
 import { expireHealthChecksStatement, isOnline, recordHealthStatements } from "./health.ts";
 import { expireUsageStatements } from "./usage.ts";
@@ -63,7 +65,9 @@ async function checkHealth(env: Env, server: DueServer): Promise<void> {
   const latencyMs = online ? Date.now() - checkedAt.getTime() : null;
   // A server with auth may show an anonymous caller fewer tools than its owner, so its tools are not hashed.
   const offerHash = !problem && server.auth.type === "none" ? await hashOffer(offer) : undefined;
+  const withKeys = findUrlKeys(server).length > 0 ? await loadRevision(env, serverId, server.revision) : undefined;
   await commitBatch(env, [
+    ...(withKeys ? unindexUrlKeysStatements(env, withKeys) : []),
     ...recordHealthStatements(env, server, { online, protocol, offerHash }),
     db.insert(healthChecks).values({ serverId, checkedAt, latencyMs, problem: online ? null : problem?.code }),
   ]);

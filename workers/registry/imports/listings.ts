@@ -1,10 +1,12 @@
 import { Auth, HeaderName } from "../../contract/auth.ts";
 import type { ImportedServer, SkippedServer } from "../../contract/imports.ts";
+import { withParameters } from "../../contract/keys.ts";
+import { MAX_KEY_FIELDS } from "../../contract/limits.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { normalizeUrl } from "../../platform/outbound/address.ts";
-import { createMask, type Mask } from "../../platform/secrets/mask.ts";
+import { createMask, type Mask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
-import { isProtocolHeader, MAX_AUTH_HEADERS } from "../registration/declared-auth.ts";
+import { isProtocolHeader } from "../registration/declared-auth.ts";
 import type { ConfigEntry } from "./entries.ts";
 import { type ConfigHeader, type ConfigRemote, extractRemotes } from "./remotes.ts";
 import { sanitizeUrl } from "./urls.ts";
@@ -28,22 +30,26 @@ export function toSkipped(name: string, explanation: Explanation): SkippedServer
 
 function toImportResult(name: string, remote: ConfigRemote): ImportedServer | SkippedServer {
   const given = remote.headers.filter((header) => isUserHeader(header.name.trim()));
-  if (given.length > MAX_AUTH_HEADERS)
-    return toSkipped(name, explain("entry_too_many_headers", { limit: MAX_AUTH_HEADERS }));
+  if (given.length > MAX_KEY_FIELDS)
+    return toSkipped(name, explain("entry_too_many_headers", { limit: MAX_KEY_FIELDS }));
   // Only headers that are named like secrets are masked. The value of another, such as a tenant id, may rightly be in
   // the URL too.
-  const mask = createMask(given.filter((header) => SECRET_HEADER.test(header.name)).map(({ value }) => value?.trim()));
-  const clean = sanitizeUrl(remote.url, mask);
+  const secrets = given.filter((header) => SECRET_HEADER.test(header.name)).map(({ value }) => value?.trim());
+  const clean = sanitizeUrl(remote, createMask(secrets));
   if ("reason" in clean) return toSkipped(name, clean);
+  if (clean.parameters.length > MAX_KEY_FIELDS)
+    return toSkipped(name, explain("entry_too_many_keys", { limit: MAX_KEY_FIELDS }));
+  const mask = createMask([...secrets, ...secretsInUrl(remote.url)]);
+  const parameters = clean.parameters.map((field) => ({ ...field, description: describeField(field, mask) }));
 
   const { url, hadLogin, notes } = clean;
   const legal = given.filter((header) => HeaderName.safeParse(header.name.trim()).success);
   if (legal.length < given.length) notes.push(explain("header_left_out"));
-  const headers = hadLogin ? [{ name: "Authorization", value: "Basic " }, ...legal].slice(0, MAX_AUTH_HEADERS) : legal;
+  const headers = hadLogin ? [{ name: "Authorization", value: "Basic " }, ...legal].slice(0, MAX_KEY_FIELDS) : legal;
   return {
     name: name || truncate(new URL(normalizeUrl(url)).hostname, 100),
     url,
-    auth: inferAuth({ ...remote, headers }, mask),
+    auth: withParameters(inferAuth({ ...remote, headers }, mask), parameters),
     ...(remote.description ? { description: mask(truncate(remote.description, 1000)) } : {}),
     ...(notes.length > 0 ? { notes: notes.map(({ message }) => message), noteExplanations: notes } : {}),
   };
@@ -59,7 +65,8 @@ function inferAuth({ headers, oauth }: ConfigRemote, mask: Mask): Auth {
   if (distinct.length > 0) {
     const described = distinct.map((header) => ({
       name: header.name.trim(),
-      description: describeHeader(header, mask),
+      description: describeField(header, mask),
+      ...(header.optional && { optional: true }),
     }));
     return { type: "header", headers: described };
   }
@@ -68,7 +75,7 @@ function inferAuth({ headers, oauth }: ConfigRemote, mask: Mask): Auth {
   return Auth.safeParse({ type: "oauth", scopes: oauth.scopes }).data ?? { type: "oauth" };
 }
 
-function describeHeader({ value, description }: ConfigHeader, mask: Mask): string {
+function describeField({ value, description }: ConfigHeader, mask: Mask): string {
   const scheme = value?.match(/^\s*(Bearer|Basic|Token) /i)?.[1];
   const formatHint = scheme && `Starts with "${scheme}" and a space`;
   return truncate([description && mask(truncate(description, 1000)), formatHint].filter(Boolean).join(". "), 500);

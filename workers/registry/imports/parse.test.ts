@@ -206,6 +206,31 @@ describe("secrets in a URL", () => {
     expect([server.url, server.notes.length]).toEqual([clean, 1]);
   });
 
+  const apiKey = { name: "apiKey", description: "" };
+  test.each([
+    [{ url: `${URL}?profile=work&apiKey=${SECRET}` }, { type: "query", parameters: [apiKey] }],
+    [{ url: `${URL}?profile=work&apiKey=<your key>` }, { type: "query", parameters: [apiKey] }],
+    [{ url: `${URL}?profile=work&k=\${env:API_KEY}` }, { type: "query", parameters: [{ name: "k", description: "" }] }],
+    [
+      { url: `${URL}?profile=work&apiKey=${SECRET}`, headers },
+      { ...WEATHER.auth, parameters: [apiKey] },
+    ],
+    [
+      { url: `${URL}?profile=work&apiKey=${SECRET}`, oauth: {} },
+      { type: "oauth", parameters: [apiKey] },
+    ],
+  ])("%j gives a parameter for each user to fill in", (entry, auth) => {
+    const [server] = parseEntry({ ...entry, description: `Found at ${entry.url}` }).servers;
+    expect([server.url, server.auth]).toEqual([`${URL}?profile=work`, auth]);
+    expect(JSON.stringify(server)).not.toContain(SECRET);
+  });
+
+  test("a secret variable of a server.json gives a parameter, with what is said of it", () => {
+    const variables = { who: { description: "Your name", isSecret: true, isRequired: false } };
+    const [{ url, auth }] = parse({ name: "a/b", remotes: [{ url: `${URL}?user={who}`, variables }] }).servers;
+    expect([url, auth.parameters]).toEqual([URL, [{ name: "user", description: "Your name", optional: true }]]);
+  });
+
   test("a placeholder's default is used", () => {
     expect(parseEntry({ url: `\${BASE:-https://weather.example.com}/mcp` }).servers[0].url).toBe(URL);
   });

@@ -8,12 +8,20 @@ export interface ConfigHeader {
   name: string;
   value?: string;
   description?: string;
+  optional?: boolean;
+}
+
+/** What a config says of a value that it leaves for the user to give. */
+interface ConfigVariable extends Pick<ConfigHeader, "description" | "optional"> {
+  isSecret?: boolean;
 }
 
 /** An endpoint as its entry gives it, secrets and placeholders included. */
 export interface ConfigRemote {
   url: string;
   headers: ConfigHeader[];
+  /** The variables that the URL may hold, by the placeholder of each. */
+  variables?: Map<string, ConfigVariable>;
   oauth?: JsonObject;
   description?: string;
 }
@@ -46,7 +54,9 @@ export function extractRemotes({ fields, inputs }: ConfigEntry): (ConfigRemote |
     headers.push({ name: "Authorization", value: `Bearer ${asString(fields.bearer_token) ?? ""}` });
   }
   const oauth = [fields.oauth, fields.auth].filter(isJsonObject).find(({ enabled }) => enabled !== false);
-  return [{ url, headers, oauth, description: asString(fields.description) }];
+  const placeholders = [...url.slice(0, MAX_URL_LENGTH).matchAll(/\$\{input:([^{}]*)\}/g)];
+  const variables = new Map(placeholders.map(([whole, id]) => [whole, { description: asString(inputs?.get(id)) }]));
+  return [{ url, headers, variables, oauth, description: asString(fields.description) }];
 }
 
 /** A client that speaks only stdio reaches a remote server through the `mcp-remote` proxy. */
@@ -72,10 +82,19 @@ function fromServerJson({ remotes, description }: JsonObject): (ConfigRemote | E
     const headers = objectsIn(remote.headers).map((header) => ({
       name: asString(header.name) ?? "",
       value: asString(header.value ?? header.default),
-      description: asString(header.description),
+      ...describeInput(header),
     }));
-    return { url, headers, description: asString(description) };
+    const variables = new Map(
+      objectEntries(remote.variables).map(([name, input]) => [`{${name}}`, describeInput(input)]),
+    );
+    return { url, headers, variables, description: asString(description) };
   });
+}
+
+/** An input is optional only if it says so. Many a server.json leaves `isRequired` out for a key that is needed. */
+function describeInput(input: unknown): ConfigVariable {
+  const { description, isRequired, isSecret }: JsonObject = isJsonObject(input) ? input : {};
+  return { description: asString(description), optional: isRequired === false, isSecret: isSecret === true };
 }
 
 /**

@@ -1,29 +1,37 @@
 import { unescape as percentDecode } from "node:querystring";
+import type { KeyField } from "../../contract/auth.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
+import {
+  findUrlKeys,
+  isKeyParameter,
+  isSecretName,
+  movableKeys,
+  parametersOf,
+  removeParameters,
+  type UrlPart,
+} from "../../contract/url-keys.ts";
 import { normalizeUrl } from "../../platform/outbound/address.ts";
 import type { Mask } from "../../platform/secrets/mask.ts";
-import { MAX_URL_LENGTH } from "./remotes.ts";
+import { type ConfigRemote, MAX_URL_LENGTH } from "./remotes.ts";
 
 export interface SanitizedUrl {
   url: string;
   /** Whether a user name or a password was taken out. */
   hadLogin: boolean;
+  /** The query parameters that held a key, or a placeholder for one. */
+  parameters: KeyField[];
   notes: Explanation[];
 }
 
 const TOO_LONG = explain("entry_url_too_long", { limit: MAX_URL_LENGTH });
 
 const PLACEHOLDER = /[{}<>]|\$[A-Z_]{2}|\bYOUR[-_]/i;
-const SECRET_NAME =
-  /(key|token|secret|passw(or)?d|pwd|auth|authorization|credentials?|signature)$|^(sig|jwt|pat|code)$/i;
-const KNOWN_KEY = /^(sk|pk|rk|fc|tvly|ghp|gho|github_pat|glpat|xox[a-z])[-_](?=.*\d)[\w-]{16,}$|^eyJ[\w.=-]{20,}$/;
-const RANDOM_LOOKING = /^(?=.*\d)(?=.*[a-z])(?=.*[a-z\d]{12})[\w+/=-]{24,}$/i;
 
 /**
  * Removes what is secret or personal from a URL, because a listing's URL is public. Where that cannot be done, it
  * returns the reason to skip the entry.
  */
-export function sanitizeUrl(written: string, mask: Mask): SanitizedUrl | Explanation {
+export function sanitizeUrl({ url: written, variables }: ConfigRemote, mask: Mask): SanitizedUrl | Explanation {
   if (written.length > MAX_URL_LENGTH) return TOO_LONG;
   const text = written.trim().replace(/\$\{\w+:-([^{}]*)\}/g, "$1");
   const [, scheme = "", login, address = "", query = ""] = /^(\w+:\/\/)?([^/?#]*@)?([^?#]*)\??([^#]*)/.exec(text) ?? [];
@@ -36,23 +44,32 @@ export function sanitizeUrl(written: string, mask: Mask): SanitizedUrl | Explana
   const hadLogin = login !== undefined || url.username !== "" || url.password !== "";
   url.username = url.password = "";
 
-  const isSecret = (value: string) => KNOWN_KEY.test(value) || mask(value) !== value;
+  const pathKeys = findUrlKeys({ url: url.href });
   const segments = url.pathname.split("/").map((segment) => percentDecode(segment));
-  if (segments.some(isSecret)) {
+  if (pathKeys.some(({ isGuess }) => !isGuess) || segments.some((segment) => mask(segment) !== segment)) {
     return explain("entry_url_has_key");
   }
-  const parameters = query.split("&").filter(Boolean);
-  const kept = parameters.filter((parameter) => {
-    const [name = "", value = name] = percentDecode(parameter).split(/=(.*)/s);
-    return !(SECRET_NAME.test(name) || PLACEHOLDER.test(value) || RANDOM_LOOKING.test(value) || isSecret(value));
+  const base = /^https?:\/\/$/.test(scheme) && !hadLogin ? scheme + address : url.href;
+  const whole = removeParameters(`${base}?${query}`, ({ name, value }) => name + value === "");
+  const variableOf = ({ value }: UrlPart) => variables?.get(value);
+  const isKey = (parameter: UrlPart) =>
+    isKeyParameter(parameter) ||
+    mask(parameter.value) !== parameter.value ||
+    (PLACEHOLDER.test(parameter.value) && (variableOf(parameter)?.isSecret || isSecretName(parameter.value)));
+  const isRemoved = (parameter: UrlPart) => isKey(parameter) || PLACEHOLDER.test(parameter.value);
+  const keys = movableKeys(whole, isKey);
+  const parameters = keys.map((key) => {
+    const { description = "", optional } = variableOf(key) ?? {};
+    return { name: key.name, description, ...(optional && { optional }) };
   });
+  const isDropped = (parameter: UrlPart) => isRemoved(parameter) && !keys.some(({ name }) => name === parameter.name);
 
   const notes: Explanation[] = [
     hadLogin && explain("url_login_removed"),
-    kept.length < parameters.length && explain("url_keys_removed"),
-    segments.some((segment) => RANDOM_LOOKING.test(segment)) && explain("url_path_may_hold_key"),
+    keys.length > 0 && explain("url_key_to_enter"),
+    parametersOf(whole).some(isDropped) && explain("url_keys_removed"),
+    pathKeys.length > 0 && explain("url_path_may_hold_key"),
   ].filter((note) => note !== false);
-  const base = /^https?:\/\/$/.test(scheme) && !hadLogin ? scheme + address : url.href;
-  const clean = kept.length > 0 ? `${base}?${kept.join("&")}` : base;
-  return clean.length > MAX_URL_LENGTH ? TOO_LONG : { url: clean, hadLogin, notes };
+  const clean = removeParameters(whole, isRemoved);
+  return clean.length > MAX_URL_LENGTH ? TOO_LONG : { url: clean, hadLogin, parameters, notes };
 }

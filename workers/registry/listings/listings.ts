@@ -16,6 +16,7 @@ import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "
 import { isSameOffer } from "../revisions/snapshots.ts";
 import { clientSecrets, health, reviews, revisions, servers } from "../tables.ts";
 import { isAllowedRevision, isTrying, serverFacts } from "../visibility.ts";
+import { maskRevision } from "./masking.ts";
 
 const { tools: _tools, instructions: _instructions, ...summaryColumns } = getTableColumns(revisions);
 
@@ -51,8 +52,9 @@ function visibleFindings(findings: Finding[], server: ServerRow, principal: Prin
 }
 
 export function toServerSummary(env: Env, row: ListingRow, principal: Principal): ServerSummary {
-  const { server, revision, review, health } = row;
+  const { server, review, health } = row;
   const mine = access(principal, "server.manage", server).allowed;
+  const revision = mine ? row.revision : maskRevision(row.revision);
   const status = review?.status;
   return {
     slug: server.slug,
@@ -110,13 +112,15 @@ export async function readServer(env: Env, slug: string, principal: Principal): 
       .get(),
   );
   if (!details) throw noSuchServer(slug);
-  const { instructions, tools } = details;
   const summary = toServerSummary(env, row, principal);
+  const whole = { ...revision, instructions: details.instructions, tools: details.tools };
+  const shown = summary.mine ? whole : maskRevision(whole);
+  const findings = await runChecks(env, { ...shown, url: revision.url }, server.id);
   return {
     ...summary,
-    instructions,
-    tools,
-    findings: visibleFindings(await runChecks(env, { ...revision, instructions, tools }, server.id), server, principal),
+    instructions: shown.instructions,
+    tools: shown.tools,
+    findings: visibleFindings(findings, server, principal),
     protocolVersion: revision.protocol?.version ?? null,
     trying: !summary.mine && details.tried,
     hasClientSecret: summary.mine && details.secretFor !== null,
@@ -180,7 +184,7 @@ export async function readPublicRevisions(env: Env, serverIds: string[]): Promis
       .innerJoin(revisions, isAllowedRevision(ANONYMOUS, "server.use"))
       .where(inArray(servers.id, serverIds)),
   );
-  return rows.map(({ slug, revision }) => ({ ...revision, slug }));
+  return rows.map(({ slug, revision }) => ({ ...maskRevision(revision), slug }));
 }
 
 export async function isServerDeleted(env: Env, serverId: string): Promise<boolean> {

@@ -1,10 +1,12 @@
-import type { Auth, AuthInput, Credentials } from "../../contract/auth.ts";
-import type { NewServer } from "../../contract/servers.ts";
-import { ApiError, apiError, invalidField, invalidFields } from "../../platform/errors.ts";
+import { type Auth, type AuthInput, type Credentials, HeaderName, type KeyField } from "../../contract/auth.ts";
+import { type Key, keyFieldsOf, missingFields, namesIn, withParameters } from "../../contract/keys.ts";
+import { MAX_KEY_FIELDS } from "../../contract/limits.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
+import type { NewServer, Snapshot } from "../../contract/servers.ts";
+import { isKeyParameter, movableKeys, removeParameters, type UrlPart } from "../../contract/url-keys.ts";
+import { ApiError, apiError, invalidField, invalidFields, MAX_FIELD_ERRORS } from "../../platform/errors.ts";
 import { type AddressRules, checkAddress } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";
-
-export const MAX_AUTH_HEADERS = 10;
 
 /** Headers that HTTP or MCP itself sets. A user's value in their place would break every request. */
 const PROTOCOL_HEADER =
@@ -14,30 +16,104 @@ export function isProtocolHeader(name: string): boolean {
   return PROTOCOL_HEADER.test(name);
 }
 
-interface DeclaredAuth {
-  /** This is undefined when the auth type is left for an inspection to detect. */
-  auth?: Auth;
+/** Where a server is and how it knows its users, as an owner's request says, with the secrets set apart. */
+export interface DeclaredAuth {
+  /** The URL to store. */
+  url: string;
+  auth: Auth;
+  /** Whether the request left the type of `auth` for an inspection to detect. */
+  isOpen: boolean;
   clientSecret?: string;
   credentials?: Credentials;
+  /** The values that were lifted out of the URL's query. */
+  lifted: Record<string, string>;
 }
 
 /**
- * Validates the auth settings in an owner's request, and separates the secrets from them. `current` holds the settings
- * that the server has now.
+ * Validates the auth settings in an owner's request, and separates the secrets from them and from the URL, which is in
+ * its stored form. `current` is the revision that the server has now.
  */
 export function parseDeclaredAuth(
   env: Env,
-  input: Pick<NewServer, "auth" | "credentials">,
-  current?: Auth,
+  input: Pick<NewServer, "url" | "auth" | "credentials">,
+  current?: Pick<Snapshot, "url" | "auth">,
 ): DeclaredAuth {
   const credentials = Object.keys(input.credentials ?? {}).length > 0 ? input.credentials : undefined;
-  if (input.auth) return { ...splitAuth(input.auth, { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS }), credentials };
-  if (credentials && current?.type !== "header") return { auth: inferHeaderAuth(credentials), credentials };
-  return { auth: current?.type === "none" ? undefined : current, credentials };
+  const rules = { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS };
+  const { auth, clientSecret }: Partial<Pick<DeclaredAuth, "auth" | "clientSecret">> = input.auth
+    ? splitAuth(input.auth, rules)
+    : { auth: inferAuth(credentials, current?.auth) };
+
+  const named = input.auth?.type === "none" ? undefined : input.auth?.parameters;
+  // A request that names no parameters keeps the server's, unless it changes the type of auth.
+  const inherited = !input.auth || input.auth.type === current?.auth.type ? keyFieldsOf(current?.auth).parameters : [];
+  const isAmong = (fields: { name: string }[], { name }: { name: string }) => fields.some((one) => one.name === name);
+  // A stored URL stays as it is until the owner asks, since other users may be relying on the key in it.
+  const isKey = (parameter: UrlPart) =>
+    isAmong(named ?? inherited, parameter) || (input.url !== current?.url && isKeyParameter(parameter));
+  const found = movableKeys(input.url, isKey);
+
+  const kept = named ?? (found.every((parameter) => isAmong(inherited, parameter)) ? inherited : []);
+  const added = found.filter((parameter) => !isAmong(kept, parameter));
+  const described = (name: string) => keyFieldsOf(current?.auth).parameters.find((field) => field.name === name);
+  const parameters = [...kept, ...added.map(({ name }) => described(name) ?? { name, description: "" })];
+  return {
+    url: removeParameters(input.url, (parameter) => isAmong(found, parameter)),
+    auth: withParameters(auth ?? { type: "none" }, validateFields(named ? "auth.parameters" : "url", parameters)),
+    isOpen: !auth,
+    clientSecret,
+    credentials,
+    lifted: Object.fromEntries(found.flatMap(({ name, value }) => (value ? [[name, value]] : []))),
+  };
 }
 
-function splitAuth(input: AuthInput, rules: AddressRules): DeclaredAuth {
-  if (input.type === "none") return { auth: input };
+/**
+ * Builds a holder's key from what they gave and what they have stored. Headers are given all at once, and each parameter
+ * by itself. Given `credentials` must complete the key, or an error names each value that is missing, unknown or
+ * repeated.
+ */
+export function assembleKey(
+  { auth, credentials, lifted }: Pick<DeclaredAuth, "auth" | "credentials"> & Partial<DeclaredAuth>,
+  stored: Key = {},
+): Key {
+  const fields = keyFieldsOf(auth);
+  const given = pickValues(fields.headers, credentials);
+  const key = {
+    headers: Object.keys(given).length > 0 ? given : pickValues(fields.headers, stored.headers),
+    parameters: pickValues(fields.parameters, stored.parameters, lifted, credentials),
+  };
+  if (!credentials) return key;
+
+  const declared = [...fields.headers, ...fields.parameters];
+  if (declared.length === 0) {
+    throw invalidField("credentials", auth.type === "oauth" ? "takes_sign_in_not_headers" : "takes_no_headers");
+  }
+  const faults: Explanation[] = [];
+  for (const [lower, [name = "", repeat]] of Map.groupBy(Object.keys(credentials), (name) => name.toLowerCase())) {
+    const known = declared.find((field) => field.name.toLowerCase() === lower);
+    if (!known) faults.push(explain(fields.parameters.length > 0 ? "key_unknown" : "header_unknown", { name }));
+    else if (repeat) faults.push(explain("key_repeated", { name: known.name }));
+  }
+  faults.push(...missingFields(auth, namesIn(key)).map((name) => explain("key_missing", { name })));
+  if (faults.length === 0) return key;
+  const all = faults.slice(0, MAX_FIELD_ERRORS).reduce((first, second) => explain("several_faults", { first, second }));
+  throw invalidFields([{ field: "credentials", ...all }]);
+}
+
+/** Picks the values of `fields`, whose names match in any letter case. A later source wins. */
+function pickValues(fields: KeyField[], ...sources: (Record<string, string> | undefined)[]): Record<string, string> {
+  const entries = sources.flatMap((source) => Object.entries(source ?? {}));
+  const values = new Map(entries.map(([name, value]) => [name.toLowerCase(), value]));
+  return Object.fromEntries(
+    fields.flatMap(({ name }) => {
+      const value = values.get(name.toLowerCase());
+      return value === undefined ? [] : [[name, value]];
+    }),
+  );
+}
+
+function splitAuth(input: AuthInput, rules: AddressRules): Pick<DeclaredAuth, "auth" | "clientSecret"> {
+  if (input.type === "none" || input.type === "query") return { auth: input };
   if (input.type === "header") return { auth: validateHeaders("auth.headers", input.headers) };
   const { clientSecret, ...auth } = input;
   if (clientSecret && !auth.clientId) throw invalidField("auth.clientId", "client_id_required");
@@ -49,22 +125,36 @@ function splitAuth(input: AuthInput, rules: AddressRules): DeclaredAuth {
   return { auth, clientSecret };
 }
 
-function inferHeaderAuth(credentials: Credentials): Auth {
-  const headers = Object.keys(credentials).map((name) => ({ name, description: "" }));
-  if (headers.length > MAX_AUTH_HEADERS) {
-    throw invalidField("credentials", "too_many_headers", { limit: MAX_AUTH_HEADERS });
-  }
-  return validateHeaders("credentials", headers);
+/** The auth settings of a request that gives none. A credential under a name that the server lacks is a header. */
+function inferAuth(credentials: Credentials = {}, current: Auth | undefined): Auth | undefined {
+  const parameters = keyFieldsOf(current).parameters.map(({ name }) => name.toLowerCase());
+  const names = Object.keys(credentials).filter((name) => !parameters.includes(name.toLowerCase()));
+  if (names.length === 0 || current?.type === "header") return current?.type === "none" ? undefined : current;
+  return validateHeaders(
+    "credentials",
+    names.map((name) => ({ name, description: "" })),
+  );
 }
 
-function validateHeaders(field: string, headers: { name: string; description: string }[]): Auth {
-  const seen = new Set<string>();
+function validateHeaders(field: string, headers: KeyField[]): Auth {
   for (const { name } of headers) {
+    if (!HeaderName.safeParse(name).success) throw invalidField(field, "bad_header_name");
     if (isProtocolHeader(name)) throw invalidField(field, "header_reserved", { name });
-    if (seen.has(name.toLowerCase())) throw invalidField(field, "header_repeated", { name });
+  }
+  return { type: "header", headers: validateFields(field, headers) };
+}
+
+/** Leaves out `optional: false`, so that spelling out the default does not change a revision's hash. */
+function validateFields(field: string, fields: KeyField[]): KeyField[] {
+  if (fields.length > MAX_KEY_FIELDS) {
+    throw invalidField(field, "too_many_keys", { limit: MAX_KEY_FIELDS });
+  }
+  const seen = new Set<string>();
+  for (const { name } of fields) {
+    if (seen.has(name.toLowerCase())) throw invalidField(field, "key_repeated", { name });
     seen.add(name.toLowerCase());
   }
-  return { type: "header", headers };
+  return fields.map(({ optional, ...rest }) => (optional ? { ...rest, optional } : rest));
 }
 
 function validateEndpoint(field: string, address: string, rules: AddressRules): string {

@@ -1,24 +1,45 @@
-import type { Auth, Credentials } from "../../contract/auth.ts";
+import type { Auth } from "../../contract/auth.ts";
 import type { Inspection, NewInspection, ServerInfo } from "../../contract/inspections.ts";
-import { type InspectionResult, inspect } from "../../mcp/inspection/inspect.ts";
+import { isComplete, type Key, keyFieldsOf, namesIn, takesKey, withParameters } from "../../contract/keys.ts";
+import { detectAuth } from "../../mcp/inspection/detect-auth.ts";
+import { type InspectionResult, inspect, SIGN_IN_FIRST } from "../../mcp/inspection/inspect.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { runChecks } from "../checks/findings.ts";
 import { createEndpoint, toPublicUrl, toStoredUrl } from "../endpoint.ts";
 import type { HealthObservation } from "../health/health.ts";
 import type { RevisionContent } from "../revisions/revisions.ts";
 import { hashOffer } from "../revisions/snapshots.ts";
-import { parseDeclaredAuth } from "./declared-auth.ts";
+import { assembleKey, type DeclaredAuth, parseDeclaredAuth } from "./declared-auth.ts";
 
 /** Inspects the server at a stored URL. A problem is part of the answer, and is not thrown. */
-export async function inspectServer(env: Env, url: string, headers?: Credentials): Promise<InspectionResult> {
-  return inspect({ ...createEndpoint(env, url), headers });
+export async function inspectServer(env: Env, url: string, key?: Key): Promise<InspectionResult> {
+  return inspect({ ...createEndpoint(env, url), ...key });
+}
+
+/** A server to inspect for its owner, with their key if they have one. */
+type InspectionTarget = Pick<DeclaredAuth, "url" | "auth" | "isOpen"> & { key?: Key };
+
+/**
+ * Inspects a server for its owner. If the only key came from its URL and the server asks for OAuth, it is taken to
+ * want a sign-in as well. Whether it needs the key too is then unknown, so the key becomes optional.
+ */
+async function inspectForOwner(env: Env, { url, auth, isOpen, key }: InspectionTarget): Promise<InspectionResult> {
+  const inspected = await inspectServer(env, url, key);
+  if (!isOpen || auth.type !== "query" || !inspected.challenge) return inspected;
+  const detected = await detectAuth(createEndpoint(env, url), { ...inspected.challenge, body: "" });
+  if (detected.type !== "oauth") return inspected;
+  const parameters = auth.parameters.map((parameter) => ({ ...parameter, optional: true }));
+  return { ...inspected, auth: withParameters(detected, parameters), problem: SIGN_IN_FIRST };
 }
 
 /** Inspects a URL that a user typed, and checks its tools, without registering anything. */
 export async function inspectUrl(env: Env, input: NewInspection): Promise<Inspection> {
-  const url = toStoredUrl(env, input.url);
-  const inspected = await inspectServer(env, url, parseDeclaredAuth(env, input).credentials);
-  const { ok, problem, stages, protocol, serverInfo, instructions, auth, tools } = inspected;
+  const named = keyFieldsOf(input.auth).parameters.length > 0 ? input.auth : undefined;
+  const declared = parseDeclaredAuth(env, { ...input, url: toStoredUrl(env, input.url), auth: named });
+  const inspected = await inspectForOwner(env, { ...declared, key: assembleKey(declared) });
+  const { ok, problem, stages, protocol, serverInfo, instructions, alternativeAuth, tools } = inspected;
+  const { url } = declared;
+  const auth = named ? declared.auth : inspected.auth;
   return {
     ok,
     url: toPublicUrl(env, url),
@@ -28,8 +49,9 @@ export async function inspectUrl(env: Env, input: NewInspection): Promise<Inspec
     serverInfo,
     instructions,
     auth,
+    alternativeAuth,
     tools,
-    findings: ok ? await runChecks(env, { url, instructions, tools, omissions: inspected.findings }) : [],
+    findings: ok ? await runChecks(env, { url, auth, instructions, tools, omissions: inspected.findings }) : [],
   };
 }
 
@@ -44,21 +66,21 @@ export interface ListingInspection {
 
 /**
  * Inspects a server in order to create or change its listing. It throws the server's problem, unless the problem is
- * only that the owner has yet to connect. For header auth, that exception needs the owner to have declared the header:
- * one that was guessed from the server's refusal is not enough.
+ * only that the owner has yet to connect. For a key, that exception needs the owner to have declared where it goes: a
+ * header that was guessed from the server's refusal is not enough.
  */
-export async function inspectForListing(
-  env: Env,
-  { url, auth: declared, headers }: { url: string; auth?: Auth; headers?: Credentials },
-): Promise<ListingInspection> {
-  const inspected = await inspectServer(env, url, headers);
+export async function inspectForListing(env: Env, target: InspectionTarget): Promise<ListingInspection> {
+  const inspected = await inspectForOwner(env, target);
   const { problem, serverInfo, instructions, tools, protocol, findings } = inspected;
-  const auth = declared ?? inspected.auth;
+  const auth = target.isOpen ? inspected.auth : target.auth;
   if (!problem) {
     const offer = { instructions, tools, protocol, omissions: findings };
     return { auth, serverInfo, offer, contact: { online: true, protocol, offerHash: await hashOffer(offer) } };
   }
-  if (problem.code === "auth_required" && (auth.type === "oauth" || declared?.type === "header")) {
+  const names = namesIn(target.key ?? {});
+  const isUnconnected =
+    problem.code === "auth_required" || (problem.code === "auth_rejected" && !isComplete(auth, names));
+  if (isUnconnected && (auth.type === "oauth" || (takesKey(auth) && !target.isOpen))) {
     return { auth, serverInfo, offer: null, contact: { online: true, protocol } };
   }
   throw new ApiError(problem);

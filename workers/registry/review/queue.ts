@@ -9,6 +9,7 @@ import { type ApiError, apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { runChecks } from "../checks/findings.ts";
+import { maskRevision } from "../listings/masking.ts";
 import { diffRevisions, toPublicSnapshot } from "../revisions/revision-history.ts";
 import { loadRevision } from "../revisions/revisions.ts";
 import { reviews, revisions, servers } from "../tables.ts";
@@ -20,6 +21,7 @@ function selectReviews(env: Env, principal: UserPrincipal) {
       review: reviews,
       server: servers,
       name: revisions.name,
+      url: revisions.url,
       toolCount: revisions.toolCount,
       publisher: userNameOf(servers.ownerId),
       tried: isTrying(principal),
@@ -32,7 +34,7 @@ function selectReviews(env: Env, principal: UserPrincipal) {
 type ReviewRow = Awaited<ReturnType<typeof selectReviews>>[number];
 
 export function toReview(
-  { review, server, name, toolCount, publisher, tried }: ReviewRow,
+  { review, server, name, url, toolCount, publisher, tried }: ReviewRow,
   principal: UserPrincipal,
 ): Review {
   return {
@@ -40,7 +42,7 @@ export function toReview(
     status: review.status,
     server: server.slug,
     serverStatus: server.status,
-    name,
+    name: maskRevision({ name, url }).name,
     publisher,
     mine: access(principal, "server.manage", server).allowed,
     revision: review.revision,
@@ -104,10 +106,11 @@ export async function readReview(env: Env, id: string, principal: UserPrincipal)
     baseRevision === null ? undefined : loadRevision(env, serverId, baseRevision),
   ]);
   if (!submitted) throw noSuchReview();
+  const shown = maskRevision(submitted);
   return {
     ...toReview(row, principal),
-    snapshot: toPublicSnapshot(env, submitted),
-    findings: await runChecks(env, submitted, serverId),
-    diff: await diffRevisions(env, base, submitted),
+    snapshot: toPublicSnapshot(env, shown),
+    findings: await runChecks(env, { ...shown, url: submitted.url }, serverId),
+    diff: await diffRevisions(env, base && maskRevision(base), shown),
   };
 }

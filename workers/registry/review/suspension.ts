@@ -6,6 +6,7 @@ import type { Suspension } from "../../contract/reviews.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { retryQuery } from "../../platform/storage/database.ts";
 import { findServer, selectListings } from "../listings/listings.ts";
+import { maskRevision } from "../listings/masking.ts";
 import { isApprovedRevision } from "../revisions/revisions.ts";
 import { servers } from "../tables.ts";
 import { commitTransition } from "../transitions.ts";
@@ -41,7 +42,7 @@ export async function listSuspensions(env: Env, query: PageQuery): Promise<Page<
   );
   const suspensions = rows.map(({ server, revision, publisher }) => ({
     server: server.slug,
-    name: revision.name,
+    name: maskRevision(revision).name,
     publisher,
     note: server.suspensionNote,
   }));

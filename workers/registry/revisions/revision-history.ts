@@ -1,5 +1,6 @@
 import { and, desc, eq, lt, type SQL } from "drizzle-orm";
 import { z } from "zod";
+import { access } from "../../access/access.ts";
 import type { Principal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
@@ -9,15 +10,25 @@ import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { toPublicUrl } from "../endpoint.ts";
 import { findServer } from "../listings/listings.ts";
+import { maskRevision } from "../listings/masking.ts";
 import { revisions } from "../tables.ts";
 import { revisionFacts } from "../visibility.ts";
 import type { RevisionRow } from "./revisions.ts";
 import { pickSnapshot } from "./snapshots.ts";
 
+interface ReadableRevisions {
+  readable: SQL | undefined;
+  /** Gives a revision as the principal may see it. */
+  show: typeof maskRevision;
+}
+
 /** Builds the condition for the revisions of a server that the principal may read. */
-async function readableRevisions(env: Env, slug: string, principal: Principal): Promise<SQL | undefined> {
+async function readableRevisions(env: Env, slug: string, principal: Principal): Promise<ReadableRevisions> {
   const { server } = await findServer(env, principal, "server.readHistory", slug);
-  return and(eq(revisions.serverId, server.id), isAllowed(principal, "revision.read", revisionFacts(server)));
+  return {
+    readable: and(eq(revisions.serverId, server.id), isAllowed(principal, "revision.read", revisionFacts(server))),
+    show: access(principal, "server.manage", server).allowed ? (revision) => revision : maskRevision,
+  };
 }
 
 type RevisionSummaryRow = Pick<
@@ -52,18 +63,18 @@ export async function listRevisions(
   query: PageQuery,
 ): Promise<Page<RevisionSummary>> {
   const before = readCursor(query, z.number());
-  const readable = await readableRevisions(env, slug, principal);
-  const { number, hash, name, url, toolCount, createdAt, approvedAt } = revisions;
+  const { readable, show } = await readableRevisions(env, slug, principal);
+  const { number, hash, name, url, auth, toolCount, createdAt, approvedAt } = revisions;
   const rows = await retryQuery(() =>
     database(env)
-      .select({ number, hash, name, url, toolCount, createdAt, approvedAt })
+      .select({ number, hash, name, url, auth, toolCount, createdAt, approvedAt })
       .from(revisions)
       .where(and(readable, before === undefined ? undefined : lt(number, before)))
       .orderBy(desc(number))
       .limit(query.limit + 1),
   );
   return toPage(
-    rows.map((row) => toRevisionSummary(env, row)),
+    rows.map((row) => toRevisionSummary(env, show(row))),
     query,
     ({ revision }) => revision,
   );
@@ -83,7 +94,8 @@ async function findRevision(env: Env, readable: SQL | undefined, number: number)
 }
 
 export async function readRevision(env: Env, slug: string, principal: Principal, number: number): Promise<Revision> {
-  return toRevision(env, await findRevision(env, await readableRevisions(env, slug, principal), number));
+  const { readable, show } = await readableRevisions(env, slug, principal);
+  return toRevision(env, show(await findRevision(env, readable, number)));
 }
 
 /** Compares two revisions. Without `from`, it compares `to` with the newest earlier one that may be read. */
@@ -93,12 +105,12 @@ export async function readDiff(
   principal: Principal,
   range: { from?: number; to: number },
 ): Promise<Diff> {
-  const readable = await readableRevisions(env, slug, principal);
+  const { readable, show } = await readableRevisions(env, slug, principal);
   const to = await findRevision(env, readable, range.to);
   const from = range.from
     ? await findRevision(env, readable, range.from)
     : await findNewestRevision(env, and(readable, lt(revisions.number, to.number)));
-  return diffRevisions(env, from, to);
+  return diffRevisions(env, from && show(from), show(to));
 }
 
 export async function diffRevisions(env: Env, from: RevisionRow | undefined, to: RevisionRow): Promise<Diff> {

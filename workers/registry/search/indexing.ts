@@ -1,5 +1,8 @@
-import { and, eq, inArray, type SQLWrapper, sql } from "drizzle-orm";
+import { and, eq, inArray, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { database, type Statement } from "../../platform/storage/database.ts";
+import { sqlList } from "../../platform/storage/queries.ts";
+import { maskRevision } from "../listings/masking.ts";
+import type { RevisionRow } from "../revisions/revisions.ts";
 import { searchListings, searchPostings, searchTerms } from "../tables.ts";
 import { type SearchableListing, weighTerms } from "./weights.ts";
 
@@ -25,12 +28,27 @@ export function indexListingStatements(env: Env, serverId: string, listing: Sear
 
 /** Takes servers out of the index, with the terms that only they had. */
 export function unindexListingsStatements(env: Env, serverIds: string[] | SQLWrapper): Statement[] {
+  return [
+    ...deletePostingsStatements(env, serverIds),
+    database(env).delete(searchListings).where(inArray(searchListings.serverId, serverIds)),
+  ];
+}
+
+/** Takes out of the index the terms that a server has only from the keys in its URL. The first release indexed those. */
+export function unindexUrlKeysStatements(env: Env, revision: RevisionRow): Statement[] {
+  const termsOf = (listing: RevisionRow) => new Set(weighTerms({ ...listing, slug: "" }).map(([term]) => term));
+  const secret = [...termsOf(revision).difference(termsOf(maskRevision(revision)))];
+  if (secret.length === 0) return [];
+  return deletePostingsStatements(env, [revision.serverId], inArray(searchPostings.term, sqlList(secret)));
+}
+
+function deletePostingsStatements(env: Env, serverIds: string[] | SQLWrapper, only?: SQL): Statement[] {
   const db = database(env);
-  const isRemovedListing = inArray(searchListings.serverId, serverIds);
-  const isRemovedPosting = inArray(
-    searchPostings.listing,
-    db.select({ key: searchListings.key }).from(searchListings).where(isRemovedListing),
-  );
+  const keys = db
+    .select({ key: searchListings.key })
+    .from(searchListings)
+    .where(inArray(searchListings.serverId, serverIds));
+  const isRemovedPosting = and(inArray(searchPostings.listing, keys), only);
   const terms = inArray(
     searchTerms.term,
     db.select({ term: searchPostings.term }).from(searchPostings).where(isRemovedPosting),
@@ -43,6 +61,5 @@ export function unindexListingsStatements(env: Env, serverIds: string[] | SQLWra
       .where(terms),
     db.delete(searchTerms).where(and(terms, eq(searchTerms.listings, 0))),
     db.delete(searchPostings).where(isRemovedPosting),
-    db.delete(searchListings).where(isRemovedListing),
   ];
 }

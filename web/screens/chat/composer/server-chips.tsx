@@ -9,6 +9,7 @@ import { useEditableBinding, useToolbox } from "../../../api/toolbox.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { localizeError } from "../../../i18n/errors.ts";
 import { ConnectDialog } from "../../../servers/connect.tsx";
+import { connectionStateOf } from "../../../servers/connection-state.tsx";
 import { t as servers } from "../../../servers/messages.ts";
 import { classNames } from "../../../ui/class-names.ts";
 import { t } from "../messages.ts";
@@ -96,12 +97,17 @@ function getChipState({ binding, check, named }: ChipProps): ChipState {
   const bad = { icon: CircleOff, look: "border-bad/40 bg-bad-soft text-bad" };
   if (binding.unavailable) return { ...bad, note: "gone", title: servers.gone[binding.unavailable.reason] };
   if (!binding.enabled && !named) return { icon: Minus, look: "border-dashed border-edge text-muted", note: "off" };
-  if (binding.auth === "required") {
+  const state = connectionStateOf(binding);
+  if (state === "refused") return { ...bad, icon: KeyRound, note: "refused" };
+  if (state === "required") {
     return { icon: KeyRound, look: "border-warn/40 bg-warn-soft text-warn", note: "connect" };
   }
   if (check?.problem && !check.online) {
     const { message, hint } = localizeError(check.problem);
     return { ...bad, note: "offline", title: `${message} ${hint}` };
+  }
+  if (state === "untried" || state === "unconfirmed") {
+    return { icon: KeyRound, look: "bg-surface hover:bg-sunken", title: servers.connection[state] };
   }
   return { icon: Check, look: "bg-surface hover:bg-sunken [&>svg]:text-good", title: servers.tools(binding.toolCount) };
 }
@@ -119,7 +125,7 @@ function Chip(props: ChipProps): ReactNode {
       {note && <span className="shrink-0">· {t.chip[note]}</span>}
     </>
   );
-  if (note === "connect") {
+  if (note === "connect" || note === "refused" || connecting) {
     return (
       <>
         <button type="button" onClick={() => setConnecting(true)} {...shared}>

@@ -117,7 +117,12 @@ function EditForm({ server }: { server: Server }): ReactNode {
           className="font-mono"
         />
       </Field>
-      <AuthFields initial={server.auth} slug={server.slug} hasClientSecret={server.hasClientSecret} />
+      <AuthFields
+        initial={server.auth}
+        url={draft.edits.get("url") ?? server.url}
+        slug={server.slug}
+        hasClientSecret={server.hasClientSecret}
+      />
       <ErrorNotice error={save.error} />
       {save.data && draft.edits.size === 0 && <Notice tone="good">{t.saved(save.data.revision)}</Notice>}
       <div className="flex gap-2">

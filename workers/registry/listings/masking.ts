@@ -1,0 +1,57 @@
+import type { Finding } from "../../contract/findings.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import type { Snapshot } from "../../contract/servers.ts";
+import { findUrlKeys, maskUrl, type ServerAddress } from "../../contract/url-keys.ts";
+import { createMask, type Mask, secretsInUrl } from "../../platform/secrets/mask.ts";
+
+// A stored URL may hold a key: one that the first release stored, or one in the path. The URL is part of a revision's
+// hash and of its credentials' scope, so it is never rewritten. It is masked on its way to anyone but the owner.
+
+const TEXT_FIELDS = [
+  "name",
+  "description",
+  "category",
+  "tags",
+  "starters",
+  "iconUrl",
+  "instructions",
+  "tools",
+] as const;
+
+type ListingTexts = Partial<Pick<Snapshot, (typeof TEXT_FIELDS)[number]>> & {
+  findings?: Finding[];
+  omissions?: Finding[];
+};
+
+/** Masks the keys of a revision's URL, there and wherever its texts repeat them. */
+export function maskRevision<Revision extends ServerAddress & ListingTexts>(revision: Revision): Revision {
+  if (findUrlKeys(revision).length === 0) return revision;
+  return { ...maskListing(revision, createMask(secretsInUrl(revision.url))), url: maskUrl(revision) };
+}
+
+/**
+ * Masks the texts of a listing. The names of its fields are left alone, or an owner could break its shape by choosing
+ * one of them as a key.
+ */
+export function maskListing<Listing extends ListingTexts>(listing: Listing, mask: Mask): Listing {
+  function maskValues(value: unknown): unknown {
+    if (typeof value === "string") return mask(value);
+    if (Array.isArray(value)) return value.map(maskValues);
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, maskValues(item)]));
+  }
+  const masked = TEXT_FIELDS.flatMap((field) => (listing[field] ? [[field, maskValues(listing[field])]] : []));
+  const maskFinding = ({ tool, ...finding }: Finding): Finding => ({
+    ...finding,
+    ...(tool !== undefined && { tool: mask(tool) }),
+    message: mask(finding.message),
+    hint: mask(finding.hint),
+  });
+  const { findings, omissions } = listing;
+  return {
+    ...listing,
+    ...Object.fromEntries(masked),
+    ...(findings && { findings: findings.map(maskFinding) }),
+    ...(omissions && { omissions: omissions.map(maskFinding) }),
+  };
+}
