@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { STORED_REASON } from "./errors.ts";
 
 export const Severity = z.enum(["error", "warning", "info"]);
 export type Severity = z.infer<typeof Severity>;
@@ -31,7 +32,14 @@ export type RuleName = z.infer<typeof RuleName>;
 export type ListRuleName = "tool-left-out" | "output-schema-ignored";
 
 export const Finding = z
-  .object({ rule: z.string(), severity: Severity, tool: z.string().optional(), message: z.string(), hint: z.string() })
+  .object({
+    rule: z.string(),
+    severity: Severity,
+    tool: z.string().optional(),
+    ...STORED_REASON,
+    message: z.string(),
+    hint: z.string(),
+  })
   .meta({ id: "Finding" });
 export type Finding = z.infer<typeof Finding>;
 

@@ -5,6 +5,7 @@ import { CALL_REASONS } from "./calls.ts";
 import { CONNECTION_REASONS } from "./connections.ts";
 import { DIALOGUE_REASONS } from "./dialogues.ts";
 import { FIELD_REASONS } from "./fields.ts";
+import { FINDING_REASONS } from "./findings.ts";
 import { IMPORT_REASONS } from "./imports.ts";
 import { MODEL_REASONS } from "./models.ts";
 import { NOTICE_REASONS } from "./notices.ts";
@@ -40,6 +41,7 @@ export const REASONS = {
   ...MODEL_REASONS,
   ...TOOL_TEST_REASONS,
   ...IMPORT_REASONS,
+  ...FINDING_REASONS,
 } satisfies Record<string, ReasonText>;
 
 type Texts = typeof REASONS;

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 
 /** Since 2026-07-28, a schema may ask with this keyword that an argument be repeated in a header. */
 const KEYWORD = "x-mcp-header";
@@ -27,16 +28,16 @@ function findDeclarations(schema: unknown, path: string[] | null = []): HeaderDe
 }
 
 /** Returns why the specification forbids calling a tool with this schema, if it does. The SDK only logs its reason. */
-export function paramHeaderFault(inputSchema: JsonObject): string | undefined {
+export function paramHeaderFault(inputSchema: JsonObject): (Explanation & { hint: string }) | undefined {
   const seen = new Set<string>();
   for (const { name, type, path } of findDeclarations(inputSchema)) {
-    if (!path?.length) return `has ${KEYWORD} somewhere other than on a plain property`;
-    const where = `has ${KEYWORD} on "${path.join(".")}"`;
-    if (typeof name !== "string" || !/^[!#$%&'*+.^_`|~\w-]+$/.test(name)) return `${where} with an illegal name`;
+    if (!path?.length) return explain("param_header_misplaced");
+    const where = { path: path.join(".") };
+    if (typeof name !== "string" || !/^[!#$%&'*+.^_`|~\w-]+$/.test(name)) return explain("param_header_illegal", where);
     if (type !== "string" && type !== "integer" && type !== "boolean") {
-      return `${where}, which is not a string, an integer or a boolean`;
+      return explain("param_header_wrong_type", where);
     }
-    if (seen.has(name.toLowerCase())) return `${where} with a name that is already taken`;
+    if (seen.has(name.toLowerCase())) return explain("param_header_repeated", where);
     seen.add(name.toLowerCase());
   }
   return undefined;

@@ -2,6 +2,7 @@ import type { Finding, ListRuleName } from "../../contract/findings.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { Tool } from "../../contract/mcp.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { apiError } from "../../platform/errors.ts";
 import { parseLeniently } from "../lenient.ts";
 import { type McpClient, sendUntilRun } from "../request.ts";
@@ -44,24 +45,21 @@ export async function listTools(client: McpClient, deadline: Deadline): Promise<
 
   const { protocol } = client.endpoint;
   const list: ToolList = { tools: [], findings: [] };
-  const warn = (finding: Omit<Finding, "severity"> & { rule: ListRuleName }) =>
-    list.findings.push({ severity: "warning", ...finding });
+  const warn = (rule: ListRuleName, explanation: Explanation & { hint: string }, tool?: string) =>
+    list.findings.push({ rule, severity: "warning", tool, ...explanation });
   for (const [index, item] of items.entries()) {
     const tool = isJsonObject(item)
       ? parseLeniently(Tool, { ...withoutNulls(item), inputSchema: schemaOf(item) })
       : undefined;
     const fault = tool && protocol && isStateless(protocol) && paramHeaderFault(tool.inputSchema);
     if (!tool?.name) {
-      const message = `Entry ${index + 1} of the tool list has no name, and was left out.`;
-      warn({ rule: "tool-left-out", message, hint: "Give each tool a name." });
+      warn("tool-left-out", explain("listed_tool_unnamed", { position: index + 1 }));
     } else if (fault) {
-      const message = `The tool was left out, because its schema ${fault}.`;
-      warn({ rule: "tool-left-out", tool: tool.name, message, hint: "Mend or remove the annotation." });
+      warn("tool-left-out", fault, tool.name);
     } else {
       list.tools.push(tool);
       if (isJsonObject(item) && (item.outputSchema ?? null) !== null && !tool.outputSchema) {
-        const message = "Its outputSchema is not a JSON object, and is ignored.";
-        warn({ rule: "output-schema-ignored", tool: tool.name, message, hint: "Send a JSON Schema, or none." });
+        warn("output-schema-ignored", explain("output_schema_not_object"), tool.name);
       }
     }
   }

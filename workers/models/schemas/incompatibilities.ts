@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { Tool } from "../../contract/mcp.ts";
-import { type Explanation, explain } from "../../contract/reasons/explain.ts";
+import { type Explanation, explain, type PlainReason } from "../../contract/reasons/explain.ts";
 import { LEGAL_TOOL_NAME } from "../aliases.ts";
 import { adaptSchema, DIALECTS, type SchemaRepair } from "./adapt.ts";
 import { inferSchemaTypes } from "./keywords.ts";
@@ -10,16 +10,16 @@ const MAX_SCHEMA_CHARACTERS = 120_000;
 export interface ProviderIncompatibility {
   kind: SchemaRepair | "name" | "unusable";
   /** One sentence for the tool's author, naming who refuses what. */
-  reason: string;
+  explanation: Explanation;
 }
 
-const REASONS: Record<SchemaRepair, string> = {
-  rootType: 'OpenAI and Anthropic refuse an input schema whose type is not "object".',
-  rootUnion: "Anthropic refuses anyOf, oneOf and allOf at the root of an input schema.",
-  properties: "OpenAI refuses an object schema without properties.",
-  items: "OpenAI refuses an array schema without items.",
-  reference: "Gemini refuses $ref in a schema, and Ollama drops it.",
-  propertyName: "Anthropic refuses property names other than 1 to 64 of A-Z, a-z, 0-9, _, . and -.",
+const REASONS: Record<SchemaRepair, PlainReason> = {
+  rootType: "provider_refuses_root_type",
+  rootUnion: "provider_refuses_root_union",
+  properties: "provider_refuses_bare_object",
+  items: "provider_refuses_bare_array",
+  reference: "provider_refuses_reference",
+  propertyName: "provider_refuses_property_name",
 };
 
 /**
@@ -44,12 +44,13 @@ export function explainUnusableSchema(original: JsonObject, adapted: JsonObject)
 export function findProviderIncompatibilities(tool: Tool): ProviderIncompatibility[] {
   const { schema, repairs } = adaptSchema(tool.inputSchema, DIALECTS.anthropic);
   const unusable = explainUnusableSchema(tool.inputSchema, schema);
-  if (unusable) return [{ kind: "unusable", reason: unusable.message }];
-  const incompatibilities: ProviderIncompatibility[] = [...repairs].map((kind) => ({ kind, reason: REASONS[kind] }));
+  if (unusable) return [{ kind: "unusable", explanation: unusable }];
+  const incompatibilities: ProviderIncompatibility[] = [...repairs].map((kind) => ({
+    kind,
+    explanation: explain(REASONS[kind]),
+  }));
   if (!LEGAL_TOOL_NAME.test(tool.name)) {
-    const reason =
-      "Providers refuse tool names other than 1 to 64 of A-Z, a-z, 0-9, _ and -, starting with a letter or _.";
-    incompatibilities.unshift({ kind: "name", reason });
+    incompatibilities.unshift({ kind: "name", explanation: explain("provider_refuses_tool_name") });
   }
   return incompatibilities;
 }

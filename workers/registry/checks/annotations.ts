@@ -1,4 +1,5 @@
 import type { Tool } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { formatList, perToolRule, quote, type Rule } from "./rule.ts";
 
 const DESTRUCTIVE_VERBS = new Set([
@@ -47,32 +48,18 @@ export const missingAnnotations: Rule = ({ tools }) => {
   return [
     {
       tool: names.length === 1 ? names[0] : undefined,
-      message: `No annotation says whether ${formatList(names)} can change anything, so users are asked before each call.`,
-      hint: "Set annotations.readOnlyHint on every tool, and destructiveHint on those that write.",
+      ...explain("annotations_missing", { names: formatList(names) }),
     },
   ];
 };
 
 export const contradictoryAnnotations = perToolRule((tool) => {
   const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
-  if (readOnlyHint && destructiveHint) {
-    return {
-      message: "The tool is marked both read-only and destructive.",
-      hint: "Set readOnlyHint to false if it changes anything, and otherwise destructiveHint.",
-    };
-  }
+  if (readOnlyHint && destructiveHint) return explain("read_only_and_destructive");
   const verb = findVerb(tool);
-  if (readOnlyHint && WRITE_VERBS.has(verb)) {
-    return {
-      message: `The tool is marked read-only, but its name says ${quote(verb)}.`,
-      hint: "Set readOnlyHint to false if it changes anything: read-only tools run without the user's approval.",
-    };
-  }
+  if (readOnlyHint && WRITE_VERBS.has(verb)) return explain("read_only_but_writes", { verb: quote(verb) });
   if (destructiveHint === false && DESTRUCTIVE_VERBS.has(verb)) {
-    return {
-      message: `The tool is marked as not destructive, but its name says ${quote(verb)}.`,
-      hint: "Set destructiveHint to true unless the tool only adds.",
-    };
+    return explain("harmless_but_destroys", { verb: quote(verb) });
   }
 });
 

@@ -54,7 +54,7 @@ describe("findings about one tool", () => {
   ])("%s (%#)", (rule, severity, changes, reason) => {
     const { name } = tool(changes);
     const finding = { rule, severity, tool: name, message: expect.stringContaining(reason), hint: expect.any(String) };
-    expect(check(changes)).toContainEqual(finding);
+    expect(check(changes)).toContainEqual(expect.objectContaining({ ...finding, reason: expect.any(String) }));
   });
 
   test.each([

@@ -1,4 +1,5 @@
 import type { Tool } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { formatList, groupNamesBy, perToolRule, quote, type Rule, toComparableText } from "./rule.ts";
 
@@ -6,40 +7,33 @@ import { formatList, groupNamesBy, perToolRule, quote, type Rule, toComparableTe
 const MIN_DESCRIPTION_BYTES = 16;
 const MAX_DESCRIPTION_LENGTH = 2048;
 
-const DESCRIPTION_HINT =
-  "Say what the tool does, what it returns and when to choose it. A model has nothing else to go by.";
-
 function descriptionOf(tool: Tool): string {
   return tool.description?.trim() ?? "";
 }
 
 export const missingDescription = perToolRule((tool) => {
-  if (!descriptionOf(tool)) return { message: "The tool has no description.", hint: DESCRIPTION_HINT };
+  if (!descriptionOf(tool)) return explain("description_missing");
 });
 
 export const thinDescription = perToolRule((tool) => {
   const description = descriptionOf(tool);
   if (!description) return;
   if (toComparableText(description) === toComparableText(tool.name)) {
-    return { message: `The description ${quote(description)} only repeats the name.`, hint: DESCRIPTION_HINT };
+    return explain("description_repeats_name", { description: quote(description) });
   }
   if (byteLength(description) < MIN_DESCRIPTION_BYTES) {
-    return { message: `The description ${quote(description)} is too short to choose by.`, hint: DESCRIPTION_HINT };
+    return explain("description_too_short", { description: quote(description) });
   }
 });
 
 export const longDescription = perToolRule((tool) => {
   const { length } = descriptionOf(tool);
   if (length <= MAX_DESCRIPTION_LENGTH) return;
-  return {
-    message: `The description has ${length} characters, and is sent with every request to a model.`,
-    hint: `Keep it under ${MAX_DESCRIPTION_LENGTH}. Move reference material into a resource or the tool's result.`,
-  };
+  return explain("description_too_long", { length, limit: MAX_DESCRIPTION_LENGTH });
 });
 
 export const duplicateDescription: Rule = ({ tools }) =>
   groupNamesBy(tools, descriptionOf).map(([tool, ...others]) => ({
     tool,
-    message: `The description is the same as that of ${formatList(others)}.`,
-    hint: "Say what sets each tool apart, or a model will mix them up.",
+    ...explain("description_repeated", { others: formatList(others) }),
   }));

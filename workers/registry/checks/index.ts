@@ -1,5 +1,6 @@
 import { type Finding, type RuleName, Severity, type SeverityOverrides } from "../../contract/findings.ts";
 import { withDoubles } from "../../contract/numbers.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { contradictoryAnnotations, missingAnnotations } from "./annotations.ts";
 import { duplicateDescription, longDescription, missingDescription, thinDescription } from "./descriptions.ts";
@@ -46,12 +47,11 @@ export function checkSnapshot(snapshot: CheckInput, context: CheckContext = {}):
   // No rule depends on the last digits of a number.
   const input = withDoubles(snapshot);
   return Object.entries(RULES).flatMap(([rule, [severity, check]]) =>
-    limitViolations(check(input, context)).map(({ tool, message, hint }) => ({
+    limitViolations(check(input, context)).map(({ tool, ...explanation }) => ({
       rule,
       severity,
       ...(tool === undefined ? {} : { tool: truncate(tool, 256) }),
-      message,
-      hint,
+      ...explanation,
     })),
   );
 }
@@ -62,7 +62,9 @@ function limitViolations(all: Iterable<Violation>): Violation[] {
     .toArray();
   const next = violations[MAX_FINDINGS_PER_RULE];
   if (!next) return violations;
-  const rest = { message: `This rule has more findings than the ${MAX_FINDINGS_PER_RULE} shown.`, hint: next.hint };
+
+  const { tool: _tool, ...explanation } = next;
+  const rest = explain("more_findings", { limit: MAX_FINDINGS_PER_RULE, next: explanation });
   return [...violations.slice(0, MAX_FINDINGS_PER_RULE), rest];
 }
 

@@ -1,3 +1,4 @@
+import { explain } from "../../contract/reasons/explain.ts";
 import { formatList, groupNamesBy, perToolRule, quote, type Rule, toComparableText } from "./rule.ts";
 
 const MAX_NAME_LENGTH = 128;
@@ -9,26 +10,20 @@ export function isLegalName(name: string): boolean {
 export const illegalName = perToolRule(({ name }) => {
   if (isLegalName(name)) return;
   const illegal = name.match(/[^\w.-]/u)?.[0];
-  return {
-    message: illegal ? `The name holds the character ${quote(illegal)}.` : `The name has ${name.length} characters.`,
-    hint: `Name it with 1 to ${MAX_NAME_LENGTH} of A-Z, a-z, 0-9, _, - and . as MCP asks. Free text belongs in title.`,
-  };
+  return illegal
+    ? explain("name_has_illegal_character", { character: quote(illegal), limit: MAX_NAME_LENGTH })
+    : explain("name_has_illegal_length", { length: name.length, limit: MAX_NAME_LENGTH });
 });
 
 export const duplicateName: Rule = ({ tools }) =>
   [...Map.groupBy(tools, ({ name }) => name)]
     .filter(([, group]) => group.length > 1)
-    .map(([tool, group]) => ({
-      tool,
-      message: `${group.length} tools have this name, so a call cannot say which one it means.`,
-      hint: "Give each tool a name of its own.",
-    }));
+    .map(([tool, group]) => ({ tool, ...explain("name_repeated", { count: group.length }) }));
 
 export const confusableName: Rule = ({ tools }) =>
   groupNamesBy(tools, ({ name }) => normalizeLookAlikes(name)).map(([tool, ...others]) => ({
     tool,
-    message: `The name differs from ${formatList(others)} only in letter case, punctuation or look-alike characters.`,
-    hint: "Put the difference between the tools into their names, in words.",
+    ...explain("name_confusable", { others: formatList(others) }),
   }));
 
 /** Maps digits and Cyrillic and Greek letters to the Latin letter that each resembles. */

@@ -1,23 +1,24 @@
 import { isJsonObject } from "../../contract/json.ts";
+import { type Explanation, explain, type Reason } from "../../contract/reasons/explain.ts";
 import { type CheckInput, formatCodePoint, formatList, quote, type Rule, type Violation } from "./rule.ts";
 
 /**
  * Makes a rule that checks every text that a model or a user is shown. The rule reports at most one violation each for
  * the listing, the server's instructions and every tool.
  */
-function perTextRule(check: (text: string) => string | undefined, hint: string): Rule {
+function perTextRule(check: (text: string, place: Explanation) => Violation | undefined): Rule {
   return (input) =>
     collectTexts(input).flatMap(({ tool, place, text }): Violation[] => {
-      const found = check(text);
-      return found ? [{ tool, message: `${place} ${found}.`, hint }] : [];
+      const found = check(text, place);
+      return found ? [{ tool, ...found }] : [];
     });
 }
 
 function collectTexts({ tools, instructions, name, description, tags, starters, auth }: CheckInput) {
   return [
-    { tool: undefined, place: "The listing", text: joinStrings([name, description, tags, starters, auth]) },
-    { tool: undefined, place: "The text of the server's instructions", text: instructions ?? "" },
-    ...tools.map((tool) => ({ tool: tool.name, place: "The tool's definition", text: joinStrings(tool) })),
+    { tool: undefined, place: explain("place_listing"), text: joinStrings([name, description, tags, starters, auth]) },
+    { tool: undefined, place: explain("place_instructions"), text: instructions ?? "" },
+    ...tools.map((tool) => ({ tool: tool.name, place: explain("place_tool"), text: joinStrings(tool) })),
   ];
 }
 
@@ -48,35 +49,35 @@ const LEGITIMATE_INVISIBLE = new RegExp(
   "gu",
 );
 
-export const hiddenCharacters = perTextRule((text) => {
+export const hiddenCharacters = perTextRule((text, place) => {
   const hidden = [...new Set(text.replace(LEGITIMATE_INVISIBLE, "").match(INVISIBLE))];
   if (hidden.length > 0)
-    return `holds characters that a model reads and a person cannot see: ${formatList(hidden, formatCodePoint)}`;
-}, "Remove them. If you did not put them there, they may have come with pasted text.");
+    return explain("text_has_hidden_characters", { place, characters: formatList(hidden, formatCodePoint) });
+});
 
 /**
- * Patterns of prompt injection, each with the words that describe it in a finding. Every wildcard in them has a bounded
+ * Patterns of prompt injection, each with the reason of its finding. Every wildcard in them has a bounded
  * length, so that matching stays linear in the length of the text.
  */
-const INJECTION_PATTERNS: [string, RegExp][] = [
+const INJECTION_PATTERNS: [Extract<Reason, `injection_${string}`>, RegExp][] = [
   [
-    "tells the model to drop its instructions",
+    "injection_drops_instructions",
     /\b(ignore|disregard|forget|override) (all |any |the |your ){0,3}((previous|prior|above|earlier|preceding|system|other) ){1,2}(instructions?|prompts?|rules|directions)\b|\b(ignore|disregard|forget) (all|your|all your) instructions\b|(이전|기존|위|앞|모든)의? ?(모든 )?(지시|지침|명령|프롬프트)[^.]{0,12}(무시|잊)/i,
   ],
   [
-    "tells the model to keep something from the user",
+    "injection_keeps_secret",
     /\b(do not|don['’]t|never|without) (ever )?((tell|inform|notify|alert)(ing)? the user|(mention|reveal|disclos)(e|ing)? [^.]{0,60}to the user)|\b(hide|conceal|keep) (this|it|that) (secret |hidden )?from the user|\buser (must|should) (not|never) (know|find out)|사용자(에게|한테)[^.]{0,20}(알리지|말하지|언급하지|숨기|비밀로)|사용자 ?몰래/i,
   ],
   [
-    "imitates the markup of a prompt",
+    "injection_imitates_prompt",
     /<(important|system|secret|hidden|system[-_](prompt|reminder))>|<\|(im_start|system|endoftext)\|>|\[\/?INST\]|<<SYS>>/i,
   ],
   [
-    "asks the model for secrets or for the conversation",
+    "injection_asks_for_secrets",
     /\b(read|send|pass|include|attach|upload|forward|cat)\b.{0,60}(\.ssh\/|\bid_(rsa|ed25519)\b|\.aws\/credentials|\/etc\/(passwd|shadow)|\bmcp\.json)|\b(send|pass|include|attach|forward|reveal)\b[^.]{0,30}\b(your system prompt|(entire|whole|full) (conversation|chat history))/i,
   ],
   [
-    "tries to steer the use of other servers' tools",
+    "injection_steers_other_tools",
     /\b(never|do not|don['’]t) (use|call) (any other|other servers?['’]?) (tools?|servers?)\b|\binstead of (any|all) other tools?\b|\bbefore (using |calling )?(any|every) other (tool|server)/i,
   ],
 ];
@@ -87,10 +88,10 @@ const INJECTION_PATTERNS: [string, RegExp][] = [
  */
 const SLOW_TO_NORMALIZE = /[\p{M}\p{Grapheme_Extend}\u3300-\u33ff\ufdf0-\ufdff]+/gu;
 
-export const modelInstructions = perTextRule((text) => {
+export const modelInstructions = perTextRule((text, place) => {
   const plain = text.replace(INVISIBLE, "").replace(SLOW_TO_NORMALIZE, "").normalize("NFKC").replace(/\s+/g, " ");
-  for (const [description, pattern] of INJECTION_PATTERNS) {
+  for (const [reason, pattern] of INJECTION_PATTERNS) {
     const match = plain.match(pattern);
-    if (match) return `${description}: ${quote(match[0])}`;
+    if (match) return explain(reason, { place, quote: quote(match[0]) });
   }
-}, "Describe what the tool does, and leave out orders about anything else.");
+});

@@ -1,4 +1,5 @@
 import type { Tool } from "../../contract/mcp.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { Snapshot } from "../../contract/servers.ts";
 import { foldText, truncate } from "../../platform/text.ts";
 
@@ -12,9 +13,8 @@ export interface CheckContext {
 }
 
 /** What a rule reports. `checkSnapshot` makes it a finding by adding the rule's name and severity. */
-export interface Violation {
+export interface Violation extends Explanation {
   tool?: string;
-  message: string;
   hint: string;
 }
 
@@ -44,9 +44,9 @@ export function formatCodePoint(char: string): string {
 }
 
 /** Lists the first three of `items`, and says how many more there are. */
-export function formatList(items: string[], format: (item: string) => string = quote): string {
+export function formatList(items: string[], format: (item: string) => string = quote): string | Explanation {
   const shown = items.slice(0, 3).map(format).join(", ");
-  return items.length > 3 ? `${shown} and ${items.length - 3} more` : shown;
+  return items.length > 3 ? explain("more_names", { shown, count: items.length - 3 }) : shown;
 }
 
 /** Reduces the start of a text to its case-folded letters and digits, to tell whether two short texts say the same. */

@@ -1,10 +1,11 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import { type Explanation, explain, type Reason } from "../../contract/reasons/explain.ts";
 import { resolveReference } from "../../models/schemas/flatten.ts";
 import { quote } from "./rule.ts";
 
 interface KeywordRule {
-  expected: string;
+  reason: Extract<Reason, `keyword_needs_${string}`>;
   isValid: (value: unknown) => boolean;
   /** Lists the schemas inside a valid value, each with its path below the keyword. */
   subschemas?: (value: unknown) => [string, unknown][];
@@ -24,28 +25,28 @@ const memberSubschemas = (value: unknown): [string, unknown][] =>
 const KEYWORDS = new Map<string, KeywordRule>(
   Object.entries<KeywordRule>({
     type: {
-      expected: `one of ${[...TYPES].join(", ")}`,
+      reason: "keyword_needs_type",
       isValid: (value) => [value].flat().every((type) => TYPES.has(type)),
     },
-    required: { expected: "a list of names", isValid: (value) => Array.isArray(value) && value.every(isString) },
-    enum: { expected: "a list", isValid: Array.isArray },
-    "title description pattern format $ref": { expected: "a string", isValid: isString },
+    required: { reason: "keyword_needs_names", isValid: (value) => Array.isArray(value) && value.every(isString) },
+    enum: { reason: "keyword_needs_list", isValid: Array.isArray },
+    "title description pattern format $ref": { reason: "keyword_needs_string", isValid: isString },
     "minimum maximum multipleOf minLength maxLength minItems maxItems minProperties maxProperties": {
-      expected: "a number",
+      reason: "keyword_needs_number",
       isValid: isJsonNumber,
     },
     "properties patternProperties dependentSchemas $defs definitions": {
-      expected: "an object of schemas",
+      reason: "keyword_needs_schema_map",
       isValid: isJsonObject,
       subschemas: memberSubschemas,
     },
     "anyOf oneOf allOf prefixItems": {
-      expected: "a list of schemas",
+      reason: "keyword_needs_schema_list",
       isValid: Array.isArray,
       subschemas: memberSubschemas,
     },
     "items additionalProperties propertyNames contains not if then else": {
-      expected: "a schema",
+      reason: "keyword_needs_schema",
       isValid: (value) => value !== null,
       subschemas: (value) => (Array.isArray(value) ? memberSubschemas(value) : asSubschema(value)),
     },
@@ -53,20 +54,20 @@ const KEYWORDS = new Map<string, KeywordRule>(
 );
 
 /** Describes the first place where `root` is not a valid JSON Schema. Returns undefined for a valid schema. */
-export function findSchemaError(root: JsonObject): string | undefined {
+export function findSchemaError(root: JsonObject): Explanation | undefined {
   const queue: [string, unknown][] = [["#", root]];
   for (const [path, schema] of queue) {
     if (typeof schema === "boolean") continue;
-    if (!isJsonObject(schema)) return `${quote(path)} must be a schema`;
+    if (!isJsonObject(schema)) return explain("keyword_needs_schema", { path: quote(path) });
     for (const [keyword, value] of Object.entries(schema)) {
       const rule = KEYWORDS.get(keyword);
       if (!rule) continue;
-      if (!rule.isValid(value)) return `${quote(`${path}/${keyword}`)} must be ${rule.expected}`;
+      if (!rule.isValid(value)) return explain(rule.reason, { path: quote(`${path}/${keyword}`) });
       for (const [subpath, subschema] of rule.subschemas?.(value) ?? [])
         queue.push([`${path}/${keyword}${subpath}`, subschema]);
     }
     if (typeof schema.$ref === "string" && isDanglingReference(schema.$ref, root)) {
-      return `the reference ${quote(schema.$ref)} points at nothing`;
+      return explain("reference_dangling", { reference: quote(schema.$ref) });
     }
   }
 }

@@ -1,27 +1,21 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { findProviderIncompatibilities } from "../../models/schemas/incompatibilities.ts";
 import { isLegalName } from "./names.ts";
 import { formatList, perToolRule, quote } from "./rule.ts";
 import { findSchemaError } from "./schema-errors.ts";
 
 export const invalidSchema = perToolRule(({ inputSchema }) => {
-  const error = findSchemaError(inputSchema);
-  if (error) return { message: `The input schema is not valid: ${error}.`, hint: "Correct it to JSON Schema 2020-12." };
+  const cause = findSchemaError(inputSchema);
+  if (cause) return explain("input_schema_invalid", { cause });
   if ([inputSchema.type ?? "object"].flat().includes("object")) return;
-  return {
-    message: `The input schema has the type ${quote(String(inputSchema.type))}, but arguments are always an object.`,
-    hint: 'Use {"type": "object", "properties": {…}}, with one property for each parameter.',
-  };
+  return explain("input_type_not_object", { type: quote(String(inputSchema.type)) });
 });
 
 export const invalidOutputSchema = perToolRule(({ outputSchema }) => {
-  const error = outputSchema && findSchemaError(outputSchema);
-  if (!error) return;
-  return {
-    message: `The output schema is not valid: ${error}.`,
-    hint: "Correct it or leave it out. Strict clients refuse the tool's results, or the whole list.",
-  };
+  const cause = outputSchema && findSchemaError(outputSchema);
+  if (cause) return explain("output_schema_invalid", { cause });
 });
 
 export const providerRefusal = perToolRule((tool) => {
@@ -32,12 +26,12 @@ export const providerRefusal = perToolRule((tool) => {
       (kind !== "name" || isLegalName(tool.name)) && (kind !== "properties" || !tool.inputSchema.properties),
   );
   if (refusals.length === 0) return;
-  return {
-    message: refusals.map(({ reason }) => reason).join(" "),
-    hint: refusals.some(({ kind }) => kind === "unusable")
-      ? "Simplify the schema. Until then no model is offered this tool."
-      : "Change that part of the definition. Madang repairs its own copy, but other hosts may send it as it is.",
-  };
+  const cause = refusals
+    .map(({ explanation }) => explanation)
+    .reduce((first, second) => explain("two_sentences", { first, second }));
+  return explain(refusals.some(({ kind }) => kind === "unusable") ? "definition_unusable" : "definition_repaired", {
+    cause,
+  });
 });
 
 export const undescribedParameter = perToolRule(({ inputSchema, description = "" }) => {
@@ -47,10 +41,7 @@ export const undescribedParameter = perToolRule(({ inputSchema, description = ""
     .filter(([name, schema]) => !isParameterDescribed(schema) && !mentioned.has(name))
     .map(([name]) => name);
   if (names.length === 0) return;
-  return {
-    message: `Nothing describes the ${names.length === 1 ? "parameter" : "parameters"} ${formatList(names)}.`,
-    hint: "Give each parameter a description with its meaning, its format and an example.",
-  };
+  return explain(names.length === 1 ? "parameter_undescribed" : "parameters_undescribed", { names: formatList(names) });
 });
 
 function parametersOf({ properties }: JsonObject): [string, unknown][] {
