@@ -278,14 +278,14 @@ describeInBrowser("with no setting given", () => {
     await korean.getByRole("textbox").fill(bare.url);
     await korean.keyboard.press("Enter");
     const finding = korean.getByRole("listitem").filter({ hasText: "언제 쓰는 도구인지 적어 주세요." });
-    expect(await finding.locator("[lang=en]").innerText()).toContain("The tool has no description.");
+    expect(await finding.innerText()).toContain("도구에 설명이 없습니다.");
 
     const { slug } = (await user.post("/servers", { url: bare.url })).body;
     const { id } = (await user.post("/dialogues", {})).body;
     bare.options.intercept = () => new Response("<html></html>", { headers: { "content-type": "text/html" } });
     await user.post(`/dialogues/${id}/turns`, { call: { server: slug, tool: "order" } });
     await korean.goto(`/chat/${id}`);
-    await korean.getByRole("alert").getByText("서버의 응답이 MCP가 아닙니다.").waitFor();
+    await korean.getByRole("alert").getByText("서버가 MCP가 아닌 웹 페이지로 응답했습니다.").waitFor();
   });
 
   test("the setup link makes the first admin", async () => {

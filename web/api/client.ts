@@ -1,4 +1,5 @@
 import type { Page, PageQuery } from "../../workers/contract/common.ts";
+import type { FieldError } from "../../workers/contract/errors.ts";
 import { isJsonObject, parseJson } from "../../workers/contract/json.ts";
 import {
   type ApiRoute,
@@ -27,24 +28,30 @@ function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
+function isFieldErrors(details: unknown): details is FieldError[] {
+  return Array.isArray(details) && isJsonObject(details[0]) && "field" in details[0];
+}
+
 export class RequestError extends Error {
   /** The HTTP status, or 0 when no response arrived. */
   readonly status: number;
   readonly code: string | undefined;
-  /** The more specific error code that the sign-in routes (better-auth) send, such as INVALID_TOKEN. */
   readonly reason: string | undefined;
+  readonly values: Record<string, unknown> | undefined;
   readonly hint: string | undefined;
   readonly details: unknown;
+  readonly fields: FieldError[] | undefined;
 
   constructor(status: number, body: unknown) {
-    const envelope = isJsonObject(body) ? body : {};
-    const error = isJsonObject(envelope.error) ? envelope.error : {};
+    const error = isJsonObject(body) && isJsonObject(body.error) ? body.error : {};
     super(asString(error.message) ?? (status === 0 ? OFFLINE_MESSAGE : statusMessage(status)));
     this.status = status;
     this.code = asString(error.code);
-    this.reason = asString(envelope.code);
+    this.reason = asString(error.reason);
+    this.values = isJsonObject(error.values) ? error.values : undefined;
     this.hint = asString(error.hint);
     this.details = error.details;
+    this.fields = isFieldErrors(error.details) ? error.details : undefined;
   }
 }
 

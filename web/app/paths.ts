@@ -25,3 +25,6 @@ export function chatPath(server: string, text?: string): string {
  * cannot set history state, so it cannot send a message as the user.
  */
 export const AUTO_SEND_STATE = "send";
+
+/** The query that removes what a failed OAuth sign-in to a server has added to a page's URL. */
+export const NO_SIGN_IN_ERROR = { error: null, error_description: null, error_reason: null, error_values: null };

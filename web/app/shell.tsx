@@ -1,5 +1,10 @@
 import { type ReactNode, Suspense, useEffect, useRef } from "react";
 import { useLocation } from "wouter";
+import { navigate, useSearch } from "wouter/use-browser-location";
+import { isJsonObject } from "../../workers/contract/json.ts";
+import { withQuery } from "../../workers/contract/routes/calls.ts";
+import { useErrorText } from "../i18n/errors.ts";
+import { tryParseJson } from "../json.ts";
 import { Button } from "../ui/button.tsx";
 import { Toaster } from "../ui/overlays/toast.tsx";
 import { ErrorNotice } from "../ui/status/notice.tsx";
@@ -7,7 +12,7 @@ import { Loading } from "../ui/status/states.tsx";
 import { ErrorBoundary } from "./guards.tsx";
 import { AppHeader } from "./header.tsx";
 import { CONNECT_ERRORS, t } from "./messages.ts";
-import { useSearchParam } from "./use-search-param.ts";
+import { NO_SIGN_IN_ERROR } from "./paths.ts";
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [path] = useLocation();
@@ -52,24 +57,30 @@ function Main({ children }: { children: ReactNode }): ReactNode {
 
 /** Shows a failed OAuth sign-in to an MCP server, which redirects to the page that began it with `?error=`. */
 function ConnectError(): ReactNode {
-  const [code, setCode] = useSearchParam("error");
-  const [description, setDescription] = useSearchParam("error_description");
-  const message = new Map(Object.entries(CONNECT_ERRORS)).get(code);
+  const params = new URLSearchParams(useSearch());
+  const message = new Map(Object.entries(CONNECT_ERRORS)).get(params.get("error") ?? "");
+  const values = tryParseJson(params.get("error_values") ?? "");
+  const cause = useErrorText({
+    message: params.get("error_description") ?? "",
+    reason: params.get("error_reason") ?? undefined,
+    values: isJsonObject(values) ? values : undefined,
+  });
   if (!message) return null;
   const dismiss = (
     <Button
       size="small"
-      onClick={() => {
-        setCode("");
-        setDescription("");
-      }}
+      onClick={() =>
+        navigate(withQuery(location.pathname, { ...Object.fromEntries(params), ...NO_SIGN_IN_ERROR }) + location.hash, {
+          replace: true,
+        })
+      }
     >
       {t.dismiss}
     </Button>
   );
   return (
     <div className="mx-auto w-full max-w-6xl px-4 py-2 sm:px-6">
-      <ErrorNotice error={{ message, detail: description }} action={dismiss} />
+      <ErrorNotice error={{ message, hint: [cause?.message, cause?.hint].join(" ").trim() }} action={dismiss} />
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { apiUrl, withQuery } from "../../workers/contract/routes/calls.ts";
 import type { Binding } from "../../workers/contract/toolbox.ts";
 import { invalidate } from "../api/cache.ts";
 import { changeToolboxItem } from "../api/toolbox.ts";
+import { NO_SIGN_IN_ERROR } from "../app/paths.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Field, Form, Input } from "../ui/forms/field.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
@@ -95,8 +96,7 @@ function SignInLink({ to, returnWith, children }: ConnectFormProps): ReactNode {
   const currentParams = Object.fromEntries(new URLSearchParams(useSearch()));
   const returnTo = withQuery(location.pathname, {
     ...currentParams,
-    error: null,
-    error_description: null,
+    ...NO_SIGN_IN_ERROR,
     ...returnWith,
   });
   return (

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
 import type { Finding } from "../../workers/contract/findings.ts";
+import { useErrorText } from "../i18n/errors.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/status/notice.tsx";
-import { Translated } from "../ui/text/translated.tsx";
 import { t } from "./messages.ts";
-import { TEXT_BY_RULE } from "./rule-texts.ts";
+import { TITLE_BY_RULE } from "./rule-titles.ts";
 
 const TONES = { error: "bad", warning: "warn", info: "neutral" } as const;
 
@@ -29,18 +29,18 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
   );
 }
 
-function FindingRow({ rule, severity, tool, message, hint }: Finding): ReactNode {
-  const ruleText = TEXT_BY_RULE.get(rule);
+function FindingRow({ rule, severity, tool, ...explanation }: Finding): ReactNode {
+  const text = useErrorText({ ...explanation, code: rule });
   return (
     <li className="grid gap-1 px-3 py-2.5">
       <p className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <Badge tone={TONES[severity]}>{t.severity[severity]}</Badge>
-        <span className="font-medium">{ruleText?.title ?? rule}</span>
+        <span className="font-medium">{TITLE_BY_RULE.get(rule) ?? rule}</span>
         {tool && <code className="text-xs text-muted">{tool}</code>}
       </p>
-      <Translated korean={ruleText && `${ruleText.reason} ${ruleText.fix}`}>
-        {message} <span className="text-muted">{hint}</span>
-      </Translated>
+      <p>
+        {text?.message} <span className="text-muted">{text?.hint}</span>
+      </p>
     </li>
   );
 }

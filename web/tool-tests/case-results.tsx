@@ -2,9 +2,10 @@ import { Check, Equal, TrendingDown, TrendingUp, TriangleAlert, X } from "lucide
 import type { ReactNode } from "react";
 import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../../workers/contract/evals.ts";
 import { localizeModelLabel } from "../api/models.ts";
-import { localizeError } from "../i18n/errors.ts";
+import { useErrorText } from "../i18n/errors.ts";
 import { classNames } from "../ui/class-names.ts";
 import { Badge } from "../ui/status/notice.tsx";
+import { Original } from "../ui/text/translated.tsx";
 import { ExpectationLine } from "./expectation-line.tsx";
 import { t } from "./messages.ts";
 
@@ -33,7 +34,7 @@ export function CaseResults({ report, cases }: { report: TestReport; cases: Repo
 
 function ModelResult({ report, result }: { report: TestReport; result: CaseResult }): ReactNode {
   const { model, answered, misses, failures, before } = result;
-  const failure = failures && localizeError(failures.error);
+  const failure = useErrorText(failures?.error);
   return (
     <div className="grid grid-cols-[auto_1fr] gap-x-2 gap-y-1 text-xs/5 tabular-nums sm:grid-cols-[7.5rem_1fr]">
       <div className="flex">
@@ -48,13 +49,17 @@ function ModelResult({ report, result }: { report: TestReport; result: CaseResul
           </div>
         )}
         {misses.map(({ kind, chosen, count, detail, arguments: sent }) => (
-          <MissRow key={JSON.stringify([kind, chosen])} count={count} detail={detail}>
+          <MissRow
+            key={JSON.stringify([kind, chosen])}
+            count={count}
+            detail={detail && kind === "invalid_arguments" ? <Original>{detail}</Original> : detail}
+          >
             {t.misses[kind]} {chosen && <code className="font-medium">{formatToolLabel(report.server, chosen)}</code>}{" "}
             {sent && <code className="text-muted">{sent}</code>}
           </MissRow>
         ))}
         {failures && (
-          <MissRow count={failures.count} detail={[failure?.message, failure?.detail].join(" ")}>
+          <MissRow count={failures.count} detail={failure?.message ?? null}>
             {t.modelFailed}
           </MissRow>
         )}
@@ -127,21 +132,13 @@ function ScoreChange({ now, before }: { now: Score; before: NonNullable<CaseResu
   );
 }
 
-function MissRow({
-  count,
-  detail,
-  children,
-}: {
-  count: number;
-  detail: string | null;
-  children: ReactNode;
-}): ReactNode {
+function MissRow({ count, detail, children }: { count: number; detail: ReactNode; children: ReactNode }): ReactNode {
   return (
     <div className="mt-0.5 flex gap-2 rounded-md bg-sunken px-2 py-1">
       <span className="shrink-0 text-muted">{count}×</span>
       <div>
         <p>{children}</p>
-        {detail && <p className="whitespace-pre-line text-muted">{detail}</p>}
+        {detail && <div className="whitespace-pre-line text-muted">{detail}</div>}
       </div>
     </div>
   );

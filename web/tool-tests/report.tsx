@@ -5,6 +5,7 @@ import { listingPath } from "../app/paths.ts";
 import { formatTime } from "../i18n/format.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";
 import { Badge, ErrorNotice, Notice } from "../ui/status/notice.tsx";
+import { Original } from "../ui/text/translated.tsx";
 import { CaseResults, formatToolLabel } from "./case-results.tsx";
 import { t } from "./messages.ts";
 
@@ -31,7 +32,7 @@ export function TestReportView({ report, revision, action }: TestReportViewProps
           <p className="font-medium">
             <code>{model}</code> {t.notices[stage]}
           </p>
-          <p lang="en">{message}</p>
+          <Original>{message}</Original>
         </Notice>
       ))}
       {report.confusions.length > 0 && <Confusions tested={report.server} confusions={report.confusions} />}

@@ -60,7 +60,7 @@ function ValueField(property: ValueFieldProps): ReactNode {
   const label = <ParameterLabel name={name} type={typeName(shape)} required={property.required} title={shape.title} />;
   if (shape.kind !== "object" && shape.kind !== "array") {
     return (
-      <Field label={label} hint={shape.description}>
+      <Field label={label} hint={shape.description} path={name}>
         <ValueControl {...props} />
       </Field>
     );

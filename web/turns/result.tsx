@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { ToolResultContent } from "../../workers/contract/records.ts";
-import { type DisplayableError, localizeError } from "../i18n/errors.ts";
+import type { DisplayableError } from "../i18n/errors.ts";
 import { locale } from "../i18n/locale.ts";
 import { ResultContent } from "../tools/content.tsx";
 import { ErrorNotice, Notice } from "../ui/status/notice.tsx";
@@ -27,10 +27,13 @@ export function Labelled({
 }
 
 export function CallResultView({ result }: { result: ToolResultContent }): ReactNode {
+  const isWordedInKorean = locale === "ko" && result.problem !== undefined;
+  const mayHaveRun = result.problem === "timeout" || result.problem === "unreachable";
   return (
     <Labelled label={t.result}>
       {locale === "ko" && <ErrorNotice error={koreanErrorOf(result)} />}
-      <ResultContent result={result} />
+      {isWordedInKorean && mayHaveRun && <p>{KOREAN.mayHaveRun}</p>}
+      {!isWordedInKorean && <ResultContent result={result} />}
       {result.warning && (
         <Notice tone="warn">
           <Translated korean={KOREAN.misfit}>{result.warning}</Translated>
@@ -49,13 +52,11 @@ export function CallResultView({ result }: { result: ToolResultContent }): React
 }
 
 /** Returns the Korean text for a result that Madang wrote itself in English, or undefined for a server's result. */
-function koreanErrorOf({ cause, problem }: ToolResultContent): DisplayableError | undefined {
+function koreanErrorOf({ cause, problem, reason, values }: ToolResultContent): DisplayableError | undefined {
   if (cause) return { message: KOREAN_CAUSES[cause] };
   if (!problem) return undefined;
   // If the user could have supplied the credentials, the turn would have asked for them. So only the owner can fix
   // this.
-  if (problem === "auth_required" || problem === "auth_rejected") return { message: KOREAN.needsOwner };
-  const { message, hint } = localizeError({ code: problem, message: problem });
-  const isUnanswered = problem === "timeout" || problem === "unreachable";
-  return { message, hint: isUnanswered ? `${KOREAN.mayHaveRun} ${hint}` : hint };
+  if (!reason && (problem === "auth_required" || problem === "auth_rejected")) return { message: KOREAN.needsOwner };
+  return { code: problem, reason, values, message: problem };
 }

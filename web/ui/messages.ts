@@ -7,6 +7,7 @@ export const t = {
   close: localize("Close", "닫기"),
   cancel: localize("Cancel", "취소"),
   discard: localize("Discard changes", "변경 내용 버리기"),
+  fieldsRefused: localize("Some of what you entered was not accepted.", "입력한 내용 중에 고쳐야 할 항목이 있습니다."),
   copy: localize("Copy", "복사"),
   copied: localize("Copied", "복사했습니다"),
   copyFailed: localize("The browser did not allow copying.", "브라우저가 복사를 허용하지 않았습니다."),

@@ -32,8 +32,8 @@ export const t = {
     "이미 가입된 이메일입니다. 전에 쓰던 방법으로 로그인해 주세요.",
   ),
   socialOther: localize(
-    (code: string) => `Try again. A new account may need an invitation. (${code})`,
-    (code) => `다시 시도해 주세요. 새 계정에는 초대가 필요할 수 있습니다. (${code})`,
+    (code: string) => `Try again. (${code})`,
+    (code) => `다시 시도해 주세요. (${code})`,
   ),
   resetTitle: localize("Set a new password", "새 비밀번호 설정"),
   newPassword: localize("New password", "새 비밀번호"),

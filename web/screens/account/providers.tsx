@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { SignInProvider } from "../../../workers/contract/accounts.ts";
+import type { Reason } from "../../../workers/contract/reasons/explain.ts";
 import { callSignIn } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
@@ -11,6 +12,13 @@ import { t } from "./messages.ts";
 const ERROR_HINTS = new Map([
   ["access_denied", t.socialDenied],
   ["account_not_linked", t.socialNotLinked],
+]);
+
+/** The reason of each refusal of a new account that a provider's callback returns with. */
+const SIGN_UP_REASONS = new Map<string, Reason>([
+  ["SIGNUP_CLOSED", "sign_up_closed"],
+  ["INVITATION_REQUIRED", "invitation_required"],
+  ["INVITATION_INVALID", "invitation_invalid"],
 ]);
 
 /** A button for each social or OIDC provider that the operator configured. */
@@ -28,12 +36,13 @@ export function ProviderButtons({ next, invite }: { next: string; invite?: strin
     onSuccess: ({ url }) => location.assign(url),
   });
   if (providers.length === 0) return null;
-  const callbackError = failure
-    ? { message: t.socialFailed, hint: ERROR_HINTS.get(failure) ?? t.socialOther(failure) }
-    : null;
+  const reason = SIGN_UP_REASONS.get(failure);
+  const callbackError = reason
+    ? { reason, message: "" }
+    : { message: t.socialFailed, hint: ERROR_HINTS.get(failure) ?? t.socialOther(failure) };
   return (
     <div className="grid gap-2 border-b pb-6">
-      <ErrorNotice error={start.error ?? callbackError} />
+      <ErrorNotice error={start.error ?? (failure ? callbackError : null)} />
       {providers.map(({ id, name }) => (
         <Button key={id} busy={start.isPending && start.variables === id} onClick={() => start.mutate(id)}>
           {t.continueWith(name)}

@@ -14,7 +14,7 @@ export default function ResetPassword(): ReactNode {
   const reset = useSubmit({
     mutationFn: (newPassword: string) => callSignIn("POST /reset-password", { body: { token, newPassword } }),
   });
-  const tokenInvalid = !token || (reset.error instanceof RequestError && reset.error.reason === "INVALID_TOKEN");
+  const tokenInvalid = !token || (reset.error instanceof RequestError && reset.error.reason === "reset_link_invalid");
 
   if (reset.isSuccess) {
     return (

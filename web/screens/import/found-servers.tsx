@@ -16,6 +16,7 @@ import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState } from "../../ui/status/states.tsx";
+import { Explained } from "../../ui/text/explained.tsx";
 import { t } from "./messages.ts";
 
 interface RegistrationState {
@@ -78,7 +79,7 @@ interface FoundRowProps extends RegistrationState {
 
 function FoundRow(props: FoundRowProps): ReactNode {
   const { entry, busy, server, error, waiting, onRegister } = props;
-  const { name, url, auth, notes = [] } = entry;
+  const { name, url, auth, noteExplanations = [] } = entry;
   const title = (
     <>
       {name}
@@ -110,11 +111,11 @@ function FoundRow(props: FoundRowProps): ReactNode {
   const keys = [...headers.map(({ name }) => name), ...parameters.map(({ name }) => `?${name}=`)].join(", ");
   return (
     <ListRow title={title} facts={[url, keys, auth.type === "oauth" && servers.auth.oauth]} actions={action}>
-      {notes.length > 0 && (
-        <p lang="en" className="text-xs text-warn">
-          {notes.join(" ")}
+      {noteExplanations.map((note) => (
+        <p key={note.reason} className="text-xs text-warn">
+          <Explained of={note} />
         </p>
-      )}
+      ))}
       <ErrorNotice error={error} />
     </ListRow>
   );

@@ -2,6 +2,7 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import { type DragEvent, type ReactNode, useRef } from "react";
 import type { ParsedImport } from "../../../workers/contract/imports.ts";
+import type { Reason } from "../../../workers/contract/reasons/explain.ts";
 import { queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { Button } from "../../ui/button.tsx";
@@ -11,6 +12,7 @@ import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout, Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
+import { Explained } from "../../ui/text/explained.tsx";
 import { FoundServers } from "./found-servers.tsx";
 import { t } from "./messages.ts";
 
@@ -26,6 +28,12 @@ const PARSED_KEY = ["parsed import"];
 function parseConfig(config: File | string): Promise<ParsedImport> {
   return callApi("POST /imports/parse", { body: new Blob([config]) });
 }
+
+/** The titles of what is skipped before it has a name, by the reason. */
+const UNNAMED = new Map<Reason, string>([
+  ["command_not_plain", t.aCommand],
+  ["import_syntax_error", t.aCodeBlock],
+]);
 
 export default function Import(): ReactNode {
   const fileInput = useRef<HTMLInputElement>(null);
@@ -102,7 +110,13 @@ export default function Import(): ReactNode {
       {parsed && parsed.skipped.length > 0 && (
         <Section title={t.skipped(parsed.skipped.length)}>
           <RowList items={[...parsed.skipped.entries()]} empty={null}>
-            {([index, { name, reason }]) => <ListRow key={index} title={name} facts={[reason]} />}
+            {([index, { name, explanation }]) => (
+              <ListRow key={index} title={UNNAMED.get(explanation.reason) ?? name}>
+                <p className="text-xs text-muted">
+                  <Explained of={explanation} />
+                </p>
+              </ListRow>
+            )}
           </RowList>
         </Section>
       )}

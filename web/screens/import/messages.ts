@@ -23,6 +23,8 @@ export const t = {
     "각 서버는 비공개 초안으로 등록되어 도구함에 담깁니다.",
   ),
   nothingFound: localize("This config names no remote server", "이 설정에는 원격 서버가 없습니다"),
+  aCommand: localize("A command", "명령"),
+  aCodeBlock: localize("A code block", "코드 블록"),
   skipped: localize(
     (count: number) => `${formatNumber(count)} skipped`,
     (count) => `건너뛴 항목 ${formatNumber(count)}개`,

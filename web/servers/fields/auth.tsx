@@ -102,7 +102,7 @@ function KeyRows({ list, stored, fewest, inUrl }: KeyRowsProps): ReactNode {
       <input type="hidden" name={`auth.${list}`} value={rows.join()} />
       {rows.map((row, index) => (
         <div key={row} className="flex items-start gap-2">
-          <KeyRow list={list} row={row} stored={stored[Number(row)]} inUrl={inUrl} />
+          <KeyRow list={list} row={row} index={index} stored={stored[Number(row)]} inUrl={inUrl} />
           {rows.length > fewest && (
             <IconButton
               icon={X}
@@ -130,18 +130,19 @@ function KeyRows({ list, stored, fewest, inUrl }: KeyRowsProps): ReactNode {
 function KeyRow({
   list,
   row,
+  index,
   stored,
   inUrl,
-}: Pick<KeyRowsProps, "list" | "inUrl"> & { row: string; stored?: KeyField }): ReactNode {
+}: Pick<KeyRowsProps, "list" | "inUrl"> & { row: string; index: number; stored?: KeyField }): ReactNode {
   const prefix = `auth.${list}.${row}`;
   const [name] = useDraftField(`${prefix}.name`, stored?.name ?? "");
   const [optional, setOptional] = useDraftField(`${prefix}.optional`, stored?.optional ? "on" : "");
   return (
     <div className="grid flex-1 gap-x-3 gap-y-2 sm:grid-cols-3">
-      <Field label={t[list].name}>
+      <Field label={t[list].name} path={`auth.${list}.${index}.name`}>
         <Input name={`${prefix}.name`} defaultValue={stored?.name} required className="font-mono" />
       </Field>
-      <Field label={t.ownValue}>
+      <Field label={t.ownValue} path={`credentials.${name.trim()}`}>
         <Input
           name={valueNameOf(list, row)}
           type="password"
@@ -149,7 +150,7 @@ function KeyRow({
           placeholder={inUrl?.includes(name) ? t.takenFromUrl : undefined}
         />
       </Field>
-      <Field label={t.keyDescription}>
+      <Field label={t.keyDescription} path={`auth.${list}.${index}.description`}>
         <Input name={`${prefix}.description`} defaultValue={stored?.description} maxLength={500} />
       </Field>
       <div className="sm:col-span-3">

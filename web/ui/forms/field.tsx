@@ -10,29 +10,46 @@ import {
   useId,
 } from "react";
 import { classNames } from "../class-names.ts";
+import { Explained } from "../text/explained.tsx";
 import { type Draft, DraftContext, useDraft } from "./draft.ts";
+import { setRefusal, useRefusal } from "./refusals.ts";
 
-const FieldContext = createContext<{ id?: string; "aria-describedby"?: string; "aria-invalid"?: boolean }>({});
+const FieldContext = createContext<{
+  id?: string;
+  "aria-describedby"?: string;
+  "aria-invalid"?: boolean;
+  "data-path"?: string;
+}>({});
 
 interface FieldProps {
   label: ReactNode;
   hint?: ReactNode;
   error?: string | undefined;
+  /** The path of this field in the request, where that is not the name of its control. */
+  path?: string;
   className?: string;
   children: ReactNode;
 }
 
-/** Ties a label, a hint and an error to the one `Input`, `Textarea` or `Select` inside it. */
-export function Field({ label, hint, error, className, children }: FieldProps): ReactNode {
+/**
+ * Ties a label, a hint and an error to the one `Input`, `Textarea` or `Select` inside it. If the API refuses the field,
+ * its sentence is the error until the user changes the control.
+ */
+export function Field({ label, hint, error: ownError, path = "", className, children }: FieldProps): ReactNode {
   const id = useId();
+  const refusal = useRefusal(id);
+  const error = ownError ?? (refusal && <Explained of={refusal} />);
   const note = error ?? hint;
   const noteId = note ? `${id}-note` : undefined;
   return (
-    <div className={classNames("grid content-start gap-1", className)}>
+    <div
+      className={classNames("grid content-start gap-1", className)}
+      onInput={() => refusal && setRefusal(id, undefined)}
+    >
       <label htmlFor={id} className="font-medium">
         {label}
       </label>
-      <FieldContext value={{ id, "aria-describedby": noteId, "aria-invalid": error !== undefined }}>
+      <FieldContext value={{ id, "aria-describedby": noteId, "aria-invalid": error !== undefined, "data-path": path }}>
         {children}
       </FieldContext>
       {note && (

@@ -1,7 +1,11 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
-import { type DisplayableError, localizeError } from "../../i18n/errors.ts";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import type { FieldError } from "../../../workers/contract/errors.ts";
+import { type DisplayableError, useErrorText } from "../../i18n/errors.ts";
 import { classNames } from "../class-names.ts";
+import { findControl, setRefusal } from "../forms/refusals.ts";
+import { t } from "../messages.ts";
+import { Explained } from "../text/explained.tsx";
 
 const TONES = {
   neutral: { icon: Info, text: "text-muted", fill: "bg-sunken" },
@@ -58,17 +62,49 @@ interface ErrorNoticeProps extends Omit<NoticeProps, "children"> {
 
 /** Shows an error in the user's language. It renders nothing without one, so a form can include it unconditionally. */
 export function ErrorNotice({ error, tone = "bad", action }: ErrorNoticeProps): ReactNode {
-  if (!error) return null;
-  const { message, hint, detail } = localizeError(error);
+  const text = useErrorText(error);
+  if (!error || !text) return null;
+  const { fields, code } = error;
+  // The message of such an error only joins those of its fields.
+  const isOnlyFields = fields !== undefined && code === "invalid_request";
   return (
     <Notice tone={tone} action={action}>
-      <p className="font-medium">{message}</p>
-      {hint && <p>{hint}</p>}
-      {detail && (
-        <p lang="en" className="text-xs text-muted">
-          {detail}
-        </p>
-      )}
+      <p className="font-medium">{isOnlyFields ? t.fieldsRefused : text.message}</p>
+      {!isOnlyFields && text.hint && <p>{text.hint}</p>}
+      {fields && <RefusedFields fields={fields} listsRest={isOnlyFields} />}
     </Notice>
+  );
+}
+
+/**
+ * Shows each error at its field, in the form that holds the notice or stands beside it, and moves the focus to the
+ * first. With `listsRest`, it lists the errors whose field is not on the screen.
+ */
+function RefusedFields({ fields, listsRest }: { fields: FieldError[]; listsRest: boolean }): ReactNode {
+  const list = useRef<HTMLUListElement>(null);
+  const [rest, setRest] = useState<FieldError[]>([]);
+  useLayoutEffect(() => {
+    const form = list.current?.closest("form, :has(> form)");
+    const controls = fields.map(({ field }) => form && findControl(form, field));
+    // In reverse, so that a field with several errors shows its first.
+    for (const [index, control] of [...controls.entries()].reverse())
+      if (control) setRefusal(control.id, fields[index]);
+    setRest(fields.filter((_, index) => !controls[index]));
+    const first = controls.find(Boolean);
+    first?.focus();
+    first?.scrollIntoView({ block: "center" });
+    return () => {
+      for (const control of controls) if (control) setRefusal(control.id, undefined);
+    };
+  }, [fields]);
+  return (
+    <ul ref={list} className="empty:hidden">
+      {listsRest &&
+        rest.map((error, index) => (
+          <li key={index}>
+            <code>{error.field}</code>: <Explained of={error} />
+          </li>
+        ))}
+    </ul>
   );
 }

@@ -7,7 +7,7 @@ import { invalidate } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { useEditableBinding, useToolbox } from "../../../api/toolbox.ts";
 import { listingPath } from "../../../app/paths.ts";
-import { localizeError } from "../../../i18n/errors.ts";
+import { useErrorText } from "../../../i18n/errors.ts";
 import { ConnectDialog } from "../../../servers/connect.tsx";
 import { connectionStateOf } from "../../../servers/connection-state.tsx";
 import { t as servers } from "../../../servers/messages.ts";
@@ -102,10 +102,7 @@ function getChipState({ binding, check, named }: ChipProps): ChipState {
   if (state === "required") {
     return { icon: KeyRound, look: "border-warn/40 bg-warn-soft text-warn", note: "connect" };
   }
-  if (check?.problem && !check.online) {
-    const { message, hint } = localizeError(check.problem);
-    return { ...bad, note: "offline", title: `${message} ${hint}` };
-  }
+  if (check?.problem && !check.online) return { ...bad, note: "offline" };
   if (state === "untried" || state === "unconfirmed") {
     return { icon: KeyRound, look: "bg-surface hover:bg-sunken", title: servers.connection[state] };
   }
@@ -117,7 +114,11 @@ function Chip(props: ChipProps): ReactNode {
   const [binding, change] = useEditableBinding(props.binding);
   const [connecting, setConnecting] = useState(false);
   const { icon: Icon, look, note, title } = getChipState({ ...props, binding });
-  const shared = { title, className: classNames(CHIP_CLASS, look) };
+  const problem = useErrorText(note === "offline" ? props.check?.problem : undefined);
+  const shared = {
+    title: problem ? `${problem.message} ${problem.hint}` : title,
+    className: classNames(CHIP_CLASS, look),
+  };
   const label = (
     <>
       <Icon />

@@ -4,7 +4,6 @@ import type { ReactNode } from "react";
 import type { HealthHistory } from "../../../../workers/contract/health.ts";
 import type { Server } from "../../../../workers/contract/servers.ts";
 import { callApi } from "../../../api/client.ts";
-import { localizeError } from "../../../i18n/errors.ts";
 import { formatDuration, formatNumber, formatRelative, formatTime } from "../../../i18n/format.ts";
 import { DayPlot } from "../../../plots/day-plot.tsx";
 import { sumOf } from "../../../plots/scale.ts";
@@ -15,6 +14,7 @@ import { Section } from "../../../ui/layout/page.tsx";
 import { Table } from "../../../ui/layout/table.tsx";
 import { Badge, Notice } from "../../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
+import { Explained } from "../../../ui/text/explained.tsx";
 import { formatPercent, NO_VALUE } from "./format.ts";
 import { t } from "./messages.ts";
 
@@ -83,12 +83,13 @@ function HealthHistoryView({ uptime, days, checks }: HealthHistory): ReactNode {
             formatTime(checkedAt),
             latencyMs === null ? NO_VALUE : formatDuration(latencyMs),
             <Badge key="outcome" tone={online ? "good" : "bad"}>
-              {[
-                online ? servers.online : servers.offline,
-                problem && localizeError({ code: problem, message: problem }).message,
-              ]
-                .filter(Boolean)
-                .join(" · ")}
+              {online ? servers.online : servers.offline}
+              {problem && (
+                <>
+                  {" "}
+                  · <Explained of={{ code: problem, message: problem }} />
+                </>
+              )}
             </Badge>,
           ])}
         />
