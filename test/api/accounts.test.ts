@@ -65,6 +65,7 @@ describe("the first admin", () => {
       needsSetup: true,
       allowsLocalServers: true,
       user: null,
+      hasPassword: false,
       providers: [
         { id: "github", name: "GitHub" },
         { id: "google", name: "Google" },

@@ -119,9 +119,28 @@ function countTrips(prototype, name) {
   };
 }
 
+/** Whether a request with the header `x-hold-body` is waiting for its body, which it gets at `releaseBody`. */
+let isBodyHeld = false;
+
+/** Madang learns who is calling before it reads a body, so a held body stops a write between those two steps. */
+async function withHeldBody(request) {
+  const bytes = await request.bytes();
+  async function pull(controller) {
+    isBodyHeld = true;
+    while (isBodyHeld) await scheduler.wait(5);
+    controller.enqueue(bytes);
+    controller.close();
+  }
+  return new Request(request, { body: new ReadableStream({ pull }, { highWaterMark: 0 }) });
+}
+
 /** The functions that a test can call by posting `[name, ...args]` to /api/faults. */
 const controls = {
   limitTrips,
+  isBodyHeld: () => isBodyHeld,
+  releaseBody() {
+    isBodyHeld = false;
+  },
   heldRequests: () => trips.held,
   setFaultPlan: (_env, planKey, plan) => void plans.set(planKey, { ...plan, counts: {} }),
   operationCounts: (_env, planKey) => plans.get(planKey).counts,
@@ -130,6 +149,7 @@ const controls = {
     env.DIALOGUE.getByName(planKey)
       .restart()
       .catch(() => null),
+  kvKeys: async (env) => [...(await env.KV.list()).keys, ...(await env.OAUTH_KV.list()).keys].map(({ name }) => name),
   query: async (env, sql, ...values) =>
     (
       await env.DB.prepare(sql)
@@ -140,6 +160,7 @@ const controls = {
 
 export default {
   async fetch(request, env, ctx) {
+    if (request.headers.has("x-hold-body")) return worker.fetch(await withHeldBody(request), env, ctx);
     if (new URL(request.url).pathname !== "/api/faults") return worker.fetch(request, env, ctx);
     const [name, ...args] = await request.json();
     return Response.json((await controls[name](env, ...args)) ?? null);

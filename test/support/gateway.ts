@@ -21,7 +21,7 @@ export async function sendToGateway({ url }: { url: string }, token: string, met
 }
 
 /** Registers a new client and takes it to the consent page. `id` names its request in the API. */
-export async function askForConsent(product: { url: string }, verifier = "v".repeat(43)) {
+export async function askForConsent(product: { url: string }, verifier = "v".repeat(43), scope = "") {
   const client = anonymousCaller(product, {});
   const registered = await client.fetch("/oauth/register", {
     method: "POST",
@@ -38,6 +38,7 @@ export async function askForConsent(product: { url: string }, verifier = "v".rep
     response_type: "code",
     code_challenge: createHash("sha256").update(verifier).digest("base64url"),
     code_challenge_method: "S256",
+    ...(scope && { scope }),
   });
   const page = await redirectOf(await client.fetch(`/oauth/authorize?${query}`));
   const id = String(page.searchParams.get("request"));
@@ -55,6 +56,7 @@ export async function askForConsent(product: { url: string }, verifier = "v".rep
       const code = String(new URL(url).searchParams.get("code"));
       return { code, ...(await requestTokens({ grant_type: "authorization_code", code, code_verifier: verifier })) };
     },
-    refresh: (refresh_token: string) => requestTokens({ grant_type: "refresh_token", refresh_token }),
+    refresh: (refresh_token: string, fields = {}) =>
+      requestTokens({ grant_type: "refresh_token", refresh_token, ...fields }),
   };
 }

@@ -17,6 +17,7 @@ const RULE_TITLES: Record<RuleName | ListRuleName, string> = {
   "contradictory-annotations": localize("Contradictory annotations", "서로 모순되는 어노테이션"),
   "hidden-characters": localize("Hidden characters", "보이지 않는 문자"),
   "model-instructions": localize("Instructions to the model", "모델을 향한 지시문"),
+  "empty-server": localize("Empty server", "빈 서버"),
   "no-tools": localize("No tools", "도구 없음"),
   "too-many-tools": localize("Too many tools", "너무 많은 도구"),
   "prompt-cost": localize("Prompt cost", "프롬프트 비용"),

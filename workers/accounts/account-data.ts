@@ -3,9 +3,9 @@ import { isOwnedBy } from "../access/sql.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { listModelKeys } from "./model-keys/model-keys.ts";
 import { ledgerOf } from "./spending/ledger.ts";
-import { invitations, logins, sessions, users, verifications } from "./tables.ts";
+import { invitations, logins, sessions, users } from "./tables.ts";
 import { listApiTokens } from "./tokens.ts";
-import { changeMember, getMember } from "./users.ts";
+import { changeMember, deleteResetLinksStatement, getMember } from "./users.ts";
 
 /** Collects everything that the accounts part stores about a user, without secrets. */
 export async function exportAccountData(env: Env, userId: string): Promise<Record<string, unknown>> {
@@ -42,7 +42,7 @@ export function deleteAccountStatements(env: Env, userId: string): Statement[] {
   const email = db.select({ email: users.email }).from(users).where(eq(users.id, userId));
   return [
     db.delete(invitations).where(inArray(invitations.usedBy, email)),
-    db.delete(verifications).where(eq(verifications.value, userId)),
+    deleteResetLinksStatement(env, userId),
     db.delete(users).where(eq(users.id, userId)),
   ];
 }

@@ -5,19 +5,22 @@ import { settingsOf } from "../platform/settings.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./sign-in/invitations.ts";
 import { configuredProviders } from "./sign-in/sign-in-providers.ts";
 import { issueApiToken, listApiTokens, revokeApiToken } from "./tokens.ts";
-import { becomeFirstAdmin, changeMember, getMember, listMembers, needsSetup } from "./users.ts";
+import { becomeFirstAdmin, changeMember, getMember, hasPassword, listMembers, needsSetup } from "./users.ts";
 
 export const accountRoutes = createApi(API_ROUTES);
 
 defineRoute(accountRoutes, "GET /instance", async ({ env, principal }) => {
   const settings = settingsOf(env);
+  const { user } = principal;
+  const [isUnclaimed, withPassword] = await Promise.all([needsSetup(env), user !== null && hasPassword(env, user.id)]);
   return {
     url: settings.PUBLIC_URL,
     signUp: settings.SIGNUP,
     providers: configuredProviders(settings).map(({ id, name }) => ({ id, name })),
-    needsSetup: await needsSetup(env),
+    needsSetup: isUnclaimed,
     allowsLocalServers: settings.ALLOW_LOCAL_SERVERS,
-    user: principal.user,
+    user,
+    hasPassword: withPassword,
   };
 });
 
@@ -31,10 +34,10 @@ defineRoute(accountRoutes, "GET /users", ({ env, query }) => listMembers(env, qu
 
 defineRoute(accountRoutes, "PATCH /users/{id}", ({ env, params, body }) => changeMember(env, params.id, body));
 
-defineRoute(accountRoutes, "POST /users/{id}/password-reset", async ({ env, params }) => {
+defineRoute(accountRoutes, "POST /users/{id}/password-reset", async ({ env, principal, params }) => {
   const member = await getMember(env, params.id);
   const { issueResetLink } = await import("./sign-in/better-auth.ts");
-  return issueResetLink(env, member.id);
+  return issueResetLink(env, member.id, principal.user.id);
 });
 
 defineRoute(accountRoutes, "POST /invitations", ({ env, body }) => issueInvitation(env, body));

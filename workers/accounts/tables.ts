@@ -73,6 +73,8 @@ export const verifications = sqliteTable(
     id: text("id").primaryKey(),
     identifier: text("identifier").notNull(),
     value: text("value").notNull(),
+    /** The admin who made a password-reset link. The first release leaves it null. */
+    issuedBy: text("issued_by"),
     expiresAt: timestamp("expires_at").notNull(),
     ...timestamps(),
   },
@@ -90,6 +92,18 @@ export const apiTokens = sqliteTable(
     createdAt: timestamp("created_at").notNull(),
   },
   (table) => [index("api_tokens_user").on(table.userId)],
+);
+
+/** The API token that last opened each link, so that revoking the token can close the link. */
+export const tokenLinks = sqliteTable(
+  "token_links",
+  {
+    url: text("url").primaryKey(),
+    tokenId: text("token_id")
+      .notNull()
+      .references(() => apiTokens.id, { onDelete: "cascade" }),
+  },
+  (table) => [index("token_links_by_token").on(table.tokenId)],
 );
 
 export const invitations = sqliteTable("invitations", {

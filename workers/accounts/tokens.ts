@@ -1,14 +1,15 @@
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
 import type { ApiToken, IssuedApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { closeLink } from "../link/endpoint.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
-import { apiError } from "../platform/errors.ts";
+import { apiError, logFailure } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
-import { apiTokens, users } from "./tables.ts";
-import { userColumns } from "./users.ts";
+import { apiTokens, tokenLinks, users } from "./tables.ts";
+import { commitForUser, userColumns } from "./users.ts";
 
 /** The prefix lets secret scanners, and the gateway, tell an API token from other text. */
 const PREFIX = "madang_";
@@ -53,10 +54,11 @@ export async function issueApiToken(env: Env, userId: string, name: string): Pro
   };
   const db = database(env);
   // One statement counts and inserts, so that concurrent requests cannot exceed the limit together.
-  const { meta } = await db.insert(apiTokens).select(
+  const insert = db.insert(apiTokens).select(
     sql`select ${row.id}, ${userId}, ${name}, ${row.start}, ${row.hash}, ${row.createdAt.getTime()}
       where ${db.$count(apiTokens, isOwnedBy(apiTokens.userId, userId))} < ${LIMITS.tokensPerUser}`,
   );
+  const [{ meta }] = await commitForUser(env, userId, [insert]);
   if (meta.changes) return { ...toApiToken(row), token };
   throw apiError("too_many_api_tokens", { limit: LIMITS.tokensPerUser });
 }
@@ -71,10 +73,41 @@ export async function listApiTokens(env: Env, userId: string): Promise<ApiToken[
 }
 
 export async function revokeApiToken(env: Env, userId: string, id: string): Promise<void> {
-  const { meta } = await database(env)
-    .delete(apiTokens)
-    .where(and(isOwnedBy(apiTokens.userId, userId), eq(apiTokens.id, id)));
+  const isRevoked = and(isOwnedBy(apiTokens.userId, userId), eq(apiTokens.id, id));
+  const db = database(env);
+  const [links, { meta }] = await db.batch([selectLinks(env, isRevoked), db.delete(apiTokens).where(isRevoked)]);
   if (!meta.changes) throw apiError("api_token_not_found");
+  await closeLinks(env, links, "Its API token has been revoked.");
+}
+
+/** Notes that an API token opens the link at `url`. */
+export async function recordLink(env: Env, url: string, token: string): Promise<void> {
+  const [found] = await database(env)
+    .insert(tokenLinks)
+    .select(sql`select ${url}, ${apiTokens.id} from ${apiTokens} where ${eq(apiTokens.hash, await sha256(token))}`)
+    .onConflictDoUpdate({ target: tokenLinks.url, set: { tokenId: sql`excluded.token_id` } })
+    .returning();
+  if (!found) throw apiError("api_token_invalid");
+}
+
+/** Lists the links that a user's API tokens have opened. Some may be closed by now. */
+export async function listLinks(env: Env, userId: string): Promise<{ url: string }[]> {
+  return selectLinks(env, isOwnedBy(apiTokens.userId, userId));
+}
+
+/** Closes links whose token is gone. It never rejects, because a link also checks its token before each request. */
+export async function closeLinks(env: Env, links: { url: string }[], reason: string): Promise<void> {
+  await Promise.all(
+    links.map(({ url }) => closeLink(env, url, reason).catch((error) => logFailure("A link was not closed", error))),
+  );
+}
+
+function selectLinks(env: Env, ofTokens: SQL | undefined) {
+  return database(env)
+    .select({ url: tokenLinks.url })
+    .from(tokenLinks)
+    .innerJoin(apiTokens, eq(apiTokens.id, tokenLinks.tokenId))
+    .where(ofTokens);
 }
 
 function toApiToken({ id, name, start, createdAt }: typeof apiTokens.$inferSelect): ApiToken {

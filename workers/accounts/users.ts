@@ -1,16 +1,31 @@
-import { and, eq, exists, gt, lt, ne, not, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import {
+  and,
+  eq,
+  exists,
+  getTableColumns,
+  gt,
+  isNotNull,
+  lt,
+  ne,
+  not,
+  or,
+  type SQL,
+  type SQLWrapper,
+  sql,
+} from "drizzle-orm";
+import type { BatchResponse } from "drizzle-orm/batch";
 import { alias, QueryBuilder } from "drizzle-orm/sqlite-core";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
-import type { StoredPrincipal } from "../access/sql.ts";
+import { isAllowed, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
 import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
 import type { Page } from "../contract/common.ts";
 import { apiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { database, retryQuery } from "../platform/storage/database.ts";
+import { database, isNotNullViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import type { OrPlaceholder } from "../platform/storage/queries.ts";
-import { logins, users } from "./tables.ts";
+import { logins, users, verifications } from "./tables.ts";
 
 export const userColumns = { id: users.id, name: users.name, email: users.email, role: users.role };
 
@@ -42,6 +57,31 @@ export function findUserIf(env: Env, userId: string, condition: SQL): Promise<Us
       .where(and(eq(users.id, userId), condition))
       .get(),
   );
+}
+
+/**
+ * Commits a batch that stores something of a user's, and gives its results. It fails whole if the user has been deleted
+ * since their request began, so that nothing is stored without an owner.
+ */
+export async function commitForUser<const Statements extends Statement[]>(
+  env: Env,
+  userId: string,
+  statements: Statements,
+): Promise<BatchResponse<Statements>> {
+  const db = database(env);
+  // SQLite has no assertion. This does nothing while the user exists, and otherwise inserts a row that is refused.
+  const nulls = sql.join(
+    Object.keys(getTableColumns(users)).map(() => sql`null`),
+    sql`, `,
+  );
+  const assertion = db.insert(users).select(sql`select ${nulls} where ${selectOfUser(users.id, userId)} is null`);
+  try {
+    const batch: [Statement, ...Statements] = [assertion, ...statements];
+    const [, ...results]: [unknown, ...BatchResponse<Statements>] = await db.batch(batch);
+    return results;
+  } catch (error) {
+    throw isNotNullViolation(error, "users.id") ? apiError("account_deleted") : error;
+  }
 }
 
 /** This condition goes into a write's `where`, so that checking and writing are one atomic step. */
@@ -87,6 +127,15 @@ export async function dropUnfinishedSignUp(env: Env, email: string): Promise<voi
   await db.delete(users).where(and(eq(users.email, email.toLowerCase()), isStale, not(hasLogin)));
 }
 
+/** Whether the user can sign in with a password. One who came through a provider has none. */
+export async function hasPassword(env: Env, userId: string): Promise<boolean> {
+  return (await database(env).$count(logins, and(isOwnedBy(logins.userId, userId), isNotNull(logins.password)))) > 0;
+}
+
+export function deleteResetLinksStatement(env: Env, userId: string): Statement {
+  return database(env).delete(verifications).where(eq(verifications.value, userId));
+}
+
 export async function listMembers(env: Env, query: MemberQuery): Promise<Page<Member>> {
   const after = readCursor(query, z.string());
   const matches = query.q ? sql`instr(lower(${users.name} || ' ' || ${users.email}), lower(${query.q}))` : undefined;
@@ -107,11 +156,18 @@ export async function getMember(env: Env, id: string): Promise<Member> {
 
 export async function changeMember(env: Env, id: string, changes: MemberChanges): Promise<Member> {
   const demotes = changes.role !== undefined && changes.role !== "admin";
-  const [row] = await database(env)
-    .update(users)
-    .set({ ...changes, updatedAt: new Date() })
-    .where(and(eq(users.id, id), demotes ? or(ne(users.role, "admin"), adminExists(id)) : undefined))
-    .returning();
+  const db = database(env);
+  const [[row]] = await db.batch([
+    db
+      .update(users)
+      .set({ ...changes, updatedAt: new Date() })
+      .where(and(eq(users.id, id), demotes ? or(ne(users.role, "admin"), adminExists(id)) : undefined))
+      .returning(),
+    // A former admin could otherwise take another admin's account with a reset link that they had kept.
+    db
+      .delete(verifications)
+      .where(and(eq(verifications.issuedBy, id), not(isAllowed(storedPrincipal(id), "route.admin", {})))),
+  ]);
   if (row) return toMember(row);
   await getMember(env, id);
   throw apiError("last_admin");

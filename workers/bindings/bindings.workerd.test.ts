@@ -8,6 +8,7 @@ import { scriptedProvider } from "../../test/fixtures/oauth-provider.ts";
 import { faultyEnv, replaceBindings } from "../../test/support/faults.ts";
 import { laggingKv } from "../../test/support/lagging-kv.ts";
 import { signedIn } from "../../test/support/principals.ts";
+import { storeUser } from "../../test/support/stored-users.ts";
 import { changeServer, deleteServer, registerServer } from "../flows/servers.ts";
 import { createDialogue } from "../host/database/dialogues.ts";
 import { openSessions } from "../mcp/session/sessions.ts";
@@ -57,7 +58,7 @@ async function server({ key = "" } = {}) {
   });
   const userId = crypto.randomUUID();
   const credentials = key ? { "x-key": key } : undefined;
-  const slug = await registerServer(env, signedIn(userId), {
+  const slug = await registerServer(env, await storeUser(userId), {
     url: "https://notes.test/mcp",
     slug: userId.slice(0, 8),
     credentials,

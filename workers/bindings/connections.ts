@@ -10,7 +10,7 @@ import { maskRevision } from "../registry/listings/masking.ts";
 import { unavailableReason, usableServers } from "../registry/visibility.ts";
 import { credentialScopeOf } from "./credentials/scope.ts";
 import { credentials, toolboxItems } from "./tables.ts";
-import { REASON_BY_ABSENCE } from "./toolbox/items.ts";
+import { findSuspension, REASON_BY_ABSENCE } from "./toolbox/items.ts";
 import type { ToolboxRef } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
 
@@ -54,7 +54,7 @@ export async function resolveConnections(
 
 export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: string): Promise<Connection> {
   const [connection] = await resolveConnections(env, toolbox, [slug]);
-  if (!connection) throw apiError("server_not_usable", { slug });
+  if (!connection) throw (await findSuspension(env, toolbox, slug)) ?? apiError("server_not_usable", { slug });
   return connection;
 }
 

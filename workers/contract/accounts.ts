@@ -21,6 +21,8 @@ export const Instance = z
     allowsLocalServers: z.boolean(),
     /** The caller, or null, so that a page need not provoke a 401 to learn that nobody is signed in. */
     user: User.nullable(),
+    /** Whether the caller has a password to change. Someone who signs in through a provider has none. */
+    hasPassword: z.boolean(),
   })
   .meta({ id: "Instance" });
 export type Instance = z.infer<typeof Instance>;

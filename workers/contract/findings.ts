@@ -20,6 +20,7 @@ export const RuleName = z.enum([
   "contradictory-annotations",
   "hidden-characters",
   "model-instructions",
+  "empty-server",
   "no-tools",
   "too-many-tools",
   "prompt-cost",

@@ -73,9 +73,12 @@ export type TokenTotals = z.infer<typeof TokenTotals>;
 export const DailyUsage = TokenTotals.extend({ day: z.iso.date(), model: z.string(), ownKey: z.boolean() });
 export type DailyUsage = z.infer<typeof DailyUsage>;
 
-/** `GET /usage`. `today` counts only the operator's keys, and its `cap` is null while limits are off. */
+/**
+ * `GET /usage`. `today.used` is the figure that the cap applies to: today's input, output and estimated tokens on the
+ * operator's keys, plus those `reserved` for requests that have not ended. `cap` is null while limits are off.
+ */
 export const UsageReport = z.object({
-  today: z.object({ used: z.number(), cap: z.number().nullable(), resetsAt: Time }),
+  today: z.object({ used: z.number(), reserved: z.number(), cap: z.number().nullable(), resetsAt: Time }),
   days: z.array(DailyUsage),
 });
 export type UsageReport = z.infer<typeof UsageReport>;

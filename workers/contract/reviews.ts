@@ -36,12 +36,6 @@ export const Review = z
   .meta({ id: "Review" });
 export type Review = z.infer<typeof Review>;
 
-/** `GET /reviews/{id}` */
-export const ReviewDetail = Review.extend({ snapshot: Snapshot, findings: z.array(Finding), diff: Diff }).meta({
-  id: "ReviewDetail",
-});
-export type ReviewDetail = z.infer<typeof ReviewDetail>;
-
 /** Pending reviews come oldest first, and closed ones newest first. */
 export const ReviewQuery = PageQuery.extend({ status: ReviewStatus.default("pending") });
 export type ReviewQuery = z.infer<typeof ReviewQuery>;
@@ -89,3 +83,16 @@ export const LogEntry = z
   })
   .meta({ id: "LogEntry" });
 export type LogEntry = z.infer<typeof LogEntry>;
+
+/** What happened to a server before one of its reviews was asked for. `mine` says that the caller did it. */
+export const EarlierEntry = LogEntry.extend({ mine: z.boolean() });
+export type EarlierEntry = z.infer<typeof EarlierEntry>;
+
+/** `GET /reviews/{id}`. `earlier` has the newest 100 entries of the server's log before the request, without requests. */
+export const ReviewDetail = Review.extend({
+  snapshot: Snapshot,
+  findings: z.array(Finding),
+  diff: Diff,
+  earlier: z.array(EarlierEntry),
+}).meta({ id: "ReviewDetail" });
+export type ReviewDetail = z.infer<typeof ReviewDetail>;

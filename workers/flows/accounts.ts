@@ -4,12 +4,14 @@ import {
   demoteBeforeDeletion,
   exportAccountData,
 } from "../accounts/account-data.ts";
+import { closeLinks, listLinks } from "../accounts/tokens.ts";
 import { commitAccountDeletion } from "../bindings/deletion.ts";
 import { exportToolbox } from "../bindings/toolbox/items.ts";
 import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import { deleteTestCasesStatement, exportTestCases } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/authorizations.ts";
+import { emptyGateway } from "../gateway/deletion.ts";
 import { deleteAllDialogues } from "../host/api/deletion.ts";
 import { dialoguesAsJson } from "../host/api/export.ts";
 import { streamJsonArray } from "../platform/download.ts";
@@ -37,16 +39,23 @@ export async function* exportAccount(env: Env, userId: string): AsyncGenerator<s
  */
 export async function deleteAccount(env: Env, userId: string): Promise<void> {
   await demoteBeforeDeletion(env, userId);
-  await deleteAllDialogues(env, userId);
-  const serverIds = await listOwnServerIds(env, userId);
+  await deleteActivity(env, userId);
+  const [serverIds, links] = await Promise.all([listOwnServerIds(env, userId), listLinks(env, userId)]);
   for (const serverId of serverIds) await deleteTestRuns(env, serverId);
-  await anonymizeUsage(env, userId);
   await commitAccountDeletion(env, { userId, serverIds }, [
     deleteTestCasesStatement(env, userId),
     ...deleteOwnServersStatements(env, userId),
     ...deleteAuthorizationStatements(env, userId),
     ...deleteAccountStatements(env, userId),
   ]);
-  // Until the batch committed, the user could still start a dialogue.
+  await closeLinks(env, links, "Its account was deleted.");
+  // Until the batch committed, the user could still start a turn or a call. From then on `commitForUser` refuses them.
+  await deleteActivity(env, userId);
+}
+
+/** Stops a user's turns and calls, and deletes what those have stored. */
+async function deleteActivity(env: Env, userId: string): Promise<void> {
   await deleteAllDialogues(env, userId);
+  await emptyGateway(env, userId);
+  await anonymizeUsage(env, userId);
 }

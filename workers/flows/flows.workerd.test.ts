@@ -3,7 +3,7 @@ import { env } from "cloudflare:workers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { replaceBindings } from "../../test/support/faults.ts";
-import { signedIn } from "../../test/support/principals.ts";
+import { storeUser } from "../../test/support/stored-users.ts";
 import { requireConnection } from "../bindings/connections.ts";
 import { eraseOrphanedCredentials } from "../bindings/credentials/erasure.ts";
 import { lookUpCredential } from "../bindings/endpoint.ts";
@@ -19,7 +19,7 @@ import "../mcp/wire/client.ts";
 import { deleteAccount, exportAccount } from "./accounts.ts";
 import { deleteServer, registerServer } from "./servers.ts";
 
-const owner = signedIn("owner");
+const owner = await storeUser("owner");
 const input = {
   url: `${env.PUBLIC_URL}/samples/weather/mcp`,
   credentials: { [WEATHER_KEY.header]: WEATHER_KEY.value },
@@ -76,6 +76,7 @@ describe("deleting a server", () => {
     ["allowed", async (slug) => allowTool(env, await requireConnection(env, defaultToolboxOf(slug), slug), "tool")],
   ])("ends the use of a credential that it could not erase, which goes when its slug is %s", async (slug, later) => {
     const userId = slug;
+    await storeUser(userId);
     await publish(slug);
     await putItem(env, defaultToolboxOf(userId), slug, { credentials: input.credentials });
     const running = await requireConnection(env, defaultToolboxOf(userId), slug);
@@ -93,7 +94,7 @@ describe("deleting a server", () => {
   });
 
   test("leaves no credential behind for a user who then registers its slug", async () => {
-    const nextOwner = signedIn("heir");
+    const nextOwner = await storeUser("heir");
     await publish("freed");
     await putItem(env, defaultToolboxOf(nextOwner.user.id), "freed", { credentials: input.credentials });
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
@@ -221,7 +222,8 @@ describe("an account of 250 dialogues, whose oldest is used while it is being pa
 
   test("is deleted with a dialogue that is begun at the last moment", async () => {
     const { userId, left, busyEnv } = await busyAccount();
-    const LEDGER = { getByName: () => ({ forget: () => createDialogue(env, userId, {}) }) };
+    const forget = vi.fn().mockImplementationOnce(() => createDialogue(env, userId, {}));
+    const LEDGER = { getByName: () => ({ forget }) };
     await deleteAccount({ ...busyEnv, LEDGER }, userId);
     expect(await left()).toEqual([]);
   });

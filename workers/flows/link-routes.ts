@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { requireAccess } from "../access/access.ts";
-import { bearerTokenOf } from "../accounts/tokens.ts";
+import { bearerTokenOf, recordLink } from "../accounts/tokens.ts";
 import { createApi, defineRoute, validate } from "../api/define-route.ts";
 import { LinkName } from "../contract/link.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
@@ -21,7 +21,9 @@ defineRoute(linkRoutes, "GET /links/{name}/socket", async ({ c, env, principal, 
   if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
     throw apiError("websocket_required");
   }
-  const headers = { upgrade: "websocket", [TOKEN_HASH_HEADER]: await sha256(bearerTokenOf(c.req.raw) ?? "") };
+  const token = bearerTokenOf(c.req.raw) ?? "";
+  await recordLink(env, url, token);
+  const headers = { upgrade: "websocket", [TOKEN_HASH_HEADER]: await sha256(token) };
   return env.LINK.getByName(url).fetch(c.req.url, { headers });
 });
 

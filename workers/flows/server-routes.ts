@@ -2,7 +2,7 @@ import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { readServer } from "../registry/listings/listings.ts";
 import { inspectUrl } from "../registry/registration/inspection.ts";
-import { changeServer, deleteServer, refreshServer, registerServer } from "./servers.ts";
+import { changeServer, deleteServer, readListing, refreshServer, registerServer, submitServer } from "./servers.ts";
 
 export const serverRoutes = createApi(API_ROUTES);
 
@@ -10,6 +10,10 @@ defineRoute(serverRoutes, "POST /inspections", ({ env, body }) => inspectUrl(env
 
 defineRoute(serverRoutes, "POST /servers", async ({ env, principal, body }) =>
   readServer(env, await registerServer(env, principal, body), principal),
+);
+
+defineRoute(serverRoutes, "GET /servers/{slug}", ({ env, principal, params }) =>
+  readListing(env, params.slug, principal),
 );
 
 defineRoute(serverRoutes, "PATCH /servers/{slug}", async ({ env, principal, params, body }) => {
@@ -21,6 +25,10 @@ defineRoute(serverRoutes, "POST /servers/{slug}/refresh", async ({ env, principa
   await refreshServer(env, params.slug, principal);
   return readServer(env, params.slug, principal);
 });
+
+defineRoute(serverRoutes, "POST /servers/{slug}/review", ({ env, principal, params }) =>
+  submitServer(env, params.slug, principal),
+);
 
 defineRoute(serverRoutes, "DELETE /servers/{slug}", ({ env, principal, params }) =>
   deleteServer(env, params.slug, principal),

@@ -1,29 +1,34 @@
-import type { UserPrincipal } from "../access/principal.ts";
+import type { Principal, UserPrincipal } from "../access/principal.ts";
 import { requireConnection } from "../bindings/connections.ts";
 import { readStoredKey } from "../bindings/credentials/credentials.ts";
 import { credentialScopeOf } from "../bindings/credentials/scope.ts";
 import { commitServerDeletion } from "../bindings/deletion.ts";
 import { inspectWithCredential } from "../bindings/refresh.ts";
+import { readFromServer } from "../bindings/request.ts";
 import { addItem, addItemWithKey } from "../bindings/toolbox/changes.ts";
+import { findSuspension } from "../bindings/toolbox/items.ts";
 import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolbox/toolboxes.ts";
 import { type Key, keyFieldsOf, namesIn } from "../contract/keys.ts";
-import type { NewServer, ServerChanges, Snapshot } from "../contract/servers.ts";
+import type { Review } from "../contract/reviews.ts";
+import type { NewServer, Server, ServerChanges, Snapshot } from "../contract/servers.ts";
 import { removeParameters } from "../contract/url-keys.ts";
 import { deleteTestCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { closeLink } from "../link/endpoint.ts";
+import { hasPromptsOrResources } from "../mcp/methods/prompts-and-resources.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { createMask, type Mask, secretsInUrl } from "../platform/secrets/mask.ts";
 import { commitBatch } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
 import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
 import { isOnline, recordHealth, recordHealthStatements } from "../registry/health/health.ts";
-import { findOwnServerWithLatest, findServer } from "../registry/listings/listings.ts";
+import { findOwnServerWithLatest, findServer, readServer } from "../registry/listings/listings.ts";
 import { maskListing } from "../registry/listings/masking.ts";
 import { assembleKey, type DeclaredAuth, parseDeclaredAuth } from "../registry/registration/declared-auth.ts";
 import { inspectForListing } from "../registry/registration/inspection.ts";
 import { detectListing, siteName } from "../registry/registration/naming.ts";
 import { checkSlug, generateSlug } from "../registry/registration/slugs.ts";
+import { requestReview } from "../registry/review/reviews.ts";
 import { recordOffer } from "../registry/revisions/offers.ts";
 import { buildDraft, buildNextRevision } from "../registry/revisions/revisions.ts";
 import { transitionStatements } from "../registry/transitions.ts";
@@ -147,6 +152,26 @@ export async function refreshServer(env: Env, slug: string, owner: UserPrincipal
     throw new ApiError(problem);
   }
   await recordOffer(env, target, offer);
+}
+
+/** Reads a server's listing. A user who has it in their toolbox is told if it is missing because it is suspended. */
+export async function readListing(env: Env, slug: string, principal: Principal): Promise<Server> {
+  try {
+    return await readServer(env, slug, principal);
+  } catch (error) {
+    const { user } = principal;
+    throw (error instanceof ApiError && user && (await findSuspension(env, defaultToolboxOf(user.id), slug))) || error;
+  }
+}
+
+/**
+ * Asks for a review. A revision does not hold prompts or resources, and many servers declare both and have neither. So a
+ * server without tools is asked for them now.
+ */
+export function submitServer(env: Env, slug: string, owner: UserPrincipal): Promise<Review> {
+  return requestReview(env, slug, owner, async () =>
+    readFromServer(env, await requireConnection(env, idsOf(owner), slug), hasPromptsOrResources),
+  );
 }
 
 /** Deletes a server and every user's credentials for it. Other users keep a toolbox item that says it was deleted. */

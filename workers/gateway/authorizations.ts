@@ -1,10 +1,10 @@
 import { and, desc, eq, exists, gt, lte } from "drizzle-orm";
 import type { UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
-import { findUserIf } from "../accounts/users.ts";
+import { commitForUser, findUserIf } from "../accounts/users.ts";
 import type { AuthorizedClient } from "../contract/gateway.ts";
 import { apiError } from "../platform/errors.ts";
-import { commitBatch, database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
+import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { authorizations } from "./tables.ts";
 
 /** How long a client may go without using its refresh token. */
@@ -14,26 +14,24 @@ const AUTHORIZATION_CODE_SECONDS = 600;
 
 const secondsFromNow = (seconds: number) => new Date(Date.now() + seconds * 1000);
 const isUnexpired = () => gt(authorizations.expiresAt, new Date());
-/**
- * Matches by user as well as id. Once an authorization is revoked, anyone who has its consent request can approve that
- * request again, which makes a row with the same id for another user.
- */
 const matchesAuthorization = (userId: string, id: string) =>
   and(isOwnedBy(authorizations.userId, userId), eq(authorizations.id, id));
 
+/** Stores a consent. Its request can be approved only once, until the authorization is revoked. */
 export async function addAuthorization(
   env: Env,
   userId: string,
-  { id, name, returnsTo }: Omit<AuthorizedClient, "createdAt">,
+  { id, requestId, name, returnsTo }: Omit<AuthorizedClient, "createdAt"> & { requestId: string },
 ): Promise<void> {
   const db = database(env);
   try {
-    await commitBatch(env, [
+    await commitForUser(env, userId, [
       db
         .delete(authorizations)
         .where(and(isOwnedBy(authorizations.userId, userId), lte(authorizations.expiresAt, new Date()))),
       db.insert(authorizations).values({
         id,
+        requestId,
         userId,
         name,
         returnsTo,

@@ -5,12 +5,12 @@ import {
   CimdFetchError,
 } from "@cloudflare/workers-oauth-provider";
 import type { ConsentDecision, ConsentRequest } from "../contract/gateway.ts";
-import { type ApiError, apiError } from "../platform/errors.ts";
+import { ApiError, apiError } from "../platform/errors.ts";
 import { seal, unseal } from "../platform/secrets/seal.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { addAuthorization } from "./authorizations.ts";
-import { createOAuthServer, type TokenProps } from "./oauth-server.ts";
+import { createOAuthServer, existingScopes, revokeGrants, type TokenProps } from "./oauth-server.ts";
 
 const SEAL_CONTEXT = ["gateway consent"];
 /** How long a consent request stays valid. It leaves the user time to sign up first. */
@@ -62,14 +62,27 @@ export async function decideConsent(
   sealed: string,
   { decision }: ConsentDecision,
 ): Promise<string> {
-  const { origin, request, ...client } = await unsealConsent(env, sealed);
+  const { id: requestId, origin, request, name, returnsTo } = await unsealConsent(env, sealed);
   if (decision === "deny") return authorizationErrorRedirect(request, "access_denied");
-  const props: TokenProps = { authorizationId: client.id };
+  // Each approval has a new id, so that the tokens of a revoked one never fit a later one.
+  const props: TokenProps = { authorizationId: crypto.randomUUID() };
+  const oauth = createOAuthServer(origin).getOAuthApi(env);
+  const scope = existingScopes(request.scope);
   // Installations of one app can share a client id, and one signing in must not sign another out.
-  const { redirectTo } = await createOAuthServer(origin)
-    .getOAuthApi(env)
-    .completeAuthorization({ request, userId, props, scope: request.scope, metadata: {}, revokeExistingGrants: false });
-  await addAuthorization(env, userId, client);
+  const { redirectTo } = await oauth.completeAuthorization({
+    request,
+    userId,
+    props,
+    scope,
+    metadata: {},
+    revokeExistingGrants: false,
+  });
+  try {
+    await addAuthorization(env, userId, { id: props.authorizationId, requestId, name, returnsTo });
+  } catch (error) {
+    if (error instanceof ApiError && error.code === "unauthenticated") await revokeGrants(env, origin, userId);
+    throw error;
+  }
   return redirectTo;
 }
 

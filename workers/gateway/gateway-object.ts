@@ -11,8 +11,11 @@ export function forwardToGateway(env: Env, userId: string, request: Request, bod
   headers.delete("authorization");
   headers.delete("cookie");
   headers.set(USER_HEADER, userId);
-  const gateway = env.GATEWAY.getByName(userId, { locationHint: settingsOf(env).LOCATION_HINT });
-  return gateway.fetch(request.url, { method: "POST", headers, body, signal: request.signal });
+  return gatewayOf(env, userId).fetch(request.url, { method: "POST", headers, body, signal: request.signal });
+}
+
+export function gatewayOf(env: Env, userId: string): DurableObjectStub<GatewayObject> {
+  return env.GATEWAY.getByName(userId, { locationHint: settingsOf(env).LOCATION_HINT });
 }
 
 /**
@@ -54,6 +57,12 @@ export class GatewayObject extends DurableObject<Env> {
         }
       },
     });
+  }
+
+  /** Cancels the user's running calls, and deletes their sessions. */
+  async empty(): Promise<void> {
+    for (const call of this.#runningCalls.keys()) call.abort();
+    await this.ctx.storage.deleteAll();
   }
 
   override async alarm(): Promise<void> {

@@ -3,7 +3,7 @@ import { env } from "cloudflare:workers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS } from "../../test/fixtures/mcp-tools.ts";
-import { signedIn } from "../../test/support/principals.ts";
+import { storeUser } from "../../test/support/stored-users.ts";
 import { putItem } from "../bindings/toolbox/changes.ts";
 import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import { registerServer } from "../flows/servers.ts";
@@ -17,7 +17,7 @@ test("the session of a credential that was replaced is deleted after a day, even
   vi.stubGlobal("fetch", (input, init) => mcp(new Request(input, init)));
   onTestFinished(vi.unstubAllGlobals);
   const listing = { url: "https://notes.test/mcp", slug: "notes", credentials: { "x-key": "first" } };
-  await registerServer(env, signedIn("user"), listing);
+  await registerServer(env, await storeUser("user"), listing);
   const gateway = env.GATEWAY.getByName("user");
   const inStorage = (act) => runInDurableObject(gateway, (_object, { storage }) => act(storage));
   const state = () => inStorage(async (storage) => [[...storage.kv.list()].length, await storage.getAlarm()]);

@@ -43,6 +43,10 @@ export const mcpRoutes = new Hono<{ Bindings: Env }>()
     }
     return serveOAuth(c, body);
   })
+  .post("/oauth/token", async (c) => {
+    const { withExistingScopes } = await import("./oauth-server.ts");
+    return serveOAuth(c, withExistingScopes(await readRequestBody(c.req.raw)));
+  })
   .on("ALL", ["/.well-known/oauth-authorization-server", "/oauth/register", "/oauth/token"], async (c) =>
     serveOAuth(c, c.req.method === "POST" ? await readRequestBody(c.req.raw) : null),
   );
@@ -79,7 +83,7 @@ async function serveOAuth(c: RouteContext, body: Uint8Array | null): Promise<Res
   return createOAuthServer(origin).fetch(new Request(origin + c.req.path, { method, headers, body }), c.env, context);
 }
 
-function allowsOAuth(origin: string): boolean {
+export function allowsOAuth(origin: string): boolean {
   return /^https:|^http:\/\/(localhost|127\.0\.0\.1)(:|$)/.test(origin);
 }
 

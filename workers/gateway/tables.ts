@@ -8,6 +8,8 @@ export const authorizations = sqliteTable(
   "gateway_authorizations",
   {
     id: text("id").primaryKey(),
+    /** The consent request that was approved. The first release leaves it null, and used it as `id`. */
+    requestId: text("request_id").unique(),
     userId: text("user_id").notNull(),
     name: text("name").notNull(),
     returnsTo: text("returns_to").notNull(),

@@ -1,10 +1,10 @@
-import { and, count, eq, inArray, type SQL, type SQLWrapper } from "drizzle-orm";
+import { eq, inArray, type SQL } from "drizzle-orm";
 import { database, type Statement } from "../platform/storage/database.ts";
+import { categorizeStatements, recountCategoriesStatements } from "./listings/categories.ts";
 import { maskRevision } from "./listings/masking.ts";
 import { isRevision, type RevisionRow, type ServerRow } from "./revisions/revisions.ts";
 import { indexListingStatements, unindexListingsStatements } from "./search/indexing.ts";
 import {
-  categories,
   clientSecrets,
   health,
   healthChecks,
@@ -34,7 +34,6 @@ export function publishStatements(env: Env, server: ServerRow, revision: Revisio
       .set({
         status: "published",
         approvedRevision: number,
-        category,
         publishedAt: server.publishedAt ?? now,
         suspensionNote: null,
       })
@@ -45,7 +44,7 @@ export function publishStatements(env: Env, server: ServerRow, revision: Revisio
       .where(isRevision(id, number)),
     ...(ownerId ? [db.insert(keptSlugs).values({ slug, ownerId }).onConflictDoNothing()] : []),
     ...indexListingStatements(env, id, { ...maskRevision(revision), slug }),
-    ...recountCategoriesStatements(env, [server.category ?? [], category ?? []].flat()),
+    ...categorizeStatements(env, server, category),
   ];
 }
 
@@ -70,15 +69,4 @@ export function deleteServersStatements(env: Env, where: SQL): Statement[] {
     ...CHILD_TABLES.map((table) => db.delete(table).where(inArray(table.serverId, ids))),
     db.delete(servers).where(where),
   ];
-}
-
-/** Recounts the published servers of the named categories. */
-function recountCategoriesStatements(env: Env, names: string[] | SQLWrapper): Statement[] {
-  const db = database(env);
-  const counts = db
-    .select({ name: servers.category, servers: count().as("servers") })
-    .from(servers)
-    .where(and(eq(servers.status, "published"), inArray(servers.category, names)))
-    .groupBy(servers.category);
-  return [db.delete(categories).where(inArray(categories.name, names)), db.insert(categories).select(counts.getSQL())];
 }

@@ -1,5 +1,5 @@
 import { env } from "cloudflare:workers";
-import { and, eq, isNotNull, like } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, like } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
 import { signedIn } from "../../test/support/principals.ts";
 import { ANONYMOUS } from "../access/principal.ts";
@@ -19,7 +19,7 @@ import { listMarket } from "./listings/market.ts";
 import { deleteOwnServersStatements, exportOwnServers } from "./listings/own-servers.ts";
 import { publishStatements } from "./publication.ts";
 import { readClientSecret } from "./registration/client-secrets.ts";
-import { decideReview, requestReview, withdrawReview } from "./review/reviews.ts";
+import { decideReview, requestReview as requestReviewAsking, withdrawReview } from "./review/reviews.ts";
 import { reinstateServer, suspendServer, unpublishServer } from "./review/suspension.ts";
 import { buildDraft, buildNextRevision } from "./revisions/revisions.ts";
 import { updateSamples } from "./samples.ts";
@@ -28,6 +28,9 @@ import * as tables from "./tables.ts";
 const { healthChecks, revisions, servers, toolDays } = tables;
 const db = database(env);
 const owner = signedIn("owner", "admin");
+/** The servers of these tests have prompts and no tools. */
+const WITH_PROMPTS = { transport: "http", version: "2025-06-18", capabilities: { prompts: {} } };
+const requestReview = (env, slug, actor) => requestReviewAsking(env, slug, actor, async () => true);
 const deploy = (id, settings = {}) => ({ ...env, VERSION: { id }, ...settings });
 
 /**
@@ -37,7 +40,7 @@ const deploy = (id, settings = {}) => ({ ...env, VERSION: { id }, ...settings })
 async function storeServer(slug, { ownerId = owner.user.id, publish = true, clientSecret, ...fields } = {}) {
   const content = {
     ...{ url: "/samples/none", auth: { type: "none" }, name: slug, description: "", category: null, iconUrl: null },
-    ...{ tags: [], starters: [], instructions: null, tools: [], protocol: null, omissions: [], ...fields },
+    ...{ tags: [], starters: [], instructions: null, tools: [], protocol: WITH_PROMPTS, omissions: [], ...fields },
   };
   const { server, revision } = await buildDraft({ id: slug, slug, ownerId, source: "registered" }, content);
   await commitBatch(env, [
@@ -97,7 +100,7 @@ test("only a sample that is not suspended is published without a review", async 
 
 test("only tools listed to the owner at the current URL make a revision, and old drafts are dropped", async () => {
   const listedTo = await storeServer("restless");
-  const offer = (n) => ({ instructions: `It is ${n} o'clock`, tools: [], protocol: null, findings: [] });
+  const offer = (n) => ({ instructions: `It is ${n} o'clock`, tools: [], protocol: WITH_PROMPTS, findings: [] });
   expect(await recordOffer(env, { ...listedTo, callerId: "other" }, offer(0))).toBe(false);
   expect(await recordOffer(env, { ...listedTo, url: "/samples/old" }, offer(0))).toBe(false);
   expect([await recordOffer(env, listedTo, offer(2)), await recordOffer(env, listedTo, offer(2))]).toEqual([
@@ -348,4 +351,30 @@ describe("in a market of 3,000", () => {
     await runHealthSweep(env);
     expect(await swept()).toBe(240);
   });
+});
+
+test("the categories that the first release kept apart are merged at the next deploy, and no revision changes", async () => {
+  const spellings = { "tea-a": "thé vert", "tea-b": "Thé Vert", "tea-c": "Thé Vert", "tea-d": "THE\u0301  VERT" };
+  for (const [slug, category] of Object.entries(spellings)) {
+    await storeServer(slug, { category });
+    await db.update(servers).set({ category }).where(eq(servers.id, slug));
+  }
+  await env.DB.exec("delete from categories");
+  await env.DB.exec(
+    "insert into categories (name, servers) select category, count(*) from servers where id glob 'tea-*' group by 1",
+  );
+  const readRevisions = () =>
+    db
+      .select()
+      .from(revisions)
+      .where(inArray(revisions.serverId, Object.keys(spellings)));
+  const before = await readRevisions();
+
+  await updateSamples(deploy("merging"));
+  const { items } = await listCategories(env, { limit: 50 });
+  expect(items.filter(({ name }) => /vert/i.test(name))).toEqual([{ name: "Thé Vert", servers: 4 }]);
+  for (const category of Object.values(spellings)) {
+    expect((await listMarket(env, ANONYMOUS, { category, limit: 50 })).items).toHaveLength(4);
+  }
+  expect(await readRevisions()).toEqual(before);
 });

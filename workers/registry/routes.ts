@@ -4,7 +4,7 @@ import { apiError } from "../platform/errors.ts";
 import { readHealthHistory } from "./health/health.ts";
 import { readServerUsage } from "./health/usage.ts";
 import { listCategories } from "./listings/categories.ts";
-import { findServer, readServer } from "./listings/listings.ts";
+import { findServer } from "./listings/listings.ts";
 import { listMarket, listOwnServers } from "./listings/market.ts";
 import { listRevisions, readDiff, readRevision } from "./revisions/revision-history.ts";
 
@@ -17,10 +17,6 @@ defineRoute(registryRoutes, "GET /servers", async ({ env, principal, query }) =>
 });
 
 defineRoute(registryRoutes, "GET /categories", ({ env, query }) => listCategories(env, query));
-
-defineRoute(registryRoutes, "GET /servers/{slug}", ({ env, principal, params }) =>
-  readServer(env, params.slug, principal),
-);
 
 defineRoute(registryRoutes, "GET /servers/{slug}/revisions", ({ env, principal, params, query }) =>
   listRevisions(env, params.slug, principal, query),

@@ -7,6 +7,7 @@ import { commitBatch, database, retryQuery, type Statement } from "../platform/s
 import { SAMPLES, type Sample } from "../samples/listings.ts";
 import { retryOnConflict } from "./conflicts.ts";
 import { recordHealthStatements } from "./health/health.ts";
+import { mergeCategories } from "./listings/categories.ts";
 import type { ServerWithLatest } from "./listings/listings.ts";
 import { inspectForListing } from "./registration/inspection.ts";
 import { isSlugFree } from "./registration/slugs.ts";
@@ -42,6 +43,7 @@ export async function updateSamples(env: Env): Promise<void> {
     .update(servers)
     .set({ source: sql`iif(${servers.ownerId} is null, 'sample', 'registered')` })
     .where(isNull(servers.source));
+  await mergeCategories(env);
   const stored = await db
     .select({ server: servers, latest: revisions })
     .from(servers)

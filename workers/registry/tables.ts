@@ -24,7 +24,7 @@ export const servers = sqliteTable(
     suspensionNote: text("suspension_note"),
     /** How many entries the review log has for this server. */
     logged: integer("logged").notNull().default(0),
-    /** The approved revision's category, copied here so that one index serves a market page. */
+    /** The approved revision's category as `categories` spells it, so that one index serves a market page. */
     category: text("category"),
     /** The number of tool calls in the days for which usage is kept. */
     popularity: integer("popularity").notNull().default(0),
@@ -105,7 +105,13 @@ export const keptSlugs = sqliteTable("kept_slugs", {
 /** How many published servers each category has, so that the market need not count them for each visitor. */
 export const categories = sqliteTable(
   "categories",
-  { name: text("name").primaryKey(), servers: integer("servers").notNull() },
+  {
+    /** The spelling of the server that was published in the category first. */
+    name: text("name").primaryKey(),
+    servers: integer("servers").notNull(),
+    /** The name's `categoryKey`. The first release leaves it null, and `mergeCategories` fills it in. */
+    key: text("key").unique(),
+  },
   (table) => [index("categories_by_size").on(table.servers, table.name)],
 );
 

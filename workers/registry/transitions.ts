@@ -1,12 +1,13 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import { requireAccess } from "../access/access.ts";
 import type { UserPrincipal } from "../access/principal.ts";
+import type { Finding } from "../contract/findings.ts";
 import { isLinkUrl } from "../contract/link.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
 import { ApiError, apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
-import { runChecks } from "./checks/findings.ts";
+import { applyConfiguredSeverities, emptyServerFindings, isKnownEmpty, runChecks } from "./checks/findings.ts";
 import { retryOnConflict } from "./conflicts.ts";
 import { noSuchServer } from "./listings/listings.ts";
 import { deleteServersStatements, delistStatements, publishStatements } from "./publication.ts";
@@ -38,7 +39,7 @@ interface ByUserOrMadang {
 
 type Register = ByUserOrMadang & { type: "register"; revision: RevisionRow; clientSecret?: string };
 type Revise = ByUserOrMadang & { type: "revise"; latest: RevisionRow; revision: RevisionRow; clientSecret?: string };
-type RequestReview = ByUser & { type: "requestReview"; latest: RevisionRow; reviewId: string };
+type RequestReview = ByUser & { type: "requestReview"; latest: RevisionRow; reviewId: string; isEmpty: boolean };
 type Decide = ByUser & { type: "approve" | "reject"; review: typeof reviews.$inferSelect; note: string | null };
 type Suspend = ByUser & { type: "suspend"; note: string };
 type PublishSample = ByUserOrMadang & { type: "publishSample"; revision: RevisionRow };
@@ -113,7 +114,7 @@ async function revise(env: Env, { latest, revision, clientSecret }: Revise): Pro
 /** Asks for a review of the latest revision, in place of any that is pending. */
 async function requestReview(env: Env, request: RequestReview): Promise<Statement[]> {
   const { server, latest, reviewId } = request;
-  await requireReviewable(env, server, latest);
+  await requireReviewable(env, request);
   const revision = latest.number;
   // An edit since the read may have deleted this revision's client secret. In that case the subquery gives an empty
   // server id, which breaks the foreign key, so the batch fails and is retried with the new revision.
@@ -145,6 +146,9 @@ async function decide(env: Env, decision: Decide): Promise<Statement[]> {
   requireAccess(actor, "server.judge", server);
   const revision = await loadRevision(env, server.id, review.revision);
   if (!revision) throw noSuchReview();
+  // The first release took requests for empty servers, and one may still be pending.
+  if (type === "approve" && isKnownEmpty(revision))
+    requireNoError(applyConfiguredSeverities(env, emptyServerFindings()));
   const action = type === "approve" ? "approved" : "rejected";
   return [
     ...logStatements(env, decision, { action, revision: revision.number, note }),
@@ -232,14 +236,18 @@ function requireStatus({ slug, status }: ServerRow, expected: ServerRow["status"
   throw apiError(REASON_BY_STATUS[status], { slug, expected });
 }
 
-async function requireReviewable(env: Env, server: ServerRow, latest: RevisionRow): Promise<void> {
+async function requireReviewable(env: Env, { server, latest, isEmpty }: RequestReview): Promise<void> {
   if (isLinkUrl(latest.url)) {
     throw apiError("linked_server_unpublishable");
   }
   if (server.status === "published" && server.approvedRevision === latest.number) {
     throw apiError("revision_already_published", { revision: latest.number });
   }
-  const errors = (await runChecks(env, latest, server.id)).filter(({ severity }) => severity === "error");
+  requireNoError(await runChecks(env, latest, server.id, isEmpty));
+}
+
+function requireNoError(findings: Finding[]): void {
+  const errors = findings.filter(({ severity }) => severity === "error");
   const [first] = errors;
   if (!first) return;
   const values = { tool: first.tool ?? "", finding: first };

@@ -7,6 +7,7 @@ import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database } from "../../platform/storage/database.ts";
 import { modelKeys } from "../tables.ts";
+import { commitForUser } from "../users.ts";
 
 type KeyRow = typeof modelKeys.$inferSelect;
 
@@ -61,10 +62,11 @@ function parseBaseUrl(env: Env, provider: KeyProvider, input: string | null | un
 }
 
 export async function storeModelKey(env: Env, row: KeyRow): Promise<ModelKey> {
-  await database(env)
+  const upsert = database(env)
     .insert(modelKeys)
     .values(row)
     .onConflictDoUpdate({ target: [modelKeys.userId, modelKeys.provider], set: row });
+  await commitForUser(env, row.userId, [upsert]);
   return toModelKey(row);
 }
 

@@ -2,7 +2,7 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { APIError, addOAuthServerContext, createAuthMiddleware, getOAuthState } from "better-auth/api";
 import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
-import { and, eq, lt } from "drizzle-orm";
+import { and, lt } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
 import type { ResetLink } from "../../contract/accounts.ts";
 import { explain } from "../../contract/reasons/explain.ts";
@@ -10,11 +10,12 @@ import { randomToken } from "../../platform/bytes.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { database } from "../../platform/storage/database.ts";
+import { commitBatch, database } from "../../platform/storage/database.ts";
 import { truncate } from "../../platform/text.ts";
 import { COOKIE_PREFIX } from "../identify.ts";
 import { ownOriginOf, ownOrigins } from "../origins.ts";
 import { logins, sessions, users, verifications } from "../tables.ts";
+import { deleteResetLinksStatement } from "../users.ts";
 import { authorizeSignUp, SIGN_UP_ERRORS } from "./invitations.ts";
 import { configuredProviders } from "./sign-in-providers.ts";
 
@@ -34,13 +35,23 @@ export function handleAuthRequest(env: Env, request: Request, provider?: string)
 }
 
 /** Makes a password-reset link, which replaces the user's earlier ones. Madang sends no mail: an admin passes it on. */
-export async function issueResetLink(env: Env, userId: string): Promise<ResetLink> {
+export async function issueResetLink(env: Env, userId: string, issuedBy: string): Promise<ResetLink> {
   const { internalAdapter } = await betterAuth(coreOptions(env)).$context;
   const token = randomToken();
   const expiresAt = new Date(Date.now() + DAY_SECONDS * 1000);
-  await database(env).delete(verifications).where(eq(verifications.value, userId));
-  await internalAdapter.createVerificationValue({ identifier: `reset-password:${token}`, value: userId, expiresAt });
+  await voidResetLinks(env, userId);
+  const link = {
+    identifier: `reset-password:${token}`,
+    value: userId,
+    expiresAt,
+    issuedBy,
+  };
+  await internalAdapter.createVerificationValue(link);
   return { url: `${settingsOf(env).PUBLIC_URL}/reset-password?token=${token}`, expiresAt: expiresAt.toISOString() };
+}
+
+function voidResetLinks(env: Env, userId: string): Promise<void> {
+  return commitBatch(env, [deleteResetLinksStatement(env, userId)]);
 }
 
 function coreOptions(env: Env): BetterAuthOptions {
@@ -53,9 +64,13 @@ function coreOptions(env: Env): BetterAuthOptions {
       provider: "sqlite",
       schema: { user: users, session: sessions, account: logins, verification: verifications },
     }),
-    emailAndPassword: { enabled: true, revokeSessionsOnPasswordReset: true },
+    emailAndPassword: {
+      enabled: true,
+      revokeSessionsOnPasswordReset: true,
+      onPasswordReset: ({ user }) => voidResetLinks(env, user.id),
+    },
     session: { expiresIn: 30 * DAY_SECONDS },
-    verification: { storeIdentifier: "hashed" },
+    verification: { storeIdentifier: "hashed", additionalFields: { issuedBy: { type: "string", required: false } } },
     // Two sign-in methods with the same email address are linked only when the address is verified on both sides.
     account: { updateAccountOnSignIn: false, accountLinking: { requireLocalEmailVerified: true } },
     advanced: {
@@ -103,7 +118,16 @@ function coreOptions(env: Env): BetterAuthOptions {
           },
         },
       },
-      account: { create: { before: async () => ({ data: NO_TOKENS }) } },
+      account: {
+        create: { before: async () => ({ data: NO_TOKENS }) },
+        update: {
+          // This runs once the current password has been checked, and before the new one is stored.
+          before: async (_login, context) => {
+            const user = context?.path === "/change-password" && context.context.session?.user;
+            if (user) await voidResetLinks(env, user.id);
+          },
+        },
+      },
     },
   };
 }

@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import type { DailyUsage, TokenTotals } from "../../contract/models.ts";
+import type { DailyUsage, TokenTotals, UsageReport } from "../../contract/models.ts";
 import type { Usage } from "../../contract/records.ts";
 import { settingsOf } from "../../platform/settings.ts";
 
@@ -88,7 +88,7 @@ export class LedgerObject extends DurableObject<Env> {
   }
 
   /** Returns one user's usage, newest day first. With a null `userId`, it returns everyone's. */
-  report(userId: string | null, days = RETENTION_DAYS): { used: number; resetsAt: string; days: DailyUsage[] } {
+  report(userId: string | null, days = RETENTION_DAYS): Omit<UsageReport["today"], "cap"> & { days: DailyUsage[] } {
     const rows = this.#sql.exec<TokenTotals & { day: string; model: string; ownKey: number }>(
       `select day, model, ownKey, ${SUMS} from spending where day > ?1 and (?2 is null or userId = ?2)
         group by day, model, ownKey order by day desc, model`,
@@ -98,6 +98,7 @@ export class LedgerObject extends DurableObject<Env> {
     return {
       days: rows.toArray().map((row) => ({ ...row, ownKey: row.ownKey === 1 })),
       used: this.#usedToday(userId),
+      reserved: this.#reserved(userId),
       resetsAt: `${utcDay(1)}T00:00:00.000Z`,
     };
   }
@@ -120,16 +121,22 @@ export class LedgerObject extends DurableObject<Env> {
   }
 
   #usedToday(userId: string | null): number {
-    const rows = this.#sql.exec<{ used: number }>(
-      `select total(tokens) as used from (
-        select userId, inputTokens + outputTokens + estimatedTokens as tokens from spending where day = ?1 and not ownKey
-        union all select userId, tokens from reservations where lapsesAt > ?2
-      ) where ?3 is null or userId = ?3`,
+    const rows = this.#sql.exec<{ spent: number }>(
+      `select total(inputTokens + outputTokens + estimatedTokens) as spent from spending
+        where day = ?1 and not ownKey and (?2 is null or userId = ?2)`,
       utcDay(),
+      userId,
+    );
+    return rows.one().spent + this.#reserved(userId);
+  }
+
+  #reserved(userId: string | null): number {
+    const rows = this.#sql.exec<{ reserved: number }>(
+      "select total(tokens) as reserved from reservations where lapsesAt > ?1 and (?2 is null or userId = ?2)",
       Date.now(),
       userId,
     );
-    return rows.one().used;
+    return rows.one().reserved;
   }
 }
 

@@ -9,23 +9,23 @@ import { ledgerOf } from "./ledger.ts";
 import { tokenCapsOf } from "./metering.ts";
 
 export async function getUserUsage(env: Env, userId: string, dayCount: number): Promise<UsageReport> {
-  const [{ used, resetsAt, days }, member] = await Promise.all([
+  const [{ days, ...today }, member] = await Promise.all([
     ledgerOf(env).report(userId, dayCount),
     getMember(env, userId),
   ]);
-  return { today: { used, resetsAt, cap: tokenCapsOf(env, member.dailyTokens)?.user ?? null }, days };
+  return { today: { ...today, cap: tokenCapsOf(env, member.dailyTokens)?.user ?? null }, days };
 }
 
 export async function getDeploymentUsage(env: Env, dayCount: number): Promise<DeploymentUsage> {
   const ledger = ledgerOf(env);
-  const [{ used, resetsAt, days }, spenders] = await Promise.all([
+  const [{ days, ...today }, spenders] = await Promise.all([
     ledger.report(null, dayCount),
     ledger.spenders(dayCount, LIMITS.pageItems),
   ]);
   const ids = spenders.map(({ id }) => id);
   const known = await database(env).select(userColumns).from(users).where(inArray(users.id, ids));
   return {
-    today: { used, resetsAt, cap: tokenCapsOf(env, null)?.deployment ?? null },
+    today: { ...today, cap: tokenCapsOf(env, null)?.deployment ?? null },
     days,
     defaultUserCap: settingsOf(env).USER_DAILY_TOKENS,
     users: spenders.map((spent) => {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { lt } from "drizzle-orm";
+import { commitForUser } from "../../accounts/users.ts";
 import { takesKey } from "../../contract/keys.ts";
 import { removeParameters } from "../../contract/url-keys.ts";
 import { randomToken } from "../../platform/bytes.ts";
@@ -7,7 +8,7 @@ import { apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
 import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { commitBatch, database } from "../../platform/storage/database.ts";
+import { database } from "../../platform/storage/database.ts";
 import { currentConsent } from "../credentials/credentials.ts";
 import { credentialScopeOf } from "../credentials/scope.ts";
 import { signIns } from "../tables.ts";
@@ -62,7 +63,7 @@ export async function startSignIn(
   });
   const db = database(env);
   const expiresAt = Date.now() + SIGN_IN_TTL_MS;
-  await commitBatch(env, [
+  await commitForUser(env, callerId, [
     db.delete(signIns).where(lt(signIns.expiresAt, Date.now() - EXPIRED_RETENTION_MS)),
     db.insert(signIns).values({
       state,

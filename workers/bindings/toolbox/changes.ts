@@ -1,5 +1,6 @@
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
+import { commitForUser } from "../../accounts/users.ts";
 import { type Key, keyFieldsOf, namesIn } from "../../contract/keys.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Binding, BindingChanges } from "../../contract/toolbox.ts";
@@ -39,7 +40,7 @@ export async function addItem(
   { enabled = true, evenIfFull = sql`false` }: { enabled?: boolean; evenIfFull?: SQL } = {},
 ): Promise<void> {
   const db = database(env);
-  const [, [replaced]] = await db.batch([
+  const [, [replaced]] = await commitForUser(env, callerId, [
     createDefaultToolboxStatement(env, callerId),
     db
       .delete(toolboxItems)
@@ -103,7 +104,8 @@ export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, chang
 
 /**
  * Saves "Always allow" for a tool. A tool that is off stays off. A server outside the toolbox gets a disabled item to
- * hold the rule. A full toolbox takes that item only for a server whose key `addItemWithKey` has kept.
+ * hold the rule. A full toolbox takes that item only for a server whose key `addItemWithKey` has kept, and
+ * otherwise this throws.
  */
 export async function allowTool(env: Env, connection: Connection, tool: string): Promise<void> {
   const isNotOff = sql`not exists (select 1 from json_each(${toolboxItems.rules}) where key = ${tool} and value = 'off')`;
@@ -114,6 +116,8 @@ export async function allowTool(env: Env, connection: Connection, tool: string):
   await retryQuery(() =>
     addItem(env, connection, [update], { enabled: false, evenIfFull: hasCredentialRow(connection) }),
   );
+  if ((await retryQuery(() => database(env).$count(toolboxItems, isItemOf(connection)))) > 0) return;
+  throw apiError("no_room_for_rule", { slug: connection.slug, limit: LIMITS.serversPerToolbox });
 }
 
 /** Erases the caller's credential and ends their sign-ins under way. The item and its settings stay. */

@@ -2,6 +2,7 @@ import { and, eq, inArray } from "drizzle-orm";
 import { isComplete, keyFieldsOf, needsCredential } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Binding, Unavailability } from "../../contract/toolbox.ts";
+import { type ApiError, apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { maskRevision } from "../../registry/listings/masking.ts";
 import { approvedField, unavailableReason, usableServers } from "../../registry/visibility.ts";
@@ -71,6 +72,15 @@ export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef,
       unavailable: server ? null : absenceOf(item.slug, reason),
     };
   });
+}
+
+/**
+ * Returns the error that says a server is suspended, if it is and this toolbox has it. To anyone else who cannot use
+ * it, a suspended server does not exist.
+ */
+export async function findSuspension(env: Env, toolbox: ToolboxRef, slug: string): Promise<ApiError | undefined> {
+  const [item] = await listToolbox(env, toolbox, slug);
+  return item?.unavailable?.reason === "suspended" ? apiError("toolbox_server_suspended", { slug }) : undefined;
 }
 
 /** A toolbox's settings for the export of its owner's account. Credentials are never part of it. */

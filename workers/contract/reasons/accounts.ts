@@ -40,6 +40,11 @@ export const ACCOUNT_REASONS = {
       "나중에 다시 시도해 주세요. 계속 실패하면 운영자가 OIDC_ISSUER 설정을 확인해야 합니다.",
     ],
   },
+  account_deleted: {
+    code: "unauthenticated",
+    en: ["This account has been deleted, so nothing was saved."],
+    ko: ["삭제된 계정이어서 아무것도 저장하지 않았습니다."],
+  },
   invitations_off: {
     code: "conflict",
     en: ["Sign-up is closed, so an invitation would not work.", "Set SIGNUP to invite."],

@@ -302,6 +302,16 @@ export const FINDING_REASONS = {
   place_tool: { en: ["The tool's definition"], ko: ["도구 정의"] },
 
   // The server as a whole.
+  server_empty: {
+    en: [
+      "The server has listed no tools, prompts or resources, so its users would get nothing.",
+      "Give it at least one, and refresh the listing. If it wants a key or a sign-in, connect to it first.",
+    ],
+    ko: [
+      "서버에서 도구, 프롬프트, 리소스를 하나도 받지 못해 공개해도 사용자가 쓸 수 있는 것이 없습니다.",
+      "하나 이상 추가한 뒤 새로 불러와 주세요. 키나 로그인이 필요한 서버라면 먼저 연결해 주세요.",
+    ],
+  },
   tools_missing: {
     en: [
       "The server lists no tools, so a model can do nothing with it.",

@@ -20,6 +20,22 @@ export const TOOLBOX_REASONS = {
     en: ["A toolbox holds at most {{limit}} servers.", "Remove one first."],
     ko: ["도구함에는 서버를 {{limit}}개까지만 담을 수 있습니다.", "먼저 다른 서버를 빼 주세요."],
   },
+  no_room_for_rule: {
+    code: "conflict",
+    en: [
+      '"Always allow" is kept in your toolbox, which is full with {{limit}} servers and does not have {{slug}}.',
+      "Allow this call once, or remove a server first.",
+    ],
+    ko: [
+      '"항상 허용"은 도구함에 저장되는데, 도구함이 서버 {{limit}}개로 가득 차 {{slug}} 서버를 담을 수 없습니다.',
+      "이번 호출만 허용하거나, 먼저 다른 서버를 빼 주세요.",
+    ],
+  },
+  toolbox_server_suspended: {
+    code: "not_found",
+    en: ["A reviewer has suspended {{slug}}.", "It stays in your toolbox, and works again if it is reinstated."],
+    ko: ["심사자가 {{slug}} 서버를 정지했습니다.", "도구함에는 남아 있으며, 정지가 풀리면 다시 쓸 수 있습니다."],
+  },
   tool_unknown_or_off: {
     code: "endpoint_not_found",
     en: ["{{server}} has no tool named {{tool}}, or it is switched off.", "Check its rules in your toolbox."],

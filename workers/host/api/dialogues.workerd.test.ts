@@ -2,6 +2,7 @@ import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "c
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { replaceBindings } from "../../../test/support/faults.ts";
+import { storeUser } from "../../../test/support/stored-users.ts";
 import { createDialogue, findDialogue } from "../database/dialogues.ts";
 import { readTurnRecords } from "../database/records.ts";
 import { deleteDialogues } from "./deletion.ts";
@@ -12,6 +13,7 @@ const withObject = (object) => ({ ...env, DIALOGUE: { getByName: () => object } 
 
 /** Makes a dialogue with one finished turn, whose records cannot reach D1 until `allowWrites` is called. */
 async function openUndrainedDialogue() {
+  await storeUser("ann");
   const key = { userId: "ann", dialogueId: (await createDialogue(env, "ann", { servers: [] })).id };
   async function batch(statements) {
     if (statements.every(({ statement }) => statement.startsWith("select"))) return env.DB.batch(statements);

@@ -2,7 +2,9 @@ import { and, desc, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isOwnedBy } from "../../access/sql.ts";
 import { modelChoicesQuery, modelIdFromSettings } from "../../accounts/model-keys/model-choices.ts";
+import { commitForUser } from "../../accounts/users.ts";
 import { connectionsBy, unavailableServersBy } from "../../bindings/connections.ts";
+import { findSuspension } from "../../bindings/toolbox/items.ts";
 import { defaultToolboxOf, type ToolboxRef } from "../../bindings/toolbox/toolboxes.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../../contract/dialogues.ts";
@@ -49,7 +51,9 @@ export async function createDialogue(env: Env, userId: string, fields: DialogueF
     updatedAt: now,
   };
   const row = { ...dialogue, userId, foldedTitle: fields.title && foldText(fields.title) };
-  await retryQuery(() => database(env).insert(dialogues).values(row).onConflictDoNothing());
+  await retryQuery(() =>
+    commitForUser(env, userId, [database(env).insert(dialogues).values(row).onConflictDoNothing()]),
+  );
   return dialogue;
 }
 
@@ -169,6 +173,7 @@ async function checkModelAndServers(env: Env, userId: string, { model, servers }
   const ids = choices.map((choice) => choice.id);
   const chosen = model ?? ids[0] ?? "";
   if (!ids.includes(chosen)) throw invalidField("model", "model_not_yours", { model: chosen, models: ids.join(", ") });
-  if (unavailable) throw apiError("dialogue_server_not_found", { slug: unavailable.slug });
-  return chosen;
+  if (!unavailable) return chosen;
+  const { slug } = unavailable;
+  throw (await findSuspension(env, defaultToolboxOf(userId), slug)) ?? apiError("dialogue_server_not_found", { slug });
 }

@@ -1,10 +1,11 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
+import { findSuspension } from "../../bindings/toolbox/items.ts";
 import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Content } from "../../contract/records.ts";
-import { apiError, invalidField } from "../../platform/errors.ts";
+import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
@@ -35,6 +36,8 @@ interface TurnSetup {
   /** The dialogue's servers that can no longer be used. */
   unavailable: { explanation: Explanation }[];
   call: NewTurn["call"];
+  /** Set if the server of a call by hand is suspended. */
+  suspension?: ApiError;
 }
 
 /** How much history is loaded from D1 into an object that has none. It is enough for the largest context window. */
@@ -43,7 +46,7 @@ const RESTORED_CHARACTERS = 6_000_000;
 /** Checks a new turn and starts it. A turn whose id is already known is ignored, and a refused turn stores nothing. */
 export async function startTurn(context: StartContext, input: TurnInput): Promise<void> {
   const { store, runner, key } = context;
-  const { dialogue, resources, unavailable, call } = await readTurnSetup(context, input);
+  const { dialogue, resources, unavailable, call, suspension } = await readTurnSetup(context, input);
   const replaced = replacedMessage(store, input);
 
   for (;;) {
@@ -56,6 +59,7 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
       throw apiError("not_last_turn");
     }
     if (call) {
+      if (suspension) throw suspension;
       checkCall(call, resources);
     } else {
       checkMessage(input, replaced);
@@ -97,7 +101,8 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
   const expiredMeanwhile = hadHistory && !newestRecord(store);
   const turnedOutToBeCall = !call && findManualCall(store, input);
   if (expiredMeanwhile || turnedOutToBeCall) return readTurnSetup(context, input);
-  return { dialogue, resources: { connections, modelChoices }, unavailable: call ? [] : unavailable, call };
+  const suspension = call && connections.length === 0 ? await findSuspension(env, toolbox, call.server) : undefined;
+  return { dialogue, resources: { connections, modelChoices }, unavailable: call ? [] : unavailable, call, suspension };
 }
 
 /**

@@ -56,6 +56,18 @@ export async function listResources(request: Requester<Refusal>): Promise<Resour
   };
 }
 
+/** Whether the server lists a prompt, a resource or a resource template. If it lists none, any failure is thrown. */
+export async function hasPromptsOrResources(request: Requester<Refusal>): Promise<boolean> {
+  const outcomes = await Promise.allSettled([
+    listPrompts(request).then(({ prompts }) => prompts.length),
+    listResources(request).then(({ resources, templates }) => resources.length + templates.length),
+  ]);
+  if (outcomes.some((outcome) => outcome.status === "fulfilled" && outcome.value > 0)) return true;
+  const failure = outcomes.find((outcome) => outcome.status === "rejected");
+  if (failure) throw failure.reason;
+  return false;
+}
+
 export async function readResource(request: Requester<Refusal>, uri: string): Promise<ReadResourceResult> {
   return parseLeniently(ReadResourceResult, resultOf(await request("resources/read", { uri }))) ?? { contents: [] };
 }

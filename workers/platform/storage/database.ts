@@ -34,6 +34,10 @@ export function isForeignKeyViolation(error: unknown): boolean {
   return rootCauseMatches(error, /FOREIGN KEY constraint failed/);
 }
 
+export function isNotNullViolation(error: unknown, column: string): boolean {
+  return rootCauseMatches(error, new RegExp(`NOT NULL constraint failed: ${column}\\b`));
+}
+
 /** Only the innermost cause is tested, because the outer message quotes the query and its values. */
 function rootCauseMatches(error: unknown, pattern: RegExp): boolean {
   if (!(error instanceof Error)) return false;

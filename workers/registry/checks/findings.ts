@@ -1,5 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Finding } from "../../contract/findings.ts";
+import type { Protocol } from "../../mcp/types.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { revisions, servers } from "../tables.ts";
@@ -8,13 +9,31 @@ import type { CheckInput } from "./rule.ts";
 
 const MAX_STORED_FINDINGS = 10;
 
-type CheckedServer = CheckInput & { url: string; omissions: Finding[] };
+type CheckedServer = CheckInput & { url: string; omissions: Finding[]; protocol: Protocol | null };
+
+/**
+ * Whether a server has listed no tools, and has declared neither prompts nor resources. That includes one that lists
+ * nothing until its owner has connected.
+ */
+export function isKnownEmpty({ toolCount, protocol }: { toolCount: number; protocol: Protocol | null }): boolean {
+  return toolCount === 0 && !protocol?.capabilities.prompts && !protocol?.capabilities.resources;
+}
+
+/** The finding for an empty server. It is never stored, because a revision's protocol can change without a new one. */
+export function emptyServerFindings(): Finding[] {
+  return checkSnapshot({ tools: [] }, { isEmpty: true }).filter(({ rule }) => rule === "empty-server");
+}
 
 /**
  * Runs the checks now, with the operator's severities. Owners, reviewers and the check that precedes a review request
  * all get their findings from here.
  */
-export async function runChecks(env: Env, input: CheckedServer, serverId = ""): Promise<Finding[]> {
+export async function runChecks(
+  env: Env,
+  input: CheckedServer,
+  serverId = "",
+  isEmpty = isKnownEmpty({ ...input, toolCount: input.tools.length }),
+): Promise<Finding[]> {
   const firstPublished = await retryQuery(() =>
     database(env)
       .select({ id: servers.id, slug: servers.slug })
@@ -35,7 +54,7 @@ export async function runChecks(env: Env, input: CheckedServer, serverId = ""): 
   );
   // The server that was published first with this URL is not reported as a duplicate of the later ones.
   const listedAs = firstPublished?.id === serverId ? null : firstPublished?.slug;
-  return applyConfiguredSeverities(env, [...input.omissions, ...checkSnapshot(input, { listedAs })]);
+  return applyConfiguredSeverities(env, [...input.omissions, ...checkSnapshot(input, { listedAs, isEmpty })]);
 }
 
 /**

@@ -8,13 +8,14 @@ import { confusableName, duplicateName, illegalName } from "./names.ts";
 import { hiddenCharacters, modelInstructions } from "./poisoning.ts";
 import type { CheckContext, CheckInput, Rule, Violation } from "./rule.ts";
 import { invalidOutputSchema, invalidSchema, providerRefusal, undescribedParameter } from "./schemas.ts";
-import { duplicateEndpoint, keyInUrl, noTools, promptCost, tooManyTools } from "./server.ts";
+import { duplicateEndpoint, emptyServer, keyInUrl, noTools, promptCost, tooManyTools } from "./server.ts";
 
 /**
  * Every rule with its default severity. An error blocks a review request, so a rule is an error by default only if it
- * finds something that makes a tool unusable.
+ * finds something that makes a tool or the server unusable.
  */
 const RULES: Record<RuleName, [Severity, Rule]> = {
+  "empty-server": ["error", emptyServer],
   "illegal-name": ["error", illegalName],
   "duplicate-name": ["error", duplicateName],
   "missing-description": ["error", missingDescription],

@@ -10,6 +10,8 @@ export type CheckInput = Pick<Snapshot, "tools"> & Partial<Snapshot>;
 export interface CheckContext {
   /** The slug of another published server with the same endpoint. */
   listedAs?: string | null;
+  /** Whether the server is known to have no tools, prompts or resources. */
+  isEmpty?: boolean;
 }
 
 /** What a rule reports. `checkSnapshot` makes it a finding by adding the rule's name and severity. */

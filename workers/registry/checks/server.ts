@@ -7,6 +7,8 @@ import { formatList, quote, type Rule } from "./rule.ts";
 const MAX_TOOLS = 40;
 const MAX_PROMPT_TOKENS = 10_000;
 
+export const emptyServer: Rule = (_input, { isEmpty }) => (isEmpty ? [explain("server_empty")] : []);
+
 export const noTools: Rule = ({ tools }) => {
   if (tools.length > 0) return [];
   return [explain("tools_missing")];

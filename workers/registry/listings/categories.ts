@@ -1,21 +1,107 @@
-import { desc, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { z } from "zod";
+import type { UserPrincipal } from "../../access/principal.ts";
+import { isAllowed } from "../../access/sql.ts";
+import { categoryKey } from "../../contract/categories.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { Category } from "../../contract/servers.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
-import { database, retryQuery } from "../../platform/storage/database.ts";
-import { categories } from "../tables.ts";
+import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { sqlList } from "../../platform/storage/queries.ts";
+import { isLatestRevision, type ServerRow } from "../revisions/revisions.ts";
+import { categories, revisions, servers } from "../tables.ts";
 
 /** The categories that have a published server, the largest first. */
 export async function listCategories(env: Env, query: PageQuery): Promise<Page<Category>> {
   const last = readCursor(query, z.tuple([z.number(), z.string()]));
   const rows = await retryQuery(() =>
     database(env)
-      .select()
+      .select({ name: categories.name, servers: categories.servers })
       .from(categories)
       .where(last && sql`(${categories.servers}, ${categories.name}) < (${last[0]}, ${last[1]})`)
       .orderBy(desc(categories.servers), desc(categories.name))
       .limit(query.limit + 1),
   );
   return toPage(rows, query, ({ servers, name }) => [servers, name]);
+}
+
+/** The market's spelling of a category, which is the one that `servers.category` holds. */
+export function marketSpellingOf(category: string): SQL {
+  const known = sql`select known.name from ${categories} known where known.key = ${categoryKey(category)}`;
+  return sql`coalesce((${known}), ${category})`;
+}
+
+/** The condition that the query's `revisions` row, the latest of one of the principal's servers, is in a category. */
+export async function isOwnInCategory(
+  env: Env,
+  principal: UserPrincipal,
+  category: string | undefined,
+): Promise<SQL | undefined> {
+  if (!category) return undefined;
+  const rows = await retryQuery(() =>
+    database(env)
+      .selectDistinct({ name: revisions.category })
+      .from(servers)
+      .innerJoin(revisions, isLatestRevision)
+      .where(isAllowed(principal, "server.manage", servers)),
+  );
+  const spellings = rows.flatMap(({ name }) =>
+    name !== null && categoryKey(name) === categoryKey(category) ? name : [],
+  );
+  return inArray(revisions.category, sqlList(spellings));
+}
+
+/** Moves a server that has just been published from the category that it had into `category`. */
+export function categorizeStatements(env: Env, server: ServerRow, category: string | null): Statement[] {
+  const db = database(env);
+  const setCategory = (name: SQL | null) => db.update(servers).set({ category: name }).where(eq(servers.id, server.id));
+  // The server leaves first, so that a category which has no other server takes its new spelling.
+  const leave = [setCategory(null), ...(server.category ? recountCategoriesStatements(env, [server.category]) : [])];
+  if (!category) return leave;
+  return [
+    ...leave,
+    db
+      .insert(categories)
+      .values({ name: category, servers: 0, key: categoryKey(category) })
+      .onConflictDoNothing(),
+    setCategory(marketSpellingOf(category)),
+    ...recountCategoriesStatements(env, sql`(select ${marketSpellingOf(category)})`),
+  ];
+}
+
+/** Recounts the published servers of the named categories, and deletes those that have none. */
+export function recountCategoriesStatements(env: Env, names: string[] | SQLWrapper): Statement[] {
+  const db = database(env);
+  const isNamed = inArray(categories.name, names);
+  const published = db.$count(servers, and(eq(servers.status, "published"), eq(servers.category, categories.name)));
+  return [
+    db.update(categories).set({ servers: published }).where(isNamed),
+    db.delete(categories).where(and(isNamed, eq(categories.servers, 0))),
+  ];
+}
+
+/**
+ * Gives keys to the categories that the first release stored, and merges those with the same key under the spelling
+ * that has the most servers. A migration cannot, because SQLite knows letter case only in ASCII. No revision changes.
+ */
+export async function mergeCategories(env: Env): Promise<void> {
+  const db = database(env);
+  if ((await db.$count(categories, isNull(categories.key))) === 0) return;
+  const rows = await db.select().from(categories).orderBy(desc(categories.servers), categories.name);
+  const groups = [...Map.groupBy(rows, ({ name }) => categoryKey(name))]
+    .filter(([, spellings]) => spellings.some(({ key }) => key === null))
+    .map(([key, spellings]) => ({ key, names: spellings.map(({ name }) => name) }));
+  const renames = groups.flatMap(({ names: [kept, ...merged] }) => merged.map((name) => [name, kept]));
+  const keys = groups.map(({ key, names: [kept] }) => [kept, key]);
+  const tableOf = (pairs: unknown[]) => sql`json_each(${JSON.stringify(pairs)}) pair`;
+  const [from, to] = [sql`pair.value ->> 0`, sql`pair.value ->> 1`];
+  await commitBatch(env, [
+    db
+      .update(servers)
+      .set({ category: to })
+      .from(tableOf(renames))
+      .where(and(eq(servers.status, "published"), eq(servers.category, from))),
+    ...recountCategoriesStatements(env, sqlList(groups.flatMap(({ names }) => names))),
+    db.update(categories).set({ key: to }).from(tableOf(keys)).where(eq(categories.name, from)),
+  ]);
 }

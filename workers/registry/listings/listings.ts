@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, inArray, type SQL } from "drizzle-orm";
+import { and, eq, getTableColumns, inArray, not, type SQL, sql } from "drizzle-orm";
 import { access } from "../../access/access.ts";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
 import type { Action } from "../../access/rules.ts";
@@ -9,12 +9,12 @@ import type { Server, ServerSummary } from "../../contract/servers.ts";
 import { ownerOfLink } from "../../link/endpoint.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
-import { applyConfiguredSeverities, runChecks } from "../checks/findings.ts";
+import { applyConfiguredSeverities, emptyServerFindings, isKnownEmpty, runChecks } from "../checks/findings.ts";
 import { toPublicUrl } from "../endpoint.ts";
 import { isSecretForClient } from "../registration/client-secrets.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "../revisions/revisions.ts";
 import { isSameOffer } from "../revisions/snapshots.ts";
-import { clientSecrets, health, reviews, revisions, servers } from "../tables.ts";
+import { clientSecrets, health, reviewLog, reviews, revisions, servers } from "../tables.ts";
 import { isAllowedRevision, isTrying, serverFacts } from "../visibility.ts";
 import { maskRevision } from "./masking.ts";
 
@@ -23,6 +23,17 @@ const { tools: _tools, instructions: _instructions, ...summaryColumns } = getTab
 export function noSuchServer(slug: string): ApiError {
   return apiError("server_not_found", { slug });
 }
+
+const lastRequestOrRejection = sql`select ${reviewLog.action} from ${reviewLog}
+  where ${eq(reviewLog.serverId, servers.id)} and ${inArray(reviewLog.action, ["requested", "rejected"])}
+  order by ${reviewLog.number} desc limit 1`;
+
+/**
+ * Whether a server's newest review was closed by a suspension that is over. Such a review carries the suspension's note,
+ * and is known by having no rejection in the log.
+ */
+const isOfLiftedSuspension = sql`(${reviews.status} = 'rejected' and ${servers.status} <> 'suspended'
+  and (${lastRequestOrRejection}) is 'requested')`;
 
 /** Selects servers with all that a summary needs. `revisionJoin` chooses the revision of each. */
 export function selectListings(env: Env, revisionJoin: SQL | undefined) {
@@ -36,7 +47,7 @@ export function selectListings(env: Env, revisionJoin: SQL | undefined) {
     })
     .from(servers)
     .innerJoin(revisions, revisionJoin)
-    .leftJoin(reviews, eq(reviews.id, servers.reviewId))
+    .leftJoin(reviews, and(eq(reviews.id, servers.reviewId), not(isOfLiftedSuspension)))
     .leftJoin(health, and(eq(health.serverId, servers.id), eq(health.url, revisions.url)));
 }
 
@@ -56,6 +67,7 @@ export function toServerSummary(env: Env, row: ListingRow, principal: Principal)
   const mine = access(principal, "server.manage", server).allowed;
   const revision = mine ? row.revision : maskRevision(row.revision);
   const status = review?.status;
+  const findings = [...(isKnownEmpty(revision) ? emptyServerFindings() : []), ...revision.findings];
   return {
     slug: server.slug,
     name: revision.name,
@@ -86,7 +98,7 @@ export function toServerSummary(env: Env, row: ListingRow, principal: Principal)
       checkedAt: health.checkedAt.toISOString(),
       drifted: health.offerHash !== null && !isSameOffer(health.offerHash, revision.offerHash),
     },
-    findings: visibleFindings(applyConfiguredSeverities(env, revision.findings), server, principal),
+    findings: visibleFindings(applyConfiguredSeverities(env, findings), server, principal),
   };
 }
 

@@ -9,8 +9,9 @@ import { retryQuery } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
 import { isApprovedRevision, isLatestRevision } from "../revisions/revisions.ts";
 import { searchMarket, searchOwnServers } from "../search/index.ts";
-import { revisions, servers } from "../tables.ts";
+import { servers } from "../tables.ts";
 import { serverFacts } from "../visibility.ts";
+import { isOwnInCategory, marketSpellingOf } from "./categories.ts";
 import { type ListingRow, selectListings, toServerSummary } from "./listings.ts";
 
 /** Which servers a list has, which revision it shows of each, and the date by which it sorts them. */
@@ -25,7 +26,7 @@ export async function listMarket(env: Env, principal: Principal, query: ServerQu
   const filter: MarketFilter = {
     where: and(
       isAllowed(principal, "server.browse", serverFacts(principal)),
-      query.category ? eq(servers.category, query.category) : undefined,
+      query.category ? eq(servers.category, marketSpellingOf(query.category)) : undefined,
     ),
     revisionJoin: isApprovedRevision,
     dateColumn: "publishedAt",
@@ -42,10 +43,7 @@ export async function listOwnServers(
   query: ServerQuery,
 ): Promise<Page<ServerSummary>> {
   const filter: MarketFilter = {
-    where: and(
-      isAllowed(principal, "server.manage", servers),
-      query.category ? eq(revisions.category, query.category) : undefined,
-    ),
+    where: and(isAllowed(principal, "server.manage", servers), await isOwnInCategory(env, principal, query.category)),
     revisionJoin: isLatestRevision,
     dateColumn: "createdAt",
   };

@@ -51,7 +51,9 @@ export async function inspectUrl(env: Env, input: NewInspection): Promise<Inspec
     auth,
     alternativeAuth,
     tools,
-    findings: ok ? await runChecks(env, { url, auth, instructions, tools, omissions: inspected.findings }) : [],
+    findings: ok
+      ? await runChecks(env, { url, auth, instructions, tools, protocol, omissions: inspected.findings })
+      : [],
   };
 }
 

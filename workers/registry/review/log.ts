@@ -1,19 +1,23 @@
-import { and, desc, eq, lt } from "drizzle-orm";
+import { and, desc, eq, lt, ne } from "drizzle-orm";
 import { z } from "zod";
+import { isOwnedBy } from "../../access/sql.ts";
 import { userNameOf } from "../../accounts/users.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { LogEntry } from "../../contract/reviews.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import type { EarlierEntry, LogEntry } from "../../contract/reviews.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { reviewLog } from "../tables.ts";
 
+const { id, slug, action, revision, note, createdAt } = reviewLog;
+const entryColumns = { id, server: slug, action, actor: userNameOf(reviewLog.actorId), revision, note, createdAt };
+
 /** Lists the review log of one server, or without `serverId` that of the whole market. */
 export async function listReviewLog(env: Env, query: PageQuery, serverId?: string): Promise<Page<LogEntry>> {
   const before = readCursor(query, z.number());
-  const { id, slug, action, revision, note, createdAt } = reviewLog;
   const rows = await retryQuery(() =>
     database(env)
-      .select({ id, server: slug, action, actor: userNameOf(reviewLog.actorId), revision, note, createdAt })
+      .select(entryColumns)
       .from(reviewLog)
       .where(
         and(serverId ? eq(reviewLog.serverId, serverId) : undefined, before === undefined ? undefined : lt(id, before)),
@@ -23,4 +27,21 @@ export async function listReviewLog(env: Env, query: PageQuery, serverId?: strin
   );
   const entries = rows.map((row) => ({ ...row, createdAt: row.createdAt.toISOString() }));
   return toPage(entries, query, (entry) => entry.id);
+}
+
+/** Lists what was decided and done about a server before a review was asked for, newest first. */
+export async function listEarlierEntries(
+  env: Env,
+  review: { serverId: string; createdAt: Date },
+  readerId: string,
+): Promise<EarlierEntry[]> {
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ ...entryColumns, mine: isOwnedBy(reviewLog.actorId, readerId).mapWith(Boolean) })
+      .from(reviewLog)
+      .where(and(eq(reviewLog.serverId, review.serverId), ne(action, "requested"), lt(createdAt, review.createdAt)))
+      .orderBy(desc(reviewLog.number))
+      .limit(LIMITS.pageItems),
+  );
+  return rows.map((row) => ({ ...row, createdAt: row.createdAt.toISOString() }));
 }

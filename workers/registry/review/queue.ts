@@ -14,6 +14,7 @@ import { diffRevisions, toPublicSnapshot } from "../revisions/revision-history.t
 import { loadRevision } from "../revisions/revisions.ts";
 import { reviews, revisions, servers } from "../tables.ts";
 import { isTrying } from "../visibility.ts";
+import { listEarlierEntries } from "./log.ts";
 
 function selectReviews(env: Env, principal: UserPrincipal) {
   return database(env)
@@ -101,9 +102,10 @@ export async function listReviews(env: Env, principal: UserPrincipal, query: Rev
 export async function readReview(env: Env, id: string, principal: UserPrincipal): Promise<ReviewDetail> {
   const row = await findReview(env, id, principal);
   const { serverId, revision, baseRevision } = row.review;
-  const [submitted, base] = await Promise.all([
+  const [submitted, base, earlier] = await Promise.all([
     loadRevision(env, serverId, revision),
     baseRevision === null ? undefined : loadRevision(env, serverId, baseRevision),
+    listEarlierEntries(env, row.review, principal.user.id),
   ]);
   if (!submitted) throw noSuchReview();
   const shown = maskRevision(submitted);
@@ -112,5 +114,6 @@ export async function readReview(env: Env, id: string, principal: UserPrincipal)
     snapshot: toPublicSnapshot(env, shown),
     findings: await runChecks(env, { ...shown, url: submitted.url }, serverId),
     diff: await diffRevisions(env, base && maskRevision(base), shown),
+    earlier,
   };
 }

@@ -1,18 +1,27 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
+import { commitForUser } from "../../accounts/users.ts";
 import type { Review, ReviewDecision } from "../../contract/reviews.ts";
 import { database } from "../../platform/storage/database.ts";
+import { isKnownEmpty } from "../checks/findings.ts";
 import { findOwnServerWithLatest, findServer } from "../listings/listings.ts";
 import { reviews, trials } from "../tables.ts";
 import { commitTransition } from "../transitions.ts";
 import { findReview, requirePending, toReview } from "./queue.ts";
 
-export async function requestReview(env: Env, slug: string, actor: UserPrincipal): Promise<Review> {
+/** `hasPromptsOrResources` asks the server itself. It is called only for one that declares them and has no tools. */
+export async function requestReview(
+  env: Env,
+  slug: string,
+  actor: UserPrincipal,
+  hasPromptsOrResources: () => Promise<boolean>,
+): Promise<Review> {
   const reviewId = crypto.randomUUID();
   await commitTransition(env, async () => {
     const { server, latest } = await findOwnServerWithLatest(env, slug, actor);
-    return { type: "requestReview", server, actor, latest, reviewId };
+    const isEmpty = isKnownEmpty(latest) || (latest.toolCount === 0 && !(await hasPromptsOrResources()));
+    return { type: "requestReview", server, actor, latest, reviewId, isEmpty };
   });
   return toReview(await findReview(env, reviewId, actor), actor);
 }
@@ -39,12 +48,13 @@ export async function decideReview(
 
 /** Gives a reviewer the pending revision wherever they use the server, until the review closes. */
 export async function startTrial(env: Env, id: string, reviewer: UserPrincipal): Promise<Review> {
-  await database(env)
+  const insert = database(env)
     .insert(trials)
     .select(
       sql`select server_id, ${reviewer.user.id}, revision from ${reviews} where id = ${id} and status = 'pending'`,
     )
     .onConflictDoNothing();
+  await commitForUser(env, reviewer.user.id, [insert]);
   const row = await findReview(env, id, reviewer);
   requirePending(row.review);
   return toReview(row, reviewer);

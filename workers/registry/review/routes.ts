@@ -3,14 +3,10 @@ import { API_ROUTES } from "../../contract/routes/index.ts";
 import { findServer } from "../listings/listings.ts";
 import { listReviewLog } from "./log.ts";
 import { listReviews, readReview } from "./queue.ts";
-import { decideReview, endTrial, requestReview, startTrial, withdrawReview } from "./reviews.ts";
+import { decideReview, endTrial, startTrial, withdrawReview } from "./reviews.ts";
 import { listSuspensions, reinstateServer, suspendServer, unpublishServer } from "./suspension.ts";
 
 export const reviewRoutes = createApi(API_ROUTES);
-
-defineRoute(reviewRoutes, "POST /servers/{slug}/review", ({ env, principal, params }) =>
-  requestReview(env, params.slug, principal),
-);
 
 defineRoute(reviewRoutes, "DELETE /servers/{slug}/review", ({ env, principal, params }) =>
   withdrawReview(env, params.slug, principal),

@@ -1,4 +1,4 @@
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, desc, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
@@ -6,6 +6,7 @@ import type { Page } from "../../contract/common.ts";
 import type { ServerQuery } from "../../contract/servers.ts";
 import { readCursor, slicePage, toPage } from "../../platform/pagination.ts";
 import { database } from "../../platform/storage/database.ts";
+import { isOwnInCategory } from "../listings/categories.ts";
 import { isLatestRevision } from "../revisions/revisions.ts";
 import { revisions, servers } from "../tables.ts";
 import { exactTerm, INEXACT_FACTOR, parseClauses, type SearchClause } from "./clauses.ts";
@@ -47,9 +48,7 @@ export async function searchOwnServers(env: Env, principal: UserPrincipal, query
     .select({ id: servers.id, slug: servers.slug, name, description, category, tags, starters, toolNames })
     .from(servers)
     .innerJoin(revisions, isLatestRevision)
-    .where(
-      and(isAllowed(principal, "server.manage", servers), query.category ? eq(category, query.category) : undefined),
-    )
+    .where(and(isAllowed(principal, "server.manage", servers), await isOwnInCategory(env, principal, query.category)))
     .orderBy(desc(query.sort === "popular" ? servers.popularity : servers.createdAt), servers.slug)
     .limit(MAX_OWN_SERVERS);
 

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { ServerQuery } from "../../contract/servers.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
+import { marketSpellingOf } from "../listings/categories.ts";
 import { searchListings, searchPostings, servers } from "../tables.ts";
 import { INEXACT_FACTOR } from "./clauses.ts";
 import type { IndexedClause } from "./vocabulary.ts";
@@ -93,7 +94,7 @@ function fairShare(counts: number[], budget: number): number {
 }
 
 function isPublishedIn(category: string | undefined): SQL {
-  return sql`${servers.status} = 'published' ${category ? sql`and ${servers.category} = ${category}` : undefined}`;
+  return sql`${servers.status} = 'published' ${category ? sql`and ${servers.category} = ${marketSpellingOf(category)}` : undefined}`;
 }
 
 function sortKey(sort: RankingQuery["sort"]) {
