@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { JsonObject, Time } from "./common.ts";
+import { Explained } from "./errors.ts";
 import { ToolResult } from "./mcp.ts";
 
 export const Usage = z.object({ inputTokens: z.number(), outputTokens: z.number() }).meta({ id: "Usage" });
@@ -11,6 +12,10 @@ export const ToolCallContent = z.object({
   server: z.string(),
   tool: z.string(),
   arguments: JsonObject,
+  /** What Madang repaired in a model's call. `tool` and `arguments` are the result, which is approved and sent. */
+  repairs: z.array(Explained).optional(),
+  /** A repaired call as the model sent it. `arguments` is text, which may be cut and need not be JSON. */
+  original: z.object({ name: z.string(), arguments: z.string() }).optional(),
   /** Set when the call does not run until the user allows it. */
   needsApproval: z.literal(true).optional(),
 });

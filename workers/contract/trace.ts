@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Time } from "./common.ts";
-import { STORED_REASON } from "./errors.ts";
+import { Explained, STORED_REASON } from "./errors.ts";
 import { Usage } from "./records.ts";
 
 const Headers = z.record(z.string(), z.string());
@@ -20,6 +20,8 @@ export const Exchange = z.object({
   ...STORED_REASON,
   /** Why a model's answer ended, in its provider's own word, such as `tool_calls` or `end_turn`. */
   finishReason: z.string().optional(),
+  /** What Madang repaired in a model's answer. The response's body has each call as the model sent it. */
+  repairs: z.array(Explained).optional(),
   usage: Usage.nullable().optional(),
 });
 export type Exchange = z.infer<typeof Exchange>;

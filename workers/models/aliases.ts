@@ -67,3 +67,33 @@ export function guessToolFromAlias(alias: string): { server: string; tool: strin
   const [, server = "", tool = alias] = /^_?([a-z0-9-]{2,24})__(.+)$/.exec(alias) ?? [];
   return { server, tool };
 }
+
+/** Reduces a name to its letters and digits in lower case, so that `find-note`, `find_note` and `findNote` are equal. */
+export function toLooseName(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/**
+ * Finds the tool that a model meant by a name that is no alias, if only one fits. The name may differ in case and
+ * punctuation, lack its server, or carry a chat template's namespace or tokens.
+ */
+export function findLooselyNamedTool<Offered extends OfferedTool>(
+  written: string,
+  aliased: Map<string, Offered>,
+): Offered | undefined {
+  const name = written
+    .replace(/<[|｜].*/s, "")
+    .trim()
+    .replace(/^(?:functions|tools|default_api)[.:]/, "");
+  const loose = toLooseName(name);
+  if (aliased.has(name) || !loose) return aliased.get(name);
+  // A name that says its server never goes to another, since the one that it says may only be switched off.
+  const [, slug, rest = ""] = /^_?(.+?)__(.+)$/.exec(name) ?? [];
+  const [match, ...others] = [...aliased].filter(([alias, { server, tool }]) => {
+    if (tool.name === name) return true;
+    if (slug === undefined) return [alias, tool.name, server + tool.name].some((known) => toLooseName(known) === loose);
+    const isOwnServer = slug.toLowerCase().replaceAll("_", "-") === server;
+    return isOwnServer && (toLooseName(tool.name) === toLooseName(rest) || toLooseName(alias) === loose);
+  });
+  return others.length === 0 ? match?.[1] : undefined;
+}

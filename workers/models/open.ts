@@ -114,6 +114,7 @@ export async function openModel(config: ModelConfig): Promise<Model> {
     tools: true,
     images: !isOffline && (config.images ?? true),
     reasoning: true,
+    streamOptions: id.startsWith("compatible:"),
   };
   const client: ModelClient = {
     id,

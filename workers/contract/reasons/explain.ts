@@ -9,6 +9,7 @@ import { FINDING_REASONS } from "./findings.ts";
 import { IMPORT_REASONS } from "./imports.ts";
 import { MODEL_REASONS } from "./models.ts";
 import { NOTICE_REASONS } from "./notices.ts";
+import { REPAIR_REASONS } from "./repairs.ts";
 import { REQUEST_REASONS } from "./requests.ts";
 import { SERVER_REASONS } from "./servers.ts";
 import { TOOL_TEST_REASONS } from "./tool-tests.ts";
@@ -39,6 +40,7 @@ export const REASONS = {
   ...CALL_REASONS,
   ...NOTICE_REASONS,
   ...MODEL_REASONS,
+  ...REPAIR_REASONS,
   ...TOOL_TEST_REASONS,
   ...IMPORT_REASONS,
   ...FINDING_REASONS,

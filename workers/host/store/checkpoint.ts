@@ -66,7 +66,7 @@ export interface TurnState {
 
 /** A tool call that has no result yet. */
 export interface PendingCall
-  extends Omit<ToolCallContent, "type" | "needsApproval">,
+  extends Omit<ToolCallContent, "type" | "needsApproval" | "repairs" | "original">,
     Pick<ToolResultContent, "readOnly" | "inputRequest"> {
   /** A `started` call may have reached its server, so it is never sent again after a restart. */
   state: "ready" | "waiting" | "started";

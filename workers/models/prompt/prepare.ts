@@ -21,6 +21,8 @@ export interface ModelCapabilities {
   images: boolean;
   /** Whether reasoning is asked for and sent back. */
   reasoning: boolean;
+  /** Whether token usage is asked for with `stream_options`, which only `compatible` sends. */
+  streamOptions: boolean;
 }
 
 /** What must be known about a model in order to build a request for it. */

@@ -1,10 +1,11 @@
 import type { LanguageModelV4FilePart, LanguageModelV4Message, LanguageModelV4TextPart } from "@ai-sdk/provider";
 import type { JsonObject } from "../../contract/common.ts";
+import { ReasoningForm } from "./chat-reasoning.ts";
 import type { DriverRequest } from "./driver.ts";
 
 /**
  * Builds the body of a streamed Chat Completions request. Servers differ in the field in which they expect earlier
- * reasoning, so the caller names it.
+ * reasoning. It goes back in the form in which it came, or else in `reasoningField`.
  */
 export function buildChatRequest(
   { prompt, tools }: DriverRequest,
@@ -40,11 +41,17 @@ function toChatMessages({ role, content }: LanguageModelV4Message, reasoningFiel
           function: { name: toolName, arguments: JSON.stringify(input) },
           ...providerOptions?.chat,
         }));
+      const forms = content.flatMap(({ type, providerOptions }) =>
+        type === "reasoning" ? ReasoningForm.parse(providerOptions?.chat ?? {}) : [],
+      );
+      const details = forms.flatMap((form) => form.details ?? []);
+      const fields = forms.find((form) => form.fields)?.fields ?? [reasoningField];
       return [
         {
           role,
           content: joinText("text"),
-          [reasoningField]: joinText("reasoning") || undefined,
+          ...Object.fromEntries(fields.map((field) => [field, joinText("reasoning") || undefined])),
+          reasoning_details: details.length > 0 ? details : undefined,
           tool_calls: calls.length > 0 ? calls : undefined,
         },
       ];

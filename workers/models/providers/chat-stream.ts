@@ -7,6 +7,7 @@ import { hasTooManyValues, nestsTooDeep } from "../../platform/json.ts";
 import { bodyReaderOf } from "../../platform/outbound/fetch.ts";
 import { withArgumentsAsText } from "./call-arguments.ts";
 import { createToolCallAssembler } from "./chat-calls.ts";
+import { createReasoningReader, toToken } from "./chat-reasoning.ts";
 import type { FinishReason, ModelStreamPart } from "./driver.ts";
 import { createThinkTagSplitter } from "./think-tags.ts";
 
@@ -28,25 +29,34 @@ export async function readChatResponse(response: Response, onPart: (part: ModelS
   let finish: FinishReason | null = null;
   let providerReason: string | undefined;
   let usage: Usage | null = null;
+  let hasReasoning = false;
 
-  function emitDelta(type: "text-delta" | "reasoning-delta", delta: unknown): void {
-    if (typeof delta === "string" && delta !== "") onPart({ type, id: "", delta });
+  function emitDelta(type: "text-delta" | "reasoning-delta", delta: string): void {
+    if (delta === "") return;
+    hasReasoning ||= type === "reasoning-delta";
+    onPart({ type, id: "", delta });
   }
 
-  const content = createThinkTagSplitter(emitDelta);
+  const reasoning = createReasoningReader();
+  const content = createThinkTagSplitter({
+    emit: emitDelta,
+    withdrawText: () => onPart({ type: "text-withdrawn" }),
+    hasReasoning: () => hasReasoning,
+  });
 
   function readDelta(delta: JsonObject): void {
-    emitDelta("reasoning-delta", delta.reasoning_content || delta.reasoning);
-    // Workers AI's own format has `response`, and sends a token that is a numeral as a number.
-    const text = delta.content || delta.refusal || delta.response;
-    if (typeof text === "string" || typeof text === "number") content.write(`${text}`);
+    emitDelta("reasoning-delta", reasoning.read(delta));
+    // Workers AI's own format has `response`.
+    const text = toToken(delta.content) || toToken(delta.refusal) || toToken(delta.response);
+    if (text) content.write(text);
     if (Array.isArray(delta.content)) {
       for (const part of delta.content.filter(isJsonObject)) {
-        emitDelta("text-delta", part.text);
-        for (const thought of [part.thinking].flat().filter(isJsonObject)) emitDelta("reasoning-delta", thought.text);
+        emitDelta("text-delta", toToken(part.text));
+        for (const thought of [part.thinking].flat().filter(isJsonObject))
+          emitDelta("reasoning-delta", toToken(thought.text));
       }
     }
-    if (Array.isArray(delta.tool_calls)) for (const piece of delta.tool_calls) calls.add(piece);
+    if (Array.isArray(delta.tool_calls)) calls.add(delta.tool_calls);
   }
 
   function readChunk(chunk: unknown): void {
@@ -69,6 +79,8 @@ export async function readChatResponse(response: Response, onPart: (part: ModelS
   content.end();
   if (!finish && !done) return;
 
+  const form = reasoning.form();
+  if (form) onPart({ type: "reasoning-end", id: "", providerMetadata: { chat: form } });
   calls.end();
   onPart({ type: "finish", reason: finish ?? "stop", providerReason, usage });
 }

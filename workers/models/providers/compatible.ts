@@ -15,7 +15,7 @@ export function createCompatibleDriver({ model, apiKey, baseUrl = "" }: DriverCo
         body: JSON.stringify({
           model,
           ...buildChatRequest(call, "reasoning_content"),
-          stream_options: { include_usage: true },
+          ...(call.streamOptions && { stream_options: { include_usage: true } }),
         }),
         signal: call.signal,
       });

@@ -7,6 +7,12 @@ export type FinishReason = "stop" | "length" | "filtered";
 /** The AI SDK's stream parts, with a simpler `finish` part. A stream without a `finish` part was interrupted. */
 export type ModelStreamPart =
   | Exclude<LanguageModelV4StreamPart, { type: "finish" }>
+  /** The text so far was reasoning, and is about to come again as that. */
+  | { type: "text-withdrawn" }
+  /** A call that was begun has turned out to repeat an earlier one. */
+  | { type: "tool-call-withdrawn"; id: string }
+  /** A call's arguments were taken from `streamed`, which says some of them more than once. */
+  | { type: "tool-call-restated"; id: string; streamed: string }
   | { type: "finish"; reason: FinishReason; providerReason?: string; usage: Usage | null };
 
 export interface DriverRequest {
@@ -16,6 +22,8 @@ export interface DriverRequest {
   outputTokens: number;
   /** Whether to ask for the model's reasoning. It is false once the provider has rejected that. */
   reasoning: boolean;
+  /** Whether to send the `stream_options` of Chat Completions. It is false once the provider has rejected them. */
+  streamOptions: boolean;
   /** A guarded `fetch` that records the exchange for the trace, and rejects on an error status. */
   fetch: Fetch;
   signal: AbortSignal;

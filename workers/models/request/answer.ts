@@ -1,10 +1,11 @@
 import type { LanguageModelV4StreamPart, SharedV4ProviderMetadata } from "@ai-sdk/provider";
 import { LIMITS } from "../../contract/limits.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { Content, Usage } from "../../contract/records.ts";
 import { truncate } from "../../platform/text.ts";
 import { type ReplayBlock, serializeReplay } from "../prompt/replay.ts";
 import type { FinishReason, ModelStreamPart } from "../providers/driver.ts";
-import { resolveToolCall } from "../tools/calls.ts";
+import { type RawToolCall, resolveToolCall } from "../tools/calls.ts";
 import type { ModelTool } from "../tools/tool-definitions.ts";
 import type { ModelAnswer, ModelEvent } from "../types.ts";
 
@@ -16,15 +17,22 @@ type TextKind = "text" | "reasoning";
 type TextBlock = Extract<ReplayBlock, { kind: TextKind }>;
 type CallBlock = Extract<ReplayBlock, { kind: "call" }>;
 
+interface StreamedCall extends Omit<RawToolCall, "cutOff"> {
+  block: CallBlock;
+}
+
 /** Assembles the answer of one attempt from the parts of its stream. */
 export interface AnswerBuilder {
   /** Adds a part, and returns false once the answer exceeds its length limit. An error part is thrown. */
   add(part: ModelStreamPart): boolean;
   /** Returns the text and reasoning so far, without tool calls. An unfinished answer keeps only this. */
   partialContent(): Content[];
+  /** Returns the finished answer, which is made only once. */
   complete(): Omit<ModelAnswer, "usage">;
   /** Returns the answer as JSON, which the trace shows in place of the streamed response body. */
   toTraceBody(): string;
+  /** What was repaired in the text. Each call has its own repairs. */
+  textRepairs: Explanation[];
   finishReason: FinishReason | null;
   /** The provider's own word for why the answer ended, if it gave one. */
   providerFinishReason?: string;
@@ -38,9 +46,10 @@ export function createAnswerBuilder(
   const texts = { text: "", reasoning: "" };
   /** When a delta ends in the first half of a surrogate pair, that half waits here for the next delta. */
   const pendingSurrogate = { text: "", reasoning: "" };
-  const blocks: ReplayBlock[] = [];
+  let blocks: ReplayBlock[] = [];
   const openBlocks = { text: new Map<string, TextBlock>(), reasoning: new Map<string, TextBlock>() };
-  const calls = new Map<string, { block: CallBlock; name: string; input: string }>();
+  const calls = new Map<string, StreamedCall>();
+  let completed: Omit<ModelAnswer, "usage"> | undefined;
   let charactersLeft: number = LIMITS.answerCharacters;
 
   function emit(kind: TextKind, fullText: string): void {
@@ -71,7 +80,19 @@ export function createAnswerBuilder(
     block.to = texts[kind].length;
   }
 
-  function findOrStartCall(id: string, name: string): { block: CallBlock; input: string } {
+  function withdrawText(): void {
+    builder.textRepairs.push(explain("repair_think_tag"));
+    if (texts.text === "") return;
+    charactersLeft += texts.text.length;
+    texts.text = pendingSurrogate.text = "";
+    blocks = blocks.filter(({ kind }) => kind !== "text");
+    openBlocks.text.clear();
+    // A discard takes back the reasoning too.
+    onEvent({ type: "discard" });
+    if (texts.reasoning) onEvent({ type: "delta", kind: "reasoning", text: texts.reasoning });
+  }
+
+  function findOrStartCall(id: string, name: string): StreamedCall {
     const known = calls.get(id);
     if (known) return known;
     const block: CallBlock = { kind: "call", id };
@@ -113,6 +134,16 @@ export function createAnswerBuilder(
         if (part.providerMetadata) mergeMetadata(call.block, part.providerMetadata);
         break;
       }
+      case "tool-call-restated":
+        findOrStartCall(part.id, "").streamed = part.streamed;
+        break;
+      case "tool-call-withdrawn":
+        blocks = blocks.filter((block) => block !== calls.get(part.id)?.block);
+        calls.delete(part.id);
+        break;
+      case "text-withdrawn":
+        withdrawText();
+        break;
       case "finish":
         builder.finishReason = part.reason;
         builder.providerFinishReason = part.providerReason && truncate(part.providerReason, MAX_REASON_CHARACTERS);
@@ -123,7 +154,23 @@ export function createAnswerBuilder(
     }
   }
 
+  function buildAnswer(): Omit<ModelAnswer, "usage"> {
+    const hitTokenLimit = builder.finishReason === "length";
+    const resolved = [...calls.values()].map((call, index) =>
+      resolveToolCall({ ...call, cutOff: hitTokenLimit && index === calls.size - 1 }, tools),
+    );
+    const content = [...builder.partialContent(), ...resolved.map(({ call }) => call)];
+    return {
+      content,
+      replay: serializeReplay(blocks, content),
+      refusals: Object.fromEntries(resolved.flatMap(({ call, refusal }) => (refusal ? [[call.callId, refusal]] : []))),
+      // An answer with tool calls continues the turn, and the model is told which call was cut off.
+      end: hitTokenLimit && calls.size === 0 ? "length" : "done",
+    };
+  }
+
   const builder: AnswerBuilder = {
+    textRepairs: [],
     finishReason: null,
     usage: null,
     add(part) {
@@ -133,23 +180,15 @@ export function createAnswerBuilder(
     partialContent: () =>
       (["reasoning", "text"] as const).flatMap((type) => (texts[type] ? { type, text: texts[type] } : [])),
     complete() {
-      const hitTokenLimit = builder.finishReason === "length";
-      const resolved = [...calls.values()].map(({ name, input }, index) =>
-        resolveToolCall({ name, input, cutOff: hitTokenLimit && index === calls.size - 1 }, tools),
-      );
-      const content = [...builder.partialContent(), ...resolved.map(({ call }) => call)];
-      return {
-        content,
-        replay: serializeReplay(blocks, content),
-        refusals: Object.fromEntries(
-          resolved.flatMap(({ call, refusal }) => (refusal ? [[call.callId, refusal]] : [])),
-        ),
-        // An answer with tool calls continues the turn, and the model is told which call was cut off.
-        end: hitTokenLimit && calls.size === 0 ? "length" : "done",
-      };
+      completed ??= buildAnswer();
+      return completed;
     },
     toTraceBody() {
-      const toolCalls = [...calls].map(([id, { name, input }]) => ({ id, name, arguments: input }));
+      const toolCalls = [...calls].map(([id, { name, input, streamed }]) => ({
+        id,
+        name,
+        arguments: streamed ?? input,
+      }));
       return JSON.stringify({ ...texts, toolCalls, finishReason: builder.providerFinishReason ?? null });
     },
   };

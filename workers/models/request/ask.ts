@@ -1,6 +1,6 @@
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Fetch } from "../../platform/outbound/fetch.ts";
-import type { Mask } from "../../platform/secrets/mask.ts";
+import { type Mask, maskExplanation } from "../../platform/secrets/mask.ts";
 import { sleep } from "../../platform/waits.ts";
 import {
   type ModelCapabilities,
@@ -9,6 +9,7 @@ import {
   prepareModelRequest,
 } from "../prompt/prepare.ts";
 import type { Driver } from "../providers/driver.ts";
+import { isCallWrittenAsText } from "../tools/calls.ts";
 import type { ModelAnswer, ModelRequest } from "../types.ts";
 import { type AnswerBuilder, createAnswerBuilder } from "./answer.ts";
 import { diagnoseModelError, type ModelFailure, type ModelRemedy, UnfinishedStreamError } from "./failures.ts";
@@ -56,7 +57,12 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
     // A smaller context is reported only once it has proved to be the cure.
     if (shownContext && (outcome === "finished" || outcome === "full"))
       onEvent({ type: "context", tokens: shownContext });
-    if (outcome === "finished") return { ...builder.complete(), usage };
+    if (outcome === "finished") {
+      const answer = builder.complete();
+      if (hasCallAsText(answer.content, prepared))
+        onEvent({ type: "notice", stage: "tool_left_out", ...explain("call_written_as_text") });
+      return { ...answer, usage };
+    }
     const partial = { content: builder.partialContent(), replay: null, refusals: {}, usage };
     if (outcome === "stopped") return { ...partial, end: "stopped" };
     if (outcome === "full") return { ...partial, end: "length" };
@@ -83,6 +89,12 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
   return { content: [], replay: null, refusals: {}, usage: null, end: "stopped" };
 }
 
+/** Whether an answer ends in a call that was written as text. With no text after it, that may be in the reasoning. */
+function hasCallAsText(content: ModelAnswer["content"], { tools }: PreparedModelRequest): boolean {
+  const last = content.at(-1);
+  return (last?.type === "text" || last?.type === "reasoning") && isCallWrittenAsText(last.text, tools);
+}
+
 /** Returns the capabilities that `remedy` lowers, or null if lowering them would not change the request. */
 function reduceCapabilities(
   capabilities: ModelCapabilities,
@@ -98,6 +110,8 @@ function reduceCapabilities(
       return sent.tools.size > 0 ? { tools: false } : null;
     case "noReasoning":
       return capabilities.reasoning ? { reasoning: false } : null;
+    case "noStreamOptions":
+      return capabilities.streamOptions ? { streamOptions: false } : null;
     case "shorten": {
       const stated = remedy.contextTokens;
       // A stated size is tried first. If it was in force already, Madang's estimate of the prompt was too low.
@@ -151,6 +165,7 @@ async function attemptModelRequest(
       tools: [...prepared.tools.values()].map(({ definition }) => definition),
       outputTokens: prepared.outputTokens,
       reasoning: client.capabilities.reasoning,
+      streamOptions: client.capabilities.streamOptions,
       fetch: trace.fetch,
       signal: controller.signal,
       onPart(part) {
@@ -177,6 +192,9 @@ async function attemptModelRequest(
     finishReason: builder.providerFinishReason,
     error,
   });
+  const calls = outcome === "finished" ? builder.complete().content.filter((part) => part.type === "tool_call") : [];
+  const repairs = [...builder.textRepairs, ...calls.flatMap((call) => call.repairs ?? [])];
+  if (exchange && repairs.length > 0) exchange.repairs = repairs.map((repair) => maskExplanation(repair, mask));
   if (exchange) request.onEvent({ type: "exchange", exchange });
   return { builder, outcome };
 }

@@ -25,7 +25,7 @@ export type ModelRemedy =
   | { kind: "wait"; afterMs: number | null }
   /** `blamesContext` is false when the refusal may have another cause, such as the size of the request in bytes. */
   | { kind: "shorten"; contextTokens: number | null; blamesContext: boolean }
-  | { kind: "noImages" | "noReasoning" | "noTools" };
+  | { kind: "noImages" | "noReasoning" | "noStreamOptions" | "noTools" };
 
 export interface ModelFailure {
   error: TurnError;
@@ -42,6 +42,7 @@ const ERROR_PATTERNS = {
     /context.(length|window|size|limit)|(prompt|input|request) (is )?too (long|large)|input token count|too many tokens|maximum.{0,20}tokens|reduce the length/i,
   context: /context.(length|window|size|limit)/i,
   images: /image|vision|multi-?modal|mmproj/i,
+  streamOptions: /stream_?options|include_?usage/i,
   reasoning: /signature|encrypted.content|reasoning|thinking/i,
   tools:
     /(not|n't) support (tool|function)|support tool use|tools? (use |calling )?(is |are )?not supported|tool choice requires|requires --jinja/i,
@@ -112,7 +113,10 @@ function classifyError({ status, text }: ProviderErrorDetails): ModelFailureCaus
   return status === 404 || status < 300 ? "unknown" : "refused";
 }
 
-function chooseRemedy(cause: ModelFailureCause, { text, headers }: ProviderErrorDetails): ModelRemedy | undefined {
+function chooseRemedy(
+  cause: ModelFailureCause,
+  { status, text, headers }: ProviderErrorDetails,
+): ModelRemedy | undefined {
   if (cause === "tooLong") {
     const contextTokens = Number(CONTEXT_WINDOW_PATTERN.exec(text)?.[1]) || null;
     return {
@@ -121,11 +125,15 @@ function chooseRemedy(cause: ModelFailureCause, { text, headers }: ProviderError
       blamesContext: contextTokens !== null || ERROR_PATTERNS.context.test(text),
     };
   }
+  if ((cause === "refused" || cause === "down") && ERROR_PATTERNS.streamOptions.test(text))
+    return { kind: "noStreamOptions" };
   // OpenRouter reports a feature that a model lacks with status 404, and llama.cpp with 500.
   if (cause === "refused" || ((cause === "unknown" || cause === "down") && /support|requires/.test(text))) {
     if (ERROR_PATTERNS.tools.test(text)) return { kind: "noTools" };
     if (ERROR_PATTERNS.images.test(text)) return { kind: "noImages" };
     if (ERROR_PATTERNS.reasoning.test(text)) return { kind: "noReasoning" };
+    // A server that takes no unknown field may not say which one it met.
+    if (status === 422) return { kind: "noStreamOptions" };
   }
   return TRANSIENT_CAUSES.includes(cause) ? { kind: "wait", afterMs: parseRetryAfter(headers, text) } : undefined;
 }
