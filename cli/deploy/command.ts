@@ -7,9 +7,10 @@ import { parseArguments } from "../arguments.ts";
 import { build } from "../build.ts";
 import { CliError } from "../errors.ts";
 import { checkSettings, newSecret, type RawSettings, readEnvFile, setupLink } from "../settings.ts";
-import { captureWrangler, runWrangler } from "./wrangler.ts";
+import { withLeftoverNamespaces } from "./namespaces.ts";
+import { readWranglerList, runWrangler } from "./wrangler.ts";
 
-const SecretList = z.array(z.object({ name: z.string() }));
+const Secret = z.object({ name: z.string() });
 const DeployOutput = z.object({ type: z.literal("deploy"), targets: z.array(z.string()) });
 
 export async function deployCommand(args: string[]): Promise<number> {
@@ -40,7 +41,7 @@ export async function deployCommand(args: string[]): Promise<number> {
   // creates the database, and the Worker serves nothing until it has its secrets.
   const isUpgrade = stored.has("MADANG_SECRET");
   if (isUpgrade) migrate();
-  const address = upload();
+  const address = isUpgrade ? upload([]) : withLeftoverNamespaces(upload);
   if (!isUpgrade) migrate();
 
   const defaults = Object.entries({ ...generated, PUBLIC_URL: address }).filter(([name]) => !stored.has(name));
@@ -80,22 +81,17 @@ function readSettingsFile(file: string): RawSettings {
 
 /** Lists the names of the Worker's secrets. A Worker that does not exist yet has none. */
 function listStoredSecrets(): Set<string> {
-  const { ok, stdout, stderr } = captureWrangler(["secret", "list", "--format", "json"]);
-  if (ok) return new Set(SecretList.parse(JSON.parse(stdout.slice(stdout.search(/^\[/m)))).map(({ name }) => name));
   // Any other failure must stop the deploy: taking it for a new Worker would replace a secret that is in use.
-  if (/Worker ".*" not found/.test(stderr)) return new Set();
-  throw new CliError(
-    `${stderr.trim()}\n\nNothing was changed. If you are not signed in to Cloudflare, run "npx wrangler login" or set ` +
-      "CLOUDFLARE_API_TOKEN. With several accounts, also set CLOUDFLARE_ACCOUNT_ID.",
-  );
+  const secrets = readWranglerList(["secret", "list", "--format", "json"], Secret, /Worker ".*" not found/);
+  return new Set(secrets.map(({ name }) => name));
 }
 
 /** Uploads the Worker and returns its address: a custom domain if it has one, or else the one at workers.dev. */
-function upload(): string | undefined {
+function upload(flags: string[]): string | undefined {
   const folder = mkdtempSync(join(tmpdir(), "madang-"));
   const output = join(folder, "output.jsonl");
   try {
-    runWrangler(["deploy"], { env: { WRANGLER_OUTPUT_FILE_PATH: output } });
+    runWrangler(["deploy", ...flags], { env: { WRANGLER_OUTPUT_FILE_PATH: output } });
     const lines = readFileSync(output, "utf8").trim().split("\n");
     const targets = lines.flatMap((line) => DeployOutput.safeParse(JSON.parse(line)).data?.targets ?? []);
     const domain = targets.find((target) => target.includes(" (custom domain"))?.split(" ")[0];

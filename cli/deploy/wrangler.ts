@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import type { z } from "zod";
 import { CliError } from "../errors.ts";
 import { binScriptPath, ROOT } from "../paths.ts";
 
@@ -20,11 +21,19 @@ export function runWrangler(args: string[], { input, env }: WranglerOptions = {}
     throw new CliError("That step failed. Once its cause is mended, deploy again: it is safe to repeat.");
 }
 
-/** Runs wrangler and captures its output. */
-export function captureWrangler(args: string[]): { ok: boolean; stdout: string; stderr: string } {
+/**
+ * Runs a wrangler command that prints a JSON list, and returns the list. A failure stops the deploy, unless its message
+ * matches `meansNone`.
+ */
+export function readWranglerList<Item>(args: string[], item: z.ZodType<Item>, meansNone?: RegExp): Item[] {
   const { status, stdout, stderr } = spawnSync(process.execPath, [binScriptPath("wrangler"), ...args], {
     cwd: ROOT,
     encoding: "utf8",
   });
-  return { ok: status === 0, stdout, stderr };
+  if (status === 0) return item.array().parse(JSON.parse(stdout.slice(stdout.search(/^\[/m))));
+  if (meansNone?.test(stderr)) return [];
+  throw new CliError(
+    `${stderr.trim()}\n\nNothing was changed. If you are not signed in to Cloudflare, run "npx wrangler login" or set ` +
+      "CLOUDFLARE_API_TOKEN. With several accounts, also set CLOUDFLARE_ACCOUNT_ID.",
+  );
 }

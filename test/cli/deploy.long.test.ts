@@ -1,14 +1,15 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { startCloudflare } from "../fixtures/cloudflare.ts";
-import { startCli } from "../support/command.ts";
+import { ROOT, startCli } from "../support/command.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-const { account, env, close } = await startCloudflare();
-afterAll(close);
+const cloudflare = await startCloudflare();
+const { account } = cloudflare;
+afterAll(cloudflare.close);
 
-async function deploy(settings = "") {
+async function deploy(settings = "", { account, env } = cloudflare) {
   const cwd = scratchFolder();
   writeFileSync(join(cwd, "production.env"), settings);
   writeFileSync(join(cwd, ".dev.vars"), "ALLOW_LOCAL_SERVERS=true");
@@ -43,6 +44,27 @@ test("an empty account gets stores, tables and secrets, and an upgrade keeps the
   expect(account.changes).toEqual(["upload", "secrets"]);
   expect(Object.fromEntries(account.secrets)).toEqual({ ...secrets, OPENAI_API_KEY: "sk-$HOME#1" });
   expect(second.log).not.toContain("sk-$HOME");
+});
+
+test("a first deploy whose upload failed is repeated with the stores that it had made", async () => {
+  const other = await startCloudflare();
+  onTestFinished(other.close);
+  const files = readdirSync(ROOT).filter((name) => name.includes("wrangler."));
+  other.account.uploadsAreDown = true;
+  expect(await deploy("", other)).toEqual({ code: 2, log: expect.stringContaining("safe to repeat") });
+  expect(other.account.changes.toSorted()).toEqual(["database", "namespace", "namespace"]);
+
+  other.account.uploadsAreDown = false;
+  const repeated = await deploy("", other);
+  expect(repeated.code, repeated.log).toBe(0);
+  expect(other.account.changes.filter((change) => change !== "migration")).toEqual(["upload", "secrets"]);
+  const titleOf = (id) => other.account.namespaces.find((namespace) => namespace.id === id).title;
+  const bound = other.account.worker.bindings.filter(({ type }) => type === "kv_namespace");
+  expect(Object.fromEntries(bound.map(({ name, namespace_id }) => [name, titleOf(namespace_id)]))).toEqual({
+    KV: "madang-kv",
+    OAUTH_KV: "madang-oauth-kv",
+  });
+  expect(readdirSync(ROOT).filter((name) => name.includes("wrangler."))).toEqual(files);
 });
 
 test("nothing changes while it is unknown which secrets exist", async () => {
