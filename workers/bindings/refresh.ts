@@ -7,6 +7,7 @@ import { type InspectionResult, inspect, inspectHandshake, refusesAnonymous } fr
 import type { Endpoint } from "../mcp/types.ts";
 import type { Timeouts } from "../mcp/wire/deadline.ts";
 import { apiError, logFailure } from "../platform/errors.ts";
+import { mapServers } from "../platform/outbound/fetch.ts";
 import { isOnline, recordHealth } from "../registry/health/health.ts";
 import { recordOffer } from "../registry/revisions/offers.ts";
 import { resolveConnections } from "./connections.ts";
@@ -25,20 +26,25 @@ export interface RefreshedConnection {
   problem: Problem | null;
 }
 
-type OnExchange = (exchange: Exchange, connection: Connection) => void;
+interface RefreshOptions {
+  onExchange?: (exchange: Exchange, connection: Connection) => void;
+  signal?: AbortSignal;
+}
 
 /**
- * Lists the tools of all the servers in parallel, and returns each server's state in the same order. When the user owns
- * a server, a changed tool list becomes a new revision. For anyone else only the server's health is recorded. It never
- * rejects.
+ * Lists the tools of the servers, and returns each server's state in the same order. When the user owns a server, a
+ * changed tool list becomes a new revision. For anyone else only the server's health is recorded. It rejects only when
+ * the signal aborts.
  */
 export function refreshConnections(
   env: Env,
   connections: Connection[],
-  onExchange?: OnExchange,
+  { onExchange, signal }: RefreshOptions = {},
 ): Promise<RefreshedConnection[]> {
-  return Promise.all(
-    connections.map((connection) => refresh(env, connection, (exchange) => onExchange?.(exchange, connection))),
+  return mapServers(
+    connections,
+    (connection) => refresh(env, connection, (exchange) => onExchange?.(exchange, connection)),
+    signal,
   );
 }
 

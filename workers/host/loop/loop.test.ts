@@ -111,6 +111,13 @@ describe("a turn", () => {
 });
 
 describe("calls", () => {
+  test("are warmed up only as far as they can run together", async () => {
+    const model = stepping(Array(LIMITS.parallelCalls + 3).fill({ tool: "echo" }));
+    const dialogue = openMemoryDialogue({ model, tools: { echo } });
+    await dialogue.turn("Go");
+    expect(dialogue.warmedUp).toHaveLength(LIMITS.parallelCalls);
+  });
+
   test("run together up to the limit, and each one that ends lets another begin", async () => {
     const gates = Array.from({ length: LIMITS.parallelCalls + 2 }, () => Promise.withResolvers());
     const model = stepping(gates.map((_gate, at) => ({ tool: "wait", arguments: { at } })));

@@ -3,6 +3,7 @@ import { failedResult } from "../../contract/mcp.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
+import { unlessAborted } from "../../platform/waits.ts";
 import { addCall, addQuestion, type PendingCall } from "../store/checkpoint.ts";
 import { runCalls } from "./calls.ts";
 import { endTurn, pauseTurn, recordCallResult } from "./endings.ts";
@@ -34,8 +35,11 @@ export async function runTurn(run: Run): Promise<void> {
 
 async function refreshServers({ journal, toolbox, signal }: Run): Promise<void> {
   journal.emit({ type: "progress", stage: "refreshing" });
-  const stopped = new Promise<Explanation[]>((resolve) => signal.addEventListener("abort", () => resolve([])));
-  for (const problem of await Promise.race([toolbox.refresh(), stopped])) {
+  const problems = await unlessAborted(toolbox.refresh(signal), signal).catch((error: unknown) => {
+    if (signal.aborted) return [];
+    throw error;
+  });
+  for (const problem of problems) {
     journal.notify("server_unavailable", problem);
   }
   journal.turn.fresh = false;
@@ -46,12 +50,16 @@ async function runModelStep(run: Run, model: Model): Promise<void> {
   const { journal, signal } = run;
   const { records, hasOlder } = journal.history(model.contextTokens * MAX_CHARACTERS_PER_TOKEN);
   journal.emit({ type: "progress", stage: "model" });
+  let callsNamed = 0;
   const { answer } = await askWithTools(run, model, {
     messages: records.filter((record) => record.content.length > 0),
     hasOlder,
     loadImage: (url) => journal.files.load(url)?.data ?? null,
     signal,
-    onEvent: (event) => handleModelEvent(run, event),
+    onEvent(event) {
+      // Only the calls that run first are warmed up. A further handshake would queue for a connection, and time out.
+      if (event.type !== "calling" || ++callsNamed <= LIMITS.parallelCalls) handleModelEvent(run, event);
+    },
   });
   storeAnswer(run, model, answer);
 }

@@ -16,7 +16,7 @@ export interface CallRequest {
 export interface Toolbox {
   connections: Connection[];
   /** Lists every server again, and explains each that cannot be used. */
-  refresh(): Promise<Explanation[]>;
+  refresh(signal: AbortSignal): Promise<Explanation[]>;
   warmUp(connection: Connection): void;
   call(connection: Connection, request: CallRequest, hooks: CallHooks): Promise<CallOutcome>;
   countInvalidArguments(connection: Connection, tool: string): void;

@@ -35,10 +35,11 @@ export function openToolbox(env: Env, store: JsonStore, journal: Journal, connec
 
   const toolbox: Toolbox = {
     connections,
-    async refresh() {
-      const refreshed = await refreshConnections(env, toolbox.connections, (exchange, { slug }) =>
-        tracer(slug)(exchange),
-      );
+    async refresh(signal) {
+      const refreshed = await refreshConnections(env, toolbox.connections, {
+        onExchange: (exchange, { slug }) => tracer(slug)(exchange),
+        signal,
+      });
       toolbox.connections = refreshed.map(({ connection }) => connection);
       return refreshed.flatMap(({ connection, problem }) =>
         problem ? explain("server_not_refreshed", { slug: connection.slug, cause: problem }) : [],

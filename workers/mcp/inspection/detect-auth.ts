@@ -39,8 +39,9 @@ async function publishesOAuth(endpoint: Endpoint): Promise<boolean> {
     "oauth-protected-resource",
     "oauth-authorization-server",
   ]);
-  const found = await Promise.all([...paths].map((path) => isMetadata(endpoint, `${origin}/.well-known/${path}`)));
-  return found.includes(true);
+  // The paths are tried in turn, because `mapServers` allows each server one connection.
+  for (const path of paths) if (await isMetadata(endpoint, `${origin}/.well-known/${path}`)) return true;
+  return false;
 }
 
 function isMetadata(endpoint: Endpoint, url: string): Promise<boolean> {

@@ -1,3 +1,4 @@
+import pMap from "p-map";
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError, apiError } from "../errors.ts";
 import { type AddressRules, checkAddress } from "./address.ts";
@@ -28,6 +29,25 @@ export interface GuardedBody extends BodyReader {
 }
 
 const guardedBodies = new WeakMap<Response, BodyReader>();
+
+/**
+ * Cloudflare lets an invocation have six connections that await their headers, and queues any more while their
+ * deadlines run. One of the six is left for D1 and KV.
+ */
+const CONCURRENT_SERVERS = 5;
+
+/**
+ * Contacts many servers, a few at a time, and returns the results in order. `contact` must send its requests one after
+ * another. Each deadline that it sets then starts only when its request can. When `signal` aborts, this rejects and
+ * contacts no further server.
+ */
+export function mapServers<Server, Result>(
+  servers: Server[],
+  contact: (server: Server) => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result[]> {
+  return pMap(servers, contact, { concurrency: CONCURRENT_SERVERS, signal });
+}
 
 /** Makes a `fetch` that checks the address, adds a User-Agent and returns a redirect without following it. */
 export function singleHopFetch(rules: AddressRules): (request: Request) => Promise<Response> {

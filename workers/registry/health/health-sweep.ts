@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { findUrlKeys } from "../../contract/url-keys.ts";
 import { logFailure } from "../../platform/errors.ts";
+import { mapServers } from "../../platform/outbound/fetch.ts";
 import { commitBatch, database, isForeignKeyViolation, retryQuery } from "../../platform/storage/database.ts";
 import { inspectServer } from "../registration/inspection.ts";
 import { isApprovedRevision, loadRevision } from "../revisions/revisions.ts";
@@ -12,11 +13,9 @@ import { expireUsageStatements } from "./usage.ts";
 
 /**
  * These limits keep a sweep within what one Worker invocation may use. A check takes four of its 1,000 D1 statements
- * and, at the very most, about 75 of its 10,000 subrequests. Six connections can wait at once, and the invocation ends
- * after 15 minutes.
+ * and, at the very most, about 75 of its 10,000 subrequests. The invocation ends after 15 minutes.
  */
 const SERVERS_PER_SWEEP = 120;
-const CONCURRENT_CHECKS = 5;
 const MAX_SWEEP_MS = 10 * 60_000;
 
 type DueServer = Awaited<ReturnType<typeof findDueServers>>[number];
@@ -28,16 +27,12 @@ type DueServer = Awaited<ReturnType<typeof findDueServers>>[number];
 export async function runHealthSweep(env: Env): Promise<void> {
   await commitBatch(env, [expireHealthChecksStatement(env), ...expireUsageStatements(env)]);
   const deadline = Date.now() + MAX_SWEEP_MS;
-  const queue = (await findDueServers(env)).values();
-  const work = async () => {
-    for (const server of queue) {
-      if (Date.now() > deadline) return;
-      await checkHealth(env, server).catch((error: unknown) => {
-        if (!isForeignKeyViolation(error)) logFailure("A health check failed", error);
-      });
-    }
-  };
-  await Promise.all(Array.from({ length: CONCURRENT_CHECKS }, work));
+  await mapServers(await findDueServers(env), async (server) => {
+    if (Date.now() > deadline) return;
+    await checkHealth(env, server).catch((error: unknown) => {
+      if (!isForeignKeyViolation(error)) logFailure("A health check failed", error);
+    });
+  });
 }
 
 function findDueServers(env: Env) {
