@@ -38,7 +38,7 @@ function explainResponseError(response: ResponseError, endpoint: Endpoint): Prob
   const quote = serverMessageOf(response);
   const advice = pathname.endsWith("/mcp") ? explain("check_path") : explain("try_mcp_path", { origin });
 
-  if (status === 403 && isWebPage && !response.isChallenge) {
+  if (response.isFirewallBlock) {
     return explain("blocked_by_firewall");
   }
   if ((status === 403 || status === 421) && /invalid host|host header|host not allowed/i.test(body)) {

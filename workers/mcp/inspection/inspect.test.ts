@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { CLOUDFLARE_BLOCKS } from "../../../test/fixtures/firewall.ts";
 import { connectToNewServer, endpointAt, textOf } from "../../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../../test/fixtures/mcp-raw.ts";
 import { listen } from "../../../test/support/loopback.ts";
@@ -92,6 +93,20 @@ describe("an inspection stops with the cause", () => {
   ])("for %s", async (_name, handler, code, stage, words) => {
     expectFailure(await inspect(endpointAt(await site(handler))), code, stage, words);
   });
+
+  test.each(Object.entries(CLOUDFLARE_BLOCKS))(
+    "for Cloudflare's block as %s, with or without a key",
+    async (_form, block) => {
+      const endpoint = endpointAt(await site(block));
+      expectFailure(await inspect(endpoint), "unreachable", "http", /firewall/);
+      expectFailure(
+        await inspect({ ...endpoint, headers: { "x-api-key": "a key" } }),
+        "unreachable",
+        "http",
+        /firewall/,
+      );
+    },
+  );
 
   test("for a tool list that fails, and keeps what the handshake gave", async () => {
     const intercept = ({ rpc }) =>

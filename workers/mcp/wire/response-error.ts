@@ -1,5 +1,6 @@
+import { isFirewallBlock, isWebPage } from "../../platform/outbound/firewall.ts";
 import { truncate } from "../../platform/text.ts";
-import { type ExchangeResponse, hasContentType, readText } from "./http.ts";
+import { type ExchangeResponse, readText } from "./http.ts";
 import { parseMessages, type RpcError } from "./messages.ts";
 
 /** The server answered, but not with a result: an HTTP error, a JSON-RPC error, or something that is not MCP. */
@@ -10,6 +11,7 @@ export class ResponseError extends Error {
   /** The start of the body, masked. */
   readonly body: string;
   readonly isWebPage: boolean;
+  readonly isFirewallBlock: boolean;
   readonly error: RpcError | undefined;
 
   constructor(response: ExchangeResponse, body: string, error?: RpcError) {
@@ -19,9 +21,8 @@ export class ResponseError extends Error {
     this.url = response.url;
     this.wwwAuthenticate = challenge && response.mask(challenge);
     this.body = truncate(response.mask(body), 2000);
-    this.isWebPage =
-      !error &&
-      (/^\s*<(!doctype|html|head|body)/i.test(body) || (hasContentType(response, "html") && /^\s*</.test(body)));
+    this.isWebPage = !error && isWebPage(response.headers, body);
+    this.isFirewallBlock = !error && !this.isChallenge && isFirewallBlock(response, body);
     this.error = error;
   }
 
