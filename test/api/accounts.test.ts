@@ -247,6 +247,11 @@ describe("providers", () => {
     ]);
   });
 
+  test("Kakao is asked only for the email address, since it refuses a scope that the app has not enabled", async () => {
+    const { url } = (await postAuth(anonymousCaller(product), "/sign-in/social", { provider: "kakao" })).body;
+    expect(new URL(url).searchParams.get("scope")).toBe("account_email");
+  });
+
   test("OIDC needs an invitation the first time only", async () => {
     const identity = { sub: "someone", email: newEmail(), email_verified: true };
     const refused = await signInByOidc(identity);

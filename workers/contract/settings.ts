@@ -74,7 +74,9 @@ const Settings = z.object({
 
   TRACE_DAYS: count(7),
   TOOL_SEARCH_SHARE: z.coerce.number({ error: "must be a number above 0 and at most 1" }).gt(0).max(1).default(0.4),
-  LOCATION_HINT: z.enum(["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"]).optional(),
+  LOCATION_HINT: z
+    .enum(["wnam", "enam", "sam", "weur", "eeur", "apac", "apac-ne", "apac-se", "oc", "afr", "me"])
+    .optional(),
 });
 export type Settings = z.infer<typeof Settings>;
 

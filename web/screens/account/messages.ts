@@ -31,6 +31,10 @@ export const t = {
     "This email address already has an account. Sign in the way you did before.",
     "이미 가입된 이메일입니다. 전에 쓰던 방법으로 로그인해 주세요.",
   ),
+  socialNoEmail: localize(
+    "The provider gave no email address. Try again, and agree to share yours.",
+    "제공자가 이메일 주소를 알려 주지 않았습니다. 다시 시도하면서 이메일 제공에 동의해 주세요.",
+  ),
   socialOther: localize(
     (code: string) => `Try again. (${code})`,
     (code) => `다시 시도해 주세요. (${code})`,

@@ -12,6 +12,7 @@ import { t } from "./messages.ts";
 const ERROR_HINTS = new Map([
   ["access_denied", t.socialDenied],
   ["account_not_linked", t.socialNotLinked],
+  ["email_not_found", t.socialNoEmail],
 ]);
 
 /** The reason of each refusal of a new account that a provider's callback returns with. */

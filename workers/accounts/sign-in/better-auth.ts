@@ -143,6 +143,11 @@ function providerOptions(env: Env, provider: string | undefined): BetterAuthOpti
   const client = configuredProviders(settings).find(({ id }) => id === provider);
   if (!client) return {};
   const { id, clientId, clientSecret } = client;
+  if (id === "kakao") {
+    // Kakao refuses the whole request, with KOE205, if it names a scope that the app has not enabled.
+    const scopes = { disableDefaultScope: true, scope: ["account_email"] };
+    return { socialProviders: { kakao: { clientId, clientSecret, ...scopes } } };
+  }
   if (id !== "oidc") return { socialProviders: { [id]: { clientId, clientSecret } } };
   const oidc = {
     providerId: id,

@@ -14,13 +14,19 @@ export async function commitBatch(env: Env, statements: Statement[]): Promise<vo
   if (first) await database(env).batch([first, ...rest]);
 }
 
-/** Runs an idempotent query, and retries it after a transient D1 error. An overloaded D1 is not retried. */
+/**
+ * The D1 errors that pass by themselves. An overloaded D1 is not among them. Nor is a reset for exceeding a limit on
+ * memory, CPU or time: the same query would cause it again, and each reset fails everyone else's queries too.
+ */
+const TRANSIENT_ERROR = /^(?!.*exceeded).*(connection lost|\breset\b|transient issue|replica disconnected)/is;
+
+/** Runs an idempotent query, and retries it after a transient D1 error. */
 export async function retryQuery<T>(query: () => PromiseLike<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await query();
     } catch (error) {
-      if (attempt === 3 || !rootCauseMatches(error, /network connection lost|reset|transient/i)) throw error;
+      if (attempt === 3 || !rootCauseMatches(error, TRANSIENT_ERROR)) throw error;
     }
   }
 }
