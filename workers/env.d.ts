@@ -1,6 +1,7 @@
 /** The bindings declared in wrangler.toml. Settings arrive on the same object, and are read through `settingsOf`. */
 interface Env {
   AI: Ai;
+  ASSETS: Fetcher;
   DB: D1Database;
   KV: KVNamespace;
   VERSION: WorkerVersionMetadata;

@@ -6,6 +6,7 @@ import { accountRoutes } from "./accounts/routes.ts";
 import { signInRoutes } from "./accounts/sign-in/sign-in-routes.ts";
 import { type ApiEnv, createApi } from "./api/define-route.ts";
 import { addMetaRoutes } from "./api/meta-routes.ts";
+import { servePages } from "./api/pages.ts";
 import { eraseOrphanedCredentials } from "./bindings/credentials/erasure.ts";
 import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
@@ -52,6 +53,14 @@ api.route("/", authorizeRoutes);
 addMetaRoutes(api);
 
 const app = new Hono<ApiEnv>();
+app.use(servePages);
+// Cloudflare cancels a handler when its client leaves, which could end a change between two of its writes. With
+// `waitUntil` the handler has 30 more seconds.
+app.use((c, next) => {
+  const handled = next();
+  c.executionCtx.waitUntil(handled);
+  return handled;
+});
 // Turns skip the check that the samples are up to date. In a new isolate it would add a third round trip to D1.
 app.use(except("/api/v1/dialogues/:id/turns", ensureSamples));
 app.route("/api/auth", signInRoutes);

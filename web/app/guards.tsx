@@ -5,6 +5,7 @@ import { useInstance } from "../api/session.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { PageLayout } from "../ui/layout/page.tsx";
 import { ErrorNotice } from "../ui/status/notice.tsx";
+import { Loading } from "../ui/status/states.tsx";
 import { t } from "./messages.ts";
 import { signInPath } from "./paths.ts";
 
@@ -33,16 +34,31 @@ export function RequireSignIn({ roles, children }: { roles?: Role[]; children: R
   return children;
 }
 
-/** Catches a screen that throws, or whose code is gone because a new version was deployed. */
-export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
-  override state: { error?: Error } = {};
+interface BoundaryState {
+  error?: Error;
+  /** Whether it is known that no newer version of the app has been deployed. */
+  isLatest?: boolean;
+}
 
-  static getDerivedStateFromError(error: Error): { error: Error } {
+/**
+ * Catches a screen that throws. After a deploy that is to be expected, because the old version's lazily loaded code is
+ * gone, and the page then reloads itself. Drafts are in browser storage, so they outlive the reload.
+ */
+export class ErrorBoundary extends Component<{ children: ReactNode }, BoundaryState> {
+  override state: BoundaryState = {};
+
+  static getDerivedStateFromError(error: Error): BoundaryState {
     return { error };
+  }
+
+  override async componentDidCatch(): Promise<void> {
+    if (await isOutdated().catch(() => false)) location.reload();
+    else this.setState({ isLatest: true });
   }
 
   override render(): ReactNode {
     if (!this.state.error) return this.props.children;
+    if (!this.state.isLatest) return <Loading />;
     return (
       <PageLayout title={t.broken} width="narrow">
         <ErrorNotice error={this.state.error} />
@@ -50,4 +66,11 @@ export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: 
       </PageLayout>
     );
   }
+}
+
+/** Whether the deployed page starts another script than this one. The script's name holds a hash of the whole app. */
+async function isOutdated(): Promise<boolean> {
+  const response = await fetch("/", { cache: "no-store", signal: AbortSignal.timeout(5000) });
+  const script = document.querySelector("script[src^='/assets/']")?.getAttribute("src") ?? "";
+  return response.ok && !(await response.text()).includes(script);
 }

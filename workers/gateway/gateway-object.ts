@@ -11,7 +11,9 @@ export function forwardToGateway(env: Env, userId: string, request: Request, bod
   headers.delete("authorization");
   headers.delete("cookie");
   headers.set(USER_HEADER, userId);
-  return gatewayOf(env, userId).fetch(request.url, { method: "POST", headers, body, signal: request.signal });
+  // workerd ignores an incoming request's own signal on a subrequest, but not a signal that follows it.
+  const signal = AbortSignal.any([request.signal]);
+  return gatewayOf(env, userId).fetch(request.url, { method: "POST", headers, body, signal });
 }
 
 export function gatewayOf(env: Env, userId: string): DurableObjectStub<GatewayObject> {

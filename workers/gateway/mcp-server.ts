@@ -89,7 +89,9 @@ function createToolboxServer(
   }));
   server.setRequestHandler("tools/call", ({ params }, context) =>
     gateway.run(callKey(context.mcpReq.id), async (cancelled, sessions) => {
-      const signal = AbortSignal.any([cancelled, context.mcpReq.signal]);
+      // A stateless client cancels a call by leaving. From a 2025 client, a lost connection must not be taken so.
+      const { envelope, signal: left } = context.mcpReq;
+      const signal = envelope ? AbortSignal.any([cancelled, left]) : cancelled;
       const result = await relayCall(gateway, params, context, { signal, sessions });
       return isInputRequiredResult(result) ? result : projectResult(server, result);
     }),
@@ -122,7 +124,7 @@ async function relayCall(
     ...options,
     onProgress(progress) {
       if (progressToken === undefined) return;
-      // The notification fails only when the client has disconnected, which also ends the call.
+      // The notification fails only when the client has disconnected.
       context.mcpReq
         .notify({ method: "notifications/progress", params: { ...progress, progressToken } })
         .catch(() => {});

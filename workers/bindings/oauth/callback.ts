@@ -1,4 +1,3 @@
-import { waitUntil } from "cloudflare:workers";
 import { and, eq } from "drizzle-orm";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { SignInError } from "../../contract/toolbox.ts";
@@ -54,10 +53,7 @@ export async function finishSignIn(
     .where(and(eq(signIns.state, signIn.state), eq(signIns.status, "open")))
     .returning({ state: signIns.state });
   if (!claimed) return waitForResult(env, signIn.state);
-  const finished = redeemAndRecord(env, connection, signIn, response);
-  // The exchange must finish even if a reload abandons this request, because the code can be used only once.
-  waitUntil(finished.catch(() => {}));
-  return finished;
+  return redeemAndRecord(env, connection, signIn, response);
 }
 
 async function redeemAndRecord(
