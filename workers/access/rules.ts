@@ -53,7 +53,10 @@ export const RULES = {
   "route.reviewer": { grounds: { reviewer: { who: "reviewer" } }, refusal: "reviewer_required" },
   "route.admin": { grounds: { admin: { who: "admin" } }, refusal: "admin_required" },
 
-  /** Dialogues, toolboxes, API tokens, model keys, gateway clients and sign-ins. Not even an admin sees another's. */
+  /**
+   * Dialogues, toolboxes, API tokens, model keys, gateway clients and sign-ins. Not even an admin sees another's. Queries
+   * apply this rule with `isOwnedBy` in sql.ts, so a new ground must be added there too.
+   */
   "personal.use": { grounds: { owner: { who: "owner" } }, refusal: "not_yours" },
 
   /** A cookie is not enough, because any page can make a browser open a WebSocket with it. */

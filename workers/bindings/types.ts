@@ -18,7 +18,8 @@ export interface StoredVerdict extends Verdict {
 
 /**
  * What the host and the gateway need in order to call one server for one caller. It is plain JSON and holds no
- * credential. Its `url` may hold a key, and so is never shown.
+ * credential. Its `url` may hold a key, and so is never shown. Each user has one toolbox and holds their own
+ * credentials, so the first three ids are all the user's.
  */
 export interface Connection {
   /** Who calls. The revision and the MCP sessions are theirs. */

@@ -42,9 +42,9 @@ export async function sendRequest(
 }
 
 /**
- * The only place where a request is ever sent again. That happens in three cases, and in each the server has said that
- * it did not run the request: it put the request off, it rejected the credential, or it no longer has the session.
- * Any other failure is thrown, because the request may have run.
+ * The only place where a request other than a handshake is ever sent again. That happens only when the server has said
+ * that it did not run the request: it put the request off, rejected the credential, no longer has the session, or now
+ * speaks another protocol version. Any other failure is thrown, because the request may have run.
  */
 export async function sendUntilRun(client: McpClient, rpc: RpcRequest): Promise<JsonObject> {
   const { deadline } = rpc;

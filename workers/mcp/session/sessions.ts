@@ -23,7 +23,7 @@ export interface Session {
   replaceIfStale(refusal: ResponseError): Promise<boolean>;
 }
 
-/** One caller's sessions during one API request or turn. It holds open I/O, so it must not be shared beyond that. */
+/** One caller's sessions. They hold open streams, so one request or one Durable Object owns them, and closes them when idle. */
 export interface Sessions {
   /** Opens the channel for a call ahead of time, unless it is already open. It never rejects. */
   prepare(endpoint: Endpoint): Promise<void>;
