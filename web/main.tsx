@@ -2,7 +2,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/cache.ts";
-import { Routes } from "./app/routes.tsx";
+import { AppRoutes } from "./app/routes.tsx";
 import { Shell } from "./app/shell.tsx";
 import { locale } from "./i18n/locale.ts";
 import { ignoreSecondPresses } from "./ui/forms/second-press.ts";
@@ -17,7 +17,7 @@ createRoot(root).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
       <Shell>
-        <Routes />
+        <AppRoutes />
       </Shell>
     </QueryClientProvider>
   </StrictMode>,

@@ -73,7 +73,9 @@ test("an endless response fails only its own call, and its connection is closed"
     rpc.params?.name === "hang"
       ? events(new ReadableStream({ pull: (body) => body.enqueue(line), cancel }))
       : undefined;
-  expect(textOf(await run("hang"))).toContain("limit of 8 MB");
+  const refusal = textOf(await run("hang"));
+  expect(refusal).toContain("limit of 8 MB");
+  expect(refusal).toContain("the tool may have run");
   expect(textOf(await run("echo", { text: "hi" }))).toBe("hi");
   await vi.waitFor(() => expect(cancel).toHaveBeenCalled(), 20_000);
 });

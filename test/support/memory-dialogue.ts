@@ -8,8 +8,8 @@ import { whenAborted } from "../../workers/platform/waits.ts";
 import { type CrashPoint, openMemoryStorage } from "../fixtures/memory-storage.ts";
 import { partsOf } from "./turns.ts";
 
-/** The most turns of the event loop that `until` waits. Nothing in memory needs as many, unless it is stuck. */
-const MAX_TICKS = 5000;
+/** How long `until` waits before it reports a turn as stuck. Opening a real model may have to load a module first. */
+const STUCK_MS = 30_000;
 const KEY = { userId: "ann", dialogueId: "dialogue" };
 const never = () => new Promise<never>(() => {});
 
@@ -183,7 +183,7 @@ export function openMemoryDialogue(options: MemoryDialogueOptions) {
     notices: (stage: string) => dialogue.events.filter((event) => event.stage === stage).map(({ message }) => message),
     advance,
     async until(condition: () => unknown) {
-      for (let ticks = 0; ticks < MAX_TICKS; ticks++) {
+      for (const started = performance.now(); performance.now() - started < STUCK_MS; ) {
         await advance();
         if (condition()) return;
       }

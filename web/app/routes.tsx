@@ -19,7 +19,7 @@ const Setup = lazy(() => import("../screens/account/setup.tsx"));
 const SignIn = lazy(() => import("../screens/account/sign-in.tsx"));
 const SignUp = lazy(() => import("../screens/account/sign-up.tsx"));
 
-export function Routes(): ReactNode {
+export function AppRoutes(): ReactNode {
   return (
     <Switch>
       <Route path="/" component={Market} />

@@ -5,10 +5,10 @@ import type { ListRuleName, RuleName } from "../../workers/contract/findings.ts"
 import { isReason, word } from "../../workers/contract/reasons/explain.ts";
 import { locale } from "./locale.ts";
 
-type Sentences = [message: string, hint: string];
+type KoreanSentences = [message: string, hint: string];
 
 /** The Korean for what has only a code: a health check, and an error that the first release stored. */
-const KOREAN_BY_CODE: Record<ConnectionCode | TurnError["code"], Sentences> = {
+const KOREAN_BY_CODE: Record<ConnectionCode | TurnError["code"], KoreanSentences> = {
   invalid_url: ["올바른 URL이 아닙니다.", "https://example.com/mcp 형태로 입력해 주세요."],
   forbidden_address: ["접속이 허용되지 않는 주소입니다.", "공개된 https 주소를 입력해 주세요."],
   unreachable: ["서버에 접속할 수 없습니다.", "서버가 실행 중인지, 호스트와 포트가 맞는지 확인해 주세요."],
@@ -34,7 +34,7 @@ const KOREAN_BY_CODE: Record<ConnectionCode | TurnError["code"], Sentences> = {
 };
 
 /** The Korean for a finding that the first release stored, which has only a rule. */
-const KOREAN_BY_RULE: Partial<Record<RuleName | ListRuleName, Sentences>> = {
+const KOREAN_BY_RULE: Partial<Record<RuleName | ListRuleName, KoreanSentences>> = {
   "illegal-name": [
     "도구 이름에 MCP가 허용하지 않는 문자가 있거나 이름이 너무 깁니다.",
     "영문자, 숫자, 밑줄, 하이픈, 마침표만 써서 128자 이내로 짓고, 자유로운 문구는 title에 넣어 주세요.",

@@ -107,6 +107,13 @@ function holdTokenRequests(provider) {
   };
 }
 
+it("a call goes on with its credential while a store does not answer at all", async () => {
+  const { connect, keys } = await server({ key: "the-key" });
+  const connection = await connect();
+  replaceBindings({ KV: { get: () => new Promise(() => {}) } });
+  expect([await echo(connection), keys.at(-1)]).toEqual([HELLO, "the-key"]);
+});
+
 describe("refreshing", () => {
   it.each([{ blind: false }, { blind: true }])(
     "happens once for 20 dialogues under a lagging KV, %j",
@@ -327,7 +334,7 @@ describe("connections", () => {
     expect(await slugsBy(sql`select json_array(${slug})`)).toEqual([slug]);
     expect(await unavailableBy(sql`select null`)).toEqual([]);
     expect(await unavailableBy(sql`select json_array(${slug}, ${foreign})`)).toEqual([
-      { slug: foreign, message: `${foreign} is no longer available.` },
+      { slug: foreign, explanation: expect.objectContaining({ message: `${foreign} is no longer available.` }) },
     ]);
   });
 

@@ -9,7 +9,7 @@ import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { countCall } from "../registry/health/usage.ts";
 import type { Denial } from "./endpoint.ts";
-import { request, type SessionOptions } from "./request.ts";
+import { requestViaConnection, type SessionOptions } from "./request.ts";
 import type { CallOutcome, Connection } from "./types.ts";
 
 interface ToolCallByName {
@@ -18,7 +18,7 @@ interface ToolCallByName {
   continuation?: Continuation;
 }
 
-/** Calls a tool through `request`, and words each failure as a result that a model can read. It never rejects. */
+/** Calls a tool through `requestViaConnection`, and words each failure as a result that a model can read. It never rejects. */
 export async function callTool(
   env: Env,
   connection: Connection,
@@ -27,7 +27,7 @@ export async function callTool(
 ): Promise<CallOutcome> {
   const tool = connection.tools.find(({ name }) => name === call.tool) ?? { name: call.tool };
   const requester: Requester<Denial> = (method, params, hooks) =>
-    request(env, connection, method, params, { ...options, ...hooks });
+    requestViaConnection(env, connection, method, params, { ...options, ...hooks });
   try {
     const outcome = await sendToolCall(requester, { ...call, tool }, options);
     if (outcome.kind === "denied") return { ...deniedOutcome(env, connection, outcome), unsent: outcome.unsent };
@@ -59,10 +59,13 @@ function describeProblem({ message, hint }: Problem): string {
   return `${message} ${hint}`;
 }
 
-/** Adds that an unanswered call may have run. A model that reads only "try again" would repeat a write. */
+/** The failures that can also come after the tool has run: its answer was lost, too large or unreadable. */
+const FAILURES_AFTER_RUNNING: Problem["code"][] = ["timeout", "unreachable", "response_too_large", "protocol_error"];
+
+/** Adds that the tool may have run. A model that reads only "try again" would repeat a write. */
 function describeCallProblem(problem: Problem): string {
-  const isUnanswered = problem.code === "timeout" || problem.code === "unreachable";
-  return describeProblem(problem) + (isUnanswered ? " If the call reached the server, the tool may have run." : "");
+  const mayHaveRun = FAILURES_AFTER_RUNNING.includes(problem.code);
+  return describeProblem(problem) + (mayHaveRun ? " If the call reached the server, the tool may have run." : "");
 }
 
 function problemResult(problem: Problem, describe: (problem: Problem) => string): ToolResult {

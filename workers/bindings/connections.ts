@@ -17,7 +17,7 @@ import type { Connection } from "./types.ts";
 /** The servers to connect to: a list of slugs, or null for the enabled servers of the toolbox. */
 export type ServerSelection = string[] | null;
 
-interface Requester extends ToolboxRef {
+interface ConnectionOptions extends ToolboxRef {
   /**
    * Whether the caller's own MCP client asks for approval of writes. `Connection.asks` then holds only the tools that
    * the user has set to always ask.
@@ -34,11 +34,11 @@ const CALLER = placeholder("callerId");
 const TOOLBOX = placeholder("toolboxId");
 const SELECTED_SLUG = sql<string>`selected.value`;
 
-const connectionsBySlugs = connectionsBy<Requester & { slugs: string | null }>(sql`${placeholder("slugs")}`);
+const connectionsBySlugs = connectionsBy<ConnectionOptions & { slugs: string | null }>(sql`${placeholder("slugs")}`);
 
 export function connectionsQuery(
   env: Env,
-  requester: Requester,
+  requester: ConnectionOptions,
   selection: ServerSelection,
 ): PreparedQuery<Connection[]> {
   return connectionsBySlugs(env, { ...requester, slugs: selection && JSON.stringify(selection) });
@@ -46,7 +46,7 @@ export function connectionsQuery(
 
 export async function resolveConnections(
   env: Env,
-  requester: Requester,
+  requester: ConnectionOptions,
   selection: ServerSelection,
 ): Promise<Connection[]> {
   return runQuery(connectionsQuery(env, requester, selection));
@@ -63,7 +63,7 @@ export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: str
  * JSON array of slugs, or NULL for the enabled toolbox. A server selected by slug has its item's settings, even when the
  * item is disabled, and the defaults when there is no item.
  */
-export function connectionsBy<Values extends Requester>(
+export function connectionsBy<Values extends ConnectionOptions>(
   selection: SQL,
 ): (env: Env, values: Values) => PreparedQuery<Connection[]> {
   const select = queryTemplate((env) => {
@@ -106,7 +106,7 @@ export function connectionsBy<Values extends Requester>(
 }
 
 /** Builds the query for the selected servers that `connectionsBy` leaves out. */
-export function unavailableServersBy<Values extends Requester>(
+export function unavailableServersBy<Values extends ConnectionOptions>(
   selection: SQL,
 ): (env: Env, values: Values) => PreparedQuery<UnavailableServer[]> {
   const select = queryTemplate((env) => {

@@ -13,6 +13,7 @@ import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import type { Verdict } from "../contract/toolbox.ts";
 import { detectAuth } from "../mcp/inspection/detect-auth.ts";
 import type { Challenge, Endpoint } from "../mcp/types.ts";
+import { valueWithin } from "../platform/waits.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
 import { recordHealth } from "../registry/health/health.ts";
 import type { CredentialLookup } from "./credentials/credential-object.ts";
@@ -20,6 +21,9 @@ import { cachedCredential, newestCredential } from "./credentials/credentials.ts
 import { saveVerdict, verdictOf } from "./credentials/verdicts.ts";
 import { saveChallenge } from "./oauth/challenges.ts";
 import type { Connection } from "./types.ts";
+
+/** How long a request waits for KV and D1 before it asks the credential's own object, which needs neither. */
+const CACHE_WAIT_MS = 2000;
 
 /** The outcome of a request that Madang did not send, or that the server refused for its credential. */
 export interface Denial {
@@ -108,7 +112,8 @@ export function anonymousEndpoint(env: Env, connection: Connection): Endpoint {
 async function lookUpCredential(env: Env, connection: Connection): Promise<CredentialLookup> {
   const { generation, auth } = connection;
   if (generation === null) return needsCredential(auth) ? newestCredential(env, connection) : { kind: "missing" };
-  return (await cachedCredential(env, connection, generation)) ?? newestCredential(env, connection);
+  const cached = await valueWithin(CACHE_WAIT_MS, cachedCredential(env, connection, generation));
+  return cached ?? newestCredential(env, connection);
 }
 
 function denyUntilReady({ name }: Connection, cause: Explanation): Denial {

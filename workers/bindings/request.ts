@@ -33,7 +33,7 @@ export interface SessionOptions {
  * adds the credential, sends the request in the caller's session, and counts a tool call. The result is as the server
  * sent it. It rejects if `signal` aborts before anything has been sent.
  */
-export async function request(
+export async function requestViaConnection(
   env: Env,
   connection: Connection,
   method: string,
@@ -69,7 +69,7 @@ export function readFromServer<Result>(
 ): Promise<Result> {
   const sessions = openSessions();
   return withDeadline(connection.url, { timeoutMs: Number.POSITIVE_INFINITY, totalMs: READ_TOTAL_MS }, ({ signal }) =>
-    read((method, params) => request(env, connection, method, params, { sessions, signal })),
+    read((method, params) => requestViaConnection(env, connection, method, params, { sessions, signal })),
   ).finally(() => sessions.close());
 }
 

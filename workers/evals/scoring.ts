@@ -41,7 +41,7 @@ export function addTrial(result: CaseResult, testCase: PlannedCase, outcome: Tri
   };
 }
 
-interface Verdict {
+interface TrialVerdict {
   rightTool: boolean;
   valid: boolean;
   matching: boolean;
@@ -50,9 +50,9 @@ interface Verdict {
 }
 
 /** An answer with several calls is judged by its best one. */
-function judgeAnswer({ server, expected }: PlannedCase, { calls, text }: TrialAnswer): Verdict {
+function judgeAnswer({ server, expected }: PlannedCase, { calls, text }: TrialAnswer): TrialVerdict {
   const ownCalls = calls.filter((call) => call.offered && call.server === server);
-  const wrongChoice = (call: ChosenCall | undefined): Verdict => {
+  const wrongChoice = (call: ChosenCall | undefined): TrialVerdict => {
     const miss = call
       ? createMiss(call.offered ? "wrong_tool" : "unknown_tool", call)
       : createMiss("no_tool", null, text);
@@ -64,7 +64,7 @@ function judgeAnswer({ server, expected }: PlannedCase, { calls, text }: TrialAn
   const wanted = (expected.type === "tool" && expected.arguments) || {};
   const verdicts = ownCalls
     .filter(({ tool }) => expected.type === "any" || tool === expected.tool)
-    .map((call): Verdict => {
+    .map((call): TrialVerdict => {
       const [valid, matching] = [call.refusal === null, matchesExpected(call.arguments, wanted)];
       const miss = createMiss(valid ? "other_arguments" : "invalid_arguments", call, call.refusal);
       return { rightTool: true, valid, matching, miss: valid && matching ? null : miss };

@@ -49,7 +49,7 @@ export async function handleMcpRequest(request: Request, gateway: GatewayContext
   const method = isJSONRPCRequest(message) ? message.method : undefined;
   const needsInstructions = method === "initialize" || method === "server/discover";
   const instructions = needsInstructions
-    ? buildInstructions(await readToolbox(gateway), toolboxUrl(gateway))
+    ? buildInstructions(await readConnections(gateway), toolboxUrl(gateway))
     : undefined;
   const server = createToolboxServer(gateway, request.headers.get(SESSION_HEADER), instructions);
   const response = await respondOverHttp(request, message, server);
@@ -85,7 +85,7 @@ function createToolboxServer(
   );
   const callKey = (id: RequestId | undefined) => JSON.stringify([session, id]);
   server.setRequestHandler("tools/list", async () => ({
-    tools: [...exposeTools(await readToolbox(gateway))].map(([name, { tool }]) => toListedTool(name, tool)),
+    tools: [...exposeTools(await readConnections(gateway))].map(([name, { tool }]) => toListedTool(name, tool)),
   }));
   server.setRequestHandler("tools/call", ({ params }, context) =>
     gateway.run(callKey(context.mcpReq.id), async (cancelled, sessions) => {
@@ -107,7 +107,7 @@ async function relayCall(
   options: { signal: AbortSignal; sessions: Sessions },
 ): Promise<CallToolResult | InputRequiredResult> {
   const { env, userId } = gateway;
-  const exposed = exposeTools(await readToolbox(gateway)).get(name);
+  const exposed = exposeTools(await readConnections(gateway)).get(name);
   if (!exposed) {
     throw new ProtocolError(
       ProtocolErrorCode.InvalidParams,
@@ -146,7 +146,7 @@ async function relayCall(
  * Reads the user's toolbox. A failure is replaced by a generic error, because the SDK sends an exception's message to
  * the client, and a failed query's message quotes the query.
  */
-function readToolbox({ env, userId }: GatewayContext) {
+function readConnections({ env, userId }: GatewayContext) {
   return resolveConnections(env, { ...defaultToolboxOf(userId), clientApproves: true }, null).catch(
     (error: unknown) => {
       logFailure("The gateway could not read a toolbox", error);

@@ -28,7 +28,7 @@ export async function sendRequest(
 ): Promise<RequestOutcome | Challenged> {
   try {
     const { url } = client.endpoint;
-    const result = await withDeadline(url, timeouts, (deadline) => sendUntilRun(client, { ...rpc, deadline }));
+    const result = await withDeadline(url, timeouts, (deadline) => sendWithSafeRetries(client, { ...rpc, deadline }));
     return { kind: "result", result };
   } catch (error) {
     if (isChallenge(error) && !wasRedirectedToOtherOrigin(error, client.endpoint)) {
@@ -46,7 +46,7 @@ export async function sendRequest(
  * that it did not run the request: it put the request off, rejected the credential, no longer has the session, or now
  * speaks another protocol version. Any other failure is thrown, because the request may have run.
  */
-export async function sendUntilRun(client: McpClient, rpc: RpcRequest): Promise<JsonObject> {
+export async function sendWithSafeRetries(client: McpClient, rpc: RpcRequest): Promise<JsonObject> {
   const { deadline } = rpc;
   let { params } = rpc;
   let postponements = 0;

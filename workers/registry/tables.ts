@@ -23,7 +23,7 @@ export const servers = sqliteTable(
     reviewId: text("review_id"),
     suspensionNote: text("suspension_note"),
     /** How many entries the review log has for this server. */
-    logged: integer("logged").notNull().default(0),
+    lastLogNumber: integer("logged").notNull().default(0),
     /** The approved revision's category as `categories` spells it, so that one index serves a market page. */
     category: text("category"),
     /** The number of tool calls in the days for which usage is kept. */

@@ -208,7 +208,7 @@ async function reinstate(env: Env, reinstatement: ByUser): Promise<Statement[]> 
 function remove(env: Env, deletion: ByUser): Statement[] {
   const { server } = deletion;
   return [
-    ...(server.logged > 0 ? logStatements(env, deletion, { action: "deleted", revision: null }) : []),
+    ...(server.lastLogNumber > 0 ? logStatements(env, deletion, { action: "deleted", revision: null }) : []),
     ...deleteServersStatements(env, eq(servers.id, server.id)),
   ];
 }
@@ -269,13 +269,13 @@ function logStatements(
   changes: Partial<ServerRow> = {},
 ): Statement[] {
   const db = database(env);
-  const number = server.logged + 1;
+  const number = server.lastLogNumber + 1;
   const row = { serverId: server.id, number, slug: server.slug, actorId: actor.user.id, createdAt: new Date() };
   return [
     db.insert(reviewLog).values({ ...row, ...entry }),
     db
       .update(servers)
-      .set({ ...changes, logged: number })
+      .set({ ...changes, lastLogNumber: number })
       .where(eq(servers.id, server.id)),
   ];
 }

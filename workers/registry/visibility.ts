@@ -22,7 +22,7 @@ export function serverFacts({ user }: Principal | StoredPrincipal) {
     published: asFact(sql`${servers.status} = 'published'`),
     suspended: asFact(sql`${servers.status} = 'suspended'`),
     // A sample is published without an entry in the review log.
-    submitted: asFact(sql`${servers.logged} > 0 or ${isNotNull(servers.publishedAt)}`),
+    submitted: asFact(sql`${servers.lastLogNumber} > 0 or ${isNotNull(servers.publishedAt)}`),
     neverApproved: asFact(isNull(servers.approvedRevision)),
     latestRevision: servers.latestRevision,
     approvedRevision: servers.approvedRevision,

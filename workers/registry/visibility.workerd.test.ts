@@ -26,7 +26,7 @@ const anyServer = fc.record({
   status: fc.constantFrom("draft", "published", "suspended"),
   latestRevision: anyRevision,
   approvedRevision: fc.constantFrom(...REVISIONS, null, null),
-  logged: fc.nat(1),
+  lastLogNumber: fc.nat(1),
   publishedAt: fc.constantFrom(null, time),
   approved: fc.subarray(REVISIONS),
   reviews: fc.array(
@@ -78,7 +78,7 @@ function factsOf(server, { user }) {
     ownerId: server.ownerId,
     published: server.status === "published",
     suspended: server.status === "suspended",
-    submitted: server.logged > 0 || server.publishedAt !== null,
+    submitted: server.lastLogNumber > 0 || server.publishedAt !== null,
     neverApproved: server.approvedRevision === null,
     latestRevision: server.latestRevision,
     approvedRevision: server.approvedRevision,

@@ -11,7 +11,8 @@ import { byteLength } from "../../platform/bytes.ts";
 import { apiError, invalidFields } from "../../platform/errors.ts";
 import { type PendingCall, type Question, type TurnState, wasRequestIssued } from "../store/checkpoint.ts";
 import type { Journal } from "../store/journal.ts";
-import { recordCallResult, reportResumed } from "./endings.ts";
+import { recordCallResult } from "./call-results.ts";
+import { reportResumed } from "./endings.ts";
 
 interface OpenQuestion {
   call: PendingCall;
@@ -34,7 +35,10 @@ export function applyAnswer(journal: Journal, answer: InputAnswer): ElicitationA
   const accepted = answer.action === "accept";
   const reply: ElicitationAnswer = { action: answer.action };
   if (accepted && schema) reply.content = answer.content;
-  if (accepted && kind === "approval") call.editedArguments = answer.arguments;
+  if (accepted && kind === "approval") {
+    call.approved = true;
+    call.editedArguments = answer.arguments;
+  }
 
   call.questions = call.questions.filter((other) => other !== question);
   if (!accepted) call.inputRequest = "declined";

@@ -4,7 +4,8 @@ import { explainedResult } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Elicitation, ElicitationAnswer } from "../../mcp/types.ts";
 import { addQuestion, dropQuestions, type PendingCall, type Question } from "../store/checkpoint.ts";
-import { pauseTurn, recordCallResult, reportResumed, unfinishedResult } from "./endings.ts";
+import { recordCallResult, unfinishedResult } from "./call-results.ts";
+import { pauseTurn, reportResumed } from "./endings.ts";
 import { findConnection, type Run } from "./run.ts";
 import { runToolSearch, SEARCH_TOOL_SLUG } from "./tool-selection.ts";
 
@@ -21,6 +22,12 @@ export async function runCalls(run: Run): Promise<void> {
     for (const call of [...turn.calls]) {
       if (turn.ending || running.size === LIMITS.parallelCalls) break;
       if (call.state !== "ready" || running.has(call)) continue;
+      // The user may have changed the tool's rule while this call was queued or paused.
+      if (askForApproval(run, call)) {
+        run.journal.emit({ type: "progress", stage: "tool", callId: call.callId, waiting: true });
+        run.journal.commit();
+        continue;
+      }
       running.set(
         call,
         runCall(run, call).finally(() => running.delete(call)),
@@ -32,6 +39,18 @@ export async function runCalls(run: Run): Promise<void> {
     else reportWaiting(run, reported);
     await Promise.race([woken, ...running.values()]);
   }
+}
+
+/**
+ * Makes a model's call wait for the user if its tool's rule is `ask`, and returns whether it does. A call by hand needs no
+ * approval, and neither does a later round of a call that has been sent.
+ */
+export function askForApproval({ journal: { turn }, toolbox }: Run, call: PendingCall): boolean {
+  const connection = findConnection(toolbox, call.server);
+  if (turn.model === null || call.approved || call.rounds > 0 || !connection?.asks.includes(call.tool)) return false;
+  call.state = "waiting";
+  addQuestion(turn, call, { kind: "approval", message: `Allow ${connection.name} to run ${call.tool}?` });
+  return true;
 }
 
 /** Tells readers of each call that has a new question while others still run. `tool_call` says so for an approval. */

@@ -4,9 +4,10 @@ import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
 import { unlessAborted } from "../../platform/waits.ts";
-import { addCall, addQuestion, type PendingCall } from "../store/checkpoint.ts";
-import { runCalls } from "./calls.ts";
-import { endTurn, pauseTurn, recordCallResult } from "./endings.ts";
+import { addCall, type PendingCall } from "../store/checkpoint.ts";
+import { recordCallResult } from "./call-results.ts";
+import { askForApproval, runCalls } from "./calls.ts";
+import { endTurn, pauseTurn } from "./endings.ts";
 import { findConnection, type Run } from "./run.ts";
 import { askWithTools, SEARCH_TOOL_SLUG } from "./tool-selection.ts";
 
@@ -91,7 +92,8 @@ function handleModelEvent({ journal, toolbox }: Run, event: ModelEvent): void {
   }
 }
 
-function storeAnswer({ journal, toolbox }: Run, model: Model, answer: ModelAnswer): void {
+function storeAnswer(run: Run, model: Model, answer: ModelAnswer): void {
+  const { journal, toolbox } = run;
   const { turn } = journal;
   const { content, replay, usage, refusals, end } = answer;
   const id = turn.draftId;
@@ -103,12 +105,7 @@ function storeAnswer({ journal, toolbox }: Run, model: Model, answer: ModelAnswe
   for (const part of content.filter((each) => each.type === "tool_call")) {
     const call = addCall(turn, part);
     calls.push(call);
-    const connection = findConnection(toolbox, call.server);
-    if (connection?.asks.includes(call.tool) && !refusals[call.callId]) {
-      part.needsApproval = true;
-      call.state = "waiting";
-      addQuestion(turn, call, { kind: "approval", message: `Allow ${connection.name} to run ${call.tool}?` });
-    }
+    if (!refusals[call.callId] && askForApproval(run, call)) part.needsApproval = true;
     journal.emit(part);
   }
   // A step with calls never ends the turn, even if the token limit cut them off: the model is told so and tries again.

@@ -13,7 +13,7 @@ export interface CallRequest {
 }
 
 /** The user's servers. The loop knows nothing of how they were chosen or how they are reached. */
-export interface Toolbox {
+export interface TurnToolbox {
   connections: Connection[];
   /** Lists every server again, and explains each that cannot be used. */
   refresh(signal: AbortSignal): Promise<Explanation[]>;
@@ -23,7 +23,10 @@ export interface Toolbox {
   close(): void;
 }
 
-export function findConnection({ connections }: Pick<Toolbox, "connections">, slug: string): Connection | undefined {
+export function findConnection(
+  { connections }: Pick<TurnToolbox, "connections">,
+  slug: string,
+): Connection | undefined {
   return connections.find((connection) => connection.slug === slug);
 }
 
@@ -33,7 +36,7 @@ export function findConnection({ connections }: Pick<Toolbox, "connections">, sl
  */
 export class Run {
   readonly journal: Journal;
-  readonly toolbox: Toolbox;
+  readonly toolbox: TurnToolbox;
   /** The turn's model. A call made by hand has none, and neither has a turn whose model was taken away. */
   readonly model: Model | null;
   /** The share of the model's context that tool definitions may take before the search tool replaces them. */

@@ -175,3 +175,17 @@ describe("a turn ends with an error, and every call with a result,", () => {
     expect([logged.mock.calls.join(), dialogue.closedToolboxes]).toEqual([expect.stringContaining("A bug"), 1]);
   });
 });
+
+test("a queued call waits for approval if its tool's rule has become ask meanwhile", async () => {
+  const { dialogue } = calling(...Array(5).fill("hang"), "write");
+  const [connection] = dialogue.resources.connections;
+  connection.asks = [];
+  dialogue.begin();
+  await dialogue.until(() => dialogue.sent.length === 5);
+  connection.asks = ["write"];
+  await dialogue.restart();
+  const { requests } = await dialogue.closed();
+  expect([requests, dialogue.sent.length]).toMatchObject([[{ kind: "approval" }], 5]);
+  expect(await dialogue.answer(requests[0], "accept")).toMatchObject({ reason: "done" });
+  expect(dialogue.sent.slice(5)).toMatchObject([{ tool: "write" }]);
+});

@@ -12,10 +12,11 @@ import { addCall, createTurnState, type TurnState } from "../store/checkpoint.ts
 import { beginJournal, type Journal, type JournalOptions, loadJournal } from "../store/journal.ts";
 import { recordsOfTurn } from "../store/transcript.ts";
 import { applyAnswer } from "./answers.ts";
-import { endTurn, recordCallResult } from "./endings.ts";
+import { recordCallResult } from "./call-results.ts";
+import { endTurn } from "./endings.ts";
 import { runTurn } from "./loop.ts";
 import { listReplacedCalls, removeReplacedFiles } from "./replacement.ts";
-import { Run, type Toolbox } from "./run.ts";
+import { Run, type TurnToolbox } from "./run.ts";
 
 /**
  * The connections and models that a turn can use. They are read again for each run and never stored, so the user's
@@ -31,7 +32,7 @@ export interface RunnerPorts extends JournalOptions {
   toolShare: number;
   readResources(journal: Journal): Promise<TurnResources>;
   openModel(choice: ModelChoice): Promise<Model>;
-  openToolbox(journal: Journal, connections: Connection[]): Toolbox;
+  openToolbox(journal: Journal, connections: Connection[]): TurnToolbox;
   /** Arranges to wake the object later, in case it dies before the turn has ended and reached D1. */
   onActive(): void;
 }

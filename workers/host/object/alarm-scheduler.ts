@@ -1,14 +1,8 @@
-import type { DialogueStatus } from "../../contract/dialogues.ts";
-import { logFailure } from "../../platform/errors.ts";
-import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
-import { truncate } from "../../platform/text.ts";
-import { touchDialogueStatement } from "../database/dialogues.ts";
-import { deleteRecordsStatement, drainStatements, joinTextParts, type StoredRecord } from "../database/records.ts";
 import type { TurnRunner } from "../loop/runner.ts";
-import type { Journal } from "../store/journal.ts";
 import { expireTraces } from "../store/traces.ts";
-import { clearTranscriptIfDrained, isOutboxEmpty, markDrained, newestRecord, readOutbox } from "../store/transcript.ts";
+import { clearTranscriptIfDrained, newestRecord } from "../store/transcript.ts";
+import { drainOutbox, isDrained } from "./outbox.ts";
 
 /** The heartbeat alarm keeps an unwatched turn in memory, and bounds how long an interrupted turn waits to resume. */
 const HEARTBEAT_MS = 10_000;
@@ -18,13 +12,6 @@ const HEARTBEAT_MS = 10_000;
  */
 const EXPIRY_SLACK_MS = 3_600_000;
 const MAX_RETRY_DELAY_MS = 3_600_000;
-const BATCH_RECORDS = 40;
-const TITLE_CHARACTERS = 60;
-
-/**
- * `orphaned` means that the dialogue was deleted while a turn was starting, so the object is all that is left of it.
- */
-type DrainResult = "done" | "failed" | "orphaned";
 
 interface AlarmSchedulerOptions {
   env: Env;
@@ -70,14 +57,6 @@ export class AlarmScheduler {
     setTimeout(() => void this.drain(), ms);
   }
 
-  /**
-   * Makes the next drain update the dialogue's row even if it has the same status, as when a turn pauses twice in quick
-   * succession. Other tabs watch that row.
-   */
-  markStatusChanged(): void {
-    this.#options.store.delete("drained-status");
-  }
-
   async onAlarm(): Promise<void> {
     const { storage, store, runner } = this.#options;
     this.scheduleHeartbeat();
@@ -91,41 +70,6 @@ export class AlarmScheduler {
     if (journal?.status === "idle") clearTranscriptIfDrained(store);
     return storage.deleteAlarm();
   }
-}
-
-/**
- * Brings D1 up to date with the object. Every write is idempotent, so a batch whose outcome is unknown is sent again.
- */
-async function drainOutbox(env: Env, store: JsonStore, journal: Journal): Promise<DrainResult> {
-  try {
-    while (!store.writesDisabled && !isDrained(store, journal)) {
-      const batch = readOutbox(store, { limit: BATCH_RECORDS });
-      const { key, status } = journal;
-      const touch = touchDialogueStatement(env, key, { status, title: titleFrom(batch.records) });
-      const [touched] = await retryQuery(() => database(env).batch([touch, ...drainStatements(env, key, batch)]));
-      if (touched.length === 0) {
-        await commitBatch(env, [deleteRecordsStatement(env, [key.dialogueId])]);
-        return "orphaned";
-      }
-      markDrained(store, batch);
-      store.put("drained-status", status);
-    }
-    return "done";
-  } catch (error) {
-    logFailure("A dialogue's records could not be written to D1 and will be tried again", error);
-    return "failed";
-  }
-}
-
-function isDrained(store: JsonStore, { status }: Journal): boolean {
-  return isOutboxEmpty(store) && store.get<DialogueStatus>("drained-status") === status;
-}
-
-function titleFrom(records: StoredRecord[]): string | null {
-  const content = records.find(({ role }) => role === "user")?.content ?? [];
-  const call = content.find((part) => part.type === "tool_call");
-  const words = (call ? `${call.server}: ${call.tool}` : joinTextParts(content)).replace(/\s+/g, " ").trim();
-  return (words.length > TITLE_CHARACTERS ? `${truncate(words, TITLE_CHARACTERS - 1)}…` : words) || null;
 }
 
 /**

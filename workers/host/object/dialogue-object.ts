@@ -28,6 +28,7 @@ import { readOutbox, recordsOfTurn } from "../store/transcript.ts";
 import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
 import { eventResponse } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
+import { markStatusChanged } from "./outbox.ts";
 import { startTurn, type TurnInput } from "./start-turn.ts";
 import { openToolbox, readTurnResources } from "./turn-resources.ts";
 
@@ -165,7 +166,7 @@ export class DialogueObject extends DurableObject<Env> {
       openToolbox: (journal, connections) => openToolbox(env, store, journal, connections),
       onActive: () => alarms.scheduleHeartbeat(),
       onClose() {
-        alarms.markStatusChanged();
+        markStatusChanged(store);
         alarms.drainIn(DRAIN_DELAY_MS.closingEvent);
       },
     });

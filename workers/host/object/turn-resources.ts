@@ -10,7 +10,7 @@ import type { Exchange } from "../../contract/trace.ts";
 import { openSessions } from "../../mcp/session/sessions.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
-import type { Toolbox } from "../loop/run.ts";
+import type { TurnToolbox } from "../loop/run.ts";
 import type { TurnResources } from "../loop/runner.ts";
 import type { Journal } from "../store/journal.ts";
 
@@ -25,7 +25,7 @@ export async function readTurnResources(env: Env, { key: { userId }, turn }: Jou
 /**
  * Implements the loop's `Toolbox` on the bindings. MCP sessions are kept in the object, and every exchange is traced.
  */
-export function openToolbox(env: Env, store: JsonStore, journal: Journal, connections: Connection[]): Toolbox {
+export function openToolbox(env: Env, store: JsonStore, journal: Journal, connections: Connection[]): TurnToolbox {
   const sessions = openSessions({
     get: (key) => store.get(`session:${key}`),
     set: (key, value) => (value === undefined ? store.delete(`session:${key}`) : store.put(`session:${key}`, value)),
@@ -33,7 +33,7 @@ export function openToolbox(env: Env, store: JsonStore, journal: Journal, connec
   const tracer = (server: string, callId?: string) => (exchange: Exchange) =>
     journal.trace({ ...exchange, kind: "mcp", server, callId });
 
-  const toolbox: Toolbox = {
+  const toolbox: TurnToolbox = {
     connections,
     async refresh(signal) {
       const refreshed = await refreshConnections(env, toolbox.connections, {

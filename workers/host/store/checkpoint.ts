@@ -72,6 +72,8 @@ export interface PendingCall
   state: "ready" | "waiting" | "started";
   /** What the user is being asked. A `started` call has questions only while a pre-2026 server holds it open. */
   questions: Question[];
+  /** Whether the user has approved the call. */
+  approved?: boolean;
   editedArguments?: JsonObject;
   continuation?: Continuation;
   /** How many times the call has been sent. */

@@ -5,7 +5,7 @@ import { Tool } from "../../contract/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { apiError } from "../../platform/errors.ts";
 import { parseLeniently } from "../lenient.ts";
-import { type McpClient, sendUntilRun } from "../request.ts";
+import { type McpClient, sendWithSafeRetries } from "../request.ts";
 import { isStateless } from "../versions.ts";
 import type { Deadline } from "../wire/deadline.ts";
 import { ResponseError, RPC_CODES } from "../wire/response-error.ts";
@@ -31,7 +31,7 @@ export interface ToolList {
 export async function listTools(client: McpClient, deadline: Deadline): Promise<ToolList> {
   const maxBytes = LIMITS.toolListBytes + ENVELOPE_BYTES;
   const { items, exceeded } = await readList("tools", (params) =>
-    sendUntilRun(client, { method: "tools/list", params, maxBytes, deadline }),
+    sendWithSafeRetries(client, { method: "tools/list", params, maxBytes, deadline }),
   ).catch((error: unknown): ListItems => {
     // Some servers have tools without declaring the capability, so every server is asked for its list.
     const hasNone = error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound;

@@ -62,7 +62,7 @@ export async function buildDraft(
     approvedRevision: null,
     reviewId: null,
     suspensionNote: null,
-    logged: 0,
+    lastLogNumber: 0,
     category: null,
     popularity: 0,
     createdAt: revision.createdAt,

@@ -1,0 +1,77 @@
+import { LIMITS } from "../../contract/limits.ts";
+import { explainedResult, type McpContent, type ToolResult } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
+import type { ToolResultContent } from "../../contract/records.ts";
+import { byteLength, encodeBase64 } from "../../platform/bytes.ts";
+import { truncate } from "../../platform/text.ts";
+import { dropQuestions, type PendingCall } from "../store/checkpoint.ts";
+import type { FileStore } from "../store/files.ts";
+import type { Journal } from "../store/journal.ts";
+
+/**
+ * How much text a truncated result keeps. It is more than the model is given, and fits the inline limit even if JSON
+ * takes six bytes for each character.
+ */
+const KEPT_CHARACTERS = 36_000;
+const KEPT_BLOCKS = 50;
+
+/**
+ * Words the result of a call whose turn ends first. A server may have done part of the work before it asked for input
+ * or for a sign-in, so only a call that was never sent is known not to have run.
+ */
+export function unfinishedResult({ state, rounds }: PendingCall): ToolResult {
+  if (rounds === 0)
+    return explainedResult(explain(state === "waiting" ? "request_unanswered" : "call_never_began"), "not_run");
+  return explainedResult(
+    explain(state === "waiting" ? "request_unanswered_after_sending" : "call_unfinished"),
+    "outcome_unknown",
+  );
+}
+
+/** Stores and publishes a call's result, and removes the call from the turn's pending calls. A call gets only one. */
+export function recordCallResult(journal: Journal, call: PendingCall, result: ToolResult, durationMs = 0): void {
+  dropQuestions(journal.turn, call);
+  const { callId, editedArguments, rounds, readOnly, inputRequest } = call;
+  const part: ToolResultContent = {
+    type: "tool_result",
+    callId,
+    ...fitInline(journal.files, result),
+    durationMs,
+    editedArguments,
+    sent: rounds > 0,
+    readOnly,
+    inputRequest,
+  };
+  journal.turn.calls = journal.turn.calls.filter((other) => other !== call);
+  journal.emit(part);
+  journal.commit({ role: "tool", content: [part] });
+}
+
+/** Returns a result that fits in a record. One that is too large is saved whole as a file, and truncated. */
+function fitInline(files: FileStore, result: ToolResult): ToolResult & Pick<ToolResultContent, "truncated" | "url"> {
+  const json = JSON.stringify(result);
+  if (byteLength(json) <= LIMITS.inlineResultBytes) return result;
+  const url = files.save({ mimeType: "application/json", data: encodeBase64(new TextEncoder().encode(json)) });
+
+  const blocks = result.content.slice(0, KEPT_BLOCKS);
+  if (result.structuredContent !== undefined && !blocks.some(({ type }) => type === "text")) {
+    blocks.push({ type: "text", text: JSON.stringify(result.structuredContent) });
+  }
+  let remaining = KEPT_CHARACTERS;
+  const content = blocks.flatMap((block): McpContent[] => {
+    if (block.type === "image" || block.type === "audio") {
+      const mimeType = truncate(block.mimeType, 100);
+      return [{ type: "resource_link", name: block.type, mimeType, uri: files.save({ mimeType, data: block.data }) }];
+    }
+    const text = truncate(asText(block), remaining);
+    remaining -= text.length;
+    return text ? [{ type: "text", text }] : [];
+  });
+  return { ...result, content, structuredContent: undefined, truncated: true, url };
+}
+
+function asText(block: Exclude<McpContent, { type: "image" | "audio" }>): string {
+  if (block.type === "text") return block.text;
+  if (block.type === "resource_link") return `${block.name}: ${block.uri}`;
+  return block.resource.text ?? `A binary resource: ${block.resource.uri}`;
+}
