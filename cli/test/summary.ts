@@ -21,11 +21,12 @@ export function describeReport(report: TestReport, threshold: number): string {
       ({ meant, chosen, count }) => `${nameOf(chosen)} took ${formatCount(count, "call")} meant for ${nameOf(meant)}`,
     ),
   ];
+  const repaired = score.repaired ? ` (${score.repaired} after a repair)` : "";
   const failures = modelFailures > 0 ? `, and ${formatCount(modelFailures, "model failure")}` : "";
   return [
     ...cases.filter((each) => each.server === server).map((each) => describeCase(each, threshold)),
     remarks.map(toPrintableLine).join("\n"),
-    `${score.passed} of ${formatCount(score.answered, "answer")} passed${failures}`,
+    `${score.passed} of ${formatCount(score.answered, "answer")} passed${repaired}${failures}`,
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -42,7 +43,7 @@ function describeExpectation(expected: Expectation): string {
 }
 
 function describeResult(result: CaseResult, threshold: number): string[] {
-  const { model, passed, answered, before, misses, failures } = result;
+  const { model, passed, answered, before, repaired, repairExample, misses, failures } = result;
   const mark = isBelowThreshold(result, threshold) ? styleText("red", "✗") : styleText("green", "✓");
   const counts = Object.entries({
     "right tool": result.rightTool,
@@ -51,6 +52,12 @@ function describeResult(result: CaseResult, threshold: number): string[] {
   }).flatMap(([name, count]) => (count === null ? [] : `${name} ${count}`));
   const change = before ? `, was ${before.passed}/${before.answered} on revision ${before.revision}` : "";
   const notes = [
+    ...(repairExample
+      ? [
+          `${repaired}× passed after a repair of ${repairExample.name} ${repairExample.arguments}`,
+          ...repairExample.repairs.map(({ message }) => `   ${message}`),
+        ]
+      : []),
     ...misses.map(({ kind, chosen, count, detail, arguments: sent }) =>
       [`${count}× ${MISSES[kind]}`, chosen && nameOf(chosen), sent, detail && `(${detail})`].filter(Boolean).join(" "),
     ),

@@ -1,11 +1,12 @@
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
-import { signUpAdmin } from "../support/caller.ts";
+import { signUpAdmin, withToken } from "../support/caller.ts";
+import { startCli } from "../support/command.ts";
 import { expectSuccess, registerDraft } from "../support/market.ts";
 import { forever, useTestbed } from "../support/testbed.ts";
 import { chooseByDescription, cityTool, toolTestsOf } from "../support/tool-tests.ts";
-import { button, expectAccessible, sendMessage, visit } from "./visit.ts";
+import { button, callCard, expectAccessible, sendMessage, visit } from "./visit.ts";
 
 const NOW = cityTool("now", "Gives the current temperature and rain.");
 const TOMORROW = "Will it rain tomorrow in Busan?";
@@ -58,6 +59,50 @@ describeInBrowser("tool tests", () => {
     const review = await expectSuccess(testbed.user.post(`${path}/review`));
     const reviewing = await visit(browser, await signUpAdmin(testbed.product), `/reviews/${review.id}`);
     await reviewing.getByText("3 of 3 answers passed").waitFor();
+  });
+
+  test("a repaired call is approved and sent as repaired, and its passes are counted apart", async () => {
+    const inputSchema = { type: "object", properties: { id: { type: "integer" }, tag: { type: "string" } } };
+    const tools = [{ name: "pin-note", description: "Pins a note.", inputSchema }];
+    const { slug, path, mcp } = await registerDraft(testbed.user, { kind: "raw", tools });
+    const loose = { name: `${slug}__pin_note`, arguments: { id: "3", tag: null } };
+    const clean = { name: `${slug}__pin-note`, arguments: { id: 3 } };
+    const asText = `<tool_call>${JSON.stringify(clean)}</tool_call>`;
+    testbed.scriptModel(({ results }) => (results.length > 0 ? asText : { calls: [loose] }));
+    const page = await visit(browser, testbed.user, `/chat?server=${slug}`);
+    await sendMessage(page, "Pin note 3");
+    await callCard(page, "pin-note").getByText("tag is optional and cannot be null").waitFor();
+    await button(page, "Allow").click();
+    await page.getByText("Its server lacks tool parsing").waitFor();
+    expect(mcp.calls()).toMatchObject([{ name: "pin-note" }]);
+    expect(mcp.calls()[0].arguments).toEqual({ id: 3 });
+
+    const korean = await visit(browser, testbed.user, `${new URL(page.url()).pathname}?trace=latest`, {
+      locale: "ko-KR",
+    });
+    await korean.getByText("보정됨").click();
+    await korean.getByText('pin_note {"id":"3","tag":null}').waitFor();
+    const trace = korean.getByRole("complementary");
+    await trace.locator("summary").filter({ hasText: "compatible:" }).first().click();
+    await trace.getByText("id 값이 문자열로 와서").waitFor();
+    await expectAccessible(korean);
+
+    const tests = toolTestsOf(testbed.user, slug);
+    await tests.add("Pin note 3", { type: "tool", tool: "pin-note", arguments: { id: 3 } });
+    const replies = [{ calls: [loose] }, { calls: [loose, clean] }, { calls: [clean] }, asText];
+    testbed.scriptModel(() => replies.shift());
+    const env = { MADANG_URL: testbed.product.url, MADANG_TOKEN: (await withToken(testbed.user)).token };
+    const command = startCli(["test", slug, "--repeats", "4", "--threshold", "0.75"], { env });
+    expect(await command.exited).toBe(0);
+    expect(command.stdout()).toContain(`1× passed after a repair of ${loose.name} {"id":"3","tag":null}`);
+    expect(command.stdout()).toMatch(/--jinja.*3 of 4 answers passed \(1 after a repair\)/s);
+    expect((await testbed.user.get(`${tests.path}/report`)).body.report).toMatchObject({
+      score: { passed: 3, repaired: 1, answered: 4 },
+      cases: [{ results: [{ repaired: 1, repairExample: { name: loose.name }, misses: [{ kind: "no_tool" }] }] }],
+    });
+    await korean.goto(`${path}/tests`);
+    for (const text of ["1개는 보정 후 통과", "id 값이 문자열로 와서", "도구 파싱이 꺼져"])
+      await korean.getByText(text).waitFor();
   });
 
   test("a turn becomes a case, whose run survives a reload and can be stopped", async () => {

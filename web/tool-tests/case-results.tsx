@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../../workers/contract/evals.ts";
 import { localizeModelLabel } from "../api/models.ts";
 import { useErrorText } from "../i18n/errors.ts";
+import { RepairList } from "../turns/repairs.tsx";
 import { classNames } from "../ui/class-names.ts";
 import { Badge } from "../ui/status/notice.tsx";
 import { Original } from "../ui/text/translated.tsx";
@@ -33,7 +34,7 @@ export function CaseResults({ report, cases }: { report: TestReport; cases: Repo
 }
 
 function ModelResult({ report, result }: { report: TestReport; result: CaseResult }): ReactNode {
-  const { model, answered, misses, failures, before } = result;
+  const { model, answered, repaired = 0, repairExample, misses, failures, before } = result;
   const failure = useErrorText(failures?.error);
   return (
     <div className="grid grid-cols-[auto_1fr] gap-x-2 gap-y-1 text-xs/5 tabular-nums sm:grid-cols-[7.5rem_1fr]">
@@ -48,20 +49,26 @@ function ModelResult({ report, result }: { report: TestReport; result: CaseResul
             {before && <ScoreChange now={result} before={before} />}
           </div>
         )}
+        {repairExample && (
+          <CountedRow count={repaired} detail={<RepairList repairs={repairExample.repairs} />}>
+            {t.passedAfterRepair} <code className="font-medium">{repairExample.name}</code>{" "}
+            <code className="text-muted">{repairExample.arguments}</code>
+          </CountedRow>
+        )}
         {misses.map(({ kind, chosen, count, detail, arguments: sent }) => (
-          <MissRow
+          <CountedRow
             key={JSON.stringify([kind, chosen])}
             count={count}
             detail={detail && kind === "invalid_arguments" ? <Original>{detail}</Original> : detail}
           >
             {t.misses[kind]} {chosen && <code className="font-medium">{formatToolLabel(report.server, chosen)}</code>}{" "}
             {sent && <code className="text-muted">{sent}</code>}
-          </MissRow>
+          </CountedRow>
         ))}
         {failures && (
-          <MissRow count={failures.count} detail={failure?.message ?? null}>
+          <CountedRow count={failures.count} detail={failure?.message ?? null}>
             {t.modelFailed}
-          </MissRow>
+          </CountedRow>
         )}
       </div>
     </div>
@@ -132,7 +139,7 @@ function ScoreChange({ now, before }: { now: Score; before: NonNullable<CaseResu
   );
 }
 
-function MissRow({ count, detail, children }: { count: number; detail: ReactNode; children: ReactNode }): ReactNode {
+function CountedRow({ count, detail, children }: { count: number; detail: ReactNode; children: ReactNode }): ReactNode {
   return (
     <div className="mt-0.5 flex gap-2 rounded-md bg-sunken px-2 py-1">
       <span className="shrink-0 text-muted">{count}×</span>

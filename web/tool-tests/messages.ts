@@ -74,6 +74,12 @@ export const t = {
     (passed: number, answered: number) => `${passed} of ${plural(answered, "answer")} passed`,
     (passed, answered) => `답변 ${answered}개 중 ${passed}개 통과`,
   ),
+  repairedPasses: localize(
+    (count: number) => `${count} after a repair`,
+    (count) => `${count}개는 보정 후 통과`,
+  ),
+  passedAfterRepair: localize("Passed after a repair of", "보정 후 통과한 호출:"),
+  wroteCallAsText: localize("wrote a call as text", "호출을 글로 썼습니다"),
   noAnswers: localize("No answers", "답변 없음"),
   statuses: {
     running: localize("Running", "실행 중"),

@@ -5,6 +5,7 @@ import { listingPath } from "../app/paths.ts";
 import { formatTime } from "../i18n/format.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";
 import { Badge, ErrorNotice, Notice } from "../ui/status/notice.tsx";
+import { Explained } from "../ui/text/explained.tsx";
 import { Original } from "../ui/text/translated.tsx";
 import { CaseResults, formatToolLabel } from "./case-results.tsx";
 import { t } from "./messages.ts";
@@ -27,12 +28,12 @@ export function TestReportView({ report, revision, action }: TestReportViewProps
       <Summary report={report} action={action} />
       <ErrorNotice error={report.error} />
       {report.modelFailures > 0 && <Notice tone="warn">{t.modelFailures(report.modelFailures)}</Notice>}
-      {report.notices.map(({ model, stage, message }) => (
-        <Notice key={model + message} tone={stage === "tool_search" ? "neutral" : "warn"}>
+      {report.notices.map(({ model, stage, ...notice }) => (
+        <Notice key={model + notice.message} tone={stage === "tool_search" ? "neutral" : "warn"}>
           <p className="font-medium">
-            <code>{model}</code> {t.notices[stage]}
+            <code>{model}</code> {notice.reason === "call_written_as_text" ? t.wroteCallAsText : t.notices[stage]}
           </p>
-          <Original>{message}</Original>
+          {notice.reason ? <Explained of={notice} /> : <Original>{notice.message}</Original>}
         </Notice>
       ))}
       {report.confusions.length > 0 && <Confusions tested={report.server} confusions={report.confusions} />}
@@ -61,6 +62,7 @@ function Summary({ report, action }: Omit<TestReportViewProps, "revision">): Rea
         <p className="text-base font-semibold tabular-nums">
           {score.answered > 0 ? t.score(score.passed, score.answered) : t.noAnswers}
         </p>
+        {score.repaired && <Badge tone="warn">{t.repairedPasses(score.repaired)}</Badge>}
         <p role="status" className="mr-auto flex">
           <Badge tone={STATUS_TONES[status]}>{t.statuses[status]}</Badge>
         </p>

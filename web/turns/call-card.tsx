@@ -18,11 +18,12 @@ import { useSubmit } from "../ui/forms/submit.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";
 import { toastError } from "../ui/overlays/toast.tsx";
 import { Badge } from "../ui/status/notice.tsx";
-import { Json } from "../ui/text/code.tsx";
+import { Code, Json } from "../ui/text/code.tsx";
 import { CallForm } from "./call-form.tsx";
 import { CallExchanges } from "./exchanges.tsx";
 import { InputRequestCard } from "./input-request-card.tsx";
 import { t } from "./messages.ts";
+import { RepairList } from "./repairs.tsx";
 import { CallResultView, Labelled } from "./result.tsx";
 import { type DisplayCall, type DisplayTurn, isRunning } from "./turn.ts";
 
@@ -76,6 +77,7 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
           <span className="text-muted">{server} / </span>
           <span className="font-semibold">{tool}</span>
         </code>
+        {call.repairs && <Badge tone="warn">{t.repaired}</Badge>}
         <code className="flex-1 truncate text-muted">{!open && JSON.stringify(values).slice(0, 200)}</code>
         <span className={classNames("flex shrink-0 items-center gap-1 font-medium", look)}>
           <Icon className="size-3.5" />
@@ -86,6 +88,12 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
       {state === "running" && progress && <CallProgress {...progress} />}
       {open && (
         <div className="grid gap-2 border-t p-3 empty:hidden">
+          {call.repairs && call.original && (
+            <Labelled label={t.original}>
+              <Code text={`${call.original.name} ${call.original.arguments}`} />
+              <RepairList repairs={call.repairs} />
+            </Labelled>
+          )}
           {!besideForm && Object.keys(values).length > 0 && (
             <Labelled label={t.arguments} badge={result?.editedArguments && <Badge tone="accent">{t.edited}</Badge>}>
               <Json value={values} />

@@ -9,6 +9,7 @@ import { Badge, ErrorNotice } from "../ui/status/notice.tsx";
 import { QueryView } from "../ui/status/states.tsx";
 import { Code } from "../ui/text/code.tsx";
 import { t } from "./messages.ts";
+import { RepairList } from "./repairs.tsx";
 
 interface TraceFilter {
   dialogueId: string;
@@ -62,6 +63,12 @@ export function ExchangeView({ exchange }: { exchange: Exchange }): ReactNode {
   const { request, response, error } = exchange;
   return (
     <div className="grid gap-3 py-1.5 text-xs">
+      {exchange.repairs && (
+        <div>
+          <Badge tone="warn">{t.repaired}</Badge>
+          <RepairList repairs={exchange.repairs} />
+        </div>
+      )}
       <HttpMessage title={t.request} message={request}>
         <code className="break-all text-muted">
           {request.method} {request.url}

@@ -16,6 +16,8 @@ export const t = {
   progress: localize("Progress", "진행률"),
   arguments: localize("Arguments", "인수"),
   edited: localize("Edited on approval", "승인하면서 수정함"),
+  repaired: localize("Repaired", "보정됨"),
+  original: localize("What the model sent", "모델이 보낸 내용"),
   result: localize("Result", "결과"),
   truncated: localize("This result is shortened.", "결과를 줄여서 표시했습니다."),
   wholeResult: localize("Download all of it", "전체 내려받기"),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { JsonObject, Time } from "./common.ts";
+import { Explained, STORED_REASON } from "./errors.ts";
 import { TurnError } from "./events.ts";
 import { LIMITS } from "./limits.ts";
 import type { Reason } from "./reasons/explain.ts";
@@ -50,6 +51,9 @@ export type NewTestRun = z.infer<typeof NewTestRun>;
 const Score = z.object({ passed: Count, answered: Count });
 export type Score = z.infer<typeof Score>;
 
+/** How many of the passes needed a repair of the model's call. It is left out when none did. */
+const REPAIRED = { repaired: Count.optional() };
+
 export const TestRun = z
   .object({
     id: z.string(),
@@ -66,11 +70,16 @@ export const TestRun = z
     similar: z.array(z.object({ slug: z.string(), name: z.string(), revision: Count })).nullable(),
     progress: z.object({ done: Count, total: Count }),
     /** The score covers only the server's own cases. */
-    score: Score,
+    score: Score.extend(REPAIRED),
     modelFailures: Count,
-    /** A notice says that a model was not given every tool: it had to search for them, or some could not be sent. */
+    /** A notice says that a model had to search for tools, could not be sent some, or wrote its call as text. */
     notices: z.array(
-      z.object({ model: z.string(), stage: z.enum(["tool_search", "tool_left_out"]), message: z.string() }),
+      z.object({
+        model: z.string(),
+        stage: z.enum(["tool_search", "tool_left_out"]),
+        ...STORED_REASON,
+        message: z.string(),
+      }),
     ),
     usage: Usage,
     createdAt: Time,
@@ -99,6 +108,9 @@ const CaseResult = Score.extend({
   rightTool: Count,
   validArguments: Count.nullable(),
   expectedArguments: Count.nullable(),
+  ...REPAIRED,
+  /** The first repaired pass: what was repaired, and the call as the model sent it. Its `arguments` may be cut. */
+  repairExample: z.object({ repairs: z.array(Explained), name: z.string(), arguments: z.string() }).optional(),
   misses: z.array(Miss),
   /** Trials that the model did not answer, with the last reason. They are in no other count. */
   failures: z.object({ count: Count, error: TurnError }).nullable(),

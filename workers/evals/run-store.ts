@@ -120,6 +120,7 @@ export function recordTrial(
   else if (testCase.server === run.server) {
     run.score.answered++;
     run.score.passed += result.passed - previous.passed;
+    if (result.repaired !== previous.repaired) run.score.repaired = (run.score.repaired ?? 0) + 1;
   }
   for (const { inputTokens, outputTokens } of trial.usages) {
     run.usage.inputTokens += inputTokens;

@@ -28,12 +28,16 @@ export function countTrials({ answered, failures }: CaseResult): number {
 /** Returns `result` with one more trial counted in it. */
 export function addTrial(result: CaseResult, testCase: PlannedCase, outcome: TrialResult["outcome"]): CaseResult {
   if ("code" in outcome) return { ...result, failures: { count: (result.failures?.count ?? 0) + 1, error: outcome } };
-  const { rightTool, valid, matching, miss } = judgeAnswer(testCase, outcome);
+  const { rightTool, valid, matching, miss, repairExample } = judgeAnswer(testCase, outcome);
   const increment = (count: number | null, met: boolean) => (count === null ? null : count + Number(met));
   return {
     ...result,
     answered: result.answered + 1,
     passed: result.passed + Number(!miss),
+    ...(repairExample && {
+      repaired: (result.repaired ?? 0) + 1,
+      repairExample: result.repairExample ?? repairExample,
+    }),
     rightTool: result.rightTool + Number(rightTool),
     validArguments: increment(result.validArguments, valid),
     expectedArguments: increment(result.expectedArguments, matching),
@@ -47,6 +51,8 @@ interface TrialVerdict {
   matching: boolean;
   /** How the answer went wrong, or null if it passed. */
   miss: Miss | null;
+  /** It is set if the answer passed with a call that was repaired. */
+  repairExample?: CaseResult["repairExample"];
 }
 
 /** An answer with several calls is judged by its best one. */
@@ -67,10 +73,17 @@ function judgeAnswer({ server, expected }: PlannedCase, { calls, text }: TrialAn
     .map((call): TrialVerdict => {
       const [valid, matching] = [call.refusal === null, matchesExpected(call.arguments, wanted)];
       const miss = createMiss(valid ? "other_arguments" : "invalid_arguments", call, call.refusal);
-      return { rightTool: true, valid, matching, miss: valid && matching ? null : miss };
+      if (!valid || !matching) return { rightTool: true, valid, matching, miss };
+      const { repairs, original } = call;
+      const repairExample = repairs && original && { repairs, ...original, arguments: excerpt(original.arguments) };
+      return { rightTool: true, valid, matching, miss: null, repairExample };
     });
   return (
-    verdicts.find(({ miss }) => !miss) ?? verdicts.find(({ valid }) => valid) ?? verdicts[0] ?? wrongChoice(calls[0])
+    verdicts.find(({ miss, repairExample }) => !miss && !repairExample) ??
+    verdicts.find(({ miss }) => !miss) ??
+    verdicts.find(({ valid }) => valid) ??
+    verdicts[0] ??
+    wrongChoice(calls[0])
   );
 }
 
@@ -78,7 +91,7 @@ function createMiss(kind: Miss["kind"], call: ChosenCall | null, detail: string 
   return {
     kind,
     chosen: call && { server: call.server, tool: call.tool },
-    arguments: call && excerpt(JSON.stringify(call.arguments)),
+    arguments: call && excerpt(call.original?.arguments ?? JSON.stringify(call.arguments)),
     detail: detail ? excerpt(detail) : null,
     count: 1,
   };

@@ -19,7 +19,7 @@ const TRIAL_MINUTES = 5;
 const TIMED_OUT: TurnError = { ...explain("trial_timed_out", { minutes: TRIAL_MINUTES }), retryable: true };
 const OUTPUT_LIMIT_REACHED: TurnError = { ...explain("trial_output_limit"), retryable: true };
 
-export interface ChosenCall extends Pick<ToolCallContent, "server" | "tool" | "arguments"> {
+export interface ChosenCall extends Pick<ToolCallContent, "server" | "tool" | "arguments" | "repairs" | "original"> {
   /** Whether the tool was offered. It is false for a name that the model made up. */
   offered: boolean;
   /** Why a dialogue would have refused to run the call, or null if it would have run it. */
@@ -68,9 +68,10 @@ export async function runTrial(
       signal: deadline,
       onEvent(event) {
         if (event.type !== "notice") return;
-        const { stage, message } = event;
+        const { stage, reason, values, message } = event;
         const isFirstSearch = stage === "tool_search" && !notices.some((notice) => notice.stage === stage);
-        if (isFirstSearch || stage === "tool_left_out") notices.push({ model: model.id, stage, message });
+        if (isFirstSearch || stage === "tool_left_out")
+          notices.push({ model: model.id, stage, reason, values, message });
       },
     });
     const { content, replay, refusals, usage, end } = answer;
