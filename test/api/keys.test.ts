@@ -135,6 +135,27 @@ describe("a key in a typed URL", () => {
     );
   });
 
+  test("is sent once to an HTTP+SSE message URL that repeats it, and is masked in the trace", async () => {
+    const inner = await startMcpServerForTest({ kind: "sse", queryKey });
+    const posted = [];
+    async function intercept({ path }, request) {
+      const { search, searchParams } = new URL(request.url);
+      if (path === "/messages") posted.push(searchParams.getAll("api_key"));
+      const response = await fetch(inner.origin + path + search, request);
+      const repeatKey = new TransformStream({
+        transform: (chunk, stream) =>
+          stream.enqueue(Buffer.from(String(Buffer.from(chunk)).replace("/messages?", `/messages?${QUERY}&`))),
+      });
+      return new Response(response.body.pipeThrough(repeatKey), response);
+    }
+    const mcp = await startMcpServerForTest({ intercept });
+    const { text, dialogue } = await callByHand(owner, await registerServer(owner, { url: `${mcp.url}?${QUERY}` }));
+    expect([text, new Set(posted.map(String))]).toEqual(["hello", new Set([SECRET])]);
+    const trace = JSON.stringify(await expectSuccess(owner.get(`${dialogue}/trace`)));
+    expect(trace).toContain("/messages?api_key=[masked]&");
+    expect(trace).not.toContain("right");
+  });
+
   test("in the path stays there, with a finding, and is masked for others", async () => {
     const secret = "sk-0123456789abcdefghij";
     const inner = await startMcpServerForTest({ kind: "raw" });

@@ -47,6 +47,23 @@ describeInBrowser("keys", () => {
     await row(second, "Vault").getByText("연결됨", { exact: true }).waitFor();
   });
 
+  test("a turn that waits for a key goes on only once the server takes it", async () => {
+    const key = { "x-key": "right-key" };
+    const { mcp, slug } = await registerDraft(owner, { name: "Safe", key }, { credentials: key });
+    mcp.options.key = { "x-key": "rotated-key" };
+    const { dialogue } = await callByHand(owner, slug);
+    const page = await visit(browser, owner, dialogue.replace("/dialogues", "/chat"));
+    await button(page, /Safe.*refused/).waitFor();
+    await page.getByLabel("x-key").fill("still-wrong");
+    await button(page, "Save key").click();
+    await page.getByRole("alert").getByText("refused the key").waitFor();
+    expect([await page.getByLabel("x-key").inputValue(), mcp.calls().length]).toEqual(["still-wrong", 1]);
+    await page.getByLabel("x-key").fill("rotated-key");
+    await button(page, "Save key").click();
+    await expect.poll(() => mcp.calls()).toHaveLength(2);
+    await button(page, "Safe").waitFor();
+  });
+
   test("a key in a typed URL is registered as the owner's own, and can be made optional", async () => {
     const mcp = await startMcpServerForTest({ name: "Atlas", queryKey: { api_key: "atlas-secret" } });
     const page = await visit(browser, owner, "/register");

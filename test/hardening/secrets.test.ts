@@ -224,7 +224,7 @@ test.each(["modern", "session"])("keys are submitted for a %s server that echoes
   await provokeLeaks(slug, mcp, credentials);
 });
 
-test.each(["modern", "sse"])("keys are submitted in the URL of a %s server that echoes it", async (kind) => {
+test.each(["modern", "session"])("keys are submitted in the URL of a %s server that echoes it", async (kind) => {
   const mcp = await startMcpServerForTest({ kind, tools: ECHOING_TOOLS });
   const urlAt = (source) => `${mcp.url}?profile=work&api_key=${newSecret(`a key in the URL at ${source}`)}`;
   mcp.options.intercept = ({ query }, request) => {
