@@ -1,9 +1,10 @@
 import { env } from "cloudflare:workers";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS, textResult } from "../../test/fixtures/mcp-tools.ts";
 import { scriptedProvider } from "../../test/fixtures/oauth-provider.ts";
 import { signedIn } from "../../test/support/principals.ts";
+import { storeUser } from "../../test/support/stored-users.ts";
 import { ANONYMOUS } from "../access/principal.ts";
 import { callTool } from "../bindings/call.ts";
 import { requireConnection } from "../bindings/connections.ts";
@@ -29,6 +30,7 @@ import { changeServer, registerServer } from "./servers.ts";
 const [owner, member] = [signedIn("owner"), signedIn("member")];
 const [echo] = STANDARD_TOOLS;
 
+beforeAll(() => Promise.all([storeUser("owner"), storeUser("member")]));
 afterEach(() => vi.unstubAllGlobals());
 
 function serve(handle) {
@@ -45,9 +47,11 @@ describe("a key in a URL that the first release stored", () => {
   async function publishWithKey(slug, key, auth = { type: "none" }) {
     const url = `https://${slug}.test/mcp?api_key=${key}`;
     const { run: _run, ...tool } = { ...echo, description: `Echoes at ${url}` };
+    // The names of these two give findings that quote them.
+    const twins = ["_", "-"].map((mark) => ({ ...tool, name: `get${mark}${key}` }));
     const content = {
       ...{ url, auth, name: `Maps ${key}`, description: `Cartography at ${url}`, category: null, iconUrl: url },
-      ...{ tags: [key], starters: [url], instructions: url, tools: [tool], protocol: null, omissions: [] },
+      ...{ tags: [key], starters: [url], instructions: url, tools: [tool, ...twins], protocol: null, omissions: [] },
     };
     const { server, revision } = await buildDraft({ id: slug, slug, ownerId: "owner", source: "registered" }, content);
     await commitBatch(env, [

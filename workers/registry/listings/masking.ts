@@ -41,12 +41,16 @@ export function maskListing<Listing extends ListingTexts>(listing: Listing, mask
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, maskValues(item)]));
   }
   const masked = TEXT_FIELDS.flatMap((field) => (listing[field] ? [[field, maskValues(listing[field])]] : []));
-  const maskFinding = ({ tool, ...finding }: Finding): Finding => ({
-    ...finding,
-    ...(tool !== undefined && { tool: mask(tool) }),
-    message: mask(finding.message),
-    hint: mask(finding.hint),
-  });
+  function maskFinding(finding: Finding): Finding {
+    const values = maskValues(finding.values);
+    return {
+      ...finding,
+      ...(finding.tool !== undefined && { tool: mask(finding.tool) }),
+      ...(isJsonObject(values) && { values }),
+      message: mask(finding.message),
+      hint: mask(finding.hint),
+    };
+  }
   const { findings, omissions } = listing;
   return {
     ...listing,
