@@ -1,6 +1,5 @@
 import { LIMITS } from "../../contract/limits.ts";
 import { failedResult } from "../../contract/mcp.ts";
-import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
 import { unlessAborted } from "../../platform/waits.ts";
