@@ -1,4 +1,10 @@
-import { hashKey, type UseMutationOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
+import {
+  hashKey,
+  type Mutation,
+  type UseMutationOptions,
+  type UseMutationResult,
+  useMutation,
+} from "@tanstack/react-query";
 import { startTransition, useEffect, useId, useOptimistic, useRef } from "react";
 import { queryClient } from "../../api/cache.ts";
 import { toastError } from "../overlays/toast.tsx";
@@ -25,6 +31,7 @@ export function useSubmit<Result, Input = void>(options: SubmitOptions<Result, I
   const ownKey = useId();
   // A form that is left and opened again has the same draft, and so still waits for its earlier request.
   const mutationKey = [draft?.key ?? ownKey];
+  const lastInput = useRef("");
   const mounted = useRef(false);
   useEffect(() => {
     mounted.current = true;
@@ -46,10 +53,11 @@ export function useSubmit<Result, Input = void>(options: SubmitOptions<Result, I
   });
 
   const mutate: typeof mutation.mutate = (...request) => {
-    const isRunning = replaceable
-      ? mutation.isPending && hashKey([mutation.variables]) === hashKey([request[0]])
-      : queryClient.isMutating({ mutationKey }) > 0;
-    if (isRunning) return;
+    const input = replaceable ? hashKey([request[0]]) : "";
+    const isRepeat = ({ state }: Mutation): boolean =>
+      input === lastInput.current && input === hashKey([state.variables]);
+    if (queryClient.isMutating({ mutationKey, predicate: replaceable ? isRepeat : undefined }) > 0) return;
+    lastInput.current = input;
     markPressAsSubmit();
     mutation.mutate(...request);
   };

@@ -1,0 +1,455 @@
+import { globSync, readFileSync } from "node:fs";
+import type { Browser, Locator, Page, Request } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { API_ROUTES } from "../../workers/contract/routes/index.ts";
+import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
+import { startIdentityProvider } from "../fixtures/identity-provider.ts";
+import { type FixtureTool, STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
+import { startModel } from "../fixtures/model.ts";
+import { describeInBrowser, launchBrowser, openPage } from "../support/browser.ts";
+import { type SignedInUser, signUp } from "../support/caller.ts";
+import { registerDraft, startMcpServerForTest } from "../support/market.ts";
+import { type Product, startProduct } from "../support/product.ts";
+import { forever } from "../support/testbed.ts";
+import { openDialogue } from "../support/turns.ts";
+import { button, callCard, confirm, link, messageBox, sendMessage } from "./visit.ts";
+import { WRITE_ROWS, type WriteSteps } from "./write-rows.ts";
+
+const WRITE_ROUTES = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter((route) => !route.startsWith("GET"));
+
+/** The composer sends this by itself while the user types. */
+const BACKGROUND_ROUTE = "POST /toolbox/refresh";
+
+const FAILURE = { status: 503, json: { error: { code: "unavailable", message: "A scripted failure." } } };
+
+test("every write route that the web app calls has a row", () => {
+  const files = globSync("web/**/*.{ts,tsx}").filter((file) => !/\.test(-d)?\./.test(file));
+  const source = files.map((file) => readFileSync(file, "utf8")).join();
+  const called = WRITE_ROUTES.filter((route) => source.includes(`"${route}"`));
+  expect([...new Set(WRITE_ROWS.flatMap(({ routes }) => routes))].sort()).toEqual(called.sort());
+});
+
+function writeRouteOf(request: Request) {
+  const sent = `${request.method()} ${new URL(request.url()).pathname.replace(/^\/api\/(v1|auth)/, "")}`;
+  return WRITE_ROUTES.find((route) => new RegExp(`^${route.replace(/\{\w+\}/g, "[^/]+")}$`).test(sent));
+}
+
+/** Records a page's writes from now on. */
+function watchWrites(page: Page, { background = false } = {}) {
+  const writes: Request[] = [];
+  const unanswered = new Set<Request>();
+  page.on("request", (request) => {
+    const route = writeRouteOf(request);
+    if (route && (background || route !== BACKGROUND_ROUTE)) writes.push(request);
+    if (request.resourceType() === "fetch") unanswered.add(request);
+  });
+  page.on("response", (response) => unanswered.delete(response.request()));
+  page.on("requestfailed", (request) => unanswered.delete(request));
+  return {
+    writes,
+    routes: () => writes.map(writeRouteOf),
+    /** Waits until the page has drawn what it was answered, and has no request left without an answer. */
+    async settle() {
+      const afterTwoFrames = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+      await expect.poll(() => page.evaluate(afterTwoFrames).then(() => unanswered.size), { interval: 1 }).toBe(0);
+    },
+  };
+}
+
+/** Makes a route fail until the returned function is called. Each failure waits for `held`. */
+async function failRoute(page: Page, failing: string, held?: Promise<void>) {
+  await page.route("**/api/**", async (route) => {
+    if (writeRouteOf(route.request()) !== failing) return route.continue();
+    await held;
+    return route.fulfill(FAILURE);
+  });
+  return () => page.unroute("**/api/**");
+}
+
+/** Locates a text or number field by the words of its label. */
+function field(page: Page, label: string) {
+  return page
+    .getByLabel(new RegExp(`(^| )${label}( |$)`))
+    .and(page.locator("input:not([type=search]), textarea"))
+    .last();
+}
+
+async function centreOf(control: Locator) {
+  await control.hover();
+  const { x, y, width, height } = await control.boundingBox();
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+const readStorage = (page: Page) => page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }]));
+
+describeInBrowser("writing", () => {
+  let product: Product;
+  let browser: Browser;
+  let page: Page;
+  let founder: SignedInUser;
+  let model: Awaited<ReturnType<typeof startModel>>;
+  let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
+
+  beforeAll(async () => {
+    provider = await startIdentityProvider();
+    model = await startModel(({ text, tools, results }) => {
+      const name = tools.find((tool) => tool.endsWith(`__${text}`));
+      if (name && results.length === 0) return { calls: [{ name, arguments: { text: "Milk" } }] };
+      return text === "wait" ? forever : `Heard. ${results}`;
+    });
+    [product, browser] = await Promise.all([
+      startProduct({
+        MODELS: "compatible:scripted,compatible:other",
+        COMPATIBLE_BASE_URL: model.url,
+        ...provider.settings,
+      }),
+      launchBrowser(),
+    ]);
+    provider.registerClient(`${product.url}/api/auth/callback/oidc`);
+    founder = await signUp(product, { name: "Founder" });
+    page = await openPage(browser, product, { reducedMotion: "reduce" });
+  });
+  afterAll(() => Promise.all([browser?.close(), product?.stop(), model?.close(), provider?.close()]));
+
+  /**
+   * Opens a path for one test, which fails if the page logs an error other than a scripted failure. The tests share one
+   * page, because loading the app into a new one would take most of their time.
+   */
+  async function openAs({ url, cookies = [] }: Parameters<typeof openPage>[1], path: string) {
+    const errors: string[] = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on(
+      "console",
+      (message) => message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`),
+    );
+    onTestFinished(async () => {
+      for (const event of ["pageerror", "console", "request", "response", "requestfailed"])
+        page.removeAllListeners(event);
+      await page.unrouteAll({ behavior: "ignoreErrors" });
+      await page.goto("/favicon.svg");
+      await page.evaluate(() => [localStorage.clear(), sessionStorage.clear()]);
+      await page.context().clearCookies();
+      expect(
+        errors.filter((error) => !/503|favicon/.test(error)),
+        "console errors",
+      ).toEqual([]);
+    });
+    await page.context().addCookies([...cookies].map(([name, value]) => ({ name, value, url })));
+    await page.goto(path);
+  }
+
+  async function admin() {
+    const { needsSetup } = (await founder.get("/instance")).body;
+    if (needsSetup) await founder.post("/setup", { token: product.setupToken });
+    return founder;
+  }
+
+  async function openForm({ open = [] }: WriteSteps) {
+    for (const step of open) await (typeof step === "function" ? step(page) : button(page, step).click());
+  }
+
+  async function expectTyped(typed: [string, string][]) {
+    for (const [label, text] of typed) await expect.poll(() => field(page, label).inputValue()).toBe(text);
+  }
+
+  test.for(WRITE_ROWS)(
+    "$name: a failure loses no text, and a double click has one effect",
+    async ({ routes, trait, arrange }) => {
+      const user = await signUp(product);
+      const steps = await arrange({ product, user, founder, admin, modelUrl: model.url });
+      const { visitor = user, press, secret = [], sent } = steps;
+      const typed = Object.entries(steps.typed ?? {});
+      const secrets = typed.filter(([label]) => secret.includes(label));
+      await openAs(visitor, steps.path);
+      await openForm(steps);
+      for (const [label, text] of typed) await field(page, label).fill(text);
+      // A dialog is the last thing in the page, so its button is the last one of that name.
+      const control = typeof press === "string" ? button(page, press).last() : press(page);
+      const watched = watchWrites(page, { background: routes.includes(BACKGROUND_ROUTE) });
+
+      // Two presses in the same instant, before the page can show that it is busy. A toggle would take both, in order.
+      const mend = await failRoute(page, routes.at(-1));
+      await control.evaluate(
+        (element, presses) => {
+          for (let count = 0; count < presses; count++) element.click();
+        },
+        trait === "toggles" ? 1 : 2,
+      );
+      await page.getByText(FAILURE.json.error.message).first().waitFor();
+      await watched.settle();
+      expect(watched.routes(), "the requests of the failed save").toEqual(routes);
+      await expectTyped(typed);
+      const stored = await readStorage(page);
+      for (const [, text] of secrets) expect(stored).not.toContain(JSON.stringify(text).slice(1, -1));
+      await mend();
+
+      if (trait === "reloads") {
+        await page.reload();
+        await openForm(steps);
+        await expectTyped(typed.filter(([label]) => !secret.includes(label)));
+        for (const [label, text] of secrets) await field(page, label).fill(text);
+      }
+
+      watched.writes.length = 0;
+      if (trait === "leaves") await Promise.all([page.waitForEvent("load"), control.dblclick()]);
+      else {
+        // The second click comes when the request has finished, and the screen shows its outcome.
+        await control.click();
+        await expect.poll(watched.routes, { interval: 10 }).not.toEqual([]);
+        await watched.settle();
+        await page.mouse.down({ clickCount: 2 });
+        await page.mouse.up({ clickCount: 2 });
+        await watched.settle();
+        expect((await watched.writes[0].response()).ok()).toBe(true);
+      }
+      expect(watched.routes(), "the requests of the double click").toEqual(routes.slice(-1));
+      if (sent) expect(watched.writes[0].postDataJSON()).toEqual(sent);
+    },
+  );
+
+  describe("a second press", () => {
+    async function openManage() {
+      const user = await signUp(product);
+      const { path } = await registerDraft(user, { tools: [STANDARD_TOOLS[0]] });
+      await openAs(user, `${path}/manage`);
+      return { watched: watchWrites(page), input: await page.context().newCDPSession(page) };
+    }
+
+    // These give each event its time, so that the gap between two presses does not depend on the machine's speed.
+    test("of Enter does nothing when it is quick or held, and withdraws the request when it is not", async () => {
+      const { watched, input } = await openManage();
+      const start = Date.now() / 1000;
+      async function enter(seconds: number, autoRepeat = false) {
+        const key = { key: "Enter", text: "\r", windowsVirtualKeyCode: 13, timestamp: start + seconds, autoRepeat };
+        await input.send("Input.dispatchKeyEvent", { type: "keyDown", ...key });
+        await watched.settle();
+      }
+      await button(page, "Ask for review").focus();
+      await enter(0);
+      await button(page, "Withdraw the request").hover();
+      await enter(0.3);
+      await enter(2, true);
+      expect(watched.routes()).toEqual(["POST /servers/{slug}/review"]);
+      await enter(3);
+      await button(page, "Ask for review").waitFor();
+    });
+
+    test("does nothing in a browser that does not count taps", async () => {
+      const { watched, input } = await openManage();
+      const at = await centreOf(button(page, "Ask for review"));
+      const tap = { ...at, button: "left", clickCount: 1, timestamp: Date.now() / 1000 + 60 } as const;
+      for (const _ of [1, 2]) {
+        await input.send("Input.dispatchMouseEvent", { type: "mousePressed", ...tap });
+        await input.send("Input.dispatchMouseEvent", { type: "mouseReleased", ...tap });
+        await watched.settle();
+      }
+      expect(watched.routes()).toEqual(["POST /servers/{slug}/review"]);
+    });
+
+    test("does not close the dialog that the first one opened", async () => {
+      const { watched } = await openManage();
+      await button(page, "Delete").click();
+      await page.getByRole("dialog").waitFor();
+      await page.mouse.down({ clickCount: 2 });
+      await page.mouse.up({ clickCount: 2 });
+      await watched.settle();
+      expect(await page.getByRole("dialog").count()).toBe(1);
+    });
+  });
+
+  test("Register keeps what is typed while it inspects, and registers the URL in the field", async () => {
+    const user = await signUp(product);
+    const [first, second] = await Promise.all([
+      startMcpServerForTest({ name: "First" }),
+      startMcpServerForTest({ name: "Second" }),
+    ]);
+    await openAs(user, "/register");
+    await field(page, "Server URL").fill(first.url);
+    await button(page, "Inspect").click();
+    await field(page, "Tags").fill("mine");
+    const answered = Promise.withResolvers<undefined>();
+    first.options.intercept = () => answered.promise;
+    await button(page, "Inspect").click();
+    await page.getByText("Tools: running").waitFor();
+    expect(await field(page, "Tags").count()).toBe(1);
+    await field(page, "Description").fill("Typed meanwhile");
+    answered.resolve(undefined);
+    await page.getByText("Tools: passed").waitFor();
+
+    await field(page, "Server URL").fill(second.url);
+    await button(page, "Register").click();
+    await link(page, "Manage").waitFor();
+    expect((await user.get("/servers?mine=true")).body.items).toMatchObject([
+      { url: second.url, name: "Second", description: "Typed meanwhile", tags: ["mine"] },
+    ]);
+    await link(page, "Register a server").click();
+    await expectTyped([["Server URL", ""]]);
+  });
+
+  test("Register sends the changed URL, and not the inspected one", async () => {
+    const user = await signUp(product);
+    const { url } = await startMcpServerForTest();
+    await openAs(user, "/register");
+    await field(page, "Server URL").fill(url);
+    await button(page, "Inspect").click();
+    await button(page, "Register").waitFor();
+    await field(page, "Server URL").fill(`${url}?v=2`);
+    await button(page, "Register").click();
+    await link(page, "Manage").waitFor();
+    expect((await user.get("/servers?mine=true")).body.items).toMatchObject([{ url: `${url}?v=2` }]);
+  });
+
+  test("Manage keeps an edit through Refresh and another tab, and undoes no one else's", async () => {
+    const user = await signUp(product);
+    const { mcp, path } = await registerDraft(user, { tools: [STANDARD_TOOLS[0]] });
+    await openAs(user, `${path}/manage`);
+    await field(page, "Description").fill("Half a sent");
+    await user.patch(path, { category: "Elsewhere" });
+    mcp.options.tools = STANDARD_TOOLS;
+    await button(page, "Refresh").click();
+    await expectTyped([["Category", "Elsewhere"]]);
+    expect(await field(page, "Description").inputValue()).toBe("Half a sent");
+    await link(page, "Revisions").click();
+    await link(page, "Manage").click();
+
+    await user.patch(path, { name: "Renamed elsewhere" });
+    await button(page, "Save changes").click();
+    await page.getByText(/^Saved as revision/).waitFor();
+    expect((await user.get(path)).body).toMatchObject({ name: "Renamed elsewhere", description: "Half a sent" });
+
+    await button(page, "API key").click();
+    await button(page, "Add a header").click();
+    await field(page, "Header name").fill("x-second");
+    await field(page, "Your own value").fill("a secret key");
+    await field(page, "Server URL").fill(`${mcp.url}?key=a secret key`);
+    expect(await readStorage(page)).not.toContain("a secret key");
+    await page.reload();
+    await expectTyped([
+      ["Header name", "x-second"],
+      ["Server URL", mcp.url],
+    ]);
+    await button(page, "Discard changes").click();
+    await field(page, "Header name").waitFor({ state: "detached" });
+  });
+
+  test("a cap that is saved from a stale page leaves the role that another admin gave", async () => {
+    const [member, other] = [await signUp(product), await admin()];
+    await openAs(other, "/settings/people");
+    await page.getByRole("searchbox").fill(member.email);
+    await expect.poll(() => button(page, "Edit").count()).toBe(1);
+    await page.getByText(member.email).waitFor();
+    await button(page, "Edit").click();
+    await other.patch(`/users/${member.id}`, { role: "reviewer" });
+    await field(page, "Daily token cap").fill("5");
+    await confirm(page, "Save");
+    expect((await other.get(`/users?q=${member.email}`)).body.items).toMatchObject([
+      { role: "reviewer", dailyTokens: 5 },
+    ]);
+  });
+
+  test("each tool's form keeps its text, half-written JSON too, and a password stays out of storage", async () => {
+    const user = await signUp(product);
+    const login = { name: "login", inputSchema: { type: "object", properties: { password: { type: "string" } } } };
+    const { path } = await registerDraft(user, { tools: [...STANDARD_TOOLS, login] });
+    await openAs(user, path);
+    await field(page, "text string").fill("For echo");
+    await button(page, /^add/).click();
+    await button(page, "JSON").click();
+    await field(page, "Arguments as JSON").fill('{"a": 1, "b');
+    await button(page, /^login/).click();
+    await field(page, "password string").fill("a secret key");
+    await button(page, /^echo/).click();
+    expect(await field(page, "text string").inputValue()).toBe("For echo");
+    await button(page, /^login/).click();
+    await expectTyped([["password string", "a secret key"]]);
+    expect(await readStorage(page)).not.toContain("a secret key");
+
+    await page.goto(`${path}?tool=add`);
+    await expectTyped([["Arguments as JSON", '{"a": 1, "b']]);
+    expect(await field(page, "Arguments as JSON").evaluate((box) => box.validity.valid)).toBe(false);
+    await button(page, "Account").click();
+    await Promise.all([page.waitForEvent("load"), button(page, "Sign out").click()]);
+    expect(await readStorage(page)).not.toContain("For echo");
+  });
+
+  test("a server gets what its form shows, and not the default of a field that was emptied", async () => {
+    const properties = {
+      greeting: { type: "string", default: "Hello" },
+      extras: { type: "array", items: { type: "string", enum: ["milk", "sugar"] }, default: ["milk"] },
+      cups: { type: "integer", default: 2 },
+    };
+    const order: FixtureTool = {
+      name: "order",
+      inputSchema: { type: "object", properties: {} },
+      async run(_args, { elicit }) {
+        const { content } = await elicit({
+          mode: "form",
+          message: "How?",
+          requestedSchema: { type: "object", properties },
+        });
+        return textResult(JSON.stringify(content));
+      },
+    };
+    const user = await signUp(product);
+    await openAs(user, (await registerDraft(user, { tools: [order] })).path);
+    await button(page, "Run").click();
+    await field(page, "greeting string").fill("");
+    await page.getByLabel("milk").uncheck();
+    await field(page, "cups integer").fill("");
+    const blocksEmptyNumber = await field(page, "cups integer").evaluate((input) => input.validity.valueMissing);
+    await field(page, "cups integer").fill("3");
+    await button(page, "Submit").click();
+    const result = await callCard(page, "order").locator("pre").getByText("cups").first().locator("..").innerText();
+    expect([JSON.parse(result), blocksEmptyNumber]).toEqual([{ greeting: "", extras: [], cups: 3 }, true]);
+  });
+
+  test("a message that is sent right after a change of model goes to that model", async () => {
+    const user = await signUp(product);
+    const { id } = await openDialogue(user);
+    await openAs(user, `/chat/${id}`);
+    const slow = Promise.withResolvers<void>();
+    await page.route(`**/api/v1/dialogues/${id}`, async (route) => {
+      if (route.request().method() === "PATCH") await slow.promise;
+      await route.continue();
+    });
+    const watched = watchWrites(page);
+    await page.getByLabel("Model").selectOption("compatible:other");
+    await sendMessage(page, "Which model?");
+    await expectTyped([["Message", ""]]);
+    const whileSaving = [await page.getByLabel("Model").inputValue(), watched.routes()];
+    slow.resolve();
+    await page.getByText("Heard.").waitFor();
+    expect(whileSaving).toEqual(["compatible:other", ["PATCH /dialogues/{id}"]]);
+    expect(model.requests.findLast(({ text }) => text === "Which model?").body.model).toBe("other");
+  });
+
+  test("a message that fails returns to the dialogue that it was typed in", async () => {
+    const user = await signUp(product);
+    const [home] = [await openDialogue(user, { title: "Home" }), await openDialogue(user, { title: "Away" })];
+    await openAs(user, `/chat/${home.id}`);
+    const left = Promise.withResolvers<void>();
+    await failRoute(page, "POST /dialogues/{id}/turns", left.promise);
+    await sendMessage(page, "For home");
+    await link(page, "Away").click();
+    await page.getByRole("heading", { name: "Away" }).waitFor();
+    await messageBox(page).fill("For away");
+    left.resolve();
+    await page.getByText(FAILURE.json.error.message).waitFor();
+    expect(await messageBox(page).inputValue()).toBe("For away");
+    await link(page, "Home").click();
+    await expectTyped([["Message", "For home"]]);
+  });
+
+  test("a pasted config is cleared once it is read, and what was found in it stays", async () => {
+    await openAs(await signUp(product), "/import");
+    const vault = { url: (await startMcpServerForTest()).url, headers: { "x-key": "a secret key" } };
+    await field(page, "Config").fill(JSON.stringify({ mcpServers: { vault } }));
+    await button(page, "Find servers").click();
+    await button(page, "Register: vault").waitFor();
+    expect(await field(page, "Config").inputValue()).toBe("");
+    expect((await page.content()) + (await readStorage(page))).not.toContain("a secret key");
+    await link(page, "Market").click();
+    await page.goBack();
+    await button(page, "Register: vault").waitFor();
+  });
+});
