@@ -67,7 +67,7 @@ describeInBrowser("settings", () => {
     await page.getByLabel("Enabled: Vault").press("Space");
     await expect.poll(stored).toMatchObject({ enabled: false, approval: "always" });
     await expect.poll(async () => Object.entries((await stored()).tools)).toEqual([["__proto__", "off"]]);
-    await page.getByLabel("Rule for __proto__").selectOption("Default: Ask");
+    await page.getByLabel("Rule for __proto__").selectOption("Default");
     await expect.poll(async () => Object.keys((await stored()).tools)).toEqual([]);
 
     mcp.options.key = { "x-key": "rotated" };

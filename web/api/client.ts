@@ -1,6 +1,7 @@
 import type { Page, PageQuery } from "../../workers/contract/common.ts";
 import type { FieldError } from "../../workers/contract/errors.ts";
 import { isJsonObject, parseJson } from "../../workers/contract/json.ts";
+import type { Reason } from "../../workers/contract/reasons/explain.ts";
 import {
   type ApiRoute,
   fillPath,
@@ -57,6 +58,10 @@ export class RequestError extends Error {
 
 export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof RequestError && error.status === status;
+}
+
+export function hasReason(error: unknown, reason: Reason): boolean {
+  return error instanceof RequestError && error.reason === reason;
 }
 
 /** A Blob is sent as it is, and any other body as JSON. */

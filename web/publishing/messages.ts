@@ -72,6 +72,16 @@ export const t = {
   ask: localize("Ask for review", "심사 요청"),
   withdraw: localize("Withdraw the request", "요청 철회"),
 
+  reinstate: localize("Reinstate", "정지 해제"),
+  reinstateTitle: localize(
+    (name: string) => `Reinstate ${name}?`,
+    (name) => `${name} 정지를 해제할까요?`,
+  ),
+  reinstateHint: localize(
+    "Reinstating publishes its approved revision again.",
+    "해제하면 승인된 리비전이 다시 공개됩니다.",
+  ),
+
   log: localize("Log", "기록"),
   emptyLog: localize("No review has been asked for yet", "아직 심사 기록이 없습니다"),
   deletedAccount: localize("A deleted account", "삭제된 계정"),

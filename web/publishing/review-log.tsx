@@ -1,6 +1,6 @@
 import { History } from "lucide-react";
 import type { ReactNode } from "react";
-import type { LogAction } from "../../workers/contract/reviews.ts";
+import type { LogAction, LogEntry } from "../../workers/contract/reviews.ts";
 import { usePagedList } from "../api/pagination.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { t as servers } from "../servers/messages.ts";
@@ -35,25 +35,29 @@ export function ReviewLog({ slug = "" }: { slug?: string }): ReactNode {
       <QueryView query={log}>
         {(entries) => (
           <RowList items={entries} empty={<EmptyState icon={History} title={t.emptyLog} />}>
-            {({ id, server, action, actor, revision, note, createdAt }) => (
-              <ListRow
-                key={id}
-                title={
-                  <>
-                    <Badge tone={TONES[action]}>{t.actions[action]}</Badge>
-                    {!slug && <code className="text-[13px]">{server}</code>}
-                    {revision !== null && <span className="font-normal">{servers.revision(revision)}</span>}
-                  </>
-                }
-                facts={[actor ?? t.deletedAccount, formatRelative(createdAt)]}
-              >
-                <ReviewerNote text={note} />
-              </ListRow>
-            )}
+            {(entry) => <LogRow key={entry.id} entry={entry} namesServer={!slug} />}
           </RowList>
         )}
       </QueryView>
       <ShowMore query={log} />
     </>
+  );
+}
+
+export function LogRow({ entry, namesServer }: { entry: LogEntry; namesServer?: boolean }): ReactNode {
+  const { server, action, actor, revision, note, createdAt } = entry;
+  return (
+    <ListRow
+      title={
+        <>
+          <Badge tone={TONES[action]}>{t.actions[action]}</Badge>
+          {namesServer && <code className="text-[13px]">{server}</code>}
+          {revision !== null && <span className="font-normal">{servers.revision(revision)}</span>}
+        </>
+      }
+      facts={[actor ?? t.deletedAccount, formatRelative(createdAt)]}
+    >
+      <ReviewerNote text={note} />
+    </ListRow>
   );
 }

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { signedIn } from "../../test/support/principals.ts";
+import { toolRuleFor } from "../contract/tool-rule.ts";
 import { access } from "./access.ts";
 import { ANONYMOUS } from "./principal.ts";
-import { toolRuleFor } from "./tools.ts";
 
 const PRINCIPALS = [ANONYMOUS, signedIn("user"), signedIn("owner"), signedIn("reviewer", "reviewer")];
 const DRAFT = { ownerId: "owner", neverApproved: true, latestRevision: 3 };

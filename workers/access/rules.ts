@@ -46,7 +46,7 @@ const USING_A_SERVER = {
   published: { who: "anyone", if: "published", gets: "approvedRevision" },
 } as const;
 
-/** Who may do what. Whether a tool of a usable server may be called is in tools.ts. */
+/** Who may do what. Whether a tool of a usable server may be called is in contract/tool-rule.ts. */
 export const RULES = {
   // Each route that is not public declares one of these three as its `access`.
   "route.user": { grounds: { signedIn: { who: "user" } }, refusal: "not_signed_in" },

@@ -1,7 +1,7 @@
 import { and, eq, notExists, type SQL, sql } from "drizzle-orm";
-import { toolRuleFor } from "../access/tools.ts";
 import type { Tool } from "../contract/mcp.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
+import { toolRuleFor } from "../contract/tool-rule.ts";
 import type { Unavailability } from "../contract/toolbox.ts";
 import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";

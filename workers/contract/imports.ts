@@ -15,8 +15,17 @@ export const ImportedServer = z.object({
 });
 export type ImportedServer = z.infer<typeof ImportedServer>;
 
+/** The command that links a stdio server. It reads `variables` from the environment, as it does `MADANG_TOKEN`. */
+export const LinkCommand = z.object({ command: z.string(), variables: z.array(z.string()) });
+export type LinkCommand = z.infer<typeof LinkCommand>;
+
 /** Here `reason` is a sentence, and `explanation` names the reason. */
-export const SkippedServer = z.object({ name: z.string(), reason: z.string(), explanation: Explained });
+export const SkippedServer = z.object({
+  name: z.string(),
+  reason: z.string(),
+  explanation: Explained,
+  link: LinkCommand.optional(),
+});
 export type SkippedServer = z.infer<typeof SkippedServer>;
 
 export const ParsedImport = z

@@ -14,6 +14,7 @@ import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { Explained } from "../../ui/text/explained.tsx";
 import { FoundServers } from "./found-servers.tsx";
+import { LocalServers } from "./local-servers.tsx";
 import { t } from "./messages.ts";
 
 const EXAMPLE = `{
@@ -51,6 +52,8 @@ export default function Import(): ReactNode {
       if (typeof config === "string") draft.discard();
     },
   });
+  const skipped = parsed?.skipped.filter(({ link }) => !link) ?? [];
+  const isAllLocal = parsed?.servers.length === 0 && skipped.length < parsed.skipped.length;
   const file = parse.variables instanceof File ? parse.variables : undefined;
 
   function parseFirstFile(files: FileList | null): void {
@@ -104,12 +107,13 @@ export default function Import(): ReactNode {
         <ErrorNotice error={parse.error} />
       </Form>
       <p role="status" className="sr-only">
-        {parsed && t.found(parsed.servers.length)}
+        {parsed && (isAllLocal ? t.local(parsed.skipped.length - skipped.length) : t.found(parsed.servers.length))}
       </p>
-      {parsed && <FoundServers key={dataUpdatedAt} found={parsed.servers} />}
-      {parsed && parsed.skipped.length > 0 && (
-        <Section title={t.skipped(parsed.skipped.length)}>
-          <RowList items={[...parsed.skipped.entries()]} empty={null}>
+      {parsed && !isAllLocal && <FoundServers key={dataUpdatedAt} found={parsed.servers} />}
+      {parsed && <LocalServers entries={parsed.skipped} />}
+      {skipped.length > 0 && (
+        <Section title={t.skipped(skipped.length)}>
+          <RowList items={[...skipped.entries()]} empty={null}>
             {([index, { name, explanation }]) => (
               <ListRow key={index} title={UNNAMED.get(explanation.reason) ?? name}>
                 <p className="text-xs text-muted">

@@ -25,6 +25,19 @@ export const t = {
   nothingFound: localize("This config names no remote server", "이 설정에는 원격 서버가 없습니다"),
   aCommand: localize("A command", "명령"),
   aCodeBlock: localize("A code block", "코드 블록"),
+  local: localize(
+    (count: number) => `${plural(count, "local server")} to link`,
+    (count) => `링크할 로컬 서버 ${formatNumber(count)}개`,
+  ),
+  localHint: localize(
+    "These run on your machine. Each is a private draft in your toolbox while its command runs there, with an API token.",
+    "내 컴퓨터에서 실행되는 서버입니다. API 토큰과 함께 명령을 실행해 두는 동안 도구함의 비공개 초안으로 쓸 수 있습니다.",
+  ),
+  setFirst: localize(
+    (variables: string) => `Set in your shell first: ${variables}`,
+    (variables) => `셸에 먼저 설정할 변수: ${variables}`,
+  ),
+  createToken: localize("Create a token", "토큰 만들기"),
   skipped: localize(
     (count: number) => `${formatNumber(count)} skipped`,
     (count) => `건너뛴 항목 ${formatNumber(count)}개`,

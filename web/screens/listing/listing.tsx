@@ -2,6 +2,7 @@ import { MessageSquare } from "lucide-react";
 import { type ReactNode, Suspense } from "react";
 import { Link } from "wouter";
 import type { Server } from "../../../workers/contract/servers.ts";
+import { hasReason } from "../../api/client.ts";
 import { useServer } from "../../api/servers.ts";
 import { useUser } from "../../api/session.ts";
 import { useBinding } from "../../api/toolbox.ts";
@@ -18,11 +19,15 @@ import { Badge, Notice } from "../../ui/status/notice.tsx";
 import { Loading, QueryView } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 import { RefreshButton, RefreshOutcome, useRefresh } from "./refresh.tsx";
+import { isUsable, SuspendedPage, SuspensionNotice } from "./suspension.tsx";
 import { LISTING_TABS } from "./tabs.ts";
 import { UrlKeyNotice } from "./url-key-notice.tsx";
 
 export default function Listing({ slug, tab = "" }: { slug: string; tab: string | undefined }): ReactNode {
   const server = useServer(slug);
+  // This comes before the data, which is still there if the server was suspended while its page was open.
+  if (server.error && hasReason(server.error, "toolbox_server_suspended"))
+    return <SuspendedPage slug={slug} error={server.error} />;
   if (server.data) return <ListingPage server={server.data} tab={tab} />;
   if (!server.error) return <Loading />;
   return (
@@ -38,8 +43,7 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
   const refresh = useRefresh(server);
   const tabs = LISTING_TABS.filter(({ shown }) => shown?.(server, binding, role) ?? true);
   const current = tabs.find(({ path }) => path === tab) ?? tabs[0];
-  // A reviewer can read a suspended listing, but not use it.
-  const usable = server.status !== "suspended" || server.mine || server.trying;
+  const usable = isUsable(server);
   const mustConnect = binding && (needsConnecting(binding) || Boolean(binding.verdict?.problem));
   const actions = usable && (
     <>
@@ -59,6 +63,7 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
       actions={actions}
     >
       <RefreshOutcome refresh={refresh} />
+      {server.status === "suspended" && <SuspensionNotice server={server} />}
       {server.trying && <TrialNotice />}
       {server.mine && <UrlKeyNotice server={server} />}
       {binding && mustConnect && (

@@ -33,6 +33,15 @@ export const t = {
     (name) => `${name} 제공`,
   ),
   starters: localize("Starter prompts", "시작 프롬프트"),
+  outOfMarket: localize(
+    "A reviewer took this server out of the market. Only its owner can use it.",
+    "심사자가 이 서버를 마켓에서 내렸습니다. 소유자만 쓸 수 있습니다.",
+  ),
+  ownOutOfMarket: localize(
+    "A reviewer took this server out of the market. You can still use it, and others cannot.",
+    "심사자가 이 서버를 마켓에서 내렸습니다. 나는 계속 쓸 수 있지만 다른 사용자는 쓸 수 없습니다.",
+  ),
+  toToolbox: localize("Open your toolbox", "도구함 열기"),
   connectTitle: localize("This server needs your credentials", "이 서버는 인증 정보가 필요합니다"),
 
   tools: localize("Tools", "도구"),

@@ -19,6 +19,7 @@ import { EmptyState } from "../../ui/status/states.tsx";
 import { Code, Json } from "../../ui/text/code.tsx";
 import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
 import { t } from "./messages.ts";
+import { isUsable } from "./suspension.tsx";
 import { type ManualCalls, useManualCalls } from "./use-manual-calls.ts";
 
 export function ToolsTab({ server }: { server: Server }): ReactNode {
@@ -39,10 +40,10 @@ export function ToolsTab({ server }: { server: Server }): ReactNode {
             <ToolTitle tool={tool} />
           </h2>
           <ItemDescription text={tool.description} />
-          {user ? (
+          {user && isUsable(server) ? (
             <ToolRunner key={JSON.stringify(tool.inputSchema)} slug={server.slug} tool={tool} calls={calls} />
           ) : (
-            <ToolPreview tool={tool} />
+            <ToolPreview tool={tool} needsSignIn={!user} />
           )}
           <ToolDetails server={server} tool={tool} />
         </>
@@ -51,13 +52,15 @@ export function ToolsTab({ server }: { server: Server }): ReactNode {
   );
 }
 
-function ToolPreview({ tool }: { tool: Tool }): ReactNode {
+function ToolPreview({ tool, needsSignIn }: { tool: Tool; needsSignIn: boolean }): ReactNode {
   return (
     <div className="card grid justify-items-start gap-4 p-4">
       <SchemaParameters schema={tool.inputSchema} />
-      <Link href={signInPath()} className={buttonClass()}>
-        {t.signInToRun}
-      </Link>
+      {needsSignIn && (
+        <Link href={signInPath()} className={buttonClass()}>
+          {t.signInToRun}
+        </Link>
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { SearchX, Store } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
+import { categoryKey } from "../../../workers/contract/categories.ts";
 import type { ServerQuery } from "../../../workers/contract/servers.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useCategories } from "../../api/servers.ts";
@@ -81,7 +82,7 @@ function Categories({ value, onChange }: { value: string; onChange: (category: s
         <button
           key={name}
           type="button"
-          aria-pressed={name === value}
+          aria-pressed={categoryKey(name) === categoryKey(value)}
           onClick={() => onChange(name)}
           className="h-7 shrink-0 rounded-full border bg-surface px-3 text-xs font-medium -outline-offset-2 hover:bg-sunken aria-pressed:border-accent aria-pressed:bg-accent-soft aria-pressed:text-accent"
         >

@@ -36,6 +36,13 @@ export const t = {
     withdrawn: localize("The owner withdrew this request.", "소유자가 요청을 철회했습니다."),
     superseded: localize("A newer request took this one's place.", "새 요청이 이 요청을 대체했습니다."),
   },
+  earlier: localize("Earlier rounds", "이전 심사"),
+  ownNote: localize("Your last note", "내가 마지막으로 남긴 의견"),
+  changesSinceNote: localize("Changes since your note", "의견을 남긴 뒤 바뀐 내용"),
+  sameRevision: localize(
+    "This is the same revision, so nothing in the listing has changed since.",
+    "같은 리비전이어서 그 뒤로 등록 내용에 바뀐 것이 없습니다.",
+  ),
   findings: localize("Findings", "검사 결과"),
   noFindings: localize("The checks found nothing.", "자동 검사에서 발견된 문제가 없습니다."),
   everything: localize("All that would be published", "공개될 전체 내용"),
@@ -64,15 +71,6 @@ export const t = {
   approve: localize("Approve and publish", "승인하고 공개"),
   reject: localize("Reject", "반려"),
 
-  reinstate: localize("Reinstate", "정지 해제"),
-  reinstateTitle: localize(
-    (name: string) => `Reinstate ${name}?`,
-    (name) => `${name} 정지를 해제할까요?`,
-  ),
-  reinstateHint: localize(
-    "Reinstating publishes its approved revision again.",
-    "해제하면 승인된 리비전이 다시 공개됩니다.",
-  ),
   noSuspensions: localize("No server is suspended", "정지된 서버가 없습니다"),
   noSuspensionsHint: localize(
     "Suspend one from the Moderation tab of its listing.",

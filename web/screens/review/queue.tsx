@@ -2,12 +2,12 @@ import { Inbox, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Review, ReviewStatus } from "../../../workers/contract/reviews.ts";
-import { callApi } from "../../api/client.ts";
-import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/invalidation.ts";
 import { usePagedList } from "../../api/pagination.ts";
+import { listingPath } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { formatRelative } from "../../i18n/format.ts";
 import { t as publishing } from "../../publishing/messages.ts";
+import { ReinstateButton } from "../../publishing/reinstate-button.tsx";
 import { ReviewLog } from "../../publishing/review-log.tsx";
 import { ReviewerNote } from "../../publishing/reviewer-note.tsx";
 import { t as servers } from "../../servers/messages.ts";
@@ -16,7 +16,6 @@ import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { PageLayout, Tabs } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
-import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Badge } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
@@ -106,22 +105,13 @@ function Suspensions(): ReactNode {
             {({ server, name, publisher, note }) => (
               <ListRow
                 key={server}
-                title={name}
-                facts={[server, publisher]}
-                actions={
-                  <ConfirmButton
-                    size="small"
-                    label={t.reinstate}
-                    title={t.reinstateTitle(name)}
-                    description={t.reinstateHint}
-                    action={() =>
-                      invalidateAfter(
-                        callApi("POST /servers/{slug}/reinstate", { params: { slug: server } }),
-                        ...MARKET_COLLECTIONS,
-                      )
-                    }
-                  />
+                title={
+                  <Link href={listingPath(server)} className="link">
+                    {name}
+                  </Link>
                 }
+                facts={[server, publisher]}
+                actions={<ReinstateButton slug={server} name={name} />}
               >
                 <ReviewerNote text={note} />
                 <Disclosure summary={publishing.log}>

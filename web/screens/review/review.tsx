@@ -21,6 +21,7 @@ import { Notice } from "../../ui/status/notice.tsx";
 import { Loading, QueryView } from "../../ui/status/states.tsx";
 import { Json } from "../../ui/text/code.tsx";
 import { DecisionForm, TrialSection } from "./decision.tsx";
+import { EarlierRounds, OwnLastNote } from "./earlier.tsx";
 import { t } from "./messages.ts";
 
 const TONES = {
@@ -85,6 +86,7 @@ function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
       )}
       <div className="flex items-start gap-8 max-lg:flex-col max-lg:items-stretch">
         <div className="grid flex-1 gap-8">
+          {canDecide && <OwnLastNote review={review} />}
           <Section title={t.findings} description={findings.length === 0 && t.noFindings}>
             {findings.length > 0 && <Findings findings={findings} />}
           </Section>
@@ -95,6 +97,7 @@ function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
             </Disclosure>
           </Section>
           {status === "pending" && <LatestTestReport slug={review.server} revision={review.revision} />}
+          <EarlierRounds review={review} />
         </div>
         {canDecide && (
           <div className="grid gap-8 lg:sticky lg:top-6 lg:w-80">

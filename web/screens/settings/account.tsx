@@ -16,7 +16,7 @@ import { Badge, ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { ROLES, account as t } from "./messages.ts";
 
 export default function Account(): ReactNode {
-  const { user } = useInstance();
+  const { user, hasPassword } = useInstance();
   if (!user) return null;
 
   async function deleteAccount(field: (name: string) => string): Promise<void> {
@@ -45,9 +45,11 @@ export default function Account(): ReactNode {
           <ListRow title={user.name} facts={[user.email]} actions={<Badge>{ROLES[user.role]}</Badge>} />
         </ul>
       </Section>
-      <Section title={t.password} description={t.passwordHint}>
-        <PasswordForm email={user.email} />
-      </Section>
+      {hasPassword && (
+        <Section title={t.password} description={t.passwordHint}>
+          <PasswordForm email={user.email} />
+        </Section>
+      )}
       <Section title={t.data}>
         <ul className="card divide-y">
           <ListRow title={t.exportTitle} facts={[t.exportHint]} actions={download} />

@@ -52,10 +52,17 @@ export const connections = {
     (tool: string) => `Rule for ${tool}`,
     (tool) => `${tool} 규칙`,
   ),
-  byDefault: localize(
-    (rule: string) => `Default: ${rule}`,
-    (rule) => `기본: ${rule}`,
-  ),
+  byDefault: localize("Default", "기본"),
+  inChat: {
+    allow: localize("Chat: runs at once", "채팅: 바로 실행"),
+    ask: localize("Chat: asks you", "채팅: 먼저 물음"),
+    off: localize("Chat: not offered", "채팅: 제공 안 함"),
+  },
+  atGateway: {
+    allow: localize("Gateway: runs without Madang asking", "게이트웨이: 마당이 묻지 않고 실행"),
+    ask: localize("Gateway: not offered, since Madang cannot ask there", "게이트웨이: 물을 수 없어 제공 안 함"),
+    off: localize("Gateway: not offered", "게이트웨이: 제공 안 함"),
+  },
   filter: localize("Filter tools", "도구 찾기"),
   replaceKey: localize("Replace key", "키 바꾸기"),
   signInAgain: localize("Sign in again", "다시 로그인"),
@@ -196,13 +203,30 @@ export const gateway = {
 
 export const usage = {
   title: t.usage,
-  description: localize("The model tokens that your chats spent.", "채팅에서 쓴 모델 토큰입니다."),
+  description: localize(
+    "The model tokens that your chats and tool tests spent.",
+    "채팅과 도구 테스트에서 쓴 모델 토큰입니다.",
+  ),
   today: localize("Today, on the operator's keys", "오늘 운영자 키로 쓴 양"),
   noCap: localize("tokens, with no cap", "토큰 (한도 없음)"),
   ofCap: localize(
     (cap: string, when: string) => `of ${cap} tokens. Starts again ${when}.`,
     (cap, when) => `/ ${cap} 토큰. ${when} 초기화됩니다.`,
   ),
+  whatCounts: localize(
+    "This counts input, output and estimated tokens since midnight UTC. Own keys and the offline model do not count.",
+    "UTC 자정 이후의 입력, 출력, 추정 토큰을 합한 값입니다. 개인 키와 오프라인 모델은 포함하지 않습니다.",
+  ),
+  reserved: localize(
+    (tokens: string) => `It includes ${tokens} reserved for requests that have not ended.`,
+    (tokens) => `아직 끝나지 않은 요청에 예약된 ${tokens} 토큰이 포함되어 있습니다.`,
+  ),
+  mustFit: localize(
+    "A request is refused once its estimate does not fit under the cap.",
+    "요청의 추정치가 남은 한도를 넘으면 그 요청은 거부됩니다.",
+  ),
+  counted: localize("Counted", "한도 집계"),
+  notCounted: localize("Own keys, not counted", "개인 키 (집계 제외)"),
   spent: localize("Cap reached", "한도 도달"),
   empty: localize("No model was used in this period", "이 기간에 사용한 모델이 없습니다"),
   tokensADay: localize("Tokens a day", "일별 토큰"),
@@ -221,8 +245,8 @@ export const account = {
   title: t.account,
   password: localize("Password", "비밀번호"),
   passwordHint: localize(
-    "A change signs out your other browsers. API tokens keep working.",
-    "변경하면 다른 브라우저에서는 로그아웃됩니다. API 토큰은 계속 동작합니다.",
+    "A change signs out your other browsers and voids any reset link. API tokens and gateway clients keep working.",
+    "변경하면 다른 브라우저에서는 로그아웃되고 재설정 링크는 무효가 됩니다. API 토큰과 게이트웨이 클라이언트는 계속 동작합니다.",
   ),
   currentPassword: localize("Current password", "현재 비밀번호"),
   newPassword: localize("New password", "새 비밀번호"),

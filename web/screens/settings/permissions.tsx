@@ -1,5 +1,6 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import type { Tool } from "../../../workers/contract/mcp.ts";
+import { toolRuleFor } from "../../../workers/contract/tool-rule.ts";
 import type { Binding, BindingChanges, ToolRule } from "../../../workers/contract/toolbox.ts";
 import { useServer } from "../../api/servers.ts";
 import { ToolTitle } from "../../tools/definition.tsx";
@@ -14,8 +15,11 @@ const RULES: ToolRule[] = ["allow", "ask", "off"];
 
 const MIN_TOOLS_FOR_FILTER = 9;
 
-function defaultRule({ approval }: Binding, { annotations }: Tool): ToolRule {
-  return approval === "never" || (approval === "writes" && annotations?.readOnlyHint === true) ? "allow" : "ask";
+/** Says what a call of the tool does in chat, and what at the gateway, whose clients ask their own user. */
+function effectOf({ approval, tools: rules }: Binding, tool: Tool): string {
+  const inChat = toolRuleFor(tool, { approval, rules });
+  const atGateway = toolRuleFor(tool, { approval, rules, clientApproves: true });
+  return `${t.inChat[inChat]} · ${t.atGateway[atGateway]}`;
 }
 
 interface PermissionsProps {
@@ -27,6 +31,7 @@ interface PermissionsProps {
 export function Permissions({ binding, onChange }: PermissionsProps): ReactNode {
   const server = useServer(binding.server);
   const [filter, setFilter] = useState("");
+  const id = useId();
   const rules = new Map(Object.entries(binding.tools));
   const matches = ({ name }: Tool): boolean => name.toLowerCase().includes(filter.trim().toLowerCase());
   return (
@@ -45,15 +50,21 @@ export function Permissions({ binding, onChange }: PermissionsProps): ReactNode 
           <ul className="max-h-96 divide-y overflow-y-auto rounded-md border empty:hidden">
             {tools.filter(matches).map((tool, index) => (
               <li key={index} className="grid grid-cols-[1fr_8.5rem] items-center gap-3 py-1.5 pr-1.5 pl-3 text-[13px]">
-                <ToolTitle tool={tool} />
+                <div className="grid gap-0.5">
+                  <ToolTitle tool={tool} />
+                  <p id={`${id}-${index}`} className="text-xs text-muted">
+                    {effectOf(binding, tool)}
+                  </p>
+                </div>
                 <Select
                   aria-label={t.ruleFor(tool.name)}
+                  aria-describedby={`${id}-${index}`}
                   value={rules.get(tool.name) ?? ""}
                   onChange={({ target }) =>
                     onChange({ tools: { [tool.name]: RULES.find((rule) => rule === target.value) ?? null } })
                   }
                 >
-                  <option value="">{t.byDefault(t.rule[defaultRule(binding, tool)])}</option>
+                  <option value="">{t.byDefault}</option>
                   {RULES.map((rule) => (
                     <option key={rule} value={rule}>
                       {t.rule[rule]}

@@ -22,6 +22,18 @@ export function useTokenUsage<Report>(whose: string, read: (days: number) => Pro
   });
 }
 
+/** Token totals that are on the operator's keys, unless `ownKey` says otherwise. */
+type Spending = TokenTotals & { ownKey?: boolean };
+
+function allTokens({ inputTokens, outputTokens, estimatedTokens }: TokenTotals): number {
+  return inputTokens + outputTokens + estimatedTokens;
+}
+
+/** The tokens that count towards the daily cap. */
+function countedTokens(spent: Spending): number {
+  return spent.ownKey ? 0 : allTokens(spent);
+}
+
 /** Shows today's token usage against the cap, then the period's usage by day and by model. */
 export function TokenUsageView({ report: { today, days } }: { report: UsageReport }): ReactNode {
   const period = usePeriod();
@@ -40,9 +52,8 @@ export function TokenUsageView({ report: { today, days } }: { report: UsageRepor
             period={period}
             points={days}
             series={[
-              { label: t.input, fill: "accent", value: (day) => day.inputTokens },
-              { label: t.output, fill: "faint", value: (day) => day.outputTokens },
-              { label: t.estimated, fill: "neutral", value: (day) => day.estimatedTokens },
+              { label: t.counted, fill: "accent", value: countedTokens },
+              { label: t.notCounted, fill: "neutral", value: (day) => allTokens(day) - countedTokens(day) },
             ]}
           />
           <TokenUsageTable label={t.model} rows={[...byModel]} />
@@ -52,7 +63,7 @@ export function TokenUsageView({ report: { today, days } }: { report: UsageRepor
   );
 }
 
-function TodayUsage({ used, cap, resetsAt }: UsageReport["today"]): ReactNode {
+function TodayUsage({ used, reserved, cap, resetsAt }: UsageReport["today"]): ReactNode {
   return (
     <div className="card grid gap-2 p-4">
       <p className="text-xs text-muted">{t.today}</p>
@@ -62,6 +73,9 @@ function TodayUsage({ used, cap, resetsAt }: UsageReport["today"]): ReactNode {
         {cap !== null && used >= cap && <Badge tone="bad">{t.spent}</Badge>}
       </p>
       {cap !== null && <progress aria-label={t.today} value={cap === 0 ? 1 : used / cap} />}
+      <p className="text-xs text-muted">
+        {t.whatCounts} {reserved > 0 && t.reserved(formatNumber(reserved))} {cap !== null && t.mustFit}
+      </p>
     </div>
   );
 }
@@ -73,15 +87,16 @@ export function TokenUsageTable({
   rows,
 }: {
   label: string;
-  rows: [name: ReactNode, spent: TokenTotals[]][];
+  rows: [name: ReactNode, spent: Spending[]][];
 }): ReactNode {
   return (
     <Table
       label={label}
-      head={[label, t.calls, t.input, t.output, t.estimated]}
+      head={[label, t.calls, t.input, t.output, t.estimated, t.counted]}
       rows={rows.map(([name, spent]) => [
         name,
         ...COLUMNS.map((column) => formatNumber(sumOf(spent.map((each) => each[column])))),
+        formatNumber(sumOf(spent.map(countedTokens))),
       ])}
     />
   );

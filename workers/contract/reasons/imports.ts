@@ -83,8 +83,8 @@ export const IMPORT_REASONS = {
 
   // Skipped entries.
   entry_is_stdio: {
-    en: ["It runs as a local command over stdio, and has no URL that Madang could reach. Serve it over HTTP first."],
-    ko: ["stdio로 통신하는 로컬 명령이어서 마당이 접속할 URL이 없습니다. 먼저 HTTP로 제공해 주세요."],
+    en: ["It runs as a local command over stdio, and has no URL that Madang could reach. Connect it with madang link."],
+    ko: ["stdio로 통신하는 로컬 명령이어서 마당이 접속할 URL이 없습니다. madang link로 연결해 주세요."],
   },
   entry_not_object: { en: ["The entry is not an object with a url."], ko: ["항목이 url을 가진 객체가 아닙니다."] },
   entry_has_no_url: { en: ["The entry has no url."], ko: ["항목에 url이 없습니다."] },

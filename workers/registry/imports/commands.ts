@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../contract/common.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { ConfigEntry } from "./entries.ts";
 
@@ -44,8 +45,19 @@ export function parseAddCommands(text: string): ConfigEntry[] {
     const namesTransport = /(^| )(-t|--transport) (http|sse)\b/.test(words.join(" "));
     // What follows -- is a local command, with options of its own.
     const isRemote = !words.includes("--") && (namesTransport || URL_START.test(words[index + 1] ?? ""));
-    return { name: words[index] ?? "", fields: isRemote ? (findEndpointInArguments(words) ?? {}) : { command: words } };
+    return {
+      name: words[index] ?? "",
+      fields: isRemote ? (findEndpointInArguments(words) ?? {}) : toLocalFields(splitCommandLine(line), words[index]),
+    };
   });
+}
+
+/** Reads the command that follows `--` or the server's name, and the variables that `--env` gives it. */
+function toLocalFields(words: string[], name: string | undefined): JsonObject {
+  const end = words.includes("--") ? words.indexOf("--") : words.indexOf(name ?? "");
+  const variables = splitOptionValues(words.slice(0, Math.max(end, 0))).filter((word) => /^\w+=/.test(word));
+  const command = end < 0 || words[end + 1]?.startsWith("-") ? [] : words.slice(end + 1);
+  return { command, env: Object.fromEntries(variables.map((word) => word.split(/=(.*)/s))) };
 }
 
 /**

@@ -8,7 +8,8 @@ import { createMask, type Mask, secretsInUrl } from "../../platform/secrets/mask
 import { truncate } from "../../platform/text.ts";
 import { isProtocolHeader } from "../registration/declared-auth.ts";
 import type { ConfigEntry } from "./entries.ts";
-import { type ConfigHeader, type ConfigRemote, extractRemotes } from "./remotes.ts";
+import { toLinkCommand } from "./link-command.ts";
+import { type ConfigHeader, type ConfigRemote, extractRemotes, STDIO_ONLY } from "./remotes.ts";
 import { sanitizeUrl } from "./urls.ts";
 
 const SECRET_HEADER = /auth|key|token|secret|cookie|password/i;
@@ -17,11 +18,13 @@ const SECRET_HEADER = /auth|key|token|secret|cookie|password/i;
  * Converts a config entry, which may hold secrets, to results for the caller, which hold none. Every entry that is
  * imported must pass through here.
  */
-export function toImportResults(entry: ConfigEntry): (ImportedServer | SkippedServer)[] {
+export function toImportResults(entry: ConfigEntry, madangUrl: string): (ImportedServer | SkippedServer)[] {
   const name = truncate(entry.name.trim(), 100);
-  return extractRemotes(entry).map((remote) =>
-    "reason" in remote ? toSkipped(name, remote) : toImportResult(name, remote),
-  );
+  return extractRemotes(entry).map((remote) => {
+    if (!("reason" in remote)) return toImportResult(name, remote);
+    const link = remote === STDIO_ONLY && toLinkCommand(name, entry.fields, madangUrl);
+    return { ...toSkipped(name, remote), ...(link && { link }) };
+  });
 }
 
 export function toSkipped(name: string, explanation: Explanation): SkippedServer {

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ParsedImport } from "../../contract/imports.ts";
@@ -8,10 +9,12 @@ import { isProtocolHeader } from "../registration/declared-auth.ts";
 import { parseImport } from "./parse.ts";
 
 const URL = "https://weather.example.com/mcp";
+const MADANG = "https://madang.example.com";
 const SECRET = "hunter2-Secret";
 const headers = { "X-Key": SECRET };
 const json = (value) => JSON.stringify(value, null, 2);
-const parse = (file) => parseImport(Buffer.from(typeof file === "string" || Buffer.isBuffer(file) ? file : json(file)));
+const parse = (file) =>
+  parseImport(Buffer.from(typeof file === "string" || Buffer.isBuffer(file) ? file : json(file)), MADANG);
 const parseEntry = (entry) => parse({ mcpServers: { weather: entry } });
 
 function resultOrError(file) {
@@ -131,7 +134,6 @@ test("comments and trailing commas", () => {
 
 describe("what cannot be imported", () => {
   test.each([
-    [{ command: "npx", args: ["some-server", URL], env: { KEY: SECRET } }, /stdio/],
     [{ name: "weather", packages: [{}] }, /stdio/],
     [{ command: "npx", args: ["mcp-remote"] }, /no http/],
     [{ url: `\${BASE}/mcp` }, /placeholder/],
@@ -152,7 +154,7 @@ describe("what cannot be imported", () => {
     "a command that adds %s is skipped",
     (rest) => {
       const skipped = [{ name: "weather", reason: expect.stringMatching(/stdio/), explanation: expect.any(Object) }];
-      expect(parse(`claude mcp add weather ${rest}`)).toEqual({ servers: [], skipped });
+      expect(parse(`claude mcp add weather ${rest}`)).toMatchObject({ servers: [], skipped });
     },
   );
 
@@ -316,5 +318,59 @@ describe("properties", () => {
       },
     );
     await fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+});
+
+describe("a stdio server comes with its madang link command", () => {
+  const START = `madang link --madang ${MADANG} --name weather -- `;
+  const npx = (...args) => commandConfig("npx", ...args);
+  const withPackage = (fields) => ({ name: "weather", packages: [{ transport: { type: "stdio" }, ...fields }] });
+
+  test.each([
+    [npx("-y", "@scope/files@1.2", "/My Files", 8080, URL), `npx -y @scope/files@1.2 '/My Files' 8080 ${URL}`, []],
+    [{ mcpServers: { weather: { command: "uvx sky --fast", env: { KEY: SECRET } } } }, "uvx sky --fast", ["KEY"]],
+    [commandConfig("/Program Files/sky", "-v"), "'/Program Files/sky' -v", []],
+    [
+      npx("sky", "--api-key", SECRET, `--token=${SECRET}`),
+      'npx sky --api-key "$API_KEY" --token="$token"',
+      ["API_KEY", "token"],
+    ],
+    [npx("sky", "--header", `X-Tenant: ${SECRET}`), `npx sky --header 'X-Tenant: '"$X_TENANT"`, ["X_TENANT"]],
+    [npx("sky", `postgres://me:${SECRET}@db/app`), 'npx sky "$ARGUMENT_2"', ["ARGUMENT_2"]],
+    [npx("sky", "--url", `${URL}?key=${SECRET}`), 'npx sky --url "$URL"', ["URL"]],
+    [npx("sky", "--config", `{"apiKey":"${SECRET}"}`), 'npx sky --config "$CONFIG"', ["CONFIG"]],
+    [npx("sky", "sk-0123456789abcdef0123"), 'npx sky "$ARGUMENT_2"', ["ARGUMENT_2"]],
+    [npx("sky", `\${env:HOME}/notes`, `\${input:my-id}`), 'npx sky "$HOME"/notes "$MY_ID"', ["HOME", "MY_ID"]],
+    [commandConfig("docker", "run", "-e", `PAT=${SECRET}`, "sky:1"), 'docker run -e PAT="$PAT" sky:1', ["PAT"]],
+    [`claude mcp add weather -e KEY=${SECRET} -- npx sky --port=1`, "npx sky --port=1", ["KEY"]],
+    ["claude mcp add weather npx sky", "npx sky", []],
+    [withPackage({ registryType: "npm", identifier: "@a/sky", version: "1.0.0" }), "npx -y @a/sky@1.0.0", []],
+    [
+      withPackage({
+        ...{ registryType: "oci", identifier: "ghcr.io/a/sky:2", version: "2" },
+        environmentVariables: [{ name: "KEY", isRequired: true, value: SECRET }, { name: "DEBUG" }],
+        packageArguments: [
+          { type: "named", name: "--root", isRequired: true },
+          { type: "positional", value: "serve" },
+        ],
+      }),
+      'docker run -i --rm -e KEY ghcr.io/a/sky:2 --root "$ROOT" serve',
+      ["KEY", "ROOT"],
+    ],
+  ])("%j", (file, command, variables) => {
+    const parsed = parse(file);
+    expect(parsed).toMatchObject({
+      servers: [],
+      skipped: [{ name: "weather", reason: expect.stringMatching(/stdio/) }],
+    });
+    expect(parsed.skipped[0].link).toEqual({ command: START + command, variables });
+    expect(JSON.stringify(parsed)).not.toContain(SECRET);
+  });
+
+  test("which a shell splits into the config's own arguments", () => {
+    const args = ["it's", "$(date)", "`date`", "a;b", "*", "~", "", "a\\b", '"', "$PATH", "날씨 !"];
+    const { command } = parse(npx(...args)).skipped[0].link;
+    const printed = execFileSync("sh", ["-c", `madang() { printf '%s\\n' "$@"; }; ${command}`], { encoding: "utf8" });
+    expect(printed.split("\n").slice(7, -1)).toEqual(args);
   });
 });

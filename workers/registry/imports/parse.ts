@@ -11,8 +11,8 @@ import { decodeConfigFile, findCodeBlocks } from "./text.ts";
 const MAX_CODE_BLOCKS = 100;
 const MAX_ENTRIES = 1000;
 
-/** Finds the remote servers in any MCP client's config file. It contacts nothing. */
-export function parseImport(bytes: Uint8Array): ParsedImport {
+/** Finds the remote servers in any MCP client's config file. It contacts nothing. `madangUrl` is for link commands. */
+export function parseImport(bytes: Uint8Array, madangUrl: string): ParsedImport {
   const text = decodeConfigFile(bytes);
   if (!text.trim()) throw apiError("import_empty");
   // The file is first parsed as a whole, because a string in a TOML file may hold a Markdown fence.
@@ -39,7 +39,7 @@ export function parseImport(bytes: Uint8Array): ParsedImport {
   }
 
   const results = removeDuplicates([
-    ...entries.flatMap(toImportResults),
+    ...entries.flatMap((entry) => toImportResults(entry, madangUrl)),
     ...overridden.map(({ name }) => toSkipped(truncate(name, 100), explain("entry_overridden"))),
     ...failures.map(({ explanation }) => toSkipped("A code block", explanation)),
     ...unparsedCommands.map((explanation) => toSkipped("A command", explanation)),

@@ -30,7 +30,7 @@ export const MAX_URL_LENGTH = 2000;
 
 const MAX_REMOTES = 20;
 
-const STDIO_ONLY = explain("entry_is_stdio");
+export const STDIO_ONLY = explain("entry_is_stdio");
 
 const asString = (value: unknown) => (typeof value === "string" ? value : undefined);
 const objectEntries = (value: unknown) => (isJsonObject(value) ? Object.entries(value) : []);

@@ -3,6 +3,8 @@ import { useLocation } from "wouter";
 import type { Server } from "../../../../workers/contract/servers.ts";
 import { callApi } from "../../../api/client.ts";
 import { dropListingQueries } from "../../../api/invalidation.ts";
+import { t as publishing } from "../../../publishing/messages.ts";
+import { ReinstateButton } from "../../../publishing/reinstate-button.tsx";
 import { ReviewLogSection } from "../../../publishing/review-log.tsx";
 import { Findings } from "../../../servers/findings.tsx";
 import { useDraft } from "../../../ui/forms/draft.ts";
@@ -42,6 +44,15 @@ export default function ModerationTab({ server: { slug, name, status, findings }
       {status === "published" && (
         <ul className="card">
           <ListRow title={t.isPublished} facts={[t.suspendHint]} actions={suspend} />
+        </ul>
+      )}
+      {status === "suspended" && (
+        <ul className="card">
+          <ListRow
+            title={publishing.actions.suspended}
+            facts={[publishing.reinstateHint]}
+            actions={<ReinstateButton slug={slug} name={name} />}
+          />
         </ul>
       )}
       {findings.length > 0 && (

@@ -1,5 +1,6 @@
-import type { Tool } from "../contract/mcp.ts";
-import type { ApprovalMode, ToolRule, ToolRules } from "../contract/toolbox.ts";
+// The web app imports this file at run time, so it must not load zod.
+import type { Tool } from "./mcp.ts";
+import type { ApprovalMode, ToolRule, ToolRules } from "./toolbox.ts";
 
 /** What decides whether the tools of one toolbox item may be called. */
 interface ToolPolicy {

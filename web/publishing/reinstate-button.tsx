@@ -1,0 +1,19 @@
+import type { ReactNode } from "react";
+import { callApi } from "../api/client.ts";
+import { invalidateAfter, MARKET_COLLECTIONS } from "../api/invalidation.ts";
+import { ConfirmButton } from "../ui/overlays/confirm-button.tsx";
+import { t } from "./messages.ts";
+
+export function ReinstateButton({ slug, name }: { slug: string; name: string }): ReactNode {
+  return (
+    <ConfirmButton
+      size="small"
+      label={t.reinstate}
+      title={t.reinstateTitle(name)}
+      description={t.reinstateHint}
+      action={() =>
+        invalidateAfter(callApi("POST /servers/{slug}/reinstate", { params: { slug } }), ...MARKET_COLLECTIONS)
+      }
+    />
+  );
+}
