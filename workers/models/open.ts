@@ -6,7 +6,7 @@ import { createMask } from "../platform/secrets/mask.ts";
 import { fitsTools } from "./prompt/prepare.ts";
 import type { AiBinding, Driver, DriverConfig } from "./providers/driver.ts";
 import { askModel, type ModelClient } from "./request/ask.ts";
-import { DIALECTS } from "./schemas/adapt.ts";
+import { dialectOf } from "./schemas/adapt.ts";
 import type { Model, ModelAnswer } from "./types.ts";
 
 export interface ModelConfig {
@@ -120,7 +120,7 @@ export async function openModel(config: ModelConfig): Promise<Model> {
     id,
     capabilities,
     driver,
-    dialect: DIALECTS[provider],
+    dialect: dialectOf(provider, model),
     imagesInResults: driver.imagesInResults,
     fetch: driver.transport ?? guardedFetch({ allowLocal, ...REQUEST_LIMITS }),
     mask: createMask([apiKey]),

@@ -3,6 +3,7 @@ import { isJsonObject } from "../../contract/json.ts";
 import type { Provider } from "../../contract/settings.ts";
 import { toLegalName } from "../aliases.ts";
 import { arrayOrEmpty, mergeAllOf, mergeAnyOf, propertyEntries, resolveReference } from "./flatten.ts";
+import { rewriteForGemma } from "./gemma.ts";
 import { inferSchemaTypes, pickLeafKeywords } from "./keywords.ts";
 
 /** A dialect holds one provider's own rules for schemas. Everything else is adapted the same way for all providers. */
@@ -11,6 +12,8 @@ export interface Dialect {
   propertyName?: RegExp;
   /** The schema is compiled to a grammar, as llama.cpp and Ollama do. */
   grammar?: boolean;
+  /** The schema reaches the model through Gemma 4's chat template, which leaves most keywords out. */
+  gemma?: boolean;
 }
 
 export const DIALECTS: Record<Provider, Dialect> = {
@@ -21,6 +24,12 @@ export const DIALECTS: Record<Provider, Dialect> = {
   compatible: { grammar: true },
   offline: {},
 };
+
+const GEMMA_DIALECT: Dialect = { grammar: true, gemma: true };
+
+export function dialectOf(provider: Provider, model: string): Dialect {
+  return DIALECTS[provider].grammar && /gemma-?4/i.test(model) ? GEMMA_DIALECT : DIALECTS[provider];
+}
 
 /** A kind of change that was made to a schema because some provider rejects the original. */
 export type SchemaRepair = "rootType" | "rootUnion" | "properties" | "items" | "reference" | "propertyName";
@@ -73,7 +82,11 @@ export function adaptSchema(root: JsonObject, dialect: Dialect): AdaptedSchema {
   const position: SchemaPosition = { depth: 0, ancestors: [root] };
   const { enum: _enum, const: _const, ...flat } = flattenRoot(root, position, context);
   const schema = adaptNode({ ...flat, type: "object" }, { depth: 0, ancestors: [root] }, context);
-  return { schema, renamed: context.renamed, repairs: context.repairs };
+  return {
+    schema: dialect.gemma ? rewriteForGemma(schema) : schema,
+    renamed: context.renamed,
+    repairs: context.repairs,
+  };
 }
 
 function flattenRoot(node: unknown, position: SchemaPosition, context: AdaptContext): JsonObject {
