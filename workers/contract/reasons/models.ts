@@ -22,6 +22,39 @@ export const MODEL_REASONS = {
       "이 키로 쓸 수 있는 모델과 지역을 확인해 주세요.",
     ],
   },
+  model_region_refused: {
+    code: "model_auth",
+    en: [
+      "The provider of {{model}} does not serve the region that this request came from.[[ (HTTP {{status}})]][[ {{quote}}]]",
+      "Choose another model, or ask the operator to set LOCATION_HINT and then start a new dialogue.",
+    ],
+    ko: [
+      "{{model}} 모델의 제공자가 이 요청이 나간 지역을 지원하지 않습니다[[(HTTP {{status}})]].[[ 원인: {{quote}}]]",
+      "다른 모델을 선택하거나, 운영자에게 LOCATION_HINT 설정을 요청한 뒤 새 대화를 시작해 주세요.",
+    ],
+  },
+  model_blocked_by_firewall: {
+    code: "model_failed",
+    en: [
+      "A firewall or proxy in front of the provider of {{model}} blocked the request.[[ (HTTP {{status}})]][[ {{quote}}]]",
+      "The key was not checked. Whoever runs that address must let Madang's requests through.",
+    ],
+    ko: [
+      "{{model}} 모델 제공자 앞단의 방화벽이나 프록시가 요청을 막았습니다[[(HTTP {{status}})]].[[ 원인: {{quote}}]]",
+      "키는 확인되지 않았습니다. 그 주소의 운영자가 마당의 요청을 허용해야 합니다.",
+    ],
+  },
+  model_request_over_rate: {
+    code: "model_failed",
+    en: [
+      "The request needs more tokens than the key may use on {{model}} in a minute.[[ (HTTP {{status}})]][[ {{quote}}]]",
+      "Waiting will not help. Send less, switch off some tools, or have the provider raise the key's limit.",
+    ],
+    ko: [
+      "이 요청 하나가 이 키로 {{model}} 모델에 1분 동안 쓸 수 있는 토큰을 넘습니다[[(HTTP {{status}})]].[[ 원인: {{quote}}]]",
+      "기다려도 해결되지 않습니다. 내용을 줄이거나, 도구를 일부 끄거나, 제공자에게 한도 상향을 요청해 주세요.",
+    ],
+  },
   model_quota_spent: {
     code: "model_quota",
     en: [
@@ -98,8 +131,8 @@ export const MODEL_REASONS = {
     ko: ["제공자가 JSON이 아닌 내용을 보냈습니다."],
   },
   model_stream_ended: {
-    en: ["The stream ended before the answer was complete."],
-    ko: ["답변이 끝나기 전에 스트림이 닫혔습니다."],
+    en: ["The stream ended before the answer was complete.[[ The provider's finish reason: {{finishReason}}.]]"],
+    ko: ["답변이 끝나기 전에 스트림이 닫혔습니다.[[ 제공자가 밝힌 종료 사유: {{finishReason}}.]]"],
   },
   model_unreachable: {
     code: "model_failed",

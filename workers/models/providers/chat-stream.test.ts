@@ -144,7 +144,8 @@ test("Workers AI's older format is read too", async () => {
 });
 
 test("an answer that comes whole instead of streamed is read", async () => {
-  const ai = { run: async () => ({ choices: [{ message: { content: "All at once" }, finish_reason: "stop" }] }) };
+  const whole = { choices: [{ message: { content: "All at once" }, finish_reason: "stop" }] };
+  const ai = { run: async () => Response.json(whole) };
   const model = await openModel({ id: "workers-ai:@cf/any", ai, allowLocal: false });
   expect(await askModel(model)).toMatchObject({ text: "All at once", end: "done", usage: null });
 });

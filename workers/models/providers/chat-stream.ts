@@ -123,7 +123,8 @@ function parseEvent(data: string): unknown {
 }
 
 function toFinishReason(reason: unknown): FinishReason {
-  if (reason === "error") throw new Error("The provider ended the answer with an error.");
+  // vLLM says "abort", and DeepSeek "insufficient_system_resource".
+  if (reason === "error" || reason === "abort" || reason === "insufficient_system_resource") return "failed";
   if (reason === "length" || reason === "model_length") return "length";
   return reason === "content_filter" ? "filtered" : "stop";
 }

@@ -2,7 +2,8 @@ import type { LanguageModelV4FunctionTool, LanguageModelV4Prompt, LanguageModelV
 import type { Usage } from "../../contract/records.ts";
 import type { Fetch } from "../../platform/outbound/fetch.ts";
 
-export type FinishReason = "stop" | "length" | "filtered";
+/** Why an answer ended. `failed` means that the provider gave it up, for any reason other than its content policy. */
+export type FinishReason = "stop" | "length" | "filtered" | "failed";
 
 /** The AI SDK's stream parts, with a simpler `finish` part. A stream without a `finish` part was interrupted. */
 export type ModelStreamPart =
@@ -50,5 +51,9 @@ export interface DriverConfig {
 
 /** The part of the Workers AI binding that Madang uses. */
 export interface AiBinding {
-  run(model: string, inputs: Record<string, unknown>, options: { signal?: AbortSignal }): Promise<unknown>;
+  run(
+    model: string,
+    inputs: Record<string, unknown>,
+    options: { signal?: AbortSignal; returnRawResponse: true },
+  ): Promise<Response>;
 }

@@ -1,5 +1,10 @@
-import type { LanguageModelV4, LanguageModelV4CallOptions, LanguageModelV4StreamPart } from "@ai-sdk/provider";
-import type { DriverRequest, ModelStreamPart } from "./driver.ts";
+import type {
+  LanguageModelV4,
+  LanguageModelV4CallOptions,
+  LanguageModelV4FinishReason,
+  LanguageModelV4StreamPart,
+} from "@ai-sdk/provider";
+import type { DriverRequest, FinishReason, ModelStreamPart } from "./driver.ts";
 
 /** Streams one answer from a model of the AI SDK. */
 export async function streamWithSdk(
@@ -21,13 +26,19 @@ function toFinishPart({
 }: Extract<LanguageModelV4StreamPart, { type: "finish" }>): ModelStreamPart | null {
   const { unified, raw } = finishReason;
   if (unified === "interrupted" || (unified === "other" && raw === undefined)) return null;
-  if (unified === "error") return { type: "error", error: new Error(`The answer ended with ${raw ?? "an error"}.`) };
   const inputTokens = usage.inputTokens.total;
   const outputTokens = usage.outputTokens.total ?? 0;
   return {
     type: "finish",
-    reason: unified === "length" ? "length" : unified === "content-filter" ? "filtered" : "stop",
+    reason: toFinishReason(finishReason),
     providerReason: raw,
     usage: inputTokens ? { inputTokens, outputTokens } : null,
   };
+}
+
+function toFinishReason({ unified, raw = "" }: LanguageModelV4FinishReason): FinishReason {
+  if (unified === "stop" || unified === "tool-calls") return "stop";
+  if (unified === "length") return "length";
+  // The SDK reports as "other" each of Gemini's reasons that it does not know, and none of them is a whole answer.
+  return unified === "content-filter" || /PROHIBITED|RECITATION/.test(raw) ? "filtered" : "failed";
 }

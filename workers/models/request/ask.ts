@@ -176,6 +176,7 @@ async function attemptModelRequest(
     })
     .then(() => {
       if (!builder.finishReason) throw new UnfinishedStreamError();
+      if (builder.finishReason === "failed") throw new UnfinishedStreamError(builder.providerFinishReason);
       ended.resolve(builder.finishReason === "filtered" ? contentFilterFailure(id) : "finished");
     })
     .catch((cause: unknown) => end(diagnoseModelError(cause, id, mask)));

@@ -2,8 +2,10 @@ import type { TurnError } from "../../contract/events.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { ApiError } from "../../platform/errors.ts";
+import { isFirewallBlock } from "../../platform/outbound/firewall.ts";
 import { type Mask, maskExplanation } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
+import { createAccountMask } from "./account-mask.ts";
 
 /** A provider's response that has an error status or is a web page. The message is the response's body. */
 export class ProviderResponseError extends Error {
@@ -17,7 +19,7 @@ export class ProviderResponseError extends Error {
   }
 }
 
-/** A provider's stream that ended without saying why the answer had finished. */
+/** A provider's stream that ended before its answer did. The message is the finish reason, if it gave one. */
 export class UnfinishedStreamError extends Error {}
 
 /** A change that could make the next attempt succeed. */
@@ -36,10 +38,14 @@ export interface ModelFailure {
 const ERROR_PATTERNS = {
   badKey: /api.key.(not.valid|invalid|expired)|(invalid|incorrect).(x-)?api.key|authentication_error/i,
   spent:
-    /insufficient.(quota|credits|balance|funds)|credit balance|billing.(error|hard)|usage limits|spend(ing)? (limit|cap)|exceeded your current quota|\b3036:|daily free allocation|quota.(exceeded|exhausted)/i,
+    /insufficient.(quota|credits|balance|funds)|credit balance|billing.(error|hard)|usage limits|spend(ing)? (limit|cap)|exceeded your current quota|ode": ?3036\b|daily free allocation|quota.(exceeded|exhausted)/i,
   busy: /overloaded|rate.?limit|capacity|RESOURCE_EXHAUSTED|UNAVAILABLE/,
+  region: /(location|country|region|territory) (is )?not supported|not available in your (country|region)/i,
+  noModel: /no such model/i,
+  /** One request needs more tokens than the key may use in a minute, so waiting cannot help. */
+  overRate: /request too large.{0,300}tokens per min/is,
   tooLong:
-    /context.(length|window|size|limit)|(prompt|input|request) (is )?too (long|large)|input token count|too many tokens|maximum.{0,20}tokens|reduce the length/i,
+    /context.(length|window|size|limit)|(prompt|input|request) (is )?too (long|large)|(input|prompt) token count|too many tokens|maximum.{0,20}tokens|reduce the length|max(imum)? (allowed )?(model|prompt|input) length|model token limit|range of input length/i,
   context: /context.(length|window|size|limit)/i,
   images: /image|vision|multi-?modal|mmproj/i,
   streamOptions: /stream_?options|include_?usage/i,
@@ -47,12 +53,24 @@ const ERROR_PATTERNS = {
   tools:
     /(not|n't) support (tool|function)|support tool use|tools? (use |calling )?(is |are )?not supported|tool choice requires|requires --jinja/i,
 };
-const CONTEXT_WINDOW_PATTERN =
-  /(?:maximum context length is|context (?:size|window|length)(?: limit)?(?: of| is)? \(?|tokens allowed \(|tokens > |"n_ctx":) ?(\d{3,})/i;
+/** The words that come before the most tokens that a request may have. */
+const BEFORE_CONTEXT_WINDOW = [
+  /context (?:size|window|length)(?: limit)?(?: of| is(?: only)?)? \(?/,
+  /maximum (?:allowed )?(?:model|prompt|input) length(?: of| is)?/,
+  /tokens allowed \(|tokens > |"n_ctx":|model token limit:|input length should be \[1,|\d exceeds the limit of/,
+  /on (?:input )?tokens per min\w* \(I?TPM\): Limit/,
+];
+const CONTEXT_WINDOW_PATTERN = new RegExp(
+  `(?:${BEFORE_CONTEXT_WINDOW.map(({ source }) => source).join("|")}) ?(\\d[\\d,]{1,12}\\d)`,
+  "i",
+);
 
 const CAUSES = {
   badKey: "model_key_refused",
   denied: "model_access_denied",
+  region: "model_region_refused",
+  blocked: "model_blocked_by_firewall",
+  overRate: "model_request_over_rate",
   spent: "model_quota_spent",
   busy: "model_busy",
   tooLong: "model_request_too_long",
@@ -62,6 +80,9 @@ const CAUSES = {
   refused: "model_request_refused",
 } as const;
 type ModelFailureCause = keyof typeof CAUSES;
+
+/** An error inside a stream can have megabytes, and only its start is quoted. */
+const MAX_MASKED_CHARACTERS = 10_000;
 
 const TRANSIENT_CAUSES: ModelFailureCause[] = ["busy", "broken", "down"];
 
@@ -87,7 +108,11 @@ export function diagnoseModelError(thrown: unknown, modelId: string, mask: Mask)
   const cause = classifyError(details);
 
   // The provider's message about a bad key is not quoted, because it may repeat parts of the key.
-  const quote = cause === "badKey" ? "" : truncate(mask(extractMessage(details.text)), 500).toWellFormed();
+  const said = cause === "badKey" ? "" : extractMessage(details.text);
+  const quote = truncate(
+    createAccountMask(mask, details.headers)(truncate(said, MAX_MASKED_CHARACTERS)),
+    500,
+  ).toWellFormed();
   const values = {
     model: modelId,
     status: details.status >= 400 ? details.status : "",
@@ -99,7 +124,10 @@ export function diagnoseModelError(thrown: unknown, modelId: string, mask: Mask)
   };
 }
 
-function classifyError({ status, text }: ProviderErrorDetails): ModelFailureCause {
+function classifyError({ status, text, headers }: ProviderErrorDetails): ModelFailureCause {
+  if (headers && isFirewallBlock({ status, headers }, text)) return "blocked";
+  if (ERROR_PATTERNS.region.test(text)) return "region";
+  if (ERROR_PATTERNS.overRate.test(text)) return "overRate";
   // Gemini words its per-minute rate limit like an exhausted quota.
   const isPerMinute = /per.?minute/i.test(text) && !text.includes("PerDay");
   if (status === 401 || ERROR_PATTERNS.badKey.test(text)) return "badKey";
@@ -110,15 +138,15 @@ function classifyError({ status, text }: ProviderErrorDetails): ModelFailureCaus
   if (status === 0) return "broken";
   if (status === 408 || status >= 500) return "down";
   // A web page with status 200 means a wrong base URL too.
-  return status === 404 || status < 300 ? "unknown" : "refused";
+  return status === 404 || status < 300 || ERROR_PATTERNS.noModel.test(text) ? "unknown" : "refused";
 }
 
 function chooseRemedy(
   cause: ModelFailureCause,
   { status, text, headers }: ProviderErrorDetails,
 ): ModelRemedy | undefined {
-  if (cause === "tooLong") {
-    const contextTokens = Number(CONTEXT_WINDOW_PATTERN.exec(text)?.[1]) || null;
+  if (cause === "tooLong" || cause === "overRate") {
+    const contextTokens = Number(CONTEXT_WINDOW_PATTERN.exec(text)?.[1]?.replaceAll(",", "")) || null;
     return {
       kind: "shorten",
       contextTokens,
@@ -143,7 +171,7 @@ function readErrorDetails(thrown: unknown): ProviderErrorDetails {
     return { status: thrown.status, text: thrown.message, headers: thrown.headers };
   if (thrown instanceof SyntaxError) return { status: 0, text: "", explanation: explain("model_sent_no_json") };
   if (thrown instanceof UnfinishedStreamError)
-    return { status: 0, text: "", explanation: explain("model_stream_ended") };
+    return { status: 0, text: "", explanation: explain("model_stream_ended", { finishReason: thrown.message }) };
   const code = isJsonObject(thrown) && (thrown.statusCode ?? thrown.code);
   const numericCode = typeof code === "object" ? 0 : Number(code);
   const status = numericCode >= 400 && numericCode < 600 ? numericCode : 0;
@@ -162,7 +190,7 @@ function extractMessage(text: string): string {
   for (let depth = 0; depth < 4 && typeof value !== "string"; depth++) {
     value = Array.isArray(value)
       ? value[0]
-      : isJsonObject(value) && (value.message ?? value.error ?? value.errors ?? value.detail);
+      : isJsonObject(value) && (value.message ?? value.error ?? value.errors ?? value.detail ?? value.description);
   }
   return typeof value === "string" ? value : "";
 }

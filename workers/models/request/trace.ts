@@ -1,16 +1,12 @@
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Exchange } from "../../contract/trace.ts";
-import { MASK } from "../../contract/url-keys.ts";
 import type { Fetch } from "../../platform/outbound/fetch.ts";
 import { type Mask, maskHeaders } from "../../platform/secrets/mask.ts";
+import { accountHeadersOf, createAccountMask } from "./account-mask.ts";
 import { ProviderResponseError } from "./failures.ts";
 
 const MAX_ERROR_BODY_CHARACTERS = 64 * 1024;
-/** These headers identify the operator's account, and are masked because users read the trace. */
-const ACCOUNT_HEADERS = ["openai-organization", "openai-project", "anthropic-organization-id"];
-/** Matches a rejected key as providers quote it: its first and last characters, with asterisks between them. */
-const STARRED_KEY = /[\w-]{0,20}\*{4,}[\w-]{0,20}/g;
 
 interface ModelTraceOptions {
   label: string;
@@ -44,11 +40,12 @@ export function traceModelRequest(send: Fetch, { label, mask, images }: ModelTra
       sent = { url: String(url), init };
       received = await send(url, init);
       if (received.ok && !received.headers.get("content-type")?.includes("text/html")) return received;
-      errorBody = (await readErrorBody(received)).replace(STARRED_KEY, MASK);
+      errorBody = await readErrorBody(received);
       throw new ProviderResponseError(received, errorBody);
     },
     exchange({ responseBody, usage, finishReason, error }) {
       if (!sent) return null;
+      const maskAccount = createAccountMask(mask, received?.headers);
       const body = images.reduce(
         (text, data) => text.replace(`${data}"`, `[${data.length} characters of base64]"`),
         String(sent.init.body),
@@ -60,15 +57,15 @@ export function traceModelRequest(send: Fetch, { label, mask, images }: ModelTra
         request: {
           method: "POST",
           // A base URL may carry a key in its query.
-          url: mask(sent.url.replace(/\?.*/, "")),
+          url: maskAccount(sent.url.replace(/\?.*/, "")),
           headers: maskHeaders(new Headers(sent.init.headers), mask),
           body: mask(body),
         },
         response: received
           ? {
               status: received.status,
-              headers: maskHeaders(received.headers, mask, ACCOUNT_HEADERS),
-              body: mask(errorBody ?? responseBody),
+              headers: maskHeaders(received.headers, mask, accountHeadersOf(received.headers)),
+              body: errorBody === undefined ? mask(responseBody) : maskAccount(errorBody),
             }
           : null,
         ...(error && { error: error.message, reason: error.reason, values: error.values }),
