@@ -5,6 +5,7 @@ import { explain } from "../contract/reasons/explain.ts";
 import { authorizePath } from "../contract/toolbox.ts";
 import { sendToolCall, toolErrorOutcome } from "../mcp/methods/call.ts";
 import type { CallHooks, Continuation, Requester } from "../mcp/types.ts";
+import { isKnownStateless } from "../mcp/versions.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { countCall } from "../registry/health/usage.ts";
@@ -29,7 +30,11 @@ export async function callTool(
   const requester: Requester<Denial> = (method, params, hooks) =>
     requestViaConnection(env, connection, method, params, { ...options, ...hooks });
   try {
-    const outcome = await sendToolCall(requester, { ...call, tool }, options);
+    const outcome = await sendToolCall(
+      requester,
+      { ...call, tool, isStateless: isKnownStateless(connection) },
+      options,
+    );
     if (outcome.kind === "denied") return { ...deniedOutcome(env, connection, outcome), unsent: outcome.unsent };
     if (outcome.kind !== "failure") return outcome;
     return { kind: "result", result: problemResult(outcome.problem, describeCallProblem) };

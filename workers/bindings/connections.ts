@@ -68,10 +68,10 @@ export function connectionsBy<Values extends ConnectionOptions>(
 ): (env: Env, values: Values) => PreparedQuery<Connection[]> {
   const select = queryTemplate((env) => {
     const usable = usableServers(env, CALLER);
-    const { id, slug, name, revision, url, protocol, auth, instructions, tools } = usable;
+    const { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools } = usable;
     return database(env)
       .select({
-        server: { id, slug, name, revision, url, protocol, auth, instructions, tools },
+        server: { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools },
         item: { approval: toolboxItems.approval, rules: toolboxItems.rules },
         credential: { generation: credentials.generation, scope: credentials.scope, verdict: credentials.verdict },
       })

@@ -104,6 +104,7 @@ export function anonymousEndpoint(env: Env, connection: Connection): Endpoint {
   return {
     ...createEndpoint(env, connection.url),
     protocol: connection.protocol,
+    pinnedProtocol: connection.pinnedProtocol,
     onProtocol: (protocol) => waitUntil(recordHealth(env, connection, { online: true, protocol })),
   };
 }

@@ -5,7 +5,7 @@ import { explain } from "../contract/reasons/explain.ts";
 import { sendRequest } from "../mcp/request.ts";
 import { openSessions, type Sessions } from "../mcp/session/sessions.ts";
 import type { CallHooks, Endpoint, Requester, RequestOutcome } from "../mcp/types.ts";
-import { isStateless } from "../mcp/versions.ts";
+import { isKnownStateless } from "../mcp/versions.ts";
 import { withDeadline } from "../mcp/wire/deadline.ts";
 import { RPC_CODES } from "../mcp/wire/response-error.ts";
 import { byteLength } from "../platform/bytes.ts";
@@ -79,7 +79,7 @@ export async function warmUp(
   connection: Connection,
   { sessions, onExchange }: SessionOptions,
 ): Promise<void> {
-  if (connection.protocol && isStateless(connection.protocol)) return;
+  if (isKnownStateless(connection)) return;
   const authorized = await endpointWithCredential(env, connection);
   if (authorized.kind === "ready") await sessions.prepare({ ...authorized.endpoint, onExchange });
 }

@@ -1,5 +1,6 @@
 import type { Auth } from "../contract/auth.ts";
 import type { InputRequest } from "../contract/events.ts";
+import type { PinnedProtocol } from "../contract/inspections.ts";
 import type { Tool } from "../contract/mcp.ts";
 import type { Verdict } from "../contract/toolbox.ts";
 import type { ToolCallOutcome } from "../mcp/methods/call.ts";
@@ -34,6 +35,7 @@ export interface Connection {
   revision: number;
   url: string;
   protocol: Protocol | null;
+  pinnedProtocol: PinnedProtocol;
   auth: Auth;
   /**
    * The version of the credential to look up before each call, or null when the holder has none that fits this revision.

@@ -24,6 +24,8 @@ const OAuth = z.object({
   authorizationEndpoint: z.string().max(2000).optional(),
   tokenEndpoint: z.string().max(2000).optional(),
   scopes: z.array(z.string().min(1).max(500)).max(100).optional(),
+  /** These are added to the authorization request. An empty value keeps Madang from adding that parameter by itself. */
+  authorizationParams: z.record(z.string(), z.string().max(2000)).optional(),
   grantType: z.literal("authorization_code").optional(),
   parameters: Parameters.optional(),
 });

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Auth, AuthInput, Credentials } from "./auth.ts";
 import { Problem } from "./errors.ts";
 import { Finding } from "./findings.ts";
+import { PROTOCOL_VERSIONS } from "./limits.ts";
 import { Tool } from "./mcp.ts";
 
 /** An inspection lists its stages in this order, up to and including the one that failed. */
@@ -21,11 +22,18 @@ export const ServerInfo = z.looseObject({
 });
 export type ServerInfo = z.infer<typeof ServerInfo>;
 
+export const PinnedProtocol = z
+  .enum(PROTOCOL_VERSIONS)
+  .nullable()
+  .meta({ description: "The only revision of MCP that is spoken with the server. Null detects it." });
+export type PinnedProtocol = z.infer<typeof PinnedProtocol>;
+
 export const NewInspection = z.object({
   url: z.string().max(2000),
   /** This is read only if it has `parameters`. Without it, each name in `credentials` is a header's. */
   auth: AuthInput.optional(),
   credentials: Credentials.optional(),
+  pinnedProtocol: PinnedProtocol.optional(),
 });
 export type NewInspection = z.infer<typeof NewInspection>;
 

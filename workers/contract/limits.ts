@@ -35,3 +35,6 @@ export const MAX_KEY_FIELDS = 10;
 
 /** A name that a key's value can be given under: a legal header name, or a query parameter such as `config[key]`. */
 export const KEY_NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z[\]-]{1,100}$/;
+
+/** The revisions of MCP that a server can be pinned to, newest first. */
+export const PROTOCOL_VERSIONS = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;

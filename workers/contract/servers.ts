@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Auth, AuthInput, Credentials } from "./auth.ts";
 import { PageQuery, Slug, Time } from "./common.ts";
 import { Finding } from "./findings.ts";
+import { PinnedProtocol } from "./inspections.ts";
 import { Tool } from "./mcp.ts";
 
 export const ServerStatus = z.enum(["draft", "published", "suspended"]);
@@ -61,6 +62,7 @@ export const Server = ServerSummary.extend({
   instructions: Snapshot.shape.instructions,
   tools: Snapshot.shape.tools,
   protocolVersion: z.string().nullable(),
+  pinnedProtocol: PinnedProtocol,
   /** Whether the caller is a reviewer who is trying this revision while it is pending. */
   trying: z.boolean(),
   /** Whether an OAuth client secret is stored for this revision. Only the owner is told. */
@@ -83,6 +85,7 @@ export const NewServer = z.object({
     .optional(),
   auth: AuthInput.optional(),
   credentials: Credentials.optional(),
+  pinnedProtocol: PinnedProtocol.optional(),
 });
 export type NewServer = z.infer<typeof NewServer>;
 

@@ -8,6 +8,7 @@ import { readFromServer } from "../bindings/request.ts";
 import { addItem, addItemWithKey } from "../bindings/toolbox/changes.ts";
 import { findSuspension } from "../bindings/toolbox/items.ts";
 import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolbox/toolboxes.ts";
+import type { PinnedProtocol } from "../contract/inspections.ts";
 import { type Key, keyFieldsOf, namesIn } from "../contract/keys.ts";
 import type { Review } from "../contract/reviews.ts";
 import type { NewServer, Server, ServerChanges, Snapshot } from "../contract/servers.ts";
@@ -21,7 +22,7 @@ import { createMask, type Mask, secretsInUrl } from "../platform/secrets/mask.ts
 import { commitBatch } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
 import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
-import { isOnline, recordHealth, recordHealthStatements } from "../registry/health/health.ts";
+import { type HealthObservation, isOnline, recordHealth, recordHealthStatements } from "../registry/health/health.ts";
 import { findOwnServerWithLatest, findServer, readServer } from "../registry/listings/listings.ts";
 import { maskListing } from "../registry/listings/masking.ts";
 import { assembleKey, type DeclaredAuth, parseDeclaredAuth } from "../registry/registration/declared-auth.ts";
@@ -30,7 +31,7 @@ import { detectListing, siteName } from "../registry/registration/naming.ts";
 import { checkSlug, generateSlug } from "../registry/registration/slugs.ts";
 import { requestReview } from "../registry/review/reviews.ts";
 import { recordOffer } from "../registry/revisions/offers.ts";
-import { buildDraft, buildNextRevision } from "../registry/revisions/revisions.ts";
+import { buildDraft, buildNextRevision, pinProtocolStatement } from "../registry/revisions/revisions.ts";
 import { transitionStatements } from "../registry/transitions.ts";
 
 /** What a revision holds for a server whose tools could not be listed. */
@@ -46,14 +47,21 @@ export async function registerServer(
   input: NewServer,
   storedUrl = toStoredUrl(env, input.url),
 ): Promise<string> {
-  const { url: _url, slug: chosenSlug, auth: _auth, credentials: _credentials, ...typed } = input;
+  const {
+    url: _url,
+    slug: chosenSlug,
+    auth: _auth,
+    credentials: _credentials,
+    pinnedProtocol = null,
+    ...typed
+  } = input;
   const declared = parseDeclaredAuth(env, { ...input, url: storedUrl });
   const { url, clientSecret } = declared;
   const key = assembleKey(declared);
   const listing = maskListing(typed, maskOfLifted(declared, storedUrl));
   if (chosenSlug) await checkSlug(env, owner.user.id, chosenSlug);
 
-  const { auth, offer, contact, serverInfo } = await inspectForListing(env, { ...declared, key });
+  const { auth, offer, contact, serverInfo } = await inspectForListing(env, { ...declared, key, pinnedProtocol });
   const address = toPublicUrl(env, url);
   const detected = detectListing(address, serverInfo, offer?.instructions ?? null);
   const content = {
@@ -73,7 +81,13 @@ export async function registerServer(
     const slug = await (chosenSlug
       ? checkSlug(env, owner.user.id, chosenSlug)
       : generateSlug(env, owner.user.id, names));
-    const identity = { id: target.serverId, slug, ownerId: owner.user.id, source: "registered" } as const;
+    const identity = {
+      id: target.serverId,
+      slug,
+      ownerId: owner.user.id,
+      source: "registered",
+      pinnedProtocol,
+    } as const;
     const { server, revision } = await buildDraft(identity, content);
     await addItem(env, { ...target, slug }, [
       ...(await transitionStatements(env, { type: "register", server, actor: owner, revision, clientSecret })),
@@ -92,11 +106,18 @@ export async function registerServer(
 }
 
 /**
- * Edits a server. It is contacted only when its URL or authentication changes or credentials are given, so its listing
- * can be edited while it is down.
+ * Edits a server. It is contacted only when its URL, authentication or pinned protocol changes or credentials are
+ * given, so its listing can be edited while it is down.
  */
 export function changeServer(env: Env, slug: string, owner: UserPrincipal, changes: ServerChanges): Promise<void> {
-  const { url: typedUrl, slug: requestedSlug = slug, auth: _auth, credentials: _credentials, ...listing } = changes;
+  const {
+    url: typedUrl,
+    slug: requestedSlug = slug,
+    auth: _auth,
+    credentials: _credentials,
+    pinnedProtocol: pin,
+    ...listing
+  } = changes;
   return retryOnConflict(async () => {
     const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
     if (requestedSlug !== slug) throw invalidField("slug", "slug_fixed");
@@ -112,7 +133,10 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
     const keepsKey = needsInspection && isSameAddress && keyFieldsOf(declared.auth).parameters.length > 0;
     const stored: Key = keepsKey ? await readStoredKey(env, { ...ids, url: latest.url, auth: latest.auth }) : {};
     const key = assembleKey(declared, stored);
-    const inspected = needsInspection ? await inspectForListing(env, { ...declared, key }) : undefined;
+    const pinnedProtocol = pin === undefined ? server.pinnedProtocol : pin;
+    const isRepinned = pinnedProtocol !== server.pinnedProtocol;
+    const inspected = needsInspection ? await inspectForListing(env, { ...declared, key, pinnedProtocol }) : undefined;
+    const contact = inspected?.contact ?? (isRepinned ? await tryPin(env, slug, owner, pinnedProtocol) : undefined);
     const offer = inspected?.offer ?? (isSameAddress ? {} : EMPTY_OFFER);
     const auth = inspected?.auth ?? declared.auth;
     const target = { ...ids, url, auth };
@@ -121,10 +145,28 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
     const revision = await buildNextRevision(latest, { ...content, ...offer, url, auth });
     const edit = [
       ...(await transitionStatements(env, { type: "revise", server, actor: owner, latest, revision, clientSecret })),
-      ...(inspected ? recordHealthStatements(env, { ...target, revision: revision.number }, inspected.contact) : []),
+      ...(isRepinned ? [pinProtocolStatement(env, { id: server.id, pinnedProtocol })] : []),
+      ...(contact ? recordHealthStatements(env, { ...target, revision: revision.number }, contact) : []),
     ];
     await (namesIn(key).length > 0 ? addItemWithKey(env, target, key, edit) : commitBatch(env, edit));
   });
+}
+
+/**
+ * Contacts a server under a new pin, with its owner's credential, and throws if it cannot be used so. A pin can always be
+ * removed, also from a server that is down.
+ */
+async function tryPin(
+  env: Env,
+  slug: string,
+  owner: UserPrincipal,
+  pinnedProtocol: PinnedProtocol,
+): Promise<HealthObservation> {
+  const connection = await requireConnection(env, idsOf(owner), slug);
+  const { problem, protocol } = await inspectWithCredential(env, { ...connection, pinnedProtocol });
+  const online = isOnline(problem);
+  if (problem && !online && pinnedProtocol) throw new ApiError(problem);
+  return { online, protocol: problem ? null : protocol };
 }
 
 /** Whether an edit leaves a server's URL as it was, apart from the keys that it moves out of it. */

@@ -8,6 +8,8 @@ export interface Protocol {
   transport: "http" | "sse";
   version: string;
   capabilities: JsonObject;
+  /** Set when the server refuses a handshake in which Madang declares all that it can do. */
+  declaration?: "plain" | "bare";
 }
 
 /**
@@ -24,6 +26,8 @@ export interface Endpoint extends Key {
   /** Called after a 401. It gives the secrets of a newer credential than the last, or null if there is none. */
   renewCredential?: () => Promise<Key | null>;
   protocol?: Protocol | null;
+  /** The only version to speak. Nothing is then detected, and a `protocol` of another version is ignored. */
+  pinnedProtocol?: string | null;
   /** Called with what was detected, when `protocol` was missing or has stopped working. */
   onProtocol?: (protocol: Protocol) => void;
   onExchange?: (exchange: Exchange) => void;

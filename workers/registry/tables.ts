@@ -1,6 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Auth } from "../contract/auth.ts";
 import type { Finding } from "../contract/findings.ts";
+import type { PinnedProtocol } from "../contract/inspections.ts";
 import type { Tool } from "../contract/mcp.ts";
 import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
 import type { ServerStatus } from "../contract/servers.ts";
@@ -38,6 +39,8 @@ export const servers = sqliteTable(
      * catalog. The first release leaves it null, also after the migration, and `updateSamples` fills it in.
      */
     source: text("source", { enum: ["sample", "registered", "catalog"] }),
+    /** The owner's choice of protocol version. It holds for every revision, and is part of none. */
+    pinnedProtocol: text("pinned_protocol").$type<PinnedProtocol>(),
   },
   (table) => [
     index("servers_by_owner").on(table.ownerId, table.createdAt, table.slug),

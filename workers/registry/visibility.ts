@@ -82,6 +82,7 @@ export function usableServers(env: Env, userId: OrPlaceholder<string>) {
       url: revisions.url,
       auth: revisions.auth,
       protocol: revisions.protocol,
+      pinnedProtocol: servers.pinnedProtocol,
       toolCount: revisions.toolCount,
       instructions: revisions.instructions,
       tools: revisions.tools,

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import type { Inspection } from "../../../workers/contract/inspections.ts";
+import type { Inspection, PinnedProtocol } from "../../../workers/contract/inspections.ts";
 import type { NewServer, Server } from "../../../workers/contract/servers.ts";
 import { maskUrl } from "../../../workers/contract/url-keys.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
@@ -45,13 +45,21 @@ interface DraftFormProps {
   inspection: Inspection;
   /** The URL in the field. It is the one to register, since the inspection's has had its key taken out. */
   url: string;
+  pinnedProtocol: PinnedProtocol;
   /** Whether that URL is still the inspected one. If it is not, what the inspection found is not shown. */
   isInspected: boolean;
   onTryKey: (values: AuthValues) => void;
   onRegistered: () => void;
 }
 
-export function DraftForm({ inspection, url, isInspected, onTryKey, onRegistered }: DraftFormProps): ReactNode {
+export function DraftForm({
+  inspection,
+  url,
+  pinnedProtocol,
+  isInspected,
+  onTryKey,
+  onRegistered,
+}: DraftFormProps): ReactNode {
   const { ok, auth, alternativeAuth, tools, findings, serverInfo, protocolVersion } = inspection;
   const listing = isInspected ? detectListingFields(inspection) : undefined;
   const heading = listing ?? { name: t.notInspected, iconUrl: null };
@@ -73,7 +81,7 @@ export function DraftForm({ inspection, url, isInspected, onTryKey, onRegistered
     // Without an inspection, the registry detects the fields that the user has not filled in.
     const described = isInspected ? readListing(field) : draft.onlyChanged(readListing(field));
     register.mutate(
-      { ...described, ...readAuth(field), url, slug },
+      { ...described, ...readAuth(field), url, slug, pinnedProtocol },
       { onSuccess: (server) => navigate(listingPath(server.slug)) },
     );
   }

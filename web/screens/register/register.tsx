@@ -4,6 +4,8 @@ import { Link } from "wouter";
 import type { Inspection, NewInspection } from "../../../workers/contract/inspections.ts";
 import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
+import { t as fields } from "../../servers/fields/messages.ts";
+import { ProtocolField, toPinnedProtocol } from "../../servers/fields/protocol.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { useDraft } from "../../ui/forms/draft.ts";
 import { Form, Input } from "../../ui/forms/field.tsx";
@@ -19,6 +21,7 @@ import { InspectionStages } from "./stages.tsx";
 export default function Register(): ReactNode {
   const urlDraft = useDraft("register.url");
   const url = urlDraft.edits.get("url") ?? "";
+  const pinnedProtocol = toPinnedProtocol(urlDraft.edits.get("pinnedProtocol"));
   // The last inspection is kept during the next one, so that the form stays while the user types in it.
   const [last, setLast] = useState<{ request: NewInspection; inspection: Inspection }>();
   const inspect = useSubmit({
@@ -26,7 +29,8 @@ export default function Register(): ReactNode {
     mutationFn: (body: NewInspection) => callApi("POST /inspections", { body }),
   });
 
-  function start(request: NewInspection): void {
+  function start(given: NewInspection): void {
+    const request = { pinnedProtocol, ...given };
     inspect.mutate(request, { onSuccess: (inspection) => setLast({ request, inspection }) });
   }
 
@@ -45,30 +49,41 @@ export default function Register(): ReactNode {
       width="medium"
     >
       <div className="card grid gap-4 p-4">
-        <Form draft={urlDraft} className="flex items-center gap-2" onSubmit={() => start({ url })}>
-          <Input
-            name="url"
-            secret
-            aria-label={t.url}
-            placeholder="https://example.com/mcp"
-            inputMode="url"
-            autoCapitalize="none"
-            spellCheck={false}
-            autoFocus
-            required
-            className="font-mono"
-            onChange={({ target: { value }, nativeEvent }) => {
-              const pasted = nativeEvent instanceof InputEvent && nativeEvent.inputType === "insertFromPaste";
-              if (pasted && value.trim()) start({ url: value });
-            }}
-          />
-          <Button
-            type="submit"
-            variant={last?.request.url === url ? "secondary" : "primary"}
-            busy={inspect.isPending && isOfTypedUrl}
-          >
-            {t.inspect}
-          </Button>
+        <Form draft={urlDraft} className="grid gap-2" onSubmit={() => start({ url })}>
+          <div className="flex items-center gap-2">
+            <Input
+              name="url"
+              secret
+              aria-label={t.url}
+              placeholder="https://example.com/mcp"
+              inputMode="url"
+              autoCapitalize="none"
+              spellCheck={false}
+              autoFocus
+              required
+              className="font-mono"
+              onChange={({ target: { value }, nativeEvent }) => {
+                const pasted = nativeEvent instanceof InputEvent && nativeEvent.inputType === "insertFromPaste";
+                if (pasted && value.trim()) start({ url: value });
+              }}
+            />
+            <Button
+              type="submit"
+              variant={last?.request.url === url ? "secondary" : "primary"}
+              busy={inspect.isPending && isOfTypedUrl}
+            >
+              {t.inspect}
+            </Button>
+          </div>
+          <Disclosure summary={`${fields.protocol}: ${pinnedProtocol ?? fields.detectProtocol}`}>
+            <ProtocolField
+              initial={null}
+              onChange={({ target }) => {
+                const inspected = last?.request.url === url ? last.request : { url };
+                if (url.trim()) start({ ...inspected, pinnedProtocol: toPinnedProtocol(target.value) });
+              }}
+            />
+          </Disclosure>
         </Form>
         {isOfTypedUrl && !inspect.isError && <InspectionStages inspection={inspect.data} />}
         {isOfTypedUrl && (
@@ -79,6 +94,7 @@ export default function Register(): ReactNode {
         <DraftForm
           inspection={last.inspection}
           url={url}
+          pinnedProtocol={pinnedProtocol}
           isInspected={last.request.url === url}
           onTryKey={(values) => start({ url, ...values })}
           onRegistered={urlDraft.discard}

@@ -8,7 +8,7 @@ import { movableKeys, parametersOf } from "../../../workers/contract/url-keys.ts
 import { useInstance } from "../../api/session.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { useDraftField } from "../../ui/forms/draft.ts";
-import { Checkbox, Field, formFieldReader, Input, Select } from "../../ui/forms/field.tsx";
+import { Checkbox, Field, formFieldReader, Input, Select, Textarea } from "../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
 import { Notice } from "../../ui/status/notice.tsx";
 import { CopyLine } from "../../ui/text/copy.tsx";
@@ -201,8 +201,26 @@ function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): React
           </Select>
         </Field>
       </div>
+      <Field label={t.authorizationParams} hint={t.authorizationParamsHint}>
+        <Textarea
+          name="auth.authorizationParams"
+          defaultValue={Object.entries(oauth?.authorizationParams ?? {})
+            .map((pair) => pair.join("="))
+            .join("\n")}
+          placeholder="access_type=offline"
+          autoCapitalize="none"
+          spellCheck={false}
+          className="font-mono"
+        />
+      </Field>
     </>
   );
+}
+
+/** Reads lines of `name=value`. A value may itself hold an equals sign. */
+function readPairs(text: string): Record<string, string> {
+  const pairs = text.split("\n").flatMap((line) => (line.trim() ? [line.split("=")] : []));
+  return Object.fromEntries(pairs.map(([name = "", ...value]) => [name.trim(), value.join("=").trim()]));
 }
 
 export function readAuth(field: (name: string) => string): AuthValues {
@@ -235,6 +253,7 @@ export function readAuth(field: (name: string) => string): AuthValues {
           authorizationEndpoint: optionalField("auth.authorizationEndpoint"),
           tokenEndpoint: optionalField("auth.tokenEndpoint"),
           scopes: optionalField("auth.scopes")?.split(/\s+/),
+          authorizationParams: readPairs(field("auth.authorizationParams")),
           parameters,
         },
         credentials,

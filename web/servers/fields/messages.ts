@@ -51,5 +51,16 @@ export const t = {
   tokenEndpoint: localize("Token endpoint", "토큰 엔드포인트"),
   scopes: localize("Scopes", "스코프"),
   scopesHint: localize("Separated by spaces.", "공백으로 구분합니다."),
+  authorizationParams: localize("Extra sign-in parameters", "추가 로그인 파라미터"),
+  authorizationParamsHint: localize(
+    "One name=value a line, added to the provider's sign-in address. Every user can see them, so enter no secret.",
+    "한 줄에 name=value 하나씩 적으면 제공자의 로그인 주소에 붙입니다. 모든 사용자에게 보이므로 비밀 값은 넣지 마세요.",
+  ),
+  protocol: localize("Protocol version", "프로토콜 버전"),
+  detectProtocol: localize("Detect", "자동 감지"),
+  protocolHint: localize(
+    "Pin a version if the server's tools fail under the detected one. It applies to every user at once.",
+    "감지된 버전에서 도구가 실패하면 버전을 고정하세요. 모든 사용자에게 바로 적용됩니다.",
+  ),
   grantType: localize("Grant type", "그랜트 유형"),
 };

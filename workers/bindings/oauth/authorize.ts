@@ -16,6 +16,7 @@ import type { Connection } from "../types.ts";
 import { challengeParameter, findChallenge } from "./challenges.ts";
 import { chooseClient } from "./clients.ts";
 import { type AuthorizationServer, discoverAuthorizationServer } from "./discovery.ts";
+import { offlineParameters } from "./provider-parameters.ts";
 import { SIGN_IN_TTL_MS, storeSignInSecrets } from "./sign-in-secrets.ts";
 
 /** An expired sign-in is remembered for this long, so that its callback can still return to the right page. */
@@ -26,7 +27,7 @@ export async function startSignIn(
   env: Env,
   connection: Connection,
   { origin, returnTo }: { origin: string; returnTo: string },
-  { isSecond = false } = {},
+  { isSecond = false, mayPrompt = true } = {},
 ): Promise<string> {
   const { callerId, serverId, auth } = connection;
   if (takesKey(auth)) {
@@ -54,12 +55,20 @@ export async function startSignIn(
     scopes,
   });
 
+  const declared = (auth.type === "oauth" && auth.authorizationParams) || {};
+  const isLeftToMadang = (name: string) =>
+    !url.searchParams.has(name) && !Object.hasOwn(declared, name) && (mayPrompt || name !== "prompt");
+  const added = Object.fromEntries(
+    Object.entries(offlineParameters(url, scopes)).filter(([name]) => isLeftToMadang(name)),
+  );
+
   const [state, verifier] = [randomToken(), randomToken()];
   await storeSignInSecrets(env, connection, state, {
     verifier,
     consent: { client, scopes, resource: resource?.resource },
     sendsIssuer: metadata.authorization_response_iss_parameter_supported ?? false,
     isSecond,
+    addedPrompt: "prompt" in added,
   });
   const db = database(env);
   const expiresAt = Date.now() + SIGN_IN_TTL_MS;
@@ -78,6 +87,8 @@ export async function startSignIn(
   ]);
 
   const parameters = {
+    ...added,
+    ...declared,
     response_type: "code",
     client_id: client.id,
     redirect_uri: client.redirectUri,
@@ -86,8 +97,6 @@ export async function startSignIn(
     code_challenge_method: "S256",
     scope: scopes.join(" "),
     resource: resource && !holdsKey(resource.resource) && resource.resource,
-    // OpenID Connect ignores offline_access without prompt=consent.
-    prompt: scopes.includes("offline_access") && !url.searchParams.has("prompt") && "consent",
   };
   for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
   return url.href;

@@ -2,6 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { SignInError } from "../../contract/toolbox.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
+import { secretsInUrl } from "../../platform/secrets/mask.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { resolveConnections } from "../connections.ts";
 import { storeTokens } from "../credentials/credentials.ts";
@@ -12,6 +13,8 @@ import { defaultToolboxOf } from "../toolbox/toolboxes.ts";
 import type { Connection } from "../types.ts";
 import { startSignIn } from "./authorize.ts";
 import { saveChallenge } from "./challenges.ts";
+import { refusesConsentPrompt } from "./provider-parameters.ts";
+import { quoteRefusal } from "./replies.ts";
 import { readSignInSecrets } from "./sign-in-secrets.ts";
 import { exchangeCode, revokeTokens } from "./tokens.ts";
 
@@ -87,11 +90,19 @@ async function redeemCode(
     return { error: "issuer_mismatch" };
   }
   const [code, errorCode] = [response.get("code"), response.get("error")];
-  if (errorCode === "access_denied") return { error: "access_denied" };
+  const urlSecrets = secretsInUrl(connection.url);
+  const quote = quoteRefusal(Object.fromEntries(response), [...urlSecrets, client.secret, verifier, code ?? ""]);
+  if (secrets.addedPrompt && refusesConsentPrompt(response)) {
+    const retryUrl = await startSignIn(env, connection, signIn, { isSecond: secrets.isSecond, mayPrompt: false });
+    return { ...tokenFailure(explainMissingCode(errorCode, quote)), retryUrl };
+  }
+  if (errorCode === "access_denied") {
+    return { ...(quote && tokenFailure(explainMissingCode(errorCode, quote))), error: "access_denied" };
+  }
   const exchanged =
     code && !errorCode
-      ? await exchangeCode(env, consent, code, verifier)
-      : { error: errorCode, cause: explainMissingCode(errorCode) };
+      ? await exchangeCode(env, consent, { code, verifier }, urlSecrets)
+      : { error: errorCode, cause: explainMissingCode(errorCode, quote) };
 
   if (!("tokens" in exchanged) || !exchanged.tokens) {
     const failed = tokenFailure(exchanged.cause);
@@ -114,8 +125,10 @@ function tokenFailure(cause: Explanation): SignInResult {
   return { error: "token_failed", description: cause.message, cause };
 }
 
-function explainMissingCode(error: string | null): Explanation {
-  return error?.match(/^\w{1,40}$/) ? explain("oauth_authorization_failed", { error }) : explain("oauth_code_missing");
+function explainMissingCode(error: string | null, quote: string): Explanation {
+  return error?.match(/^\w{1,40}$/)
+    ? explain("oauth_authorization_failed", { error, quote })
+    : explain("oauth_code_missing", { quote });
 }
 
 async function waitForResult(env: Env, state: string): Promise<SignInResult> {

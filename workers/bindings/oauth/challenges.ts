@@ -41,6 +41,7 @@ export async function findChallenge(env: Env, connection: Connection): Promise<s
     database(env).select({ challenge: credentials.challenge }).from(credentials).where(isRowOf(connection)).get(),
   );
   if (row?.challenge?.audience === credentialScopeOf(connection)) return row.challenge.wwwAuthenticate;
-  const { challenge } = await inspect({ ...createEndpoint(env, connection.url), protocol: connection.protocol });
+  const { url, protocol, pinnedProtocol } = connection;
+  const { challenge } = await inspect({ ...createEndpoint(env, url), protocol, pinnedProtocol });
   return challenge?.wwwAuthenticate ?? null;
 }

@@ -1,19 +1,20 @@
 import { z } from "zod";
-import type { JsonObject } from "../../contract/common.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { callbackPath } from "../../contract/toolbox.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
+import { secretsInUrl } from "../../platform/secrets/mask.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database } from "../../platform/storage/database.ts";
 import type { CredentialDestination } from "../credentials/scope.ts";
 import { clientPins } from "../tables.ts";
 import type { Connection } from "../types.ts";
 import type { AuthorizationServer } from "./discovery.ts";
-import { fetchOAuth, providerBusyError } from "./http.ts";
+import { fetchOAuth, type OAuthResponse, providerBusyError } from "./http.ts";
+import { quoteRefusal } from "./replies.ts";
 
 const AuthMethod = z.enum(["client_secret_basic", "client_secret_post", "none"]);
-export type AuthMethod = z.infer<typeof AuthMethod>;
+type AuthMethod = z.infer<typeof AuthMethod>;
 
 /**
  * Madang's OAuth client at one provider. It is stored with the tokens, so that they go back only to the endpoints that
@@ -29,6 +30,8 @@ export interface OAuthClient {
    */
   ownedBy?: CredentialDestination & { serverId: string };
   method: AuthMethod;
+  /** Set when the provider wants `client_id` in the body even beside HTTP Basic. Others refuse a request with both. */
+  repeatsId?: boolean;
   redirectUri: string;
   issuer?: string;
   tokenEndpoint: string;
@@ -69,9 +72,9 @@ export async function chooseClient(
   { metadata }: AuthorizationServer,
   { current, scopes }: { current: OAuthClient | undefined; scopes: string[] },
 ): Promise<OAuthClient> {
-  const advertised = AuthMethod.options.find((name) => metadata.token_endpoint_auth_methods_supported?.includes(name));
+  const supported = AuthMethod.options.filter((name) => metadata.token_endpoint_auth_methods_supported?.includes(name));
   const base = {
-    method: advertised ?? "client_secret_basic",
+    method: supported[0] ?? "client_secret_basic",
     redirectUri: redirectUriOf(env, slug),
     issuer: metadata.issuer,
     tokenEndpoint: metadata.token_endpoint,
@@ -91,25 +94,37 @@ export async function chooseClient(
   if (metadata.client_id_metadata_document_supported && providersCanReadDocument(env)) {
     return { ...base, id: metadataDocumentUrl(env, slug), method: "none" };
   }
-  const issued = await register(env, slug, metadata.registration_endpoint, {
-    token_endpoint_auth_method: advertised,
-    scope: scopes.join(" ") || undefined,
-  });
-  const method = issued.token_endpoint_auth_method ?? base.method;
+  // Providers disagree on what goes with HTTP Basic, and not on a secret in the body.
+  const asked = supported.includes("client_secret_post") ? "client_secret_post" : supported[0];
+  const issued = await register(env, { slug, url }, metadata.registration_endpoint, { method: asked, scopes });
+  const method = issued.token_endpoint_auth_method ?? asked ?? base.method;
   return { ...base, id: issued.client_id, secret: issued.client_secret || undefined, method };
 }
 
-async function register(env: Env, slug: string, endpoint: string | undefined, extraMetadata: JsonObject) {
+async function register(
+  env: Env,
+  { slug, url }: Pick<Connection, "slug" | "url">,
+  endpoint: string | undefined,
+  { method, scopes }: { method: AuthMethod | undefined; scopes: string[] },
+): Promise<z.infer<typeof Registration>> {
   if (!endpoint) throw clientRequiredError(env, slug, explain("oauth_registration_missing"));
-  const { ok, status, fields } = await fetchOAuth(env, endpoint, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify({ ...clientMetadata(env, slug), ...extraMetadata }),
-  });
-  if (status >= 500 || status === 429) throw providerBusyError(endpoint, status);
+  const send = async (scope?: string): Promise<OAuthResponse> => {
+    const response = await fetchOAuth(env, endpoint, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ ...clientMetadata(env, slug), token_endpoint_auth_method: method, scope }),
+    });
+    if (response.status >= 500 || response.status === 429) throw providerBusyError(endpoint, response.status);
+    return response;
+  };
+  // Some providers let a client ask only for the scopes that it registered. Keycloak refuses to register `openid`, and
+  // yet grants it.
+  const first = await send(scopes.join(" ") || undefined);
+  const { ok, status, fields } = first.ok || scopes.length === 0 ? first : await send();
   const { data } = Registration.safeParse(fields);
-  if (!ok || !data) throw clientRequiredError(env, slug, explain("oauth_registration_refused", { status }));
-  return data;
+  if (ok && data) return data;
+  const quote = ok ? "" : quoteRefusal(fields, secretsInUrl(url));
+  throw clientRequiredError(env, slug, explain("oauth_registration_refused", { status, quote }));
 }
 
 function redirectUriOf(env: Env, slug: string): string {

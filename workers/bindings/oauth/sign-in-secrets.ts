@@ -17,6 +17,8 @@ export interface SignInSecrets {
   sendsIssuer: boolean;
   /** Whether this sign-in is the one retry after the provider no longer knew Madang's client. */
   isSecond: boolean;
+  /** Whether Madang added `prompt=consent` by itself, and so may start over without it. */
+  addedPrompt?: boolean;
 }
 
 const keyOf = (state: string) => `sign-in:${state}`;

@@ -1,12 +1,16 @@
-import { z } from "zod";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { encodeBase64 } from "../../platform/bytes.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
 import { readClientSecret } from "../../registry/registration/client-secrets.ts";
-import type { AuthMethod, OAuthClient } from "./clients.ts";
+import type { OAuthClient } from "./clients.ts";
 import { fetchOAuth, type OAuthResponse } from "./http.ts";
+import { quoteRefusal, readErrorCode, readIssuedTokens } from "./replies.ts";
 
 const REFRESH_AHEAD_MS = 60_000;
+/** The codes of a failure that passes, in OAuth and at Slack, which sends its own under HTTP 200. */
+const TRANSIENT_ERROR = /^(temporarily_unavailable|server_error|internal_error|service_unavailable|ratelimited)$/;
+/** The codes for a wrong client secret, in OAuth, at Slack and at GitHub. */
+const CLIENT_ERROR = /^(invalid_client|bad_client_secret|incorrect_client_credentials)$/;
 
 /** What a user agreed to. It stays the same through every refresh. */
 export interface Consent {
@@ -30,21 +34,23 @@ export interface Tokens extends Consent {
 export type TokenResult =
   { tokens: Tokens } | { tokens?: undefined; cause: Explanation; error?: string; final: boolean };
 
-const TokenResponse = z.object({
-  access_token: z.string().regex(/^[\x20-\x7e]+$/),
-  refresh_token: z.string().optional(),
-  expires_in: z.coerce.number().positive().optional().catch(undefined),
-});
-// Only the error code is read, because `error_description` could echo a secret.
-const TokenErrorResponse = z.object({ error: z.string().regex(/^[a-z_]{1,40}$/) });
-
-export function exchangeCode(env: Env, consent: Consent, code: string, verifier: string): Promise<TokenResult> {
+/** Redeems an authorization code. A refusal quotes the provider, without what was sent to it or any of `otherSecrets`. */
+export function exchangeCode(
+  env: Env,
+  consent: Consent,
+  { code, verifier }: { code: string; verifier: string },
+  otherSecrets: string[],
+): Promise<TokenResult> {
   const redirect_uri = consent.client.redirectUri;
-  return requestTokens(env, consent, { grant_type: "authorization_code", code, code_verifier: verifier, redirect_uri });
+  const grant = { grant_type: "authorization_code", code, code_verifier: verifier, redirect_uri };
+  return requestTokens(env, consent, grant, ({ fields }, { id, secret }) =>
+    quoteRefusal(fields, [code, verifier, secret, secret && basicCredentials(id, secret), ...otherSecrets]),
+  );
 }
 
+/** A refusal gives only its error code. It may reach a model, and the provider's words could hold any earlier token. */
 export function refreshTokens(env: Env, consent: Consent, refreshToken: string): Promise<TokenResult> {
-  return requestTokens(env, consent, { grant_type: "refresh_token", refresh_token: refreshToken });
+  return requestTokens(env, consent, { grant_type: "refresh_token", refresh_token: refreshToken }, () => "");
 }
 
 /** Revokes the tokens, if the provider has a revocation endpoint. It never rejects: Madang has already erased them. */
@@ -56,39 +62,63 @@ export async function revokeTokens(env: Env, { client, accessToken, refreshToken
   await Promise.allSettled([revoke("refresh_token", refreshToken), revoke("access_token", accessToken)]);
 }
 
-async function requestTokens(env: Env, consent: Consent, grant: Record<string, string>): Promise<TokenResult> {
+async function requestTokens(
+  env: Env,
+  consent: Consent,
+  grant: Record<string, string>,
+  quote: (refusal: OAuthResponse, client: OAuthClient) => string,
+): Promise<TokenResult> {
   const { client, scopes, resource } = consent;
-  const fields = resource ? { ...grant, resource } : grant;
   const sentAt = Date.now();
-  let { method } = client;
-  let response: OAuthResponse;
+  let attempt: TokenAttempt;
   try {
-    const clientWithSecret = await withSecret(env, client);
-    response = await post(env, client.tokenEndpoint, clientWithSecret, fields);
-    if (clientWithSecret.secret && mayBeWrongMethod(response)) {
-      const other: AuthMethod = method === "client_secret_post" ? "client_secret_basic" : "client_secret_post";
-      const second = await post(env, client.tokenEndpoint, { ...clientWithSecret, method: other }, fields);
-      if (!mayBeWrongMethod(second)) [response, method] = [second, other];
-    }
+    attempt = await postByEachMethod(env, await withSecret(env, client), resource ? { ...grant, resource } : grant);
   } catch (error) {
     if (error instanceof ApiError) return { cause: error.explanation, final: false };
     logFailure("A client secret could not be read", error);
     return { cause: explain("storage_failed"), final: false };
   }
-  const { data } = TokenResponse.safeParse(response.fields);
-  if (!response.ok || !data) return tokenFailureOf(response, client);
-  const lifetime = data.expires_in && data.expires_in * 1000;
+  const { response, sentAs } = attempt;
+  const issued = readIssuedTokens(response.fields);
+  if (!response.ok || !issued) return tokenFailureOf(response, client, issued ? "" : quote(response, sentAs));
+  const lifetime = issued.expiresIn && issued.expiresIn * 1000;
   return {
     tokens: {
-      client: { ...client, method },
+      client: { ...client, method: sentAs.method, repeatsId: sentAs.repeatsId },
       scopes,
       resource,
-      accessToken: data.access_token,
-      refreshToken: data.refresh_token || grant.refresh_token,
+      accessToken: issued.accessToken,
+      refreshToken: issued.refreshToken ?? grant.refresh_token,
       expiresAt: lifetime && sentAt + lifetime,
       refreshAt: lifetime && sentAt + lifetime - Math.min(REFRESH_AHEAD_MS, lifetime / 4),
     },
   };
+}
+
+interface TokenAttempt {
+  response: OAuthResponse;
+  /** The client with its secret, and with the way in which it authenticated. */
+  sentAs: OAuthClient;
+}
+
+/**
+ * Posts a token request. If the client is refused, it tries the other of HTTP Basic and the body, and then HTTP Basic
+ * with `client_id` if the provider missed that. Returns the attempt that got past the refusal, or else the first.
+ */
+async function postByEachMethod(env: Env, client: OAuthClient, fields: Record<string, string>): Promise<TokenAttempt> {
+  const send = async (sentAs: OAuthClient): Promise<TokenAttempt> => ({
+    sentAs,
+    response: await post(env, client.tokenEndpoint, sentAs, fields),
+  });
+  const first = await send(client);
+  if (!client.secret || !mayBeWrongMethod(first.response)) return first;
+  const wasInBody = client.method === "client_secret_post";
+  const second = await send({ ...client, method: wasInBody ? "client_secret_basic" : "client_secret_post" });
+  if (!mayBeWrongMethod(second.response)) return second;
+  const basic = wasInBody ? second : first;
+  if (client.repeatsId || !/client.?id/i.test(JSON.stringify(basic.response.fields))) return first;
+  const third = await send({ ...client, method: "client_secret_basic", repeatsId: true });
+  return mayBeWrongMethod(third.response) ? first : third;
 }
 
 /**
@@ -100,14 +130,13 @@ function mayBeWrongMethod({ status, fields }: OAuthResponse): boolean {
   return refused && fields?.error !== "invalid_grant";
 }
 
-function tokenFailureOf({ status, fields }: OAuthResponse, client: OAuthClient): TokenResult {
-  const error = TokenErrorResponse.safeParse(fields).data?.error;
-  const isTransient =
-    status >= 500 || status === 429 || error === "temporarily_unavailable" || error === "server_error";
+function tokenFailureOf({ status, fields }: OAuthResponse, client: OAuthClient, quote: string): TokenResult {
+  const error = readErrorCode(fields);
+  const isTransient = status >= 500 || status === 429 || TRANSIENT_ERROR.test(error ?? "");
   // A wrong client secret is not final: once the owner corrects it, every user's grant works again.
-  const ownersFault = client.ownedBy !== undefined && error === "invalid_client";
+  const ownersFault = client.ownedBy !== undefined && CLIENT_ERROR.test(error ?? "");
   return {
-    cause: error ? explain("oauth_token_refused", { error }) : explain("oauth_token_missing", { status }),
+    cause: error ? explain("oauth_token_refused", { error, quote }) : explain("oauth_token_missing", { status, quote }),
     error,
     final: !isTransient && !ownersFault && (error !== undefined || status === 400 || status === 401),
   };
@@ -120,17 +149,21 @@ async function withSecret(env: Env, client: OAuthClient): Promise<OAuthClient> {
 function post(
   env: Env,
   url: string,
-  { id, secret, method }: OAuthClient,
+  { id, secret, method, repeatsId }: OAuthClient,
   fields: Record<string, string>,
 ): Promise<OAuthResponse> {
   const headers = new Headers({ "content-type": "application/x-www-form-urlencoded" });
   const body = new URLSearchParams(fields);
   if (secret && method === "client_secret_basic") {
-    const pair = `${encodeURIComponent(id)}:${encodeURIComponent(secret)}`;
-    headers.set("authorization", `Basic ${encodeBase64(new TextEncoder().encode(pair))}`);
+    headers.set("authorization", `Basic ${basicCredentials(id, secret)}`);
+    if (repeatsId) body.set("client_id", id);
   } else {
     body.set("client_id", id);
     if (secret && method === "client_secret_post") body.set("client_secret", secret);
   }
   return fetchOAuth(env, url, { method: "POST", headers, body: body.toString() });
+}
+
+function basicCredentials(id: string, secret: string): string {
+  return encodeBase64(new TextEncoder().encode(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`));
 }

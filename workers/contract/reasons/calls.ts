@@ -64,6 +64,14 @@ export const CALL_REASONS = {
     en: ["The server keeps putting the call off, without saying what it needs."],
     ko: ["서버가 무엇이 필요한지 알리지 않고 호출을 계속 미루고 있습니다."],
   },
+  call_needs_session: {
+    en: [
+      "The tool failed: “{{quote}}” It asks its client something in the middle of a call, which stateless MCP does not allow. The server's owner can set its protocol version (pinnedProtocol) to {{version}}.",
+    ],
+    ko: [
+      "도구가 실패했습니다: “{{quote}}” 이 도구는 호출 도중 클라이언트에 요청을 보내는데, 무상태 MCP에서는 할 수 없습니다. 서버 소유자가 프로토콜 버전(pinnedProtocol)을 {{version}} 버전으로 고정하면 됩니다.",
+    ],
+  },
   call_rpc_error: {
     en: ["The server answered with error {{code}}: {{quote}}"],
     ko: ["서버가 {{code}} 오류로 응답했습니다: {{quote}}"],

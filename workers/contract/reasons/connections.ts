@@ -304,6 +304,17 @@ export const CONNECTION_REASONS = {
       "요청의 id와 객체인 result를 담은 완전한 JSON이어야 합니다.",
     ],
   },
+  pinned_version_refused: {
+    code: "protocol_error",
+    en: [
+      "The server is pinned to MCP {{pinned}}, which it does not speak.[[ It offers {{versions}}.]]",
+      "Its owner can choose another protocol version (pinnedProtocol), or have Madang detect it.",
+    ],
+    ko: [
+      "서버가 고정된 MCP 버전({{pinned}})을 지원하지 않습니다.[[ 서버가 제시한 버전: {{versions}}]]",
+      "서버 소유자가 다른 프로토콜 버전(pinnedProtocol)을 고르거나 자동 감지로 바꾸면 됩니다.",
+    ],
+  },
   version_unknown: {
     code: "protocol_error",
     en: [

@@ -33,6 +33,14 @@ export const FIELD_REASONS = {
   name_required: { en: ["Give a name"], ko: ["이름을 입력해 주세요."] },
   no_member_changes: { en: ["Give role or dailyTokens"], ko: ["역할이나 일일 토큰 한도 중 하나는 지정해 주세요."] },
   bad_slug: { en: ["Use 2 to 24 of a-z, 0-9 and -"], ko: ["영문 소문자, 숫자, 하이픈(-)으로 2~24자를 입력해 주세요."] },
+  authorization_param_reserved: {
+    en: ["Leave out {{name}}, which belongs to OAuth or PKCE itself"],
+    ko: ["{{name}} 파라미터는 OAuth나 PKCE가 직접 정하므로 빼 주세요."],
+  },
+  bad_authorization_param: {
+    en: ["Give each parameter a name of 1 to 100 letters, digits, dots, hyphens and underscores"],
+    ko: ["파라미터 이름은 영문, 숫자, 마침표, 하이픈, 밑줄로 1~100자를 입력해 주세요."],
+  },
   slug_in_use: { en: ["Taken"], ko: ["이미 사용 중입니다."] },
   slug_fixed: { en: ["A slug never changes"], ko: ["슬러그는 바꿀 수 없습니다."] },
   bad_link_name: {

@@ -148,8 +148,8 @@ export const TOOLBOX_REASONS = {
     ko: ["제공자가 클라이언트 자동 등록을 지원하지 않습니다."],
   },
   oauth_registration_refused: {
-    en: ["The provider refused to register a client (HTTP {{status}})."],
-    ko: ["제공자가 클라이언트 등록을 거부했습니다(HTTP {{status}})."],
+    en: ["The provider refused to register a client (HTTP {{status}}).[[ It said: “{{quote}}”]]"],
+    ko: ["제공자가 클라이언트 등록을 거부했습니다(HTTP {{status}}).[[ 제공자의 설명: “{{quote}}”]]"],
   },
   oauth_metadata_invalid: {
     code: "protocol_error",
@@ -183,16 +183,19 @@ export const TOOLBOX_REASONS = {
     ko: ["{{issuer}} 제공자의 메타데이터에 다른 발급자({{other}})가 적혀 있습니다."],
   },
   oauth_authorization_failed: {
-    en: ["The provider answered with {{error}}."],
-    ko: ["제공자가 {{error}} 오류로 응답했습니다."],
+    en: ["The provider answered with {{error}}.[[ It said: “{{quote}}”]]"],
+    ko: ["제공자가 {{error}} 오류로 응답했습니다.[[ 제공자의 설명: “{{quote}}”]]"],
   },
-  oauth_code_missing: { en: ["The provider answered with no code."], ko: ["제공자의 응답에 인가 코드가 없습니다."] },
+  oauth_code_missing: {
+    en: ["The provider answered with no code.[[ It said: “{{quote}}”]]"],
+    ko: ["제공자의 응답에 인가 코드가 없습니다.[[ 제공자의 설명: “{{quote}}”]]"],
+  },
   oauth_token_refused: {
-    en: ["The provider answered the token request with {{error}}."],
-    ko: ["제공자가 토큰 요청에 {{error}} 오류로 응답했습니다."],
+    en: ["The provider answered the token request with {{error}}.[[ It said: “{{quote}}”]]"],
+    ko: ["제공자가 토큰 요청에 {{error}} 오류로 응답했습니다.[[ 제공자의 설명: “{{quote}}”]]"],
   },
   oauth_token_missing: {
-    en: ["The provider answered the token request with HTTP {{status}} and no token."],
-    ko: ["제공자가 토큰 요청에 토큰 없이 응답했습니다(HTTP {{status}})."],
+    en: ["The provider answered the token request with HTTP {{status}} and no token.[[ It said: “{{quote}}”]]"],
+    ko: ["제공자가 토큰 요청에 토큰 없이 응답했습니다(HTTP {{status}}).[[ 제공자의 설명: “{{quote}}”]]"],
   },
 } as const;

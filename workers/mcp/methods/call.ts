@@ -4,6 +4,7 @@ import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { hasInputRequests } from "../request.ts";
 import type { CallHooks, Continuation, Requester, RequestOutcome } from "../types.ts";
+import { HANDSHAKE_VERSION } from "../versions.ts";
 import { RPC_CODES } from "../wire/response-error.ts";
 import {
   continuationParams,
@@ -12,13 +13,15 @@ import {
   urlElicitationOutcome,
   wasUrlElicitationDeclined,
 } from "./continuation.ts";
-import { toToolResult } from "./results.ts";
+import { toContent, toToolResult } from "./results.ts";
 
 interface McpToolCall {
   /** The result is checked against the tool's `outputSchema`. */
   tool: Pick<Tool, "name" | "outputSchema">;
   arguments: JsonObject;
   continuation?: Continuation;
+  /** Whether the server is spoken to without a session. */
+  isStateless?: boolean;
 }
 
 type ToolResultOutcome = { kind: "result"; result: ToolResult };
@@ -29,7 +32,7 @@ export type ToolCallOutcome = ToolResultOutcome | InputOutcome | Extract<Request
 /** Calls a tool. A call that was stopped, or that the server answered with an error, gives an `isError` result. */
 export async function sendToolCall<Refusal extends { kind: "challenge" | "denied" }>(
   request: Requester<Refusal>,
-  { tool, continuation, arguments: input }: McpToolCall,
+  { tool, continuation, arguments: input, isStateless }: McpToolCall,
   hooks: CallHooks,
 ): Promise<ToolCallOutcome | Refusal> {
   if (wasUrlElicitationDeclined(continuation)) {
@@ -37,13 +40,19 @@ export async function sendToolCall<Refusal extends { kind: "challenge" | "denied
   }
   const params = { name: tool.name, arguments: input, ...continuationParams(continuation) };
   const outcome = await request("tools/call", params, { ...hooks, onProgress: throttleProgress(hooks.onProgress) });
-  if (outcome.kind === "result") return readResult(outcome.result, tool);
+  if (outcome.kind === "result") {
+    const { isError, content } = outcome.result;
+    const texts =
+      isError === true ? toContent(content).flatMap((block) => (block.type === "text" ? block.text : [])) : [];
+    return (isStateless && needsSessionOutcome(texts.join("\n"))) || readResult(outcome.result, tool);
+  }
   if (outcome.kind !== "failure") return outcome;
   if (hooks.signal.aborted) return toolErrorOutcome(explain("call_stopped"), "stopped");
   const { rpcError } = outcome;
   if (!rpcError || !isAboutTheCall(rpcError.status)) return outcome;
   return (
     (rpcError.code === RPC_CODES.urlElicitationRequired && urlElicitationOutcome(rpcError.data)) ||
+    (isStateless && needsSessionOutcome(rpcError.message)) ||
     toolErrorOutcome(explain("call_rpc_error", { code: rpcError.code, quote: truncate(rpcError.message, 4000) }))
   );
 }
@@ -51,6 +60,15 @@ export async function sendToolCall<Refusal extends { kind: "challenge" | "denied
 /** The outcome of a tool call that ends in an `isError` result for this reason. */
 export function toolErrorOutcome(explanation: Explanation, cause?: FailureCause): ToolResultOutcome {
   return { kind: "result", result: explainedResult(explanation, cause) };
+}
+
+/**
+ * Names the remedy if a tool's error says that it could not ask the client mid-call, as Python's `ctx.elicit` does. The
+ * stateless revision has no way to do that.
+ */
+function needsSessionOutcome(error: string): ToolResultOutcome | undefined {
+  if (!/server-(initiated|to-client) request/i.test(error)) return undefined;
+  return toolErrorOutcome(explain("call_needs_session", { quote: truncate(error, 4000), version: HANDSHAKE_VERSION }));
 }
 
 function readResult(result: JsonObject, tool: McpToolCall["tool"]): ToolCallOutcome {

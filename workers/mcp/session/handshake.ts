@@ -1,12 +1,15 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import type { Endpoint, Protocol } from "../types.ts";
-import { HANDSHAKE_VERSION, STATELESS_VERSION, unknownVersionsError } from "../versions.ts";
+import { HANDSHAKE_VERSION, pinRefusedError, STATELESS_VERSION, unknownVersionsError } from "../versions.ts";
 import { type McpChannel, openChannel } from "../wire/channel.ts";
 import type { Deadline } from "../wire/deadline.ts";
 import { ResponseError, RPC_CODES } from "../wire/response-error.ts";
 
 const MAX_BYTES = 2 ** 20;
+/** What Madang declares in `initialize`, from the most to the least. Undefined stands for everything. */
+const DECLARATION_ORDER = [undefined, "plain", "bare"] as const;
+const UNKNOWN_FIELD_PATTERN = /elicitation|capabilit|unrecogni[sz]ed|unknown (field|key|propert)|deseriali[sz]/i;
 
 /** A channel that is ready for requests, and the server's result for `initialize` or `server/discover`. */
 export interface HandshakeResult {
@@ -33,18 +36,30 @@ export async function discover({ endpoint, deadline }: HandshakeOptions): Promis
   });
   const { supportedVersions } = serverResult;
   if (!Array.isArray(supportedVersions) || !supportedVersions.includes(STATELESS_VERSION)) {
-    throw unknownVersionsError(Array.isArray(supportedVersions) ? supportedVersions : []);
+    const offered = Array.isArray(supportedVersions) ? supportedVersions : [];
+    throw endpoint.pinnedProtocol ? pinRefusedError(endpoint.pinnedProtocol, offered) : unknownVersionsError(offered);
   }
   channel.protocol.capabilities = capabilitiesOf(serverResult);
   return { channel, serverResult };
 }
 
-/** Connects to a server of 2024 or 2025 with the `initialize` handshake. */
-export function initialize(transport: Protocol["transport"], options: HandshakeOptions): Promise<HandshakeResult> {
+/**
+ * Connects to a server of 2024 or 2025 with the `initialize` handshake. A strict server is offered less and less,
+ * beginning with the `declaration` that it is known to take. No tool runs in a handshake, so repeating one is harmless.
+ */
+export function initialize(
+  { transport, declaration: known }: Pick<Protocol, "transport" | "declaration">,
+  options: HandshakeOptions,
+): Promise<HandshakeResult> {
   const { endpoint, deadline, onSession } = options;
 
-  async function offer(version: string): Promise<HandshakeResult> {
-    const channel = await openChannel(endpoint, { transport, version, capabilities: {} });
+  async function offer(version: string, declaration: Protocol["declaration"]): Promise<HandshakeResult> {
+    const channel = await openChannel(endpoint, {
+      transport,
+      version,
+      capabilities: {},
+      ...(declaration && { declaration }),
+    });
     const handshake = { channel, serverResult: {} };
     try {
       await channel.initialize({ deadline, maxBytes: MAX_BYTES }, (serverResult) => {
@@ -60,12 +75,56 @@ export function initialize(transport: Protocol["transport"], options: HandshakeO
     }
   }
 
-  return offer(HANDSHAKE_VERSION).catch((error: unknown) => {
+  async function offerLessAndLess(version: string): Promise<HandshakeResult> {
+    const refusals: ResponseError[] = [];
+    for (const declaration of DECLARATION_ORDER.slice(DECLARATION_ORDER.indexOf(known))) {
+      try {
+        const handshake = await offer(version, declaration);
+        // A server that only failed for a moment must not be offered less from then on.
+        if (refusals.some(mayBePassing)) handshake.channel.protocol.declaration = known;
+        return handshake;
+      } catch (error) {
+        if (!mayRefuseDeclaration(error)) throw error;
+        refusals.push(error);
+      }
+    }
+    throw refusals[0];
+  }
+
+  if (endpoint.pinnedProtocol) return offerLessAndLess(endpoint.pinnedProtocol);
+  return offerLessAndLess(HANDSHAKE_VERSION).catch((error: unknown) => {
     // A server should answer with a version that it supports. Some return an error that lists their versions instead.
-    const older = offeredVersions(error).filter(isHandshakeVersion).sort().at(-1);
-    if (older) return offer(older);
+    const older = namedVersions(error, HANDSHAKE_VERSION).filter(isHandshakeVersion).sort().at(-1);
+    if (older) return offerLessAndLess(older);
     throw error;
   });
+}
+
+/** Whether a server may have refused `initialize` over a field that it does not know. Many do not say which. */
+function mayRefuseDeclaration(error: unknown): error is ResponseError {
+  if (!(error instanceof ResponseError) || error.isWebPage || namedVersions(error, HANDSHAKE_VERSION).length > 0) {
+    return false;
+  }
+  if (error.error?.code === RPC_CODES.methodNotFound) return false;
+  return [400, 422, 500].includes(error.status) || (error.status < 300 && error.error !== undefined);
+}
+
+/** Whether a refusal may be a passing failure of the server's: it blames neither the request nor any field of it. */
+function mayBePassing({ status, error, body }: ResponseError): boolean {
+  const isBadRequest =
+    status === 400 ||
+    status === 422 ||
+    error?.code === RPC_CODES.invalidParams ||
+    error?.code === RPC_CODES.invalidRequest;
+  return !isBadRequest && !UNKNOWN_FIELD_PATTERN.test(error?.message ?? body);
+}
+
+/** The versions that a server names in refusing the version `refused`: in its error's data, or else in its words. */
+export function namedVersions(error: unknown, refused: string): string[] {
+  const offered = offeredVersions(error);
+  if (offered.length > 0 || !(error instanceof ResponseError) || error.isChallenge) return offered;
+  const [, rest = ""] = (error.error?.message ?? error.body).split(/protocol.?version(.*)/is);
+  return (rest.match(/\b202\d-\d\d-\d\d\b(?!T)/g) ?? []).filter((version) => version !== refused);
 }
 
 export function isHandshakeVersion(version: string): boolean {

@@ -1,7 +1,13 @@
 import { ApiError } from "../../platform/errors.ts";
 import { valueWithin } from "../../platform/waits.ts";
 import type { Protocol } from "../types.ts";
-import { isStateless, STATELESS_VERSION, unknownVersionsError } from "../versions.ts";
+import {
+  isStateless,
+  pinRefusedError,
+  rememberedProtocol,
+  STATELESS_VERSION,
+  unknownVersionsError,
+} from "../versions.ts";
 import { isChallenge, ResponseError, RPC_CODES } from "../wire/response-error.ts";
 import {
   discover,
@@ -9,6 +15,7 @@ import {
   type HandshakeResult,
   initialize,
   isHandshakeVersion,
+  namedVersions,
   offeredVersions,
 } from "./handshake.ts";
 
@@ -25,15 +32,33 @@ const GRACE_MS = 1000;
 
 /**
  * Connects to a server with the remembered protocol. If there is none, or the server rejects it, detects the protocol.
+ * Under a pin, only the transport is left to detect.
  */
-export async function negotiate(options: HandshakeOptions, remembered?: Protocol | null): Promise<HandshakeResult> {
-  if (!remembered) return detectProtocol(options);
+export async function negotiate(options: HandshakeOptions, protocol?: Protocol | null): Promise<HandshakeResult> {
+  const { pinnedProtocol } = options.endpoint;
+  const remembered = rememberedProtocol({ protocol, pinnedProtocol });
+  const startOver = () => (pinnedProtocol ? speakPinned(options, pinnedProtocol) : detectProtocol(options));
+  if (!remembered) return startOver();
   try {
-    return await (isStateless(remembered) ? discover(options) : initialize(remembered.transport, options));
+    return await (isStateless(remembered) ? discover(options) : initialize(remembered, options));
   } catch (error) {
     const answered = error instanceof ResponseError || (error instanceof ApiError && error.code === "protocol_error");
     if (!answered || isChallenge(error)) throw error;
-    return detectProtocol(options);
+    return startOver();
+  }
+}
+
+async function speakPinned(options: HandshakeOptions, pinned: string): Promise<HandshakeResult> {
+  try {
+    return await (pinned === STATELESS_VERSION ? discover(options) : initializeOverEitherTransport(options));
+  } catch (error) {
+    if (!(error instanceof ResponseError) || error.isChallenge) throw error;
+    const named = namedVersions(error, pinned);
+    // A server of the other kind does not know this handshake, or wants its own first.
+    const isOtherKind =
+      error.error?.code === RPC_CODES.methodNotFound ||
+      (error.status === 400 && /session|initiali[sz]|protocol.?version/i.test(error.body));
+    throw named.length > 0 || isOtherKind ? pinRefusedError(pinned, named) : error;
   }
 }
 
@@ -64,10 +89,10 @@ async function detectProtocol(options: HandshakeOptions): Promise<HandshakeResul
 
 async function initializeOverEitherTransport(options: HandshakeOptions): Promise<HandshakeResult> {
   try {
-    return await initialize("http", options);
+    return await initialize({ transport: "http" }, options);
   } catch (postError) {
     if (!(postError instanceof ResponseError) || !mayBeSse(postError)) throw postError;
-    return initialize("sse", options).catch((sseError: unknown) => {
+    return initialize({ transport: "sse" }, options).catch((sseError: unknown) => {
       throw shouldReportSseError(sseError, postError) ? sseError : postError;
     });
   }

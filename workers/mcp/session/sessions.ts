@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { JsonObject } from "../../contract/common.ts";
 import { unlessAborted } from "../../platform/waits.ts";
 import type { Endpoint, Protocol, SessionStore } from "../types.ts";
-import { isStateless } from "../versions.ts";
+import { isStateless, rememberedProtocol } from "../versions.ts";
 import { type McpChannel, openChannel, type RpcRequest } from "../wire/channel.ts";
 import { withDeadline } from "../wire/deadline.ts";
 import { type ResponseError, RPC_CODES } from "../wire/response-error.ts";
@@ -80,7 +80,10 @@ export function openSessions(store?: SessionStore): Sessions {
         slot.channel = channel;
         if (signal.aborted) channel.closing.abort();
         save(key, channel);
-        if (!sameProtocol(channel.protocol, endpoint.protocol)) endpoint.onProtocol?.(channel.protocol);
+        const isAsKnown =
+          sameProtocol(channel.protocol, endpoint.protocol) &&
+          channel.protocol.declaration === endpoint.protocol?.declaration;
+        if (!isAsKnown) endpoint.onProtocol?.(channel.protocol);
         return channel;
       },
       (error: unknown) => {
@@ -116,7 +119,7 @@ export function openSessions(store?: SessionStore): Sessions {
     if (slot && !slot.channel?.closing.signal.aborted) return slot.ready;
     const stored = store?.get(key);
     const saved: SavedSession | undefined = stored ? JSON.parse(stored) : undefined;
-    const protocol = saved?.protocol ?? endpoint.protocol;
+    const protocol = saved?.protocol ?? rememberedProtocol(endpoint);
     // An HTTP+SSE session ends with its stream, so only its protocol is of use later.
     if (!protocol || !(isStateless(protocol) || (saved && protocol.transport === "http"))) {
       return connect(key, endpoint, protocol, opensStream);
@@ -192,10 +195,14 @@ export function openSessions(store?: SessionStore): Sessions {
 
 /**
  * The key of a session. It includes a hash of the secrets, since a session belongs to the credentials that opened it.
+ * It includes a pin too, so that changing the pin takes effect in open dialogues.
  */
-function keyOf({ url, headers = {}, parameters = {} }: Endpoint): string {
+function keyOf({ url, headers = {}, parameters = {}, pinnedProtocol }: Endpoint): string {
+  const server = pinnedProtocol ? `${url} ${pinnedProtocol}` : url;
   const secrets = [...Object.entries(headers).sort(), ...Object.entries(parameters).sort()];
-  return secrets.length ? `${url} ${createHash("sha256").update(JSON.stringify(secrets)).digest("base64url")}` : url;
+  return secrets.length
+    ? `${server} ${createHash("sha256").update(JSON.stringify(secrets)).digest("base64url")}`
+    : server;
 }
 
 function sameProtocol(a: Protocol, b: Protocol | null | undefined): boolean {

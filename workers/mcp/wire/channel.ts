@@ -2,7 +2,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { withDoubles } from "../../contract/numbers.ts";
 import type { Endpoint, Protocol } from "../types.ts";
-import { isStateless, unknownVersionsError } from "../versions.ts";
+import { isStateless, pinRefusedError, unknownVersionsError } from "../versions.ts";
 import { ResponseError } from "./response-error.ts";
 import { type ChannelState, HttpTransport, type RpcRequest } from "./transport.ts";
 
@@ -41,12 +41,14 @@ export async function openChannel(endpoint: Endpoint, protocol: Protocol, sessio
   const { LenientClient } = await import("./client.ts");
   const channel: ChannelState = { endpoint, protocol, sessionId, stream: "closed", closing: new AbortController() };
   const transport = new HttpTransport(channel);
-  const client = new LenientClient(transport, protocol.version);
+  const client = new LenientClient(transport, protocol);
 
   return Object.assign<ChannelState, Omit<McpChannel, keyof ChannelState>>(channel, {
     initialize(rpc, onResult) {
       client.onInitializeResult = (serverResult) => {
         const version = serverResult.protocolVersion;
+        const { pinnedProtocol } = endpoint;
+        if (pinnedProtocol && version !== pinnedProtocol) throw pinRefusedError(pinnedProtocol, [version]);
         if (typeof version !== "string" || !client.versions.includes(version)) {
           throw unknownVersionsError(version ? [version] : []);
         }

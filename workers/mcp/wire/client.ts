@@ -10,12 +10,17 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { unlessAborted } from "../../platform/waits.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
-import type { Elicitation, ElicitationAnswer } from "../types.ts";
+import type { Elicitation, ElicitationAnswer, Protocol } from "../types.ts";
 import { RPC_CODES } from "./response-error.ts";
 import type { HttpTransport, PendingRequest } from "./transport.ts";
 
-const CLIENT_INFO = { name: "madang", title: "Madang", version: "1.0.0" };
-const CAPABILITIES = { elicitation: { form: {}, url: {} } };
+const CLIENT_INFO = { name: "madang", version: "1.0.0" };
+/** What Madang says of itself: all of it, only what the revision 2025-06-18 knew, or only what every revision knows. */
+const DECLARATIONS = {
+  full: { info: { ...CLIENT_INFO, title: "Madang" }, capabilities: { elicitation: { form: {}, url: {} } } },
+  plain: { info: CLIENT_INFO, capabilities: { elicitation: {} } },
+  bare: { info: CLIENT_INFO, capabilities: {} },
+};
 const MAX_OPEN_ELICITATIONS = 10;
 
 /** How the transport hands over a server's result or params, so that the SDK's schemas do not touch them. */
@@ -29,9 +34,10 @@ export class LenientClient extends Client {
   /** The open elicitations, by their cancellation signal, each with the call through which the user was asked. */
   readonly #open = new Map<AbortSignal, PendingRequest>();
 
-  constructor(transport: HttpTransport, offeredVersion: string) {
-    const versions = [offeredVersion, ...SUPPORTED_PROTOCOL_VERSIONS];
-    super(CLIENT_INFO, { capabilities: CAPABILITIES, supportedProtocolVersions: versions });
+  constructor(transport: HttpTransport, { version, declaration }: Protocol) {
+    const { info, capabilities } = DECLARATIONS[declaration ?? "full"];
+    const versions = [version, ...SUPPORTED_PROTOCOL_VERSIONS];
+    super(info, { capabilities, supportedProtocolVersions: versions });
     this.versions = versions;
     // The fallback handler is used, because it also gets forms that fail the SDK's validation.
     this.fallbackRequestHandler = (request, { mcpReq }) =>

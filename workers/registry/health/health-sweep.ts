@@ -38,7 +38,13 @@ export async function runHealthSweep(env: Env): Promise<void> {
 function findDueServers(env: Env) {
   return retryQuery(() =>
     database(env)
-      .select({ serverId: servers.id, revision: revisions.number, url: revisions.url, auth: revisions.auth })
+      .select({
+        serverId: servers.id,
+        revision: revisions.number,
+        url: revisions.url,
+        auth: revisions.auth,
+        pinnedProtocol: servers.pinnedProtocol,
+      })
       .from(servers)
       .innerJoin(revisions, isApprovedRevision)
       .where(eq(servers.status, "published"))
@@ -55,7 +61,7 @@ async function checkHealth(env: Env, server: DueServer): Promise<void> {
   // The server first moves to the back of the queue, so that a check that kills the invocation cannot hold up the other
   // servers for ever.
   await db.update(servers).set({ sweptAt: checkedAt }).where(eq(servers.id, serverId));
-  const { problem, protocol, ...offer } = await inspectServer(env, server.url);
+  const { problem, protocol, ...offer } = await inspectServer(env, server);
   const online = isOnline(problem);
   const latencyMs = online ? Date.now() - checkedAt.getTime() : null;
   // A server with auth may show an anonymous caller fewer tools than its owner, so its tools are not hashed.

@@ -133,7 +133,8 @@ export async function readServer(env: Env, slug: string, principal: Principal): 
     instructions: shown.instructions,
     tools: shown.tools,
     findings: visibleFindings(findings, server, principal),
-    protocolVersion: revision.protocol?.version ?? null,
+    protocolVersion: server.pinnedProtocol ?? revision.protocol?.version ?? null,
+    pinnedProtocol: server.pinnedProtocol,
     trying: !summary.mine && details.tried,
     hasClientSecret: summary.mine && details.secretFor !== null,
   };

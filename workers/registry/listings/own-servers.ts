@@ -30,7 +30,7 @@ export function deleteOwnServersStatements(env: Env, ownerId: string): Statement
 export async function* exportOwnServers(env: Env, ownerId: string) {
   const db = database(env);
   const own = await db.select().from(servers).where(isOwnedBy(servers.ownerId, ownerId)).orderBy(servers.slug);
-  for (const { id, slug, status, latestRevision, approvedRevision, createdAt } of own) {
+  for (const { id, slug, status, latestRevision, approvedRevision, pinnedProtocol, createdAt } of own) {
     const read = async (number: number | null) => {
       const row = number && (await loadRevision(env, id, number));
       return row ? toRevision(env, row) : null;
@@ -49,6 +49,6 @@ export async function* exportOwnServers(env: Env, ownerId: string) {
         .where(eq(reviews.serverId, id))
         .orderBy(desc(reviews.createdAt)),
     ]);
-    yield { slug, status, createdAt, latest, approved, reviews: history };
+    yield { slug, status, pinnedProtocol, createdAt, latest, approved, reviews: history };
   }
 }

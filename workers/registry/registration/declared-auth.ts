@@ -12,6 +12,11 @@ import { settingsOf } from "../../platform/settings.ts";
 const PROTOCOL_HEADER =
   /^(host|accept|connection|upgrade|te|expect|keep-alive|transfer-encoding|last-event-id|content-(type|length|encoding)|mcp-(session-id|protocol-version|method|name|param-.*))$/i;
 
+/** The parameters that OAuth or PKCE itself sets, and those that would override them or send the response elsewhere. */
+const OAUTH_PARAMETER =
+  /^(response_(type|mode)|client_(id|secret)|redirect_uri|state|scope|resource|code|code_(challenge(_method)?|verifier)|grant_type|request(_uri)?)$/i;
+const MAX_AUTHORIZATION_PARAMS = 20;
+
 export function isProtocolHeader(name: string): boolean {
   return PROTOCOL_HEADER.test(name);
 }
@@ -122,7 +127,24 @@ function splitAuth(input: AuthInput, rules: AddressRules): Pick<DeclaredAuth, "a
     // A form sends an empty string for a field that was left blank, which means that the endpoint is to be discovered.
     auth[field] = address ? validateEndpoint(`auth.${field}`, address, rules) : undefined;
   }
-  return { auth, clientSecret };
+  return {
+    auth: { ...auth, authorizationParams: validateAuthorizationParams(auth.authorizationParams) },
+    clientSecret,
+  };
+}
+
+/** Gives undefined for an empty set, so that spelling out the default does not change a revision's hash. */
+function validateAuthorizationParams(params: Record<string, string> = {}): Record<string, string> | undefined {
+  const field = "auth.authorizationParams";
+  const names = Object.keys(params);
+  if (names.length > MAX_AUTHORIZATION_PARAMS) {
+    throw invalidField(field, "too_many_items", { maximum: MAX_AUTHORIZATION_PARAMS });
+  }
+  for (const name of names) {
+    if (!/^[\w.-]{1,100}$/.test(name)) throw invalidField(field, "bad_authorization_param");
+    if (OAUTH_PARAMETER.test(name)) throw invalidField(field, "authorization_param_reserved", { name });
+  }
+  return names.length > 0 ? params : undefined;
 }
 
 /** The auth settings of a request that gives none. A credential under a name that the server lacks is a header. */

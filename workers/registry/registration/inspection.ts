@@ -12,19 +12,24 @@ import { hashOffer } from "../revisions/snapshots.ts";
 import { assembleKey, type DeclaredAuth, parseDeclaredAuth } from "./declared-auth.ts";
 
 /** Inspects the server at a stored URL. A problem is part of the answer, and is not thrown. */
-export async function inspectServer(env: Env, url: string, key?: Key): Promise<InspectionResult> {
-  return inspect({ ...createEndpoint(env, url), ...key });
+export async function inspectServer(
+  env: Env,
+  { url, key, pinnedProtocol }: Omit<InspectionTarget, "auth" | "isOpen">,
+): Promise<InspectionResult> {
+  return inspect({ ...createEndpoint(env, url), ...key, pinnedProtocol });
 }
 
 /** A server to inspect for its owner, with their key if they have one. */
-type InspectionTarget = Pick<DeclaredAuth, "url" | "auth" | "isOpen"> & { key?: Key };
+type InspectionTarget = Pick<DeclaredAuth, "url" | "auth" | "isOpen"> &
+  Pick<NewInspection, "pinnedProtocol"> & { key?: Key };
 
 /**
  * Inspects a server for its owner. If the only key came from its URL and the server asks for OAuth, it is taken to
  * want a sign-in as well. Whether it needs the key too is then unknown, so the key becomes optional.
  */
-async function inspectForOwner(env: Env, { url, auth, isOpen, key }: InspectionTarget): Promise<InspectionResult> {
-  const inspected = await inspectServer(env, url, key);
+async function inspectForOwner(env: Env, target: InspectionTarget): Promise<InspectionResult> {
+  const { url, auth, isOpen } = target;
+  const inspected = await inspectServer(env, target);
   if (!isOpen || auth.type !== "query" || !inspected.challenge) return inspected;
   const detected = await detectAuth(createEndpoint(env, url), { ...inspected.challenge, body: "" });
   if (detected.type !== "oauth") return inspected;
@@ -36,7 +41,11 @@ async function inspectForOwner(env: Env, { url, auth, isOpen, key }: InspectionT
 export async function inspectUrl(env: Env, input: NewInspection): Promise<Inspection> {
   const named = keyFieldsOf(input.auth).parameters.length > 0 ? input.auth : undefined;
   const declared = parseDeclaredAuth(env, { ...input, url: toStoredUrl(env, input.url), auth: named });
-  const inspected = await inspectForOwner(env, { ...declared, key: assembleKey(declared) });
+  const inspected = await inspectForOwner(env, {
+    ...declared,
+    key: assembleKey(declared),
+    pinnedProtocol: input.pinnedProtocol,
+  });
   const { ok, problem, stages, protocol, serverInfo, instructions, alternativeAuth, tools } = inspected;
   const { url } = declared;
   const auth = named ? declared.auth : inspected.auth;

@@ -51,11 +51,12 @@ async function buildRevisionRow(serverId: string, number: number, content: Revis
 
 /** Builds the rows of a private draft at its first revision, for the transition `register`. */
 export async function buildDraft(
-  identity: Pick<ServerRow, "id" | "slug" | "ownerId" | "source">,
+  identity: Pick<ServerRow, "id" | "slug" | "ownerId" | "source"> & Partial<Pick<ServerRow, "pinnedProtocol">>,
   content: RevisionContent,
 ): Promise<{ server: ServerRow; revision: RevisionRow }> {
   const revision = await buildRevisionRow(identity.id, 1, content);
   const server: ServerRow = {
+    pinnedProtocol: null,
     ...identity,
     status: "draft",
     latestRevision: revision.number,
@@ -105,6 +106,13 @@ export function reviseStatements(env: Env, latest: RevisionRow, revision: Revisi
     db.delete(revisions).where(and(eq(revisions.serverId, serverId), isOldDraft)),
     db.delete(health).where(and(eq(health.serverId, serverId), notInArray(health.url, urls))),
   ];
+}
+
+export function pinProtocolStatement(
+  env: Env,
+  { id, pinnedProtocol }: Pick<ServerRow, "id" | "pinnedProtocol">,
+): Statement {
+  return database(env).update(servers).set({ pinnedProtocol }).where(eq(servers.id, id));
 }
 
 export function hasSameOmissions(revision: RevisionRow, omissions: Finding[]): boolean {

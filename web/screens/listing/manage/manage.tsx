@@ -11,6 +11,7 @@ import { canRequestReview, isLinked } from "../../../publishing/publication-stat
 import { ReviewLogSection } from "../../../publishing/review-log.tsx";
 import { AuthFields, readAuth } from "../../../servers/fields/auth.tsx";
 import { ListingFields, readListing } from "../../../servers/fields/listing.tsx";
+import { ProtocolField, toPinnedProtocol } from "../../../servers/fields/protocol.tsx";
 import { Findings } from "../../../servers/findings.tsx";
 import { Button, buttonClass } from "../../../ui/button.tsx";
 import { DiscardButton } from "../../../ui/forms/discard-button.tsx";
@@ -100,7 +101,12 @@ function EditForm({ server }: { server: Server }): ReactNode {
 
   function submit(field: (name: string) => string): void {
     save.mutate(
-      draft.onlyChanged({ ...readListing(field), ...readAuth(field), url: field("url").trim() || undefined }),
+      draft.onlyChanged({
+        ...readListing(field),
+        ...readAuth(field),
+        url: field("url").trim() || undefined,
+        pinnedProtocol: toPinnedProtocol(field("pinnedProtocol")),
+      }),
     );
   }
 
@@ -117,6 +123,7 @@ function EditForm({ server }: { server: Server }): ReactNode {
           className="font-mono"
         />
       </Field>
+      <ProtocolField initial={server.pinnedProtocol} />
       <AuthFields
         initial={server.auth}
         url={draft.edits.get("url") ?? server.url}

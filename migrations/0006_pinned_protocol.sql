@@ -1,0 +1,1 @@
+ALTER TABLE `servers` ADD `pinned_protocol` text;
