@@ -231,6 +231,61 @@ describe("the servers behind it", () => {
     }
   });
 
+  test("give clients the text of a result that does not fit its outputSchema", async () => {
+    const properties = { n: { type: "number" }, at: { type: "string", format: "date-time" } };
+    const outputSchema = { $id: "result", type: "object", properties, required: ["n"] };
+    const answering = (name, result, schema = outputSchema) => tool(name, { outputSchema: schema, run: () => result });
+    const odd = { a: { pattern: "(?P<a>.)" }, b: { $ref: "https://example.com/b" }, c: { nullable: true } };
+    const tools = [
+      answering("text", textResult("Sunny.")),
+      answering("error", { ...textResult("No such city."), isError: true, structuredContent: { error: 404 } }),
+      answering("wrong", { content: [], structuredContent: { n: "one" } }),
+      answering("json", textResult('{"n": 1}')),
+      answering("local_time", { content: [], structuredContent: { n: 1, at: "2026-01-01 10:00" } }),
+      answering("same_id", { content: [], structuredContent: {} }, { $id: "result", type: "object", properties: odd }),
+    ];
+    await register(user, "misfit", { kind: "raw", tools });
+    for (const { client, call } of [await connectModern(), await connectLegacy()]) {
+      await client.listTools();
+      const textsOf = async (name) => (await call(`misfit__${name}`)).content.map(({ text }) => text);
+      expect(await textsOf("text")).toEqual(["Sunny.", expect.stringContaining("The tool ran")]);
+      expect(await textsOf("error")).toEqual(["No such city.", '{"error":404}']);
+      expect(await textsOf("wrong")).toEqual(['{"n":"one"}', expect.stringContaining("The tool ran")]);
+      for (const [name, structuredContent] of Object.entries({ json: { n: 1 }, local_time: { n: 1 }, same_id: {} }))
+        expect(await call(`misfit__${name}`)).toMatchObject({ isError: false, structuredContent });
+    }
+  });
+
+  test("have their schemas listed in a form that VS Code and Claude Code take, under the same tool names", async () => {
+    const object = (properties, rest = {}) => ({ type: "object", properties, ...rest });
+    const text = { type: "string" };
+    const fine = object({ a: { $ref: "#/$defs/a" } }, { $defs: { a: { oneOf: [text, { type: "null" }] } } });
+    const long = "n".repeat(50);
+    const cases = {
+      array: [object({ a: { type: "array" } }), object({ a: { type: "array", items: {} } })],
+      tuple: [
+        object({ a: { type: "array", items: [text] } }),
+        object({ a: { type: "array", items: { anyOf: [text] } } }),
+      ],
+      union: [{ anyOf: [object({ a: text }), object({ b: text })] }, object({ a: text, b: text })],
+      draft4: [object({ a: { minimum: 0, exclusiveMinimum: true } }), object({ a: { minimum: 0 } })],
+      [long]: [fine, fine],
+    };
+    const tools = [
+      ...Object.entries(cases).map(([name, [inputSchema]]) => tool(name, { inputSchema })),
+      tool("key", { inputSchema: object({ "page[size]": text }), run: (args) => textResult(JSON.stringify(args)) }),
+    ];
+    await register(user, "forms", { kind: "raw", tools });
+    const { client, call } = await connectLegacy();
+    const listed = new Map((await client.listTools()).tools.map(({ name, inputSchema }) => [name, inputSchema]));
+    for (const [name, [, expected]] of Object.entries(cases)) expect(listed.get(`forms__${name}`)).toEqual(expected);
+    const [renamed] = Object.keys(listed.get("forms__key").properties);
+    expect(renamed).toMatch(/^\w+$/);
+    for (const key of [renamed, "page[size]"])
+      expect(textOf(await call("forms__key", { [key]: "5" }))).toBe('{"page[size]":"5"}');
+    expect(JSON.stringify((await user.get("/servers/forms")).body)).toContain("at least 57 characters");
+  });
+
   test("show others the approved definitions, and only while enabled", async () => {
     const server = await register(user, "pinned", { tools: [tool("look")] }, { description: "Looks things up." });
     const review = await user.post("/servers/pinned/review");
@@ -278,6 +333,29 @@ describe("the /mcp endpoint", () => {
       const response = await post({ authorization: `Bearer ${token}`, accept, ...headers }, call);
       expect(await response.json()).toMatchObject({ id: 7, result: { isError: false } });
     }
+  });
+
+  const CLIENT = { protocolVersion: "2025-06-18", clientInfo: { name: "loose", version: "1", title: null } };
+  const HI = { content: [{ text: "hi" }] };
+  test.each([
+    ["tools/call", { name: "new__count", arguments: null }, { isError: false }],
+    ["tools/call", { name: "new__count", arguments: [], _meta: null }, { isError: false }],
+    ["tools/call", { name: "new__count", arguments: "", _meta: { progressToken: null } }, { isError: false }],
+    ["tools/call", { name: "new__echo", arguments: '{"text": "hi"}' }, HI],
+    ["tools/list", null, { tools: expect.any(Array) }],
+    ["tools/list", { cursor: null }, { tools: expect.any(Array) }],
+    ["ping", [], {}],
+    ["initialize", { ...CLIENT, capabilities: { roots: null, sampling: [] } }, { serverInfo: { name: "madang" } }],
+  ])("takes a loose %s with the params %j", async (method, params, result) => {
+    const headers = { authorization: `Bearer ${token}`, accept: "application/json", "content-type": "text/plain" };
+    const response = await post(headers, JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }));
+    expect(await response.json()).toMatchObject({ result });
+  });
+
+  test.each(["{", [1], 7])("refuses the arguments %j, which have no one reading", async (value) => {
+    const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "new__count", arguments: value } };
+    const response = await post({ authorization: `Bearer ${token}`, accept: "application/json" }, JSON.stringify(call));
+    expect((await response.json()).error.code).toBe(-32602);
   });
 
   test("streams to a client that accepts only that", async () => {

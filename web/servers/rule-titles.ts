@@ -5,6 +5,7 @@ const RULE_TITLES: Record<RuleName | ListRuleName, string> = {
   "illegal-name": localize("Illegal name", "허용되지 않는 이름"),
   "duplicate-name": localize("Duplicate name", "중복된 이름"),
   "confusable-name": localize("Confusable name", "헷갈리기 쉬운 이름"),
+  "long-name": localize("Long name", "너무 긴 이름"),
   "missing-description": localize("No description", "설명 없음"),
   "thin-description": localize("Thin description", "부족한 설명"),
   "long-description": localize("Long description", "너무 긴 설명"),

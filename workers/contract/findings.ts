@@ -8,6 +8,7 @@ export const RuleName = z.enum([
   "illegal-name",
   "duplicate-name",
   "confusable-name",
+  "long-name",
   "missing-description",
   "thin-description",
   "long-description",

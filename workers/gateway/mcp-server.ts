@@ -14,15 +14,16 @@ import {
 import { callTool } from "../bindings/call.ts";
 import { resolveConnections } from "../bindings/connections.ts";
 import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
-import { isJsonObject } from "../contract/json.ts";
-import { withDoubles } from "../contract/numbers.ts";
 import type { Sessions } from "../mcp/session/sessions.ts";
+import { renameKeys } from "../models/schemas/adapt.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { readContinuation, toInputRequired } from "./elicitation.ts";
-import { projectResult, toClientResult } from "./results.ts";
+import { toSdkMessage } from "./messages.ts";
+import { fitToSchema, projectResult, toClientResult } from "./results.ts";
+import { toListedInput, toListedOutput } from "./schemas.ts";
 import { buildInstructions, exposeTools, toListedTool } from "./tool-list.ts";
 import { respondOverHttp } from "./transport.ts";
 
@@ -57,21 +58,6 @@ export async function handleMcpRequest(request: Request, gateway: GatewayContext
   // numbers its requests from the start.
   if (isInitializeRequest(message)) response.headers.set(SESSION_HEADER, crypto.randomUUID());
   return response;
-}
-
-/**
- * Prepares a client's message, or batch of messages, for the SDK, whose schemas know only doubles. A tool's arguments
- * and the values of a form keep their digits, since the SDK hands them on unread.
- */
-function toSdkMessage(message: unknown): unknown {
-  if (Array.isArray(message)) return message.map(toSdkMessage);
-  if (!isJsonObject(message) || !isJsonObject(message.params)) return withDoubles(message);
-  const { params, ...envelope } = message;
-  const entries = Object.entries(params).map(([name, value]) => {
-    const isUnread = (name === "arguments" || name === "inputResponses") && isJsonObject(value);
-    return [name, isUnread ? value : withDoubles(value)];
-  });
-  return { ...withDoubles(envelope), params: Object.fromEntries(entries) };
 }
 
 function createToolboxServer(
@@ -116,7 +102,7 @@ async function relayCall(
   }
   const call = {
     tool: exposed.tool.name,
-    arguments: input,
+    arguments: renameKeys(input, toListedInput(exposed.tool).renamed),
     continuation: await readContinuation(env, [userId, name], context),
   };
   const progressToken = context.mcpReq._meta?.progressToken;
@@ -130,7 +116,7 @@ async function relayCall(
         .catch(() => {});
     },
   });
-  if (outcome.kind === "result") return toClientResult(outcome.result);
+  if (outcome.kind === "result") return fitToSchema(toClientResult(outcome.result), toListedOutput(exposed.tool));
   if (outcome.kind === "auth")
     return errorResult(`${outcome.message} Connect ${exposed.server} at ${toolboxUrl(gateway)}`);
   const inputRequired = await toInputRequired(env, [userId, name], context, outcome);

@@ -1,8 +1,10 @@
 import { type CallToolResult, type ContentBlock, isSpecType, type Server } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../contract/common.ts";
-import { isRawNumber } from "../contract/json.ts";
+import { isJsonObject, isRawNumber } from "../contract/json.ts";
 import type { McpContent, ToolResult } from "../contract/mcp.ts";
 import { mapNumbers, withDoubles } from "../contract/numbers.ts";
+import { findValidationErrors } from "../models/schemas/validate.ts";
+import { parseJsonBody } from "../platform/body.ts";
 
 /**
  * Prepares a tool's result for a client. Clients reject a whole result if one block is invalid, so such a block loses
@@ -19,6 +21,35 @@ function toClientBlock(block: McpContent): ContentBlock {
   const candidates: unknown[] = [typed, bare];
   const notice = `[The server sent a block of type ${block.type} that is not valid MCP.]`;
   return candidates.find(withDigits(isSpecType.ContentBlock)) ?? { type: "text", text: notice };
+}
+
+const MISFIT_NOTICE =
+  "[The tool ran, and this is its answer. It is marked as an error only because it does not fit the tool's outputSchema.]";
+
+/**
+ * Makes a result acceptable under the output schema that the client was given. The SDKs' clients throw on structured
+ * content that does not fit, and on a success without any. An error that has only content is all that they let through.
+ */
+export function fitToSchema(result: CallToolResult, schema: JsonObject | undefined): CallToolResult {
+  const { isError, content, structuredContent } = result;
+  const fits = (value: unknown) => isJsonObject(value) && schema && findValidationErrors(schema, value).length === 0;
+  if (!schema || fits(structuredContent)) return result;
+  const texts = content.flatMap((block) => (block.type === "text" ? block.text : []));
+  const inText = isError || structuredContent !== undefined ? undefined : parseSoleText(texts);
+  if (fits(inText)) return { ...result, structuredContent: inText };
+
+  const json = JSON.stringify(structuredContent ?? undefined);
+  const isRepeated = json === JSON.stringify(parseSoleText(texts));
+  const added = [...(json && !isRepeated ? [json] : []), ...(isError ? [] : [MISFIT_NOTICE])];
+  return { isError: true, content: [...content, ...added.map((text) => ({ type: "text" as const, text }))] };
+}
+
+function parseSoleText(texts: string[]): unknown {
+  try {
+    return texts.length === 1 ? parseJsonBody(new TextEncoder().encode(texts[0])) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /**

@@ -2,8 +2,8 @@ import { isSpecType, type Tool as ListedTool } from "@modelcontextprotocol/serve
 import type { Connection } from "../bindings/types.ts";
 import type { Tool } from "../contract/mcp.ts";
 import { aliasTools } from "../models/aliases.ts";
-import { findSchemaError } from "../registry/checks/schema-errors.ts";
 import { withDigits } from "./results.ts";
+import { toListedInput, toListedOutput } from "./schemas.ts";
 
 export interface ExposedTool {
   server: string;
@@ -30,15 +30,17 @@ export function exposeTools(connections: Connection[]): Map<string, ExposedTool>
  * they would reject are dropped. `execution` and `_meta` are dropped too, because they refer to tasks and resources
  * that the gateway does not serve.
  */
-export function toListedTool(
-  name: string,
-  { title, description, inputSchema, outputSchema, annotations }: Tool,
-): ListedTool {
+export function toListedTool(name: string, tool: Tool): ListedTool {
+  const { title, description, annotations } = tool;
   const asObjectSchema = (schema: Tool["inputSchema"]) => ({ ...schema, type: "object" as const });
   const minimal = { name, title, description, inputSchema: asObjectSchema({}) };
-  const withInput = { ...minimal, annotations, inputSchema: asObjectSchema(inputSchema) };
-  const hasOutput = outputSchema?.type === "object" && findSchemaError(outputSchema) === undefined;
-  const candidates: unknown[] = [hasOutput && { ...withInput, outputSchema }, withInput, { ...minimal, annotations }];
+  const withInput = { ...minimal, annotations, inputSchema: asObjectSchema(toListedInput(tool).schema) };
+  const outputSchema = toListedOutput(tool);
+  const candidates: unknown[] = [
+    outputSchema && { ...withInput, outputSchema },
+    withInput,
+    { ...minimal, annotations },
+  ];
   return candidates.find(withDigits(isSpecType.Tool)) ?? minimal;
 }
 

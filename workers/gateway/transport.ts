@@ -16,6 +16,8 @@ export async function respondOverHttp(request: Request, message: unknown, server
   // The SDK refuses a 2025 client that does not accept both types by name, and curl names neither.
   const headers = new Headers(request.headers);
   headers.set("accept", `application/json, ${EVENT_STREAM}`);
+  // The body has been read as JSON already, whatever type it was sent as.
+  headers.set("content-type", "application/json");
   const sdkRequest = new Request(request.url, { method: "POST", headers, signal: request.signal });
 
   // The SDK's handler always streams to a 2025 client, so a JSON response needs the transport itself.

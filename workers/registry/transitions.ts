@@ -243,7 +243,7 @@ async function requireReviewable(env: Env, { server, latest, isEmpty }: RequestR
   if (server.status === "published" && server.approvedRevision === latest.number) {
     throw apiError("revision_already_published", { revision: latest.number });
   }
-  requireNoError(await runChecks(env, latest, server.id, isEmpty));
+  requireNoError(await runChecks(env, { ...latest, slug: server.slug }, server.id, isEmpty));
 }
 
 function requireNoError(findings: Finding[]): void {

@@ -21,6 +21,16 @@ export const FINDING_REASONS = {
       "영문자, 숫자, 밑줄, 하이픈, 마침표만 써서 {{limit}}자 이내로 짓고, 자유로운 문구는 title에 넣어 주세요.",
     ],
   },
+  name_long_for_cursor: {
+    en: [
+      "With the server's slug before it, the name has at least {{length}} characters at the gateway. Cursor drops a tool whose name has more than {{limit}}.",
+      "Shorten the tool's name.",
+    ],
+    ko: [
+      "게이트웨이에서는 서버 슬러그가 앞에 붙어 이름이 {{length}}자 이상이 됩니다. Cursor는 이름이 {{limit}}자를 넘는 도구를 제외합니다.",
+      "도구 이름을 줄여 주세요.",
+    ],
+  },
   name_repeated: {
     en: [
       "{{count}} tools have this name, so a call cannot say which one it means.",

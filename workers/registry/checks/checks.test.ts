@@ -101,6 +101,12 @@ test.each([
   ["prompt-cost", numberedTools(2, { inputSchema: schemaWithCity({ description: "A city. ".repeat(3000) }) })],
 ])("%s is about the list as a whole (%#)", (rule, tools) => expect(rules(check(...tools))).toEqual([rule]));
 
+test("a name that Cursor would drop at the gateway is reported, by the length that the slug gives it", () => {
+  const rulesFor = (length, slug) => rules(checkSnapshot({ slug, tools: [tool({ name: "a".repeat(length) })] }));
+  expect([rulesFor(44, "weather"), rulesFor(45, "weather")]).toEqual([[], ["long-name"]]);
+  expect([rulesFor(49), rulesFor(50)]).toEqual([[], ["long-name"]]);
+});
+
 test("an endpoint that is already listed is named", () => {
   expect(checkSnapshot({ tools: [tool()] }, { listedAs: "sky" })).toMatchObject([
     { rule: "duplicate-endpoint", message: expect.stringContaining('"sky"') },

@@ -4,7 +4,7 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { contradictoryAnnotations, missingAnnotations } from "./annotations.ts";
 import { duplicateDescription, longDescription, missingDescription, thinDescription } from "./descriptions.ts";
-import { confusableName, duplicateName, illegalName } from "./names.ts";
+import { confusableName, duplicateName, illegalName, longName } from "./names.ts";
 import { hiddenCharacters, modelInstructions } from "./poisoning.ts";
 import type { CheckContext, CheckInput, Rule, Violation } from "./rule.ts";
 import { invalidOutputSchema, invalidSchema, providerRefusal, undescribedParameter } from "./schemas.ts";
@@ -26,6 +26,7 @@ const RULES: Record<RuleName, [Severity, Rule]> = {
   "contradictory-annotations": ["warning", contradictoryAnnotations],
   "duplicate-endpoint": ["warning", duplicateEndpoint],
   "confusable-name": ["warning", confusableName],
+  "long-name": ["warning", longName],
   "thin-description": ["warning", thinDescription],
   "long-description": ["warning", longDescription],
   "duplicate-description": ["warning", duplicateDescription],

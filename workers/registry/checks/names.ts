@@ -1,4 +1,5 @@
 import { explain } from "../../contract/reasons/explain.ts";
+import { aliasOf } from "../../models/aliases.ts";
 import { formatList, groupNamesBy, perToolRule, quote, type Rule, toComparableText } from "./rule.ts";
 
 const MAX_NAME_LENGTH = 128;
@@ -14,6 +15,17 @@ export const illegalName = perToolRule(({ name }) => {
     ? explain("name_has_illegal_character", { character: quote(illegal), limit: MAX_NAME_LENGTH })
     : explain("name_has_illegal_length", { length: name.length, limit: MAX_NAME_LENGTH });
 });
+
+/** Cursor drops a tool whose name comes to 60 characters with its server's, which for the gateway is `madang`. */
+const MAX_GATEWAY_NAME_LENGTH = 53;
+
+/** A server that has no slug yet is given the benefit of the shortest one. */
+export const longName: Rule = ({ tools, slug = "xx" }) =>
+  tools.values().flatMap(({ name }) => {
+    const { length } = aliasOf(slug, name);
+    if (length <= MAX_GATEWAY_NAME_LENGTH || !isLegalName(name)) return [];
+    return [{ tool: name, ...explain("name_long_for_cursor", { length, limit: MAX_GATEWAY_NAME_LENGTH }) }];
+  });
 
 export const duplicateName: Rule = ({ tools }) =>
   [...Map.groupBy(tools, ({ name }) => name)]

@@ -4,7 +4,7 @@ import type { Snapshot } from "../../contract/servers.ts";
 import { foldText, truncate } from "../../platform/text.ts";
 
 /** What the rules check: a snapshot, or as much of one as an inspection knows. */
-export type CheckInput = Pick<Snapshot, "tools"> & Partial<Snapshot>;
+export type CheckInput = Pick<Snapshot, "tools"> & Partial<Snapshot> & { slug?: string };
 
 /** What a rule cannot learn from the snapshot. */
 export interface CheckContext {

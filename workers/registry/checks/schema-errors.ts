@@ -72,6 +72,19 @@ export function findSchemaError(root: JsonObject): Explanation | undefined {
   }
 }
 
+/** Lists a schema and every schema inside it, but for the boolean ones. */
+export function listSubschemas(root: JsonObject): JsonObject[] {
+  const schemas = [root];
+  for (const schema of schemas) {
+    for (const [keyword, value] of Object.entries(schema)) {
+      for (const [, subschema] of KEYWORDS.get(keyword)?.subschemas?.(value) ?? []) {
+        if (isJsonObject(subschema)) schemas.push(subschema);
+      }
+    }
+  }
+  return schemas;
+}
+
 /** Only a pointer into the same schema can be checked, because external references are never fetched. */
 function isDanglingReference(reference: string, root: JsonObject): boolean {
   return reference.startsWith("#/") && resolveReference(root, reference) === undefined;

@@ -127,7 +127,7 @@ export async function readServer(env: Env, slug: string, principal: Principal): 
   const summary = toServerSummary(env, row, principal);
   const whole = { ...revision, instructions: details.instructions, tools: details.tools };
   const shown = summary.mine ? whole : maskRevision(whole);
-  const findings = await runChecks(env, { ...shown, url: revision.url }, server.id);
+  const findings = await runChecks(env, { ...shown, url: revision.url, slug: server.slug }, server.id);
   return {
     ...summary,
     instructions: shown.instructions,

@@ -112,7 +112,7 @@ export async function readReview(env: Env, id: string, principal: UserPrincipal)
   return {
     ...toReview(row, principal),
     snapshot: toPublicSnapshot(env, shown),
-    findings: await runChecks(env, { ...shown, url: submitted.url }, serverId),
+    findings: await runChecks(env, { ...shown, url: submitted.url, slug: row.server.slug }, serverId),
     diff: await diffRevisions(env, base && maskRevision(base), shown),
     earlier,
   };
