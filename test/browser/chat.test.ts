@@ -1,5 +1,6 @@
 import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { LIMITS } from "../../workers/contract/limits.ts";
 import {
   type FixtureTool,
   type McpFixture,
@@ -11,7 +12,7 @@ import { type ModelScript, startModel } from "../fixtures/model.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { signUp } from "../support/caller.ts";
 import { type Product, startProduct } from "../support/product.ts";
-import { button, callCard, expectAccessible, messageBox, sendMessage, visit } from "./visit.ts";
+import { button, callCard, confirm, expectAccessible, messageBox, sendMessage, visit } from "./visit.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
@@ -120,7 +121,7 @@ describeInBrowser("chat", () => {
     await sendMessage(page, "save_note");
     await button(page, "Decline").click();
     await answer(page, "The user declined").waitFor();
-    await callCard(page, "save_note").getByText("Failed").waitFor();
+    await callCard(page, "save_note").getByText("Declined", { exact: true }).waitFor();
 
     await sendMessage(page, "save_note");
     await button(page, "Allow").waitFor();
@@ -138,6 +139,128 @@ describeInBrowser("chat", () => {
     await answer(page, "Saved: milk").nth(1).waitFor();
   });
 
+  test("a write waits for the user while another call runs, and a second tab and the list follow every turn", async () => {
+    const page = await openChat(callNamedTools);
+    await sendMessage(page, "count");
+    await answer(page, "Counted to 3.").waitFor();
+    const second = await page.context().newPage();
+    await second.goto(page.url());
+    await answer(second, "Counted to 3.").waitFor();
+    const listed = second.getByRole("navigation", { name: "Dialogues" });
+
+    await sendMessage(page, "save_note hang");
+    for (const tab of [page, second]) {
+      await callCard(tab, "hang").getByText("Running").waitFor();
+      await callCard(tab, "save_note").getByText("Waiting for you").waitFor();
+    }
+    await listed.getByRole("img", { name: "Running" }).waitFor();
+    await button(page, "Stop").click();
+    await callCard(second, "hang").getByText("Stopped", { exact: true }).waitFor();
+
+    await sendMessage(page, "ask_name");
+    await listed.getByRole("img", { name: "Waiting for you" }).waitFor();
+    await button(second, "Decline").click();
+    await callCard(page, "ask_name").getByText("Declined", { exact: true }).waitFor();
+    await listed.getByRole("img").waitFor({ state: "detached" });
+
+    await second.reload();
+    await button(second, "Retry").waitFor();
+    const textsOf = (tab: Page) => tab.getByRole("article").allInnerTexts();
+    await expect.poll(async () => [await textsOf(page)]).toEqual([await textsOf(second)]);
+  });
+
+  test("an older server's question that lapses is shown as lapsed, also after a reload", async () => {
+    const patience = Promise.withResolvers<void>();
+    const run = (_args, { elicit }) => {
+      elicit({ message: "Sure?", requestedSchema: { type: "object", properties: {} } }).catch(() => {});
+      return patience.promise.then(() => ({ ...textResult("Too late."), isError: true }));
+    };
+    const older = await startMcpServer({ kind: "session", tools: [{ ...REPEAT, name: "confirm", run }] });
+    onTestFinished(() => older.close());
+    script = callNamedTools;
+    const user = await signUp(product);
+    await user.post("/servers", { url: older.url });
+    const page = await visit(browser, user, "/chat");
+    await sendMessage(page, "confirm");
+    await button(page, "Submit").waitFor();
+    patience.resolve();
+    await callCard(page, "confirm").getByText("Lapsed").waitFor();
+    expect(await button(page, "Submit").count()).toBe(0);
+    await page.reload();
+    await callCard(page, "confirm").getByText("Lapsed").waitFor();
+  });
+
+  test("an empty answer offers Retry, which warns of a write and then keeps a note of it", async () => {
+    const page = await openChat((request, index) => (request.results.length > 0 ? "" : callNamedTools(request, index)));
+    await sendMessage(page, "save_note");
+    await button(page, "Allow").click();
+    await page.getByText("The model gave no answer.").waitFor();
+    await button(page, "Edit the message").click();
+    await page.getByText("may have changed something").waitFor();
+    await button(page, "Cancel").click();
+
+    script = () => "Noted.";
+    await button(page, "Retry").click();
+    await page.getByRole("dialog").getByText("save_note, which may have changed something").waitFor();
+    expect(model.requests).toHaveLength(2);
+    await confirm(page, "Retry anyway");
+    await answer(page, "Noted.").waitFor();
+    await sendMessage(page, "More");
+    await answer(page, "Noted.").nth(1).waitFor();
+    await page.reload();
+    await page.getByRole("status").filter({ hasText: "not undone" }).getByText('{"text":"milk"}').waitFor();
+    await expectAccessible(page);
+  });
+
+  test("a photo that is too large for the model is scaled down, even if it is sent at once", async () => {
+    const page = await openChat(() => "Seen.");
+    await messageBox(page).fill("Look");
+    const bytes = await messageBox(page).evaluate(async (box) => {
+      const canvas = new OffscreenCanvas(2400, 560);
+      const noise = new ImageData(canvas.width, canvas.height);
+      for (let at = 0; at < noise.data.length; at++) noise.data[at] = at % 4 === 3 ? 255 : Math.random() * 256;
+      canvas.getContext("2d").putImageData(noise, 0, 0);
+      const photo = new File([await canvas.convertToBlob()], "photo.png", { type: "image/png" });
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(photo);
+      box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+      box.form.requestSubmit();
+      return photo.size;
+    });
+    expect(bytes / 0.75).toBeGreaterThan(LIMITS.imageCharactersForModel);
+    await answer(page, "Seen.").waitFor();
+    expect(model.requests[0].images.map((data) => data.slice(0, 4))).toEqual(["/9j/"]);
+    const shown = page.getByRole("article").getByRole("img", { name: "Attached image" });
+    await expect.poll(() => shown.evaluate((image) => image.naturalWidth)).toBe(2048);
+  });
+
+  test("in Korean, emphasis closes before a particle, and a turn's notices and results have no English", async () => {
+    const page = await openChat(
+      ({ results }, index) => {
+        if (index === 0) return { status: 503, message: "바쁨" };
+        return results.length > 0 ? "**날씨(서울)**입니다" : { calls: [{ name: "없는도구", arguments: {} }] };
+      },
+      { locale: "ko-KR" },
+    );
+    const box = page.getByRole("textbox", { name: "메시지", exact: true });
+    await box.fill("날씨");
+    await box.press("Enter");
+    await page.locator("strong").getByText("날씨(서울)", { exact: true }).waitFor();
+    await box.fill("또");
+    await button(page, "보내기").click();
+    await page.locator("strong").nth(1).waitFor();
+    await page.reload();
+    const first = page.getByRole("article").first();
+    await first.getByText("다시 시도합니다.").waitFor();
+    await first.getByText("모델이 제공되지 않은 도구를 골라").waitFor();
+    expect((await first.innerText()).replaceAll("compatible:scripted", "")).not.toMatch(/[a-z]{3}/);
+
+    await button(first, "이 턴의 트레이스 보기").click();
+    const trace = page.getByRole("complementary", { name: "트레이스" });
+    await trace.getByText("tool_calls ·").waitFor();
+    await trace.getByText("첫 요청부터 마지막 응답까지").waitFor();
+  });
+
   test("in Korean, a declined call and a stopped one say so", async () => {
     const page = await openChat(callNamedTools, { locale: "ko-KR" });
     const box = page.getByRole("textbox", { name: "메시지", exact: true });
@@ -146,12 +269,12 @@ describeInBrowser("chat", () => {
     await expect.poll(() => server.calls().at(-1)?.name).toBe("hang");
     await button(page, "중지").click();
     await page.getByText("도구가 응답하기 전에 호출을 중지했습니다.").waitFor();
-    await page.getByText("호출하기 전에 턴이 끝나").waitFor();
+    await page.getByText("요청에 응답하기 전에 턴이 끝나").waitFor();
 
     await box.fill("save_note");
     await button(page, "보내기").click();
     await button(page, "거절").click();
-    await page.getByText("요청을 거절하여").waitFor();
+    await page.getByText("호출을 거절하여").waitFor();
   });
 
   test("a model's fraction is corrected to a whole number, and that call is still one by hand when retried", async () => {

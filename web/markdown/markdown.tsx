@@ -1,4 +1,5 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
+import markedCjkFriendly from "marked-cjk-friendly";
 import { Fragment, memo, type ReactNode } from "react";
 import { Code } from "../ui/text/code.tsx";
 import { ExternalLink, RemoteImage } from "./links.tsx";
@@ -30,15 +31,18 @@ const Block = memo(
 /** Markdown that nests deeper than this is shown as its source, because it would overflow the stack and the page. */
 const MAX_DEPTH = 24;
 
+/** CommonMark does not close emphasis between punctuation and a letter, as in `**날씨(서울)**입니다`. The extension does. */
+const marked = new Marked({ gfm: true, breaks: true }, markedCjkFriendly());
+
 function lex(text: string): Token[] {
   try {
-    return new Lexer({ gfm: true, breaks: true }).lex(text);
+    return marked.lexer(text);
   } catch {
     return [{ type: "code", raw: text, text }];
   }
 }
 
-/** Every token is built in, because only an extension of marked makes other tokens and none is used. */
+/** Every token is built in, because the one extension in use makes no tokens of its own. */
 function isBuiltIn(_token: Token): _token is MarkedToken {
   return true;
 }

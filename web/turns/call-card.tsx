@@ -1,15 +1,22 @@
 import {
+  Ban,
   ChevronRight,
   CircleCheck,
   CircleDashed,
+  CircleMinus,
   CirclePause,
+  CircleQuestionMark,
+  CircleStop,
   CircleX,
   LoaderCircle,
+  type LucideIcon,
   Pencil,
   Play,
+  TimerOff,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
+import { wasSent } from "../../workers/contract/turns.ts";
 import { formatDuration, formatNumber } from "../i18n/format.ts";
 import { Button } from "../ui/button.tsx";
 import { classNames } from "../ui/class-names.ts";
@@ -25,21 +32,22 @@ import { InputRequestCard } from "./input-request-card.tsx";
 import { t } from "./messages.ts";
 import { RepairList } from "./repairs.tsx";
 import { CallResultView, Labelled } from "./result.tsx";
+import { type CallStatus, callStatus } from "./status.ts";
 import { type DisplayCall, type DisplayTurn, isRunning } from "./turn.ts";
 
-const STATES = {
-  running: { label: t.running, icon: LoaderCircle, look: "text-muted [&>svg]:motion-safe:animate-spin" },
-  waiting: { label: t.waiting, icon: CirclePause, look: "text-warn" },
-  done: { label: t.done, icon: CircleCheck, look: "text-good" },
-  failed: { label: t.failed, icon: CircleX, look: "text-bad" },
-  unfinished: { label: t.unfinished, icon: CircleDashed, look: "text-muted" },
+/** How each status looks, and whether its card starts open because there is something to answer or to explain. */
+const LOOKS: Record<CallStatus, { icon: LucideIcon; look: string; opens?: true }> = {
+  queued: { icon: CircleDashed, look: "text-muted" },
+  running: { icon: LoaderCircle, look: "text-muted [&>svg]:motion-safe:animate-spin" },
+  waiting: { icon: CirclePause, look: "text-warn", opens: true },
+  done: { icon: CircleCheck, look: "text-good" },
+  failed: { icon: CircleX, look: "text-bad", opens: true },
+  declined: { icon: Ban, look: "text-muted", opens: true },
+  lapsed: { icon: TimerOff, look: "text-muted", opens: true },
+  stopped: { icon: CircleStop, look: "text-muted", opens: true },
+  not_run: { icon: CircleMinus, look: "text-muted", opens: true },
+  outcome_unknown: { icon: CircleQuestionMark, look: "text-warn", opens: true },
 };
-
-function getCallState({ callId, result }: DisplayCall, turn: DisplayTurn): keyof typeof STATES {
-  if (result) return result.isError ? "failed" : "done";
-  if (turn.requests.some((request) => request.callId === callId)) return "waiting";
-  return isRunning(turn) ? "running" : "unfinished";
-}
 
 interface CallCardProps {
   dialogueId: string;
@@ -52,19 +60,20 @@ interface CallCardProps {
   onRerun?: ((values: JsonObject) => Promise<void>) | undefined;
 }
 
-/** Shows one tool call. The card starts open if the user made the call, must answer it, or if it failed. */
+/** Shows one tool call. The card starts open if the user made the call, must answer it, or if it did not succeed. */
 export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCardProps): ReactNode {
   const { server, tool, result, progress } = call;
-  const state = getCallState(call, turn);
-  const { label, icon: Icon, look } = STATES[state];
+  const status = callStatus(call, turn);
+  const { icon: Icon, look, opens = false } = LOOKS[status];
   const [toggledOpen, setToggledOpen] = useState<boolean>();
-  const open = toggledOpen ?? (turn.message === null || state === "failed" || state === "waiting");
+  const open = toggledOpen ?? (turn.message === null || opens);
+  const requests = turn.requests.filter(({ callId }) => callId === call.callId);
   const values = result?.editedArguments ?? call.arguments;
 
   return (
     <section
       aria-label={t.call(server, tool)}
-      className={classNames("card", state === "failed" && "border-bad/50", state === "waiting" && "border-warn/50")}
+      className={classNames("card", status === "failed" && "border-bad/50", status === "waiting" && "border-warn/50")}
     >
       <button
         type="button"
@@ -81,11 +90,15 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
         <code className="flex-1 truncate text-muted">{!open && JSON.stringify(values).slice(0, 200)}</code>
         <span className={classNames("flex shrink-0 items-center gap-1 font-medium", look)}>
           <Icon className="size-3.5" />
-          {label}
+          {t.status[status]}
         </span>
-        {result && <span className="shrink-0 text-muted tabular-nums">{formatDuration(result.durationMs)}</span>}
+        {result && wasSent(result) && (
+          <span title={t.durationHint} className="shrink-0 text-muted tabular-nums">
+            {formatDuration(result.durationMs)}
+          </span>
+        )}
       </button>
-      {state === "running" && progress && <CallProgress {...progress} />}
+      {status === "running" && progress && <CallProgress {...progress} />}
       {open && (
         <div className="grid gap-2 border-t p-3 empty:hidden">
           {call.repairs && call.original && (
@@ -99,7 +112,7 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
               <Json value={values} />
             </Labelled>
           )}
-          {result && <CallResultView result={result} />}
+          {result && <CallResultView result={result} failed={status === "failed"} />}
           {besideForm && (
             <Disclosure summary={t.arguments}>
               <Json value={values} />
@@ -113,17 +126,16 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
           {result && onRerun && <Rerun turnId={turn.id} call={call} values={values} onRerun={onRerun} />}
         </div>
       )}
-      {turn.requests
-        .filter(({ callId }) => callId === call.callId)
-        .map((request) => (
-          <InputRequestCard
-            key={request.id}
-            dialogueId={dialogueId}
-            request={request}
-            call={call}
-            disabled={isRunning(turn)}
-          />
-        ))}
+      {call.waiting && requests.length === 0 && <p className="border-t p-3 text-xs text-muted">{t.answerLater}</p>}
+      {requests.map((request) => (
+        <InputRequestCard
+          key={request.id}
+          dialogueId={dialogueId}
+          request={request}
+          call={call}
+          disabled={isRunning(turn)}
+        />
+      ))}
     </section>
   );
 }

@@ -60,7 +60,7 @@ export function CallExchanges(filter: TraceFilter): ReactNode {
 
 /** Shows an HTTP request and its response, as they were sent. */
 export function ExchangeView({ exchange }: { exchange: Exchange }): ReactNode {
-  const { request, response, error } = exchange;
+  const { request, response, error, reason, values, finishReason } = exchange;
   return (
     <div className="grid gap-3 py-1.5 text-xs">
       {exchange.repairs && (
@@ -76,8 +76,14 @@ export function ExchangeView({ exchange }: { exchange: Exchange }): ReactNode {
       </HttpMessage>
       <HttpMessage title={t.response} message={response}>
         <Badge tone={isFailedExchange(exchange) ? "bad" : "neutral"}>{response?.status ?? t.noResponse}</Badge>
+        {finishReason && (
+          <span className="text-muted">
+            {t.finishReason}: <code className="text-ink">{finishReason}</code>
+          </span>
+        )}
       </HttpMessage>
-      {error && <ErrorNotice error={{ message: error }} />}
+      {finishReason && <p className="text-muted">{t.assembled}</p>}
+      {error && <ErrorNotice error={{ message: error, reason, values }} />}
     </div>
   );
 }

@@ -15,6 +15,7 @@ import { type Draft, useDraft } from "../ui/forms/draft.ts";
 import { useSubmit } from "../ui/forms/submit.ts";
 import { ErrorNotice } from "../ui/status/notice.tsx";
 import { QueryView } from "../ui/status/states.tsx";
+import { Explained } from "../ui/text/explained.tsx";
 import { Translated } from "../ui/text/translated.tsx";
 import { CallForm } from "./call-form.tsx";
 import { KOREAN, t } from "./messages.ts";
@@ -77,8 +78,14 @@ export function InputRequestCard({ dialogueId, request, call, disabled }: InputR
 }
 
 /** Says why the user is asked. An elicitation's message comes from its server, so it is shown untranslated. */
-function RequestReason({ kind, message, url }: InputRequest): ReactNode {
+function RequestReason({ kind, message = "", reason, values, url }: InputRequest): ReactNode {
   if (kind === "approval") return <p>{t.approvalHint}</p>;
+  if (reason)
+    return (
+      <p>
+        <Explained of={{ reason, values, message }} />
+      </p>
+    );
   if (kind === "auth") return <Translated korean={url ? KOREAN.needsSignIn : KOREAN.needsKey}>{message}</Translated>;
   return message && <p className="whitespace-pre-wrap">{message}</p>;
 }

@@ -78,10 +78,13 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
 
   /** Makes the turn whose events are about to arrive the last of `turns`. Another tab may have started it. */
   async function switchToTurn(turnId: string, signal: AbortSignal): Promise<void> {
-    if (turns?.at(-1)?.id === turnId) return;
-    const stored = await readTurns(signal);
-    const index = stored.findIndex(({ id }) => id === turnId);
-    turns = index >= 0 ? stored.slice(0, index + 1) : [...stored, createDisplayTurn(turnId, null, null)];
+    const known = turns?.at(-1)?.id === turnId ? turns : await readTurns(signal);
+    const index = known.findIndex(({ id }) => id === turnId);
+    const turn = known[index] ?? createDisplayTurn(turnId, null, null);
+    // Only the model's records name it, and it may have written none yet.
+    const model = turn.model ?? (turn.message && (await callApi("GET /dialogues/{id}", { params })).model);
+    signal.throwIfAborted();
+    turns = [...(index >= 0 ? known.slice(0, index) : known), { ...turn, model }];
   }
 
   async function applyStream(response: Response, signal: AbortSignal): Promise<void> {

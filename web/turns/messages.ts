@@ -8,11 +8,33 @@ export const t = {
     (server: string, tool: string) => `Call of ${tool} on ${server}`,
     (server, tool) => `${server}의 ${tool} 호출`,
   ),
-  running: localize("Running", "실행 중"),
-  waiting: localize("Waiting for you", "응답 대기"),
-  done: localize("Done", "완료"),
-  failed: localize("Failed", "실패"),
-  unfinished: localize("No result", "결과 없음"),
+  status: {
+    queued: localize("Queued", "실행 대기"),
+    running: localize("Running", "실행 중"),
+    waiting: localize("Waiting for you", "응답 대기"),
+    done: localize("Done", "완료"),
+    failed: localize("Failed", "실패"),
+    declined: localize("Declined", "거절됨"),
+    lapsed: localize("Lapsed", "만료됨"),
+    stopped: localize("Stopped", "중지됨"),
+    not_run: localize("Not run", "실행 안 함"),
+    outcome_unknown: localize("Outcome unknown", "결과 알 수 없음"),
+  },
+  answerLater: localize("You can answer when the other calls have ended.", "다른 호출이 끝나면 응답할 수 있습니다."),
+  inputRequest: {
+    declined: localize(
+      "You said no to the server's request, and the server decided the result.",
+      "서버의 요청을 거절했고, 결과는 서버가 정했습니다.",
+    ),
+    lapsed: localize(
+      "The server's request closed before you answered. The tool may have run in part.",
+      "응답하기 전에 서버의 요청이 닫혔습니다. 도구가 일부 실행되었을 수 있습니다.",
+    ),
+  },
+  durationHint: localize(
+    "From when the call was last sent to its result, with any time that the server spent waiting for you",
+    "호출을 마지막으로 보낸 때부터 결과가 올 때까지이며, 서버가 내 응답을 기다린 시간도 포함합니다",
+  ),
   progress: localize("Progress", "진행률"),
   arguments: localize("Arguments", "인수"),
   edited: localize("Edited on approval", "승인하면서 수정함"),
@@ -59,6 +81,8 @@ export const t = {
 
   request: localize("Request", "요청"),
   response: localize("Response", "응답"),
+  finishReason: localize("Finish reason", "종료 사유"),
+  assembled: localize("The streamed answer is shown put together.", "스트림으로 받은 답변을 하나로 합쳐서 표시합니다."),
   headers: localize("Headers", "헤더"),
   noResponse: localize("No response", "응답 없음"),
   noExchanges: localize(
@@ -67,19 +91,21 @@ export const t = {
   ),
 };
 
-/** Korean translations of texts that the API sends in English. */
+/** The Korean for English texts that have no reason, such as those that the first release stored. */
 export const KOREAN = {
   needsSignIn:
     "이 서버에 아직 로그인하지 않았거나, 로그인이 만료되었거나, 권한이 더 필요합니다. 로그인하면 호출을 이어서 실행합니다.",
   needsKey: "이 서버에 쓸 키가 없거나 서버가 키를 거부했습니다. 올바른 키를 저장하면 호출을 이어서 실행합니다.",
   needsOwner: "서버가 인증을 요구하거나 접근을 거부했습니다. 서버 소유자에게 인증 설정과 권한 확인을 요청해 주세요.",
+  toldModel: "모델에 전달한 내용",
   mayHaveRun: "호출이 서버에 닿았다면 도구가 이미 실행되었을 수 있습니다.",
   misfit: "결과가 도구의 outputSchema와 맞지 않습니다. 서버에서 결과나 스키마를 고쳐야 합니다.",
 };
 
+/** The Korean for a result without a reason. Its cause alone does not tell whether the tool ran. */
 export const KOREAN_CAUSES: Record<FailureCause, string> = {
-  declined: "요청을 거절하여 도구를 실행하지 않았습니다.",
-  not_run: "호출하기 전에 턴이 끝나 도구를 실행하지 않았습니다.",
+  declined: "요청을 거절하여 호출을 끝냈습니다.",
+  not_run: "호출을 마치기 전에 턴이 끝났습니다.",
   stopped: "도구가 응답하기 전에 호출을 중지했습니다. 도구가 이미 실행되었을 수 있습니다.",
   outcome_unknown: "호출이 도중에 끊겨 결과를 알 수 없습니다. 도구가 실행되었을 수 있어 다시 보내지 않았습니다.",
   tool_unavailable: "이 도구나 서버가 없어졌거나 꺼져 있어 호출하지 않았습니다.",

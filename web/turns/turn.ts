@@ -1,19 +1,27 @@
 import type { TurnEnding } from "../../workers/contract/dialogues.ts";
-import type { ClosingEvent, InputRequest, ProgressStage, TurnEvent } from "../../workers/contract/events.ts";
+import type {
+  ClosingEvent,
+  InputRequest,
+  ProgressStage,
+  ReplacedCall,
+  TurnEvent,
+} from "../../workers/contract/events.ts";
 import type { DialogueRecord, ToolCallContent, ToolResultContent, Usage } from "../../workers/contract/records.ts";
+import { type NoticeStage, replayTurn } from "../../workers/contract/turns.ts";
 
 type TurnProgressEvent = Extract<TurnEvent, { type: "progress" }>;
 
-export type NoticeStage = Exclude<ProgressStage, "accepted" | "refreshing" | "model" | "tool">;
-
 export interface DisplayCall extends ToolCallContent {
+  /** The newest report of a call that is running. */
   progress?: TurnProgressEvent;
+  /** Set while the call has a request that the turn has not paused for yet. */
+  waiting?: true;
   result?: ToolResultContent;
 }
 
 export type DisplayPart = { key: string } & (
   | { type: "text" | "reasoning"; recordId: string; text: string }
-  | { type: "notice"; stage: NoticeStage; message: string }
+  | ({ type: "notice"; stage: NoticeStage; message: string } & Pick<TurnProgressEvent, "reason" | "values">)
   | DisplayCall
 );
 
@@ -24,7 +32,10 @@ export interface DisplayTurn {
   message: { text: string; imageUrls: string[] } | null;
   parts: DisplayPart[];
   model: string | null;
-  stage: ProgressStage;
+  /** What the turns that this one replaces may have changed. */
+  replacedCalls: ReplacedCall[];
+  /** How far a running turn has come. */
+  stage?: ProgressStage;
   /** The input requests that the user has yet to answer. */
   requests: InputRequest[];
   /** The event that ended or paused the turn, or null while it runs. */
@@ -32,7 +43,7 @@ export interface DisplayTurn {
 }
 
 export function createDisplayTurn(id: string, message: DisplayTurn["message"], model: string | null): DisplayTurn {
-  return { id, message, parts: [], model, stage: "accepted", requests: [], ending: null };
+  return { id, message, parts: [], model, replacedCalls: [], requests: [], ending: null };
 }
 
 export function isRunning(turn: DisplayTurn | undefined): boolean {
@@ -44,8 +55,7 @@ export function callsOf(turn: DisplayTurn): DisplayCall[] {
 }
 
 export function turnsFromRecords(records: DialogueRecord[], endings: TurnEnding[] = []): DisplayTurn[] {
-  // A stored pause is ignored, because it may be over by now. If it is not, the turn's event stream repeats it.
-  const ended = new Map(endings.filter(({ last }) => last.type !== "input_required").map(({ id, last }) => [id, last]));
+  const endingsById = new Map(endings.map((ending) => [ending.id, ending]));
   return [...Map.groupBy(records, (record) => record.turnId)].map(([id, turnRecords]) => {
     const sent = turnRecords.filter(({ role }) => role === "user").flatMap(({ content }) => content);
     const message = {
@@ -58,21 +68,11 @@ export function turnsFromRecords(records: DialogueRecord[], endings: TurnEnding[
       byHand ? null : message,
       turnRecords.findLast(({ model }) => model)?.model ?? null,
     );
-    const ending: TurnEvent = ended.get(id) ?? {
-      type: "complete",
-      turnId: id,
-      reason: "done",
-      usage: totalUsage(turnRecords),
+    // A turn has no stored ending while it runs, when its event stream gives the rest, or after a restore of D1 alone.
+    const { last, ...notes }: Omit<TurnEnding, "id"> = endingsById.get(id) ?? {
+      last: { type: "complete", turnId: id, reason: "done", usage: totalUsage(turnRecords) },
     };
-    return [...turnRecords.flatMap(eventsFromRecord), ending].reduce(applyEvent, turn);
-  });
-}
-
-function eventsFromRecord({ id, role, content }: DialogueRecord): TurnEvent[] {
-  return content.flatMap((item): TurnEvent[] => {
-    if (item.type === "tool_call" || item.type === "tool_result") return [item];
-    if (item.type === "image" || role === "user") return [];
-    return [{ type: "delta", recordId: id, kind: item.type, text: item.text }];
+    return [...replayTurn(id, turnRecords, notes), last].reduce(applyEvent, turn);
   });
 }
 
@@ -81,6 +81,9 @@ function totalUsage(records: DialogueRecord[]): Usage | null {
   const sum = (kind: keyof Usage): number => known.reduce((total, usage) => total + usage[kind], 0);
   return known.length > 0 ? { inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens") } : null;
 }
+
+/** Clears what a call has only while its turn runs. */
+const AT_REST = { progress: undefined, waiting: undefined };
 
 export function applyEvent(before: DisplayTurn, event: TurnEvent): DisplayTurn {
   const turn = { ...before, ending: null };
@@ -100,36 +103,42 @@ export function applyEvent(before: DisplayTurn, event: TurnEvent): DisplayTurn {
     case "tool_call":
       return turn.parts.some(({ key }) => key === event.callId)
         ? turn
-        : withPart(turn, { ...event, key: event.callId });
-    case "tool_result": {
-      const requests = turn.requests.filter(({ callId }) => callId !== event.callId);
-      return updateCall({ ...turn, requests }, event.callId, { result: event });
+        : withPart(turn, { ...event, key: event.callId, waiting: event.needsApproval });
+    case "tool_result":
+      return updateCall(withoutRequests(turn, event.callId), event.callId, { ...AT_REST, result: event });
+    default: {
+      const parts = turn.parts.map((part) => (part.type === "tool_call" ? { ...part, ...AT_REST } : part));
+      const requests = event.type === "input_required" ? event.requests : [];
+      return { ...turn, parts, requests, stage: undefined, ending: event };
     }
-    case "input_required":
-      return { ...turn, requests: event.requests, ending: event };
-    default:
-      return { ...turn, requests: [], ending: event };
   }
 }
 
 function applyProgress(turn: DisplayTurn, event: TurnProgressEvent): DisplayTurn {
-  const { stage, callId, message = "" } = event;
+  const { stage, callId, message = "", reason, values, replacedCalls = [], waiting } = event;
   switch (stage) {
     // All of the turn's events follow this one, so what is already shown of the turn is cleared.
     case "accepted":
-      return createDisplayTurn(turn.id, turn.message, turn.model);
+      return { ...createDisplayTurn(turn.id, turn.message, turn.model), replacedCalls };
     case "refreshing":
     case "model":
       return { ...turn, stage };
     case "tool":
-      return updateCall({ ...turn, stage }, callId, { progress: event });
+      if (waiting) return updateCall(turn, callId, { waiting });
+      if (event.progress !== undefined) return updateCall({ ...turn, stage }, callId, { progress: event });
+      // The call starts or goes on, so its requests were answered, perhaps in another tab, or have lapsed.
+      return updateCall({ ...withoutRequests(turn, callId), stage }, callId, { progress: event, waiting: undefined });
     default: {
       const key = `${stage} ${message}`;
       return turn.parts.some((part) => part.key === key)
         ? turn
-        : withPart(turn, { key, type: "notice", stage, message });
+        : withPart(turn, { key, type: "notice", stage, message, reason, values });
     }
   }
+}
+
+function withoutRequests(turn: DisplayTurn, callId: string | undefined): DisplayTurn {
+  return { ...turn, requests: turn.requests.filter((request) => request.callId !== callId) };
 }
 
 function withPart(turn: DisplayTurn, part: DisplayPart): DisplayTurn {
@@ -139,7 +148,7 @@ function withPart(turn: DisplayTurn, part: DisplayPart): DisplayTurn {
 function updateCall(
   turn: DisplayTurn,
   callId: string | undefined,
-  changes: Pick<DisplayCall, "progress" | "result">,
+  changes: Pick<DisplayCall, "progress" | "waiting" | "result">,
 ): DisplayTurn {
   const parts = turn.parts.map((part) =>
     part.type === "tool_call" && part.callId === callId ? { ...part, ...changes } : part,

@@ -1,4 +1,5 @@
-import { useCallback, useSyncExternalStore } from "react";
+import { useCallback, useEffect, useSyncExternalStore } from "react";
+import { useRecentDialogues } from "../api/dialogues.ts";
 import { type LiveDialogue, type LiveDialogueState, openLiveDialogue } from "./live-dialogue.ts";
 
 interface SharedDialogue {
@@ -52,6 +53,10 @@ const EMPTY_STATE: LiveDialogueState = { turns: [], error: null, reconnecting: f
  * Subscribes to a dialogue's turns. Without an id, it returns the empty state of a dialogue that does not exist yet.
  */
 export function useLiveDialogue(dialogueId: string | undefined): LiveDialogueState {
+  const updatedAt = useRecentDialogues(dialogueId !== undefined).find(({ id }) => id === dialogueId)?.updatedAt;
+  useEffect(() => {
+    if (dialogueId && updatedAt) getLiveDialogue(dialogueId).sync();
+  }, [dialogueId, updatedAt]);
   const subscribe = useCallback(
     (onChange: () => void) => (dialogueId ? subscribeTo(dialogueId, onChange) : () => {}),
     [dialogueId],

@@ -6,7 +6,7 @@ import { ask } from "./answers.ts";
  */
 const INTENDED: RegExp[] = [
   // A Markdown export holds its images and whole results, where it had links to them.
-  /\/export\?format=markdown: body is /,
+  /\/export\?format=markdown: body is "# The long one /,
   // The release showed the key in the URL of `maps` to everyone. Only its owner reads it now.
   /^(?!owner )\w+ .*url is ".*\/maps\/mcp\?api_key=(\[masked\]|\{api_key\})", and was /,
   /^reviewer .*\/reviews\/.*\.text is ".*\/maps\/mcp\?api_key=\[masked\]", and was /,

@@ -2,6 +2,7 @@ import { CirclePause, LoaderCircle, SquarePen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Dialogue } from "../../../workers/contract/dialogues.ts";
+import { useRecentDialogues } from "../../api/dialogues.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { formatTime } from "../../i18n/format.ts";
 import { buttonClass } from "../../ui/button.tsx";
@@ -21,6 +22,7 @@ export function DialogueList({ currentId, onNavigate }: DialogueListProps): Reac
   const [searchText, setSearchText] = useState("");
   const q = useDebounced(searchText.trim());
   const dialogues = usePagedList("/dialogues", "GET /dialogues", { query: { q } });
+  useRecentDialogues();
   return (
     <nav aria-label={t.dialogues} className="flex min-h-0 flex-1 flex-col gap-2">
       <Link href="/chat" onClick={onNavigate} className={buttonClass()}>

@@ -1,5 +1,5 @@
+import type { NoticeStage } from "../../../workers/contract/turns.ts";
 import { localize } from "../../i18n/locale.ts";
-import type { NoticeStage } from "../../turns/turn.ts";
 
 export const t = {
   dialogues: localize("Dialogues", "대화 목록"),
@@ -52,8 +52,22 @@ export const t = {
     ),
     length: localize("The answer reached its limit of length.", "답변이 길이 한도에 도달했습니다."),
   },
+  emptyAnswer: localize("The model gave no answer.", "모델이 아무 답도 하지 않았습니다."),
   copyAnswer: localize("Copy the answer", "답변 복사"),
   retry: localize("Retry", "다시 시도"),
+  retryTitle: localize("Retry this turn?", "이 턴을 다시 시도할까요?"),
+  retryAnyway: localize("Retry anyway", "그래도 다시 시도"),
+  replaceWarning: localize(
+    (tools: string) =>
+      `This turn called ${tools}, which may have changed something. Replacing the turn does not undo that, and the change may be made again.`,
+    (tools) =>
+      `이 턴은 데이터를 바꿀 수 있는 도구(${tools})를 호출했습니다. 턴을 바꿔도 그 변경은 되돌려지지 않으며, 같은 변경이 한 번 더 일어날 수 있습니다.`,
+  ),
+  replacedCalls: localize(
+    "An earlier try of this turn made these calls, which were not undone:",
+    "이 턴의 이전 시도에서 다음을 호출했으며, 되돌리지 않았습니다.",
+  ),
+  mayHaveRun: localize("May have run", "실행되었을 수 있음"),
   edit: localize("Edit the message", "메시지 수정"),
   saveTurn: localize("Save as a test case", "테스트 케이스로 저장"),
   cancel: localize("Cancel", "취소"),
@@ -68,6 +82,7 @@ export const t = {
     "Only PNG, JPEG, GIF and WebP images can be sent.",
     "PNG, JPEG, GIF, WebP 이미지만 보낼 수 있습니다.",
   ),
+  imageUnreadable: localize("This image cannot be read.", "이미지를 읽을 수 없습니다."),
   imagesTooLarge: localize(
     (megabytes: number) => `The images of one message can hold about ${megabytes} MB together.`,
     (megabytes) => `한 메시지의 이미지는 합쳐서 약 ${megabytes}MB까지 보낼 수 있습니다.`,
@@ -103,6 +118,19 @@ export const t = {
   ),
   total: localize("Total", "전체"),
   toolTime: localize("Tools", "도구"),
+  waitTime: localize("Waiting", "대기"),
+  durationHints: {
+    total: localize("From the first request to the last answer", "첫 요청부터 마지막 응답까지"),
+    model: localize("Requests to the model, until each answer's end", "모델에 요청해 답변이 끝날 때까지"),
+    tools: localize(
+      "Requests to servers, with any question that one held open for you. Parallel requests count once.",
+      "서버에 보낸 요청이며, 서버가 호출을 열어 둔 채 내 응답을 기다린 시간도 포함합니다. 동시에 보낸 요청은 한 번만 셉니다.",
+    ),
+    waiting: localize(
+      "Between requests, as for your approval or before a retry",
+      "승인을 기다리거나 다시 시도하기 전처럼 요청과 요청 사이의 시간",
+    ),
+  },
   failed: localize("failed", "실패"),
   expires: localize(
     (when: string) => `Secrets are masked. This trace expires ${when}.`,
@@ -110,6 +138,7 @@ export const t = {
   ),
 };
 
+/** The Korean for a notice that the first release stored, which has only a stage. */
 export const KOREAN_NOTICES: Record<NoticeStage, string> = {
   retrying: "모델 요청이 실패해 자동으로 다시 시도합니다.",
   recovered: "마당이 다시 시작되어, 중단되었던 턴을 이어서 진행합니다.",

@@ -7,6 +7,7 @@ import { AUTO_SEND_STATE } from "../../../app/paths.ts";
 import { useSearchParam } from "../../../app/use-search-param.ts";
 import type { DisplayableError } from "../../../i18n/errors.ts";
 import { promptToText } from "../../../tools/prompt-form.tsx";
+import { turnStatus } from "../../../turns/status.ts";
 import { type DisplayTurn, isRunning } from "../../../turns/turn.ts";
 import { IconButton } from "../../../ui/button.tsx";
 import { Form } from "../../../ui/forms/field.tsx";
@@ -33,6 +34,7 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
   const [failure, setFailure] = useState<DisplayableError>();
   const messageBox = useRef<HTMLTextAreaElement>(null);
   const fileInput = useRef<HTMLInputElement>(null);
+  const imagesRead = useRef<Promise<void>>(undefined);
   const running = isRunning(lastTurn);
 
   // The dialogue that the message being sent belongs to: the one it was typed in, or the one that a new chat has become.
@@ -60,18 +62,34 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
     sending.mutate(message);
   }
 
-  function addImages(reading: Promise<MessageDraft["images"]>): void {
+  /** Adds images after those that are still being read, so that each knows how much room is left. */
+  function addImages(read: (attached: MessageDraft["images"]) => Promise<MessageDraft["images"]>): void {
     setFailure(undefined);
-    reading.then((images) => updateDraft({ images: [...getDraft(chat.id).images, ...images] }), setFailure);
+    const added = Promise.allSettled([imagesRead.current]).then(async () => {
+      const images = await read(getDraft(chat.id).images);
+      updateDraft({ images: [...getDraft(chat.id).images, ...images] });
+    });
+    imagesRead.current = added;
+    added.catch(setFailure).finally(() => {
+      if (imagesRead.current === added) imagesRead.current = undefined;
+    });
   }
 
-  function attach(files: FileList | null): void {
-    addImages(readImages([...(files ?? [])], draft.images));
+  /** Sends the draft. If a photo is still being scaled down, it waits for that, and sends nothing if that fails. */
+  function sendDraft(): void {
+    const sendNow = (): void => send(getDraft(chat.id));
+    if (imagesRead.current) imagesRead.current.then(sendNow, () => {});
+    else sendNow();
+  }
+
+  function attach(list: FileList | null): void {
+    const files = [...(list ?? [])];
+    addImages((attached) => readImages(files, attached));
   }
 
   function insert(prompt: FilledPrompt): void {
     updateDraft({ text: `${draft.text}\n\n${promptToText(prompt)}`.trim() });
-    addImages(readPromptImages(prompt, draft.images));
+    addImages((attached) => readPromptImages(prompt, attached));
   }
 
   useTextFromUrl(chat, (text, autoSend) => (autoSend ? send({ text, images: [] }) : updateDraft({ text })));
@@ -88,7 +106,7 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
       <ServerChips chat={chat} draftText={draft.text} />
       <Form
         className={MESSAGE_FORM_CLASS}
-        onSubmit={() => send(getDraft(chat.id))}
+        onSubmit={sendDraft}
         onDragOver={(event) => event.dataTransfer.types.includes("Files") && event.preventDefault()}
         onDrop={(event) => {
           if (event.dataTransfer.files.length === 0) return;
@@ -120,7 +138,7 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
           <PromptPicker servers={chat.servers} onInsert={insert} />
           <ModelPicker chat={chat} />
           <div className="ml-auto flex shrink-0 gap-1.5">
-            {(running || lastTurn?.ending?.type === "input_required") && (
+            {(running || (lastTurn && turnStatus(lastTurn) === "waiting")) && (
               <IconButton icon={Square} label={t.stop} variant="secondary" onClick={chat.stop} />
             )}
             {/* Send keeps its place while a turn runs, so that Stop and Send never replace each other under the pointer. */}

@@ -4,6 +4,7 @@ import type { TraceEntry } from "../../../../workers/contract/trace.ts";
 import { formatDuration, formatRelative } from "../../../i18n/format.ts";
 import { ExchangeView, isFailedExchange, useTrace } from "../../../turns/exchanges.tsx";
 import { formatUsage } from "../../../turns/messages.ts";
+import { callStatus } from "../../../turns/status.ts";
 import { callsOf, type DisplayTurn } from "../../../turns/turn.ts";
 import { IconButton } from "../../../ui/button.tsx";
 import { classNames } from "../../../ui/class-names.ts";
@@ -68,29 +69,42 @@ function Timeline({ entries, turn }: { entries: TraceEntry[]; turn: DisplayTurn 
   const total = Math.max(1, ...entries.map((entry) => toTimeSpan(entry).end - start));
   const timeSpentOn = (kind: TraceEntry["kind"]): number =>
     coveredMs(entries.filter((entry) => entry.kind === kind).map(toTimeSpan));
+  const hints = t.durationHints;
   const durations = [
-    { label: t.total, ms: total },
-    { label: t.model, ms: timeSpentOn("model"), swatch: "bg-accent" },
-    { label: t.toolTime, ms: timeSpentOn("mcp"), swatch: "bg-muted" },
+    { label: t.total, hint: hints.total, ms: total },
+    { label: t.model, hint: hints.model, ms: timeSpentOn("model"), swatch: "bg-accent" },
+    { label: t.toolTime, hint: hints.tools, ms: timeSpentOn("mcp"), swatch: "bg-muted" },
+    { label: t.waitTime, hint: hints.waiting, ms: total - coveredMs(entries.map(toTimeSpan)) },
   ];
   return (
     <div className="grid gap-4">
       {turn.message?.text && <p className="truncate border-l-2 pl-2 text-muted">{turn.message.text.slice(0, 200)}</p>}
-      <dl className="grid grid-cols-3 gap-3">
-        {durations.map(({ label, ms, swatch }) => (
+      <dl className="grid grid-cols-2 gap-3">
+        {durations.map(({ label, hint, ms, swatch }) => (
           <div key={label}>
             <dt className="flex items-center gap-1.5 text-xs text-muted">
               {swatch && <span className={classNames("size-2 rounded-xs", swatch)} />}
               {label}
             </dt>
             <dd className="text-base font-semibold tabular-nums">{formatDuration(ms)}</dd>
+            <dd className="text-xs text-muted">{hint}</dd>
           </div>
         ))}
       </dl>
       <ol className="divide-y border-y">
         {entries.map((entry) => (
           <li key={entry.id} className="py-2">
-            <Disclosure summary={<TimelineBar entry={entry} turn={turn} start={start} total={total} />}>
+            <Disclosure
+              summary={
+                <TimelineBar
+                  entry={entry}
+                  isLast={entry === entries.findLast(({ callId }) => callId === entry.callId)}
+                  turn={turn}
+                  start={start}
+                  total={total}
+                />
+              }
+            >
               <ExchangeView exchange={entry} />
             </Disclosure>
           </li>
@@ -103,18 +117,26 @@ function Timeline({ entries, turn }: { entries: TraceEntry[]; turn: DisplayTurn 
 
 function TimelineBar({
   entry,
+  isLast,
   turn,
   start,
   total,
 }: {
   entry: TraceEntry;
+  /** Whether this is the last exchange of its call. */
+  isLast: boolean;
   turn: DisplayTurn;
   start: number;
   total: number;
 }): ReactNode {
   const call = entry.label === "tools/call" ? callsOf(turn).find(({ callId }) => callId === entry.callId) : undefined;
-  const failed = isFailedExchange(entry) || call?.result?.isError;
-  const detail = entry.usage ? formatUsage(entry.usage) : [entry.server, call?.tool].filter(Boolean).join(" / ");
+  const wasStopped = entry.reason === "exchange_stopped" || entry.reason === "exchange_cancelled";
+  // A call that asked for input was sent several times, and its result came with the last.
+  const failed = (isFailedExchange(entry) && !wasStopped) || (isLast && call && callStatus(call, turn) === "failed");
+  const detail =
+    entry.kind === "model"
+      ? [entry.finishReason, entry.usage && formatUsage(entry.usage)].filter(Boolean).join(" · ")
+      : [entry.server, call?.tool].filter(Boolean).join(" / ");
   const percent = (ms: number): string => `${(100 * ms) / total}%`;
   return (
     <span className="grid flex-1 gap-1.5">

@@ -1,5 +1,6 @@
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useLayoutEffect } from "react";
+import { turnStatus } from "../../../turns/status.ts";
 import { type DisplayTurn, isRunning } from "../../../turns/turn.ts";
 import { IconButton } from "../../../ui/button.tsx";
 import { Notice } from "../../../ui/status/notice.tsx";
@@ -32,7 +33,7 @@ export function Transcript({ turns, reconnecting, ...actions }: TranscriptProps)
       {/* A screen reader hears that a turn began and ended, and not each word as it comes. */}
       <p role="status" className="sr-only">
         {isRunning(last) && t.status.running}
-        {last?.ending?.type === "complete" && t.answered}
+        {last && turnStatus(last) === "done" && t.answered}
       </p>
       {paused && (
         <IconButton

@@ -1,4 +1,4 @@
-import { ChartGantt, Info, RotateCcw } from "lucide-react";
+import { ChartGantt, Info } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { JsonObject } from "../../../../workers/contract/common.ts";
 import type { NewTurn } from "../../../../workers/contract/dialogues.ts";
@@ -6,15 +6,16 @@ import { localizeModelLabel } from "../../../api/models.ts";
 import { Markdown } from "../../../markdown/markdown.tsx";
 import { CallCard } from "../../../turns/call-card.tsx";
 import { formatUsage } from "../../../turns/messages.ts";
+import { turnStatus } from "../../../turns/status.ts";
 import { type DisplayPart, type DisplayTurn, isRunning } from "../../../turns/turn.ts";
-import { Button, IconButton, Spinner } from "../../../ui/button.tsx";
-import { useSubmit } from "../../../ui/forms/submit.ts";
+import { IconButton, Spinner } from "../../../ui/button.tsx";
 import { Disclosure } from "../../../ui/layout/disclosure.tsx";
-import { toastError } from "../../../ui/overlays/toast.tsx";
-import { ErrorNotice } from "../../../ui/status/notice.tsx";
+import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
 import { CopyButton } from "../../../ui/text/copy.tsx";
+import { Explained } from "../../../ui/text/explained.tsx";
 import { Translated } from "../../../ui/text/translated.tsx";
 import { KOREAN_NOTICES, t } from "../messages.ts";
+import { ReplacedCalls, RetryButton, replacementWarning } from "./replacing.tsx";
 import { SaveTurnButton } from "./save-turn.tsx";
 import { UserMessage } from "./user-message.tsx";
 
@@ -39,7 +40,10 @@ export const TurnView = memo(function TurnView(props: TurnViewProps): ReactNode 
   const edit = last && !running ? (changed: NewTurn) => send({ ...changed, replaces: turn.id }) : undefined;
   return (
     <article className="grid gap-3">
-      {turn.message && <UserMessage turnId={turn.id} message={turn.message} onEdit={edit} />}
+      {turn.message && (
+        <UserMessage turnId={turn.id} message={turn.message} onEdit={edit} warning={edit && replacementWarning(turn)} />
+      )}
+      <ReplacedCalls calls={turn.replacedCalls} />
       {turn.message && <h2 className="sr-only">{t.assistant}</h2>}
       {turn.parts.map((part) => (
         <PartView key={part.key} part={part} {...props} />
@@ -73,7 +77,11 @@ function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: Disp
     case "notice":
       return (
         <InfoLine>
-          <Translated korean={KOREAN_NOTICES[part.stage]}>{part.message}</Translated>
+          {part.reason ? (
+            <Explained of={part} />
+          ) : (
+            <Translated korean={KOREAN_NOTICES[part.stage]}>{part.message}</Translated>
+          )}
         </InfoLine>
       );
     case "tool_call": {
@@ -117,28 +125,30 @@ function RunningIndicator({ turn: { parts, stage, message } }: { turn: DisplayTu
 
 function TurnFooter({ turn, last, send, onTrace }: TurnViewProps): ReactNode {
   const { id, ending, parts, message, model } = turn;
-  const retry = useSubmit({ mutationFn: () => send({ replaces: id }), onError: toastError });
-  if (ending?.type === "input_required") return null;
+  const status = turnStatus(turn);
+  if (status === "waiting" || status === "running") return null;
   const answer = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n\n");
   const usage = ending?.type === "complete" && ending.usage && formatUsage(ending.usage);
-  const retryButton = last && (
-    <Button size="small" icon={RotateCcw} onClick={() => retry.mutate()}>
-      {t.retry}
-    </Button>
-  );
+  // Only what the model wrote is stored with its name.
+  const hasOutput = usage || parts.some(({ type }) => type !== "notice");
+  const needsRetry = status === "failed" || status === "empty";
+  const retry = last && <RetryButton turn={turn} onRetry={() => send({ replaces: id })} labelled={needsRetry} />;
   return (
     <>
-      {ending?.type === "error" && <ErrorNotice error={ending} action={retryButton} />}
-      {ending?.type === "complete" && ending.reason !== "done" && <InfoLine>{t.endings[ending.reason]}</InfoLine>}
+      {ending?.type === "error" && <ErrorNotice error={ending} action={retry} />}
+      {status === "empty" && (
+        <Notice tone="warn" action={retry}>
+          {t.emptyAnswer}
+        </Notice>
+      )}
+      {!needsRetry && status !== "done" && <InfoLine>{t.endings[status]}</InfoLine>}
       <div className="-mt-1.5 -ml-1.5 flex items-center">
-        {answer && <CopyButton text={answer} label={t.copyAnswer} />}
-        {last && ending?.type === "complete" && (
-          <IconButton icon={RotateCcw} label={t.retry} onClick={() => retry.mutate()} />
-        )}
+        {answer.trim() && <CopyButton text={answer} label={t.copyAnswer} />}
+        {!needsRetry && retry}
         <IconButton icon={ChartGantt} label={t.showTrace} onClick={() => onTrace(id)} />
         <SaveTurnButton turn={turn} />
         <p className="ml-2 truncate text-xs text-muted">
-          {message && [model && localizeModelLabel(model), usage].filter(Boolean).join(" · ")}
+          {message && hasOutput && [model && localizeModelLabel(model), usage].filter(Boolean).join(" · ")}
         </p>
       </div>
     </>

@@ -8,6 +8,7 @@ import { useDraft } from "../../../ui/forms/draft.ts";
 import { Form } from "../../../ui/forms/field.tsx";
 import { useSubmit } from "../../../ui/forms/submit.ts";
 import { toastError } from "../../../ui/overlays/toast.tsx";
+import { Notice } from "../../../ui/status/notice.tsx";
 import { MESSAGE_FORM_CLASS, MessageBox } from "../message-box.tsx";
 import { t } from "../messages.ts";
 
@@ -15,9 +16,11 @@ interface UserMessageProps {
   turnId: string;
   message: NonNullable<DisplayTurn["message"]>;
   onEdit: ((turn: NewTurn) => Promise<void>) | undefined;
+  /** What the user should know before sending an edit. */
+  warning: string | undefined;
 }
 
-export function UserMessage({ turnId, message: { text, imageUrls }, onEdit }: UserMessageProps): ReactNode {
+export function UserMessage({ turnId, message: { text, imageUrls }, onEdit, warning }: UserMessageProps): ReactNode {
   // Sending an edit replaces this turn at once. If that fails, the turn returns, and its draft opens the form again.
   const draft = useDraft(`message.${turnId}`);
   const [editing, setEditing] = useState(draft.edits.size > 0);
@@ -43,6 +46,11 @@ export function UserMessage({ turnId, message: { text, imageUrls }, onEdit }: Us
       {editing && onEdit ? (
         <Form draft={draft} className={`${MESSAGE_FORM_CLASS} w-full`} onSubmit={(field) => edit.mutate(field("text"))}>
           <MessageBox name="text" aria-label={t.edit} defaultValue={text} required autoFocus />
+          {warning && (
+            <div className="px-2">
+              <Notice tone="warn">{warning}</Notice>
+            </div>
+          )}
           <div className="flex justify-end gap-2 p-2">
             <Button size="small" onClick={cancel}>
               {t.cancel}
