@@ -39,7 +39,8 @@ interface PartialToolCall extends Pick<CallDelta, "index" | "extra_content"> {
 
 interface AssembledToolCall extends PartialToolCall {
   input: string;
-  comparable: string;
+  /** What `comparableOf` gave. It is worked out only for a call that may be a repetition. */
+  comparable?: string;
 }
 
 /**
@@ -145,7 +146,7 @@ export function createToolCallAssembler(onPart: (part: ModelStreamPart) => void)
       onPart({ type: "tool-call-withdrawn", id: call.id });
       earlier.streamed += call.streamed;
       earlier.extra_content ??= call.extra_content;
-      if (call.comparable !== "{}") Object.assign(earlier, { input: call.input, comparable: call.comparable });
+      if (comparableOf(call) !== "{}") Object.assign(earlier, { input: call.input, comparable: call.comparable });
     }
     for (const { id, name, input, streamed, extra_content } of kept) {
       const providerMetadata = extra_content ? { chat: { extra_content } } : undefined;
@@ -171,10 +172,14 @@ function repeatsEnd({ brackets, pieces }: PartialToolCall, piece: string): boole
 }
 
 function assemble(call: PartialToolCall): AssembledToolCall {
-  // A call without a name never runs, and the answer's length limit has not bounded its arguments.
+  // A call without a name never runs, and the answer's length limit has not bounded its arguments, so none is parsed.
   if (!call.name) return { ...call, input: call.streamed, comparable: call.streamed };
-  const input = joinArguments(call.pieces, call.brackets.ends);
-  return { ...call, input, comparable: toComparable(input) ?? input };
+  return { ...call, input: joinArguments(call.pieces, call.brackets.ends) };
+}
+
+function comparableOf(call: AssembledToolCall): string {
+  call.comparable ??= toComparable(call.input) ?? call.input;
+  return call.comparable;
 }
 
 /**
@@ -191,10 +196,11 @@ function isSameCall(earlier: AssembledToolCall, later: AssembledToolCall): boole
     ? earlier.providerId !== later.providerId
     : indexesDiffer || earlier.deltaNumber === later.deltaNumber;
   if (areToldApart) return false;
-  if (earlier.comparable === later.comparable) return true;
+  if (comparableOf(earlier) === comparableOf(later)) return true;
   if (indexesDiffer) return false;
   if (later.input.trim() === "") return true;
   // An empty object stands in for arguments that come in another delta, and a beginning is replaced by the whole.
-  const isStandIn = earlier.comparable === "{}" || later.comparable === "{}" || later.input.startsWith(earlier.input);
+  const isStandIn =
+    comparableOf(earlier) === "{}" || comparableOf(later) === "{}" || later.input.startsWith(earlier.input);
   return isStandIn && (haveIds || haveIndexes);
 }

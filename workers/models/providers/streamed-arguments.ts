@@ -40,7 +40,8 @@ export function trackBrackets(): BracketTracker {
  */
 export function joinArguments(pieces: string[], ends: number[]): string {
   const text = pieces.join("");
-  if (toComparable(text) !== null) return text;
+  const beginsAgain = ends.length > 1 || pieces.findLastIndex((piece) => piece[0] === "{") > 0;
+  if (!beginsAgain || toComparable(text) !== null) return text;
   return findRepeatedObject(text, ends) ?? findLastSnapshot(pieces) ?? text;
 }
 

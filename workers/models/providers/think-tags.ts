@@ -49,7 +49,8 @@ export function createThinkTagSplitter({ emit, withdrawText, hasReasoning }: Thi
   function writeUntagged(delta: string): void {
     untagged.push(delta);
     // No delta is empty, so a tag that ends in this one began in the last few.
-    if (!delta.includes(">") || !/<\/?think>/.test(untagged.slice(-CLOSE.length).join(""))) {
+    const mayEndTag = delta[0] === ">" || delta.includes("k>");
+    if (!mayEndTag || !/<\/?think>/.test(untagged.slice(-CLOSE.length).join(""))) {
       emit("text-delta", delta);
       return;
     }
