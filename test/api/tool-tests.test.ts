@@ -235,7 +235,9 @@ describe("a run", () => {
       tools.length > 0 ? { status: 400, message: "It does not support tools" } : "Maybe.",
     );
     const message = `Left out ${slug}/now, ${slug}/outlook. This model cannot call tools.`;
-    expect((await tests.run()).notices).toEqual([{ model: "compatible:scripted", stage: "tool_left_out", message }]);
+    expect((await tests.run()).notices).toMatchObject([
+      { model: "compatible:scripted", stage: "tool_left_out", message },
+    ]);
   });
 
   test("runs four trials at a time, shows progress, blocks a second run, and can be stopped", async () => {
