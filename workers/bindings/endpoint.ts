@@ -110,7 +110,7 @@ export function anonymousEndpoint(env: Env, connection: Connection): Endpoint {
 }
 
 /** Looks up the holder's current credential, which may be newer than the connection's `generation`. */
-async function lookUpCredential(env: Env, connection: Connection): Promise<CredentialLookup> {
+export async function lookUpCredential(env: Env, connection: Connection): Promise<CredentialLookup> {
   const { generation, auth } = connection;
   if (generation === null) return needsCredential(auth) ? newestCredential(env, connection) : { kind: "missing" };
   const cached = await valueWithin(CACHE_WAIT_MS, cachedCredential(env, connection, generation));

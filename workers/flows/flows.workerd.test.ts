@@ -188,7 +188,7 @@ describe("an account of 250 dialogues, whose oldest is used while it is being pa
   test("is exported whole, with what has not reached D1, in far fewer statements than dialogues", async () => {
     const { userId, undrained, statements, busyEnv } = await busyAccount();
     for (const position of [2, 1]) await addRecords(userId, { position, dialogues: 249 });
-    undrained.set(`${userId}101`, { records: [{ position: 3, id: "101.3" }] });
+    undrained.set(`${userId}101`, { records: [{ position: 3, id: "101.3", content: [] }] });
     undrained.set(`${userId}102`, { removedTurns: ["turn 2"] });
 
     const { dialogues } = JSON.parse((await Array.fromAsync(exportAccount(busyEnv, userId))).join(""));
