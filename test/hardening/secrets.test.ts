@@ -173,13 +173,19 @@ async function provokeLeaks(slug: string, { options }, credentials?) {
 test("passwords and a reset link are submitted", async () => {
   const { email, password } = user;
   const reset = new URL((await admin.post(`/users/${user.id}/password-reset`)).body.url).searchParams.get("token");
-  const newPassword = newSecret("a reset password");
+  const resetPassword = newSecret("a reset password");
+  const newPassword = newSecret("a changed password");
   const attempts = [
     ["sign-in/email", { email, password: newSecret("a wrong password") }, 401],
     ["sign-up/email", { email: "no address", password, invite: newSecret("a wrong invitation") }, 400],
     ...["github", "google", "kakao"].map((provider) => ["sign-in/social", { provider }, 200]),
-    ["change-password", { currentPassword: password, newPassword: newSecret("a changed password") }, 200],
-    ["reset-password", { token: trackSecret("a reset link", reset, /password-reset$/), newPassword }, 200],
+    [
+      "reset-password",
+      { token: trackSecret("a reset link", reset, /password-reset$/), newPassword: resetPassword },
+      200,
+    ],
+    ["sign-in/email", { email, password: resetPassword }, 200],
+    ["change-password", { currentPassword: resetPassword, newPassword }, 200],
     ["sign-in/email", { email, password: newPassword }, 200],
   ];
   for (const [route, body, status] of attempts) expect((await postAuth(user, route, body)).status, route).toBe(status);
