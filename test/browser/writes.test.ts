@@ -241,6 +241,12 @@ describeInBrowser("writing", () => {
       for (const _ of [1, 2]) {
         await input.send("Input.dispatchMouseEvent", { type: "mousePressed", ...tap });
         await input.send("Input.dispatchMouseEvent", { type: "mouseReleased", ...tap });
+        await page
+          .getByText("Withdraw the request")
+          .and(page.locator(":not([aria-disabled])"))
+          .or(page.getByText("Withdrawn"))
+          .first()
+          .waitFor();
         await watched.settle();
       }
       expect(watched.routes()).toEqual(["POST /servers/{slug}/review"]);
