@@ -7,12 +7,13 @@ import { CliError } from "../errors.ts";
 import { waitForInterrupt } from "../signals.ts";
 import { toPrintable } from "../terminal.ts";
 import { openBridge } from "./bridge.ts";
-import { parseUrlTarget, readClientConfig } from "./config.ts";
+import { readClientConfig } from "./config.ts";
 import { openHttpServer } from "./http.ts";
 import type { LinkLogger, LinkTarget, LocalServer } from "./local-server.ts";
 import { keepLinked } from "./socket.ts";
 import { sseChannel } from "./sse.ts";
 import { stdioChannel } from "./stdio.ts";
+import { parseUrlTarget } from "./targets.ts";
 
 /** A server that the user asked to link. If `name` is absent, the link takes the name that the server reports. */
 interface ServerToLink {

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type OpenChannel, parseBridgeMessage } from "./channel.ts";
 import type { LinkLogger, LinkTarget } from "./local-server.ts";
@@ -26,8 +26,8 @@ export function stdioChannel(
     process.on("exit", kill);
     child.on("exit", kill);
 
-    createInterface(child.stderr).on("line", log);
-    createInterface(child.stdout).on("line", (line) => {
+    readLines(child.stderr, log);
+    readLines(child.stdout, (line) => {
       const message = parseBridgeMessage(line);
       if (message) receive(message);
       else if (line.trim())
@@ -51,4 +51,16 @@ export function stdioChannel(
       },
     };
   };
+}
+
+/** Splits a stream at newlines only. Node's `readline` also splits at a carriage return and U+2028, which JSON may hold. */
+function readLines(stream: Readable, receive: (line: string) => void): void {
+  let unfinished = "";
+  stream.setEncoding("utf8").on("data", (chunk: string) => {
+    const [first, ...others] = chunk.split("\n");
+    const lines = [unfinished + first, ...others];
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) receive(line.replace(/^\ufeff|\r$/g, ""));
+  });
+  stream.on("end", () => unfinished && receive(unfinished));
 }

@@ -52,6 +52,7 @@ describe("importing", () => {
   test.each([
     ["JSON", (url) => `{"mcpServers": {"sky": {"url": "${url}", "headers": {"X-Key": "hunter2"},}}} // mine`],
     ["TOML", (url) => `[mcp_servers.sky]\r\nurl = "${url}"\r\nhttp_headers = { X-Key = "hunter2" }`],
+    ["YAML", (url) => `mcpServers:\r\n  - name: sky\r\n    url: ${url}\r\n    headers: { X-Key: hunter2 }`],
   ])("a UTF-16 %s file gives a server to register, and contacts nothing", async (_format, fileWith) => {
     const key = { "X-Key": "hunter2" };
     const mcp = await startMcpServerForTest({ key });

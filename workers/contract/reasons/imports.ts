@@ -44,11 +44,11 @@ export const IMPORT_REASONS = {
     code: "invalid_request",
     en: [
       "The file cannot be read at line {{line}}: {{cause}}.",
-      "Correct that line, or paste only the server's entry. JSON, with or without comments, and TOML are understood.",
+      "Correct that line, or paste only the server's entry. JSON, with or without comments, TOML and YAML are understood.",
     ],
     ko: [
       "파일의 {{line}}번째 줄을 읽을 수 없습니다. {{cause}}",
-      "그 줄을 고치거나 서버 항목만 붙여 넣어 주세요. JSON(주석 포함)과 TOML을 읽을 수 있습니다.",
+      "그 줄을 고치거나 서버 항목만 붙여 넣어 주세요. JSON(주석 포함), TOML, YAML을 읽을 수 있습니다.",
     ],
   },
 
@@ -80,6 +80,11 @@ export const IMPORT_REASONS = {
     ko: ["중첩이 한도인 {{limit}}단계를 넘습니다."],
   },
   toml_invalid: { en: ["{{quote}}"], ko: ["TOML 문법에 맞지 않습니다."] },
+  yaml_invalid: { en: ["it is not valid YAML ({{quote}})"], ko: ["YAML 문법에 맞지 않습니다({{quote}})."] },
+  yaml_unresolvable: {
+    en: ["an alias names no anchor, or the YAML nests or repeats too much"],
+    ko: ["별칭이 가리키는 앵커가 없거나, YAML의 중첩 또는 반복이 너무 많습니다."],
+  },
 
   // Skipped entries.
   entry_is_stdio: {

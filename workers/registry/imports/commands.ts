@@ -1,38 +1,43 @@
 import type { JsonObject } from "../../contract/common.ts";
+import type { ConfigEntry } from "../../contract/configs/entries.ts";
+import { splitCommandLine } from "../../contract/configs/fields.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { ConfigEntry } from "./entries.ts";
 
-const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
-const QUOTED = /"([^"]*)"|'([^']*)'/g;
 const URL_START = /^\s*(https?:|\$\{)/i;
 
-/** Splits a command line into words and removes their quotes. Nothing is expanded. */
-export function splitCommandLine(line: string): string[] {
-  return line.match(WORD)?.map((word) => word.replace(QUOTED, "$1$2")) ?? [];
-}
+const HEADER_OPTION = /^(-H|--headers?)$/;
+const BEARER_OPTION = /^--(oauth2Bearer|bearer-token(-env-var)?)$/;
+/** Matches the other options whose value may look like a URL, and is not the server's. */
+const OTHER_URL_OPTION = /^--(resource|cors|baseUrl|client-(id|secret)|(token|proxy|issuer)-url)$/;
 
 /** Finds the URL and headers in a command's arguments, and returns them as the fields of a config entry. */
 export function findEndpointInArguments(words: string[]): { url: string; headers: Record<string, string> } | undefined {
   const options = splitOptionValues(words);
+  const isValueOf = (option: RegExp, index: number) => option.test(options[index - 1] ?? "");
   const url = options.find(
-    (word, index) => URL_START.test(word) && !/^(-H|--header|--resource)$/.test(options[index - 1] ?? ""),
+    (word, index) =>
+      URL_START.test(word) &&
+      ![HEADER_OPTION, BEARER_OPTION, OTHER_URL_OPTION].some((option) => isValueOf(option, index)),
   );
   const headers = options
-    .filter((_word, index) => /^(-H|--header)$/.test(options[index - 1] ?? ""))
+    .flatMap((word, index) => {
+      if (isValueOf(BEARER_OPTION, index)) return `Authorization: Bearer ${word}`;
+      return isValueOf(HEADER_OPTION, index) ? word : [];
+    })
     // Without a colon the whole line may be a secret, so none of it is taken for a name.
     .map((line) => /^([^:]*):(.*)$/s.exec(line)?.slice(1) ?? ["", line]);
   return url ? { url, headers: Object.fromEntries(headers) } : undefined;
 }
 
-function splitOptionValues(words: string[]): string[] {
+export function splitOptionValues(words: string[]): string[] {
   return words.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
 }
 
 /** Matches a line continuation of sh, PowerShell or cmd. */
 const CONTINUATION = / [\\`^][ \t]*\n/g;
-const ADD_LINE = /^[ \t]*(?:[$>] )?claude mcp add (.*)/gm;
+const ADD_LINE = /^[ \t]*(?:[$>] )?(?:claude|codex|gemini) mcp add (.*)/gm;
 
-/** Returns the config entries that the `claude mcp add` lines in a text would write. */
+/** Returns the config entries that the `mcp add` lines of Claude Code, Codex and Gemini CLI would write. */
 export function parseAddCommands(text: string): ConfigEntry[] {
   return [...text.replace(CONTINUATION, " ").matchAll(ADD_LINE)].map(([, line = ""]) => {
     const words = splitOptionValues(splitCommandLine(line));
@@ -44,7 +49,9 @@ export function parseAddCommands(text: string): ConfigEntry[] {
     );
     const namesTransport = /(^| )(-t|--transport) (http|sse)\b/.test(words.join(" "));
     // What follows -- is a local command, with options of its own.
-    const isRemote = !words.includes("--") && (namesTransport || URL_START.test(words[index + 1] ?? ""));
+    const isRemote =
+      !words.includes("--") &&
+      (namesTransport || URL_START.test(words[index + 1] ?? "") || words[index + 1] === "--url");
     return {
       name: words[index] ?? "",
       fields: isRemote ? (findEndpointInArguments(words) ?? {}) : toLocalFields(splitCommandLine(line), words[index]),

@@ -1,10 +1,10 @@
 import type { JsonObject } from "../../contract/common.ts";
+import { isServerJson, objectsIn } from "../../contract/configs/entries.ts";
+import { splitCommandLine } from "../../contract/configs/fields.ts";
 import type { LinkCommand } from "../../contract/imports.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { findUrlKeys, isKeyParameter, isSecretName } from "../../contract/url-keys.ts";
 import { createMask, type Mask } from "../../platform/secrets/mask.ts";
-import { splitCommandLine } from "./commands.ts";
-import { isServerJson, objectsIn } from "./entries.ts";
 
 const MAX_COMMAND_LENGTH = 8000;
 
@@ -15,8 +15,8 @@ interface LocalCommand {
   cwd?: unknown;
 }
 
-/** Matches a config's `${VAR}`, `${env:VAR}`, `${input:id}` or `${VAR:-default}`, and captures the name. */
-const PLACEHOLDER = /\$\{(?:env:|input:)?([^{}:]+)(?::-[^{}]*)?\}/g;
+/** Matches a config's `${VAR}`, `${env:VAR}`, `{env:VAR}`, `${input:id}` or `${VAR:-default}`, and captures the name. */
+const PLACEHOLDER = /(?:\$\{(?:env:|input:)?|\{env:)([^{}:]+)(?::-[^{}]*)?\}/g;
 const NAMED_VALUE = /^((--?)?([\w.-]+)(?:=|: ?(?!\/\/)))(.+)$/s;
 
 /**
@@ -29,7 +29,12 @@ export function toLinkCommand(name: string, fields: unknown, madangUrl: string):
   const { words, env, cwd } = local;
   const secrets = Object.entries(env).filter(([variable]) => isSecretName(variable));
   const mask = createMask(secrets.map(([, value]) => String(value)));
-  const hidden = words.map((word, index) => hideSecret(word, words[index - 1] ?? "", `ARGUMENT_${index}`, mask));
+  const hidden = words.map((word, index) => {
+    const [option = "", previous = ""] = [words[index - 2], words[index - 1]];
+    // mcp-proxy takes a header as two arguments, its name and its value.
+    const isHeaderValue = /^(-H|--headers)$/.test(option) && !previous.includes(":") && !word.startsWith("-");
+    return isHeaderValue ? `\${ARGUMENT_${index}}` : hideSecret(word, previous, `ARGUMENT_${index}`, mask);
+  });
   const folder = typeof cwd === "string" && cwd ? [cwd] : [];
   const title = name.replace(/^-+/, "");
   const command = [

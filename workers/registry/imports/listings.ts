@@ -1,4 +1,5 @@
 import { Auth, HeaderName } from "../../contract/auth.ts";
+import type { ConfigEntry } from "../../contract/configs/entries.ts";
 import type { ImportedServer, SkippedServer } from "../../contract/imports.ts";
 import { withParameters } from "../../contract/keys.ts";
 import { MAX_KEY_FIELDS } from "../../contract/limits.ts";
@@ -7,7 +8,6 @@ import { normalizeUrl } from "../../platform/outbound/address.ts";
 import { createMask, type Mask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 import { isProtocolHeader } from "../registration/declared-auth.ts";
-import type { ConfigEntry } from "./entries.ts";
 import { toLinkCommand } from "./link-command.ts";
 import { type ConfigHeader, type ConfigRemote, extractRemotes, STDIO_ONLY } from "./remotes.ts";
 import { sanitizeUrl } from "./urls.ts";

@@ -29,6 +29,7 @@ function resultOrError(file) {
 const WEATHER = { name: "weather", url: URL, auth: { type: "header", headers: [{ name: "X-Key", description: "" }] } };
 const CLAUDE_CODE = json({ mcpServers: { weather: { type: "http", url: URL, headers } } });
 const CODEX = `# Codex\nmodel = "m"\n\n[mcp_servers.weather]\nurl = "${URL}"\nhttp_headers = { "X-Key" = "${SECRET}" }\n`;
+const GOOSE = `GOOSE_MODEL: m\nextensions:\n  developer:\n    type: builtin\n  weather:\n    type: streamable_http\n    uri: ${URL}\n    headers:\n      X-Key: ${SECRET}\n`;
 const COMMAND = `claude mcp add --transport http weather ${URL} \\\n  --header "X-Key: ${SECRET}"`;
 const SERVER_JSON = {
   name: "weather",
@@ -69,6 +70,29 @@ describe("formats", () => {
       Codex: CODEX,
       "Codex with a variable": `[mcp_servers."weather"]\nurl = '${URL}'\n[mcp_servers.weather.env_http_headers]\nX-Key = "KEY"`,
       "Codex with a fence in a string": `notes = """\n\`\`\`json\n{\n\`\`\`\n"""\n${CODEX}`,
+      opencode: { model: "m", mcp: { weather: { type: "remote", url: URL, headers, enabled: true } } },
+      "opencode with a proxy": {
+        mcp: { weather: { type: "local", command: ["npx", "mcp-remote", URL, "--header", `X-Key:${SECRET}`] } },
+      },
+      Zed: { context_servers: { weather: { url: URL, headers } } },
+      "Zed with a proxy": {
+        context_servers: { weather: { command: { path: "npx", args: ["mcp-remote", URL, "-H", `X-Key:${SECRET}`] } } },
+      },
+      Cline: { mcpServers: { weather: { transport: { type: "streamableHttp", url: URL, headers }, autoApprove: [] } } },
+      Amp: { "amp.mcpServers": { weather: { url: URL, headers } } },
+      "Cherry Studio": { mcpServers: { weather: { type: "streamableHttp", baseUrl: URL, headers } } },
+      Goose: GOOSE,
+      "Goose without a type": GOOSE.replace("    type: streamable_http\n", ""),
+      "a header that is null": { mcpServers: { weather: { url: URL, headers: { "X-Key": null } } } },
+      Continue: `# Mine\nname: Mine\nmcpServers:\n  - name: weather\n    url: ${URL}\n    requestOptions:\n      headers: { X-Key: "${SECRET}" }`,
+      supergateway: commandConfig("npx", "-y", "supergateway", "--streamableHttp", URL, "--header", `X-Key: ${SECRET}`),
+      "supergateway in Docker": commandConfig(
+        ...`docker run -i --rm supercorp/supergateway:latest --header X-Key:${SECRET} --sse ${URL}`.split(" "),
+      ),
+      "mcp-proxy": commandConfig("uvx", "mcp-proxy", "--headers", "X-Key", SECRET, "--transport=streamablehttp", URL),
+      "a proxy in a shell": commandConfig("bash", "-c", `npx mcp-remote ${URL} --header "X-Key: ${SECRET}"`),
+      "a command of Gemini CLI": COMMAND.replace("claude", "gemini"),
+      "a command below a line of prose": `Run:\n  ${COMMAND.replace(/X-Key: /, "X-Key:")}`,
       "server.json": SERVER_JSON,
       "a registry's entry": { server: SERVER_JSON, _meta: {} },
       "a registry's list": { servers: [{ server: SERVER_JSON }], metadata: { count: 1 } },
@@ -100,6 +124,27 @@ describe("formats", () => {
     expect(codex.servers[0].auth.headers.map(({ name }) => name)).toEqual(["Authorization"]);
   });
 
+  test.each([
+    commandConfig("npx", "supergateway", "--oauth2Bearer", `\${TOKEN}`, "--sse", URL),
+    { mcpServers: { weather: { command: "mcp-proxy", args: [URL], env: { API_ACCESS_TOKEN: SECRET } } } },
+    { mcpServers: [{ name: "weather", url: URL, apiKey: SECRET }] },
+    `codex mcp add weather --url ${URL} --bearer-token-env-var TOKEN`,
+  ])("the bearer token of %j gives an Authorization header", (file) => {
+    const headers = [{ name: "Authorization", description: 'Starts with "Bearer" and a space' }];
+    expect(parse(file).servers).toEqual([{ name: "weather", url: URL, auth: { type: "header", headers } }]);
+  });
+
+  test.each([
+    `npx supergateway --stdio server --baseUrl ${URL}`,
+    `mcp-proxy --port 8080 uvx server ${URL}`,
+    `fastmcp run server.py --api ${URL}`,
+  ])("%s is a local server", (command) => {
+    expect(parse(commandConfig(command))).toMatchObject({
+      servers: [],
+      skipped: [{ reason: expect.stringContaining("stdio") }],
+    });
+  });
+
   test("OAuth keeps its scopes and drops the other client's id and secret", () => {
     const { servers } = parseEntry({ url: URL, oauth: { clientId: "id", clientSecret: SECRET, scopes: ["read"] } });
     expect(servers[0].auth).toEqual({ type: "oauth", scopes: ["read"] });
@@ -111,7 +156,7 @@ describe("formats", () => {
   });
 });
 
-describe.each([CLAUDE_CODE, CODEX, COMMAND])("files as people save them (%#)", (file) => {
+describe.each([CLAUDE_CODE, CODEX, COMMAND, GOOSE])("files as people save them (%#)", (file) => {
   test.each(
     Object.entries({
       "a byte order mark": `\ufeff${file}`,
@@ -187,6 +232,9 @@ describe("what cannot be imported", () => {
     [Buffer.from('{\n"caf\xe9": 1}', "latin1"), /line 2: it is not UTF-8/],
     [`// "\n${"[".repeat(100_000)}`, /limit of 64 levels/],
     [`a = ${"[".repeat(100_000)}`, /line 1: .*nested/],
+    [`extensions:\n  a: 1\n\tb: ${SECRET}`, /line 3: .*YAML \(tab as indent/],
+    ["a: &a\n  b: *a", /alias/],
+    [`a: ${"[".repeat(20_000)}`, /YAML/],
     [" \n", /empty/],
     ['{"name": "a package"}', /no MCP servers/],
   ])("broken file %# gets its line and cause", (file, message) => {
@@ -243,6 +291,8 @@ describe("properties", () => {
     CLAUDE_CODE,
     CODEX,
     COMMAND,
+    GOOSE,
+    json(commandConfig("mcp-proxy", "--headers", "X-Key", SECRET, URL)),
     json(SERVER_JSON),
     json(commandConfig("npx", "mcp-remote", URL, "--header", `X-Key:${SECRET}`)),
   ];

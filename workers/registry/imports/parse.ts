@@ -1,28 +1,37 @@
+import { findConfigEntries } from "../../contract/configs/entries.ts";
+import {
+  ConfigError,
+  type ConfigText,
+  decodeConfigFile,
+  type ParsedConfig,
+  parseConfig,
+} from "../../contract/configs/syntax.ts";
 import type { ImportedServer, ParsedImport, SkippedServer } from "../../contract/imports.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { truncate } from "../../platform/text.ts";
+import { findCodeBlocks } from "./code-blocks.ts";
 import { findUnparsedCommands, parseAddCommands } from "./commands.ts";
-import { findConfigEntries } from "./entries.ts";
 import { toImportResults, toSkipped } from "./listings.ts";
-import { type ConfigText, type ParsedConfig, parseConfig } from "./syntax.ts";
-import { decodeConfigFile, findCodeBlocks } from "./text.ts";
 
 const MAX_CODE_BLOCKS = 100;
 const MAX_ENTRIES = 1000;
 
 /** Finds the remote servers in any MCP client's config file. It contacts nothing. `madangUrl` is for link commands. */
 export function parseImport(bytes: Uint8Array, madangUrl: string): ParsedImport {
-  const text = decodeConfigFile(bytes);
+  const text = orApiError(() => decodeConfigFile(bytes));
+  if (text instanceof ApiError) throw text;
   if (!text.trim()) throw apiError("import_empty");
   // The file is first parsed as a whole, because a string in a TOML file may hold a Markdown fence.
   const whole = tryParse({ text, linesBefore: 0 });
-  const codeBlocks = whole instanceof ApiError ? findCodeBlocks(text) : [];
+  // Prose can happen to be valid YAML, so a text counts as a config only if it has servers.
+  const isConfig = !(whole instanceof ApiError) && findConfigEntries(whole.value) !== null;
+  const codeBlocks = isConfig ? [] : findCodeBlocks(text);
   if (codeBlocks.length > MAX_CODE_BLOCKS) {
     throw apiError("import_too_many_blocks", { limit: MAX_CODE_BLOCKS });
   }
-  const commandEntries = whole instanceof ApiError ? parseAddCommands(text) : [];
-  const unparsedCommands = whole instanceof ApiError ? findUnparsedCommands(text) : [];
+  const commandEntries = isConfig ? [] : parseAddCommands(text);
+  const unparsedCommands = isConfig ? [] : findUnparsedCommands(text);
   const configBlocks = codeBlocks.filter((block) => parseAddCommands(block.text).length === 0);
   const attempts = codeBlocks.length + commandEntries.length > 0 ? configBlocks.map(tryParse) : [whole];
   const failures = attempts.filter((outcome) => outcome instanceof ApiError);
@@ -51,10 +60,14 @@ export function parseImport(bytes: Uint8Array, madangUrl: string): ParsedImport 
 }
 
 function tryParse(block: ConfigText): ParsedConfig | ApiError {
+  return orApiError(() => parseConfig(block));
+}
+
+function orApiError<Result>(read: () => Result): Result | ApiError {
   try {
-    return parseConfig(block);
+    return read();
   } catch (error) {
-    if (error instanceof ApiError) return error;
+    if (error instanceof ConfigError) return new ApiError({ ...error.explanation, details: { line: error.line } });
     throw error;
   }
 }

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../contract/common.ts";
+import { type ConfigEntry, isServerJson, objectsIn } from "../../contract/configs/entries.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import { findEndpointInArguments, splitCommandLine } from "./commands.ts";
-import { type ConfigEntry, isServerJson, objectsIn, URL_KEYS } from "./entries.ts";
+import { readProxyCommand } from "./proxies.ts";
 
 export interface ConfigHeader {
   name: string;
@@ -39,36 +39,26 @@ const objectEntries = (value: unknown) => (isJsonObject(value) ? Object.entries(
 export function extractRemotes({ fields, inputs }: ConfigEntry): (ConfigRemote | Explanation)[] {
   if (!isJsonObject(fields)) return [explain("entry_not_object")];
   if (isServerJson(fields)) return fromServerJson(fields);
-  const url = URL_KEYS.map((key) => asString(fields[key])).find((url) => url?.trim());
+  const url = asString(fields.url);
   if (!url || (fields.type === "stdio" && fields.command)) {
     return [fields.command ? fromCommand(fields) : explain("entry_has_no_url")];
   }
-  const headers: ConfigHeader[] = [
-    ...[fields.headers, fields.http_headers].flatMap(objectEntries).map(([name, given]) => {
-      const value = asString(given);
-      return { name, value, description: asString(inputs?.get(value?.match(/\$\{input:([^{}]*)\}/)?.[1] ?? null)) };
-    }),
-    ...objectEntries(fields.env_http_headers).map(([name]) => ({ name })),
-  ];
-  if (fields.bearer_token_env_var || fields.bearer_token) {
-    headers.push({ name: "Authorization", value: `Bearer ${asString(fields.bearer_token) ?? ""}` });
-  }
+  const headers = objectEntries(fields.headers).map(([name, given]) => {
+    const value = asString(given);
+    return { name, value, description: asString(inputs?.get(value?.match(/\$\{input:([^{}]*)\}/)?.[1] ?? null)) };
+  });
   const oauth = [fields.oauth, fields.auth].filter(isJsonObject).find(({ enabled }) => enabled !== false);
   const placeholders = [...url.slice(0, MAX_URL_LENGTH).matchAll(/\$\{input:([^{}]*)\}/g)];
   const variables = new Map(placeholders.map(([whole, id]) => [whole, { description: asString(inputs?.get(id)) }]));
   return [{ url, headers, variables, oauth, description: asString(fields.description) }];
 }
 
-/** A client that speaks only stdio reaches a remote server through the `mcp-remote` proxy. */
-function fromCommand({ command, args }: JsonObject): ConfigRemote | Explanation {
-  const words = [typeof command === "string" ? splitCommandLine(command) : command, args]
-    .flat()
-    .filter((word) => typeof word === "string");
-  const start = words.findIndex((word) => /(^|[\\/])mcp-remote(@[^\\/]*|\.cmd)?$/.test(word));
-  if (start < 0) return STDIO_ONLY;
-  const endpoint = findEndpointInArguments(words.slice(start + 1));
-  if (!endpoint) return explain("entry_proxy_has_no_url");
-  return { url: endpoint.url, headers: Object.entries(endpoint.headers).map(([name, value]) => ({ name, value })) };
+function fromCommand(fields: JsonObject): ConfigRemote | Explanation {
+  const endpoint = readProxyCommand(fields);
+  if (!endpoint) return STDIO_ONLY;
+  const { url, headers = {} } = endpoint;
+  if (!url) return explain("entry_proxy_has_no_url");
+  return { url, headers: Object.entries(headers).map(([name, value]) => ({ name, value })) };
 }
 
 function fromServerJson({ remotes, description }: JsonObject): (ConfigRemote | Explanation)[] {
