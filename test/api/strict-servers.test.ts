@@ -219,3 +219,21 @@ describe("pinnedProtocol", () => {
     }
   });
 });
+
+it("a session that a cookie holds is registered and called, and the cookie is in no trace", async () => {
+  const server = await startMcpServer({
+    kind: "raw",
+    intercept({ rpc, headers }) {
+      if (rpc?.method !== "initialize") {
+        return headers.cookie === "lb=second-machine" ? undefined : new Response("Session not found", { status: 404 });
+      }
+      const result = { protocolVersion: "2025-06-18", capabilities: { tools: {} } };
+      const sent = { "mcp-session-id": "one", "set-cookie": "lb=second-machine; Path=/" };
+      return Response.json({ jsonrpc: "2.0", id: rpc.id, result }, { headers: sent });
+    },
+  });
+  onTestFinished(server.close);
+  const { text, dialogue } = await callByHand(user, await registerServer(user, { url: server.url }));
+  const trace = JSON.stringify((await user.get(`${dialogue}/trace`)).body);
+  expect([text, trace.includes("set-cookie"), trace.includes("second-machine")]).toEqual(["hello", true, false]);
+});

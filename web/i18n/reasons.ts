@@ -115,6 +115,7 @@ const KOREAN_BY_RULE: Partial<Record<RuleName | ListRuleName, KoreanSentences>> 
     "이름이 없거나 스키마의 x-mcp-header 지정이 잘못된 도구를 목록에서 제외했습니다.",
     "모든 도구에 이름을 붙이고, 잘못된 x-mcp-header는 고치거나 빼 주세요.",
   ],
+  "repeated-page": ["서버가 도구 목록의 같은 페이지를 다시 보냈습니다.", "마지막 페이지에서는 nextCursor를 빼 주세요."],
   "output-schema-ignored": [
     "outputSchema가 JSON 객체가 아니어서 무시했습니다.",
     "JSON Schema를 보내거나 outputSchema를 빼 주세요.",

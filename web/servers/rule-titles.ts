@@ -25,6 +25,7 @@ const RULE_TITLES: Record<RuleName | ListRuleName, string> = {
   "key-in-url": localize("A key in the URL", "URL에 든 키"),
   "duplicate-endpoint": localize("Duplicate endpoint", "중복된 엔드포인트"),
   "tool-left-out": localize("Tool left out", "제외된 도구"),
+  "repeated-page": localize("Repeated page", "반복되는 페이지"),
   "output-schema-ignored": localize("Output schema ignored", "무시된 출력 스키마"),
 };
 

@@ -31,7 +31,7 @@ export const RuleName = z.enum([
 export type RuleName = z.infer<typeof RuleName>;
 
 /** The findings that arise while a server's tool list is read. They are always warnings. */
-export type ListRuleName = "tool-left-out" | "output-schema-ignored";
+export type ListRuleName = "tool-left-out" | "output-schema-ignored" | "repeated-page";
 
 export const Finding = z
   .object({

@@ -315,6 +315,17 @@ export const CONNECTION_REASONS = {
       "서버 소유자가 다른 프로토콜 버전(pinnedProtocol)을 고르거나 자동 감지로 바꾸면 됩니다.",
     ],
   },
+  answer_refused: {
+    code: "protocol_error",
+    en: [
+      "The server refused the answer to its own question (HTTP {{status}}).[[ It said: “{{quote}}”]] The tool had begun, and was not called again.",
+      "A server must keep a session in order to ask something in the middle of a call.",
+    ],
+    ko: [
+      "서버가 자신이 한 질문의 답을 거부했습니다(HTTP {{status}}).[[ 서버의 설명: “{{quote}}”]] 도구는 이미 실행을 시작했으므로 다시 호출하지 않았습니다.",
+      "호출 도중에 질문하려면 서버가 세션을 유지해야 합니다.",
+    ],
+  },
   version_unknown: {
     code: "protocol_error",
     en: [

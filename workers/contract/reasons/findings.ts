@@ -384,6 +384,16 @@ export const FINDING_REASONS = {
   },
 
   // The tool list, as it is read.
+  tool_list_repeats: {
+    en: [
+      "The server sent a page of its tool list again. Each tool was taken once, and any on later pages are missing.",
+      "Honour the cursor of a request, and leave nextCursor out of the last page.",
+    ],
+    ko: [
+      "서버가 도구 목록의 같은 페이지를 다시 보냈습니다. 각 도구는 한 번만 가져왔으며, 뒤 페이지에 도구가 있다면 빠져 있습니다.",
+      "요청의 cursor를 반영하고, 마지막 페이지에서는 nextCursor를 빼 주세요.",
+    ],
+  },
   listed_tool_unnamed: {
     en: ["Entry {{position}} of the tool list has no name, and was left out.", "Give each tool a name."],
     ko: ["도구 목록의 {{position}}번째 항목에 이름이 없어 제외했습니다.", "모든 도구에 이름을 붙여 주세요."],

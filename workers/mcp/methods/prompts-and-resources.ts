@@ -79,11 +79,18 @@ async function listItems<Item>(
   field: string,
   schema: z.ZodType<Item>,
 ): Promise<{ items: Item[]; truncated: boolean }> {
-  const { items, exceeded } = await readList(field, async (params) => {
+  const {
+    items,
+    exceeded,
+    repeats = false,
+  } = await readList(field, async (params) => {
     const outcome = await request(method, params);
     return outcome.kind === "failure" && outcome.rpcError?.code === RPC_CODES.methodNotFound ? {} : resultOf(outcome);
   });
-  return { items: items.flatMap((item) => parseLeniently(schema, item) ?? []), truncated: exceeded !== undefined };
+  return {
+    items: items.flatMap((item) => parseLeniently(schema, item) ?? []),
+    truncated: repeats || exceeded !== undefined,
+  };
 }
 
 function resultOf(outcome: RequestOutcome | Refusal): JsonObject {

@@ -86,11 +86,21 @@ describe("a tool list", () => {
     expect(problem.message).toContain(limit);
   });
 
-  test("whose cursor leads back to the same page is refused at once", async () => {
-    const intercept = answering("tools/list", ({ id }) => rpcResult(id, { tools: many(1), nextCursor: "more" }));
+  const [a, b] = many(2);
+  test.each([
+    ["the same cursor", () => ({ tools: [a, b], nextCursor: "more" }), 2],
+    [
+      "a circle of cursors",
+      (cursor) => (cursor === "b" ? { tools: [b], nextCursor: "a" } : { tools: [a], nextCursor: "b" }),
+      3,
+    ],
+    ["ever new cursors", (cursor = 0) => ({ tools: cursor ? [b, a] : [a, b], nextCursor: cursor + 1 }), 4],
+    ["no cursor the second time", (cursor) => ({ tools: [a, b], nextCursor: cursor ? null : "more" }), 2],
+  ])("that repeats a page with %s gives each tool once, and a finding", async (_name, pageAt, requests) => {
+    const intercept = answering("tools/list", ({ id, params }) => rpcResult(id, pageAt(params?.cursor)));
     const { endpoint, server } = await connectToNewServer({ kind: "raw", intercept });
-    expect((await inspect(endpoint)).problem.hint).toContain("nextCursor");
-    expect(server.methods().filter((method) => method === "tools/list")).toHaveLength(2);
+    expect(await inspect(endpoint)).toMatchObject({ ok: true, tools: [a, b], findings: [{ rule: "repeated-page" }] });
+    expect(server.methods().filter((method) => method === "tools/list")).toHaveLength(requests);
   });
 });
 

@@ -30,7 +30,7 @@ export interface ToolList {
 /** Lists a server's tools for an inspection, whose client learns the protocol as the first request opens a session. */
 export async function listTools(client: McpClient, deadline: Deadline): Promise<ToolList> {
   const maxBytes = LIMITS.toolListBytes + ENVELOPE_BYTES;
-  const { items, exceeded } = await readList("tools", (params) =>
+  const { items, exceeded, repeats } = await readList("tools", (params) =>
     sendWithSafeRetries(client, { method: "tools/list", params, maxBytes, deadline }),
   ).catch((error: unknown): ListItems => {
     // Some servers have tools without declaring the capability, so every server is asked for its list.
@@ -47,6 +47,7 @@ export async function listTools(client: McpClient, deadline: Deadline): Promise<
   const list: ToolList = { tools: [], findings: [] };
   const warn = (rule: ListRuleName, explanation: Explanation & { hint: string }, tool?: string) =>
     list.findings.push({ rule, severity: "warning", tool, ...explanation });
+  if (repeats) warn("repeated-page", explain("tool_list_repeats"));
   for (const [index, item] of items.entries()) {
     const tool = isJsonObject(item)
       ? parseLeniently(Tool, { ...withoutNulls(item), inputSchema: schemaOf(item) })

@@ -4,6 +4,7 @@ import { unlessAborted } from "../../platform/waits.ts";
 import type { Endpoint, Protocol, SessionStore } from "../types.ts";
 import { isStateless, rememberedProtocol } from "../versions.ts";
 import { type McpChannel, openChannel, type RpcRequest } from "../wire/channel.ts";
+import type { Cookie } from "../wire/cookies.ts";
 import { withDeadline } from "../wire/deadline.ts";
 import { type ResponseError, RPC_CODES } from "../wire/response-error.ts";
 import { negotiate } from "./negotiate.ts";
@@ -40,6 +41,7 @@ export interface Sessions {
 interface SavedSession {
   protocol: Protocol;
   sessionId?: string;
+  cookies?: Cookie[];
   /** Whether the server has refused the standalone stream, which is then not asked for again. */
   streamless: boolean;
 }
@@ -55,10 +57,15 @@ export function openSessions(store?: SessionStore): Sessions {
   const retired = new Set<McpChannel>();
   let closing = new AbortController();
 
-  function save(key: string, { protocol, sessionId, stream }: McpChannel): void {
+  function save(key: string, { protocol, sessionId, cookies, stream }: McpChannel): void {
     store?.set(
       key,
-      JSON.stringify({ protocol, sessionId, streamless: stream === "unsupported" } satisfies SavedSession),
+      JSON.stringify({
+        protocol,
+        sessionId,
+        cookies: cookies?.list(),
+        streamless: stream === "unsupported",
+      } satisfies SavedSession),
     );
   }
 
@@ -99,10 +106,10 @@ export function openSessions(store?: SessionStore): Sessions {
   function resume(
     key: string,
     endpoint: Endpoint,
-    { protocol, sessionId, streamless }: SavedSession,
+    { protocol, streamless, ...session }: SavedSession,
   ): Promise<McpChannel> {
     const { signal } = closing;
-    const ready = openChannel(endpoint, protocol, sessionId).then(async (channel) => {
+    const ready = openChannel(endpoint, protocol, session).then(async (channel) => {
       await channel.resume();
       slot.channel = channel;
       if (streamless) channel.stream = "unsupported";
@@ -167,7 +174,14 @@ export function openSessions(store?: SessionStore): Sessions {
       if (opensStream) listen(key, endpoint, channel);
       return {
         protocol: channel.protocol,
-        send: (rpc) => channel.request(endpoint, rpc).finally(closeIdle),
+        send(rpc) {
+          const before = String(channel.cookies?.list());
+          return channel.request(endpoint, rpc).finally(() => {
+            // Some load balancers replace their cookie with every response.
+            if (String(channel.cookies?.list()) !== before && slots.get(key)?.channel === channel) save(key, channel);
+            closeIdle();
+          });
+        },
         async replaceIfStale(refusal) {
           const expired = isSessionExpired(refusal, channel);
           const isStale = expired || suggestsOtherProtocol(refusal, channel, method);

@@ -3,6 +3,7 @@ import { isJsonObject } from "../../contract/json.ts";
 import { withDoubles } from "../../contract/numbers.ts";
 import type { Endpoint, Protocol } from "../types.ts";
 import { isStateless, pinRefusedError, unknownVersionsError } from "../versions.ts";
+import { type Cookie, CookieJar } from "./cookies.ts";
 import { ResponseError } from "./response-error.ts";
 import { type ChannelState, HttpTransport, type RpcRequest } from "./transport.ts";
 
@@ -36,10 +37,15 @@ export interface McpChannel extends ChannelState {
   end(): Promise<void>;
 }
 
-export async function openChannel(endpoint: Endpoint, protocol: Protocol, sessionId?: string): Promise<McpChannel> {
+export async function openChannel(
+  endpoint: Endpoint,
+  protocol: Protocol,
+  { sessionId, cookies }: { sessionId?: string; cookies?: Cookie[] } = {},
+): Promise<McpChannel> {
   // The SDK builds its schemas as it loads, which the Worker's start-up must not pay for.
   const { LenientClient } = await import("./client.ts");
   const channel: ChannelState = { endpoint, protocol, sessionId, stream: "closed", closing: new AbortController() };
+  if (!isStateless(protocol)) channel.cookies = new CookieJar(cookies);
   const transport = new HttpTransport(channel);
   const client = new LenientClient(transport, protocol);
 

@@ -8,6 +8,7 @@ import { createMask, type Mask, maskExplanation, maskHeaders, secretsInUrl } fro
 import { truncate } from "../../platform/text.ts";
 import { unlessAborted, valueWithin } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";
+import type { CookieJar } from "./cookies.ts";
 
 const TRACED_CHARACTERS = 64_000;
 /** How many characters are kept beyond those traced, so that a secret that spans the cut is still masked whole. */
@@ -21,6 +22,8 @@ export interface ExchangeRequest {
   body?: string;
   signal: AbortSignal;
   maxBytes?: number;
+  /** The cookies of the session that the request belongs to. */
+  cookies?: CookieJar;
 }
 
 export interface ExchangeResponse extends Pick<GuardedBody, "resetCount"> {
@@ -53,9 +56,10 @@ export async function runExchange<T>(
   outgoing: ExchangeRequest,
   use: (response: ExchangeResponse) => Promise<T>,
 ): Promise<T> {
-  const { label, method, body = null, signal, maxBytes = LIMITS.resultBytes } = outgoing;
+  const { label, method, body = null, signal, cookies, maxBytes = LIMITS.resultBytes } = outgoing;
   const serverUrl = new URL(endpoint.url);
-  const mask = createMask(secretsOf(endpoint));
+  const maskKey = createMask(secretsOf(endpoint));
+  const mask: Mask = cookies ? (text) => cookies.mask(maskKey(text)) : maskKey;
   const started = Date.now();
   let { onExchange } = endpoint;
   let url = outgoing.url ?? endpoint.url;
@@ -102,13 +106,17 @@ export async function runExchange<T>(
     const first = { url, method, body, signal, headers: new Headers(outgoing.headers) };
     const response = await followRedirects(
       first,
-      ({ url: next, ...init }) => {
+      async ({ url: next, ...init }) => {
         url = removeKey(endpoint, next);
         const headers = new Headers({ "user-agent": USER_AGENT });
-        const secrets = new URL(url).origin === serverUrl.origin ? Object.entries(endpoint.headers ?? {}) : [];
+        const isOwnOrigin = new URL(url).origin === serverUrl.origin;
+        const secrets = isOwnOrigin ? Object.entries(endpoint.headers ?? {}) : [];
         for (const [name, value] of [...secrets, ...init.headers]) headers.set(name, value);
+        if (isOwnOrigin) cookies?.addTo(headers);
         request = new Request(addKey(endpoint, url, encodeValue), { ...init, headers });
-        return unlessAborted(endpoint.fetch(request), signal);
+        const hop = await unlessAborted(endpoint.fetch(request), signal);
+        if (isOwnOrigin) cookies?.receive(hop.headers);
+        return hop;
       },
       { holdsNoSecret: true },
     );

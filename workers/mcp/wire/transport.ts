@@ -8,8 +8,10 @@ import { ApiError, apiError } from "../../platform/errors.ts";
 import { connectionBrokenError, responseTooLargeError } from "../../platform/outbound/fetch.ts";
 import { truncate } from "../../platform/text.ts";
 import { sleep, unlessAborted, whenAborted } from "../../platform/waits.ts";
+import { serverMessageOf } from "../diagnosis.ts";
 import type { CallHooks, Endpoint, Protocol } from "../types.ts";
 import { isStateless } from "../versions.ts";
+import type { CookieJar } from "./cookies.ts";
 import { type Deadline, withDeadline } from "./deadline.ts";
 import { type ExchangeRequest, type ExchangeResponse, hasContentType, readText, runExchange } from "./http.ts";
 import {
@@ -23,6 +25,8 @@ import {
 import { isChallenge, ResponseError, readResponseError } from "./response-error.ts";
 
 const EVENT_STREAM = "text/event-stream";
+/** A 2026 server sends log messages only to a request that names a level. They are wanted for the trace. */
+const ASK_FOR_LOGS = { "io.modelcontextprotocol/logLevel": "debug" };
 const MAX_FAILED_RESUMES = 3;
 const MAX_RESUMES = 600;
 /** The most requests from a server that one channel answers. Each answer costs a subrequest. */
@@ -49,6 +53,8 @@ export interface ChannelState {
   endpoint: Endpoint;
   protocol: Protocol;
   sessionId?: string;
+  /** A stateless server has no session, and so no cookies are kept for it. */
+  cookies?: CookieJar;
   /** The state of the standalone stream: the GET on which the server may send messages outside any response. */
   stream: "closed" | "open" | "unsupported";
   /** Aborting ends the stream. */
@@ -133,7 +139,12 @@ export class HttpTransport implements Transport {
 
   async endSession(): Promise<void> {
     if (!this.#channel.sessionId) return;
-    const outgoing = { label: "end session", method: "DELETE", headers: this.#headers() };
+    const outgoing = {
+      label: "end session",
+      method: "DELETE",
+      headers: this.#headers(),
+      cookies: this.#channel.cookies,
+    };
     await sendOneWay(this.#channel.endpoint, outgoing, 1000);
   }
 
@@ -170,32 +181,58 @@ export class HttpTransport implements Transport {
       pending.sdkId = message.id;
       // The SDK was given a tool's arguments as doubles, from which it makes the headers. The body has their digits.
       const given = pending.tool ? { ...message.params, arguments: pending.params?.arguments } : message.params;
-      const params = onProgress ? { ...given, _meta: { ...given?._meta, progressToken: id } } : given;
+      const wantsLogs = pending.tool && endpoint.onExchange && isStateless(this.#channel.protocol);
+      const meta = { ...(wantsLogs && ASK_FOR_LOGS), ...given?._meta, ...(onProgress && { progressToken: id }) };
+      const params = onProgress || wantsLogs ? { ...given, _meta: meta } : given;
       const routing = isStateless(this.#channel.protocol) ? { ...headers, ...routingHeaders(method, params) } : {};
       exchange = this.#sendRequest(pending, this.#post(method, { ...message, id, method, params }, routing));
-    } else exchange = this.#sendNotification(endpoint, { ...message, params: { ...message.params, requestId: id } });
+    } else {
+      const reason =
+        pending.signal.reason instanceof ApiError ? "Madang gave up on the call." : "The user stopped the call.";
+      exchange = this.#sendNotification(endpoint, { ...message, params: { ...message.params, requestId: id, reason } });
+    }
     pending.exchanges.push(exchange);
     return exchange;
   }
 
-  #sendNotification(endpoint: Endpoint, message: JSONRPCMessage & { method: string }): Promise<void> {
+  async #sendNotification(endpoint: Endpoint, message: JSONRPCMessage & { method: string }): Promise<void> {
     const timeoutMs = message.method === "notifications/initialized" ? 3000 : 1000;
-    return sendOneWay(endpoint, this.#post(message.method, message), timeoutMs, this.#channel.closing.signal);
+    const refusal = await sendOneWay(
+      endpoint,
+      this.#post(message.method, message),
+      timeoutMs,
+      this.#channel.closing.signal,
+    );
+    if (isChallenge(refusal)) throw refusal;
   }
 
   async #sendResponse(message: Exclude<JSONRPCMessage, { method: string }>): Promise<void> {
     const asked = this.#serverRequests[Number(message.id)];
     if (!asked) return;
-    const { endpoint } = this.requestsBehind(message.id).at(-1) ?? this.#channel;
+    const candidates = this.requestsBehind(message.id);
+    const { endpoint } = candidates.at(-1) ?? this.#channel;
     const outgoing = this.#post(`answer to ${truncate(asked.method, 100)}`, { ...message, id: asked.id });
-    await sendOneWay(endpoint, outgoing, 10_000, this.#channel.closing.signal);
+    const refusal = await sendOneWay(endpoint, outgoing, 10_000, this.#channel.closing.signal);
+    if (!refusal || refusal.status >= 500 || asked.method !== "elicitation/create") return;
+    // The tool would wait for its answer for ever. Its call must not fail with the `ResponseError` itself, which could
+    // pass for a refusal of the call and have it sent again.
+    const [call, another] = candidates;
+    if (!call || another || call.ended.signal.aborted) return;
+    call.failure.abort(apiError("answer_refused", { status: refusal.status, quote: serverMessageOf(refusal) }));
   }
 
   /** Builds the POST for a message. It is the only place where one is serialized. */
   #post(label: string, message: object, routing?: Record<string, string>): Outgoing {
     const accept = this.#postUrl ? undefined : { accept: `application/json, ${EVENT_STREAM}` };
     const headers = this.#headers({ ...routing, ...accept, "content-type": "application/json" });
-    return { label, method: "POST", url: this.#postUrl, headers, body: JSON.stringify(message) };
+    return {
+      label,
+      method: "POST",
+      url: this.#postUrl,
+      headers,
+      body: JSON.stringify(message),
+      cookies: this.#channel.cookies,
+    };
   }
 
   #headers(others?: Record<string, string>): Record<string, string> {
@@ -232,7 +269,12 @@ export class HttpTransport implements Transport {
       if (ended.signal.aborted) return;
       const headers = this.#headers({ accept: EVENT_STREAM, "last-event-id": position.lastEventId ?? "" });
       try {
-        await this.#exchange(pending, { label: `${pending.method} (resumed)`, method: "GET", headers });
+        await this.#exchange(pending, {
+          label: `${pending.method} (resumed)`,
+          method: "GET",
+          headers,
+          cookies: this.#channel.cookies,
+        });
         failures = 0;
       } catch (error) {
         // A refused resumption must not look like a refused request, which could be sent again.
@@ -296,11 +338,11 @@ export class HttpTransport implements Transport {
    * given for an HTTP+SSE server, whose first event names the URL to post messages to.
    */
   async readStandaloneStream(onPostUrl?: () => void): Promise<never> {
-    const { endpoint, closing } = this.#channel;
+    const { endpoint, closing, cookies } = this.#channel;
     const headers = this.#headers({ accept: EVENT_STREAM });
     await runExchange(
       endpoint,
-      { label: "stream", method: "GET", headers, signal: closing.signal },
+      { label: "stream", method: "GET", headers, cookies, signal: closing.signal },
       async (response) => {
         if (!response.ok || !hasContentType(response, EVENT_STREAM)) throw await readResponseError(response);
         // The stream stays open for long, so it is traced now. Each message is traced with the request that it is about.
@@ -338,6 +380,8 @@ export class HttpTransport implements Transport {
       pending.ended.abort();
       return pending;
     }
+    // A log message on the standalone stream names no request, so it is traced with the latest.
+    if (method === "notifications/message" && !carrier) return [...this.#pending.values()].at(-1);
     if (id === undefined) return this.#receiveNotification(method, params);
     const isTooLong = `${toText(id)}${method}`.length > MAX_ID_AND_METHOD_CHARACTERS;
     if (isTooLong || this.#serverRequests.length === MAX_SERVER_REQUESTS) return undefined;
@@ -380,21 +424,19 @@ export class HttpTransport implements Transport {
 
 /**
  * Sends a notification, a response or a DELETE, none of which has a JSON-RPC response. Servers acknowledge these in
- * many ways, or never, so only a challenge counts as a failure.
+ * many ways, or never, so this never rejects. It returns the refusal, if there is one.
  */
-async function sendOneWay(
+function sendOneWay(
   endpoint: Endpoint,
   outgoing: Outgoing,
   timeoutMs: number,
   signal?: AbortSignal,
-): Promise<void> {
-  await withDeadline(endpoint.url, { timeoutMs, signal }, (deadline) =>
+): Promise<ResponseError | undefined> {
+  return withDeadline(endpoint.url, { timeoutMs, signal }, (deadline) =>
     runExchange(endpoint, { ...outgoing, signal: deadline.signal }, async (response) => {
-      if (!response.ok) throw await readResponseError(response);
+      return response.ok ? undefined : readResponseError(response);
     }),
-  ).catch((error: unknown) => {
-    if (isChallenge(error)) throw error;
-  });
+  ).catch(() => undefined);
 }
 
 function postUrlOf(named: string, response: ExchangeResponse): string {
