@@ -4,7 +4,7 @@ import { type SignedInUser, signUp, signUpAdmin, withToken } from "../support/ca
 import { sendToGateway } from "../support/gateway.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
-import { followSignIn } from "../support/sign-in.ts";
+import { followSignIn, startSignIn } from "../support/sign-in.ts";
 import { callByHand, registerServer, toolboxItemOf } from "../support/toolbox.ts";
 
 const SECRET = "right+key/of=the fixture";
@@ -170,6 +170,81 @@ describe("a key in a typed URL", () => {
     const { text, dialogue } = await callByHand(user, slug);
     expect(text).toContain("nothing at /[masked]/mcp");
     expect(JSON.stringify([await user.get(`${dialogue}/trace`), await remoteOf(slug)])).not.toContain(secret);
+  });
+});
+
+describe("a key that could stay in a URL", () => {
+  const HEX = "9f86d081884c7d659a2feaa0c55ad015";
+
+  /** Publishes a server with a random segment in its path. It serves the `documents` whose names are in a request's path. */
+  async function publishAtPath(documents = {}, fieldsFor = () => ({})) {
+    const inner = await startMcpServerForTest({ kind: "raw" });
+    function intercept({ path }, request) {
+      const name = Object.keys(documents).find((part) => path.includes(part));
+      return name ? Response.json(documents[name]) : fetch(inner.url, request);
+    }
+    const { origin } = await startMcpServerForTest({ intercept });
+    const url = `${origin}/s/${HEX}/mcp`;
+    const slug = await registerServer(owner, { url, ...fieldsFor(url) });
+    await publish(owner, admin, slug);
+    return { origin, url, slug };
+  }
+
+  test("is masked where the listing quotes it", async () => {
+    const { origin, slug } = await publishAtPath({}, (url) => ({ description: `At ${url}` }));
+    const listing = await expectSuccess(user.get(`/servers/${slug}`));
+    expect(listing.description).toBe(`At ${origin}/s/[masked]/mcp`);
+    const directory = await fetch(`${product.url}/v0.1/servers/localhost%2F${slug}/versions/latest`);
+    expect(JSON.stringify([listing, await directory.json()])).not.toContain(HEX);
+    expect((await owner.get(`/servers/${slug}`)).body.description).toContain(HEX);
+  });
+
+  test("is in neither the page nor the errors of a sign-in", async () => {
+    const documents = { "/register": { client_id: "madang" } };
+    const { origin, url, slug } = await publishAtPath(documents);
+    const metadata = {
+      issuer: origin,
+      authorization_endpoint: `${origin}/authorize`,
+      token_endpoint: `${origin}/token`,
+      registration_endpoint: `${origin}/register`,
+      code_challenge_methods_supported: ["S256"],
+    };
+    documents["oauth-protected-resource"] = { resource: url, authorization_servers: [origin] };
+    documents["oauth-authorization-server"] = metadata;
+    const page = await startSignIn(user, slug);
+    expect([page.pathname, page.href.includes(HEX)]).toEqual(["/authorize", false]);
+
+    for (const [change, said] of [
+      [{ authorization_endpoint: `${url}/authorize` }, "would show a key"],
+      [{ issuer: url }, "/s/[masked]/mcp"],
+    ]) {
+      documents["oauth-authorization-server"] = { ...metadata, ...change };
+      const { body } = await user.get(`/toolbox/${slug}/authorize`);
+      expect(body.error.message).toContain(said);
+      expect(JSON.stringify(body)).not.toContain(HEX);
+    }
+  });
+
+  test("is lifted in any letter case once it is declared, and refused if it has two values", async () => {
+    const mcp = await startMcpServerForTest({ queryKey: { sub: "hunter22" } });
+    const auth = { type: "query", parameters: [{ name: "sub", description: "" }] };
+    const server = await expectSuccess(owner.post("/servers", { url: `${mcp.url}?Sub=hunter22`, auth }));
+    expect(server).toMatchObject({ url: mcp.url, auth });
+    const url = `${mcp.url}?sub=hunter22&sub=other99`;
+    for (const reply of [
+      await owner.post("/servers", { url, auth }),
+      await owner.patch(`/servers/${server.slug}`, { url }),
+    ]) {
+      expect([reply.status, reply.body.error.message]).toEqual([400, expect.stringContaining("sub more than once")]);
+    }
+  });
+
+  test("goes where its server redirects it", async () => {
+    const elsewhere = await startMcpServerForTest();
+    const intercept = (_received, { url }) => Response.redirect(elsewhere.url + new URL(url).search, 307);
+    const mcp = await startMcpServerForTest({ intercept });
+    expect((await expectSuccess(owner.post("/inspections", { url: `${mcp.url}?${HEX}` }))).ok).toBe(true);
+    expect(elsewhere.requests.at(-1).query).toEqual({ [HEX]: "" });
   });
 });
 

@@ -6,7 +6,7 @@ import type { Unavailability } from "../contract/toolbox.ts";
 import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
-import { maskRevision } from "../registry/listings/masking.ts";
+import { maskCallableTools, maskRevision } from "../registry/listings/masking.ts";
 import { unavailableReason, usableServers } from "../registry/visibility.ts";
 import { credentialScopeOf } from "./credentials/scope.ts";
 import { credentials, toolboxItems } from "./tables.ts";
@@ -87,7 +87,8 @@ export function connectionsBy<Values extends ConnectionOptions>(
         rows.map(({ server, item, credential }) => {
           const policy = { approval: item?.approval ?? "writes", rules: item?.rules ?? {} };
           const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
-          const { id, tools, ...described } = maskRevision(server);
+          const { id, ...described } = maskRevision({ ...server, tools: [] });
+          const tools = maskCallableTools(server);
           return {
             ...described,
             url: server.url,

@@ -16,6 +16,8 @@ test.each([
   "config[apiKey]=abc",
   "serviceKey=a%2Bb%2Fc%3D%3D",
   "code=long-enough",
+  "password=password",
+  "auth=sunshine",
   `appid=${HEX}`,
   `k=${UUID}`,
   "k=sk-0123456789abcdefghij",
@@ -29,6 +31,11 @@ test.each([
 test.each([
   "/mcp?transport=sse&profile=work&tools=a,b&readonly",
   "/mcp?auth=oauth&oauth=google&use_token=false&api_key=",
+  "/mcp?auth=disabled&use_token=enabled&a_rather_long_option_name=",
+  "/mcp?auth=anonymous",
+  "/token/price-feed/mcp",
+  "/key/v1beta1/mcp",
+  "/turkey/Ankara06/mcp",
   "/mcp?code=KR&sort_key=created&projectKey=ABCDEF",
   "/mcp?repo=modelcontextprotocol/servers2&model=text-embedding-3-large-v2",
   `/mcp?project_id=${UUID}&workspace=${HEX}`,
@@ -43,6 +50,11 @@ test.each([
   [`/s/${HEX}/mcp`, "/s/[masked]/mcp"],
   ["/sk-0123456789abcdefghij/mcp", "/[masked]/mcp"],
   [`/mcp?${HEX}`, "/mcp?[masked]"],
+  [`/mcp?${btoa(HEX)}`, "/mcp?[masked]"],
+  [`/mcp?${btoa(HEX.slice(1))}&a=`, "/mcp?[masked]&a="],
+  ["/token/a1b2c3d4e5f6/mcp", "/token/[masked]/mcp"],
+  ["/key/SG.xxxx.yyyy/mcp", "/key/[masked]/mcp"],
+  ["/api-keys/12345678/mcp", "/api-keys/[masked]/mcp"],
   ["/mcp?key=first&key=second", "/mcp?key=[masked]&key=[masked]"],
 ])("%s has one that can only be masked", (end, masked) => {
   const url = `https://example.com${end}`;

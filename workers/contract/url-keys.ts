@@ -11,7 +11,15 @@ const SECRET_NAME = /(key|token|secret|passw(or)?d|passphrase|pwd|auth|authoriza
 const AMBIGUOUS_NAME = /^(auth|sig|jwt|pat|code|pass)$/i;
 /** These names end as those of secrets do, but usually hold an option. */
 const OPTION_NAME = /^((sort|order|group|partition|primary|cache|project|space|issue|hot)key|(page|max)token|o?auth)$/i;
-const OPTION_VALUE = /^(true|false|yes|no|on|off|0|1|none|optional|required|oauth2?|bearer|basic|header|query)$/i;
+const OPTION_VALUE =
+  /^(true|false|yes|no|on|off|0|1|none|(en|dis)abled?|auto|optional|required|oauth2?|bearer|basic|header|query)$/i;
+/** Under the name `auth`, these words say how to sign in. Under another name they may be a weak password. */
+const AUTH_MODE =
+  /^(anonymous|default|external|internal|interactive|password|(api|access|bearer)[-_]?(key|token)|client[-_]credentials)$/i;
+/** A segment of the path that says outright that the next is a key, as `api-key` does and `turkey` does not. */
+const KEY_SEGMENT = /(^|[-_])(api|access|auth)?(key|token|secret|password)s?$/i;
+/** A segment that is made of words, versions and dates, as the name of a route is. */
+const ROUTE_SEGMENT = /^(([a-z]{1,14}\d?|v\d+(alpha|beta)\d?|\d{4}-\d\d-\d\d)([-_.]|$))+$/;
 /** What follows one of these names is an id, however random it looks. A tool's arguments and results may need it. */
 const ID_NAME =
   /^(project|workspace|tenant|org|organi[sz]ation|account|team|space|database|site|store|profile|version|commit)s?(id|ref|uuid)?$/i;
@@ -43,9 +51,14 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(letters) && !OPTION_NAME.test(letters);
 }
 
+/** Whether a value is a plain word for an option, such as `disabled`, which nobody has as a secret. */
+export function isOptionValue(value: string): boolean {
+  return OPTION_VALUE.test(value);
+}
+
 /** Whether a query parameter holds a key, to judge by its name or by its value. */
 export function isKeyParameter({ name, value }: UrlPart): boolean {
-  if (value === "" || OPTION_VALUE.test(value)) return false;
+  if (value === "" || isOptionValue(value) || (/^auth$/i.test(name) && AUTH_MODE.test(value))) return false;
   if (value === MASK || KNOWN_KEY.test(value) || isSecretName(name)) return true;
   // Decoding has turned each + of a key in base64 into a space.
   const isRandom = looksRandom(value.replaceAll(" ", "+")) && !ID_NAME.test(lettersOf(name));
@@ -130,7 +143,7 @@ function replaceUrlKeys({ url, auth }: ServerAddress, replace: (key: UrlKey) => 
   const [, origin = base, path = ""] = /^(https?:\/\/[^/]*)(.*)$/s.exec(base) ?? [];
   const segments = path.split("/").map((written, index, all) => {
     const [value, previous] = [decodeValue(written.replaceAll("+", "%2B")), all[index - 1] ?? ""];
-    const isKey = value === MASK || KNOWN_KEY.test(value) || (looksRandom(value) && isSecretName(previous));
+    const isKey = value === MASK || KNOWN_KEY.test(value) || isNamedAsKey(value, previous);
     // A server with a sign-in does not know its users by the path, so a random segment there is an id.
     const isGuess = !isKey && looksRandom(value) && !ID_NAME.test(lettersOf(previous)) && auth?.type !== "oauth";
     return isKey || isGuess ? replace({ name: "", value, written, isGuess }) : written;
@@ -141,6 +154,12 @@ function replaceUrlKeys({ url, auth }: ServerAddress, replace: (key: UrlKey) => 
     return piece.slice(0, -parameter.written.length) + replace({ ...parameter, isGuess: false });
   });
   return joinUrl(origin + segments.join("/"), query);
+}
+
+/** Whether a segment of the path is a key, to judge by the segment before it. */
+function isNamedAsKey(value: string, previous: string): boolean {
+  if (looksRandom(value) && isSecretName(previous)) return true;
+  return KEY_SEGMENT.test(previous) && value.length >= 6 && !ROUTE_SEGMENT.test(value);
 }
 
 /** Whether a text is long, and has a UUID or a long run in which digits and letters mix as they do not in words. */
@@ -167,6 +186,8 @@ function joinUrl(base: string, pieces: string[]): string {
 
 function parseParameter(piece: string): UrlPart {
   // An = that only pads a value in base64 does not follow a name.
+  const nameless = { name: "", value: decodeValue(piece), written: piece };
+  if (/^[^=]+=$/.test(piece) && isKeyParameter(nameless)) return nameless;
   const [, name = "", written = piece] = /^([^=]{0,100})=(?!=$)(.*)$/s.exec(piece) ?? [];
   return { name: decodeValue(name), value: decodeValue(written), written };
 }

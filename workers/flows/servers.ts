@@ -18,7 +18,7 @@ import { deleteTestRuns } from "../evals/runs.ts";
 import { closeLink } from "../link/endpoint.ts";
 import { hasPromptsOrResources } from "../mcp/methods/prompts-and-resources.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
-import { createMask, type Mask, secretsInUrl } from "../platform/secrets/mask.ts";
+import { createMask, hiddenInUrl, type Mask } from "../platform/secrets/mask.ts";
 import { commitBatch } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
 import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
@@ -171,16 +171,19 @@ async function tryPin(
 
 /** Whether an edit leaves a server's URL as it was, apart from the keys that it moves out of it. */
 function isAddressKept(latest: Snapshot, { url, auth }: DeclaredAuth): boolean {
-  const moved = keyFieldsOf(auth).parameters.map(({ name }) => name);
-  return url === latest.url || url === removeParameters(latest.url, ({ name }) => moved.includes(name));
+  const moved = keyFieldsOf(auth).parameters.map(({ name }) => name.toLowerCase());
+  return url === latest.url || url === removeParameters(latest.url, ({ name }) => moved.includes(name.toLowerCase()));
 }
 
 /**
  * Makes the mask for the keys that are leaving a server's URL. Its listing may quote them, and nothing could find them
  * there once the URL no longer has them.
  */
-function maskOfLifted({ url, lifted }: DeclaredAuth, ...earlierUrls: string[]): Mask {
-  const left = earlierUrls.flatMap((earlier) => (earlier === url ? [] : secretsInUrl(earlier)));
+function maskOfLifted({ url, auth, lifted }: DeclaredAuth, ...earlierUrls: string[]): Mask {
+  const staying = hiddenInUrl({ url, auth });
+  const left = earlierUrls
+    .flatMap((earlier) => hiddenInUrl({ url: earlier, auth }))
+    .filter((key) => !staying.includes(key));
   return createMask([...Object.values(lifted), ...left]);
 }
 

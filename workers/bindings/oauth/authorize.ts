@@ -2,11 +2,12 @@ import { createHash } from "node:crypto";
 import { lt } from "drizzle-orm";
 import { commitForUser } from "../../accounts/users.ts";
 import { takesKey } from "../../contract/keys.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import { removeParameters } from "../../contract/url-keys.ts";
 import { randomToken } from "../../platform/bytes.ts";
-import { apiError } from "../../platform/errors.ts";
+import { ApiError, apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
-import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
+import { createMask, hiddenInUrl, type Mask, maskExplanation } from "../../platform/secrets/mask.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database } from "../../platform/storage/database.ts";
 import { currentConsent } from "../credentials/credentials.ts";
@@ -22,12 +23,36 @@ import { SIGN_IN_TTL_MS, storeSignInSecrets } from "./sign-in-secrets.ts";
 /** An expired sign-in is remembered for this long, so that its callback can still return to the right page. */
 const EXPIRED_RETENTION_MS = 24 * 3_600_000;
 
+/** The page of the app where a sign-in ends. */
+interface SignInReturn {
+  origin: string;
+  returnTo: string;
+}
+
 /** Starts an OAuth sign-in and returns the authorization URL. Throws an `ApiError` that says why it cannot start. */
 export async function startSignIn(
   env: Env,
   connection: Connection,
-  { origin, returnTo }: { origin: string; returnTo: string },
+  { origin, returnTo }: SignInReturn,
   { isSecond = false, mayPrompt = true } = {},
+): Promise<string> {
+  const mask = createMask(hiddenInUrl(connection));
+  try {
+    return await openSignIn(env, connection, { origin, returnTo, isSecond, mayPrompt }, mask);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    const masked = maskExplanation(error.explanation, mask);
+    throw masked.message === error.message && masked.hint === error.explanation.hint
+      ? error
+      : new ApiError({ code: error.code, ...masked });
+  }
+}
+
+async function openSignIn(
+  env: Env,
+  connection: Connection,
+  { origin, returnTo, isSecond, mayPrompt }: SignInReturn & { isSecond: boolean; mayPrompt: boolean },
+  mask: Mask,
 ): Promise<string> {
   const { callerId, serverId, auth } = connection;
   if (takesKey(auth)) {
@@ -37,7 +62,6 @@ export async function startSignIn(
   const provider = await discoverAuthorizationServer(env, connection, challenge);
   const { metadata, resource } = provider;
   // The user's browser is sent to this URL, so the server's metadata must not bring a key of its own URL into it.
-  const mask = createMask(secretsInUrl(connection.url));
   const holdsKey = (text: string) => mask(text) !== text;
   const endpoint = removeParameters(metadata.authorization_endpoint, ({ value }) => holdsKey(value));
   const url = checkAddress(endpoint, { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
@@ -54,6 +78,9 @@ export async function startSignIn(
     current: isSecond ? undefined : reusable?.client,
     scopes,
   });
+  if ([url.pathname, url.search, url.hash, client.id, ...scopes].some(holdsKey)) {
+    throw apiError("oauth_metadata_invalid", { cause: explain("oauth_page_holds_key") });
+  }
 
   const declared = (auth.type === "oauth" && auth.authorizationParams) || {};
   const isLeftToMadang = (name: string) =>

@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { SignInError } from "../../contract/toolbox.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
-import { secretsInUrl } from "../../platform/secrets/mask.ts";
+import { hiddenInUrl } from "../../platform/secrets/mask.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { resolveConnections } from "../connections.ts";
 import { storeTokens } from "../credentials/credentials.ts";
@@ -90,7 +90,7 @@ async function redeemCode(
     return { error: "issuer_mismatch" };
   }
   const [code, errorCode] = [response.get("code"), response.get("error")];
-  const urlSecrets = secretsInUrl(connection.url);
+  const urlSecrets = hiddenInUrl(connection);
   const quote = quoteRefusal(Object.fromEntries(response), [...urlSecrets, client.secret, verifier, code ?? ""]);
   if (secrets.addedPrompt && refusesConsentPrompt(response)) {
     const retryUrl = await startSignIn(env, connection, signIn, { isSecond: secrets.isSecond, mayPrompt: false });

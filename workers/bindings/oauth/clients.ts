@@ -3,7 +3,7 @@ import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { callbackPath } from "../../contract/toolbox.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
-import { secretsInUrl } from "../../platform/secrets/mask.ts";
+import { hiddenInUrl } from "../../platform/secrets/mask.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database } from "../../platform/storage/database.ts";
 import type { CredentialDestination } from "../credentials/scope.ts";
@@ -96,14 +96,14 @@ export async function chooseClient(
   }
   // Providers disagree on what goes with HTTP Basic, and not on a secret in the body.
   const asked = supported.includes("client_secret_post") ? "client_secret_post" : supported[0];
-  const issued = await register(env, { slug, url }, metadata.registration_endpoint, { method: asked, scopes });
+  const issued = await register(env, { slug, url, auth }, metadata.registration_endpoint, { method: asked, scopes });
   const method = issued.token_endpoint_auth_method ?? asked ?? base.method;
   return { ...base, id: issued.client_id, secret: issued.client_secret || undefined, method };
 }
 
 async function register(
   env: Env,
-  { slug, url }: Pick<Connection, "slug" | "url">,
+  { slug, url, auth }: Pick<Connection, "slug" | "url" | "auth">,
   endpoint: string | undefined,
   { method, scopes }: { method: AuthMethod | undefined; scopes: string[] },
 ): Promise<z.infer<typeof Registration>> {
@@ -123,7 +123,7 @@ async function register(
   const { ok, status, fields } = first.ok || scopes.length === 0 ? first : await send();
   const { data } = Registration.safeParse(fields);
   if (ok && data) return data;
-  const quote = ok ? "" : quoteRefusal(fields, secretsInUrl(url));
+  const quote = ok ? "" : quoteRefusal(fields, hiddenInUrl({ url, auth }));
   throw clientRequiredError(env, slug, explain("oauth_registration_refused", { status, quote }));
 }
 

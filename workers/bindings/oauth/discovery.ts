@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { removeParameters } from "../../contract/url-keys.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
-import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
+import { createMask, hiddenInUrl, type Mask } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 import type { CredentialDestination } from "../credentials/scope.ts";
 import { challengeParameter } from "./challenges.ts";
@@ -50,21 +50,22 @@ export async function discoverAuthorizationServer(
   { url, auth }: CredentialDestination,
   wwwAuthenticate: string | null,
 ): Promise<AuthorizationServer> {
+  const mask = createMask(hiddenInUrl({ url, auth }));
   const { authorizationEndpoint, tokenEndpoint } = auth.type === "oauth" ? auth : {};
   if (authorizationEndpoint && tokenEndpoint) {
     // Endpoints that the owner configured need no metadata. If there is metadata for the same token endpoint, it still
     // supplies the issuer and the revocation endpoint.
-    const resource = await fetchResourceMetadata(env, url, wwwAuthenticate).catch(() => null);
+    const resource = await fetchResourceMetadata(env, url, wwwAuthenticate, mask).catch(() => null);
     const issuer = resource?.authorization_servers[0] ?? new URL(authorizationEndpoint).origin;
-    const found = await fetchServerMetadata(env, issuer).catch(() => null);
+    const found = await fetchServerMetadata(env, issuer, mask).catch(() => null);
     const known = found?.token_endpoint === tokenEndpoint ? found : {};
     return {
       resource,
       metadata: { ...known, authorization_endpoint: authorizationEndpoint, token_endpoint: tokenEndpoint },
     };
   }
-  const resource = await fetchResourceMetadata(env, url, wwwAuthenticate);
-  const metadata = await resolveServerMetadata(env, url, resource);
+  const resource = await fetchResourceMetadata(env, url, wwwAuthenticate, mask);
+  const metadata = await resolveServerMetadata(env, url, resource, mask);
   return {
     resource,
     metadata: {
@@ -79,14 +80,15 @@ async function resolveServerMetadata(
   env: Env,
   url: string,
   resource: ResourceMetadata | null,
+  mask: Mask,
 ): Promise<AuthorizationServer["metadata"]> {
   const named = resource?.authorization_servers[0];
   const { origin } = new URL(url);
-  const metadata = await fetchServerMetadata(env, named ?? origin);
+  const metadata = await fetchServerMetadata(env, named ?? origin, mask);
   if (metadata?.code_challenge_methods_supported.includes("S256")) return metadata;
-  if (metadata) throw metadataError(explain("oauth_pkce_missing", { issuer: truncate(metadata.issuer, 200) }));
+  if (metadata) throw metadataError(explain("oauth_pkce_missing", { issuer: truncate(mask(metadata.issuer), 200) }));
   if (named && URL.parse(named)?.origin !== origin)
-    throw metadataError(explain("oauth_metadata_missing", { issuer: truncate(named, 200) }));
+    throw metadataError(explain("oauth_metadata_missing", { issuer: truncate(mask(named), 200) }));
   // The 2025-03-26 revision lets a server be its own provider, at fixed paths.
   return {
     authorization_endpoint: `${origin}/authorize`,
@@ -99,6 +101,7 @@ async function fetchResourceMetadata(
   env: Env,
   url: string,
   wwwAuthenticate: string | null,
+  mask: Mask,
 ): Promise<ResourceMetadata | null> {
   const { origin, pathname } = new URL(url);
   const root = `${origin}/.well-known/oauth-protected-resource`;
@@ -112,7 +115,6 @@ async function fetchResourceMetadata(
   // The metadata must be for this server. Otherwise it could have its users fetch tokens for another server, and hand
   // them over.
   const resource = new URL(metadata.resource);
-  const mask = createMask(secretsInUrl(url));
   if (resource.origin === origin && `${pathname}/`.startsWith(resource.pathname.replace(/\/?$/, "/"))) {
     // A server may name itself with the key that is in its stored URL, which is not for its provider or its users.
     return { ...metadata, resource: removeParameters(metadata.resource, ({ value }) => mask(value) !== value) };
@@ -120,7 +122,7 @@ async function fetchResourceMetadata(
   throw metadataError(explain("oauth_other_resource", { resource: truncate(mask(metadata.resource), 200) }));
 }
 
-async function fetchServerMetadata(env: Env, issuer: string): Promise<ServerMetadata | null> {
+async function fetchServerMetadata(env: Env, issuer: string, mask: Mask): Promise<ServerMetadata | null> {
   if (!/^https?:/i.test(issuer) || !URL.canParse(issuer)) throw metadataError(explain("oauth_issuer_not_url"));
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
@@ -132,7 +134,7 @@ async function fetchServerMetadata(env: Env, issuer: string): Promise<ServerMeta
   const metadata = await fetchFirstDocument(env, urls, ServerMetadata);
   if (!metadata || metadata.issuer.replace(/\/$/, "") === issuer.replace(/\/$/, "")) return metadata;
   throw metadataError(
-    explain("oauth_other_issuer", { issuer: truncate(issuer, 200), other: truncate(metadata.issuer, 200) }),
+    explain("oauth_other_issuer", { issuer: truncate(mask(issuer), 200), other: truncate(mask(metadata.issuer), 200) }),
   );
 }
 

@@ -66,6 +66,10 @@ export const FIELD_REASONS = {
     ko: ["{{name}} 값은 이 서버가 쓰지 않습니다."],
   },
   key_repeated: { en: ["{{name}} is given twice"], ko: ["{{name}} 항목이 두 번 입력되었습니다."] },
+  url_key_ambiguous: {
+    en: ["The URL has {{name}} more than once, so it is unclear which is your key. Keep one of them"],
+    ko: ["URL에 {{name}} 항목이 여러 번 있어 어느 것이 키인지 알 수 없습니다. 하나만 남겨 주세요."],
+  },
   key_missing: { en: ["{{name}} is missing"], ko: ["{{name}} 값이 없습니다."] },
   several_faults: { en: ["{{first}}, and {{second}}"], ko: ["{{first}} {{second}}"] },
   takes_sign_in_not_headers: {

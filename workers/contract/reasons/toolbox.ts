@@ -174,6 +174,14 @@ export const TOOLBOX_REASONS = {
     en: ["The server's OAuth metadata is for another resource, {{resource}}."],
     ko: ["서버의 OAuth 메타데이터가 다른 리소스({{resource}})의 것입니다."],
   },
+  oauth_page_holds_key: {
+    en: [
+      "The address of the sign-in page would show a key in the server's URL. If that is only an id, the owner can set the server's auth to OAuth.",
+    ],
+    ko: [
+      "로그인 페이지 주소에 서버 URL의 키가 드러납니다. 키가 아니라 ID라면 소유자가 서버의 인증 방식을 OAuth로 바꾸면 됩니다.",
+    ],
+  },
   oauth_issuer_not_url: {
     en: ["The server's provider is not a URL."],
     ko: ["서버가 알려 준 제공자가 URL이 아닙니다."],

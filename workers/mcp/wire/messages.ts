@@ -12,6 +12,10 @@ import { truncate } from "../../platform/text.ts";
 import type { ExchangeResponse } from "./http.ts";
 
 const INTERNAL_ERROR = -32603;
+const PROTOCOL_METHOD = /^(notifications|elicitation|sampling|roots|tasks)(\/[a-zA-Z_]+)+$/;
+const RESULT_TYPE = /^(complete|input_required|task)$/;
+const PROTOCOL_FIELD =
+  /^(result(Type)?|method|params|contents?|structuredContent|isError|messages?|resources?|resourceTemplates|prompts|arguments|description|(input|output|requested)Schema|properties|required|annotations|mimeType|nextCursor|protocolVersion|supportedVersions|capabilities|serverInfo|version|instructions|progress(Token)?|inputRequests|requestState|taskId|status)$/;
 
 export interface RpcError {
   code: number;
@@ -47,7 +51,21 @@ export function parseMessages(text: string, mask: Mask): RpcMessage[] {
     return [];
   }
   const mayHoldSecret = /\\u00[2-7]/.test(text) || mask(text) !== text;
-  return [mayHoldSecret ? maskJson(parsed, mask) : parsed].flat().flatMap(toMessage);
+  const messages = [parsed].flat().flatMap(toMessage);
+  return mayHoldSecret ? messages.map((message) => maskMessage(message, mask)) : messages;
+}
+
+/** Masks what a message carries. Its envelope and MCP's own names stay, since a key may be a word such as `result`. */
+function maskMessage({ id, method, params, result, error }: RpcMessage, mask: Mask): RpcMessage {
+  const maskUnless = (kept: RegExp, text: string): string => (kept.test(text) ? text : mask(text));
+  const maskValue = (value: unknown): unknown => maskJson(value, mask, (name) => maskUnless(PROTOCOL_FIELD, name));
+  function maskObject(object: JsonObject = {}): JsonObject {
+    const masked = maskValue(object);
+    return isJsonObject(masked) ? masked : {};
+  }
+  if (error) return { id, error: { code: error.code, message: mask(error.message), data: maskValue(error.data) } };
+  if (method) return { id, method: maskUnless(PROTOCOL_METHOD, method), params: maskObject(params) };
+  return { id, result: { ...maskObject(result), resultType: maskUnless(RESULT_TYPE, String(result?.resultType)) } };
 }
 
 /** Reads one message, forgiving a null or a wrong type wherever the meaning stays clear. */

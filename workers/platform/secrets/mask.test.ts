@@ -30,6 +30,14 @@ test("parsed JSON is masked in strings and keys, and keeps its shape", () => {
   expect(masked).toEqual({ "[masked]": ["x[masked]", 1, null] });
 });
 
+test("a secret of digits is masked as a number too", () => {
+  expect(maskJson({ pin: 123456, count: 12345 }, createMask(["123456"]))).toEqual({ pin: "[masked]", count: 12345 });
+});
+
+test("an option word masks no text, and any other word does", () => {
+  expect(createMask(["disabled", "europe"])("disabled in europe")).toBe("disabled in [masked]");
+});
+
 test("no secret survives in JSON, or in JSON inside JSON", async () => {
   await fc.assert(
     fc.property(fc.string(), fc.string(), (before, after) => {

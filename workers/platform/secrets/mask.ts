@@ -1,6 +1,6 @@
-import { isJsonObject, isRawNumber } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
-import { encodeValue, findUrlKeys, MASK } from "../../contract/url-keys.ts";
+import { encodeValue, findUrlKeys, isOptionValue, MASK, type ServerAddress } from "../../contract/url-keys.ts";
 
 /** Replaces every known secret in a text. */
 export type Mask = (text: string) => string;
@@ -12,7 +12,9 @@ const SECRET_HEADER = /authorization|cookie|api-?key|token$|secret|session-id/;
 /** Makes a mask that finds each secret with and without its scheme (`Bearer x`), in each of its usual encodings. */
 export function createMask(secrets: Iterable<string | undefined>): Mask {
   const values = [...secrets].flatMap((secret = "") => [secret, secret.replace(/^[a-z-]+ +(?=\S{6})/i, "")]);
-  const forms = new Set(values.filter((value) => value.length >= MIN_SECRET_LENGTH).flatMap(encodingsOf));
+  const forms = new Set(
+    values.filter((value) => value.length >= MIN_SECRET_LENGTH && !isOptionValue(value)).flatMap(encodingsOf),
+  );
   const longestFirst = [...forms].sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((masked, form) => masked.replaceAll(form, MASK), text);
 }
@@ -25,6 +27,11 @@ export function secretsInUrl(url: string, { withGuesses = false } = {}): string[
   return findUrlKeys({ url }).flatMap(({ value, written, isGuess }) =>
     value === MASK || (isGuess && !withGuesses) ? [] : [value, written],
   );
+}
+
+/** Lists all that others read as `[masked]` in a server's URL, for a mask of what Madang itself tells them. */
+export function hiddenInUrl({ url, auth }: ServerAddress): string[] {
+  return secretsInUrl(url, { withGuesses: auth?.type !== "oauth" });
 }
 
 /**
@@ -63,13 +70,18 @@ export function maskExplanation({ reason, values, message, hint }: Explanation, 
 }
 
 /**
- * Copies parsed JSON with every string and key masked. Masking the JSON text instead could break its syntax. A raw
- * number may be a long secret of digits, and becomes a masked string if it holds one.
+ * Copies parsed JSON with every string masked, and every property name by `maskName`. Masking the JSON text instead could
+ * break its syntax. A number may be a secret of digits, and becomes a masked string if it holds one.
  */
-export function maskJson(value: unknown, mask: Mask): unknown {
+export function maskJson(value: unknown, mask: Mask, maskName: Mask = mask): unknown {
   if (typeof value === "string") return mask(value);
-  if (isRawNumber(value) && mask(value.rawJSON) !== value.rawJSON) return mask(value.rawJSON);
-  if (Array.isArray(value)) return value.map((item) => maskJson(item, mask));
+  if (isJsonNumber(value)) {
+    const digits = JSON.stringify(value);
+    return mask(digits) === digits ? value : mask(digits);
+  }
+  if (Array.isArray(value)) return value.map((item) => maskJson(item, mask, maskName));
   if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), maskJson(item, mask)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [maskName(name), maskJson(item, mask, maskName)]),
+  );
 }

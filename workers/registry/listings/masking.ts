@@ -2,7 +2,7 @@ import type { Finding } from "../../contract/findings.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import type { Snapshot } from "../../contract/servers.ts";
 import { findUrlKeys, maskUrl, type ServerAddress } from "../../contract/url-keys.ts";
-import { createMask, type Mask, secretsInUrl } from "../../platform/secrets/mask.ts";
+import { createMask, hiddenInUrl, type Mask, maskJson, secretsInUrl } from "../../platform/secrets/mask.ts";
 
 // A stored URL may hold a key: one that the first release stored, or one in the path. The URL is part of a revision's
 // hash and of its credentials' scope, so it is never rewritten. It is masked on its way to anyone but the owner.
@@ -26,7 +26,13 @@ type ListingTexts = Partial<Pick<Snapshot, (typeof TEXT_FIELDS)[number]>> & {
 /** Masks the keys of a revision's URL, there and wherever its texts repeat them. */
 export function maskRevision<Revision extends ServerAddress & ListingTexts>(revision: Revision): Revision {
   if (findUrlKeys(revision).length === 0) return revision;
-  return { ...maskListing(revision, createMask(secretsInUrl(revision.url))), url: maskUrl(revision) };
+  return { ...maskListing(revision, createMask(hiddenInUrl(revision))), url: maskUrl(revision) };
+}
+
+/** Masks the tools that are offered for calling. A segment of the path that may be an id stays, as calls may need it. */
+export function maskCallableTools({ url, tools }: Pick<Snapshot, "url" | "tools">): Snapshot["tools"] {
+  const secrets = secretsInUrl(url);
+  return secrets.length > 0 ? maskListing({ tools }, createMask(secrets)).tools : tools;
 }
 
 /**
@@ -34,12 +40,7 @@ export function maskRevision<Revision extends ServerAddress & ListingTexts>(revi
  * one of them as a key.
  */
 export function maskListing<Listing extends ListingTexts>(listing: Listing, mask: Mask): Listing {
-  function maskValues(value: unknown): unknown {
-    if (typeof value === "string") return mask(value);
-    if (Array.isArray(value)) return value.map(maskValues);
-    if (!isJsonObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, maskValues(item)]));
-  }
+  const maskValues = (value: unknown): unknown => maskJson(value, mask, (name) => name);
   const masked = TEXT_FIELDS.flatMap((field) => (listing[field] ? [[field, maskValues(listing[field])]] : []));
   function maskFinding(finding: Finding): Finding {
     const values = maskValues(finding.values);

@@ -3,7 +3,7 @@ import { type Key, keyFieldsOf, missingFields, namesIn, withParameters } from ".
 import { MAX_KEY_FIELDS } from "../../contract/limits.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { NewServer, Snapshot } from "../../contract/servers.ts";
-import { isKeyParameter, movableKeys, removeParameters, type UrlPart } from "../../contract/url-keys.ts";
+import { isKeyParameter, movableKeys, parametersOf, removeParameters, type UrlPart } from "../../contract/url-keys.ts";
 import { ApiError, apiError, invalidField, invalidFields, MAX_FIELD_ERRORS } from "../../platform/errors.ts";
 import { type AddressRules, checkAddress } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";
@@ -52,13 +52,17 @@ export function parseDeclaredAuth(
   const named = input.auth?.type === "none" ? undefined : input.auth?.parameters;
   // A request that names no parameters keeps the server's, unless it changes the type of auth.
   const inherited = !input.auth || input.auth.type === current?.auth.type ? keyFieldsOf(current?.auth).parameters : [];
-  const isAmong = (fields: { name: string }[], { name }: { name: string }) => fields.some((one) => one.name === name);
+  const isAmong = (fields: { name: string }[], { name }: { name: string }) =>
+    fields.some((one) => one.name.toLowerCase() === name.toLowerCase());
   // A stored URL stays as it is until the owner asks, since other users may be relying on the key in it.
   const isKey = (parameter: UrlPart) =>
     isAmong(named ?? inherited, parameter) || (input.url !== current?.url && isKeyParameter(parameter));
   const found = movableKeys(input.url, isKey);
 
-  const kept = named ?? (found.every((parameter) => isAmong(inherited, parameter)) ? inherited : []);
+  const ambiguous = parametersOf(input.url).find((one) => isAmong(named ?? inherited, one) && !isAmong(found, one));
+  if (ambiguous) throw invalidField("url", "url_key_ambiguous", { name: ambiguous.name });
+
+  const kept = named ?? (found.every(({ name }) => inherited.some((one) => one.name === name)) ? inherited : []);
   const added = found.filter((parameter) => !isAmong(kept, parameter));
   const described = (name: string) => keyFieldsOf(current?.auth).parameters.find((field) => field.name === name);
   const parameters = [...kept, ...added.map(({ name }) => described(name) ?? { name, description: "" })];
