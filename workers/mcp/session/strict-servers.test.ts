@@ -128,6 +128,15 @@ describe("a load balancer's cookie", () => {
     await echo(client);
     expect(sent()).toEqual(["login=mine; route=machine-number-1", "route=mine"]);
   });
+
+  test("does not follow a redirect to another origin", async () => {
+    const { server: other } = await connectToNewServer({ kind: "raw" });
+    const { client } = await connectBehindBalancer("session");
+    client.server.options.intercept = ({ rpc }) =>
+      rpc?.method === "tools/call" ? Response.redirect(other.url, 307) : undefined;
+    expect(await echo(client)).toBe("hi");
+    expect(other.requests.map(({ headers }) => headers.cookie)).toEqual([undefined]);
+  });
 });
 
 test("a 2026 server that logs only when asked has its lines in the trace", async () => {
