@@ -46,7 +46,7 @@ afterEach(() => vi.unstubAllGlobals());
 /**
  * Registers a server for a new user. `fetch` is stubbed, and reaches only this test's MCP server and OAuth provider.
  */
-async function server({ key = "" } = {}) {
+async function server({ key = "", queryKey = "" } = {}) {
   const provider = scriptedProvider("https://provider.test");
   const mcp = rawHandler({ name: "notes", tools: STANDARD_TOOLS });
   const keys: (string | null)[] = [];
@@ -54,6 +54,8 @@ async function server({ key = "" } = {}) {
     const request = new Request(input, init);
     if (request.url.startsWith(provider.issuer)) return provider.handle(request);
     keys.push(request.headers.get("x-key"));
+    const given = new URL(request.url).searchParams.get("api_key");
+    if (given && given !== queryKey) return new Response(null, { status: 401 });
     return (key ? undefined : await provider.guard(request)) ?? mcp(request);
   });
   const userId = crypto.randomUUID();
@@ -62,6 +64,10 @@ async function server({ key = "" } = {}) {
     url: "https://notes.test/mcp",
     slug: userId.slice(0, 8),
     credentials,
+    ...(queryKey && {
+      auth: { type: "oauth", parameters: [{ name: "api_key", description: "" }] },
+      credentials: { api_key: queryKey },
+    }),
   });
   const connect = () => requireConnection(env, defaultToolboxOf(userId), slug);
   const credentialObject = realEnv.GRANT.getByName(`${userId}:${(await connect()).serverId}`);
@@ -186,6 +192,53 @@ describe("refreshing", () => {
     expect([(await connect()).generation, await objectStorage()]).toEqual([null, []]);
     expect(provider.sent("/revoke").map(({ form }) => form.get("token"))).toContain(provider.secrets.at(-1));
   });
+});
+
+describe("a key in the query beside a sign-in", () => {
+  async function connectedWithKey() {
+    const made = await server({ queryKey: "right-key" });
+    expect(await made.signIn()).toEqual({});
+    const saveKey = (api_key) => putItem(env, defaultToolboxOf(made.userId), made.slug, { credentials: { api_key } });
+    return { ...made, saveKey };
+  }
+
+  it("is refused and asked for when it is wrong, and accepted once it is right", async () => {
+    const { saveKey, connect } = await connectedWithKey();
+    const reason = "key_or_sign_in_refused";
+    expect((await saveKey("wrong-key")).verdict).toMatchObject({ status: "refused", problem: { reason } });
+    const outcome = await echo(await connect());
+    expect([outcome.kind, outcome.reason, outcome.url]).toEqual(["auth", reason, undefined]);
+    expect((await saveKey("right-key")).verdict.status).toBe("accepted");
+  });
+
+  it("is kept with the new tokens when it is saved during a refresh", async () => {
+    const { provider, connect } = await connectedWithKey();
+    const connection = await connect();
+    const release = holdTokenRequests(provider);
+    const refreshing = newestCredential(env, connection, connection.generation);
+    await expect.poll(provider.refreshes).toBe(1);
+    await storeCredentials(env, connection, { parameters: { api_key: "right-key", region: "eu" } });
+    release();
+    expect(await refreshing).toMatchObject({ parameters: { region: "eu" } });
+    expect([await echo(await connect()), provider.refreshes()]).toEqual([HELLO, 1]);
+  });
+});
+
+it("a sign-in does not outlive a disconnect that comes just before its tokens are stored", async () => {
+  const { provider, userId, slug, connect, credentialObject, objectStorage } = await server();
+  const page = await startSignIn(env, await connect(), { origin: "", returnTo: "/" });
+  const { searchParams } = new URL((await provider.handle(new Request(page))).headers.get("location"));
+  const late = {
+    access: (...input) => credentialObject.access(...input),
+    erase: (id) => credentialObject.erase(id),
+    async save(ref, changes) {
+      await disconnect(env, defaultToolboxOf(userId), slug);
+      return credentialObject.save(ref, changes);
+    },
+  };
+  const signIn = await findSignIn(env, searchParams.get("state"));
+  const result = await finishSignIn({ ...realEnv, GRANT: { getByName: () => late } }, signIn, slug, searchParams);
+  expect([result, (await connect()).generation, await objectStorage()]).toEqual([{ error: "invalid_state" }, null, []]);
 });
 
 describe("a credential", () => {

@@ -122,9 +122,13 @@ function denyUntilReady({ name }: Connection, cause: Explanation): Denial {
 }
 
 /** `names` are those of the headers and parameters that the holder has values for. */
-function denyNotConnected({ name, auth }: Connection, names: string[] = []): Denial {
+function denyNotConnected({ name, auth, generation, verdict }: Connection, names: string[] = []): Denial {
   const missing = missingFields(auth, names);
-  if (!takesKey(auth) && missing.length === 0) return deny("sign-in", explain("sign_in_required", { server: name }));
+  if (!takesKey(auth) && missing.length === 0) {
+    // A 401 ends tokens that cannot be refreshed, though the key beside them may have caused it.
+    const refusal = verdict?.generation === generation && verdict.status === "refused" ? verdict.problem : null;
+    return deny("sign-in", refusal ?? explain("sign_in_required", { server: name }));
+  }
   const { headers, parameters } = keyFieldsOf(auth);
   const wanted = missing.length > 0 ? missing : [...headers, ...parameters].map((field) => field.name);
   return deny("key", explain("key_required", { server: name, names: wanted.join(", ") }));
@@ -147,6 +151,11 @@ async function denyAfterChallenge(
   }
   await saveChallenge(env, connection, challenge);
   if (isAnonymous) return denyNotConnected(connection);
+  if (challenge.status === 401 && namesIn({ parameters: endpoint.parameters }).length > 0) {
+    // A 401 does not say which of the two is wrong. Tokens that are still held have been renewed, which leaves the key.
+    const remedy = namesIn(endpoint).includes("authorization") ? "key" : "sign-in";
+    return deny(remedy, explain("key_or_sign_in_refused", { server: name }));
+  }
   return deny("sign-in", explain(challenge.status === 403 ? "scope_not_granted" : "sign_in_expired", { server: name }));
 }
 

@@ -1,5 +1,5 @@
 import type { Problem } from "../contract/errors.ts";
-import { takesKey } from "../contract/keys.ts";
+import { hasKeyFields, takesKey } from "../contract/keys.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import type { CheckedBinding } from "../contract/toolbox.ts";
 import type { Exchange } from "../contract/trace.ts";
@@ -71,6 +71,7 @@ export async function tryKey(env: Env, toolbox: ToolboxRef, slug: string): Promi
     const authorized = await endpointWithCredential(env, connection);
     if (authorized.kind === "denied") return;
     const inspected = await inspectAndJudge(env, connection, authorized, TIMEOUTS);
+    if (inspected.challenge && !takesKey(connection.auth)) await authorized.explain(inspected.challenge);
     if (!inspected.problem && !connection.protocol) await saveToolList(env, connection, inspected);
   } catch (error) {
     logFailure("A key was not tried", error);
@@ -98,7 +99,8 @@ async function inspectAndJudge(
   const known = verdict()?.status;
   if (problem?.code === "auth_rejected") {
     // Tokens may lack only a permission, or a refresh that failed for a moment. `explain` tells those from a refusal.
-    if (takesKey(connection.auth)) await judge("refused", problem);
+    const isAboutKey = inspected.challenge ? takesKey(connection.auth) : hasKeyFields(connection.auth);
+    if (isAboutKey) await judge("refused", problem);
   } else if (problem) {
     if (known === "untried") await judge("untried", problem);
   } else if (known === "untried" || known === "refused") {

@@ -1,6 +1,6 @@
 import { waitUntil } from "cloudflare:workers";
 import type { JsonObject } from "../contract/common.ts";
-import { needsCredential, takesKey } from "../contract/keys.ts";
+import { hasKeyFields, needsCredential, takesKey } from "../contract/keys.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { sendRequest } from "../mcp/request.ts";
 import { openSessions, type Sessions } from "../mcp/session/sessions.ts";
@@ -95,7 +95,8 @@ function denyUnknownTool({ name }: Connection, tool: string): Denial {
 
 /**
  * Updates the verdict on a credential after a tool call. Nothing is written unless the verdict changes. A tool's own
- * error says nothing either way, since some servers report a wrong key as one.
+ * error says nothing either way, since some servers report a wrong key as one. Nor do the words of a JSON-RPC error,
+ * which may be about any key that the tool deals with.
  */
 async function judgeByCall(
   { auth }: Connection,
@@ -103,8 +104,9 @@ async function judgeByCall(
   ended: RequestOutcome,
 ): Promise<void> {
   if (ended.kind === "failure") {
-    const isAboutKey = ended.problem.code === "auth_rejected" && ended.rpcError?.code !== RPC_CODES.invalidParams;
-    if (isAboutKey && takesKey(auth)) await authorized.judge("refused", ended.problem);
+    const { problem, rpcError } = ended;
+    const isAboutKey = problem.code === "auth_rejected" && (!rpcError || rpcError.status === 403);
+    if (isAboutKey && hasKeyFields(auth)) await authorized.judge("refused", problem);
   } else if (ended.result.isError !== true && authorized.verdict()?.status !== "accepted") {
     // A server that works without a key may have ignored a wrong one.
     waitUntil(authorized.judge(takesKey(auth) && !needsCredential(auth) ? "unconfirmed" : "accepted"));

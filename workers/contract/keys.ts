@@ -20,6 +20,11 @@ export function takesKey({ type }: Pick<Auth, "type">): boolean {
   return type === "header" || type === "query";
 }
 
+/** Whether users give a server a key, alone or beside a sign-in. */
+export function hasKeyFields(auth: Auth): boolean {
+  return takesKey(auth) || keyFieldsOf(auth).parameters.length > 0;
+}
+
 /** Whether a user must connect before they can use a server. */
 export function needsCredential(auth: Auth): boolean {
   return !isComplete(auth, []);

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
-import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
+import { rawHandler, rpcError } from "../../test/fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS, textResult } from "../../test/fixtures/mcp-tools.ts";
 import { scriptedProvider } from "../../test/fixtures/oauth-provider.ts";
 import { signedIn } from "../../test/support/principals.ts";
@@ -144,6 +144,20 @@ describe("a verdict", () => {
     }
     await expect.poll(() => statusOf("counted")).toBe("accepted");
     expect(await env.DB.prepare("select status from verdict_writes").raw()).toEqual([["refused"], ["accepted"]]);
+  });
+
+  test.each([
+    [429, -32000, "Rate limit exceeded for this API key", "accepted"],
+    [403, -32000, "Rate limit exceeded", "accepted"],
+    [200, -32603, "API key 'x' not found", "accepted"],
+    [400, -32000, "The upstream service answered: Unauthorized", "accepted"],
+    [403, -32001, "Invalid API key", "refused"],
+  ])("after a call that gets HTTP %i, code %i and %j is %s", async (status, code, message, expected) => {
+    const slug = `answer-${status}${code}`;
+    await registerKeyed(slug);
+    serve(async (request) => rpcError((await request.json()).id, { code, message }, status));
+    await call(await requireConnection(env, defaultToolboxOf("owner"), slug));
+    expect(await statusOf(slug)).toBe(expected);
   });
 
   test("is untried past the rate limit, and the key is stored without contacting the server", async () => {

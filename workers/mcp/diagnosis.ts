@@ -8,9 +8,10 @@ import { createMask, maskExplanation, secretsInUrl } from "../platform/secrets/m
 import { truncate } from "../platform/text.ts";
 import type { Endpoint } from "./types.ts";
 import { secretsOf } from "./wire/http.ts";
-import { ResponseError, RPC_CODES } from "./wire/response-error.ts";
+import { ResponseError } from "./wire/response-error.ts";
 
 const AUTH_FAILURE_PATTERN = /unauthori[sz]ed|unauthenticated|authorization header|api[ _-]?key|(access|bearer) token/i;
+const RATE_LIMIT_PATTERN = /rate[ _-]?limit|too many requests/i;
 
 /** Explains the cause of a failed request and its fix, in plain words. */
 export function diagnoseRequestError(error: unknown, endpoint: Endpoint): Problem {
@@ -44,10 +45,10 @@ function explainResponseError(response: ResponseError, endpoint: Endpoint): Prob
   if ((status === 403 || status === 421) && /invalid host|host header|host not allowed/i.test(body)) {
     return explain("host_name_refused", { quote });
   }
-  if (isAuthFailure(response)) return explainAuthFailure(response, endpoint);
-  if (status === 429) {
+  if (isRateLimit(response)) {
     return explain("server_rate_limited", { quote });
   }
+  if (isAuthFailure(response)) return explainAuthFailure(response, endpoint);
   if (status > 501) {
     return explain("server_down", { status, quote });
   }
@@ -64,9 +65,14 @@ function explainResponseError(response: ResponseError, endpoint: Endpoint): Prob
 }
 
 /** Whether a 404 is about a missing session, tool or resource, and not about the endpoint itself. */
-function isNotFoundWithinServer({ error, body }: ResponseError): boolean {
-  if (!error) return false;
-  return error.code === RPC_CODES.invalidParams || error.code === RPC_CODES.resourceNotFound || /session/i.test(body);
+function isNotFoundWithinServer({ error, body, isAboutParams }: ResponseError): boolean {
+  return error !== undefined && (isAboutParams || /session/i.test(body));
+}
+
+/** Whether the server asks for fewer requests. Some say so in words that name the key, or under a 403. */
+function isRateLimit(response: ResponseError): boolean {
+  if (response.status === 429) return true;
+  return !response.isChallenge && isAuthFailure(response) && RATE_LIMIT_PATTERN.test(serverMessageOf(response));
 }
 
 /** Whether the server wants other credentials. Some say so only in the text of a 400 or of a JSON-RPC error. */

@@ -84,3 +84,42 @@ test("a 401 from the site that a server redirects to renews no credential", asyn
   expect(inspected.problem.hint).toContain("never follow a redirect");
   expect(renewCredential).not.toHaveBeenCalled();
 });
+
+test.each([400, 401, 403, 404, 410])("a call is not sent again after a 303 that leads to a %i", async (status) => {
+  const headers = { "www-authenticate": 'Bearer error="insufficient_scope"' };
+  const intercept = ({ rpc, path }) => {
+    if (path === "/result") return new Response("Session not found", { status, headers });
+    if (rpc?.method === "tools/call") return new Response(null, { status: 303, headers: { location: "/result" } });
+  };
+  const renewCredential = vi.fn(async () => ({ headers: key("newer") }));
+  const { call, server } = await connectToNewServer({ kind: "session", intercept }, { renewCredential });
+  expect(await call("echo")).toMatchObject({ kind: "failure", problem: { reason: "failed_after_see_other" } });
+  expect([server.calls().length, renewCredential.mock.calls.length]).toEqual([1, 0]);
+});
+
+test.each([
+  [1, 400, -32000, "Checkout session already expired"],
+  [1, 400, -32603, "Checkout session not found"],
+  [1, 400, -32603, "The repository is not initialized"],
+  [1, 400, -32602, "Invalid session ID"],
+  [1, 404, -32602, "No such order"],
+  [1, 404, -32002, "Resource not found"],
+  [2, 400, -32000, "Bad Request: Mcp-Session-Id header is required"],
+  [2, 400, -32600, "Bad Request: Missing session ID"],
+  [2, 400, -32601, "Session ID required in mcp-session-id header"],
+  [2, 400, -32000, "Bad Request: A new session can only be created by an initialize request."],
+  [2, 400, null, "Bad Request: Session ID is required"],
+  [2, 400, null, "Invalid or missing session ID"],
+  [2, 400, null, "No transport found for sessionId"],
+  [2, 400, null, "sessionid must be provided"],
+])(
+  "a call is sent %i time(s) when it is answered with HTTP %i, code %s and %j",
+  async (times, status, code, message) => {
+    const intercept = answering("tools/call", ({ id }) =>
+      code ? rpcError(id, { code, message }, status) : new Response(message, { status }),
+    );
+    const { call, server } = await connectToNewServer({ kind: "session", intercept });
+    await call("echo");
+    expect(server.calls()).toHaveLength(times);
+  },
+);

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../contract/common.ts";
 import { isJsonObject } from "../contract/json.ts";
+import { apiError } from "../platform/errors.ts";
 import { sleep, unlessAborted } from "../platform/waits.ts";
 import { diagnoseRequestError, wasRedirectedToOtherOrigin } from "./diagnosis.ts";
 import type { Session, Sessions } from "./session/sessions.ts";
@@ -67,6 +68,8 @@ export async function sendWithSafeRetries(client: McpClient, rpc: RpcRequest): P
       await sleep(postponements * 100, deadline.signal);
     } catch (error) {
       if (!(error instanceof ResponseError)) throw error;
+      // Without a session, the error is the handshake's, and the request has not been sent.
+      if (session && error.followsSeeOther) throw failureAfterSeeOther(error);
       if (error.status === 401) {
         if (credentials++ === MAX_CREDENTIALS || !(await renewCredential(client, error, rpc))) throw error;
         // Each credential has a session of its own, and the new one's may have expired too.
@@ -77,6 +80,15 @@ export async function sendWithSafeRetries(client: McpClient, rpc: RpcRequest): P
       }
     }
   }
+}
+
+/**
+ * A 303 says that the server has taken the request, so what the next address answers is no refusal of it. Only a
+ * JSON-RPC error under a successful status is still the request's own response.
+ */
+function failureAfterSeeOther(response: ResponseError): Error {
+  const { status, error } = response;
+  return error && status < 300 ? response : apiError("failed_after_see_other", { status });
 }
 
 /** Whether a result asks nothing of the user, and only wants the request to be repeated with its state. */

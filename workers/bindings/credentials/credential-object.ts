@@ -22,24 +22,25 @@ export type CredentialLookup =
   | { kind: "missing" }
   | { kind: "failed"; cause: Explanation };
 
-type SignedIn = Credential & { tokens: Tokens };
-
 /**
  * The Durable Object that owns one holder's credential for one server. Nothing else may change the credential or use its
  * refresh token. The Worker exports it as `Grant`.
  */
 export class CredentialObject extends DurableObject<Env> {
   readonly #store = openCredentialStore(this.env, this.ctx.storage);
-  /** The token refreshes that are under way, by the generation that each replaces. */
-  readonly #refreshes = new Map<number, Promise<Explanation | null>>();
+  /** The token refreshes that are under way, by the access token that each replaces. */
+  readonly #refreshes = new Map<string, Promise<Explanation | null>>();
 
   /**
    * Replaces the credential's key or its tokens, and keeps the other. Returns false, and stores nothing, when
    * `writeCredentialRow` refuses it.
    */
   async save(ref: CredentialRef, changes: Credential): Promise<boolean> {
-    const credential = { ...(await this.#open(ref))?.credential, ...changes };
-    await this.#store.replace(ref, await this.#store.prepare(ref, credential));
+    const before = this.#store.current()?.generation;
+    const entry = await this.#store.prepare(ref, { ...(await this.#open(ref))?.credential, ...changes });
+    // What was to be kept may have been refreshed or erased in the meantime.
+    if (this.#store.current()?.generation !== before) return this.save(ref, changes);
+    await this.#store.replace(ref, entry);
     return this.#store.current() !== null;
   }
 
@@ -57,12 +58,12 @@ export class CredentialObject extends DurableObject<Env> {
 
     const isUnusable = () => generation === rejected || Date.now() >= (tokens.expiresAt ?? 0);
     if (!tokens.refreshToken && !isUnusable()) return unchanged;
-    const failure = await this.#refreshOnce(ref, generation, { ...credential, tokens });
+    const failure = await this.#refreshOnce(ref, tokens);
     const newest = await this.#open(ref);
     if (!newest) return { kind: "missing" };
-    if (failure && newest.generation === generation)
-      return isUnusable() ? { kind: "failed", cause: failure } : unchanged;
-    return { kind: "ready", generation: newest.generation, ...secretsToSend(newest.credential), refreshed: true };
+    const refreshed = !failure || !holdsTokens(newest.credential, tokens);
+    if (!refreshed && isUnusable()) return { kind: "failed", cause: failure };
+    return { kind: "ready", generation: newest.generation, ...secretsToSend(newest.credential), refreshed };
   }
 
   /** Returns the client and scopes of the current tokens, which a new sign-in builds on. */
@@ -90,11 +91,11 @@ export class CredentialObject extends DurableObject<Env> {
     return entry && credential && { generation: entry.generation, credential };
   }
 
-  #refreshOnce(ref: CredentialRef, generation: number, credential: SignedIn): Promise<Explanation | null> {
+  #refreshOnce(ref: CredentialRef, tokens: Tokens): Promise<Explanation | null> {
+    const { accessToken } = tokens;
     const running =
-      this.#refreshes.get(generation) ??
-      this.#refresh(ref, generation, credential).finally(() => this.#refreshes.delete(generation));
-    this.#refreshes.set(generation, running);
+      this.#refreshes.get(accessToken) ?? this.#refresh(ref, tokens).finally(() => this.#refreshes.delete(accessToken));
+    this.#refreshes.set(accessToken, running);
     return running;
   }
 
@@ -102,27 +103,37 @@ export class CredentialObject extends DurableObject<Env> {
    * Replaces the tokens, or drops them if they cannot be refreshed. Returns the cause of a transient failure, or
    * null.
    */
-  async #refresh(
-    ref: CredentialRef,
-    generation: number,
-    { tokens, parameters }: SignedIn,
-  ): Promise<Explanation | null> {
+  async #refresh(ref: CredentialRef, tokens: Tokens): Promise<Explanation | null> {
     const result = tokens.refreshToken ? await refreshTokens(this.env, tokens, tokens.refreshToken) : null;
     if (result && !result.tokens && !result.final) return result.cause;
-    const entry =
-      result?.tokens || parameters ? await this.#store.prepare(ref, { tokens: result?.tokens, parameters }) : null;
-    const current = this.#store.current();
-    if (current?.generation === generation) {
-      // The tokens are safe in this object's storage, so no call waits for KV and D1.
-      this.#store.replace(ref, entry).catch((error: unknown) => logFailure("New tokens have not reached D1", error));
-    } else if (!current && result?.tokens) {
-      await revokeTokens(this.env, result.tokens);
-    }
+    await this.#replaceTokens(ref, tokens, result?.tokens);
     return null;
+  }
+
+  /**
+   * Stores the outcome of a refresh beside the newest key, which may have been saved while the refresh ran. A newer
+   * sign-in stays as it is. After a disconnect, the fresh tokens are revoked.
+   */
+  async #replaceTokens(ref: CredentialRef, old: Tokens, fresh: Tokens | undefined): Promise<void> {
+    const held = await this.#open(ref);
+    if (!held || !holdsTokens(held.credential, old)) {
+      const isDisconnected = held ? !held.credential.tokens : !this.#store.current();
+      if (fresh && isDisconnected) await revokeTokens(this.env, fresh);
+      return;
+    }
+    const { parameters } = held.credential;
+    const entry = fresh || parameters ? await this.#store.prepare(ref, { tokens: fresh, parameters }) : null;
+    if (this.#store.current()?.generation !== held.generation) return this.#replaceTokens(ref, old, fresh);
+    // The tokens are safe in this object's storage, so no call waits for KV and D1.
+    this.#store.replace(ref, entry).catch((error: unknown) => logFailure("New tokens have not reached D1", error));
   }
 
   async #revoke(id: StoredCredentialId, { audience, sealed }: StoredCredential): Promise<void> {
     const credential = await unsealCredential(this.env, { ...id, audience }, sealed);
     if (credential?.tokens) await revokeTokens(this.env, credential.tokens);
   }
+}
+
+function holdsTokens({ tokens }: Credential, { accessToken, refreshToken }: Tokens): boolean {
+  return tokens?.accessToken === accessToken && tokens.refreshToken === refreshToken;
 }

@@ -1,6 +1,6 @@
 import { and, isNotNull, sql } from "drizzle-orm";
 import type { Auth } from "../../contract/auth.ts";
-import { takesKey } from "../../contract/keys.ts";
+import { hasKeyFields } from "../../contract/keys.ts";
 import type { Verdict } from "../../contract/toolbox.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
@@ -10,14 +10,15 @@ import { isRowOf } from "./rows.ts";
 
 /**
  * What a server is known to make of one generation of a credential. With no verdict stored for it, a key is untried.
- * Tokens count as accepted, because the server's own provider has issued them, and so refreshing them stores nothing.
+ * Tokens without a key count as accepted, because the server's own provider has issued them, and so refreshing them
+ * stores nothing.
  */
 export function verdictOf(
   { auth, verdict }: { auth: Auth; verdict: StoredVerdict | null },
   generation: number,
 ): Verdict {
   if (verdict?.generation === generation) return { status: verdict.status, problem: verdict.problem };
-  return { status: takesKey(auth) ? "untried" : "accepted", problem: null };
+  return { status: hasKeyFields(auth) ? "untried" : "accepted", problem: null };
 }
 
 /**

@@ -5,7 +5,7 @@ import { ApiError, logFailure } from "../../platform/errors.ts";
 import { hiddenInUrl } from "../../platform/secrets/mask.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { resolveConnections } from "../connections.ts";
-import { storeTokens } from "../credentials/credentials.ts";
+import { eraseCredential, storeTokens } from "../credentials/credentials.ts";
 import { credentialScopeOf } from "../credentials/scope.ts";
 import { refreshConnections } from "../refresh.ts";
 import { signIns } from "../tables.ts";
@@ -113,6 +113,11 @@ async function redeemCode(
   const disconnected = !(await findSignIn(env, signIn.state));
   if (disconnected || !(await storeTokens(env, connection, exchanged.tokens))) {
     await revokeTokens(env, exchanged.tokens);
+    return { error: "invalid_state" };
+  }
+  // A disconnect may have come between the check above and the storing.
+  if (!(await findSignIn(env, signIn.state))) {
+    await eraseCredential(env, connection);
     return { error: "invalid_state" };
   }
   await saveChallenge(env, connection, null);

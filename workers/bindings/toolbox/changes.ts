@@ -123,7 +123,9 @@ export async function allowTool(env: Env, connection: Connection, tool: string):
 /** Erases the caller's credential and ends their sign-ins under way. The item and its settings stay. */
 export async function disconnect(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
   const id = await requireCredentialId(env, toolbox, slug);
-  await Promise.all([eraseCredential(env, id), commitBatch(env, [deleteSignInsStatement(env, id)])]);
+  // The sign-ins go first. One that stores its tokens after the erasure then finds itself gone, and erases them.
+  await commitBatch(env, [deleteSignInsStatement(env, id)]);
+  await eraseCredential(env, id);
 }
 
 /** Erases the caller's credential for a server, and then takes the server out of the toolbox. */

@@ -135,6 +135,17 @@ export const CONNECTION_REASONS = {
     en: ["{{host}} redirects to something that is not a URL.", "Check the Location header that the server sends."],
     ko: ["{{host}}에서 URL이 아닌 곳으로 리디렉션합니다.", "서버가 보내는 Location 헤더를 확인해 주세요."],
   },
+  failed_after_see_other: {
+    code: "protocol_error",
+    en: [
+      "The server took the request and redirected (HTTP 303) to an address that gave no result (HTTP {{status}}).",
+      "Check whether the request took effect before you repeat it.",
+    ],
+    ko: [
+      "서버가 요청을 받은 뒤 리디렉션(HTTP 303)한 주소에서 결과를 받지 못했습니다(HTTP {{status}}).",
+      "다시 보내기 전에 요청이 이미 처리되었는지 확인해 주세요.",
+    ],
+  },
   redirect_to_http: {
     code: "forbidden_address",
     en: ["{{host}} redirects from https to plain http.", "Have the server redirect to an https address."],

@@ -94,6 +94,17 @@ export const TOOLBOX_REASONS = {
     en: ["{{server}} no longer accepts your sign-in.", "Connect your account to go on."],
     ko: ["{{server}} 서버의 로그인이 더 이상 유효하지 않습니다.", "계속하려면 계정을 연결해 주세요."],
   },
+  key_or_sign_in_refused: {
+    code: "auth_rejected",
+    en: [
+      "{{server}} refused your key or your sign-in.",
+      "Check the key and enter it again. If it is right, connect your account again.",
+    ],
+    ko: [
+      "{{server}} 서버가 키 또는 로그인을 거부했습니다.",
+      "키를 확인한 뒤 다시 입력해 주세요. 키가 맞다면 계정을 다시 연결해 주세요.",
+    ],
+  },
   scope_not_granted: {
     code: "auth_rejected",
     en: ["{{server}} needs a permission that you have not granted.", "Connect your account to go on."],

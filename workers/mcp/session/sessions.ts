@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { JsonObject } from "../../contract/common.ts";
 import { unlessAborted } from "../../platform/waits.ts";
+import { serverMessageOf } from "../diagnosis.ts";
 import type { Endpoint, Protocol, SessionStore } from "../types.ts";
 import { isStateless, rememberedProtocol } from "../versions.ts";
 import { type McpChannel, openChannel, type RpcRequest } from "../wire/channel.ts";
@@ -11,6 +12,18 @@ import { negotiate } from "./negotiate.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 60_000;
 const SESSION_ERROR_PATTERN = /session|not initiali[sz]ed/i;
+/**
+ * How the MCP SDKs and their example servers begin a 400 for a missing or unknown session. A tool's own error may
+ * mention a session too, as in "Checkout session not found", so the words count only at the start.
+ */
+const LOST_SESSION_WORDINGS = [
+  /^(no|no valid|missing|invalid|unknown|invalid or (missing|expired)|missing or invalid) (mcp-)?session([ _-]?id|\.?$)/i,
+  /^(mcp-)?session[ _-]?id (header )?(is )?(required|missing|not found|must be provided)/i,
+  /^session not found/i,
+  /^server not initiali[sz]ed/i,
+  /^no transport found for session/i,
+  /^a new session can only be created by an initialize request/i,
+];
 
 /** The way to a server for one request. With a stateless server, it is a session in name only. */
 export interface Session {
@@ -227,15 +240,21 @@ function sameProtocol(a: Protocol, b: Protocol | null | undefined): boolean {
  * Whether the server did not run a request because its session is gone. The HTTP status is checked first: under a 200,
  * the same words could come from a tool that has run.
  */
-function isSessionExpired({ status, body }: ResponseError, channel: McpChannel): boolean {
-  if (isStateless(channel.protocol)) return false;
+function isSessionExpired(refusal: ResponseError, channel: McpChannel): boolean {
+  const { status } = refusal;
+  if (isStateless(channel.protocol) || refusal.isAboutParams) return false;
   if (status === 404 || status === 410) return Boolean(channel.sessionId) || channel.protocol.transport === "sse";
-  return status === 400 && SESSION_ERROR_PATTERN.test(body);
+  const words = serverMessageOf(refusal).replace(/^bad request: /i, "");
+  return status === 400 && LOST_SESSION_WORDINGS.some((wording) => wording.test(words));
 }
 
 /** Whether the server rejected a request without running it, as a server of another protocol version would. */
-function suggestsOtherProtocol({ status, error }: ResponseError, channel: McpChannel, method: string): boolean {
-  if (error?.code === RPC_CODES.invalidParams || error?.code === RPC_CODES.resourceNotFound) return false;
+function suggestsOtherProtocol(
+  { status, error, isAboutParams }: ResponseError,
+  channel: McpChannel,
+  method: string,
+): boolean {
+  if (isAboutParams) return false;
   // A server need not have resources or prompts, but one whose tool is called has tools.
   if (error?.code === RPC_CODES.methodNotFound && method !== "tools/call") return false;
   if (error?.code === RPC_CODES.unsupportedVersion || [400, 404, 405, 406, 415, 422].includes(status)) return true;

@@ -32,6 +32,8 @@ export interface ExchangeResponse extends Pick<GuardedBody, "resetCount"> {
   headers: Headers;
   /** The final URL, after redirects, without the endpoint's `parameters`. */
   url: string;
+  /** Whether a 303 turned the request into a GET. This is then the response to that GET. */
+  followsSeeOther: boolean;
   mask: Mask;
   /** Reads the next piece of the body, or null at its end. */
   read(): Promise<string | null>;
@@ -136,7 +138,8 @@ export async function runExchange<T>(
     };
     const resetCount = () => reader?.resetCount();
 
-    const value = await use({ status, ok, headers, url, mask, read, resetCount, record, report });
+    const followsSeeOther = request?.method !== method;
+    const value = await use({ status, ok, headers, url, followsSeeOther, mask, read, resetCount, record, report });
     report();
     if (reader && !ended) void valueWithin(LINGER_MS, reader.read()).then(cancelBody);
     return value;

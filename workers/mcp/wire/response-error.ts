@@ -7,6 +7,7 @@ import { parseMessages, type RpcError } from "./messages.ts";
 export class ResponseError extends Error {
   readonly status: number;
   readonly url: string;
+  readonly followsSeeOther: boolean;
   readonly wwwAuthenticate: string | null;
   /** The start of the body, masked. */
   readonly body: string;
@@ -19,11 +20,17 @@ export class ResponseError extends Error {
     const challenge = response.headers.get("www-authenticate");
     this.status = response.status;
     this.url = response.url;
+    this.followsSeeOther = response.followsSeeOther;
     this.wwwAuthenticate = challenge && response.mask(challenge);
     this.body = truncate(response.mask(body), 2000);
     this.isWebPage = !error && isWebPage(response.headers, body);
     this.isFirewallBlock = !error && !this.isChallenge && isFirewallBlock(response, body);
     this.error = error;
+  }
+
+  /** Whether the server objects to what the request names or carries, such as an argument or a resource. */
+  get isAboutParams(): boolean {
+    return this.error?.code === RPC_CODES.invalidParams || this.error?.code === RPC_CODES.resourceNotFound;
   }
 
   /** Whether signing in, or signing in with more scopes, could help. */
