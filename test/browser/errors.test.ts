@@ -3,10 +3,13 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type McpServerOptions, startMcpServer } from "../fixtures/mcp-server.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { signUpAdmin } from "../support/caller.ts";
+import { askForConsent } from "../support/gateway.ts";
 import { useTestbed } from "../support/testbed.ts";
+import { toolTestsOf } from "../support/tool-tests.ts";
 import { button, expectAccessible, visit } from "./visit.ts";
 
-const testbed = useTestbed();
+// The identity provider is never asked: it is there for its button.
+const testbed = useTestbed({ OIDC_ISSUER: "http://127.0.0.1:1", OIDC_CLIENT_ID: "madang" });
 
 const KOREAN = { locale: "ko-KR", expectedErrors: /status of 4\d\d/ };
 
@@ -145,6 +148,75 @@ describeInBrowser("errors", () => {
     });
     await inspect(page, server.url);
     await expectInKorean(page, "설명이 없는 매개변수가 있어 모델이 넣을 값을 짐작해야 합니다.");
+  });
+
+  test("in Korean, no screen that a visitor sees has an English sentence", async () => {
+    const page = await visit(browser, testbed.product, "/", KOREAN);
+    await expectInKorean(page, /^두 수의 사칙연산/);
+    const screens = {
+      "/sign-in": "통합 로그인(SSO)으로 계속하기",
+      "/sign-up": "가입하기",
+      "/setup": "마당 설정 시작",
+      "/reference": "내 계정 내보내기",
+      "/oauth/authorize?client_id=unknown": "클라이언트의 로그인 요청이 올바르지 않습니다.",
+    };
+    for (const [path, text] of Object.entries(screens)) {
+      await page.goto(path);
+      await expectInKorean(page, text);
+    }
+    await page.goto("/servers/weather");
+    await expectInKorean(page, "내일 날씨 알려줘");
+  });
+
+  test("in Korean, the descriptions that Madang gives a key are Korean, and so is a key's refusal", async () => {
+    const server = await serve({ key: { authorization: "Bearer right" } });
+    const page = await visit(browser, testbed.user, "/register", KOREAN);
+    await inspect(page, server.url);
+    expect(await page.getByLabel("사용자에게 보일 설명").inputValue()).toBe("Bearer <내 키>");
+    expect(await page.getByText("서버에서 읽어 채웠습니다").count()).toBe(0);
+
+    const mcpServers = { keyed: { url: server.url, headers: { Authorization: "Bearer wrong" } } };
+    await page.goto("/import");
+    await page.locator("[name=config]").fill(JSON.stringify({ mcpServers }));
+    await page.locator("[type=submit]").click();
+    await button(page, /^등록/).click();
+    await page.getByRole("link", { name: /연결/ }).click();
+    await expectInKorean(page, '"Bearer" 뒤에 한 칸을 띄고');
+
+    await testbed.user.put("/toolbox/weather", {});
+    await page.goto("/servers/weather");
+    await expectInKorean(page, "체험용 키: madang-demo");
+    await page.getByLabel("X-API-Key").fill("wrong");
+    await page.keyboard.press("Enter");
+    await expectInKorean(page, "서버가 키나 토큰을 거부했습니다");
+  });
+
+  test("in Korean, a chat, a test report and a consent have no English sentence", async () => {
+    const { user } = testbed;
+    const { slug } = (await user.post("/servers", { url: (await serve()).url, name: "날씨" })).body;
+    const call = (city: unknown) => ({ calls: [{ name: `${slug}__lookup`, arguments: { city } }] });
+    testbed.scriptModel(({ results }) => (results.length > 0 ? "알겠습니다." : call("서울")));
+    const page = await visit(browser, user, "/chat?server=calculator", KOREAN);
+    await expectInKorean(page, "128 곱하기 7");
+
+    const { id } = (await user.post("/dialogues", { servers: [slug] })).body;
+    await user.post(`/dialogues/${id}/turns`, { text: "서울 날씨" });
+    await page.goto(`/chat/${id}`);
+    await expectInKorean(page, "이 호출을 허용할까요?");
+    await button(page, "거절").click();
+    await expectInKorean(page, "호출을 거절하여 도구를 실행하지 않았습니다.");
+    await button(page, "이 턴의 트레이스 보기").click();
+    await expectInKorean(page, "첫 요청부터 마지막 응답까지");
+
+    testbed.scriptModel(() => call({ name: "서울" }));
+    const tests = toolTestsOf(user, slug);
+    await tests.add("서울 날씨", { type: "tool", tool: "lookup" });
+    await tests.run({ repeats: 1 });
+    await page.goto(`/servers/${slug}/tests`);
+    await expectInKorean(page, "답변 1개 중 0개 통과");
+
+    await page.goto(`/connect?request=${(await askForConsent(testbed.product)).id}`);
+    await expectInKorean(page, "클라이언트가 밝힌 이름");
   });
 
   test("in Korean, no screen of a server, of reviews or of settings has an English sentence", async () => {

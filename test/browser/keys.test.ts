@@ -1,12 +1,10 @@
-import { globSync } from "node:fs";
-import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
+import { storeUrl } from "../support/stored-url.ts";
 import { callByHand } from "../support/toolbox.ts";
 import { button, confirm, expectAccessible, link, row, visit } from "./visit.ts";
 
@@ -103,7 +101,7 @@ describeInBrowser("keys", () => {
   test("the owner of a stored URL with a key is told to replace it, and can", async () => {
     const { mcp, slug, path } = await registerDraft(owner, { name: "Maps" });
     await publish(owner, owner, slug);
-    storeUrl(mcp.url, `${mcp.url}?api_key=old-secret`);
+    storeUrl(product, mcp.url, `${mcp.url}?api_key=old-secret`);
     mcp.options.queryKey = { api_key: "new-secret" };
     const page = await visit(browser, owner, path, { expectedErrors: /422/ });
     await button(page, "Replace the key").click();
@@ -116,11 +114,4 @@ describeInBrowser("keys", () => {
     expect(await page.getByText("holds a key").count()).toBe(0);
     expect([(await owner.get(path)).body.url, (await callByHand(owner, slug)).text]).toEqual([mcp.url, "hello"]);
   });
-
-  /** Changes a stored URL in the database's own file, since only the first release could store one with a key. */
-  function storeUrl(from: string, to: string) {
-    const [file] = globSync("**/d1/**/*.sqlite", { cwd: product.dataDir }).filter((name) => !name.includes("metadata"));
-    using database = new DatabaseSync(join(product.dataDir, file), { timeout: 5000 });
-    database.prepare("update revisions set url = ? where url = ?").run(to, from);
-  }
 });

@@ -5,6 +5,7 @@ import type { SignedInUser } from "../support/caller.ts";
 import { askForConsent } from "../support/gateway.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import type { Product } from "../support/product.ts";
+import { storeUrl } from "../support/stored-url.ts";
 import { toolTestsOf } from "../support/tool-tests.ts";
 import { openDialogue } from "../support/turns.ts";
 import { button } from "./visit.ts";
@@ -431,6 +432,21 @@ export const WRITE_ROWS: WriteRow[] = [
       press: "Save changes",
       sent: { description: "Edited" },
     }),
+  },
+  {
+    name: "replace the key in a stored URL",
+    routes: ["PATCH /servers/{slug}"],
+    async arrange({ product, user }) {
+      const { mcp, path } = await registerDraft(user, ECHO);
+      storeUrl(product, mcp.url, `${mcp.url}?api_key=old-secret`);
+      return {
+        path,
+        open: ["Replace the key"],
+        typed: { api_key: "a new secret" },
+        secret: ["api_key"],
+        press: "Replace the key",
+      };
+    },
   },
   {
     name: "refresh a server",

@@ -38,6 +38,7 @@ export const CONNECT_ERRORS: Record<SignInError, string> = {
     "This sign-in has expired, or was not started by you. Connect again.",
     "만료되었거나 본인이 시작하지 않은 로그인입니다. 다시 연결해 주세요.",
   ),
+  client_refused: localize("The client could not be connected to Madang.", "클라이언트를 마당에 연결하지 못했습니다."),
   issuer_mismatch: localize(
     "The answer came from another provider than the one that was asked, so it was refused. Tell the server's owner.",
     "요청한 곳과 다른 제공자가 응답하여 거부했습니다. 서버 소유자에게 알려 주세요.",

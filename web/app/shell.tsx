@@ -55,7 +55,7 @@ function Main({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-/** Shows a failed OAuth sign-in to an MCP server, which redirects to the page that began it with `?error=`. */
+/** Shows a failed OAuth sign-in to an MCP server or to the gateway, which redirects here with `?error=`. */
 function ConnectError(): ReactNode {
   const params = new URLSearchParams(useSearch());
   const message = new Map(Object.entries(CONNECT_ERRORS)).get(params.get("error") ?? "");

@@ -12,6 +12,7 @@ import { Field, Form, Input } from "../ui/forms/field.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
 import { Dialog } from "../ui/overlays/dialog.tsx";
 import { ErrorNotice, Notice } from "../ui/status/notice.tsx";
+import { localizeKeyDescription } from "./built-in-text.ts";
 import { connectionStateOf, needsConnecting } from "./connection-state.tsx";
 import { t } from "./messages.ts";
 
@@ -68,7 +69,7 @@ function KeyForm({ to, onConnected, children }: ConnectFormProps): ReactNode {
               <code>{name}</code> {optional && <span className="font-normal text-muted">{t.optional}</span>}
             </>
           }
-          hint={description}
+          hint={localizeKeyDescription(description)}
         >
           <Input
             name={`credentials.${name}`}

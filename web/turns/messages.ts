@@ -11,7 +11,7 @@ export const t = {
   status: {
     queued: localize("Queued", "실행 대기"),
     running: localize("Running", "실행 중"),
-    waiting: localize("Waiting for you", "응답 대기"),
+    waiting: localize("Waiting for you", "내 응답 대기"),
     done: localize("Done", "완료"),
     failed: localize("Failed", "실패"),
     declined: localize("Declined", "거절됨"),
@@ -24,7 +24,7 @@ export const t = {
   inputRequest: {
     declined: localize(
       "You said no to the server's request, and the server decided the result.",
-      "서버의 요청을 거절했고, 결과는 서버가 정했습니다.",
+      "서버의 요청을 거절했습니다. 아래는 그 뒤에 서버가 보낸 결과입니다.",
     ),
     lapsed: localize(
       "The server's request closed before you answered. The tool may have run in part.",

@@ -112,6 +112,8 @@ export const SignInError = z.enum([
   "invalid_state",
   "issuer_mismatch",
   "token_failed",
+  // This one ends a client's sign-in to the gateway, and not a user's to a server.
+  "client_refused",
 ]);
 export type SignInError = z.infer<typeof SignInError>;
 

@@ -3,9 +3,10 @@ import { cors } from "hono/cors";
 import type { UserPrincipal } from "../access/principal.ts";
 import { ownOriginOf } from "../accounts/origins.ts";
 import { bearerTokenOf, findTokenPrincipal, isApiToken } from "../accounts/tokens.ts";
+import { withSignInError } from "../bindings/oauth/return-to.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { readRequestBody } from "../platform/body.ts";
-import { apiError } from "../platform/errors.ts";
+import { ApiError, apiError } from "../platform/errors.ts";
 import { nestsTooDeep } from "../platform/json.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
 import { forwardToGateway } from "./gateway-object.ts";
@@ -31,7 +32,14 @@ export const mcpRoutes = new Hono<{ Bindings: Env }>()
   })
   .get("/oauth/authorize", async (c) => {
     const { beginConsent } = await import("./consent.ts");
-    return c.redirect(await beginConsent(c.env, requireOAuthOrigin(c), new URL(c.req.url).search));
+    try {
+      return c.redirect(await beginConsent(c.env, requireOAuthOrigin(c), new URL(c.req.url).search));
+    } catch (error) {
+      // A person in a browser reads the refusal in the app, and a program gets it as JSON.
+      if (!(error instanceof ApiError && c.req.header("accept")?.includes("text/html"))) throw error;
+      const cause = error.explanation;
+      return c.redirect(withSignInError("/", { error: "client_refused", description: error.message, cause }));
+    }
   })
   .post("/oauth/register", async (c) => {
     await enforceRateLimit(c.env, "sign-ins", `register ${c.req.header("cf-connecting-ip")}`);

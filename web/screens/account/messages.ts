@@ -23,7 +23,8 @@ export const t = {
   ),
   continueWith: localize(
     (provider: string) => `Continue with ${provider}`,
-    (provider) => `${provider} 계정으로 계속하기`,
+    // "Single sign-on" is the default of OIDC_NAME, and no provider's name.
+    (provider) => (provider === "Single sign-on" ? "통합 로그인(SSO)으로 계속하기" : `${provider} 계정으로 계속하기`),
   ),
   socialFailed: localize("The sign-in with that provider did not finish.", "외부 계정 로그인을 마치지 못했습니다."),
   socialDenied: localize("It was declined at the provider.", "제공자 화면에서 거절되었습니다."),

@@ -7,7 +7,7 @@ export const t = {
   search: localize("Search dialogues", "대화 검색"),
   noDialogues: localize("Your dialogues will be listed here.", "대화가 이곳에 표시됩니다."),
   noMatch: localize("No dialogue matches.", "일치하는 대화가 없습니다."),
-  status: { running: localize("Running", "실행 중"), waiting: localize("Waiting for you", "응답 대기") },
+  status: { running: localize("Running", "실행 중"), waiting: localize("Waiting for you", "내 응답 대기") },
   actionsFor: localize(
     (title: string) => `Actions for ${title}`,
     (title) => `${title} 메뉴`,

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { serverQuery } from "../../api/servers.ts";
 import { useToolbox } from "../../api/toolbox.ts";
-import { locale } from "../../i18n/locale.ts";
+import { isInUserLanguage, startersOf } from "../../servers/built-in-text.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
@@ -15,8 +15,6 @@ import type { ChatControls } from "./use-chat.ts";
 
 const MAX_STARTERS = 4;
 
-const localeMatchScore = (text: string): number => Number(/[가-힣]/.test(text) === (locale === "ko"));
-
 /** The view of an empty dialogue, with starter prompts from its first few servers. */
 export function Welcome({ chat }: { chat: ChatControls }): ReactNode {
   const toolbox = useToolbox().data;
@@ -26,7 +24,9 @@ export function Welcome({ chat }: { chat: ChatControls }): ReactNode {
   const start = useSubmit({ mutationFn: (text: string) => chat.send({ text }), onError: toastError });
 
   const starters = servers.flatMap(({ data }) => {
-    const sorted = [...new Set(data?.starters)].sort((a, b) => localeMatchScore(b) - localeMatchScore(a));
+    const sorted = (data ? startersOf(data) : []).sort(
+      (a, b) => Number(isInUserLanguage(b)) - Number(isInUserLanguage(a)),
+    );
     return sorted.slice(0, MAX_STARTERS / servers.length).map((text) => ({ text, name: data?.name }));
   });
   const toMarket = slugs?.length === 0 && (

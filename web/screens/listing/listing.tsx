@@ -8,6 +8,7 @@ import { useUser } from "../../api/session.ts";
 import { useBinding } from "../../api/toolbox.ts";
 import { AUTO_SEND_STATE, chatPath, listingPath } from "../../app/paths.ts";
 import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
+import { descriptionOf, startersOf } from "../../servers/built-in-text.ts";
 import { ConnectForm } from "../../servers/connect.tsx";
 import { needsConnecting } from "../../servers/connection-state.tsx";
 import { ServerFacts, StatusBadge } from "../../servers/facts.tsx";
@@ -107,7 +108,9 @@ function About({ server }: { server: Server }): ReactNode {
   const byline = [server.publisher && t.by(server.publisher), server.category, servers.revision(server.revision)];
   return (
     <div className="grid gap-2">
-      {server.description && <p className="max-w-2xl whitespace-pre-line">{server.description}</p>}
+      {server.description && (
+        <p className="max-w-2xl whitespace-pre-line">{descriptionOf(server, server.description)}</p>
+      )}
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs">
         {(server.mine || server.status !== "published") && <StatusBadge status={server.status} />}
         <ServerFacts server={server} />
@@ -122,12 +125,18 @@ function About({ server }: { server: Server }): ReactNode {
   );
 }
 
-function Starters({ server: { slug, starters } }: { server: Server }): ReactNode {
+function Starters({ server }: { server: Server }): ReactNode {
+  const starters = startersOf(server);
   if (starters.length === 0) return null;
   return (
     <nav aria-label={t.starters} className="flex flex-wrap gap-2">
-      {[...new Set(starters)].map((text) => (
-        <Link key={text} href={chatPath(slug, text)} state={AUTO_SEND_STATE} className={buttonClass({ size: "small" })}>
+      {starters.map((text) => (
+        <Link
+          key={text}
+          href={chatPath(server.slug, text)}
+          state={AUTO_SEND_STATE}
+          className={buttonClass({ size: "small" })}
+        >
           <MessageSquare className="text-muted" />
           <span className="truncate font-normal">{text}</span>
         </Link>

@@ -6,6 +6,7 @@ import type { Tool } from "../../../workers/contract/mcp.ts";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { useInstance } from "../../api/session.ts";
 import { signInPath } from "../../app/paths.ts";
+import { descriptionOf } from "../../servers/built-in-text.ts";
 import { Findings } from "../../servers/findings.tsx";
 import { ArgumentsForm } from "../../tools/arguments-form.tsx";
 import { SchemaParameters, ToolTitle } from "../../tools/definition.tsx";
@@ -32,14 +33,19 @@ export function ToolsTab({ server }: { server: Server }): ReactNode {
       </EmptyState>
     );
   }
+  const items = server.tools.map((tool) => ({
+    name: tool.name,
+    description: descriptionOf(server, tool.description),
+    tool,
+  }));
   return (
-    <ItemBrowser label={t.tools} param="tool" items={server.tools}>
-      {(tool) => (
+    <ItemBrowser label={t.tools} param="tool" items={items}>
+      {({ description, tool }) => (
         <>
           <h2 className="text-base">
             <ToolTitle tool={tool} />
           </h2>
-          <ItemDescription text={tool.description} />
+          <ItemDescription text={description} />
           {user && isUsable(server) ? (
             <ToolRunner key={JSON.stringify(tool.inputSchema)} slug={server.slug} tool={tool} calls={calls} />
           ) : (

@@ -1,5 +1,7 @@
 import type { Role } from "../../../workers/contract/accounts.ts";
 import type { JsonObject } from "../../../workers/contract/common.ts";
+import { localize } from "../../i18n/locale.ts";
+import { KOREAN_SUMMARIES } from "./summaries.ts";
 
 /** An OpenAPI `content` map, from media type to schema. */
 export type MediaTypeMap = Record<string, { schema: JsonObject }>;
@@ -27,7 +29,11 @@ export interface ApiOperation extends OpenApiOperation {
 
 export function listOperations({ paths }: OpenApiDocument): ApiOperation[] {
   return Object.entries(paths).flatMap(([path, entries]) =>
-    Object.entries(entries).map(([method, entry]) => ({ ...entry, method: method.toUpperCase(), path })),
+    Object.entries(entries).map(([name, entry]) => {
+      const method = name.toUpperCase();
+      const summary = localize(entry.summary, KOREAN_SUMMARIES[`${method} ${path}`] ?? entry.summary);
+      return { ...entry, summary, method, path };
+    }),
   );
 }
 

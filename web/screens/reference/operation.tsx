@@ -22,9 +22,7 @@ export function OperationRow({ operation, openApi }: { operation: ApiOperation; 
       <code className="flex text-[13px] text-ink">
         <b className="w-14 shrink-0 font-semibold text-accent">{method}</b> {path}
       </code>{" "}
-      <span lang="en" className="flex-1 basis-48 font-normal">
-        {summary}
-      </span>{" "}
+      <span className="flex-1 basis-48 font-normal">{summary}</span>{" "}
       {access !== "user" && <Badge>{t.access[access]}</Badge>}
     </span>
   );

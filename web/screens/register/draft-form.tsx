@@ -138,7 +138,7 @@ export function DraftForm({
           <Findings findings={findings} />
         </Section>
       )}
-      <Section title={t.listing} description={t.listingHint}>
+      <Section title={t.listing} description={ok && isInspected ? `${t.filledIn} ${t.listingHint}` : t.listingHint}>
         {!authFirst && slugField}
         <ListingFields initial={listing ?? {}} />
       </Section>

@@ -46,10 +46,8 @@ export const t = {
     "서버를 써 보는 데는 지장이 없습니다. 오류는 심사를 요청하기 전에 고쳐야 합니다.",
   ),
   listing: localize("Listing", "소개"),
-  listingHint: localize(
-    "Filled in from the server. All but the slug can be changed later.",
-    "서버에서 읽어 채웠습니다. 슬러그 외에는 나중에 바꿀 수 있습니다.",
-  ),
+  filledIn: localize("Filled in from the server.", "서버에서 읽어 채웠습니다."),
+  listingHint: localize("All but the slug can be changed later.", "슬러그 외에는 나중에 바꿀 수 있습니다."),
   slug: localize("Slug", "슬러그"),
   slugHint: localize(
     "2 to 24 of a-z, 0-9 and -. It is in the listing's address and before each tool's name.",

@@ -12,6 +12,7 @@ import { Checkbox, Field, formFieldReader, Input, Select, Textarea } from "../..
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
 import { Notice } from "../../ui/status/notice.tsx";
 import { CopyLine } from "../../ui/text/copy.tsx";
+import { localizeKeyDescription } from "../built-in-text.ts";
 import { t as servers } from "../messages.ts";
 import { t } from "./messages.ts";
 
@@ -151,7 +152,11 @@ function KeyRow({
         />
       </Field>
       <Field label={t.keyDescription} path={`auth.${list}.${index}.description`}>
-        <Input name={`${prefix}.description`} defaultValue={stored?.description} maxLength={500} />
+        <Input
+          name={`${prefix}.description`}
+          defaultValue={localizeKeyDescription(stored?.description)}
+          maxLength={500}
+        />
       </Field>
       <div className="sm:col-span-3">
         <Checkbox

@@ -36,7 +36,7 @@ export const ACCOUNT_REASONS = {
       "Try again later. If it keeps failing, the operator should check OIDC_ISSUER.",
     ],
     ko: [
-      "{{provider}}에서 OpenID 설정을 받아 오지 못했습니다.",
+      "로그인 제공자({{provider}})에서 OpenID 설정을 받아 오지 못했습니다.",
       "나중에 다시 시도해 주세요. 계속 실패하면 운영자가 OIDC_ISSUER 설정을 확인해야 합니다.",
     ],
   },
