@@ -446,6 +446,16 @@ describeInBrowser("writing", () => {
     await expectTyped([["Message", "For home"]]);
   });
 
+  test("a message that is still being sent is kept through a reload", async () => {
+    const user = await signUp(product);
+    await openAs(user, `/chat/${(await openDialogue(user)).id}`);
+    await failRoute(page, "POST /dialogues/{id}/turns", new Promise(() => {}));
+    await sendMessage(page, "On its way");
+    await expectTyped([["Message", ""]]);
+    await page.reload();
+    await expectTyped([["Message", "On its way"]]);
+  });
+
   test("a pasted config is cleared once it is read, and what was found in it stays", async () => {
     await openAs(await signUp(product), "/import");
     const vault = { url: (await startMcpServerForTest()).url, headers: { "x-key": "a secret key" } };

@@ -7,7 +7,7 @@ import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { listingPath } from "../../app/paths.ts";
 import { AuthFields, type AuthValues, readAuth } from "../../servers/fields/auth.tsx";
-import { ListingFields, readListing } from "../../servers/fields/listing.tsx";
+import { ListingFields, readListingFields } from "../../servers/fields/listing.tsx";
 import { t as fields } from "../../servers/fields/messages.ts";
 import { Findings } from "../../servers/findings.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
@@ -79,7 +79,7 @@ export function DraftForm({
 
   function submit(field: (name: string) => string): void {
     // Without an inspection, the registry detects the fields that the user has not filled in.
-    const described = isInspected ? readListing(field) : draft.onlyChanged(readListing(field));
+    const described = isInspected ? readListingFields(field) : draft.onlyChanged(readListing(field));
     register.mutate(
       { ...described, ...readAuth(field), url, slug, pinnedProtocol },
       { onSuccess: (server) => navigate(listingPath(server.slug)) },

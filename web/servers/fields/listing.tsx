@@ -6,7 +6,7 @@ import { t } from "./messages.ts";
 
 type ListingText = Partial<Pick<Snapshot, "name" | "description" | "category" | "tags" | "starters" | "iconUrl">>;
 
-/** The form fields that describe a server in its listing. `readListing` reads their values. */
+/** The form fields that describe a server in its listing. `readListingFields` reads their values. */
 export function ListingFields({ initial }: { initial: ListingText }): ReactNode {
   const categories = useCategories();
   const categoryList = useId();
@@ -43,7 +43,7 @@ function split(text: string, separator: string): string[] {
   return text.split(separator).flatMap((item) => item.trim() || []);
 }
 
-export function readListing(field: (name: string) => string): ServerChanges {
+export function readListingFields(field: (name: string) => string): ServerChanges {
   return {
     name: field("name").trim() || undefined,
     description: field("description"),

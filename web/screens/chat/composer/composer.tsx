@@ -43,13 +43,22 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
     async mutationFn({ text, images }: MessageDraft) {
       homeId.current = chat.id;
       updateDraft(EMPTY_DRAFT);
+      // A message that has not been accepted goes back into the draft, if sending fails or the page is left first.
+      let unsent: MessageDraft | undefined = { text, images };
+      const restore = (): void => {
+        if (unsent) restoreUnsent(homeId.current, unsent);
+        unsent = undefined;
+      };
+      addEventListener("pagehide", restore);
       try {
         await chat.send({ text, images: images.length > 0 ? images : undefined }, (createdId) => {
           homeId.current = createdId;
         });
       } catch (sendError) {
-        restoreUnsent(homeId.current, { text, images });
+        restore();
         throw sendError;
+      } finally {
+        removeEventListener("pagehide", restore);
       }
     },
     onError: (sendError) =>

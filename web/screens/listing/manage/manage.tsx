@@ -10,7 +10,7 @@ import { NextStep, PublicationBadges, ReviewButton } from "../../../publishing/n
 import { canRequestReview, isLinked } from "../../../publishing/publication-status.ts";
 import { ReviewLogSection } from "../../../publishing/review-log.tsx";
 import { AuthFields, readAuth } from "../../../servers/fields/auth.tsx";
-import { ListingFields, readListing } from "../../../servers/fields/listing.tsx";
+import { ListingFields, readListingFields } from "../../../servers/fields/listing.tsx";
 import { ProtocolField, toPinnedProtocol } from "../../../servers/fields/protocol.tsx";
 import { Findings } from "../../../servers/findings.tsx";
 import { Button, buttonClass } from "../../../ui/button.tsx";
@@ -102,7 +102,7 @@ function EditForm({ server }: { server: Server }): ReactNode {
   function submit(field: (name: string) => string): void {
     save.mutate(
       draft.onlyChanged({
-        ...readListing(field),
+        ...readListingFields(field),
         ...readAuth(field),
         url: field("url").trim() || undefined,
         pinnedProtocol: toPinnedProtocol(field("pinnedProtocol")),
