@@ -9,6 +9,7 @@ import { RULES } from "../access/rules.ts";
 import { allowedRevision, isAllowed, isOwnedBy } from "../access/sql.ts";
 import { users } from "../accounts/tables.ts";
 import { storedPrincipal } from "../accounts/users.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
 import { reviews, revisions, servers, trials } from "./tables.ts";
 import { revisionFacts, serverFacts } from "./visibility.ts";
@@ -154,7 +155,7 @@ test("the function and the SQL agree on every action, for random users, servers,
   );
 
   const outcomes = Object.entries(RULES).flatMap(([action, { grounds, refusal }]) =>
-    [...Object.keys(grounds), refusal].map((reason) => `${action}: ${reason}`),
+    [...Object.keys(grounds), explain(refusal).message].map((reason) => `${action}: ${reason}`),
   );
   expect(
     outcomes.filter((outcome) => !seen.has(outcome)),
