@@ -3,8 +3,8 @@ import type { Problem } from "../contract/errors.ts";
 import { failedResult, type ToolResult } from "../contract/mcp.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { authorizePath } from "../contract/toolbox.ts";
-import { sendToolCall, toolErrorOutcome } from "../mcp/methods/call.ts";
-import type { CallHooks, Continuation, Requester } from "../mcp/types.ts";
+import { sendToolCall, type ToolCallHooks, toolErrorOutcome } from "../mcp/methods/call.ts";
+import type { Continuation, Requester } from "../mcp/types.ts";
 import { isKnownStateless } from "../mcp/versions.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
@@ -24,7 +24,7 @@ export async function callTool(
   env: Env,
   connection: Connection,
   call: ToolCallByName,
-  options: SessionOptions & CallHooks,
+  options: SessionOptions & ToolCallHooks,
 ): Promise<CallOutcome> {
   const tool = connection.tools.find(({ name }) => name === call.tool) ?? { name: call.tool };
   const requester: Requester<Denial> = (method, params, hooks) =>

@@ -26,6 +26,9 @@ export interface SessionOptions {
   sessions: Sessions;
   /** Receives each HTTP exchange with the server, with its secrets masked, for a trace. */
   onExchange?: Endpoint["onExchange"];
+  /** The client capabilities to declare, in place of the connection's. */
+  capabilities?: Endpoint["capabilities"];
+  logLevel?: Endpoint["logLevel"];
 }
 
 /**
@@ -38,8 +41,9 @@ export async function requestViaConnection(
   connection: Connection,
   method: string,
   params: JsonObject,
-  { sessions, onExchange, signal, ...hooks }: SessionOptions & CallHooks,
+  options: SessionOptions & CallHooks,
 ): Promise<RequestOutcome | Denial> {
+  const { sessions, signal, onProgress, onNotification, onRequest } = options;
   const startedAt = Date.now();
   const isToolCall = method === "tools/call";
   const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
@@ -49,8 +53,8 @@ export async function requestViaConnection(
   if (authorized.kind === "denied") return { ...authorized, unsent: true };
 
   const outcome = await sendRequest(
-    { endpoint: { ...authorized.endpoint, onExchange }, sessions },
-    { ...hooks, method, params, tool },
+    { endpoint: withSessionOptions(authorized.endpoint, options), sessions },
+    { method, params, tool, onProgress, onNotification, onRequest },
     { signal, timeoutMs: tool ? settingsOf(env).TOOL_TIMEOUT_MS : READ_TIMEOUT_MS },
   );
   if (outcome.kind === "challenge") return authorized.explain(outcome.challenge);
@@ -74,14 +78,14 @@ export function readFromServer<Result>(
 }
 
 /** Starts an older server's handshake ahead of a tool call, while the model is still writing it. It never rejects. */
-export async function warmUp(
-  env: Env,
-  connection: Connection,
-  { sessions, onExchange }: SessionOptions,
-): Promise<void> {
+export async function warmUp(env: Env, connection: Connection, options: SessionOptions): Promise<void> {
   if (isKnownStateless(connection)) return;
   const authorized = await endpointWithCredential(env, connection);
-  if (authorized.kind === "ready") await sessions.prepare({ ...authorized.endpoint, onExchange });
+  if (authorized.kind === "ready") await options.sessions.prepare(withSessionOptions(authorized.endpoint, options));
+}
+
+function withSessionOptions(endpoint: Endpoint, { onExchange, capabilities, logLevel }: SessionOptions): Endpoint {
+  return { ...endpoint, onExchange, logLevel, capabilities: capabilities ?? endpoint.capabilities };
 }
 
 /** A connection has only the tools of the caller's revision that are not switched off. */

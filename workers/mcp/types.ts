@@ -28,6 +28,10 @@ export interface Endpoint extends Key {
   protocol?: Protocol | null;
   /** The only version to speak. Nothing is then detected, and a `protocol` of another version is ignored. */
   pinnedProtocol?: string | null;
+  /** The client capabilities to declare, in place of `DEFAULT_CAPABILITIES`. Each declaration has its own session. */
+  capabilities?: JsonObject;
+  /** The least severe level of log message to ask for. Without it, the server is not asked for any. */
+  logLevel?: string;
   /** Called with what was detected, when `protocol` was missing or has stopped working. */
   onProtocol?: (protocol: Protocol) => void;
   onExchange?: (exchange: Exchange) => void;
@@ -53,15 +57,25 @@ export interface Continuation {
   answers: Record<string, ElicitationAnswer>;
 }
 
+/** The answer to a request that a server has made of its client. It is sent as it is. */
+export type ClientAnswer = { result: JsonObject } | { error: { code: number; message: string; data?: unknown } };
+
 export interface CallHooks {
   /** Aborting cancels the call at the server. */
   signal: AbortSignal;
   onProgress?: (progress: { progress: number; total?: number; message?: string }) => void;
   /**
-   * Asks the user on behalf of a pre-2026 server, whose call stays open. `signal` aborts when no answer is wanted any
-   * more.
+   * Gets each notification that the server sends during the request, as it was sent but for masked secrets. One that
+   * comes on the standalone stream and names no request goes to the latest. `notifications/cancelled` is not passed on:
+   * it aborts the `signal` of `onRequest`.
    */
-  elicit?: (elicitation: Elicitation, signal: AbortSignal) => Promise<ElicitationAnswer>;
+  onNotification?: (method: string, params: JsonObject) => void;
+  /**
+   * Answers a request other than `ping` that a pre-2026 server makes while this one stays open. The idle timeout does
+   * not run meanwhile. `signal` aborts when no answer is wanted any more. Null leaves the request to another call of the
+   * session, or else to the answer of a client with nobody to ask: a cancelled elicitation, no roots, or an error.
+   */
+  onRequest?: (method: string, params: JsonObject, signal: AbortSignal) => Promise<ClientAnswer | null>;
 }
 
 /** A 401, or a 403 for lack of scope. */

@@ -1,7 +1,8 @@
 import type { CallOutcome, Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
-import type { CallHooks, Continuation, ElicitationAnswer } from "../../mcp/types.ts";
+import type { ToolCallHooks } from "../../mcp/methods/call.ts";
+import type { Continuation, ElicitationAnswer } from "../../mcp/types.ts";
 import type { Model } from "../../models/types.ts";
 import type { Journal } from "../store/journal.ts";
 
@@ -18,7 +19,7 @@ export interface TurnToolbox {
   /** Lists every server again, and explains each that cannot be used. */
   refresh(signal: AbortSignal): Promise<Explanation[]>;
   warmUp(connection: Connection): void;
-  call(connection: Connection, request: CallRequest, hooks: CallHooks): Promise<CallOutcome>;
+  call(connection: Connection, request: CallRequest, hooks: ToolCallHooks): Promise<CallOutcome>;
   countInvalidArguments(connection: Connection, tool: string): void;
   close(): void;
 }

@@ -2,7 +2,7 @@ import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { callTool, countInvalidArguments } from "../../bindings/call.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
-import { warmUp } from "../../bindings/request.ts";
+import { type SessionOptions, warmUp } from "../../bindings/request.ts";
 import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Connection } from "../../bindings/types.ts";
 import { explain } from "../../contract/reasons/explain.ts";
@@ -32,6 +32,11 @@ export function openToolbox(env: Env, store: JsonStore, journal: Journal, connec
   });
   const tracer = (server: string, callId?: string) => (exchange: Exchange) =>
     journal.trace({ ...exchange, kind: "mcp", server, callId });
+  const optionsFor = ({ slug }: Connection, callId?: string): SessionOptions => ({
+    sessions,
+    onExchange: tracer(slug, callId),
+    logLevel: "debug",
+  });
 
   const toolbox: TurnToolbox = {
     connections,
@@ -45,9 +50,9 @@ export function openToolbox(env: Env, store: JsonStore, journal: Journal, connec
         problem ? explain("server_not_refreshed", { slug: connection.slug, cause: problem }) : [],
       );
     },
-    warmUp: (connection) => void warmUp(env, connection, { sessions, onExchange: tracer(connection.slug) }),
+    warmUp: (connection) => void warmUp(env, connection, optionsFor(connection)),
     call: (connection, { callId, ...request }, hooks) =>
-      callTool(env, connection, request, { ...hooks, sessions, onExchange: tracer(connection.slug, callId) }),
+      callTool(env, connection, request, { ...hooks, ...optionsFor(connection, callId) }),
     countInvalidArguments: (connection, tool) => countInvalidArguments(env, connection, tool),
     close: () => void sessions.close(),
   };

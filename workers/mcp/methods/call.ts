@@ -14,6 +14,9 @@ import {
   wasUrlElicitationDeclined,
 } from "./continuation.ts";
 import { toContent, toToolResult } from "./results.ts";
+import { answerThroughUser, type UserHooks } from "./server-requests.ts";
+
+export type ToolCallHooks = Omit<CallHooks, "onRequest"> & UserHooks;
 
 interface McpToolCall {
   /** The result is checked against the tool's `outputSchema`. */
@@ -33,13 +36,18 @@ export type ToolCallOutcome = ToolResultOutcome | InputOutcome | Extract<Request
 export async function sendToolCall<Refusal extends { kind: "challenge" | "denied" }>(
   request: Requester<Refusal>,
   { tool, continuation, arguments: input, isStateless }: McpToolCall,
-  hooks: CallHooks,
+  hooks: ToolCallHooks,
 ): Promise<ToolCallOutcome | Refusal> {
   if (wasUrlElicitationDeclined(continuation)) {
     return toolErrorOutcome(explain("page_declined"), "declined");
   }
   const params = { name: tool.name, arguments: input, ...continuationParams(continuation) };
-  const outcome = await request("tools/call", params, { ...hooks, onProgress: throttleProgress(hooks.onProgress) });
+  const outcome = await request("tools/call", params, {
+    signal: hooks.signal,
+    onProgress: throttleProgress(hooks.onProgress),
+    onNotification: hooks.onNotification,
+    onRequest: answerThroughUser(hooks),
+  });
   if (outcome.kind === "result") {
     const { isError, content } = outcome.result;
     const texts =

@@ -11,6 +11,7 @@ import { type ResponseError, RPC_CODES } from "../wire/response-error.ts";
 import { negotiate } from "./negotiate.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 60_000;
+const SET_LEVEL_TIMEOUT_MS = 3000;
 const SESSION_ERROR_PATTERN = /session|not initiali[sz]ed/i;
 /**
  * How the MCP SDKs and their example servers begin a 400 for a missing or unknown session. A tool's own error may
@@ -57,6 +58,8 @@ interface SavedSession {
   cookies?: Cookie[];
   /** Whether the server has refused the standalone stream, which is then not asked for again. */
   streamless: boolean;
+  /** The log level that the server was last asked for. */
+  logLevel?: string;
 }
 
 /** The current channel to a server, or the promise of it. */
@@ -68,9 +71,12 @@ interface ChannelSlot {
 export function openSessions(store?: SessionStore): Sessions {
   const slots = new Map<string, ChannelSlot>();
   const retired = new Set<McpChannel>();
+  /** For each channel, the log level that its server was last asked for, and when that request is over. */
+  const logLevels = new WeakMap<McpChannel, { level: string; asked?: Promise<void> }>();
   let closing = new AbortController();
 
-  function save(key: string, { protocol, sessionId, cookies, stream }: McpChannel): void {
+  function save(key: string, channel: McpChannel): void {
+    const { protocol, sessionId, cookies, stream } = channel;
     store?.set(
       key,
       JSON.stringify({
@@ -78,12 +84,34 @@ export function openSessions(store?: SessionStore): Sessions {
         sessionId,
         cookies: cookies?.list(),
         streamless: stream === "unsupported",
+        logLevel: logLevels.get(channel)?.level,
       } satisfies SavedSession),
     );
   }
 
   function listen(key: string, endpoint: Endpoint, channel: McpChannel): void {
     channel.listen(endpoint, () => slots.get(key)?.channel === channel && save(key, channel));
+  }
+
+  /**
+   * Asks a pre-2026 server for the endpoint's log level, once in a session. Some send no log message until then. It
+   * never rejects, since a request is still worth sending without its logs.
+   */
+  async function setLogLevel(key: string, endpoint: Endpoint, channel: McpChannel): Promise<void> {
+    const { logLevel: level } = endpoint;
+    const hasSession = channel.sessionId || channel.protocol.transport === "sse";
+    if (!level || !hasSession || !channel.protocol.capabilities.logging) return;
+    const last = logLevels.get(channel);
+    if (last?.level === level) return last.asked;
+    const asked = withDeadline(endpoint.url, { timeoutMs: SET_LEVEL_TIMEOUT_MS, signal: closing.signal }, (deadline) =>
+      channel.request(endpoint, { method: "logging/setLevel", params: { level }, deadline }),
+    )
+      .catch(() => {})
+      .then(() => {
+        if (slots.get(key)?.channel === channel) save(key, channel);
+      });
+    logLevels.set(channel, { level, asked });
+    return asked;
   }
 
   /**
@@ -100,10 +128,11 @@ export function openSessions(store?: SessionStore): Sessions {
         slot.channel = channel;
         if (signal.aborted) channel.closing.abort();
         save(key, channel);
+        // A server's refusal of one caller's capabilities must not lessen what is declared for every other caller.
+        const declaration = (endpoint.capabilities ? endpoint.protocol : channel.protocol)?.declaration;
         const isAsKnown =
-          sameProtocol(channel.protocol, endpoint.protocol) &&
-          channel.protocol.declaration === endpoint.protocol?.declaration;
-        if (!isAsKnown) endpoint.onProtocol?.(channel.protocol);
+          sameProtocol(channel.protocol, endpoint.protocol) && declaration === endpoint.protocol?.declaration;
+        if (!isAsKnown) endpoint.onProtocol?.({ ...channel.protocol, declaration });
         return channel;
       },
       (error: unknown) => {
@@ -119,13 +148,14 @@ export function openSessions(store?: SessionStore): Sessions {
   function resume(
     key: string,
     endpoint: Endpoint,
-    { protocol, streamless, ...session }: SavedSession,
+    { protocol, streamless, logLevel, ...session }: SavedSession,
   ): Promise<McpChannel> {
     const { signal } = closing;
     const ready = openChannel(endpoint, protocol, session).then(async (channel) => {
       await channel.resume();
       slot.channel = channel;
       if (streamless) channel.stream = "unsupported";
+      if (logLevel) logLevels.set(channel, { level: logLevel });
       if (signal.aborted) channel.closing.abort();
       return channel;
     });
@@ -176,15 +206,18 @@ export function openSessions(store?: SessionStore): Sessions {
       const key = keyOf(endpoint);
       // The call that follows will meet the same failure, and report it.
       const channel = await channelFor(key, endpoint, true).catch(() => null);
-      if (channel) listen(key, endpoint, channel);
+      if (!channel) return;
+      listen(key, endpoint, channel);
+      await setLogLevel(key, endpoint, channel);
     },
 
     async open(endpoint, { method, deadline: { signal } }) {
       if (closing.signal.aborted) closing = new AbortController();
       const key = keyOf(endpoint);
-      const opensStream = method === "tools/call";
+      const opensStream = method === "tools/call" || method === "tasks/result";
       const channel = await unlessAborted(channelFor(key, endpoint, opensStream), signal);
       if (opensStream) listen(key, endpoint, channel);
+      if (endpoint.logLevel) await unlessAborted(setLogLevel(key, endpoint, channel), signal);
       return {
         protocol: channel.protocol,
         send(rpc) {
@@ -222,14 +255,14 @@ export function openSessions(store?: SessionStore): Sessions {
 
 /**
  * The key of a session. It includes a hash of the secrets, since a session belongs to the credentials that opened it.
- * It includes a pin too, so that changing the pin takes effect in open dialogues.
+ * It includes the pin and the declared capabilities too, so that changing either takes effect in open dialogues.
  */
-function keyOf({ url, headers = {}, parameters = {}, pinnedProtocol }: Endpoint): string {
-  const server = pinnedProtocol ? `${url} ${pinnedProtocol}` : url;
+function keyOf({ url, headers = {}, parameters = {}, pinnedProtocol, capabilities }: Endpoint): string {
+  const hash = (value: object): string => createHash("sha256").update(JSON.stringify(value)).digest("base64url");
   const secrets = [...Object.entries(headers).sort(), ...Object.entries(parameters).sort()];
-  return secrets.length
-    ? `${server} ${createHash("sha256").update(JSON.stringify(secrets)).digest("base64url")}`
-    : server;
+  return [url, pinnedProtocol, secrets.length > 0 && hash(secrets), capabilities && hash(capabilities)]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function sameProtocol(a: Protocol, b: Protocol | null | undefined): boolean {

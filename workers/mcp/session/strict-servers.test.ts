@@ -2,6 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { connectToNewServer, createTestClient, textOf } from "../../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../../test/fixtures/mcp-raw.ts";
 import { textResult } from "../../../test/fixtures/mcp-server.ts";
+import { CHAT_CAPABILITIES } from "../../contract/capabilities.ts";
 import { inspect } from "../inspection/inspect.ts";
 
 const echo = async (client) => textOf(await client.call("echo", { text: "hi" }));
@@ -146,9 +147,61 @@ test("a 2026 server that logs only when asked has its lines in the trace", async
     const result = textResult("hi");
     return params._meta["io.modelcontextprotocol/logLevel"] ? events(log, { id, result }) : rpcResult(id, result);
   };
-  const client = await connectToNewServer({ intercept });
+  const client = await connectToNewServer({ intercept }, { logLevel: "debug" });
   expect(await echo(client)).toBe("hi");
   expect(client.trace.at(-1).response.body).toContain("Opening the index");
+});
+
+test("a 2025 server that can log is asked for a level once in a session, and may refuse", async () => {
+  const intercept = ({ rpc }) => {
+    if (rpc?.method !== "initialize") return undefined;
+    const result = { protocolVersion: "2025-11-25", capabilities: { logging: {} } };
+    return new Response(rpcResult(rpc.id, result).body, { headers: { "mcp-session-id": "one" } });
+  };
+  const client = await connectToNewServer({ kind: "raw", intercept }, { logLevel: "debug" });
+  await Promise.all([echo(client), echo(client)]);
+  await client.nextTurn();
+  expect(await echo(client)).toBe("hi");
+  expect(client.server.methods().slice(3)).toEqual(["logging/setLevel", ...Array(3).fill("tools/call")]);
+});
+
+describe("the client's capabilities", () => {
+  const common = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
+  const apps = { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } };
+
+  test("go with each request to a 2026 server", async () => {
+    const client = await connectToNewServer({}, { capabilities: CHAT_CAPABILITIES });
+    await echo(client);
+    expect(client.server.calls()[0]._meta["io.modelcontextprotocol/clientCapabilities"]).toEqual({
+      ...common,
+      extensions: { ...apps, "io.modelcontextprotocol/tasks": {} },
+    });
+  });
+
+  test("each have their own session with a 2025 server", async () => {
+    const client = await connectToNewServer({ kind: "session" });
+    for (const capabilities of [undefined, CHAT_CAPABILITIES, undefined, CHAT_CAPABILITIES]) {
+      client.endpoint.capabilities = capabilities;
+      await echo(client);
+    }
+    expect(handshakesOf(client.server).map(({ capabilities }) => capabilities)).toEqual([
+      { elicitation: common.elicitation },
+      { ...common, tasks: {}, extensions: apps },
+    ]);
+  });
+
+  test("are lessened for a strict server, for that caller alone", async () => {
+    const intercept = ({ rpc }) =>
+      rpc?.params?.capabilities?.extensions ? new Response("Unknown field", { status: 400 }) : undefined;
+    const onProtocol = vi.fn();
+    const client = await connectToNewServer(
+      { kind: "raw", intercept },
+      { capabilities: CHAT_CAPABILITIES, onProtocol },
+    );
+    await echo(client);
+    expect(handshakesOf(client.server).at(-1).capabilities).toEqual({ elicitation: {}, sampling: {}, roots: {} });
+    expect(onProtocol.mock.calls[0][0].declaration).toBeUndefined();
+  });
 });
 
 describe("a call that waits at the server", () => {

@@ -104,7 +104,7 @@ describe("a server's own messages", () => {
   );
 
   /** Holds each call open, and lets the test write to its response. A call's index is its `n` argument. */
-  async function heldCalls(...elicits) {
+  async function heldCalls(...hooks) {
     const streams = [];
     const { request, server } = await channelTo("2025-11-25", ({ id, method, params }) => {
       if (!method) return new Response(null, { status: 202 });
@@ -114,8 +114,10 @@ describe("a server's own messages", () => {
       streams[params.n] = { send, finish: () => send({ id, result: {} }) };
       return new Response(readable, EVENTS);
     });
-    const results = Promise.all(elicits.map((elicit, n) => request("tools/call", { n }, { elicit })));
-    await vi.waitUntil(() => streams.filter(Boolean).length === elicits.length, 20_000);
+    const results = Promise.all(
+      hooks.map((each, n) => request("tools/call", { n, _meta: { progressToken: "mine" } }, each)),
+    );
+    await vi.waitUntil(() => streams.filter(Boolean).length === hooks.length, 20_000);
     return {
       streams,
       answers: () => server.requests.flatMap(({ rpc }) => (rpc.method ? [] : [rpc])),
@@ -125,11 +127,10 @@ describe("a server's own messages", () => {
   const asking = (id, params) => ({ id, method: "elicitation/create", params });
 
   test("reach the call on whose response they came, though they have the same id and an odd _meta", async () => {
-    const elicits = ["first", "second"].map((call) => async ({ message }) => ({
-      action: "accept",
-      content: { [call]: message },
+    const hooks = ["first", "second"].map((call) => ({
+      onRequest: async (_method, { message }) => ({ result: { content: { [call]: message } } }),
     }));
-    const { streams, answers, finish } = await heldCalls(...elicits);
+    const { streams, answers, finish } = await heldCalls(...hooks);
     const _meta = { progressToken: null, "io.modelcontextprotocol/related-task": 1 };
     await Promise.all(streams.map(({ send }, n) => send(asking("q", { message: `To ${n}`, _meta }))));
     await vi.waitUntil(() => answers().length === 2, 20_000);
@@ -142,13 +143,43 @@ describe("a server's own messages", () => {
     );
   });
 
+  test("are answered with the caller's own result or error, whatever their method", async () => {
+    const given = {
+      "acme/ask": { result: { odd: null } },
+      "tasks/get": { error: { code: -1, message: "No", data: 1 } },
+    };
+    const { streams, answers, finish } = await heldCalls({ onRequest: async (method) => given[method] ?? null });
+    for (const method of [...Object.keys(given), "roots/list", "acme/other"])
+      await streams[0].send({ id: method, method });
+    await vi.waitUntil(() => answers().length === 4, 20_000);
+    await finish();
+    expect(Object.fromEntries(answers().map(({ id, jsonrpc, ...answer }) => [id, answer]))).toEqual({
+      ...given,
+      "roots/list": { result: { roots: [] } },
+      "acme/other": { error: { code: -32601, message: expect.any(String) } },
+    });
+  });
+
+  test("are passed as they were sent, if they are notifications, to the call on whose response they came", async () => {
+    const hooks = [{ onNotification: vi.fn() }, { onNotification: vi.fn() }];
+    const { streams, finish } = await heldCalls(...hooks);
+    const sent = [
+      ["notifications/progress", { progressToken: "mine", progress: "odd" }],
+      ["notifications/tools/list_changed", {}],
+      ["acme/news", { _meta: { a: null } }],
+    ];
+    for (const [method, params] of sent) await streams[1].send({ method, params });
+    await finish();
+    expect(hooks.map(({ onNotification }) => onNotification.mock.calls)).toEqual([[], sent]);
+  });
+
   test("can withdraw one elicitation of several", async () => {
     const elicit = vi.fn(() => new Promise(() => {}));
-    const { streams, finish } = await heldCalls(elicit);
+    const { streams, finish } = await heldCalls({ onRequest: elicit });
     for (const id of [1, 0]) await streams[0].send(asking(id, {}));
     await vi.waitUntil(() => elicit.mock.calls.length === 2, 20_000);
     await streams[0].send({ method: "notifications/cancelled", params: { requestId: 0 } });
-    const withdrawn = () => elicit.mock.calls.map(([, signal]) => signal.aborted);
+    const withdrawn = () => elicit.mock.calls.map(([, , signal]) => signal.aborted);
     await vi.waitUntil(() => withdrawn().includes(true), 20_000);
     expect(withdrawn()).toEqual([false, true]);
     await finish();

@@ -47,7 +47,7 @@ export async function openChannel(
   const channel: ChannelState = { endpoint, protocol, sessionId, stream: "closed", closing: new AbortController() };
   if (!isStateless(protocol)) channel.cookies = new CookieJar(cookies);
   const transport = new HttpTransport(channel);
-  const client = new LenientClient(transport, protocol);
+  const client = new LenientClient(transport, protocol, endpoint.capabilities);
 
   return Object.assign<ChannelState, Omit<McpChannel, keyof ChannelState>>(channel, {
     initialize(rpc, onResult) {

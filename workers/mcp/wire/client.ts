@@ -6,38 +6,37 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
+import { capabilitiesForEra, DEFAULT_CAPABILITIES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { unlessAborted } from "../../platform/waits.ts";
-import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
-import type { Elicitation, ElicitationAnswer, Protocol } from "../types.ts";
+import type { ClientAnswer, Protocol } from "../types.ts";
+import { isStateless } from "../versions.ts";
 import { RPC_CODES } from "./response-error.ts";
 import type { HttpTransport, PendingRequest } from "./transport.ts";
 
 const CLIENT_INFO = { name: "madang", version: "1.0.0" };
-/** What Madang says of itself: all of it, only what the revision 2025-06-18 knew, or only what every revision knows. */
-const DECLARATIONS = {
-  full: { info: { ...CLIENT_INFO, title: "Madang" }, capabilities: { elicitation: { form: {}, url: {} } } },
-  plain: { info: CLIENT_INFO, capabilities: { elicitation: {} } },
-  bare: { info: CLIENT_INFO, capabilities: {} },
-};
-const MAX_OPEN_ELICITATIONS = 10;
+/** The client capabilities that the revision 2025-06-18 knew. */
+const PLAIN_CAPABILITIES = ["elicitation", "sampling", "roots"];
+const MAX_OPEN_REQUESTS = 10;
 
 /** How the transport hands over a server's result or params, so that the SDK's schemas do not touch them. */
 const Wrapped = z.object({ sent: z.custom<JsonObject>(isJsonObject) });
 
-/** An SDK client that sends any method, returns any result as it came, and answers a pre-2026 server's elicitations. */
+/** An SDK client that sends any method, returns any result as it came, and answers a pre-2026 server's requests. */
 export class LenientClient extends Client {
   readonly versions: string[];
   /** Set before `connect`, this gets the result of the next request, which is the handshake. */
   onInitializeResult?: (serverResult: JsonObject) => void;
-  /** The open elicitations, by their cancellation signal, each with the call through which the user was asked. */
+  /** The server's open requests, by their cancellation signal, each with the call that is answering it. */
   readonly #open = new Map<AbortSignal, PendingRequest>();
 
-  constructor(transport: HttpTransport, { version, declaration }: Protocol) {
-    const { info, capabilities } = DECLARATIONS[declaration ?? "full"];
-    const versions = [version, ...SUPPORTED_PROTOCOL_VERSIONS];
-    super(info, { capabilities, supportedProtocolVersions: versions });
+  constructor(transport: HttpTransport, protocol: Protocol, capabilities = DEFAULT_CAPABILITIES) {
+    const versions = [protocol.version, ...SUPPORTED_PROTOCOL_VERSIONS];
+    super(protocol.declaration ? CLIENT_INFO : { ...CLIENT_INFO, title: "Madang" }, {
+      capabilities: capabilitiesToDeclare(capabilities, protocol),
+      supportedProtocolVersions: versions,
+    });
     this.versions = versions;
     // The fallback handler is used, because it also gets forms that fail the SDK's validation.
     this.fallbackRequestHandler = (request, { mcpReq }) =>
@@ -60,36 +59,45 @@ export class LenientClient extends Client {
     candidates: PendingRequest[],
     cancelled: AbortSignal,
   ): Promise<JsonObject> {
-    if (method !== "elicitation/create") {
-      throw new ProtocolError(RPC_CODES.methodNotFound, "Madang does not offer this method.");
-    }
-    const elicitation = toElicitation(Wrapped.parse(params).sent);
-    if (!elicitation)
-      throw new ProtocolError(RPC_CODES.invalidParams, "An elicitation needs a form or an http(s) URL.");
     const resumes = candidates.map(({ deadline }) => deadline.suspend());
-    try {
-      return { ...withDefaults(await this.#ask(elicitation, candidates, cancelled), defaultsOf(elicitation)) };
-    } finally {
-      for (const resume of resumes) resume();
-    }
+    const given = await this.#askCallers(method, Wrapped.parse(params).sent, candidates, cancelled);
+    for (const resume of resumes) resume();
+    const answer = given ?? unattendedAnswer(method);
+    if ("result" in answer) return answer.result;
+    throw new ProtocolError(answer.error.code, answer.error.message, answer.error.data);
   }
 
-  /** Asks the user through one of the calls, and through the next if that call ends before the user answers. */
-  async #ask(
-    elicitation: Elicitation,
+  /** Gets an answer from one of the calls, and from the next if that call has none or ends first. It never rejects. */
+  async #askCallers(
+    method: string,
+    params: JsonObject,
     candidates: PendingRequest[],
     cancelled: AbortSignal,
-  ): Promise<ElicitationAnswer> {
-    if (this.#open.size >= MAX_OPEN_ELICITATIONS) return { action: "cancel" };
+  ): Promise<ClientAnswer | null> {
+    if (this.#open.size >= MAX_OPEN_REQUESTS) return null;
     const busy = new Set(this.#open.values());
     for (const pending of candidates.toSorted((a, b) => Number(busy.has(a)) - Number(busy.has(b)))) {
       const unwanted = AbortSignal.any([cancelled, pending.ended.signal]);
-      if (!pending.elicit || unwanted.aborted) continue;
+      if (!pending.onRequest || unwanted.aborted) continue;
       this.#open.set(cancelled, pending);
-      const answer = await unlessAborted(pending.elicit(elicitation, unwanted), unwanted).catch(() => null);
+      const answer = await unlessAborted(pending.onRequest(method, params, unwanted), unwanted).catch(() => null);
       this.#open.delete(cancelled);
       if (answer) return answer;
     }
-    return { action: "cancel" };
+    return null;
   }
+}
+
+/** Lessens the capabilities for a strict server: to what the revision 2025-06-18 knew, or to none. */
+function capabilitiesToDeclare(capabilities: JsonObject, protocol: Protocol): JsonObject {
+  if (!protocol.declaration) return capabilitiesForEra(capabilities, isStateless(protocol) ? "stateless" : "handshake");
+  const names = protocol.declaration === "plain" ? PLAIN_CAPABILITIES.filter((name) => capabilities[name]) : [];
+  return Object.fromEntries(names.map((name) => [name, {}]));
+}
+
+/** The answer to a request that no caller takes. Servers often ask for roots right after the handshake. */
+function unattendedAnswer(method: string): ClientAnswer {
+  if (method === "elicitation/create") return { result: { action: "cancel" } };
+  if (method === "roots/list") return { result: { roots: [] } };
+  return { error: { code: RPC_CODES.methodNotFound, message: "Madang does not offer this method here." } };
 }

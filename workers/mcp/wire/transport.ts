@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, RequestOptions, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonNumber, type JsonNumber } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Tool } from "../../contract/mcp.ts";
 import { isSameJson, toText } from "../../contract/numbers.ts";
@@ -25,8 +25,10 @@ import {
 import { isChallenge, ResponseError, readResponseError } from "./response-error.ts";
 
 const EVENT_STREAM = "text/event-stream";
-/** A 2026 server sends log messages only to a request that names a level. They are wanted for the trace. */
-const ASK_FOR_LOGS = { "io.modelcontextprotocol/logLevel": "debug" };
+/** A 2026 server sends log messages only to a request that names a level under this key of `_meta`. */
+const LOG_LEVEL_KEY = "io.modelcontextprotocol/logLevel";
+/** The requests of a server for which a tool waits on a person or a model. */
+const AWAITED_METHODS = ["elicitation/create", "sampling/createMessage"];
 const MAX_FAILED_RESUMES = 3;
 const MAX_RESUMES = 600;
 /** The most requests from a server that one channel answers. Each answer costs a subrequest. */
@@ -39,7 +41,7 @@ const MAX_TRACED_MESSAGES = 100;
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** A JSON-RPC request to send, with its limits and callbacks. */
-export interface RpcRequest extends Pick<CallHooks, "onProgress" | "elicit"> {
+export interface RpcRequest extends Pick<CallHooks, "onProgress" | "onNotification" | "onRequest"> {
   method: string;
   params?: JsonObject;
   /** The tool of a `tools/call`. Its schema says which arguments a 2026 server wants in headers. */
@@ -181,8 +183,12 @@ export class HttpTransport implements Transport {
       pending.sdkId = message.id;
       // The SDK was given a tool's arguments as doubles, from which it makes the headers. The body has their digits.
       const given = pending.tool ? { ...message.params, arguments: pending.params?.arguments } : message.params;
-      const wantsLogs = pending.tool && endpoint.onExchange && isStateless(this.#channel.protocol);
-      const meta = { ...(wantsLogs && ASK_FOR_LOGS), ...given?._meta, ...(onProgress && { progressToken: id }) };
+      const wantsLogs = endpoint.logLevel && isStateless(this.#channel.protocol);
+      const meta = {
+        ...(wantsLogs && { [LOG_LEVEL_KEY]: endpoint.logLevel }),
+        ...given?._meta,
+        ...(onProgress && { progressToken: id }),
+      };
       const params = onProgress || wantsLogs ? { ...given, _meta: meta } : given;
       const routing = isStateless(this.#channel.protocol) ? { ...headers, ...routingHeaders(method, params) } : {};
       exchange = this.#sendRequest(pending, this.#post(method, { ...message, id, method, params }, routing));
@@ -213,7 +219,7 @@ export class HttpTransport implements Transport {
     const { endpoint } = candidates.at(-1) ?? this.#channel;
     const outgoing = this.#post(`answer to ${truncate(asked.method, 100)}`, { ...message, id: asked.id });
     const refusal = await sendOneWay(endpoint, outgoing, 10_000, this.#channel.closing.signal);
-    if (!refusal || refusal.status >= 500 || asked.method !== "elicitation/create") return;
+    if (!refusal || refusal.status >= 500 || !AWAITED_METHODS.includes(asked.method)) return;
     // The tool would wait for its answer for ever. Its call must not fail with the `ResponseError` itself, which could
     // pass for a refusal of the call and have it sent again.
     const [call, another] = candidates;
@@ -380,9 +386,7 @@ export class HttpTransport implements Transport {
       pending.ended.abort();
       return pending;
     }
-    // A log message on the standalone stream names no request, so it is traced with the latest.
-    if (method === "notifications/message" && !carrier) return [...this.#pending.values()].at(-1);
-    if (id === undefined) return this.#receiveNotification(method, params);
+    if (id === undefined) return this.#receiveNotification(method, params, carrier);
     const isTooLong = `${toText(id)}${method}`.length > MAX_ID_AND_METHOD_CHARACTERS;
     if (isTooLong || this.#serverRequests.length === MAX_SERVER_REQUESTS) return undefined;
     const sdkId = this.#serverRequests.push({ id, method, carrierId: carrier?.id }) - 1;
@@ -390,20 +394,36 @@ export class HttpTransport implements Transport {
     return this.requestsBehind(sdkId).at(-1);
   }
 
-  /** Acts on progress and on cancellation, and ignores the rest. The SDK is slow enough that no flood must reach it. */
-  #receiveNotification(method: string, params: JsonObject): PendingRequest | undefined {
+  /** Passes a notification to the request that it is about. The SDK is slow enough that no flood must reach it. */
+  #receiveNotification(method: string, params: JsonObject, carrier?: PendingRequest): PendingRequest | undefined {
     if (method === "notifications/cancelled") {
       const requestId = this.#serverRequests.findLastIndex(({ id }) => isSameJson(id, params.requestId));
       const asked = this.#serverRequests[requestId];
       if (asked && !asked.isCancelled) this.onmessage?.({ jsonrpc: "2.0", method, params: { requestId } });
       if (asked) asked.isCancelled = true;
+      return undefined;
     }
-    const pending = method === "notifications/progress" ? this.#findPending(params.progressToken) : undefined;
-    if (pending?.onProgress) {
-      pending.deadline.touch();
-      pending.onProgress(parseProgress(params));
+    if (method !== "notifications/progress") {
+      const open = [...this.#pending.values()].filter(({ ended }) => !ended.signal.aborted);
+      const pending = carrier ?? open.findLast(({ onNotification }) => onNotification) ?? open.at(-1);
+      pending?.onNotification?.(method, params);
+      // Such a notification on a request's own response does not show that the request is running.
+      return carrier ? undefined : pending;
     }
+    const pending = this.#findByProgressToken(params.progressToken, carrier);
+    pending?.deadline.touch();
+    pending?.onProgress?.(parseProgress(params));
+    pending?.onNotification?.(method, params);
     return pending;
+  }
+
+  /** A request's progress token is its id if it has `onProgress`, and otherwise what its caller put in `_meta`. */
+  #findByProgressToken(token: unknown, carrier?: PendingRequest): PendingRequest | undefined {
+    const hasOwnToken = ({ params, ended }: PendingRequest): boolean =>
+      !ended.signal.aborted && isJsonObject(params?._meta) && isSameJson(params._meta.progressToken, token);
+    if (token === undefined) return undefined;
+    if (carrier && hasOwnToken(carrier)) return carrier;
+    return this.#findPending(token) ?? [...this.#pending.values()].find(hasOwnToken);
   }
 
   /**
