@@ -79,7 +79,7 @@ export function DraftForm({
 
   function submit(field: (name: string) => string): void {
     // Without an inspection, the registry detects the fields that the user has not filled in.
-    const described = isInspected ? readListingFields(field) : draft.onlyChanged(readListing(field));
+    const described = isInspected ? readListingFields(field) : draft.onlyChanged(readListingFields(field));
     register.mutate(
       { ...described, ...readAuth(field), url, slug, pinnedProtocol },
       { onSuccess: (server) => navigate(listingPath(server.slug)) },
