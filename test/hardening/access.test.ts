@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { DIRECTORY_ROUTES } from "../../workers/contract/routes/directory.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
 import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
-import { startMcpServer } from "../fixtures/mcp-server.ts";
+import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
 import { anonymousCaller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { askForConsent } from "../support/gateway.ts";
 import { expectSuccess, publish } from "../support/market.ts";
@@ -68,6 +68,9 @@ const RULES = [
   ["GET /servers/{slug}/revisions/{revision} published", draft],
   ["GET /servers/{slug}/revisions/{revision}/diff", draft],
   ["GET /servers/{slug}/revisions/{revision}/diff published", draft],
+  ["GET /apps/{slug}", owner()],
+  ["GET /apps/{slug} submitted", ownerAndReviewers],
+  ["GET /apps/{slug} published", signedIn()],
   ["GET /servers/{slug}/health", draft],
   ["GET /servers/{slug}/health published", anyone],
   ["GET /servers/{slug}/usage published", owner()],
@@ -152,7 +155,13 @@ const RULES = [
 const PRIVATE = "private";
 const KEY = { "x-key": "the key of the owner" };
 
-const mcp = await startMcpServer();
+/** The query of each route that cannot do without one. */
+const QUERIES = { "/apps/{slug}": "?uri=ui://view" };
+
+const mcp = await startMcpServer({
+  tools: STANDARD_TOOLS.map((tool) => ({ ...tool, _meta: { ui: { resourceUri: "ui://view" } } })),
+  apps: { "ui://view": { text: "<p>A view</p>" } },
+});
 const product = await startProduct();
 const callers = [];
 /** The ids of the owner's resources, keyed by the path segment or the parameter that names each. */
@@ -240,7 +249,10 @@ test.for(RULES)("%s answers %j", async ([rule, statuses, body]) => {
     return `${segment}/${value}`;
   });
   for (const [index, expected] of [401, ...statuses].entries()) {
-    const answer = await callers[index][method.toLowerCase()](path, typeof body === "function" ? body() : body);
+    const answer = await callers[index][method.toLowerCase()](
+      path + (QUERIES[template] ?? ""),
+      typeof body === "function" ? body() : body,
+    );
     const text = JSON.stringify(answer.body);
     expect(answer.status, `${CALLERS[index]} got ${text}`).toBe(expected);
     const isUnderReview = slug === "submitted" || path.startsWith("/reviews/");

@@ -147,6 +147,8 @@ async function provokeLeaks(slug: string, { options }, credentials?) {
   options.intercept = ({ headers, query, rpc }) =>
     ECHOING_RESULTS[rpc?.method] &&
     rpcResult(rpc.id, { resultType: "complete", ...ECHOING_RESULTS[rpc.method](JSON.stringify([headers, query])) });
+  // A revision pins the list of prompts, so the server is asked for it only by a refresh.
+  await user.post(`/servers/${slug}/refresh`);
   for (const browsed of [
     await user.get(`/toolbox/${slug}/resources`),
     await user.post(`/toolbox/${slug}/resources/read`, { uri: "note://a" }),

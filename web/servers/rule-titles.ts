@@ -25,6 +25,9 @@ const RULE_TITLES: Record<RuleName | ListRuleName, string> = {
   "key-in-url": localize("A key in the URL", "URL에 든 키"),
   "duplicate-endpoint": localize("Duplicate endpoint", "중복된 엔드포인트"),
   "tool-left-out": localize("Tool left out", "제외된 도구"),
+  "list-incomplete": localize("Incomplete list", "불완전한 목록"),
+  "app-missing": localize("Missing app", "없는 앱"),
+  "app-too-large": localize("App too large", "너무 큰 앱"),
   "repeated-page": localize("Repeated page", "반복되는 페이지"),
   "output-schema-ignored": localize("Output schema ignored", "무시된 출력 스키마"),
 };

@@ -34,8 +34,11 @@ const CALLER = placeholder("callerId");
 const TOOLBOX = placeholder("toolboxId");
 const SELECTED_SLUG = sql<string>`selected.value`;
 
-const connectionsBySlugs = connectionsBy<ConnectionOptions & { slugs: string | null }>(sql`${placeholder("slugs")}`);
+const SLUGS = sql`${placeholder("slugs")}`;
+const connectionsBySlugs = connectionsBy<ConnectionOptions & { slugs: string | null }>(SLUGS);
+const connectionsWithLists = connectionsBy<ConnectionOptions & { slugs: string | null }>(SLUGS, { withLists: true });
 
+/** The query for a turn, whose connections come without their prompts and resource templates. */
 export function connectionsQuery(
   env: Env,
   requester: ConnectionOptions,
@@ -49,7 +52,7 @@ export async function resolveConnections(
   requester: ConnectionOptions,
   selection: ServerSelection,
 ): Promise<Connection[]> {
-  return runQuery(connectionsQuery(env, requester, selection));
+  return runQuery(connectionsWithLists(env, { ...requester, slugs: selection && JSON.stringify(selection) }));
 }
 
 export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: string): Promise<Connection> {
@@ -65,12 +68,21 @@ export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: str
  */
 export function connectionsBy<Values extends ConnectionOptions>(
   selection: SQL,
+  { withLists = false } = {},
 ): (env: Env, values: Values) => PreparedQuery<Connection[]> {
   const select = queryTemplate((env) => {
     const usable = usableServers(env, CALLER);
     const { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools } = usable;
+    const ifWanted = <Column extends typeof usable.prompts | typeof usable.resourceTemplates>(column: Column) =>
+      withLists ? column : sql<null>`null`.as(column.name);
     return database(env)
       .select({
+        pinned: {
+          capabilities: usable.capabilities,
+          apps: usable.apps,
+          prompts: ifWanted(usable.prompts),
+          resourceTemplates: ifWanted(usable.resourceTemplates),
+        },
         server: { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools },
         item: { approval: toolboxItems.approval, rules: toolboxItems.rules },
         credential: { generation: credentials.generation, scope: credentials.scope, verdict: credentials.verdict },
@@ -84,13 +96,15 @@ export function connectionsBy<Values extends ConnectionOptions>(
   return (env, values) =>
     select(env, values, (rows) =>
       sortBySlug(
-        rows.map(({ server, item, credential }) => {
+        rows.map(({ server, pinned, item, credential }) => {
           const policy = { approval: item?.approval ?? "writes", rules: item?.rules ?? {} };
           const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
           const { id, ...described } = maskRevision({ ...server, tools: [] });
           const tools = maskCallableTools(server);
           return {
             ...described,
+            ...pinned,
+            ...(!pinned.capabilities && { prompts: null, resourceTemplates: null }),
             url: server.url,
             callerId: values.callerId,
             toolboxId: values.toolboxId,

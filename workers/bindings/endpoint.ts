@@ -105,6 +105,7 @@ export function anonymousEndpoint(env: Env, connection: Connection): Endpoint {
     ...createEndpoint(env, connection.url),
     protocol: connection.protocol,
     pinnedProtocol: connection.pinnedProtocol,
+    capabilities: connection.capabilities ?? undefined,
     onProtocol: (protocol) => waitUntil(recordHealth(env, connection, { online: true, protocol })),
   };
 }

@@ -1,3 +1,4 @@
+import { CHAT_CAPABILITIES } from "../contract/capabilities.ts";
 import type { Problem } from "../contract/errors.ts";
 import { hasKeyFields, takesKey } from "../contract/keys.ts";
 import { explain } from "../contract/reasons/explain.ts";
@@ -9,7 +10,8 @@ import type { Timeouts } from "../mcp/wire/deadline.ts";
 import { apiError, logFailure } from "../platform/errors.ts";
 import { mapServers } from "../platform/outbound/fetch.ts";
 import { isOnline, recordHealth } from "../registry/health/health.ts";
-import { recordOffer } from "../registry/revisions/offers.ts";
+import { findManagedServers, isPublishedToolsOnly, recordOffer } from "../registry/revisions/offers.ts";
+import { hashOffer } from "../registry/revisions/snapshots.ts";
 import { resolveConnections } from "./connections.ts";
 import { newestCredential } from "./credentials/credentials.ts";
 import { anonymousEndpoint, type EndpointWithCredential, endpointWithCredential, withCredential } from "./endpoint.ts";
@@ -32,20 +34,29 @@ interface RefreshOptions {
 }
 
 /**
- * Lists the tools of the servers, and returns each server's state in the same order. When the user owns a server, a
- * changed tool list becomes a new revision. For anyone else only the server's health is recorded. It rejects only when
+ * Lists one caller's servers, and returns each server's state in the same order. When the user owns a server, a
+ * changed offer becomes a new revision. For anyone else only the server's health is recorded. It rejects only when
  * the signal aborts.
  */
-export function refreshConnections(
+export async function refreshConnections(
   env: Env,
   connections: Connection[],
   { onExchange, signal }: RefreshOptions = {},
 ): Promise<RefreshedConnection[]> {
+  const managed = await findManaged(env, connections);
   return mapServers(
     connections,
-    (connection) => refresh(env, connection, (exchange) => onExchange?.(exchange, connection)),
+    (connection) =>
+      refresh(env, connection, managed.has(connection.serverId), (exchange) => onExchange?.(exchange, connection)),
     signal,
   );
+}
+
+/** The ids of the servers whose drafts the caller revises. While D1 fails there are none, as none could be stored. */
+async function findManaged(env: Env, connections: Connection[]): Promise<Set<string>> {
+  const [first] = connections;
+  const serverIds = connections.map(({ serverId }) => serverId);
+  return first ? findManagedServers(env, first.callerId, serverIds).catch(() => new Set<string>()) : new Set();
 }
 
 /** Refreshes every server in the toolbox, disabled ones included, and returns each item with its state. */
@@ -70,9 +81,10 @@ export async function tryKey(env: Env, toolbox: ToolboxRef, slug: string): Promi
     if (!connection) return;
     const authorized = await endpointWithCredential(env, connection);
     if (authorized.kind === "denied") return;
-    const inspected = await inspectAndJudge(env, connection, authorized, TIMEOUTS);
+    const revises = !connection.protocol;
+    const inspected = await inspectAndJudge(env, connection, authorized, { ...TIMEOUTS, revises });
     if (inspected.challenge && !takesKey(connection.auth)) await authorized.explain(inspected.challenge);
-    if (!inspected.problem && !connection.protocol) await saveToolList(env, connection, inspected);
+    if (!inspected.problem && revises) await reconnectIfRevised(env, connection, inspected);
   } catch (error) {
     logFailure("A key was not tried", error);
   }
@@ -84,17 +96,22 @@ export async function inspectWithCredential(env: Env, connection: Connection): P
   if (credential.kind === "failed") throw apiError("credential_unavailable", { cause: credential.cause });
   // The protocol is detected anew, since the server may have learned a newer one.
   const detecting = { ...connection, protocol: null };
-  return inspectAndJudge(env, detecting, withCredential(env, detecting, credential));
+  return inspectAndJudge(env, detecting, withCredential(env, detecting, credential), { revises: true });
 }
 
-/** Lists a server's tools with the holder's credential, and stores what that shows about the credential. */
+/**
+ * Lists a server's tools with the holder's credential, and stores what that shows about the credential. A listing that
+ * `revises` the draft declares all that Madang can do today, and reads all that a revision pins.
+ */
 async function inspectAndJudge(
   env: Env,
   connection: Connection,
   { endpoint, verdict, judge }: EndpointWithCredential,
-  timeouts?: Timeouts,
+  { revises, ...timeouts }: Partial<Timeouts> & { revises: boolean },
 ): Promise<InspectionResult> {
-  const inspected = await inspect(endpoint, timeouts);
+  const inspected = await (revises
+    ? inspect({ ...endpoint, capabilities: CHAT_CAPABILITIES }, { ...timeouts, withParts: true })
+    : inspect(endpoint, timeouts));
   const { problem, protocol } = inspected;
   const known = verdict()?.status;
   if (problem?.code === "auth_rejected") {
@@ -115,6 +132,7 @@ async function inspectAndJudge(
 async function refresh(
   env: Env,
   connection: Connection,
+  revises: boolean,
   onExchange: Endpoint["onExchange"],
 ): Promise<RefreshedConnection> {
   const authorized = await endpointWithCredential(env, connection);
@@ -129,7 +147,7 @@ async function refresh(
     env,
     connection,
     { ...authorized, endpoint: { ...authorized.endpoint, onExchange } },
-    TIMEOUTS,
+    { ...TIMEOUTS, revises },
   );
   if (inspected.challenge) {
     const { problem } = await authorized.explain(inspected.challenge);
@@ -137,23 +155,41 @@ async function refresh(
     return { connection, online: true, problem };
   }
   const { problem, protocol } = inspected;
-  const revised = problem ? undefined : await saveToolList(env, connection, inspected);
+  const revised = problem || !revises ? undefined : await reconnectIfRevised(env, connection, inspected);
   const online = isOnline(problem);
   if (!revised) await recordHealth(env, connection, { online, protocol });
   return { connection: revised ?? { ...connection, protocol: protocol ?? connection.protocol }, online, problem };
 }
 
-/** Records a fresh tool list. If that made a new revision, returns the connection to it. */
-async function saveToolList(
+/** Stores what a server has just listed to its owner. Returns true if that made a new revision. */
+export async function saveOffer(env: Env, connection: Connection, inspected: InspectionResult): Promise<boolean> {
+  const isRevised = await recordOffer(env, connection, inspected);
+  if (isRevised && (await isPublishedToolsOnly(env, connection))) await checkToolsOnly(env, connection);
+  return isRevised;
+}
+
+/**
+ * Lists a server as the first release did, to learn whether it has drifted from a revision of that release. Today's
+ * listing cannot tell, since a server may list other tools to a client that declares more.
+ */
+async function checkToolsOnly(env: Env, connection: Connection): Promise<void> {
+  const authorized = await endpointWithCredential(env, { ...connection, capabilities: null });
+  if (authorized.kind === "denied") return;
+  const listed = await inspect(authorized.endpoint, TIMEOUTS);
+  if (listed.ok) await recordHealth(env, connection, { online: true, offerHash: await hashOffer(listed) });
+}
+
+/** Stores a fresh offer. If that made a new revision, returns the connection to it. It never rejects. */
+async function reconnectIfRevised(
   env: Env,
   connection: Connection,
   inspected: InspectionResult,
 ): Promise<Connection | undefined> {
   try {
-    if (!(await recordOffer(env, connection, inspected))) return undefined;
+    if (!(await saveOffer(env, connection, inspected))) return undefined;
     return (await resolveConnections(env, connection, [connection.slug]))[0];
   } catch (error) {
-    logFailure("A fresh tool list was not kept", error);
+    logFailure("A fresh offer was not kept", error);
     return undefined;
   }
 }

@@ -14,6 +14,7 @@ import { truncate } from "../platform/text.ts";
 import { unlessAborted } from "../platform/waits.ts";
 import { countCall } from "../registry/health/usage.ts";
 import { type Denial, type EndpointWithCredential, endpointWithCredential } from "./endpoint.ts";
+import { answerFromRevision } from "./pinned.ts";
 import type { Connection } from "./types.ts";
 
 /** How long a server may be silent in a request other than a tool call, whose limit is a setting. */
@@ -33,8 +34,8 @@ export interface SessionOptions {
 
 /**
  * The one path from a connection to its server, for every MCP method and every caller. It applies the toolbox's rules,
- * adds the credential, sends the request in the caller's session, and counts a tool call. The result is as the server
- * sent it. It rejects if `signal` aborts before anything has been sent.
+ * adds the credential, sends the request in the caller's session, and counts a tool call. What the revision pins is
+ * answered from it, and any other result is as the server sent it. It rejects if `signal` aborts before anything has been sent.
  */
 export async function requestViaConnection(
   env: Env,
@@ -51,6 +52,9 @@ export async function requestViaConnection(
 
   const authorized = await unlessAborted(endpointWithCredential(env, connection), signal);
   if (authorized.kind === "denied") return { ...authorized, unsent: true };
+
+  const pinned = await answerFromRevision(env, connection, method, params);
+  if (pinned) return pinned;
 
   const outcome = await sendRequest(
     { endpoint: withSessionOptions(authorized.endpoint, options), sessions },

@@ -1,7 +1,10 @@
+import type { App } from "../contract/apps.ts";
 import type { Auth } from "../contract/auth.ts";
+import type { JsonObject } from "../contract/common.ts";
 import type { InputRequest } from "../contract/events.ts";
 import type { PinnedProtocol } from "../contract/inspections.ts";
 import type { Tool } from "../contract/mcp.ts";
+import type { PromptDefinition, TemplateDefinition } from "../contract/resources.ts";
 import type { Verdict } from "../contract/toolbox.ts";
 import type { ToolCallOutcome } from "../mcp/methods/call.ts";
 import type { Protocol } from "../mcp/types.ts";
@@ -47,6 +50,15 @@ export interface Connection {
   tools: Tool[];
   /** The names of the tools that need the user's approval. */
   asks: string[];
+  /**
+   * The client capabilities that the revision was listed with, and that every request declares. Null marks a revision of
+   * the first release, which pins only tools.
+   */
+  capabilities: JsonObject | null;
+  apps: App[];
+  /** These two are null where the revision does not pin them, and in a turn's connections. `pinnedListsOf` reads them. */
+  prompts: PromptDefinition[] | null;
+  resourceTemplates: TemplateDefinition[] | null;
 }
 
 /** How a tool call ended. Every failure is an `isError` result. With `auth` and `input`, it waits for the user. */

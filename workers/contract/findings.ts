@@ -30,8 +30,9 @@ export const RuleName = z.enum([
 ]);
 export type RuleName = z.infer<typeof RuleName>;
 
-/** The findings that arise while a server's tool list is read. They are always warnings. */
-export type ListRuleName = "tool-left-out" | "output-schema-ignored" | "repeated-page";
+/** The findings that arise while a server's lists and apps are read. They are always warnings. */
+export type ListRuleName =
+  "tool-left-out" | "output-schema-ignored" | "repeated-page" | "list-incomplete" | "app-missing" | "app-too-large";
 
 export const Finding = z
   .object({

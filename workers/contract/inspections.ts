@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { App } from "./apps.ts";
 import { Auth, AuthInput, Credentials } from "./auth.ts";
 import { Problem } from "./errors.ts";
 import { Finding } from "./findings.ts";
 import { PROTOCOL_VERSIONS } from "./limits.ts";
 import { Tool } from "./mcp.ts";
+import { PromptDefinition, TemplateDefinition } from "./resources.ts";
 
 /** An inspection lists its stages in this order, up to and including the one that failed. */
 export const InspectionStage = z.object({
@@ -51,6 +53,9 @@ export const Inspection = z
     /** What else the server may want, when its refusal does not show that `auth` is the only way. */
     alternativeAuth: Auth.nullable(),
     tools: z.array(Tool),
+    prompts: z.array(PromptDefinition),
+    resourceTemplates: z.array(TemplateDefinition),
+    apps: z.array(App),
     findings: z.array(Finding),
   })
   .meta({ id: "Inspection" });

@@ -10,6 +10,13 @@ export const LIMITS = {
   toolsPerServer: 500,
   toolListBytes: 1.5 * MB,
   toolListPages: 64,
+  /** A server's tools, prompts and resource templates together. They share one D1 row, which has 2 MB at most. */
+  definitionBytes: 1.625 * MB,
+  appsPerServer: 30,
+  appBytes: 5 * MB,
+  appBytesPerServer: 10 * MB,
+  /** An app's URI, `csp` and other `_meta`, which are in the revision's row. */
+  appSettingsBytes: 4 * KB,
   resultBytes: 8 * MB,
   /** A larger result is shortened in its event and its record, and kept whole as a file. */
   inlineResultBytes: 256 * KB,

@@ -13,6 +13,10 @@ export const ResourceTemplate = BaseMetadata.extend({ uriTemplate: z.string(), m
   id: "ResourceTemplate",
 });
 
+/** A resource template as its server defines it, and as a revision holds it. */
+export const TemplateDefinition = z.looseObject(ResourceTemplate.shape).meta({ id: "TemplateDefinition" });
+export type TemplateDefinition = z.infer<typeof TemplateDefinition>;
+
 /** `truncated` says that the server has more than the limits of one list allow. */
 export const ResourceList = z.object({
   resources: z.array(Resource),
@@ -24,10 +28,16 @@ export type ResourceList = z.infer<typeof ResourceList>;
 export const ReadResourceResult = z.object({ contents: z.array(ResourceContents) });
 export type ReadResourceResult = z.infer<typeof ReadResourceResult>;
 
-export const Prompt = BaseMetadata.extend({
-  arguments: z.array(BaseMetadata.extend({ required: z.boolean().optional() })).default([]),
-}).meta({ id: "Prompt" });
+const PromptArgument = BaseMetadata.extend({ required: z.boolean().optional() });
+
+export const Prompt = BaseMetadata.extend({ arguments: z.array(PromptArgument).default([]) }).meta({ id: "Prompt" });
 export type Prompt = z.infer<typeof Prompt>;
+
+/** A prompt as its server defines it, and as a revision holds it. Fields that Madang does not know are kept. */
+export const PromptDefinition = BaseMetadata.extend({ arguments: z.array(PromptArgument.loose()).optional() })
+  .loose()
+  .meta({ id: "PromptDefinition" });
+export type PromptDefinition = z.infer<typeof PromptDefinition>;
 
 export const PromptList = z.object({ prompts: z.array(Prompt), truncated: z.boolean() });
 export type PromptList = z.infer<typeof PromptList>;

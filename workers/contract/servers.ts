@@ -1,12 +1,22 @@
 import { z } from "zod";
+import { App } from "./apps.ts";
 import { Auth, AuthInput, Credentials } from "./auth.ts";
 import { PageQuery, Slug, Time } from "./common.ts";
 import { Finding } from "./findings.ts";
 import { PinnedProtocol } from "./inspections.ts";
 import { Tool } from "./mcp.ts";
+import { PromptDefinition, TemplateDefinition } from "./resources.ts";
 
 export const ServerStatus = z.enum(["draft", "published", "suspended"]);
 export type ServerStatus = z.infer<typeof ServerStatus>;
+
+/** What a revision pins besides a server's tools. A revision of the first release has none of it. */
+export const PinnedParts = z.object({
+  prompts: z.array(PromptDefinition),
+  resourceTemplates: z.array(TemplateDefinition),
+  apps: z.array(App),
+});
+export type PinnedParts = z.infer<typeof PinnedParts>;
 
 /** A snapshot holds everything that a reviewer judges. A revision is an immutable snapshot and its hash. */
 export const Snapshot = z.object({
@@ -20,10 +30,17 @@ export const Snapshot = z.object({
   iconUrl: z.string().nullable(),
   instructions: z.string().nullable(),
   tools: z.array(Tool),
+  ...PinnedParts.shape,
 });
 export type Snapshot = z.infer<typeof Snapshot>;
 
-export const ServerSummary = Snapshot.omit({ tools: true, instructions: true })
+export const ServerSummary = Snapshot.omit({
+  tools: true,
+  instructions: true,
+  prompts: true,
+  resourceTemplates: true,
+  apps: true,
+})
   .extend({
     slug: z.string(),
     status: ServerStatus,
@@ -50,7 +67,7 @@ export const ServerSummary = Snapshot.omit({ tools: true, instructions: true })
       .nullable(),
     /** Why the server is suspended. Only the owner and reviewers see it. */
     suspensionNote: z.string().nullable(),
-    /** `drifted` means that the server now offers other tools or instructions than this revision holds. */
+    /** `drifted` means that the server now offers other tools, instructions, prompts, templates or apps than this revision holds. */
     health: z.object({ online: z.boolean(), checkedAt: Time, drifted: z.boolean() }).nullable(),
     /** The most severe findings come first. A list of servers has only the first ten for each. */
     findings: z.array(Finding),
@@ -61,6 +78,9 @@ export type ServerSummary = z.infer<typeof ServerSummary>;
 export const Server = ServerSummary.extend({
   instructions: Snapshot.shape.instructions,
   tools: Snapshot.shape.tools,
+  ...PinnedParts.shape,
+  /** Whether this revision is from before Madang pinned prompts and templates. Those are then read from the server. */
+  pinsToolsOnly: z.boolean(),
   protocolVersion: z.string().nullable(),
   pinnedProtocol: PinnedProtocol,
   /** Whether the caller is a reviewer who is trying this revision while it is pending. */
@@ -134,15 +154,24 @@ export const FieldDiff = z
   .meta({ id: "FieldDiff" });
 export type FieldDiff = z.infer<typeof FieldDiff>;
 
+/** A changed tool or prompt by its name, a template by its URI template, or an app by its URI. */
+const ItemDiff = z.object({
+  name: z.string(),
+  change: z.enum(["added", "removed", "changed"]),
+  fields: z.array(FieldDiff),
+});
+export type ItemDiff = z.infer<typeof ItemDiff>;
+
 /** `GET /servers/{slug}/revisions/{revision}/diff?from=`. It holds only what changed; without a `from`, everything. */
 export const Diff = z
   .object({
     from: z.number().int().nullable(),
     to: z.number().int(),
     fields: z.array(FieldDiff),
-    tools: z.array(
-      z.object({ name: z.string(), change: z.enum(["added", "removed", "changed"]), fields: z.array(FieldDiff) }),
-    ),
+    tools: z.array(ItemDiff),
+    prompts: z.array(ItemDiff),
+    resourceTemplates: z.array(ItemDiff),
+    apps: z.array(ItemDiff),
   })
   .meta({ id: "Diff" });
 export type Diff = z.infer<typeof Diff>;

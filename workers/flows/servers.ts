@@ -3,11 +3,12 @@ import { requireConnection } from "../bindings/connections.ts";
 import { readStoredKey } from "../bindings/credentials/credentials.ts";
 import { credentialScopeOf } from "../bindings/credentials/scope.ts";
 import { commitServerDeletion } from "../bindings/deletion.ts";
-import { inspectWithCredential } from "../bindings/refresh.ts";
+import { inspectWithCredential, saveOffer } from "../bindings/refresh.ts";
 import { readFromServer } from "../bindings/request.ts";
 import { addItem, addItemWithKey } from "../bindings/toolbox/changes.ts";
 import { findSuspension } from "../bindings/toolbox/items.ts";
 import { defaultToolboxOf, type ToolboxRef } from "../bindings/toolbox/toolboxes.ts";
+import { CHAT_CAPABILITIES } from "../contract/capabilities.ts";
 import type { PinnedProtocol } from "../contract/inspections.ts";
 import { type Key, keyFieldsOf, namesIn } from "../contract/keys.ts";
 import type { Review } from "../contract/reviews.ts";
@@ -30,12 +31,19 @@ import { inspectForListing } from "../registry/registration/inspection.ts";
 import { detectListing, siteName } from "../registry/registration/naming.ts";
 import { checkSlug, generateSlug } from "../registry/registration/slugs.ts";
 import { requestReview } from "../registry/review/reviews.ts";
-import { recordOffer } from "../registry/revisions/offers.ts";
 import { buildDraft, buildNextRevision, pinProtocolStatement } from "../registry/revisions/revisions.ts";
+import { fillUnread, pickParts } from "../registry/revisions/snapshots.ts";
 import { transitionStatements } from "../registry/transitions.ts";
 
 /** What a revision holds for a server whose tools could not be listed. */
-const EMPTY_OFFER = { instructions: null, tools: [], protocol: null, omissions: [] };
+const EMPTY_OFFER = {
+  ...pickParts({}),
+  instructions: null,
+  tools: [],
+  protocol: null,
+  capabilities: CHAT_CAPABILITIES,
+  omissions: [],
+};
 
 /**
  * Registers a server as a private draft, adds it to its owner's toolbox and returns its slug. Only a link passes
@@ -90,7 +98,14 @@ export async function registerServer(
     } as const;
     const { server, revision } = await buildDraft(identity, content);
     await addItem(env, { ...target, slug }, [
-      ...(await transitionStatements(env, { type: "register", server, actor: owner, revision, clientSecret })),
+      ...(await transitionStatements(env, {
+        type: "register",
+        server,
+        actor: owner,
+        revision,
+        pages: offer?.pages,
+        clientSecret,
+      })),
       ...recordHealthStatements(env, { ...target, revision: revision.number }, contact),
     ]);
     return slug;
@@ -137,14 +152,23 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
     const isRepinned = pinnedProtocol !== server.pinnedProtocol;
     const inspected = needsInspection ? await inspectForListing(env, { ...declared, key, pinnedProtocol }) : undefined;
     const contact = inspected?.contact ?? (isRepinned ? await tryPin(env, slug, owner, pinnedProtocol) : undefined);
-    const offer = inspected?.offer ?? (isSameAddress ? {} : EMPTY_OFFER);
+    const known = isSameAddress ? latest : EMPTY_OFFER;
+    const offer = inspected?.offer ? fillUnread(inspected.offer, known) : isSameAddress ? {} : EMPTY_OFFER;
     const auth = inspected?.auth ?? declared.auth;
     const target = { ...ids, url, auth };
 
     const content = maskListing({ ...latest, ...listing }, maskOfLifted(declared, storedUrl, latest.url));
     const revision = await buildNextRevision(latest, { ...content, ...offer, url, auth });
     const edit = [
-      ...(await transitionStatements(env, { type: "revise", server, actor: owner, latest, revision, clientSecret })),
+      ...(await transitionStatements(env, {
+        type: "revise",
+        server,
+        actor: owner,
+        latest,
+        revision,
+        pages: inspected?.offer?.pages,
+        clientSecret,
+      })),
       ...(isRepinned ? [pinProtocolStatement(env, { id: server.id, pinnedProtocol })] : []),
       ...(contact ? recordHealthStatements(env, { ...target, revision: revision.number }, contact) : []),
     ];
@@ -187,16 +211,17 @@ function maskOfLifted({ url, auth, lifted }: DeclaredAuth, ...earlierUrls: strin
   return createMask([...Object.values(lifted), ...left]);
 }
 
-/** Lists the tools again with the owner's credentials. A failure changes nothing but the server's health. */
+/** Lists the server again with the owner's credentials. A failure changes nothing but the server's health. */
 export async function refreshServer(env: Env, slug: string, owner: UserPrincipal): Promise<void> {
   await findServer(env, owner, "server.manage", slug);
   const target = await requireConnection(env, idsOf(owner), slug);
-  const { problem, ...offer } = await inspectWithCredential(env, target);
+  const inspected = await inspectWithCredential(env, target);
+  const { problem } = inspected;
   if (problem) {
     await recordHealth(env, target, { online: isOnline(problem) });
     throw new ApiError(problem);
   }
-  await recordOffer(env, target, offer);
+  await saveOffer(env, target, inspected);
 }
 
 /** Reads a server's listing. A user who has it in their toolbox is told if it is missing because it is suspended. */
@@ -210,7 +235,7 @@ export async function readListing(env: Env, slug: string, principal: Principal):
 }
 
 /**
- * Asks for a review. A revision does not hold prompts or resources, and many servers declare both and have neither. So a
+ * Asks for a review. A revision does not hold resources, and many servers declare them and have none. So a
  * server without tools is asked for them now.
  */
 export function submitServer(env: Env, slug: string, owner: UserPrincipal): Promise<Review> {

@@ -35,11 +35,16 @@ export async function sendRequest(
     if (isChallenge(error) && !wasRedirectedToOtherOrigin(error, client.endpoint)) {
       return { kind: "challenge", challenge: { status: error.status, wwwAuthenticate: error.wwwAuthenticate } };
     }
-    const problem = diagnoseRequestError(error, client.endpoint);
-    return error instanceof ResponseError && error.error
-      ? { kind: "failure", problem, rpcError: { ...error.error, status: error.status } }
-      : { kind: "failure", problem };
+    return toFailure(error, client.endpoint);
   }
+}
+
+/** Describes what `sendWithSafeRetries` threw. */
+export function toFailure(error: unknown, endpoint: Endpoint): RequestOutcome {
+  const problem = diagnoseRequestError(error, endpoint);
+  return error instanceof ResponseError && error.error
+    ? { kind: "failure", problem, rpcError: { ...error.error, status: error.status } }
+    : { kind: "failure", problem };
 }
 
 /**

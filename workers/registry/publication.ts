@@ -5,6 +5,7 @@ import { maskRevision } from "./listings/masking.ts";
 import { isRevision, type RevisionRow, type ServerRow } from "./revisions/revisions.ts";
 import { indexListingStatements, unindexListingsStatements } from "./search/indexing.ts";
 import {
+  appPages,
   clientSecrets,
   health,
   healthChecks,
@@ -20,7 +21,7 @@ import {
 // check nothing: transitions.ts decides when each is due.
 
 /** Every table that refers to a server. */
-const CHILD_TABLES = [revisions, reviews, trials, clientSecrets, health, healthChecks, toolDays];
+const CHILD_TABLES = [revisions, appPages, reviews, trials, clientSecrets, health, healthChecks, toolDays];
 
 /** Publishes `revision`: the market shows it, search finds it, and every user but the owner gets it. */
 export function publishStatements(env: Env, server: ServerRow, revision: RevisionRow): Statement[] {

@@ -1,6 +1,7 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { apiError } from "../platform/errors.ts";
+import { serveAppPage } from "./apps/serve.ts";
 import { readHealthHistory } from "./health/health.ts";
 import { readServerUsage } from "./health/usage.ts";
 import { listCategories } from "./listings/categories.ts";
@@ -29,6 +30,12 @@ defineRoute(registryRoutes, "GET /servers/{slug}/revisions/{revision}", ({ env, 
 defineRoute(registryRoutes, "GET /servers/{slug}/revisions/{revision}/diff", ({ env, principal, params, query }) =>
   readDiff(env, params.slug, principal, { ...query, to: Number(params.revision) }),
 );
+
+defineRoute(registryRoutes, "GET /apps/{slug}", ({ c, env, principal, params, query }) => {
+  // An app could otherwise send its frame, with data in the URL, to the page of an app that may reach more domains.
+  if (c.req.header("sec-fetch-site") === "cross-site") throw apiError("app_opened_from_elsewhere");
+  return serveAppPage(env, principal, params.slug, query);
+});
 
 defineRoute(registryRoutes, "GET /servers/{slug}/health", async ({ env, principal, params }) =>
   readHealthHistory(env, (await findServer(env, principal, "server.readHistory", params.slug)).server.id),

@@ -78,7 +78,7 @@ async function publishSampleStatements(
     ? { server: stored.server, revision: await buildNextRevision(stored.latest, content) }
     : await buildDraft({ id: crypto.randomUUID(), slug, ownerId: null, source: "sample" }, content);
   if (server.status === "published" && server.approvedRevision === revision.number) return [];
-  const change = { server, revision, actor: null };
+  const change = { server, revision, pages: offer.pages, actor: null };
   return [
     ...(await transitionStatements(
       env,

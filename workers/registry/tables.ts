@@ -1,8 +1,11 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { App } from "../contract/apps.ts";
 import type { Auth } from "../contract/auth.ts";
+import type { JsonObject } from "../contract/common.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { PinnedProtocol } from "../contract/inspections.ts";
 import type { Tool } from "../contract/mcp.ts";
+import type { PromptDefinition, TemplateDefinition } from "../contract/resources.ts";
 import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
 import type { ServerStatus } from "../contract/servers.ts";
 import type { Protocol } from "../mcp/types.ts";
@@ -41,6 +44,8 @@ export const servers = sqliteTable(
     source: text("source", { enum: ["sample", "registered", "catalog"] }),
     /** The owner's choice of protocol version. It holds for every revision, and is part of none. */
     pinnedProtocol: text("pinned_protocol").$type<PinnedProtocol>(),
+    /** When the draft was last refreshed, or is about to be, because the server announced a change. */
+    relistedAt: time("relisted_at"),
   },
   (table) => [
     index("servers_by_owner").on(table.ownerId, table.createdAt, table.slug),
@@ -73,7 +78,7 @@ export const revisions = sqliteTable(
     serverId: serverId(),
     number: integer("number").notNull(),
     hash: text("hash").notNull(),
-    /** The hash of the instructions and tools alone, which are what the server itself can change. */
+    /** The hash of what the server itself can change: its instructions, tools, prompts, templates and apps. */
     offerHash: text("offer_hash").notNull(),
     url: text("url").notNull(),
     auth: text("auth", { mode: "json" }).$type<Auth>().notNull(),
@@ -90,13 +95,33 @@ export const revisions = sqliteTable(
     approvedAt: time("approved_at"),
     /** The most severe few findings. Lists show these, because they never load the tools to check them. */
     findings: text("findings", { mode: "json" }).$type<Finding[]>().notNull(),
-    /** The findings about entries that had to be left out of `tools`. They are not part of the hash. */
+    /** The findings about entries that had to be left out of the snapshot. They are not part of the hash. */
     omissions: text("omissions", { mode: "json" }).$type<Finding[]>().notNull().default([]),
     // The large columns come last, so that SQLite reads the others without loading them.
     instructions: text("instructions"),
     tools: jsonColumn("tools").$type<Tool[]>().notNull(),
+    /**
+     * The client capabilities that were declared when the server was listed. It is checked and called with the same.
+     * Null marks a listing by the first release, which declared only elicitation and read only tools.
+     */
+    capabilities: text("capabilities", { mode: "json" }).$type<JsonObject>(),
+    apps: jsonColumn("apps").$type<App[]>().notNull().default([]),
+    prompts: jsonColumn("prompts").$type<PromptDefinition[]>().notNull().default([]),
+    resourceTemplates: jsonColumn("resource_templates").$type<TemplateDefinition[]>().notNull().default([]),
   },
   (table) => [primaryKey({ columns: [table.serverId, table.number] }), index("revisions_by_url").on(table.url)],
+);
+
+/** The HTML of a server's apps, in chunks that fit a row. Revisions name it by its hash, and so share it. */
+export const appPages = sqliteTable(
+  "app_pages",
+  {
+    serverId: serverId(),
+    hash: text("hash").notNull(),
+    position: integer("position").notNull(),
+    text: text("text").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.serverId, table.hash, table.position] })],
 );
 
 /** Slugs that were ever published. They outlive the server and the account, so that nobody inherits their trust. */
@@ -190,7 +215,9 @@ export const health = sqliteTable(
     url: text("url").notNull(),
     online: integer("online", { mode: "boolean" }).notNull(),
     checkedAt: time("checked_at").notNull(),
-    /** The hash of the last tools and instructions seen. The server has drifted from any revision with another hash. */
+    /** The hash of the offer that was last seen. The server has drifted from any revision with another hash. */
+    fullOfferHash: text("full_offer_hash"),
+    /** The same for revisions without `capabilities`: the hash of the tools and instructions, listed as they were. */
     offerHash: text("offer_hash"),
   },
   (table) => [primaryKey({ columns: [table.serverId, table.url] })],

@@ -5,8 +5,10 @@ import type { Finding } from "../contract/findings.ts";
 import { isLinkUrl } from "../contract/link.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
+import type { AppPage } from "../mcp/inspection/apps.ts";
 import { ApiError, apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
+import { storePagesStatements } from "./apps/pages.ts";
 import { applyConfiguredSeverities, emptyServerFindings, isKnownEmpty, runChecks } from "./checks/findings.ts";
 import { retryOnConflict } from "./conflicts.ts";
 import { noSuchServer } from "./listings/listings.ts";
@@ -37,8 +39,15 @@ interface ByUserOrMadang {
   actor: UserPrincipal | null;
 }
 
-type Register = ByUserOrMadang & { type: "register"; revision: RevisionRow; clientSecret?: string };
-type Revise = ByUserOrMadang & { type: "revise"; latest: RevisionRow; revision: RevisionRow; clientSecret?: string };
+/** A revision, and what is stored beside it. `pages` has the HTML of each app that the latest revision lacks. */
+interface NewRevision extends ByUserOrMadang {
+  revision: RevisionRow;
+  pages?: AppPage[];
+  clientSecret?: string;
+}
+
+type Register = NewRevision & { type: "register" };
+type Revise = NewRevision & { type: "revise"; latest: RevisionRow };
 type RequestReview = ByUser & { type: "requestReview"; latest: RevisionRow; reviewId: string; isEmpty: boolean };
 type Decide = ByUser & { type: "approve" | "reject"; review: typeof reviews.$inferSelect; note: string | null };
 type Suspend = ByUser & { type: "suspend"; note: string };
@@ -95,18 +104,19 @@ function changeStatements(env: Env, transition: Transition): Statement[] | Promi
   }
 }
 
-async function register(env: Env, { server, revision, clientSecret }: Register): Promise<Statement[]> {
+async function register(env: Env, { server, revision, pages, clientSecret }: Register): Promise<Statement[]> {
   const db = database(env);
   return [
     db.insert(servers).values(server),
     db.insert(revisions).values(revision),
+    ...storePagesStatements(env, server.id, pages),
     ...(await storeClientSecretStatements(env, revision, clientSecret)),
   ];
 }
 
-async function revise(env: Env, { latest, revision, clientSecret }: Revise): Promise<Statement[]> {
+async function revise(env: Env, { latest, revision, pages, clientSecret }: Revise): Promise<Statement[]> {
   return [
-    ...reviseStatements(env, latest, revision),
+    ...reviseStatements(env, latest, revision, pages),
     ...(await storeClientSecretStatements(env, revision, clientSecret)),
   ];
 }

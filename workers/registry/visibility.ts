@@ -86,6 +86,10 @@ export function usableServers(env: Env, userId: OrPlaceholder<string>) {
       toolCount: revisions.toolCount,
       instructions: revisions.instructions,
       tools: revisions.tools,
+      capabilities: revisions.capabilities,
+      apps: revisions.apps,
+      prompts: revisions.prompts,
+      resourceTemplates: revisions.resourceTemplates,
     })
     .from(servers)
     .innerJoin(revisions, isAllowedRevision(storedPrincipal(userId), "server.use"))

@@ -29,6 +29,7 @@ export const KOREAN_SUMMARIES: Record<string, string> = {
   "GET /servers/{slug}/revisions": "서버의 리비전을 최신순으로 조회",
   "GET /servers/{slug}/revisions/{revision}": "리비전 하나 조회",
   "GET /servers/{slug}/revisions/{revision}/diff": "리비전을 다른 리비전과 비교",
+  "GET /apps/{slug}": "서버 앱의 고정된 페이지를 샌드박스에서 열기",
   "GET /servers/{slug}/health": "서버의 가동률과 응답 시간 조회",
   "GET /servers/{slug}/usage": "내 서버의 도구 사용 현황 조회",
   "POST /inspections": "아무것도 저장하지 않고 URL 검사",

@@ -9,6 +9,7 @@ import { FINDING_REASONS } from "./findings.ts";
 import { IMPORT_REASONS } from "./imports.ts";
 import { MODEL_REASONS } from "./models.ts";
 import { NOTICE_REASONS } from "./notices.ts";
+import { PIN_REASONS } from "./pins.ts";
 import { REPAIR_REASONS } from "./repairs.ts";
 import { REQUEST_REASONS } from "./requests.ts";
 import { SERVER_REASONS } from "./servers.ts";
@@ -34,6 +35,7 @@ export const REASONS = {
   ...FIELD_REASONS,
   ...ACCOUNT_REASONS,
   ...SERVER_REASONS,
+  ...PIN_REASONS,
   ...CONNECTION_REASONS,
   ...TOOLBOX_REASONS,
   ...DIALOGUE_REASONS,

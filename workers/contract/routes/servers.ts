@@ -1,3 +1,4 @@
+import { AppPageQuery } from "../apps.ts";
 import { PageQuery, pageOf } from "../common.ts";
 import { HealthHistory, ServerUsage, ServerUsageQuery } from "../health.ts";
 import { ParsedImport } from "../imports.ts";
@@ -44,6 +45,12 @@ export const SERVER_ROUTES = {
     access: "public",
     query: DiffQuery,
     response: Diff,
+  },
+  "GET /apps/{slug}": {
+    summary: "Load the pinned page of a server's app, in a sandbox",
+    access: "user",
+    query: AppPageQuery,
+    produces: ["text/html"],
   },
   "GET /servers/{slug}/health": {
     summary: "Read a server's uptime and latency",

@@ -8,7 +8,7 @@ import { checkAddress } from "../../platform/outbound/address.ts";
 import { truncate } from "../../platform/text.ts";
 import { diagnoseRequestError, serverMessageOf, wasRedirectedToOtherOrigin } from "../diagnosis.ts";
 import { parseLeniently } from "../lenient.ts";
-import { listTools } from "../methods/tools.ts";
+import { listTools, type ToolList } from "../methods/tools.ts";
 import type { McpClient } from "../request.ts";
 import { negotiate } from "../session/negotiate.ts";
 import type { Session } from "../session/sessions.ts";
@@ -17,6 +17,7 @@ import type { McpChannel } from "../wire/channel.ts";
 import { type Deadline, type Timeouts, withDeadline } from "../wire/deadline.ts";
 import { isChallenge, ResponseError } from "../wire/response-error.ts";
 import { authInUse, detectAuth } from "./detect-auth.ts";
+import { type ListedParts, listParts } from "./parts.ts";
 
 const TIMEOUTS = { timeoutMs: 10_000, totalMs: 30_000 };
 const MAX_INSTRUCTIONS = 32_000;
@@ -25,14 +26,25 @@ const MAX_INSTRUCTIONS = 32_000;
  * What an inspection found. `auth` describes the endpoint's secrets, or what the server wants if it refused a request
  * without any.
  */
-export interface InspectionResult extends Omit<Inspection, "url" | "protocolVersion"> {
+export interface InspectionResult extends Omit<Inspection, "url" | "protocolVersion">, ListedParts {
+  /** The client capabilities that were declared, or null for those of the first release. */
+  capabilities: JsonObject | null;
   protocol: Protocol | null;
   challenge: Challenge | null;
 }
 
+interface InspectionOptions extends Partial<Timeouts> {
+  /** Whether to read all that a revision pins: the prompts, resource templates and apps too. */
+  withParts?: boolean;
+}
+
 /** Connects to a server and lists its tools, stopping at the first stage that fails. It never throws. */
-export async function inspect(endpoint: Endpoint, timeouts?: Partial<Timeouts>): Promise<InspectionResult> {
-  const { inspected, error } = await runStages(endpoint, { ...TIMEOUTS, ...timeouts }, listTools);
+export async function inspect(
+  endpoint: Endpoint,
+  { withParts, ...timeouts }: InspectionOptions = {},
+): Promise<InspectionResult> {
+  const list = withParts ? listToolsAndParts : listTools;
+  const { inspected, error } = await runStages(endpoint, { ...TIMEOUTS, ...timeouts }, list);
   const isKeyless = inspected.problem?.code === "auth_required" && inspected.auth.type === "none";
   if (!isKeyless || !(error instanceof ResponseError) || wasRedirectedToOtherOrigin(error, endpoint)) return inspected;
   const auth = await detectAuth(endpoint, error);
@@ -59,6 +71,12 @@ export async function inspectHandshake(
 
 export const SIGN_IN_FIRST: Problem = explain("server_wants_sign_in");
 
+async function listToolsAndParts(client: McpClient, deadline: Deadline): Promise<ToolList & ListedParts> {
+  const { tools, findings } = await listTools(client, deadline);
+  const parts = await listParts(client, deadline, tools);
+  return { ...parts, tools, findings: [...findings, ...parts.findings] };
+}
+
 async function runStages(
   endpoint: Endpoint,
   timeouts: Timeouts,
@@ -74,7 +92,12 @@ async function runStages(
     auth: authInUse(endpoint),
     alternativeAuth: null,
     challenge: null,
+    capabilities: endpoint.capabilities ?? null,
     tools: [],
+    prompts: [],
+    resourceTemplates: [],
+    apps: [],
+    pages: [],
     findings: [],
   };
   let lastStatus: number | undefined;

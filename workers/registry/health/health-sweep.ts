@@ -5,10 +5,10 @@ import { mapServers } from "../../platform/outbound/fetch.ts";
 import { commitBatch, database, isForeignKeyViolation, retryQuery } from "../../platform/storage/database.ts";
 import { inspectServer } from "../registration/inspection.ts";
 import { isApprovedRevision, loadRevision } from "../revisions/revisions.ts";
-import { hashOffer } from "../revisions/snapshots.ts";
+import { fillUnread, hashOffer } from "../revisions/snapshots.ts";
 import { unindexUrlKeysStatements } from "../search/indexing.ts";
 import { healthChecks, revisions, servers } from "../tables.ts";
-import { expireHealthChecksStatement, isOnline, recordHealthStatements } from "./health.ts";
+import { expireHealthChecksStatement, isOnline, observeOffer, recordHealthStatements } from "./health.ts";
 import { expireUsageStatements } from "./usage.ts";
 
 /**
@@ -44,6 +44,7 @@ function findDueServers(env: Env) {
         url: revisions.url,
         auth: revisions.auth,
         pinnedProtocol: servers.pinnedProtocol,
+        capabilities: revisions.capabilities,
       })
       .from(servers)
       .innerJoin(revisions, isApprovedRevision)
@@ -53,7 +54,7 @@ function findDueServers(env: Env) {
   );
 }
 
-/** Makes a handshake with a server and lists its tools, without any credentials, and records the outcome. */
+/** Lists a server as its approved revision was listed, but without any credentials, and records the outcome. */
 async function checkHealth(env: Env, server: DueServer): Promise<void> {
   const db = database(env);
   const { serverId } = server;
@@ -61,15 +62,19 @@ async function checkHealth(env: Env, server: DueServer): Promise<void> {
   // The server first moves to the back of the queue, so that a check that kills the invocation cannot hold up the other
   // servers for ever.
   await db.update(servers).set({ sweptAt: checkedAt }).where(eq(servers.id, serverId));
-  const { problem, protocol, ...offer } = await inspectServer(env, server);
+  // A server with auth may show an anonymous caller less than its owner, so its offer is not compared.
+  const isCompared = server.auth.type === "none";
+  const listed = await inspectServer(env, server, { withParts: isCompared && server.capabilities !== null });
+  const { problem, protocol } = listed;
   const online = isOnline(problem);
   const latencyMs = online ? Date.now() - checkedAt.getTime() : null;
-  // A server with auth may show an anonymous caller fewer tools than its owner, so its tools are not hashed.
-  const offerHash = !problem && server.auth.type === "none" ? await hashOffer(offer) : undefined;
-  const withKeys = findUrlKeys(server).length > 0 ? await loadRevision(env, serverId, server.revision) : undefined;
+  const hasKeys = findUrlKeys(server).length > 0;
+  const approved = hasKeys || listed.unread?.length ? await loadRevision(env, serverId, server.revision) : undefined;
+  const offer = approved ? fillUnread(listed, approved) : listed;
+  const observed = isCompared && !problem ? observeOffer(server, await hashOffer(offer)) : {};
   await commitBatch(env, [
-    ...(withKeys ? unindexUrlKeysStatements(env, withKeys) : []),
-    ...recordHealthStatements(env, server, { online, protocol, offerHash }),
+    ...(approved ? unindexUrlKeysStatements(env, approved) : []),
+    ...recordHealthStatements(env, server, { online, protocol, ...observed }),
     db.insert(healthChecks).values({ serverId, checkedAt, latencyMs, problem: online ? null : problem?.code }),
   ]);
 }

@@ -1,4 +1,5 @@
 import { and, avg, count, desc, eq, lt, ne, sql } from "drizzle-orm";
+import type { JsonObject } from "../../contract/common.ts";
 import type { Problem } from "../../contract/errors.ts";
 import type { HealthHistory } from "../../contract/health.ts";
 import type { Protocol } from "../../mcp/types.ts";
@@ -28,8 +29,18 @@ export interface HealthObservation {
   online: boolean;
   /** The protocol that the server spoke. It is saved on the revision if it has changed. */
   protocol?: Protocol | null;
-  /** The hash of the server's instructions and tools. It is set only if every user would have got the same ones. */
+  /** The hash of what the server offers. It is set only if every user would have got the same. */
+  fullOfferHash?: string;
+  /** The same for a listing as the first release made it, with which only that release's revisions can be compared. */
   offerHash?: string;
+}
+
+/** Names the hash of an offer by how it was listed: with these capabilities, or as the first release did. */
+export function observeOffer(
+  { capabilities }: { capabilities: JsonObject | null },
+  hash: string,
+): Pick<HealthObservation, "fullOfferHash" | "offerHash"> {
+  return capabilities ? { fullOfferHash: hash } : { offerHash: hash };
 }
 
 /** A server that asks for credentials, or rejects them, counts as online. */
@@ -50,8 +61,8 @@ export function recordHealthStatements(
   observation: HealthObservation,
 ): Statement[] {
   const db = database(env);
-  const { online, protocol, offerHash } = observation;
-  const set = { online, checkedAt: new Date(), offerHash };
+  const { online, protocol, offerHash, fullOfferHash } = observation;
+  const set = { online, checkedAt: new Date(), offerHash, fullOfferHash };
   const upsertHealth = db
     .insert(health)
     .values({ serverId, url, ...set })

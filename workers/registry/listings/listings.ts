@@ -13,12 +13,13 @@ import { applyConfiguredSeverities, emptyServerFindings, isKnownEmpty, runChecks
 import { toPublicUrl } from "../endpoint.ts";
 import { isSecretForClient } from "../registration/client-secrets.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "../revisions/revisions.ts";
-import { isSameOffer } from "../revisions/snapshots.ts";
+import { isSameOffer, pickParts } from "../revisions/snapshots.ts";
 import { clientSecrets, health, reviewLog, reviews, revisions, servers } from "../tables.ts";
 import { isAllowedRevision, isTrying, serverFacts } from "../visibility.ts";
 import { maskRevision } from "./masking.ts";
 
-const { tools: _tools, instructions: _instructions, ...summaryColumns } = getTableColumns(revisions);
+const { instructions, tools, prompts, resourceTemplates, apps, ...summaryColumns } = getTableColumns(revisions);
+const offerColumns = { instructions, tools, prompts, resourceTemplates, apps };
 
 export function noSuchServer(slug: string): ApiError {
   return apiError("server_not_found", { slug });
@@ -43,7 +44,12 @@ export function selectListings(env: Env, revisionJoin: SQL | undefined) {
       revision: summaryColumns,
       publisher: userNameOf(servers.ownerId),
       review: { id: reviews.id, status: reviews.status, note: reviews.note, revision: reviews.revision },
-      health: { online: health.online, checkedAt: health.checkedAt, offerHash: health.offerHash },
+      health: {
+        online: health.online,
+        checkedAt: health.checkedAt,
+        offerHash: health.offerHash,
+        fullOfferHash: health.fullOfferHash,
+      },
     })
     .from(servers)
     .innerJoin(revisions, revisionJoin)
@@ -54,12 +60,14 @@ export function selectListings(env: Env, revisionJoin: SQL | undefined) {
 export type ListingRow = Awaited<ReturnType<typeof selectListings>>[number];
 
 /**
- * Shows `tool-left-out` findings only to the owner and reviewers. A tool that was left out is not part of the snapshot,
- * so the server could change the text that its finding quotes after approval.
+ * These findings quote what was left out of the snapshot, or the server's words for a failure. The server could change
+ * that text after approval, so only the owner and reviewers see them.
  */
+const UNREVIEWED_RULES = ["tool-left-out", "list-incomplete", "app-missing"];
+
 function visibleFindings(findings: Finding[], server: ServerRow, principal: Principal): Finding[] {
   const { allowed } = access(principal, "server.readReviews", server);
-  return allowed ? findings : findings.filter(({ rule }) => rule !== "tool-left-out");
+  return allowed ? findings : findings.filter(({ rule }) => !UNREVIEWED_RULES.includes(rule));
 }
 
 export function toServerSummary(env: Env, row: ListingRow, principal: Principal): ServerSummary {
@@ -67,6 +75,7 @@ export function toServerSummary(env: Env, row: ListingRow, principal: Principal)
   const mine = access(principal, "server.manage", server).allowed;
   const revision = mine ? row.revision : maskRevision(row.revision);
   const status = review?.status;
+  const lastSeen = revision.capabilities ? health?.fullOfferHash : health?.offerHash;
   const findings = [...(isKnownEmpty(revision) ? emptyServerFindings() : []), ...revision.findings];
   return {
     slug: server.slug,
@@ -96,7 +105,7 @@ export function toServerSummary(env: Env, row: ListingRow, principal: Principal)
     health: health && {
       online: health.online,
       checkedAt: health.checkedAt.toISOString(),
-      drifted: health.offerHash !== null && !isSameOffer(health.offerHash, revision.offerHash),
+      drifted: typeof lastSeen === "string" && !isSameOffer(lastSeen, revision.offerHash),
     },
     findings: visibleFindings(applyConfiguredSeverities(env, findings), server, principal),
   };
@@ -112,8 +121,7 @@ export async function readServer(env: Env, slug: string, principal: Principal): 
   const details = await retryQuery(() =>
     database(env)
       .select({
-        instructions: revisions.instructions,
-        tools: revisions.tools,
+        offer: offerColumns,
         tried: isTrying(principal),
         secretFor: clientSecrets.audience,
       })
@@ -125,13 +133,15 @@ export async function readServer(env: Env, slug: string, principal: Principal): 
   );
   if (!details) throw noSuchServer(slug);
   const summary = toServerSummary(env, row, principal);
-  const whole = { ...revision, instructions: details.instructions, tools: details.tools };
+  const whole = { ...revision, ...details.offer };
   const shown = summary.mine ? whole : maskRevision(whole);
   const findings = await runChecks(env, { ...shown, url: revision.url, slug: server.slug }, server.id);
   return {
     ...summary,
     instructions: shown.instructions,
     tools: shown.tools,
+    ...pickParts(shown),
+    pinsToolsOnly: revision.capabilities === null,
     findings: visibleFindings(findings, server, principal),
     protocolVersion: server.pinnedProtocol ?? revision.protocol?.version ?? null,
     pinnedProtocol: server.pinnedProtocol,

@@ -16,6 +16,9 @@ const TEXT_FIELDS = [
   "iconUrl",
   "instructions",
   "tools",
+  "prompts",
+  "resourceTemplates",
+  "apps",
 ] as const;
 
 type ListingTexts = Partial<Pick<Snapshot, (typeof TEXT_FIELDS)[number]>> & {

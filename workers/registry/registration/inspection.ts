@@ -1,22 +1,33 @@
 import type { Auth } from "../../contract/auth.ts";
+import { CHAT_CAPABILITIES } from "../../contract/capabilities.ts";
 import type { Inspection, NewInspection, ServerInfo } from "../../contract/inspections.ts";
 import { isComplete, type Key, keyFieldsOf, namesIn, takesKey, withParameters } from "../../contract/keys.ts";
 import { detectAuth } from "../../mcp/inspection/detect-auth.ts";
 import { type InspectionResult, inspect, SIGN_IN_FIRST } from "../../mcp/inspection/inspect.ts";
+import type { ListedParts } from "../../mcp/inspection/parts.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { runChecks } from "../checks/findings.ts";
 import { createEndpoint, toPublicUrl, toStoredUrl } from "../endpoint.ts";
 import type { HealthObservation } from "../health/health.ts";
 import type { RevisionContent } from "../revisions/revisions.ts";
-import { hashOffer } from "../revisions/snapshots.ts";
+import { hashOffer, pickParts, type ServerOffer } from "../revisions/snapshots.ts";
 import { assembleKey, type DeclaredAuth, parseDeclaredAuth } from "./declared-auth.ts";
 
-/** Inspects the server at a stored URL. A problem is part of the answer, and is not thrown. */
+/** Inspects the server at a stored URL, declaring `capabilities`. A problem is part of the answer, and is not thrown. */
 export async function inspectServer(
   env: Env,
-  { url, key, pinnedProtocol }: Omit<InspectionTarget, "auth" | "isOpen">,
+  {
+    url,
+    key,
+    pinnedProtocol,
+    capabilities,
+  }: Omit<InspectionTarget, "auth" | "isOpen"> & Pick<RevisionContent, "capabilities">,
+  { withParts }: { withParts: boolean },
 ): Promise<InspectionResult> {
-  return inspect({ ...createEndpoint(env, url), ...key, pinnedProtocol });
+  return inspect(
+    { ...createEndpoint(env, url), ...key, pinnedProtocol, capabilities: capabilities ?? undefined },
+    { withParts },
+  );
 }
 
 /** A server to inspect for its owner, with their key if they have one. */
@@ -29,7 +40,7 @@ type InspectionTarget = Pick<DeclaredAuth, "url" | "auth" | "isOpen"> &
  */
 async function inspectForOwner(env: Env, target: InspectionTarget): Promise<InspectionResult> {
   const { url, auth, isOpen } = target;
-  const inspected = await inspectServer(env, target);
+  const inspected = await inspectServer(env, { ...target, capabilities: CHAT_CAPABILITIES }, { withParts: true });
   if (!isOpen || auth.type !== "query" || !inspected.challenge) return inspected;
   const detected = await detectAuth(createEndpoint(env, url), { ...inspected.challenge, body: "" });
   if (detected.type !== "oauth") return inspected;
@@ -48,6 +59,7 @@ export async function inspectUrl(env: Env, input: NewInspection): Promise<Inspec
   });
   const { ok, problem, stages, protocol, serverInfo, instructions, alternativeAuth, tools } = inspected;
   const { url } = declared;
+  const parts = pickParts(inspected);
   const auth = named ? declared.auth : inspected.auth;
   return {
     ok,
@@ -60,8 +72,9 @@ export async function inspectUrl(env: Env, input: NewInspection): Promise<Inspec
     auth,
     alternativeAuth,
     tools,
+    ...parts,
     findings: ok
-      ? await runChecks(env, { url, auth, instructions, tools, protocol, omissions: inspected.findings })
+      ? await runChecks(env, { url, auth, instructions, tools, ...parts, protocol, omissions: inspected.findings })
       : [],
   };
 }
@@ -71,7 +84,7 @@ export interface ListingInspection {
   auth: Auth;
   serverInfo: ServerInfo | null;
   /** This is null when the server shows its tools only to a user who has connected. */
-  offer: Pick<RevisionContent, "instructions" | "tools" | "protocol" | "omissions"> | null;
+  offer: (ServerOffer & ListedParts & Pick<RevisionContent, "protocol" | "capabilities" | "omissions">) | null;
   contact: HealthObservation;
 }
 
@@ -82,11 +95,20 @@ export interface ListingInspection {
  */
 export async function inspectForListing(env: Env, target: InspectionTarget): Promise<ListingInspection> {
   const inspected = await inspectForOwner(env, target);
-  const { problem, serverInfo, instructions, tools, protocol, findings } = inspected;
+  const { problem, serverInfo, instructions, tools, protocol, capabilities, pages, unread, findings } = inspected;
   const auth = target.isOpen ? inspected.auth : target.auth;
   if (!problem) {
-    const offer = { instructions, tools, protocol, omissions: findings };
-    return { auth, serverInfo, offer, contact: { online: true, protocol, offerHash: await hashOffer(offer) } };
+    const offer = {
+      ...pickParts(inspected),
+      instructions,
+      tools,
+      protocol,
+      capabilities,
+      pages,
+      unread,
+      omissions: findings,
+    };
+    return { auth, serverInfo, offer, contact: { online: true, protocol, fullOfferHash: await hashOffer(offer) } };
   }
   const names = namesIn(target.key ?? {});
   const isUnconnected =

@@ -13,7 +13,13 @@ const textOf = ({ parts }, without) => parts.flatMap(({ kind, text }) => (kind =
 
 test("the order of tools and keys is no change", async () => {
   const reordered = snapshot({ tools: [{ inputSchema: { type: "object" }, name: "b" }, tool("a")] });
-  expect(diffSnapshots(snapshot(), reordered)).toEqual({ fields: [], tools: [] });
+  expect(diffSnapshots(snapshot(), reordered)).toEqual({
+    fields: [],
+    tools: [],
+    prompts: [],
+    resourceTemplates: [],
+    apps: [],
+  });
   expect(await hashSnapshot(reordered)).toEqual(await hashSnapshot(snapshot()));
 });
 

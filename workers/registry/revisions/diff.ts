@@ -1,8 +1,7 @@
 import { diffLines, diffWordsWithSpace } from "diff";
-import type { Tool } from "../../contract/mcp.ts";
 import { normalizeNumbers } from "../../contract/numbers.ts";
-import type { Diff, FieldDiff, Snapshot } from "../../contract/servers.ts";
-import { canonicalJson, pickSnapshot } from "./snapshots.ts";
+import type { Diff, FieldDiff, ItemDiff, Snapshot } from "../../contract/servers.ts";
+import { canonicalJson, pickListing, pickParts } from "./snapshots.ts";
 
 /**
  * The most edits that a diff looks for. The cost grows with the square of this number. Texts that differ by more are
@@ -11,22 +10,33 @@ import { canonicalJson, pickSnapshot } from "./snapshots.ts";
 const maxEditLength = 200;
 
 /** What changed between two snapshots. Without `before`, everything is new. */
-export function diffSnapshots(before: Snapshot | null, after: Snapshot): Pick<Diff, "fields" | "tools"> {
-  const { tools: oldTools = [], ...oldListing } = before ? pickSnapshot(before) : {};
-  const { tools: newTools, ...newListing } = pickSnapshot(after);
-  return { fields: diffFields(oldListing, newListing), tools: diffTools(oldTools, newTools) };
+export function diffSnapshots(before: Snapshot | null, after: Snapshot): Omit<Diff, "from" | "to"> {
+  const fieldsOf = (snapshot: Snapshot) => ({ ...pickListing(snapshot), instructions: snapshot.instructions });
+  const [old, now] = [pickParts(before ?? {}), pickParts(after)];
+  return {
+    fields: diffFields(before ? fieldsOf(before) : {}, fieldsOf(after)),
+    tools: diffItems("name", before?.tools ?? [], after.tools),
+    prompts: diffItems("name", old.prompts, now.prompts),
+    resourceTemplates: diffItems("uriTemplate", old.resourceTemplates, now.resourceTemplates),
+    apps: diffItems("uri", old.apps, now.apps),
+  };
 }
 
-function diffTools(before: Tool[], after: Tool[]): Diff["tools"] {
-  // Tools are grouped by name, so that a second tool under a known name cannot hide behind the first.
-  const [old, now] = [Map.groupBy(before, ({ name }) => name), Map.groupBy(after, ({ name }) => name)];
+/** Compares two lists whose items are known by the field `key`. */
+function diffItems<Key extends string>(
+  key: Key,
+  before: Record<NoInfer<Key>, string>[],
+  after: Record<NoInfer<Key>, string>[],
+): ItemDiff[] {
+  // Items are grouped by name, so that a second one under a known name cannot hide behind the first.
+  const [old, now] = [Map.groupBy(before, (item) => item[key]), Map.groupBy(after, (item) => item[key])];
   return [...new Set([...now.keys(), ...old.keys()])].flatMap((name) => {
     const [oldGroup = [], newGroup = []] = [old.get(name), now.get(name)];
     return Array.from({ length: Math.max(oldGroup.length, newGroup.length) }).flatMap((_, index) => {
       const [from, to] = [oldGroup[index], newGroup[index]];
       const change = !from ? "added" : !to ? "removed" : "changed";
-      const fields = diffFields({ ...from, name: null }, { ...to, name: null });
-      return fields.length > 0 ? { name, change, fields } : [];
+      const fields = diffFields({ ...from, [key]: null }, { ...to, [key]: null });
+      return fields.length > 0 || change !== "changed" ? { name, change, fields } : [];
     });
   });
 }

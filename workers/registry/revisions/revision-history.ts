@@ -93,6 +93,16 @@ async function findRevision(env: Env, readable: SQL | undefined, number: number)
   return row;
 }
 
+/** Finds a revision that the principal may read, as it is stored. Any other answers 404. */
+export async function findReadableRevision(
+  env: Env,
+  slug: string,
+  principal: Principal,
+  number: number,
+): Promise<RevisionRow> {
+  return findRevision(env, (await readableRevisions(env, slug, principal)).readable, number);
+}
+
 export async function readRevision(env: Env, slug: string, principal: Principal, number: number): Promise<Revision> {
   const { readable, show } = await readableRevisions(env, slug, principal);
   return toRevision(env, show(await findRevision(env, readable, number)));

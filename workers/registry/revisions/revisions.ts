@@ -1,7 +1,8 @@
 import { and, eq, isNull, lte, notInArray } from "drizzle-orm";
-import type { Finding } from "../../contract/findings.ts";
-import type { Snapshot } from "../../contract/servers.ts";
+import type { PinnedParts, Snapshot } from "../../contract/servers.ts";
+import type { AppPage } from "../../mcp/inspection/apps.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { deleteOldPagesStatement, storePagesStatements } from "../apps/pages.ts";
 import { findingsToStore } from "../checks/findings.ts";
 import { health, reviews, revisions, servers } from "../tables.ts";
 import { hashSnapshot, isSameOffer, pickSnapshot } from "./snapshots.ts";
@@ -17,7 +18,7 @@ export type ServerRow = typeof servers.$inferSelect;
 export type RevisionRow = typeof revisions.$inferSelect;
 
 /** What a revision is made from: a snapshot, and what else was learned when the server listed its tools. */
-export type RevisionContent = Snapshot & Pick<RevisionRow, "protocol" | "omissions">;
+export type RevisionContent = Snapshot & Pick<RevisionRow, "protocol" | "capabilities" | "omissions">;
 
 export const isLatestRevision = and(eq(revisions.serverId, servers.id), eq(revisions.number, servers.latestRevision));
 
@@ -34,6 +35,15 @@ export function loadRevision(env: Env, serverId: string, number: number): Promis
   return retryQuery(() => database(env).select().from(revisions).where(isRevision(serverId, number)).get());
 }
 
+/** Reads a revision's prompts and templates, without its tools. They are empty if the revision has been deleted. */
+export async function loadPinnedLists(env: Env, serverId: string, number: number): Promise<Omit<PinnedParts, "apps">> {
+  const { prompts, resourceTemplates } = revisions;
+  const lists = await retryQuery(() =>
+    database(env).select({ prompts, resourceTemplates }).from(revisions).where(isRevision(serverId, number)).get(),
+  );
+  return lists ?? { prompts: [], resourceTemplates: [] };
+}
+
 async function buildRevisionRow(serverId: string, number: number, content: RevisionContent): Promise<RevisionRow> {
   return {
     ...pickSnapshot(content),
@@ -42,6 +52,7 @@ async function buildRevisionRow(serverId: string, number: number, content: Revis
     number,
     toolCount: content.tools.length,
     protocol: content.protocol,
+    capabilities: content.capabilities,
     omissions: content.omissions.slice(0, MAX_OMISSIONS),
     createdAt: new Date(),
     approvedAt: null,
@@ -69,6 +80,7 @@ export async function buildDraft(
     createdAt: revision.createdAt,
     publishedAt: null,
     sweptAt: null,
+    relistedAt: null,
   };
   return { server, revision };
 }
@@ -80,18 +92,19 @@ export async function buildDraft(
 export async function buildNextRevision(latest: RevisionRow, content: RevisionContent): Promise<RevisionRow> {
   const revision = await buildRevisionRow(latest.serverId, latest.number + 1, content);
   if (revision.hash !== latest.hash || !isSameOffer(revision.offerHash, latest.offerHash)) return revision;
-  // A tool that had to be left out is not part of the snapshot, so `omissions` can change without a new revision.
   const { omissions, findings } = revision;
-  return hasSameOmissions(latest, omissions) ? latest : { ...latest, omissions, findings };
+  return isListedAlike(latest, revision)
+    ? latest
+    : { ...latest, omissions, findings, capabilities: latest.approvedAt ? latest.capabilities : revision.capabilities };
 }
 
 /** Stores what `buildNextRevision` gave as the latest revision, and deletes the drafts that have grown too old. */
-export function reviseStatements(env: Env, latest: RevisionRow, revision: RevisionRow): Statement[] {
+export function reviseStatements(env: Env, latest: RevisionRow, revision: RevisionRow, pages?: AppPage[]): Statement[] {
   if (revision === latest) return [];
   const db = database(env);
-  const { serverId, omissions, findings } = revision;
+  const { serverId, omissions, findings, capabilities } = revision;
   if (revision.number === latest.number) {
-    return [db.update(revisions).set({ omissions, findings }).where(isRevision(serverId, latest.number))];
+    return [db.update(revisions).set({ omissions, findings, capabilities }).where(isRevision(serverId, latest.number))];
   }
   const urls = db.select({ url: revisions.url }).from(revisions).where(eq(revisions.serverId, serverId));
   const reviewed = db.select({ number: reviews.revision }).from(reviews).where(eq(reviews.serverId, serverId));
@@ -104,6 +117,8 @@ export function reviseStatements(env: Env, latest: RevisionRow, revision: Revisi
     db.insert(revisions).values(revision),
     db.update(servers).set({ latestRevision: revision.number }).where(eq(servers.id, serverId)),
     db.delete(revisions).where(and(eq(revisions.serverId, serverId), isOldDraft)),
+    ...storePagesStatements(env, serverId, pages),
+    deleteOldPagesStatement(env, serverId, revision.number),
     db.delete(health).where(and(eq(health.serverId, serverId), notInArray(health.url, urls))),
   ];
 }
@@ -115,6 +130,16 @@ export function pinProtocolStatement(
   return database(env).update(servers).set({ pinnedProtocol }).where(eq(servers.id, id));
 }
 
-export function hasSameOmissions(revision: RevisionRow, omissions: Finding[]): boolean {
-  return JSON.stringify(revision.omissions) === JSON.stringify(omissions.slice(0, MAX_OMISSIONS));
+/**
+ * Whether a new listing of an unchanged server has nothing to update in its revision. What was left out and what was
+ * declared are not part of the snapshot, so they change in place. An approved revision keeps its declaration.
+ */
+export function isListedAlike(
+  revision: RevisionRow,
+  { omissions, capabilities }: Pick<RevisionContent, "omissions" | "capabilities">,
+): boolean {
+  return (
+    JSON.stringify(revision.omissions) === JSON.stringify(omissions.slice(0, MAX_OMISSIONS)) &&
+    (revision.approvedAt !== null || JSON.stringify(revision.capabilities) === JSON.stringify(capabilities))
+  );
 }
