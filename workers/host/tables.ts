@@ -12,6 +12,7 @@ export const dialogues = sqliteTable(
     foldedTitle: text("folded_title"),
     model: text("model").notNull(),
     servers: text("servers", { mode: "json" }).$type<string[]>(),
+    instructions: text("instructions"),
     /** The status at the object's last drain. The object itself has the current one. */
     status: text("status").$type<DialogueStatus>().notNull(),
     createdAt: text("created_at").notNull(),
