@@ -15,6 +15,7 @@ import { toolTestRoutes } from "./evals/routes.ts";
 import { ownAccountRoutes } from "./flows/account-routes.ts";
 import { linkRoutes } from "./flows/link-routes.ts";
 import { serverRoutes } from "./flows/server-routes.ts";
+import { toolboxAccessRoutes } from "./flows/toolbox-routes.ts";
 import { mcpRoutes } from "./gateway/public-routes.ts";
 import { gatewayRoutes } from "./gateway/routes.ts";
 import { dialogueRoutes } from "./host/api/routes.ts";
@@ -49,6 +50,7 @@ api.route("/", serverRoutes);
 api.route("/", toolTestRoutes);
 api.route("/", linkRoutes);
 api.route("/", toolboxRoutes);
+api.route("/", toolboxAccessRoutes);
 api.route("/", authorizeRoutes);
 addMetaRoutes(api);
 

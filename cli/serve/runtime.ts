@@ -54,8 +54,9 @@ async function run({ port, dataDir, settings }: LaunchOptions): Promise<void> {
   );
   await migrate(await miniflare.getD1Database("DB"), join(ROOT, "migrations"));
 
+  const bindings = { ...settings, LOCAL_START: true };
   await miniflare
-    .setOptions(convertV4MiniflareOptions({ ...shared, ...worker, port, modules: workerModules(), bindings: settings }))
+    .setOptions(convertV4MiniflareOptions({ ...shared, ...worker, port, modules: workerModules(), bindings }))
     .catch((error: unknown) => {
       throw new CliError(`workerd could not start: ${rootCauseMessage(error)}`);
     });

@@ -1,10 +1,11 @@
+import { request } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { DIRECTORY_ROUTES } from "../../workers/contract/routes/directory.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
 import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
-import { anonymousCaller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
-import { askForConsent } from "../support/gateway.ts";
+import { anonymousCaller, signUp, signUpAdmin, withExpiredToken, withToken } from "../support/caller.ts";
+import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { expectSuccess, publish } from "../support/market.ts";
 import { PNG } from "../support/model-requests.ts";
 import { startProduct } from "../support/product.ts";
@@ -20,6 +21,9 @@ const ownerAndReviewers = [401, 404, 200, 200];
 const reviewers = (status = 200) => [401, 403, status, 403];
 const admins = [401, 403, 403, 403];
 const draft = [404, 404, 404, 200];
+
+/** The owner's tokens that no route of the API takes, with the status that each gets. */
+const REFUSED_TOKENS = { "an mcp token": 403, "another toolbox's token": 403, "an expired token": 401 };
 
 const caseOf = (prompt: string) => ({ prompt, expected: { type: "any" } });
 
@@ -105,6 +109,23 @@ const RULES = [
   // The owner's key is never used for anyone else.
   ["GET /toolbox/{slug}/prompts published", [401, 422, 422, 200]],
   ["POST /toolbox/{slug}/prompts/get", owner(), { name: "greet" }],
+  ["POST /toolboxes", signedIn(201), { slug: "another" }],
+  ["GET /toolboxes", signedIn()],
+  ["GET /toolboxes/{toolbox}", owner()],
+  ["PATCH /toolboxes/{toolbox}", owner(), { name: "Renamed" }],
+  ["PUT /toolboxes/{toolbox}/servers/{slug} published", owner()],
+  ["GET /toolboxes/{toolbox}/servers", owner()],
+  ["POST /toolboxes/{toolbox}/refresh", owner()],
+  ["GET /toolboxes/{toolbox}/servers/{slug}/authorize published", owner(409)],
+  ["GET /toolboxes/{toolbox}/servers/{slug}/resources published", owner()],
+  ["POST /toolboxes/{toolbox}/servers/{slug}/resources/read published", owner(), { uri: "test://any" }],
+  ["GET /toolboxes/{toolbox}/servers/{slug}/prompts published", owner()],
+  ["POST /toolboxes/{toolbox}/servers/{slug}/prompts/get published", owner(), { name: "greet" }],
+  ["POST /tokens", owner(201), { name: "narrow", toolbox: "private-box" }],
+  ["POST /dialogues", owner(201), { toolbox: "private-box" }],
+  ["DELETE /toolboxes/{toolbox}/servers/{slug}/credentials published", owner(204)],
+  ["DELETE /toolboxes/{toolbox}/servers/{slug} published", owner(204)],
+  ["DELETE /toolboxes/{toolbox}", owner(204)],
   ["DELETE /toolbox/{slug}/credentials published", owner(204)],
   ["DELETE /toolbox/{slug} published", owner(204)],
 
@@ -164,6 +185,8 @@ const mcp = await startMcpServer({
 });
 const product = await startProduct();
 const callers = [];
+/** The owner's narrow tokens and OAuth clients, as callers, by what each is. */
+const bearers = {};
 /** The ids of the owner's resources, keyed by the path segment or the parameter that names each. */
 let ids: Record<string, string | number>;
 
@@ -174,6 +197,24 @@ async function addServers(user, reviewer) {
     await expectSuccess(user.patch(`/servers/${slug}`, { description: `A ${PRIVATE} edit` }));
   }
   return { revision: 2, reviews: (await expectSuccess(user.post("/servers/submitted/review"))).id };
+}
+
+async function addToolboxes(user) {
+  const toolbox = `${PRIVATE}-box`;
+  for (const slug of [toolbox, "other"]) await expectSuccess(user.post("/toolboxes", { slug }));
+  await expectSuccess(user.put(`/toolboxes/${toolbox}/servers/submitted`));
+  const clientOf = async (endpoint) => ({
+    token: (await (await askForConsent({ ...product, endpoint })).approve(user)).access_token,
+  });
+  Object.assign(bearers, {
+    "an api token": await withToken(user),
+    "an mcp token": await withToken(user, { scope: "mcp" }),
+    "the toolbox's token": await withToken(user, { toolbox }),
+    "another toolbox's token": await withToken(user, { toolbox: "other" }),
+    "the toolbox's client": await clientOf(`/mcp/${toolbox}`),
+    "the default toolbox's client": await clientOf("/mcp"),
+  });
+  return { toolbox };
 }
 
 async function addDialogue(user) {
@@ -191,12 +232,14 @@ beforeAll(async () => {
   await expectSuccess(admin.patch(`/users/${reviewer.id}`, { role: "reviewer" }));
   const revoked = await withToken(user);
   await expectSuccess(user.delete(`/tokens/${(await user.get("/tokens")).body.items[0].id}`));
+  const expiring = withExpiredToken(user);
   callers.push(revoked, anonymousCaller(product), other, reviewer, user);
 
   await expectSuccess(user.put("/model-keys/compatible", { baseUrl: `${mcp.origin}/v1`, models: [PRIVATE] }));
   await (await askForConsent(product)).approve(user);
   ids = {
     ...(await addServers(user, reviewer)),
+    ...(await addToolboxes(user)),
     ...(await addDialogue(user)),
     cases: (await expectSuccess(user.post("/servers/published/tests/cases", caseOf(PRIVATE)))).id,
     runs: (await expectSuccess(user.post("/servers/published/tests/runs", { models: ["offline"] }))).id,
@@ -208,6 +251,10 @@ beforeAll(async () => {
     requests: (await askForConsent(product)).id,
     clients: (await user.get("/gateway/clients")).body.items[0].id,
   };
+  bearers["an expired token"] = await expiring;
+  bearers["a revoked token"] = revoked;
+  bearers["another user's token"] = await withToken(other);
+  bearers["an admin's token"] = await withToken(admin);
 });
 afterAll(() => Promise.all([product.stop(), mcp.close()]));
 
@@ -241,6 +288,50 @@ test("every route of the OpenAPI document has a rule, and every rule a route", a
   expect(new Set(RULES.map(([rule]) => rule.split(" ", 2).join(" ")))).toEqual(new Set(routes));
 });
 
+test("every route for a server of the default toolbox is there for any toolbox", () => {
+  const routes = Object.keys(API_ROUTES);
+  const twins = routes.map((route) => route.replace(" /toolbox/{slug}", " /toolboxes/{toolbox}/servers/{slug}"));
+  expect(twins.filter((twin) => !routes.includes(twin))).toEqual([]);
+});
+
+const ENDPOINTS = ["/mcp", "/mcp/default", `/mcp/${PRIVATE}-box`, `/mcp/${PRIVATE}-box/submitted`, "/mcp/missing"];
+
+test.for([
+  ["an api token", [200, 200, 200, 200, 404]],
+  ["an mcp token", [200, 200, 200, 200, 404]],
+  ["the toolbox's token", [200, 403, 200, 200, 403]],
+  ["another toolbox's token", [200, 403, 403, 403, 403]],
+  ["the toolbox's client", [200, 403, 200, 200, 403]],
+  ["the default toolbox's client", [200, 200, 403, 403, 403]],
+  ["another user's token", [200, 200, 404, 404, 404]],
+  ["an admin's token", [200, 200, 404, 404, 404]],
+  ["an expired token", [401, 401, 401, 401, 401]],
+  ["a revoked token", [401, 401, 401, 401, 401]],
+])("the gateway's endpoints answer %s with %j", async ([bearer, statuses]) => {
+  const answers = ENDPOINTS.map((endpoint) =>
+    sendToGateway({ ...product, endpoint }, bearers[bearer].token, "tools/list"),
+  );
+  expect((await Promise.all(answers)).map(({ status }) => status)).toEqual(statuses);
+});
+
+test.each([
+  ["/mcp/default", "rebound.example", 403],
+  ["/mcp/default/submitted", "localhost.rebound.example:8787", 403],
+  ["/mcp/default", "localhost:1", 200],
+  ["/mcp/default", "[::1]:8787", 200],
+  ["/mcp", "rebound.example", 200],
+])("on a local start, %s under the host name %s answers %i", async (path, host, status) => {
+  const { token } = bearers["an mcp token"];
+  const headers = { host, origin: "https://any.example", authorization: `Bearer ${token}`, accept: "application/json" };
+  const response = await new Promise((resolve, reject) => {
+    const ping = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" });
+    request(product.url + path, { method: "POST", headers }, resolve)
+      .on("error", reject)
+      .end(ping);
+  });
+  expect(response.resume().statusCode).toBe(status);
+});
+
 test.for(RULES)("%s answers %j", async ([rule, statuses, body]) => {
   const [method, template, slug = `${PRIVATE}-draft`] = rule.split(" ");
   const path = template.replace(/([\w-]+)\/\{(\w+)\}/g, (_, segment, name) => {
@@ -248,6 +339,10 @@ test.for(RULES)("%s answers %j", async ([rule, statuses, body]) => {
     expect(value, `The owner needs a resource for ${segment}/{${name}}`).toBeDefined();
     return `${segment}/${value}`;
   });
+  for (const [bearer, expected] of Object.entries(REFUSED_TOKENS)) {
+    const answer = await bearers[bearer][method.toLowerCase()](path, typeof body === "function" ? body() : body);
+    expect(answer.status, `${bearer} got ${JSON.stringify(answer.body)}`).toBe(expected);
+  }
   for (const [index, expected] of [401, ...statuses].entries()) {
     const answer = await callers[index][method.toLowerCase()](
       path + (QUERIES[template] ?? ""),

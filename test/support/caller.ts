@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
 
 interface Target {
   url: string;
@@ -80,8 +81,16 @@ export async function signUpAdmin(product: Target & { setupToken: string }) {
 }
 
 /** Returns a caller that acts as the same user with a new API token, and sends no cookie or `Origin`. */
-export async function withToken(user: Caller) {
-  const { status, body } = await user.post("/tokens", { name: "test" });
+export async function withToken(user: Caller, limits = {}) {
+  const { status, body } = await user.post("/tokens", { name: "test", ...limits });
   if (status !== 201) throw new Error(`Making a token answered ${status}: ${JSON.stringify(body)}`);
   return { ...anonymousCaller(user, { authorization: `Bearer ${body.token}` }), token: String(body.token) };
+}
+
+/** Returns a caller whose token has expired. A token cannot be made so, and this waits for it. */
+export async function withExpiredToken(user: Caller) {
+  const expiresAt = new Date(Date.now() + 1500);
+  const caller = await withToken(user, { expiresAt });
+  await setTimeout(expiresAt.getTime() - Date.now() + 1);
+  return caller;
 }

@@ -5,9 +5,15 @@ import { redirectOf } from "./sign-in.ts";
 
 const REDIRECT_URI = "http://127.0.0.1/callback";
 
-/** Sends one request to `/mcp`, as a 2025 client does. `message` is the JSON-RPC response, if the gateway gave one. */
-export async function sendToGateway({ url }: { url: string }, token: string, method: string, params = {}) {
-  const response = await fetch(`${url}/mcp`, {
+/** A product, and the path of one of its gateway's endpoints. */
+interface Target {
+  url: string;
+  endpoint?: string;
+}
+
+/** Sends one request, by default to `/mcp`, as a 2025 client does. `message` is the JSON-RPC response, if there is one. */
+export async function sendToGateway({ url, endpoint = "/mcp" }: Target, token: string, method: string, params = {}) {
+  const response = await fetch(url + endpoint, {
     method: "POST",
     headers: {
       authorization: `Bearer ${token}`,
@@ -21,7 +27,7 @@ export async function sendToGateway({ url }: { url: string }, token: string, met
 }
 
 /** Registers a new client and takes it to the consent page. `id` names its request in the API. */
-export async function askForConsent(product: { url: string }, verifier = "v".repeat(43), scope = "") {
+export async function askForConsent(product: Target, verifier = "v".repeat(43), scope = "") {
   const client = anonymousCaller(product, {});
   const registered = await client.fetch("/oauth/register", {
     method: "POST",
@@ -33,8 +39,10 @@ export async function askForConsent(product: { url: string }, verifier = "v".rep
     }),
   });
   const identity = { client_id: (await registered.json()).client_id, redirect_uri: REDIRECT_URI };
+  const resource = product.endpoint && { resource: product.url + product.endpoint };
   const query = new URLSearchParams({
     ...identity,
+    ...resource,
     response_type: "code",
     code_challenge: createHash("sha256").update(verifier).digest("base64url"),
     code_challenge_method: "S256",
@@ -44,7 +52,7 @@ export async function askForConsent(product: { url: string }, verifier = "v".rep
   const id = String(page.searchParams.get("request"));
 
   async function requestTokens(grant: Record<string, string>) {
-    const body = new URLSearchParams({ ...identity, ...grant });
+    const body = new URLSearchParams({ ...identity, ...resource, ...grant });
     return (await client.fetch("/oauth/token", { method: "POST", body })).json();
   }
 

@@ -1,10 +1,25 @@
-import { Role, type User } from "../contract/accounts.ts";
+import { Role, type TokenScope, type User } from "../contract/accounts.ts";
+
+/** An API token, or a user's authorization of one of the gateway's OAuth clients, with the limits that it was given. */
+export interface Bearer {
+  type: "token" | "client";
+  id: string;
+  name: string;
+  scope: TokenScope;
+  /** The handle of the only toolbox that it opens, or null if it opens all of its holder's. */
+  toolbox: string | null;
+  /** When a token expires. A client's authorization has no fixed end, since each refresh renews it. */
+  expiresAt: Date | null;
+}
 
 /** A signed-in user, with what proved who they are. */
 export interface UserPrincipal {
   user: User;
-  /** `id` names the API token, or the user's authorization of the gateway's OAuth client. */
-  via: { type: "cookie" } | { type: "token"; id: string } | { type: "client"; id: string };
+  via: { type: "cookie" } | Bearer;
+}
+
+export interface BearerPrincipal extends UserPrincipal {
+  via: Bearer;
 }
 
 export const ANONYMOUS = { user: null, via: { type: "anonymous" } } as const;

@@ -1,5 +1,6 @@
 import { env } from "cloudflare:workers";
 import { beforeEach, expect, test } from "vitest";
+import { signedIn } from "../../test/support/principals.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
 import { deleteAccountStatements, demoteBeforeDeletion, exportAccountData } from "./account-data.ts";
 import { listModelChoices, openModelChoice } from "./model-keys/model-choices.ts";
@@ -24,7 +25,7 @@ beforeEach(() => db.delete(tables.users).run());
 test("an export holds no secret, and a deletion leaves no row", async () => {
   await addUser("ann");
   await authorizeSignUp(env, "ann@example.com", (await issueInvitation(env, { note: "", days: 1 })).token);
-  const { token } = await issueApiToken(env, "ann", "laptop");
+  const { token } = await issueApiToken(env, signedIn("ann"), { name: "laptop" });
   const key = await prepareModelKey(env, "ann", "openai", KEY);
   await storeModelKey(env, key);
 
@@ -42,10 +43,10 @@ test("an export holds no secret, and a deletion leaves no row", async () => {
 
 test("an API token's principal names both its user and the token", async () => {
   await addUser("ann", "reviewer");
-  const { id, token } = await issueApiToken(env, "ann", "laptop");
+  const { id, token } = await issueApiToken(env, signedIn("ann"), { name: "laptop" });
   expect(await findTokenPrincipal(env, token)).toEqual({
     user: { id: "ann", name: "ann", email: "ann@example.com", role: "reviewer" },
-    via: { type: "token", id },
+    via: { type: "token", id, name: "laptop", scope: "api", toolbox: null, expiresAt: null },
   });
 });
 

@@ -4,6 +4,7 @@ import type { Context, Next } from "hono";
 import { getCookie } from "hono/cookie";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../access/principal.ts";
+import { requireApiScope } from "../access/token-limits.ts";
 import type { ApiEnv } from "../api/define-route.ts";
 import { apiError } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
@@ -43,8 +44,9 @@ export async function identifyCaller(c: Context<ApiEnv>, next: Next): Promise<vo
 
 async function authenticateToken(env: Env, token: string): Promise<UserPrincipal> {
   const principal = await findTokenPrincipal(env, token);
-  if (principal) return principal;
-  throw apiError("api_token_invalid");
+  if (!principal) throw apiError("api_token_invalid");
+  requireApiScope(principal);
+  return principal;
 }
 
 async function authenticateCookie(c: Context<ApiEnv>): Promise<Principal> {

@@ -4,7 +4,7 @@ import { slicePage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./sign-in/invitations.ts";
 import { configuredProviders } from "./sign-in/sign-in-providers.ts";
-import { issueApiToken, listApiTokens, revokeApiToken } from "./tokens.ts";
+import { listApiTokens, revokeApiToken } from "./tokens.ts";
 import { becomeFirstAdmin, changeMember, getMember, hasPassword, listMembers, needsSetup } from "./users.ts";
 
 export const accountRoutes = createApi(API_ROUTES);
@@ -45,10 +45,6 @@ defineRoute(accountRoutes, "POST /invitations", ({ env, body }) => issueInvitati
 defineRoute(accountRoutes, "GET /invitations", ({ env, query }) => listInvitations(env, query));
 
 defineRoute(accountRoutes, "DELETE /invitations/{id}", ({ env, params }) => withdrawInvitation(env, params.id));
-
-defineRoute(accountRoutes, "POST /tokens", ({ env, principal, body }) =>
-  issueApiToken(env, principal.user.id, body.name),
-);
 
 defineRoute(accountRoutes, "GET /tokens", async ({ env, principal, query }) =>
   slicePage(await listApiTokens(env, principal.user.id), query),

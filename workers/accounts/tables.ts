@@ -1,5 +1,5 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import type { Role } from "../contract/accounts.ts";
+import type { Role, TokenScope } from "../contract/accounts.ts";
 import type { KeyProvider } from "../contract/models.ts";
 
 const timestamp = (name: string) => integer(name, { mode: "timestamp_ms" });
@@ -90,6 +90,11 @@ export const apiTokens = sqliteTable(
     start: text("start").notNull(),
     hash: text("hash").notNull().unique(),
     createdAt: timestamp("created_at").notNull(),
+    scope: text("scope").$type<TokenScope>().notNull().default("api"),
+    /** The handle of the only toolbox that the token opens, or null if it opens all of its user's. */
+    toolbox: text("toolbox"),
+    expiresAt: timestamp("expires_at"),
+    lastUsedAt: timestamp("last_used_at"),
   },
   (table) => [index("api_tokens_user").on(table.userId)],
 );

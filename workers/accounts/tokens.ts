@@ -1,12 +1,14 @@
-import { and, desc, eq, type SQL, sql } from "drizzle-orm";
-import type { UserPrincipal } from "../access/principal.ts";
+import { waitUntil } from "cloudflare:workers";
+import { and, desc, eq, lte, type SQL, sql } from "drizzle-orm";
+import type { BearerPrincipal, UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
-import type { ApiToken, IssuedApiToken } from "../contract/accounts.ts";
+import { permittedExpiry } from "../access/token-limits.ts";
+import type { ApiToken, IssuedApiToken, NewApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { closeLink } from "../link/endpoint.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
-import { apiError, logFailure } from "../platform/errors.ts";
-import { database } from "../platform/storage/database.ts";
+import { apiError, invalidField, logFailure } from "../platform/errors.ts";
+import { database, type Statement } from "../platform/storage/database.ts";
 import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { apiTokens, tokenLinks, users } from "./tables.ts";
 import { commitForUser, userColumns } from "./users.ts";
@@ -14,13 +16,19 @@ import { commitForUser, userColumns } from "./users.ts";
 /** The prefix lets secret scanners, and the gateway, tell an API token from other text. */
 const PREFIX = "madang_";
 
-const selectTokenUser = queryTemplate((env) =>
-  database(env)
-    .select({ user: userColumns, tokenId: sql<string>`${apiTokens.id}`.as("token_id") })
+/** A token's last use is stored at most once in this time, so that a busy client does not write on every request. */
+const LAST_USE_PRECISION_MS = 60_000;
+
+const selectTokenUser = queryTemplate((env) => {
+  const { scope, toolbox, expiresAt, lastUsedAt } = apiTokens;
+  const id = sql<string>`${apiTokens.id}`.as("token_id");
+  const name = sql<string>`${apiTokens.name}`.as("token_name");
+  return database(env)
+    .select({ user: userColumns, token: { id, name, scope, toolbox, expiresAt }, lastUsedAt })
     .from(apiTokens)
     .innerJoin(users, eq(users.id, apiTokens.userId))
-    .where(eq(apiTokens.hash, placeholder("hash"))),
-);
+    .where(eq(apiTokens.hash, placeholder("hash")));
+});
 
 /** Returns null without a Bearer header. Other schemes are ignored, because a proxy in front of Madang may use them. */
 export function bearerTokenOf(request: Request): string | null {
@@ -32,33 +40,59 @@ export function isApiToken(token: string): boolean {
   return token.startsWith(PREFIX);
 }
 
-export async function findTokenPrincipal(env: Env, token: string): Promise<UserPrincipal | null> {
+export async function findTokenPrincipal(env: Env, token: string): Promise<BearerPrincipal | null> {
   return isApiToken(token) ? findTokenPrincipalByHash(env, await sha256(token)) : null;
 }
 
 /** This is for callers that outlive their request, such as a link's socket, and must not keep the token itself. */
-export async function findTokenPrincipalByHash(env: Env, hash: string): Promise<UserPrincipal | null> {
+export async function findTokenPrincipalByHash(env: Env, hash: string): Promise<BearerPrincipal | null> {
   const row = await runQuery(selectTokenUser(env, { hash }, ([found]) => found));
-  return row ? { user: row.user, via: { type: "token", id: row.tokenId } } : null;
+  if (!row || hasPassed(row.token.expiresAt)) return null;
+  if (Date.now() - (row.lastUsedAt?.getTime() ?? 0) >= LAST_USE_PRECISION_MS) waitUntil(recordUse(env, row.token.id));
+  return { user: row.user, via: { type: "token", ...row.token } };
 }
 
-export async function issueApiToken(env: Env, userId: string, name: string): Promise<IssuedApiToken> {
+function hasPassed(time: Date | null): boolean {
+  return time !== null && time.getTime() <= Date.now();
+}
+
+async function recordUse(env: Env, id: string): Promise<void> {
+  await database(env)
+    .update(apiTokens)
+    .set({ lastUsedAt: new Date() })
+    .where(eq(apiTokens.id, id))
+    .catch((error: unknown) => logFailure("A token's use was not recorded", error));
+}
+
+/** Makes a token for the principal's user. The caller has checked that they may use its `toolbox`. */
+export async function issueApiToken(env: Env, principal: UserPrincipal, input: NewApiToken): Promise<IssuedApiToken> {
+  const wantedExpiry = input.expiresAt ? new Date(input.expiresAt) : null;
+  if (hasPassed(wantedExpiry)) throw invalidField("expiresAt", "time_in_past");
   const token = PREFIX + randomToken();
-  const row = {
+  const row: typeof apiTokens.$inferSelect = {
     id: crypto.randomUUID(),
-    userId,
-    name,
+    userId: principal.user.id,
+    name: input.name,
     start: token.slice(0, PREFIX.length + 4),
     hash: await sha256(token),
     createdAt: new Date(),
+    scope: input.toolbox ? "mcp" : (input.scope ?? "api"),
+    toolbox: input.toolbox ?? null,
+    expiresAt: permittedExpiry(principal, wantedExpiry),
+    lastUsedAt: null,
   };
   const db = database(env);
-  // One statement counts and inserts, so that concurrent requests cannot exceed the limit together.
-  const insert = db.insert(apiTokens).select(
-    sql`select ${row.id}, ${userId}, ${name}, ${row.start}, ${row.hash}, ${row.createdAt.getTime()}
-      where ${db.$count(apiTokens, isOwnedBy(apiTokens.userId, userId))} < ${LIMITS.tokensPerUser}`,
-  );
-  const [{ meta }] = await commitForUser(env, userId, [insert]);
+  const isOwn = isOwnedBy(apiTokens.userId, row.userId);
+  const isFull = sql`${db.$count(apiTokens, isOwn)} >= ${LIMITS.tokensPerUser}`;
+  const [, { meta }] = await commitForUser(env, row.userId, [
+    // Expired tokens stay listed, so that their user can see why a client stopped, until their room is needed.
+    db.delete(apiTokens).where(and(isOwn, lte(apiTokens.expiresAt, row.createdAt), isFull)),
+    // One statement counts and inserts, so that concurrent requests cannot exceed the limit together.
+    db.insert(apiTokens).select(
+      sql`select ${row.id}, ${row.userId}, ${row.name}, ${row.start}, ${row.hash}, ${row.createdAt.getTime()},
+        ${row.scope}, ${row.toolbox}, ${row.expiresAt?.getTime() ?? null}, null where not (${isFull})`,
+    ),
+  ]);
   if (meta.changes) return { ...toApiToken(row), token };
   throw apiError("too_many_api_tokens", { limit: LIMITS.tokensPerUser });
 }
@@ -78,6 +112,13 @@ export async function revokeApiToken(env: Env, userId: string, id: string): Prom
   const [links, { meta }] = await db.batch([selectLinks(env, isRevoked), db.delete(apiTokens).where(isRevoked)]);
   if (!meta.changes) throw apiError("api_token_not_found");
   await closeLinks(env, links, "Its API token has been revoked.");
+}
+
+/** Revokes a user's tokens that open only this toolbox. None of them can have opened a link. */
+export function revokeToolboxTokensStatement(env: Env, userId: string, toolbox: string): Statement {
+  return database(env)
+    .delete(apiTokens)
+    .where(and(isOwnedBy(apiTokens.userId, userId), eq(apiTokens.toolbox, toolbox)));
 }
 
 /** Notes that an API token opens the link at `url`. */
@@ -110,6 +151,15 @@ function selectLinks(env: Env, ofTokens: SQL | undefined) {
     .where(ofTokens);
 }
 
-function toApiToken({ id, name, start, createdAt }: typeof apiTokens.$inferSelect): ApiToken {
-  return { id, name, start, createdAt: createdAt.toISOString() };
+function toApiToken({ id, name, start, scope, toolbox, ...times }: typeof apiTokens.$inferSelect): ApiToken {
+  return {
+    id,
+    name,
+    start,
+    scope,
+    toolbox,
+    createdAt: times.createdAt.toISOString(),
+    expiresAt: times.expiresAt?.toISOString() ?? null,
+    lastUsedAt: times.lastUsedAt?.toISOString() ?? null,
+  };
 }

@@ -48,15 +48,9 @@ export function storedPrincipal(userId: OrPlaceholder<string>): StoredPrincipal 
   return { user: { id: userId, role: selectOfUser(users.role, userId) } };
 }
 
-/** Finds a user if `condition` holds, so that another part can check its own proof of identity in the same read. */
-export function findUserIf(env: Env, userId: string, condition: SQL): Promise<User | undefined> {
-  return retryQuery(() =>
-    database(env)
-      .select(userColumns)
-      .from(users)
-      .where(and(eq(users.id, userId), condition))
-      .get(),
-  );
+/** Finds the user for another part that has checked its own proof of who they are. */
+export function findUser(env: Env, userId: string): Promise<User | undefined> {
+  return retryQuery(() => database(env).select(userColumns).from(users).where(eq(users.id, userId)).get());
 }
 
 /**

@@ -2,6 +2,7 @@ import { type Context, type Handler, Hono } from "hono";
 import type { z } from "zod";
 import { requireAccess } from "../access/access.ts";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../access/principal.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import {
   methodOf,
   type ParamNames,
@@ -10,11 +11,13 @@ import {
   type RouteKey,
   type RouteMethod,
 } from "../contract/routes/declaration.ts";
+import { IGNORED_FIELDS_HEADER, LENIENT_ROUTES } from "../contract/routes/lenient.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { invalidFields, MAX_FIELD_ERRORS } from "../platform/errors.ts";
 import { safeParseJson } from "../platform/json.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
 import { toFieldError } from "./field-errors.ts";
+import { findUnknownFields } from "./unknown-fields.ts";
 
 /** The Hono environment of every route. The `identifyCaller` middleware sets `principal` once per request. */
 export type ApiEnv = { Bindings: Env; Variables: { principal?: Principal } };
@@ -26,6 +29,8 @@ export type Api<Table> = Hono<ApiEnv> & { table: Table };
 export interface ServedRoute extends RouteDeclaration {
   method: RouteMethod;
   path: string;
+  /** Whether the route takes a body with fields that it does not know. */
+  isLenient: boolean;
 }
 
 /** The type that a route declares for its query, body or response, or `Otherwise` if it declares none. */
@@ -60,14 +65,20 @@ export function successStatusOf({ status, method }: ServedRoute): NonNullable<Se
 
 /**
  * Gives a route of `api`'s table its handler. Each request has its role checked first, then its rate limit, then its
- * input.
+ * input. Routes that differ only in their path may share a handler, which then must not count on a parameter that one of
+ * them lacks.
  */
 export function defineRoute<Table extends Record<Key, RouteDeclaration>, Key extends keyof Table & RouteKey>(
   api: Api<Table>,
-  key: Key,
+  key: Key | Key[],
   handle: (input: HandlerInput<Key, Table[Key]>) => Promise<Declared<Table[Key], "response", void> | Response>,
 ): void {
-  const route: ServedRoute = { ...api.table[key], method: methodOf(key), path: pathOf(key) };
+  if (Array.isArray(key)) {
+    for (const one of key) defineRoute(api, one, handle);
+    return;
+  }
+  const isLenient = LENIENT_ROUTES.has(key);
+  const route: ServedRoute = { ...api.table[key], method: methodOf(key), path: pathOf(key), isLenient };
   const status = successStatusOf(route);
   const handler: Handler<ApiEnv> = async (c) => {
     const principal = c.get("principal") ?? ANONYMOUS;
@@ -76,17 +87,36 @@ export function defineRoute<Table extends Record<Key, RouteDeclaration>, Key ext
       await enforceRateLimit(c.env, route.rate, principal.user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
     const query = route.query && validate(route.query, withoutEmptyValues(c.req.query()));
     const bytes = route.body ? await readRequestBody(c.req.raw, route.bodyLimit) : new Uint8Array();
-    const body = route.body && validate(route.body, parseJsonBody(bytes));
+    const { body, ignored } = parseBody(route, bytes);
     const input = { c, env: c.env, principal, params: c.req.param(), query, body, bodyBytes: bytes.byteLength };
     // The cast is safe because the checks above have enforced the route's declaration.
     const result = await handle(input as HandlerInput<Key, Table[Key]>);
-    if (result instanceof Response) return result;
-    return status === 204
-      ? c.body(null, 204)
-      : c.body(JSON.stringify(result), status, { "content-type": "application/json" });
+    if (result instanceof Response) return withIgnoredFields(result, ignored);
+    const response =
+      status === 204
+        ? c.body(null, 204)
+        : c.body(JSON.stringify(result), status, { "content-type": "application/json" });
+    return withIgnoredFields(response, ignored);
   };
   routeOfHandler.set(handler, route);
   api.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), handler);
+}
+
+/** Parses a JSON body. A field that the route does not know is refused, unless the route is lenient. */
+function parseBody({ body: schema, isLenient }: ServedRoute, bytes: Uint8Array): { body: unknown; ignored: string[] } {
+  if (!schema) return { body: undefined, ignored: [] };
+  const json = parseJsonBody(bytes);
+  const unknown = findUnknownFields(schema, json);
+  if (isLenient || unknown.length === 0) return { body: validate(schema, json), ignored: unknown };
+  throw invalidFields(unknown.map((field) => ({ field, ...explain("unknown_fields", { names: field }) })));
+}
+
+function withIgnoredFields(response: Response, ignored: string[]): Response {
+  if (ignored.length === 0) return response;
+  // The headers of a response that came from a Durable Object cannot be changed.
+  const copy = new Response(response.body, response);
+  copy.headers.set(IGNORED_FIELDS_HEADER, ignored.map(encodeURIComponent).join(", "));
+  return copy;
 }
 
 /** Forms and URL templates send `?sort=` for a parameter that was not given. */

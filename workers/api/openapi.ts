@@ -1,8 +1,16 @@
 import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { ErrorBody } from "../contract/errors.ts";
+import { IGNORED_FIELDS_HEADER } from "../contract/routes/lenient.ts";
 import { type ServedRoute, successStatusOf } from "./define-route.ts";
 
 const OPENAPI_METHODS = { GET: "get", POST: "post", PUT: "put", PATCH: "patch", DELETE: "delete" } as const;
+
+const LENIENT_HEADERS = {
+  [IGNORED_FIELDS_HEADER]: {
+    description: "The body's fields that the route did not know, if any",
+    schema: { type: "string" },
+  },
+} as const;
 
 /** Builds the OpenAPI document for routes that are served under `url`. */
 export function describeApi(routes: ServedRoute[], url: string): object {
@@ -43,6 +51,7 @@ function describeRoute(route: ServedRoute): RouteConfig {
     responses: {
       [successStatusOf(route)]: {
         description: "Success",
+        headers: route.isLenient ? LENIENT_HEADERS : undefined,
         content: { ...json(route.response), ...raw(route.produces ?? []) },
       },
       default: { description: "An error", content: json(ErrorBody) },

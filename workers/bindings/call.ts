@@ -2,7 +2,7 @@ import type { JsonObject } from "../contract/common.ts";
 import type { Problem } from "../contract/errors.ts";
 import { failedResult, type ToolResult } from "../contract/mcp.ts";
 import { explain } from "../contract/reasons/explain.ts";
-import { authorizePath } from "../contract/toolbox.ts";
+import { authorizePath } from "../contract/toolbox-handles.ts";
 import { sendToolCall, type ToolCallHooks, toolErrorOutcome } from "../mcp/methods/call.ts";
 import type { Continuation, Requester } from "../mcp/types.ts";
 import { isKnownStateless } from "../mcp/versions.ts";
@@ -52,12 +52,12 @@ export function countInvalidArguments(env: Env, { serverId, tools }: Connection,
   if (tools.some(({ name }) => name === tool)) countCall(env, { serverId, tool, outcome: "invalid" });
 }
 
-function deniedOutcome(env: Env, { slug }: Connection, { remedy, problem }: Denial): CallOutcome {
+function deniedOutcome(env: Env, { toolboxHandle, slug }: Connection, { remedy, problem }: Denial): CallOutcome {
   if (remedy === "rule") return toolErrorOutcome(problem, "tool_unavailable");
   const asked = { message: describeProblem(problem), reason: problem.reason, values: problem.values };
   if (remedy === "key") return { kind: "auth", ...asked };
   if (remedy !== "sign-in") return { kind: "result", result: problemResult(problem, describeProblem) };
-  return { kind: "auth", ...asked, url: settingsOf(env).PUBLIC_URL + authorizePath(slug) };
+  return { kind: "auth", ...asked, url: settingsOf(env).PUBLIC_URL + authorizePath(toolboxHandle, slug) };
 }
 
 function describeProblem({ message, hint }: Problem): string {

@@ -1,4 +1,4 @@
-import { and, eq, notExists, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, notExists, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Tool } from "../contract/mcp.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import { toolRuleFor } from "../contract/tool-rule.ts";
@@ -11,13 +11,14 @@ import { unavailableReason, usableServers } from "../registry/visibility.ts";
 import { credentialScopeOf } from "./credentials/scope.ts";
 import { credentials, toolboxItems } from "./tables.ts";
 import { findSuspension, REASON_BY_ABSENCE } from "./toolbox/items.ts";
-import type { ToolboxRef } from "./toolbox/toolboxes.ts";
+import { type ToolboxRef, toolboxIdOf } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
 
 /** The servers to connect to: a list of slugs, or null for the enabled servers of the toolbox. */
 export type ServerSelection = string[] | null;
 
-interface ConnectionOptions extends ToolboxRef {
+interface ConnectionOptions {
+  callerId: string;
   /**
    * Whether the caller's own MCP client asks for approval of writes. `Connection.asks` then holds only the tools that
    * the user has set to always ask.
@@ -25,23 +26,26 @@ interface ConnectionOptions extends ToolboxRef {
   clientApproves?: boolean;
 }
 
+/** Who asks for connections, and from which toolbox. A `ToolboxRef` is one. */
+type ConnectionRequest = ConnectionOptions & Pick<ToolboxRef, "toolboxHandle">;
+
 interface UnavailableServer {
   slug: string;
   explanation: Explanation;
 }
 
 const CALLER = placeholder("callerId");
-const TOOLBOX = placeholder("toolboxId");
+const HANDLE = placeholder("toolboxHandle");
 const SELECTED_SLUG = sql<string>`selected.value`;
 
 const SLUGS = sql`${placeholder("slugs")}`;
-const connectionsBySlugs = connectionsBy<ConnectionOptions & { slugs: string | null }>(SLUGS);
-const connectionsWithLists = connectionsBy<ConnectionOptions & { slugs: string | null }>(SLUGS, { withLists: true });
+const connectionsBySlugs = connectionsBy<ConnectionRequest & { slugs: string | null }>(SLUGS);
+const connectionsWithLists = connectionsBy<ConnectionRequest & { slugs: string | null }>(SLUGS, { withLists: true });
 
 /** The query for a turn, whose connections come without their prompts and resource templates. */
 export function connectionsQuery(
   env: Env,
-  requester: ConnectionOptions,
+  requester: ConnectionRequest,
   selection: ServerSelection,
 ): PreparedQuery<Connection[]> {
   return connectionsBySlugs(env, { ...requester, slugs: selection && JSON.stringify(selection) });
@@ -49,7 +53,7 @@ export function connectionsQuery(
 
 export async function resolveConnections(
   env: Env,
-  requester: ConnectionOptions,
+  requester: ConnectionRequest,
   selection: ServerSelection,
 ): Promise<Connection[]> {
   return runQuery(connectionsWithLists(env, { ...requester, slugs: selection && JSON.stringify(selection) }));
@@ -64,12 +68,14 @@ export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: str
 /**
  * Builds the query for the selected servers that the caller may use, ordered by slug. `selection` is SQL that gives a
  * JSON array of slugs, or NULL for the enabled toolbox. A server selected by slug has its item's settings, even when the
- * item is disabled, and the defaults when there is no item.
+ * item is disabled, and the defaults when there is no item. `handle` gives the toolbox's handle, and is by default the
+ * value `toolboxHandle`. A toolbox that the caller may no longer use gives no connections.
  */
 export function connectionsBy<Values extends ConnectionOptions>(
   selection: SQL,
-  { withLists = false } = {},
+  { handle = HANDLE, withLists = false }: { handle?: SQLWrapper; withLists?: boolean } = {},
 ): (env: Env, values: Values) => PreparedQuery<Connection[]> {
+  const toolboxId = toolboxIdOf(handle, CALLER);
   const select = queryTemplate((env) => {
     const usable = usableServers(env, CALLER);
     const { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools } = usable;
@@ -84,19 +90,29 @@ export function connectionsBy<Values extends ConnectionOptions>(
           resourceTemplates: ifWanted(usable.resourceTemplates),
         },
         server: { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools },
+        toolbox: {
+          toolboxId: sql<string>`${toolboxId}`.as("toolbox_id"),
+          toolboxHandle: sql<string>`${handle}`.as("toolbox_handle"),
+        },
         item: { approval: toolboxItems.approval, rules: toolboxItems.rules },
         credential: { generation: credentials.generation, scope: credentials.scope, verdict: credentials.verdict },
       })
-      .from(selectedSlugs(selection))
+      .from(selectedSlugs(selection, toolboxId))
       .crossJoin(usable)
-      .leftJoin(toolboxItems, and(eq(toolboxItems.toolboxId, TOOLBOX), eq(toolboxItems.serverId, id)))
+      .leftJoin(toolboxItems, and(eq(toolboxItems.toolboxId, toolboxId), eq(toolboxItems.serverId, id)))
       .leftJoin(credentials, and(eq(credentials.holderId, CALLER), eq(credentials.serverId, id)))
-      .where(and(eq(slug, SELECTED_SLUG), sql`((${selection}) is not null or ${toolboxItems.enabled})`));
+      .where(
+        and(
+          isNotNull(toolboxId),
+          eq(slug, SELECTED_SLUG),
+          sql`((${selection}) is not null or ${toolboxItems.enabled})`,
+        ),
+      );
   });
   return (env, values) =>
     select(env, values, (rows) =>
       sortBySlug(
-        rows.map(({ server, pinned, item, credential }) => {
+        rows.map(({ server, toolbox, pinned, item, credential }) => {
           const policy = { approval: item?.approval ?? "writes", rules: item?.rules ?? {} };
           const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
           const { id, ...described } = maskRevision({ ...server, tools: [] });
@@ -107,7 +123,7 @@ export function connectionsBy<Values extends ConnectionOptions>(
             ...(!pinned.capabilities && { prompts: null, resourceTemplates: null }),
             url: server.url,
             callerId: values.callerId,
-            toolboxId: values.toolboxId,
+            ...toolbox,
             holderId: values.callerId,
             serverId: id,
             generation: credential?.scope === credentialScopeOf(server) ? credential.generation : null,
@@ -123,10 +139,12 @@ export function connectionsBy<Values extends ConnectionOptions>(
 /** Builds the query for the selected servers that `connectionsBy` leaves out. */
 export function unavailableServersBy<Values extends ConnectionOptions>(
   selection: SQL,
+  { handle = HANDLE }: { handle?: SQLWrapper } = {},
 ): (env: Env, values: Values) => PreparedQuery<UnavailableServer[]> {
+  const toolboxId = toolboxIdOf(handle, CALLER);
   const select = queryTemplate((env) => {
     const usable = usableServers(env, CALLER);
-    const fromItem = sql`from ${toolboxItems} item where item.toolbox_id = ${TOOLBOX} and item.slug = ${SELECTED_SLUG}`;
+    const fromItem = sql`from ${toolboxItems} item where item.toolbox_id = ${toolboxId} and item.slug = ${SELECTED_SLUG}`;
     // An item stands for the server that was added, and not for a later one with the same slug.
     const isSelected = and(
       eq(usable.slug, SELECTED_SLUG),
@@ -136,7 +154,7 @@ export function unavailableServersBy<Values extends ConnectionOptions>(
     const reason = sql<Unavailability["reason"] | null>`(select ${unavailableReason(sql`item.server_id`)} ${fromItem})`;
     return database(env)
       .select({ slug: SELECTED_SLUG, reason: reason.as("reason") })
-      .from(selectedSlugs(selection))
+      .from(selectedSlugs(selection, toolboxId))
       .where(notExists(database(env).select({ id: usable.id }).from(usable).where(isSelected)));
   });
   return (env, values) =>
@@ -149,9 +167,9 @@ export function unavailableServersBy<Values extends ConnectionOptions>(
 }
 
 /** The slugs that `selection` stands for, as a table whose column is `SELECTED_SLUG`. A slug may be repeated. */
-function selectedSlugs(selection: SQL): SQL {
+function selectedSlugs(selection: SQL, toolboxId: SQL): SQL {
   return sql`json_each(coalesce((${selection}), (select json_group_array(item.slug) from ${toolboxItems} item
-    where item.toolbox_id = ${TOOLBOX} and item.enabled))) selected`;
+    where item.toolbox_id = ${toolboxId} and item.enabled))) selected`;
 }
 
 /** Orders rows by slug and drops repeats. D1 would count each row as read once more for doing either. */

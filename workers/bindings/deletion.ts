@@ -1,10 +1,12 @@
-import { and, eq, inArray, or, type SQL } from "drizzle-orm";
+import { and, eq, inArray, not, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
+import { apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
 import { sqlList } from "../platform/storage/queries.ts";
 import { eraseCredentials, eraseOrphanedCredentials } from "./credentials/erasure.ts";
-import { isRowOf } from "./credentials/rows.ts";
+import { deleteEmptyRowsStatement, isInToolboxOf, isRowOf } from "./credentials/rows.ts";
 import { clientPins, credentials, signIns, toolboxes, toolboxItems } from "./tables.ts";
+import { isDefault, type ToolboxRef } from "./toolbox/toolboxes.ts";
 
 // Credentials are stored outside D1, so erasing them cannot be part of a batch. The deleting user's own are erased
 // before it: a failure then leaves them able to try again, and their server's client secret is still there to revoke
@@ -51,6 +53,36 @@ export async function commitAccountDeletion(
     db.delete(clientPins).where(inArray(clientPins.serverId, sqlList(serverIds))),
   ]);
   await eraseOrphanedCredentials(env, or(isHeldByUser, inArray(credentials.serverId, sqlList(serverIds))));
+}
+
+/**
+ * Deletes a toolbox, and commits `statements` in the same batch. As when a server is removed, the caller's credential is
+ * erased for each server that no other toolbox of theirs has.
+ */
+export async function commitToolboxDeletion(env: Env, toolbox: ToolboxRef, statements: Statement[]): Promise<void> {
+  if (isDefault(toolbox)) throw apiError("default_toolbox_stays");
+  const { toolboxId, callerId } = toolbox;
+  const db = database(env);
+  const isItem = eq(toolboxItems.toolboxId, toolboxId);
+  const onlyHere = db
+    .select({ serverId: toolboxItems.serverId })
+    .from(toolboxItems)
+    .where(and(isItem, not(isInToolboxOf(callerId, toolboxItems.serverId, { except: toolboxId }))));
+  const isHeldFor = (serverIds: SQLWrapper) =>
+    sql`(${eq(credentials.holderId, callerId)} and ${inArray(credentials.serverId, serverIds)})`;
+
+  await eraseCredentials(env, isHeldFor(onlyHere));
+  const [dropped] = await db.batch([
+    onlyHere,
+    db.delete(signIns).where(and(isOwnedBy(signIns.userId, callerId), inArray(signIns.serverId, onlyHere))),
+    db.delete(toolboxItems).where(isItem),
+    db.delete(toolboxes).where(eq(toolboxes.id, toolboxId)),
+    ...statements,
+  ]);
+  // Until the batch committed, a credential could still be saved, or another toolbox could drop its server.
+  const isLeftOver = isHeldFor(sqlList(dropped.map(({ serverId }) => serverId)));
+  await eraseCredentials(env, isLeftOver);
+  await commitBatch(env, [deleteEmptyRowsStatement(env, isLeftOver)]);
 }
 
 function isItemOwnedBy(env: Env, ownerId: string): SQL {

@@ -7,47 +7,85 @@ import { refreshToolbox } from "./refresh.ts";
 import { readFromServer } from "./request.ts";
 import { disconnect, putItem, removeItem } from "./toolbox/changes.ts";
 import { listToolbox } from "./toolbox/items.ts";
-import { defaultToolboxOf } from "./toolbox/toolboxes.ts";
+import {
+  changeToolbox,
+  createToolbox,
+  listToolboxes,
+  resolveToolbox,
+  type ToolboxRouteInput,
+  toApiToolbox,
+  toolboxOfRoute,
+} from "./toolbox/toolboxes.ts";
+import type { Connection } from "./types.ts";
 
 export const toolboxRoutes = createApi(API_ROUTES);
 
-defineRoute(toolboxRoutes, "GET /toolbox", async ({ env, principal, query }) =>
-  slicePage(await listToolbox(env, defaultToolboxOf(principal.user.id)), query),
+defineRoute(toolboxRoutes, "POST /toolboxes", async ({ env, principal, body }) =>
+  toApiToolbox(env, await createToolbox(env, principal.user.id, body)),
 );
 
-defineRoute(toolboxRoutes, "PUT /toolbox/{slug}", ({ env, principal, params, body }) =>
-  putItem(env, defaultToolboxOf(principal.user.id), params.slug, body),
+defineRoute(toolboxRoutes, "GET /toolboxes", async ({ env, principal, query }) => {
+  const toolboxes = (await listToolboxes(env, principal.user.id)).map((toolbox) => toApiToolbox(env, toolbox));
+  return slicePage(toolboxes, query);
+});
+
+defineRoute(toolboxRoutes, "GET /toolboxes/{toolbox}", async ({ env, principal, params }) =>
+  toApiToolbox(env, await resolveToolbox(env, principal, params.toolbox)),
 );
 
-defineRoute(toolboxRoutes, "DELETE /toolbox/{slug}", ({ env, principal, params }) =>
-  removeItem(env, defaultToolboxOf(principal.user.id), params.slug),
+defineRoute(toolboxRoutes, "PATCH /toolboxes/{toolbox}", async ({ env, principal, params, body }) =>
+  toApiToolbox(env, await changeToolbox(env, await resolveToolbox(env, principal, params.toolbox), body)),
 );
 
-defineRoute(toolboxRoutes, "DELETE /toolbox/{slug}/credentials", ({ env, principal, params }) =>
-  disconnect(env, defaultToolboxOf(principal.user.id), params.slug),
+defineRoute(toolboxRoutes, ["GET /toolbox", "GET /toolboxes/{toolbox}/servers"], async (input) =>
+  slicePage(await listToolbox(input.env, await toolboxOfRoute(input)), input.query),
 );
 
-defineRoute(toolboxRoutes, "POST /toolbox/refresh", async ({ env, principal }) => ({
-  items: await refreshToolbox(env, defaultToolboxOf(principal.user.id)),
+defineRoute(toolboxRoutes, ["POST /toolbox/refresh", "POST /toolboxes/{toolbox}/refresh"], async (input) => ({
+  items: await refreshToolbox(input.env, await toolboxOfRoute(input)),
   nextCursor: null,
 }));
 
-defineRoute(toolboxRoutes, "GET /toolbox/{slug}/resources", async ({ env, principal, params }) =>
-  readFromServer(env, await requireConnection(env, defaultToolboxOf(principal.user.id), params.slug), listResources),
+defineRoute(toolboxRoutes, ["PUT /toolbox/{slug}", "PUT /toolboxes/{toolbox}/servers/{slug}"], async (input) =>
+  putItem(input.env, await toolboxOfRoute(input), input.params.slug, input.body),
 );
 
-defineRoute(toolboxRoutes, "POST /toolbox/{slug}/resources/read", async ({ env, principal, params, body }) =>
-  readFromServer(env, await requireConnection(env, defaultToolboxOf(principal.user.id), params.slug), (request) =>
-    readResource(request, body.uri),
-  ),
+defineRoute(toolboxRoutes, ["DELETE /toolbox/{slug}", "DELETE /toolboxes/{toolbox}/servers/{slug}"], async (input) =>
+  removeItem(input.env, await toolboxOfRoute(input), input.params.slug),
 );
 
-defineRoute(toolboxRoutes, "GET /toolbox/{slug}/prompts", async ({ env, principal, params }) =>
-  readFromServer(env, await requireConnection(env, defaultToolboxOf(principal.user.id), params.slug), listPrompts),
+defineRoute(
+  toolboxRoutes,
+  ["DELETE /toolbox/{slug}/credentials", "DELETE /toolboxes/{toolbox}/servers/{slug}/credentials"],
+  async (input) => disconnect(input.env, await toolboxOfRoute(input), input.params.slug),
 );
 
-defineRoute(toolboxRoutes, "POST /toolbox/{slug}/prompts/get", async ({ env, principal, params, body }) =>
-  readFromServer(env, await requireConnection(env, defaultToolboxOf(principal.user.id), params.slug), (request) =>
-    getPrompt(request, body),
-  ),
+defineRoute(
+  toolboxRoutes,
+  ["GET /toolbox/{slug}/resources", "GET /toolboxes/{toolbox}/servers/{slug}/resources"],
+  async (input) => readFromServer(input.env, await connectionOfRoute(input), listResources),
 );
+
+defineRoute(
+  toolboxRoutes,
+  ["POST /toolbox/{slug}/resources/read", "POST /toolboxes/{toolbox}/servers/{slug}/resources/read"],
+  async (input) =>
+    readFromServer(input.env, await connectionOfRoute(input), (request) => readResource(request, input.body.uri)),
+);
+
+defineRoute(
+  toolboxRoutes,
+  ["GET /toolbox/{slug}/prompts", "GET /toolboxes/{toolbox}/servers/{slug}/prompts"],
+  async (input) => readFromServer(input.env, await connectionOfRoute(input), listPrompts),
+);
+
+defineRoute(
+  toolboxRoutes,
+  ["POST /toolbox/{slug}/prompts/get", "POST /toolboxes/{toolbox}/servers/{slug}/prompts/get"],
+  async (input) =>
+    readFromServer(input.env, await connectionOfRoute(input), (request) => getPrompt(request, input.body)),
+);
+
+async function connectionOfRoute(input: ToolboxRouteInput & { params: { slug: string } }): Promise<Connection> {
+  return requireConnection(input.env, await toolboxOfRoute(input), input.params.slug);
+}

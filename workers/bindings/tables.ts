@@ -1,5 +1,6 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { ApprovalMode, SignInError, ToolRules } from "../contract/toolbox.ts";
+import type { GatewayApproval, ToolboxMode } from "../contract/toolboxes.ts";
 import type { StoredVerdict } from "./types.ts";
 
 // The database also has a read-only view, `bindings`, for code from before `toolbox_items` and `credentials`, which runs
@@ -11,6 +12,10 @@ export const toolboxes = sqliteTable(
     id: text("id").primaryKey(),
     ownerId: text("owner_id").notNull(),
     slug: text("slug").notNull(),
+    /** A toolbox without a name is shown by its slug. */
+    name: text("name"),
+    mode: text("mode").$type<ToolboxMode>().notNull().default("list"),
+    gatewayApproval: text("gateway_approval").$type<GatewayApproval>().notNull().default("client"),
   },
   (table) => [uniqueIndex("toolboxes_by_owner").on(table.ownerId, table.slug)],
 );

@@ -22,14 +22,14 @@ export interface StoredVerdict extends Verdict {
 
 /**
  * What the host and the gateway need in order to call one server for one caller. It is plain JSON and holds no
- * credential. Its `url` may hold a key, and so is never shown. Each user has one toolbox and holds their own
- * credentials, so the first three ids are all the user's.
+ * credential. Its `url` may hold a key, and so is never shown.
  */
 export interface Connection {
   /** Who calls. The revision and the MCP sessions are theirs. */
   callerId: string;
   /** The toolbox whose rules apply. */
   toolboxId: string;
+  toolboxHandle: string;
   /** Whose credential is sent. */
   holderId: string;
   serverId: string;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { PageQuery, Time } from "./common.ts";
 import type { Reason } from "./reasons/explain.ts";
+import { ToolboxHandle } from "./toolboxes.ts";
 
 export const Role = z.enum(["user", "reviewer", "admin"]);
 export type Role = z.infer<typeof Role>;
@@ -84,14 +85,41 @@ export const MemberChanges = z
   );
 export type MemberChanges = z.infer<typeof MemberChanges>;
 
+/** What a token opens: `api` is all that its user may do, and `mcp` is only the gateway. */
+export const TokenScope = z.enum(["api", "mcp"]);
+export type TokenScope = z.infer<typeof TokenScope>;
+
 /** `GET /tokens`. `start` is the token's first characters, to tell it from others. */
 export const ApiToken = z
-  .object({ id: z.string(), name: z.string(), start: z.string(), createdAt: Time })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    start: z.string(),
+    scope: TokenScope,
+    /** The only toolbox that the token opens, or null if it opens all of its user's. */
+    toolbox: z.string().nullable(),
+    createdAt: Time,
+    expiresAt: Time.nullable(),
+    /** This is up to a minute earlier than the last use. */
+    lastUsedAt: Time.nullable(),
+  })
   .meta({ id: "ApiToken" });
 export type ApiToken = z.infer<typeof ApiToken>;
 
-/** `POST /tokens` */
-export const NewApiToken = z.object({ name: Name });
+/** `POST /tokens`. The scope defaults to `mcp` with a `toolbox`, and otherwise to `api`. */
+export const NewApiToken = z
+  .object({
+    name: Name,
+    scope: TokenScope.optional(),
+    toolbox: ToolboxHandle.nullable().optional(),
+    expiresAt: z.iso.datetime({ offset: true }).nullable().optional(),
+  })
+  .refine(({ scope, toolbox }) => !(toolbox && scope === "api"), {
+    path: ["scope"],
+    message: "toolbox_needs_mcp_scope" satisfies Reason,
+  });
+export type NewApiToken = z.infer<typeof NewApiToken>;
+
 export const IssuedApiToken = ApiToken.extend({ token: z.string() });
 export type IssuedApiToken = z.infer<typeof IssuedApiToken>;
 

@@ -4,6 +4,7 @@ import { ClosingEvent, ReplacedCall, TurnNotice } from "./events.ts";
 import { LIMITS } from "./limits.ts";
 import type { Reason } from "./reasons/explain.ts";
 import { DialogueRecord } from "./records.ts";
+import { ToolboxHandle } from "./toolboxes.ts";
 
 export const DialogueStatus = z.enum(["idle", "running", "waiting"]);
 export type DialogueStatus = z.infer<typeof DialogueStatus>;
@@ -18,6 +19,8 @@ export const Dialogue = z
      * The slugs of the servers to use, which need not be in the toolbox. If null, each turn uses the enabled toolbox.
      */
     servers: z.array(z.string()).nullable(),
+    /** The id of the toolbox whose servers and rules the dialogue uses. */
+    toolbox: z.string(),
     status: DialogueStatus,
     createdAt: Time,
     updatedAt: Time,
@@ -29,6 +32,7 @@ export const DialogueFields = z.object({
   title: z.string().trim().min(1).max(200).optional(),
   model: z.string().max(300).optional(),
   servers: z.array(Slug).max(LIMITS.serversPerToolbox).nullable().optional(),
+  toolbox: ToolboxHandle.optional(),
 });
 export type DialogueFields = z.infer<typeof DialogueFields>;
 

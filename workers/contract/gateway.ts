@@ -5,7 +5,11 @@ import { Time } from "./common.ts";
 const ClientIdentity = z.object({ name: z.string(), returnsTo: z.string() });
 
 /** `GET /gateway/requests/{id}`, where the id is the `request` parameter of the page `/connect`. */
-export const ConsentRequest = ClientIdentity.extend({ expiresAt: Time });
+export const ConsentRequest = ClientIdentity.extend({
+  /** The toolbox whose URL the client asked for. Its `name` is null if the caller has no such toolbox. */
+  toolbox: z.object({ id: z.string(), name: z.string().nullable() }),
+  expiresAt: Time,
+});
 export type ConsentRequest = z.infer<typeof ConsentRequest>;
 
 /** `POST /gateway/requests/{id}/decision` */
@@ -16,7 +20,7 @@ export type ConsentDecision = z.infer<typeof ConsentDecision>;
 export const ConsentOutcome = z.object({ url: z.string() });
 
 /** `GET /gateway/clients`; `DELETE /gateway/clients/{id}` revokes one. */
-export const AuthorizedClient = ClientIdentity.extend({ id: z.string(), createdAt: Time }).meta({
+export const AuthorizedClient = ClientIdentity.extend({ id: z.string(), toolbox: z.string(), createdAt: Time }).meta({
   id: "AuthorizedClient",
 });
 export type AuthorizedClient = z.infer<typeof AuthorizedClient>;

@@ -29,6 +29,7 @@ export const LIMITS = {
   parallelCalls: 5,
   callMs: 10 * 60_000,
   serversPerToolbox: 50,
+  toolboxesPerOwner: 50,
   tokensPerUser: 100,
   casesPerServer: 100,
   casePromptCharacters: 4000,

@@ -117,11 +117,6 @@ export const SignInError = z.enum([
 ]);
 export type SignInError = z.infer<typeof SignInError>;
 
-/** Returns the path, from the site's root, at which a browser starts an OAuth sign-in to a server. */
-export function authorizePath(slug: string): string {
-  return `/api/v1/toolbox/${slug}/authorize`;
-}
-
 /** Returns the path, from the site's root, of the redirect URI to register with a server's OAuth provider. */
 export function callbackPath(slug: string): string {
   return `/oauth/callback/${slug}`;

@@ -6,8 +6,7 @@ import {
 } from "../accounts/account-data.ts";
 import { closeLinks, listLinks } from "../accounts/tokens.ts";
 import { commitAccountDeletion } from "../bindings/deletion.ts";
-import { exportToolbox } from "../bindings/toolbox/items.ts";
-import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
+import { exportToolboxes } from "../bindings/toolbox/items.ts";
 import { deleteTestCasesStatement, exportTestCases } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/authorizations.ts";
@@ -19,12 +18,14 @@ import { deleteOwnServersStatements, exportOwnServers, listOwnServerIds } from "
 
 /** Streams one JSON object with everything that Madang stores about a user, except secrets, traces and files. */
 export async function* exportAccount(env: Env, userId: string): AsyncGenerator<string> {
-  const [account, toolbox, gatewayClients] = await Promise.all([
+  const [account, toolboxes, gatewayClients] = await Promise.all([
     exportAccountData(env, userId),
-    exportToolbox(env, defaultToolboxOf(userId)),
+    exportToolboxes(env, userId),
     listAuthorizations(env, userId),
   ]);
-  yield `${JSON.stringify({ account, toolbox, gatewayClients }).slice(0, -1)},"servers":`;
+  // `toolbox` is the default toolbox's servers, where the first release put them.
+  const toolbox = toolboxes[0]?.servers;
+  yield `${JSON.stringify({ account, toolbox, toolboxes, gatewayClients }).slice(0, -1)},"servers":`;
   yield* streamJsonArray(exportOwnServers(env, userId));
   yield ',"testCases":';
   yield* streamJsonArray(exportTestCases(env, userId));

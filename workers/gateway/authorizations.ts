@@ -1,7 +1,7 @@
-import { and, desc, eq, exists, gt, lte } from "drizzle-orm";
-import type { UserPrincipal } from "../access/principal.ts";
+import { and, desc, eq, gt, lte } from "drizzle-orm";
+import type { BearerPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
-import { commitForUser, findUserIf } from "../accounts/users.ts";
+import { commitForUser, findUser } from "../accounts/users.ts";
 import type { AuthorizedClient } from "../contract/gateway.ts";
 import { apiError } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
@@ -21,7 +21,7 @@ const matchesAuthorization = (userId: string, id: string) =>
 export async function addAuthorization(
   env: Env,
   userId: string,
-  { id, requestId, name, returnsTo }: Omit<AuthorizedClient, "createdAt"> & { requestId: string },
+  { id, requestId, name, returnsTo, toolbox }: Omit<AuthorizedClient, "createdAt"> & { requestId: string },
 ): Promise<void> {
   const db = database(env);
   try {
@@ -35,6 +35,7 @@ export async function addAuthorization(
         userId,
         name,
         returnsTo,
+        toolbox,
         createdAt: new Date(),
         expiresAt: secondsFromNow(AUTHORIZATION_CODE_SECONDS),
       }),
@@ -45,13 +46,19 @@ export async function addAuthorization(
 }
 
 /** Returns the principal of a client's token, or null if its authorization has been revoked or has expired. */
-export async function findClientPrincipal(env: Env, userId: string, id: string): Promise<UserPrincipal | null> {
-  const authorization = database(env)
-    .select({ id: authorizations.id })
-    .from(authorizations)
-    .where(and(matchesAuthorization(userId, id), isUnexpired()));
-  const user = await findUserIf(env, userId, exists(authorization));
-  return user ? { user, via: { type: "client", id } } : null;
+export async function findClientPrincipal(env: Env, userId: string, id: string): Promise<BearerPrincipal | null> {
+  const [user, authorization] = await Promise.all([
+    findUser(env, userId),
+    retryQuery(() =>
+      database(env)
+        .select({ name: authorizations.name, toolbox: authorizations.toolbox })
+        .from(authorizations)
+        .where(and(matchesAuthorization(userId, id), isUnexpired()))
+        .get(),
+    ),
+  ]);
+  if (!user || !authorization) return null;
+  return { user, via: { type: "client", id, ...authorization, scope: "mcp", expiresAt: null } };
 }
 
 /** Renews an authorization's expiry. Returns false if it has been revoked or has already expired. */
@@ -71,10 +78,11 @@ export async function listAuthorizations(env: Env, userId: string): Promise<Auth
     .from(authorizations)
     .where(and(isOwnedBy(authorizations.userId, userId), isUnexpired()))
     .orderBy(desc(authorizations.createdAt), authorizations.id);
-  return rows.map(({ id, name, returnsTo, createdAt }) => ({
+  return rows.map(({ id, name, returnsTo, toolbox, createdAt }) => ({
     id,
     name,
     returnsTo,
+    toolbox,
     createdAt: createdAt.toISOString(),
   }));
 }
@@ -82,6 +90,13 @@ export async function listAuthorizations(env: Env, userId: string): Promise<Auth
 export async function revokeAuthorization(env: Env, userId: string, id: string): Promise<void> {
   const { meta } = await database(env).delete(authorizations).where(matchesAuthorization(userId, id));
   if (!meta.changes) throw apiError("client_not_found");
+}
+
+/** Revokes the clients that a user has granted this toolbox. */
+export function revokeToolboxClientsStatement(env: Env, userId: string, toolbox: string): Statement {
+  return database(env)
+    .delete(authorizations)
+    .where(and(isOwnedBy(authorizations.userId, userId), eq(authorizations.toolbox, toolbox)));
 }
 
 export function deleteAuthorizationStatements(env: Env, userId: string): Statement[] {

@@ -1,19 +1,28 @@
 import { DurableObject } from "cloudflare:workers";
 import { openSessions } from "../mcp/session/sessions.ts";
 import { settingsOf } from "../platform/settings.ts";
+import type { GatewayCaller } from "./caller.ts";
 
+/** An object of the first release reads this header, and may still be running during an upgrade. */
 const USER_HEADER = "madang-user";
+const CALLER_HEADER = "madang-caller";
 const SESSION_RETENTION_MS = 86_400_000;
 
 /** Forwards a user's MCP request to their `GatewayObject`, without the credentials that it came with. */
-export function forwardToGateway(env: Env, userId: string, request: Request, body: Uint8Array): Promise<Response> {
+export function forwardToGateway(
+  env: Env,
+  caller: GatewayCaller,
+  request: Request,
+  body: Uint8Array,
+): Promise<Response> {
   const headers = new Headers(request.headers);
   headers.delete("authorization");
   headers.delete("cookie");
-  headers.set(USER_HEADER, userId);
+  headers.set(USER_HEADER, caller.userId);
+  headers.set(CALLER_HEADER, encodeURIComponent(JSON.stringify(caller)));
   // workerd ignores an incoming request's own signal on a subrequest, but not a signal that follows it.
   const signal = AbortSignal.any([request.signal]);
-  return gatewayOf(env, userId).fetch(request.url, { method: "POST", headers, body, signal });
+  return gatewayOf(env, caller.userId).fetch(request.url, { method: "POST", headers, body, signal });
 }
 
 export function gatewayOf(env: Env, userId: string): DurableObjectStub<GatewayObject> {
@@ -43,7 +52,7 @@ export class GatewayObject extends DurableObject<Env> {
     const { handleMcpRequest } = await import("./mcp-server.ts");
     return handleMcpRequest(request, {
       env: this.env,
-      userId: request.headers.get(USER_HEADER) ?? "",
+      caller: JSON.parse(decodeURIComponent(request.headers.get(CALLER_HEADER) ?? "")),
       cancel: (key) => {
         for (const [call, callKey] of this.#runningCalls) if (callKey === key) call.abort();
       },

@@ -5,7 +5,7 @@ import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS } from "../../test/fixtures/mcp-tools.ts";
 import { storeUser } from "../../test/support/stored-users.ts";
 import { putItem } from "../bindings/toolbox/changes.ts";
-import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
+import { defaultToolboxOf, requireToolbox } from "../bindings/toolbox/toolboxes.ts";
 import { registerServer } from "../flows/servers.ts";
 // The MCP client is loaded up front. The test runner is slow to load it, which would count against the inspection's
 // deadline.
@@ -21,11 +21,12 @@ test("the session of a credential that was replaced is deleted after a day, even
   const gateway = env.GATEWAY.getByName("user");
   const inStorage = (act) => runInDurableObject(gateway, (_object, { storage }) => act(storage));
   const state = () => inStorage(async (storage) => [[...storage.kv.list()].length, await storage.getAlarm()]);
+  const caller = { userId: "user", toolbox: await requireToolbox(env, "user", "default"), server: null };
   async function call() {
     const params = { name: "notes__echo", arguments: { text: "hello" } };
     const body = new TextEncoder().encode(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }));
     const request = new Request("https://madang.test/mcp", { headers: { "content-type": "application/json" } });
-    expect(await (await forwardToGateway(env, "user", request, body)).text()).toContain("hello");
+    expect(await (await forwardToGateway(env, caller, request, body)).text()).toContain("hello");
   }
 
   await call();

@@ -13,13 +13,13 @@ import {
 } from "@modelcontextprotocol/server";
 import { callTool } from "../bindings/call.ts";
 import { resolveConnections } from "../bindings/connections.ts";
-import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import type { Sessions } from "../mcp/session/sessions.ts";
 import { renameKeys } from "../models/schemas/adapt.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
+import type { GatewayCaller } from "./caller.ts";
 import { readContinuation, toInputRequired } from "./elicitation.ts";
 import { toSdkMessage } from "./messages.ts";
 import { fitToSchema, projectResult, toClientResult } from "./results.ts";
@@ -32,7 +32,7 @@ const SESSION_HEADER = "mcp-session-id";
 /** What `GatewayObject` gives a request: its user, and the means to run and cancel that user's calls. */
 interface GatewayContext {
   env: Env;
-  userId: string;
+  caller: GatewayCaller;
   run<Result>(key: string, work: (cancelled: AbortSignal, sessions: Sessions) => Promise<Result>): Promise<Result>;
   cancel(key: string): void;
 }
@@ -92,7 +92,8 @@ async function relayCall(
   context: ServerContext,
   options: { signal: AbortSignal; sessions: Sessions },
 ): Promise<CallToolResult | InputRequiredResult> {
-  const { env, userId } = gateway;
+  const { env } = gateway;
+  const { userId } = gateway.caller;
   const exposed = exposeTools(await readConnections(gateway)).get(name);
   if (!exposed) {
     throw new ProtocolError(
@@ -132,8 +133,10 @@ async function relayCall(
  * Reads the user's toolbox. A failure is replaced by a generic error, because the SDK sends an exception's message to
  * the client, and a failed query's message quotes the query.
  */
-function readConnections({ env, userId }: GatewayContext) {
-  return resolveConnections(env, { ...defaultToolboxOf(userId), clientApproves: true }, null).catch(
+function readConnections({ env, caller: { toolbox, server } }: GatewayContext) {
+  const clientApproves = toolbox.gatewayApproval === "client";
+  return resolveConnections(env, { ...toolbox, clientApproves }, null).then(
+    (connections) => connections.filter(({ slug }) => server === null || slug === server),
     (error: unknown) => {
       logFailure("The gateway could not read a toolbox", error);
       throw new ProtocolError(ProtocolErrorCode.InternalError, "Madang could not read the toolbox. Try again.");

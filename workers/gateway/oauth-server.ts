@@ -1,13 +1,20 @@
 import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
-import type { UserPrincipal } from "../access/principal.ts";
+import type { BearerPrincipal } from "../access/principal.ts";
+import { DEFAULT_TOOLBOX } from "../contract/toolbox-handles.ts";
 import { extendAuthorization, findClientPrincipal, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
+import { type GatewayEndpoint, parseEndpoint } from "./endpoints.ts";
+
+// The library wants a fixed list of resources, and users add endpoints at any time. So it knows only `<origin>/mcp`, and
+// is told that for every endpoint. Which toolbox a token opens is kept with its authorization.
 
 /** The data that the OAuth provider stores with each token. */
 export interface TokenProps {
   authorizationId: string;
+  /** The handle of the toolbox that was granted. A grant of the first release has none, and is for the default one. */
+  toolbox?: string;
 }
 
-/** The scopes that exist. They describe a token and restrict nothing: every one opens `/mcp`, and can be refreshed. */
+/** The scopes that exist. They describe a token and restrict nothing: every one opens its toolbox, and can be refreshed. */
 const SCOPES = ["mcp", "offline_access"];
 
 /** The most grants that one request deletes, since each takes several KV operations. Any others expire unused. */
@@ -18,17 +25,34 @@ export function existingScopes(requested: string[]): string[] {
   return requested.filter((scope) => SCOPES.includes(scope));
 }
 
-/** Drops the same scopes from a token request. The library refuses one that names only scopes which were not granted. */
-export function withExistingScopes(body: Uint8Array): Uint8Array {
-  const form = new URLSearchParams(new TextDecoder().decode(body));
-  const scope = form.get("scope");
-  if (!scope) return body;
-  form.set("scope", existingScopes(scope.split(" ")).join(" "));
-  return new TextEncoder().encode(form.toString());
+/**
+ * Returns the endpoint that an OAuth request names as its `resource`, and puts the library's one resource in its place.
+ * Any other `resource` is left for the library to refuse.
+ */
+export function takeEndpoint(origin: string, parameters: URLSearchParams): GatewayEndpoint | undefined {
+  const [resource = "", ...others] = new Set(parameters.getAll("resource"));
+  const url = URL.parse(resource);
+  const endpoint = url?.origin === origin && others.length === 0 ? parseEndpoint(url.pathname) : undefined;
+  if (endpoint) parameters.set("resource", `${origin}/mcp`);
+  return endpoint;
 }
 
-/** Creates the authorization server for `<origin>/mcp`. Its tokens are valid for that resource only. */
-export function createOAuthServer(origin: string): OAuthAuthorizationServer<Env> {
+/** Rewrites a token request for the library, which also refuses one that names only scopes which were not granted. */
+export function adaptTokenRequest(origin: string, sent: Uint8Array): { body: Uint8Array; endpoint?: GatewayEndpoint } {
+  const form = new URLSearchParams(new TextDecoder().decode(sent));
+  const endpoint = takeEndpoint(origin, form);
+  const scope = form.get("scope");
+  if (scope) form.set("scope", existingScopes(scope.split(" ")).join(" "));
+  return { body: scope || endpoint ? new TextEncoder().encode(form.toString()) : sent, endpoint };
+}
+
+/** Makes the library's token response name the resource that the client asked for. */
+export async function withResource(response: Response, resource: string): Promise<Response> {
+  return Response.json({ ...(await response.json<object>()), resource }, response);
+}
+
+/** Creates the gateway's authorization server. Given a toolbox's handle, it issues tokens only for grants of that one. */
+export function createOAuthServer(origin: string, wantedToolbox?: string): OAuthAuthorizationServer<Env> {
   return new OAuthAuthorizationServer<Env>({
     issuer: origin,
     resources: [`${origin}/mcp`],
@@ -44,7 +68,10 @@ export function createOAuthServer(origin: string): OAuthAuthorizationServer<Env>
     // limits those requests to public hosts, so they are enabled only on an https origin.
     clientIdMetadataDocumentEnabled: origin.startsWith("https:"),
     async tokenExchangeCallback({ env, userId, props, requestedScope }) {
-      const { authorizationId }: TokenProps = props;
+      const { authorizationId, toolbox = DEFAULT_TOOLBOX }: TokenProps = props;
+      if (wantedToolbox && wantedToolbox !== toolbox) {
+        throw new OAuthError("invalid_target", { description: "This client was granted another toolbox." });
+      }
       // A grant of the first release may hold any scope.
       const accessTokenScope = existingScopes(requestedScope);
       if (await extendAuthorization(env, userId, authorizationId)) return { accessTokenScope };
@@ -55,7 +82,11 @@ export function createOAuthServer(origin: string): OAuthAuthorizationServer<Env>
   });
 }
 
-export async function authenticateAccessToken(env: Env, origin: string, token: string): Promise<UserPrincipal | null> {
+export async function authenticateAccessToken(
+  env: Env,
+  origin: string,
+  token: string,
+): Promise<BearerPrincipal | null> {
   const valid = await createOAuthServer(origin).validateToken<TokenProps>(`${origin}/mcp`, token, env);
   return valid && findClientPrincipal(env, valid.userId, valid.props.authorizationId);
 }

@@ -1,14 +1,18 @@
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
-import type { UserPrincipal } from "../access/principal.ts";
-import { ownOriginOf } from "../accounts/origins.ts";
+import type { BearerPrincipal } from "../access/principal.ts";
+import { hasKnownHost, ownOriginOf } from "../accounts/origins.ts";
 import { bearerTokenOf, findTokenPrincipal, isApiToken } from "../accounts/tokens.ts";
 import { withSignInError } from "../bindings/oauth/return-to.ts";
+import { resolveToolbox } from "../bindings/toolbox/toolboxes.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { readRequestBody } from "../platform/body.ts";
 import { ApiError, apiError } from "../platform/errors.ts";
 import { nestsTooDeep } from "../platform/json.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
+import { settingsOf } from "../platform/settings.ts";
+import type { GatewayCaller } from "./caller.ts";
+import { parseEndpoint } from "./endpoints.ts";
 import { forwardToGateway } from "./gateway-object.ts";
 
 type RouteContext = Context<{ Bindings: Env }>;
@@ -18,18 +22,10 @@ const RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource";
 /** These routes accept no cookie, so a page on any origin may call them with a token that it was given. */
 const anyOrigin = cors({ exposeHeaders: ["www-authenticate", "mcp-session-id"], maxAge: 86_400 });
 
-/** The routes that MCP clients call, mounted at the root: the MCP endpoint and its OAuth routes. */
+/** The routes that MCP clients call, mounted at the root: the MCP endpoints and their OAuth routes. */
 export const mcpRoutes = new Hono<{ Bindings: Env }>()
-  .on("ALL", ["/mcp", "/mcp/"], anyOrigin, serveMcp)
-  .on(["GET", "OPTIONS"], [RESOURCE_METADATA_PATH, `${RESOURCE_METADATA_PATH}/mcp`], anyOrigin, (c) => {
-    const origin = requireOAuthOrigin(c);
-    return c.json({
-      resource: `${origin}/mcp`,
-      resource_name: "Madang",
-      authorization_servers: [origin],
-      bearer_methods_supported: ["header"],
-    });
-  })
+  .all("/mcp/*", anyOrigin, serveMcp)
+  .on(["GET", "OPTIONS"], `${RESOURCE_METADATA_PATH}/*`, anyOrigin, serveResourceMetadata)
   .get("/oauth/authorize", async (c) => {
     const { beginConsent } = await import("./consent.ts");
     try {
@@ -52,43 +48,72 @@ export const mcpRoutes = new Hono<{ Bindings: Env }>()
     return serveOAuth(c, body);
   })
   .post("/oauth/token", async (c) => {
-    const { withExistingScopes } = await import("./oauth-server.ts");
-    return serveOAuth(c, withExistingScopes(await readRequestBody(c.req.raw)));
+    const { adaptTokenRequest, withResource } = await import("./oauth-server.ts");
+    const { body, endpoint } = adaptTokenRequest(requireOAuthOrigin(c), await readRequestBody(c.req.raw));
+    const response = await serveOAuth(c, body, endpoint?.toolbox);
+    return endpoint && response.ok ? withResource(response, requireOAuthOrigin(c) + endpoint.path) : response;
   })
   .on("ALL", ["/.well-known/oauth-authorization-server", "/oauth/register", "/oauth/token"], async (c) =>
     serveOAuth(c, c.req.method === "POST" ? await readRequestBody(c.req.raw) : null),
   );
 
 async function serveMcp(c: RouteContext): Promise<Response> {
+  const endpoint = parseEndpoint(c.req.path);
+  if (!endpoint) return c.notFound();
+  // The first release served `/mcp` under any host name, so it still does.
+  if (endpoint.toolbox && !hasKnownHost(c.env, c.req.raw)) {
+    throw apiError("gateway_host_refused", { url: settingsOf(c.env).PUBLIC_URL + endpoint.path });
+  }
   const token = bearerTokenOf(c.req.raw);
   const principal = token && (await authenticate(c, token));
-  if (!principal) return bearerChallenge(c, token !== null);
+  if (!principal) return bearerChallenge(c, endpoint.path, token !== null);
+  const { type, id, name } = principal.via;
+  const caller: GatewayCaller = {
+    userId: principal.user.id,
+    via: { type, id, name },
+    toolbox: await resolveToolbox(c.env, principal, endpoint.toolbox),
+    server: endpoint.server ?? null,
+  };
   if (c.req.method !== "POST") return c.body(null, 405, { allow: "POST" });
-  const response = await forwardToGateway(c.env, principal.user.id, c.req.raw, await readRequestBody(c.req.raw));
+  const response = await forwardToGateway(c.env, caller, c.req.raw, await readRequestBody(c.req.raw));
   return new Response(response.body, response);
 }
 
-async function authenticate(c: RouteContext, token: string): Promise<UserPrincipal | null> {
+/** Describes an endpoint as an OAuth resource. It answers for any toolbox, so that it does not reveal which exist. */
+function serveResourceMetadata(c: RouteContext): Response | Promise<Response> {
+  const endpoint = parseEndpoint(c.req.path.slice(RESOURCE_METADATA_PATH.length) || "/mcp");
+  if (!endpoint) return c.notFound();
+  const origin = requireOAuthOrigin(c);
+  return c.json({
+    resource: origin + endpoint.path,
+    resource_name: "Madang",
+    authorization_servers: [origin],
+    bearer_methods_supported: ["header"],
+  });
+}
+
+async function authenticate(c: RouteContext, token: string): Promise<BearerPrincipal | null> {
   if (isApiToken(token)) return findTokenPrincipal(c.env, token);
   if (!allowsOAuth(ownOriginOf(c.env, c.req.raw))) return null;
   const { authenticateAccessToken } = await import("./oauth-server.ts");
   return authenticateAccessToken(c.env, requireOAuthOrigin(c), token);
 }
 
-function bearerChallenge(c: RouteContext, hadToken: boolean): Response {
+function bearerChallenge(c: RouteContext, path: string, hadToken: boolean): Response {
   const response = apiError(hadToken ? "gateway_token_invalid" : "gateway_token_required").toResponse();
-  const metadata = `resource_metadata="${ownOriginOf(c.env, c.req.raw)}${RESOURCE_METADATA_PATH}/mcp"`;
+  const metadata = `resource_metadata="${ownOriginOf(c.env, c.req.raw)}${RESOURCE_METADATA_PATH}${path}"`;
   response.headers.set("www-authenticate", `Bearer ${hadToken ? 'error="invalid_token", ' : ""}${metadata}`);
   return response;
 }
 
-async function serveOAuth(c: RouteContext, body: Uint8Array | null): Promise<Response> {
+async function serveOAuth(c: RouteContext, body: Uint8Array | null, toolbox?: string): Promise<Response> {
   const origin = requireOAuthOrigin(c);
   const { createOAuthServer } = await import("./oauth-server.ts");
   const { method, headers } = c.req.raw;
   // This is the context that workerd gave. Hono types only the part of it that all runtimes have.
   const context = c.executionCtx as ExecutionContext;
-  return createOAuthServer(origin).fetch(new Request(origin + c.req.path, { method, headers, body }), c.env, context);
+  const request = new Request(origin + c.req.path, { method, headers, body });
+  return createOAuthServer(origin, toolbox).fetch(request, c.env, context);
 }
 
 export function allowsOAuth(origin: string): boolean {

@@ -5,14 +5,14 @@ import { listAuthorizations, revokeAuthorization } from "./authorizations.ts";
 
 export const gatewayRoutes = createApi(API_ROUTES);
 
-defineRoute(gatewayRoutes, "GET /gateway/requests/{id}", async ({ env, params }) => {
+defineRoute(gatewayRoutes, "GET /gateway/requests/{id}", async ({ env, principal, params }) => {
   const { describeConsent } = await import("./consent.ts");
-  return describeConsent(env, params.id);
+  return describeConsent(env, principal.user.id, params.id);
 });
 
 defineRoute(gatewayRoutes, "POST /gateway/requests/{id}/decision", async ({ env, principal, params, body }) => {
   const { decideConsent } = await import("./consent.ts");
-  return { url: await decideConsent(env, principal.user.id, params.id, body) };
+  return { url: await decideConsent(env, principal, params.id, body) };
 });
 
 defineRoute(gatewayRoutes, "GET /gateway/clients", async ({ env, principal, query }) =>

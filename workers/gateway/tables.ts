@@ -13,6 +13,8 @@ export const authorizations = sqliteTable(
     userId: text("user_id").notNull(),
     name: text("name").notNull(),
     returnsTo: text("returns_to").notNull(),
+    /** The handle of the only toolbox that the client may use. */
+    toolbox: text("toolbox").notNull().default("default"),
     createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
     expiresAt: integer("expires_at", { mode: "timestamp_ms" }).notNull(),
   },

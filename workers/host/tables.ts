@@ -13,6 +13,8 @@ export const dialogues = sqliteTable(
     model: text("model").notNull(),
     servers: text("servers", { mode: "json" }).$type<string[]>(),
     instructions: text("instructions"),
+    /** The handle of the dialogue's toolbox. It stays when that toolbox is deleted. */
+    toolbox: text("toolbox").notNull().default("default"),
     /** The status at the object's last drain. The object itself has the current one. */
     status: text("status").$type<DialogueStatus>().notNull(),
     createdAt: text("created_at").notNull(),

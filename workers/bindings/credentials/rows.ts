@@ -28,6 +28,12 @@ export function isOrphaned({ holderId, serverId }: Record<keyof CredentialId, SQ
   return sql`not (${serverExists(serverId)} and ${holderExists})`;
 }
 
+/** Whether a server is in any toolbox of a holder, other than the one whose id is `except`. */
+export function isInToolboxOf(holderId: string, serverId: SQLWrapper | string, { except = "" } = {}): SQL {
+  return sql`exists (select 1 from ${toolboxes} join ${toolboxItems} held on held.toolbox_id = ${toolboxes.id}
+    where ${isOwnedBy(toolboxes.ownerId, holderId)} and held.server_id = ${serverId} and held.toolbox_id <> ${except})`;
+}
+
 /**
  * Changes a credential's row, which is created if the server is in a toolbox of the holder. Returns false, and writes
  * nothing, when there is neither a row nor such an item, or when the credential would be orphaned.
@@ -38,11 +44,9 @@ export async function writeCredentialRow(
   changes: Pick<CredentialRow, "generation" | "scope" | "names"> | Pick<CredentialRow, "challenge">,
 ): Promise<boolean> {
   const db = database(env);
-  const isInToolbox = sql`exists (select 1 from ${toolboxes} join ${toolboxItems} on ${eq(toolboxItems.toolboxId, toolboxes.id)}
-    where ${isOwnedBy(toolboxes.ownerId, id.holderId)} and ${eq(toolboxItems.serverId, id.serverId)})`;
   const [, written] = await retryQuery(() =>
     db.batch([
-      createEmptyRowStatement(env, id, isInToolbox),
+      createEmptyRowStatement(env, id, isInToolboxOf(id.holderId, id.serverId)),
       db
         .update(credentials)
         .set(changes)

@@ -45,6 +45,7 @@ export async function finishSignIn(
   slug: string,
   response: URLSearchParams,
 ): Promise<SignInResult> {
+  // A user's credential is the same in all of their toolboxes, and a connection by slug needs no item.
   const [connection] = await resolveConnections(env, defaultToolboxOf(signIn.userId), [slug]);
   if (connection?.serverId !== signIn.serverId || credentialScopeOf(connection) !== signIn.audience) {
     return { error: "invalid_state" };

@@ -11,7 +11,7 @@ import { ApiError, apiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
 import { putItem } from "../toolbox/changes.ts";
 import { listToolbox } from "../toolbox/items.ts";
-import { defaultToolboxOf } from "../toolbox/toolboxes.ts";
+import { toolboxOfRoute } from "../toolbox/toolboxes.ts";
 import { startSignIn } from "./authorize.ts";
 import { findSignIn, finishSignIn } from "./callback.ts";
 import { clientMetadata, metadataDocumentUrl } from "./clients.ts";
@@ -21,11 +21,12 @@ export const authorizeRoutes = createApi(API_ROUTES);
 
 defineRoute(
   authorizeRoutes,
-  "GET /toolbox/{slug}/authorize",
-  async ({ c, env, principal, params: { slug }, query }) => {
+  ["GET /toolbox/{slug}/authorize", "GET /toolboxes/{toolbox}/servers/{slug}/authorize"],
+  async ({ c, env, principal, params, query }) => {
+    const { slug } = params;
     const returnTo = sameOriginPath(query.returnTo);
-    const toolbox = defaultToolboxOf(principal.user.id);
     try {
+      const toolbox = await toolboxOfRoute({ env, principal, params });
       const [connection, [bound]] = await Promise.all([
         requireConnection(env, toolbox, slug),
         listToolbox(env, toolbox, slug),

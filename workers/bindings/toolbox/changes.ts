@@ -6,18 +6,30 @@ import { LIMITS } from "../../contract/limits.ts";
 import type { Binding, BindingChanges } from "../../contract/toolbox.ts";
 import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import { isWithinRateLimit } from "../../platform/rate-limits.ts";
-import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import {
+  commitBatch,
+  database,
+  isForeignKeyViolation,
+  retryQuery,
+  type Statement,
+} from "../../platform/storage/database.ts";
 import { assembleKey } from "../../registry/registration/declared-auth.ts";
 import { serverExists, serverIdOfSlug } from "../../registry/visibility.ts";
 import { requireConnection } from "../connections.ts";
 import { type CredentialTarget, eraseCredential, readStoredKey, storeCredentials } from "../credentials/credentials.ts";
 import { eraseOrphanedCredentials } from "../credentials/erasure.ts";
-import { createEmptyRowStatement, deleteEmptyRowsStatement, hasCredentialRow, isRowOf } from "../credentials/rows.ts";
+import {
+  createEmptyRowStatement,
+  deleteEmptyRowsStatement,
+  hasCredentialRow,
+  isInToolboxOf,
+  isRowOf,
+} from "../credentials/rows.ts";
 import { tryKey } from "../refresh.ts";
 import { credentials, signIns, toolboxItems } from "../tables.ts";
 import type { Connection, CredentialId } from "../types.ts";
 import { listToolbox } from "./items.ts";
-import { createDefaultToolboxStatement, type ToolboxRef } from "./toolboxes.ts";
+import { createDefaultToolboxStatement, isDefault, type ToolboxRef } from "./toolboxes.ts";
 
 /** The most tool rules in one item. It leaves room for the rules of tools that the server has since dropped. */
 const MAX_RULES = 2 * LIMITS.toolsPerServer;
@@ -35,7 +47,7 @@ interface ItemRef extends ToolboxRef {
  */
 export async function addItem(
   env: Env,
-  { toolboxId, callerId, serverId, slug }: ItemRef,
+  { toolboxId, toolboxHandle, callerId, serverId, slug }: ItemRef,
   statements: Statement[],
   { enabled = true, evenIfFull = sql`false` }: { enabled?: boolean; evenIfFull?: SQL } = {},
 ): Promise<void> {
@@ -54,7 +66,11 @@ export async function addItem(
       )
       .onConflictDoNothing(),
     ...statements,
-  ]);
+  ]).catch((error: unknown) => {
+    throw isForeignKeyViolation(error) && !isDefault({ toolboxHandle })
+      ? apiError("toolbox_not_found", { toolbox: toolboxHandle })
+      : error;
+  });
   if (replaced) await eraseOrphanedCredentials(env, isRowOf({ holderId: callerId, ...replaced }));
 }
 
@@ -128,17 +144,22 @@ export async function disconnect(env: Env, toolbox: ToolboxRef, slug: string): P
   await eraseCredential(env, id);
 }
 
-/** Erases the caller's credential for a server, and then takes the server out of the toolbox. */
+/** Takes a server out of the toolbox. Unless another of the caller's toolboxes has it, their credential is erased first. */
 export async function removeItem(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
   const db = database(env);
   const id = await requireCredentialId(env, toolbox, slug);
+  const isItem = isItemOf({ ...toolbox, ...id });
+  // One statement looks and deletes. Of two toolboxes that drop a server at once, the later one so erases the credential.
+  const isElsewhere = isInToolboxOf(toolbox.callerId, id.serverId, { except: toolbox.toolboxId });
+  const { meta } = await db.delete(toolboxItems).where(and(isItem, isElsewhere));
+  if (meta.changes > 0) return;
   for (;;) {
     await eraseCredential(env, id);
     const [, , , savedMeanwhile] = await retryQuery(() =>
       db.batch([
         deleteSignInsStatement(env, id),
         deleteEmptyRowsStatement(env, isRowOf(id)),
-        db.delete(toolboxItems).where(and(isItemOf({ ...toolbox, ...id }), not(hasCredentialRow(id)))),
+        db.delete(toolboxItems).where(and(isItem, not(hasCredentialRow(id)))),
         db.select({ serverId: credentials.serverId }).from(credentials).where(isRowOf(id)),
       ]),
     );
@@ -174,7 +195,7 @@ function toolboxFullError(): ApiError {
   return apiError("toolbox_full", { limit: LIMITS.serversPerToolbox });
 }
 
-/** Finds the caller's credential by the slug of an item, or else of a server whose key they hold without an item. */
+/** Finds the caller's credential by the slug of an item, or else of a server whose key they hold in no toolbox. */
 async function requireCredentialId(env: Env, { toolboxId, callerId }: ToolboxRef, slug: string): Promise<CredentialId> {
   const db = database(env);
   const [[item], [held]] = await retryQuery(() =>
@@ -183,7 +204,13 @@ async function requireCredentialId(env: Env, { toolboxId, callerId }: ToolboxRef
       db
         .select({ serverId: credentials.serverId })
         .from(credentials)
-        .where(and(eq(credentials.holderId, callerId), eq(credentials.serverId, serverIdOfSlug(slug)))),
+        .where(
+          and(
+            eq(credentials.holderId, callerId),
+            eq(credentials.serverId, serverIdOfSlug(slug)),
+            not(isInToolboxOf(callerId, credentials.serverId)),
+          ),
+        ),
     ]),
   );
   const found = item ?? held;

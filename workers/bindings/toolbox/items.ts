@@ -2,14 +2,16 @@ import { and, eq, inArray } from "drizzle-orm";
 import { isComplete, keyFieldsOf, needsCredential } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Binding, Unavailability } from "../../contract/toolbox.ts";
+import type { Toolbox } from "../../contract/toolboxes.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
+import { sqlList } from "../../platform/storage/queries.ts";
 import { maskRevision } from "../../registry/listings/masking.ts";
 import { approvedField, unavailableReason, usableServers } from "../../registry/visibility.ts";
 import { type CredentialDestination, credentialScopeOf } from "../credentials/scope.ts";
 import { verdictOf } from "../credentials/verdicts.ts";
 import { credentials, toolboxItems } from "../tables.ts";
-import type { ToolboxRef } from "./toolboxes.ts";
+import { listToolboxes, type ToolboxRef, toApiToolbox } from "./toolboxes.ts";
 
 export const REASON_BY_ABSENCE = {
   deleted: "server_deleted",
@@ -83,17 +85,21 @@ export async function findSuspension(env: Env, toolbox: ToolboxRef, slug: string
   return item?.unavailable?.reason === "suspended" ? apiError("toolbox_server_suspended", { slug }) : undefined;
 }
 
-/** A toolbox's settings for the export of its owner's account. Credentials are never part of it. */
-export async function exportToolbox(
-  env: Env,
-  { toolboxId }: ToolboxRef,
-): Promise<Pick<Binding, "server" | "enabled" | "approval" | "tools">[]> {
-  const { slug, enabled, approval, rules } = toolboxItems;
-  return database(env)
-    .select({ server: slug, enabled, approval, tools: rules })
+type ExportedToolbox = Toolbox & { servers: Pick<Binding, "server" | "enabled" | "approval" | "tools">[] };
+
+/** A user's toolboxes for the export of their account, the default one first. Credentials are never part of it. */
+export async function exportToolboxes(env: Env, userId: string): Promise<ExportedToolbox[]> {
+  const toolboxes = await listToolboxes(env, userId);
+  const { toolboxId, slug, enabled, approval, rules } = toolboxItems;
+  const rows = await database(env)
+    .select({ toolboxId, item: { server: slug, enabled, approval, tools: rules } })
     .from(toolboxItems)
-    .where(eq(toolboxItems.toolboxId, toolboxId))
+    .where(inArray(toolboxId, sqlList(toolboxes.map((toolbox) => toolbox.toolboxId))))
     .orderBy(slug);
+  return toolboxes.map((toolbox) => ({
+    ...toApiToolbox(env, toolbox),
+    servers: rows.filter((row) => row.toolboxId === toolbox.toolboxId).map(({ item }) => item),
+  }));
 }
 
 /** Gives the state of a user's connection to a server from what is stored. Every screen shows this. */

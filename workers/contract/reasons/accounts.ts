@@ -72,8 +72,8 @@ export const ACCOUNT_REASONS = {
   },
   api_token_invalid: {
     code: "unauthenticated",
-    en: ["This API token is wrong or has been revoked.", "Make a new one in Settings."],
-    ko: ["올바르지 않거나 폐기된 API 토큰입니다.", "설정에서 새 토큰을 만들어 주세요."],
+    en: ["This API token is wrong, has expired or has been revoked.", "Make a new one in Settings."],
+    ko: ["올바르지 않거나 만료되었거나 폐기된 API 토큰입니다.", "설정에서 새 토큰을 만들어 주세요."],
   },
   too_many_api_tokens: {
     code: "conflict",
@@ -104,6 +104,35 @@ export const ACCOUNT_REASONS = {
       "올바르지 않거나 만료되었거나 폐기된 토큰입니다.",
       "클라이언트에서 OAuth로 로그인하거나, API 토큰을 Authorization: Bearer <token> 헤더로 보내 주세요.",
     ],
+  },
+  token_only_for_gateway: {
+    code: "forbidden",
+    en: ["This token opens only the gateway, at /mcp.", "Make a token with the scope api in Settings."],
+    ko: ["이 토큰은 게이트웨이(/mcp)에서만 쓸 수 있습니다.", "설정에서 범위가 api인 토큰을 만들어 주세요."],
+  },
+  token_for_other_toolbox: {
+    code: "forbidden",
+    en: [
+      "This token opens only the toolbox {{toolbox}}.",
+      "Use that toolbox's URL, or connect the client again to the toolbox that you want.",
+    ],
+    ko: [
+      "이 토큰으로는 {{toolbox}} 도구함만 쓸 수 있습니다.",
+      "그 도구함의 URL을 쓰거나, 원하는 도구함에 클라이언트를 다시 연결해 주세요.",
+    ],
+  },
+  token_expires_before_client: {
+    code: "forbidden",
+    en: ["A token that expires cannot approve a client, which would outlast it.", "Approve the client in a browser."],
+    ko: ["만료일이 있는 토큰으로는 그보다 오래 남는 클라이언트를 허용할 수 없습니다.", "브라우저에서 허용해 주세요."],
+  },
+  gateway_host_refused: {
+    code: "forbidden",
+    en: [
+      "The gateway does not answer under this host name.",
+      "Use {{url}}, or set PUBLIC_URL to the name that you use.",
+    ],
+    ko: ["이 호스트 이름으로는 게이트웨이를 쓸 수 없습니다.", "{{url}} 주소를 쓰거나, PUBLIC_URL 설정을 바꿔 주세요."],
   },
   gateway_oauth_off: {
     code: "not_found",

@@ -17,6 +17,11 @@ export const DIALOGUE_REASONS = {
     en: ['servers: There is no server "{{slug}}".'],
     ko: ["선택한 {{slug}} 서버를 찾을 수 없습니다."],
   },
+  dialogue_toolbox_gone: {
+    code: "conflict",
+    en: ["This dialogue's toolbox, {{toolbox}}, is no longer available.", "Choose another toolbox for the dialogue."],
+    ko: ["이 대화의 도구함({{toolbox}})은 더 이상 사용할 수 없습니다.", "다른 도구함을 선택해 주세요."],
+  },
   dialogue_model_gone: {
     code: "conflict",
     en: ["This dialogue's model, {{model}}, is no longer available.", "Choose another model for the dialogue."],

@@ -41,6 +41,11 @@ export const FIELD_REASONS = {
     en: ["Give each parameter a name of 1 to 100 letters, digits, dots, hyphens and underscores"],
     ko: ["파라미터 이름은 영문, 숫자, 마침표, 하이픈, 밑줄로 1~100자를 입력해 주세요."],
   },
+  toolbox_needs_mcp_scope: {
+    en: ["Use mcp, because a token for one toolbox opens only the gateway"],
+    ko: ["도구함 하나로 제한한 토큰은 게이트웨이에서만 쓸 수 있으므로 mcp를 선택해 주세요."],
+  },
+  time_in_past: { en: ["Give a time in the future"], ko: ["지금보다 뒤의 시각을 입력해 주세요."] },
   slug_in_use: { en: ["Taken"], ko: ["이미 사용 중입니다."] },
   slug_fixed: { en: ["A slug never changes"], ko: ["슬러그는 바꿀 수 없습니다."] },
   bad_link_name: {

@@ -15,6 +15,26 @@ export const TOOLBOX_REASONS = {
     en: ["{{slug}} is not in your toolbox."],
     ko: ["{{slug}} 서버가 도구함에 없습니다."],
   },
+  toolbox_not_found: {
+    code: "not_found",
+    en: ["You have no toolbox {{toolbox}}."],
+    ko: ["{{toolbox}} 도구함을 찾을 수 없습니다."],
+  },
+  toolbox_exists: {
+    code: "conflict",
+    en: ["There is already a toolbox {{slug}}.", "Choose another slug."],
+    ko: ["{{slug}} 도구함이 이미 있습니다.", "다른 슬러그를 입력해 주세요."],
+  },
+  too_many_toolboxes: {
+    code: "conflict",
+    en: ["You have reached the limit of {{limit}} toolboxes.", "Delete one that you no longer use."],
+    ko: ["도구함은 {{limit}}개까지만 만들 수 있습니다.", "쓰지 않는 도구함을 삭제해 주세요."],
+  },
+  default_toolbox_stays: {
+    code: "conflict",
+    en: ["The default toolbox cannot be deleted.", "You can remove its servers."],
+    ko: ["기본 도구함은 삭제할 수 없습니다.", "담긴 서버는 뺄 수 있습니다."],
+  },
   toolbox_full: {
     code: "conflict",
     en: ["A toolbox holds at most {{limit}} servers.", "Remove one first."],

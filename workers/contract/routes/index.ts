@@ -8,6 +8,7 @@ import { MODEL_ROUTES } from "./models.ts";
 import { REVIEW_ROUTES } from "./reviews.ts";
 import { SERVER_ROUTES } from "./servers.ts";
 import { TOOLBOX_ROUTES } from "./toolbox.ts";
+import { NAMED_TOOLBOX_ROUTES } from "./toolboxes.ts";
 
 /** Every route under /api/v1. The Worker gives each a handler with `defineRoute`. */
 export const API_ROUTES = {
@@ -16,6 +17,7 @@ export const API_ROUTES = {
   ...SERVER_ROUTES,
   ...REVIEW_ROUTES,
   ...TOOLBOX_ROUTES,
+  ...NAMED_TOOLBOX_ROUTES,
   ...DIALOGUE_ROUTES,
   ...TOOL_TEST_ROUTES,
   "GET /health": {

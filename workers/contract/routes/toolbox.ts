@@ -13,7 +13,10 @@ export const TOOLBOX_ROUTES = {
     body: BindingChanges,
     response: Binding,
   },
-  "DELETE /toolbox/{slug}": { summary: "Remove a server and your credential for it", access: "user" },
+  "DELETE /toolbox/{slug}": {
+    summary: "Remove a server, and your credential unless another toolbox has the server",
+    access: "user",
+  },
   "DELETE /toolbox/{slug}/credentials": {
     summary: "Disconnect: forget your credential, and keep the server and its settings",
     access: "user",

@@ -5,10 +5,11 @@ import { modelChoicesQuery, modelIdFromSettings } from "../../accounts/model-key
 import { commitForUser } from "../../accounts/users.ts";
 import { connectionsBy, unavailableServersBy } from "../../bindings/connections.ts";
 import { findSuspension } from "../../bindings/toolbox/items.ts";
-import { defaultToolboxOf, type ToolboxRef } from "../../bindings/toolbox/toolboxes.ts";
+import { defaultToolboxOf, requireToolbox, type ToolboxRef, toolboxIdOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
 import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
@@ -25,27 +26,59 @@ import { dialogues } from "../tables.ts";
 import { type DialogueKey, KEY_PLACEHOLDERS, matchesDialogue } from "./dialogue-key.ts";
 import { hasMessageContaining } from "./records.ts";
 
-const { id, title, model, servers, status, createdAt, updatedAt } = dialogues;
-const columns = { id, title, model, servers, status, createdAt, updatedAt };
+const { id, title, model, servers, toolbox, status, createdAt, updatedAt } = dialogues;
+const columns = { id, title, model, servers, toolbox, status, createdAt, updatedAt };
 
 const selectDialogue = queryTemplate((env) =>
   database(env).select(columns).from(dialogues).where(matchesDialogue(KEY_PLACEHOLDERS)),
 );
 
-// The dialogue's servers are a subquery, so that its connections can be read in the same round trip as its row.
+// The dialogue's servers and toolbox are subqueries, so that its connections can be read in the same round trip as its row.
 const dialogueServers = sql`select ${servers} from ${dialogues} where ${matchesDialogue(KEY_PLACEHOLDERS)}`;
-export const dialogueConnectionsQuery = connectionsBy<DialogueKey & ToolboxRef>(dialogueServers);
-export const unavailableDialogueServersQuery = unavailableServersBy<DialogueKey & ToolboxRef>(dialogueServers);
-const unavailableAmongQuery = unavailableServersBy<ToolboxRef & { slugs: string }>(sql`${placeholder("slugs")}`);
+const dialogueToolbox = sql`(select ${toolbox} from ${dialogues} where ${matchesDialogue(KEY_PLACEHOLDERS)})`;
+const givenSlugs = sql`${placeholder("slugs")}`;
+
+type DialogueCaller = DialogueKey & Pick<ToolboxRef, "callerId">;
+
+export const dialogueConnectionsQuery = connectionsBy<DialogueCaller>(dialogueServers, { handle: dialogueToolbox });
+/** Reads the connections to other servers than the dialogue's own, under its toolbox's rules. `slugs` is a JSON array. */
+export const dialogueConnectionsAmongQuery = connectionsBy<DialogueCaller & { slugs: string }>(givenSlugs, {
+  handle: dialogueToolbox,
+});
+export const unavailableDialogueServersQuery = unavailableServersBy<DialogueCaller>(dialogueServers, {
+  handle: dialogueToolbox,
+});
+const unavailableAmongQuery = unavailableServersBy<ToolboxRef & { slugs: string }>(givenSlugs);
+
+const selectToolbox = queryTemplate((env) =>
+  database(env)
+    .select({
+      toolboxId: toolboxIdOf(dialogueToolbox, KEY_PLACEHOLDERS.userId).as("toolbox_id"),
+      toolboxHandle: toolbox,
+    })
+    .from(dialogues)
+    .where(matchesDialogue(KEY_PLACEHOLDERS)),
+);
+
+/** Reads a dialogue's toolbox, and throws if its user may no longer use it. */
+export function dialogueToolboxQuery(env: Env, key: DialogueKey): PreparedQuery<ToolboxRef> {
+  return selectToolbox(env, key, ([row]) => {
+    if (!row) throw noSuchDialogue();
+    const { toolboxId, toolboxHandle } = row;
+    if (toolboxId === null) throw apiError("dialogue_toolbox_gone", { toolbox: toolboxHandle });
+    return { toolboxId, toolboxHandle, callerId: key.userId };
+  });
+}
 
 export async function createDialogue(env: Env, userId: string, fields: DialogueFields): Promise<Dialogue> {
-  const chosen = await checkModelAndServers(env, userId, fields);
+  const chosen = await checkChoices(env, userId, fields);
   const now = new Date().toISOString();
   const dialogue: Dialogue = {
     id: crypto.randomUUID(),
     title: fields.title ?? null,
     model: chosen,
     servers: fields.servers ?? null,
+    toolbox: fields.toolbox ?? DEFAULT_TOOLBOX,
     status: "idle",
     createdAt: now,
     updatedAt: now,
@@ -103,12 +136,16 @@ export async function* iterateDialogues(env: Env, userId: string): AsyncGenerato
   } while (last);
 }
 
-/** A change of model or servers takes effect with the next turn. */
+/** A change of model, servers or toolbox takes effect with the next turn. */
 export async function editDialogue(env: Env, key: DialogueKey, fields: DialogueFields): Promise<Dialogue> {
   const current = await findDialogue(env, key);
   if (Object.keys(fields).length === 0) return current;
   const added = fields.servers?.filter((slug) => !current.servers?.includes(slug));
-  await checkModelAndServers(env, key.userId, { model: fields.model, servers: added });
+  await checkChoices(env, key.userId, {
+    model: fields.model,
+    servers: added,
+    toolbox: fields.toolbox ?? (added?.length ? current.toolbox : undefined),
+  });
   const changes = { ...fields, foldedTitle: fields.title && foldText(fields.title) };
   return requireDialogue(
     await retryQuery(() => database(env).update(dialogues).set(changes).where(matchesDialogue(key)).returning(columns)),
@@ -162,18 +199,20 @@ function requireDialogue([dialogue]: Dialogue[]): Dialogue {
   throw noSuchDialogue();
 }
 
-/** Refuses a model or a server that the user cannot use, and returns the model's id, or the default's. */
-async function checkModelAndServers(env: Env, userId: string, { model, servers }: DialogueFields): Promise<string> {
+/** Refuses a model, a server or a toolbox that the user cannot use, and returns the model's id, or the default's. */
+async function checkChoices(env: Env, userId: string, fields: DialogueFields): Promise<string> {
+  const { model, servers, toolbox: handle = DEFAULT_TOOLBOX } = fields;
+  const toolbox = handle === DEFAULT_TOOLBOX ? defaultToolboxOf(userId) : await requireToolbox(env, userId, handle);
   const configured = modelIdFromSettings(env, model);
   if (configured && !servers?.length) return configured;
   const [choices, [unavailable]] = await runQueries(env, [
     modelChoicesQuery(env, userId),
-    unavailableAmongQuery(env, { ...defaultToolboxOf(userId), slugs: JSON.stringify(servers ?? []) }),
+    unavailableAmongQuery(env, { ...toolbox, slugs: JSON.stringify(servers ?? []) }),
   ]);
   const ids = choices.map((choice) => choice.id);
   const chosen = model ?? ids[0] ?? "";
   if (!ids.includes(chosen)) throw invalidField("model", "model_not_yours", { model: chosen, models: ids.join(", ") });
   if (!unavailable) return chosen;
   const { slug } = unavailable;
-  throw (await findSuspension(env, defaultToolboxOf(userId), slug)) ?? apiError("dialogue_server_not_found", { slug });
+  throw (await findSuspension(env, toolbox, slug)) ?? apiError("dialogue_server_not_found", { slug });
 }

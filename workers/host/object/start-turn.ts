@@ -1,7 +1,5 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
-import { connectionsQuery } from "../../bindings/connections.ts";
 import { findSuspension } from "../../bindings/toolbox/items.ts";
-import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Content } from "../../contract/records.ts";
@@ -10,8 +8,10 @@ import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import {
+  dialogueConnectionsAmongQuery,
   dialogueConnectionsQuery,
   dialogueQuery,
+  dialogueToolboxQuery,
   noSuchDialogue,
   unavailableDialogueServersQuery,
 } from "../database/dialogues.ts";
@@ -76,6 +76,7 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
     id: input.id,
     model: call ? null : dialogue.model,
     servers: call ? [call.server] : dialogue.servers,
+    toolbox: dialogue.toolbox,
     fresh: input.fresh ?? false,
     content,
     replaces: input.replaces,
@@ -89,12 +90,15 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
   const { env, store, key } = context;
   const hadHistory = newestRecord(store) !== undefined;
   const call = findManualCall(store, input);
-  const toolbox = defaultToolboxOf(key.userId);
-  const [dialogue, modelChoices, connections, unavailable, ...history] = await runQueries(env, [
+  const caller = { ...key, callerId: key.userId };
+  const [dialogue, toolbox, modelChoices, connections, unavailable, ...history] = await runQueries(env, [
     dialogueQuery(env, key),
+    dialogueToolboxQuery(env, key),
     modelChoicesQuery(env, key.userId),
-    call ? connectionsQuery(env, toolbox, [call.server]) : dialogueConnectionsQuery(env, { ...key, ...toolbox }),
-    unavailableDialogueServersQuery(env, { ...key, ...toolbox }),
+    call
+      ? dialogueConnectionsAmongQuery(env, { ...caller, slugs: JSON.stringify([call.server]) })
+      : dialogueConnectionsQuery(env, caller),
+    unavailableDialogueServersQuery(env, caller),
     ...(hadHistory ? [] : [newestRecordsQuery(env, key, RESTORED_CHARACTERS)]),
   ]);
   restoreHistory(store, history.flat());

@@ -3,9 +3,9 @@ import { callTool, countInvalidArguments } from "../../bindings/call.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
 import { type SessionOptions, warmUp } from "../../bindings/request.ts";
-import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { Connection } from "../../bindings/types.ts";
 import { explain } from "../../contract/reasons/explain.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
 import type { Exchange } from "../../contract/trace.ts";
 import { openSessions } from "../../mcp/session/sessions.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
@@ -16,7 +16,7 @@ import type { Journal } from "../store/journal.ts";
 
 export async function readTurnResources(env: Env, { key: { userId }, turn }: Journal): Promise<TurnResources> {
   const [connections, modelChoices] = await runQueries(env, [
-    connectionsQuery(env, defaultToolboxOf(userId), turn.servers),
+    connectionsQuery(env, { callerId: userId, toolboxHandle: turn.toolbox ?? DEFAULT_TOOLBOX }, turn.servers),
     modelChoicesQuery(env, userId),
   ]);
   return { connections, modelChoices };

@@ -48,6 +48,8 @@ export interface TurnState {
   model: string | null;
   /** The slugs of the servers to use, or null for all that are enabled in the toolbox. */
   servers: string[] | null;
+  /** The handle of the toolbox that the turn began with. A turn from before named toolboxes has none. */
+  toolbox?: string;
   /** Whether the servers' tools must still be listed again before the turn goes on. */
   fresh: boolean;
   steps: number;
@@ -139,7 +141,9 @@ function abandonNewerTurn(
   return { ...checkpoint, log: { ...log, closing: null } };
 }
 
-export function createTurnState(fields: Pick<TurnState, "id" | "number" | "model" | "servers" | "fresh">): TurnState {
+export function createTurnState(
+  fields: Pick<TurnState, "id" | "number" | "model" | "servers" | "toolbox" | "fresh">,
+): TurnState {
   const draftId = crypto.randomUUID();
   return { ...fields, steps: 0, usage: null, draftId, calls: [], requestCount: 0, recoveries: 0, ending: null };
 }
