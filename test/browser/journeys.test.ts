@@ -237,7 +237,7 @@ describeInBrowser("with no setting given", () => {
     const { slug } = (await user.post("/servers", { url: (await serve({})).url })).body;
     const page = await visit(browser, user, "about:blank", { viewport: { width: 390, height: 844 } });
     const late = Promise.withResolvers<void>();
-    await page.route("**/api/v1/toolbox?*", (route) => late.promise.then(() => route.continue()));
+    await page.route("**/api/v1/toolboxes/default/servers?*", (route) => late.promise.then(() => route.continue()));
     await page.goto(`/servers/${slug}/manage`);
     await button(page, "Save changes").waitFor();
     expect(await button(page.locator("header"), /^Add /).count()).toBe(0);

@@ -7,6 +7,7 @@ import { startModel } from "../fixtures/model.ts";
 import { startOidcServer } from "../fixtures/oidc-server.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { anonymousCaller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
+import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { listen } from "../support/loopback.ts";
 import { registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
@@ -161,6 +162,53 @@ describeInBrowser("settings", () => {
     expect(await page.content()).not.toContain(token);
     await confirm(page, "Revoke");
     expect((await program.get("/me")).status).toBe(401);
+  });
+
+  test("a second toolbox is made, filled, used in chat and by a client, and deleted", async () => {
+    const user = await signUp(product);
+    const page = await visit(browser, user, "/settings", { expectedErrors: /409/ });
+    const picker = page.getByRole("combobox", { name: "Toolbox" });
+    await button(page, "Make another toolbox").click();
+    expect(await page.locator("select").count()).toBe(0);
+    await page.getByLabel("Slug").fill("work");
+    await page.getByLabel("Name", { exact: true }).fill("At work");
+    await confirm(page, "Create");
+    await link(page, "Browse the market").click();
+    await expect.poll(() => picker.inputValue()).toBe("work");
+    await button(page, "Add Weather").click();
+    await page.getByLabel("X-API-Key").fill("madang-demo");
+    await confirm(page, "Save key");
+    expect((await user.get("/toolbox")).body.items).toEqual([]);
+
+    await page.goto("/chat");
+    await page.getByRole("group", { name: "Servers for" }).getByText("Weather").waitFor();
+    await sendMessage(page, "Hello");
+    await page.waitForURL(/chat\/./);
+    const chat = page.url();
+    expect((await user.get("/dialogues")).body.items).toMatchObject([{ toolbox: "work" }]);
+
+    await page.goto("/settings/gateway");
+    for (const name of ["Cursor", "Token", "Create a token"]) await button(page, name).click();
+    const { url, headers } = JSON.parse(await page.locator("pre").innerText()).mcpServers["madang-work"];
+    const listTools = () => sendToGateway({ url, endpoint: "" }, headers.Authorization.split(" ")[1], "tools/list");
+    expect((await listTools()).message.result.tools[0].name).toMatch(/^weather__/);
+    await expectAccessible(page);
+    await link(page, "API tokens").click();
+    await row(page, "Cursor").getByText("Only the toolbox At work").waitFor();
+    await page.goto(`/connect?request=${(await askForConsent({ ...product, endpoint: "/mcp/work" })).id}`);
+    for (const text of ["At work", "Weather"]) await page.getByRole("definition").getByText(text).waitFor();
+
+    await page.goto("/settings");
+    await button(page, "Delete").click();
+    await confirm(page, "Delete");
+    expect((await listTools()).status).toBe(401);
+    await page.goto(chat);
+    await sendMessage(page, "Again");
+    await page.getByText("Choose another toolbox").waitFor();
+    await picker.selectOption("default");
+    await button(page, "Send").click();
+    await page.getByText("Choose another toolbox").waitFor({ state: "detached" });
+    await expect.poll(async () => (await user.get("/dialogues")).body.items[0].toolbox).toBe("default");
   });
 
   test("a gateway client is denied, then allowed after a sign-in, then revoked", async () => {

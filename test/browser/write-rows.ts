@@ -306,13 +306,62 @@ export const WRITE_ROWS: WriteRow[] = [
   },
 
   {
+    name: "make a toolbox",
+    routes: ["POST /toolboxes"],
+    trait: "reloads",
+    arrange: () => ({
+      path: "/settings",
+      open: ["Make another toolbox"],
+      typed: { Slug: "Work" },
+      press: "Create",
+      sent: { slug: "work" },
+    }),
+  },
+  {
+    name: "rename a toolbox",
+    routes: ["PATCH /toolboxes/{toolbox}"],
+    async arrange({ user }) {
+      await user.post("/toolboxes", { slug: "work" });
+      return { path: "/settings", open: ["Rename"], typed: { Name: "Home" }, press: "Save", sent: { name: "Home" } };
+    },
+  },
+  {
+    name: "change a toolbox's mode",
+    routes: ["PATCH /toolboxes/{toolbox}"],
+    trait: "toggles",
+    arrange: () => ({
+      path: "/settings/gateway",
+      open: [(page) => page.getByText("Options").click()],
+      press: "By search",
+      sent: { mode: "search" },
+    }),
+  },
+  {
+    name: "make a toolbox's token",
+    routes: ["POST /tokens"],
+    arrange: () => ({
+      path: "/settings/gateway",
+      open: ["Token"],
+      press: "Create a token",
+      sent: { name: "Claude Code", toolbox: "default" },
+    }),
+  },
+  {
+    name: "delete a toolbox",
+    routes: ["DELETE /toolboxes/{toolbox}"],
+    async arrange({ user }) {
+      await user.post("/toolboxes", { slug: "work" });
+      return { path: "/settings?toolbox=work", open: ["Delete"], press: "Delete" };
+    },
+  },
+  {
     name: "add a server to the toolbox",
-    routes: ["PUT /toolbox/{slug}"],
+    routes: ["PUT /toolboxes/{toolbox}/servers/{slug}"],
     arrange: () => ({ path: "/", press: "Add Calculator" }),
   },
   {
     name: "save a server's key",
-    routes: ["PUT /toolbox/{slug}"],
+    routes: ["PUT /toolboxes/{toolbox}/servers/{slug}"],
     async arrange({ user }) {
       const { slug } = await registerDraft(user, { ...ECHO, key: KEY }, { credentials: KEY });
       await user.delete(`/toolbox/${slug}/credentials`);
@@ -321,7 +370,7 @@ export const WRITE_ROWS: WriteRow[] = [
   },
   {
     name: "disable a server",
-    routes: ["PUT /toolbox/{slug}"],
+    routes: ["PUT /toolboxes/{toolbox}/servers/{slug}"],
     trait: "toggles",
     async arrange({ user }) {
       await user.put("/toolbox/calculator", {});
@@ -330,7 +379,7 @@ export const WRITE_ROWS: WriteRow[] = [
   },
   {
     name: "change a server's approval",
-    routes: ["PUT /toolbox/{slug}"],
+    routes: ["PUT /toolboxes/{toolbox}/servers/{slug}"],
     trait: "toggles",
     async arrange({ user }) {
       await user.put("/toolbox/calculator", {});
@@ -339,7 +388,7 @@ export const WRITE_ROWS: WriteRow[] = [
   },
   {
     name: "check the toolbox",
-    routes: ["POST /toolbox/refresh"],
+    routes: ["POST /toolboxes/{toolbox}/refresh"],
     async arrange({ user }) {
       await user.put("/toolbox/calculator", {});
       return { path: "/settings", press: "Check all" };
@@ -347,7 +396,7 @@ export const WRITE_ROWS: WriteRow[] = [
   },
   {
     name: "disconnect",
-    routes: ["DELETE /toolbox/{slug}/credentials"],
+    routes: ["DELETE /toolboxes/{toolbox}/servers/{slug}/credentials"],
     async arrange({ user }) {
       await registerDraft(user, { ...ECHO, key: KEY }, { credentials: KEY });
       return { path: "/settings", open: [openPermissions, "Disconnect"], press: "Disconnect" };
@@ -355,7 +404,7 @@ export const WRITE_ROWS: WriteRow[] = [
   },
   {
     name: "remove a server from the toolbox",
-    routes: ["DELETE /toolbox/{slug}"],
+    routes: ["DELETE /toolboxes/{toolbox}/servers/{slug}"],
     async arrange({ user }) {
       await user.put("/toolbox/calculator", {});
       return { path: "/settings", open: [openPermissions, "Remove"], press: "Remove" };
@@ -729,7 +778,7 @@ export const WRITE_ROWS: WriteRow[] = [
   },
   {
     name: "switch a server off in the chat",
-    routes: ["PUT /toolbox/{slug}"],
+    routes: ["PUT /toolboxes/{toolbox}/servers/{slug}"],
     trait: "toggles",
     async arrange({ user }) {
       await user.put("/toolbox/calculator", {});

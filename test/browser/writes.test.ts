@@ -18,12 +18,13 @@ import { WRITE_ROWS, type WriteSteps } from "./write-rows.ts";
 const WRITE_ROUTES = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter((route) => !route.startsWith("GET"));
 
 /** The composer sends this by itself while the user types. */
-const BACKGROUND_ROUTE = "POST /toolbox/refresh";
+const BACKGROUND_ROUTE = "POST /toolboxes/{toolbox}/refresh";
 
 const FAILURE = { status: 503, json: { error: { code: "unavailable", message: "A scripted failure." } } };
 
 test("every write route that the web app calls has a row", () => {
-  const files = globSync("web/**/*.{ts,tsx}").filter((file) => !/\.test(-d)?\./.test(file));
+  // The reference's summaries name every route, and call none.
+  const files = globSync("web/**/*.{ts,tsx}").filter((file) => !/\.test(-d)?\.|summaries\.ts/.test(file));
   const source = files.map((file) => readFileSync(file, "utf8")).join();
   const called = WRITE_ROUTES.filter((route) => source.includes(`"${route}"`));
   expect([...new Set(WRITE_ROWS.flatMap(({ routes }) => routes))].sort()).toEqual(called.sort());

@@ -1,17 +1,22 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Binding, BindingChanges } from "../../workers/contract/toolbox.ts";
+import { DEFAULT_TOOLBOX } from "../../workers/contract/toolbox-handles.ts";
 import { useAutosave } from "../ui/forms/submit.ts";
 import { invalidate } from "./cache.ts";
 import { callApi } from "./client.ts";
 import { getAllPages } from "./pagination.ts";
 import { useUser } from "./session.ts";
+import { useToolboxes, useToolboxId } from "./toolboxes.ts";
 
-/** Loads the user's toolbox. The query is disabled while nobody is signed in, so it then has no data. */
+/** Loads the servers of the toolbox in view. It has no data while nobody is signed in, or if that toolbox is gone. */
 export function useToolbox(): UseQueryResult<Binding[]> {
+  const toolbox = useToolboxId();
+  const { data: toolboxes, isError } = useToolboxes();
+  const mayExist = toolbox === DEFAULT_TOOLBOX || (toolboxes?.some(({ id }) => id === toolbox) ?? isError);
   return useQuery({
-    queryKey: ["/toolbox"],
-    queryFn: () => getAllPages("GET /toolbox"),
-    enabled: Boolean(useUser()),
+    queryKey: ["/toolbox", toolbox],
+    queryFn: () => getAllPages("GET /toolboxes/{toolbox}/servers", { params: { toolbox } }),
+    enabled: Boolean(useUser()) && mayExist,
   });
 }
 
@@ -20,8 +25,8 @@ export function useBinding(slug: string): Binding | undefined {
 }
 
 /** Changes a server's binding, and adds the server to the toolbox if it is not there yet. */
-export async function changeToolboxItem(slug: string, changes: BindingChanges): Promise<Binding> {
-  const item = await callApi("PUT /toolbox/{slug}", { params: { slug }, body: changes });
+export async function changeToolboxItem(toolbox: string, slug: string, changes: BindingChanges): Promise<Binding> {
+  const item = await callApi("PUT /toolboxes/{toolbox}/servers/{slug}", { params: { toolbox, slug }, body: changes });
   await invalidate("/toolbox");
   return item;
 }
@@ -39,10 +44,11 @@ function applyBindingChanges(binding: Binding, { enabled, approval, tools }: Bin
 
 /** Returns a binding with the changes that are still being saved, and a function that saves another. */
 export function useEditableBinding(stored: Binding): [Binding, (changes: BindingChanges) => void] {
-  return useAutosave(stored, applyBindingChanges, (changes) => changeToolboxItem(stored.server, changes));
+  const toolbox = useToolboxId();
+  return useAutosave(stored, applyBindingChanges, (changes) => changeToolboxItem(toolbox, stored.server, changes));
 }
 
-export async function removeToolboxItem(slug: string): Promise<void> {
-  await callApi("DELETE /toolbox/{slug}", { params: { slug } });
+export async function removeToolboxItem(toolbox: string, slug: string): Promise<void> {
+  await callApi("DELETE /toolboxes/{toolbox}/servers/{slug}", { params: { toolbox, slug } });
   await invalidate("/toolbox");
 }

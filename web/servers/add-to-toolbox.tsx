@@ -4,6 +4,7 @@ import { useLocation } from "wouter";
 import type { ServerSummary } from "../../workers/contract/servers.ts";
 import { useUser } from "../api/session.ts";
 import { changeToolboxItem, useBinding, useToolbox } from "../api/toolbox.ts";
+import { useToolboxId } from "../api/toolboxes.ts";
 import { signInPath } from "../app/paths.ts";
 import { Button } from "../ui/button.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
@@ -17,12 +18,13 @@ const ConnectDialog = lazy(async () => ({ default: (await import("./connect.tsx"
 /** Adds a server to the toolbox. It reads Add, then Connect until the server has a credential that it has not refused, then Added. */
 export function AddToToolboxButton({ server, size }: { server: ServerSummary; size?: "small" }): ReactNode {
   const user = useUser();
+  const toolbox = useToolboxId();
   const binding = useBinding(server.slug);
   const toolboxLoading = useToolbox().isPending && user !== null;
   const [, navigate] = useLocation();
   const [connecting, setConnecting] = useState(false);
   const add = useSubmit({
-    mutationFn: () => changeToolboxItem(server.slug, {}),
+    mutationFn: () => changeToolboxItem(toolbox, server.slug, {}),
     onSuccess: (item) => setConnecting(needsConnecting(item)),
     onError: toastError,
   });

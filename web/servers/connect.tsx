@@ -6,6 +6,7 @@ import { apiUrl, withQuery } from "../../workers/contract/routes/calls.ts";
 import type { Binding } from "../../workers/contract/toolbox.ts";
 import { invalidate } from "../api/cache.ts";
 import { changeToolboxItem } from "../api/toolbox.ts";
+import { useToolboxId } from "../api/toolboxes.ts";
 import { NO_SIGN_IN_ERROR } from "../app/paths.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Field, Form, Input } from "../ui/forms/field.tsx";
@@ -43,8 +44,9 @@ export function ConnectForm(props: ConnectFormProps): ReactNode {
 
 /** The form stays, with what was typed, when the server refuses the key or cannot be reached. */
 function KeyForm({ to, onConnected, children }: ConnectFormProps): ReactNode {
+  const toolbox = useToolboxId();
   const save = useSubmit({
-    mutationFn: (credentials: Credentials) => changeToolboxItem(to.server, { credentials }),
+    mutationFn: (credentials: Credentials) => changeToolboxItem(toolbox, to.server, { credentials }),
     onSuccess: (item) => {
       void invalidate("/servers");
       if (!needsConnecting(item) && !item.verdict?.problem) onConnected();
@@ -94,6 +96,7 @@ function KeyForm({ to, onConnected, children }: ConnectFormProps): ReactNode {
 }
 
 function SignInLink({ to, returnWith, children }: ConnectFormProps): ReactNode {
+  const params = { toolbox: useToolboxId(), slug: to.server };
   const currentParams = Object.fromEntries(new URLSearchParams(useSearch()));
   const returnTo = withQuery(location.pathname, {
     ...currentParams,
@@ -105,7 +108,7 @@ function SignInLink({ to, returnWith, children }: ConnectFormProps): ReactNode {
       <p className="text-muted">{t.signInHint}</p>
       <div className="flex flex-wrap gap-2">
         <a
-          href={apiUrl("GET /toolbox/{slug}/authorize", { params: { slug: to.server }, query: { returnTo } })}
+          href={apiUrl("GET /toolboxes/{toolbox}/servers/{slug}/authorize", { params, query: { returnTo } })}
           className={buttonClass({ variant: "primary" })}
         >
           <LogIn />

@@ -1,5 +1,6 @@
 import { PanelLeft, PanelRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { ToolboxContext } from "../../api/toolboxes.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { useLiveDialogue } from "../../turns/use-live-dialogue.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
@@ -13,7 +14,7 @@ import { DialogueMenu } from "./dialogue-menu.tsx";
 import { t } from "./messages.ts";
 import { TracePanel } from "./trace/trace.tsx";
 import { Transcript } from "./transcript/transcript.tsx";
-import { useChat } from "./use-chat.ts";
+import { type ChatControls, useChat } from "./use-chat.ts";
 import { Welcome } from "./welcome.tsx";
 
 /** `?trace=` holds a turn's id, or this value to always show the latest turn. */
@@ -21,6 +22,15 @@ const LATEST_TURN = "latest";
 
 export default function Chat({ id }: { id: string | undefined }): ReactNode {
   const chat = useChat(id);
+  return (
+    <ToolboxContext value={chat.toolbox}>
+      <ChatView chat={chat} />
+    </ToolboxContext>
+  );
+}
+
+function ChatView({ chat }: { chat: ChatControls }): ReactNode {
+  const { id } = chat;
   const { turns, error, reconnecting } = useLiveDialogue(id);
   const [tracedTurnId, setTracedTurnId] = useSearchParam("trace");
   const [listOpen, setListOpen] = useState(false);

@@ -4,6 +4,7 @@ import type { Dialogue, DialogueFields, NewTurn } from "../../../workers/contrac
 import type { ModelOption } from "../../../workers/contract/models.ts";
 import { patchDialogue, postDialogue, useDialogue } from "../../api/dialogues.ts";
 import { useModels } from "../../api/models.ts";
+import { chooseToolbox, useToolboxId } from "../../api/toolboxes.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { readStored, writeStored } from "../../storage.ts";
 import { getLiveDialogue } from "../../turns/use-live-dialogue.ts";
@@ -19,8 +20,11 @@ export interface ChatControls {
   model: string | undefined;
   /** The slugs of the servers that the dialogue names, or null if it uses the toolbox's enabled servers. */
   servers: string[] | null;
+  /** The id of the toolbox whose servers and rules apply. It is undefined while the dialogue loads. */
+  toolbox: string | undefined;
   chooseModel: (model: string) => void;
-  chooseToolbox: () => void;
+  chooseToolbox: (toolbox: string) => void;
+  chooseAllServers: () => void;
   /** `onOpened` gets the id of a dialogue that was created for this turn, if the screen then shows it. */
   send: (turn: NewTurn, onOpened?: (id: string) => void) => Promise<void>;
   stop: () => void;
@@ -38,6 +42,7 @@ export function useChat(id: string | undefined): ChatControls {
   const stop = useSubmit({ mutationFn: (stoppedId: string) => getLiveDialogue(stoppedId).stop(), onError: toastError });
   const models = useModels().data ?? [];
   const [server, setServer] = useSearchParam("server");
+  const chosenToolbox = useToolboxId();
   const [preferred, setPreferred] = useState(() => readStored("model"));
   const model = id ? dialogue?.model : (models.find((option) => option.id === preferred) ?? models[0])?.id;
 
@@ -47,7 +52,7 @@ export function useChat(id: string | undefined): ChatControls {
       // The turn must use the model and the servers that are shown, which may still be on their way to be stored.
       await waitForAutosaves();
       if (id) return getLiveDialogue(id).send(turn, model ?? null);
-      const created = await postDialogue({ model, servers: server ? [server] : undefined });
+      const created = await postDialogue({ model, toolbox: chosenToolbox, servers: server ? [server] : undefined });
       const sent = getLiveDialogue(created.id, true).send(turn, created.model);
       // The user may have navigated away by now. If not, text typed meanwhile moves to the new dialogue's draft.
       if (location.pathname !== startPath) return sent;
@@ -57,7 +62,7 @@ export function useChat(id: string | undefined): ChatControls {
       navigate(`/chat/${created.id}`, { replace: true });
       return sent;
     },
-    [id, model, server],
+    [id, model, server, chosenToolbox],
   );
 
   return {
@@ -66,12 +71,17 @@ export function useChat(id: string | undefined): ChatControls {
     models,
     model,
     servers: id ? (dialogue?.servers ?? null) : server ? [server] : null,
+    toolbox: id ? dialogue?.toolbox : chosenToolbox,
     chooseModel(chosen) {
       writeStored("model", chosen);
       setPreferred(chosen);
       if (id) change({ id, model: chosen });
     },
-    chooseToolbox: () => (id ? change({ id, servers: null }) : setServer("")),
+    chooseToolbox(toolbox) {
+      chooseToolbox(toolbox);
+      if (id) change({ id, toolbox });
+    },
+    chooseAllServers: () => (id ? change({ id, servers: null }) : setServer("")),
     send,
     stop: () => id && stop.mutate(id),
     reload: () => id && getLiveDialogue(id).sync(),

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { serverQuery } from "../../api/servers.ts";
 import { useToolbox } from "../../api/toolbox.ts";
+import { chooseToolbox } from "../../api/toolboxes.ts";
 import { isInUserLanguage, startersOf } from "../../servers/built-in-text.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
@@ -30,7 +31,7 @@ export function Welcome({ chat }: { chat: ChatControls }): ReactNode {
     return sorted.slice(0, MAX_STARTERS / servers.length).map((text) => ({ text, name: data?.name }));
   });
   const toMarket = slugs?.length === 0 && (
-    <Link href="/" className={buttonClass()}>
+    <Link href="/" onClick={() => chat.toolbox && chooseToolbox(chat.toolbox)} className={buttonClass()}>
       {t.toMarket}
     </Link>
   );

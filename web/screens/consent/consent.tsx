@@ -4,8 +4,10 @@ import type { ConsentDecision, ConsentRequest } from "../../../workers/contract/
 import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useToolbox } from "../../api/toolbox.ts";
+import { ToolboxContext } from "../../api/toolboxes.ts";
 import { NotFound } from "../../app/guards.tsx";
 import { useSearchParam } from "../../app/use-search-param.ts";
+import { toolboxNameOf } from "../../servers/toolbox-picker.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout } from "../../ui/layout/page.tsx";
@@ -24,7 +26,13 @@ export default function Consent(): ReactNode {
   if (!id) return <NotFound />;
   return (
     <PageLayout title={t.title} width="narrow">
-      <QueryView query={request}>{(client) => <ConsentForm id={id} client={client} />}</QueryView>
+      <QueryView query={request}>
+        {(client) => (
+          <ToolboxContext value={client.toolbox.id}>
+            <ConsentForm id={id} client={client} />
+          </ToolboxContext>
+        )}
+      </QueryView>
     </PageLayout>
   );
 }
@@ -43,12 +51,14 @@ function ConsentForm({ id, client }: { id: string; client: ConsentRequest }): Re
     busy: decide.isPending && decide.variables.decision === decision,
     onClick: () => decide.mutate({ decision }),
   });
+  const { id: toolboxId, name: toolboxName } = client.toolbox;
   const facts: [string, ReactNode][] = [
     [t.name, client.name],
     [t.returnsTo, <code key="origin">{client.returnsTo}</code>],
     [t.account, user?.email],
-    [t.servers, enabled && (enabled.map(({ name }) => name).join(", ") || t.noServers)],
+    [t.toolbox, toolboxNameOf({ id: toolboxId, name: toolboxName ?? toolboxId })],
   ];
+  if (toolboxName) facts.push([t.servers, enabled && (enabled.map(({ name }) => name).join(", ") || t.noServers)]);
   return (
     <div className="grid gap-4">
       <p>{t.meaning}</p>
@@ -60,11 +70,11 @@ function ConsentForm({ id, client }: { id: string; client: ConsentRequest }): Re
           </div>
         ))}
       </dl>
-      <Notice tone="warn">{t.caution}</Notice>
+      {toolboxName ? <Notice tone="warn">{t.caution}</Notice> : <Notice tone="bad">{t.noToolbox(toolboxId)}</Notice>}
       <ErrorNotice error={decide.error} />
       <div className="grid grid-cols-2 gap-2">
         <Button {...buttonPropsFor("deny")}>{t.deny}</Button>
-        <Button variant="primary" {...buttonPropsFor("approve")}>
+        <Button variant="primary" disabled={!toolboxName} {...buttonPropsFor("approve")}>
           {t.allow}
         </Button>
       </div>

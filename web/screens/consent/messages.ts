@@ -9,7 +9,12 @@ export const t = {
   name: localize("It calls itself", "클라이언트가 밝힌 이름"),
   returnsTo: localize("Access goes to", "권한을 받는 곳"),
   account: localize("Your account", "내 계정"),
-  servers: localize("Your enabled servers", "사용 중인 서버"),
+  toolbox: localize("Toolbox", "도구함"),
+  noToolbox: localize(
+    (id: string) => `This account has no toolbox ${id}. Check the URL in the client, or sign in to another account.`,
+    (id) => `이 계정에는 ${id} 도구함이 없습니다. 클라이언트에 입력한 URL을 확인하거나 다른 계정으로 로그인해 주세요.`,
+  ),
+  servers: localize("Its enabled servers", "사용 중인 서버"),
   noServers: localize("None yet", "아직 없음"),
   caution: localize(
     "A client can take any name. Allow it only if you just started this, and know where access goes.",

@@ -14,6 +14,7 @@ import { needsConnecting } from "../../servers/connection-state.tsx";
 import { ServerFacts, StatusBadge } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
+import { ToolboxPicker } from "../../servers/toolbox-picker.tsx";
 import { buttonClass } from "../../ui/button.tsx";
 import { PageLayout, Section, Tabs } from "../../ui/layout/page.tsx";
 import { Badge, Notice } from "../../ui/status/notice.tsx";
@@ -48,6 +49,7 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
   const mustConnect = binding && (needsConnecting(binding) || Boolean(binding.verdict?.problem));
   const actions = usable && (
     <>
+      <ToolboxPicker />
       {!mustConnect && <AddToToolboxButton server={server} />}
       {server.mine && <RefreshButton refresh={refresh} />}
       <Link href={chatPath(server.slug)} className={buttonClass({ variant: "primary" })}>

@@ -6,6 +6,7 @@ import type { ServerQuery } from "../../../workers/contract/servers.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useCategories } from "../../api/servers.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
+import { ToolboxPicker } from "../../servers/toolbox-picker.tsx";
 import { buttonClass } from "../../ui/button.tsx";
 import { SearchInput } from "../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
@@ -38,7 +39,7 @@ export function Market(): ReactNode {
   }, [queryInUrl]);
 
   return (
-    <PageLayout title={t.title} description={t.description}>
+    <PageLayout title={t.title} description={t.description} actions={<ToolboxPicker />}>
       <search className="grid gap-3">
         <SearchInput
           label={t.search}

@@ -5,6 +5,7 @@ import type { Binding, CheckedBinding } from "../../../workers/contract/toolbox.
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { removeToolboxItem, useEditableBinding, useToolbox } from "../../api/toolbox.ts";
+import { useHasSeveralToolboxes, useToolboxId } from "../../api/toolboxes.ts";
 import { listingPath } from "../../app/paths.ts";
 import { ConnectDialog } from "../../servers/connect.tsx";
 import { ConnectionBadge, connectionStateOf, needsConnecting } from "../../servers/connection-state.tsx";
@@ -21,11 +22,27 @@ import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { connections as t } from "./messages.ts";
 import { Permissions } from "./permissions.tsx";
+import { SecondToolboxHint, ToolboxBar } from "./toolboxes/toolbox-bar.tsx";
 
 export function Connections(): ReactNode {
+  const id = useToolboxId();
+  return (
+    <>
+      <ToolboxBar />
+      <ToolboxServers key={id} id={id} />
+    </>
+  );
+}
+
+function ToolboxServers({ id }: { id: string }): ReactNode {
   const toolbox = useToolbox();
   const check = useSubmit({
-    mutationFn: () => invalidateAfter(callApi("POST /toolbox/refresh"), "/toolbox", "/servers"),
+    mutationFn: () =>
+      invalidateAfter(
+        callApi("POST /toolboxes/{toolbox}/refresh", { params: { toolbox: id } }),
+        "/toolbox",
+        "/servers",
+      ),
   });
   const checkAll = Boolean(toolbox.data?.length) && (
     <Button icon={RefreshCw} busy={check.isPending} onClick={() => check.mutate()}>
@@ -65,6 +82,7 @@ export function Connections(): ReactNode {
           </RowList>
         )}
       </QueryView>
+      <SecondToolboxHint />
     </Section>
   );
 }
@@ -100,6 +118,8 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
   const [connecting, setConnecting] = useState(false);
   const { server, name, authType, verdict } = binding;
   const state = connectionStateOf(binding);
+  const params = { toolbox: useToolboxId(), slug: server };
+  const hasOthers = useHasSeveralToolboxes();
 
   function closeDialog(): void {
     setConnecting(false);
@@ -153,10 +173,10 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
                 danger
                 label={t.disconnect}
                 title={t.disconnectTitle(name)}
-                description={t.disconnectHint}
+                description={hasOthers ? t.disconnectEverywhereHint : t.disconnectHint}
                 action={() =>
                   invalidateAfter(
-                    callApi("DELETE /toolbox/{slug}/credentials", { params: { slug: server } }),
+                    callApi("DELETE /toolboxes/{toolbox}/servers/{slug}/credentials", { params }),
                     "/toolbox",
                   )
                 }
@@ -185,14 +205,16 @@ function ConnectionBadges({ binding, checked }: { binding: Binding; checked: Che
 }
 
 function RemoveButton({ server, name }: Binding): ReactNode {
+  const toolbox = useToolboxId();
+  const hasOthers = useHasSeveralToolboxes();
   return (
     <ConfirmButton
       size="small"
       danger
       label={t.remove}
       title={t.removeTitle(name)}
-      description={t.removeHint}
-      action={() => removeToolboxItem(server)}
+      description={hasOthers ? t.removeFromOneHint : t.removeHint}
+      action={() => removeToolboxItem(toolbox, server)}
     />
   );
 }

@@ -1,15 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { Network } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Auth } from "../../../workers/contract/auth.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
-import { useInstance } from "../../api/session.ts";
+import { useHasSeveralToolboxes, useToolboxes, useToolboxSettings } from "../../api/toolboxes.ts";
 import { formatRelative } from "../../i18n/format.ts";
-import { ClientConfigs } from "../../servers/client-configs.tsx";
-import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
+import { ToolboxPicker, useToolboxNames } from "../../servers/toolbox-picker.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
@@ -17,50 +16,36 @@ import { Notice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { CopyLine } from "../../ui/text/copy.tsx";
 import { gateway as t, tokens } from "./messages.ts";
-
-const AUTH_OPTIONS = [
-  { value: "oauth", label: "OAuth" },
-  { value: "header", label: t.withToken },
-] as const;
-
-const AUTH_BY_TYPE = {
-  oauth: { type: "oauth" },
-  header: { type: "header", headers: [{ name: "Authorization", description: "Bearer <Madang API token>" }] },
-} satisfies Record<string, Auth>;
+import { ConnectPanel } from "./toolboxes/connect-panel.tsx";
+import { GatewayOptions } from "./toolboxes/gateway-options.tsx";
+import { gatewayOptions } from "./toolboxes/messages.ts";
 
 export default function Gateway(): ReactNode {
-  const url = `${useInstance().url}/mcp`;
-  const [authType, setAuthType] = useState<keyof typeof AUTH_BY_TYPE>("oauth");
-  const tokenHint = (
-    <>
-      {t.tokenHint}{" "}
-      <Link href="/settings/tokens" className="link">
-        {tokens.create}
-      </Link>
-    </>
-  );
+  const { error, refetch } = useToolboxes();
+  const toolbox = useToolboxSettings();
   return (
-    <>
-      <Section title={t.title} description={t.description}>
-        <CopyLine text={url} />
-        <Notice>
-          <p>
-            {t.askLeftOut}{" "}
-            <Link href="/settings" className="link">
-              {t.toConnections}
-            </Link>
-          </p>
-        </Notice>
-      </Section>
-      <Section
-        title={t.config}
-        description={authType === "oauth" ? t.oauthHint : tokenHint}
-        actions={<SegmentedControl label={t.way} options={AUTH_OPTIONS} value={authType} onChange={setAuthType} />}
-      >
-        <ClientConfigs server={{ slug: "madang", url, auth: AUTH_BY_TYPE[authType] }} />
-      </Section>
-      <AuthorizedClients />
-    </>
+    <QueryView query={{ data: toolbox, error, refetch }}>
+      {(shown) => (
+        <>
+          <Section title={t.title} description={t.description} actions={<ToolboxPicker />}>
+            <CopyLine text={shown.url} />
+            <Notice>
+              <p>
+                {gatewayOptions.approverHints[shown.gatewayApproval]}{" "}
+                <Link href="/settings" className="link">
+                  {t.toConnections}
+                </Link>
+              </p>
+            </Notice>
+            <Disclosure summary={gatewayOptions.title}>
+              <GatewayOptions key={shown.id} toolbox={shown} />
+            </Disclosure>
+          </Section>
+          <ConnectPanel key={shown.id} toolbox={shown} />
+          <AuthorizedClients />
+        </>
+      )}
+    </QueryView>
   );
 }
 
@@ -69,16 +54,22 @@ function AuthorizedClients(): ReactNode {
     queryKey: ["/gateway/clients"],
     queryFn: () => getAllPages("GET /gateway/clients"),
   });
+  const nameOf = useToolboxNames();
+  const hasSeveral = useHasSeveralToolboxes();
   return (
     <Section title={t.clients}>
       <QueryView query={clients}>
         {(items) => (
           <RowList items={items} empty={<EmptyState icon={Network} title={t.noClients} />}>
-            {({ id, name, returnsTo, createdAt }) => (
+            {({ id, name, returnsTo, toolbox, createdAt }) => (
               <ListRow
                 key={id}
                 title={name}
-                facts={[returnsTo, t.authorized(formatRelative(createdAt))]}
+                facts={[
+                  returnsTo,
+                  hasSeveral && tokens.onlyToolbox(nameOf(toolbox)),
+                  t.authorized(formatRelative(createdAt)),
+                ]}
                 actions={
                   <ConfirmButton
                     size="small"

@@ -75,6 +75,10 @@ export const connections = {
     "Your key or sign-in is erased at once. The server stays in your toolbox, with its rules.",
     "키나 로그인 정보를 즉시 지웁니다. 서버와 규칙은 도구함에 남습니다.",
   ),
+  disconnectEverywhereHint: localize(
+    "Your key or sign-in is erased at once, for all of your toolboxes. The server stays, with its rules.",
+    "키나 로그인 정보를 내 모든 도구함에서 즉시 지웁니다. 서버와 규칙은 남습니다.",
+  ),
   remove: localize("Remove", "제거"),
   removeTitle: localize(
     (name: string) => `Remove ${name} from your toolbox?`,
@@ -83,6 +87,10 @@ export const connections = {
   removeHint: localize(
     "Your credentials and rules for it are erased. Your dialogues stay.",
     "이 서버의 인증 정보와 규칙을 지웁니다. 대화는 남습니다.",
+  ),
+  removeFromOneHint: localize(
+    "Its rules in this toolbox are erased. So are your credentials, unless another toolbox has it. Your dialogues stay.",
+    "이 도구함의 규칙을 지웁니다. 다른 도구함에 없는 서버라면 인증 정보도 지웁니다. 대화는 남습니다.",
   ),
 };
 
@@ -144,12 +152,35 @@ export const modelKeys = {
 export const tokens = {
   title: t.tokens,
   description: localize(
-    "For scripts, the CLI and gateway clients. A token can do all that you can.",
-    "스크립트, CLI, 게이트웨이 클라이언트에서 씁니다. 토큰은 나와 같은 권한을 가집니다.",
+    "For scripts, the CLI and gateway clients. Unless you limit it, a token can do all that you can.",
+    "스크립트, CLI, 게이트웨이 클라이언트에서 씁니다. 제한하지 않은 토큰은 나와 같은 권한을 가집니다.",
   ),
   reference: localize("API reference", "API 레퍼런스"),
   name: localize("Token name", "토큰 이름"),
   create: localize("Create a token", "토큰 만들기"),
+  limits: localize("Limit it", "제한하기"),
+  opens: localize("It opens", "사용 범위"),
+  scopes: { api: localize("Everything", "전체"), mcp: localize("Only the gateway", "게이트웨이만") },
+  onlyToolbox: localize(
+    (name: string) => `Only the toolbox ${name}`,
+    (name) => `${name} 도구함만`,
+  ),
+  expiry: localize("It expires", "만료"),
+  never: localize("Never", "없음"),
+  inDays: localize(
+    (days: number) => `In ${plural(days, "day")}`,
+    (days) => `${days}일 후`,
+  ),
+  expires: localize(
+    (when: string) => `Expires ${when}`,
+    (when) => `${when} 만료`,
+  ),
+  expired: localize("Expired", "만료됨"),
+  lastUsed: localize(
+    (when: string) => `Last used ${when}`,
+    (when) => `${when} 마지막 사용`,
+  ),
+  neverUsed: localize("No recorded use", "사용 기록 없음"),
   copyNow: localize("Copy this token now. It is not shown again.", "지금 토큰을 복사하세요. 다시 표시하지 않습니다."),
   empty: localize("You have no tokens", "토큰이 없습니다"),
   created: localize(
@@ -173,22 +204,7 @@ export const gateway = {
     "Your enabled toolbox as one MCP server, for any client. Your keys stay in Madang.",
     "사용 중인 도구함을 하나의 MCP 서버로 제공합니다. 키는 마당 밖으로 나가지 않습니다.",
   ),
-  askLeftOut: localize(
-    "Approval is left to the client, also for tools that change things. Tools that you set to always ask are left out.",
-    "데이터를 바꾸는 도구도 승인은 클라이언트가 맡습니다. 항상 묻도록 설정한 도구는 빠집니다.",
-  ),
   toConnections: localize("Change permissions", "권한 바꾸기"),
-  config: localize("Set up a client", "클라이언트 설정"),
-  way: localize("How the client signs in", "클라이언트 인증 방식"),
-  withToken: localize("API token", "API 토큰"),
-  oauthHint: localize(
-    "The client opens Madang and asks for your consent.",
-    "클라이언트가 마당을 열어 동의를 요청합니다.",
-  ),
-  tokenHint: localize(
-    "Give the placeholder the value “Bearer <token>”.",
-    "자리 표시자의 값으로 “Bearer <토큰>”을 지정하세요.",
-  ),
   clients: localize("Authorized clients", "허용한 클라이언트"),
   noClients: localize("You have authorized no client", "허용한 클라이언트가 없습니다"),
   authorized: localize(

@@ -3,6 +3,7 @@ import type { Tool } from "../../../workers/contract/mcp.ts";
 import { toolRuleFor } from "../../../workers/contract/tool-rule.ts";
 import type { Binding, BindingChanges, ToolRule } from "../../../workers/contract/toolbox.ts";
 import { useServer } from "../../api/servers.ts";
+import { useToolboxSettings } from "../../api/toolboxes.ts";
 import { ToolTitle } from "../../tools/definition.tsx";
 import { SearchInput, Select } from "../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
@@ -15,10 +16,10 @@ const RULES: ToolRule[] = ["allow", "ask", "off"];
 
 const MIN_TOOLS_FOR_FILTER = 9;
 
-/** Says what a call of the tool does in chat, and what at the gateway, whose clients ask their own user. */
-function effectOf({ approval, tools: rules }: Binding, tool: Tool): string {
+/** Says what a call of the tool does in chat, and what at the gateway. */
+function effectOf({ approval, tools: rules }: Binding, tool: Tool, clientApproves: boolean): string {
   const inChat = toolRuleFor(tool, { approval, rules });
-  const atGateway = toolRuleFor(tool, { approval, rules, clientApproves: true });
+  const atGateway = toolRuleFor(tool, { approval, rules, clientApproves });
   return `${t.inChat[inChat]} · ${t.atGateway[atGateway]}`;
 }
 
@@ -30,6 +31,7 @@ interface PermissionsProps {
 /** Edits which of a model's calls need the user's approval, for the whole server and for each tool. */
 export function Permissions({ binding, onChange }: PermissionsProps): ReactNode {
   const server = useServer(binding.server);
+  const clientApproves = useToolboxSettings()?.gatewayApproval !== "madang";
   const [filter, setFilter] = useState("");
   const id = useId();
   const rules = new Map(Object.entries(binding.tools));
@@ -53,7 +55,7 @@ export function Permissions({ binding, onChange }: PermissionsProps): ReactNode 
                 <div className="grid gap-0.5">
                   <ToolTitle tool={tool} />
                   <p id={`${id}-${index}`} className="text-xs text-muted">
-                    {effectOf(binding, tool)}
+                    {effectOf(binding, tool, clientApproves)}
                   </p>
                 </div>
                 <Select

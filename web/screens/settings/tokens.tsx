@@ -1,29 +1,43 @@
 import { useQuery } from "@tanstack/react-query";
-import { KeyRound, Plus } from "lucide-react";
+import { CircleOff, KeyRound, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import type { ApiToken, NewApiToken } from "../../../workers/contract/accounts.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
-import { formatRelative } from "../../i18n/format.ts";
+import { useToolboxes } from "../../api/toolboxes.ts";
+import { formatRelative, formatTime } from "../../i18n/format.ts";
+import { toolboxNameOf, useToolboxNames } from "../../servers/toolbox-picker.tsx";
 import { Button } from "../../ui/button.tsx";
-import { useDraft } from "../../ui/forms/draft.ts";
-import { Form, Input } from "../../ui/forms/field.tsx";
+import { useDraft, useDraftField } from "../../ui/forms/draft.ts";
+import { Field, Form, Input, Select } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
-import { ErrorNotice } from "../../ui/status/notice.tsx";
+import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../ui/text/one-time-secret.tsx";
 import { tokens as t } from "./messages.ts";
+import { ExpiryField, expiryOf } from "./toolboxes/expiry-field.tsx";
+
+/** The field `opens` is empty for everything. Otherwise it is this, followed by a toolbox's id if there is one. */
+const GATEWAY_PREFIX = "mcp/";
+
+function newTokenOf(field: (name: string) => string): NewApiToken {
+  const opens = field("opens");
+  const toolbox = opens.slice(GATEWAY_PREFIX.length) || undefined;
+  return { name: field("name"), scope: opens ? "mcp" : undefined, toolbox, expiresAt: expiryOf(field) };
+}
 
 export default function Tokens(): ReactNode {
   const tokens = useQuery({ queryKey: ["/tokens"], queryFn: () => getAllPages("GET /tokens") });
   const draft = useDraft("token");
   const issue = useSubmit({
     draft,
-    mutationFn: (name: string) => invalidateAfter(callApi("POST /tokens", { body: { name } }), "/tokens"),
+    mutationFn: (body: NewApiToken) => invalidateAfter(callApi("POST /tokens", { body }), "/tokens"),
   });
 
   async function revoke(id: string): Promise<void> {
@@ -41,37 +55,88 @@ export default function Tokens(): ReactNode {
   );
   return (
     <Section title={t.title} description={description}>
-      <Form draft={draft} className="flex gap-2" onSubmit={(field) => issue.mutate(field("name"))}>
-        <Input name="name" aria-label={t.name} placeholder={t.name} required maxLength={100} />
-        <Button type="submit" variant="primary" icon={Plus} busy={issue.isPending}>
-          {t.create}
-        </Button>
+      <Form draft={draft} className="grid gap-2" onSubmit={(field) => issue.mutate(newTokenOf(field))}>
+        <div className="flex gap-2">
+          <Input name="name" aria-label={t.name} placeholder={t.name} required maxLength={100} />
+          <Button type="submit" variant="primary" icon={Plus} busy={issue.isPending}>
+            {t.create}
+          </Button>
+        </div>
+        <Disclosure summary={t.limits} defaultOpen={draft.edits.has("opens") || draft.edits.has("days")}>
+          <LimitFields />
+        </Disclosure>
       </Form>
       <ErrorNotice error={issue.error} />
       {issue.data && <OneTimeSecret secret={issue.data.token}>{t.copyNow}</OneTimeSecret>}
       <QueryView query={tokens}>
         {(items) => (
           <RowList items={items} empty={<EmptyState icon={KeyRound} title={t.empty} />}>
-            {({ id, name, start, createdAt }) => (
-              <ListRow
-                key={id}
-                title={name}
-                facts={[`${start}…`, t.created(formatRelative(createdAt))]}
-                actions={
-                  <ConfirmButton
-                    size="small"
-                    danger
-                    label={t.revoke}
-                    title={t.revokeTitle(name)}
-                    description={t.revokeHint}
-                    action={() => revoke(id)}
-                  />
-                }
-              />
-            )}
+            {(token) => <TokenRow key={token.id} token={token} onRevoke={() => revoke(token.id)} />}
           </RowList>
         )}
       </QueryView>
     </Section>
+  );
+}
+
+function LimitFields(): ReactNode {
+  const toolboxes = useToolboxes().data;
+  // A draft may name a toolbox that is gone or has not loaded. Without its option, the select would give "Everything".
+  const [opens] = useDraftField("opens", "");
+  const drafted = opens.slice(GATEWAY_PREFIX.length);
+  const missing = drafted && !toolboxes?.some(({ id }) => id === drafted) ? [{ id: drafted, name: drafted }] : [];
+  return (
+    <div className="grid gap-3 sm:grid-cols-2">
+      <Field label={t.opens}>
+        <Select name="opens">
+          <option value="">{t.scopes.api}</option>
+          <option value={GATEWAY_PREFIX}>{t.scopes.mcp}</option>
+          {[...(toolboxes ?? []), ...missing].map((toolbox) => (
+            <option key={toolbox.id} value={GATEWAY_PREFIX + toolbox.id}>
+              {t.onlyToolbox(toolboxNameOf(toolbox))}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <ExpiryField />
+    </div>
+  );
+}
+
+function TokenRow({ token, onRevoke }: { token: ApiToken; onRevoke: () => Promise<void> }): ReactNode {
+  const { name, start, scope, toolbox, createdAt, expiresAt, lastUsedAt } = token;
+  const nameOf = useToolboxNames();
+  const isExpired = expiresAt !== null && Date.parse(expiresAt) <= Date.now();
+  const title = (
+    <>
+      {name}
+      {scope === "mcp" && <Badge>{toolbox ? t.onlyToolbox(nameOf(toolbox)) : t.scopes.mcp}</Badge>}
+      {isExpired && (
+        <Badge tone="warn" icon={CircleOff}>
+          {t.expired}
+        </Badge>
+      )}
+    </>
+  );
+  return (
+    <ListRow
+      title={title}
+      facts={[
+        `${start}…`,
+        t.created(formatRelative(createdAt)),
+        lastUsedAt ? t.lastUsed(formatRelative(lastUsedAt)) : t.neverUsed,
+        expiresAt && !isExpired && t.expires(formatTime(expiresAt)),
+      ]}
+      actions={
+        <ConfirmButton
+          size="small"
+          danger
+          label={t.revoke}
+          title={t.revokeTitle(name)}
+          description={t.revokeHint}
+          action={onRevoke}
+        />
+      }
+    />
   );
 }

@@ -43,7 +43,7 @@ export function PageLayout({
             {description && <div className="text-muted">{description}</div>}
           </div>
         </div>
-        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+        {actions && <div className="flex flex-wrap items-center gap-2 empty:hidden">{actions}</div>}
       </header>
       {children}
     </div>

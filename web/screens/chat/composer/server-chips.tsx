@@ -6,11 +6,13 @@ import type { Binding, CheckedBinding } from "../../../../workers/contract/toolb
 import { invalidate } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { useEditableBinding, useToolbox } from "../../../api/toolbox.ts";
+import { chooseToolbox, useToolboxId } from "../../../api/toolboxes.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { useErrorText } from "../../../i18n/errors.ts";
 import { ConnectDialog } from "../../../servers/connect.tsx";
 import { connectionStateOf } from "../../../servers/connection-state.tsx";
 import { t as servers } from "../../../servers/messages.ts";
+import { ToolboxPicker } from "../../../servers/toolbox-picker.tsx";
 import { classNames } from "../../../ui/class-names.ts";
 import { t } from "../messages.ts";
 import type { ChatControls } from "../use-chat.ts";
@@ -23,10 +25,11 @@ const GHOST_CHIP_CLASS = classNames(CHIP_CLASS, "border-transparent text-muted h
 
 /** Refreshes the toolbox's servers while the user types, so that the turn has fresh tools without waiting for them. */
 function useToolboxRefresh(draftText: string): CheckedBinding[] {
+  const toolbox = useToolboxId();
   const checks = useQuery({
-    queryKey: ["toolbox checks"],
+    queryKey: ["toolbox checks", toolbox],
     queryFn: async () => {
-      const { items } = await callApi("POST /toolbox/refresh");
+      const { items } = await callApi("POST /toolboxes/{toolbox}/refresh", { params: { toolbox } });
       void invalidate("/toolbox", "/servers");
       return items;
     },
@@ -45,15 +48,17 @@ function useToolboxRefresh(draftText: string): CheckedBinding[] {
 
 export function ServerChips({ chat, draftText }: { chat: ChatControls; draftText: string }): ReactNode {
   const { servers: named } = chat;
+  const toolboxId = useToolboxId();
   const toolbox = useToolbox().data ?? [];
   const checks = useToolboxRefresh(toolbox.length > 0 ? draftText : "");
   const bindings = toolbox.filter(({ server }) => named?.includes(server) ?? true);
   const unbound = named?.filter((slug) => !toolbox.some(({ server }) => server === slug));
   return (
     <fieldset aria-label={t.servers} className="relative flex max-h-24 gap-1.5 overflow-x-auto sm:flex-wrap">
+      <ToolboxPicker size="small" onChange={chat.chooseToolbox} />
       {bindings.map((binding) => (
         <Chip
-          key={binding.server}
+          key={`${toolboxId} ${binding.server}`}
           binding={binding}
           check={checks.find(({ server }) => server === binding.server)}
           named={named !== null}
@@ -66,11 +71,11 @@ export function ServerChips({ chat, draftText }: { chat: ChatControls; draftText
         </Link>
       ))}
       {named ? (
-        <button type="button" onClick={chat.chooseToolbox} className={GHOST_CHIP_CLASS}>
+        <button type="button" onClick={chat.chooseAllServers} className={GHOST_CHIP_CLASS}>
           {t.useToolbox}
         </button>
       ) : (
-        <Link href="/" className={GHOST_CHIP_CLASS}>
+        <Link href="/" onClick={() => chooseToolbox(toolboxId)} className={GHOST_CHIP_CLASS}>
           <Plus />
           {t.addServers}
         </Link>
@@ -111,6 +116,7 @@ function getChipState({ binding, check, named }: ChipProps): ChipState {
 
 function Chip(props: ChipProps): ReactNode {
   const { named } = props;
+  const toolboxId = useToolboxId();
   const [binding, change] = useEditableBinding(props.binding);
   const [connecting, setConnecting] = useState(false);
   const { icon: Icon, look, note, title } = getChipState({ ...props, binding });
@@ -138,7 +144,11 @@ function Chip(props: ChipProps): ReactNode {
   }
   if (named || binding.unavailable) {
     return (
-      <Link href={binding.unavailable ? "/settings" : listingPath(binding.server)} {...shared}>
+      <Link
+        href={binding.unavailable ? "/settings" : listingPath(binding.server)}
+        onClick={() => chooseToolbox(toolboxId)}
+        {...shared}
+      >
         {label}
       </Link>
     );
