@@ -245,6 +245,28 @@ async function adminRoutes({ user }) {
   return async () => (await succeeds(user.get("/users"))) || succeeds(token.get("/users"));
 }
 
+/** Makes the toolbox `work`, and moves the scene's server there. */
+async function addWorkToolbox(scene) {
+  if (scene.work) return;
+  await addPublished(scene);
+  await expectSuccess(scene.user.post("/toolboxes", { slug: "work" }));
+  await expectSuccess(scene.user.put(`/toolboxes/work/servers/${scene.slug}`));
+  await expectSuccess(remove(scene));
+  scene.work = { url: product.url, endpoint: "/mcp/work" };
+}
+
+async function toolboxToken(scene) {
+  await addWorkToolbox(scene);
+  const { token } = await withToken(scene.user, { toolbox: "work" });
+  return async () => (await sendToGateway(scene.work, token, "tools/list")).status !== 401;
+}
+
+async function toolboxClient(scene) {
+  await addWorkToolbox(scene);
+  const { access_token } = await (await askForConsent(scene.work)).approve(scene.user);
+  return async () => (await sendToGateway(scene.work, access_token, "tools/list")).status !== 401;
+}
+
 async function revokeClient({ user }) {
   const [{ id }] = (await user.get("/gateway/clients")).body.items;
   return user.delete(`/gateway/clients/${id}`);
@@ -307,6 +329,12 @@ const ENDINGS = [
   { action: "Disconnecting", when: "with OAuth", act: disconnect, ends: [tokensAtProvider, signInUnderWay] },
   { action: "Removing from a toolbox", act: remove, ends: [storedKey, toolRules, callAtGateway, waitingCall] },
   { action: "Removing from a toolbox", when: "with OAuth", act: remove, ends: [tokensAtProvider, signInUnderWay] },
+  {
+    action: "Deleting a toolbox",
+    act: ({ user }) => user.delete("/toolboxes/work"),
+    ends: [toolboxToken, toolboxClient, storedKey],
+    keeps: [apiToken, gatewayClient],
+  },
   {
     action: "Unpublishing a server",
     act: ({ owner, path }) => owner.post(`${path}/unpublish`),

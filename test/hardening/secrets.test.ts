@@ -232,6 +232,23 @@ test.each(["modern", "session"])("keys are submitted for a %s server that echoes
   await provokeLeaks(slug, mcp, credentials);
 });
 
+test("a key is submitted in a named toolbox, whose token then calls a server that echoes it", async () => {
+  const key = { "x-key": newSecret("a key before a named toolbox") };
+  const { slug } = await registerDraft(user, { tools: ECHOING_TOOLS }, { credentials: key });
+  const credentials = { "x-key": newSecret("a key at a named toolbox") };
+  await expectSuccess(user.post("/toolboxes", { slug: "work" }));
+  await expectSuccess(user.put(`/toolboxes/work/servers/${slug}`, { credentials }));
+  await expectSuccess(user.post("/toolboxes/work/refresh"));
+  const issued = await expectSuccess(user.post("/tokens", { name: "narrow", toolbox: "work" }));
+  trackSecret("a toolbox's token", issued.token, /^POST .*\/tokens$/);
+  const endpoint = "/mcp/work";
+  const { message } = await sendToGateway({ ...product, endpoint }, issued.token, "tools/call", {
+    name: `${slug}__result`,
+    arguments: { text: "hello" },
+  });
+  expect(message.result.content[0].text).toContain("[masked]");
+});
+
 test.each(["modern", "session"])("keys are submitted in the URL of a %s server that echoes it", async (kind) => {
   const mcp = await startMcpServerForTest({ kind, tools: ECHOING_TOOLS });
   const urlAt = (source) => `${mcp.url}?profile=work&api_key=${newSecret(`a key in the URL at ${source}`)}`;
@@ -345,6 +362,7 @@ test("no response, trace or export holds any of those secrets", async () => {
     dialogues: (await user.get("/dialogues?limit=100")).body.items.map(({ id }) => id),
     servers: (await user.get("/servers?mine=true")).body.items.map(({ slug }) => slug),
     reviews: reviewIds,
+    toolboxes: ["default", "work"],
   };
   const readable = Object.keys(paths).filter((path) => paths[path].get);
   for (const path of [...readable, "/dialogues/{id}/export?format=markdown"]) {
