@@ -96,3 +96,14 @@ export async function signInAtProvider(page: Page, login: string) {
 
 /** The `visit` options for a test that passes through the provider, whose pages have no icon and so log an error. */
 export const AT_PROVIDER = { expectedErrors: /favicon\.ico/ };
+
+/** Locates the box of a server's MCP App, in the page or in full screen. */
+export function appOf(page: Page, server: string) {
+  return page.locator("dialog").and(page.getByLabel(`App of ${server}`));
+}
+
+/** Waits until a server's app has connected, and returns its frame. */
+export async function appFrame(page: Page, server: string) {
+  const element = await appOf(page, server).locator("iframe:not([inert])").elementHandle();
+  return element.contentFrame();
+}

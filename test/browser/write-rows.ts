@@ -1,5 +1,6 @@
 import type { Locator, Page } from "playwright-core";
 import type { ApiRoute, SignInRoute } from "../../workers/contract/routes/calls.ts";
+import { serverWithApp } from "../fixtures/mcp-app.ts";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import type { SignedInUser } from "../support/caller.ts";
 import { askForConsent } from "../support/gateway.ts";
@@ -8,7 +9,7 @@ import type { Product } from "../support/product.ts";
 import { storeUrl } from "../support/stored-url.ts";
 import { toolTestsOf } from "../support/tool-tests.ts";
 import { openDialogue } from "../support/turns.ts";
-import { button } from "./visit.ts";
+import { appFrame, button } from "./visit.ts";
 
 /** What a row starts from. The model calls the tool that a message names, hangs on "wait", and else says "Heard." */
 export interface RowContext {
@@ -745,6 +746,21 @@ export const WRITE_ROWS: WriteRow[] = [
     name: "decline a call",
     routes: ["POST /dialogues/{id}/answers"],
     arrange: async (context) => ({ path: await chatAfter(context, "save_note"), press: "Decline" }),
+  },
+  {
+    name: "allow an app's call",
+    routes: ["POST /dialogues/{id}/apps/{callId}/calls"],
+    async arrange({ user }) {
+      const { slug } = await registerDraft(user, serverWithApp());
+      const dialogue = await openDialogue(user);
+      await dialogue.turn({ call: { server: slug, tool: "show" } });
+      const askToSave = async (page: Page) => {
+        await (await appFrame(page, slug)).evaluate(() => void ask("tools/call", { name: "save" }));
+        await button(page, "Allow").click({ trial: true });
+      };
+      const sent = { tool: "save", arguments: {}, approved: true, always: false };
+      return { path: `/chat/${dialogue.id}`, open: [askToSave], press: "Allow", sent };
+    },
   },
   {
     name: "fill in a server's form",

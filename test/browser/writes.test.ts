@@ -20,13 +20,16 @@ const WRITE_ROUTES = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter((r
 /** The composer sends this by itself while the user types. */
 const BACKGROUND_ROUTE = "POST /toolboxes/{toolbox}/refresh";
 
+/** An MCP App causes these, with no form or button of Madang's. apps.test.ts covers them. */
+const APP_ROUTE = /\/apps\/\{callId\}\/(reads|context|events)$/;
+
 const FAILURE = { status: 503, json: { error: { code: "unavailable", message: "A scripted failure." } } };
 
 test("every write route that the web app calls has a row", () => {
   // The reference's summaries name every route, and call none.
   const files = globSync("web/**/*.{ts,tsx}").filter((file) => !/\.test(-d)?\.|summaries\.ts/.test(file));
   const source = files.map((file) => readFileSync(file, "utf8")).join();
-  const called = WRITE_ROUTES.filter((route) => source.includes(`"${route}"`));
+  const called = WRITE_ROUTES.filter((route) => source.includes(`"${route}"`) && !APP_ROUTE.test(route));
   expect([...new Set(WRITE_ROWS.flatMap(({ routes }) => routes))].sort()).toEqual(called.sort());
 });
 
@@ -131,7 +134,7 @@ describeInBrowser("writing", () => {
       await page.evaluate(() => [localStorage.clear(), sessionStorage.clear()]);
       await page.context().clearCookies();
       expect(
-        errors.filter((error) => !/503|favicon/.test(error)),
+        errors.filter((error) => !/503|favicon|409.*\/apps\//.test(error)),
         "console errors",
       ).toEqual([]);
     });

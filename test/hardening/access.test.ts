@@ -142,6 +142,10 @@ const RULES = [
   ["GET /dialogues/{id}/files/{fileId}", owner()],
   ["POST /dialogues/{id}/answers", owner(), () => ({ requestId: ids.request, action: "decline" })],
   ["POST /dialogues/{id}/turns", owner(), { id: "first", text: "The same id joins its turn" }],
+  ["POST /dialogues/{id}/apps/{callId}/calls", owner(), { tool: "get_weather" }],
+  ["POST /dialogues/{id}/apps/{callId}/reads", owner(), { method: "resources/list" }],
+  ["PUT /dialogues/{id}/apps/{callId}/context", owner()],
+  ["POST /dialogues/{id}/apps/{callId}/events", owner(204), { method: "ui/message", params: {} }],
   ["POST /dialogues/{id}/stop", owner()],
   ["DELETE /dialogues/{id}", owner(204)],
 
@@ -220,9 +224,12 @@ async function addToolboxes(user) {
 async function addDialogue(user) {
   const dialogue = await openDialogue(user, { title: `A ${PRIVATE} talk`, model: "offline" });
   const { records } = await dialogue.turn({ id: "first", images: [{ mimeType: "image/png", data: PNG }] });
+  await expectSuccess(user.put("/toolbox/weather", { credentials: { "X-API-Key": "madang-demo" } }));
+  const shown = await dialogue.turn({ call: { server: "weather", tool: "get_weather" } });
   const { last } = await dialogue.turn({ call: { server: `${PRIVATE}-draft`, tool: "ask_name" } });
   const fileId = partsOf(records, "image")[0].url.split("/").at(-1);
-  return { dialogues: dialogue.id, fileId, request: last.requests[0].id };
+  const [{ callId }] = partsOf(shown.records, "tool_call");
+  return { dialogues: dialogue.id, fileId, callId, request: last.requests[0].id };
 }
 
 beforeAll(async () => {

@@ -86,8 +86,13 @@ async function send(
   const method = methodOf(route);
   const { headers, body } = encodeBody(method, request?.body);
   const init = { method, headers: { ...headers, ...options.headers }, body, signal: options.signal };
-  const response = await fetch(base + fillPath(route, request), init).catch((error: unknown) => {
-    throw options.signal?.aborted ? error : new RequestError(0, null);
+  return fetchUrl(base + fillPath(route, request), init);
+}
+
+/** Fetches a URL that the API has given, such as that of a whole result. It throws as a call of a route does. */
+export async function fetchUrl(url: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch((error: unknown) => {
+    throw init?.signal?.aborted ? error : new RequestError(0, null);
   });
   if (!response.ok) throw new RequestError(response.status, tryParseJson(await response.text()));
   return response;

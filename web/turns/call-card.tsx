@@ -26,6 +26,7 @@ import { Disclosure } from "../ui/layout/disclosure.tsx";
 import { toastError } from "../ui/overlays/toast.tsx";
 import { Badge } from "../ui/status/notice.tsx";
 import { Code, Json } from "../ui/text/code.tsx";
+import { AppSlot } from "./app-slot.tsx";
 import { CallForm } from "./call-form.tsx";
 import { CallExchanges } from "./exchanges.tsx";
 import { InputRequestCard } from "./input-request-card.tsx";
@@ -58,10 +59,12 @@ interface CallCardProps {
    */
   besideForm?: boolean;
   onRerun?: ((values: JsonObject) => Promise<void>) | undefined;
+  /** Sends a message that the call's app has offered, and the user has accepted. */
+  onMessage?: (text: string) => Promise<void>;
 }
 
 /** Shows one tool call. The card starts open if the user made the call, must answer it, or if it did not succeed. */
-export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCardProps): ReactNode {
+export function CallCard({ dialogueId, turn, call, besideForm, onRerun, onMessage }: CallCardProps): ReactNode {
   const { server, tool, result, progress } = call;
   const status = callStatus(call, turn);
   const { icon: Icon, look, opens = false } = LOOKS[status];
@@ -69,6 +72,9 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
   const open = toggledOpen ?? (turn.message === null || opens);
   const requests = turn.requests.filter(({ callId }) => callId === call.callId);
   const values = result?.editedArguments ?? call.arguments;
+  const app = (
+    <AppSlot dialogueId={dialogueId} call={call} status={status} send={onMessage} onEnd={() => setToggledOpen(true)} />
+  );
 
   return (
     <section
@@ -99,6 +105,7 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
         )}
       </button>
       {status === "running" && progress && <CallProgress {...progress} />}
+      {!turn.message && app}
       {open && (
         <div className="grid gap-2 border-t p-3 empty:hidden">
           {call.repairs && call.original && (
@@ -126,6 +133,7 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun }: CallCa
           {result && onRerun && <Rerun turnId={turn.id} call={call} values={values} onRerun={onRerun} />}
         </div>
       )}
+      {turn.message && app}
       {call.waiting && requests.length === 0 && <p className="border-t p-3 text-xs text-muted">{t.answerLater}</p>}
       {requests.map((request) => (
         <InputRequestCard

@@ -22,7 +22,9 @@ export function useTrace({ dialogueId, turnId, callId }: TraceFilter): UseQueryR
     queryKey: ["trace", dialogueId, turnId, callId],
     queryFn: () =>
       getAllPages("GET /dialogues/{id}/trace", { params: { id: dialogueId }, query: { turn: turnId, callId } }),
-    select: (entries) => entries.toSorted((a, b) => a.startedAt.localeCompare(b.startedAt)),
+    // A call's own exchanges are wanted without all that its app did afterwards.
+    select: (entries) =>
+      entries.filter(({ app }) => !(callId && app)).toSorted((a, b) => a.startedAt.localeCompare(b.startedAt)),
     staleTime: 0,
     refetchOnWindowFocus: false,
   });

@@ -43,6 +43,10 @@ export const t = {
   result: localize("Result", "결과"),
   truncated: localize("This result is shortened.", "결과를 줄여서 표시했습니다."),
   wholeResult: localize("Download all of it", "전체 내려받기"),
+  appCodeMissing: localize(
+    "Madang's code for apps could not be loaded. Reload the page.",
+    "앱을 실행하는 마당의 코드를 불러오지 못했습니다. 페이지를 새로 고쳐 주세요.",
+  ),
   rawExchange: localize("Raw exchange", "원본 통신"),
   editAndRerun: localize("Edit and rerun", "수정해서 다시 실행"),
   run: localize("Run", "실행"),

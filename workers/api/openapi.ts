@@ -54,7 +54,7 @@ function describeRoute(route: ServedRoute): RouteConfig {
         headers: route.isLenient ? LENIENT_HEADERS : undefined,
         content: { ...json(route.response), ...raw(route.produces ?? []) },
       },
-      default: { description: "An error", content: json(ErrorBody) },
+      default: { description: "An error", content: json(route.error ?? ErrorBody) },
     },
   };
 }

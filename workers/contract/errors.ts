@@ -24,6 +24,7 @@ export const ErrorCode = z.enum([
   "not_found",
   "conflict",
   "checks_failed",
+  "approval_required",
   "too_large",
   "rate_limited",
   "internal",
@@ -60,10 +61,16 @@ export interface FieldError extends Explanation {
   field: string;
 }
 
+const ErrorFields = z.object({ code: ErrorCode, ...Explained.shape, details: z.unknown().optional() });
+
+/** The error of a route that can ask for the user's approval. */
+export const ApprovalErrorBody = z.object({ error: ErrorFields }).meta({ id: "ApprovalError" });
+export type ErrorBody = z.infer<typeof ApprovalErrorBody>;
+
+/** The error of every other route. Released clients know the whole set of its codes, so that set cannot grow. */
 export const ErrorBody = z
-  .object({ error: z.object({ code: ErrorCode, ...Explained.shape, details: z.unknown().optional() }) })
+  .object({ error: ErrorFields.extend({ code: ErrorCode.exclude(["approval_required"]) }) })
   .meta({ id: "Error" });
-export type ErrorBody = z.infer<typeof ErrorBody>;
 
 /** Why a server could not be used, and what to do about it. */
 export const Problem = z.object({ code: ConnectionCode, ...Explained.shape, hint: z.string() }).meta({ id: "Problem" });

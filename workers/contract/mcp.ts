@@ -65,6 +65,8 @@ export const ToolResult = z.object({
   isError: z.boolean(),
   content: z.array(McpContent),
   structuredContent: z.unknown().optional(),
+  /** What the server sent for its app and not for the model. The keys that MCP reserves are left out. */
+  _meta: JsonObject.optional(),
   /** This tells the server's author how the result departs from the tool's `outputSchema`. */
   warning: z.string().optional(),
   /** Set when the call failed because its server could not be used. */

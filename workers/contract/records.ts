@@ -18,6 +18,8 @@ export const ToolCallContent = z.object({
   original: z.object({ name: z.string(), arguments: z.string() }).optional(),
   /** Set when the call does not run until the user allows it. */
   needsApproval: z.literal(true).optional(),
+  /** The MCP App that shows the call: its `ui://` URI, and the page for its frame. */
+  app: z.object({ uri: z.string(), url: z.string() }).optional(),
 });
 export type ToolCallContent = z.infer<typeof ToolCallContent>;
 
@@ -40,6 +42,15 @@ export const ToolResultContent = ToolResult.extend({
 });
 export type ToolResultContent = z.infer<typeof ToolResultContent>;
 
+/** What the app of an earlier call told the model. It is a part of the user's next message. */
+export const AppContextContent = z.object({
+  type: z.literal("app_context"),
+  callId: z.string(),
+  server: z.string(),
+  text: z.string(),
+});
+export type AppContextContent = z.infer<typeof AppContextContent>;
+
 export const Content = z
   .discriminatedUnion("type", [
     z.object({ type: z.literal("text"), text: z.string() }),
@@ -47,6 +58,7 @@ export const Content = z
     z.object({ type: z.literal("image"), mimeType: z.string(), url: z.string() }),
     ToolCallContent,
     ToolResultContent,
+    AppContextContent,
   ])
   .meta({ id: "Content" });
 export type Content = z.infer<typeof Content>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AppOutcome } from "./app-requests.ts";
 import { Time } from "./common.ts";
 import { Explained, STORED_REASON } from "./errors.ts";
 import { Usage } from "./records.ts";
@@ -29,7 +30,11 @@ export type Exchange = z.infer<typeof Exchange>;
 export const TraceEntry = Exchange.extend({
   id: z.string(),
   turnId: z.string(),
-  kind: z.enum(["model", "mcp"]),
+  /** An `app` entry is a message from an MCP App that reached no server. It has no response. */
+  kind: z.enum(["model", "mcp", "app"]),
+  /** Set on all that the app of the call `callId` did. It is the app's URI. */
+  app: z.string().optional(),
+  outcome: AppOutcome.optional(),
   server: z.string().optional(),
   callId: z.string().optional(),
   recordId: z.string().optional(),

@@ -26,7 +26,7 @@ export function replayTurn(
     content.flatMap((part): NonClosingEvent[] => {
       if (part.type === "tool_call") return [part, ...noticesAfter(part.callId)];
       if (part.type === "tool_result") return [part];
-      if (part.type === "image" || role === "user") return [];
+      if (role === "user" || (part.type !== "text" && part.type !== "reasoning")) return [];
       return [{ type: "delta", recordId: id, kind: part.type, text: part.text }];
     }),
   );

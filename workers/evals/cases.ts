@@ -2,6 +2,7 @@ import { and, eq, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
 import type { NewTestCase, TestCase } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { toolsForModel } from "../host/loop/tool-selection.ts";
 import { type ApiError, apiError, invalidField } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import type { ServerWithLatest } from "../registry/listings/listings.ts";
@@ -22,7 +23,7 @@ function readSavedCases(env: Env, serverId: string): Promise<(NewTestCase & { id
 }
 
 function isToolMissing({ latest }: ServerWithLatest, { expected }: NewTestCase): boolean {
-  return expected.type === "tool" && !latest.tools.some(({ name }) => name === expected.tool);
+  return expected.type === "tool" && !toolsForModel(latest.tools).some(({ name }) => name === expected.tool);
 }
 
 /**

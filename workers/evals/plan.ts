@@ -2,6 +2,7 @@ import { listModelChoices } from "../accounts/model-keys/model-choices.ts";
 import type { Connection } from "../bindings/types.ts";
 import type { NewTestCase, NewTestRun, TestRun } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { toolsForModel } from "../host/loop/tool-selection.ts";
 import { apiError, invalidField } from "../platform/errors.ts";
 import { readPublicRevisions, type ServerWithLatest } from "../registry/listings/listings.ts";
 import type { RevisionRow } from "../registry/revisions/revisions.ts";
@@ -42,7 +43,7 @@ export async function planRun(
     chooseModels(env, ownerId, options.models),
     options.similar ? readSimilarRevisions(env, tested) : [],
   ]);
-  if (latest.tools.length === 0) {
+  if (toolsForModel(latest.tools).length === 0) {
     throw apiError("no_tools_to_test");
   }
   if (ownCases.length === 0) {

@@ -14,6 +14,7 @@ const STATUS: Record<Exclude<ErrorCode, ConnectionCode>, number> = {
   not_found: 404,
   conflict: 409,
   checks_failed: 409,
+  approval_required: 409,
   too_large: 413,
   rate_limited: 429,
   internal: 500,

@@ -1,7 +1,10 @@
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { APP_MIME_TYPE } from "../contract/app-rules.ts";
 import { WEATHER_KEY } from "./listings.ts";
+import appHtml from "./weather-app.html?raw";
 
+const APP_URI = "ui://weather/day.html";
 const DAY_MS = 86_400_000;
 const NOTE = "Made-up sample data, not a forecast. 실제 예보가 아닌 가상 데이터입니다.";
 
@@ -12,6 +15,7 @@ const getWeather = {
   inputSchema: z.object({ date: z.iso.date().describe("The date (날짜), as YYYY-MM-DD") }),
   outputSchema: z.object({ date: z.string(), sky: z.string(), lowC: z.number(), highC: z.number(), note: z.string() }),
   annotations: { readOnlyHint: true, openWorldHint: false },
+  _meta: { ui: { resourceUri: APP_URI } },
 };
 
 /** The same date always has the same weather: four seasons, and some scatter. */
@@ -31,6 +35,9 @@ function createServer(): McpServer {
     const text = `${date}: ${weather.sky}, ${weather.lowC} to ${weather.highC} °C. ${NOTE}`;
     return { content: [{ type: "text", text }], structuredContent: weather };
   });
+  server.registerResource("day", APP_URI, { title: "A day's weather", mimeType: APP_MIME_TYPE }, () => ({
+    contents: [{ uri: APP_URI, mimeType: APP_MIME_TYPE, text: appHtml }],
+  }));
   return server;
 }
 

@@ -111,6 +111,12 @@ export const t = {
   trace: localize("Trace", "트레이스"),
   showTrace: localize("Show this turn's trace", "이 턴의 트레이스 보기"),
   closeTrace: localize("Close the trace", "트레이스 닫기"),
+  appTrace: localize("What the turn's apps did", "이 턴의 앱이 한 일"),
+  appOutcomes: {
+    asked: localize("Asked you", "확인 요청"),
+    accepted: localize("Accepted", "수락됨"),
+    declined: localize("Declined", "거절됨"),
+  },
   noTrace: localize("Nothing is traced yet", "아직 기록이 없습니다"),
   noTraceHint: localize(
     "Each exchange with the model and the servers appears here, until its trace expires.",

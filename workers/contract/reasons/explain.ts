@@ -1,6 +1,7 @@
 // The web app imports this file at run time, so it must not load zod.
 import { isJsonObject } from "../json.ts";
 import { ACCOUNT_REASONS } from "./accounts.ts";
+import { APP_REQUEST_REASONS } from "./app-requests.ts";
 import { CALL_REASONS } from "./calls.ts";
 import { CONNECTION_REASONS } from "./connections.ts";
 import { DIALOGUE_REASONS } from "./dialogues.ts";
@@ -40,6 +41,7 @@ export const REASONS = {
   ...TOOLBOX_REASONS,
   ...DIALOGUE_REASONS,
   ...CALL_REASONS,
+  ...APP_REQUEST_REASONS,
   ...NOTICE_REASONS,
   ...MODEL_REASONS,
   ...REPAIR_REASONS,

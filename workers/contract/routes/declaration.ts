@@ -23,6 +23,8 @@ export interface RouteDeclaration {
   /** The status on success. It defaults to 200, or to 204 for DELETE. */
   status?: 200 | 201 | 204 | 302;
   response?: z.ZodType;
+  /** The body of an error, if the route has codes besides the usual ones. */
+  error?: z.ZodType;
   /** Media types besides JSON that the handler may answer with, by returning a Response. */
   produces?: string[];
 }

@@ -1,4 +1,6 @@
-import { PageQuery, pageOf } from "../common.ts";
+import { z } from "zod";
+import { AppCall, AppContext, AppEvent, AppRead } from "../app-requests.ts";
+import { JsonObject, PageQuery, pageOf } from "../common.ts";
 import {
   Dialogue,
   DialogueFields,
@@ -10,7 +12,9 @@ import {
   TurnEnding,
   TurnSummary,
 } from "../dialogues.ts";
+import { ApprovalErrorBody } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
+import { ToolResult } from "../mcp.ts";
 import { DialogueRecord } from "../records.ts";
 import { TraceEntry } from "../trace.ts";
 import type { RouteTable } from "./declaration.ts";
@@ -91,4 +95,29 @@ export const DIALOGUE_ROUTES = {
     produces: [EVENT_STREAM],
   },
   "POST /dialogues/{id}/stop": { summary: "Stop the turn", access: "user", response: Dialogue },
+  "POST /dialogues/{id}/apps/{callId}/calls": {
+    summary: "Call a tool of an app's own server, on the app's behalf",
+    access: "user",
+    body: AppCall,
+    response: ToolResult,
+    error: ApprovalErrorBody,
+  },
+  "POST /dialogues/{id}/apps/{callId}/reads": {
+    summary: "List or read the resources of an app's own server, on the app's behalf",
+    access: "user",
+    body: AppRead,
+    response: JsonObject,
+  },
+  "PUT /dialogues/{id}/apps/{callId}/context": {
+    summary: "Set what an app tells the model with the next message",
+    access: "user",
+    body: AppContext,
+    response: z.object({ text: z.string() }),
+  },
+  "POST /dialogues/{id}/apps/{callId}/events": {
+    summary: "Add to the trace what an app did in the page",
+    access: "user",
+    body: AppEvent,
+    status: 204,
+  },
 } satisfies RouteTable;

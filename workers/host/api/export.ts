@@ -87,6 +87,8 @@ async function partAsMarkdown(part: Content, read: FileReader): Promise<string> 
       const file = await read(part.url);
       return file ? mediaAsMarkdown(file) : "(An image that is no longer stored.)";
     }
+    case "app_context":
+      return `**From the app of ${escapeInline(part.server)}**\n\n${codeBlock(part.text)}`;
     case "tool_call":
       return `**Call** ${escapeInline(`${part.server}: ${part.tool}`)}\n\n${codeBlock(JSON.stringify(part.arguments, null, 2))}`;
     case "tool_result":

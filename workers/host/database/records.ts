@@ -91,6 +91,13 @@ export function readTurnRecords(env: Env, key: DialogueKey, turn: string): Promi
   return retryQuery(() => selectRecords(env, and(belongsToDialogue(env, key), eq(turnId, turn))));
 }
 
+/** Finds the record that holds a call. Any other record that has its id comes later, so that one is the first. */
+export async function findCallRecord(env: Env, key: DialogueKey, callId: string): Promise<StoredRecord | undefined> {
+  const hasId = sql`instr(${content}, ${`"callId":${JSON.stringify(callId)}`})`;
+  const [record] = await retryQuery(() => selectRecords(env, and(belongsToDialogue(env, key), hasId)).limit(1));
+  return record;
+}
+
 const selectNewest = queryTemplate((env) => {
   const size = sql`length(${content})`;
   const sized = database(env)

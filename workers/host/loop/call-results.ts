@@ -67,7 +67,7 @@ function fitInline(files: FileStore, result: ToolResult): ToolResult & Pick<Tool
     remaining -= text.length;
     return text ? [{ type: "text", text }] : [];
   });
-  return { ...result, content, structuredContent: undefined, truncated: true, url };
+  return { ...result, content, structuredContent: undefined, _meta: undefined, truncated: true, url };
 }
 
 function asText(block: Exclude<McpContent, { type: "image" | "audio" }>): string {

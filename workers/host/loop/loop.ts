@@ -3,12 +3,13 @@ import { failedResult } from "../../contract/mcp.ts";
 import type { Usage } from "../../contract/records.ts";
 import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
 import { unlessAborted } from "../../platform/waits.ts";
+import { withApps } from "../apps/call-app.ts";
 import { addCall, type PendingCall } from "../store/checkpoint.ts";
 import { recordCallResult } from "./call-results.ts";
 import { askForApproval, runCalls } from "./calls.ts";
 import { endTurn, pauseTurn } from "./endings.ts";
 import { findConnection, type Run } from "./run.ts";
-import { askWithTools, SEARCH_TOOL_SLUG } from "./tool-selection.ts";
+import { askWithTools, SEARCH_TOOL_SLUG, toolsForModel } from "./tool-selection.ts";
 
 /**
  * No tokenizer packs this many characters into a token, so the model layer always gets enough history to choose from.
@@ -94,7 +95,8 @@ function handleModelEvent({ journal, toolbox }: Run, event: ModelEvent): void {
 function storeAnswer(run: Run, model: Model, answer: ModelAnswer): void {
   const { journal, toolbox } = run;
   const { turn } = journal;
-  const { content, replay, usage, refusals, end } = answer;
+  const { replay, usage, refusals, end } = answer;
+  const content = withApps(answer.content, toolbox.connections);
   const id = turn.draftId;
   turn.draftId = crypto.randomUUID();
   turn.steps++;
@@ -117,9 +119,9 @@ function storeAnswer(run: Run, model: Model, answer: ModelAnswer): void {
     const refusal = refusals[call.callId];
     if (!refusal) continue;
     const connection = findConnection(toolbox, call.server);
-    if (connection) toolbox.countInvalidArguments(connection, call.tool);
-    const exists = call.server === SEARCH_TOOL_SLUG || connection?.tools.some(({ name }) => name === call.tool);
-    const reason = exists ? "call_arguments_invalid" : "call_tool_not_offered";
+    const isOffered = connection && toolsForModel(connection.tools).some(({ name }) => name === call.tool);
+    if (isOffered) toolbox.countInvalidArguments(connection, call.tool);
+    const reason = isOffered || call.server === SEARCH_TOOL_SLUG ? "call_arguments_invalid" : "call_tool_not_offered";
     recordCallResult(journal, call, { ...failedResult(refusal, "invalid_call"), reason });
   }
 }

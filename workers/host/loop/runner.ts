@@ -7,6 +7,8 @@ import type { Content } from "../../contract/records.ts";
 import type { Model } from "../../models/types.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { sleep } from "../../platform/waits.ts";
+import { withApps } from "../apps/call-app.ts";
+import { takeAppContexts } from "../apps/model-context.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { addCall, createTurnState, type TurnState } from "../store/checkpoint.ts";
 import { beginJournal, type Journal, type JournalOptions, loadJournal } from "../store/journal.ts";
@@ -68,10 +70,13 @@ export class TurnRunner {
   }
 
   /** Begins a turn and its first run. Nothing here awaits, so no other request can begin a turn meanwhile. */
-  begin(key: DialogueKey, { content, replaces, unavailable, ...fields }: TurnOpening, resources: TurnResources): void {
+  begin(key: DialogueKey, opening: TurnOpening, resources: TurnResources): void {
+    const { content: given, replaces, unavailable, ...fields } = opening;
     const turn = createTurnState({ ...fields, number: (this.journal?.turn.number ?? 0) + 1 });
     const replaced = replaces ? recordsOfTurn(this.#ports.store, replaces).flatMap((record) => record.content) : [];
     const replacedCalls = replaces ? listReplacedCalls(replaced, this.journal?.log.notes().replacedCalls) : undefined;
+    const contexts = turn.model ? takeAppContexts(this.#ports.store, replaced) : [];
+    const content = [...withApps(given, resources.connections), ...contexts];
     const journal = beginJournal(this.#ports, key, turn, this.journal);
     this.journal = journal;
     journal.emit({ type: "progress", stage: "accepted", turnId: turn.id, replacedCalls });

@@ -46,6 +46,18 @@ test("at every size of context, a model gets all the tools or only search, withi
   expect([...new Set(counts)]).toEqual([1, 20]);
 });
 
+test("a tool that only apps may call is neither counted nor found by a search", async () => {
+  const script = (_request, index) => (index === 0 ? searchFor("poll") : "Done");
+  const polls = [["app"], ["app", "model"]].map((visibility) => ({
+    name: `poll_${visibility.length}`,
+    _meta: { ui: { visibility } },
+  }));
+  const { dialogue, requests } = await open(script, { tools: polls, contextTokens: 8000, toolShare: 0.001 });
+  await dialogue.turn();
+  expect(requests[0].bodyText).toContain("lab (1)");
+  expect(requests[1].tools.toSorted()).toEqual(["lab__poll_2", SEARCH]);
+});
+
 test("a search's results are offered however small the share is", async () => {
   const script = (_request, index) => (index === 0 ? searchFor("날씨") : "Done");
   const { dialogue, requests } = await open(script, {

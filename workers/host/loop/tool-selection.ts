@@ -1,6 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
+import { toolUiOf } from "../../contract/app-rules.ts";
 import type { JsonObject } from "../../contract/common.ts";
-import type { ToolResult } from "../../contract/mcp.ts";
+import type { Tool, ToolResult } from "../../contract/mcp.ts";
 import { toText } from "../../contract/numbers.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { SEARCH_TOOL, searchTools } from "../../models/tools/tool-search.ts";
@@ -114,8 +115,13 @@ function offerOf(connections: ServerTools[], tools: OfferedTool[]): ToolOffer {
   return { system: [BASE_PROMPT, ...notes, today].join("\n\n"), tools };
 }
 
+/** Leaves out the tools that only an MCP App may call. */
+export function toolsForModel(tools: Tool[]): Tool[] {
+  return tools.filter((tool) => toolUiOf(tool).visibility.includes("model"));
+}
+
 function allTools(connections: ServerTools[]): OfferedTool[] {
-  return connections.flatMap(({ slug, tools }) => tools.map((tool) => ({ server: slug, tool })));
+  return connections.flatMap(({ slug, tools }) => toolsForModel(tools).map((tool) => ({ server: slug, tool })));
 }
 
 function isNamed(offered: OfferedTool, [server, tool]: ToolRef): boolean {
@@ -123,7 +129,7 @@ function isNamed(offered: OfferedTool, [server, tool]: ToolRef): boolean {
 }
 
 function defineSearchTool(connections: ServerTools[]): OfferedTool {
-  const servers = connections.map(({ slug, tools }) => `${slug} (${tools.length})`).join(", ");
+  const servers = connections.map(({ slug, tools }) => `${slug} (${toolsForModel(tools).length})`).join(", ");
   return {
     server: SEARCH_TOOL_SLUG,
     tool: {

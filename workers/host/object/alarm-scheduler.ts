@@ -35,6 +35,11 @@ export class AlarmScheduler {
     void this.#options.storage.setAlarm(Date.now() + HEARTBEAT_MS);
   }
 
+  /** Makes sure that an alarm will come, without putting off one that is set. */
+  async ensureAlarm(): Promise<void> {
+    if ((await this.#options.storage.getAlarm()) === null) this.scheduleHeartbeat();
+  }
+
   /**
    * Drains the outbox after any drain in progress, so D1 gets changes in order. The next heartbeat retries a failure.
    */

@@ -1,8 +1,10 @@
 import { DurableObject } from "cloudflare:workers";
 import { openModelChoice } from "../../accounts/model-keys/model-choices.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
-import type { Page, PageQuery } from "../../contract/common.ts";
+import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
+import type { JsonObject, Page, PageQuery } from "../../contract/common.ts";
 import type { DialogueStatus, InputAnswer, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
+import type { ToolResult } from "../../contract/mcp.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
 import { apiError } from "../../platform/errors.ts";
 import { slicePage } from "../../platform/pagination.ts";
@@ -16,6 +18,7 @@ import {
   toRpcResult,
   unpackNumbers,
 } from "../../platform/storage/rpc.ts";
+import { type AppKey, AppRequests } from "../apps/app-requests.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { readTurnRecords, toApiRecord, type UndrainedChanges } from "../database/records.ts";
 import { checkAnswer } from "../loop/answers.ts";
@@ -29,6 +32,7 @@ import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
 import { eventResponse } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
 import { markStatusChanged } from "./outbox.ts";
+import { shareSessions } from "./shared-sessions.ts";
 import { startTurn, type TurnInput } from "./start-turn.ts";
 import { openToolbox, readTurnResources } from "./turn-resources.ts";
 
@@ -50,10 +54,11 @@ export class DialogueObject extends DurableObject<Env> {
   #store: JsonStore;
   #runner: TurnRunner;
   #alarms: AlarmScheduler;
+  #apps: AppRequests;
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    [this.#store, this.#runner, this.#alarms] = this.#createParts();
+    [this.#store, this.#runner, this.#alarms, this.#apps] = this.#createParts();
     this.#runner.recover();
   }
 
@@ -85,6 +90,22 @@ export class DialogueObject extends DurableObject<Env> {
 
   stop(): Promise<void> {
     return this.#runner.stop();
+  }
+
+  callFromApp(key: AppKey, call: AppCall): Promise<RpcResult<ToolResult>> {
+    return toRpcResult(() => this.#apps.call(key, unpackNumbers(call)));
+  }
+
+  readFromApp(key: AppKey, read: AppRead): Promise<RpcResult<JsonObject>> {
+    return toRpcResult(() => this.#apps.read(key, read));
+  }
+
+  setAppContext(key: AppKey, context: AppContext): Promise<RpcResult<{ text: string }>> {
+    return toRpcResult(() => this.#apps.setContext(key, unpackNumbers(context)));
+  }
+
+  reportFromApp(key: AppKey, event: AppEvent): Promise<RpcResult<null>> {
+    return toRpcResult(() => this.#apps.report(key, unpackNumbers(event)));
   }
 
   /** Serves the event stream. It uses `fetch`, which pipes a body without JavaScript and passes on a disconnect. */
@@ -142,28 +163,30 @@ export class DialogueObject extends DurableObject<Env> {
     await this.#runner.stop();
     await this.#alarms.drain();
     this.#store.writesDisabled = true;
+    this.#apps.stop();
     // A turn may have begun during the drain.
     await this.#runner.stop();
     await this.ctx.storage.deleteAll();
-    [this.#store, this.#runner, this.#alarms] = this.#createParts();
+    [this.#store, this.#runner, this.#alarms, this.#apps] = this.#createParts();
   }
 
   override alarm(): Promise<void> {
     return this.#alarms.onAlarm();
   }
 
-  #createParts(): [JsonStore, TurnRunner, AlarmScheduler] {
+  #createParts(): [JsonStore, TurnRunner, AlarmScheduler, AppRequests] {
     const { env } = this;
     const { storage } = this.ctx;
     const store = openJsonStore(storage.kv);
     const { TRACE_DAYS, TOOL_SEARCH_SHARE } = settingsOf(env);
+    const openSessions = shareSessions(store);
     const runner = new TurnRunner({
       store,
       traceDays: TRACE_DAYS,
       toolShare: TOOL_SEARCH_SHARE,
       readResources: (journal) => readTurnResources(env, journal),
       openModel: (choice) => openModelChoice(env, choice),
-      openToolbox: (journal, connections) => openToolbox(env, store, journal, connections),
+      openToolbox: (journal, connections) => openToolbox(env, openSessions(), journal, connections),
       onActive: () => alarms.scheduleHeartbeat(),
       onClose() {
         markStatusChanged(store);
@@ -171,7 +194,15 @@ export class DialogueObject extends DurableObject<Env> {
       },
     });
     const alarms = new AlarmScheduler({ env, storage, store, runner, onOrphaned: () => void this.empty() });
-    return [store, runner, alarms];
+    const apps = new AppRequests({
+      env,
+      store,
+      traceDays: TRACE_DAYS,
+      openSessions,
+      findTurnNumber: (turnId) => this.#findTurn(turnId)?.number,
+      onTrace: () => void alarms.ensureAlarm(),
+    });
+    return [store, runner, alarms, apps];
   }
 
   #requireJournal(): Journal {
@@ -192,6 +223,9 @@ export function withDialogueObject<Result>(
   dialogueId: string,
   call: (object: ObjectStub<DialogueObject>) => Promise<Result>,
 ): Promise<Result> {
-  const { LOCATION_HINT: locationHint } = settingsOf(env);
-  return retryOnRestart(() => call(env.DIALOGUE.getByName(dialogueId, { locationHint })));
+  return retryOnRestart(() => call(dialogueObject(env, dialogueId)));
+}
+
+export function dialogueObject(env: Env, dialogueId: string): ObjectStub<DialogueObject> {
+  return env.DIALOGUE.getByName(dialogueId, { locationHint: settingsOf(env).LOCATION_HINT });
 }

@@ -7,8 +7,7 @@ import type { Connection } from "../../bindings/types.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
 import type { Exchange } from "../../contract/trace.ts";
-import { openSessions } from "../../mcp/session/sessions.ts";
-import type { JsonStore } from "../../platform/storage/json-store.ts";
+import type { Sessions } from "../../mcp/session/sessions.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
 import type { TurnToolbox } from "../loop/run.ts";
 import type { TurnResources } from "../loop/runner.ts";
@@ -25,11 +24,7 @@ export async function readTurnResources(env: Env, { key: { userId }, turn }: Jou
 /**
  * Implements the loop's `Toolbox` on the bindings. MCP sessions are kept in the object, and every exchange is traced.
  */
-export function openToolbox(env: Env, store: JsonStore, journal: Journal, connections: Connection[]): TurnToolbox {
-  const sessions = openSessions({
-    get: (key) => store.get(`session:${key}`),
-    set: (key, value) => (value === undefined ? store.delete(`session:${key}`) : store.put(`session:${key}`, value)),
-  });
+export function openToolbox(env: Env, sessions: Sessions, journal: Journal, connections: Connection[]): TurnToolbox {
   const tracer = (server: string, callId?: string) => (exchange: Exchange) =>
     journal.trace({ ...exchange, kind: "mcp", server, callId });
   const optionsFor = ({ slug }: Connection, callId?: string): SessionOptions => ({

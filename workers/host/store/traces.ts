@@ -14,19 +14,47 @@ const DAY_MS = 86_400_000;
 /** A page ends early once it is this large, because one request to a model can be megabytes. */
 const PAGE_CHARACTERS = 4_000_000;
 
+/** How much of what one app did is kept. An app may poll for hours, so its oldest entries give way. */
+const KEPT_OF_APP = { entries: 200, characters: 16_000_000 };
+
+interface TracedTurn {
+  id: string;
+  number: number;
+}
+
+/** This tells apart the entries that began in the same millisecond. A turn and its apps add to one trace. */
+let serial = 0;
+
 /** Returns the function that adds to a turn's trace. */
-export function openTrace(
-  store: JsonStore,
-  turn: { id: string; number: number },
-  days: number,
-): (entry: NewTraceEntry) => void {
-  let count = 0;
-  return (entry) => {
-    const startedAt = Date.parse(entry.startedAt);
-    const id = `${sortableKey(turn.number)}-${startedAt}-${sortableKey(count++)}`;
-    const expiresAt = new Date(startedAt + days * DAY_MS).toISOString();
-    store.put(PREFIX + id, { ...entry, id, turnId: turn.id, expiresAt } satisfies TraceEntry);
-  };
+export function openTrace(store: JsonStore, turn: TracedTurn, days: number): (entry: NewTraceEntry) => void {
+  return (entry) => void putEntry(store, turn, days, entry);
+}
+
+/** Adds to a turn's trace what the app of one of its calls did, which may be long after the turn. */
+export function traceApp(store: JsonStore, turn: TracedTurn, days: number, entry: NewTraceEntry): void {
+  const indexKey = `app-trace:${entry.callId}`;
+  const size = entry.request.body.length + (entry.response?.body.length ?? 0);
+  const kept = [
+    ...(store.get<[key: string, size: number][]>(indexKey) ?? []),
+    [putEntry(store, turn, days, entry), size] as const,
+  ];
+  let characters = 0;
+  const lastDropped = kept.findLastIndex(([, each], index) => {
+    const isFull = kept.length - index > KEPT_OF_APP.entries || characters > KEPT_OF_APP.characters;
+    characters += each;
+    return isFull;
+  });
+  for (const [key] of kept.splice(0, lastDropped + 1)) store.delete(key);
+  store.put(indexKey, kept);
+}
+
+/** Stores an entry, and returns its key. */
+function putEntry(store: JsonStore, turn: TracedTurn, days: number, entry: NewTraceEntry): string {
+  const startedAt = Date.parse(entry.startedAt);
+  const id = `${sortableKey(turn.number)}-${startedAt}-${sortableKey(serial++)}`;
+  const expiresAt = new Date(startedAt + days * DAY_MS).toISOString();
+  store.put(PREFIX + id, { ...entry, id, turnId: turn.id, expiresAt } satisfies TraceEntry);
+  return PREFIX + id;
 }
 
 export function readTrace(store: JsonStore, turnNumber: number, query: TraceQuery): Page<TraceEntry> {
@@ -69,11 +97,18 @@ function maskUrlKeys(entries: TraceEntry[]): TraceEntry[] {
 
 /** Deletes expired entries, and returns when the oldest remaining entry expires, or null if none remains. */
 export function expireTraces(store: JsonStore): number | null {
-  for (;;) {
-    const [oldest] = store.list<TraceEntry>({ prefix: PREFIX, limit: 1 });
-    if (!oldest) return null;
+  let next: number | null = null;
+  for (let startAfter: string | undefined; ; ) {
+    const [oldest] = store.list<TraceEntry>({ prefix: PREFIX, startAfter, limit: 1 });
+    if (!oldest) return next;
     const expiresAt = Date.parse(oldest.value.expiresAt);
-    if (expiresAt > Date.now()) return expiresAt;
-    store.delete(oldest.key);
+    if (expiresAt <= Date.now()) {
+      store.delete(oldest.key);
+      continue;
+    }
+    next = Math.min(next ?? expiresAt, expiresAt);
+    if (!oldest.value.app) return next;
+    // An app's entry may be newer than the turns that follow its own, so the search goes on with the next turn.
+    startAfter = oldest.key.replace(/-.*/, "~");
   }
 }

@@ -38,6 +38,12 @@ export function newestRecord(store: JsonStore): StoredRecord | undefined {
   return newest?.value;
 }
 
+/** Finds the newest record that matches, among those that the transcript still has. */
+export function findRecord(store: JsonStore, matches: (record: StoredRecord) => boolean): StoredRecord | undefined {
+  for (const { value: record } of newestFirst(store)) if (matches(record)) return record;
+  return undefined;
+}
+
 /** Appends a record, and removes the turn that it replaces, if any. The record takes none of that turn's positions. */
 export function appendRecord(store: JsonStore, record: Omit<StoredRecord, "position">, replacedTurnId?: string): void {
   const position = (newestRecord(store)?.position ?? readState(store).drained) + 1;

@@ -93,7 +93,7 @@ async function listItems<Item>(
   };
 }
 
-function resultOf(outcome: RequestOutcome | Refusal): JsonObject {
+export function resultOf(outcome: RequestOutcome | Refusal): JsonObject {
   if (outcome.kind !== "result") throw new ApiError(outcome.problem);
   if (outcome.result.resultType !== "input_required") return outcome.result;
   throw apiError("question_outside_call");

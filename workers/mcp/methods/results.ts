@@ -7,6 +7,8 @@ import { truncate } from "../../platform/text.ts";
 import { MAX_ITEMS, parseLeniently } from "../lenient.ts";
 
 const MAX_PATH_CHARACTERS = 200;
+/** The `_meta` keys that MCP reserves begin with this. A stateless server sends one with every result. */
+const MCP_PREFIX = "io.modelcontextprotocol/";
 
 /**
  * Parses content blocks without dropping any. A block that is invalid or of an unknown type becomes text, and so do the
@@ -27,6 +29,8 @@ export function toToolResult(raw: JsonObject, { outputSchema }: Pick<Tool, "outp
   const { content = raw.toolResult, structuredContent = null } = raw;
   const result: ToolResult = { isError: raw.isError === true, content: toContent(content) };
   if (structuredContent !== null) result.structuredContent = structuredContent;
+  const meta = Object.entries(isJsonObject(raw._meta) ? raw._meta : {}).filter(([key]) => !key.startsWith(MCP_PREFIX));
+  if (meta.length > 0) result._meta = Object.fromEntries(meta);
   if (outputSchema && !result.isError) {
     const fault =
       structuredContent === null

@@ -31,7 +31,9 @@ export function textWithTruncationNote({ text, originalLength }: MessageBody): s
 }
 
 /** Converts a tool result into the text and images that the model gets. */
-export function convertToolResult(result: ToolResultContent): MessageBody {
+export function convertToolResult(
+  result: Pick<ToolResultContent, "content" | "structuredContent" | "editedArguments" | "truncated">,
+): MessageBody {
   const { content, structuredContent, editedArguments } = result;
   const texts = content.map(contentToText).filter((text) => text.trim() !== "");
   // Only the longest texts are compared, because each comparison reads all of the structured content and a result may

@@ -60,10 +60,14 @@ export async function retryOnRestart<Result>(call: () => Promise<Result>): Promi
     try {
       return unpackNumbers(await call());
     } catch (error) {
-      const restarted = error instanceof Error && ("retryable" in error || "durableObjectReset" in error);
-      if (!restarted || "overloaded" in error || attempt === MAX_ATTEMPTS) throw error;
+      if (!isRestart(error) || attempt === MAX_ATTEMPTS) throw error;
     }
   }
+}
+
+/** Whether a call of a Durable Object failed because the object restarted. */
+export function isRestart(error: unknown): boolean {
+  return error instanceof Error && ("retryable" in error || "durableObjectReset" in error) && !("overloaded" in error);
 }
 
 /** Runs `work` inside a Durable Object, and returns an `ApiError` as a value. Other errors are still thrown. */

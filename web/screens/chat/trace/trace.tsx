@@ -13,6 +13,7 @@ import { useWiderThan } from "../../../ui/layout/use-wider-than.ts";
 import { Dialog } from "../../../ui/overlays/dialog.tsx";
 import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
 import { t } from "../messages.ts";
+import { AppEntries } from "./app-entries.tsx";
 import { coveredMs, toTimeSpan } from "./timeline.ts";
 
 interface TracePanelProps {
@@ -59,7 +60,16 @@ function TurnTrace({ dialogueId, turn }: { dialogueId: string; turn: DisplayTurn
   const { refetch } = trace;
   // The trace is refetched when a call starts or ends and when the turn ends, since each of those adds exchanges.
   useEffect(() => void refetch(), [progressKey]);
-  return <QueryView query={trace}>{(entries) => <Timeline entries={entries} turn={turn} />}</QueryView>;
+  return (
+    <QueryView query={trace}>
+      {(entries) => (
+        <div className="grid gap-4">
+          <Timeline entries={entries.filter(({ app }) => !app)} turn={turn} />
+          <AppEntries entries={entries.filter(({ app }) => app)} />
+        </div>
+      )}
+    </QueryView>
+  );
 }
 
 function Timeline({ entries, turn }: { entries: TraceEntry[]; turn: DisplayTurn }): ReactNode {

@@ -93,6 +93,7 @@ function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: Disp
           turn={turn}
           call={part}
           onRerun={PSEUDO_SERVERS.includes(server) ? undefined : rerun}
+          onMessage={(text) => send({ text })}
         />
       );
     }

@@ -1,0 +1,185 @@
+import { callTool } from "../../bindings/call.ts";
+import { requireConnection } from "../../bindings/connections.ts";
+import { requestViaConnection, type SessionOptions } from "../../bindings/request.ts";
+import { allowTool } from "../../bindings/toolbox/changes.ts";
+import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
+import type { CallOutcome, Connection } from "../../bindings/types.ts";
+import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
+import { toolUiOf } from "../../contract/app-rules.ts";
+import type { JsonObject } from "../../contract/common.ts";
+import { explainedResult, type ToolResult } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
+import type { TraceEntry } from "../../contract/trace.ts";
+import { resultOf } from "../../mcp/methods/prompts-and-resources.ts";
+import type { Sessions } from "../../mcp/session/sessions.ts";
+import { ApiError, apiError } from "../../platform/errors.ts";
+import type { JsonStore } from "../../platform/storage/json-store.ts";
+import { truncate } from "../../platform/text.ts";
+import type { DialogueKey } from "../database/dialogue-key.ts";
+import { findCallRecord } from "../database/records.ts";
+import { type NewTraceEntry, traceApp } from "../store/traces.ts";
+import { findRecord } from "../store/transcript.ts";
+import { keepAppContext } from "./model-context.ts";
+import { openRequestBudget } from "./request-budget.ts";
+
+/** Names an app by the call that it shows. */
+export interface AppKey extends DialogueKey {
+  callId: string;
+}
+
+interface AppRequestsOptions {
+  env: Env;
+  store: JsonStore;
+  traceDays: number;
+  /** Gives the dialogue's sessions, which the caller closes. */
+  openSessions(): Sessions;
+  /** Returns a turn's number, unless the object has never known that turn, as after a restore of D1 alone. */
+  findTurnNumber(turnId: string): number | undefined;
+  /** Arranges that the new trace entry is deleted when it expires. */
+  onTrace(): void;
+}
+
+interface ShownApp extends AppKey {
+  server: string;
+  uri: string;
+  trace(entry: NewTraceEntry): void;
+}
+
+/**
+ * Answers the requests of a dialogue's MCP Apps. They belong to no turn, so they change no record and can be made while
+ * one runs. Each goes into the trace of the turn whose call the app shows.
+ */
+export class AppRequests {
+  readonly #options: AppRequestsOptions;
+  readonly #budget = openRequestBudget();
+  readonly #stopped = new AbortController();
+
+  constructor(options: AppRequestsOptions) {
+    this.#options = options;
+  }
+
+  call(key: AppKey, { tool, arguments: input, approved, always }: AppCall): Promise<ToolResult> {
+    const { env } = this.#options;
+    return this.#serve(key, "tools/call", { name: tool, arguments: input }, async (app) => {
+      const connection = await this.#connect(app);
+      if (!connection.tools.some((each) => each.name === tool && toolUiOf(each).visibility.includes("app"))) {
+        throw apiError("app_tool_not_found", { slug: app.server, tool: truncate(tool, 200) });
+      }
+      if (connection.asks.includes(tool) && !approved) throw apiError("approval_required", { tool });
+      if (approved && always) await allowTool(env, connection, tool);
+      const outcome = await this.#inSession(app, (options) =>
+        callTool(env, connection, { tool, arguments: input }, options),
+      );
+      return resultForApp(outcome, connection);
+    });
+  }
+
+  read(key: AppKey, { method, ...params }: AppRead): Promise<JsonObject> {
+    return this.#serve(key, method, params, async (app) => {
+      const connection = await this.#connect(app);
+      return resultOf(
+        await this.#inSession(app, (options) =>
+          requestViaConnection(this.#options.env, connection, method, params, options),
+        ),
+      );
+    });
+  }
+
+  setContext(key: AppKey, context: AppContext): Promise<{ text: string }> {
+    const method = "ui/update-model-context";
+    return this.#serve(key, method, context, async (app) => {
+      const text = keepAppContext(this.#options.store, app, context);
+      app.trace(pageEntry(app, method, context));
+      return { text };
+    });
+  }
+
+  report(key: AppKey, { method, params, outcome }: AppEvent): Promise<null> {
+    return this.#serve(key, method, params, async (app) => {
+      app.trace({ ...pageEntry(app, method, params), outcome });
+      return null;
+    });
+  }
+
+  /** Cancels the requests that are at a server, and all later ones. */
+  stop(): void {
+    this.#stopped.abort();
+  }
+
+  /** Answers a request within its app's budget, and traces it if it is refused. */
+  async #serve<Result>(
+    key: AppKey,
+    method: string,
+    params: JsonObject,
+    answer: (app: ShownApp) => Promise<Result>,
+  ): Promise<Result> {
+    const app = await this.#findApp(key);
+    return this.#budget(key.callId, () =>
+      answer(app).catch((error: unknown) => {
+        if (error instanceof ApiError) app.trace({ ...pageEntry(app, method, params), ...refusalOf(error) });
+        throw error;
+      }),
+    );
+  }
+
+  async #findApp(key: AppKey): Promise<ShownApp> {
+    const { env, store, traceDays, findTurnNumber, onTrace } = this.#options;
+    const { callId } = key;
+    const record =
+      findRecord(store, ({ content }) => content.some((part) => part.type === "tool_call" && part.callId === callId)) ??
+      (await findCallRecord(env, key, callId));
+    const call = record?.content.filter((part) => part.type === "tool_call").find((part) => part.callId === callId);
+    if (!record || !call?.app) throw apiError("app_call_not_found");
+    const { server } = call;
+    const { uri } = call.app;
+    const number = findTurnNumber(record.turnId);
+    function trace(entry: NewTraceEntry): void {
+      if (number === undefined || !record) return;
+      traceApp(store, { id: record.turnId, number }, traceDays, { ...entry, server, callId, app: uri });
+      onTrace();
+    }
+    return { ...key, server, uri, trace };
+  }
+
+  /** The connection is read for each request, so the user's newest rules apply. */
+  #connect({ userId, server }: ShownApp): Promise<Connection> {
+    return requireConnection(this.#options.env, defaultToolboxOf(userId), server);
+  }
+
+  #inSession<Result>(
+    app: ShownApp,
+    send: (options: SessionOptions & { signal: AbortSignal }) => Promise<Result>,
+  ): Promise<Result> {
+    const sessions = this.#options.openSessions();
+    return send({
+      sessions,
+      signal: this.#stopped.signal,
+      onExchange: (exchange) => app.trace({ ...exchange, kind: "mcp" }),
+    }).finally(() => void sessions.close());
+  }
+}
+
+/** An app's call has no turn to pause, so one that needs the user ends with an error that says what to do. */
+function resultForApp(outcome: CallOutcome, { name }: Connection): ToolResult {
+  if (outcome.kind === "result") return outcome.result;
+  return explainedResult(
+    outcome.kind === "auth" ? explain("app_call_needs_credential", { server: name }) : explain("app_call_needs_input"),
+  );
+}
+
+/** Makes the trace entry of a message from an app that went no further than Madang. */
+function pageEntry({ uri }: ShownApp, method: string, params: JsonObject): NewTraceEntry {
+  return {
+    kind: "app",
+    label: method,
+    startedAt: new Date().toISOString(),
+    durationMs: 0,
+    request: { method: "postMessage", url: uri, headers: {}, body: JSON.stringify(params) },
+    response: null,
+  };
+}
+
+function refusalOf({ code, explanation }: ApiError): Pick<TraceEntry, "outcome" | "error" | "reason" | "values"> {
+  const { message, reason, values } = explanation;
+  return code === "approval_required" ? { outcome: "asked" } : { error: message, reason, values };
+}
