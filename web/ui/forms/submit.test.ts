@@ -13,6 +13,9 @@ const HOOKS = ["useSubmit", "useAutosave", "useQuery"];
 /** The components that pass their `action` to `useSubmit`. */
 const CONFIRMATIONS = ["ConfirmButton", "ConfirmDialog"];
 
+/** The reference only describes routes, and what an MCP App requests is no press of the user's. */
+const NOT_FORMS = ["screens/reference/summaries.ts", "apps/**"];
+
 const DOM_EVENT = /^on(Click|Submit|Change|Input|Key|Blur|Focus|Drop|Paste|Pointer|Mouse|Toggle)/;
 
 /** Yields each node of a syntax tree, followed by its ancestors from the nearest on. Types and imports are skipped. */
@@ -95,7 +98,7 @@ function findBareWrites(sources: Record<string, string>) {
 }
 
 test("every write in the web app goes through useSubmit or useAutosave", () => {
-  const files = globSync("**/*.{ts,tsx}", { cwd: WEB }).filter((file) => !/\.test(-d)?\./.test(file));
+  const files = globSync("**/*.{ts,tsx}", { cwd: WEB, exclude: NOT_FORMS }).filter((file) => !/\.test(-d)?\./.test(file));
   expect(
     findBareWrites(Object.fromEntries(files.map((file) => [file, readFileSync(join(WEB, file), "utf8")]))),
   ).toEqual([]);
