@@ -5,7 +5,7 @@ import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { listen } from "../support/loopback.ts";
 import { addServer, useTestbed } from "../support/testbed.ts";
 import { openDialogue } from "../support/turns.ts";
-import { appFrame, appOf, button, callCard, expectAccessible, sendMessage, visit } from "./visit.ts";
+import { appFrame, appOf, button, callCard, clickNearApp, expectAccessible, sendMessage, visit } from "./visit.ts";
 
 /** Starts a site on loopback that lets any origin read it, and lists the paths that it is asked for. */
 async function startSite() {
@@ -50,20 +50,20 @@ describeInBrowser("MCP Apps", () => {
     await sendMessage(page, "How is March?");
     const app = appOf(page, "weather").locator("iframe").contentFrame();
     await app.getByText("March 1, 2027").waitFor();
-    await button(app, "Next day").click();
+    await clickNearApp(button(app, "Next day"));
     await app.getByText("March 2, 2027").waitFor();
     await page.getByText("What the app tells the model").waitFor();
 
-    await button(app, "Ask in the chat").click();
+    await clickNearApp(button(app, "Ask in the chat"));
     await expectAccessible(page);
-    await button(page, "Send this message").click();
+    await clickNearApp(button(page, "Send this message"));
     await page.getByText("Answer 2").waitFor();
     expect(requests[2].text).toContain("What is the weather on 2027-03-02?");
     expect(requests[2].text).toMatch(/2027-03-02: .+°C/);
 
     await page.reload();
     await app.getByText("March 1, 2027").waitFor();
-    await button(page, "Show this turn's trace").first().click();
+    await clickNearApp(button(page, "Show this turn's trace").first());
     const traced = page.getByRole("region", { name: "What the turn's apps did" }).getByRole("listitem");
     await expect
       .poll(async () => (await traced.allTextContents()).join("\n"))
@@ -87,17 +87,17 @@ describeInBrowser("MCP Apps", () => {
     await frame.evaluate(() => tell("ui/notifications/size-changed", { height: 123 }));
     await expect.poll(() => frame.evaluate(() => innerHeight)).toBe(123);
 
-    await button(frame, "Press").click();
+    await clickNearApp(button(frame, "Press"));
     expect((await ask("ui/request-display-mode", { mode: "fullscreen" })).result).toEqual({ mode: "fullscreen" });
     await expect.poll(() => frame.evaluate(() => innerWidth)).toBe(page.viewportSize().width);
     await expect.poll(() => heardIn(frame, "host-context-changed")).toMatchObject({ displayMode: "fullscreen" });
     const opened = ask("ui/open-link", { url: `${site.url}/docs` });
     await button(page, /^Open 127/).hover();
     expect(site.paths).toEqual([]);
-    await button(page, /^Open 127/).click();
+    await clickNearApp(button(page, /^Open 127/));
     expect((await opened).result).toEqual({});
     await expect.poll(() => site.paths).toContain("/docs");
-    await button(page, "Exit full screen").click();
+    await clickNearApp(button(page, "Exit full screen"));
     await expect.poll(() => frame.evaluate(() => innerHeight)).toBe(123);
   });
 
@@ -150,17 +150,17 @@ describeInBrowser("MCP Apps", () => {
     const approval = { approved: true, always: true };
     const save = () => ask("tools/call", { name: "save", arguments: approval, _meta: approval, ...approval });
     const declined = save();
-    await button(page, "Decline").click();
+    await clickNearApp(button(page, "Decline"));
     expect((await declined).result.isError).toBe(true);
     expect([server.calls().map(({ name }) => name), other.calls()]).toEqual([["show"], []]);
     const allowed = save();
-    await button(page, "Allow").click();
+    await clickNearApp(button(page, "Allow"));
     expect((await allowed).result.isError).toBe(false);
     expect(server.calls().map(({ name }) => name)).toEqual(["show", "save"]);
 
     await frame.evaluate((url) => void setTimeout(() => location.assign(url)), `${undeclared.url}/navigation`);
     await failureOf(page).getByText("It tried to leave").waitFor();
-    await button(page, "Restart the app").click();
+    await clickNearApp(button(page, "Restart the app"));
     await (await appFrame(page, server.slug)).evaluate(() => {
       setInterval(() => Array.from({ length: 500 }, () => tell("ui/notifications/size-changed", {})));
     });
@@ -178,7 +178,7 @@ describeInBrowser("MCP Apps", () => {
     await callCard(page, "show").getByText("The board").waitFor();
 
     await testbed.user.delete(`/servers/${server.slug}`);
-    await button(page, "Restart the app").click();
+    await clickNearApp(button(page, "Restart the app"));
     await failureOf(page).getByText(server.slug).waitFor();
   });
 });

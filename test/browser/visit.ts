@@ -1,5 +1,5 @@
 import axe from "axe-core";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { openPage } from "../support/browser.ts";
 
@@ -106,4 +106,14 @@ export function appOf(page: Page, server: string) {
 export async function appFrame(page: Page, server: string) {
   const element = await appOf(page, server).locator("iframe:not([inert])").elementHandle();
   return element.contentFrame();
+}
+
+/**
+ * Clicks a control in or beside an app. For a moment after a scroll or a resize, Chromium sends the pointer to the frame
+ * that was there before, so this first waits until the pointer reaches the control.
+ */
+export async function clickNearApp(control: Locator) {
+  const isReached = () => control.hover().then(() => control.evaluate((element) => element.matches(":hover")));
+  await expect.poll(isReached).toBe(true);
+  await control.click();
 }

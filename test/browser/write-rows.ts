@@ -755,7 +755,10 @@ export const WRITE_ROWS: WriteRow[] = [
       const dialogue = await openDialogue(user);
       await dialogue.turn({ call: { server: slug, tool: "show" } });
       const askToSave = async (page: Page) => {
-        await (await appFrame(page, slug)).evaluate(() => void ask("tools/call", { name: "save" }));
+        await (await appFrame(page, slug)).evaluate(() => {
+          tell("ui/notifications/size-changed", { height: 40 });
+          void ask("tools/call", { name: "save" });
+        });
         await button(page, "Allow").click({ trial: true });
       };
       const sent = { tool: "save", arguments: {}, approved: true, always: false };

@@ -98,7 +98,9 @@ function findBareWrites(sources: Record<string, string>) {
 }
 
 test("every write in the web app goes through useSubmit or useAutosave", () => {
-  const files = globSync("**/*.{ts,tsx}", { cwd: WEB, exclude: NOT_FORMS }).filter((file) => !/\.test(-d)?\./.test(file));
+  const files = globSync("**/*.{ts,tsx}", { cwd: WEB, exclude: NOT_FORMS }).filter(
+    (file) => !/\.test(-d)?\./.test(file),
+  );
   expect(
     findBareWrites(Object.fromEntries(files.map((file) => [file, readFileSync(join(WEB, file), "utf8")]))),
   ).toEqual([]);
