@@ -62,6 +62,10 @@ describe("the first admin", () => {
     expect((await anonymousCaller(product).get("/instance")).body).toEqual({
       url: product.url,
       signUp: "invite",
+      signUpDomains: [],
+      market: "public",
+      hasTeams: false,
+      mayRegister: true,
       needsSetup: true,
       allowsLocalServers: true,
       user: null,

@@ -9,6 +9,7 @@ import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { expectSuccess, publish } from "../support/market.ts";
 import { PNG } from "../support/model-requests.ts";
 import { startProduct } from "../support/product.ts";
+import { addTeam } from "../support/teams.ts";
 import { openDialogue, partsOf } from "../support/turns.ts";
 
 const CALLERS = ["the owner's revoked token", "a stranger", "another user", "a reviewer", "the owner"];
@@ -24,6 +25,9 @@ const draft = [404, 404, 404, 200];
 
 /** The owner's tokens that no route of the API takes, with the status that each gets. */
 const REFUSED_TOKENS = { "an mcp token": 403, "another toolbox's token": 403, "an expired token": 401 };
+
+/** This word is in the text of everything that the owner has not published, so a leak shows in a response. */
+const PRIVATE = "private";
 
 const caseOf = (prompt: string) => ({ prompt, expected: { type: "any" } });
 
@@ -42,12 +46,25 @@ const RULES = [
   ["GET /users", admins],
   ["PATCH /users/{id}", admins, { role: "admin" }],
   ["POST /users/{id}/password-reset", admins],
+  ["DELETE /users/{id}", admins],
   ["POST /invitations", admins],
   ["GET /invitations", admins],
   ["DELETE /invitations/{id}", admins],
   ["POST /tokens", signedIn(201), { name: "another" }],
   ["GET /tokens", signedIn()],
   ["DELETE /tokens/{id}", owner(204)],
+
+  ["POST /teams", admins, { slug: "another", name: "Another" }],
+  ["GET /teams", signedIn()],
+  ["GET /teams/{team}", owner()],
+  ["PATCH /teams/{team}", owner(), { name: `A ${PRIVATE} team` }],
+  ["GET /teams/{team}/servers", owner()],
+  ["GET /teams/{team}/candidate", owner()],
+  ["POST /teams/{team}/members", owner(201), () => ({ userId: ids.userId })],
+  ["GET /teams/{team}/members", owner()],
+  ["DELETE /teams/{team}/members/{userId}", owner(204)],
+  ["GET /servers/{slug}/access", admins],
+  ["PUT /servers/{slug}/access published", owner(), { teams: null }],
 
   ["GET /models", signedIn()],
   ["GET /model-keys", signedIn()],
@@ -172,16 +189,16 @@ const RULES = [
   ["POST /servers/{slug}/reinstate published", reviewers(204)],
   ["DELETE /servers/{slug} published", [401, 404, 404]],
   ["POST /servers/{slug}/unpublish published", owner(204)],
+  ["POST /servers/{slug}/transfer", owner(), () => ({ team: ids.team })],
   ["DELETE /servers/{slug}", owner(204)],
+  ["DELETE /teams/{team}", owner(204)],
   ["DELETE /me", signedIn(204)],
 ];
 
-/** This word is in the text of everything that the owner has not published, so a leak shows in a response. */
-const PRIVATE = "private";
 const KEY = { "x-key": "the key of the owner" };
 
 /** The query of each route that cannot do without one. */
-const QUERIES = { "/apps/{slug}": "?uri=ui://view" };
+const QUERIES = { "/apps/{slug}": "?uri=ui://view", "/teams/{team}/candidate": "?email=other@example.com" };
 
 const mcp = await startMcpServer({
   tools: STANDARD_TOOLS.map((tool) => ({ ...tool, _meta: { ui: { resourceUri: "ui://view" } } })),
@@ -233,9 +250,12 @@ async function addDialogue(user) {
 }
 
 beforeAll(async () => {
-  const [admin, user, other, reviewer] = await Promise.all(
-    [signUpAdmin, signUp, signUp, signUp].map((join) => join(product)),
-  );
+  const [admin, user, other, reviewer] = await Promise.all([
+    signUpAdmin(product),
+    signUp(product),
+    signUp(product, { email: "other@example.com" }),
+    signUp(product),
+  ]);
   await expectSuccess(admin.patch(`/users/${reviewer.id}`, { role: "reviewer" }));
   const revoked = await withToken(user);
   await expectSuccess(user.delete(`/tokens/${(await user.get("/tokens")).body.items[0].id}`));
@@ -251,6 +271,8 @@ beforeAll(async () => {
     cases: (await expectSuccess(user.post("/servers/published/tests/cases", caseOf(PRIVATE)))).id,
     runs: (await expectSuccess(user.post("/servers/published/tests/runs", { models: ["offline"] }))).id,
     users: user.id,
+    team: await addTeam(admin, { owners: [user] }, { slug: `${PRIVATE}-team` }),
+    userId: admin.id,
     invitations: (await expectSuccess(admin.post("/invitations"))).id,
     tokens: (await expectSuccess(user.post("/tokens", { name: PRIVATE }))).id,
     provider: "compatible",

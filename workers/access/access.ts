@@ -2,20 +2,33 @@ import type { Role } from "../contract/accounts.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { apiError } from "../platform/errors.ts";
 import { type Principal, rolesFrom } from "./principal.ts";
-import { type AccessRule, type Action, type Facts, type Ground, type NeededFact, RULES } from "./rules.ts";
+import {
+  type AccessRule,
+  type Action,
+  type Facts,
+  type Ground,
+  type GroundName,
+  type NeededFact,
+  RULES,
+} from "./rules.ts";
 
 type Thing<A extends Action> = Pick<Facts, NeededFact<A>> & Partial<Facts>;
 
 /** The `reason` of an allowed action names its ground, and that of a refused one is a sentence. */
-type AccessDecision = { allowed: true; reason: string; revision: number | null } | { allowed: false; reason: string };
+type AccessDecision<Name> =
+  { allowed: true; reason: Name; revision: number | null } | { allowed: false; reason: string };
 
 /** Decides whether a principal may do something to a thing, and which revision of it they get. */
-export function access<A extends Action>(principal: Principal, action: A, thing: Thing<A>): AccessDecision {
-  const { grounds, refusal }: AccessRule = RULES[action];
-  const facts: Partial<Facts> = thing;
+export function access<A extends Action>(
+  principal: Principal,
+  action: A,
+  thing: Thing<A>,
+): AccessDecision<GroundName<A>>;
+export function access(principal: Principal, action: Action, facts: Partial<Facts>): AccessDecision<PropertyKey> {
+  const { grounds, refusal, if: precondition }: AccessRule = RULES[action];
   for (const [reason, ground] of Object.entries(grounds)) {
     const revision = (ground.gets && facts[ground.gets]) ?? null;
-    if (ground.if && !facts[ground.if]) continue;
+    if ([precondition, ground.if, ground.and].some((fact) => fact && !facts[fact])) continue;
     if (ground.gets && revision === null) continue;
     if (isWho(principal, ground.who, facts)) return { allowed: true, reason, revision };
   }
@@ -32,16 +45,22 @@ export function requireAccess<A extends Action>(principal: Principal, action: A,
   throw apiError(principal.user ? refusal : "not_signed_in");
 }
 
-function isWho({ user, via }: Principal, who: Ground["who"], { ownerId }: Partial<Facts>): boolean {
+function isWho({ user, teams, via }: Principal, who: Ground["who"], { ownerId }: Partial<Facts>): boolean {
   if (!user) return who === "anyone";
   const hasRole = (role: Role) => rolesFrom(role).includes(user.role);
+  const teamRole = ownerId ? teams[ownerId] : undefined;
+  const isOwner = ownerId === user.id || teamRole === "owner";
   switch (who) {
     case "anyone":
       return true;
-    case "owner":
+    case "self":
       return ownerId === user.id;
+    case "owner":
+      return isOwner;
+    case "member":
+      return teamRole !== undefined;
     case "otherReviewer":
-      return hasRole("reviewer") && ownerId !== user.id;
+      return hasRole("reviewer") && !isOwner;
     case "apiToken":
       return via.type === "token";
     default:

@@ -1,4 +1,5 @@
 import { Role, type TokenScope, type User } from "../contract/accounts.ts";
+import type { TeamRole } from "../contract/teams.ts";
 
 /** An API token, or a user's authorization of one of the gateway's OAuth clients, with the limits that it was given. */
 export interface Bearer {
@@ -15,6 +16,8 @@ export interface Bearer {
 /** A signed-in user, with what proved who they are. */
 export interface UserPrincipal {
   user: User;
+  /** The user's role in each of their teams, by the team's id. */
+  teams: Record<string, TeamRole>;
   via: { type: "cookie" } | Bearer;
 }
 
@@ -22,7 +25,7 @@ export interface BearerPrincipal extends UserPrincipal {
   via: Bearer;
 }
 
-export const ANONYMOUS = { user: null, via: { type: "anonymous" } } as const;
+export const ANONYMOUS = { user: null, teams: null, via: { type: "anonymous" } } as const;
 
 /** Who makes a request. Authentication produces one, and every decision about access starts from it. */
 export type Principal = UserPrincipal | typeof ANONYMOUS;

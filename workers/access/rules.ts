@@ -4,9 +4,15 @@ import type { PlainReason } from "../contract/reasons/explain.ts";
 
 /** What the rules may ask about a thing. The part that stores the thing supplies these, as values or as SQL. */
 export interface Facts {
+  /** The id of the user or the team that owns the thing. A team counts as owning itself. */
   ownerId: string | null;
+  draft: boolean;
   published: boolean;
   suspended: boolean;
+  /** The server is not limited to teams. */
+  open: boolean;
+  /** The principal is in one of the teams that the server is limited to. */
+  inAudience: boolean;
   /** The server or revision has been put before the reviewers, or into the market, at some time. */
   submitted: boolean;
   /** The revision has been approved at some time. */
@@ -19,31 +25,56 @@ export interface Facts {
   pendingRevision: number | null;
   /** The pending revision, if the principal has started a trial of it. */
   triedRevision: number | null;
+  /** The settings MARKET and REGISTRATION. */
+  publicMarket: boolean;
+  openRegistration: boolean;
+  /** The setting SIGNUP is not `sso`. */
+  passwordsOn: boolean;
 }
 
 type FactName<Value> = { [Name in keyof Facts]: Facts[Name] extends Value ? Name : never }[keyof Facts];
 
+/**
+ * `self` is the user who owns the thing. An `owner` is that user, or an owner of the team that owns it. A `member` is
+ * anyone in that team. An `otherReviewer` is a reviewer who is not an `owner`.
+ */
+type RelationToOwner = "self" | "owner" | "member" | "otherReviewer";
+
 /** One reason to allow an action. It holds when all of its fields do. */
 export interface Ground {
-  /** A role includes those above it. An `otherReviewer` is a reviewer who does not own the thing. */
-  who: "anyone" | Role | "owner" | "otherReviewer" | "apiToken";
+  /** A role includes those above it. */
+  who: "anyone" | Role | RelationToOwner | "apiToken";
   if?: FactName<boolean>;
+  and?: FactName<boolean>;
   /** The revision that the principal gets on this ground. The ground does not hold while there is no such revision. */
   gets?: FactName<number | null>;
 }
 
 /** An action is allowed on the first of its grounds that holds. If none does, `refusal` is the reason. */
 export interface AccessRule {
+  /** A fact that every ground needs. In SQL it stands outside their `or`, where an index can serve it. */
+  if?: FactName<boolean>;
   grounds: Record<string, Ground>;
   refusal: PlainReason<ErrorCode>;
 }
+
+/** Those for whom a server exists once it is published. */
+const AUDIENCE = {
+  open: { who: "anyone", if: "open" },
+  owner: { who: "owner" },
+  member: { who: "member" },
+  limitedTo: { who: "user", if: "inAudience" },
+} as const;
 
 const USING_A_SERVER = {
   owner: { who: "owner", gets: "latestRevision" },
   trial: { who: "reviewer", gets: "triedRevision" },
   // A server that was never approved has no users to surprise, so its reviewers need not start a trial.
   firstReview: { who: "reviewer", if: "neverApproved", gets: "pendingRevision" },
-  published: { who: "anyone", if: "published", gets: "approvedRevision" },
+  published: { who: "anyone", if: "published", and: "open", gets: "approvedRevision" },
+  member: { who: "member", if: "published", gets: "approvedRevision" },
+  teamDraft: { who: "member", if: "draft", gets: "latestRevision" },
+  limitedTo: { who: "user", if: "published", and: "inAudience", gets: "approvedRevision" },
 } as const;
 
 /** Who may do what. Whether a tool of a usable server may be called is in contract/tool-rule.ts. */
@@ -57,22 +88,54 @@ export const RULES = {
    * Dialogues, toolboxes, API tokens, model keys, gateway clients and sign-ins. Not even an admin sees another's. Queries
    * apply this rule with `isOwnedBy` in sql.ts, so a new ground must be added there too.
    */
-  "personal.use": { grounds: { owner: { who: "owner" } }, refusal: "not_yours" },
+  "personal.use": { grounds: { owner: { who: "self" } }, refusal: "not_yours" },
 
   /** A cookie is not enough, because any page can make a browser open a WebSocket with it. */
   "link.open": { grounds: { apiToken: { who: "apiToken" } }, refusal: "link_needs_token" },
 
-  /** Finding a server in the market's lists and searches. */
-  "server.browse": {
-    grounds: { published: { who: "anyone", if: "published" } },
-    refusal: "server_not_published",
+  /** Reading anything of the market. Each route that is `inMarket` asks for this. */
+  "market.read": {
+    grounds: { publicMarket: { who: "anyone", if: "publicMarket" }, signedIn: { who: "user" } },
+    refusal: "not_signed_in",
   },
+
+  /** Admins keep their passwords, so that they can get in while the identity provider is down or set up wrongly. */
+  "password.use": {
+    grounds: { anyUser: { who: "user", if: "passwordsOn" }, admin: { who: "admin" } },
+    refusal: "passwords_off",
+  },
+
+  "team.read": { grounds: { member: { who: "member" }, admin: { who: "admin" } }, refusal: "team_member_required" },
+
+  /** Renaming and deleting a team, listing and changing its members, and giving it a server. */
+  "team.manage": { grounds: { owner: { who: "owner" }, admin: { who: "admin" } }, refusal: "team_owner_required" },
+
+  /** Making something that the team is to own. An admin could not manage it afterwards, and so may not. */
+  "team.create": { grounds: { owner: { who: "owner" } }, refusal: "team_owner_required" },
+
+  "team.setGroup": { grounds: { admin: { who: "admin" } }, refusal: "team_group_needs_admin" },
+
+  "server.register": {
+    grounds: { anyUser: { who: "user", if: "openRegistration" }, reviewer: { who: "reviewer" } },
+    refusal: "registration_restricted",
+  },
+
+  /** Finding a server in the market's lists and searches. */
+  "server.browse": { if: "published", grounds: AUDIENCE, refusal: "server_not_published" },
+
+  /** Being told that a server has left the market, in a toolbox that holds it or in a mirror of the registry. */
+  "server.noticeAbsence": { grounds: AUDIENCE, refusal: "server_not_published" },
 
   /** Putting a server in a toolbox, and sending it requests. */
   "server.use": { grounds: USING_A_SERVER, refusal: "server_not_published" },
 
   "server.readListing": {
-    grounds: { ...USING_A_SERVER, suspended: { who: "reviewer", if: "suspended", gets: "approvedRevision" } },
+    grounds: {
+      ...USING_A_SERVER,
+      suspended: { who: "reviewer", if: "suspended", gets: "approvedRevision" },
+      // An admin may change whom a server is limited to, but uses it only from inside one of those teams.
+      admin: { who: "admin", if: "published", gets: "approvedRevision" },
+    },
     refusal: "server_not_published",
   },
 
@@ -80,7 +143,10 @@ export const RULES = {
   "server.readHistory": {
     grounds: {
       owner: { who: "owner" },
-      published: { who: "anyone", if: "published" },
+      published: { who: "anyone", if: "published", and: "open" },
+      member: { who: "member", if: "published" },
+      teamDraft: { who: "member", if: "draft" },
+      limitedTo: { who: "user", if: "published", and: "inAudience" },
       submitted: { who: "reviewer", if: "submitted" },
     },
     refusal: "server_not_published",
@@ -89,6 +155,7 @@ export const RULES = {
   "revision.read": {
     grounds: {
       owner: { who: "owner" },
+      member: { who: "member" },
       approved: { who: "anyone", if: "approved" },
       submitted: { who: "reviewer", if: "submitted" },
     },
@@ -118,6 +185,19 @@ export const RULES = {
   /** Editing, refreshing, testing, submitting, unpublishing and deleting a server, and reading its usage. */
   "server.manage": { grounds: { owner: { who: "owner" } }, refusal: "owner_required" },
 
+  /** Transferring a server, and limiting it to teams. The revision is the one that the answer shows. */
+  "server.assign": {
+    grounds: {
+      owner: { who: "owner", gets: "latestRevision" },
+      admin: { who: "admin", gets: "approvedRevision" },
+      adminOfDraft: { who: "admin", gets: "latestRevision" },
+    },
+    refusal: "owner_required",
+  },
+
+  /** A person cannot refuse a server, so only an admin gives them one. */
+  "server.giveToPerson": { grounds: { admin: { who: "admin" } }, refusal: "transfer_to_person_needs_admin" },
+
   /** Trying a pending revision in place of the approved one. */
   "server.try": { grounds: { reviewer: { who: "reviewer" } }, refusal: "reviewer_required" },
 
@@ -133,9 +213,10 @@ export const RULES = {
 export type Action = keyof typeof RULES;
 
 type Values<Table> = Table extends unknown ? Table[keyof Table] : never;
+export type GroundName<A extends Action> = keyof (typeof RULES)[A]["grounds"];
 type GroundOf<A extends Action> = Values<(typeof RULES)[A]["grounds"]>;
 
 /** The names of the facts that an action's grounds ask about. A caller who leaves one out fails the type check. */
 export type NeededFact<A extends Action> =
-  | (Values<GroundOf<A>> & keyof Facts)
-  | (Values<GroundOf<A>> & ("owner" | "otherReviewer") extends never ? never : "ownerId");
+  | ((Values<GroundOf<A>> | Values<(typeof RULES)[A]>) & keyof Facts)
+  | (Values<GroundOf<A>> & RelationToOwner extends never ? never : "ownerId");

@@ -4,17 +4,19 @@ import { database, type Statement } from "../platform/storage/database.ts";
 import { listModelKeys } from "./model-keys/model-keys.ts";
 import { ledgerOf } from "./spending/ledger.ts";
 import { invitations, logins, sessions, users } from "./tables.ts";
+import { exportMemberships } from "./teams/members.ts";
 import { listApiTokens } from "./tokens.ts";
 import { changeMember, deleteResetLinksStatement, getMember } from "./users.ts";
 
 /** Collects everything that the accounts part stores about a user, without secrets. */
 export async function exportAccountData(env: Env, userId: string): Promise<Record<string, unknown>> {
   const db = database(env);
-  const [profile, apiTokens, modelKeys, { days }, signInMethods, sessionRows] = await Promise.all([
+  const [profile, apiTokens, modelKeys, { days }, teams, signInMethods, sessionRows] = await Promise.all([
     getMember(env, userId),
     listApiTokens(env, userId),
     listModelKeys(env, userId),
     ledgerOf(env).report(userId),
+    exportMemberships(env, userId),
     db
       .select({ provider: logins.providerId, accountId: logins.accountId, createdAt: logins.createdAt })
       .from(logins)
@@ -24,7 +26,7 @@ export async function exportAccountData(env: Env, userId: string): Promise<Recor
       .from(sessions)
       .where(isOwnedBy(sessions.userId, userId)),
   ]);
-  return { ...profile, signInMethods, sessions: sessionRows, apiTokens, modelKeys, usage: days };
+  return { ...profile, teams, signInMethods, sessions: sessionRows, apiTokens, modelKeys, usage: days };
 }
 
 /**
@@ -36,7 +38,7 @@ export async function demoteBeforeDeletion(env: Env, userId: string): Promise<vo
   if ((await db.$count(users, ne(users.id, userId))) > 0) await changeMember(env, userId, { role: "user" });
 }
 
-/** Sessions, logins, API tokens and model keys are deleted with the user's row, by cascade. */
+/** Sessions, logins, memberships, API tokens and model keys are deleted with the user's row, by cascade. */
 export function deleteAccountStatements(env: Env, userId: string): Statement[] {
   const db = database(env);
   const email = db.select({ email: users.email }).from(users).where(eq(users.id, userId));

@@ -5,7 +5,7 @@ import { commitBatch, database } from "../platform/storage/database.ts";
 import { deleteAccountStatements, demoteBeforeDeletion, exportAccountData } from "./account-data.ts";
 import { listModelChoices, openModelChoice } from "./model-keys/model-choices.ts";
 import { prepareModelKey, storeModelKey } from "./model-keys/model-keys.ts";
-import { authorizeSignUp, issueInvitation } from "./sign-in/invitations.ts";
+import { issueInvitation, redeemInvitation } from "./sign-in/invitations.ts";
 import * as tables from "./tables.ts";
 import { findTokenPrincipal, issueApiToken } from "./tokens.ts";
 import { dropUnfinishedSignUp } from "./users.ts";
@@ -24,7 +24,7 @@ beforeEach(() => db.delete(tables.users).run());
 
 test("an export holds no secret, and a deletion leaves no row", async () => {
   await addUser("ann");
-  await authorizeSignUp(env, "ann@example.com", (await issueInvitation(env, { note: "", days: 1 })).token);
+  await redeemInvitation(env, "ann@example.com", (await issueInvitation(env, { note: "", days: 1 })).token);
   const { token } = await issueApiToken(env, signedIn("ann"), { name: "laptop" });
   const key = await prepareModelKey(env, "ann", "openai", KEY);
   await storeModelKey(env, key);

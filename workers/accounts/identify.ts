@@ -6,14 +6,14 @@ import { timingSafeEqual } from "hono/utils/buffer";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../access/principal.ts";
 import { requireApiScope } from "../access/token-limits.ts";
 import type { ApiEnv } from "../api/define-route.ts";
-import { apiError } from "../platform/errors.ts";
+import { ApiError, apiError } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { database } from "../platform/storage/database.ts";
 import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { requireOwnOrigin } from "./origins.ts";
+import { isActive, principalColumns } from "./principals.ts";
 import { sessions, users } from "./tables.ts";
 import { bearerTokenOf, findTokenPrincipal } from "./tokens.ts";
-import { userColumns } from "./users.ts";
 
 export const COOKIE_PREFIX = "madang";
 
@@ -21,13 +21,14 @@ const SAFE_METHODS = ["GET", "HEAD", "OPTIONS"];
 
 const selectSessionUser = queryTemplate((env) =>
   database(env)
-    .select(userColumns)
+    .select(principalColumns)
     .from(sessions)
     .innerJoin(users, eq(users.id, sessions.userId))
     .where(
       and(
         eq(sessions.token, placeholder("token")),
         gt(sessions.expiresAt, param(placeholder("now"), sessions.expiresAt)),
+        isActive,
       ),
     ),
 );
@@ -42,6 +43,17 @@ export async function identifyCaller(c: Context<ApiEnv>, next: Next): Promise<vo
   await next();
 }
 
+/** This middleware is for routes that ignore a wrong token. Whoever sends one is a visitor there. */
+export async function identifyCallerIfKnown(c: Context<ApiEnv>, next: Next): Promise<void> {
+  const token = bearerTokenOf(c.req.raw);
+  const principal = await (token === null ? authenticateCookie(c) : authenticateToken(c.env, token)).catch((error) => {
+    if (error instanceof ApiError) return ANONYMOUS;
+    throw error;
+  });
+  c.set("principal", principal);
+  await next();
+}
+
 async function authenticateToken(env: Env, token: string): Promise<UserPrincipal> {
   const principal = await findTokenPrincipal(env, token);
   if (!principal) throw apiError("api_token_invalid");
@@ -51,10 +63,18 @@ async function authenticateToken(env: Env, token: string): Promise<UserPrincipal
 
 async function authenticateCookie(c: Context<ApiEnv>): Promise<Principal> {
   const token = await readSessionToken(c);
-  if (!token) return ANONYMOUS;
-  if (!SAFE_METHODS.includes(c.req.method)) requireOwnOrigin(c.env, c.req.raw);
-  const user = await runQuery(selectSessionUser(c.env, { token, now: new Date() }, ([found]) => found));
-  return user ? { user, via: { type: "cookie" } } : ANONYMOUS;
+  if (token && !SAFE_METHODS.includes(c.req.method)) requireOwnOrigin(c.env, c.req.raw);
+  return principalOfSession(c.env, token);
+}
+
+/** Finds who holds the request's cookie. It is for the sign-in routes, where better-auth checks the origin. */
+export async function findSessionPrincipal(c: Context<ApiEnv>): Promise<Principal> {
+  return principalOfSession(c.env, await readSessionToken(c));
+}
+
+async function principalOfSession(env: Env, token: string | null): Promise<Principal> {
+  const found = token && (await runQuery(selectSessionUser(env, { token, now: new Date() }, ([row]) => row)));
+  return found ? { ...found, via: { type: "cookie" } } : ANONYMOUS;
 }
 
 /** The cookie is `<token>.<its HMAC>`. Hono's signed cookies look the same but sign the name too. */

@@ -1,10 +1,14 @@
+import { access } from "../access/access.ts";
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
+import { apiError } from "../platform/errors.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
+import { mayUsePassword } from "./sign-in/admission.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./sign-in/invitations.ts";
 import { configuredProviders } from "./sign-in/sign-in-providers.ts";
-import { listApiTokens, revokeApiToken } from "./tokens.ts";
+import { seesAnyTeam } from "./teams/teams.ts";
+import { closeLinks, listApiTokens, listLinks, revokeApiToken } from "./tokens.ts";
 import { becomeFirstAdmin, changeMember, getMember, hasPassword, listMembers, needsSetup } from "./users.ts";
 
 export const accountRoutes = createApi(API_ROUTES);
@@ -12,15 +16,24 @@ export const accountRoutes = createApi(API_ROUTES);
 defineRoute(accountRoutes, "GET /instance", async ({ env, principal }) => {
   const settings = settingsOf(env);
   const { user } = principal;
-  const [isUnclaimed, withPassword] = await Promise.all([needsSetup(env), user !== null && hasPassword(env, user.id)]);
+  const openRegistration = settings.REGISTRATION === "anyone";
+  const [isUnclaimed, hasTeams, withPassword] = await Promise.all([
+    needsSetup(env),
+    seesAnyTeam(env, principal),
+    user !== null && mayUsePassword(env, user) && hasPassword(env, user.id),
+  ]);
   return {
     url: settings.PUBLIC_URL,
     signUp: settings.SIGNUP,
+    signUpDomains: settings.SIGNUP_DOMAINS,
+    market: settings.MARKET,
     providers: configuredProviders(settings).map(({ id, name }) => ({ id, name })),
     needsSetup: isUnclaimed,
     allowsLocalServers: settings.ALLOW_LOCAL_SERVERS,
     user,
     hasPassword: withPassword,
+    hasTeams,
+    mayRegister: user ? access(principal, "server.register", { openRegistration }).allowed : openRegistration,
   };
 });
 
@@ -32,10 +45,15 @@ defineRoute(accountRoutes, "POST /setup", ({ env, principal, body }) =>
 
 defineRoute(accountRoutes, "GET /users", ({ env, query }) => listMembers(env, query));
 
-defineRoute(accountRoutes, "PATCH /users/{id}", ({ env, params, body }) => changeMember(env, params.id, body));
+defineRoute(accountRoutes, "PATCH /users/{id}", async ({ env, params, body }) => {
+  const member = await changeMember(env, params.id, body);
+  if (!member.active) await closeLinks(env, await listLinks(env, member.id), "Its account was deactivated.");
+  return member;
+});
 
 defineRoute(accountRoutes, "POST /users/{id}/password-reset", async ({ env, principal, params }) => {
   const member = await getMember(env, params.id);
+  if (!mayUsePassword(env, member)) throw apiError("passwords_off");
   const { issueResetLink } = await import("./sign-in/better-auth.ts");
   return issueResetLink(env, member.id, principal.user.id);
 });

@@ -1,6 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Role, TokenScope } from "../contract/accounts.ts";
 import type { KeyProvider } from "../contract/models.ts";
+import type { TeamMember, TeamRole } from "../contract/teams.ts";
 
 const timestamp = (name: string) => integer(name, { mode: "timestamp_ms" });
 const timestamps = () => ({
@@ -12,7 +13,7 @@ const userIdColumn = () =>
     .notNull()
     .references(() => users.id, { onDelete: "cascade" });
 
-// The first four tables have the fields that better-auth expects. It is not told of `role` and `dailyTokens`.
+// The first four tables have the fields that better-auth expects. It is not told of `role`, `dailyTokens` and `active`.
 
 export const users = sqliteTable(
   "users",
@@ -25,6 +26,8 @@ export const users = sqliteTable(
     role: text("role").$type<Role>().notNull().default("user"),
     dailyTokens: integer("daily_tokens"),
     ...timestamps(),
+    /** A user who is not active is refused everywhere, and keeps all that they have. */
+    active: integer("active", { mode: "boolean" }).notNull().default(true),
   },
   (table) => [index("users_role").on(table.role)],
 );
@@ -131,4 +134,31 @@ export const modelKeys = sqliteTable(
     updatedAt: timestamp("updated_at").notNull(),
   },
   (table) => [primaryKey({ columns: [table.userId, table.provider] })],
+);
+
+/** A team's id stands wherever a user's does as an `owner_id`. The two never collide, since both are random. */
+export const teams = sqliteTable(
+  "teams",
+  {
+    id: text("id").primaryKey(),
+    slug: text("slug").notNull().unique(),
+    name: text("name").notNull(),
+    /** The identity provider's group whose people are members. */
+    group: text("provider_group"),
+    createdAt: timestamp("created_at").notNull(),
+  },
+  (table) => [index("teams_by_group").on(table.group)],
+);
+
+export const teamMembers = sqliteTable(
+  "team_members",
+  {
+    userId: userIdColumn(),
+    teamId: text("team_id")
+      .notNull()
+      .references(() => teams.id, { onDelete: "cascade" }),
+    role: text("role").$type<TeamRole>().notNull(),
+    source: text("source").$type<TeamMember["source"]>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.userId, table.teamId] }), index("team_members_by_team").on(table.teamId)],
 );

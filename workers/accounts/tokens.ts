@@ -10,8 +10,9 @@ import { randomToken, sha256 } from "../platform/bytes.ts";
 import { apiError, invalidField, logFailure } from "../platform/errors.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
+import { isActive, principalColumns } from "./principals.ts";
 import { apiTokens, tokenLinks, users } from "./tables.ts";
-import { commitForUser, userColumns } from "./users.ts";
+import { commitForUser } from "./users.ts";
 
 /** The prefix lets secret scanners, and the gateway, tell an API token from other text. */
 const PREFIX = "madang_";
@@ -24,10 +25,10 @@ const selectTokenUser = queryTemplate((env) => {
   const id = sql<string>`${apiTokens.id}`.as("token_id");
   const name = sql<string>`${apiTokens.name}`.as("token_name");
   return database(env)
-    .select({ user: userColumns, token: { id, name, scope, toolbox, expiresAt }, lastUsedAt })
+    .select({ ...principalColumns, token: { id, name, scope, toolbox, expiresAt }, lastUsedAt })
     .from(apiTokens)
     .innerJoin(users, eq(users.id, apiTokens.userId))
-    .where(eq(apiTokens.hash, placeholder("hash")));
+    .where(and(eq(apiTokens.hash, placeholder("hash")), isActive));
 });
 
 /** Returns null without a Bearer header. Other schemes are ignored, because a proxy in front of Madang may use them. */
@@ -49,7 +50,7 @@ export async function findTokenPrincipalByHash(env: Env, hash: string): Promise<
   const row = await runQuery(selectTokenUser(env, { hash }, ([found]) => found));
   if (!row || hasPassed(row.token.expiresAt)) return null;
   if (Date.now() - (row.lastUsedAt?.getTime() ?? 0) >= LAST_USE_PRECISION_MS) waitUntil(recordUse(env, row.token.id));
-  return { user: row.user, via: { type: "token", ...row.token } };
+  return { user: row.user, teams: row.teams, via: { type: "token", ...row.token } };
 }
 
 function hasPassed(time: Date | null): boolean {

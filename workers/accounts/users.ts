@@ -17,17 +17,15 @@ import type { BatchResponse } from "drizzle-orm/batch";
 import { alias, QueryBuilder } from "drizzle-orm/sqlite-core";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
-import { isAllowed, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
+import { isAllowed, isOwnedBy } from "../access/sql.ts";
 import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
 import type { Page } from "../contract/common.ts";
 import { apiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { database, isNotNullViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
-import type { OrPlaceholder } from "../platform/storage/queries.ts";
+import { database, isNotNullViolation, type Statement } from "../platform/storage/database.ts";
+import { storedPrincipal, userColumns } from "./principals.ts";
 import { logins, users, verifications } from "./tables.ts";
-
-export const userColumns = { id: users.id, name: users.name, email: users.email, role: users.role };
 
 /** A sign-up younger than this may still be running. */
 const SIGN_UP_GRACE_MS = 10_000;
@@ -39,18 +37,8 @@ function selectOfUser(column: SQLWrapper, userId: SQLWrapper | string): SQL {
 }
 
 /** The name of the user with this id, or null if there is none, for a query of another part. */
-export function userNameOf(userId: SQLWrapper): SQL<string | null> {
+export function userNameOf(userId: SQLWrapper | string): SQL<string | null> {
   return sql`${selectOfUser(users.name, userId)}`;
-}
-
-/** Makes the principal for a query that knows only a user's id. That query reads the user's role too. */
-export function storedPrincipal(userId: OrPlaceholder<string>): StoredPrincipal {
-  return { user: { id: userId, role: selectOfUser(users.role, userId) } };
-}
-
-/** Finds the user for another part that has checked its own proof of who they are. */
-export function findUser(env: Env, userId: string): Promise<User | undefined> {
-  return retryQuery(() => database(env).select(userColumns).from(users).where(eq(users.id, userId)).get());
 }
 
 /**
@@ -79,12 +67,18 @@ export async function commitForUser<const Statements extends Statement[]>(
 }
 
 /** This condition goes into a write's `where`, so that checking and writing are one atomic step. */
-function adminExists(exceptUserId?: string): SQL {
+function activeAdminExists(exceptUserId?: string): SQL {
   return exists(
     new QueryBuilder()
       .select({ id: others.id })
       .from(others)
-      .where(and(eq(others.role, "admin"), exceptUserId === undefined ? undefined : ne(others.id, exceptUserId))),
+      .where(
+        and(
+          eq(others.role, "admin"),
+          eq(others.active, true),
+          exceptUserId === undefined ? undefined : ne(others.id, exceptUserId),
+        ),
+      ),
   );
 }
 
@@ -104,7 +98,7 @@ export async function becomeFirstAdmin(env: Env, userId: string, token: string):
   const [admin] = await database(env)
     .update(users)
     .set({ role: "admin", updatedAt: new Date() })
-    .where(and(eq(users.id, userId), not(adminExists())))
+    .where(and(eq(users.id, userId), not(activeAdminExists())))
     .returning(userColumns);
   if (!admin) throw apiError("already_set_up");
   return admin;
@@ -148,14 +142,20 @@ export async function getMember(env: Env, id: string): Promise<Member> {
   return toMember(row);
 }
 
+export async function getMemberByEmail(env: Env, email: string): Promise<Member> {
+  const [row] = await database(env).select().from(users).where(eq(users.email, email.toLowerCase()));
+  if (!row) throw apiError("account_not_found", { email });
+  return toMember(row);
+}
+
 export async function changeMember(env: Env, id: string, changes: MemberChanges): Promise<Member> {
-  const demotes = changes.role !== undefined && changes.role !== "admin";
+  const demotes = changes.active === false || (changes.role !== undefined && changes.role !== "admin");
   const db = database(env);
   const [[row]] = await db.batch([
     db
       .update(users)
       .set({ ...changes, updatedAt: new Date() })
-      .where(and(eq(users.id, id), demotes ? or(ne(users.role, "admin"), adminExists(id)) : undefined))
+      .where(and(eq(users.id, id), demotes ? or(ne(users.role, "admin"), activeAdminExists(id)) : undefined))
       .returning(),
     // A former admin could otherwise take another admin's account with a reset link that they had kept.
     db
@@ -167,6 +167,7 @@ export async function changeMember(env: Env, id: string, changes: MemberChanges)
   throw apiError("last_admin");
 }
 
-function toMember({ id, name, email, role, dailyTokens, createdAt }: typeof users.$inferSelect): Member {
-  return { id, name, email, role, dailyTokens, createdAt: createdAt.toISOString() };
+function toMember(row: typeof users.$inferSelect): Member {
+  const { id, name, email, role, dailyTokens, active, emailVerified, createdAt } = row;
+  return { id, name, email, role, dailyTokens, active, emailVerified, createdAt: createdAt.toISOString() };
 }

@@ -16,6 +16,7 @@ import { parseJsonBody, readRequestBody } from "../platform/body.ts";
 import { invalidFields, MAX_FIELD_ERRORS } from "../platform/errors.ts";
 import { safeParseJson } from "../platform/json.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
+import { settingsOf } from "../platform/settings.ts";
 import { toFieldError } from "./field-errors.ts";
 import { findUnknownFields } from "./unknown-fields.ts";
 
@@ -83,6 +84,8 @@ export function defineRoute<Table extends Record<Key, RouteDeclaration>, Key ext
   const handler: Handler<ApiEnv> = async (c) => {
     const principal = c.get("principal") ?? ANONYMOUS;
     if (route.access !== "public") requireAccess(principal, `route.${route.access}`, {});
+    if (route.inMarket)
+      requireAccess(principal, "market.read", { publicMarket: settingsOf(c.env).MARKET === "public" });
     if (route.rate)
       await enforceRateLimit(c.env, route.rate, principal.user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
     const query = route.query && validate(route.query, withoutEmptyValues(c.req.query()));

@@ -1,4 +1,5 @@
-import { and, eq, isNotNull, notExists, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, eq, isNotNull, not, notExists, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { isDeactivated } from "../accounts/principals.ts";
 import type { Tool } from "../contract/mcp.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import { toolRuleFor } from "../contract/tool-rule.ts";
@@ -7,7 +8,7 @@ import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { maskCallableTools, maskRevision } from "../registry/listings/masking.ts";
-import { unavailableReason, usableServers } from "../registry/visibility.ts";
+import { isHiddenFrom, unavailableReason, usableServers } from "../registry/visibility.ts";
 import { credentialScopeOf } from "./credentials/scope.ts";
 import { credentials, toolboxItems } from "./tables.ts";
 import { findSuspension, REASON_BY_ABSENCE } from "./toolbox/items.ts";
@@ -63,6 +64,21 @@ export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: str
   const [connection] = await resolveConnections(env, toolbox, [slug]);
   if (!connection) throw (await findSuspension(env, toolbox, slug)) ?? apiError("server_not_usable", { slug });
   return connection;
+}
+
+const selectIfStillUsable = queryTemplate((env) => {
+  const usable = usableServers(env, CALLER);
+  return database(env)
+    .select({ id: usable.id })
+    .from(usable)
+    .where(
+      and(eq(usable.id, placeholder("serverId")), isNotNull(toolboxIdOf(HANDLE, CALLER)), not(isDeactivated(CALLER))),
+    );
+});
+
+/** Whether a connection's caller is still active, and may still use its toolbox and its server. */
+export function isStillUsable(env: Env, { callerId, toolboxHandle, serverId }: Connection): Promise<boolean> {
+  return runQuery(selectIfStillUsable(env, { callerId, toolboxHandle, serverId }, (rows) => rows.length > 0));
 }
 
 /**
@@ -151,17 +167,19 @@ export function unavailableServersBy<Values extends ConnectionOptions>(
       sql`((${selection}) is not null or ${usable.id} = (select item.server_id ${fromItem}))`,
     );
     // The reason is given only for an item of the toolbox. Otherwise, naming a slug would reveal another user's draft.
-    const reason = sql<Unavailability["reason"] | null>`(select ${unavailableReason(sql`item.server_id`)} ${fromItem})`;
+    const reason = sql<Unavailability["reason"] | "hidden" | null>`(select
+      iif(${isHiddenFrom(CALLER, sql`item.server_id`)}, 'hidden', ${unavailableReason(sql`item.server_id`)}) ${fromItem})`;
+    const isNamed = sql`(${selection}) is not null`.mapWith(Boolean);
     return database(env)
-      .select({ slug: SELECTED_SLUG, reason: reason.as("reason") })
+      .select({ slug: SELECTED_SLUG, reason: reason.as("reason"), isNamed: isNamed.as("is_named") })
       .from(selectedSlugs(selection, toolboxId))
       .where(notExists(database(env).select({ id: usable.id }).from(usable).where(isSelected)));
   });
   return (env, values) =>
     select(env, values, (rows) =>
-      sortBySlug(rows).map(({ slug, reason }) => ({
+      sortBySlug(rows.filter(({ reason, isNamed }) => isNamed || reason !== "hidden")).map(({ slug, reason }) => ({
         slug,
-        explanation: explain(reason ? REASON_BY_ABSENCE[reason] : "server_gone", { slug }),
+        explanation: explain(reason && reason !== "hidden" ? REASON_BY_ABSENCE[reason] : "server_gone", { slug }),
       })),
     );
 }

@@ -11,8 +11,9 @@ import { RPC_CODES } from "../mcp/wire/response-error.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
-import { unlessAborted } from "../platform/waits.ts";
+import { unlessAborted, valueWithin } from "../platform/waits.ts";
 import { countCall } from "../registry/health/usage.ts";
+import { isStillUsable } from "./connections.ts";
 import { type Denial, type EndpointWithCredential, endpointWithCredential } from "./endpoint.ts";
 import { answerFromRevision } from "./pinned.ts";
 import type { Connection } from "./types.ts";
@@ -21,6 +22,8 @@ import type { Connection } from "./types.ts";
 const READ_TIMEOUT_MS = 20_000;
 /** How long all the requests of one `readFromServer` may take together. */
 const READ_TOTAL_MS = 60_000;
+/** How long a call waits to learn whether it is still allowed. A turn goes on with what it knows while D1 is down. */
+const RECHECK_WAIT_MS = 2000;
 
 export interface SessionOptions {
   /** The caller's own sessions. They are never shared between callers. */
@@ -30,6 +33,8 @@ export interface SessionOptions {
   /** The client capabilities to declare, in place of the connection's. */
   capabilities?: Endpoint["capabilities"];
   logLevel?: Endpoint["logLevel"];
+  /** Set by a caller that keeps its connections, as a turn does. Each tool call then asks D1 whether it is still allowed. */
+  recheckAccess?: boolean;
 }
 
 /**
@@ -50,7 +55,19 @@ export async function requestViaConnection(
   const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
   if (isToolCall && !tool) return { ...denyUnknownTool(connection, String(params.name)), unsent: true };
 
-  const authorized = await unlessAborted(endpointWithCredential(env, connection), signal);
+  const recheck = tool && options.recheckAccess ? valueWithin(RECHECK_WAIT_MS, isStillUsable(env, connection)) : true;
+  const [authorized, isUsable] = await unlessAborted(
+    Promise.all([endpointWithCredential(env, connection), recheck]),
+    signal,
+  );
+  if (isUsable === false) {
+    return {
+      kind: "denied",
+      remedy: "rule",
+      problem: explain("access_ended", { server: connection.name }),
+      unsent: true,
+    };
+  }
   if (authorized.kind === "denied") return { ...authorized, unsent: true };
 
   const pinned = await answerFromRevision(env, connection, method, params);

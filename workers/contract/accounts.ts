@@ -16,7 +16,10 @@ export type SignInProvider = z.infer<typeof SignInProvider>;
 export const Instance = z
   .object({
     url: z.string(),
-    signUp: z.enum(["open", "invite", "closed"]),
+    signUp: z.enum(["open", "invite", "closed", "sso"]),
+    /** The domains whose verified addresses need no invitation. It is empty if the setting is not used. */
+    signUpDomains: z.array(z.string()),
+    market: z.enum(["public", "members"]),
     providers: z.array(z.object({ id: SignInProvider, name: z.string() })),
     needsSetup: z.boolean(),
     allowsLocalServers: z.boolean(),
@@ -24,16 +27,20 @@ export const Instance = z
     user: User.nullable(),
     /** Whether the caller has a password to change. Someone who signs in through a provider has none. */
     hasPassword: z.boolean(),
+    /** Whether `GET /teams` lists any team for the caller. */
+    hasTeams: z.boolean(),
+    /** Whether the caller may register servers. For a visitor it says whether every user may. */
+    mayRegister: z.boolean(),
   })
   .meta({ id: "Instance" });
 export type Instance = z.infer<typeof Instance>;
 
-const Name = z
+export const Name = z
   .string()
   .trim()
   .min(1, "name_required" satisfies Reason)
   .max(100);
-const Email = z.email().max(254);
+export const Email = z.email().max(254);
 const Password = z.string().min(8).max(128);
 const Secret = z.string().max(1000);
 const ReturnUrl = z.string().max(4000).optional();
@@ -70,7 +77,12 @@ export type ResetLink = z.infer<typeof ResetLink>;
 export const SetupRequest = z.object({ token: Secret });
 
 /** A user as admins see them in `GET /users`. `dailyTokens` is null where the deployment's cap applies. */
-export const Member = User.extend({ dailyTokens: z.number().nullable(), createdAt: Time }).meta({ id: "Member" });
+export const Member = User.extend({
+  dailyTokens: z.number().nullable(),
+  active: z.boolean(),
+  emailVerified: z.boolean(),
+  createdAt: Time,
+}).meta({ id: "Member" });
 export type Member = z.infer<typeof Member>;
 
 export const MemberQuery = PageQuery.extend({ q: z.string().max(254).optional() });
@@ -78,12 +90,26 @@ export type MemberQuery = z.infer<typeof MemberQuery>;
 
 /** `PATCH /users/{id}` */
 export const MemberChanges = z
-  .object({ role: Role.optional(), dailyTokens: z.int().min(0).nullable().optional() })
-  .refine(
-    (changes) => changes.role !== undefined || changes.dailyTokens !== undefined,
-    "no_member_changes" satisfies Reason,
-  );
+  .object({
+    role: Role.optional(),
+    dailyTokens: z.int().min(0).nullable().optional(),
+    active: z.boolean().optional(),
+    /** An admin's word that the address is this person's. A provider can then sign in to an account that has a password. */
+    emailVerified: z.boolean().optional(),
+  })
+  .refine((changes) => Object.keys(changes).length > 0, "no_member_changes" satisfies Reason);
 export type MemberChanges = z.infer<typeof MemberChanges>;
+
+/** `DELETE /users/{id}` */
+export const UserDeletionQuery = z.object({
+  transferTo: z
+    .string()
+    .trim()
+    .min(1)
+    .max(254)
+    .optional()
+    .meta({ description: "A team's slug, or a user's email address" }),
+});
 
 /** What a token opens: `api` is all that its user may do, and `mcp` is only the gateway. */
 export const TokenScope = z.enum(["api", "mcp"]);

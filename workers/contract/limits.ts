@@ -31,6 +31,7 @@ export const LIMITS = {
   serversPerToolbox: 50,
   toolboxesPerOwner: 50,
   tokensPerUser: 100,
+  teamsPerServer: 200,
   casesPerServer: 100,
   casePromptCharacters: 4000,
   modelsPerRun: 4,

@@ -50,8 +50,12 @@ export const ServerSummary = Snapshot.omit({
     toolCount: z.number().int(),
     mine: z.boolean(),
     sample: z.boolean(),
-    /** The owner's name. Null for a sample. */
+    /** The name of the user or team that owns the server. Null for a sample. */
     publisher: z.string().nullable(),
+    /** The slug of the team that owns the server, or null. */
+    team: z.string().nullable(),
+    /** The slugs of the teams that the server is limited to, or null if it is open to everyone. */
+    teams: z.array(z.string()).nullable(),
     /** Tool calls in the last 90 days, by which `sort=popular` orders. */
     calls: z.number().int(),
     createdAt: Time,
@@ -85,6 +89,8 @@ export const Server = ServerSummary.extend({
   pinnedProtocol: PinnedProtocol,
   /** Whether the caller is a reviewer who is trying this revision while it is pending. */
   trying: z.boolean(),
+  /** False for a reviewer who reads a suspended server, and for an admin outside the teams of a limited one. */
+  usable: z.boolean(),
   /** Whether an OAuth client secret is stored for this revision. Only the owner is told. */
   hasClientSecret: z.boolean(),
 }).meta({ id: "Server" });
@@ -93,6 +99,8 @@ export type Server = z.infer<typeof Server>;
 export const NewServer = z.object({
   url: z.string().max(2000),
   slug: Slug.optional(),
+  /** The team that is to own the server. The caller must be one of its owners. */
+  team: Slug.nullable().optional(),
   name: z.string().trim().min(1).max(100).optional(),
   description: z.string().trim().max(2000).optional(),
   category: z.string().trim().min(1).max(40).nullable().optional(),
@@ -110,7 +118,7 @@ export const NewServer = z.object({
 export type NewServer = z.infer<typeof NewServer>;
 
 /** `slug` may only repeat the server's own, so that a listing can be read, edited and sent back. */
-export const ServerChanges = NewServer.partial();
+export const ServerChanges = NewServer.omit({ team: true }).partial();
 export type ServerChanges = z.infer<typeof ServerChanges>;
 
 export const ServerQuery = PageQuery.extend({

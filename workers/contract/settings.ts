@@ -28,6 +28,12 @@ const ContextWindow = z
   .regex(/^(.+=)?[1-9]\d{3,}$/, "must list id=tokens or tokens alone, with at least 1000 tokens")
   .transform((entry) => ({ id: entry.replace(/=?\d+$/, ""), tokens: Number(entry.split("=").at(-1)) }));
 
+/** People also write a domain as `@Example.com`. */
+const EmailDomain = z
+  .string()
+  .regex(/^@?[a-z\d-]+(\.[a-z\d-]+)*$/i, "must list domains such as example.com, with commas between them")
+  .transform((domain) => domain.replace("@", "").toLowerCase());
+
 /** The defaults suit a deployment. A local start supplies its own values. */
 const Settings = z.object({
   MADANG_SECRET: required.min(16, "must have at least 16 characters"),
@@ -35,7 +41,12 @@ const Settings = z.object({
   MADANG_PREVIOUS_SECRETS: text,
   PUBLIC_URL: required.pipe(HttpUrl).transform((url) => new URL(url).origin),
   SETUP_TOKEN: required,
-  SIGNUP: z.enum(["open", "invite", "closed"], { error: "must be open, invite or closed" }).default("invite"),
+  SIGNUP: z
+    .enum(["open", "invite", "closed", "sso"], { error: "must be open, invite, closed or sso" })
+    .default("invite"),
+  SIGNUP_DOMAINS: commaList("").pipe(z.array(EmailDomain)),
+  MARKET: z.enum(["public", "members"], { error: "must be public or members" }).default("public"),
+  REGISTRATION: z.enum(["anyone", "reviewers"], { error: "must be anyone or reviewers" }).default("anyone"),
   RATE_LIMITS: z.enum(["on", "off"], { error: "must be on or off" }).default("on"),
   USER_DAILY_TOKENS: count(1_000_000),
   DEPLOYMENT_DAILY_TOKENS: count(10_000_000),
@@ -50,6 +61,8 @@ const Settings = z.object({
   OIDC_CLIENT_ID: text,
   OIDC_CLIENT_SECRET: text,
   OIDC_NAME: z.string().default("Single sign-on"),
+  OIDC_SCOPES: z.string().default("openid email profile"),
+  OIDC_GROUPS_CLAIM: z.string().default("groups"),
 
   MODELS: commaList("workers-ai:@cf/google/gemma-4-26b-a4b-it").pipe(
     z.array(ModelId).min(1, "must name at least one model"),

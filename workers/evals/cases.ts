@@ -1,10 +1,11 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
 import type { NewTestCase, TestCase } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { toolsForModel } from "../host/loop/tool-selection.ts";
 import { type ApiError, apiError, invalidField } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
+import { sqlList } from "../platform/storage/queries.ts";
 import type { ServerWithLatest } from "../registry/listings/listings.ts";
 import { serverExists, slugOfServer } from "../registry/visibility.ts";
 import { testCases } from "./tables.ts";
@@ -99,11 +100,20 @@ function noSavedCase(id: string): ApiError {
   return apiError("case_is_starter");
 }
 
-/** Deletes the cases of one server, or those of all the owner's servers when `serverId` is left out. */
-export function deleteTestCasesStatement(env: Env, ownerId: string, serverId?: string): Statement {
+export function deleteServerCasesStatement(env: Env, serverId: string): Statement {
+  return database(env).delete(testCases).where(eq(testCases.serverId, serverId));
+}
+
+export function deleteOwnCasesStatement(env: Env, ownerId: string): Statement {
+  return database(env).delete(testCases).where(isOwnedBy(testCases.ownerId, ownerId));
+}
+
+/** Gives the cases of these servers to the servers' new owner. */
+export function transferCasesStatement(env: Env, serverIds: string[], ownerId: string): Statement {
   return database(env)
-    .delete(testCases)
-    .where(and(isOwnedBy(testCases.ownerId, ownerId), serverId ? eq(testCases.serverId, serverId) : undefined));
+    .update(testCases)
+    .set({ ownerId })
+    .where(inArray(testCases.serverId, sqlList(serverIds)));
 }
 
 /** Yields an account's saved cases, reading one server's at a time. */

@@ -1,12 +1,21 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { downloadResponse } from "../platform/download.ts";
-import { deleteAccount, exportAccount } from "./accounts.ts";
+import { deleteAccount, deleteUser, exportAccount } from "./accounts.ts";
+import { deleteTeam } from "./teams.ts";
 
-export const ownAccountRoutes = createApi(API_ROUTES);
+export const accountFlowRoutes = createApi(API_ROUTES);
 
-defineRoute(ownAccountRoutes, "GET /me/export", async ({ env, principal }) =>
+defineRoute(accountFlowRoutes, "GET /me/export", async ({ env, principal }) =>
   downloadResponse("madang-account.json", "application/json", exportAccount(env, principal.user.id)),
 );
 
-defineRoute(ownAccountRoutes, "DELETE /me", ({ env, principal }) => deleteAccount(env, principal.user.id));
+defineRoute(accountFlowRoutes, "DELETE /me", ({ env, principal }) => deleteAccount(env, principal.user.id));
+
+defineRoute(accountFlowRoutes, "DELETE /users/{id}", ({ env, principal, params, query }) =>
+  deleteUser(env, principal, params.id, query.transferTo),
+);
+
+defineRoute(accountFlowRoutes, "DELETE /teams/{team}", ({ env, principal, params }) =>
+  deleteTeam(env, principal, params.team),
+);

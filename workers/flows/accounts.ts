@@ -1,20 +1,30 @@
+import type { UserPrincipal } from "../access/principal.ts";
 import {
   anonymizeUsage,
   deleteAccountStatements,
   demoteBeforeDeletion,
   exportAccountData,
 } from "../accounts/account-data.ts";
+import { findNewOwner } from "../accounts/teams/owners.ts";
 import { closeLinks, listLinks } from "../accounts/tokens.ts";
+import { getMember } from "../accounts/users.ts";
 import { commitAccountDeletion } from "../bindings/deletion.ts";
 import { exportToolboxes } from "../bindings/toolbox/items.ts";
-import { deleteTestCasesStatement, exportTestCases } from "../evals/cases.ts";
+import { deleteOwnCasesStatement, exportTestCases, transferCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/authorizations.ts";
 import { emptyGateway } from "../gateway/deletion.ts";
 import { deleteAllDialogues } from "../host/api/deletion.ts";
 import { dialoguesAsJson } from "../host/api/export.ts";
 import { streamJsonArray } from "../platform/download.ts";
-import { deleteOwnServersStatements, exportOwnServers, listOwnServerIds } from "../registry/listings/own-servers.ts";
+import { apiError, invalidField } from "../platform/errors.ts";
+import { retryOnConflict } from "../registry/conflicts.ts";
+import {
+  deleteOwnServersStatements,
+  exportOwnServers,
+  handOverServersStatements,
+  listServersOf,
+} from "../registry/listings/own-servers.ts";
 
 /** Streams one JSON object with everything that Madang stores about a user, except secrets, traces and files. */
 export async function* exportAccount(env: Env, userId: string): AsyncGenerator<string> {
@@ -34,17 +44,42 @@ export async function* exportAccount(env: Env, userId: string): AsyncGenerator<s
   yield "}";
 }
 
+/** Deletes a user for an admin. `transferTo` is the slug of the team, or the address of the person, to get their servers. */
+export function deleteUser(env: Env, admin: UserPrincipal, userId: string, transferTo?: string): Promise<void> {
+  return retryOnConflict(async () => {
+    const { email } = await getMember(env, userId);
+    if (transferTo === undefined) {
+      const count = (await listServersOf(env, userId)).filter(({ status }) => status === "published").length;
+      if (count > 0) throw apiError("user_owns_published_servers", { count });
+      return deleteAccount(env, userId);
+    }
+    if (transferTo.toLowerCase() === email) throw invalidField("transferTo", "new_owner_is_deleted_user");
+    const transfer = transferTo.includes("@") ? { email: transferTo } : { team: transferTo };
+    return deleteAccount(env, userId, await findNewOwner(env, admin, transfer));
+  });
+}
+
 /**
- * Deletes a user and all their data. Data outside D1 goes first and the account last, so that after a failure the user
- * can still sign in and try again.
+ * Deletes a user and all their data. With `newOwnerId`, their servers are handed over instead, except the linked ones.
+ * Data outside D1 goes first and the account last, so that after a failure the user can still sign in and try again.
  */
-export async function deleteAccount(env: Env, userId: string): Promise<void> {
+export async function deleteAccount(env: Env, userId: string, newOwnerId?: string): Promise<void> {
   await demoteBeforeDeletion(env, userId);
   await deleteActivity(env, userId);
-  const [serverIds, links] = await Promise.all([listOwnServerIds(env, userId), listLinks(env, userId)]);
+  const [servers, links] = await Promise.all([listServersOf(env, userId), listLinks(env, userId)]);
+  const { handedOver = [], deleted = [] } = Object.groupBy(servers, ({ isLinked }) =>
+    newOwnerId && !isLinked ? "handedOver" : "deleted",
+  );
+  const [handedOverIds, serverIds] = [handedOver.map(({ id }) => id), deleted.map(({ id }) => id)];
   for (const serverId of serverIds) await deleteTestRuns(env, serverId);
   await commitAccountDeletion(env, { userId, serverIds }, [
-    deleteTestCasesStatement(env, userId),
+    ...(newOwnerId
+      ? [
+          ...handOverServersStatements(env, userId, handedOverIds, newOwnerId),
+          transferCasesStatement(env, handedOverIds, newOwnerId),
+        ]
+      : []),
+    deleteOwnCasesStatement(env, userId),
     ...deleteOwnServersStatements(env, userId),
     ...deleteAuthorizationStatements(env, userId),
     ...deleteAccountStatements(env, userId),

@@ -3,6 +3,7 @@ import { API_ROUTES } from "../contract/routes/index.ts";
 import { readServer } from "../registry/listings/listings.ts";
 import { inspectUrl } from "../registry/registration/inspection.ts";
 import { changeServer, deleteServer, readListing, refreshServer, registerServer, submitServer } from "./servers.ts";
+import { transferServer } from "./teams.ts";
 
 export const serverRoutes = createApi(API_ROUTES);
 
@@ -29,6 +30,11 @@ defineRoute(serverRoutes, "POST /servers/{slug}/refresh", async ({ env, principa
 defineRoute(serverRoutes, "POST /servers/{slug}/review", ({ env, principal, params }) =>
   submitServer(env, params.slug, principal),
 );
+
+defineRoute(serverRoutes, "POST /servers/{slug}/transfer", async ({ env, principal, params, body }) => {
+  await transferServer(env, params.slug, principal, body);
+  return readServer(env, params.slug, principal, "server.assign");
+});
 
 defineRoute(serverRoutes, "DELETE /servers/{slug}", ({ env, principal, params }) =>
   deleteServer(env, params.slug, principal),

@@ -1,4 +1,7 @@
+import { requireAccess } from "../access/access.ts";
 import type { Principal, UserPrincipal } from "../access/principal.ts";
+import { assertOwnerExistsStatement } from "../accounts/teams/owners.ts";
+import { findTeam } from "../accounts/teams/teams.ts";
 import { requireConnection } from "../bindings/connections.ts";
 import { readStoredKey } from "../bindings/credentials/credentials.ts";
 import { credentialScopeOf } from "../bindings/credentials/scope.ts";
@@ -14,12 +17,13 @@ import { type Key, keyFieldsOf, namesIn } from "../contract/keys.ts";
 import type { Review } from "../contract/reviews.ts";
 import type { NewServer, Server, ServerChanges, Snapshot } from "../contract/servers.ts";
 import { removeParameters } from "../contract/url-keys.ts";
-import { deleteTestCasesStatement } from "../evals/cases.ts";
+import { deleteServerCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
 import { closeLink } from "../link/endpoint.ts";
 import { hasPromptsOrResources } from "../mcp/methods/prompts-and-resources.ts";
 import { ApiError, invalidField } from "../platform/errors.ts";
 import { createMask, hiddenInUrl, type Mask } from "../platform/secrets/mask.ts";
+import { settingsOf } from "../platform/settings.ts";
 import { commitBatch } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
 import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
@@ -46,7 +50,7 @@ const EMPTY_OFFER = {
 };
 
 /**
- * Registers a server as a private draft, adds it to its owner's toolbox and returns its slug. Only a link passes
+ * Registers a server as a private draft, adds it to the caller's toolbox and returns its slug. Only a link passes
  * `storedUrl`, since a `link://` URL would fail the check on typed ones.
  */
 export async function registerServer(
@@ -58,16 +62,19 @@ export async function registerServer(
   const {
     url: _url,
     slug: chosenSlug,
+    team,
     auth: _auth,
     credentials: _credentials,
     pinnedProtocol = null,
     ...typed
   } = input;
+  requireAccess(owner, "server.register", { openRegistration: settingsOf(env).REGISTRATION === "anyone" });
+  const ownerId = team ? (await findTeam(env, owner, "team.create", team)).id : owner.user.id;
   const declared = parseDeclaredAuth(env, { ...input, url: storedUrl });
   const { url, clientSecret } = declared;
   const key = assembleKey(declared);
   const listing = maskListing(typed, maskOfLifted(declared, storedUrl));
-  if (chosenSlug) await checkSlug(env, owner.user.id, chosenSlug);
+  if (chosenSlug) await checkSlug(env, ownerId, chosenSlug);
 
   const { auth, offer, contact, serverInfo } = await inspectForListing(env, { ...declared, key, pinnedProtocol });
   const address = toPublicUrl(env, url);
@@ -86,18 +93,17 @@ export async function registerServer(
   const target = { ...idsOf(owner), serverId: crypto.randomUUID(), url, auth };
 
   const slug = await retryOnConflict(async () => {
-    const slug = await (chosenSlug
-      ? checkSlug(env, owner.user.id, chosenSlug)
-      : generateSlug(env, owner.user.id, names));
+    const slug = await (chosenSlug ? checkSlug(env, ownerId, chosenSlug) : generateSlug(env, ownerId, names));
     const identity = {
       id: target.serverId,
       slug,
-      ownerId: owner.user.id,
+      ownerId,
       source: "registered",
       pinnedProtocol,
     } as const;
     const { server, revision } = await buildDraft(identity, content);
     await addItem(env, { ...target, slug }, [
+      assertOwnerExistsStatement(env, ownerId),
       ...(await transitionStatements(env, {
         type: "register",
         server,
@@ -251,7 +257,7 @@ export function deleteServer(env: Env, slug: string, owner: UserPrincipal): Prom
     await closeLink(env, latest.url, "Its server was deleted in Madang.");
     await deleteTestRuns(env, server.id);
     await commitServerDeletion(env, { ownerId: owner.user.id, serverId: server.id }, [
-      deleteTestCasesStatement(env, owner.user.id, server.id),
+      deleteServerCasesStatement(env, server.id),
       ...(await transitionStatements(env, { type: "delete", server, actor: owner })),
     ]);
   });

@@ -1,7 +1,8 @@
-import { and, desc, eq, gt, lte } from "drizzle-orm";
+import { and, desc, eq, gt, lte, not } from "drizzle-orm";
 import type { BearerPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
-import { commitForUser, findUser } from "../accounts/users.ts";
+import { findActiveUser, isDeactivated } from "../accounts/principals.ts";
+import { commitForUser } from "../accounts/users.ts";
 import type { AuthorizedClient } from "../contract/gateway.ts";
 import { apiError } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
@@ -47,8 +48,8 @@ export async function addAuthorization(
 
 /** Returns the principal of a client's token, or null if its authorization has been revoked or has expired. */
 export async function findClientPrincipal(env: Env, userId: string, id: string): Promise<BearerPrincipal | null> {
-  const [user, authorization] = await Promise.all([
-    findUser(env, userId),
+  const [person, authorization] = await Promise.all([
+    findActiveUser(env, userId),
     retryQuery(() =>
       database(env)
         .select({ name: authorizations.name, toolbox: authorizations.toolbox })
@@ -57,17 +58,17 @@ export async function findClientPrincipal(env: Env, userId: string, id: string):
         .get(),
     ),
   ]);
-  if (!user || !authorization) return null;
-  return { user, via: { type: "client", id, ...authorization, scope: "mcp", expiresAt: null } };
+  if (!person || !authorization) return null;
+  return { ...person, via: { type: "client", id, ...authorization, scope: "mcp", expiresAt: null } };
 }
 
-/** Renews an authorization's expiry. Returns false if it has been revoked or has already expired. */
+/** Renews an authorization's expiry. Returns false if it has been revoked or has expired, or its user is deactivated. */
 export async function extendAuthorization(env: Env, userId: string, id: string): Promise<boolean> {
   const { meta } = await retryQuery(() =>
     database(env)
       .update(authorizations)
       .set({ expiresAt: secondsFromNow(REFRESH_IDLE_SECONDS) })
-      .where(and(matchesAuthorization(userId, id), isUnexpired())),
+      .where(and(matchesAuthorization(userId, id), isUnexpired(), not(isDeactivated(userId)))),
   );
   return meta.changes > 0;
 }

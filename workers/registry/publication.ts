@@ -1,4 +1,5 @@
-import { eq, inArray, type SQL } from "drizzle-orm";
+import { eq, inArray, type SQL, sql } from "drizzle-orm";
+import { assertOwnerExistsStatement, teamSlugOf } from "../accounts/teams/owners.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { categorizeStatements, recountCategoriesStatements } from "./listings/categories.ts";
 import { maskRevision } from "./listings/masking.ts";
@@ -13,6 +14,7 @@ import {
   reviews,
   revisions,
   servers,
+  serverTeams,
   toolDays,
   trials,
 } from "./tables.ts";
@@ -21,7 +23,7 @@ import {
 // check nothing: transitions.ts decides when each is due.
 
 /** Every table that refers to a server. */
-const CHILD_TABLES = [revisions, appPages, reviews, trials, clientSecrets, health, healthChecks, toolDays];
+const CHILD_TABLES = [revisions, appPages, serverTeams, reviews, trials, clientSecrets, health, healthChecks, toolDays];
 
 /** Publishes `revision`: the market shows it, search finds it, and every user but the owner gets it. */
 export function publishStatements(env: Env, server: ServerRow, revision: RevisionRow): Statement[] {
@@ -55,6 +57,37 @@ export function delistStatements(env: Env, { id, category }: ServerRow, status: 
     database(env).update(servers).set({ status }).where(eq(servers.id, id)),
     ...unindexListingsStatements(env, [id]),
     ...(category ? recountCategoriesStatements(env, [category]) : []),
+  ];
+}
+
+/** Limits a server to some teams, or with null opens it to everyone. A team that has been deleted is left out. */
+export function limitStatements(env: Env, serverId: string, teamIds: string[] | null): Statement[] {
+  const db = database(env);
+  const isServer = eq(servers.id, serverId);
+  const rows = sql`select ${serverId}, team.value from json_each(${JSON.stringify(teamIds ?? [])}) team
+    where ${teamSlugOf(sql`team.value`)} is not null`;
+  return [
+    db
+      .update(servers)
+      .set({ limited: teamIds !== null })
+      .where(isServer),
+    db.delete(serverTeams).where(eq(serverTeams.serverId, serverId)),
+    db.insert(serverTeams).select(rows),
+    ...recountCategoriesStatements(env, db.select({ name: servers.category }).from(servers).where(isServer)),
+  ];
+}
+
+/**
+ * Gives the servers that `where` picks to another owner, with the right to their slugs. Their ids stay, and so do the
+ * toolbox items, rules and credentials of their users.
+ */
+export function transferServersStatements(env: Env, where: SQL | undefined, ownerId: string): Statement[] {
+  const db = database(env);
+  const slugs = db.select({ slug: servers.slug }).from(servers).where(where);
+  return [
+    assertOwnerExistsStatement(env, ownerId),
+    db.update(keptSlugs).set({ ownerId }).where(inArray(keptSlugs.slug, slugs)),
+    db.update(servers).set({ ownerId }).where(where),
   ];
 }
 

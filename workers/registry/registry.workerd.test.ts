@@ -293,7 +293,7 @@ test("an account's servers are exported without secrets, and deleted except for 
     expect(await db.$count(table, like(table.serverId, "leaver-%")), name).toBe(0);
   }
   expect(await db.select().from(tables.keptSlugs)).toContainEqual({ slug: "leaver-a", ownerId: "leaver" });
-  expect((await listCategories(env, { limit: 50 })).items.map(({ name }) => name)).not.toContain("Leaving");
+  expect((await listCategories(env, ANONYMOUS, { limit: 50 })).items.map(({ name }) => name)).not.toContain("Leaving");
   expect((await findOwnServerWithLatest(env, "busy", owner)).server.status).toBe("published");
 });
 
@@ -371,7 +371,7 @@ test("the categories that the first release kept apart are merged at the next de
   const before = await readRevisions();
 
   await updateSamples(deploy("merging"));
-  const { items } = await listCategories(env, { limit: 50 });
+  const { items } = await listCategories(env, ANONYMOUS, { limit: 50 });
   expect(items.filter(({ name }) => /vert/i.test(name))).toEqual([{ name: "Thé Vert", servers: 4 }]);
   for (const category of Object.values(spellings)) {
     expect((await listMarket(env, ANONYMOUS, { category, limit: 50 })).items).toHaveLength(4);

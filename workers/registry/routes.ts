@@ -1,3 +1,4 @@
+import { findTeam } from "../accounts/teams/teams.ts";
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { apiError } from "../platform/errors.ts";
@@ -5,8 +6,9 @@ import { serveAppPage } from "./apps/serve.ts";
 import { readHealthHistory } from "./health/health.ts";
 import { readServerUsage } from "./health/usage.ts";
 import { listCategories } from "./listings/categories.ts";
-import { findServer } from "./listings/listings.ts";
-import { listMarket, listOwnServers } from "./listings/market.ts";
+import { explainAccess, limitServer } from "./listings/limits.ts";
+import { findServer, readServer } from "./listings/listings.ts";
+import { listMarket, listOwnServers, listTeamServers } from "./listings/market.ts";
 import { listRevisions, readDiff, readRevision } from "./revisions/revision-history.ts";
 
 export const registryRoutes = createApi(API_ROUTES);
@@ -17,7 +19,20 @@ defineRoute(registryRoutes, "GET /servers", async ({ env, principal, query }) =>
   return listOwnServers(env, principal, query);
 });
 
-defineRoute(registryRoutes, "GET /categories", ({ env, query }) => listCategories(env, query));
+defineRoute(registryRoutes, "GET /categories", ({ env, principal, query }) => listCategories(env, principal, query));
+
+defineRoute(registryRoutes, "GET /teams/{team}/servers", async ({ env, principal, params, query }) =>
+  listTeamServers(env, principal, (await findTeam(env, principal, "team.read", params.team)).id, query),
+);
+
+defineRoute(registryRoutes, "PUT /servers/{slug}/access", async ({ env, principal, params, body }) => {
+  await limitServer(env, params.slug, principal, body.teams);
+  return readServer(env, params.slug, principal, "server.assign");
+});
+
+defineRoute(registryRoutes, "GET /servers/{slug}/access", ({ env, params, query }) =>
+  explainAccess(env, params.slug, query.user),
+);
 
 defineRoute(registryRoutes, "GET /servers/{slug}/revisions", ({ env, principal, params, query }) =>
   listRevisions(env, params.slug, principal, query),

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { App } from "../contract/apps.ts";
 import type { Auth } from "../contract/auth.ts";
@@ -18,6 +19,7 @@ export const servers = sqliteTable(
   {
     id: text("id").primaryKey(),
     slug: text("slug").notNull().unique(),
+    /** The id of a user or a team. A sample has no owner. */
     ownerId: text("owner_id"),
     status: text("status").$type<ServerStatus>().notNull(),
     latestRevision: integer("latest_revision").notNull(),
@@ -46,6 +48,8 @@ export const servers = sqliteTable(
     pinnedProtocol: text("pinned_protocol").$type<PinnedProtocol>(),
     /** When the draft was last refreshed, or is about to be, because the server announced a change. */
     relistedAt: time("relisted_at"),
+    /** Whether the server is only for its owner and the teams in `serverTeams`. It stays set if those are all deleted. */
+    limited: integer("limited", { mode: "boolean" }).notNull().default(false),
   },
   (table) => [
     index("servers_by_owner").on(table.ownerId, table.createdAt, table.slug),
@@ -60,6 +64,7 @@ export const servers = sqliteTable(
     ),
     index("servers_by_category_date").on(table.status, table.category, table.publishedAt, table.slug),
     index("servers_by_sweep").on(table.status, table.sweptAt),
+    index("servers_limited_by_owner").on(table.ownerId).where(sql`limited`),
   ],
 );
 
@@ -71,6 +76,16 @@ const serverId = () =>
   text("server_id")
     .notNull()
     .references(() => servers.id);
+
+/** The teams that each limited server is limited to. */
+export const serverTeams = sqliteTable(
+  "server_teams",
+  { serverId: serverId(), teamId: text("team_id").notNull() },
+  (table) => [
+    primaryKey({ columns: [table.serverId, table.teamId] }),
+    index("server_teams_by_team").on(table.teamId, table.serverId),
+  ],
+);
 
 export const revisions = sqliteTable(
   "revisions",
@@ -130,7 +145,10 @@ export const keptSlugs = sqliteTable("kept_slugs", {
   ownerId: text("owner_id").notNull(),
 });
 
-/** How many published servers each category has, so that the market need not count them for each visitor. */
+/**
+ * The categories that have a published server. `servers` counts those that are open to everyone, so that the market need
+ * not count them for each visitor.
+ */
 export const categories = sqliteTable(
   "categories",
   {

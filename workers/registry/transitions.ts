@@ -12,7 +12,13 @@ import { storePagesStatements } from "./apps/pages.ts";
 import { applyConfiguredSeverities, emptyServerFindings, isKnownEmpty, runChecks } from "./checks/findings.ts";
 import { retryOnConflict } from "./conflicts.ts";
 import { noSuchServer } from "./listings/listings.ts";
-import { deleteServersStatements, delistStatements, publishStatements } from "./publication.ts";
+import {
+  deleteServersStatements,
+  delistStatements,
+  limitStatements,
+  publishStatements,
+  transferServersStatements,
+} from "./publication.ts";
 import { deleteUnusedSecretsStatement, storeClientSecretStatements } from "./registration/client-secrets.ts";
 import { noSuchReview, requirePending } from "./review/queue.ts";
 import { loadRevision, type RevisionRow, reviseStatements, type ServerRow } from "./revisions/revisions.ts";
@@ -25,9 +31,10 @@ import { reviewLog, reviews, revisions, servers, trials } from "./tables.ts";
 //                └─── unpublish ───┘     └─ reinstate, ────┘
 //                                           approve
 //
-// In any status the owner may revise it, request or withdraw a review, or delete it. A sample needs no review.
+// In any status the owner may revise it, request or withdraw a review, limit it to teams, transfer it or delete it. A
+// sample needs no review.
 
-/** `server` is the row as it was read. Whoever read it for an owner has checked `server.manage`. */
+/** `server` is the row as it was read. Whoever read it for an owner has checked `server.manage` or `server.assign`. */
 interface ByUser {
   server: ServerRow;
   actor: UserPrincipal;
@@ -51,6 +58,8 @@ type Revise = NewRevision & { type: "revise"; latest: RevisionRow };
 type RequestReview = ByUser & { type: "requestReview"; latest: RevisionRow; reviewId: string; isEmpty: boolean };
 type Decide = ByUser & { type: "approve" | "reject"; review: typeof reviews.$inferSelect; note: string | null };
 type Suspend = ByUser & { type: "suspend"; note: string };
+type Transfer = ByUser & { type: "transfer"; latest: RevisionRow; ownerId: string };
+type Limit = ByUser & { type: "limit"; teamIds: string[] | null };
 type PublishSample = ByUserOrMadang & { type: "publishSample"; revision: RevisionRow };
 
 type Transition =
@@ -59,6 +68,8 @@ type Transition =
   | RequestReview
   | Decide
   | Suspend
+  | Transfer
+  | Limit
   | PublishSample
   | (ByUser & { type: "withdrawReview" | "unpublish" | "reinstate" | "delete" })
   | (ByUserOrMadang & { type: "delistSample" });
@@ -95,6 +106,10 @@ function changeStatements(env: Env, transition: Transition): Statement[] | Promi
       return suspend(env, transition);
     case "reinstate":
       return reinstate(env, transition);
+    case "transfer":
+      return transfer(env, transition);
+    case "limit":
+      return limitStatements(env, transition.server.id, transition.teamIds);
     case "delete":
       return remove(env, transition);
     case "publishSample":
@@ -209,6 +224,12 @@ async function reinstate(env: Env, reinstatement: ByUser): Promise<Statement[]> 
     ...logStatements(env, reinstatement, { action: "reinstated", revision: approved.number }),
     ...publishStatements(env, server, approved),
   ];
+}
+
+function transfer(env: Env, { server, latest, ownerId }: Transfer): Statement[] {
+  if (server.source === "sample") throw apiError("sample_untransferable");
+  if (isLinkUrl(latest.url)) throw apiError("linked_server_untransferable");
+  return transferServersStatements(env, eq(servers.id, server.id), ownerId);
 }
 
 /**

@@ -1,10 +1,11 @@
-import { eq, isNotNull, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { eq, isNotNull, isNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Principal } from "../access/principal.ts";
-import { allowedRevision, isAllowed, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
-import { storedPrincipal } from "../accounts/users.ts";
+import { allowedRevision, isAllowed, isInTeam, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
+import { storedPrincipal } from "../accounts/principals.ts";
+import { teamSlugOf } from "../accounts/teams/owners.ts";
 import { database } from "../platform/storage/database.ts";
 import type { OrPlaceholder } from "../platform/storage/queries.ts";
-import { reviews, revisions, servers, trials } from "./tables.ts";
+import { reviews, revisions, servers, serverTeams, trials } from "./tables.ts";
 
 // This file tells workers/access what it needs to know of servers, and gives other parts the SQL that they may join.
 
@@ -14,13 +15,22 @@ function asFact(condition: SQL): SQL<boolean> {
 }
 
 /** The facts about the query's `servers` row that the rules of access ask for. */
-export function serverFacts({ user }: Principal | StoredPrincipal) {
+export function serverFacts(principal: Principal | StoredPrincipal) {
+  const { user } = principal;
+  const isOwnTeam = isInTeam(principal, serverTeams.teamId);
+  // The unary plus makes SQLite read the server's few teams, and not look up each of the principal's.
+  const isForOwnTeam =
+    isOwnTeam &&
+    sql`exists (select 1 from ${serverTeams} where ${eq(serverTeams.serverId, servers.id)} and +(${isOwnTeam}))`;
   const isTried = user && sql`${eq(trials.serverId, servers.id)} and ${isOwnedBy(trials.userId, user.id)}`;
   const isPending = sql`${eq(reviews.id, servers.reviewId)} and ${reviews.status} = 'pending'`;
   return {
     ownerId: servers.ownerId,
+    draft: asFact(sql`${servers.status} = 'draft'`),
     published: asFact(sql`${servers.status} = 'published'`),
     suspended: asFact(sql`${servers.status} = 'suspended'`),
+    open: asFact(sql`not ${servers.limited}`),
+    inAudience: asFact(isForOwnTeam || sql`0`),
     // A sample is published without an entry in the review log.
     submitted: asFact(sql`${servers.lastLogNumber} > 0 or ${isNotNull(servers.publishedAt)}`),
     neverApproved: asFact(isNull(servers.approvedRevision)),
@@ -44,10 +54,23 @@ export function revisionFacts({ id, ownerId }: { id: string; ownerId: string | n
 /** The condition that joins to `servers` the revision that a principal gets for an action, if it is allowed. */
 export function isAllowedRevision(
   principal: Principal | StoredPrincipal,
-  action: "server.use" | "server.readListing",
+  action: "server.use" | "server.readListing" | "server.assign",
 ): SQL {
   const number = allowedRevision(principal, action, serverFacts(principal));
   return sql`(${eq(revisions.serverId, servers.id)} and ${revisions.number} = ${number})`;
+}
+
+/** The condition that the query's `servers` row is in the market as the principal sees it. */
+export function isInMarket(principal: Principal): SQL {
+  return isAllowed(principal, "server.browse", serverFacts(principal));
+}
+
+/** The sorted slugs of the teams that the query's `servers` row is limited to, or of those among them that `principal` is in. */
+export function limitedTeamSlugs(principal?: Principal): SQL<string[]> {
+  const isWanted = principal ? isInTeam(principal, serverTeams.teamId) || sql`0` : sql`1`;
+  const slugs = sql`select json_group_array(${teamSlugOf(serverTeams.teamId)}) from ${serverTeams}
+    where ${eq(serverTeams.serverId, servers.id)} and ${isWanted}`;
+  return sql`iif(${servers.limited}, (${slugs}), '[]')`.mapWith((json: string): string[] => JSON.parse(json).sort());
 }
 
 /** Whether the principal has started a trial of the query's `servers` row, and may still run it. */
@@ -94,6 +117,17 @@ export function usableServers(env: Env, userId: OrPlaceholder<string>) {
     .from(servers)
     .innerJoin(revisions, isAllowedRevision(storedPrincipal(userId), "server.use"))
     .as("usable");
+}
+
+/**
+ * The condition that a server is limited to teams, and does not exist for this user. A toolbox keeps its item for such a
+ * server, with its rules and credential, but never mentions it.
+ */
+export function isHiddenFrom(userId: OrPlaceholder<string>, serverId: SQLWrapper): SQL {
+  const principal = storedPrincipal(userId);
+  const facts = serverFacts(principal);
+  const mayKnow = or(isAllowed(principal, "server.noticeAbsence", facts), isAllowed(principal, "server.use", facts));
+  return sql`exists (select 1 from ${servers} where ${eq(servers.id, serverId)} and ${servers.limited} and ${mayKnow} is not true)`;
 }
 
 /** Says why a server that a user once used is no longer among their usable ones. */

@@ -7,15 +7,16 @@ import { access } from "../access/access.ts";
 import { ANONYMOUS } from "../access/principal.ts";
 import { RULES } from "../access/rules.ts";
 import { allowedRevision, isAllowed, isOwnedBy } from "../access/sql.ts";
-import { users } from "../accounts/tables.ts";
-import { storedPrincipal } from "../accounts/users.ts";
+import { findActiveUser, storedPrincipal } from "../accounts/principals.ts";
+import { teamMembers, teams, users } from "../accounts/tables.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
-import { reviews, revisions, servers, trials } from "./tables.ts";
+import { reviews, revisions, servers, serverTeams, trials } from "./tables.ts";
 import { revisionFacts, serverFacts } from "./visibility.ts";
 
 const db = database(env);
 const USER_IDS = ["ann", "bob", "cat"];
+const TEAM_IDS = ["red", "green", "blue"];
 const REVISIONS = [1, 2, 3];
 const SERVER_ACTIONS = Object.keys(RULES).filter((action) => action !== "revision.read");
 const time = new Date(0);
@@ -23,7 +24,9 @@ const time = new Date(0);
 // The fields vary on their own, so the rules also meet states that no sequence of requests would reach.
 const anyRevision = fc.constantFrom(...REVISIONS);
 const anyServer = fc.record({
-  ownerId: fc.constantFrom(...USER_IDS, null),
+  ownerId: fc.constantFrom(...USER_IDS, ...TEAM_IDS, null),
+  limited: fc.boolean(),
+  limitedTo: fc.subarray(TEAM_IDS),
   status: fc.constantFrom("draft", "published", "suspended"),
   latestRevision: anyRevision,
   approvedRevision: fc.constantFrom(...REVISIONS, null, null),
@@ -36,21 +39,33 @@ const anyServer = fc.record({
   ),
   trials: fc.dictionary(fc.constantFrom(...USER_IDS), anyRevision, { maxKeys: 2, noNullPrototype: true }),
 });
-const anyMarket = fc.record({
-  roles: fc.tuple(...USER_IDS.map(() => fc.constantFrom("user", "reviewer", "admin"))),
+const anyPerson = (id) =>
+  fc
+    .tuple(
+      fc.constantFrom("user", "reviewer", "admin"),
+      fc.dictionary(fc.constantFrom(...TEAM_IDS), fc.constantFrom("member", "owner"), { noNullPrototype: true }),
+    )
+    .map(([role, teamRoles]) => signedIn(id, role, teamRoles));
+const anyOrganisation = fc.record({
+  people: fc.tuple(...USER_IDS.map(anyPerson)),
+  settings: fc.record({ publicMarket: fc.boolean(), openRegistration: fc.boolean(), passwordsOn: fc.boolean() }),
   market: fc
     .array(anyServer, { minLength: 8, maxLength: 8 })
     .map((market) => market.map((server, index) => ({ ...server, id: `server-${index}` }))),
 });
 
-function store({ roles, market }) {
+function store({ people, market }) {
   const listing = { hash: "", offerHash: "", url: "", auth: {}, name: "", description: "", toolCount: 0 };
   const lists = { tags: [], starters: [], findings: [], tools: [] };
   return commitBatch(env, [
-    ...[trials, reviews, revisions, servers, users].map((table) => db.delete(table)),
-    ...USER_IDS.map((id, index) =>
-      db.insert(users).values({ ...signedIn(id, roles[index]).user, createdAt: time, updatedAt: time }),
-    ),
+    ...[trials, reviews, revisions, serverTeams, servers, users, teams].map((table) => db.delete(table)),
+    db.insert(teams).values(TEAM_IDS.map((id) => ({ id, slug: id, name: id, createdAt: time }))),
+    ...people.flatMap(({ user, teams }) => [
+      db.insert(users).values({ ...user, createdAt: time, updatedAt: time }),
+      ...Object.entries(teams).map(([teamId, role]) =>
+        db.insert(teamMembers).values({ userId: user.id, teamId, role, source: "hand" }),
+      ),
+    ]),
     ...market.flatMap(({ id, ...server }) => {
       const row = { serverId: id, createdAt: time };
       return [
@@ -61,6 +76,7 @@ function store({ roles, market }) {
             approvedAt: server.approved.includes(number) ? time : null,
           })),
         ),
+        ...server.limitedTo.map((teamId) => db.insert(serverTeams).values({ serverId: id, teamId })),
         ...server.reviews.map((review, index) =>
           db.insert(reviews).values({ ...row, ...review, id: `${id} ${index}` }),
         ),
@@ -73,12 +89,15 @@ function store({ roles, market }) {
 }
 
 /** Works a server's facts out without SQL, so that the registry's expressions are checked too. */
-function factsOf(server, { user }) {
+function factsOf(server, { user, teams }) {
   const [newest] = server.reviews;
   return {
     ownerId: server.ownerId,
+    draft: server.status === "draft",
     published: server.status === "published",
     suspended: server.status === "suspended",
+    open: !server.limited,
+    inAudience: server.limitedTo.some((teamId) => teams?.[teamId]),
     submitted: server.lastLogNumber > 0 || server.publishedAt !== null,
     neverApproved: server.approvedRevision === null,
     latestRevision: server.latestRevision,
@@ -89,8 +108,7 @@ function factsOf(server, { user }) {
 }
 
 /** Lists each principal with its form in SQL. A user whose id alone is known must get what their cookie gets. */
-function principalsOf(roles) {
-  const byCookie = USER_IDS.map((id, index) => signedIn(id, roles[index]));
+function principalsOf(byCookie) {
   const byToken = { ...byCookie[0], via: { type: "token", id: "token" } };
   return [
     ...[ANONYMOUS, byToken, ...byCookie].map((principal) => [principal, principal]),
@@ -100,7 +118,7 @@ function principalsOf(roles) {
 
 const asBoolean = (condition) => sql`coalesce(${condition}, 0)`.mapWith(Boolean);
 
-test("the function and the SQL agree on every action, for random users, servers, reviews and trials", async () => {
+test("the function and the SQL agree on every action, for random users, teams, servers, limits, reviews and trials", async () => {
   const seen = new Set();
   function decide(principal, action, facts) {
     const { allowed, reason, revision = null } = access(principal, action, facts);
@@ -108,11 +126,16 @@ test("the function and the SQL agree on every action, for random users, servers,
     return { allowed, revision };
   }
 
-  async function compare(principal, inSql, market) {
+  async function compare(principal, inSql, { market, settings }) {
     const facts = serverFacts(inSql);
+    const settingsInSql = Object.entries(settings).map(([name, isOn]) => [name, sql.raw(String(isOn))]);
+    const allFacts = { ...facts, ...Object.fromEntries(settingsInSql) };
     const decisions = SERVER_ACTIONS.map((action) => [
       action,
-      { allowed: asBoolean(isAllowed(inSql, action, facts)), revision: sql`${allowedRevision(inSql, action, facts)}` },
+      {
+        allowed: asBoolean(isAllowed(inSql, action, allFacts)),
+        revision: sql`${allowedRevision(inSql, action, allFacts)}`,
+      },
     ]);
     const own = asBoolean(isOwnedBy(servers.ownerId, principal.user?.id ?? "nobody"));
     const read = (fields) => db.select(fields).from(servers).orderBy(servers.id);
@@ -122,11 +145,13 @@ test("the function and the SQL agree on every action, for random users, servers,
         own: access(principal, "personal.use", server).allowed,
       })),
     );
-    // The actions are read in two halves, because a statement takes at most 100 parameters.
-    for (const half of [decisions.slice(0, 8), decisions.slice(8)]) {
-      expect(await read(Object.fromEntries(half))).toEqual(
+    // The actions are read a few at a time, because a statement takes at most 100 parameters.
+    for (const some of Map.groupBy(decisions, (_, index) => index % 6).values()) {
+      expect(await read(Object.fromEntries(some))).toEqual(
         market.map((server) =>
-          Object.fromEntries(half.map(([action]) => [action, decide(principal, action, factsOf(server, principal))])),
+          Object.fromEntries(
+            some.map(([action]) => [action, decide(principal, action, { ...factsOf(server, principal), ...settings })]),
+          ),
         ),
       );
     }
@@ -147,9 +172,11 @@ test("the function and the SQL agree on every action, for random users, servers,
   }
 
   await fc.assert(
-    fc.asyncProperty(anyMarket, async ({ roles, market }) => {
-      await store({ roles, market });
-      await Promise.all(principalsOf(roles).map(([principal, inSql]) => compare(principal, inSql, market)));
+    fc.asyncProperty(anyOrganisation, async (organisation) => {
+      const { people } = organisation;
+      await store(organisation);
+      for (const { user, teams } of people) expect(await findActiveUser(env, user.id)).toEqual({ user, teams });
+      await Promise.all(principalsOf(people).map(([principal, inSql]) => compare(principal, inSql, organisation)));
     }),
     { seed: 14, numRuns: 12, endOnFailure: true },
   );

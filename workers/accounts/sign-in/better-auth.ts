@@ -15,8 +15,9 @@ import { truncate } from "../../platform/text.ts";
 import { COOKIE_PREFIX } from "../identify.ts";
 import { ownOriginOf, ownOrigins } from "../origins.ts";
 import { logins, sessions, users, verifications } from "../tables.ts";
+import { applyGroups, groupsIn } from "../teams/groups.ts";
 import { deleteResetLinksStatement } from "../users.ts";
-import { authorizeSignUp, SIGN_UP_ERRORS } from "./invitations.ts";
+import { ADMISSION_ERRORS, type AdmissionError, authorizeSignIn, authorizeSignUp } from "./admission.ts";
 import { configuredProviders } from "./sign-in-providers.ts";
 
 const DAY_SECONDS = 86_400;
@@ -25,11 +26,17 @@ const INVITE_CONTEXT = ["invitation"];
 /** Madang uses a provider only to learn who someone is, so it stores none of the provider's tokens. */
 const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
 
+/** What the OIDC provider has said in the present request. It passes from the provider's hook to the session's. */
+interface ProviderClaims {
+  groups?: string[];
+}
+
 /** Handles one request to /api/auth. `provider` is the sign-in provider that the request concerns, if any. */
 export function handleAuthRequest(env: Env, request: Request, provider?: string): Promise<Response> {
+  const claims: ProviderClaims = {};
   return betterAuth({
-    ...coreOptions(env),
-    ...providerOptions(env, provider),
+    ...coreOptions(env, claims),
+    ...providerOptions(env, provider, claims),
     baseURL: ownOriginOf(env, request),
   }).handler(request);
 }
@@ -54,7 +61,13 @@ function voidResetLinks(env: Env, userId: string): Promise<void> {
   return commitBatch(env, [deleteResetLinksStatement(env, userId)]);
 }
 
-function coreOptions(env: Env): BetterAuthOptions {
+function refuse(code: AdmissionError | null): void {
+  if (!code) return;
+  const { message } = explain(ADMISSION_ERRORS[code]);
+  throw new APIError(code === "ACCOUNT_DEACTIVATED" ? "UNAUTHORIZED" : "FORBIDDEN", { code, message });
+}
+
+function coreOptions(env: Env, claims: ProviderClaims = {}): BetterAuthOptions {
   const { MADANG_SECRET, PUBLIC_URL } = settingsOf(env);
   return {
     baseURL: PUBLIC_URL,
@@ -100,18 +113,23 @@ function coreOptions(env: Env): BetterAuthOptions {
       user: {
         create: {
           // Every new account passes here, whichever way it signs up.
-          before: async ({ email, name }, context) => {
+          before: async ({ email, emailVerified, name }, context) => {
             const invite: unknown = context?.body?.invite ?? (await inviteFromOAuthState(env));
-            const code = await authorizeSignUp(env, email, typeof invite === "string" ? invite : undefined);
-            if (code) throw new APIError("FORBIDDEN", { code, message: explain(SIGN_UP_ERRORS[code]).message });
+            const applicant = { email, emailVerified, withPassword: context?.path === "/sign-up/email" };
+            refuse(
+              await authorizeSignUp(env, { ...applicant, invite: typeof invite === "string" ? invite : undefined }),
+            );
             return { data: { name: truncate(name.trim() || email.replace(/@.*/, ""), 100), image: null } };
           },
         },
       },
       session: {
         create: {
-          // better-auth removes an expired session only if its cookie comes back.
-          before: async ({ userId }) => {
+          // Every sign-in passes here.
+          before: async ({ userId }, context) => {
+            refuse(await authorizeSignIn(env, userId, context?.path === "/sign-in/email"));
+            if (claims.groups) await applyGroups(env, userId, claims.groups);
+            // better-auth removes an expired session only if its cookie comes back.
             await database(env)
               .delete(sessions)
               .where(and(isOwnedBy(sessions.userId, userId), lt(sessions.expiresAt, new Date())));
@@ -138,7 +156,7 @@ async function inviteFromOAuthState(env: Env): Promise<string | null> {
 }
 
 /** Only the provider in use is configured, because OIDC discovery makes a request that must not delay the others. */
-function providerOptions(env: Env, provider: string | undefined): BetterAuthOptions {
+function providerOptions(env: Env, provider: string | undefined, claims: ProviderClaims): BetterAuthOptions {
   const settings = settingsOf(env);
   const client = configuredProviders(settings).find(({ id }) => id === provider);
   if (!client) return {};
@@ -154,9 +172,13 @@ function providerOptions(env: Env, provider: string | undefined): BetterAuthOpti
     clientId,
     clientSecret,
     discoveryUrl: `${settings.OIDC_ISSUER?.replace(/\/$/, "")}/.well-known/openid-configuration`,
-    scopes: ["openid", "email", "profile"],
+    scopes: settings.OIDC_SCOPES.split(/[\s,]+/).filter(Boolean),
     authentication: clientSecret ? ("basic" as const) : undefined,
     requireIdTokenVerification: true,
+    mapProfileToUser(profile: Record<string, unknown>) {
+      claims.groups = groupsIn(profile, settings.OIDC_GROUPS_CLAIM);
+      return {};
+    },
   };
   return { plugins: [genericOAuth({ config: [oidc] })] };
 }

@@ -8,32 +8,11 @@ import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { invitations } from "../tables.ts";
-import { isSetupToken, needsSetup } from "../users.ts";
 
 const DAY_MS = 86_400_000;
 
-export const SIGN_UP_ERRORS = {
-  SIGNUP_CLOSED: "sign_up_closed",
-  INVITATION_REQUIRED: "invitation_required",
-  INVITATION_INVALID: "invitation_invalid",
-} as const;
-
-/** Returns why `email` may not sign up, or null if it may. A valid invitation is redeemed in the process. */
-export async function authorizeSignUp(
-  env: Env,
-  email: string,
-  invite?: string,
-): Promise<keyof typeof SIGN_UP_ERRORS | null> {
-  const { SIGNUP } = settingsOf(env);
-  if (invite && (await isSetupToken(env, invite)) && (await needsSetup(env))) return null;
-  if (SIGNUP === "closed") return "SIGNUP_CLOSED";
-  const invited = invite && (await redeemInvitation(env, email, invite));
-  if (invited || SIGNUP === "open") return null;
-  return invite ? "INVITATION_INVALID" : "INVITATION_REQUIRED";
-}
-
 /** Marks an invitation as used by `email`. The same address may redeem it again, so a failed sign-up can be retried. */
-async function redeemInvitation(env: Env, email: string, token: string): Promise<boolean> {
+export async function redeemInvitation(env: Env, email: string, token: string): Promise<boolean> {
   const usable = and(
     eq(invitations.hash, await sha256(token)),
     gt(invitations.expiresAt, new Date()),

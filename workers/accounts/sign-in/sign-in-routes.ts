@@ -6,8 +6,9 @@ import { explain, type PlainReason } from "../../contract/reasons/explain.ts";
 import { SIGN_IN_ROUTES } from "../../contract/routes/sign-in.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { findSessionPrincipal } from "../identify.ts";
 import { dropUnfinishedSignUp } from "../users.ts";
-import { SIGN_UP_ERRORS } from "./invitations.ts";
+import { ADMISSION_ERRORS, mayUsePassword } from "./admission.ts";
 import { configuredProviders } from "./sign-in-providers.ts";
 
 export const signInRoutes = createApi(SIGN_IN_ROUTES);
@@ -19,33 +20,50 @@ defineRoute(signInRoutes, "POST /sign-up/email", async ({ c, body }) => {
 
 defineRoute(signInRoutes, "POST /sign-in/email", ({ c, body }) => forwardToBetterAuth(c, body));
 
-defineRoute(signInRoutes, "POST /change-password", ({ c, body }) => forwardToBetterAuth(c, body));
+defineRoute(signInRoutes, "POST /change-password", async ({ c, body }) => {
+  const { user } = await findSessionPrincipal(c);
+  if (user && !mayUsePassword(c.env, user)) throw apiError("passwords_off");
+  return forwardToBetterAuth(c, body, { withoutSession: !user });
+});
 
 defineRoute(signInRoutes, "POST /reset-password", ({ c, body }) => forwardToBetterAuth(c, body));
 
 defineRoute(signInRoutes, "POST /sign-in/social", async ({ c, body }) => {
   const client = configuredProviders(settingsOf(c.env)).find(({ id }) => id === body.provider);
   if (!client) throw invalidField("provider", "provider_not_configured");
-  const response = await forwardToBetterAuth(c, body, client.id);
+  const response = await forwardToBetterAuth(c, body, { provider: client.id });
   // better-auth drops a provider whose discovery fails, and then reports it as unknown.
   if (response.status !== 404) return response;
   throw apiError("sign_in_provider_down", { provider: client.name });
 });
 
 defineRoute(signInRoutes, "GET /callback/{provider}", ({ c, params }) =>
-  forwardToBetterAuth(c, undefined, params.provider),
+  forwardToBetterAuth(c, undefined, { provider: params.provider }),
 );
 
-defineRoute(signInRoutes, "GET /get-session", ({ c }) => forwardToBetterAuth(c));
+defineRoute(signInRoutes, "GET /get-session", async ({ c }) =>
+  forwardToBetterAuth(c, undefined, { withoutSession: !(await findSessionPrincipal(c)).user }),
+);
 
 defineRoute(signInRoutes, "POST /sign-out", ({ c }) => forwardToBetterAuth(c, {}));
 
+interface ForwardOptions {
+  provider?: string;
+  /** Keeps the cookie from better-auth, which would accept that of a deactivated user. */
+  withoutSession?: boolean;
+}
+
 /** Passes a request on with its parsed body, which has only the fields that the route declares. */
-async function forwardToBetterAuth(c: Context<ApiEnv>, body?: object, provider?: string): Promise<Response> {
+async function forwardToBetterAuth(
+  c: Context<ApiEnv>,
+  body?: object,
+  { provider, withoutSession }: ForwardOptions = {},
+): Promise<Response> {
   const { handleAuthRequest } = await import("./better-auth.ts");
   const headers = new Headers(c.req.raw.headers);
   headers.set("content-type", "application/json");
   headers.delete("content-length");
+  if (withoutSession) headers.delete("cookie");
   // Node's fetch sends this header, so better-auth would take it for a browser. A browser's POST always has an Origin.
   if (c.req.method === "POST" && !headers.has("origin")) headers.delete("sec-fetch-mode");
   const request = new Request(c.req.url, { method: c.req.method, headers, body: JSON.stringify(body) });
@@ -66,7 +84,7 @@ const CODE_BY_STATUS: Record<number, ErrorCode> = {
 };
 
 const REASON_BY_AUTH_CODE: Record<string, PlainReason> = {
-  ...SIGN_UP_ERRORS,
+  ...ADMISSION_ERRORS,
   INVALID_EMAIL_OR_PASSWORD: "wrong_email_or_password",
   INVALID_PASSWORD: "wrong_password",
   INVALID_EMAIL: "not_an_email",

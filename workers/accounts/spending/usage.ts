@@ -3,8 +3,9 @@ import { LIMITS } from "../../contract/limits.ts";
 import type { DeploymentUsage, UsageReport } from "../../contract/models.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database } from "../../platform/storage/database.ts";
+import { userColumns } from "../principals.ts";
 import { users } from "../tables.ts";
-import { getMember, userColumns } from "../users.ts";
+import { getMember } from "../users.ts";
 import { ledgerOf } from "./ledger.ts";
 import { tokenCapsOf } from "./metering.ts";
 

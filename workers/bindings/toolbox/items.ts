@@ -1,4 +1,4 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, not } from "drizzle-orm";
 import { isComplete, keyFieldsOf, needsCredential } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Binding, Unavailability } from "../../contract/toolbox.ts";
@@ -7,7 +7,7 @@ import { type ApiError, apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
 import { maskRevision } from "../../registry/listings/masking.ts";
-import { approvedField, unavailableReason, usableServers } from "../../registry/visibility.ts";
+import { approvedField, isHiddenFrom, unavailableReason, usableServers } from "../../registry/visibility.ts";
 import { type CredentialDestination, credentialScopeOf } from "../credentials/scope.ts";
 import { verdictOf } from "../credentials/verdicts.ts";
 import { credentials, toolboxItems } from "../tables.ts";
@@ -49,7 +49,7 @@ export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef,
         })
         .from(toolboxItems)
         .leftJoin(credentials, and(eq(credentials.holderId, callerId), eq(credentials.serverId, toolboxItems.serverId)))
-        .where(isListed)
+        .where(and(isListed, not(isHiddenFrom(callerId, toolboxItems.serverId))))
         .orderBy(toolboxItems.slug),
       db
         .select({ id, name, iconUrl, toolCount, url, auth, protocol })

@@ -29,6 +29,28 @@ export const ACCOUNT_REASONS = {
     en: ["This invitation is wrong, used or expired. Ask an admin for a new one."],
     ko: ["올바르지 않거나 이미 사용했거나 만료된 초대입니다. 관리자에게 새 초대를 요청해 주세요."],
   },
+  provider_required: {
+    en: ["Accounts here come only through single sign-on."],
+    ko: ["이 마당은 통합 로그인으로만 가입할 수 있습니다."],
+  },
+  domain_not_allowed: {
+    en: ["Signing up here needs an invitation, or an address of this organisation that a provider has verified."],
+    ko: ["초대를 받았거나, 로그인 제공자가 확인한 이 조직의 이메일 주소가 있어야 가입할 수 있습니다."],
+  },
+  passwords_off: {
+    code: "forbidden",
+    en: ["Only admins use a password here. Everyone else uses single sign-on."],
+    ko: ["이 마당에서는 관리자만 비밀번호를 씁니다. 다른 사용자는 통합 로그인을 이용해 주세요."],
+  },
+  account_deactivated: {
+    en: ["This account has been deactivated. Ask an admin."],
+    ko: ["비활성화된 계정입니다. 관리자에게 문의해 주세요."],
+  },
+  registration_restricted: {
+    code: "forbidden",
+    en: ["Only reviewers and admins register servers here.", "Ask one of them to register it."],
+    ko: ["이 마당에서는 심사자와 관리자만 서버를 등록할 수 있습니다.", "심사자나 관리자에게 등록을 요청해 주세요."],
+  },
   sign_in_provider_down: {
     code: "unavailable",
     en: [
@@ -67,8 +89,8 @@ export const ACCOUNT_REASONS = {
   user_not_found: { code: "not_found", en: ["There is no such user."], ko: ["사용자를 찾을 수 없습니다."] },
   last_admin: {
     code: "conflict",
-    en: ["The last admin must stay one.", "Make someone else an admin first."],
-    ko: ["마지막 관리자는 관리자로 남아 있어야 합니다.", "먼저 다른 사용자를 관리자로 지정해 주세요."],
+    en: ["The last active admin must stay one.", "Make someone else an admin first."],
+    ko: ["마지막으로 남은 활성 관리자는 관리자로 남아 있어야 합니다.", "먼저 다른 사용자를 관리자로 지정해 주세요."],
   },
   api_token_invalid: {
     code: "unauthenticated",

@@ -14,6 +14,7 @@ import { PIN_REASONS } from "./pins.ts";
 import { REPAIR_REASONS } from "./repairs.ts";
 import { REQUEST_REASONS } from "./requests.ts";
 import { SERVER_REASONS } from "./servers.ts";
+import { TEAM_REASONS } from "./teams.ts";
 import { TOOL_TEST_REASONS } from "./tool-tests.ts";
 import { TOOLBOX_REASONS } from "./toolbox.ts";
 
@@ -35,6 +36,7 @@ export const REASONS = {
   ...REQUEST_REASONS,
   ...FIELD_REASONS,
   ...ACCOUNT_REASONS,
+  ...TEAM_REASONS,
   ...SERVER_REASONS,
   ...PIN_REASONS,
   ...CONNECTION_REASONS,

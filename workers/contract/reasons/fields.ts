@@ -31,7 +31,10 @@ export const FIELD_REASONS = {
 
   // These belong to particular fields.
   name_required: { en: ["Give a name"], ko: ["이름을 입력해 주세요."] },
-  no_member_changes: { en: ["Give role or dailyTokens"], ko: ["역할이나 일일 토큰 한도 중 하나는 지정해 주세요."] },
+  no_member_changes: {
+    en: ["Give role, dailyTokens, active or emailVerified"],
+    ko: ["바꿀 항목을 하나 이상 지정해 주세요."],
+  },
   bad_slug: { en: ["Use 2 to 24 of a-z, 0-9 and -"], ko: ["영문 소문자, 숫자, 하이픈(-)으로 2~24자를 입력해 주세요."] },
   authorization_param_reserved: {
     en: ["Leave out {{name}}, which belongs to OAuth or PKCE itself"],

@@ -12,6 +12,7 @@ import {
   ResetLink,
   SetupRequest,
   User,
+  UserDeletionQuery,
 } from "../accounts.ts";
 import { PageQuery, pageOf } from "../common.ts";
 import type { RouteTable } from "./declaration.ts";
@@ -29,10 +30,15 @@ export const ACCOUNT_ROUTES = {
   },
   "GET /users": { summary: "List or search the users", access: "admin", query: MemberQuery, response: pageOf(Member) },
   "PATCH /users/{id}": {
-    summary: "Change a user's role or daily cap",
+    summary: "Change a user's role or daily cap, deactivate them, or confirm their address",
     access: "admin",
     body: MemberChanges,
     response: Member,
+  },
+  "DELETE /users/{id}": {
+    summary: "Delete a user, and hand their servers over",
+    access: "admin",
+    query: UserDeletionQuery,
   },
   "POST /users/{id}/password-reset": {
     summary: "Make a link that sets a user's password",

@@ -14,6 +14,8 @@ export interface RouteDeclaration {
   summary: string;
   /** The lowest role that may call the route. A `public` route needs no sign-in. */
   access: "public" | Role;
+  /** Marks a public route that needs a sign-in when the setting MARKET is `members`. */
+  inMarket?: true;
   rate?: RateLimitName;
   query?: z.ZodObject;
   body?: z.ZodType;

@@ -7,12 +7,14 @@ import { TOOL_TEST_ROUTES } from "./evals.ts";
 import { MODEL_ROUTES } from "./models.ts";
 import { REVIEW_ROUTES } from "./reviews.ts";
 import { SERVER_ROUTES } from "./servers.ts";
+import { TEAM_ROUTES } from "./teams.ts";
 import { TOOLBOX_ROUTES } from "./toolbox.ts";
 import { NAMED_TOOLBOX_ROUTES } from "./toolboxes.ts";
 
 /** Every route under /api/v1. The Worker gives each a handler with `defineRoute`. */
 export const API_ROUTES = {
   ...ACCOUNT_ROUTES,
+  ...TEAM_ROUTES,
   ...MODEL_ROUTES,
   ...SERVER_ROUTES,
   ...REVIEW_ROUTES,

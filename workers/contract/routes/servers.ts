@@ -23,26 +23,35 @@ export const SERVER_ROUTES = {
   "GET /servers": {
     summary: "Browse or search the market, or your own servers",
     access: "public",
+    inMarket: true,
     query: ServerQuery,
     response: pageOf(ServerSummary),
   },
   "GET /categories": {
     summary: "List the market's categories, the largest first",
     access: "public",
+    inMarket: true,
     query: PageQuery,
     response: pageOf(Category),
   },
-  "GET /servers/{slug}": { summary: "Read a server", access: "public", response: Server },
+  "GET /servers/{slug}": { summary: "Read a server", access: "public", inMarket: true, response: Server },
   "GET /servers/{slug}/revisions": {
     summary: "List a server's revisions, the newest first",
     access: "public",
+    inMarket: true,
     query: PageQuery,
     response: pageOf(RevisionSummary),
   },
-  "GET /servers/{slug}/revisions/{revision}": { summary: "Read one revision", access: "public", response: Revision },
+  "GET /servers/{slug}/revisions/{revision}": {
+    summary: "Read one revision",
+    access: "public",
+    inMarket: true,
+    response: Revision,
+  },
   "GET /servers/{slug}/revisions/{revision}/diff": {
     summary: "Compare a revision with another",
     access: "public",
+    inMarket: true,
     query: DiffQuery,
     response: Diff,
   },
@@ -55,6 +64,7 @@ export const SERVER_ROUTES = {
   "GET /servers/{slug}/health": {
     summary: "Read a server's uptime and latency",
     access: "public",
+    inMarket: true,
     response: HealthHistory,
   },
   "GET /servers/{slug}/usage": {

@@ -31,6 +31,7 @@ export function openToolbox(env: Env, sessions: Sessions, journal: Journal, conn
     sessions,
     onExchange: tracer(slug, callId),
     logLevel: "debug",
+    recheckAccess: true,
   });
 
   const toolbox: TurnToolbox = {

@@ -1,9 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
+import { ANONYMOUS } from "../../access/principal.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { Protocol } from "../../mcp/types.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { revisions, servers } from "../tables.ts";
+import { isInMarket } from "../visibility.ts";
 import { applySeverities, checkSnapshot } from "./index.ts";
 import type { CheckInput } from "./rule.ts";
 
@@ -45,7 +47,8 @@ export async function runChecks(
           eq(revisions.url, input.url),
           eq(servers.id, revisions.serverId),
           eq(servers.approvedRevision, revisions.number),
-          sql`+${servers.status} = 'published'`,
+          // A limited server is never named, since everyone who sees a listing gets the same findings.
+          sql`+(${isInMarket(ANONYMOUS)})`,
         ),
       )
       .orderBy(servers.publishedAt)

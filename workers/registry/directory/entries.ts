@@ -1,6 +1,6 @@
 import { and, eq, gt, gte, inArray, max, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import { ANONYMOUS } from "../../access/principal.ts";
+import type { Principal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
 import type { KeyField } from "../../contract/auth.ts";
 import {
@@ -49,17 +49,23 @@ function hasVersion(version: string | undefined): SQL | undefined {
   return version && version !== "latest" ? sql`${revisions.number} || '.0.0' = ${version}` : undefined;
 }
 
-function readRows(env: Env, where: SQL | undefined, withDeleted: boolean | undefined, limit: number) {
+function readRows(
+  env: Env,
+  principal: Principal,
+  where: SQL | undefined,
+  withDeleted: boolean | undefined,
+  limit: number,
+) {
   const { number, name, description, url, auth, iconUrl, protocol, approvedAt } = revisions;
   const revision = { number, name, description, url, auth, iconUrl, protocol, approvedAt };
   // The unary plus keeps SQLite's planner off the status indexes and on the slug index, which has the pages' order.
-  const published = withDeleted ? undefined : sql`+(${isAllowed(ANONYMOUS, "server.browse", serverFacts(ANONYMOUS))})`;
+  const isListed = sql`+(${isAllowed(principal, withDeleted ? "server.noticeAbsence" : "server.browse", serverFacts(principal))})`;
   return retryQuery(() =>
     database(env)
       .select({ slug: servers.slug, status: servers.status, updatedAt, ...revision })
       .from(servers)
       .crossJoin(revisions)
-      .where(and(isApprovedRevision, published, where))
+      .where(and(isApprovedRevision, isListed, where))
       .orderBy(servers.slug)
       .limit(limit),
   );
@@ -67,7 +73,11 @@ function readRows(env: Env, where: SQL | undefined, withDeleted: boolean | undef
 
 type DirectoryRow = Awaited<ReturnType<typeof readRows>>[number];
 
-export async function listDirectoryEntries(env: Env, query: DirectoryQuery): Promise<DirectoryPage> {
+export async function listDirectoryEntries(
+  env: Env,
+  principal: Principal,
+  query: DirectoryQuery,
+): Promise<DirectoryPage> {
   const { search, updated_since: since } = query;
   const where = and(
     gt(servers.slug, readCursor(query, z.string()) ?? ""),
@@ -76,7 +86,7 @@ export async function listDirectoryEntries(env: Env, query: DirectoryQuery): Pro
     hasVersion(query.version),
   );
   // A mirror that asks for the changes since some time must learn of removals too.
-  const rows = await readRows(env, where, query.include_deleted ?? since !== undefined, query.limit + 1);
+  const rows = await readRows(env, principal, where, query.include_deleted ?? since !== undefined, query.limit + 1);
   const { items, nextCursor } = toPage(rows, query, ({ slug }) => slug);
   return {
     servers: items.map((row) => toDirectoryEntry(env, row)),
@@ -86,13 +96,14 @@ export async function listDirectoryEntries(env: Env, query: DirectoryQuery): Pro
 
 export async function readDirectoryEntry(
   env: Env,
+  principal: Principal,
   name: string,
   version: string,
   withDeleted?: boolean,
 ): Promise<DirectoryEntry> {
   const prefix = `${namespaceOf(env)}/`;
   const where = and(eq(servers.slug, name.slice(prefix.length)), hasVersion(version));
-  const [row] = name.startsWith(prefix) ? await readRows(env, where, withDeleted, 1) : [];
+  const [row] = name.startsWith(prefix) ? await readRows(env, principal, where, withDeleted, 1) : [];
   if (!row) throw apiError("version_not_found");
   return toDirectoryEntry(env, row);
 }

@@ -1,6 +1,6 @@
-import { and, desc, eq, inArray, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, isNull, notExists, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { UserPrincipal } from "../../access/principal.ts";
+import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
 import { categoryKey } from "../../contract/categories.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
@@ -9,20 +9,30 @@ import { readCursor, toPage } from "../../platform/pagination.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
 import { isLatestRevision, type ServerRow } from "../revisions/revisions.ts";
-import { categories, revisions, servers } from "../tables.ts";
+import { categories, revisions, servers, serverTeams } from "../tables.ts";
+import { isInMarket } from "../visibility.ts";
 
-/** The categories that have a published server, the largest first. */
-export async function listCategories(env: Env, query: PageQuery): Promise<Page<Category>> {
+/** The categories that have a server in the principal's market, the largest first. */
+export async function listCategories(env: Env, principal: Principal, query: PageQuery): Promise<Page<Category>> {
   const last = readCursor(query, z.tuple([z.number(), z.string()]));
-  const rows = await retryQuery(() =>
-    database(env)
-      .select({ name: categories.name, servers: categories.servers })
-      .from(categories)
-      .where(last && sql`(${categories.servers}, ${categories.name}) < (${last[0]}, ${last[1]})`)
-      .orderBy(desc(categories.servers), desc(categories.name))
-      .limit(query.limit + 1),
-  );
+  const open = sql`select name, servers from ${categories}`;
+  const counts = principal.user
+    ? sql`select name, sum(servers) as servers from (${open} union all ${countLimitedServers(principal)}) group by name`
+    : open;
+  const page = sql`select name, servers from (${counts})
+    where servers > 0 ${last && sql`and (servers, name) < (${last[0]}, ${last[1]})`}
+    order by servers desc, name desc limit ${query.limit + 1}`;
+  const rows = await retryQuery(() => database(env).all<Category>(page));
   return toPage(rows, query, ({ servers, name }) => [servers, name]);
+}
+
+/** Selects a row for each limited server in the principal's market. It reads only those of the principal and their teams. */
+function countLimitedServers(principal: UserPrincipal): SQL {
+  const ids = sqlList([principal.user.id, ...Object.keys(principal.teams)]);
+  const candidates = sql`select owned.id from ${servers} owned where owned.limited and ${inArray(sql`owned.owner_id`, ids)}
+    union select ${serverTeams.serverId} from ${serverTeams} where ${inArray(serverTeams.teamId, ids)}`;
+  return sql`select ${servers.category}, 1 from (${candidates}) candidate cross join ${servers} on ${servers.id} = candidate.id
+    where ${isNotNull(servers.category)} and +(${isInMarket(principal)})`;
 }
 
 /** The market's spelling of a category, which is the one that `servers.category` holds. */
@@ -69,14 +79,21 @@ export function categorizeStatements(env: Env, server: ServerRow, category: stri
   ];
 }
 
-/** Recounts the published servers of the named categories, and deletes those that have none. */
+/** Recounts the open servers of the named categories, and deletes those that have no published server, open or limited. */
 export function recountCategoriesStatements(env: Env, names: string[] | SQLWrapper): Statement[] {
   const db = database(env);
   const isNamed = inArray(categories.name, names);
-  const published = db.$count(servers, and(eq(servers.status, "published"), eq(servers.category, categories.name)));
+  const isInCategory = eq(servers.category, categories.name);
+  const published = db
+    .select({ id: servers.id })
+    .from(servers)
+    .where(and(eq(servers.status, "published"), isInCategory));
   return [
-    db.update(categories).set({ servers: published }).where(isNamed),
-    db.delete(categories).where(and(isNamed, eq(categories.servers, 0))),
+    db
+      .update(categories)
+      .set({ servers: db.$count(servers, and(isInMarket(ANONYMOUS), isInCategory)) })
+      .where(isNamed),
+    db.delete(categories).where(and(isNamed, notExists(published))),
   ];
 }
 

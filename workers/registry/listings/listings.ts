@@ -3,7 +3,7 @@ import { access } from "../../access/access.ts";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
 import type { Action } from "../../access/rules.ts";
 import { isAllowed, isOwnedBy } from "../../access/sql.ts";
-import { userNameOf } from "../../accounts/users.ts";
+import { ownerNameOf, teamSlugOf } from "../../accounts/teams/owners.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { Server, ServerSummary } from "../../contract/servers.ts";
 import { ownerOfLink } from "../../link/endpoint.ts";
@@ -15,7 +15,7 @@ import { isSecretForClient } from "../registration/client-secrets.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "../revisions/revisions.ts";
 import { isSameOffer, pickParts } from "../revisions/snapshots.ts";
 import { clientSecrets, health, reviewLog, reviews, revisions, servers } from "../tables.ts";
-import { isAllowedRevision, isTrying, serverFacts } from "../visibility.ts";
+import { isAllowedRevision, isTrying, limitedTeamSlugs, serverFacts } from "../visibility.ts";
 import { maskRevision } from "./masking.ts";
 
 const { instructions, tools, prompts, resourceTemplates, apps, ...summaryColumns } = getTableColumns(revisions);
@@ -42,7 +42,9 @@ export function selectListings(env: Env, revisionJoin: SQL | undefined) {
     .select({
       server: servers,
       revision: summaryColumns,
-      publisher: userNameOf(servers.ownerId),
+      publisher: ownerNameOf(servers.ownerId),
+      team: teamSlugOf(servers.ownerId),
+      teams: limitedTeamSlugs(),
       review: { id: reviews.id, status: reviews.status, note: reviews.note, revision: reviews.revision },
       health: {
         online: health.online,
@@ -94,6 +96,8 @@ export function toServerSummary(env: Env, row: ListingRow, principal: Principal)
     mine,
     sample: server.source === "sample",
     publisher: row.publisher,
+    team: row.team,
+    teams: server.limited ? row.teams : null,
     calls: server.popularity,
     createdAt: server.createdAt.toISOString(),
     publishedAt: server.publishedAt?.toISOString() ?? null,
@@ -112,9 +116,14 @@ export function toServerSummary(env: Env, row: ListingRow, principal: Principal)
 }
 
 /** Reads a server at the revision that the principal is shown. */
-export async function readServer(env: Env, slug: string, principal: Principal): Promise<Server> {
+export async function readServer(
+  env: Env,
+  slug: string,
+  principal: Principal,
+  action: "server.readListing" | "server.assign" = "server.readListing",
+): Promise<Server> {
   const row = await retryQuery(() =>
-    selectListings(env, isAllowedRevision(principal, "server.readListing")).where(eq(servers.slug, slug)).get(),
+    selectListings(env, isAllowedRevision(principal, action)).where(eq(servers.slug, slug)).get(),
   );
   if (!row) throw noSuchServer(slug);
   const { server, revision } = row;
@@ -123,6 +132,7 @@ export async function readServer(env: Env, slug: string, principal: Principal): 
       .select({
         offer: offerColumns,
         tried: isTrying(principal),
+        usable: sql`${isAllowed(principal, "server.use", serverFacts(principal))}`,
         secretFor: clientSecrets.audience,
       })
       .from(revisions)
@@ -146,11 +156,12 @@ export async function readServer(env: Env, slug: string, principal: Principal): 
     protocolVersion: server.pinnedProtocol ?? revision.protocol?.version ?? null,
     pinnedProtocol: server.pinnedProtocol,
     trying: !summary.mine && details.tried,
+    usable: Boolean(details.usable),
     hasClientSecret: summary.mine && details.secretFor !== null,
   };
 }
 
-type ServerAction = Extract<Action, `server.${string}`>;
+type ServerAction = Exclude<Extract<Action, `server.${string}`>, "server.register">;
 
 /**
  * Finds a server on which the principal may take an action, with the revision that they get for it. Any other server
@@ -185,13 +196,14 @@ export async function findOwnServerWithLatest(
   env: Env,
   slug: string,
   principal: UserPrincipal,
+  action: "server.manage" | "server.assign" = "server.manage",
 ): Promise<ServerWithLatest> {
   const found = await retryQuery(() =>
     database(env)
       .select({ server: servers, latest: revisions })
       .from(servers)
       .innerJoin(revisions, isLatestRevision)
-      .where(and(eq(servers.slug, slug), isAllowed(principal, "server.manage", servers)))
+      .where(and(eq(servers.slug, slug), isAllowed(principal, action, servers)))
       .get(),
   );
   if (!found) throw noSuchServer(slug);

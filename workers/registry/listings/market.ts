@@ -1,8 +1,8 @@
 import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Principal, UserPrincipal } from "../../access/principal.ts";
-import { isAllowed } from "../../access/sql.ts";
-import type { Page } from "../../contract/common.ts";
+import { isAllowed, isOwnedBy } from "../../access/sql.ts";
+import type { Page, PageQuery } from "../../contract/common.ts";
 import type { ServerQuery, ServerSummary } from "../../contract/servers.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { retryQuery } from "../../platform/storage/database.ts";
@@ -10,7 +10,7 @@ import { sqlList } from "../../platform/storage/queries.ts";
 import { isApprovedRevision, isLatestRevision } from "../revisions/revisions.ts";
 import { searchMarket, searchOwnServers } from "../search/index.ts";
 import { servers } from "../tables.ts";
-import { serverFacts } from "../visibility.ts";
+import { isAllowedRevision, isInMarket } from "../visibility.ts";
 import { isOwnInCategory, marketSpellingOf } from "./categories.ts";
 import { type ListingRow, selectListings, toServerSummary } from "./listings.ts";
 
@@ -21,18 +21,18 @@ interface MarketFilter {
   dateColumn: "publishedAt" | "createdAt";
 }
 
-/** Lists the published servers. Each is at its approved revision, even for its owner. */
+/** Lists the published servers that exist for the principal. Each is at its approved revision, even for its owner. */
 export async function listMarket(env: Env, principal: Principal, query: ServerQuery): Promise<Page<ServerSummary>> {
   const filter: MarketFilter = {
     where: and(
-      isAllowed(principal, "server.browse", serverFacts(principal)),
+      isInMarket(principal),
       query.category ? eq(servers.category, marketSpellingOf(query.category)) : undefined,
     ),
     revisionJoin: isApprovedRevision,
     dateColumn: "publishedAt",
   };
   const page = query.q?.trim()
-    ? await loadSearchResults(env, filter, await searchMarket(env, query))
+    ? await loadSearchResults(env, filter, await searchMarket(env, principal, query))
     : await browse(env, filter, { sort: "popular", ...query });
   return { ...page, items: page.items.map((row) => toServerSummary(env, row, principal)) };
 }
@@ -50,6 +50,22 @@ export async function listOwnServers(
   const page = query.q?.trim()
     ? await loadSearchResults(env, filter, await searchOwnServers(env, principal, query))
     : await browse(env, filter, query);
+  return { ...page, items: page.items.map((row) => toServerSummary(env, row, principal)) };
+}
+
+/** Lists a team's servers, the newest first. Each is at the revision that its listing shows to the principal. */
+export async function listTeamServers(
+  env: Env,
+  principal: UserPrincipal,
+  teamId: string,
+  query: PageQuery,
+): Promise<Page<ServerSummary>> {
+  const filter: MarketFilter = {
+    where: isOwnedBy(servers.ownerId, teamId),
+    revisionJoin: isAllowedRevision(principal, "server.readListing"),
+    dateColumn: "createdAt",
+  };
+  const page = await browse(env, filter, query);
   return { ...page, items: page.items.map((row) => toServerSummary(env, row, principal)) };
 }
 

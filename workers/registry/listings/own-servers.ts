@@ -1,25 +1,54 @@
-import { and, desc, eq, inArray } from "drizzle-orm";
+import { and, desc, eq, inArray, not, type SQL, sql } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
+import { isLinkUrl } from "../../contract/link.ts";
 import { database, type Statement } from "../../platform/storage/database.ts";
-import { deleteServersStatements } from "../publication.ts";
+import { sqlList } from "../../platform/storage/queries.ts";
+import { deleteServersStatements, transferServersStatements } from "../publication.ts";
 import { toRevision } from "../revisions/revision-history.ts";
-import { loadRevision } from "../revisions/revisions.ts";
-import { reviewLog, reviews, servers, trials } from "../tables.ts";
+import { isLatestRevision, loadRevision } from "../revisions/revisions.ts";
+import { reviewLog, reviews, revisions, servers, trials } from "../tables.ts";
+import { serverExists } from "../visibility.ts";
 
-export async function listOwnServerIds(env: Env, ownerId: string): Promise<string[]> {
-  const rows = await database(env).select({ id: servers.id }).from(servers).where(isOwnedBy(servers.ownerId, ownerId));
-  return rows.map(({ id }) => id);
+/** Lists the servers that a user or a team owns. */
+export async function listServersOf(env: Env, ownerId: string) {
+  const rows = await database(env)
+    .select({ id: servers.id, status: servers.status, url: revisions.url })
+    .from(servers)
+    .innerJoin(revisions, isLatestRevision)
+    .where(isOwnedBy(servers.ownerId, ownerId));
+  return rows.map(({ url, ...server }) => ({ ...server, isLinked: isLinkUrl(url) }));
 }
 
-/** Deletes all that the registry holds for an account. The slugs that the account published stay reserved. */
+export function ownsServers(ownerId: string): SQL {
+  return sql`exists (select 1 from ${servers} where ${isOwnedBy(servers.ownerId, ownerId)})`;
+}
+
+/** Gives some servers of an account that is being deleted to a new owner. */
+export function handOverServersStatements(
+  env: Env,
+  ownerId: string,
+  serverIds: string[],
+  newOwnerId: string,
+): Statement[] {
+  return transferServersStatements(
+    env,
+    and(isOwnedBy(servers.ownerId, ownerId), inArray(servers.id, sqlList(serverIds))),
+    newOwnerId,
+  );
+}
+
+/**
+ * Deletes all that the registry holds for an account. The slugs that the account published stay reserved. A server that
+ * someone else owns keeps its review log, whoever asked for its reviews.
+ */
 export function deleteOwnServersStatements(env: Env, ownerId: string): Statement[] {
   const db = database(env);
   const ownEntries = and(eq(reviewLog.actorId, ownerId), inArray(reviewLog.action, ["requested", "deleted"]));
   const logs = db.select({ id: reviewLog.serverId }).from(reviewLog).where(ownEntries);
   return [
-    db.delete(reviewLog).where(inArray(reviewLog.serverId, logs)),
     db.delete(trials).where(isOwnedBy(trials.userId, ownerId)),
     ...deleteServersStatements(env, isOwnedBy(servers.ownerId, ownerId)),
+    db.delete(reviewLog).where(and(inArray(reviewLog.serverId, logs), not(serverExists(reviewLog.serverId)))),
   ];
 }
 

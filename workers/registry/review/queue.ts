@@ -2,7 +2,7 @@ import { and, asc, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { access } from "../../access/access.ts";
 import type { UserPrincipal } from "../../access/principal.ts";
-import { userNameOf } from "../../accounts/users.ts";
+import { ownerNameOf } from "../../accounts/teams/owners.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Review, ReviewDetail, ReviewQuery } from "../../contract/reviews.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
@@ -24,7 +24,7 @@ function selectReviews(env: Env, principal: UserPrincipal) {
       name: revisions.name,
       url: revisions.url,
       toolCount: revisions.toolCount,
-      publisher: userNameOf(servers.ownerId),
+      publisher: ownerNameOf(servers.ownerId),
       tried: isTrying(principal),
     })
     .from(reviews)

@@ -1,6 +1,6 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import { isAllowed } from "../../access/sql.ts";
-import { storedPrincipal } from "../../accounts/users.ts";
+import { storedPrincipal } from "../../accounts/principals.ts";
 import type { InspectionResult } from "../../mcp/inspection/inspect.ts";
 import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";

@@ -81,6 +81,7 @@ export async function buildDraft(
     publishedAt: null,
     sweptAt: null,
     relistedAt: null,
+    limited: false,
   };
   return { server, revision };
 }

@@ -1,6 +1,6 @@
 import { and, desc, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { UserPrincipal } from "../../access/principal.ts";
+import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
 import type { Page } from "../../contract/common.ts";
 import type { ServerQuery } from "../../contract/servers.ts";
@@ -18,7 +18,7 @@ import { type SearchableListing, weighTerms } from "./weights.ts";
 const SearchCursor = z.object({ need: z.enum(["all", "any"]), offset: z.number().int().min(0) });
 
 /** Finds the ids of the published servers that have every word of `q`, or if none has, of those that have some. */
-export async function searchMarket(env: Env, query: ServerQuery): Promise<Page<string>> {
+export async function searchMarket(env: Env, principal: Principal, query: ServerQuery): Promise<Page<string>> {
   const cursor = readCursor(query, SearchCursor);
   const queryClauses = parseClauses(query.q ?? "");
   const clauses = await lookUpClauses(env, queryClauses);
@@ -26,7 +26,7 @@ export async function searchMarket(env: Env, query: ServerQuery): Promise<Page<s
 
   const offset = cursor?.offset ?? 0;
   const page = async (need: "all" | "any") => {
-    const ids = await rankServers(env, { ...query, clauses, need, offset, limit: query.limit + 1 });
+    const ids = await rankServers(env, { ...query, principal, clauses, need, offset, limit: query.limit + 1 });
     return toPage(ids, query, () => ({ need, offset: offset + query.limit }));
   };
   if (cursor) return page(cursor.need);
@@ -78,7 +78,10 @@ function scoreClause(clause: SearchClause, terms: [string, number][]): number {
 
 const MAX_SIMILARITY_TERMS = 100;
 
-/** Finds the ids of the published servers most like `listing`, which may be a draft. `serverId` itself is left out. */
+/**
+ * Finds the ids of the published servers most like `listing`, which may be a draft. `serverId` itself is left out. So are
+ * limited servers, since reviewers and other owners read the report that names them.
+ */
 export async function findSimilarServers(
   env: Env,
   serverId: string,
@@ -99,6 +102,6 @@ export async function findSimilarServers(
     .map((clause) => ({ ...clause, rarity: clause.rarity * (weights.get(clause.matches[0]?.exact ?? "") ?? 0) }))
     .sort((a, b) => isShared(b) - isShared(a) || b.rarity - a.rarity);
   if (clauses.length === 0) return [];
-  const ids = await rankServers(env, { clauses, need: "any", offset: 0, limit: limit + 1 });
+  const ids = await rankServers(env, { principal: ANONYMOUS, clauses, need: "any", offset: 0, limit: limit + 1 });
   return ids.filter((id) => id !== serverId).slice(0, limit);
 }

@@ -1,12 +1,15 @@
 import { type SQL, sql } from "drizzle-orm";
+import type { Principal } from "../../access/principal.ts";
 import type { ServerQuery } from "../../contract/servers.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { marketSpellingOf } from "../listings/categories.ts";
 import { searchListings, searchPostings, servers } from "../tables.ts";
+import { isInMarket } from "../visibility.ts";
 import { INEXACT_FACTOR } from "./clauses.ts";
 import type { IndexedClause } from "./vocabulary.ts";
 
 export interface RankingQuery extends Pick<ServerQuery, "category" | "sort"> {
+  principal: Principal;
   /** The clauses, the most telling first. Only the first few are scored. */
   clauses: IndexedClause[];
   /** Whether a listing must match every clause, or any one. */
@@ -26,7 +29,7 @@ const MAX_SCORED_CLAUSES = 16;
 
 /** Returns the ids of the published servers that match, the best first unless `sort` gives another order. */
 export async function rankServers(env: Env, ranking: RankingQuery): Promise<string[]> {
-  const { category, sort, need, offset, limit } = ranking;
+  const { sort, need, offset, limit } = ranking;
   const clauses = ranking.clauses.slice(0, MAX_SCORED_CLAUSES);
   const ranges = clauses.flatMap(({ matches, rarity }, clause) =>
     matches.map(({ exact, first, last, factor }) => [clause, exact, first, last, factor * rarity]),
@@ -49,7 +52,7 @@ export async function rankServers(env: Env, ranking: RankingQuery): Promise<stri
     )
     select ${servers.id} as id
     from scores cross join ${searchListings} using (key) cross join ${servers} on ${servers.id} = server_id
-    where ${isPublishedIn(category)}
+    where ${isListed(ranking)}
     order by ${sort ? sql`${sortKey(sort)} desc,` : undefined} score desc, ${servers.popularity} desc, ${servers.slug}
     limit ${limit} offset ${offset}`;
   const rows = await retryQuery(() => database(env).all<{ id: string }>(query));
@@ -57,7 +60,8 @@ export async function rankServers(env: Env, ranking: RankingQuery): Promise<stri
 }
 
 /** Selects the listings worth scoring: those in which the query's terms have the highest weights. */
-function selectCandidates({ clauses, need, category, sort }: RankingQuery): SQL {
+function selectCandidates(ranking: RankingQuery): SQL {
+  const { clauses, need, category, sort } = ranking;
   const budget = Math.min(MAX_CANDIDATES, Math.floor(MAX_PROBES / clauses.length));
   // A listing that matches every clause matches the rarest.
   const terms = (need === "all" ? clauses.slice(0, 1) : clauses).flatMap((clause) => clause.terms);
@@ -75,7 +79,7 @@ function selectCandidates({ clauses, need, category, sort }: RankingQuery): SQL 
   // added. A term that is common enough to reach the limit is also common among those.
   return sql`${heaviest} union select * from (
     select key from ${servers} cross join ${searchListings} on server_id = ${servers.id}
-    where ${isPublishedIn(category)} order by ${sortKey(sort)} desc limit ${Math.floor(budget / 2)}
+    where ${isListed(ranking)} order by ${sortKey(sort)} desc limit ${Math.floor(budget / 2)}
   )`;
 }
 
@@ -93,8 +97,8 @@ function fairShare(counts: number[], budget: number): number {
   return budget;
 }
 
-function isPublishedIn(category: string | undefined): SQL {
-  return sql`${servers.status} = 'published' ${category ? sql`and ${servers.category} = ${marketSpellingOf(category)}` : undefined}`;
+function isListed({ principal, category }: RankingQuery): SQL {
+  return sql`${isInMarket(principal)} ${category ? sql`and ${servers.category} = ${marketSpellingOf(category)}` : undefined}`;
 }
 
 function sortKey(sort: RankingQuery["sort"]) {

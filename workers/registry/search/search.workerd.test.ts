@@ -2,6 +2,7 @@ import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { signedIn } from "../../../test/support/principals.ts";
+import { ANONYMOUS } from "../../access/principal.ts";
 import { commitBatch, database } from "../../platform/storage/database.ts";
 import { revisions, searchPostings, searchTerms, servers } from "../tables.ts";
 import { findSimilarServers, searchMarket, searchOwnServers } from "./index.ts";
@@ -36,7 +37,7 @@ function publish(slug, { popularity = 0, day = 0, status = "published", ...field
   ];
 }
 
-const find = async (q, more = {}) => (await searchMarket(env, { q, limit: 50, ...more })).items;
+const find = async (q, more = {}) => (await searchMarket(env, ANONYMOUS, { q, limit: 50, ...more })).items;
 
 const FORECAST = { description: "오늘의 날씨를 알려줍니다", tools: [tool("get_forecast", "Weather for a city")] };
 
@@ -123,7 +124,7 @@ describe("ranking", () => {
     const found = [];
     let cursor = "";
     do {
-      const page = await searchMarket(env, { q, limit: 1, cursor });
+      const page = await searchMarket(env, ANONYMOUS, { q, limit: 1, cursor });
       found.push(...page.items);
       cursor = page.nextCursor;
     } while (cursor);

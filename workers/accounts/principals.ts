@@ -1,0 +1,47 @@
+import { and, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { UserPrincipal } from "../access/principal.ts";
+import { isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
+import { database, retryQuery } from "../platform/storage/database.ts";
+import type { OrPlaceholder } from "../platform/storage/queries.ts";
+import { teamMembers, users } from "./tables.ts";
+
+// This file tells workers/access what it needs to know of people: their role, their teams, and whether they are active.
+
+export const userColumns = { id: users.id, name: users.name, email: users.email, role: users.role };
+
+const teamRoles = sql`select json_group_object(${teamMembers.teamId}, ${teamMembers.role}) from ${teamMembers}
+  where ${eq(teamMembers.userId, users.id)}`;
+
+/** What a principal holds of the query's `users` row. Whoever selects these also requires `isActive`. */
+export const principalColumns = {
+  user: userColumns,
+  teams: sql`(${teamRoles})`.mapWith((json: string): UserPrincipal["teams"] => JSON.parse(json)).as("team_roles"),
+};
+
+/** The condition that the query's `users` row has not been deactivated. */
+export const isActive = sql`${users.active}`;
+
+export function isDeactivated(userId: SQLWrapper | string): SQL {
+  return sql`exists (select 1 from ${users} where ${eq(users.id, userId)} and not ${isActive})`;
+}
+
+/** Makes the principal for a query that knows only a user's id. That query reads the user's roles too. */
+export function storedPrincipal(userId: OrPlaceholder<string>): StoredPrincipal {
+  return {
+    user: { id: userId, role: sql`(select ${users.role} from ${users} where ${eq(users.id, userId)} and ${isActive})` },
+    teams: (teamId) =>
+      sql`(select ${teamMembers.role} from ${teamMembers}
+        where ${isOwnedBy(teamMembers.userId, userId)} and ${eq(teamMembers.teamId, teamId)})`,
+  };
+}
+
+/** Finds an active user with their teams, for a caller that has checked its own proof of who they are. */
+export function findActiveUser(env: Env, userId: string): Promise<Pick<UserPrincipal, "user" | "teams"> | undefined> {
+  return retryQuery(() =>
+    database(env)
+      .select(principalColumns)
+      .from(users)
+      .where(and(eq(users.id, userId), isActive))
+      .get(),
+  );
+}

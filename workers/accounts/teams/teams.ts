@@ -1,0 +1,118 @@
+import { and, eq, gt, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { access, requireAccess } from "../../access/access.ts";
+import type { Principal, UserPrincipal } from "../../access/principal.ts";
+import type { Action } from "../../access/rules.ts";
+import { isAllowed } from "../../access/sql.ts";
+import type { Page, PageQuery } from "../../contract/common.ts";
+import { explain } from "../../contract/reasons/explain.ts";
+import type { NewTeam, Team, TeamChanges } from "../../contract/teams.ts";
+import { ApiError, apiError } from "../../platform/errors.ts";
+import { readCursor, toPage } from "../../platform/pagination.ts";
+import { commitBatch, database, isUniqueViolation, retryQuery } from "../../platform/storage/database.ts";
+import { isActive } from "../principals.ts";
+import { teamMembers, teams, users } from "../tables.ts";
+import { endGroupMembershipsStatement } from "./groups.ts";
+
+type TeamRow = typeof teams.$inferSelect;
+
+/**
+ * Finds a team on which the principal may take an action. It answers 403 to a member who may not, and 404 to anyone who
+ * may not even read the team.
+ */
+export async function findTeam(
+  env: Env,
+  principal: UserPrincipal,
+  action: Extract<Action, `team.${string}`>,
+  slug: string,
+): Promise<TeamRow> {
+  const team = await retryQuery(() => database(env).select().from(teams).where(eq(teams.slug, slug)).get());
+  if (!team || !access(principal, "team.read", { ownerId: team.id }).allowed) throw noSuchTeam(slug);
+  requireAccess(principal, action, { ownerId: team.id });
+  return team;
+}
+
+export function noSuchTeam(slug: string): ApiError {
+  return apiError("team_not_found", { team: slug });
+}
+
+/** Counts the active people of the query's `teams` row, or those of them who match `only`. */
+function countPeople(only?: SQL): SQL<number> {
+  const count = sql`select count(*) from ${teamMembers} join ${users} on ${eq(users.id, teamMembers.userId)}
+    where ${and(eq(teamMembers.teamId, teams.id), isActive, only)}`;
+  return sql`(${count})`;
+}
+
+async function selectTeams(env: Env, principal: UserPrincipal, where: SQL | undefined, limit: number): Promise<Team[]> {
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ team: teams, memberCount: countPeople(), ownerCount: countPeople(eq(teamMembers.role, "owner")) })
+      .from(teams)
+      .where(and(isAllowed(principal, "team.read", { ownerId: teams.id }), where))
+      .orderBy(teams.slug)
+      .limit(limit),
+  );
+  return rows.map(({ team, ...counts }) => ({
+    ...team,
+    ...counts,
+    role: principal.teams[team.id] ?? null,
+    createdAt: team.createdAt.toISOString(),
+  }));
+}
+
+export async function listTeams(env: Env, principal: UserPrincipal, query: PageQuery): Promise<Page<Team>> {
+  const isAfterCursor = gt(teams.slug, readCursor(query, z.string()) ?? "");
+  return toPage(await selectTeams(env, principal, isAfterCursor, query.limit + 1), query, ({ slug }) => slug);
+}
+
+export async function seesAnyTeam(env: Env, principal: Principal): Promise<boolean> {
+  if (Object.keys(principal.teams ?? {}).length > 0) return true;
+  if (!access(principal, "team.read", { ownerId: null }).allowed) return false;
+  return (await retryQuery(() => database(env).select({ id: teams.id }).from(teams).limit(1))).length > 0;
+}
+
+export async function readTeam(env: Env, principal: UserPrincipal, slug: string): Promise<Team> {
+  const [team] = await selectTeams(env, principal, eq(teams.slug, slug), 1);
+  if (!team) throw noSuchTeam(slug);
+  return team;
+}
+
+/** Makes a team without members. The admin who makes it does not join it. */
+export async function createTeam(env: Env, input: NewTeam): Promise<void> {
+  const row = { ...input, id: crypto.randomUUID(), createdAt: new Date() };
+  try {
+    await commitBatch(env, [database(env).insert(teams).values(row)]);
+  } catch (error) {
+    if (!isUniqueViolation(error)) throw error;
+    const details = [{ field: "slug", ...explain("slug_in_use") }];
+    throw new ApiError({ ...explain("team_slug_taken", { team: input.slug }), details });
+  }
+}
+
+/** Changes a team's name or group. The members that the earlier group made leave at once. */
+export async function changeTeam(
+  env: Env,
+  principal: UserPrincipal,
+  slug: string,
+  changes: TeamChanges,
+): Promise<void> {
+  const team = await findTeam(env, principal, "team.manage", slug);
+  const changesGroup = changes.group !== undefined && changes.group !== team.group;
+  if (changesGroup) requireAccess(principal, "team.setGroup", {});
+  if (!changesGroup && changes.name === undefined) return;
+  await commitBatch(env, [
+    database(env)
+      .update(teams)
+      .set(changesGroup ? changes : { name: changes.name })
+      .where(eq(teams.id, team.id)),
+    ...(changesGroup ? [endGroupMembershipsStatement(env, eq(teamMembers.teamId, team.id))] : []),
+  ]);
+}
+
+/** Deletes a team if `condition` holds, and then returns a row. Its memberships go with it, by cascade. */
+export function deleteTeamStatement(env: Env, teamId: string, condition: SQL) {
+  return database(env)
+    .delete(teams)
+    .where(and(eq(teams.id, teamId), condition))
+    .returning({ id: teams.id });
+}

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { Email, Name } from "./accounts.ts";
+import { Slug, Time } from "./common.ts";
+import { Explained } from "./errors.ts";
+import { LIMITS } from "./limits.ts";
+import type { Reason } from "./reasons/explain.ts";
+
+/** A team's owners manage what it owns, and its members use that. An owner is a member too. */
+export const TeamRole = z.enum(["member", "owner"]);
+export type TeamRole = z.infer<typeof TeamRole>;
+
+export const Team = z
+  .object({
+    id: z.string(),
+    slug: z.string(),
+    name: z.string(),
+    /** The identity provider's group whose people are members. */
+    group: z.string().nullable(),
+    /** The caller's role in the team. It is null for an admin who is not in it. */
+    role: TeamRole.nullable(),
+    /** How many active people the team has, and how many of those are owners. */
+    memberCount: z.number().int(),
+    ownerCount: z.number().int(),
+    createdAt: Time,
+  })
+  .meta({ id: "Team" });
+export type Team = z.infer<typeof Team>;
+
+/** `POST /teams` */
+export const NewTeam = z.object({
+  slug: Slug,
+  name: Name,
+  group: z.string().trim().min(1).max(256).nullable().optional(),
+});
+export type NewTeam = z.infer<typeof NewTeam>;
+
+/** `PATCH /teams/{team}` */
+export const TeamChanges = NewTeam.omit({ slug: true }).partial();
+export type TeamChanges = z.infer<typeof TeamChanges>;
+
+/** An account, as it is shown to someone who is about to give it access. */
+export const Person = z
+  .object({
+    userId: z.string(),
+    name: z.string(),
+    email: z.string(),
+    /** Whether a provider or an admin has confirmed the address. Anyone can type any address when signing up. */
+    emailVerified: z.boolean(),
+    active: z.boolean(),
+  })
+  .meta({ id: "Person" });
+export type Person = z.infer<typeof Person>;
+
+/** An address that names an existing account. It may have been pasted with spaces around it. */
+export const AccountEmail = z.string().trim().pipe(Email);
+
+export const PersonQuery = z.object({ email: AccountEmail });
+
+/** `source` says what made the membership. A sign-in ends only those that a `group` made. */
+export const TeamMember = Person.extend({ role: TeamRole, source: z.enum(["hand", "group"]) }).meta({
+  id: "TeamMember",
+});
+export type TeamMember = z.infer<typeof TeamMember>;
+
+/** `POST /teams/{team}/members`. Without `role`, a new member is a `member`, and a present one keeps their role. */
+export const NewTeamMember = z
+  .object({ email: AccountEmail.optional(), userId: z.string().max(100).optional(), role: TeamRole.optional() })
+  .refine(({ email, userId }) => !email !== !userId, "email_or_user_id" satisfies Reason);
+export type NewTeamMember = z.infer<typeof NewTeamMember>;
+
+/** `POST /servers/{slug}/transfer` */
+export const Transfer = z
+  .object({ team: Slug.optional(), email: AccountEmail.optional() })
+  .refine(({ team, email }) => !team !== !email, "team_or_email" satisfies Reason);
+export type Transfer = z.infer<typeof Transfer>;
+
+/** `PUT /servers/{slug}/access`. Null opens the server to everyone. */
+export const ServerAccess = z.object({ teams: z.array(Slug).max(LIMITS.teamsPerServer).nullable() });
+
+export const AccessQuery = z.object({ user: z.string().max(100).meta({ description: "A user's id" }) });
+
+/** Whether someone may use a server and why, with the revision that they get. */
+export const AccessExplanation = Explained.extend({ allowed: z.boolean(), revision: z.number().int().nullable() });
+export type AccessExplanation = z.infer<typeof AccessExplanation>;

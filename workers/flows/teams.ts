@@ -1,0 +1,38 @@
+import { not } from "drizzle-orm";
+import type { UserPrincipal } from "../access/principal.ts";
+import { findNewOwner } from "../accounts/teams/owners.ts";
+import { deleteTeamStatement, findTeam } from "../accounts/teams/teams.ts";
+import type { Transfer } from "../contract/teams.ts";
+import { transferCasesStatement } from "../evals/cases.ts";
+import { apiError } from "../platform/errors.ts";
+import { commitBatch, database } from "../platform/storage/database.ts";
+import { retryOnConflict } from "../registry/conflicts.ts";
+import { forgetDeletedTeamStatement } from "../registry/listings/limits.ts";
+import { findOwnServerWithLatest } from "../registry/listings/listings.ts";
+import { ownsServers } from "../registry/listings/own-servers.ts";
+import { transitionStatements } from "../registry/transitions.ts";
+
+/** Gives a server to a team or a person, with its revisions, test cases and usage. */
+export function transferServer(env: Env, slug: string, actor: UserPrincipal, transfer: Transfer): Promise<void> {
+  return retryOnConflict(async () => {
+    const { server, latest } = await findOwnServerWithLatest(env, slug, actor, "server.assign");
+    const ownerId = await findNewOwner(env, actor, transfer);
+    await commitBatch(env, [
+      ...(await transitionStatements(env, { type: "transfer", server, actor, latest, ownerId })),
+      transferCasesStatement(env, [server.id], ownerId),
+    ]);
+  });
+}
+
+/** Deletes a team that owns no server. */
+export async function deleteTeam(env: Env, actor: UserPrincipal, slug: string): Promise<void> {
+  const { id } = await findTeam(env, actor, "team.manage", slug);
+  const [deleted] = await database(env).batch([
+    deleteTeamStatement(env, id, not(ownsServers(id))),
+    forgetDeletedTeamStatement(env, id),
+  ]);
+  if (deleted.length > 0) return;
+  // A second request may have deleted the team since it was read, and this then answers 404.
+  await findTeam(env, actor, "team.manage", slug);
+  throw apiError("team_owns_servers");
+}
