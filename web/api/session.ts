@@ -16,9 +16,14 @@ export function useInstance(): Instance {
   return useSuspenseQuery(instanceQuery).data;
 }
 
+/** Is like `useInstance`, but returns undefined while it loads. */
+export function useLoadedInstance(): Instance | undefined {
+  return useQuery(instanceQuery).data;
+}
+
 /** Returns the signed-in user: null when signed out, and undefined while that is still loading. */
 export function useUser(): User | null | undefined {
-  return useQuery(instanceQuery).data?.user;
+  return useLoadedInstance()?.user;
 }
 
 export function currentUser(): User | null | undefined {

@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from "react";
 import { Link, Redirect } from "wouter";
 import type { Role } from "../../workers/contract/accounts.ts";
-import { useInstance } from "../api/session.ts";
+import { useInstance, useLoadedInstance } from "../api/session.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { PageLayout } from "../ui/layout/page.tsx";
 import { ErrorNotice } from "../ui/status/notice.tsx";
@@ -32,6 +32,17 @@ export function RequireSignIn({ roles, children }: { roles?: Role[]; children: R
   if (!user) return <Redirect href={signInPath()} replace />;
   if (roles && !roles.includes(user.role)) return <ErrorPage title={t.forbidden} hint={t.forbiddenHint} />;
   return children;
+}
+
+/** Redirects a visitor to the sign-in page if the market is only for members. The page loads while that is not yet known. */
+export function RequireMarket({ children }: { children: ReactNode }): ReactNode {
+  const instance = useLoadedInstance();
+  return instance?.market === "members" && !instance.user ? <Redirect href={signInPath()} replace /> : children;
+}
+
+/** Is like `RequireSignIn`, for a page that registers servers. */
+export function RequireRegistration({ children }: { children: ReactNode }): ReactNode {
+  return <RequireSignIn roles={useInstance().mayRegister ? undefined : []}>{children}</RequireSignIn>;
 }
 
 interface BoundaryState {

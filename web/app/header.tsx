@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import type { User } from "../../workers/contract/accounts.ts";
 import { callSignIn } from "../api/client.ts";
-import { resetAfterSignOut, useUser } from "../api/session.ts";
+import { resetAfterSignOut, useLoadedInstance } from "../api/session.ts";
 import { switchLocale } from "../i18n/locale.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
@@ -12,7 +12,7 @@ import { t } from "./messages.ts";
 import { signInPath } from "./paths.ts";
 
 export function AppHeader(): ReactNode {
-  const user = useUser();
+  const { user, hasTeams, mayRegister } = useLoadedInstance() ?? {};
   const [path] = useLocation();
   return (
     <header className="flex h-12 shrink-0 items-center gap-2 border-b bg-surface px-3 sm:gap-4 sm:px-4">
@@ -24,14 +24,17 @@ export function AppHeader(): ReactNode {
         <NavLink href="/">{t.market}</NavLink>
         <NavLink href="/chat">{t.chat}</NavLink>
         {user && <NavLink href="/mine">{t.mine}</NavLink>}
+        {hasTeams && <NavLink href="/teams">{t.teams}</NavLink>}
         {user && user.role !== "user" && <NavLink href="/reviews">{t.review}</NavLink>}
       </nav>
       {user && (
         <>
-          <Link href="/register" className={buttonClass({ size: "small" })}>
-            <Plus />
-            <span className="max-sm:sr-only">{t.register}</span>
-          </Link>
+          {mayRegister && (
+            <Link href="/register" className={buttonClass({ size: "small" })}>
+              <Plus />
+              <span className="max-sm:sr-only">{t.register}</span>
+            </Link>
+          )}
           <AccountMenu user={user} />
         </>
       )}

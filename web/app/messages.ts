@@ -7,6 +7,7 @@ export const t = {
   market: localize("Market", "마켓"),
   chat: localize("Chat", "채팅"),
   mine: localize("My servers", "내 서버"),
+  teams: localize("Teams", "팀"),
   review: localize("Review", "심사"),
   settings: localize("Settings", "설정"),
   reference: localize("API reference", "API 레퍼런스"),

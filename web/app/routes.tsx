@@ -1,7 +1,7 @@
 import { lazy, type ReactNode } from "react";
 import { Route, Switch } from "wouter";
 import { Market } from "../screens/market/market.tsx";
-import { NotFound, RequireSignIn } from "./guards.tsx";
+import { NotFound, RequireMarket, RequireRegistration, RequireSignIn } from "./guards.tsx";
 
 // The market is the front page, so it comes with the app. Every other screen loads when it is opened.
 const Chat = lazy(() => import("../screens/chat/chat.tsx"));
@@ -18,16 +18,28 @@ const Settings = lazy(() => import("../screens/settings/settings.tsx"));
 const Setup = lazy(() => import("../screens/account/setup.tsx"));
 const SignIn = lazy(() => import("../screens/account/sign-in.tsx"));
 const SignUp = lazy(() => import("../screens/account/sign-up.tsx"));
+const Team = lazy(() => import("../screens/teams/team.tsx"));
+const Teams = lazy(() => import("../screens/teams/teams.tsx"));
 
 export function AppRoutes(): ReactNode {
   return (
     <Switch>
-      <Route path="/" component={Market} />
-      <Route path="/servers/:slug/:tab?">{({ slug, tab }) => <Listing key={slug} slug={slug} tab={tab} />}</Route>
+      <Route path="/">
+        <RequireMarket>
+          <Market />
+        </RequireMarket>
+      </Route>
+      <Route path="/servers/:slug/:tab?">
+        {({ slug, tab }) => (
+          <RequireMarket>
+            <Listing key={slug} slug={slug} tab={tab} />
+          </RequireMarket>
+        )}
+      </Route>
       <Route path="/register">
-        <RequireSignIn>
+        <RequireRegistration>
           <Register />
-        </RequireSignIn>
+        </RequireRegistration>
       </Route>
       <Route path="/chat/:id?">
         {({ id }) => (
@@ -37,9 +49,9 @@ export function AppRoutes(): ReactNode {
         )}
       </Route>
       <Route path="/import">
-        <RequireSignIn>
+        <RequireRegistration>
           <Import />
-        </RequireSignIn>
+        </RequireRegistration>
       </Route>
       <Route path="/mine">
         <RequireSignIn>
@@ -66,6 +78,9 @@ export function AppRoutes(): ReactNode {
             <Settings tab={tab} />
           </RequireSignIn>
         )}
+      </Route>
+      <Route path="/teams/:slug?">
+        {({ slug }) => <RequireSignIn>{slug ? <Team key={slug} slug={slug} /> : <Teams />}</RequireSignIn>}
       </Route>
       <Route path="/connect">
         <RequireSignIn>

@@ -1,4 +1,4 @@
-import { CircleCheck, CircleOff, KeyRound, LockOpen, ShieldCheck, Wrench } from "lucide-react";
+import { CircleCheck, CircleOff, KeyRound, LockOpen, ShieldCheck, UsersRound, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { needsCredential, takesKey } from "../../workers/contract/keys.ts";
 import type { ServerStatus, ServerSummary } from "../../workers/contract/servers.ts";
@@ -8,8 +8,8 @@ import { t } from "./messages.ts";
 
 const AUTH_ICONS = { none: LockOpen, header: KeyRound, query: KeyRound, oauth: ShieldCheck };
 
-/** Shows a server's tool count, kind of authentication and health on one line. */
-export function ServerFacts({ server: { toolCount, auth, health } }: { server: ServerSummary }): ReactNode {
+/** Shows a server's tool count, kind of authentication, limit to teams and health on one line. */
+export function ServerFacts({ server: { toolCount, auth, health, teams } }: { server: ServerSummary }): ReactNode {
   const AuthIcon = AUTH_ICONS[auth.type];
   return (
     <ul className="flex flex-wrap gap-x-3 gap-y-1 text-xs text-muted *:flex *:items-center *:gap-1 [&_svg]:size-3.5">
@@ -21,6 +21,12 @@ export function ServerFacts({ server: { toolCount, auth, health } }: { server: S
         <AuthIcon />
         {takesKey(auth) && !needsCredential(auth) ? t.optionalKey : t.auth[auth.type]}
       </li>
+      {teams && (
+        <li title={teams.join(", ")}>
+          <UsersRound />
+          {t.limited}
+        </li>
+      )}
       {health && (
         <li title={t.checked(formatRelative(health.checkedAt))} className={health.online ? "text-good" : "text-bad"}>
           {health.online ? <CircleCheck /> : <CircleOff />}

@@ -17,6 +17,7 @@ export const t = {
     oauth: "OAuth",
   },
   optionalKey: localize("Key optional", "키 선택 사항"),
+  limited: localize("Limited to teams", "팀으로 제한됨"),
   online: localize("Online", "온라인"),
   offline: localize("Offline", "오프라인"),
   checked: localize(

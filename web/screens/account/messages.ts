@@ -21,6 +21,11 @@ export const t = {
     "Forgot your password? An admin can give you a reset link.",
     "비밀번호를 잊었다면 관리자에게 재설정 링크를 요청하세요.",
   ),
+  adminPassword: localize("Admins: sign in with a password", "관리자: 비밀번호로 로그인"),
+  domains: localize(
+    (domains: string) => `Without an invitation, use a provider and an address at ${domains}.`,
+    (domains) => `초대가 없다면 ${domains} 주소로 로그인 제공자를 통해 가입해 주세요.`,
+  ),
   continueWith: localize(
     (provider: string) => `Continue with ${provider}`,
     // "Single sign-on" is the default of OIDC_NAME, and no provider's name.
@@ -29,8 +34,8 @@ export const t = {
   socialFailed: localize("The sign-in with that provider did not finish.", "외부 계정 로그인을 마치지 못했습니다."),
   socialDenied: localize("It was declined at the provider.", "제공자 화면에서 거절되었습니다."),
   socialNotLinked: localize(
-    "This email address already has an account. Sign in the way you did before.",
-    "이미 가입된 이메일입니다. 전에 쓰던 방법으로 로그인해 주세요.",
+    "This email address already has an account. Sign in the way you did before, or ask an admin to confirm its address.",
+    "이미 가입된 이메일입니다. 전에 쓰던 방법으로 로그인하거나, 관리자에게 주소 확인을 요청해 주세요.",
   ),
   socialNoEmail: localize(
     "The provider gave no email address. Try again, and agree to share yours.",

@@ -15,11 +15,13 @@ const ERROR_HINTS = new Map([
   ["email_not_found", t.socialNoEmail],
 ]);
 
-/** The reason of each refusal of a new account that a provider's callback returns with. */
-const SIGN_UP_REASONS = new Map<string, Reason>([
+/** The reason of each refusal that a provider's callback returns with. */
+const REFUSAL_REASONS = new Map<string, Reason>([
   ["SIGNUP_CLOSED", "sign_up_closed"],
   ["INVITATION_REQUIRED", "invitation_required"],
   ["INVITATION_INVALID", "invitation_invalid"],
+  ["DOMAIN_NOT_ALLOWED", "domain_not_allowed"],
+  ["ACCOUNT_DEACTIVATED", "account_deactivated"],
 ]);
 
 /** A button for each social or OIDC provider that the operator configured. */
@@ -37,7 +39,7 @@ export function ProviderButtons({ next, invite }: { next: string; invite?: strin
     onSuccess: ({ url }) => location.assign(url),
   });
   if (providers.length === 0) return null;
-  const reason = SIGN_UP_REASONS.get(failure);
+  const reason = REFUSAL_REASONS.get(failure);
   const callbackError = reason
     ? { reason, message: "" }
     : { message: t.socialFailed, hint: ERROR_HINTS.get(failure) ?? t.socialOther(failure) };

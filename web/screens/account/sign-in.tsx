@@ -9,6 +9,7 @@ import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button } from "../../ui/button.tsx";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
@@ -29,22 +30,25 @@ export default function SignIn(): ReactNode {
       </Link>
     </>
   );
+  const form = (
+    <Form onSubmit={(field) => signIn.mutate({ email: field("email"), password: field("password") })}>
+      <Field label={t.email}>
+        <Input name="email" type="email" autoComplete="email" required />
+      </Field>
+      <Field label={t.password}>
+        <Input name="password" type="password" autoComplete="current-password" required />
+      </Field>
+      <ErrorNotice error={signIn.error} />
+      <Button type="submit" variant="primary" busy={signIn.isPending || signIn.isSuccess}>
+        {t.signIn}
+      </Button>
+      <p className="text-xs text-muted">{t.forgot}</p>
+    </Form>
+  );
   return (
-    <PageLayout title={t.signInTitle} description={signUp !== "closed" && toSignUp} width="narrow">
+    <PageLayout title={t.signInTitle} description={signUp !== "closed" && signUp !== "sso" && toSignUp} width="narrow">
       <ProviderButtons next={sameOriginUrl(next)} />
-      <Form onSubmit={(field) => signIn.mutate({ email: field("email"), password: field("password") })}>
-        <Field label={t.email}>
-          <Input name="email" type="email" autoComplete="email" required />
-        </Field>
-        <Field label={t.password}>
-          <Input name="password" type="password" autoComplete="current-password" required />
-        </Field>
-        <ErrorNotice error={signIn.error} />
-        <Button type="submit" variant="primary" busy={signIn.isPending || signIn.isSuccess}>
-          {t.signIn}
-        </Button>
-        <p className="text-xs text-muted">{t.forgot}</p>
-      </Form>
+      {signUp === "sso" ? <Disclosure summary={t.adminPassword}>{form}</Disclosure> : form}
     </PageLayout>
   );
 }

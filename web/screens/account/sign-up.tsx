@@ -14,7 +14,7 @@ import { t } from "./messages.ts";
 import { ProviderButtons } from "./providers.tsx";
 
 export default function SignUp(): ReactNode {
-  const { signUp: mode } = useInstance();
+  const { signUp: mode, signUpDomains } = useInstance();
   const [next] = useSearchParam("next");
   const [inviteFromUrl] = useSearchParam("invite");
   const [invite, setInvite] = useState(inviteFromUrl);
@@ -37,19 +37,27 @@ export default function SignUp(): ReactNode {
         <Notice>{t.closed}</Notice>
       ) : (
         <>
+          {signUpDomains.length > 0 && !inviteFromUrl && <Notice>{t.domains(signUpDomains.join(", "))}</Notice>}
           <ProviderButtons next={sameOriginUrl(next)} invite={invite.trim()} />
-          <Form onSubmit={(field) => signUp.mutate(readNewAccount(field))}>
-            <NewAccountFields />
-            {mode === "invite" && !inviteFromUrl && (
-              <Field label={t.invitation} hint={t.invitationHint}>
-                <Input value={invite} onChange={(event) => setInvite(event.target.value)} required autoComplete="off" />
-              </Field>
-            )}
-            <ErrorNotice error={signUp.error} />
-            <Button type="submit" variant="primary" busy={signUp.isPending || signUp.isSuccess}>
-              {t.signUp}
-            </Button>
-          </Form>
+          {mode !== "sso" && (
+            <Form onSubmit={(field) => signUp.mutate(readNewAccount(field))}>
+              <NewAccountFields />
+              {(mode === "invite" || signUpDomains.length > 0) && !inviteFromUrl && (
+                <Field label={t.invitation} hint={t.invitationHint}>
+                  <Input
+                    value={invite}
+                    onChange={(event) => setInvite(event.target.value)}
+                    required
+                    autoComplete="off"
+                  />
+                </Field>
+              )}
+              <ErrorNotice error={signUp.error} />
+              <Button type="submit" variant="primary" busy={signUp.isPending || signUp.isSuccess}>
+                {t.signUp}
+              </Button>
+            </Form>
+          )}
         </>
       )}
     </PageLayout>

@@ -10,6 +10,7 @@ import { callApi } from "../../api/client.ts";
 import { ownServersQuery } from "../../api/servers.ts";
 import { listingPath } from "../../app/paths.ts";
 import { t as servers } from "../../servers/messages.ts";
+import { OwnerField } from "../../teams/owner-fields.tsx";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { Section } from "../../ui/layout/page.tsx";
@@ -28,6 +29,7 @@ interface RegistrationState {
 export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode {
   const mine = useQuery(ownServersQuery);
   const [states, setStates] = useState(new Map<ImportedServer, RegistrationState>());
+  const [team, setTeam] = useState("");
   const stateOf = (entry: ImportedServer): RegistrationState =>
     states.get(entry) ?? { server: mine.data?.find(({ url }) => url === entry.url) };
 
@@ -38,13 +40,13 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
         setStates((previous) => new Map(previous).set(entry, state));
       for (const entry of entries) setState(entry, { busy: true });
       for (const entry of entries) {
-        await callApi("POST /servers", { body: entry }).then(
+        await callApi("POST /servers", { body: { ...entry, team: team || undefined } }).then(
           (server) => setState(entry, { server }),
           (error: Error) => setState(entry, { error }),
         );
       }
     },
-    onSettled: () => invalidate("/servers", "/toolbox"),
+    onSettled: () => invalidate("/servers", "/toolbox", "/teams"),
   });
 
   const unregistered = found.filter((entry) => !stateOf(entry).server);
@@ -55,6 +57,7 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
   );
   return (
     <Section title={t.found(found.length)} description={found.length > 0 && t.foundHint} actions={registerAll}>
+      {unregistered.length > 0 && <OwnerField value={team} onChange={({ target }) => setTeam(target.value)} />}
       <RowList items={[...found.entries()]} empty={<EmptyState icon={SearchX} title={t.nothingFound} />}>
         {([index, entry]) => (
           <FoundRow

@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { hasReason } from "../../api/client.ts";
 import { useServer } from "../../api/servers.ts";
-import { useUser } from "../../api/session.ts";
+import { useLoadedInstance } from "../../api/session.ts";
 import { useBinding } from "../../api/toolbox.ts";
 import { AUTO_SEND_STATE, chatPath, listingPath } from "../../app/paths.ts";
 import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
@@ -21,7 +21,7 @@ import { Badge, Notice } from "../../ui/status/notice.tsx";
 import { Loading, QueryView } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 import { RefreshButton, RefreshOutcome, useRefresh } from "./refresh.tsx";
-import { isUsable, SuspendedPage, SuspensionNotice } from "./suspension.tsx";
+import { SuspendedPage, SuspensionNotice } from "./suspension.tsx";
 import { LISTING_TABS } from "./tabs.ts";
 import { UrlKeyNotice } from "./url-key-notice.tsx";
 
@@ -41,11 +41,11 @@ export default function Listing({ slug, tab = "" }: { slug: string; tab: string 
 
 function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNode {
   const binding = useBinding(server.slug);
-  const role = useUser()?.role;
+  const { user, hasTeams = false } = useLoadedInstance() ?? {};
   const refresh = useRefresh(server);
-  const tabs = LISTING_TABS.filter(({ shown }) => shown?.(server, binding, role) ?? true);
+  const tabs = LISTING_TABS.filter(({ shown }) => shown?.(server, binding, user?.role, hasTeams) ?? true);
   const current = tabs.find(({ path }) => path === tab) ?? tabs[0];
-  const usable = isUsable(server);
+  const { usable } = server;
   const mustConnect = binding && (needsConnecting(binding) || Boolean(binding.verdict?.problem));
   const actions = usable && (
     <>

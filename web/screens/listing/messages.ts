@@ -88,6 +88,7 @@ export const t = {
   revisions: localize("Revisions", "리비전"),
   health: localize("Health", "상태"),
   usage: localize("Usage", "사용 현황"),
+  access: localize("Access", "접근"),
   manage: localize("Manage", "관리"),
   moderation: localize("Moderation", "운영"),
   trying: localize(

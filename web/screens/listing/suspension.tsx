@@ -9,11 +9,6 @@ import { PageLayout } from "../../ui/layout/page.tsx";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
-/** Whether the reader of a listing may also use the server. A reviewer can read a suspended one, but not use it. */
-export function isUsable({ status, mine, trying }: Server): boolean {
-  return status !== "suspended" || mine || trying;
-}
-
 /** Tells a server's owner or a reviewer that it is suspended, and why. */
 export function SuspensionNotice({ server }: { server: Server }): ReactNode {
   return (

@@ -10,7 +10,7 @@ interface ListingTab {
   path: string;
   label: string;
   Panel: ComponentType<{ server: Server }>;
-  shown?: (server: Server, binding: Binding | undefined, role: Role | undefined) => boolean;
+  shown?: (server: Server, binding: Binding | undefined, role: Role | undefined, hasTeams: boolean) => boolean;
 }
 
 export const LISTING_TABS: ListingTab[] = [
@@ -33,6 +33,12 @@ export const LISTING_TABS: ListingTab[] = [
   { path: "health", label: t.health, Panel: lazy(() => import("./health/health.tsx")) },
   { path: "usage", label: t.usage, Panel: lazy(() => import("./health/usage.tsx")), shown: ({ mine }) => mine },
   { path: "manage", label: t.manage, Panel: lazy(() => import("./manage/manage.tsx")), shown: ({ mine }) => mine },
+  {
+    path: "access",
+    label: t.access,
+    Panel: lazy(() => import("./access/access.tsx")),
+    shown: ({ mine, teams }, _, role, hasTeams) => (mine || role === "admin") && (hasTeams || teams !== null),
+  },
   {
     path: "moderation",
     label: t.moderation,

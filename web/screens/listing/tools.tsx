@@ -20,7 +20,6 @@ import { EmptyState } from "../../ui/status/states.tsx";
 import { Code, Json } from "../../ui/text/code.tsx";
 import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
 import { t } from "./messages.ts";
-import { isUsable } from "./suspension.tsx";
 import { type ManualCalls, useManualCalls } from "./use-manual-calls.ts";
 
 export function ToolsTab({ server }: { server: Server }): ReactNode {
@@ -46,7 +45,7 @@ export function ToolsTab({ server }: { server: Server }): ReactNode {
             <ToolTitle tool={tool} />
           </h2>
           <ItemDescription text={description} />
-          {user && isUsable(server) ? (
+          {user && server.usable ? (
             <ToolRunner key={JSON.stringify(tool.inputSchema)} slug={server.slug} tool={tool} calls={calls} />
           ) : (
             <ToolPreview tool={tool} needsSignIn={!user} />

@@ -5,6 +5,7 @@ import { categoryKey } from "../../../workers/contract/categories.ts";
 import type { ServerQuery } from "../../../workers/contract/servers.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useCategories } from "../../api/servers.ts";
+import { useLoadedInstance } from "../../api/session.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { ToolboxPicker } from "../../servers/toolbox-picker.tsx";
 import { buttonClass } from "../../ui/button.tsx";
@@ -95,7 +96,7 @@ function Categories({ value, onChange }: { value: string; onChange: (category: s
 }
 
 function NoServers({ filtered }: { filtered: boolean }): ReactNode {
-  const register = (
+  const register = useLoadedInstance()?.mayRegister && (
     <Link href="/register" className={buttonClass()}>
       {t.register}
     </Link>

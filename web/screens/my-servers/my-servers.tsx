@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ServerSummary } from "../../../workers/contract/servers.ts";
 import { usePagedList } from "../../api/pagination.ts";
+import { useInstance } from "../../api/session.ts";
 import { listingPath } from "../../app/paths.ts";
 import { NextStep, PublicationBadges, ReviewButton } from "../../publishing/next-step.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
@@ -14,6 +15,7 @@ import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 export default function MyServers(): ReactNode {
+  const { mayRegister } = useInstance();
   const mine = usePagedList("/servers", "GET /servers", { query: { mine: true } });
   const actions = (
     <>
@@ -33,7 +35,7 @@ export default function MyServers(): ReactNode {
     </EmptyState>
   );
   return (
-    <PageLayout title={t.title} description={t.description} actions={actions} width="medium">
+    <PageLayout title={t.title} description={t.description} actions={mayRegister && actions} width="medium">
       <QueryView query={mine}>
         {(items) => (
           <RowList items={items} empty={empty}>
@@ -47,7 +49,7 @@ export default function MyServers(): ReactNode {
 }
 
 function ServerRow({ server }: { server: ServerSummary }): ReactNode {
-  const { slug, name, revision, toolCount, calls } = server;
+  const { slug, name, revision, toolCount, calls, team, publisher } = server;
   const title = (
     <>
       <Link href={listingPath(slug)} className="hover:underline">
@@ -68,7 +70,13 @@ function ServerRow({ server }: { server: ServerSummary }): ReactNode {
       </Link>
     </>
   );
-  const facts = [slug, servers.revision(revision), servers.tools(toolCount), calls > 0 && t.calls(calls)];
+  const facts = [
+    slug,
+    team && publisher,
+    servers.revision(revision),
+    servers.tools(toolCount),
+    calls > 0 && t.calls(calls),
+  ];
   return (
     <ListRow icon={<ServerIcon server={server} />} title={title} facts={facts} actions={actions}>
       <div className="sm:pl-12">

@@ -12,6 +12,7 @@ import { t as fields } from "../../servers/fields/messages.ts";
 import { Findings } from "../../servers/findings.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
+import { OwnerField } from "../../teams/owner-fields.tsx";
 import { SchemaParameters, ToolTitle } from "../../tools/definition.tsx";
 import { Button } from "../../ui/button.tsx";
 import { DiscardButton } from "../../ui/forms/discard-button.tsx";
@@ -70,7 +71,7 @@ export function DraftForm({
     draft,
     async mutationFn(body: NewServer) {
       const server = await callApi("POST /servers", { body });
-      await invalidate("/servers", "/toolbox");
+      await invalidate("/servers", "/toolbox", "/teams");
       queryClient.setQueryData(["/servers", server.slug], server);
       onRegistered();
       return server;
@@ -81,7 +82,7 @@ export function DraftForm({
     // Without an inspection, the registry detects the fields that the user has not filled in.
     const described = isInspected ? readListingFields(field) : draft.onlyChanged(readListingFields(field));
     register.mutate(
-      { ...described, ...readAuth(field), url, slug, pinnedProtocol },
+      { ...described, ...readAuth(field), url, slug, pinnedProtocol, team: field("team") || undefined },
       { onSuccess: (server) => navigate(listingPath(server.slug)) },
     );
   }
@@ -139,6 +140,7 @@ export function DraftForm({
         </Section>
       )}
       <Section title={t.listing} description={ok && isInspected ? `${t.filledIn} ${t.listingHint}` : t.listingHint}>
+        <OwnerField />
         {!authFirst && slugField}
         <ListingFields initial={listing ?? {}} />
       </Section>

@@ -4,8 +4,8 @@ import { t as settings } from "../messages.ts";
 export const t = {
   people: settings.people,
   peopleHint: localize(
-    "Roles, daily caps, and links for those who forgot their password.",
-    "역할과 하루 한도를 정하고, 비밀번호를 잊은 사용자에게 줄 링크를 만듭니다.",
+    "Roles, daily caps, links for those who forgot their password, and deactivating those who leave.",
+    "역할과 하루 한도를 정하고, 비밀번호 재설정 링크를 만들고, 떠나는 사용자를 비활성화합니다.",
   ),
   search: localize("Search by name or email", "이름이나 이메일로 검색"),
   nobody: localize("Nobody matches", "일치하는 사용자가 없습니다"),
@@ -35,6 +35,40 @@ export const t = {
     (time: string) => `Hand over this link yourself. It sets a new password once, until ${time}.`,
     (time) => `이 링크를 직접 전달해 주세요. ${time}까지 한 번, 새 비밀번호를 정할 수 있습니다.`,
   ),
+  teams: localize("Teams", "팀"),
+  address: localize("Email address", "이메일 주소"),
+  addressHint: localize(
+    "Mark it as verified only if you know that this account is theirs. They can then sign in to it through a provider.",
+    "본인의 계정이 확실할 때만 확인된 주소로 표시해 주세요. 그러면 로그인 제공자를 통해 이 계정에 로그인할 수 있습니다.",
+  ),
+  deactivate: localize("Deactivate", "비활성화"),
+  deactivateTitle: localize(
+    (name: string) => `Deactivate ${name}?`,
+    (name) => `${name} 님을 비활성화할까요?`,
+  ),
+  deactivateHint: localize(
+    "Their sessions, tokens, clients and links stop working at once. Their data and their published servers stay.",
+    "세션, 토큰, 클라이언트, 링크가 즉시 차단됩니다. 데이터와 게시한 서버는 그대로 남습니다.",
+  ),
+  activate: localize("Activate", "활성화"),
+  activateTitle: localize(
+    (name: string) => `Activate ${name}?`,
+    (name) => `${name} 님을 활성화할까요?`,
+  ),
+  activateHint: localize(
+    "Their sessions, tokens and clients work again.",
+    "세션, 토큰, 클라이언트를 다시 쓸 수 있게 됩니다.",
+  ),
+  delete: localize("Delete", "삭제"),
+  deleteTitle: localize(
+    (name: string) => `Delete ${name}?`,
+    (name) => `${name} 님을 삭제할까요?`,
+  ),
+  deleteHint: localize(
+    "Their dialogues, keys and tokens are deleted for good. Their servers go to the new owner, except linked ones.",
+    "대화, 키, 토큰이 영구히 삭제됩니다. 링크한 서버를 제외한 서버는 새 소유자에게 넘어갑니다.",
+  ),
+  deleteServers: localize("Nobody: delete their unpublished servers", "없음: 게시되지 않은 서버 삭제"),
 
   invitations: settings.invitations,
   invitationsHint: localize(
@@ -45,6 +79,10 @@ export const t = {
     open: localize(
       "SIGNUP is open, so anyone can join without an invitation.",
       "SIGNUP이 open이어서 초대 없이도 누구나 가입할 수 있습니다.",
+    ),
+    sso: localize(
+      "SIGNUP is sso, so an invited person must sign up through a provider too.",
+      "SIGNUP이 sso여서 초대받은 사람도 로그인 제공자를 통해 가입해야 합니다.",
     ),
     closed: localize(
       "SIGNUP is closed, so invitations do not work.",

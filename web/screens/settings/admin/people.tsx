@@ -1,12 +1,15 @@
 import { UsersRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
 import type { Member, MemberChanges, Role } from "../../../../workers/contract/accounts.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
 import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
 import { formatNumber, formatRelative, formatTime } from "../../../i18n/format.ts";
-import { Button } from "../../../ui/button.tsx";
+import { t as teams } from "../../../teams/messages.ts";
+import { DeactivatedBadge } from "../../../teams/person.tsx";
+import { Button, buttonClass } from "../../../ui/button.tsx";
 import type { Draft } from "../../../ui/forms/draft.ts";
 import { Field, Input, SearchInput, Select } from "../../../ui/forms/field.tsx";
 import { useSubmit } from "../../../ui/forms/submit.ts";
@@ -19,6 +22,7 @@ import { EmptyState, QueryView, ShowMore } from "../../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../../ui/text/one-time-secret.tsx";
 import { ROLES } from "../messages.ts";
 import { t } from "./messages.ts";
+import { OffboardingButtons } from "./offboarding.tsx";
 
 const ROLE_ORDER: Role[] = ["user", "reviewer", "admin"];
 
@@ -26,7 +30,15 @@ export default function People(): ReactNode {
   const [search, setSearch] = useState("");
   const people = usePagedList("/users", "GET /users", { query: { q: useDebounced(search.trim()) } });
   return (
-    <Section title={t.people} description={t.peopleHint}>
+    <Section
+      title={t.people}
+      description={t.peopleHint}
+      actions={
+        <Link href="/teams" className={buttonClass({ size: "small" })}>
+          {t.teams}
+        </Link>
+      }
+    >
       <SearchInput label={t.search} maxLength={254} value={search} onChange={({ target }) => setSearch(target.value)} />
       <QueryView query={people}>
         {(members) => (
@@ -41,14 +53,15 @@ export default function People(): ReactNode {
 }
 
 function MemberRow({ member }: { member: Member }): ReactNode {
-  const { id, name, email, role, dailyTokens, createdAt } = member;
-  const { user } = useInstance();
+  const { id, name, email, role, dailyTokens, active, emailVerified, createdAt } = member;
+  const { user, signUp, providers, hasTeams } = useInstance();
   const reset = useSubmit({ mutationFn: () => callApi("POST /users/{id}/password-reset", { params: { id } }) });
 
   async function save(field: (name: string) => string, draft: Draft): Promise<void> {
     const changes = draft.onlyChanged<MemberChanges>({
       role: ROLE_ORDER.find((each) => each === field("role")),
       dailyTokens: field("dailyTokens") ? Number(field("dailyTokens")) : null,
+      emailVerified: field("emailVerified") === "true",
     });
     if (Object.keys(changes).length === 0) return;
     await invalidateAfter(
@@ -64,13 +77,16 @@ function MemberRow({ member }: { member: Member }): ReactNode {
       {name}
       {id === user?.id && <span className="font-normal text-muted">{t.you}</span>}
       {role !== "user" && <Badge tone="accent">{ROLES[role]}</Badge>}
+      {!active && <DeactivatedBadge />}
     </>
   );
   const actions = (
     <>
-      <Button size="small" busy={reset.isPending} onClick={() => reset.mutate()}>
-        {t.resetLink}
-      </Button>
+      {active && (signUp !== "sso" || role === "admin") && (
+        <Button size="small" busy={reset.isPending} onClick={() => reset.mutate()}>
+          {t.resetLink}
+        </Button>
+      )}
       <ConfirmButton size="small" label={t.edit} confirmLabel={t.save} title={name} description={email} action={save}>
         <Field label={t.role} hint={t.roleHint}>
           <Select name="role" defaultValue={role}>
@@ -84,7 +100,16 @@ function MemberRow({ member }: { member: Member }): ReactNode {
         <Field label={t.cap} hint={t.capHint}>
           <Input name="dailyTokens" type="number" min={0} step={1} defaultValue={dailyTokens ?? ""} />
         </Field>
+        {(providers.length > 0 || hasTeams) && (
+          <Field label={t.address} hint={t.addressHint}>
+            <Select name="emailVerified" defaultValue={String(emailVerified)}>
+              <option value="false">{teams.unverified}</option>
+              <option value="true">{teams.verified}</option>
+            </Select>
+          </Field>
+        )}
       </ConfirmButton>
+      {id !== user?.id && <OffboardingButtons member={member} />}
     </>
   );
   const cap = dailyTokens !== null && t.tokensADay(formatNumber(dailyTokens));

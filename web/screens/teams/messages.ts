@@ -1,0 +1,89 @@
+import { localize } from "../../i18n/locale.ts";
+
+export const t = {
+  teams: localize("Teams", "팀"),
+  teamsHint: localize(
+    "A team owns servers together, and a server can be limited to teams.",
+    "팀은 서버를 함께 소유하고, 서버의 사용 범위를 팀으로 제한할 수 있습니다.",
+  ),
+  noTeams: localize("There are no teams here for you", "속한 팀이 없습니다"),
+  noTeamsHint: localize(
+    "An admin makes teams, and their owners add people.",
+    "팀은 관리자가 만들고, 구성원은 팀 소유자가 추가합니다.",
+  ),
+  newTeam: localize("New team", "새 팀"),
+  create: localize("Create", "만들기"),
+  name: localize("Name", "이름"),
+  slug: localize("Slug", "슬러그"),
+  slugHint: localize(
+    "2 to 24 of a-z, 0-9 and -. It never changes.",
+    "영문 소문자, 숫자, 하이픈(-)으로 2~24자. 나중에 바꿀 수 없습니다.",
+  ),
+  group: localize("Group at the identity provider", "로그인 제공자의 그룹"),
+  groupHint: localize(
+    "Optional. Its people become members at their next sign-in.",
+    "선택 사항입니다. 이 그룹에 속한 사람은 다음에 로그인할 때 구성원이 됩니다.",
+  ),
+  groupIs: localize(
+    (group: string) => `Group: ${group}`,
+    (group) => `그룹: ${group}`,
+  ),
+  people: localize(
+    (count: number) => `Members: ${count}`,
+    (count) => `구성원 ${count}명`,
+  ),
+  owner: localize("Owner", "소유자"),
+  member: localize("Member", "구성원"),
+  noOwner: localize("No owner", "소유자 없음"),
+  noOwnerHint: localize(
+    "This team has no active owner, so nobody manages its servers. An admin can make someone an owner.",
+    "이 팀에는 활성 소유자가 없어 서버를 관리할 사람이 없습니다. 관리자가 소유자를 지정할 수 있습니다.",
+  ),
+
+  edit: localize("Edit", "수정"),
+  save: localize("Save", "저장"),
+  leave: localize("Leave", "나가기"),
+  leaveTitle: localize(
+    (name: string) => `Leave ${name}?`,
+    (name) => `${name} 팀에서 나갈까요?`,
+  ),
+  leaveHint: localize(
+    "You lose access to its servers, and to those that are limited to it.",
+    "이 팀의 서버와, 이 팀으로 제한된 서버를 쓸 수 없게 됩니다.",
+  ),
+  delete: localize("Delete", "삭제"),
+  deleteRow: localize("Delete this team", "팀 삭제"),
+  deleteTitle: localize(
+    (name: string) => `Delete ${name}?`,
+    (name) => `${name} 팀을 삭제할까요?`,
+  ),
+  deleteHint: localize(
+    "Its members lose access to the servers that are limited to it. A team that owns servers cannot be deleted.",
+    "구성원은 이 팀으로 제한된 서버를 쓸 수 없게 됩니다. 서버를 소유한 팀은 삭제할 수 없습니다.",
+  ),
+  servers: localize("Servers", "서버"),
+  noServers: localize("This team has no servers to show", "표시할 서버가 없습니다"),
+  noServersHint: localize(
+    "An owner of the team registers one for it, or transfers one under Access on its listing.",
+    "팀 소유자가 팀 소유로 서버를 등록하거나, 서버의 접근 탭에서 이전할 수 있습니다.",
+  ),
+
+  members: localize("Members", "구성원"),
+  noMembers: localize("Nobody is in this team yet", "아직 구성원이 없습니다"),
+  add: localize("Add someone", "구성원 추가"),
+  confirmAdd: localize("Add", "추가"),
+  role: localize("Role", "역할"),
+  roleHint: localize("An owner manages the team's members and servers.", "소유자는 팀의 구성원과 서버를 관리합니다."),
+  changeRole: localize("Change role", "역할 변경"),
+  fromGroup: localize("Through the group", "그룹으로 추가됨"),
+  remove: localize("Remove", "내보내기"),
+  removeTitle: localize(
+    (name: string) => `Remove ${name}?`,
+    (name) => `${name} 님을 내보낼까요?`,
+  ),
+  removeHint: localize("They lose access to the team's servers at once.", "즉시 팀의 서버를 쓸 수 없게 됩니다."),
+  returnsHint: localize(
+    "Someone who is in the team's group joins again at their next sign-in.",
+    "팀의 그룹에 속한 사람은 다음에 로그인할 때 다시 구성원이 됩니다.",
+  ),
+};
