@@ -28,6 +28,8 @@ const RULE_TITLES: Record<RuleName | ListRuleName, string> = {
   "list-incomplete": localize("Incomplete list", "불완전한 목록"),
   "app-missing": localize("Missing app", "없는 앱"),
   "app-too-large": localize("App too large", "너무 큰 앱"),
+  "broad-app-network": localize("Broad network", "너무 넓은 네트워크 범위"),
+  "invalid-app-domain": localize("Invalid domain", "잘못된 도메인"),
   "repeated-page": localize("Repeated page", "반복되는 페이지"),
   "output-schema-ignored": localize("Output schema ignored", "무시된 출력 스키마"),
 };

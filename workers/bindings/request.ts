@@ -13,6 +13,7 @@ import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { unlessAborted, valueWithin } from "../platform/waits.ts";
 import { countCall } from "../registry/health/usage.ts";
+import { listenForListChanges } from "./announcements.ts";
 import { isStillUsable } from "./connections.ts";
 import { type Denial, type EndpointWithCredential, endpointWithCredential } from "./endpoint.ts";
 import { answerFromRevision } from "./pinned.ts";
@@ -49,7 +50,7 @@ export async function requestViaConnection(
   params: JsonObject,
   options: SessionOptions & CallHooks,
 ): Promise<RequestOutcome | Denial> {
-  const { sessions, signal, onProgress, onNotification, onRequest } = options;
+  const { sessions, signal, onProgress, onRequest } = options;
   const startedAt = Date.now();
   const isToolCall = method === "tools/call";
   const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
@@ -73,6 +74,11 @@ export async function requestViaConnection(
   const pinned = await answerFromRevision(env, connection, method, params);
   if (pinned) return pinned;
 
+  const noticeListChange = listenForListChanges(env, connection);
+  const onNotification: CallHooks["onNotification"] = (name, content) => {
+    noticeListChange(name);
+    options.onNotification?.(name, content);
+  };
   const outcome = await sendRequest(
     { endpoint: withSessionOptions(authorized.endpoint, options), sessions },
     { method, params, tool, onProgress, onNotification, onRequest },

@@ -27,6 +27,8 @@ export const RuleName = z.enum([
   "prompt-cost",
   "duplicate-endpoint",
   "key-in-url",
+  "broad-app-network",
+  "invalid-app-domain",
 ]);
 export type RuleName = z.infer<typeof RuleName>;
 

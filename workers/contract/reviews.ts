@@ -91,6 +91,8 @@ export type EarlierEntry = z.infer<typeof EarlierEntry>;
 /** `GET /reviews/{id}`. `earlier` has the newest 100 entries of the server's log before the request, without requests. */
 export const ReviewDetail = Review.extend({
   snapshot: Snapshot,
+  /** Whether the server has declared prompts or resources that this revision, being of the first release, does not pin. */
+  pinsToolsOnly: z.boolean(),
   findings: z.array(Finding),
   diff: Diff,
   earlier: z.array(EarlierEntry),

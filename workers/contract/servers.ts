@@ -83,8 +83,6 @@ export const Server = ServerSummary.extend({
   instructions: Snapshot.shape.instructions,
   tools: Snapshot.shape.tools,
   ...PinnedParts.shape,
-  /** Whether this revision is from before Madang pinned prompts and templates. Those are then read from the server. */
-  pinsToolsOnly: z.boolean(),
   protocolVersion: z.string().nullable(),
   pinnedProtocol: PinnedProtocol,
   /** Whether the caller is a reviewer who is trying this revision while it is pending. */
@@ -156,7 +154,7 @@ export const FieldDiff = z
   .object({
     field: z.string(),
     parts: z.array(z.object({ kind: z.enum(["same", "added", "removed"]), text: z.string() })),
-    /** Prose is compared by word, and JSON by line. */
+    /** Prose is compared by word, and JSON by line. An app's `html` is compared by line too, and so counts as `json`. */
     format: z.enum(["text", "json"]),
   })
   .meta({ id: "FieldDiff" });

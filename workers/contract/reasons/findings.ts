@@ -309,6 +309,8 @@ export const FINDING_REASONS = {
   },
   place_listing: { en: ["The listing"], ko: ["등록 정보"] },
   place_instructions: { en: ["The text of the server's instructions"], ko: ["서버 지침"] },
+  place_prompt: { en: ["The prompt {{name}}"], ko: ["{{name}} 프롬프트 정의"] },
+  place_template: { en: ["The resource template {{name}}"], ko: ["{{name}} 리소스 템플릿 정의"] },
   place_tool: { en: ["The tool's definition"], ko: ["도구 정의"] },
 
   // The server as a whole.

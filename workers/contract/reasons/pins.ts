@@ -78,4 +78,51 @@ export const PIN_REASONS = {
     en: ["The tools name {{count}} apps, and only {{limit}} were read.", "Let several tools share one app."],
     ko: ["도구가 가리키는 앱 {{count}}개 중 {{limit}}개만 읽었습니다.", "여러 도구가 앱 하나를 함께 쓰게 해 주세요."],
   },
+  app_asks_for_every_host: {
+    en: [
+      "The app {{uri}} asks to reach every host, with {{sources}}. Madang does not grant that.",
+      "Name each domain that the app needs.",
+    ],
+    ko: [
+      "{{uri}} 앱이 {{sources}} 항목으로 모든 호스트에 대한 접근을 요청합니다. 마당은 이를 허용하지 않습니다.",
+      "앱에 필요한 도메인을 하나씩 적어 주세요.",
+    ],
+  },
+  app_domain_has_wildcard: {
+    en: [
+      "The app {{uri}} may reach every subdomain or port of {{sources}}, whoever runs it.",
+      "Name each host and port, if you can.",
+    ],
+    ko: [
+      "{{uri}} 앱은 운영자가 누구든 {{sources}}의 모든 하위 도메인이나 포트에 접근할 수 있습니다.",
+      "가능하면 호스트와 포트를 하나씩 적어 주세요.",
+    ],
+  },
+  app_domain_is_local: {
+    en: [
+      "The app {{uri}} may reach {{sources}}, on each user's own machine or network.",
+      "Remove the addresses that you used in development.",
+    ],
+    ko: [
+      "{{uri}} 앱은 사용자의 컴퓨터나 내부 네트워크에 있는 {{sources}} 주소에 접근할 수 있습니다.",
+      "개발할 때 쓰던 주소는 빼 주세요.",
+    ],
+  },
+  app_domains_too_many: {
+    en: ["The app {{uri}} may reach {{count}} hosts.", "Keep to {{limit}}, so that a reviewer can judge each."],
+    ko: [
+      "{{uri}} 앱은 호스트 {{count}}개에 접근할 수 있습니다.",
+      "심사자가 하나씩 살펴볼 수 있게 {{limit}}개 이내로 줄여 주세요.",
+    ],
+  },
+  app_domain_invalid: {
+    en: [
+      "The csp of the app {{uri}} has {{sources}}, which Madang ignores.",
+      "Write one origin in each entry, such as https://api.example.com.",
+    ],
+    ko: [
+      "{{uri}} 앱의 csp에 있는 {{sources}} 항목은 적용되지 않습니다.",
+      "항목마다 https://api.example.com 같은 오리진을 하나씩 적어 주세요.",
+    ],
+  },
 } as const;

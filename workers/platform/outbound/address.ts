@@ -23,6 +23,10 @@ function classifyHost(hostname: string): "public" | "local" | "reserved" {
   return range === "unicast" && assigned ? "public" : "reserved";
 }
 
+export function isPublicHost(hostname: string): boolean {
+  return classifyHost(hostname) === "public";
+}
+
 /**
  * Turns typed text into the URL that the person meant: trimmed, unquoted, with a scheme and without a fragment. The
  * path stays as typed, unless the whole URL was typed in capitals. Text that cannot be a URL is returned trimmed, for

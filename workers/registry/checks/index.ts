@@ -3,6 +3,7 @@ import { withDoubles } from "../../contract/numbers.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { contradictoryAnnotations, missingAnnotations } from "./annotations.ts";
+import { broadAppNetwork, invalidAppDomain } from "./apps.ts";
 import { duplicateDescription, longDescription, missingDescription, thinDescription } from "./descriptions.ts";
 import { confusableName, duplicateName, illegalName, longName } from "./names.ts";
 import { hiddenCharacters, modelInstructions } from "./poisoning.ts";
@@ -23,6 +24,8 @@ const RULES: Record<RuleName, [Severity, Rule]> = {
   "key-in-url": ["warning", keyInUrl],
   "hidden-characters": ["warning", hiddenCharacters],
   "model-instructions": ["warning", modelInstructions],
+  "broad-app-network": ["warning", broadAppNetwork],
+  "invalid-app-domain": ["warning", invalidAppDomain],
   "contradictory-annotations": ["warning", contradictoryAnnotations],
   "duplicate-endpoint": ["warning", duplicateEndpoint],
   "confusable-name": ["warning", confusableName],

@@ -4,7 +4,7 @@ import { type CheckInput, formatCodePoint, formatList, quote, type Rule, type Vi
 
 /**
  * Makes a rule that checks every text that a model or a user is shown. The rule reports at most one violation each for
- * the listing, the server's instructions and every tool.
+ * the listing, the server's instructions, and every tool, prompt and resource template.
  */
 function perTextRule(check: (text: string, place: Explanation) => Violation | undefined): Rule {
   return (input) =>
@@ -14,11 +14,22 @@ function perTextRule(check: (text: string, place: Explanation) => Violation | un
     });
 }
 
-function collectTexts({ tools, instructions, name, description, tags, starters, auth }: CheckInput) {
+function collectTexts(input: CheckInput) {
+  const { tools, prompts = [], resourceTemplates = [], instructions, name, description, tags, starters, auth } = input;
   return [
     { tool: undefined, place: explain("place_listing"), text: joinStrings([name, description, tags, starters, auth]) },
     { tool: undefined, place: explain("place_instructions"), text: instructions ?? "" },
     ...tools.map((tool) => ({ tool: tool.name, place: explain("place_tool"), text: joinStrings(tool) })),
+    ...prompts.map((prompt) => ({
+      tool: undefined,
+      place: explain("place_prompt", { name: quote(prompt.name) }),
+      text: joinStrings(prompt),
+    })),
+    ...resourceTemplates.map((template) => ({
+      tool: undefined,
+      place: explain("place_template", { name: quote(template.uriTemplate) }),
+      text: joinStrings(template),
+    })),
   ];
 }
 

@@ -151,7 +151,6 @@ export async function readServer(
     instructions: shown.instructions,
     tools: shown.tools,
     ...pickParts(shown),
-    pinsToolsOnly: revision.capabilities === null,
     findings: visibleFindings(findings, server, principal),
     protocolVersion: server.pinnedProtocol ?? revision.protocol?.version ?? null,
     pinnedProtocol: server.pinnedProtocol,

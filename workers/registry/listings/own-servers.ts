@@ -3,6 +3,7 @@ import { isOwnedBy } from "../../access/sql.ts";
 import { isLinkUrl } from "../../contract/link.ts";
 import { database, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
+import { readAppHtml } from "../apps/pages.ts";
 import { deleteServersStatements, transferServersStatements } from "../publication.ts";
 import { toRevision } from "../revisions/revision-history.ts";
 import { isLatestRevision, loadRevision } from "../revisions/revisions.ts";
@@ -78,6 +79,10 @@ export async function* exportOwnServers(env: Env, ownerId: string) {
         .where(eq(reviews.serverId, id))
         .orderBy(desc(reviews.createdAt)),
     ]);
-    yield { slug, status, pinnedProtocol, createdAt, latest, approved, reviews: history };
+    const appHtml: Record<string, string | null> = {};
+    for (const { hash } of [...(latest?.apps ?? []), ...(approved?.apps ?? [])]) {
+      appHtml[hash] ??= await readAppHtml(env, id, hash);
+    }
+    yield { slug, status, pinnedProtocol, createdAt, latest, approved, appHtml, reviews: history };
   }
 }

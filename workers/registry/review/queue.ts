@@ -109,11 +109,13 @@ export async function readReview(env: Env, id: string, principal: UserPrincipal)
   ]);
   if (!submitted) throw noSuchReview();
   const shown = maskRevision(submitted);
+  const declared = submitted.protocol?.capabilities;
   return {
     ...toReview(row, principal),
     snapshot: toPublicSnapshot(env, shown),
+    pinsToolsOnly: !submitted.capabilities && Boolean(declared?.prompts || declared?.resources),
     findings: await runChecks(env, { ...shown, url: submitted.url, slug: row.server.slug }, serverId),
-    diff: await diffRevisions(env, base && maskRevision(base), shown),
+    diff: await diffRevisions(env, base && maskRevision(base), shown, { withHtml: true }),
     earlier,
   };
 }

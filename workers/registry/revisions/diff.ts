@@ -54,6 +54,11 @@ function diffFields(before: object, after: object): FieldDiff[] {
   });
 }
 
+/** Compares two versions of an app's HTML, by line. */
+export function diffHtml(before: string, after: string): FieldDiff {
+  return { field: "html", format: "json", parts: diffText(before, after, "json") };
+}
+
 function formatValue(value: unknown, format: FieldDiff["format"]): string {
   if (value === undefined || value === null || (Array.isArray(value) && value.length === 0)) return "";
   return format === "text" ? String(value) : `${canonicalJson(value, 2)}\n`;

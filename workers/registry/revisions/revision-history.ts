@@ -8,6 +8,7 @@ import type { Diff, Revision, RevisionSummary, Snapshot } from "../../contract/s
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
+import { readAppHtml } from "../apps/pages.ts";
 import { toPublicUrl } from "../endpoint.ts";
 import { findServer } from "../listings/listings.ts";
 import { maskRevision } from "../listings/masking.ts";
@@ -15,6 +16,9 @@ import { revisions } from "../tables.ts";
 import { revisionFacts } from "../visibility.ts";
 import type { RevisionRow } from "./revisions.ts";
 import { pickSnapshot } from "./snapshots.ts";
+
+/** Larger HTML is a minified bundle, whose diff nobody could read. Its change shows as another `hash`. */
+const MAX_COMPARED_HTML_BYTES = 64 * 1024;
 
 interface ReadableRevisions {
   readable: SQL | undefined;
@@ -120,11 +124,23 @@ export async function readDiff(
   const from = range.from
     ? await findRevision(env, readable, range.from)
     : await findNewestRevision(env, and(readable, lt(revisions.number, to.number)));
-  return diffRevisions(env, from && show(from), show(to));
+  return diffRevisions(env, from && show(from), show(to), { withHtml: access(principal, "route.user", {}).allowed });
 }
 
-export async function diffRevisions(env: Env, from: RevisionRow | undefined, to: RevisionRow): Promise<Diff> {
-  const { diffSnapshots } = await import("./diff.ts");
+/** `withHtml` adds the changes in each app's HTML, which like its page are only for those who are signed in. */
+export async function diffRevisions(
+  env: Env,
+  from: RevisionRow | undefined,
+  to: RevisionRow,
+  { withHtml }: { withHtml: boolean },
+): Promise<Diff> {
+  const { diffHtml, diffSnapshots } = await import("./diff.ts");
   const changes = diffSnapshots(from ? toPublicSnapshot(env, from) : null, toPublicSnapshot(env, to));
+  for (const { name, fields } of withHtml ? changes.apps : []) {
+    const [old, now] = [from, to].map((revision) => revision?.apps.find(({ uri }) => uri === name));
+    if (!old || !now || old.hash === now.hash || Math.max(old.bytes, now.bytes) > MAX_COMPARED_HTML_BYTES) continue;
+    const [before, after] = await Promise.all([old, now].map(({ hash }) => readAppHtml(env, to.serverId, hash)));
+    if (before && after) fields.push(diffHtml(before, after));
+  }
   return { from: from?.number ?? null, to: to.number, ...changes };
 }

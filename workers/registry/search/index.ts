@@ -1,4 +1,4 @@
-import { and, desc, sql } from "drizzle-orm";
+import { and, desc, type SQLWrapper, sql } from "drizzle-orm";
 import { z } from "zod";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
@@ -43,7 +43,12 @@ const MAX_OWN_SERVERS = 1000;
  */
 export async function searchOwnServers(env: Env, principal: UserPrincipal, query: ServerQuery): Promise<Page<string>> {
   const { name, description, category, tags, starters } = revisions;
-  const toolNames = sql<string>`(select group_concat(value ->> 'name', ' ') from json_each(${revisions.tools}))`;
+  const namesIn = (list: SQLWrapper) => sql`select value ->> 'name' as name from json_each(${list})`;
+  const named = sql.join(
+    [revisions.tools, revisions.prompts, revisions.resourceTemplates].map(namesIn),
+    sql` union all `,
+  );
+  const toolNames = sql<string>`(select group_concat(named.name, ' ') from (${named}) named)`;
   const rows = await database(env)
     .select({ id: servers.id, slug: servers.slug, name, description, category, tags, starters, toolNames })
     .from(servers)

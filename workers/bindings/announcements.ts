@@ -1,0 +1,54 @@
+import { waitUntil } from "cloudflare:workers";
+import { findActiveUser } from "../accounts/principals.ts";
+import { logFailure } from "../platform/errors.ts";
+import { claimRelisting, RELISTING_INTERVAL_MS } from "../registry/revisions/relisting.ts";
+import { resolveConnections } from "./connections.ts";
+import { refreshConnections } from "./refresh.ts";
+import { defaultToolboxOf } from "./toolbox/toolboxes.ts";
+import type { Connection } from "./types.ts";
+
+const LIST_CHANGED = /^notifications\/(tools|prompts|resources)\/list_changed$/;
+
+/** A server often announces several lists in a row. One listing that waits this long covers them all. */
+const SETTLE_MS = 200;
+
+/**
+ * Makes a listener for the notifications of one request. When the server announces a changed list, its owner's draft is
+ * refreshed in the background. Everyone else keeps the approved revision.
+ */
+export function listenForListChanges(env: Env, connection: Connection): (method: string) => void {
+  let isDue = false;
+  let isRefreshing = false;
+
+  async function refreshWhileDue(): Promise<void> {
+    isRefreshing = true;
+    for (let pause = SETTLE_MS; isDue; pause = RELISTING_INTERVAL_MS) {
+      await scheduler.wait(pause);
+      isDue = false;
+      await refreshDraft(env, connection).catch((error: unknown) =>
+        logFailure("An announced change was not read", error),
+      );
+    }
+    isRefreshing = false;
+  }
+
+  return (method) => {
+    if (!LIST_CHANGED.test(method)) return;
+    isDue = true;
+    if (!isRefreshing) waitUntil(refreshWhileDue());
+  };
+}
+
+/** Lists the server as its owner would, with the owner's credential, since only what the owner is shown makes a revision. */
+async function refreshDraft(env: Env, announcer: Connection): Promise<void> {
+  const claim = await claimRelisting(env, announcer);
+  // A team has no credential of its own to list with, so only an announcement to one of its owners counts.
+  if (!claim || !(await findActiveUser(env, claim.userId))) return;
+  await scheduler.wait(claim.waitMs);
+  const drafts = await resolveConnections(env, defaultToolboxOf(claim.userId), [announcer.slug]);
+  // The draft may have moved to another URL, and so be another server than the one that spoke.
+  await refreshConnections(
+    env,
+    drafts.filter(({ serverId, url }) => serverId === announcer.serverId && url === announcer.url),
+  );
+}
