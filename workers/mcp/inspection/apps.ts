@@ -43,7 +43,11 @@ interface Omission {
 const MB = 2 ** 20;
 
 /** Reads the apps that the tools name, one at a time. An app that cannot be kept is left out, with a finding. */
-export async function readApps(request: InspectionRequester, tools: Tool[]): Promise<ReadApps> {
+export async function readApps(
+  request: InspectionRequester,
+  tools: Tool[],
+  { dropsPages }: { dropsPages: boolean },
+): Promise<ReadApps> {
   const uris = appUrisOf(tools).sort();
   const read: ReadApps = { apps: [], pages: [], findings: [], isComplete: true };
   if (uris.length > LIMITS.appsPerServer) {
@@ -68,16 +72,20 @@ export async function readApps(request: InspectionRequester, tools: Tool[]): Pro
   let room = LIMITS.appBytesPerServer;
   for (const uri of uris.slice(0, LIMITS.appsPerServer)) {
     const resource = await readAppResource(request, uri);
-    if ("meta" in resource && !resource.meta.ui) resource.meta = { ...(await listedMetaOf(uri)), ...resource.meta };
-    const app = "finding" in resource ? resource : await toApp(uri, resource, room);
+    if ("finding" in resource) {
+      read.findings.push(resource.finding);
+      if (resource.mayPass) read.isComplete = false;
+      continue;
+    }
+    const meta = resource.meta.ui ? resource.meta : { ...(await listedMetaOf(uri)), ...resource.meta };
+    const app = await toApp(uri, { ...resource, meta }, room);
     if ("finding" in app) {
       read.findings.push(app.finding);
-      if (app.mayPass) read.isComplete = false;
-    } else if ("html" in resource) {
-      room -= app.bytes;
-      read.apps.push(app);
-      read.pages.push({ hash: app.hash, html: resource.html });
+      continue;
     }
+    room -= app.bytes;
+    read.apps.push(app);
+    if (!dropsPages) read.pages.push({ hash: app.hash, html: resource.html });
   }
   return read;
 }

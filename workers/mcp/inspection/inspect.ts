@@ -33,17 +33,24 @@ export interface InspectionResult extends Omit<Inspection, "url" | "protocolVers
   challenge: Challenge | null;
 }
 
-interface InspectionOptions extends Partial<Timeouts> {
+export interface InspectionOptions extends Partial<Timeouts> {
   /** Whether to read all that a revision pins: the prompts, resource templates and apps too. */
   withParts?: boolean;
+  /** Whether to keep only the hash of each app's HTML, which saves memory when nothing is to be stored. */
+  dropsPages?: boolean;
 }
 
 /** Connects to a server and lists its tools, stopping at the first stage that fails. It never throws. */
 export async function inspect(
   endpoint: Endpoint,
-  { withParts, ...timeouts }: InspectionOptions = {},
+  { withParts, dropsPages = false, ...timeouts }: InspectionOptions = {},
 ): Promise<InspectionResult> {
-  const list = withParts ? listToolsAndParts : listTools;
+  async function list(client: McpClient, deadline: Deadline): Promise<ToolList> {
+    const { tools, findings } = await listTools(client, deadline);
+    const parts = withParts ? await listParts(client, deadline, { tools, dropsPages }) : undefined;
+    return { ...parts, tools, findings: [...findings, ...(parts?.findings ?? [])] };
+  }
+
   const { inspected, error } = await runStages(endpoint, { ...TIMEOUTS, ...timeouts }, list);
   const isKeyless = inspected.problem?.code === "auth_required" && inspected.auth.type === "none";
   if (!isKeyless || !(error instanceof ResponseError) || wasRedirectedToOtherOrigin(error, endpoint)) return inspected;
@@ -70,12 +77,6 @@ export async function inspectHandshake(
 }
 
 export const SIGN_IN_FIRST: Problem = explain("server_wants_sign_in");
-
-async function listToolsAndParts(client: McpClient, deadline: Deadline): Promise<ToolList & ListedParts> {
-  const { tools, findings } = await listTools(client, deadline);
-  const parts = await listParts(client, deadline, tools);
-  return { ...parts, tools, findings: [...findings, ...parts.findings] };
-}
 
 async function runStages(
   endpoint: Endpoint,

@@ -40,7 +40,7 @@ const LISTS = {
 export async function listParts(
   client: McpClient,
   deadline: Deadline,
-  tools: Tool[],
+  { tools, dropsPages }: { tools: Tool[]; dropsPages: boolean },
 ): Promise<ListedParts & { findings: Finding[] }> {
   const room = LIMITS.definitionBytes - sizeOf(tools);
   const prompts = await listDefinitions(client, deadline, { part: "prompts", schema: PromptDefinition, room });
@@ -49,7 +49,7 @@ export async function listParts(
     schema: TemplateDefinition,
     room: room - sizeOf(prompts.items),
   });
-  const apps = await readApps(requesterOf(client, deadline), tools);
+  const apps = await readApps(requesterOf(client, deadline), tools, { dropsPages });
   const unread: (keyof PinnedParts)[] = [];
   if (!prompts.isComplete) unread.push("prompts");
   if (!templates.isComplete) unread.push("resourceTemplates");

@@ -13,7 +13,8 @@ import { expireUsageStatements } from "./usage.ts";
 
 /**
  * These limits keep a sweep within what one Worker invocation may use. A check takes four of its 1,000 D1 statements
- * and, at the very most, about 75 of its 10,000 subrequests. The invocation ends after 15 minutes.
+ * and, as a rule, under ten of its 10,000 subrequests. A server with every list and its apps at their limits takes about
+ * 300. The invocation ends after 15 minutes.
  */
 const SERVERS_PER_SWEEP = 120;
 const MAX_SWEEP_MS = 10 * 60_000;
@@ -64,7 +65,10 @@ async function checkHealth(env: Env, server: DueServer): Promise<void> {
   await db.update(servers).set({ sweptAt: checkedAt }).where(eq(servers.id, serverId));
   // A server with auth may show an anonymous caller less than its owner, so its offer is not compared.
   const isCompared = server.auth.type === "none";
-  const listed = await inspectServer(env, server, { withParts: isCompared && server.capabilities !== null });
+  const listed = await inspectServer(env, server, {
+    withParts: isCompared && server.capabilities !== null,
+    dropsPages: true,
+  });
   const { problem, protocol } = listed;
   const online = isOnline(problem);
   const latencyMs = online ? Date.now() - checkedAt.getTime() : null;

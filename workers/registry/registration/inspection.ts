@@ -3,7 +3,7 @@ import { CHAT_CAPABILITIES } from "../../contract/capabilities.ts";
 import type { Inspection, NewInspection, ServerInfo } from "../../contract/inspections.ts";
 import { isComplete, type Key, keyFieldsOf, namesIn, takesKey, withParameters } from "../../contract/keys.ts";
 import { detectAuth } from "../../mcp/inspection/detect-auth.ts";
-import { type InspectionResult, inspect, SIGN_IN_FIRST } from "../../mcp/inspection/inspect.ts";
+import { type InspectionOptions, type InspectionResult, inspect, SIGN_IN_FIRST } from "../../mcp/inspection/inspect.ts";
 import type { ListedParts } from "../../mcp/inspection/parts.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { runChecks } from "../checks/findings.ts";
@@ -22,11 +22,11 @@ export async function inspectServer(
     pinnedProtocol,
     capabilities,
   }: Omit<InspectionTarget, "auth" | "isOpen"> & Pick<RevisionContent, "capabilities">,
-  { withParts }: { withParts: boolean },
+  options: InspectionOptions,
 ): Promise<InspectionResult> {
   return inspect(
     { ...createEndpoint(env, url), ...key, pinnedProtocol, capabilities: capabilities ?? undefined },
-    { withParts },
+    options,
   );
 }
 
