@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { CHAT_CAPABILITIES, capabilitiesForEra, DEFAULT_CAPABILITIES } from "../../workers/contract/capabilities.ts";
+import type { JsonObject } from "../../workers/contract/common.ts";
 import { withDoubles } from "../../workers/contract/numbers.ts";
 import { CliError } from "../errors.ts";
 import { type BridgeMessage, type BridgeRequestId, type OpenChannel, parseBridgeMessage } from "./channel.ts";
@@ -8,16 +10,22 @@ import type { LinkLogger, LocalServer } from "./local-server.ts";
 const METHOD_NOT_FOUND = { code: -32601, message: "Method not found" };
 const SLOW_INITIALIZE_MS = 10_000;
 
-const INITIALIZE: BridgeMessage = {
-  jsonrpc: "2.0",
-  id: "initialize",
-  method: "initialize",
-  params: {
-    protocolVersion: "2025-11-25",
-    capabilities: { elicitation: { form: {}, url: {} } },
-    clientInfo: { name: "madang-link", version: "1" },
-  },
-};
+const INITIALIZE_ID = "initialize";
+/** The answers that the bridge gives itself, since a server may ask while no call is running. */
+const OWN_ANSWERS = new Map([
+  ["ping", {}],
+  ["roots/list", { roots: [] }],
+]);
+/** What a server says in the middle of a call that is passed on to Madang, besides progress. */
+const MID_CALL_METHODS = [
+  "elicitation/create",
+  "sampling/createMessage",
+  "notifications/cancelled",
+  "notifications/message",
+];
+
+const RelatedTask = z.object({ "io.modelcontextprotocol/related-task": z.object({ taskId: z.string() }) });
+const InvalidHandshake = z.object({ code: z.number().refine((code) => code !== METHOD_NOT_FOUND.code) });
 const InitializeResult = z.object({ serverInfo: z.object({ name: z.string() }) });
 
 /**
@@ -37,12 +45,12 @@ interface BridgedRequest {
 export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<LocalServer> {
   const calls = new Map<unknown, BridgedRequest>();
   const tools = new EventTarget();
-  const initializeResponse = Promise.withResolvers<BridgeMessage>();
+  let initializeResponse = Promise.withResolvers<BridgeMessage>();
   let lastId = 0;
 
   const channel = open((message) => {
     if (message.method) return handleServerMessage(message);
-    if (message.id === INITIALIZE.id) return initializeResponse.resolve(message);
+    if (message.id === INITIALIZE_ID) return initializeResponse.resolve(message);
     const id = withDoubles(message.id);
     const call = calls.get(id);
     calls.delete(id);
@@ -51,19 +59,28 @@ export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<Lo
   });
 
   function handleServerMessage(message: BridgeMessage): void {
-    const { id, method, params } = message;
+    const { id, method = "", params } = message;
     if (method === "notifications/tools/list_changed") tools.dispatchEvent(new Event("change"));
     if (method === "notifications/progress") {
       const call = calls.get(withDoubles(params?.progressToken));
       call?.write({ ...message, params: { ...params, progressToken: call.request.params?._meta?.progressToken } });
     }
-    // An elicitation does not say which call it belongs to. All calls are the same user's, and the newest is the
-    // likeliest.
-    const latestToolCall = [...calls.values()].findLast(({ request }) => request.method === "tools/call");
-    if (latestToolCall && (method === "elicitation/create" || method === "notifications/cancelled"))
-      latestToolCall.write(message);
-    else if (id != null)
-      channel.send({ jsonrpc: "2.0", id, ...(method === "ping" ? { result: {} } : { error: METHOD_NOT_FOUND }) });
+    const call = MID_CALL_METHODS.includes(method) ? findCallBehind(message) : undefined;
+    const result = OWN_ANSWERS.get(method);
+    if (call) call.write(message);
+    else if (id != null) channel.send({ jsonrpc: "2.0", id, ...(result ? { result } : { error: METHOD_NOT_FOUND }) });
+  }
+
+  /**
+   * Finds the call that a server's message belongs to. Only a task's messages say so. All calls are the same user's, and
+   * the newest is the likeliest.
+   */
+  function findCallBehind({ params }: BridgeMessage): BridgedRequest | undefined {
+    const taskId = RelatedTask.safeParse(params?._meta).data?.["io.modelcontextprotocol/related-task"].taskId;
+    const open = [...calls.values()].filter(({ request }) =>
+      /^(tools\/call|tasks\/result)$/.test(request.method ?? ""),
+    );
+    return open.findLast(({ request }) => request.params?.taskId === taskId) ?? open.at(-1);
   }
 
   function cancel(id: unknown): void {
@@ -90,14 +107,24 @@ export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<Lo
     });
   }
 
+  /** Resolves with the server's response, or with the reason why it has ended. */
+  function initialize(capabilities: JsonObject): Promise<BridgeMessage | string> {
+    initializeResponse = Promise.withResolvers();
+    const params = { protocolVersion: "2025-11-25", capabilities, clientInfo: { name: "madang-link", version: "1" } };
+    channel.send({ jsonrpc: "2.0", id: INITIALIZE_ID, method: "initialize", params });
+    return Promise.race([initializeResponse.promise, channel.ended]);
+  }
+
   const slowWarning = setTimeout(
     () => log("Still waiting for its answer to initialize. Does it speak MCP here?"),
     SLOW_INITIALIZE_MS,
   );
-  channel.send(INITIALIZE);
-  const response = await Promise.race([initializeResponse.promise, channel.ended]).finally(() =>
-    clearTimeout(slowWarning),
-  );
+  let response = await initialize(capabilitiesForEra(CHAT_CAPABILITIES, "handshake"));
+  // A strict server may refuse a capability that it does not know.
+  if (typeof response !== "string" && InvalidHandshake.safeParse(response.error).success) {
+    response = await initialize(DEFAULT_CAPABILITIES);
+  }
+  clearTimeout(slowWarning);
   if (typeof response === "string") throw new CliError(response);
   // A server that refuses the handshake is taken for a stateless one, which needs none.
   const handshake = response.result;

@@ -1,24 +1,10 @@
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { startEverything } from "../fixtures/everything.ts";
 import { withToken } from "../support/caller.ts";
-import { ROOT, startCommand } from "../support/command.ts";
-import { freePort } from "../support/loopback.ts";
 import { callThenReport, useTestbed } from "../support/testbed.ts";
 import { openDialogue, shownText, storedText } from "../support/turns.ts";
 
 const testbed = useTestbed();
-
-async function startEverything() {
-  const port = await freePort();
-  const program = join(ROOT, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
-  const preload = join(ROOT, "test/support/loopback-only.ts");
-  const server = startCommand([process.execPath, "--import", preload, program, "streamableHttp"], {
-    env: { PORT: `${port}` },
-  });
-  onTestFinished(server.kill);
-  await server.waitFor(/listening on port/);
-  return `http://127.0.0.1:${port}/mcp`;
-}
 
 test("a program registers the reference server with a token, and a model answers from two parallel calls", async () => {
   const program = await withToken(testbed.user);

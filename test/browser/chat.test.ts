@@ -8,9 +8,11 @@ import {
   startMcpServer,
   textResult,
 } from "../fixtures/mcp-server.ts";
+import { createTaskServer } from "../fixtures/mcp-tasks.ts";
 import { type ModelScript, startModel } from "../fixtures/model.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { signUp } from "../support/caller.ts";
+import { registerDraft } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { button, callCard, confirm, expectAccessible, messageBox, sendMessage, visit } from "./visit.ts";
 
@@ -137,6 +139,30 @@ describeInBrowser("chat", () => {
     await answer(page, "Saved: milk").waitFor();
     await sendMessage(page, "save_note");
     await answer(page, "Saved: milk").nth(1).waitFor();
+  });
+
+  test("a sampling request, a call's log and a task's status are shown, and come back after a reload", async () => {
+    script = (request, index) => (request.body.max_tokens ? "Drip" : callNamedTools(request, index));
+    const { intercept, tasks } = createTaskServer();
+    const user = await signUp(product);
+    await registerDraft(user, { intercept });
+    const page = await visit(browser, user, "/chat");
+    await sendMessage(page, "haiku");
+    const request = page.getByRole("group", { name: "asks to use your model" });
+    await expect.poll(() => request.textContent()).toMatch(/50 tokens.*You write haiku.*Write about rain/);
+    await button(page, "Accept").click();
+    await answer(page, "Drip").waitFor();
+
+    await sendMessage(page, "report");
+    await page.getByText("working on it as a task").waitFor();
+    await tasks[0].status("Reading the files");
+    await page.reload();
+    await callCard(page, "report").getByText("Reading the files").waitFor();
+    await callCard(page, "haiku").getByRole("button").click();
+    const lines = page.getByRole("list", { name: "Server log" }).getByRole("listitem");
+    expect(await lines.allTextContents()).toEqual(["debugpoet: Finding a poet", 'warningpoet: {"lines":3}']);
+    await button(page, "Stop").click();
+    await callCard(page, "report").getByText("Stopped", { exact: true }).waitFor();
   });
 
   test("a write waits for the user while another call runs, and a second tab and the list follow every turn", async () => {

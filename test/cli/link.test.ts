@@ -16,9 +16,10 @@ const EVERYTHING = [process.execPath, join(ROOT, "node_modules/.bin/mcp-server-e
 const LINKED = /Linked with .*\/servers\/(\S+)\n/;
 
 // The user's message is the JSON of the tool call that the model is to make.
-const model = await startModel(({ text, results }) =>
-  results.length > 0 ? `It is ${results[0]}` : { calls: [JSON.parse(text)] },
-);
+const model = await startModel(({ text, results, body }) => {
+  if (body.max_tokens) return "A sampled answer";
+  return results.length > 0 ? `It is ${results[0]}` : { calls: [JSON.parse(text)] };
+});
 // Local servers are forbidden, as in a deployment, so Madang can reach this machine only through a link.
 const product = await startProduct({
   MODELS: "compatible:scripted",
@@ -178,9 +179,21 @@ describe("a stdio server", () => {
   });
 });
 
-test("the reference server answers in chat over stdio", async () => {
+test("the reference server answers in chat over stdio, and can sample, log and run a task", async () => {
   const { slug } = await link(["--name", "everything", "--", ...EVERYTHING]);
   expect(await chat(`${slug}__echo`, { message: "안녕" })).toBe("It is Echo: 안녕");
+
+  async function accept(tool, args, content?) {
+    const dialogue = await openDialogue(owner);
+    const { last } = await dialogue.turn({ call: { server: slug, tool, arguments: args } });
+    return resultText(await dialogue.answer({ requestId: last.requests[0].id, action: "accept", content }));
+  }
+  expect(await accept("trigger-sampling-request", { prompt: "Rain" })).toContain("A sampled answer");
+  expect(await call(slug, "get-roots-list")).toContain("no roots");
+  const logged = await (await openDialogue(owner)).turn({ call: { server: slug, tool: "toggle-simulated-logging" } });
+  expect(partsOf(logged.records, "tool_result")[0].logs[0].message).toMatch(/level.message/);
+  const research = { topic: "python", ambiguous: true };
+  expect(await accept("simulate-research-query", research, { interpretation: "snake" })).toContain("python (snake)");
 });
 
 test("a stdio server that refuses the handshake is spoken to without one", async () => {

@@ -92,6 +92,8 @@ export function openMemoryDialogue(options: MemoryDialogueOptions) {
       warmUp: ({ slug }) => dialogue.warmedUp.push(slug),
       countInvalidArguments: (_connection, tool) => dialogue.invalid.push(tool),
       close: () => dialogue.closedToolboxes++,
+      taskLimitMs: 3_600_000,
+      cancelTask: async (_connection, callId) => void dialogue.cancelled.push(callId),
       async call(_connection, request, hooks) {
         // A request leaves an object only once the writes before it are durable.
         await tick();
@@ -130,6 +132,7 @@ export function openMemoryDialogue(options: MemoryDialogueOptions) {
       },
       openToolbox: (_journal, connections) => openToolbox(() => storage.alive, connections),
       onActive: () => storage.kv.put("alarm", true),
+      onSleep: () => storage.kv.put("alarm", true),
       onClose() {},
     });
     runner.recover();
@@ -147,7 +150,9 @@ export function openMemoryDialogue(options: MemoryDialogueOptions) {
     const { journal } = instance.runner;
     if (!journal) return;
     // The real alarm also ends once a turn needs no run and has reached D1.
-    if (!journal.active) disk.delete("alarm");
+    if (!journal.active && journal.pollAt === null) disk.delete("alarm");
+    // The real alarm also wakes a turn whose task is due.
+    if (disk.has("alarm")) instance.runner.wake();
     for (const { event, cursor } of journal.log.after(journal.log.cursorOf(lastEventId))) {
       dialogue.events.push(structuredClone(event));
       lastEventId = journal.log.idOf(cursor);
@@ -166,6 +171,8 @@ export function openMemoryDialogue(options: MemoryDialogueOptions) {
     events: [],
     /** The calls that reached a server. */
     sent: [],
+    /** The ids of the calls whose tasks were cancelled. */
+    cancelled: [],
     warmedUp: [],
     invalid: [],
     closedToolboxes: 0,

@@ -27,6 +27,7 @@ import { toastError } from "../ui/overlays/toast.tsx";
 import { Badge } from "../ui/status/notice.tsx";
 import { Code, Json } from "../ui/text/code.tsx";
 import { AppSlot } from "./app-slot.tsx";
+import { CallLog, LogCount, SamplingAnswer, TaskStatus } from "./call-activity.tsx";
 import { CallForm } from "./call-form.tsx";
 import { CallExchanges } from "./exchanges.tsx";
 import { InputRequestCard } from "./input-request-card.tsx";
@@ -65,7 +66,7 @@ interface CallCardProps {
 
 /** Shows one tool call. The card starts open if the user made the call, must answer it, or if it did not succeed. */
 export function CallCard({ dialogueId, turn, call, besideForm, onRerun, onMessage }: CallCardProps): ReactNode {
-  const { server, tool, result, progress } = call;
+  const { server, tool, result, progress, task, logs } = call;
   const status = callStatus(call, turn);
   const { icon: Icon, look, opens = false } = LOOKS[status];
   const [toggledOpen, setToggledOpen] = useState<boolean>();
@@ -94,6 +95,7 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun, onMessag
         </code>
         {call.repairs && <Badge tone="warn">{t.repaired}</Badge>}
         <code className="flex-1 truncate text-muted">{!open && JSON.stringify(values).slice(0, 200)}</code>
+        {!open && logs && <LogCount count={logs.length + (result?.logsOmitted ?? 0)} />}
         <span className={classNames("flex shrink-0 items-center gap-1 font-medium", look)}>
           <Icon className="size-3.5" />
           {t.status[status]}
@@ -105,6 +107,7 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun, onMessag
         )}
       </button>
       {status === "running" && progress && <CallProgress {...progress} />}
+      {status === "running" && task && <TaskStatus {...task} />}
       {!turn.message && app}
       {open && (
         <div className="grid gap-2 border-t p-3 empty:hidden">
@@ -120,6 +123,10 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun, onMessag
             </Labelled>
           )}
           {result && <CallResultView result={result} failed={status === "failed"} />}
+          {result?.samplings?.map((sampling, index) => (
+            <SamplingAnswer key={index} {...sampling} />
+          ))}
+          {logs && <CallLog lines={logs} omitted={result?.logsOmitted} />}
           {besideForm && (
             <Disclosure summary={t.arguments}>
               <Json value={values} />

@@ -10,15 +10,18 @@ import { useSearchParam } from "../app/use-search-param.ts";
 import { ExternalLink, parseSafeUrl } from "../markdown/links.tsx";
 import { ConnectForm, type ConnectTarget } from "../servers/connect.tsx";
 import { ArgumentsForm } from "../tools/arguments-form.tsx";
+import { ContentBlock } from "../tools/content.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { type Draft, useDraft } from "../ui/forms/draft.ts";
 import { useSubmit } from "../ui/forms/submit.ts";
 import { ErrorNotice } from "../ui/status/notice.tsx";
 import { QueryView } from "../ui/status/states.tsx";
+import { Code } from "../ui/text/code.tsx";
 import { Explained } from "../ui/text/explained.tsx";
 import { Translated } from "../ui/text/translated.tsx";
 import { CallForm } from "./call-form.tsx";
 import { KOREAN, t } from "./messages.ts";
+import { Labelled } from "./result.tsx";
 import type { DisplayCall } from "./turn.ts";
 import { getLiveDialogue } from "./use-live-dialogue.ts";
 
@@ -36,6 +39,7 @@ const KINDS = {
   form: { title: t.formTitle, Ask: FormElicitation },
   url: { title: t.urlTitle, Ask: UrlElicitation },
   auth: { title: t.authTitle, Ask: SignIn },
+  sampling: { title: t.samplingTitle, Ask: SamplingRequest },
 };
 
 interface InputRequestCardProps {
@@ -78,8 +82,17 @@ export function InputRequestCard({ dialogueId, request, call, disabled }: InputR
 }
 
 /** Says why the user is asked. An elicitation's message comes from its server, so it is shown untranslated. */
-function RequestReason({ kind, message = "", reason, values, url }: InputRequest): ReactNode {
+function RequestReason({
+  kind,
+  message = "",
+  reason,
+  values,
+  url,
+  model = "",
+  maxTokens = 0,
+}: InputRequest): ReactNode {
   if (kind === "approval") return <p>{t.approvalHint}</p>;
+  if (kind === "sampling") return <p>{t.samplingHint(model, maxTokens)}</p>;
   if (reason)
     return (
       <p>
@@ -147,6 +160,32 @@ function UrlElicitation({ request, accept, decline }: RequestFormProps): ReactNo
             <Button onClick={() => accept()}>{t.finished}</Button>
           </>
         )}
+        {decline}
+      </div>
+    </>
+  );
+}
+
+/** Shows all that the model would be sent. */
+function SamplingRequest({ request: { systemPrompt, messages = [] }, accept, decline }: RequestFormProps): ReactNode {
+  return (
+    <>
+      {systemPrompt && (
+        <Labelled label={t.samplingRoles.system}>
+          <Code text={systemPrompt} />
+        </Labelled>
+      )}
+      {messages.map(({ role, content }, index) => (
+        <Labelled key={index} label={t.samplingRoles[role]}>
+          {[content].flat().map((block, at) => (
+            <ContentBlock key={at} block={block} />
+          ))}
+        </Labelled>
+      ))}
+      <div className="flex flex-wrap gap-2">
+        <Button variant="primary" onClick={() => accept()}>
+          {t.askModel}
+        </Button>
         {decline}
       </div>
     </>

@@ -1,6 +1,6 @@
 import type { FailureCause } from "../../workers/contract/mcp.ts";
 import type { Usage } from "../../workers/contract/records.ts";
-import { formatNumber } from "../i18n/format.ts";
+import { formatNumber, plural } from "../i18n/format.ts";
 import { localize } from "../i18n/locale.ts";
 
 export const t = {
@@ -36,6 +36,20 @@ export const t = {
     "호출을 마지막으로 보낸 때부터 결과가 올 때까지이며, 서버가 내 응답을 기다린 시간도 포함합니다",
   ),
   progress: localize("Progress", "진행률"),
+  taskRunning: localize("The server is working on it as a task.", "서버가 작업으로 처리하고 있습니다."),
+  taskLimit: localize(
+    (time: string) => `It goes on if you close this tab, and is cancelled if it has not finished by ${time}.`,
+    (time) => `탭을 닫아도 계속되며, ${time}까지 끝나지 않으면 취소됩니다.`,
+  ),
+  log: localize("Server log", "서버 로그"),
+  logsOmitted: localize(
+    (count: number) => `${plural(count, "more line")} left out.`,
+    (count) => `${formatNumber(count)}줄은 생략했습니다.`,
+  ),
+  samplingAnswer: localize(
+    (model: string) => `What ${model} told the server`,
+    (model) => `${model} 모델이 서버에 보낸 답변`,
+  ),
   arguments: localize("Arguments", "인수"),
   edited: localize("Edited on approval", "승인하면서 수정함"),
   repaired: localize("Repaired", "보정됨"),
@@ -82,6 +96,22 @@ export const t = {
     (server) => `계속하려면 ${server} 서버에 연결하세요`,
   ),
   proceed: localize("Continue", "계속"),
+  samplingTitle: localize(
+    (server: string) => `${server} asks to use your model`,
+    (server) => `${server} 서버가 내 모델을 쓰겠다고 요청합니다`,
+  ),
+  samplingHint: localize(
+    (model: string, tokens: number) =>
+      `${model} gets only what is below, and nothing of this dialogue. Its answer, of at most ${plural(tokens, "token")}, goes to the server and counts as your usage.`,
+    (model, tokens) =>
+      `${model} 모델에는 아래 내용만 전달하고 이 대화는 보내지 않습니다. 최대 ${formatNumber(tokens)}토큰의 답변이 서버로 가며, 내 사용량에 포함됩니다.`,
+  ),
+  samplingRoles: {
+    system: localize("System prompt", "시스템 프롬프트"),
+    user: localize("As the user", "사용자 메시지"),
+    assistant: localize("As the model", "모델 메시지"),
+  },
+  askModel: localize("Accept", "수락"),
 
   request: localize("Request", "요청"),
   response: localize("Response", "응답"),

@@ -27,11 +27,11 @@ export function turnStatus({ ending, message, parts }: DisplayTurn): TurnStatus 
   return last?.type === "text" ? "done" : "empty";
 }
 
-export function callStatus({ callId, result, waiting, progress }: DisplayCall, turn: DisplayTurn): CallStatus {
+export function callStatus({ callId, result, waiting, progress, task }: DisplayCall, turn: DisplayTurn): CallStatus {
   if (result) return resultStatus(result);
   if (turn.ending && turn.ending.type !== "input_required") return "outcome_unknown";
   if (waiting || turn.requests.some((request) => request.callId === callId)) return "waiting";
-  return progress ? "running" : "queued";
+  return progress || task ? "running" : "queued";
 }
 
 function resultStatus({ inputRequest, cause, problem, isError }: ToolResultContent): CallStatus {
@@ -43,9 +43,9 @@ function resultStatus({ inputRequest, cause, problem, isError }: ToolResultConte
 
 /** Lists the calls that may have changed something. A server may have begun its work before it asked the user. */
 export function writesOf(turn: DisplayTurn): DisplayCall[] {
-  return callsOf(turn).filter(({ callId, result }) =>
+  return callsOf(turn).filter(({ callId, result, task }) =>
     result
       ? mayHaveWritten(result)
-      : turn.requests.some((request) => request.callId === callId && request.kind !== "approval"),
+      : task || turn.requests.some((request) => request.callId === callId && request.kind !== "approval"),
   );
 }

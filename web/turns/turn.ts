@@ -6,6 +6,7 @@ import type {
   ReplacedCall,
   TurnEvent,
 } from "../../workers/contract/events.ts";
+import type { LogLine } from "../../workers/contract/mcp.ts";
 import type { DialogueRecord, ToolCallContent, ToolResultContent, Usage } from "../../workers/contract/records.ts";
 import { type NoticeStage, replayTurn } from "../../workers/contract/turns.ts";
 
@@ -14,6 +15,10 @@ type TurnProgressEvent = Extract<TurnEvent, { type: "progress" }>;
 export interface DisplayCall extends ToolCallContent {
   /** The newest report of a call that is running. */
   progress?: TurnProgressEvent;
+  /** The newest status of a call that goes on as a task. */
+  task?: TurnProgressEvent;
+  /** The server's log messages so far. The result has them all. */
+  logs?: LogLine[];
   /** Set while the call has a request that the turn has not paused for yet. */
   waiting?: true;
   result?: ToolResultContent;
@@ -105,7 +110,12 @@ export function applyEvent(before: DisplayTurn, event: TurnEvent): DisplayTurn {
         ? turn
         : withPart(turn, { ...event, key: event.callId, waiting: event.needsApproval });
     case "tool_result":
-      return updateCall(withoutRequests(turn, event.callId), event.callId, { ...AT_REST, result: event });
+      return updateCall(withoutRequests(turn, event.callId), event.callId, {
+        ...AT_REST,
+        task: undefined,
+        logs: event.logs,
+        result: event,
+      });
     default: {
       const parts = turn.parts.map((part) => (part.type === "tool_call" ? { ...part, ...AT_REST } : part));
       const requests = event.type === "input_required" ? event.requests : [];
@@ -128,6 +138,17 @@ function applyProgress(turn: DisplayTurn, event: TurnProgressEvent): DisplayTurn
       if (event.progress !== undefined) return updateCall({ ...turn, stage }, callId, { progress: event });
       // The call starts or goes on, so its requests were answered, perhaps in another tab, or have lapsed.
       return updateCall({ ...withoutRequests(turn, callId), stage }, callId, { progress: event, waiting: undefined });
+    case "task":
+      return updateCall(withoutRequests(turn, callId), callId, {
+        progress: undefined,
+        task: event,
+        waiting: undefined,
+      });
+    case "log": {
+      const { level = "info", logger } = event;
+      const logs = callsOf(turn).find((call) => call.callId === callId)?.logs ?? [];
+      return updateCall(turn, callId, { logs: [...logs, { level, logger, message }] });
+    }
     default: {
       const key = `${stage} ${message}`;
       return turn.parts.some((part) => part.key === key)
@@ -148,7 +169,7 @@ function withPart(turn: DisplayTurn, part: DisplayPart): DisplayTurn {
 function updateCall(
   turn: DisplayTurn,
   callId: string | undefined,
-  changes: Pick<DisplayCall, "progress" | "waiting" | "result">,
+  changes: Pick<DisplayCall, "progress" | "task" | "logs" | "waiting" | "result">,
 ): DisplayTurn {
   const parts = turn.parts.map((part) =>
     part.type === "tool_call" && part.callId === callId ? { ...part, ...changes } : part,

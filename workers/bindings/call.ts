@@ -1,13 +1,17 @@
 import type { JsonObject } from "../contract/common.ts";
 import type { Problem } from "../contract/errors.ts";
+import { LIMITS } from "../contract/limits.ts";
 import { failedResult, type ToolResult } from "../contract/mcp.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { authorizePath } from "../contract/toolbox-handles.ts";
 import { sendToolCall, type ToolCallHooks, toolErrorOutcome } from "../mcp/methods/call.ts";
+import { taskOf } from "../mcp/methods/continuation.ts";
+import { cancelTask, pollAgainLater, type TaskOutcome, wantsTask } from "../mcp/methods/tasks.ts";
 import type { Continuation, Requester } from "../mcp/types.ts";
 import { isKnownStateless } from "../mcp/versions.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
+import { sleep } from "../platform/waits.ts";
 import { countCall } from "../registry/health/usage.ts";
 import type { Denial } from "./endpoint.ts";
 import { requestViaConnection, type SessionOptions } from "./request.ts";
@@ -19,23 +23,54 @@ interface ToolCallByName {
   continuation?: Continuation;
 }
 
-/** Calls a tool through `requestViaConnection`, and words each failure as a result that a model can read. It never rejects. */
+/** Calls a tool, and waits for its task if it becomes one, for as long as any call may take. It never rejects. */
 export async function callTool(
   env: Env,
   connection: Connection,
   call: ToolCallByName,
   options: SessionOptions & ToolCallHooks,
 ): Promise<CallOutcome> {
+  const { signal } = options;
+  const expiresAt = Date.now() + LIMITS.callMs;
+  let outcome = await advanceToolCall(env, connection, call, options);
+  while (outcome.kind === "task") {
+    const { continuation, pollMs } = outcome;
+    await sleep(pollMs, signal).catch(() => {});
+    const isOver = signal.aborted || Date.now() > expiresAt;
+    if (!isOver) outcome = await advanceToolCall(env, connection, { ...call, continuation }, options);
+    if (!isOver && !signal.aborted) continue;
+    await cancelToolTask(env, connection, continuation, options);
+    if (signal.aborted) return toolErrorOutcome(explain("call_stopped"), "stopped");
+    return toolErrorOutcome(explain("task_timed_out", { minutes: LIMITS.callMs / 60_000 }), "outcome_unknown");
+  }
+  return outcome;
+}
+
+/**
+ * Calls a tool through `requestViaConnection`, or polls its task once. Each failure is worded as a result that a model
+ * can read. It never rejects.
+ */
+export async function advanceToolCall(
+  env: Env,
+  connection: Connection,
+  call: ToolCallByName,
+  options: SessionOptions & ToolCallHooks,
+): Promise<CallOutcome | TaskOutcome> {
+  const { continuation } = call;
   const tool = connection.tools.find(({ name }) => name === call.tool) ?? { name: call.tool };
-  const requester: Requester<Denial> = (method, params, hooks) =>
-    requestViaConnection(env, connection, method, params, { ...options, ...hooks });
+  const isStateless = isKnownStateless(connection);
+  // The result must outlast the task's own time limit, since a paused turn fetches it late.
+  const taskTtlMs =
+    !isStateless && wantsTask(tool, connection.protocol) ? 2 * settingsOf(env).TASK_TIMEOUT_MS : undefined;
   try {
-    const outcome = await sendToolCall(
-      requester,
-      { ...call, tool, isStateless: isKnownStateless(connection) },
-      options,
-    );
-    if (outcome.kind === "denied") return { ...deniedOutcome(env, connection, outcome), unsent: outcome.unsent };
+    const requester = requesterFor(env, connection, options);
+    const outcome = await sendToolCall(requester, { ...call, tool, isStateless, taskTtlMs }, options);
+    if (outcome.kind === "denied") {
+      if (outcome.remedy === "wait" && continuation && taskOf(continuation)) {
+        return pollAgainLater(continuation, outcome.problem);
+      }
+      return { ...deniedOutcome(env, connection, outcome), unsent: outcome.unsent };
+    }
     if (outcome.kind !== "failure") return outcome;
     return { kind: "result", result: problemResult(outcome.problem, describeCallProblem) };
   } catch (error) {
@@ -45,6 +80,21 @@ export async function callTool(
     logFailure("A tool call failed", error);
     return toolErrorOutcome(explain("call_internal_error"), "outcome_unknown");
   }
+}
+
+/** Asks a server to cancel the task that a continuation belongs to. It never rejects. */
+export function cancelToolTask(
+  env: Env,
+  connection: Connection,
+  continuation: Continuation,
+  options: SessionOptions,
+): Promise<void> {
+  return cancelTask(requesterFor(env, connection, options), continuation);
+}
+
+function requesterFor(env: Env, connection: Connection, options: SessionOptions): Requester<Denial> {
+  return (method, params, hooks = { signal: new AbortController().signal }) =>
+    requestViaConnection(env, connection, method, params, { ...options, ...hooks });
 }
 
 /** Counts a model's call that did not fit the tool's schema, and so was never sent. */

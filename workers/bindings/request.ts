@@ -50,7 +50,7 @@ export async function requestViaConnection(
   params: JsonObject,
   options: SessionOptions & CallHooks,
 ): Promise<RequestOutcome | Denial> {
-  const { sessions, signal, onProgress, onRequest } = options;
+  const { sessions, signal, onProgress, onRequest, lateAnswers } = options;
   const startedAt = Date.now();
   const isToolCall = method === "tools/call";
   const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
@@ -81,7 +81,7 @@ export async function requestViaConnection(
   };
   const outcome = await sendRequest(
     { endpoint: withSessionOptions(authorized.endpoint, options), sessions },
-    { method, params, tool, onProgress, onNotification, onRequest },
+    { method, params, tool, onProgress, onNotification, onRequest, lateAnswers },
     { signal, timeoutMs: tool ? settingsOf(env).TOOL_TIMEOUT_MS : READ_TIMEOUT_MS },
   );
   if (outcome.kind === "challenge") return authorized.explain(outcome.challenge);

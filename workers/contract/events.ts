@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { JsonObject } from "./common.ts";
+import { JsonObject, Time } from "./common.ts";
 import { STORED_REASON } from "./errors.ts";
+import { LogLevel, SamplingMessage } from "./mcp.ts";
 import type { Reason } from "./reasons/explain.ts";
 import { ToolCallContent, ToolResultContent, Usage } from "./records.ts";
 
@@ -8,7 +9,7 @@ import { ToolCallContent, ToolResultContent, Usage } from "./records.ts";
 export const InputRequest = z
   .object({
     id: z.string(),
-    kind: z.enum(["approval", "form", "url", "auth"]),
+    kind: z.enum(["approval", "form", "url", "auth", "sampling"]),
     callId: z.string(),
     server: z.string(),
     message: z.string().optional(),
@@ -17,6 +18,11 @@ export const InputRequest = z
     schema: JsonObject.optional(),
     /** For `url`, the server's page. For `auth`, where an OAuth sign-in starts; a server that takes keys has none. */
     url: z.string().optional(),
+    /** For `sampling`, all that the model would be sent, the most tokens that it may answer with, and its id. */
+    messages: z.array(SamplingMessage).optional(),
+    systemPrompt: z.string().optional(),
+    maxTokens: z.number().optional(),
+    model: z.string().optional(),
   })
   .meta({ id: "InputRequest" });
 export type InputRequest = z.infer<typeof InputRequest>;
@@ -31,12 +37,17 @@ export const TurnError = z.object({
 /** An error that is made today must name its reason. */
 export type TurnError = z.infer<typeof TurnError> & { reason: Reason };
 
-/** The first four stages say how far a turn has come. The others are notices, and their `message` is for the user. */
+/**
+ * The first six stages say how far a turn or one of its calls has come. The others are notices, and their `message` is
+ * for the user.
+ */
 export const ProgressStage = z.enum([
   "accepted",
   "refreshing",
   "model",
   "tool",
+  "task",
+  "log",
   "retrying",
   "recovered",
   "history_fitted",
@@ -71,6 +82,11 @@ const Progress = z.object({
   waiting: z.literal(true).optional(),
   progress: z.number().optional(),
   total: z.number().optional(),
+  /** On `task`, when Madang cancels the task if it has not finished. */
+  expiresAt: Time.optional(),
+  /** On `log`, these go with the server's `message`. */
+  level: LogLevel.optional(),
+  logger: z.string().optional(),
 });
 
 /** A notice as it is kept with its turn. It was given after the call `afterCallId`, or else before any call. */

@@ -28,6 +28,13 @@ export const LIMITS = {
   stepsPerTurn: 20,
   parallelCalls: 5,
   callMs: 10 * 60_000,
+  samplingsPerTurn: 10,
+  samplingMessages: 200,
+  /** The JSON of one sampling request, with its images in base64. */
+  samplingCharacters: 1_000_000,
+  logLinesPerCall: 200,
+  logLineCharacters: 2000,
+  logCharactersPerCall: 32_000,
   serversPerToolbox: 50,
   toolboxesPerOwner: 50,
   tokensPerUser: 100,

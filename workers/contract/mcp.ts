@@ -49,6 +49,32 @@ export const McpContent = z
   .meta({ id: "McpContent" });
 export type McpContent = z.infer<typeof McpContent>;
 
+const SamplingContent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("image"), mimeType: z.string().startsWith("image/"), data: z.string() }),
+]);
+
+export const SamplingMessage = z
+  .object({ role: z.enum(["user", "assistant"]), content: z.union([SamplingContent, z.array(SamplingContent)]) })
+  .meta({ id: "SamplingMessage" });
+export type SamplingMessage = z.infer<typeof SamplingMessage>;
+
+/** All that a model is sent when a server asks for sampling. */
+export interface SamplingRequest {
+  messages: SamplingMessage[];
+  maxTokens: number;
+  systemPrompt?: string;
+}
+
+export const LogLevel = z.enum(["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"]);
+export type LogLevel = z.infer<typeof LogLevel>;
+
+/** A log message that a server sent during a call. Data that is not text is given as JSON. */
+export const LogLine = z
+  .object({ level: LogLevel, message: z.string(), logger: z.string().optional() })
+  .meta({ id: "LogLine" });
+export type LogLine = z.infer<typeof LogLine>;
+
 /** Why Madang wrote a call's result itself, other than for a connection problem. */
 export const FailureCause = z.enum([
   "declined",

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { JsonObject, Time } from "./common.ts";
 import { Explained } from "./errors.ts";
-import { ToolResult } from "./mcp.ts";
+import { LogLine, ToolResult } from "./mcp.ts";
 
 export const Usage = z.object({ inputTokens: z.number(), outputTokens: z.number() }).meta({ id: "Usage" });
 export type Usage = z.infer<typeof Usage>;
@@ -23,10 +23,16 @@ export const ToolCallContent = z.object({
 });
 export type ToolCallContent = z.infer<typeof ToolCallContent>;
 
+/** What a model answered to a server's sampling request that the user accepted. A long `text` is shortened. */
+export const Sampling = z
+  .object({ model: z.string(), text: z.string(), usage: Usage.nullable(), error: Explained.optional() })
+  .meta({ id: "Sampling" });
+export type Sampling = z.infer<typeof Sampling>;
+
 export const ToolResultContent = ToolResult.extend({
   type: z.literal("tool_result"),
   callId: z.string(),
-  /** How long the call took when it was last sent. That includes the wait for a question that its server held open. */
+  /** How long the call took when it was last sent. That includes the wait for a question that its server held open, and all of a task. */
   durationMs: z.number(),
   /** Whether the call may have reached its server. If false, the tool did not run. */
   sent: z.boolean().optional(),
@@ -36,6 +42,10 @@ export const ToolResultContent = ToolResult.extend({
   inputRequest: z.enum(["declined", "lapsed"]).optional(),
   /** What the tool ran with, when the user changed the model's arguments on approving. */
   editedArguments: JsonObject.optional(),
+  /** The first log messages that the server sent during the call, and how many more there were. No model gets them. */
+  logs: z.array(LogLine).optional(),
+  logsOmitted: z.number().optional(),
+  samplings: z.array(Sampling).optional(),
   /** Set on a shortened result, with the `url` of the whole one. Its images become `resource_link`s to files. */
   truncated: z.literal(true).optional(),
   url: z.string().optional(),

@@ -83,6 +83,7 @@ const Settings = z.object({
   SAMPLES: flag(true),
   CHECK_SEVERITIES: SeverityOverrides,
   TOOL_TIMEOUT_MS: count(60_000),
+  TASK_TIMEOUT_MS: count(3_600_000),
   OAUTH_CLIENT_METADATA_URL: HttpUrl.optional(),
 
   TRACE_DAYS: count(7),

@@ -6,7 +6,7 @@ import type { DialogueRecord, ToolResultContent } from "./records.ts";
 
 export type NonClosingEvent = Exclude<TurnEvent, ClosingEvent>;
 
-const STEP_STAGES = ["accepted", "refreshing", "model", "tool"] as const;
+const STEP_STAGES = ["accepted", "refreshing", "model", "tool", "task", "log"] as const;
 
 export type NoticeStage = Exclude<ProgressStage, (typeof STEP_STAGES)[number]>;
 

@@ -123,10 +123,10 @@ describe("a 2026 server's elicitation", () => {
     expect(textOf(await call("echo", { text: "hi" }))).toBe("hi");
   });
 
-  test("for sampling fails in plain words", async () => {
+  test("for sampling fails in plain words where there is no model", async () => {
     const { call } = await connectToNewServer({
       intercept: inputRequired({ inputRequests: { a: { method: "sampling/createMessage" } } }),
     });
-    expect((await call("echo")).problem.hint).toContain("no sampling");
+    expect((await call("echo")).problem.hint).toContain("sampling only in a dialogue");
   });
 });

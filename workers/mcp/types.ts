@@ -1,5 +1,6 @@
 import type { JsonObject } from "../contract/common.ts";
 import type { Problem } from "../contract/errors.ts";
+import type { JsonNumber } from "../contract/json.ts";
 import type { Key } from "../contract/keys.ts";
 import type { Exchange } from "../contract/trace.ts";
 
@@ -51,14 +52,22 @@ export interface ElicitationAnswer {
   content?: JsonObject;
 }
 
-/** What continues a call after an `input` outcome: that outcome's state, and an answer for each of its elicitations. */
+/** What continues a call after an `input` or `task` outcome: that outcome's state, and an answer to each question. */
 export interface Continuation {
   state: string | undefined;
   answers: Record<string, ElicitationAnswer>;
+  /** The model's message for each sampling request, or null for one that the user declined. */
+  samples?: Record<string, JsonObject | null>;
 }
 
 /** The answer to a request that a server has made of its client. It is sent as it is. */
 export type ClientAnswer = { result: JsonObject } | { error: { code: number; message: string; data?: unknown } };
+
+/** The answer to a request that a pre-2026 server made earlier in the session, on a connection that has since broken. */
+export interface LateAnswer {
+  id: string | JsonNumber;
+  answer: ClientAnswer;
+}
 
 export interface CallHooks {
   /** Aborting cancels the call at the server. */
@@ -75,7 +84,14 @@ export interface CallHooks {
    * not run meanwhile. `signal` aborts when no answer is wanted any more. Null leaves the request to another call of the
    * session, or else to the answer of a client with nobody to ask: a cancelled elicitation, no roots, or an error.
    */
-  onRequest?: (method: string, params: JsonObject, signal: AbortSignal) => Promise<ClientAnswer | null>;
+  onRequest?: (
+    method: string,
+    params: JsonObject,
+    signal: AbortSignal,
+    id: LateAnswer["id"],
+  ) => Promise<ClientAnswer | null>;
+  /** These are posted to the server before the request. */
+  lateAnswers?: LateAnswer[];
 }
 
 /** A 401, or a 403 for lack of scope. */

@@ -40,6 +40,8 @@ export interface ModelRequest extends ToolOffer {
   messages: ModelMessage[];
   /** Whether the dialogue has older messages than these. */
   hasOlder: boolean;
+  /** The most tokens that the answer may take. The model is then not asked to reason, which would use them up. */
+  maxOutputTokens?: number;
   /** Chooses the tools again, before the request is sent again for a smaller context window. */
   reselectTools?: () => ToolOffer;
   /** Returns the base64 data behind the URL of an image or a resource link, if that is a file of this dialogue. */

@@ -124,6 +124,10 @@ export const t = {
   ),
   total: localize("Total", "전체"),
   toolTime: localize("Tools", "도구"),
+  samplingFor: localize(
+    (server: string) => `sampling for ${server}`,
+    (server) => `${server} 서버의 샘플링`,
+  ),
   waitTime: localize("Waiting", "대기"),
   durationHints: {
     total: localize("From the first request to the last answer", "첫 요청부터 마지막 응답까지"),

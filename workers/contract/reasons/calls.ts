@@ -76,6 +76,44 @@ export const CALL_REASONS = {
     en: ["The server answered with error {{code}}: {{quote}}"],
     ko: ["서버가 {{code}} 오류로 응답했습니다: {{quote}}"],
   },
+  sampling_declined: {
+    en: ["The user declined the server's request to use their model, so the tool could not finish."],
+    ko: ["모델을 쓰겠다는 서버의 요청을 거절하여 도구가 끝까지 실행되지 않았습니다."],
+  },
+  sampling_failed: {
+    en: ["The model could not answer the server's request, so the tool could not finish. {{cause}}"],
+    ko: ["모델이 서버의 요청에 답하지 못해 도구가 끝까지 실행되지 않았습니다. {{cause}}"],
+  },
+  sampling_limit_reached: {
+    en: ["Servers may ask for the model at most {{limit}} times in one turn."],
+    ko: ["서버는 한 턴에 모델을 {{limit}}번까지만 요청할 수 있습니다."],
+  },
+  task_stopped: {
+    en: ["The turn ended before the task did, so its server was asked to cancel it. The tool may have run in part."],
+    ko: ["작업보다 턴이 먼저 끝나 서버에 작업 취소를 요청했습니다. 도구가 일부 실행되었을 수 있습니다."],
+  },
+  task_timed_out: {
+    en: [
+      "The task had not finished after {{minutes}} min, so its server was asked to cancel it. The tool may have run in part.",
+    ],
+    ko: ["작업이 {{minutes}}분 안에 끝나지 않아 서버에 취소를 요청했습니다. 도구가 일부 실행되었을 수 있습니다."],
+  },
+  task_lost: {
+    en: [
+      "The server no longer knows this call's task[[: “{{quote}}”]]. The tool may have run, so it was not called again.",
+    ],
+    ko: [
+      "서버가 이 호출의 작업을 더 이상 알지 못합니다[[: “{{quote}}”]]. 도구가 실행되었을 수 있어 다시 호출하지 않았습니다.",
+    ],
+  },
+  task_failed: {
+    en: ["The task failed.[[ Its server says: {{quote}}]]"],
+    ko: ["작업이 실패했습니다.[[ 서버의 응답: {{quote}}]]"],
+  },
+  task_cancelled_by_server: {
+    en: ["The task was cancelled at its server.[[ Its server says: {{quote}}]]"],
+    ko: ["작업이 서버에서 취소되었습니다.[[ 서버의 응답: {{quote}}]]"],
+  },
 
   // The model gets a longer text than these, from which it can correct its call or choose a tool.
   call_tool_not_offered: {

@@ -387,15 +387,37 @@ export const CONNECTION_REASONS = {
     code: "protocol_error",
     en: [
       "The tool asks for something that Madang cannot give.",
-      "Madang answers forms and opens http(s) pages. It offers no sampling and no roots.",
+      "Madang answers forms and requests for roots, and opens http(s) pages. It offers sampling only in a dialogue.",
     ],
     ko: [
       "도구가 마당이 제공할 수 없는 것을 요청합니다.",
-      "마당은 양식 입력과 http(s) 페이지 열기만 지원하며, 샘플링과 루트는 지원하지 않습니다.",
+      "마당은 양식 입력, 루트 요청, http(s) 페이지 열기를 지원하며, 샘플링은 대화에서만 지원합니다.",
     ],
   },
 
   // Limits on the response.
+  sampling_unsupported: {
+    code: "protocol_error",
+    en: [
+      "The tool asks for sampling of a kind that Madang cannot give.",
+      "A sampling request needs maxTokens and a user's message. It may hold text and images but no audio or tools, in at most {{messages}} messages and {{characters}} characters.",
+    ],
+    ko: [
+      "도구가 마당이 제공할 수 없는 형태의 샘플링을 요청합니다.",
+      "샘플링 요청에는 maxTokens와 사용자 메시지가 있어야 합니다. 텍스트와 이미지만 담을 수 있고(오디오와 도구는 불가), 메시지 {{messages}}개, {{characters}}자까지입니다.",
+    ],
+  },
+  task_id_unusable: {
+    code: "protocol_error",
+    en: [
+      "The server started a task, but gave no id by which to ask for it.",
+      "A task needs a taskId of at most {{limit}} characters.",
+    ],
+    ko: [
+      "서버가 작업을 시작했지만 조회에 쓸 ID를 주지 않았습니다.",
+      "작업에는 {{limit}}자 이하의 taskId가 있어야 합니다.",
+    ],
+  },
   input_request_too_large: {
     code: "response_too_large",
     en: [

@@ -58,6 +58,10 @@ export const NOTICE_REASONS = {
       "도구함의 도구 {{count}}개를 한꺼번에 보낼 수 없어, 모델이 필요한 도구를 검색해서 사용합니다.[[ 앞서 불러온 도구 중 {{dropped}}개는 자리가 없어 다시 검색해야 합니다.]]",
     ],
   },
+  task_poll_failed: {
+    en: ["Madang could not ask for the task's status, and will try again. {{cause}}"],
+    ko: ["작업 상태를 확인하지 못해 잠시 뒤 다시 시도합니다. {{cause}}"],
+  },
   exchange_stopped: { en: ["Stopped."], ko: ["중지했습니다."] },
   exchange_cancelled: { en: ["Cancelled."], ko: ["취소했습니다."] },
 } as const;

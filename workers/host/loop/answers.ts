@@ -13,6 +13,7 @@ import { type PendingCall, type Question, type TurnState, wasRequestIssued } fro
 import type { Journal } from "../store/journal.ts";
 import { recordCallResult } from "./call-results.ts";
 import { reportResumed } from "./endings.ts";
+import { resumeTask } from "./tasks.ts";
 
 interface OpenQuestion {
   call: PendingCall;
@@ -48,14 +49,33 @@ export function applyAnswer(journal: Journal, answer: InputAnswer): ElicitationA
     recordCallResult(journal, call, explainedResult(explanation, "declined"));
     return reply;
   }
-  // A declined form or URL elicitation is passed on to the server, which decides the call's result.
-  if (call.continuation && question.key !== undefined) {
-    call.continuation.answers = { ...call.continuation.answers, [question.key]: reply };
+  if (kind === "sampling") noteSamplingAnswer(call, question, accepted);
+  else if (call.continuation && question.key !== undefined) {
+    // A declined form or URL elicitation is passed on to the server, which decides the call's result.
+    const defaults = schema && defaultsOf({ mode: "form", message: "", schema });
+    const stored = call.task ? withDefaults(reply, defaults) : reply;
+    call.continuation.answers = { ...call.continuation.answers, [question.key]: stored };
   }
   if (call.state === "waiting" && call.questions.length === 0) call.state = "ready";
   journal.commit();
   reportResumed(journal, call);
+  if (call.task && call.questions.length === 0) {
+    resumeTask(journal, call.callId, call.task);
+    journal.commit();
+  }
   return reply;
+}
+
+function noteSamplingAnswer(call: PendingCall, { request, key }: Question, accepted: boolean): void {
+  const { id, messages = [], maxTokens = 0, systemPrompt } = request;
+  if (accepted) {
+    const sampling = { requestId: id, key, request: { messages, maxTokens, systemPrompt } };
+    call.acceptedSamplings = [...(call.acceptedSamplings ?? []), sampling];
+  } else if (call.continuation && key !== undefined) {
+    call.continuation.samples = { ...call.continuation.samples, [key]: null };
+    // A call that is not held open cannot go on without the model's message, so its other questions are pointless.
+    if (call.state === "waiting") Object.assign(call, { questions: [], acceptedSamplings: [] });
+  }
 }
 
 function findQuestion(turn: TurnState, requestId: string): OpenQuestion {

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../contract/limits.ts";
-import { explainedResult, type McpContent, type ToolResult } from "../../contract/mcp.ts";
+import { explainedResult, type LogLine, type McpContent, type ToolResult } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { ToolResultContent } from "../../contract/records.ts";
 import { byteLength, encodeBase64 } from "../../platform/bytes.ts";
@@ -31,20 +31,35 @@ export function unfinishedResult({ state, rounds }: PendingCall): ToolResult {
 /** Stores and publishes a call's result, and removes the call from the turn's pending calls. A call gets only one. */
 export function recordCallResult(journal: Journal, call: PendingCall, result: ToolResult, durationMs = 0): void {
   dropQuestions(journal.turn, call);
-  const { callId, editedArguments, rounds, readOnly, inputRequest } = call;
+  const { callId, editedArguments, rounds, readOnly, inputRequest, logs, logsOmitted, samplings, task } = call;
   const part: ToolResultContent = {
     type: "tool_result",
     callId,
     ...fitInline(journal.files, result),
-    durationMs,
+    durationMs: task ? Date.now() - task.startedAt : durationMs,
     editedArguments,
     sent: rounds > 0,
     readOnly,
     inputRequest,
+    logs,
+    logsOmitted,
+    samplings,
   };
   journal.turn.calls = journal.turn.calls.filter((other) => other !== call);
   journal.emit(part);
   journal.commit({ role: "tool", content: [part] });
+}
+
+/** Publishes a server's log message and keeps it for the call's result. Past the limits, messages are only counted. */
+export function recordLogLine(journal: Journal, call: PendingCall, line: LogLine): void {
+  const logs = [...(call.logs ?? []), line];
+  const characters = logs.reduce((sum, { message }) => sum + message.length, 0);
+  if (call.logsOmitted || logs.length > LIMITS.logLinesPerCall || characters > LIMITS.logCharactersPerCall) {
+    call.logsOmitted = (call.logsOmitted ?? 0) + 1;
+    return;
+  }
+  call.logs = logs;
+  journal.emit({ type: "progress", stage: "log", callId: call.callId, ...line });
 }
 
 /** Returns a result that fits in a record. One that is too large is saved whole as a file, and truncated. */

@@ -2,11 +2,14 @@ import type { CallOutcome } from "../../bindings/types.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { explainedResult } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import type { Elicitation, ElicitationAnswer } from "../../mcp/types.ts";
+import type { TaskOutcome } from "../../mcp/methods/tasks.ts";
 import { addQuestion, dropQuestions, type PendingCall, type Question } from "../store/checkpoint.ts";
-import { recordCallResult, unfinishedResult } from "./call-results.ts";
-import { pauseTurn, reportResumed } from "./endings.ts";
+import { recordCallResult, recordLogLine, unfinishedResult } from "./call-results.ts";
+import { pauseTurn } from "./endings.ts";
 import { findConnection, type Run } from "./run.ts";
+import { runSampling } from "./sampling.ts";
+import { addServerQuestions, heldQuestionHooks } from "./server-questions.ts";
+import { giveUp, needsOpenStream, sleepUntilPoll } from "./tasks.ts";
 import { runToolSearch, SEARCH_TOOL_SLUG } from "./tool-selection.ts";
 
 /** The most times that one call is sent. It stops a server that meets every answer with another question. */
@@ -33,9 +36,10 @@ export async function runCalls(run: Run): Promise<void> {
         runCall(run, call).finally(() => running.delete(call)),
       );
     }
-    if (running.size === 0) return;
+    if (running.size === 0 && (turn.ending || !turn.calls.some((call) => needsOpenStream(run, call)))) return;
+    const hasQuestions = turn.calls.some((call) => call.questions.length > 0);
     const allAwaitUser = [...running.keys()].every((call) => call.state === "started" && call.questions.length > 0);
-    if (allAwaitUser && !turn.ending) pauseTurn(run.journal);
+    if (hasQuestions && allAwaitUser && !turn.ending) pauseTurn(run.journal);
     else reportWaiting(run, reported);
     await Promise.race([woken, ...running.values()]);
   }
@@ -65,12 +69,16 @@ function reportWaiting({ journal }: Run, reported: Set<Question>): void {
 
 async function runCall(run: Run, call: PendingCall): Promise<void> {
   const { journal } = run;
+  if (call.acceptedSamplings?.length && !(await runAcceptedSamplings(run, call))) return;
   const startedAt = Date.now();
   const outcome = await sendCall(run, call);
   // An internal error ends the turn without waiting for its calls, so this call may already have a result.
   if (!journal.turn.calls.includes(call)) return;
   dropQuestions(journal.turn, call);
-  if (outcome.unsent) call.rounds--;
+  // The task of a stopped turn is still to be cancelled, whatever became of this poll.
+  if (call.task && run.signal.aborted) return;
+  if (outcome.kind === "task") return sleepUntilPoll(run, call, outcome, startedAt);
+  if (outcome.unsent && !call.task) call.rounds--;
   if (outcome.kind === "result") {
     // The toolbox knows only of this round, and an earlier one may have reached the server.
     const result = outcome.result.cause === "not_run" && call.rounds > 0 ? unfinishedResult(call) : outcome.result;
@@ -78,20 +86,40 @@ async function runCall(run: Run, call: PendingCall): Promise<void> {
   }
   if (call.rounds >= MAX_ROUNDS) {
     const explanation = explain("call_rounds_exceeded", { limit: MAX_ROUNDS });
-    return recordCallResult(journal, call, explainedResult(explanation, "too_many_rounds"));
+    return giveUp(run, call, explainedResult(explanation, "too_many_rounds"));
   }
+  if (call.task) call.rounds++;
   if (outcome.kind === "auth") {
     const { message, reason, values, url } = outcome;
     addQuestion(journal.turn, call, { kind: "auth", message, reason, values, url });
   } else {
-    call.continuation = { state: outcome.state, answers: {} };
-    for (const [key, elicitation] of Object.entries(outcome.elicitations)) addElicitation(run, call, elicitation, key);
+    const refusal = addServerQuestions(journal.turn, call, outcome);
+    if (refusal) return giveUp(run, call, explainedResult(refusal, "too_many_rounds"));
   }
   call.state = "waiting";
   journal.commit();
 }
 
-async function sendCall(run: Run, call: PendingCall): Promise<CallOutcome> {
+/**
+ * Asks the model what the user has allowed the server to ask, and returns whether the call can go on. The call is not
+ * `started` meanwhile, so a restart asks the model again and loses nothing.
+ */
+async function runAcceptedSamplings(run: Run, call: PendingCall): Promise<boolean> {
+  const { journal, signal } = run;
+  journal.emit({ type: "progress", stage: "tool", callId: call.callId });
+  for (const accepted of call.acceptedSamplings ?? []) {
+    const sampled = await runSampling(run, call, accepted, signal);
+    if (journal.turn.ending) return false;
+    if ("problem" in sampled) {
+      await giveUp(run, call, explainedResult(explain("sampling_failed", { cause: sampled.problem })));
+      return false;
+    }
+    journal.commit();
+  }
+  return true;
+}
+
+async function sendCall(run: Run, call: PendingCall): Promise<CallOutcome | TaskOutcome> {
   const { journal, toolbox, model, signal } = run;
   const { callId, server, tool, continuation } = call;
   if (server === SEARCH_TOOL_SLUG && model) {
@@ -103,47 +131,21 @@ async function sendCall(run: Run, call: PendingCall): Promise<CallOutcome> {
   }
 
   call.state = "started";
-  call.rounds++;
-  if (connection.tools.find(({ name }) => name === tool)?.annotations?.readOnlyHint === true) call.readOnly = true;
-  journal.emit({ type: "progress", stage: "tool", callId });
-  journal.commit();
+  // A poll may be repeated, and so need not be stored as started.
+  if (!call.task) {
+    call.rounds++;
+    if (connection.tools.find(({ name }) => name === tool)?.annotations?.readOnlyHint === true) call.readOnly = true;
+    journal.emit({ type: "progress", stage: "tool", callId });
+    journal.commit();
+  }
   return toolbox.call(
     connection,
     { callId, tool, arguments: call.editedArguments ?? call.arguments, continuation },
     {
       signal,
       onProgress: (report) => journal.emit({ type: "progress", stage: "tool", callId, ...report }),
-      elicit: (elicitation, withdrawn) => awaitHeldElicitation(run, call, elicitation, withdrawn),
+      onLog: (line) => recordLogLine(journal, call, line),
+      ...heldQuestionHooks(run, call),
     },
   );
-}
-
-function addElicitation({ journal }: Run, call: PendingCall, { mode, ...fields }: Elicitation, key?: string): Question {
-  return addQuestion(journal.turn, call, { kind: mode, ...fields }, key);
-}
-
-/**
- * Asks the user on behalf of a pre-2026 server, and waits for the answer. Such a server holds the call open meanwhile,
- * so its question lasts only as long as this run.
- */
-function awaitHeldElicitation(
-  run: Run,
-  call: PendingCall,
-  elicitation: Elicitation,
-  withdrawn: AbortSignal,
-): Promise<ElicitationAnswer> {
-  const question = addElicitation(run, call, elicitation);
-  const { id } = question.request;
-  const answer = run.awaitAnswer(id);
-  withdrawn.addEventListener("abort", () => {
-    if (call.questions.includes(question)) {
-      dropQuestions(run.journal.turn, call, [question]);
-      run.journal.commit();
-      reportResumed(run.journal, call);
-    }
-    run.deliverAnswer(id, { action: "cancel" });
-  });
-  run.journal.commit();
-  run.wake();
-  return answer;
 }

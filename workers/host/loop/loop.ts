@@ -1,14 +1,15 @@
 import { LIMITS } from "../../contract/limits.ts";
 import { failedResult } from "../../contract/mcp.ts";
-import type { Usage } from "../../contract/records.ts";
 import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
 import { unlessAborted } from "../../platform/waits.ts";
 import { withApps } from "../apps/call-app.ts";
-import { addCall, type PendingCall } from "../store/checkpoint.ts";
+import { addCall, addUsage, type PendingCall } from "../store/checkpoint.ts";
+import { isAsleep } from "../store/journal.ts";
 import { recordCallResult } from "./call-results.ts";
 import { askForApproval, runCalls } from "./calls.ts";
 import { endTurn, pauseTurn } from "./endings.ts";
 import { findConnection, type Run } from "./run.ts";
+import { cancelTasks, hasTasks } from "./tasks.ts";
 import { askWithTools, SEARCH_TOOL_SLUG, toolsForModel } from "./tool-selection.ts";
 
 /**
@@ -17,8 +18,8 @@ import { askWithTools, SEARCH_TOOL_SLUG, toolsForModel } from "./tool-selection.
 const MAX_CHARACTERS_PER_TOKEN = 6;
 
 /**
- * The agent loop. It continues from the turn's checkpoint, and returns when the turn has ended or must wait for the
- * user.
+ * The agent loop. It continues from the turn's checkpoint, and returns when the turn has ended, or must wait for the
+ * user or for a task's next poll.
  */
 export async function runTurn(run: Run): Promise<void> {
   const { journal, model } = run;
@@ -26,11 +27,13 @@ export async function runTurn(run: Run): Promise<void> {
   if (turn.fresh && !turn.ending) await refreshServers(run);
   while (!turn.ending) {
     if (turn.calls.some((call) => call.state === "ready")) await runCalls(run);
+    else if (isAsleep(turn)) return;
     else if (turn.calls.length > 0) return pauseTurn(journal);
     else if (!model) turn.ending = "done";
     else if (turn.steps >= LIMITS.stepsPerTurn) turn.ending = "step_limit";
     else await runModelStep(run, model);
   }
+  if (hasTasks(turn)) await cancelTasks(run);
   endTurn(journal, turn.ending);
 }
 
@@ -124,9 +127,4 @@ function storeAnswer(run: Run, model: Model, answer: ModelAnswer): void {
     const reason = isOffered || call.server === SEARCH_TOOL_SLUG ? "call_arguments_invalid" : "call_tool_not_offered";
     recordCallResult(journal, call, { ...failedResult(refusal, "invalid_call"), reason });
   }
-}
-
-function addUsage(sum: Usage | null, step: Usage | null): Usage | null {
-  if (!sum || !step) return sum ?? step;
-  return { inputTokens: sum.inputTokens + step.inputTokens, outputTokens: sum.outputTokens + step.outputTokens };
 }

@@ -2,6 +2,7 @@ import type { CallOutcome, Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { ToolCallHooks } from "../../mcp/methods/call.ts";
+import type { TaskOutcome } from "../../mcp/methods/tasks.ts";
 import type { Continuation, ElicitationAnswer } from "../../mcp/types.ts";
 import type { Model } from "../../models/types.ts";
 import type { Journal } from "../store/journal.ts";
@@ -19,7 +20,11 @@ export interface TurnToolbox {
   /** Lists every server again, and explains each that cannot be used. */
   refresh(signal: AbortSignal): Promise<Explanation[]>;
   warmUp(connection: Connection): void;
-  call(connection: Connection, request: CallRequest, hooks: ToolCallHooks): Promise<CallOutcome>;
+  /** Calls a tool, or polls its task once if the request's continuation has one. */
+  call(connection: Connection, request: CallRequest, hooks: ToolCallHooks): Promise<CallOutcome | TaskOutcome>;
+  cancelTask(connection: Connection, callId: string, continuation: Continuation): Promise<void>;
+  /** How long a task may run. */
+  taskLimitMs: number;
   countInvalidArguments(connection: Connection, tool: string): void;
   close(): void;
 }
@@ -32,8 +37,8 @@ export function findConnection(
 }
 
 /**
- * One uninterrupted execution of a turn. It begins with the turn's start, a user's answer or a restart, and lasts until
- * the turn ends or must wait for the user. It is never stored.
+ * One uninterrupted execution of a turn. It begins with the turn's start, a user's answer, a poll that is due or a
+ * restart. It lasts until the turn ends, or must wait for the user or a task. It is never stored.
  */
 export class Run {
   readonly journal: Journal;
@@ -44,16 +49,25 @@ export class Run {
   readonly toolShare: number;
   /** This signal aborts when the turn is stopped. */
   readonly signal: AbortSignal;
+  /** Opens the dialogue's model for a server's sampling request, or gives null if the user no longer has it. */
+  readonly openSamplingModel: () => Promise<Model | null>;
+  /** Arranges for the turn to be woken when a task's next poll is due. */
+  readonly onSleep: () => void;
   /** For each elicitation that a pre-2026 server holds open, the function that delivers its answer, by request id. */
   readonly #heldElicitations = new Map<string, (answer: ElicitationAnswer) => void>();
   readonly #sleepers: (() => void)[] = [];
 
-  constructor(parts: Pick<Run, "journal" | "toolbox" | "model" | "toolShare" | "signal">) {
+  constructor(
+    parts: Pick<Run, "journal" | "toolbox" | "model" | "toolShare" | "signal" | "openSamplingModel" | "onSleep">,
+  ) {
     this.journal = parts.journal;
     this.toolbox = parts.toolbox;
     this.model = parts.model;
     this.toolShare = parts.toolShare;
     this.signal = parts.signal;
+    this.openSamplingModel = parts.openSamplingModel;
+    this.onSleep = parts.onSleep;
+    this.signal.addEventListener("abort", () => this.wake());
   }
 
   /** Resolves at the next `wake`. */

@@ -19,6 +19,7 @@ import { endTurn } from "./endings.ts";
 import { runTurn } from "./loop.ts";
 import { listReplacedCalls, removeReplacedFiles } from "./replacement.ts";
 import { Run, type TurnToolbox } from "./run.ts";
+import { hasTasks } from "./tasks.ts";
 
 /**
  * The connections and models that a turn can use. They are read again for each run and never stored, so the user's
@@ -37,10 +38,13 @@ export interface RunnerPorts extends JournalOptions {
   openToolbox(journal: Journal, connections: Connection[]): TurnToolbox;
   /** Arranges to wake the object later, in case it dies before the turn has ended and reached D1. */
   onActive(): void;
+  /** Arranges for `wake` to be called at the journal's `pollAt`. */
+  onSleep(): void;
 }
 
 /** A turn that has been checked, and can begin. */
-export interface TurnOpening extends Pick<TurnState, "id" | "model" | "servers" | "toolbox" | "fresh"> {
+export interface TurnOpening
+  extends Pick<TurnState, "id" | "model" | "dialogueModel" | "servers" | "toolbox" | "fresh"> {
   /** The user's message, or the call that they make by hand. */
   content: Content[];
   /** The id of the turn that this one retries or edits. */
@@ -97,6 +101,7 @@ export class TurnRunner {
       this.#launch(journal, async () => resources);
       return;
     }
+    this.#ports.onActive();
     const deliver = (run: Run): void => {
       run.toolbox.connections = resources.connections;
       run.deliverAnswer(answer.requestId, reply);
@@ -105,7 +110,27 @@ export class TurnRunner {
     this.#current.opened.then(deliver, () => {});
   }
 
-  /** Carries on a turn that an earlier instance of the object left unfinished. Started calls are not sent again. */
+  /** Polls the tasks that are due. The toolbox is read again for it, unless a run is under way. */
+  wake(): void {
+    const { journal } = this;
+    const now = Date.now();
+    if (!journal || journal.turn.ending || journal.pollAt === null || journal.pollAt > now) return;
+    for (const call of journal.turn.calls) {
+      if (call.state === "sleeping" && call.task && call.task.pollAt <= now) call.state = "ready";
+    }
+    journal.commit();
+    if (this.#current)
+      this.#current.opened.then(
+        (run) => run.wake(),
+        () => {},
+      );
+    else this.#launch(journal, (signal) => this.#readResourcesWithRetry(journal, signal));
+  }
+
+  /**
+   * Carries on a turn that an earlier instance of the object left unfinished. Started calls are not sent again, and
+   * tasks are asked for again.
+   */
   recover(): void {
     const { journal } = this;
     if (!journal?.active || this.#current) return;
@@ -118,12 +143,14 @@ export class TurnRunner {
     journal.emit({ type: "discard", recordId: turn.draftId });
     if (turn.ending) {
       this.#ports.onActive();
-      endTurn(journal, turn.ending);
+      if (turn.recoveries <= MAX_RECOVERIES && hasTasks(turn)) void this.#endAfterCancellingTasks(journal);
+      else endTurn(journal, turn.ending);
       return;
     }
     journal.notify("recovered", explain("turn_recovered"));
     for (const call of turn.calls.filter(({ state }) => state === "started")) {
-      recordCallResult(journal, call, explainedResult(explain("call_interrupted"), "outcome_unknown"));
+      if (call.task) call.state = call.questions.length > 0 ? "waiting" : "ready";
+      else recordCallResult(journal, call, explainedResult(explain("call_interrupted"), "outcome_unknown"));
     }
     journal.commit();
     this.#launch(journal, (signal) => this.#readResourcesWithRetry(journal, signal));
@@ -135,10 +162,19 @@ export class TurnRunner {
     if (!journal || journal.status === "idle") return;
     this.#ports.onActive();
     journal.turn.ending ??= "stopped";
-    if (!this.#current) return endTurn(journal, journal.turn.ending);
+    if (!this.#current) {
+      return hasTasks(journal.turn) ? this.#endAfterCancellingTasks(journal) : endTurn(journal, journal.turn.ending);
+    }
     journal.commit();
     this.#current.abort.abort();
     await this.#current.done;
+  }
+
+  /** Gives an ending turn one more run, in which to cancel its tasks. If D1 is down, the turn ends without that. */
+  async #endAfterCancellingTasks(journal: Journal): Promise<void> {
+    journal.commit();
+    this.#launch(journal, () => this.#ports.readResources(journal));
+    await this.#current?.done;
   }
 
   #launch(journal: Journal, loadResources: (signal: AbortSignal) => Promise<TurnResources>): void {
@@ -157,7 +193,10 @@ export class TurnRunner {
     const contextTokens = journal.learnedContext();
     if (contextTokens) model?.limitContext(contextTokens);
     const toolbox = this.#ports.openToolbox(journal, connections);
-    return new Run({ journal, toolbox, model, toolShare: this.#ports.toolShare, signal });
+    const { toolShare, onSleep } = this.#ports;
+    const samplingChoice = choice ?? modelChoices.find(({ id }) => id === turn.dialogueModel);
+    const openSamplingModel = async () => (samplingChoice ? this.#ports.openModel(samplingChoice) : null);
+    return new Run({ journal, toolbox, model, toolShare, signal, openSamplingModel, onSleep });
   }
 
   async #execute(journal: Journal, opened: Promise<Run>, abort: AbortController): Promise<void> {

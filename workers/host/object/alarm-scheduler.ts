@@ -21,7 +21,7 @@ interface AlarmSchedulerOptions {
   onOrphaned: () => void;
 }
 
-/** The only owner of the object's alarm. It runs the background work: recovery, draining the outbox, and expiry. */
+/** The only owner of the object's alarm. It runs the background work: recovery, polls, the outbox and expiry. */
 export class AlarmScheduler {
   readonly #options: AlarmSchedulerOptions;
   #draining: Promise<void> = Promise.resolve();
@@ -32,7 +32,16 @@ export class AlarmScheduler {
   }
 
   scheduleHeartbeat(): void {
-    void this.#options.storage.setAlarm(Date.now() + HEARTBEAT_MS);
+    const { storage, runner } = this.#options;
+    void storage.setAlarm(Math.min(Date.now() + HEARTBEAT_MS, runner.journal?.pollAt ?? Number.POSITIVE_INFINITY));
+  }
+
+  /** Sets the alarm for a task's next poll. A turn that is asleep needs no heartbeat until then. */
+  schedulePoll(): void {
+    const { storage, runner } = this.#options;
+    const { journal } = runner;
+    if (journal?.pollAt && !journal.active) void storage.setAlarm(journal.pollAt);
+    else this.scheduleHeartbeat();
   }
 
   /** Makes sure that an alarm will come, without putting off one that is set. */
@@ -64,11 +73,13 @@ export class AlarmScheduler {
 
   async onAlarm(): Promise<void> {
     const { storage, store, runner } = this.#options;
-    this.scheduleHeartbeat();
     runner.recover();
+    runner.wake();
+    this.scheduleHeartbeat();
     await this.drain();
     const { journal } = runner;
     if (journal?.active) return;
+    if (journal?.pollAt) return this.schedulePoll();
     if (journal && !isDrained(store, journal)) return storage.setAlarm(Date.now() + retryDelay(store));
     const expiresAt = expireTraces(store);
     if (expiresAt !== null) return storage.setAlarm(expiresAt + EXPIRY_SLACK_MS);

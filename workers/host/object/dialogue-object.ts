@@ -188,6 +188,7 @@ export class DialogueObject extends DurableObject<Env> {
       openModel: (choice) => openModelChoice(env, choice),
       openToolbox: (journal, connections) => openToolbox(env, openSessions(), journal, connections),
       onActive: () => alarms.scheduleHeartbeat(),
+      onSleep: () => alarms.schedulePoll(),
       onClose() {
         markStatusChanged(store);
         alarms.drainIn(DRAIN_DELAY_MS.closingEvent);

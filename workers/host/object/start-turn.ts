@@ -75,6 +75,7 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
   const opening: TurnOpening = {
     id: input.id,
     model: call ? null : dialogue.model,
+    dialogueModel: call && dialogue.model,
     servers: call ? [call.server] : dialogue.servers,
     toolbox: dialogue.toolbox,
     fresh: input.fresh ?? false,

@@ -1,5 +1,5 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
-import { callTool, countInvalidArguments } from "../../bindings/call.ts";
+import { advanceToolCall, cancelToolTask, countInvalidArguments } from "../../bindings/call.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
 import { type SessionOptions, warmUp } from "../../bindings/request.ts";
@@ -8,6 +8,7 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
 import type { Exchange } from "../../contract/trace.ts";
 import type { Sessions } from "../../mcp/session/sessions.ts";
+import { settingsOf } from "../../platform/settings.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
 import type { TurnToolbox } from "../loop/run.ts";
 import type { TurnResources } from "../loop/runner.ts";
@@ -48,7 +49,10 @@ export function openToolbox(env: Env, sessions: Sessions, journal: Journal, conn
     },
     warmUp: (connection) => void warmUp(env, connection, optionsFor(connection)),
     call: (connection, { callId, ...request }, hooks) =>
-      callTool(env, connection, request, { ...hooks, ...optionsFor(connection, callId) }),
+      advanceToolCall(env, connection, request, { ...hooks, ...optionsFor(connection, callId) }),
+    cancelTask: (connection, callId, continuation) =>
+      cancelToolTask(env, connection, continuation, optionsFor(connection, callId)),
+    taskLimitMs: settingsOf(env).TASK_TIMEOUT_MS,
     countInvalidArguments: (connection, tool) => countInvalidArguments(env, connection, tool),
     close: () => void sessions.close(),
   };

@@ -16,19 +16,19 @@ function restartOn(dialogue, rewrite) {
   return dialogue.restart();
 }
 
-test("a checkpoint without a version goes on, and is stored again as version 1", async () => {
+test.each([undefined, 1])("a checkpoint of version %s goes on, and is stored again as version 2", async (version) => {
   const dialogue = open({ calls: [{ tool: "write" }] });
   const { requests } = await dialogue.turn();
-  await restartOn(dialogue, ({ key, turn, log }) => ({ key, turn, log }));
+  await restartOn(dialogue, ({ key, turn, log }) => ({ version, key, turn, log }));
   expect(await dialogue.answer(requests[0], "accept")).toMatchObject({ reason: "done" });
   expect(dialogue.results()).toMatchObject([{ content: [{ text: "Written" }] }]);
-  expect(dialogue.store.get("checkpoint").version).toBe(1);
+  expect(dialogue.store.get("checkpoint").version).toBe(2);
 });
 
 describe("a checkpoint of a newer version", () => {
   /** This keeps only what every version must. Its `calls` would be run if they were read as today's. */
-  const toVersion2 = ({ key, turn: { id, number, draftId, calls }, log }) => ({
-    version: 2,
+  const toNewerVersion = ({ key, turn: { id, number, draftId, calls }, log }) => ({
+    version: 3,
     key,
     turn: { id, number, draftId, calls: calls.map((call) => ({ ...call, state: "ready" })) },
     log,
@@ -43,7 +43,7 @@ describe("a checkpoint of a newer version", () => {
     dialogue.begin();
     await dialogue.until(() => dialogue.results().length && dialogue.runner.journal.status === status);
     const [records, sent] = [dialogue.records(), dialogue.sent.length];
-    await restartOn(dialogue, toVersion2);
+    await restartOn(dialogue, toNewerVersion);
 
     expect(dialogue.events.at(-1)).toMatchObject(ERROR);
     const { callId } = records[1].content.at(-1);
@@ -57,15 +57,15 @@ describe("a checkpoint of a newer version", () => {
     const dialogue = open({ text: "Lost", end: "hang" });
     dialogue.begin();
     await dialogue.until(() => shownText(dialogue.events));
-    await restartOn(dialogue, toVersion2);
+    await restartOn(dialogue, toNewerVersion);
     expect([dialogue.events.at(-1), shownText(dialogue.events)]).toMatchObject([ERROR, ""]);
   });
 
   test("leaves a turn that had ended as it ended", async () => {
     const dialogue = open("Hello");
     const ended = await dialogue.turn();
-    await restartOn(dialogue, toVersion2);
-    expect([await dialogue.closed(), dialogue.store.get("checkpoint").version]).toEqual([ended, 2]);
+    await restartOn(dialogue, toNewerVersion);
+    expect([await dialogue.closed(), dialogue.store.get("checkpoint").version]).toEqual([ended, 3]);
     await dialogue.turn();
     expect(storedText(dialogue.records())).toBe("HelloDone");
   });

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { ClosingEvent, InputRequest, TurnError } from "../../contract/events.ts";
+import type { SamplingRequest } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { ToolCallContent, ToolResultContent, Usage } from "../../contract/records.ts";
 import type { Continuation } from "../../mcp/types.ts";
@@ -9,10 +10,10 @@ import type { LogState } from "../stream/event-log.ts";
 import { recordsOfTurn } from "./transcript.ts";
 
 /**
- * The version of the checkpoint's format. Raise it with any change that older code would misread, and add a function
- * to `readCheckpoint` that upgrades the version before.
+ * The version of the checkpoint's format. Raise it with any change that older code would misread, and have
+ * `readCheckpoint` upgrade the version before.
  */
-const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_VERSION = 2;
 
 /** The stored state of the latest turn, from which a restarted object continues. */
 export interface Checkpoint extends CheckpointEnvelope {
@@ -46,6 +47,8 @@ export interface TurnState {
   number: number;
   /** The model's id, or null for a call made by hand. */
   model: string | null;
+  /** For a call made by hand, the id of the dialogue's model, which a server's sampling request runs on. */
+  dialogueModel?: string;
   /** The slugs of the servers to use, or null for all that are enabled in the toolbox. */
   servers: string[] | null;
   /** The handle of the toolbox that the turn began with. A turn from before named toolboxes has none. */
@@ -60,6 +63,8 @@ export interface TurnState {
   calls: PendingCall[];
   /** How many input requests the turn has issued. It numbers their ids. */
   requestCount: number;
+  /** How many of those were sampling requests. */
+  samplingCount?: number;
   /** How many restarts have interrupted the turn. */
   recoveries: number;
   /** How the turn ends, or null until that is decided. */
@@ -69,23 +74,44 @@ export interface TurnState {
 /** A tool call that has no result yet. */
 export interface PendingCall
   extends Omit<ToolCallContent, "type" | "needsApproval" | "repairs" | "original">,
-    Pick<ToolResultContent, "readOnly" | "inputRequest"> {
-  /** A `started` call may have reached its server, so it is never sent again after a restart. */
-  state: "ready" | "waiting" | "started";
+    Pick<ToolResultContent, "readOnly" | "inputRequest" | "logs" | "logsOmitted" | "samplings"> {
+  /**
+   * A `started` call may have reached its server, so it is never sent again after a restart. A `sleeping` one waits for
+   * its task's next poll.
+   */
+  state: "ready" | "waiting" | "started" | "sleeping";
   /** What the user is being asked. A `started` call has questions only while a pre-2026 server holds it open. */
   questions: Question[];
   /** Whether the user has approved the call. */
   approved?: boolean;
   editedArguments?: JsonObject;
   continuation?: Continuation;
-  /** How many times the call has been sent. */
+  /** How many times the call has been sent, and its task has had questions. */
   rounds: number;
+  /** Set once the call goes on as a task. From then on, sending its `continuation` only polls that task. */
+  task?: CallTask;
+  /** The sampling requests that the user has accepted, and the model has yet to answer. */
+  acceptedSamplings?: AcceptedSampling[];
 }
 
-/** A request for the user's input: an approval, a sign-in or a server's elicitation. */
+/** The times of a task, in milliseconds, and the status that readers were last told. */
+export interface CallTask {
+  startedAt: number;
+  limitMs: number;
+  expiresAt: number;
+  pollAt: number;
+  message?: string;
+}
+
+export interface AcceptedSampling extends Pick<Question, "key"> {
+  requestId: string;
+  request: SamplingRequest;
+}
+
+/** A request for the user's input: an approval, a sign-in, or a server's elicitation or sampling request. */
 export interface Question {
   request: InputRequest;
-  /** The key under which the server sent this elicitation, and expects its answer. */
+  /** The key under which the server sent this request, and expects its answer. */
   key?: string;
 }
 
@@ -99,16 +125,13 @@ export function createCheckpoint(key: DialogueKey, turn: TurnState): Checkpoint 
 export function readCheckpoint(store: JsonStore): Checkpoint | undefined {
   const stored = store.get<CheckpointEnvelope | UnversionedCheckpoint>("checkpoint");
   if (!stored) return undefined;
-  if (!("version" in stored)) return upgradeUnversioned(stored);
-  return isCurrentVersion(stored) ? stored : abandonNewerTurn(store, stored);
+  // Every version so far has only added fields and states, so an older checkpoint is a valid one of today.
+  if (!("version" in stored) || isKnownVersion(stored)) return { ...stored, version: CHECKPOINT_VERSION };
+  return abandonNewerTurn(store, stored);
 }
 
-function isCurrentVersion(stored: CheckpointEnvelope): stored is Checkpoint {
-  return stored.version === CHECKPOINT_VERSION;
-}
-
-function upgradeUnversioned(stored: UnversionedCheckpoint): Checkpoint {
-  return { version: 1, ...stored };
+function isKnownVersion(stored: CheckpointEnvelope): stored is Checkpoint {
+  return stored.version <= CHECKPOINT_VERSION;
 }
 
 /**
@@ -142,10 +165,15 @@ function abandonNewerTurn(
 }
 
 export function createTurnState(
-  fields: Pick<TurnState, "id" | "number" | "model" | "servers" | "toolbox" | "fresh">,
+  fields: Pick<TurnState, "id" | "number" | "model" | "dialogueModel" | "servers" | "toolbox" | "fresh">,
 ): TurnState {
   const draftId = crypto.randomUUID();
   return { ...fields, steps: 0, usage: null, draftId, calls: [], requestCount: 0, recoveries: 0, ending: null };
+}
+
+export function addUsage(sum: Usage | null, step: Usage | null): Usage | null {
+  if (!sum || !step) return sum ?? step;
+  return { inputTokens: sum.inputTokens + step.inputTokens, outputTokens: sum.outputTokens + step.outputTokens };
 }
 
 export function addCall(turn: TurnState, { callId, server, tool, arguments: input }: ToolCallContent): PendingCall {

@@ -28,8 +28,10 @@ export interface Journal {
   readonly log: EventLog;
   readonly files: FileStore;
   readonly status: DialogueStatus;
-  /** Whether the turn needs a run. It does not if it has ended, or is paused with no call in progress. */
+  /** Whether the turn needs a run. It does not if it has ended, is paused with no call in progress, or is asleep. */
   readonly active: boolean;
+  /** When the next poll of a task is due, or null if none is. No task is polled while the turn is paused. */
+  readonly pollAt: number | null;
   /** Publishes an event. The event is stored with the next commit, and is lost if no commit follows. */
   emit(event: NonClosingEvent): void;
   /** Emits a notice for the user. */
@@ -105,7 +107,12 @@ export function listEndings(store: JsonStore, latest: Journal | undefined): Turn
 }
 
 function isActive({ turn, log }: Checkpoint): boolean {
-  return !log.closing || turn.calls.some(({ state }) => state === "started");
+  return (!log.closing && !isAsleep(turn)) || turn.calls.some(({ state }) => state === "started");
+}
+
+/** Whether a turn has nothing to do until a task's next poll, so that its object may leave memory. */
+export function isAsleep({ calls, ending }: TurnState): boolean {
+  return !ending && calls.length > 0 && calls.every(({ state }) => state === "sleeping");
 }
 
 function openJournal(
@@ -160,6 +167,10 @@ function openJournal(
     },
     get active() {
       return isActive(checkpoint);
+    },
+    get pollAt() {
+      const times = turn.calls.flatMap(({ state, task }) => (state === "sleeping" && task ? task.pollAt : []));
+      return log.closing || times.length === 0 ? null : Math.min(...times);
     },
     get loadedTools() {
       return store.get<ToolRef[]>("loaded-tools") ?? [];

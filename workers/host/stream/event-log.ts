@@ -91,7 +91,8 @@ export class EventLog {
       const entry = { serial: this.#state.nextSerial++, event: { ...event } };
       this.#entries.push(entry);
       this.#unsaved.push(entry);
-      if (event.type === "progress" && event.callId) this.#limitProgressReports(event.callId, entry);
+      if (event.type === "progress" && event.stage === "tool" && event.callId)
+        this.#limitProgressReports(event.callId, entry);
     }
     this.#notify(event);
   }

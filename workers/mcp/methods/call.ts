@@ -10,13 +10,19 @@ import {
   continuationParams,
   type InputOutcome,
   inputRequiredOutcome,
+  taskOf,
   urlElicitationOutcome,
+  wasSamplingDeclined,
   wasUrlElicitationDeclined,
 } from "./continuation.ts";
 import { toContent, toToolResult } from "./results.ts";
-import { answerThroughUser, type UserHooks } from "./server-requests.ts";
+import { answerThroughUser, toLogLine, type UserHooks } from "./server-requests.ts";
+import { pollTask, startedTask, type TaskOutcome } from "./tasks.ts";
 
-export type ToolCallHooks = Omit<CallHooks, "onRequest"> & UserHooks;
+/** The most times in a row that a call is repeated only to answer a request for roots. */
+const MAX_ROOTS_ROUNDS = 5;
+
+export type ToolCallHooks = Omit<CallHooks, "onRequest" | "lateAnswers"> & UserHooks;
 
 interface McpToolCall {
   /** The result is checked against the tool's `outputSchema`. */
@@ -25,6 +31,8 @@ interface McpToolCall {
   continuation?: Continuation;
   /** Whether the server is spoken to without a session. */
   isStateless?: boolean;
+  /** Set to ask a 2025 server for a task, and to keep that for so long. */
+  taskTtlMs?: number;
 }
 
 type ToolResultOutcome = { kind: "result"; result: ToolResult };
@@ -32,30 +40,74 @@ type ToolResultOutcome = { kind: "result"; result: ToolResult };
 /** How a `tools/call` ended. `input` means that the tool has not finished, and waits for the user's answers. */
 export type ToolCallOutcome = ToolResultOutcome | InputOutcome | Extract<RequestOutcome, { kind: "failure" }>;
 
-/** Calls a tool. A call that was stopped, or that the server answered with an error, gives an `isError` result. */
+/**
+ * Takes a tool call one step further: calls the tool, or polls the task that it has become. A call that was stopped, or
+ * that the server answered with an error, gives an `isError` result.
+ */
 export async function sendToolCall<Refusal extends { kind: "challenge" | "denied" }>(
   request: Requester<Refusal>,
-  { tool, continuation, arguments: input, isStateless }: McpToolCall,
+  call: McpToolCall,
   hooks: ToolCallHooks,
-): Promise<ToolCallOutcome | Refusal> {
-  if (wasUrlElicitationDeclined(continuation)) {
-    return toolErrorOutcome(explain("page_declined"), "declined");
+): Promise<ToolCallOutcome | TaskOutcome | Refusal> {
+  const { tool, arguments: input, taskTtlMs } = call;
+  let { continuation } = call;
+  const canSample = hooks.sample !== undefined;
+  const task = taskOf(continuation);
+  if (task && continuation) {
+    const polled = await pollTask(request, { task, continuation, canSample }, toRequestHooks(hooks));
+    if (polled.kind === "unsuccessful") return { kind: "result", result: polled.result };
+    return polled.kind === "result" || polled.kind === "failure" ? readResponse(polled, call, hooks.signal) : polled;
   }
-  const params = { name: tool.name, arguments: input, ...continuationParams(continuation) };
-  const outcome = await request("tools/call", params, {
+
+  if (wasUrlElicitationDeclined(continuation)) return toolErrorOutcome(explain("page_declined"), "declined");
+  if (wasSamplingDeclined(continuation)) return toolErrorOutcome(explain("sampling_declined"), "declined");
+  const base = { name: tool.name, arguments: input, ...(taskTtlMs && { task: { ttl: taskTtlMs } }) };
+  for (let round = 0; round < MAX_ROOTS_ROUNDS; round++) {
+    const outcome = await request(
+      "tools/call",
+      { ...base, ...continuationParams(continuation) },
+      toRequestHooks(hooks),
+    );
+    if (outcome.kind === "failure") return readResponse(outcome, call, hooks.signal);
+    if (outcome.kind !== "result") return outcome;
+    const { result } = outcome;
+    if (result.resultType !== "input_required") {
+      return startedTask(result, taskTtlMs !== undefined) ?? readResponse(outcome, call, hooks.signal);
+    }
+    if (!hasInputRequests(result)) break;
+    const asked = inputRequiredOutcome(result, { canSample });
+    if (asked.kind !== "answered") return asked;
+    ({ continuation } = asked);
+  }
+  return toolErrorOutcome(explain("call_postponed"), "too_many_rounds");
+}
+
+function toRequestHooks(hooks: ToolCallHooks): CallHooks {
+  return {
     signal: hooks.signal,
     onProgress: throttleProgress(hooks.onProgress),
-    onNotification: hooks.onNotification,
     onRequest: answerThroughUser(hooks),
-  });
+    onNotification(method, params) {
+      if (method === "notifications/message") hooks.onLog?.(toLogLine(params));
+      hooks.onNotification?.(method, params);
+    },
+  };
+}
+
+/** Reads a server's last word on a call, whether it came as the call's response or as its task's. */
+function readResponse(
+  outcome: RequestOutcome,
+  { tool, isStateless }: McpToolCall,
+  signal: AbortSignal,
+): ToolCallOutcome {
   if (outcome.kind === "result") {
     const { isError, content } = outcome.result;
     const texts =
       isError === true ? toContent(content).flatMap((block) => (block.type === "text" ? block.text : [])) : [];
-    return (isStateless && needsSessionOutcome(texts.join("\n"))) || readResult(outcome.result, tool);
+    const needsSession = isStateless && needsSessionOutcome(texts.join("\n"));
+    return needsSession || { kind: "result", result: toToolResult(outcome.result, tool) };
   }
-  if (outcome.kind !== "failure") return outcome;
-  if (hooks.signal.aborted) return toolErrorOutcome(explain("call_stopped"), "stopped");
+  if (signal.aborted) return toolErrorOutcome(explain("call_stopped"), "stopped");
   const { rpcError } = outcome;
   if (!rpcError || !isAboutTheCall(rpcError.status)) return outcome;
   return (
@@ -77,12 +129,6 @@ export function toolErrorOutcome(explanation: Explanation, cause?: FailureCause)
 function needsSessionOutcome(error: string): ToolResultOutcome | undefined {
   if (!/server-(initiated|to-client) request/i.test(error)) return undefined;
   return toolErrorOutcome(explain("call_needs_session", { quote: truncate(error, 4000), version: HANDSHAKE_VERSION }));
-}
-
-function readResult(result: JsonObject, tool: McpToolCall["tool"]): ToolCallOutcome {
-  if (result.resultType !== "input_required") return { kind: "result", result: toToolResult(result, tool) };
-  if (hasInputRequests(result)) return inputRequiredOutcome(result);
-  return toolErrorOutcome(explain("call_postponed"), "too_many_rounds");
 }
 
 /** Whether a JSON-RPC error under this HTTP status is about the call, and not about the server or the credential. */

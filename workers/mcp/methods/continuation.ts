@@ -1,19 +1,32 @@
 import { z } from "zod";
 import { JsonObject } from "../../contract/common.ts";
 import { isJsonObject, parseJson } from "../../contract/json.ts";
+import type { SamplingRequest } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
+import { toSamplingRequest } from "../sampling.ts";
 import type { Continuation, Elicitation, RequestOutcome } from "../types.ts";
+import { unsupportedSampling } from "./server-requests.ts";
 
 const MAX_ELICITATIONS = 10;
 const MAX_STATE_CHARACTERS = 256_000;
+const TOO_LARGE = explain("input_request_too_large", { questions: MAX_ELICITATIONS, characters: MAX_STATE_CHARACTERS });
 
 /** The outcome of a call that needs the user's answers. Those and `state` make the `Continuation` that repeats it. */
 export interface InputOutcome {
   kind: "input";
   elicitations: Record<string, Elicitation>;
+  samplings?: Record<string, SamplingRequest>;
   state: string | undefined;
 }
+
+const TaskHandle = z.object({
+  id: z.string(),
+  form: z.enum(["core", "extension"]),
+  /** The keys of the requests that were last answered. */
+  answered: z.array(z.string()),
+});
+export type TaskHandle = z.infer<typeof TaskHandle>;
 
 /**
  * All that is needed to continue a call besides the user's answers. It is stored, so that another isolate can continue.
@@ -28,33 +41,67 @@ const ContinuationState = z.object({
    * the user has visited the URLs.
    */
   urlsFirst: z.boolean().default(false),
+  /** The keys of the requests for roots, which Madang answers itself. */
+  roots: z.array(z.string()).default([]),
+  /** Set once the call has become a task. The task is then polled, and the tool is not called again. */
+  task: TaskHandle.optional(),
 });
 
 function stateOf(continuation: Continuation): z.infer<typeof ContinuationState> {
   return ContinuationState.parse(parseJson(continuation.state ?? "{}"));
 }
 
-/** Turns the `input_required` result of a 2026 server into an `input` outcome, or a failure if Madang cannot answer it. */
-export function inputRequiredOutcome(result: JsonObject): InputOutcome | Extract<RequestOutcome, { kind: "failure" }> {
-  const { inputRequests, requestState } = result;
+export function taskOf(continuation: Continuation | undefined): TaskHandle | undefined {
+  return continuation && stateOf(continuation).task;
+}
+
+export function taskContinuation(task: TaskHandle): Continuation {
+  return { state: JSON.stringify({ task }), answers: {} };
+}
+
+/**
+ * Turns the `input_required` result of a 2026 server, or such a status of its task, into an `input` outcome. It is
+ * `answered` if there is nothing to ask the user, and a failure if Madang cannot answer it.
+ */
+export function inputRequiredOutcome(
+  { inputRequests, requestState }: JsonObject,
+  { canSample, task }: { canSample: boolean; task?: TaskHandle },
+): InputOutcome | { kind: "answered"; continuation: Continuation } | Extract<RequestOutcome, { kind: "failure" }> {
+  const requests = Object.entries(isJsonObject(inputRequests) ? inputRequests : {});
+  if (requests.length > MAX_ELICITATIONS) return { kind: "failure", problem: TOO_LARGE };
   const elicitations: [string, Elicitation][] = [];
-  for (const [key, request] of Object.entries(isJsonObject(inputRequests) ? inputRequests : {})) {
-    const elicitation =
-      isJsonObject(request) && request.method === "elicitation/create" && toElicitation(request.params);
-    if (!elicitation) return { kind: "failure", problem: explain("request_unsupported") };
-    elicitations.push([key, elicitation]);
+  const samplings: [string, SamplingRequest][] = [];
+  const roots: string[] = [];
+  for (const [key, request] of requests) {
+    const { method, params }: JsonObject = isJsonObject(request) ? request : {};
+    if (method === "roots/list") {
+      roots.push(key);
+    } else if (method === "sampling/createMessage" && canSample) {
+      const sampling = toSamplingRequest(params);
+      if (!sampling) return { kind: "failure", problem: unsupportedSampling() };
+      samplings.push([key, sampling]);
+    } else {
+      const elicitation = method === "elicitation/create" && toElicitation(params);
+      if (!elicitation) return { kind: "failure", problem: explain("request_unsupported") };
+      elicitations.push([key, elicitation]);
+    }
   }
   const state = JSON.stringify({
     requestState: typeof requestState === "string" ? requestState : undefined,
     forms: elicitations.flatMap(([key, elicitation]) =>
       elicitation.mode === "form" ? [[key, defaultsOf(elicitation)]] : [],
     ),
+    roots,
+    task,
   });
-  if (elicitations.length > MAX_ELICITATIONS || state.length > MAX_STATE_CHARACTERS) {
-    const limits = { questions: MAX_ELICITATIONS, characters: MAX_STATE_CHARACTERS };
-    return { kind: "failure", problem: explain("input_request_too_large", limits) };
-  }
-  return { kind: "input", elicitations: Object.fromEntries(elicitations), state };
+  if (state.length > MAX_STATE_CHARACTERS) return { kind: "failure", problem: TOO_LARGE };
+  if (roots.length === requests.length) return { kind: "answered", continuation: { state, answers: {} } };
+  return {
+    kind: "input",
+    elicitations: Object.fromEntries(elicitations),
+    ...(samplings.length > 0 && { samplings: Object.fromEntries(samplings) }),
+    state,
+  };
 }
 
 /**
@@ -80,15 +127,24 @@ export function wasUrlElicitationDeclined(continuation: Continuation | undefined
   return Object.values(continuation.answers).some(({ action }) => action !== "accept");
 }
 
-/** The params that carry the user's answers back to a 2026 server when its tool is called again. */
-export function continuationParams(continuation: Continuation | undefined): JsonObject {
+/** Whether the user declined a sampling request. A 2026 server cannot be told so: it takes only a model's message. */
+export function wasSamplingDeclined(continuation: Continuation | undefined): boolean {
+  return Object.values(continuation?.samples ?? {}).includes(null);
+}
+
+/** The params that carry the answers back to a 2026 server when its tool is called again. */
+export function continuationParams(continuation: Continuation | undefined): {
+  inputResponses?: JsonObject;
+  requestState?: string;
+} {
   if (!continuation) return {};
-  const { requestState, forms, urlsFirst } = stateOf(continuation);
+  const { requestState, forms, urlsFirst, roots } = stateOf(continuation);
   if (urlsFirst) return {};
   const defaults = new Map(forms);
-  const answers = Object.entries(continuation.answers).map(([key, answer]) => [
-    key,
-    withDefaults(answer, defaults.get(key)),
-  ]);
-  return { inputResponses: Object.fromEntries(answers), requestState };
+  const responses = [
+    ...Object.entries(continuation.answers).map(([key, answer]) => [key, withDefaults(answer, defaults.get(key))]),
+    ...Object.entries(continuation.samples ?? {}),
+    ...roots.map((key) => [key, { roots: [] }]),
+  ];
+  return { inputResponses: Object.fromEntries(responses), requestState };
 }

@@ -143,7 +143,7 @@ export function offeredVersions(error: unknown): string[] {
  * anything in it.
  */
 function capabilitiesOf({ capabilities }: JsonObject): JsonObject {
-  const known = ["tools", "resources", "prompts", "completions", "logging"];
+  const known = ["tools", "resources", "prompts", "completions", "logging", "tasks"];
   return Object.fromEntries(
     known.flatMap((name) => (isJsonObject(capabilities) && capabilities[name] ? [[name, {}]] : [])),
   );

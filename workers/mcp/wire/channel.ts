@@ -75,7 +75,8 @@ export async function openChannel(
     },
 
     async request(endpoint, rpc) {
-      const { method, params, tool } = rpc;
+      const { method, params, tool, lateAnswers } = rpc;
+      if (lateAnswers) await transport.sendLateAnswers(endpoint, lateAnswers, rpc.deadline.signal);
       const result = await transport.run(endpoint, rpc, (options): Promise<JsonObject> => {
         if (!tool) return client.request({ method, params }, options);
         // The outputSchema is left out, since the SDK throws away a result that does not fit it.

@@ -8,7 +8,7 @@ import {
 import { z } from "zod";
 import { capabilitiesForEra, DEFAULT_CAPABILITIES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import { isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
 import { unlessAborted } from "../../platform/waits.ts";
 import type { ClientAnswer, Protocol } from "../types.ts";
 import { isStateless } from "../versions.ts";
@@ -22,6 +22,7 @@ const MAX_OPEN_REQUESTS = 10;
 
 /** How the transport hands over a server's result or params, so that the SDK's schemas do not touch them. */
 const Wrapped = z.object({ sent: z.custom<JsonObject>(isJsonObject) });
+const WrappedRequest = Wrapped.extend({ id: z.union([z.string(), z.custom<JsonNumber>(isJsonNumber)]) });
 
 /** An SDK client that sends any method, returns any result as it came, and answers a pre-2026 server's requests. */
 export class LenientClient extends Client {
@@ -60,7 +61,7 @@ export class LenientClient extends Client {
     cancelled: AbortSignal,
   ): Promise<JsonObject> {
     const resumes = candidates.map(({ deadline }) => deadline.suspend());
-    const given = await this.#askCallers(method, Wrapped.parse(params).sent, candidates, cancelled);
+    const given = await this.#askCallers(method, WrappedRequest.parse(params), candidates, cancelled);
     for (const resume of resumes) resume();
     const answer = given ?? unattendedAnswer(method);
     if ("result" in answer) return answer.result;
@@ -70,7 +71,7 @@ export class LenientClient extends Client {
   /** Gets an answer from one of the calls, and from the next if that call has none or ends first. It never rejects. */
   async #askCallers(
     method: string,
-    params: JsonObject,
+    { sent, id }: z.infer<typeof WrappedRequest>,
     candidates: PendingRequest[],
     cancelled: AbortSignal,
   ): Promise<ClientAnswer | null> {
@@ -80,7 +81,7 @@ export class LenientClient extends Client {
       const unwanted = AbortSignal.any([cancelled, pending.ended.signal]);
       if (!pending.onRequest || unwanted.aborted) continue;
       this.#open.set(cancelled, pending);
-      const answer = await unlessAborted(pending.onRequest(method, params, unwanted), unwanted).catch(() => null);
+      const answer = await unlessAborted(pending.onRequest(method, sent, unwanted, id), unwanted).catch(() => null);
       this.#open.delete(cancelled);
       if (answer) return answer;
     }

@@ -54,6 +54,7 @@ export const RPC_CODES = {
   invalidRequest: -32600,
   methodNotFound: -32601,
   invalidParams: -32602,
+  internalError: -32603,
   resourceNotFound: -32002,
   unsupportedVersion: -32022,
   urlElicitationRequired: -32042,

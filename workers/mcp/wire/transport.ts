@@ -9,7 +9,7 @@ import { connectionBrokenError, responseTooLargeError } from "../../platform/out
 import { truncate } from "../../platform/text.ts";
 import { sleep, unlessAborted, whenAborted } from "../../platform/waits.ts";
 import { serverMessageOf } from "../diagnosis.ts";
-import type { CallHooks, Endpoint, Protocol } from "../types.ts";
+import type { CallHooks, Endpoint, LateAnswer, Protocol } from "../types.ts";
 import { isStateless } from "../versions.ts";
 import type { CookieJar } from "./cookies.ts";
 import { type Deadline, withDeadline } from "./deadline.ts";
@@ -41,7 +41,7 @@ const MAX_TRACED_MESSAGES = 100;
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** A JSON-RPC request to send, with its limits and callbacks. */
-export interface RpcRequest extends Pick<CallHooks, "onProgress" | "onNotification" | "onRequest"> {
+export interface RpcRequest extends Pick<CallHooks, "onProgress" | "onNotification" | "onRequest" | "lateAnswers"> {
   method: string;
   params?: JsonObject;
   /** The tool of a `tools/call`. Its schema says which arguments a 2026 server wants in headers. */
@@ -227,6 +227,13 @@ export class HttpTransport implements Transport {
     call.failure.abort(apiError("answer_refused", { status: refusal.status, quote: serverMessageOf(refusal) }));
   }
 
+  /** Posts answers to requests that another transport of this session received. A refusal of one changes nothing. */
+  async sendLateAnswers(endpoint: Endpoint, answers: LateAnswer[], signal: AbortSignal): Promise<void> {
+    for (const { id, answer } of answers) {
+      await sendOneWay(endpoint, this.#post("late answer", { jsonrpc: "2.0", id, ...answer }), 10_000, signal);
+    }
+  }
+
   /** Builds the POST for a message. It is the only place where one is serialized. */
   #post(label: string, message: object, routing?: Record<string, string>): Outgoing {
     const accept = this.#postUrl ? undefined : { accept: `application/json, ${EVENT_STREAM}` };
@@ -390,7 +397,7 @@ export class HttpTransport implements Transport {
     const isTooLong = `${toText(id)}${method}`.length > MAX_ID_AND_METHOD_CHARACTERS;
     if (isTooLong || this.#serverRequests.length === MAX_SERVER_REQUESTS) return undefined;
     const sdkId = this.#serverRequests.push({ id, method, carrierId: carrier?.id }) - 1;
-    this.onmessage?.({ jsonrpc: "2.0", id: sdkId, method, params: { sent: params } });
+    this.onmessage?.({ jsonrpc: "2.0", id: sdkId, method, params: { sent: params, id } });
     return this.requestsBehind(sdkId).at(-1);
   }
 

@@ -29,10 +29,10 @@ export function createOfflineDriver(): Driver {
   return {
     imagesInResults: false,
     transport: async () => new Response(),
-    async stream({ prompt, tools, fetch, onPart }) {
+    async stream({ prompt, tools, limitsOutput, fetch, onPart }) {
       // This request never reaches the network. It is made so that the trace shows the prompt and the tools.
       await fetch("offline:rules", { body: JSON.stringify({ prompt, tools }) });
-      const reply = decideReply({ prompt, tools });
+      const reply = decideReply({ prompt, tools, limitsOutput });
       if (typeof reply === "string") {
         const words = reply.split(/(?<=\s)/);
         const size = Math.ceil(words.length / PACE.deltas);
@@ -51,11 +51,14 @@ export function createOfflineDriver(): Driver {
 function decideReply({
   prompt,
   tools,
-}: Pick<DriverRequest, "prompt" | "tools">): string | { name: string; arguments: unknown } {
+  limitsOutput,
+}: Pick<DriverRequest, "prompt" | "tools" | "limitsOutput">): string | { name: string; arguments: unknown } {
   const [firstPart] = prompt.findLast((message) => message.role === "user")?.content ?? [];
   const message = typeof firstPart === "object" && firstPart.type === "text" ? firstPart.text : "";
   const phrases = isKorean(message) ? PHRASES.korean : PHRASES.english;
   const signed = (text: string) => `${text}\n\n_${phrases.signature}_`;
+  // An answer of a set length is wanted for a server's sampling request, where no advice about tools would make sense.
+  if (limitsOutput) return signed(phrases.noFreeText);
 
   const last = prompt.at(-1);
   const results = last?.role === "tool" ? last.content.filter((part) => part.type === "tool-result") : [];

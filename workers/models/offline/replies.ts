@@ -19,6 +19,7 @@ const ENGLISH = {
   noMatch: "I could not work out which tool you mean. Use a word from its name or description. These are on offer:",
   nothingFound: "No tool in your toolbox has these words. Use a word from a tool's name or description.",
   noTools: "There is no tool for me to call. Add a server from the market to your toolbox, then ask again.",
+  noFreeText: "I cannot write free text, so this is all that I can answer.",
   kinds: {
     choice: "one of",
     date: "a date, such as 2027-01-31 or tomorrow",
@@ -40,6 +41,7 @@ const KOREAN: typeof ENGLISH = {
     "어떤 도구를 써야 할지 알아내지 못했습니다. 도구의 이름이나 설명에 있는 낱말로 물어봐 주세요. 쓸 수 있는 도구는 다음과 같습니다.",
   nothingFound: "도구함에서 이 낱말이 들어간 도구를 찾지 못했습니다. 도구의 이름이나 설명에 있는 낱말로 물어봐 주세요.",
   noTools: "호출할 도구가 없습니다. 마켓에서 서버를 도구함에 추가한 뒤 다시 물어봐 주세요.",
+  noFreeText: "자유로운 글은 쓸 수 없어 이렇게만 답합니다.",
   kinds: {
     choice: "다음 중 하나:",
     date: "날짜 (예: 2027-01-31, 내일)",

@@ -15,6 +15,7 @@ export function createCompatibleDriver({ model, apiKey, baseUrl = "" }: DriverCo
         body: JSON.stringify({
           model,
           ...buildChatRequest(call, "reasoning_content"),
+          ...(call.limitsOutput && { max_tokens: call.outputTokens }),
           ...(call.streamOptions && { stream_options: { include_usage: true } }),
         }),
         signal: call.signal,

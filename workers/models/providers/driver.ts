@@ -21,6 +21,8 @@ export interface DriverRequest {
   tools: LanguageModelV4FunctionTool[];
   /** The most tokens that the answer may take, for providers that require a limit. */
   outputTokens: number;
+  /** Whether the caller chose `outputTokens`, which every provider is then sent. */
+  limitsOutput: boolean;
   /** Whether to ask for the model's reasoning. It is false once the provider has rejected that. */
   reasoning: boolean;
   /** Whether to send the `stream_options` of Chat Completions. It is false once the provider has rejected them. */

@@ -17,6 +17,7 @@ export function createGoogleDriver({ model, apiKey = "", baseUrl }: DriverConfig
       const fetch: Fetch = async (url, init) => keepDigitsOfCalls(await call.fetch(url, init));
       const provider = createGoogleGenerativeAI({ apiKey, baseURL: baseUrl, fetch });
       return streamWithSdk(provider(model), call, {
+        ...(call.limitsOutput && { maxOutputTokens: call.outputTokens }),
         providerOptions: { google: thinks && call.reasoning ? { thinkingConfig: { includeThoughts: true } } : {} },
       });
     },

@@ -2,6 +2,9 @@ import { createOpenAI } from "@ai-sdk/openai";
 import type { Driver, DriverConfig } from "./driver.ts";
 import { streamWithSdk } from "./sdk.ts";
 
+/** OpenAI refuses a lower limit. */
+const MIN_OUTPUT_TOKENS = 16;
+
 /**
  * Creates a driver for OpenAI's Responses API. Nothing is stored at OpenAI, so reasoning arrives encrypted and is sent
  * back with later requests.
@@ -19,7 +22,10 @@ export function createOpenAiDriver({
       return streamWithSdk(
         provider.responses(model),
         { ...call, tools },
-        { providerOptions: { openai: { store: false, ...(call.reasoning && { reasoningSummary: "auto" }) } } },
+        {
+          ...(call.limitsOutput && { maxOutputTokens: Math.max(call.outputTokens, MIN_OUTPUT_TOKENS) }),
+          providerOptions: { openai: { store: false, ...(call.reasoning && { reasoningSummary: "auto" }) } },
+        },
       );
     },
   };

@@ -163,8 +163,9 @@ async function attemptModelRequest(
     .stream({
       prompt: prepared.prompt,
       tools: [...prepared.tools.values()].map(({ definition }) => definition),
-      outputTokens: prepared.outputTokens,
-      reasoning: client.capabilities.reasoning,
+      outputTokens: Math.min(prepared.outputTokens, request.maxOutputTokens ?? Number.POSITIVE_INFINITY),
+      limitsOutput: request.maxOutputTokens !== undefined,
+      reasoning: client.capabilities.reasoning && request.maxOutputTokens === undefined,
       streamOptions: client.capabilities.streamOptions,
       fetch: trace.fetch,
       signal: controller.signal,

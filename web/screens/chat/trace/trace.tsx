@@ -139,13 +139,18 @@ function TimelineBar({
   start: number;
   total: number;
 }): ReactNode {
-  const call = entry.label === "tools/call" ? callsOf(turn).find(({ callId }) => callId === entry.callId) : undefined;
+  const call =
+    entry.label === "tools/call" || entry.label.startsWith("tasks/")
+      ? callsOf(turn).find(({ callId }) => callId === entry.callId)
+      : undefined;
   const wasStopped = entry.reason === "exchange_stopped" || entry.reason === "exchange_cancelled";
   // A call that asked for input was sent several times, and its result came with the last.
   const failed = (isFailedExchange(entry) && !wasStopped) || (isLast && call && callStatus(call, turn) === "failed");
   const detail =
     entry.kind === "model"
-      ? [entry.finishReason, entry.usage && formatUsage(entry.usage)].filter(Boolean).join(" · ")
+      ? [entry.callId && t.samplingFor(entry.server ?? ""), entry.finishReason, entry.usage && formatUsage(entry.usage)]
+          .filter(Boolean)
+          .join(" · ")
       : [entry.server, call?.tool].filter(Boolean).join(" / ");
   const percent = (ms: number): string => `${(100 * ms) / total}%`;
   return (
