@@ -15,6 +15,7 @@ interface Env {
 
   SIGN_IN_RATE: RateLimit;
   INSPECTION_RATE: RateLimit;
+  COMPLETION_RATE: RateLimit;
   TURN_RATE: RateLimit;
 
   /** This is not in wrangler.toml. `madang serve` adds it. */

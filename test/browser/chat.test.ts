@@ -523,7 +523,7 @@ describeInBrowser("chat", () => {
     await expectAccessible(page);
   });
 
-  test("a pasted image and a server's prompt reach the model; the dialogue is renamed, exported and deleted", async () => {
+  test("an image, a file and a server's prompt reach the model; the dialogue is renamed, exported and deleted", async () => {
     const page = await openChat(() => "Seen.");
     await messageBox(page).evaluate((box, data) => {
       const clipboardData = new DataTransfer();
@@ -535,19 +535,27 @@ describeInBrowser("chat", () => {
     await expect.poll(() => hasStoredImage(page), { timeout: 20_000 }).toBe(true);
     await page.reload();
     await unsent.waitFor();
-    await button(page, "Insert a server's prompt").click();
-    await page.getByRole("dialog").locator("summary").click();
-    await page.getByRole("dialog").getByRole("textbox").fill("하늘");
-    await button(page, "Insert").click();
+    await messageBox(page).pressSequentially("/gr");
+    await page.getByRole("option", { name: "greet" }).waitFor();
+    await page.keyboard.press("Enter");
+    await page.getByRole("option", { name: "하늘" }).click();
+    await confirm(page, "Add to the message");
+    await page.locator("[type=file]").setInputFiles({ name: "a.md", mimeType: "", buffer: Buffer.from("# Plan") });
+    await button(page, "Remove a.md").waitFor();
     await button(page, "Send").click();
     await button(page, "Retry").waitFor();
-    expect(model.requests).toMatchObject([{ text: "Greet 하늘.\n\nBe brief.", images: [PIXEL, PIXEL] }]);
+    const text = expect.stringMatching(/Greet 하늘\..*Be brief\..*# Plan/s);
+    expect(model.requests).toMatchObject([{ text, images: [PIXEL, PIXEL] }]);
+    await button(page, /^a\.md/).click();
+    await page.getByRole("dialog").getByText("# Plan").waitFor();
+    await confirm(page, "Close");
     expect(await hasStoredImage(page)).toBe(false);
     await button(page, "Edit the message").click();
     await page.getByRole("textbox", { name: "Edit the message" }).fill("And now?");
     await page.keyboard.press("Enter");
-    await expect.poll(() => model.requests[1]).toMatchObject({ text: "And now?", images: [PIXEL, PIXEL] });
-    expect(await page.getByRole("article").getByRole("img", { name: "Attached image" }).count()).toBe(2);
+    await expect.poll(() => model.requests[1]).toMatchObject({ text, images: [PIXEL, PIXEL] });
+    expect(model.requests[1].text).toContain("And now?");
+    expect(await page.getByRole("article").locator("img").count()).toBe(2);
 
     async function choose(name: string) {
       await button(page, /^Actions for/)

@@ -613,12 +613,12 @@ export const WRITE_ROWS: WriteRow[] = [
   },
   {
     name: "read a resource",
-    routes: ["POST /toolbox/{slug}/resources/read"],
+    routes: ["POST /toolboxes/{toolbox}/servers/{slug}/resources/read"],
     arrange: async ({ user }) => ({ path: `${(await registerDraft(user, ECHO)).path}/resources`, press: "Read" }),
   },
   {
     name: "preview a prompt",
-    routes: ["POST /toolbox/{slug}/prompts/get"],
+    routes: ["POST /toolboxes/{toolbox}/servers/{slug}/prompts/get"],
     trait: "reloads",
     arrange: async ({ user }) => ({
       path: `${(await registerDraft(user, ECHO)).path}/prompts`,
@@ -776,14 +776,26 @@ export const WRITE_ROWS: WriteRow[] = [
     }),
   },
   {
-    name: "insert a prompt",
-    routes: ["POST /toolbox/{slug}/prompts/get"],
-    arrange: async ({ user }) => ({
-      path: `/chat?server=${(await registerDraft(user, ECHO)).slug}`,
-      open: ["Insert a server's prompt", (page) => page.locator("summary").click()],
-      typed: { "who string": "Mina" },
-      press: "Insert",
+    name: "change a dialogue's instructions",
+    routes: ["PATCH /dialogues/{id}"],
+    arrange: async (context) => ({
+      path: await chatAfter(context, "Hello"),
+      open: ["Instructions"],
+      typed: { "System prompt": "Answer in verse." },
+      press: "Save",
+      sent: { instructions: "Answer in verse." },
     }),
+  },
+  {
+    name: "open a link in a result",
+    routes: ["POST /dialogues/{id}/resources/read"],
+    async arrange({ user }) {
+      const run = () => ({ content: [{ type: "resource_link", uri: "note://a", name: "A note" }] });
+      const { slug } = await registerDraft(user, { tools: [{ ...STANDARD_TOOLS[0], run }] });
+      const dialogue = await openDialogue(user);
+      await dialogue.turn({ call: { server: slug, tool: STANDARD_TOOLS[0].name } });
+      return { path: `/chat/${dialogue.id}`, press: "Open", sent: { server: slug, uri: "note://a" } };
+    },
   },
   {
     name: "save a turn as a test case",

@@ -15,7 +15,10 @@ import { openDialogue } from "../support/turns.ts";
 import { button, callCard, confirm, link, messageBox, sendMessage } from "./visit.ts";
 import { WRITE_ROWS, type WriteSteps } from "./write-rows.ts";
 
-const WRITE_ROUTES = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter((route) => !route.startsWith("GET"));
+/** Completions are posted as the user types, and store nothing. */
+const WRITE_ROUTES = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter(
+  (route) => !route.startsWith("GET") && !route.endsWith("/completions"),
+);
 
 /** The composer sends this by itself while the user types. */
 const BACKGROUND_ROUTE = "POST /toolboxes/{toolbox}/refresh";

@@ -22,7 +22,7 @@ const model = await startModel(({ text, results, body }) => {
 });
 // Local servers are forbidden, as in a deployment, so Madang can reach this machine only through a link.
 const product = await startProduct({
-  MODELS: "compatible:scripted",
+  MODELS: "compatible:scripted,offline",
   COMPATIBLE_BASE_URL: model.url,
   ALLOW_LOCAL_SERVERS: "false",
 });
@@ -194,6 +194,20 @@ test("the reference server answers in chat over stdio, and can sample, log and r
   expect(partsOf(logged.records, "tool_result")[0].logs[0].message).toMatch(/level.message/);
   const research = { topic: "python", ambiguous: true };
   expect(await accept("simulate-research-query", research, { interpretation: "snake" })).toContain("python (snake)");
+
+  const { body } = await owner.post(`/toolbox/${slug}/completions`, {
+    ref: { type: "ref/prompt", name: "completable-prompt" },
+    argument: { name: "name", value: "" },
+    context: { arguments: { department: "Sales" } },
+  });
+  expect(body.values).toEqual(["David", "Eve", "Frank"]);
+  const { records } = await (await openDialogue(owner, { model: "offline" })).turn({
+    prompt: { server: slug, name: "args-prompt", arguments: { city: "서울" } },
+    attachments: [{ server: slug, uri: "demo://resource/dynamic/blob/7" }],
+  });
+  const [prompt, attachment] = records[0].content;
+  expect(prompt.messages[0].content.text).toBe("What's weather in 서울?");
+  expect(await (await owner.fetch(attachment.text.url)).text()).toContain("Resource 7");
 });
 
 test("a stdio server that refuses the handshake is spoken to without one", async () => {

@@ -29,6 +29,7 @@ const REFUSED_TOKENS = { "an mcp token": 403, "another toolbox's token": 403, "a
 /** This word is in the text of everything that the owner has not published, so a leak shows in a response. */
 const PRIVATE = "private";
 
+const COMPLETION = { ref: { type: "ref/prompt", name: "greet" }, argument: { name: "who", value: "" } };
 const caseOf = (prompt: string) => ({ prompt, expected: { type: "any" } });
 
 /**
@@ -126,6 +127,7 @@ const RULES = [
   // The owner's key is never used for anyone else.
   ["GET /toolbox/{slug}/prompts published", [401, 422, 422, 200]],
   ["POST /toolbox/{slug}/prompts/get", owner(), { name: "greet" }],
+  ["POST /toolbox/{slug}/completions", owner(), COMPLETION],
   ["POST /toolboxes", signedIn(201), { slug: "another" }],
   ["GET /toolboxes", signedIn()],
   ["GET /toolboxes/{toolbox}", owner()],
@@ -138,6 +140,7 @@ const RULES = [
   ["POST /toolboxes/{toolbox}/servers/{slug}/resources/read published", owner(), { uri: "test://any" }],
   ["GET /toolboxes/{toolbox}/servers/{slug}/prompts published", owner()],
   ["POST /toolboxes/{toolbox}/servers/{slug}/prompts/get published", owner(), { name: "greet" }],
+  ["POST /toolboxes/{toolbox}/servers/{slug}/completions published", owner(), COMPLETION],
   ["POST /tokens", owner(201), { name: "narrow", toolbox: "private-box" }],
   ["POST /dialogues", owner(201), { toolbox: "private-box" }],
   ["DELETE /toolboxes/{toolbox}/servers/{slug}/credentials published", owner(204)],
@@ -157,6 +160,7 @@ const RULES = [
   ["GET /dialogues/{id}/trace", owner()],
   ["GET /dialogues/{id}/export", owner()],
   ["GET /dialogues/{id}/files/{fileId}", owner()],
+  ["POST /dialogues/{id}/resources/read", owner(), { server: "published", uri: "test://any" }],
   ["POST /dialogues/{id}/answers", owner(), () => ({ requestId: ids.request, action: "decline" })],
   ["POST /dialogues/{id}/turns", owner(), { id: "first", text: "The same id joins its turn" }],
   ["POST /dialogues/{id}/apps/{callId}/calls", owner(), { tool: "get_weather" }],

@@ -114,6 +114,7 @@ const ECHOING_RESULTS = {
   "resources/list": (echoed) => ({ resources: [{ uri: "note://a", name: echoed }] }),
   "resources/read": (echoed) => ({ contents: [{ uri: "note://a", text: echoed }] }),
   "prompts/list": (echoed) => ({ prompts: [{ name: "a", description: echoed }] }),
+  "completion/complete": (echoed) => ({ completion: { values: [echoed] } }),
   "prompts/get": (echoed) => ({ messages: [{ role: "user", content: { type: "text", text: echoed } }] }),
 };
 
@@ -152,6 +153,11 @@ async function provokeLeaks(slug: string, { options }, credentials?) {
   for (const browsed of [
     await user.get(`/toolbox/${slug}/resources`),
     await user.post(`/toolbox/${slug}/resources/read`, { uri: "note://a" }),
+    await user.post(`${dialogue.path}/resources/read`, { server: slug, uri: "note://a" }),
+    await user.post(`/toolbox/${slug}/completions`, {
+      ref: { type: "ref/resource", uri: "note://{a}" },
+      argument: { name: "a", value: "" },
+    }),
     await user.get(`/toolbox/${slug}/prompts`),
     await user.post(`/toolbox/${slug}/prompts/get`, { name: "a" }),
   ]) {

@@ -1,5 +1,6 @@
 import { Download, FileText, Link2 } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { createContext, type ReactNode, use, useMemo } from "react";
+import { decodeText } from "../../workers/contract/file-kinds.ts";
 import type { McpContent, ResourceContents, ToolResult } from "../../workers/contract/mcp.ts";
 import { indentJson, tryParseJson } from "../json.ts";
 import { ExternalLink, RemoteImage } from "../markdown/links.tsx";
@@ -13,6 +14,11 @@ import { t } from "./messages.ts";
  * any other Madang path, and those must not be loaded.
  */
 const DIALOGUE_FILE_URL = /^\/api\/v1\/dialogues\/[\w-]+\/files\/[\w-]+$/;
+
+export type ResourceLinkContent = Extract<McpContent, { type: "resource_link" }>;
+
+/** Renders what can be done with a link, where it is known which server the link belongs to. */
+export const LinkActionsContext = createContext<((link: ResourceLinkContent) => ReactNode) | undefined>(undefined);
 
 export function ResultContent({ result: { content, structuredContent } }: { result: ToolResult }): ReactNode {
   const structured = structuredContent !== undefined && <Json value={structuredContent} />;
@@ -80,22 +86,36 @@ export function ResourceView({
     <div className="grid gap-1.5">
       <p className="flex items-center gap-1.5 text-xs text-muted">
         <FileText className="size-3.5" />
-        <code>{uri}</code> {mimeType}
+        <code>{uri}</code> <span className="max-w-1/2 shrink-0">{mimeType}</span>
       </p>
       {text !== undefined && <TextOrJson text={text} />}
+      {blob !== undefined && mimeType.startsWith("text/") && <TextBlob data={blob} />}
       {blob !== undefined && <Media mimeType={mimeType} data={blob} name={uri.split("/").at(-1) ?? ""} />}
     </div>
   );
 }
 
-function ResourceLink({ link }: { link: Extract<McpContent, { type: "resource_link" }> }): ReactNode {
+/** Shows a text that its server sent in base64. */
+function TextBlob({ data }: { data: string }): ReactNode {
+  const text = useMemo(() => {
+    try {
+      return decodeText(Uint8Array.from(atob(data), (character) => character.charCodeAt(0)));
+    } catch {
+      return undefined;
+    }
+  }, [data]);
+  return text && <TextOrJson text={text} />;
+}
+
+function ResourceLink({ link }: { link: ResourceLinkContent }): ReactNode {
   const { uri, name, description, mimeType } = link;
+  const renderActions = use(LinkActionsContext);
   const isImage = mimeType?.startsWith("image/");
   if (isImage && DIALOGUE_FILE_URL.test(uri)) return <InlineImage src={uri} />;
   return (
     <div className="flex gap-2 rounded-md border px-2.5 py-2">
       <Link2 className="mt-0.5 text-muted" />
-      <div className="grid justify-items-start gap-0.5">
+      <div className="grid flex-1 justify-items-start gap-0.5">
         {DIALOGUE_FILE_URL.test(uri) ? (
           <a href={uri} download className="link">
             {name}
@@ -106,6 +126,7 @@ function ResourceLink({ link }: { link: Extract<McpContent, { type: "resource_li
         <code className="text-xs text-muted">{uri}</code>
         {description && <p className="text-muted">{description}</p>}
         {isImage && <RemoteImage src={uri} alt={name} />}
+        {!DIALOGUE_FILE_URL.test(uri) && renderActions?.(link)}
       </div>
     </div>
   );

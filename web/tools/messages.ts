@@ -30,6 +30,7 @@ export const t = {
     (names: string) => `Also sent, and editable as JSON: ${names}`,
     (names) => `함께 전송됩니다(JSON에서 편집): ${names}`,
   ),
+  suggestions: localize("The server's suggestions", "서버가 제안한 값"),
   noContent: localize("The result is empty.", "결과가 비어 있습니다."),
   structured: localize("Structured content", "구조화된 결과"),
   image: localize("Image from the server", "서버가 보낸 이미지"),

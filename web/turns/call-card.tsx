@@ -16,8 +16,10 @@ import {
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
+import type { ResourceAttachment } from "../../workers/contract/dialogues.ts";
 import { wasSent } from "../../workers/contract/turns.ts";
 import { formatDuration, formatNumber } from "../i18n/format.ts";
+import { LinkActionsContext } from "../tools/content.tsx";
 import { Button } from "../ui/button.tsx";
 import { classNames } from "../ui/class-names.ts";
 import { useDraft } from "../ui/forms/draft.ts";
@@ -31,6 +33,7 @@ import { CallLog, LogCount, SamplingAnswer, TaskStatus } from "./call-activity.t
 import { CallForm } from "./call-form.tsx";
 import { CallExchanges } from "./exchanges.tsx";
 import { InputRequestCard } from "./input-request-card.tsx";
+import { LinkActions } from "./link-actions.tsx";
 import { t } from "./messages.ts";
 import { RepairList } from "./repairs.tsx";
 import { CallResultView, Labelled } from "./result.tsx";
@@ -60,12 +63,14 @@ interface CallCardProps {
    */
   besideForm?: boolean;
   onRerun?: ((values: JsonObject) => Promise<void>) | undefined;
+  onAttach?: (resource: ResourceAttachment) => void;
   /** Sends a message that the call's app has offered, and the user has accepted. */
   onMessage?: (text: string) => Promise<void>;
 }
 
 /** Shows one tool call. The card starts open if the user made the call, must answer it, or if it did not succeed. */
-export function CallCard({ dialogueId, turn, call, besideForm, onRerun, onMessage }: CallCardProps): ReactNode {
+export function CallCard(props: CallCardProps): ReactNode {
+  const { dialogueId, turn, call, besideForm, onRerun, onAttach, onMessage } = props;
   const { server, tool, result, progress, task, logs } = call;
   const status = callStatus(call, turn);
   const { icon: Icon, look, opens = false } = LOOKS[status];
@@ -122,7 +127,9 @@ export function CallCard({ dialogueId, turn, call, besideForm, onRerun, onMessag
               <Json value={values} />
             </Labelled>
           )}
-          {result && <CallResultView result={result} failed={status === "failed"} />}
+          <LinkActionsContext value={(link) => <LinkActions {...{ dialogueId, server, link, onAttach }} />}>
+            {result && <CallResultView result={result} failed={status === "failed"} />}
+          </LinkActionsContext>
           {result?.samplings?.map((sampling, index) => (
             <SamplingAnswer key={index} {...sampling} />
           ))}

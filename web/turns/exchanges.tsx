@@ -71,6 +71,19 @@ export function ExchangeView({ exchange }: { exchange: Exchange }): ReactNode {
           <RepairList repairs={exchange.repairs} />
         </div>
       )}
+      {exchange.system && (
+        <Disclosure summary={t.systemPrompt} defaultOpen={exchange.system.some(({ source }) => source === "user")}>
+          {exchange.system.map(({ source, server, text }, index) => (
+            <div key={index} className="grid gap-1">
+              <p className="flex items-center gap-2">
+                <Badge tone={source === "user" ? "accent" : "neutral"}>{t.systemSources[source]}</Badge>
+                {server && <code>{server}</code>}
+              </p>
+              <Code text={text} />
+            </div>
+          ))}
+        </Disclosure>
+      )}
       <HttpMessage title={t.request} message={request}>
         <code className="break-all text-muted">
           {request.method} {request.url}

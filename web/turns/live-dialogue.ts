@@ -1,4 +1,5 @@
 import type { InputAnswer, NewTurn } from "../../workers/contract/dialogues.ts";
+import { givesMessage } from "../../workers/contract/turns.ts";
 import { invalidate, isTransient } from "../api/cache.ts";
 import { callApi, fetchApi, hasStatus } from "../api/client.ts";
 import { getAllPages } from "../api/pagination.ts";
@@ -32,13 +33,20 @@ function backOff(failures: number): Promise<void> {
 }
 
 /** Returns the user's message as the server will store it: what the new turn omits is kept from the one it replaces. */
-function predictMessage({ call, text, images }: NewTurn, replaced: DisplayTurn | undefined): DisplayTurn["message"] {
+function predictMessage(turn: NewTurn, replaced: DisplayTurn | undefined): DisplayTurn["message"] {
+  const { call, text, images, attachments, prompt } = turn;
   if (call) return null;
   const before = replaced?.message;
-  if (text === undefined && !images) return before ?? null;
+  if (!givesMessage(turn)) return before ?? null;
   return {
     text: text ?? before?.text ?? "",
     imageUrls: images?.map(({ mimeType, data }) => `data:${mimeType};base64,${data}`) ?? before?.imageUrls ?? [],
+    attachments:
+      attachments?.map((each) =>
+        "uri" in each ? { name: each.name ?? each.uri, server: each.server } : { name: each.name },
+      ) ?? before?.attachments,
+    prompt: prompt === undefined ? before?.prompt : prompt ? { ...prompt, messages: [] } : undefined,
+    isIncomplete: Boolean(attachments?.length || prompt || before?.isIncomplete),
   };
 }
 
@@ -78,7 +86,8 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
 
   /** Makes the turn whose events are about to arrive the last of `turns`. Another tab may have started it. */
   async function switchToTurn(turnId: string, signal: AbortSignal): Promise<void> {
-    const known = turns?.at(-1)?.id === turnId ? turns : await readTurns(signal);
+    const shown = turns?.at(-1);
+    const known = turns && shown?.id === turnId && !shown.message?.isIncomplete ? turns : await readTurns(signal);
     const index = known.findIndex(({ id }) => id === turnId);
     const turn = known[index] ?? createDisplayTurn(turnId, null, null);
     // Only the model's records name it, and it may have written none yet.

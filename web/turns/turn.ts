@@ -7,7 +7,14 @@ import type {
   TurnEvent,
 } from "../../workers/contract/events.ts";
 import type { LogLine } from "../../workers/contract/mcp.ts";
-import type { DialogueRecord, ToolCallContent, ToolResultContent, Usage } from "../../workers/contract/records.ts";
+import type {
+  AttachmentContent,
+  DialogueRecord,
+  PromptContent,
+  ToolCallContent,
+  ToolResultContent,
+  Usage,
+} from "../../workers/contract/records.ts";
 import { type NoticeStage, replayTurn } from "../../workers/contract/turns.ts";
 
 type TurnProgressEvent = Extract<TurnEvent, { type: "progress" }>;
@@ -30,11 +37,23 @@ export type DisplayPart = { key: string } & (
   | DisplayCall
 );
 
+/** An attachment that is still being sent has only its name. */
+export type DisplayAttachment = AttachmentContent | { name: string; server?: string; url?: undefined };
+
+export interface DisplayMessage {
+  text: string;
+  imageUrls: string[];
+  attachments?: DisplayAttachment[];
+  prompt?: Omit<PromptContent, "type">;
+  /** Set while the prompt and the attachments are shown as they were sent, and not as Madang has read them. */
+  isIncomplete?: boolean;
+}
+
 /** A turn as the screen shows it. It is built from stored records, or from streamed events. */
 export interface DisplayTurn {
   id: string;
   /** The user's message, or null for a tool call made by hand. */
-  message: { text: string; imageUrls: string[] } | null;
+  message: DisplayMessage | null;
   parts: DisplayPart[];
   model: string | null;
   /** What the turns that this one replaces may have changed. */
@@ -66,6 +85,8 @@ export function turnsFromRecords(records: DialogueRecord[], endings: TurnEnding[
     const message = {
       text: sent.flatMap((item) => (item.type === "text" ? item.text : [])).join("\n"),
       imageUrls: sent.flatMap((item) => (item.type === "image" ? item.url : [])),
+      attachments: sent.filter((item) => item.type === "attachment"),
+      prompt: sent.find((item) => item.type === "prompt"),
     };
     const byHand = sent.some(({ type }) => type === "tool_call");
     const turn = createDisplayTurn(

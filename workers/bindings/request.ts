@@ -92,16 +92,16 @@ export async function requestViaConnection(
   return outcome;
 }
 
-/** Runs `read`, which may make several requests, in sessions that last no longer than it does. */
+/** Runs `read`, which may make several requests, and then closes the sessions. By default they are new ones. */
 export function readFromServer<Result>(
   env: Env,
   connection: Connection,
   read: (request: Requester<Denial>) => Promise<Result>,
+  options: SessionOptions = { sessions: openSessions() },
 ): Promise<Result> {
-  const sessions = openSessions();
   return withDeadline(connection.url, { timeoutMs: Number.POSITIVE_INFINITY, totalMs: READ_TOTAL_MS }, ({ signal }) =>
-    read((method, params) => requestViaConnection(env, connection, method, params, { sessions, signal })),
-  ).finally(() => sessions.close());
+    read((method, params) => requestViaConnection(env, connection, method, params, { ...options, signal })),
+  ).finally(() => options.sessions.close());
 }
 
 /** Starts an older server's handshake ahead of a tool call, while the model is still writing it. It never rejects. */

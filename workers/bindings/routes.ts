@@ -1,6 +1,12 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
-import { getPrompt, listPrompts, listResources, readResource } from "../mcp/methods/prompts-and-resources.ts";
+import {
+  completeArgument,
+  getPrompt,
+  listPrompts,
+  listResources,
+  readResource,
+} from "../mcp/methods/prompts-and-resources.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { requireConnection } from "./connections.ts";
 import { refreshToolbox } from "./refresh.ts";
@@ -84,6 +90,13 @@ defineRoute(
   ["POST /toolbox/{slug}/prompts/get", "POST /toolboxes/{toolbox}/servers/{slug}/prompts/get"],
   async (input) =>
     readFromServer(input.env, await connectionOfRoute(input), (request) => getPrompt(request, input.body)),
+);
+
+defineRoute(
+  toolboxRoutes,
+  ["POST /toolbox/{slug}/completions", "POST /toolboxes/{toolbox}/servers/{slug}/completions"],
+  async (input) =>
+    readFromServer(input.env, await connectionOfRoute(input), (request) => completeArgument(request, input.body)),
 );
 
 async function connectionOfRoute(input: ToolboxRouteInput & { params: { slug: string } }): Promise<Connection> {

@@ -4,6 +4,7 @@ import { ClosingEvent, ReplacedCall, TurnNotice } from "./events.ts";
 import { LIMITS } from "./limits.ts";
 import type { Reason } from "./reasons/explain.ts";
 import { DialogueRecord } from "./records.ts";
+import { PromptRequest, ResourceRef } from "./resources.ts";
 import { ToolboxHandle } from "./toolboxes.ts";
 
 export const DialogueStatus = z.enum(["idle", "running", "waiting"]);
@@ -21,6 +22,8 @@ export const Dialogue = z
     servers: z.array(z.string()).nullable(),
     /** The id of the toolbox whose servers and rules the dialogue uses. */
     toolbox: z.string(),
+    /** The user's own system prompt. */
+    instructions: z.string().nullable(),
     status: DialogueStatus,
     createdAt: Time,
     updatedAt: Time,
@@ -33,6 +36,13 @@ export const DialogueFields = z.object({
   model: z.string().max(300).optional(),
   servers: z.array(Slug).max(LIMITS.serversPerToolbox).nullable().optional(),
   toolbox: ToolboxHandle.optional(),
+  /** Null, or a text of nothing but spaces, removes them. */
+  instructions: z
+    .string()
+    .max(LIMITS.instructionCharacters)
+    .transform((text) => (text.trim() ? text : null))
+    .nullable()
+    .optional(),
 });
 export type DialogueFields = z.infer<typeof DialogueFields>;
 
@@ -55,6 +65,22 @@ export const Image = z.object({
 });
 export type Image = z.infer<typeof Image>;
 
+const FileName = z.string().min(1).max(255);
+
+/** A text file or a PDF. Its content decides which, since browsers name many text files' types wrongly or not at all. */
+export const FileAttachment = z.object({ name: FileName, mimeType: z.string().max(255), data: z.base64() });
+export type FileAttachment = z.infer<typeof FileAttachment>;
+
+/** A resource to read when the turn starts. Without a `name`, it is shown by its URI. */
+const ResourceAttachment = ResourceRef.extend({ name: FileName.optional() });
+export type ResourceAttachment = z.infer<typeof ResourceAttachment>;
+
+const Attachment = z.union([ResourceAttachment, FileAttachment], { error: "not_an_attachment" satisfies Reason });
+export type Attachment = z.infer<typeof Attachment>;
+
+const TurnPrompt = PromptRequest.extend({ server: z.string().max(200) });
+export type TurnPrompt = z.infer<typeof TurnPrompt>;
+
 const TurnId = z.string().min(1).max(200);
 
 export const NewTurn = z
@@ -62,6 +88,9 @@ export const NewTurn = z
     id: TurnId.optional(),
     text: z.string().optional(),
     images: z.array(Image).max(20).optional(),
+    attachments: z.array(Attachment).max(LIMITS.attachmentsPerMessage).optional(),
+    /** In an edit, null removes the prompt of the turn that is replaced. */
+    prompt: TurnPrompt.nullable().optional(),
     fresh: z.boolean().optional(),
     call: z
       .object({ server: z.string().max(200), tool: z.string().max(1000), arguments: JsonObject.default({}) })
@@ -69,12 +98,13 @@ export const NewTurn = z
     /** The last turn's id. That turn is removed; without `text` or `call`, its message is sent again. */
     replaces: TurnId.optional(),
   })
-  .refine((turn) => !(turn.call && (turn.text !== undefined || turn.images)), {
+  .refine((turn) => !(turn.call && (turn.text !== undefined || turn.images || turn.attachments || turn.prompt)), {
     path: ["call"],
     message: "message_and_call" satisfies Reason,
   })
   .refine(
-    (turn) => turn.call || turn.text?.trim() || turn.images?.length || (turn.replaces && turn.text === undefined),
+    (turn) =>
+      turn.call || turn.text?.trim() || turn.images?.length || turn.attachments?.length || turn.prompt || turn.replaces,
     {
       path: ["text"],
       message: "turn_empty" satisfies Reason,

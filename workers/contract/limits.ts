@@ -6,6 +6,10 @@ export const LIMITS = {
   turnBodyBytes: 10 * MB,
   jsonDepth: 64,
   messageCharacters: 100_000,
+  instructionCharacters: 50_000,
+  attachmentsPerMessage: 20,
+  /** The pages of all the PDFs of one message. */
+  pdfPagesPerMessage: 1000,
   pageItems: 100,
   toolsPerServer: 500,
   toolListBytes: 1.5 * MB,

@@ -61,11 +61,55 @@ export const AppContextContent = z.object({
 });
 export type AppContextContent = z.infer<typeof AppContextContent>;
 
+const TextContent = z.object({ type: z.literal("text"), text: z.string() });
+
+const ImageContent = z.object({ type: z.literal("image"), mimeType: z.string(), url: z.string() });
+
+/** A file or a server's resource in a user's message. The record holds none of its content, only the `url`s of files. */
+export const AttachmentContent = z
+  .object({
+    type: z.literal("attachment"),
+    name: z.string(),
+    mimeType: z.string(),
+    /** The file as it was sent, and its size in bytes. */
+    url: z.string(),
+    size: z.number(),
+    /** What a model reads of it, and its size in bytes of UTF-8. For a text file, this is the file itself. */
+    text: z.object({ url: z.string(), size: z.number() }).optional(),
+    /** Why a resource that is not an image has no `text`. */
+    unreadable: Explained.optional(),
+    /** Where a resource was read. */
+    server: z.string().optional(),
+    uri: z.string().optional(),
+  })
+  .meta({ id: "AttachmentContent" });
+export type AttachmentContent = z.infer<typeof AttachmentContent>;
+
+const PromptMessage = z.object({
+  role: z.enum(["user", "assistant"]),
+  content: z.discriminatedUnion("type", [TextContent, ImageContent, AttachmentContent]),
+});
+export type PromptMessage = z.infer<typeof PromptMessage>;
+
+/** The prompt that a turn started from, as its server filled it in. The model gets its messages before the user's text. */
+export const PromptContent = z
+  .object({
+    type: z.literal("prompt"),
+    server: z.string(),
+    name: z.string(),
+    arguments: z.record(z.string(), z.string()),
+    messages: z.array(PromptMessage),
+  })
+  .meta({ id: "PromptContent" });
+export type PromptContent = z.infer<typeof PromptContent>;
+
 export const Content = z
   .discriminatedUnion("type", [
-    z.object({ type: z.literal("text"), text: z.string() }),
+    TextContent,
     z.object({ type: z.literal("reasoning"), text: z.string() }),
-    z.object({ type: z.literal("image"), mimeType: z.string(), url: z.string() }),
+    ImageContent,
+    AttachmentContent,
+    PromptContent,
     ToolCallContent,
     ToolResultContent,
     AppContextContent,

@@ -48,6 +48,29 @@ export const PromptRequest = z.object({
 });
 export type PromptRequest = z.infer<typeof PromptRequest>;
 
+/** A request to complete one argument of a prompt, or one variable of a resource template. */
+export const CompletionRequest = z.strictObject({
+  ref: z.discriminatedUnion("type", [
+    z.object({ type: z.literal("ref/prompt"), name: PromptRequest.shape.name }),
+    z.object({ type: z.literal("ref/resource"), uri: z.string().max(8000) }),
+  ]),
+  argument: z.object({ name: z.string().max(1000), value: z.string() }),
+  /** The values of the other arguments, by which a server may narrow this one's. */
+  context: z.object({ arguments: z.record(z.string(), z.string()).optional() }).optional(),
+});
+export type CompletionRequest = z.infer<typeof CompletionRequest>;
+
+export const Completion = z.object({
+  values: z.array(z.string()),
+  total: z.number().optional(),
+  hasMore: z.boolean().optional(),
+});
+export type Completion = z.infer<typeof Completion>;
+
+/** Names one resource of one server. */
+export const ResourceRef = z.object({ server: z.string().max(200), uri: z.string().min(1).max(8000) });
+export type ResourceRef = z.infer<typeof ResourceRef>;
+
 export const FilledPrompt = z.object({
   description: z.string().optional(),
   messages: z.array(z.object({ role: z.enum(["user", "assistant"]), content: McpContent })),

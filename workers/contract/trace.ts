@@ -6,6 +6,14 @@ import { Usage } from "./records.ts";
 
 const Headers = z.record(z.string(), z.string());
 
+/** One part of a system prompt, and who wrote it. The prompt is its parts with an empty line between them. */
+const SystemPart = z.object({
+  source: z.enum(["user", "madang", "server"]),
+  server: z.string().optional(),
+  text: z.string(),
+});
+export type SystemPart = z.infer<typeof SystemPart>;
+
 /** One request and its answer, with every secret already masked. Bodies are text, as on the wire. */
 export const Exchange = z.object({
   /** The JSON-RPC method, or the model's id. */
@@ -19,6 +27,8 @@ export const Exchange = z.object({
   error: z.string().optional(),
   /** These name the reason of `error`. */
   ...STORED_REASON,
+  /** The system prompt of a request to a model. */
+  system: z.array(SystemPart).optional(),
   /** Why a model's answer ended, in its provider's own word, such as `tool_calls` or `end_turn`. */
   finishReason: z.string().optional(),
   /** What Madang repaired in a model's answer. The response's body has each call as the model sent it. */

@@ -1,6 +1,6 @@
 // The Worker and the web app read a stored turn in the same way. The web app imports this file at run time, so it must
 // not load zod.
-import type { TurnNotes } from "./dialogues.ts";
+import type { NewTurn, TurnNotes } from "./dialogues.ts";
 import type { ClosingEvent, ProgressStage, TurnEvent } from "./events.ts";
 import type { DialogueRecord, ToolResultContent } from "./records.ts";
 
@@ -31,6 +31,11 @@ export function replayTurn(
     }),
   );
   return [{ type: "progress", stage: "accepted", turnId, replacedCalls }, ...noticesAfter(undefined), ...stored];
+}
+
+/** Whether a new turn gives any part of a message, if only an empty one. A turn that retries another gives none. */
+export function givesMessage({ text, images, attachments, prompt }: NewTurn): boolean {
+  return [text, images, attachments, prompt].some((part) => part !== undefined);
 }
 
 /** Whether a call may have reached its server. A result of the first release does not say, so its cause decides. */

@@ -2,7 +2,7 @@ import type { TurnError } from "../contract/events.ts";
 import type { Tool } from "../contract/mcp.ts";
 import type { Explanation } from "../contract/reasons/explain.ts";
 import type { Content, DialogueRecord, Usage } from "../contract/records.ts";
-import type { Exchange } from "../contract/trace.ts";
+import type { Exchange, SystemPart } from "../contract/trace.ts";
 import type { NoticeStage } from "../contract/turns.ts";
 
 /** The parts of a dialogue record that are needed to send it to a model. */
@@ -31,6 +31,8 @@ export type ModelEvent =
 /** The tools that a model is sent, with the system prompt that goes with them. */
 export interface ToolOffer {
   system: string;
+  /** The system prompt by who wrote each part, for the trace. */
+  systemParts?: SystemPart[];
   tools: OfferedTool[];
 }
 
@@ -46,6 +48,8 @@ export interface ModelRequest extends ToolOffer {
   reselectTools?: () => ToolOffer;
   /** Returns the base64 data behind the URL of an image or a resource link, if that is a file of this dialogue. */
   loadImage: (url: string) => string | null;
+  /** Returns the text of an attachment. It is asked only for those that are sent. */
+  loadText?: (url: string) => string | null;
   signal: AbortSignal;
   onEvent: (event: ModelEvent) => void;
 }

@@ -13,8 +13,9 @@ export function decodeBase64(text: string): Uint8Array<ArrayBuffer> {
   return new Uint8Array(Buffer.from(text, "base64"));
 }
 
-export function byteLength(text: string): number {
-  return Buffer.byteLength(text);
+/** Counts the bytes that a text takes in UTF-8, or that it stands for in base64. */
+export function byteLength(text: string, encoding: "utf8" | "base64" = "utf8"): number {
+  return Buffer.byteLength(text, encoding);
 }
 
 export function randomToken(bytes = 32): string {

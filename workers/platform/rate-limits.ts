@@ -7,6 +7,7 @@ import { settingsOf } from "./settings.ts";
 const RATE_LIMITERS = {
   "sign-ins": { binding: "SIGN_IN_RATE", reason: "too_many_sign_ins" },
   inspections: { binding: "INSPECTION_RATE", reason: "too_many_inspections" },
+  completions: { binding: "COMPLETION_RATE", reason: "too_many_completions" },
   turns: { binding: "TURN_RATE", reason: "too_many_turns" },
 } as const;
 

@@ -1,17 +1,27 @@
 import { useEffect, useSyncExternalStore } from "react";
-import type { Image } from "../../../workers/contract/dialogues.ts";
+import type { Attachment, Image, ResourceAttachment, TurnPrompt } from "../../../workers/contract/dialogues.ts";
 import { currentUser } from "../../api/session.ts";
 import { readStored, readStoredList, writeStored, writeStoredList } from "../../storage.ts";
+
+export interface DraftPrompt extends TurnPrompt {
+  /** Set if an argument may be a secret. Such a prompt is never written to browser storage. */
+  secret?: boolean;
+}
 
 export interface MessageDraft {
   text: string;
   images: Image[];
+  attachments: Attachment[];
+  prompt: DraftPrompt | undefined;
 }
 
-export const EMPTY_DRAFT: MessageDraft = { text: "", images: [] };
+export const EMPTY_DRAFT: MessageDraft = { text: "", images: [], attachments: [], prompt: undefined };
 
-/** A placeholder for a draft's images until they have loaded from storage, so that typing cannot overwrite them. */
-const IMAGES_NOT_LOADED: Image[] = [];
+/** A placeholder for a draft's lists until they have loaded from storage, so that typing cannot overwrite them. */
+const NOT_LOADED: never[] = [];
+
+/** The longest name that the API takes for an attachment. */
+const NAME_CHARACTERS = 255;
 
 const drafts = new Map<string, MessageDraft>();
 const readers = new Set<() => void>();
@@ -19,9 +29,18 @@ const readers = new Set<() => void>();
 /** The key includes the user, because a session can expire without the sign-out that clears the storage. */
 const storageKey = (dialogueId: string | undefined): string => `draft.${currentUser()?.id}.${dialogueId ?? "new"}`;
 
+export function isEmptyDraft({ text, images, attachments, prompt }: MessageDraft): boolean {
+  return !text.trim() && images.length + attachments.length === 0 && !prompt;
+}
+
 export function getDraft(dialogueId: string | undefined): MessageDraft {
   const key = storageKey(dialogueId);
-  const draft = drafts.get(key) ?? { text: readStored(key) ?? "", images: IMAGES_NOT_LOADED };
+  const draft = drafts.get(key) ?? {
+    text: readStored(key) ?? "",
+    images: NOT_LOADED,
+    attachments: NOT_LOADED,
+    prompt: JSON.parse(readStored(`${key}.prompt`) ?? "null") ?? undefined,
+  };
   drafts.set(key, draft);
   return draft;
 }
@@ -38,32 +57,53 @@ function subscribe(reader: () => void): () => void {
 
 export function saveDraft(dialogueId: string | undefined, draft: MessageDraft): void {
   const key = storageKey(dialogueId);
-  if (draft.images !== getDraft(dialogueId).images) void writeStoredList(key, draft.images);
-  writeStored(key, draft.text);
+  const { text, images, attachments, prompt } = draft;
+  const before = getDraft(dialogueId);
+  if (images !== before.images) void writeStoredList(key, images);
+  if (attachments !== before.attachments) void writeStoredList(`${key}.attachments`, attachments);
+  if (prompt !== before.prompt) writeStored(`${key}.prompt`, prompt && !prompt.secret ? JSON.stringify(prompt) : "");
+  writeStored(key, text);
   publish(key, draft);
 }
 
-/** Puts a message that could not be sent back in its dialogue's draft, before whatever was typed there since. */
+/** Adds a server's resource to a dialogue's draft, unless it is there already. */
+export function attachResource(dialogueId: string | undefined, { server, uri, name }: ResourceAttachment): void {
+  const draft = getDraft(dialogueId);
+  if (draft.attachments.some((each) => "uri" in each && each.server === server && each.uri === uri)) return;
+  const resource = { server, uri, name: name?.slice(0, NAME_CHARACTERS) || undefined };
+  saveDraft(dialogueId, { ...draft, attachments: [...draft.attachments, resource] });
+}
+
+/** Puts a message that could not be sent back in its dialogue's draft, before whatever was added there since. */
 export function restoreUnsent(dialogueId: string | undefined, unsent: MessageDraft): void {
-  const { text, images } = getDraft(dialogueId);
+  const { text, images, attachments, prompt } = getDraft(dialogueId);
   saveDraft(dialogueId, {
     text: [unsent.text, text].filter(Boolean).join("\n"),
     images: [...unsent.images, ...images],
+    attachments: [...unsent.attachments, ...attachments],
+    prompt: prompt ?? unsent.prompt,
   });
 }
 
-async function loadImages(dialogueId: string | undefined): Promise<void> {
+async function loadLists(dialogueId: string | undefined): Promise<void> {
   const key = storageKey(dialogueId);
-  const images = await readStoredList<Image>(key);
+  const [images, attachments] = await Promise.all([
+    readStoredList<Image>(key),
+    readStoredList<Attachment>(`${key}.attachments`),
+  ]);
   const draft = getDraft(dialogueId);
-  if (draft.images === IMAGES_NOT_LOADED) publish(key, { ...draft, images });
+  publish(key, {
+    ...draft,
+    ...(draft.images === NOT_LOADED && { images }),
+    ...(draft.attachments === NOT_LOADED && { attachments }),
+  });
 }
 
 /** Returns a dialogue's unsent message, which is kept in browser storage, and a function that changes it. */
 export function useMessageDraft(
   dialogueId: string | undefined,
 ): [MessageDraft, (changes: Partial<MessageDraft>) => void] {
-  useEffect(() => void loadImages(dialogueId), [dialogueId]);
+  useEffect(() => void loadLists(dialogueId), [dialogueId]);
   return [
     useSyncExternalStore(subscribe, () => getDraft(dialogueId)),
     (changes) => saveDraft(dialogueId, { ...getDraft(dialogueId), ...changes }),

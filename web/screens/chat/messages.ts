@@ -20,8 +20,8 @@ export const t = {
   delete: localize("Delete", "삭제"),
   deleteTitle: localize("Delete this dialogue?", "이 대화를 삭제할까요?"),
   deleteHint: localize(
-    (title: string) => `“${title}” goes for good, with its messages, images and traces.`,
-    (title) => `“${title}”의 메시지와 이미지, 트레이스가 모두 지워지며 되돌릴 수 없습니다.`,
+    (title: string) => `“${title}” goes for good, with its messages, files and traces.`,
+    (title) => `“${title}”의 메시지와 파일, 트레이스가 모두 지워지며 되돌릴 수 없습니다.`,
   ),
 
   conversation: localize("Conversation", "대화"),
@@ -76,20 +76,70 @@ export const t = {
   placeholder: localize("Ask something…", "무엇이든 물어보세요…"),
   send: localize("Send", "보내기"),
   stop: localize("Stop", "중지"),
-  attach: localize("Attach images", "이미지 첨부"),
+  attach: localize("Attach files or images", "파일이나 이미지 첨부"),
   removeImage: localize("Remove this image", "이 이미지 삭제"),
+  remove: localize(
+    (name: string) => `Remove ${name}`,
+    (name) => `${name} 삭제`,
+  ),
   imageType: localize(
-    "Only PNG, JPEG, GIF and WebP images can be sent.",
-    "PNG, JPEG, GIF, WebP 이미지만 보낼 수 있습니다.",
+    (name: string) => `"${name}" cannot be sent. Images must be PNG, JPEG, GIF or WebP.`,
+    (name) => `"${name}" 파일은 보낼 수 없습니다. 이미지는 PNG, JPEG, GIF, WebP만 됩니다.`,
   ),
-  imageUnreadable: localize("This image cannot be read.", "이미지를 읽을 수 없습니다."),
-  imagesTooLarge: localize(
-    (megabytes: number) => `The images of one message can hold about ${megabytes} MB together.`,
-    (megabytes) => `한 메시지의 이미지는 합쳐서 약 ${megabytes}MB까지 보낼 수 있습니다.`,
+  fileUnreadable: localize(
+    (name: string) => `"${name}" cannot be read. It may be damaged, or a folder.`,
+    (name) => `"${name}" 파일을 읽을 수 없습니다. 손상되었거나 폴더일 수 있습니다.`,
   ),
-  prompts: localize("Insert a server's prompt", "서버 프롬프트 넣기"),
-  noPrompts: localize("It has no prompts.", "프롬프트가 없습니다."),
-  insert: localize("Insert", "넣기"),
+  fileTooLarge: localize(
+    (name: string, megabytes: number) =>
+      `"${name}" does not fit. One message holds about ${megabytes} MB of files and images.`,
+    (name, megabytes) =>
+      `"${name}" 파일이 너무 큽니다. 한 메시지의 파일과 이미지는 합쳐서 약 ${megabytes}MB까지입니다.`,
+  ),
+  tooManyAttachments: localize(
+    (name: string, limit: number) => `"${name}" was not added. One message holds ${limit} attachments.`,
+    (name, limit) => `"${name}" 파일은 추가하지 않았습니다. 한 메시지에는 ${limit}개까지 첨부할 수 있습니다.`,
+  ),
+  unreadable: localize("the model cannot read it", "모델이 읽을 수 없음"),
+  pdfText: localize("The model gets this text, and none of the pictures.", "모델에는 그림 없이 아래의 글만 보냅니다."),
+  download: localize("Download", "내려받기"),
+
+  openMenu: {
+    prompts: localize("Start from a prompt (/)", "프롬프트로 시작하기 (/)"),
+    resources: localize("Attach a resource (@)", "리소스 첨부 (@)"),
+  },
+  offers: { prompts: localize("Prompts", "프롬프트"), resources: localize("Resources", "리소스") },
+  noOffers: {
+    prompts: localize("This dialogue's servers have no prompts.", "이 대화의 서버에는 프롬프트가 없습니다."),
+    resources: localize("This dialogue's servers have no resources.", "이 대화의 서버에는 리소스가 없습니다."),
+  },
+  listing: localize("Asking the servers…", "서버에 묻는 중…"),
+  moreOffers: localize(
+    (count: number) => `${count} more. Type part of a name to find one.`,
+    (count) => `${count}개가 더 있습니다. 이름의 일부를 입력해 찾아보세요.`,
+  ),
+  addToMessage: localize("Add to the message", "메시지에 추가"),
+  attachResource: localize("Attach", "첨부"),
+  promptGone: localize("The server no longer has this prompt.", "서버에 이 프롬프트가 더 이상 없습니다."),
+  promptOf: localize(
+    (name: string, server: string) => `Prompt ${name} of ${server}`,
+    (name, server) => `${server} 서버의 ${name} 프롬프트`,
+  ),
+  roles: { user: localize("As the user", "사용자 역할"), assistant: localize("As the assistant", "어시스턴트 역할") },
+
+  instructions: localize("Instructions", "지침"),
+  instructionsInUse: localize("Instructions (in use)", "지침(사용 중)"),
+  instructionsHint: localize(
+    "The model gets these before every message of this dialogue. A change holds from the next turn.",
+    "모델은 이 대화의 모든 메시지에 앞서 이 지침을 받습니다. 바꾸면 다음 턴부터 적용됩니다.",
+  ),
+  systemPrompt: localize("System prompt", "시스템 프롬프트"),
+  reuseInstructions: localize("Start my new dialogues with these", "새 대화도 이 지침으로 시작하기"),
+  instructionsTooLong: localize(
+    (limit: number) => `Instructions can have ${limit.toLocaleString("en")} characters at most.`,
+    (limit) => `지침은 ${limit.toLocaleString("ko")}자까지 쓸 수 있습니다.`,
+  ),
+
   model: localize("Model", "모델"),
   standInHint: localize(
     "offline is a small rule-based stand-in, not a language model.",

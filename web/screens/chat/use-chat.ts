@@ -11,6 +11,7 @@ import { getLiveDialogue } from "../../turns/use-live-dialogue.ts";
 import { useAutosave, useSubmit, waitForAutosaves } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
 import { EMPTY_DRAFT, getDraft, saveDraft } from "./message-draft.ts";
+import { nextInstructions, setNextInstructions } from "./next-instructions.ts";
 
 /** The open dialogue's settings and actions. A new chat has them too: its dialogue is created with its first turn. */
 export interface ChatControls {
@@ -52,7 +53,13 @@ export function useChat(id: string | undefined): ChatControls {
       // The turn must use the model and the servers that are shown, which may still be on their way to be stored.
       await waitForAutosaves();
       if (id) return getLiveDialogue(id).send(turn, model ?? null);
-      const created = await postDialogue({ model, toolbox: chosenToolbox, servers: server ? [server] : undefined });
+      const created = await postDialogue({
+        model,
+        toolbox: chosenToolbox,
+        servers: server ? [server] : undefined,
+        instructions: nextInstructions() || undefined,
+      });
+      setNextInstructions(undefined);
       const sent = getLiveDialogue(created.id, true).send(turn, created.model);
       // The user may have navigated away by now. If not, text typed meanwhile moves to the new dialogue's draft.
       if (location.pathname !== startPath) return sent;

@@ -1,9 +1,11 @@
+import { useQuery } from "@tanstack/react-query";
 import { MessageSquare, ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Prompt } from "../../../workers/contract/resources.ts";
 import type { Server } from "../../../workers/contract/servers.ts";
-import { useFillPrompt, usePrompts } from "../../api/prompts.ts";
+import { promptsQuery, useFillPrompt } from "../../api/prompts.ts";
+import { useToolboxId } from "../../api/toolboxes.ts";
 import { chatPath } from "../../app/paths.ts";
 import { ContentBlock } from "../../tools/content.tsx";
 import { PromptForm, promptToText } from "../../tools/prompt-form.tsx";
@@ -15,7 +17,7 @@ import { t } from "./messages.ts";
 
 export default function PromptsTab({ server: { slug } }: { server: Server }): ReactNode {
   return (
-    <QueryView query={usePrompts(slug)}>
+    <QueryView query={useQuery(promptsQuery(useToolboxId(), slug))}>
       {({ prompts, truncated }) =>
         prompts.length === 0 ? (
           <EmptyState icon={ScrollText} title={t.noPrompts} />
@@ -44,10 +46,11 @@ function PromptRunner({ slug, prompt }: { slug: string; prompt: Prompt }): React
     <>
       <PromptForm
         slug={slug}
-        prompt={prompt}
+        target={{ type: "ref/prompt", name: prompt.name }}
+        fields={prompt.arguments}
         onSubmit={(values) => fill.mutate({ name: prompt.name, arguments: values })}
       >
-        <Button type="submit" variant="primary" busy={fill.isPending}>
+        <Button type="submit" variant="primary" busy={fill.isPending} className="justify-self-start">
           {t.preview}
         </Button>
       </PromptForm>

@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { RequestOf } from "../../../workers/contract/routes/calls.ts";
 import type { Server } from "../../../workers/contract/servers.ts";
 import { callApi } from "../../api/client.ts";
+import { resourcesQuery } from "../../api/prompts.ts";
+import { useToolboxId } from "../../api/toolboxes.ts";
 import { ResourceView } from "../../tools/content.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useDraft } from "../../ui/forms/draft.ts";
@@ -15,11 +16,7 @@ import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx
 import { t } from "./messages.ts";
 
 export default function ResourcesTab({ server: { slug } }: { server: Server }): ReactNode {
-  const list = useQuery({
-    queryKey: ["resources", slug],
-    queryFn: () => callApi("GET /toolbox/{slug}/resources", { params: { slug } }),
-    refetchOnWindowFocus: false,
-  });
+  const list = useQuery(resourcesQuery(useToolboxId(), slug));
   return (
     <QueryView query={list}>
       {({ resources, templates, truncated }) => {
@@ -46,9 +43,10 @@ export default function ResourcesTab({ server: { slug } }: { server: Server }): 
 
 function ResourceReader({ slug, uri }: { slug: string; uri: string }): ReactNode {
   const draft = useDraft(`resource.${slug}.${uri}`);
+  const toolbox = useToolboxId();
   const read = useSubmit({
-    mutationFn: (body: RequestOf<"POST /toolbox/{slug}/resources/read">["body"]) =>
-      callApi("POST /toolbox/{slug}/resources/read", { params: { slug }, body }),
+    mutationFn: (body: { uri: string }) =>
+      callApi("POST /toolboxes/{toolbox}/servers/{slug}/resources/read", { params: { toolbox, slug }, body }),
   });
   const form = (
     <Form draft={draft} onSubmit={(field) => read.mutate({ uri: field("uri") })}>

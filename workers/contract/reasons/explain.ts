@@ -2,6 +2,7 @@
 import { isJsonObject } from "../json.ts";
 import { ACCOUNT_REASONS } from "./accounts.ts";
 import { APP_REQUEST_REASONS } from "./app-requests.ts";
+import { ATTACHMENT_REASONS } from "./attachments.ts";
 import { CALL_REASONS } from "./calls.ts";
 import { CONNECTION_REASONS } from "./connections.ts";
 import { DIALOGUE_REASONS } from "./dialogues.ts";
@@ -42,6 +43,7 @@ export const REASONS = {
   ...CONNECTION_REASONS,
   ...TOOLBOX_REASONS,
   ...DIALOGUE_REASONS,
+  ...ATTACHMENT_REASONS,
   ...CALL_REASONS,
   ...APP_REQUEST_REASONS,
   ...NOTICE_REASONS,

@@ -114,8 +114,18 @@ export const FIELD_REASONS = {
   },
   suspension_note_required: { en: ["Tell the owner why"], ko: ["소유자에게 알릴 사유를 적어 주세요."] },
   message_and_call: { en: ["Send either a message or a call, not both"], ko: ["메시지와 호출 중 하나만 보내 주세요."] },
-  turn_empty: { en: ["Send some text, an image or a call"], ko: ["글이나 이미지, 호출 중 하나는 보내 주세요."] },
-  message_empty: { en: ["Send some text or an image"], ko: ["글이나 이미지를 보내 주세요."] },
+  turn_empty: {
+    en: ["Send some text, an image, an attachment, a prompt or a call"],
+    ko: ["글이나 이미지, 첨부, 프롬프트, 호출 중 하나는 보내 주세요."],
+  },
+  message_empty: {
+    en: ["Send some text, an image, an attachment or a prompt"],
+    ko: ["글이나 이미지, 첨부, 프롬프트 중 하나는 보내 주세요."],
+  },
+  not_an_attachment: {
+    en: ["Send a resource as {server, uri}, or a file as {name, mimeType, data} with its data in base64"],
+    ko: ["리소스는 {server, uri}로, 파일은 {name, mimeType, data}로 보내 주세요. data는 base64여야 합니다."],
+  },
   model_not_yours: {
     en: ['"{{model}}" is not among your models: {{models}}'],
     ko: ["사용할 수 없는 모델입니다({{model}}). 다음 중에서 선택해 주세요: {{models}}"],

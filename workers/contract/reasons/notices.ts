@@ -19,6 +19,10 @@ export const NOTICE_REASONS = {
     en: ["The dialogue is longer than the model's context window, so the model got only the last {{turns}} turns."],
     ko: ["대화가 모델의 컨텍스트보다 길어 최근 {{turns}}개 턴만 보냈습니다."],
   },
+  attachments_shortened: {
+    en: ["The model got only the beginning of {{names}}, because the whole is too long for its context window."],
+    ko: ["모델의 컨텍스트에 다 들어가지 않아 앞부분만 보냈습니다: {{names}}"],
+  },
   tools_left_out: {
     en: ["Left out {{tools}}[[ and {{more}} more]]. {{cause}}"],
     ko: ["모델에 제공하지 않은 도구: {{tools}}[[ 외 {{more}}개]]. {{cause}}"],

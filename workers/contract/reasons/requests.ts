@@ -67,6 +67,11 @@ export const REQUEST_REASONS = {
     ],
     ko: ["서버와 모델 키에 관한 요청이 1분 동안의 한도를 넘었습니다.", "1분 뒤에 다시 시도해 주세요."],
   },
+  too_many_completions: {
+    code: "rate_limited",
+    en: ["That is more completions of arguments than the limit for one minute.", "Wait a minute and try again."],
+    ko: ["인수 자동 완성 요청이 1분 동안의 한도를 넘었습니다.", "1분 뒤에 다시 시도해 주세요."],
+  },
   too_many_turns: {
     code: "rate_limited",
     en: ["That is more turns and test runs than the limit for one minute.", "Wait a minute and try again."],

@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import type { Role } from "../accounts.ts";
 
-export type RateLimitName = "sign-ins" | "inspections" | "turns";
+export type RateLimitName = "sign-ins" | "inspections" | "completions" | "turns";
 
 export type RouteMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 

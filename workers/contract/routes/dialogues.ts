@@ -16,6 +16,7 @@ import { ApprovalErrorBody } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { ToolResult } from "../mcp.ts";
 import { DialogueRecord } from "../records.ts";
+import { ReadResourceResult, ResourceRef } from "../resources.ts";
 import { TraceEntry } from "../trace.ts";
 import type { RouteTable } from "./declaration.ts";
 
@@ -38,7 +39,7 @@ export const DIALOGUE_ROUTES = {
   },
   "GET /dialogues/{id}": { summary: "Read a dialogue", access: "user", response: Dialogue },
   "PATCH /dialogues/{id}": {
-    summary: "Change a dialogue's title, model or servers",
+    summary: "Change a dialogue's title, model, servers or instructions",
     access: "user",
     body: DialogueFields,
     response: Dialogue,
@@ -69,9 +70,16 @@ export const DIALOGUE_ROUTES = {
     produces: ["application/json", "text/markdown"],
   },
   "GET /dialogues/{id}/files/{fileId}": {
-    summary: "Read an image or a whole tool result",
+    summary: "Read an image, an attachment or a whole tool result",
     access: "user",
     produces: ["*/*"],
+  },
+  "POST /dialogues/{id}/resources/read": {
+    summary: "Read a resource in the dialogue's session with its server",
+    access: "user",
+    rate: "inspections",
+    body: ResourceRef.strict(),
+    response: ReadResourceResult,
   },
   "POST /dialogues/{id}/turns": {
     summary: "Send a message, or call a tool by hand, and follow the turn",

@@ -1,6 +1,14 @@
 import { PageQuery, pageOf } from "../common.ts";
 import { AuthorizedClient, ConsentDecision, ConsentOutcome, ConsentRequest } from "../gateway.ts";
-import { FilledPrompt, PromptList, PromptRequest, ReadResourceResult, ResourceList } from "../resources.ts";
+import {
+  Completion,
+  CompletionRequest,
+  FilledPrompt,
+  PromptList,
+  PromptRequest,
+  ReadResourceResult,
+  ResourceList,
+} from "../resources.ts";
 import { AuthorizeQuery, Binding, BindingChanges, CheckedBinding, ResourceRequest } from "../toolbox.ts";
 import type { RouteTable } from "./declaration.ts";
 
@@ -52,6 +60,13 @@ export const TOOLBOX_ROUTES = {
     rate: "inspections",
     body: PromptRequest,
     response: FilledPrompt,
+  },
+  "POST /toolbox/{slug}/completions": {
+    summary: "Suggest values for an argument of a prompt or a resource template",
+    access: "user",
+    rate: "completions",
+    body: CompletionRequest,
+    response: Completion,
   },
   "GET /toolbox/{slug}/authorize": {
     summary: "Start an OAuth sign-in at a server's provider",

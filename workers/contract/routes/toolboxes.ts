@@ -24,5 +24,6 @@ export const NAMED_TOOLBOX_ROUTES = {
   "POST /toolboxes/{toolbox}/servers/{slug}/resources/read": TOOLBOX_ROUTES["POST /toolbox/{slug}/resources/read"],
   "GET /toolboxes/{toolbox}/servers/{slug}/prompts": TOOLBOX_ROUTES["GET /toolbox/{slug}/prompts"],
   "POST /toolboxes/{toolbox}/servers/{slug}/prompts/get": TOOLBOX_ROUTES["POST /toolbox/{slug}/prompts/get"],
+  "POST /toolboxes/{toolbox}/servers/{slug}/completions": TOOLBOX_ROUTES["POST /toolbox/{slug}/completions"],
   "GET /toolboxes/{toolbox}/servers/{slug}/authorize": TOOLBOX_ROUTES["GET /toolbox/{slug}/authorize"],
 } satisfies RouteTable;

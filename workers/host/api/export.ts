@@ -2,12 +2,12 @@ import type { Dialogue } from "../../contract/dialogues.ts";
 import type { ReplacedCall } from "../../contract/events.ts";
 import { parseJson } from "../../contract/json.ts";
 import type { McpContent, ToolResult } from "../../contract/mcp.ts";
-import type { Content, ToolResultContent } from "../../contract/records.ts";
+import type { AttachmentContent, Content, PromptContent, ToolResultContent } from "../../contract/records.ts";
 import { decodeBase64, encodeBase64 } from "../../platform/bytes.ts";
 import { streamJsonArray } from "../../platform/download.ts";
 import { truncate } from "../../platform/text.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
-import { filesNamedIn, type NamedFile, type StoredFile } from "../store/files.ts";
+import { filesNamedIn, type NamedFile, type StoredFile, textOfFile } from "../store/files.ts";
 import { type DialogueWithRecords, iterateDialoguesWithRecords, iterateRecords, readAllEndings } from "./live-reads.ts";
 
 /** At three bytes a character, a name of this length is within every file system's 255 bytes. */
@@ -49,11 +49,11 @@ async function* jsonFields(env: Env, { dialogue, records }: DialogueWithRecords)
   yield* streamJsonArray(iterateFiles(fileReader(env, dialogue.id), named));
 }
 
-/** Yields one file at a time: a whole result as `text`, and any other as `data` in base64. */
+/** Yields one file at a time: a whole result or an attachment's text as `text`, and any other as `data` in base64. */
 async function* iterateFiles(read: FileReader, named: NamedFile[]): AsyncGenerator<object> {
-  for (const { url, isResult } of named) {
+  for (const { url, isText } of named) {
     const file = await read(url);
-    if (file) yield isResult ? { url, mimeType: file.mimeType, text: textOf(file) } : { url, ...file };
+    if (file) yield isText ? { url, mimeType: file.mimeType, text: textOfFile(file) } : { url, ...file };
   }
 }
 
@@ -61,14 +61,11 @@ function fileReader(env: Env, dialogueId: string): FileReader {
   return (url) => withDialogueObject(env, dialogueId, (object) => object.file(dialogueId, url.replace(/.*\//, "")));
 }
 
-function textOf({ data }: StoredFile): string {
-  return new TextDecoder().decode(decodeBase64(data));
-}
-
 export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
   const read = fileReader(env, dialogue.id);
   const endings = new Map((await readAllEndings(env, dialogue.id)).map((ending) => [ending.id, ending]));
   yield `# ${escapeInline(dialogue.title ?? "Untitled dialogue")}\n`;
+  if (dialogue.instructions) yield `\n## Instructions\n\n${codeBlock(dialogue.instructions)}\n`;
   for await (const { turnId, role, model, content } of iterateRecords(env, { userId, dialogueId: dialogue.id })) {
     if (role !== "tool") yield `\n## ${role === "user" ? "User" : `Assistant (${escapeInline(model ?? "")})`}\n`;
     for (const part of content) yield `\n${await partAsMarkdown(part, read)}\n`;
@@ -89,6 +86,10 @@ async function partAsMarkdown(part: Content, read: FileReader): Promise<string> 
     }
     case "app_context":
       return `**From the app of ${escapeInline(part.server)}**\n\n${codeBlock(part.text)}`;
+    case "attachment":
+      return attachmentAsMarkdown(part, read);
+    case "prompt":
+      return promptAsMarkdown(part, read);
     case "tool_call":
       return `**Call** ${escapeInline(`${part.server}: ${part.tool}`)}\n\n${codeBlock(JSON.stringify(part.arguments, null, 2))}`;
     case "tool_result":
@@ -96,9 +97,34 @@ async function partAsMarkdown(part: Content, read: FileReader): Promise<string> 
   }
 }
 
+async function attachmentAsMarkdown({ name, uri, url, text }: AttachmentContent, read: FileReader): Promise<string> {
+  const original = url === text?.url ? undefined : await read(url);
+  const readable = text && (await read(text.url));
+  return [
+    `**Attachment** ${escapeInline(uri && uri !== name ? `${name} (${uri})` : name)}`,
+    readable && codeBlock(textOfFile(readable)),
+    original && mediaAsMarkdown(original),
+    !readable && !original && "(This file is no longer stored.)",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+async function promptAsMarkdown(prompt: PromptContent, read: FileReader): Promise<string> {
+  const blocks = [`**Prompt** ${escapeInline(`${prompt.server}: ${prompt.name}`)}`];
+  if (Object.keys(prompt.arguments).length > 0) blocks.push(codeBlock(JSON.stringify(prompt.arguments, null, 2)));
+  for (const { role, content } of prompt.messages) {
+    blocks.push(
+      `*As the ${role}:*`,
+      content.type === "text" ? codeBlock(content.text) : await partAsMarkdown(content, read),
+    );
+  }
+  return blocks.join("\n\n");
+}
+
 async function resultAsMarkdown(part: ToolResultContent, read: FileReader): Promise<string> {
   const whole = part.url && (await read(part.url));
-  const { content, structuredContent }: ToolResult = whole ? parseJson(textOf(whole)) : part;
+  const { content, structuredContent }: ToolResult = whole ? parseJson(textOfFile(whole)) : part;
   const shown = content.map(blockAsText).join("\n") || JSON.stringify(structuredContent ?? null, null, 2);
   return [
     part.editedArguments && `Run with edited arguments:\n\n${codeBlock(JSON.stringify(part.editedArguments))}`,

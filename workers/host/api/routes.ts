@@ -65,8 +65,20 @@ defineRoute(dialogueRoutes, "GET /dialogues/{id}/export", async (input) => {
     : downloadResponse(`${name}.md`, "text/markdown", dialogueAsMarkdown(env, principal.user.id, dialogue));
 });
 
+defineRoute(dialogueRoutes, "POST /dialogues/{id}/resources/read", async (input) => {
+  const { id } = await findDialogue(input.env, dialogueKeyOf(input));
+  return unwrapRpcResult(
+    await withDialogueObject(input.env, id, (object) => object.readResource(dialogueKeyOf(input), input.body)),
+  );
+});
+
 /** A server chooses its files' MIME types. Only types that cannot hold a script are served as declared. */
 const SAFE_MIME_TYPE = /^(image\/(png|jpeg|gif|webp|avif)|audio\/[a-z0-9-]+|application\/json)$/;
+
+function servedTypeOf(mimeType: string): string {
+  if (mimeType.startsWith("text/")) return "text/plain; charset=utf-8";
+  return SAFE_MIME_TYPE.test(mimeType) ? mimeType : "application/octet-stream";
+}
 
 defineRoute(dialogueRoutes, "GET /dialogues/{id}/files/{fileId}", async (input) => {
   const { id } = await findDialogue(input.env, dialogueKeyOf(input));
@@ -74,7 +86,7 @@ defineRoute(dialogueRoutes, "GET /dialogues/{id}/files/{fileId}", async (input) 
   if (!file) throw apiError("file_not_found");
   return new Response(decodeBase64(file.data), {
     headers: {
-      "content-type": SAFE_MIME_TYPE.test(file.mimeType) ? file.mimeType : "application/octet-stream",
+      "content-type": servedTypeOf(file.mimeType),
       "content-security-policy": "sandbox",
     },
   });

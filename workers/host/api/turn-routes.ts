@@ -52,7 +52,7 @@ function checkSize(turn: NewTurn, sentBytes: number): void {
   if (text.length > LIMITS.messageCharacters && countCharacters(text) > LIMITS.messageCharacters) {
     throw apiError("message_too_long", { limit: LIMITS.messageCharacters.toLocaleString("en") });
   }
-  if (turn.images?.length) return;
+  if (turn.images?.length || turn.attachments?.some((attachment) => "data" in attachment)) return;
   // An object of an earlier release stores doubles, which can be longer than what was sent: 1e20 takes 21 digits.
   if (Math.max(sentBytes, byteLength(JSON.stringify(withDoubles(turn)))) > LIMITS.bodyBytes)
     throw bodyTooLargeError(LIMITS.bodyBytes);

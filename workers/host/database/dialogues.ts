@@ -26,8 +26,8 @@ import { dialogues } from "../tables.ts";
 import { type DialogueKey, KEY_PLACEHOLDERS, matchesDialogue } from "./dialogue-key.ts";
 import { hasMessageContaining } from "./records.ts";
 
-const { id, title, model, servers, toolbox, status, createdAt, updatedAt } = dialogues;
-const columns = { id, title, model, servers, toolbox, status, createdAt, updatedAt };
+const { id, title, model, servers, toolbox, instructions, status, createdAt, updatedAt } = dialogues;
+const columns = { id, title, model, servers, toolbox, instructions, status, createdAt, updatedAt };
 
 const selectDialogue = queryTemplate((env) =>
   database(env).select(columns).from(dialogues).where(matchesDialogue(KEY_PLACEHOLDERS)),
@@ -44,6 +44,11 @@ export const dialogueConnectionsQuery = connectionsBy<DialogueCaller>(dialogueSe
 /** Reads the connections to other servers than the dialogue's own, under its toolbox's rules. `slugs` is a JSON array. */
 export const dialogueConnectionsAmongQuery = connectionsBy<DialogueCaller & { slugs: string }>(givenSlugs, {
   handle: dialogueToolbox,
+});
+/** Like `dialogueConnectionsAmongQuery`, with each server's prompts and resource templates. */
+export const dialogueSourcesQuery = connectionsBy<DialogueCaller & { slugs: string }>(givenSlugs, {
+  handle: dialogueToolbox,
+  withLists: true,
 });
 export const unavailableDialogueServersQuery = unavailableServersBy<DialogueCaller>(dialogueServers, {
   handle: dialogueToolbox,
@@ -79,6 +84,7 @@ export async function createDialogue(env: Env, userId: string, fields: DialogueF
     model: chosen,
     servers: fields.servers ?? null,
     toolbox: fields.toolbox ?? DEFAULT_TOOLBOX,
+    instructions: fields.instructions ?? null,
     status: "idle",
     createdAt: now,
     updatedAt: now,
@@ -136,7 +142,7 @@ export async function* iterateDialogues(env: Env, userId: string): AsyncGenerato
   } while (last);
 }
 
-/** A change of model, servers or toolbox takes effect with the next turn. */
+/** A change of model, servers, toolbox or instructions takes effect with the next turn. */
 export async function editDialogue(env: Env, key: DialogueKey, fields: DialogueFields): Promise<Dialogue> {
   const current = await findDialogue(env, key);
   if (Object.keys(fields).length === 0) return current;

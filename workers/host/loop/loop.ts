@@ -4,6 +4,7 @@ import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
 import { unlessAborted } from "../../platform/waits.ts";
 import { withApps } from "../apps/call-app.ts";
 import { addCall, addUsage, type PendingCall } from "../store/checkpoint.ts";
+import { textOfFile } from "../store/files.ts";
 import { isAsleep } from "../store/journal.ts";
 import { recordCallResult } from "./call-results.ts";
 import { askForApproval, runCalls } from "./calls.ts";
@@ -59,6 +60,10 @@ async function runModelStep(run: Run, model: Model): Promise<void> {
     messages: records.filter((record) => record.content.length > 0),
     hasOlder,
     loadImage: (url) => journal.files.load(url)?.data ?? null,
+    loadText(url) {
+      const file = journal.files.load(url);
+      return file ? textOfFile(file) : null;
+    },
     signal,
     onEvent(event) {
       // Only the calls that run first are warmed up. A further handshake would queue for a connection, and time out.

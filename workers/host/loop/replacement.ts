@@ -26,7 +26,7 @@ export function listReplacedCalls(replaced: Content[], earlier: ReplacedCall[] =
   return calls.length > 0 ? calls : undefined;
 }
 
-/** Removes the files of a replaced turn, except the images that the new message keeps. */
+/** Removes the files of a replaced turn, except those that the new message keeps. */
 export function removeReplacedFiles(files: FileStore, replaced: Content[], message: Content[]): void {
   const kept = new Set(filesNamedIn(message).map(({ url }) => url));
   for (const { url } of filesNamedIn(replaced)) if (!kept.has(url)) files.remove(url);

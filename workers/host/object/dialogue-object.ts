@@ -1,15 +1,19 @@
 import { DurableObject } from "cloudflare:workers";
 import { openModelChoice } from "../../accounts/model-keys/model-choices.ts";
+import { requireConnection } from "../../bindings/connections.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
 import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
 import type { JsonObject, Page, PageQuery } from "../../contract/common.ts";
 import type { DialogueStatus, InputAnswer, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
 import type { ToolResult } from "../../contract/mcp.ts";
+import type { ReadResourceResult, ResourceRef } from "../../contract/resources.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
+import type { Sessions } from "../../mcp/session/sessions.ts";
 import { apiError } from "../../platform/errors.ts";
 import { slicePage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { type JsonStore, openJsonStore } from "../../platform/storage/json-store.ts";
+import { runQuery } from "../../platform/storage/queries.ts";
 import {
   type ObjectStub,
   packNumbers,
@@ -20,6 +24,7 @@ import {
 } from "../../platform/storage/rpc.ts";
 import { type AppKey, AppRequests } from "../apps/app-requests.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
+import { dialogueToolboxQuery } from "../database/dialogues.ts";
 import { readTurnRecords, toApiRecord, type UndrainedChanges } from "../database/records.ts";
 import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/run.ts";
@@ -31,6 +36,7 @@ import { readOutbox, recordsOfTurn } from "../store/transcript.ts";
 import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
 import { eventResponse } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
+import { openMessageSources } from "./message-sources.ts";
 import { markStatusChanged } from "./outbox.ts";
 import { shareSessions } from "./shared-sessions.ts";
 import { startTurn, type TurnInput } from "./start-turn.ts";
@@ -55,16 +61,24 @@ export class DialogueObject extends DurableObject<Env> {
   #runner: TurnRunner;
   #alarms: AlarmScheduler;
   #apps: AppRequests;
+  #openSessions: () => Sessions;
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    [this.#store, this.#runner, this.#alarms, this.#apps] = this.#createParts();
+    [this.#store, this.#runner, this.#alarms, this.#apps, this.#openSessions] = this.#createParts();
     this.#runner.recover();
   }
 
   start(key: DialogueKey, input: TurnInput): Promise<RpcResult<TurnPosition>> {
     return toRpcResult(async () => {
-      await startTurn({ env: this.env, store: this.#store, runner: this.#runner, key }, unpackNumbers(input));
+      const context = {
+        env: this.env,
+        store: this.#store,
+        runner: this.#runner,
+        openSessions: this.#openSessions,
+        key,
+      };
+      await startTurn(context, unpackNumbers(input));
       this.#alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
       return { turnId: input.id };
     });
@@ -154,6 +168,14 @@ export class DialogueObject extends DurableObject<Env> {
     });
   }
 
+  readResource(key: DialogueKey, resource: ResourceRef): Promise<RpcResult<ReadResourceResult>> {
+    return toRpcResult(async () => {
+      const toolbox = await runQuery(dialogueToolboxQuery(this.env, key));
+      const connection = await requireConnection(this.env, toolbox, resource.server);
+      return openMessageSources(this.env, this.#openSessions, [connection]).readResource(resource);
+    });
+  }
+
   file(dialogueId: string, fileId: string): StoredFile | undefined {
     return openFiles(this.#store, dialogueId).load(fileUrl(dialogueId, fileId));
   }
@@ -167,14 +189,14 @@ export class DialogueObject extends DurableObject<Env> {
     // A turn may have begun during the drain.
     await this.#runner.stop();
     await this.ctx.storage.deleteAll();
-    [this.#store, this.#runner, this.#alarms, this.#apps] = this.#createParts();
+    [this.#store, this.#runner, this.#alarms, this.#apps, this.#openSessions] = this.#createParts();
   }
 
   override alarm(): Promise<void> {
     return this.#alarms.onAlarm();
   }
 
-  #createParts(): [JsonStore, TurnRunner, AlarmScheduler, AppRequests] {
+  #createParts(): [JsonStore, TurnRunner, AlarmScheduler, AppRequests, () => Sessions] {
     const { env } = this;
     const { storage } = this.ctx;
     const store = openJsonStore(storage.kv);
@@ -203,7 +225,7 @@ export class DialogueObject extends DurableObject<Env> {
       findTurnNumber: (turnId) => this.#findTurn(turnId)?.number,
       onTrace: () => void alarms.ensureAlarm(),
     });
-    return [store, runner, alarms, apps];
+    return [store, runner, alarms, apps, openSessions];
   }
 
   #requireJournal(): Journal {

@@ -1,4 +1,5 @@
 import type { DialogueStatus } from "../../contract/dialogues.ts";
+import type { Content } from "../../contract/records.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
@@ -48,9 +49,14 @@ export function isDrained(store: JsonStore, { status }: Journal): boolean {
 
 function titleFrom(records: StoredRecord[]): string | null {
   const content = records.find(({ role }) => role === "user")?.content ?? [];
-  const call = content.find((part) => part.type === "tool_call");
-  const words = (call ? `${call.server}: ${call.tool}` : joinTextParts(content)).replace(/\s+/g, " ").trim();
+  const words = (joinTextParts(content) || content.map(nameOfPart).find(Boolean) || "").replace(/\s+/g, " ").trim();
   return (words.length > TITLE_CHARACTERS ? `${truncate(words, TITLE_CHARACTERS - 1)}…` : words) || null;
+}
+
+function nameOfPart(part: Content): string {
+  if (part.type === "tool_call") return `${part.server}: ${part.tool}`;
+  if (part.type === "prompt") return `${part.server}: ${part.name}`;
+  return part.type === "attachment" ? part.name : "";
 }
 
 /**

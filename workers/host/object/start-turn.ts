@@ -1,9 +1,12 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { findSuspension } from "../../bindings/toolbox/items.ts";
+import type { Connection } from "../../bindings/types.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import type { Content } from "../../contract/records.ts";
-import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
+import { givesMessage } from "../../contract/turns.ts";
+import type { Sessions } from "../../mcp/session/sessions.ts";
+import { type ApiError, apiError } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
@@ -11,15 +14,19 @@ import {
   dialogueConnectionsAmongQuery,
   dialogueConnectionsQuery,
   dialogueQuery,
+  dialogueSourcesQuery,
   dialogueToolboxQuery,
   noSuchDialogue,
   unavailableDialogueServersQuery,
 } from "../database/dialogues.ts";
-import { joinTextParts, newestRecordsQuery, type StoredRecord } from "../database/records.ts";
+import { newestRecordsQuery, type StoredRecord } from "../database/records.ts";
 import type { TurnOpening, TurnResources, TurnRunner } from "../loop/runner.ts";
-import { type FileStore, openFiles } from "../store/files.ts";
-import { findPastTurn } from "../store/journal.ts";
+import { composeMessage, serversNamedIn } from "../message/message.ts";
+import { stageFiles } from "../store/files.ts";
+import { findPastTurn, setInstructions } from "../store/journal.ts";
+import type { NewTraceEntry } from "../store/traces.ts";
 import { newestRecord, recordsOfTurn, restoreTranscript } from "../store/transcript.ts";
+import { openMessageSources } from "./message-sources.ts";
 
 export type TurnInput = NewTurn & { id: string };
 
@@ -27,6 +34,7 @@ interface StartContext {
   env: Env;
   store: JsonStore;
   runner: TurnRunner;
+  openSessions: () => Sessions;
   key: DialogueKey;
 }
 
@@ -35,6 +43,8 @@ interface TurnSetup {
   resources: TurnResources;
   /** The dialogue's servers that can no longer be used. */
   unavailable: { explanation: Explanation }[];
+  /** The servers of the message's prompt and resources, which need not be among the dialogue's. */
+  sources: Connection[];
   call: NewTurn["call"];
   /** Set if the server of a call by hand is suspended. */
   suspension?: ApiError;
@@ -45,33 +55,27 @@ const RESTORED_CHARACTERS = 6_000_000;
 
 /** Checks a new turn and starts it. A turn whose id is already known is ignored, and a refused turn stores nothing. */
 export async function startTurn(context: StartContext, input: TurnInput): Promise<void> {
-  const { store, runner, key } = context;
-  const { dialogue, resources, unavailable, call, suspension } = await readTurnSetup(context, input);
-  const replaced = replacedMessage(store, input);
+  const { env, store, runner, key } = context;
+  const setup = await readTurnSetup(context, input);
+  const { dialogue, resources, unavailable, call } = setup;
+  if (!mayStart(context, input, setup)) return;
 
+  const files = stageFiles(store, key.dialogueId);
+  const exchanges: NewTraceEntry[] = [];
+  const sources = openMessageSources(env, context.openSessions, setup.sources, (entry) => exchanges.push(entry));
+  const content: Content[] = call
+    ? [{ ...call, type: "tool_call", callId: `call_${crypto.randomUUID().replaceAll("-", "")}` }]
+    : await composeMessage(input, replacedMessage(store, input), sources, files.save);
+
+  // Another request may begin a turn during any wait.
   for (;;) {
-    if (store.writesDisabled) throw noSuchDialogue();
-    if (runner.journal?.turn.id === input.id || findPastTurn(store, input.id)) return;
-    if (runner.journal?.status === "running") {
-      throw apiError("turn_running");
-    }
-    if (input.replaces && input.replaces !== newestRecord(store)?.turnId) {
-      throw apiError("not_last_turn");
-    }
-    if (call) {
-      if (suspension) throw suspension;
-      checkCall(call, resources);
-    } else {
-      checkMessage(input, replaced);
-      checkModel(dialogue, resources);
-    }
+    if (!mayStart(context, input, setup)) return;
     if (runner.journal?.status !== "waiting") break;
     await runner.stop();
   }
 
-  const content: Content[] = call
-    ? [{ ...call, type: "tool_call", callId: `call_${crypto.randomUUID().replaceAll("-", "")}` }]
-    : messageContent(input, replaced, openFiles(store, key.dialogueId));
+  files.commit();
+  setInstructions(store, dialogue.instructions);
   const opening: TurnOpening = {
     id: input.id,
     model: call ? null : dialogue.model,
@@ -84,6 +88,19 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
     unavailable: unavailable.map(({ explanation }) => explanation),
   };
   runner.begin(key, opening, resources);
+  for (const entry of exchanges) runner.journal?.trace(entry);
+}
+
+/** Throws if the turn cannot start now, and returns false if it has started already. */
+function mayStart({ store, runner }: StartContext, input: TurnInput, setup: TurnSetup): boolean {
+  if (store.writesDisabled) throw noSuchDialogue();
+  if (runner.journal?.turn.id === input.id || findPastTurn(store, input.id)) return false;
+  if (runner.journal?.status === "running") throw apiError("turn_running");
+  if (input.replaces && input.replaces !== newestRecord(store)?.turnId) throw apiError("not_last_turn");
+  if (setup.suspension) throw setup.suspension;
+  if (setup.call) checkCall(setup.call, setup.resources);
+  else checkModel(setup.dialogue, setup.resources);
+  return true;
 }
 
 /** Reads all that a new turn needs from D1, normally in one round trip. */
@@ -92,7 +109,8 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
   const hadHistory = newestRecord(store) !== undefined;
   const call = findManualCall(store, input);
   const caller = { ...key, callerId: key.userId };
-  const [dialogue, toolbox, modelChoices, connections, unavailable, ...history] = await runQueries(env, [
+  const named = serversNamedIn(input);
+  const [dialogue, toolbox, modelChoices, connections, unavailable, sources, history] = await runQueries(env, [
     dialogueQuery(env, key),
     dialogueToolboxQuery(env, key),
     modelChoicesQuery(env, key.userId),
@@ -100,14 +118,22 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
       ? dialogueConnectionsAmongQuery(env, { ...caller, slugs: JSON.stringify([call.server]) })
       : dialogueConnectionsQuery(env, caller),
     unavailableDialogueServersQuery(env, caller),
-    ...(hadHistory ? [] : [newestRecordsQuery(env, key, RESTORED_CHARACTERS)]),
+    named.length > 0 ? dialogueSourcesQuery(env, { ...caller, slugs: JSON.stringify(named) }) : undefined,
+    hadHistory ? undefined : newestRecordsQuery(env, key, RESTORED_CHARACTERS),
   ]);
-  restoreHistory(store, history.flat());
+  restoreHistory(store, history ?? []);
   const expiredMeanwhile = hadHistory && !newestRecord(store);
   const turnedOutToBeCall = !call && findManualCall(store, input);
   if (expiredMeanwhile || turnedOutToBeCall) return readTurnSetup(context, input);
   const suspension = call && connections.length === 0 ? await findSuspension(env, toolbox, call.server) : undefined;
-  return { dialogue, resources: { connections, modelChoices }, unavailable: call ? [] : unavailable, call, suspension };
+  return {
+    dialogue,
+    resources: { connections, modelChoices },
+    unavailable: call ? [] : unavailable,
+    sources: sources ?? [],
+    call,
+    suspension,
+  };
 }
 
 /**
@@ -125,7 +151,7 @@ function replacedMessage(store: JsonStore, { replaces }: TurnInput): Content[] {
 
 /** Finds the call to make by hand, if any: the input's own, or that of the turn which the input retries. */
 function findManualCall(store: JsonStore, input: TurnInput): NewTurn["call"] {
-  if (input.call || input.text !== undefined || input.images) return input.call;
+  if (input.call || givesMessage(input)) return input.call;
   return replacedMessage(store, input).find((part) => part.type === "tool_call");
 }
 
@@ -135,21 +161,7 @@ function checkCall({ server, tool }: NonNullable<NewTurn["call"]>, { connections
   throw apiError("call_tool_not_found", { slug: server, tool });
 }
 
-/** Refuses an edit that removes the images of a message without text, which the schema alone cannot detect. */
-function checkMessage({ text, images }: TurnInput, replaced: Content[]): void {
-  if (images?.length === 0 && !(text ?? joinTextParts(replaced)).trim()) throw invalidField("text", "message_empty");
-}
-
 function checkModel({ model }: Dialogue, { modelChoices }: TurnResources): void {
   if (modelChoices.some(({ id }) => id === model)) return;
   throw apiError("dialogue_model_gone", { model });
-}
-
-/** Builds the user's message. Text or images that the input leaves out are kept from the message that it replaces. */
-function messageContent(input: TurnInput, replaced: Content[], files: FileStore): Content[] {
-  const text = input.text ?? joinTextParts(replaced);
-  const images =
-    input.images?.map((image): Content => ({ type: "image", mimeType: image.mimeType, url: files.save(image) })) ??
-    replaced.filter(({ type }) => type === "image");
-  return text.trim() ? [{ type: "text", text }, ...images] : images;
 }

@@ -1,7 +1,9 @@
+import { decodeText } from "../../contract/file-kinds.ts";
 import type { Content } from "../../contract/records.ts";
+import { decodeBase64 } from "../../platform/bytes.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 
-/** An image, or a result too large for its record. */
+/** An image, an attachment, or a result too large for its record. */
 export interface StoredFile {
   mimeType: string;
   /** The content in base64. */
@@ -33,18 +35,43 @@ export function openFiles(store: JsonStore, dialogueId: string): FileStore {
   };
 }
 
+/** Gives files their URLs at once, and stores them only at `commit`, so that a refused turn leaves none behind. */
+export function stageFiles(store: JsonStore, dialogueId: string): Pick<FileStore, "save"> & { commit(): void } {
+  const staged = new Map<string, StoredFile>();
+  return {
+    save(file) {
+      const id = crypto.randomUUID();
+      staged.set(id, file);
+      return fileUrl(dialogueId, id);
+    },
+    commit() {
+      for (const [id, file] of staged) store.put(`file:${id}`, file);
+    },
+  };
+}
+
+/** Reads a file that a record names as text. */
+export function textOfFile({ data }: StoredFile): string {
+  return decodeText(decodeBase64(data)) ?? "";
+}
+
 export interface NamedFile {
   url: string;
-  /** Whether the file is a whole tool result in JSON, and not an image or a sound. */
-  isResult: boolean;
+  /** Whether the file is text: an attachment's, or a whole tool result in JSON. */
+  isText: boolean;
 }
 
 /** Lists the files that records name. Only Madang writes the links of a truncated result, so no server can add one. */
 export function filesNamedIn(content: Content[]): NamedFile[] {
-  return content.flatMap((part) => {
-    if (part.type === "image") return { url: part.url, isResult: false };
+  return content.flatMap((part): NamedFile[] => {
+    if (part.type === "image") return [{ url: part.url, isText: false }];
+    if (part.type === "prompt") return filesNamedIn(part.messages.map((message) => message.content));
+    if (part.type === "attachment") {
+      const urls = new Set([part.url, part.text?.url ?? part.url]);
+      return Array.from(urls, (url) => ({ url, isText: url === part.text?.url }));
+    }
     if (part.type !== "tool_result" || !part.url) return [];
     const links = part.content.filter((block) => block.type === "resource_link");
-    return [{ url: part.url, isResult: true }, ...links.map(({ uri }) => ({ url: uri, isResult: false }))];
+    return [{ url: part.url, isText: true }, ...links.map(({ uri }) => ({ url: uri, isText: false }))];
   });
 }

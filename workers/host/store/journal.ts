@@ -44,6 +44,8 @@ export interface Journal {
   close(event: ClosingEvent): void;
   trace(entry: NewTraceEntry): void;
   history(characters: number): History;
+  /** The user's own system prompt, as it was when the turn began. */
+  readonly instructions: string | undefined;
   /** The tools that searches have loaded in this dialogue, oldest first. */
   loadedTools: ToolRef[];
   /** Returns the context window that a recent refusal in this dialogue showed the turn's model to have, if any did. */
@@ -92,6 +94,13 @@ export function loadJournal(options: JournalOptions): Journal | undefined {
     checkpoint.log = { nextSerial: checkpoint.log.nextSerial + SERIALS_SKIPPED_ON_RESTART, closing: null };
   const batches = options.store.list<EventLogEntry<NonClosingEvent>[]>({ prefix: "events:" });
   return openJournal(options, checkpoint, Array.from(batches, ({ value }) => value).flat());
+}
+
+/** Keeps the instructions for the turn that is about to begin. They are apart from the checkpoint, which is written often. */
+export function setInstructions(store: JsonStore, instructions: string | null): void {
+  if (instructions === (store.get("instructions") ?? null)) return;
+  if (instructions) store.put("instructions", instructions);
+  else store.delete("instructions");
 }
 
 export function findPastTurn(store: JsonStore, turnId: string): PastTurn | undefined {
@@ -171,6 +180,9 @@ function openJournal(
     get pollAt() {
       const times = turn.calls.flatMap(({ state, task }) => (state === "sleeping" && task ? task.pollAt : []));
       return log.closing || times.length === 0 ? null : Math.min(...times);
+    },
+    get instructions() {
+      return store.get<string>("instructions");
     },
     get loadedTools() {
       return store.get<ToolRef[]>("loaded-tools") ?? [];

@@ -3,6 +3,8 @@ import type { JsonObject } from "../../contract/common.ts";
 import type { Problem } from "../../contract/errors.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import {
+  Completion,
+  type CompletionRequest,
   type FilledPrompt,
   Prompt,
   type PromptList,
@@ -22,6 +24,9 @@ import { toContent } from "./results.ts";
 // These functions shape a server's prompts and resources for the HTTP API. A failure is thrown as an `ApiError`.
 
 type Refusal = { kind: "denied"; problem: Problem };
+
+/** The most values that MCP allows in one completion. */
+const MAX_COMPLETIONS = 100;
 
 export async function listPrompts(request: Requester<Refusal>): Promise<PromptList> {
   const { items, truncated } = await listItems(request, "prompts/list", "prompts", Prompt);
@@ -72,6 +77,13 @@ export async function readResource(request: Requester<Refusal>, uri: string): Pr
   return parseLeniently(ReadResourceResult, resultOf(await request("resources/read", { uri }))) ?? { contents: [] };
 }
 
+/** Suggests values for an argument. A server that does not know the method suggests none. */
+export async function completeArgument(request: Requester<Refusal>, params: CompletionRequest): Promise<Completion> {
+  const { completion } = resultOrNothing(await request("completion/complete", params));
+  const { values = [], total, hasMore } = parseLeniently(Completion, completion) ?? {};
+  return { values: values.slice(0, MAX_COMPLETIONS), total, hasMore: values.length > MAX_COMPLETIONS || hasMore };
+}
+
 /** Reads the valid items of a paginated list. If the server does not know the method, the list is empty. */
 async function listItems<Item>(
   request: Requester<Refusal>,
@@ -83,14 +95,15 @@ async function listItems<Item>(
     items,
     exceeded,
     repeats = false,
-  } = await readList(field, async (params) => {
-    const outcome = await request(method, params);
-    return outcome.kind === "failure" && outcome.rpcError?.code === RPC_CODES.methodNotFound ? {} : resultOf(outcome);
-  });
+  } = await readList(field, async (params) => resultOrNothing(await request(method, params)));
   return {
     items: items.flatMap((item) => parseLeniently(schema, item) ?? []),
     truncated: repeats || exceeded !== undefined,
   };
+}
+
+function resultOrNothing(outcome: RequestOutcome | Refusal): JsonObject {
+  return outcome.kind === "failure" && outcome.rpcError?.code === RPC_CODES.methodNotFound ? {} : resultOf(outcome);
 }
 
 export function resultOf(outcome: RequestOutcome | Refusal): JsonObject {

@@ -1,8 +1,10 @@
 import type { SharedV4ProviderMetadata } from "@ai-sdk/provider";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { Content, ToolCallContent, ToolResultContent } from "../../contract/records.ts";
-import { estimateTextTokens, IMAGE_TOKENS, sumBy } from "../tokens.ts";
+import { truncate } from "../../platform/text.ts";
+import { BYTES_PER_TOKEN, estimateTextTokens, IMAGE_TOKENS, sumBy } from "../tokens.ts";
 import type { ModelMessage } from "../types.ts";
+import { fairShare, type Passage, toPassages } from "./passages.ts";
 import { parseReplay, type ReplayBlock } from "./replay.ts";
 import { convertToolResult, type MessageBody, truncateBody } from "./results.ts";
 
@@ -21,7 +23,10 @@ export type StepPart = CallPart | { kind: "text" | "reasoning"; text: string; me
 
 /** A user message and everything that the model and its tools did in reply. */
 export interface HistoryTurn {
+  /** The messages of the server's prompt that the turn started from. They come before the user's own. */
+  prompt: Passage[];
   userMessage: MessageBody;
+  attachments: Passage[];
   /** One list of parts for each answer of the model. */
   steps: StepPart[][];
 }
@@ -50,7 +55,7 @@ export function groupIntoTurns(messages: ModelMessage[], replayFor: string | nul
         text: (text || (calls.length > 0 ? MANUAL_CALL_TEXT : "")) + content.map(appContextText).join(""),
         images: content.filter((part) => part.type === "image"),
       };
-      turns.push({ userMessage, steps: calls.length > 0 ? [calls] : [] });
+      turns.push({ ...toPassages(content), userMessage, steps: calls.length > 0 ? [calls] : [] });
     } else if (calls.length > 0 || text.trim() !== "") {
       const canReplay = replay !== null && model === replayFor;
       turns
@@ -92,16 +97,31 @@ const MESSAGE_OVERHEAD_TOKENS = 40;
 /** The tool results of an oversized turn are cut to each of these lengths in order, until the turn fits. */
 const RESULT_LENGTHS = [16_000, 8000, 4000, 2000, 1000, 500];
 const MIN_USER_MESSAGE_CHARACTERS = 500;
+/**
+ * The shares of the budget to which a turn's passages are shortened when they do not fit whole. The upper one leaves
+ * room for results and follow-ups, so the same text is sent each time and a provider's cache holds it. The lower one
+ * is kept for the current turn, even at the cost of its results.
+ */
+const PASSAGE_SHARES = { most: 0.7, least: 0.3 };
 
 export interface FittedHistory {
   turns: HistoryTurn[];
   tokens: number;
-  /** A notice for the user, if the model does not get the whole dialogue. */
-  notice: Explanation | null;
+  /** What the user is told, if the model does not get the whole dialogue. */
+  notices: Explanation[];
 }
 
-export function estimateTurnTokens({ userMessage, steps }: HistoryTurn): number {
-  return estimateBodyTokens(userMessage) + sumBy(steps.flat(), estimatePartTokens);
+export function passagesOf({ prompt, attachments }: HistoryTurn): Passage[] {
+  return [...prompt, ...attachments];
+}
+
+export function estimateTurnTokens(turn: HistoryTurn): number {
+  const passages = sumBy(
+    passagesOf(turn),
+    ({ attributes = "", images, keptBytes }) =>
+      estimateBodyTokens({ text: attributes, images }) + Math.ceil(keptBytes / BYTES_PER_TOKEN),
+  );
+  return passages + estimateBodyTokens(turn.userMessage) + sumBy(turn.steps.flat(), estimatePartTokens);
 }
 
 function estimateBodyTokens({ text, images }: MessageBody): number {
@@ -114,34 +134,64 @@ function estimatePartTokens(part: StepPart): number {
 }
 
 /**
- * Keeps the newest whole turns that fit in `budget` tokens. The current turn is always kept, shortened if necessary.
+ * Keeps the newest turns that fit in `budget` tokens. A turn's passages are shortened before it is left out, so that a
+ * long file is still there for a follow-up. The current turn is always kept, shortened if necessary.
  */
 export function fitHistory(turns: HistoryTurn[], budget: number, hasOlder: boolean): FittedHistory {
+  const kept: HistoryTurn[] = [];
   let tokens = 0;
-  let kept = 0;
-  for (const turn of turns.toReversed()) {
-    const size = estimateTurnTokens(turn);
-    if (tokens + size > budget) break;
-    tokens += size;
-    kept++;
+  let isShrunk = false;
+  for (const whole of turns.toReversed()) {
+    const isCurrent = kept.length === 0;
+    let turn = whole;
+    if (tokens + estimateTurnTokens(whole) > budget) {
+      const room = Math.min(
+        budget - tokens - estimateTurnTokens(limitPassages(whole, 0)),
+        budget * PASSAGE_SHARES.most,
+      );
+      turn = limitPassages(whole, isCurrent ? Math.max(room, budget * PASSAGE_SHARES.least) : room);
+    }
+    if (tokens + estimateTurnTokens(turn) > budget) {
+      if (!isCurrent) break;
+      turn = shrinkTurn(turn, budget);
+      isShrunk = true;
+    }
+    tokens += estimateTurnTokens(turn);
+    kept.push(turn);
+    if (isShrunk) break;
   }
+  kept.reverse();
 
-  const current = turns.at(-1);
-  if (current && kept === 0) {
-    const turn = shrinkTurn(current, budget);
-    return { turns: [turn], tokens: estimateTurnTokens(turn), notice: explain("turn_shortened") };
+  const notices: Explanation[] = [];
+  if (isShrunk) notices.push(explain("turn_shortened"));
+  else if (hasOlder || kept.length < turns.length) {
+    notices.push(
+      kept.length === 1 ? explain("history_left_out") : explain("history_shortened", { turns: kept.length }),
+    );
   }
-  const notice = kept === 1 ? explain("history_left_out") : explain("history_shortened", { turns: kept });
-  return { turns: turns.slice(turns.length - kept), tokens, notice: hasOlder || kept < turns.length ? notice : null };
+  const names = new Set(
+    kept.flatMap(passagesOf).flatMap(({ name, bytes, keptBytes }) => (keptBytes < bytes ? name : [])),
+  );
+  if (names.size > 0) notices.push(explain("attachments_shortened", { names: truncate([...names].join(", "), 1000) }));
+  return { turns: kept, tokens, notices };
+}
+
+/** Shortens a turn's longest passages, until the text of all of them takes at most `tokens`. */
+function limitPassages(turn: HistoryTurn, tokens: number): HistoryTurn {
+  const passages = passagesOf(turn);
+  // Each passage's estimate is rounded up by less than a token.
+  const share = fairShare(passages, (Math.floor(tokens) - passages.length) * BYTES_PER_TOKEN);
+  const limit = (passage: Passage): Passage => ({ ...passage, keptBytes: Math.min(passage.keptBytes, share) });
+  return { ...turn, prompt: turn.prompt.map(limit), attachments: turn.attachments.map(limit) };
 }
 
 /**
  * Shortens a turn to fit `budget`, dropping the least valuable parts first: the ends of tool results, then the earliest
- * steps, then the end of the user's message.
+ * steps, then the ends of the user's message and of its passages.
  */
 function shrinkTurn(whole: HistoryTurn, budget: number): HistoryTurn {
   let { userMessage, steps } = whole;
-  const excess = () => estimateTurnTokens({ userMessage, steps }) - budget;
+  const excess = () => estimateTurnTokens({ ...whole, userMessage, steps }) - budget;
   const cutResults = (length: number) =>
     steps.map((step) =>
       step.map((part) => (part.kind === "call" ? { ...part, result: truncateBody(part.result, length) } : part)),
@@ -161,5 +211,6 @@ function shrinkTurn(whole: HistoryTurn, budget: number): HistoryTurn {
   for (const length of RESULT_LENGTHS) if (excess() > 0) steps = cutResults(length);
   while (excess() > 0 && steps.length > 1) steps = steps.slice(1);
   if (excess() > 0) userMessage = truncateBody(userMessage, MIN_USER_MESSAGE_CHARACTERS);
-  return { userMessage, steps };
+  const shrunk = { ...whole, userMessage, steps };
+  return limitPassages(shrunk, budget - estimateTurnTokens(limitPassages(shrunk, 0)));
 }

@@ -130,3 +130,43 @@ test("the estimate counts a result only as far as the model gets it", () => {
   expect(estimate).toBeGreaterThan(32_000 / 4);
   expect(estimate).toBeLessThan(32_000 / 2);
 });
+
+const attachment = (name: string, size: number) => ({
+  type: "attachment",
+  name,
+  mimeType: "text/plain",
+  url: name,
+  size,
+  text: { url: name, size },
+});
+
+test("a file is loaded only if it is sent", () => {
+  const messages = ["old", "older kept", "new"].map((name) => userMessage("Read", attachment(name, 200_000)));
+  messages.splice(1, 0, userMessage("x".repeat(99_000)));
+  const loaded = [];
+  const { notices } = prepared({ messages, loadText: (url) => loaded.push(url) && "a".repeat(200_000) });
+  expect(loaded).toEqual(["older kept", "new"]);
+  expect(notices.map(({ values }) => values)).toEqual([{ turns: 2 }, { names: "older kept" }]);
+});
+
+test("whatever a prompt's roles and its files' sizes, the request is valid and fits", () => {
+  const message = fc.record({
+    role: fc.constantFrom("user", "assistant"),
+    content: fc.oneof(
+      words.map((text) => ({ type: "text", text })),
+      fc.nat(30_000).map((count) => attachment(String(count), count * 3)),
+      fc.constant({ type: "image", mimeType: "image/png", url: "/files/1" }),
+    ),
+  });
+  const turn = fc.record({ text: words, messages: fc.array(message, { minLength: 1, maxLength: 4 }) });
+  fc.assert(
+    fc.property(fc.array(turn, { minLength: 1, maxLength: 3 }), (dialogue) => {
+      const messages = dialogue.map(({ text, messages }) => userMessage(text, { type: "prompt", name: "p", messages }));
+      const { body } = prepared({ messages, loadText: (url) => "글".repeat(Number(url)) }, { contextTokens: 12_000 });
+      expect(chatCompletions.validate({ ...body, model: "any" })).toBeNull();
+      expect(body.messages.map(({ role }) => role[0]).join("")).toMatch(/^su(au)*$/);
+      expect(Buffer.byteLength(JSON.stringify(body.messages))).toBeLessThan(9000 * 3);
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+});

@@ -5,7 +5,7 @@ import type { Dialect } from "../schemas/adapt.ts";
 import { estimateTextTokens, sumBy } from "../tokens.ts";
 import { buildModelTools, estimateToolTokens, type ModelTool } from "../tools/tool-definitions.ts";
 import type { ModelEvent, ModelRequest, ToolOffer } from "../types.ts";
-import { estimateTurnTokens, fitHistory, groupIntoTurns, type HistoryTurn } from "./history.ts";
+import { estimateTurnTokens, fitHistory, groupIntoTurns, type HistoryTurn, passagesOf } from "./history.ts";
 import { buildPrompt } from "./prompt.ts";
 import type { ImageSource } from "./results.ts";
 
@@ -73,7 +73,7 @@ export function prepareModelRequest(
   request: ModelRequest,
   { id, capabilities, dialect, imagesInResults }: ModelProfile,
 ): PreparedModelRequest {
-  const { system, messages, hasOlder, loadImage } = request;
+  const { system, messages, hasOlder, loadImage, loadText = () => null } = request;
   const { outputTokens, budget } = divideContext(capabilities.contextTokens, system);
 
   const toolSet = buildModelTools(request.tools, dialect, capabilities.tools);
@@ -87,11 +87,18 @@ export function prepareModelRequest(
   const notices = toolSet.notices.map(
     (leftOut): ModelNotice => ({ type: "notice", stage: "tool_left_out", ...leftOut }),
   );
-  if (fitted.notice) notices.push({ type: "notice", stage: "history_fitted", ...fitted.notice });
+  for (const shortened of fitted.notices) notices.push({ type: "notice", stage: "history_fitted", ...shortened });
   if (notice) notices.push({ type: "notice", stage: "images_left_out", ...notice });
 
   return {
-    prompt: buildPrompt({ system, turns: fitted.turns, tools: [...toolSet.tools.values()], files, imagesInResults }),
+    prompt: buildPrompt({
+      system,
+      turns: fitted.turns,
+      tools: [...toolSet.tools.values()],
+      files,
+      loadText,
+      imagesInResults,
+    }),
     tools: toolSet.tools,
     images: [...files.values()].map(({ data }) => data.data),
     inputTokens: estimateTextTokens(system) + toolSet.tokens + fitted.tokens,
@@ -155,7 +162,8 @@ function chooseImages(turns: HistoryTurn[], takesImages: boolean, load: (url: st
 
   for (const turn of turns.toReversed()) {
     const fromTools = turn.steps.flat().flatMap((part) => (part.kind === "call" ? part.result.images : []));
-    for (const image of [...turn.userMessage.images, ...fromTools.toReversed()]) {
+    const fromUser = [turn.userMessage, ...passagesOf(turn)].flatMap(({ images }) => images);
+    for (const image of [...fromUser, ...fromTools.toReversed()]) {
       const reason = addImage(image);
       if (reason && turn === turns.at(-1)) chosen.notice ??= reason;
     }

@@ -9,6 +9,7 @@ import { aliasOf, shortHash } from "../aliases.ts";
 import { renameKeys } from "../schemas/adapt.ts";
 import type { ModelTool } from "../tools/tool-definitions.ts";
 import type { CallPart, HistoryTurn, StepPart } from "./history.ts";
+import { loadPassage, type Passage } from "./passages.ts";
 import { type ImageSource, type MessageBody, textWithTruncationNote } from "./results.ts";
 
 type AssistantContent = Extract<LanguageModelV4Message, { role: "assistant" }>["content"];
@@ -18,6 +19,7 @@ export interface PromptInput {
   turns: HistoryTurn[];
   tools: ModelTool[];
   files: Map<ImageSource, LanguageModelV4FilePart>;
+  loadText: (url: string) => string | null;
   imagesInResults: boolean;
 }
 
@@ -27,8 +29,19 @@ export interface PromptInput {
  */
 const NO_REPLY = "(no reply)";
 
+/** These stand in for the user where a server's prompt begins or ends with the assistant, which providers refuse. */
+const PROMPT_OPENING = "(The conversation begins.)";
+const PROMPT_CLOSING = "(Go on.)";
+
 /** Converts the turns into a prompt that every provider accepts. */
-export function buildPrompt({ system, turns, tools, files, imagesInResults }: PromptInput): LanguageModelV4Prompt {
+export function buildPrompt({
+  system,
+  turns,
+  tools,
+  files,
+  loadText,
+  imagesInResults,
+}: PromptInput): LanguageModelV4Prompt {
   const prompt: LanguageModelV4Prompt = system.trim() ? [{ role: "system", content: system }] : [];
   const usedIds = new Set<string>();
 
@@ -120,11 +133,32 @@ export function buildPrompt({ system, turns, tools, files, imagesInResults }: Pr
     );
   }
 
-  for (const [index, { userMessage, steps }] of turns.entries()) {
+  /** Adds all that comes before the model's first answer in a turn. Neighbours of one role become one message. */
+  function addOpening({ prompt: messages, userMessage, attachments }: HistoryTurn): void {
+    const start = prompt.length;
+    const load = (passage: Passage) => ({ role: passage.role, body: loadPassage(passage, loadText) });
+    for (const { role, body } of [
+      ...messages.map(load),
+      { role: "user", body: userMessage },
+      ...attachments.map(load),
+    ]) {
+      const { text, imageParts } = renderBody(body, "");
+      if (!text) continue;
+      const last = prompt.length > start ? prompt.at(-1) : undefined;
+      if (role === "assistant") {
+        if (!last) addUser(PROMPT_OPENING, []);
+        addAssistant([{ type: "text", text: last?.role === "assistant" ? `\n\n${text}` : text }]);
+      } else if (last?.role === "user") last.content.push({ type: "text", text }, ...imageParts);
+      else addUser(text, imageParts);
+    }
+    if (prompt.length === start) addUser("(empty message)", []);
+    else if (prompt.at(-1)?.role === "assistant") addUser(PROMPT_CLOSING, []);
+  }
+
+  for (const [index, turn] of turns.entries()) {
     if (index > 0 && prompt.at(-1)?.role !== "assistant") addAssistant([{ type: "text", text: NO_REPLY }]);
-    const { text, imageParts } = renderBody(userMessage, "(empty message)");
-    addUser(text, imageParts);
-    for (const step of steps) {
+    addOpening(turn);
+    for (const step of turn.steps) {
       if (tools.length === 0 && step.some(({ kind }) => kind === "call")) addStepAsText(step);
       else addStep(step);
     }

@@ -27,8 +27,9 @@ function toChatMessages({ role, content }: LanguageModelV4Message, reasoningFiel
     case "system":
       return [{ role, content }];
     case "user": {
-      const [first] = content;
-      return [{ role, content: content.length === 1 && first?.type === "text" ? first.text : content.map(toUserPart) }];
+      // Some servers take a list of parts only for a model that sees images.
+      const texts = content.flatMap((part) => (part.type === "text" ? part.text : []));
+      return [{ role, content: texts.length === content.length ? texts.join("\n\n") : content.map(toUserPart) }];
     }
     case "assistant": {
       const joinText = (type: "text" | "reasoning") =>

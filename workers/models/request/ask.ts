@@ -197,7 +197,8 @@ async function attemptModelRequest(
   const calls = outcome === "finished" ? builder.complete().content.filter((part) => part.type === "tool_call") : [];
   const repairs = [...builder.textRepairs, ...calls.flatMap((call) => call.repairs ?? [])];
   if (exchange && repairs.length > 0) exchange.repairs = repairs.map((repair) => maskExplanation(repair, mask));
-  if (exchange) request.onEvent({ type: "exchange", exchange });
+  const system = request.systemParts?.map((part) => ({ ...part, text: mask(part.text) }));
+  if (exchange) request.onEvent({ type: "exchange", exchange: { ...exchange, ...(system && { system }) } });
   return { builder, outcome };
 }
 

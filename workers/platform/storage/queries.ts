@@ -15,8 +15,9 @@ export type OrPlaceholder<Value> = Value | Placeholder;
 
 type QueryTemplate<Rows> = <Result>(env: Env, values: object, mapRows: (rows: Rows) => Result) => PreparedQuery<Result>;
 type Results<Queries> = {
-  [Index in keyof Queries]: Queries[Index] extends PreparedQuery<infer Result> ? Result : never;
+  [Index in keyof Queries]: ResultOf<Queries[Index]>;
 };
+type ResultOf<Query> = Query extends PreparedQuery<infer Result> ? Result : undefined;
 
 export const placeholder = sql.placeholder;
 
@@ -49,11 +50,15 @@ export async function runQuery<Result>(query: PreparedQuery<Result>): Promise<Re
   return query.read(await retryQuery(() => query.statement.all()));
 }
 
-/** Runs the queries in one request to D1, so that they all see the same state. */
-export async function runQueries<const Queries extends PreparedQuery<unknown>[]>(
+/** Runs the queries in one request to D1, so that they all see the same state. An undefined one gives undefined. */
+export async function runQueries<const Queries extends (PreparedQuery<unknown> | undefined)[]>(
   env: Env,
   queries: Queries,
 ): Promise<Results<Queries>> {
-  const results = await retryQuery(() => env.DB.batch(queries.map(({ statement }) => statement)));
-  return results.map((result, index) => queries[index]?.read(result)) as Results<Queries>;
+  const sent = queries.filter((query) => query !== undefined);
+  const results = await retryQuery(() => env.DB.batch(sent.map(({ statement }) => statement)));
+  return queries.map((query) => {
+    const result = query && results.shift();
+    return result && query?.read(result);
+  }) as Results<Queries>;
 }

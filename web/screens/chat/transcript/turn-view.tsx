@@ -14,6 +14,7 @@ import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
 import { CopyButton } from "../../../ui/text/copy.tsx";
 import { Explained } from "../../../ui/text/explained.tsx";
 import { Translated } from "../../../ui/text/translated.tsx";
+import { attachResource } from "../message-draft.ts";
 import { KOREAN_NOTICES, t } from "../messages.ts";
 import { ReplacedCalls, RetryButton, replacementWarning } from "./replacing.tsx";
 import { SaveTurnButton } from "./save-turn.tsx";
@@ -94,6 +95,7 @@ function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: Disp
           call={part}
           onRerun={PSEUDO_SERVERS.includes(server) ? undefined : rerun}
           onMessage={(text) => send({ text })}
+          onAttach={(resource) => attachResource(dialogueId, resource)}
         />
       );
     }

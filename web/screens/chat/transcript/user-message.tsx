@@ -11,6 +11,8 @@ import { toastError } from "../../../ui/overlays/toast.tsx";
 import { Notice } from "../../../ui/status/notice.tsx";
 import { MESSAGE_FORM_CLASS, MessageBox } from "../message-box.tsx";
 import { t } from "../messages.ts";
+import { AttachmentChip } from "./attachment.tsx";
+import { PromptView } from "./prompt-view.tsx";
 
 interface UserMessageProps {
   turnId: string;
@@ -20,7 +22,9 @@ interface UserMessageProps {
   warning: string | undefined;
 }
 
-export function UserMessage({ turnId, message: { text, imageUrls }, onEdit, warning }: UserMessageProps): ReactNode {
+export function UserMessage({ turnId, message, onEdit, warning }: UserMessageProps): ReactNode {
+  const { text, imageUrls, attachments = [], prompt } = message;
+  const isOnlyText = !prompt && imageUrls.length + attachments.length === 0;
   // Sending an edit replaces this turn at once. If that fails, the turn returns, and its draft opens the form again.
   const draft = useDraft(`message.${turnId}`);
   const [editing, setEditing] = useState(draft.edits.size > 0);
@@ -38,6 +42,14 @@ export function UserMessage({ turnId, message: { text, imageUrls }, onEdit, warn
   return (
     <div className="grid justify-items-end gap-2">
       <h2 className="sr-only">{t.you}</h2>
+      {prompt && <PromptView prompt={prompt} />}
+      <ul className="flex max-w-[85%] flex-wrap justify-end gap-1.5 empty:hidden">
+        {attachments.map((attachment, index) => (
+          <li key={index}>
+            <AttachmentChip attachment={attachment} />
+          </li>
+        ))}
+      </ul>
       {imageUrls.map((url, index) => (
         <div key={index} className="max-w-[85%]">
           <InlineImage src={url} alt={t.attachedImage} />
@@ -45,7 +57,7 @@ export function UserMessage({ turnId, message: { text, imageUrls }, onEdit, warn
       ))}
       {editing && onEdit ? (
         <Form draft={draft} className={`${MESSAGE_FORM_CLASS} w-full`} onSubmit={(field) => edit.mutate(field("text"))}>
-          <MessageBox name="text" aria-label={t.edit} defaultValue={text} required autoFocus />
+          <MessageBox name="text" aria-label={t.edit} defaultValue={text} required={isOnlyText} autoFocus />
           {warning && (
             <div className="px-2">
               <Notice tone="warn">{warning}</Notice>

@@ -6,8 +6,3 @@ export const NO_VALUE = "–";
 export function formatPercent(ratio: number): string {
   return ratio.toLocaleString(locale, { style: "percent", maximumFractionDigits: 2 });
 }
-
-export function formatBytes(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
-}

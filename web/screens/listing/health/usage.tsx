@@ -4,14 +4,14 @@ import type { ReactNode } from "react";
 import type { ServerUsage, UsageStats } from "../../../../workers/contract/health.ts";
 import type { Server } from "../../../../workers/contract/servers.ts";
 import { callApi } from "../../../api/client.ts";
-import { formatDuration, formatNumber } from "../../../i18n/format.ts";
+import { formatBytes, formatDuration, formatNumber } from "../../../i18n/format.ts";
 import { DayPlot } from "../../../plots/day-plot.tsx";
 import { PeriodPicker, usePeriod } from "../../../plots/period.tsx";
 import { Totals } from "../../../plots/totals.tsx";
 import { Section } from "../../../ui/layout/page.tsx";
 import { Table } from "../../../ui/layout/table.tsx";
 import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
-import { formatBytes, formatPercent, NO_VALUE } from "./format.ts";
+import { formatPercent, NO_VALUE } from "./format.ts";
 import { t } from "./messages.ts";
 
 export default function UsageTab({ server: { slug } }: { server: Server }): ReactNode {
