@@ -1,5 +1,6 @@
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { APP_URI, serverWithApp } from "../fixtures/mcp-app.ts";
 import { type FixtureTool, STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
@@ -123,6 +124,36 @@ describeInBrowser("review", () => {
       sky__alerts: ALERTS.description,
     });
   }, 240_000);
+
+  test("a reviewer sees a changed prompt and app, the app's domains, and the app itself in its sandbox", async () => {
+    const author = await signUp(product);
+    const approved = serverWithApp();
+    const { mcp, slug, path } = await registerDraft(author, approved, { name: "Board" });
+    await publish(author, reviewer, slug);
+    const text = approved.apps[APP_URI].text.replace("Press", "Push");
+    Object.assign(mcp.options, serverWithApp({ text, csp: { connectDomains: ["https://api.example.com", "*"] } }), {
+      prompts: [{ name: "greet", description: "Greets politely." }],
+    });
+    await author.post(`${path}/refresh`);
+    await author.post(`${path}/review`);
+
+    const page = await visit(browser, reviewer, "/reviews");
+    await link(page, "Board").click();
+    for (const shown of ["1 prompt changed", "1 app changed", "Broad network", "Greets politely."]) {
+      await page.getByText(shown).waitFor();
+    }
+    const app = page.getByRole("region", { name: APP_URI });
+    expect(await app.getByRole("definition").allInnerTexts()).toEqual(["show", "https://api.example.com"]);
+    await expectAccessible(page);
+    await button(app, "Preview the app").click();
+    await button(app.frameLocator("iframe"), "Push").waitFor();
+    expect(await page.frames()[1].evaluate("origin")).toBe("null");
+
+    const visitor = await visit(browser, product, `/servers/${slug}/prompts`);
+    await visitor.getByRole("term").filter({ hasText: "who" }).waitFor();
+    await link(visitor, "Apps").click();
+    await visitor.getByText("It may reach no domain.").waitFor();
+  });
 
   test("an error blocks a review until the server is mended, and a request can be withdrawn", async () => {
     const owner = await signUp(product);

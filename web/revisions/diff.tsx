@@ -1,44 +1,51 @@
 import { UnfoldVertical } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Diff, FieldDiff } from "../../workers/contract/servers.ts";
+import { t as servers } from "../servers/messages.ts";
 import { Button } from "../ui/button.tsx";
 import { classNames } from "../ui/class-names.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";
 import { Badge, Notice } from "../ui/status/notice.tsx";
-import { type DiffLine, type FoldedLines, splitInvisible, toDiffLines } from "./lines.ts";
+import { TextWithInvisibles } from "./invisibles.tsx";
+import { type DiffLine, type FoldedLines, toDiffLines } from "./lines.ts";
 import { FIELD_LABELS, t } from "./messages.ts";
 
 const TONES = { added: "good", removed: "bad", changed: "warn" } as const;
 
-/** When more tools than this have changed, their cards start collapsed. */
-const MAX_EXPANDED_TOOLS = 12;
+const LISTS = ["tools", "prompts", "resourceTemplates", "apps"] as const;
 
-export function DiffView({ diff: { fields, tools } }: { diff: Diff }): ReactNode {
-  const [allOpen, setAllOpen] = useState(tools.length <= MAX_EXPANDED_TOOLS);
-  if (fields.length + tools.length === 0) return <Notice>{t.same}</Notice>;
-  const toolsByChange = Map.groupBy(tools, ({ change }) => change);
+/** When more items than this have changed, their cards start collapsed. */
+const MAX_EXPANDED_ITEMS = 12;
+
+export function DiffView({ diff }: { diff: Diff }): ReactNode {
+  const items = LISTS.flatMap((list) => diff[list].map((item) => ({ ...item, list })));
+  const [allOpen, setAllOpen] = useState(items.length <= MAX_EXPANDED_ITEMS);
+  if (diff.fields.length + items.length === 0) return <Notice>{t.same}</Notice>;
   return (
     <div className="grid gap-3">
       <p className="flex flex-wrap items-center gap-1.5 empty:hidden">
-        {[...toolsByChange].map(([change, changed]) => (
-          <Badge key={change} tone={TONES[change]}>
-            {t.toolsThat[change](changed.length)}
-          </Badge>
-        ))}
-        {tools.length > 1 && (
+        {LISTS.flatMap((list) =>
+          [...Map.groupBy(diff[list], ({ change }) => change)].map(([change, changed]) => (
+            <Badge key={`${list} ${change}`} tone={TONES[change]}>
+              {`${servers[list](changed.length)} ${t.were[change]}`}
+            </Badge>
+          )),
+        )}
+        {items.length > 1 && (
           <Button size="small" variant="ghost" className="ml-auto" onClick={() => setAllOpen(!allOpen)}>
             {allOpen ? t.collapseAll : t.expandAll}
           </Button>
         )}
       </p>
-      {fields.length > 0 && (
-        <ChangeCard summary={<span className="text-sm text-ink">{t.listing}</span>} fields={fields} open />
+      {diff.fields.length > 0 && (
+        <ChangeCard summary={<span className="text-sm text-ink">{t.listing}</span>} fields={diff.fields} open />
       )}
-      {tools.map(({ name, change, fields }, index) => (
+      {items.map(({ list, name, change, fields }, index) => (
         <ChangeCard
           key={`${index} ${name} ${allOpen}`}
           summary={
             <>
+              {list !== "tools" && <span className="shrink-0">{t.kinds[list]} </span>}
               <code className="mr-1 text-[13px] font-semibold text-ink">
                 <TextWithInvisibles text={name} />
               </code>{" "}
@@ -124,18 +131,5 @@ function FoldedLinesView({ folded }: FoldedLines): ReactNode {
       </button>
       {open && folded.map((line, index) => <DiffLineView key={index} {...line} />)}
     </>
-  );
-}
-
-/** A reviewer must see all that a model will read, so an invisible character is shown as its code point. */
-function TextWithInvisibles({ text }: { text: string }): ReactNode {
-  return splitInvisible(text).map((piece, index) =>
-    index % 2 === 0 ? (
-      piece
-    ) : (
-      <code key={index} title={t.hidden} className="mx-px rounded bg-warn px-1 text-[11px] text-surface">
-        U+{piece.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}
-      </code>
-    ),
   );
 }

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleOff, KeyRound, LockOpen, ShieldCheck, UsersRound, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { needsCredential, takesKey } from "../../workers/contract/keys.ts";
-import type { ServerStatus, ServerSummary } from "../../workers/contract/servers.ts";
+import type { PinnedParts, ServerStatus, ServerSummary } from "../../workers/contract/servers.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { Badge } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
@@ -34,6 +34,13 @@ export function ServerFacts({ server: { toolCount, auth, health, teams } }: { se
         </li>
       )}
     </ul>
+  );
+}
+
+/** Counts the prompts, resource templates and apps that a server has, and leaves out those of which it has none. */
+export function countParts(parts: PinnedParts): string[] {
+  return (["prompts", "resourceTemplates", "apps"] as const).flatMap((part) =>
+    parts[part].length > 0 ? t[part](parts[part].length) : [],
   );
 }
 

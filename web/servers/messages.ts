@@ -6,6 +6,18 @@ export const t = {
     (count: number) => plural(count, "tool"),
     (count) => `도구 ${formatNumber(count)}개`,
   ),
+  prompts: localize(
+    (count: number) => plural(count, "prompt"),
+    (count) => `프롬프트 ${formatNumber(count)}개`,
+  ),
+  resourceTemplates: localize(
+    (count: number) => plural(count, "resource template"),
+    (count) => `리소스 템플릿 ${formatNumber(count)}개`,
+  ),
+  apps: localize(
+    (count: number) => plural(count, "app"),
+    (count) => `앱 ${formatNumber(count)}개`,
+  ),
   revision: localize(
     (revision: number) => `Revision ${revision}`,
     (revision) => `리비전 ${revision}`,

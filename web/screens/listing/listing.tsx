@@ -11,7 +11,7 @@ import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
 import { descriptionOf, startersOf } from "../../servers/built-in-text.ts";
 import { ConnectForm } from "../../servers/connect.tsx";
 import { needsConnecting } from "../../servers/connection-state.tsx";
-import { ServerFacts, StatusBadge } from "../../servers/facts.tsx";
+import { countParts, ServerFacts, StatusBadge } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { ToolboxPicker } from "../../servers/toolbox-picker.tsx";
@@ -107,7 +107,7 @@ function TrialNotice(): ReactNode {
 }
 
 function About({ server }: { server: Server }): ReactNode {
-  const byline = [server.publisher && t.by(server.publisher), server.category, servers.revision(server.revision)];
+  const byline = [...countParts(server), server.publisher && t.by(server.publisher), server.category, servers.revision(server.revision)];
   return (
     <div className="grid gap-2">
       {server.description && (

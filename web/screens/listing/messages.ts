@@ -22,7 +22,7 @@ export const t = {
   tests: localize("Tests", "테스트"),
   chat: localize("Chat with it", "채팅하기"),
   refresh: localize("Refresh", "새로 불러오기"),
-  unchanged: localize("The server's tools and instructions are unchanged.", "서버의 도구와 지침에 바뀐 것이 없습니다."),
+  unchanged: localize("What the server offers is unchanged.", "서버가 제공하는 내용에 바뀐 것이 없습니다."),
   changed: localize(
     (revision: number) => `The server has changed. This is now revision ${revision}.`,
     (revision) => `서버가 바뀌어 리비전 ${revision}을(를) 만들었습니다.`,
@@ -75,6 +75,12 @@ export const t = {
   noPrompts: localize("This server has no prompts", "프롬프트가 없는 서버입니다"),
   preview: localize("Preview", "미리 보기"),
   useInChat: localize("Use in chat", "채팅에서 쓰기"),
+  required: localize("Required", "필수"),
+  connectToUse: localize(
+    "To use it, add the server to your toolbox, and connect if it asks.",
+    "사용하려면 서버를 도구함에 추가하고, 필요하면 연결해 주세요.",
+  ),
+  apps: localize("Apps", "앱"),
 
   clients: localize("Other clients", "다른 클라이언트"),
   endpoint: localize("Endpoint", "엔드포인트"),

@@ -12,14 +12,14 @@ import { t } from "./messages.ts";
 
 type RefreshMutation = Submit<{ server: Server; changed: boolean }>;
 
-/** Lets the owner list the server's tools again, for example after a deploy. */
+/** Lets the owner list the server again, for example after a deploy. */
 export function useRefresh({ slug, revision }: Server): RefreshMutation {
   return useSubmit({
     mutationFn: async () => {
       const server = await callApi("POST /servers/{slug}/refresh", { params: { slug } });
       return { server, changed: server.revision !== revision };
     },
-    onSettled: () => invalidate("/servers", "/toolbox"),
+    onSettled: () => invalidate("/servers", "/toolbox", "prompts", "resources"),
   });
 }
 

@@ -2,6 +2,7 @@ import { type ComponentType, lazy } from "react";
 import type { Role } from "../../../workers/contract/accounts.ts";
 import type { Server } from "../../../workers/contract/servers.ts";
 import type { Binding } from "../../../workers/contract/toolbox.ts";
+import { needsConnecting } from "../../servers/connection-state.tsx";
 import { t } from "./messages.ts";
 import { ToolsTab } from "./tools.tsx";
 
@@ -13,20 +14,38 @@ interface ListingTab {
   shown?: (server: Server, binding: Binding | undefined, role: Role | undefined, hasTeams: boolean) => boolean;
 }
 
+/** Whether a request for a server's prompts or resources could be sent. Anyone else is shown what the revision holds. */
+function canRequest(binding: Binding | undefined, kind: keyof Binding["offers"]): boolean {
+  return binding?.offers[kind] === true && !needsConnecting(binding);
+}
+
 export const LISTING_TABS: ListingTab[] = [
   { path: "", label: t.tools, Panel: ToolsTab },
   {
     path: "resources",
     label: t.resources,
     Panel: lazy(() => import("./resources.tsx")),
-    shown: (_, binding) => binding?.offers.resources === true,
+    shown: (_, binding) => canRequest(binding, "resources"),
+  },
+  {
+    path: "resources",
+    label: t.resources,
+    Panel: lazy(async () => ({ default: (await import("./definitions.tsx")).TemplateDefinitions })),
+    shown: ({ resourceTemplates }, binding) => resourceTemplates.length > 0 && !canRequest(binding, "resources"),
   },
   {
     path: "prompts",
     label: t.prompts,
     Panel: lazy(() => import("./prompts.tsx")),
-    shown: (_, binding) => binding?.offers.prompts === true,
+    shown: (_, binding) => canRequest(binding, "prompts"),
   },
+  {
+    path: "prompts",
+    label: t.prompts,
+    Panel: lazy(async () => ({ default: (await import("./definitions.tsx")).PromptDefinitions })),
+    shown: ({ prompts }, binding) => prompts.length > 0 && !canRequest(binding, "prompts"),
+  },
+  { path: "apps", label: t.apps, Panel: lazy(() => import("./apps.tsx")), shown: ({ apps }) => apps.length > 0 },
   { path: "tests", label: t.tests, Panel: lazy(() => import("../../tool-tests/tab.tsx")), shown: ({ mine }) => mine },
   { path: "clients", label: t.clients, Panel: lazy(() => import("./clients.tsx")) },
   { path: "revisions", label: t.revisions, Panel: lazy(() => import("./revisions.tsx")) },

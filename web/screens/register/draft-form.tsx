@@ -11,6 +11,7 @@ import { ListingFields, readListingFields } from "../../servers/fields/listing.t
 import { t as fields } from "../../servers/fields/messages.ts";
 import { Findings } from "../../servers/findings.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
+import { countParts } from "../../servers/facts.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { OwnerField } from "../../teams/owner-fields.tsx";
 import { SchemaParameters, ToolTitle } from "../../tools/definition.tsx";
@@ -61,7 +62,7 @@ export function DraftForm({
   onTryKey,
   onRegistered,
 }: DraftFormProps): ReactNode {
-  const { ok, auth, alternativeAuth, tools, findings, serverInfo, protocolVersion } = inspection;
+  const { ok, auth, alternativeAuth, findings, serverInfo, protocolVersion } = inspection;
   const listing = isInspected ? detectListingFields(inspection) : undefined;
   const heading = listing ?? { name: t.notInspected, iconUrl: null };
   const draft = useDraft("register.listing");
@@ -133,7 +134,7 @@ export function DraftForm({
       </div>
       {authFirst && slugField}
       {authFirst && authentication}
-      {ok && isInspected && <FoundTools tools={tools} />}
+      {ok && isInspected && <FoundTools {...inspection} />}
       {isInspected && findings.length > 0 && (
         <Section title={t.findings(findings.length)} description={t.findingsHint}>
           <Findings findings={findings} />
@@ -152,9 +153,9 @@ export function DraftForm({
   );
 }
 
-function FoundTools({ tools }: Pick<Inspection, "tools">): ReactNode {
+function FoundTools({ tools, ...parts }: Inspection): ReactNode {
   return (
-    <Section title={servers.tools(tools.length)}>
+    <Section title={servers.tools(tools.length)} description={countParts(parts).join(" · ")}>
       <ul className="card max-h-80 divide-y overflow-y-auto empty:hidden">
         {tools.map((tool, index) => (
           <li key={index} className="px-2 py-1.5">

@@ -45,6 +45,15 @@ export const t = {
   ),
   findings: localize("Findings", "검사 결과"),
   noFindings: localize("The checks found nothing.", "자동 검사에서 발견된 문제가 없습니다."),
+  pinsToolsOnly: localize(
+    "This revision holds only tools, so its users get the server's prompts and resource templates unreviewed. A refresh by its owner pins them.",
+    "이 리비전에는 도구만 들어 있어, 프롬프트와 리소스 템플릿은 심사 없이 서버에서 그대로 제공됩니다. 소유자가 새로 불러오면 함께 고정됩니다.",
+  ),
+  apps: localize("Apps", "앱"),
+  appsHint: localize(
+    "An app sees its tool's input and result, and can send them to the domains that it may reach.",
+    "앱은 도구의 입력과 결과를 보며, 접근할 수 있는 도메인으로 이를 보낼 수 있습니다.",
+  ),
   everything: localize("All that would be published", "공개될 전체 내용"),
   changesSince: localize(
     (revision: number) => `Changes since the approved revision ${revision}`,

@@ -10,6 +10,8 @@ import { formatRelative } from "../../i18n/format.ts";
 import { ReviewerNote } from "../../publishing/reviewer-note.tsx";
 import { DiffView } from "../../revisions/diff.tsx";
 import { t as revisions } from "../../revisions/messages.ts";
+import { PinnedApp } from "../../revisions/pinned-app.tsx";
+import { countParts } from "../../servers/facts.tsx";
 import { Findings } from "../../servers/findings.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
@@ -56,6 +58,7 @@ function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
     servers.revision(review.revision),
     review.publisher,
     servers.tools(review.toolCount),
+    ...countParts(snapshot),
     servers.auth[snapshot.auth.type],
     t.asked(formatRelative(review.createdAt)),
   ];
@@ -90,6 +93,14 @@ function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
           <Section title={t.findings} description={findings.length === 0 && t.noFindings}>
             {findings.length > 0 && <Findings findings={findings} />}
           </Section>
+          {review.pinsToolsOnly && <Notice tone="warn">{t.pinsToolsOnly}</Notice>}
+          {snapshot.apps.length > 0 && (
+            <Section title={t.apps} description={t.appsHint}>
+              {snapshot.apps.map((app) => (
+                <PinnedApp key={app.uri} app={app} slug={review.server} revision={review.revision} snapshot={snapshot} />
+              ))}
+            </Section>
+          )}
           <Section title={diff.from === null ? t.everything : t.changesSince(diff.from)}>
             <DiffView diff={diff} />
             <Disclosure summary={revisions.whole}>

@@ -10,12 +10,12 @@ export const t = {
   checksSoon: localize("The first check comes with the next sweep.", "다음 정기 점검부터 기록됩니다."),
   checksOncePublished: localize("Checks run while the server is published.", "서버가 공개된 동안 점검합니다."),
   drifted: localize(
-    "The server now offers other tools or instructions than were approved. You keep getting the approved ones.",
-    "서버의 도구나 지침이 승인된 것과 달라졌습니다. 사용자에게는 계속 승인된 내용만 제공됩니다.",
+    "The server now offers other tools, prompts, apps or instructions than were approved. You keep getting the approved ones.",
+    "서버의 도구, 프롬프트, 앱 또는 지침이 승인된 것과 달라졌습니다. 사용자에게는 계속 승인된 내용만 제공됩니다.",
   ),
   driftedForOwner: localize(
-    "The server now offers other tools or instructions than this revision holds. Refresh to see what changed.",
-    "서버의 도구나 지침이 이 리비전과 달라졌습니다. 새로 불러와서 변경 내용을 확인하세요.",
+    "The server now offers other tools, prompts, apps or instructions than this revision holds. Refresh to see what changed.",
+    "서버의 도구, 프롬프트, 앱 또는 지침이 이 리비전과 달라졌습니다. 새로 불러와서 변경 내용을 확인하세요.",
   ),
   uptime: localize("Uptime", "가동률"),
   latency: localize("Latency", "응답 시간"),
