@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { CHAT_CAPABILITIES, capabilitiesForEra, DEFAULT_CAPABILITIES } from "../../workers/contract/capabilities.ts";
 import type { JsonObject } from "../../workers/contract/common.ts";
+import { announcesListChange } from "../../workers/contract/mcp.ts";
 import { withDoubles } from "../../workers/contract/numbers.ts";
 import { CliError } from "../errors.ts";
 import { type BridgeMessage, type BridgeRequestId, type OpenChannel, parseBridgeMessage } from "./channel.ts";
@@ -44,7 +45,7 @@ interface BridgedRequest {
  */
 export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<LocalServer> {
   const calls = new Map<unknown, BridgedRequest>();
-  const tools = new EventTarget();
+  const lists = new EventTarget();
   let initializeResponse = Promise.withResolvers<BridgeMessage>();
   let lastId = 0;
 
@@ -60,7 +61,7 @@ export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<Lo
 
   function handleServerMessage(message: BridgeMessage): void {
     const { id, method = "", params } = message;
-    if (method === "notifications/tools/list_changed") tools.dispatchEvent(new Event("change"));
+    if (announcesListChange(method)) lists.dispatchEvent(new Event("change"));
     if (method === "notifications/progress") {
       const call = calls.get(withDoubles(params?.progressToken));
       call?.write({ ...message, params: { ...params, progressToken: call.request.params?._meta?.progressToken } });
@@ -132,7 +133,7 @@ export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<Lo
 
   return {
     name: InitializeResult.safeParse(handshake).data?.serverInfo.name,
-    tools,
+    lists,
     ended: channel.ended,
     close: channel.close,
     async fetch({ method, headers, body, signal }) {

@@ -29,7 +29,7 @@ export function openHttpServer(target: { url: string; headers: Record<string, st
       for (const [name, value] of Object.entries(target.headers)) headers.set(name, value);
       return send(new URL(target.url), { method, headers, body: method === "POST" ? body : null, signal }, 3);
     },
-    tools: new EventTarget(),
+    lists: new EventTarget(),
     ended: new Promise(() => {}),
     close: async () => {},
   };

@@ -7,8 +7,8 @@ export interface LocalServer {
   /** The name that the server reports, if that is known. */
   name?: string;
   fetch(request: { method: string; headers: Headers; body: string; signal: AbortSignal }): Promise<Response>;
-  /** This fires `change` when the server's tools have changed. */
-  tools: EventTarget;
+  /** This fires `change` when the server's tools, prompts or resources have changed. */
+  lists: EventTarget;
   /** This resolves with the reason, if the server ends by itself. */
   ended: Promise<string>;
   close(): Promise<void>;

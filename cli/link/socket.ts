@@ -81,10 +81,10 @@ async function runConnection(link: LinkOptions): Promise<{ opened: boolean; fata
   return { opened, fatalReason };
 }
 
-/** Asks Madang to list the server's tools, retrying until that works, and asks again whenever they change. */
+/** Asks Madang to list the server's tools, retrying until that works, and asks again whenever a list changes. */
 async function syncTools({ madang, name, title, server, log }: LinkOptions, signal: AbortSignal): Promise<void> {
   let [stale, lastStatus] = [true, ""];
-  server.tools.addEventListener("change", () => (stale = true), { signal });
+  server.lists.addEventListener("change", () => (stale = true), { signal });
   while (!signal.aborted) {
     let pause = 1000;
     if (stale) {

@@ -305,3 +305,12 @@ test("a cookie cannot open a link", async () => {
   expect((await owner.get("/links/mine/socket")).status).toBe(400);
   expect((await owner.put("/links/Not%2FLegal")).status).toBe(400);
 });
+
+test("a linked server's prompts and app are pinned, and a prompt that it announces joins them", async () => {
+  const { slug } = await link(["--", process.execPath, join(ROOT, "test/fixtures/stdio-board.js")]);
+  const prompts = async () => (await owner.get(`/servers/${slug}`)).body.prompts.map(({ name }) => name);
+  expect(await prompts()).toEqual(["first"]);
+  expect((await owner.get(`/apps/${slug}?uri=ui://board/view.html`)).body).toBe("<p>A board</p>");
+  await call(slug, "learn");
+  await expect.poll(prompts).toEqual(["first", "second"]);
+});

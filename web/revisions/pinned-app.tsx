@@ -81,6 +81,7 @@ function AppPage({ url, server }: { url: string; server: string }): ReactNode {
   return (
     <>
       <div>
+        <p className="px-4 pt-3 text-xs text-muted">{t.previewHint}</p>
         {isStarted ? (
           <Suspense fallback={<Loading />}>
             <AppFrame url={url} server={server} />
@@ -90,7 +91,6 @@ function AppPage({ url, server }: { url: string; server: string }): ReactNode {
             {t.preview}
           </Button>
         )}
-        <p className="px-3 pb-3 text-xs text-muted">{t.previewHint}</p>
       </div>
       <div className="px-3 py-2">
         <Disclosure summary={t.source}>

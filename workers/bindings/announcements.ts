@@ -1,13 +1,12 @@
 import { waitUntil } from "cloudflare:workers";
 import { findActiveUser } from "../accounts/principals.ts";
+import { announcesListChange } from "../contract/mcp.ts";
 import { logFailure } from "../platform/errors.ts";
 import { claimRelisting, RELISTING_INTERVAL_MS } from "../registry/revisions/relisting.ts";
 import { resolveConnections } from "./connections.ts";
 import { refreshConnections } from "./refresh.ts";
 import { defaultToolboxOf } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
-
-const LIST_CHANGED = /^notifications\/(tools|prompts|resources)\/list_changed$/;
 
 /** A server often announces several lists in a row. One listing that waits this long covers them all. */
 const SETTLE_MS = 200;
@@ -33,7 +32,7 @@ export function listenForListChanges(env: Env, connection: Connection): (method:
   }
 
   return (method) => {
-    if (!LIST_CHANGED.test(method)) return;
+    if (!announcesListChange(method)) return;
     isDue = true;
     if (!isRefreshing) waitUntil(refreshWhileDue());
   };

@@ -31,7 +31,12 @@ export function PromptDefinitions({ server }: { server: Server }): ReactNode {
 /** Shows a revision's resource templates to such a visitor. */
 export function TemplateDefinitions({ server }: { server: Server }): ReactNode {
   return (
-    <ItemBrowser label={t.resources} param="uri" items={server.resourceTemplates} idOf={({ uriTemplate }) => uriTemplate}>
+    <ItemBrowser
+      label={t.resources}
+      param="uri"
+      items={server.resourceTemplates}
+      idOf={({ uriTemplate }) => uriTemplate}
+    >
       {(template) => (
         <Definition of={template}>
           <code className="text-[13px]">{template.uriTemplate}</code>

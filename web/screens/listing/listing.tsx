@@ -107,7 +107,12 @@ function TrialNotice(): ReactNode {
 }
 
 function About({ server }: { server: Server }): ReactNode {
-  const byline = [...countParts(server), server.publisher && t.by(server.publisher), server.category, servers.revision(server.revision)];
+  const byline = [
+    ...countParts(server),
+    server.publisher && t.by(server.publisher),
+    server.category,
+    servers.revision(server.revision),
+  ];
   return (
     <div className="grid gap-2">
       {server.description && (

@@ -97,7 +97,13 @@ function ReviewPage({ review }: { review: ReviewDetail }): ReactNode {
           {snapshot.apps.length > 0 && (
             <Section title={t.apps} description={t.appsHint}>
               {snapshot.apps.map((app) => (
-                <PinnedApp key={app.uri} app={app} slug={review.server} revision={review.revision} snapshot={snapshot} />
+                <PinnedApp
+                  key={app.uri}
+                  app={app}
+                  slug={review.server}
+                  revision={review.revision}
+                  snapshot={snapshot}
+                />
               ))}
             </Section>
           )}

@@ -43,8 +43,8 @@ export async function isPublishedToolsOnly(
 }
 
 /**
- * Stores all that a server has just listed to a user, as a new revision if it differs from the
- * latest. Returns true if it made one. It does nothing unless the user owns the server and `url` is still its URL.
+ * Stores all that a server has just listed to a user, as a new revision if it differs from the latest. Returns true if
+ * it made one. It does nothing unless the user owns the server and `url` is still its URL.
  */
 export function recordOffer(
   env: Env,

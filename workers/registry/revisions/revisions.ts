@@ -17,7 +17,7 @@ const MAX_OMISSIONS = 20;
 export type ServerRow = typeof servers.$inferSelect;
 export type RevisionRow = typeof revisions.$inferSelect;
 
-/** What a revision is made from: a snapshot, and what else was learned when the server listed its tools. */
+/** What a revision is made from: a snapshot, and what else was learned when the server was listed. */
 export type RevisionContent = Snapshot & Pick<RevisionRow, "protocol" | "capabilities" | "omissions">;
 
 export const isLatestRevision = and(eq(revisions.serverId, servers.id), eq(revisions.number, servers.latestRevision));
