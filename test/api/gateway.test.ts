@@ -130,7 +130,8 @@ describe.each([
   describe.each(["new", "old"])("calling the %s server", (slug) => {
     test("gets every type of content, and progress", async () => {
       const { call } = await connect();
-      expect(await call(`${slug}__media`)).toMatchObject({ content: EVERY_TYPE, structuredContent: { n: 1 } });
+      const content = EVERY_TYPE.with(-1, { ...EVERY_TYPE.at(-1), uri: `mcp://${slug}/note://b` });
+      expect(await call(`${slug}__media`)).toMatchObject({ content, structuredContent: { n: 1 } });
       const reports: unknown[] = [];
       await call(`${slug}__count`, {}, { onprogress: (report: unknown) => reports.push(report) });
       expect(reports).toMatchObject([1, 2, 3].map((progress) => ({ progress, total: 3, message: `Step ${progress}` })));

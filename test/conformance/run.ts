@@ -1,49 +1,28 @@
-// Runs the MCP conformance suite's scored client scenarios, one at a time, with a started Madang as the client.
-// Arguments narrow the run to the scenarios whose "<revision> <name>" holds one of them.
-import { globSync, readFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+// Runs the MCP conformance suite: its scored client scenarios, one at a time, with a started Madang as the client, and
+// then its server scenarios through the gateway. Arguments narrow the run to the client scenarios whose
+// "<revision> <name>" holds one of them. The server scenarios of a revision run together, as "<revision> gateway".
 import { build } from "../../cli/build.ts";
-import { ROOT, startCommand, tempFolder } from "../support/command.ts";
 import { startProduct } from "../support/product.ts";
-
-const SUITE = dirname(fileURLToPath(import.meta.resolve("@modelcontextprotocol/conformance/package.json")));
-const NODE = [process.execPath, "--disable-warning=ExperimentalWarning"];
+import { compareWithGateway } from "./gateway.ts";
+import { judge, runSuite, scoredScenariosOf } from "./suite.ts";
 
 const SCENARIOS = {
   "2025-03-26": ["auth/2025-03-26-oauth-metadata-backcompat", "auth/2025-03-26-oauth-endpoint-fallback"],
-  "2025-11-25": scoredScenariosOf("2025-11-25"),
-  "2026-07-28": scoredScenariosOf("2026-07-28"),
+  "2025-11-25": scoredScenariosOf("2025-11-25", "client"),
+  "2026-07-28": scoredScenariosOf("2026-07-28", "client"),
 };
 
-function scoredScenariosOf(revision: string) {
-  const requirements = readFileSync(join(SUITE, `requirements/${revision}.yaml`), "utf8");
-  const [, list] = /^client:\n((?: +[-#].*\n)+)/m.exec(requirements) ?? [];
-  return [...list.matchAll(/^ +- (\S+)/gm)].map(([, name]) => name);
-}
-
 async function runScenario(productUrl: string, revision: string, scenario: string) {
-  const folder = tempFolder();
-  const suite = startCommand(
-    [
-      ...[...NODE, "--import", join(ROOT, "test/support/loopback-only.ts"), join(SUITE, "dist/index.js"), "client"],
-      ...["--scenario", scenario, "--spec-version", revision, "--output-dir", folder, "--timeout", "60000"],
-      ...["--command", `node --disable-warning=ExperimentalWarning user.ts ${productUrl}`],
-    ],
-    { cwd: import.meta.dirname },
-  );
-  const exitCode = await suite.exited;
-  const read = (name: string) => globSync(join(folder, "**", name)).map((path) => readFileSync(path, "utf8"));
-  const checks = read("checks.json").flatMap((text) => JSON.parse(text));
-  const report = [...read("stdout.txt"), suite.log()].join("\n");
-  rmSync(folder, { recursive: true });
-  const count = (...statuses: string[]) => checks.filter(({ status }) => statuses.includes(status)).length;
-  // The suite exits with 0 for a client that triggers no check at all, so at least one must have succeeded.
-  const passed = exitCode === 0 && count("SUCCESS") > 0 && count("FAILURE", "WARNING") === 0;
-  return { passed, checks: count("SUCCESS"), report };
+  const { exitCode, results, report } = await runSuite([
+    ...["client", "--scenario", scenario, "--spec-version", revision, "--timeout", "60000"],
+    ...["--command", `node --disable-warning=ExperimentalWarning user.ts ${productUrl}`],
+  ]);
+  const { passed, checks } = judge(results.flatMap((result) => result.checks));
+  return { passed: passed && exitCode === 0, checks, report };
 }
 
 const filters = process.argv.slice(2);
+const isChosen = (name: string) => !filters.length || filters.some((part) => name.includes(part));
 await build();
 const product = await startProduct({
   OAUTH_CLIENT_METADATA_URL: "https://conformance-test.local/client-metadata.json",
@@ -51,9 +30,7 @@ const product = await startProduct({
 const totals: string[] = [];
 try {
   for (const [revision, all] of Object.entries(SCENARIOS)) {
-    const chosen = all.filter(
-      (name) => !filters.length || filters.some((part) => `${revision} ${name}`.includes(part)),
-    );
+    const chosen = all.filter((name) => isChosen(`${revision} ${name}`));
     if (chosen.length === 0) continue;
     let [passes, checks] = [0, 0];
     for (const scenario of chosen) {
@@ -65,6 +42,11 @@ try {
     }
     if (passes < chosen.length) process.exitCode = 1;
     totals.push(`${revision}: ${passes} of ${chosen.length} scenarios, ${checks} checks`);
+  }
+  for (const revision of ["2025-11-25", "2026-07-28"].filter((revision) => isChosen(`${revision} gateway`))) {
+    const { passed, total } = await compareWithGateway(product, revision);
+    if (!passed) process.exitCode = 1;
+    totals.push(total);
   }
 } finally {
   await product.stop();

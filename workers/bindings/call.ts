@@ -118,7 +118,7 @@ function describeProblem({ message, hint }: Problem): string {
 const FAILURES_AFTER_RUNNING: Problem["code"][] = ["timeout", "unreachable", "response_too_large", "protocol_error"];
 
 /** Adds that the tool may have run. A model that reads only "try again" would repeat a write. */
-function describeCallProblem(problem: Problem): string {
+export function describeCallProblem(problem: Problem): string {
   const mayHaveRun = FAILURES_AFTER_RUNNING.includes(problem.code);
   return describeProblem(problem) + (mayHaveRun ? " If the call reached the server, the tool may have run." : "");
 }

@@ -42,6 +42,10 @@ const SELECTED_SLUG = sql<string>`selected.value`;
 const SLUGS = sql`${placeholder("slugs")}`;
 const connectionsBySlugs = connectionsBy<ConnectionRequest & { slugs: string | null }>(SLUGS);
 const connectionsWithLists = connectionsBy<ConnectionRequest & { slugs: string | null }>(SLUGS, { withLists: true });
+const enabledConnections = connectionsBy<ConnectionRequest & { slugs: string }>(SLUGS, {
+  withLists: true,
+  needsItem: true,
+});
 
 /** The query for a turn, whose connections come without their prompts and resource templates. */
 export function connectionsQuery(
@@ -58,6 +62,16 @@ export async function resolveConnections(
   selection: ServerSelection,
 ): Promise<Connection[]> {
   return runQuery(connectionsWithLists(env, { ...requester, slugs: selection && JSON.stringify(selection) }));
+}
+
+/** Reads one server, if the toolbox has it and it is enabled. */
+export async function findEnabledConnection(
+  env: Env,
+  requester: ConnectionRequest,
+  slug: string,
+): Promise<Connection | undefined> {
+  const [connection] = await runQuery(enabledConnections(env, { ...requester, slugs: JSON.stringify([slug]) }));
+  return connection;
 }
 
 export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: string): Promise<Connection> {
@@ -84,12 +98,16 @@ export function isStillUsable(env: Env, { callerId, toolboxHandle, serverId }: C
 /**
  * Builds the query for the selected servers that the caller may use, ordered by slug. `selection` is SQL that gives a
  * JSON array of slugs, or NULL for the enabled toolbox. A server selected by slug has its item's settings, even when the
- * item is disabled, and the defaults when there is no item. `handle` gives the toolbox's handle, and is by default the
+ * item is disabled, and the defaults when there is no item, unless `needsItem` is set. `handle` gives the toolbox's handle, and is by default the
  * value `toolboxHandle`. A toolbox that the caller may no longer use gives no connections.
  */
 export function connectionsBy<Values extends ConnectionOptions>(
   selection: SQL,
-  { handle = HANDLE, withLists = false }: { handle?: SQLWrapper; withLists?: boolean } = {},
+  {
+    handle = HANDLE,
+    withLists = false,
+    needsItem = false,
+  }: { handle?: SQLWrapper; withLists?: boolean; needsItem?: boolean } = {},
 ): (env: Env, values: Values) => PreparedQuery<Connection[]> {
   const toolboxId = toolboxIdOf(handle, CALLER);
   const select = queryTemplate((env) => {
@@ -121,7 +139,7 @@ export function connectionsBy<Values extends ConnectionOptions>(
         and(
           isNotNull(toolboxId),
           eq(slug, SELECTED_SLUG),
-          sql`((${selection}) is not null or ${toolboxItems.enabled})`,
+          needsItem ? eq(toolboxItems.enabled, true) : sql`((${selection}) is not null or ${toolboxItems.enabled})`,
         ),
       );
   });

@@ -6,7 +6,7 @@ import { sendRequest } from "../mcp/request.ts";
 import { openSessions, type Sessions } from "../mcp/session/sessions.ts";
 import type { CallHooks, Endpoint, Requester, RequestOutcome } from "../mcp/types.ts";
 import { isKnownStateless } from "../mcp/versions.ts";
-import { withDeadline } from "../mcp/wire/deadline.ts";
+import { type Timeouts, withDeadline } from "../mcp/wire/deadline.ts";
 import { RPC_CODES } from "../mcp/wire/response-error.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { settingsOf } from "../platform/settings.ts";
@@ -36,6 +36,8 @@ export interface SessionOptions {
   logLevel?: Endpoint["logLevel"];
   /** Set by a caller that keeps its connections, as a turn does. Each tool call then asks D1 whether it is still allowed. */
   recheckAccess?: boolean;
+  /** The limits of a request that is meant to stay open, in place of its method's. */
+  timeouts?: Omit<Timeouts, "signal">;
 }
 
 /**
@@ -82,7 +84,7 @@ export async function requestViaConnection(
   const outcome = await sendRequest(
     { endpoint: withSessionOptions(authorized.endpoint, options), sessions },
     { method, params, tool, onProgress, onNotification, onRequest, lateAnswers },
-    { signal, timeoutMs: tool ? settingsOf(env).TOOL_TIMEOUT_MS : READ_TIMEOUT_MS },
+    { signal, timeoutMs: tool ? settingsOf(env).TOOL_TIMEOUT_MS : READ_TIMEOUT_MS, ...options.timeouts },
   );
   if (outcome.kind === "challenge") return authorized.explain(outcome.challenge);
 

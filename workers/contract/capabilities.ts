@@ -1,7 +1,8 @@
 import type { JsonObject } from "./common.ts";
 import { isJsonObject } from "./json.ts";
 
-const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
+export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
+export const APPS_EXTENSION = "io.modelcontextprotocol/ui";
 
 /** The client capabilities that Madang declares where no others are given. */
 export const DEFAULT_CAPABILITIES: JsonObject = { elicitation: { form: {}, url: {} } };
@@ -14,7 +15,7 @@ export const CHAT_CAPABILITIES: JsonObject = {
   tasks: {},
   extensions: {
     [TASKS_EXTENSION]: {},
-    "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] },
+    [APPS_EXTENSION]: { mimeTypes: ["text/html;profile=mcp-app"] },
   },
 };
 

@@ -1,7 +1,7 @@
 import { settingsOf } from "../platform/settings.ts";
 import { retryOnRestart } from "../platform/storage/rpc.ts";
+import { allowsOAuth } from "./caller.ts";
 import { gatewayOf } from "./gateway-object.ts";
-import { allowsOAuth } from "./public-routes.ts";
 
 /** Ends a user's running calls at the gateway, and deletes what it keeps for them outside D1. */
 export async function emptyGateway(env: Env, userId: string): Promise<void> {

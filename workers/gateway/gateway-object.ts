@@ -1,28 +1,32 @@
 import { DurableObject } from "cloudflare:workers";
-import { openSessions } from "../mcp/session/sessions.ts";
 import { settingsOf } from "../platform/settings.ts";
 import type { GatewayCaller } from "./caller.ts";
+import type { GatewayServer } from "./http/server.ts";
+import { GatewayStorage } from "./storage.ts";
 
 /** An object of the first release reads this header, and may still be running during an upgrade. */
 const USER_HEADER = "madang-user";
 const CALLER_HEADER = "madang-caller";
-const SESSION_RETENTION_MS = 86_400_000;
 
-/** Forwards a user's MCP request to their `GatewayObject`, without the credentials that it came with. */
+/**
+ * Forwards a user's MCP request to their `GatewayObject`. Only a standing stream keeps its token, with which the object
+ * checks that the stream may go on.
+ */
 export function forwardToGateway(
   env: Env,
   caller: GatewayCaller,
   request: Request,
-  body: Uint8Array,
+  body: Uint8Array | null,
 ): Promise<Response> {
   const headers = new Headers(request.headers);
-  headers.delete("authorization");
+  const isStanding = request.method === "GET" || headers.get("mcp-method") === "subscriptions/listen";
+  if (!isStanding) headers.delete("authorization");
   headers.delete("cookie");
   headers.set(USER_HEADER, caller.userId);
   headers.set(CALLER_HEADER, encodeURIComponent(JSON.stringify(caller)));
   // workerd ignores an incoming request's own signal on a subrequest, but not a signal that follows it.
   const signal = AbortSignal.any([request.signal]);
-  return gatewayOf(env, caller.userId).fetch(request.url, { method: "POST", headers, body, signal });
+  return gatewayOf(env, caller.userId).fetch(request.url, { method: request.method, headers, body, signal });
 }
 
 export function gatewayOf(env: Env, userId: string): DurableObjectStub<GatewayObject> {
@@ -30,53 +34,27 @@ export function gatewayOf(env: Env, userId: string): DurableObjectStub<GatewayOb
 }
 
 /**
- * One user's gateway. It is a Durable Object for two reasons. A 2025 client cancels a call in a separate request, which
- * must find the running call. And sessions with 2025 servers should last from one call to the next.
+ * One user's gateway. It is a Durable Object because separate requests must find each other: a cancellation its call,
+ * and an answer its question. It also keeps the sessions of 2025 clients, and those with 2025 servers.
  */
 export class GatewayObject extends DurableObject<Env> {
-  readonly #runningCalls = new Map<AbortController, string>();
-  readonly #sessions = openSessions({
-    get: (key) => this.ctx.storage.kv.get<string>(key),
-    set: (key, value) => {
-      const { storage } = this.ctx;
-      // The alarm that deletes the sessions is never postponed. Each refreshed token gets a new session, so a daily
-      // user's sessions would otherwise pile up for ever.
-      const [earlier] = storage.kv.list({ limit: 1 });
-      if (!earlier) void storage.setAlarm(Date.now() + SESSION_RETENTION_MS);
-      if (value === undefined) storage.kv.delete(key);
-      else storage.kv.put(key, value);
-    },
-  });
+  readonly #storage = new GatewayStorage(this.ctx.storage);
+  #server: GatewayServer | undefined;
 
   override async fetch(request: Request): Promise<Response> {
-    const { handleMcpRequest } = await import("./mcp-server.ts");
-    return handleMcpRequest(request, {
-      env: this.env,
-      caller: JSON.parse(decodeURIComponent(request.headers.get(CALLER_HEADER) ?? "")),
-      cancel: (key) => {
-        for (const [call, callKey] of this.#runningCalls) if (callKey === key) call.abort();
-      },
-      run: async (key, work) => {
-        const call = new AbortController();
-        this.#runningCalls.set(call, key);
-        try {
-          return await work(call.signal, this.#sessions);
-        } finally {
-          this.#runningCalls.delete(call);
-          // An open stream would keep the object awake, and billed.
-          if (this.#runningCalls.size === 0) await this.#sessions.close();
-        }
-      },
-    });
+    // The MCP SDK builds its schemas as it loads, which the Worker's start-up must not pay for.
+    const { GatewayServer } = await import("./http/server.ts");
+    this.#server ??= new GatewayServer(this.env, this.#storage);
+    return this.#server.fetch(request, JSON.parse(decodeURIComponent(request.headers.get(CALLER_HEADER) ?? "")));
   }
 
-  /** Cancels the user's running calls, and deletes their sessions. */
+  /** Cancels the user's running calls and streams, and deletes their sessions. */
   async empty(): Promise<void> {
-    for (const call of this.#runningCalls.keys()) call.abort();
+    this.#server?.cancelAll();
     await this.ctx.storage.deleteAll();
   }
 
-  override async alarm(): Promise<void> {
-    await this.ctx.storage.deleteAll();
+  override alarm(): Promise<void> {
+    return this.#storage.sweep();
   }
 }

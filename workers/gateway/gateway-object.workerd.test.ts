@@ -21,11 +21,19 @@ test("the session of a credential that was replaced is deleted after a day, even
   const gateway = env.GATEWAY.getByName("user");
   const inStorage = (act) => runInDurableObject(gateway, (_object, { storage }) => act(storage));
   const state = () => inStorage(async (storage) => [[...storage.kv.list()].length, await storage.getAlarm()]);
-  const caller = { userId: "user", toolbox: await requireToolbox(env, "user", "default"), server: null };
+  const caller = {
+    userId: "user",
+    via: { id: "token" },
+    toolbox: await requireToolbox(env, "user", "default"),
+    server: null,
+  };
   async function call() {
     const params = { name: "notes__echo", arguments: { text: "hello" } };
     const body = new TextEncoder().encode(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }));
-    const request = new Request("https://madang.test/mcp", { headers: { "content-type": "application/json" } });
+    const request = new Request("https://madang.test/mcp", {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+    });
     expect(await (await forwardToGateway(env, caller, request, body)).text()).toContain("hello");
   }
 

@@ -1,22 +1,21 @@
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
-import type { BearerPrincipal } from "../access/principal.ts";
 import { hasKnownHost, ownOriginOf } from "../accounts/origins.ts";
-import { bearerTokenOf, findTokenPrincipal, isApiToken } from "../accounts/tokens.ts";
+import { bearerTokenOf } from "../accounts/tokens.ts";
 import { withSignInError } from "../bindings/oauth/return-to.ts";
-import { resolveToolbox } from "../bindings/toolbox/toolboxes.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { readRequestBody } from "../platform/body.ts";
 import { ApiError, apiError } from "../platform/errors.ts";
 import { nestsTooDeep } from "../platform/json.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
 import { settingsOf } from "../platform/settings.ts";
-import type { GatewayCaller } from "./caller.ts";
+import { allowsOAuth, identifyCaller } from "./caller.ts";
 import { parseEndpoint } from "./endpoints.ts";
 import { forwardToGateway } from "./gateway-object.ts";
 
 type RouteContext = Context<{ Bindings: Env }>;
 
+const MCP_METHODS = ["POST", "GET", "DELETE"];
 const RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource";
 
 /** These routes accept no cookie, so a page on any origin may call them with a token that it was given. */
@@ -64,18 +63,11 @@ async function serveMcp(c: RouteContext): Promise<Response> {
   if (endpoint.toolbox && !hasKnownHost(c.env, c.req.raw)) {
     throw apiError("gateway_host_refused", { url: settingsOf(c.env).PUBLIC_URL + endpoint.path });
   }
-  const token = bearerTokenOf(c.req.raw);
-  const principal = token && (await authenticate(c, token));
-  if (!principal) return bearerChallenge(c, endpoint.path, token !== null);
-  const { type, id, name } = principal.via;
-  const caller: GatewayCaller = {
-    userId: principal.user.id,
-    via: { type, id, name },
-    toolbox: await resolveToolbox(c.env, principal, endpoint.toolbox),
-    server: endpoint.server ?? null,
-  };
-  if (c.req.method !== "POST") return c.body(null, 405, { allow: "POST" });
-  const response = await forwardToGateway(c.env, caller, c.req.raw, await readRequestBody(c.req.raw));
+  const caller = await identifyCaller(c.env, c.req.raw, endpoint);
+  if (!caller) return bearerChallenge(c, endpoint.path, bearerTokenOf(c.req.raw) !== null);
+  if (!MCP_METHODS.includes(c.req.method)) return c.body(null, 405, { allow: MCP_METHODS.join(", ") });
+  const body = c.req.method === "POST" ? await readRequestBody(c.req.raw) : null;
+  const response = await forwardToGateway(c.env, caller, c.req.raw, body);
   return new Response(response.body, response);
 }
 
@@ -90,13 +82,6 @@ function serveResourceMetadata(c: RouteContext): Response | Promise<Response> {
     authorization_servers: [origin],
     bearer_methods_supported: ["header"],
   });
-}
-
-async function authenticate(c: RouteContext, token: string): Promise<BearerPrincipal | null> {
-  if (isApiToken(token)) return findTokenPrincipal(c.env, token);
-  if (!allowsOAuth(ownOriginOf(c.env, c.req.raw))) return null;
-  const { authenticateAccessToken } = await import("./oauth-server.ts");
-  return authenticateAccessToken(c.env, requireOAuthOrigin(c), token);
 }
 
 function bearerChallenge(c: RouteContext, path: string, hadToken: boolean): Response {
@@ -114,10 +99,6 @@ async function serveOAuth(c: RouteContext, body: Uint8Array | null, toolbox?: st
   const context = c.executionCtx as ExecutionContext;
   const request = new Request(origin + c.req.path, { method, headers, body });
   return createOAuthServer(origin, toolbox).fetch(request, c.env, context);
-}
-
-export function allowsOAuth(origin: string): boolean {
-  return /^https:|^http:\/\/(localhost|127\.0\.0\.1)(:|$)/.test(origin);
 }
 
 function requireOAuthOrigin(c: RouteContext): string {

@@ -8,6 +8,7 @@ import { CONNECTION_REASONS } from "./connections.ts";
 import { DIALOGUE_REASONS } from "./dialogues.ts";
 import { FIELD_REASONS } from "./fields.ts";
 import { FINDING_REASONS } from "./findings.ts";
+import { GATEWAY_REASONS } from "./gateway.ts";
 import { IMPORT_REASONS } from "./imports.ts";
 import { MODEL_REASONS } from "./models.ts";
 import { NOTICE_REASONS } from "./notices.ts";
@@ -46,6 +47,7 @@ export const REASONS = {
   ...ATTACHMENT_REASONS,
   ...CALL_REASONS,
   ...APP_REQUEST_REASONS,
+  ...GATEWAY_REASONS,
   ...NOTICE_REASONS,
   ...MODEL_REASONS,
   ...REPAIR_REASONS,

@@ -132,7 +132,7 @@ function needsSessionOutcome(error: string): ToolResultOutcome | undefined {
 }
 
 /** Whether a JSON-RPC error under this HTTP status is about the call, and not about the server or the credential. */
-function isAboutTheCall(status: number): boolean {
+export function isAboutTheCall(status: number): boolean {
   return status < 300 || status === 400 || status === 500;
 }
 

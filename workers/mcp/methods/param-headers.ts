@@ -14,15 +14,15 @@ interface HeaderDeclaration {
   path: string[] | null;
 }
 
-function findDeclarations(schema: unknown, path: string[] | null = []): HeaderDeclaration[] {
-  if (Array.isArray(schema)) return schema.flatMap((branch) => findDeclarations(branch, null));
+export function findHeaderDeclarations(schema: unknown, path: string[] | null = []): HeaderDeclaration[] {
+  if (Array.isArray(schema)) return schema.flatMap((branch) => findHeaderDeclarations(branch, null));
   if (!isJsonObject(schema)) return [];
   return Object.entries(schema).flatMap(([keyword, value]): HeaderDeclaration[] => {
     if (keyword === KEYWORD) return [{ name: value, type: schema.type, path }];
     if (DATA_KEYWORDS.has(keyword)) return [];
-    if (!SCHEMA_MAPS.has(keyword) || !isJsonObject(value)) return findDeclarations(value, null);
+    if (!SCHEMA_MAPS.has(keyword) || !isJsonObject(value)) return findHeaderDeclarations(value, null);
     return Object.entries(value).flatMap(([key, child]) =>
-      findDeclarations(child, path && keyword === "properties" ? [...path, key] : null),
+      findHeaderDeclarations(child, path && keyword === "properties" ? [...path, key] : null),
     );
   });
 }
@@ -30,7 +30,7 @@ function findDeclarations(schema: unknown, path: string[] | null = []): HeaderDe
 /** Returns why the specification forbids calling a tool with this schema, if it does. The SDK only logs its reason. */
 export function paramHeaderFault(inputSchema: JsonObject): (Explanation & { hint: string }) | undefined {
   const seen = new Set<string>();
-  for (const { name, type, path } of findDeclarations(inputSchema)) {
+  for (const { name, type, path } of findHeaderDeclarations(inputSchema)) {
     if (!path?.length) return explain("param_header_misplaced");
     const where = { path: path.join(".") };
     if (typeof name !== "string" || !/^[!#$%&'*+.^_`|~\w-]+$/.test(name)) return explain("param_header_illegal", where);

@@ -12,6 +12,8 @@ import { negotiate } from "./negotiate.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 60_000;
 const SET_LEVEL_TIMEOUT_MS = 3000;
+/** The requests after which a pre-2026 server may send something on the standalone stream, which is opened for them. */
+const STREAMING_METHODS = ["tools/call", "tasks/result", "subscriptions/listen"];
 const SESSION_ERROR_PATTERN = /session|not initiali[sz]ed/i;
 /**
  * How the MCP SDKs and their example servers begin a 400 for a missing or unknown session. A tool's own error may
@@ -45,10 +47,10 @@ export interface Sessions {
   /** Returns the session for a request: an open one, a stored one, or a new one after a handshake. */
   open(endpoint: Endpoint, rpc: RpcRequest): Promise<Session>;
   /**
-   * Closes the streams; a later `open` opens them again. Without a `SessionStore`, it also ends the sessions at their
-   * servers.
+   * Closes the streams; a later `open` opens them again. Unless a `SessionStore` is to keep them, it also ends the
+   * sessions at their servers.
    */
-  close(): Promise<void>;
+  close(options?: { endsSessions: boolean }): Promise<void>;
 }
 
 /** A session as it is kept in the `SessionStore`. */
@@ -60,6 +62,7 @@ interface SavedSession {
   streamless: boolean;
   /** The log level that the server was last asked for. */
   logLevel?: string;
+  introduction?: JsonObject;
 }
 
 /** The current channel to a server, or the promise of it. */
@@ -76,7 +79,7 @@ export function openSessions(store?: SessionStore): Sessions {
   let closing = new AbortController();
 
   function save(key: string, channel: McpChannel): void {
-    const { protocol, sessionId, cookies, stream } = channel;
+    const { protocol, sessionId, cookies, stream, introduction } = channel;
     store?.set(
       key,
       JSON.stringify({
@@ -85,6 +88,7 @@ export function openSessions(store?: SessionStore): Sessions {
         cookies: cookies?.list(),
         streamless: stream === "unsupported",
         logLevel: logLevels.get(channel)?.level,
+        introduction,
       } satisfies SavedSession),
     );
   }
@@ -214,7 +218,7 @@ export function openSessions(store?: SessionStore): Sessions {
     async open(endpoint, { method, deadline: { signal } }) {
       if (closing.signal.aborted) closing = new AbortController();
       const key = keyOf(endpoint);
-      const opensStream = method === "tools/call" || method === "tasks/result";
+      const opensStream = STREAMING_METHODS.includes(method);
       const channel = await unlessAborted(channelFor(key, endpoint, opensStream), signal);
       if (opensStream) listen(key, endpoint, channel);
       if (endpoint.logLevel) await unlessAborted(setLogLevel(key, endpoint, channel), signal);
@@ -242,13 +246,13 @@ export function openSessions(store?: SessionStore): Sessions {
       };
     },
 
-    async close() {
+    async close({ endsSessions } = { endsSessions: !store }) {
       const open = [...slots.values()];
       slots.clear();
       closing.abort();
       for (const channel of [...retired, ...open.map((slot) => slot.channel)]) channel?.closing.abort();
       retired.clear();
-      if (!store) await Promise.all(open.map(({ channel }) => channel?.end()));
+      if (endsSessions) await Promise.all(open.map(({ channel }) => channel?.end()));
     },
   };
 }
@@ -287,7 +291,7 @@ function suggestsOtherProtocol(
   channel: McpChannel,
   method: string,
 ): boolean {
-  if (isAboutParams) return false;
+  if (isAboutParams || error?.code === RPC_CODES.missingCapability) return false;
   // A server need not have resources or prompts, but one whose tool is called has tools.
   if (error?.code === RPC_CODES.methodNotFound && method !== "tools/call") return false;
   if (error?.code === RPC_CODES.unsupportedVersion || [400, 404, 405, 406, 415, 422].includes(status)) return true;

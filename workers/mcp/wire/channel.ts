@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { withDoubles } from "../../contract/numbers.ts";
+import { whenAborted } from "../../platform/waits.ts";
 import type { Endpoint, Protocol } from "../types.ts";
 import { isStateless, pinRefusedError, unknownVersionsError } from "../versions.ts";
 import { type Cookie, CookieJar } from "./cookies.ts";
@@ -9,8 +10,12 @@ import { type ChannelState, HttpTransport, type RpcRequest } from "./transport.t
 
 export type { RpcRequest };
 
+const MAX_INTRODUCTION_CHARACTERS = 32_000;
+
 /** The SDK's client for one server. With a pre-2026 server, a channel is one session. */
 export interface McpChannel extends ChannelState {
+  /** A pre-2026 server's `serverInfo` and `capabilities`, as its handshake gave them. */
+  introduction?: JsonObject;
   /**
    * Runs the handshake, offering `protocol.version`. `onResult` is called before `notifications/initialized` is sent.
    */
@@ -23,6 +28,9 @@ export interface McpChannel extends ChannelState {
   /**
    * Sends one request of any method, once. Returns the result as the server sent it, masked, and with `complete` as its
    * `resultType` if it names none. Throws a `ResponseError`, an `ApiError` or an abort's reason.
+   *
+   * Two requests of 2026 work with an older server too, and send nothing. `server/discover` gives the `introduction`,
+   * and `subscriptions/listen` hears the standalone stream until that ends. A notification gives an empty result.
    */
   request(endpoint: Endpoint, rpc: RpcRequest): Promise<JsonObject>;
   /** Whether a request is under way. */
@@ -40,7 +48,7 @@ export interface McpChannel extends ChannelState {
 export async function openChannel(
   endpoint: Endpoint,
   protocol: Protocol,
-  { sessionId, cookies }: { sessionId?: string; cookies?: Cookie[] } = {},
+  { sessionId, cookies, introduction }: { sessionId?: string; cookies?: Cookie[]; introduction?: JsonObject } = {},
 ): Promise<McpChannel> {
   // The SDK builds its schemas as it loads, which the Worker's start-up must not pay for.
   const { LenientClient } = await import("./client.ts");
@@ -48,8 +56,12 @@ export async function openChannel(
   if (!isStateless(protocol)) channel.cookies = new CookieJar(cookies);
   const transport = new HttpTransport(channel);
   const client = new LenientClient(transport, protocol, endpoint.capabilities);
+  /** Resolves when the standalone stream has ended, and never for a server that offers none. */
+  let streamEnded = new Promise<void>(() => {});
 
-  return Object.assign<ChannelState, Omit<McpChannel, keyof ChannelState>>(channel, {
+  const opened: McpChannel = Object.assign<ChannelState, Omit<McpChannel, keyof ChannelState>>(channel, {
+    introduction,
+
     initialize(rpc, onResult) {
       client.onInitializeResult = (serverResult) => {
         const version = serverResult.protocolVersion;
@@ -60,6 +72,7 @@ export async function openChannel(
         }
         channel.protocol = { ...protocol, version };
         transport.setProtocolVersion(version);
+        opened.introduction = introductionOf(serverResult);
         onResult(withServerInfo(serverResult));
       };
       return transport.run(endpoint, { ...rpc, method: "initialize" }, (options) => client.connect(transport, options));
@@ -77,7 +90,17 @@ export async function openChannel(
     async request(endpoint, rpc) {
       const { method, params, tool, lateAnswers } = rpc;
       if (lateAnswers) await transport.sendLateAnswers(endpoint, lateAnswers, rpc.deadline.signal);
+      const isEmulated = !isStateless(protocol);
+      if (isEmulated && method === "server/discover") {
+        return { ...opened.introduction, hasSession: Boolean(channel.sessionId) };
+      }
       const result = await transport.run(endpoint, rpc, (options): Promise<JsonObject> => {
+        if (isEmulated && method === "subscriptions/listen") {
+          return Promise.race([streamEnded, whenAborted(channel.closing.signal)]).then(() => ({}));
+        }
+        if (method.startsWith("notifications/")) {
+          return transport.send({ jsonrpc: "2.0", method, params }).then(() => ({}));
+        }
         if (!tool) return client.request({ method, params }, options);
         // The outputSchema is left out, since the SDK throws away a result that does not fit it.
         const toolDefinition = { name: tool.name, inputSchema: { ...tool.inputSchema, type: "object" as const } };
@@ -94,10 +117,13 @@ export async function openChannel(
       if (!channel.sessionId || channel.stream !== "closed") return;
       channel.endpoint = endpoint;
       channel.stream = "open";
+      const ended = Promise.withResolvers<void>();
+      streamEnded = ended.promise;
       transport.readStandaloneStream().catch((error: unknown) => {
         const isRefused = error instanceof ResponseError && [200, 400, 404, 405, 406, 501].includes(error.status);
         channel.stream = isRefused ? "unsupported" : "closed";
         if (isRefused) onUnsupported();
+        else ended.resolve();
       });
     },
 
@@ -106,6 +132,13 @@ export async function openChannel(
       await transport.endSession().catch(() => {});
     },
   });
+  return opened;
+}
+
+/** It is stored with the session, so a server that says too much is introduced without it. */
+function introductionOf({ serverInfo, capabilities }: JsonObject): JsonObject {
+  const introduction = withDoubles({ serverInfo, capabilities });
+  return JSON.stringify(introduction).length <= MAX_INTRODUCTION_CHARACTERS ? introduction : {};
 }
 
 /** Gives the result of a handshake its `serverInfo`, which a 2026 server puts in `_meta`. */

@@ -186,6 +186,17 @@ export async function readText(response: ExchangeResponse, enough = Number.POSIT
   return text;
 }
 
+export async function* readLines(response: ExchangeResponse): AsyncGenerator<string> {
+  let unfinished = "";
+  for (let piece = await response.read(); piece !== null; piece = await response.read()) {
+    const [first = "", ...others] = piece.split("\n");
+    const lines = [unfinished + first, ...others];
+    unfinished = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield unfinished;
+}
+
 export function hasContentType(response: Pick<ExchangeResponse, "headers">, mediaType: string): boolean {
   return response.headers.get("content-type")?.toLowerCase().includes(mediaType) ?? false;
 }

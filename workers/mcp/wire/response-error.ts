@@ -51,11 +51,14 @@ export function isChallenge(error: unknown): error is ResponseError & { isChalle
 }
 
 export const RPC_CODES = {
+  parseError: -32700,
   invalidRequest: -32600,
   methodNotFound: -32601,
   invalidParams: -32602,
   internalError: -32603,
   resourceNotFound: -32002,
+  headerMismatch: -32020,
+  missingCapability: -32021,
   unsupportedVersion: -32022,
   urlElicitationRequired: -32042,
 } as const;

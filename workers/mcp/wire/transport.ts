@@ -13,7 +13,14 @@ import type { CallHooks, Endpoint, LateAnswer, Protocol } from "../types.ts";
 import { isStateless } from "../versions.ts";
 import type { CookieJar } from "./cookies.ts";
 import { type Deadline, withDeadline } from "./deadline.ts";
-import { type ExchangeRequest, type ExchangeResponse, hasContentType, readText, runExchange } from "./http.ts";
+import {
+  type ExchangeRequest,
+  type ExchangeResponse,
+  hasContentType,
+  readLines,
+  readText,
+  runExchange,
+} from "./http.ts";
 import {
   parseMessages,
   parseProgress,
@@ -327,10 +334,19 @@ export class HttpTransport implements Transport {
       return ended.signal.aborted;
     };
     if (!hasContentType(response, EVENT_STREAM)) {
+      // Events, or one message on each line, may come under the wrong content type.
+      const endsAtLine = (line: string): boolean => endsRequest(line.replace(/^data:/, ""));
+      // A listening does not end, so its lines are taken as they come.
+      if (pending.method === "subscriptions/listen") {
+        for await (const line of readLines(response)) if (endsAtLine(line)) return;
+      }
       const text = await readText(response);
       position.characters += text.length;
-      // Events may come under the wrong content type.
-      if (endsRequest(text) || text.matchAll(/^data:(.*)$/gm).some(([, data = ""]) => endsRequest(data))) return;
+      if (
+        endsRequest(text) ||
+        text.matchAll(/^(data:|\{).*$/gm).some(([line]) => line !== text.trim() && endsAtLine(line))
+      )
+        return;
       throw new ResponseError(response, text);
     }
     try {

@@ -1,9 +1,9 @@
-import type { JsonObject } from "../contract/common.ts";
-import { isJsonObject, parseJson } from "../contract/json.ts";
-import type { Tool } from "../contract/mcp.ts";
-import { type AdaptedSchema, adaptSchema, DIALECTS } from "../models/schemas/adapt.ts";
-import { propertyEntries } from "../models/schemas/flatten.ts";
-import { findSchemaError, listSubschemas } from "../registry/checks/schema-errors.ts";
+import type { JsonObject } from "../../contract/common.ts";
+import { isJsonObject, parseJson } from "../../contract/json.ts";
+import type { Tool } from "../../contract/mcp.ts";
+import { type AdaptedSchema, adaptSchema, DIALECTS } from "../../models/schemas/adapt.ts";
+import { propertyEntries } from "../../models/schemas/flatten.ts";
+import { findSchemaError, listSubschemas } from "../../registry/checks/schema-errors.ts";
 
 /**
  * Returns an input schema as clients are given it. One that a popular client would refuse is rewritten as it is for

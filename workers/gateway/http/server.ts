@@ -1,0 +1,273 @@
+import type { JsonObject } from "../../contract/common.ts";
+import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import { withDoubles } from "../../contract/numbers.ts";
+import { explain } from "../../contract/reasons/explain.ts";
+import { HANDSHAKE_VERSION } from "../../mcp/versions.ts";
+import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { parseJsonBody, readRequestBody } from "../../platform/body.ts";
+import { type GatewayCaller, identifyAgain } from "../caller.ts";
+import { answerRequest, passOnNotification, readHandshake } from "../methods.ts";
+import { answersQuestions } from "../relay/capabilities.ts";
+import type { Client, RequestContext } from "../relay/context.ts";
+import { errorForEra } from "../relay/eras.ts";
+import { RpcFailure, rpcFailure, toRpcFailure } from "../relay/errors.ts";
+import { ASKING_METHODS } from "../relay/relay.ts";
+import { Scopes } from "../relay/scopes.ts";
+import type { GatewayStorage } from "../storage.ts";
+import { streamToSession } from "../streams/subscriptions.ts";
+import { HeldRequests } from "./held-requests.ts";
+import { type ClientCall, type Inbound, readInbound } from "./inbound.ts";
+import { tightenMessage } from "./loose-messages.ts";
+import { OpenQuestions } from "./open-questions.ts";
+import { type FinalMessage, Reply } from "./reply.ts";
+import { ResumableStreams } from "./resumable-streams.ts";
+
+const SESSION_HEADER = "mcp-session-id";
+/** Marks the id of a stored session. The first release gave ids under which nothing was stored, and they still work. */
+const SESSION_ID_PREFIX = "madang-";
+/** The most requests and standing streams that one caller's clients have open at a time. */
+const MAX_RUNNING = 500;
+const STANDING_KEEP_ALIVE_MS = 5000;
+
+/** One HTTP request, and who has sent it. */
+interface Exchange {
+  request: Request;
+  caller: GatewayCaller;
+  client: Client;
+  /** The token and the endpoint. Nothing that one owner has opened can be reached by another. */
+  owner: string;
+}
+
+type Hooks = Pick<RequestContext, "signal" | "notify" | "ask">;
+
+const NO_CLIENT_HOOKS = { notify() {}, ask: async () => null };
+
+/**
+ * The Streamable HTTP server of one caller, for both eras. The SDK's server is not used, since it rebuilds what it
+ * knows and refuses what it does not, and a gateway must pass on both as they came.
+ */
+export class GatewayServer {
+  readonly #env: Env;
+  readonly #storage: GatewayStorage;
+  readonly #scopes: Scopes;
+  readonly #held = new HeldRequests();
+  readonly #questions = new OpenQuestions();
+  readonly #resumable = new ResumableStreams();
+  /** What is running, each with the session and the request id by which a 2025 client cancels it. */
+  readonly #running = new Map<AbortController, { session: string; id: unknown }>();
+
+  constructor(env: Env, storage: GatewayStorage) {
+    this.#env = env;
+    this.#storage = storage;
+    this.#scopes = new Scopes(storage);
+  }
+
+  async fetch(request: Request, caller: GatewayCaller): Promise<Response> {
+    const owner = [caller.via.id, caller.toolbox.toolboxId, caller.server ?? ""].join(" ");
+    let body: unknown;
+    try {
+      if (request.method !== "POST") {
+        return await this.#serveSession({ request, caller, owner, client: this.#findClient(request, caller, owner) });
+      }
+      body = await readMessages(request);
+      const inbound = readInbound(request.headers, body);
+      const handshake = inbound.requests.find(({ method }) => method === "initialize");
+      const client =
+        inbound.statelessClient ??
+        (handshake ? this.#addClient(owner, handshake) : this.#findClient(request, caller, owner));
+      return await this.#servePost({ request, caller, owner, client }, inbound, Array.isArray(body));
+    } catch (error) {
+      const id = isJsonObject(body) && (typeof body.id === "string" || isJsonNumber(body.id)) ? body.id : null;
+      const { error: rpcError, status } = errorForEra({ isStateless: false }, toRpcFailure(error));
+      return Response.json({ jsonrpc: "2.0", id, error: rpcError }, { status });
+    }
+  }
+
+  cancelAll(): void {
+    for (const running of this.#running.keys()) running.abort();
+  }
+
+  #addClient(owner: string, { params }: ClientCall): Client {
+    const session = this.#storage.addSession({
+      id: SESSION_ID_PREFIX + crypto.randomUUID(),
+      owner,
+      ...readHandshake(params),
+    });
+    return { isStateless: false, capabilities: session.capabilities, session };
+  }
+
+  /** A client without a session, such as curl, is served as one that has declared nothing. */
+  #findClient(request: Request, caller: GatewayCaller, owner: string): Client {
+    const id = request.headers.get(SESSION_HEADER);
+    if (!id || (caller.server === null && !id.startsWith(SESSION_ID_PREFIX)))
+      return { isStateless: false, capabilities: {} };
+    const session = id.length < 100 ? this.#storage.findSession(id) : undefined;
+    if (session?.owner !== owner)
+      throw rpcFailure("invalidRequest", explain("gateway_session_unknown"), { status: 404 });
+    this.#storage.touchSession(session);
+    return { isStateless: false, capabilities: session.capabilities, logLevel: session.logLevel, session };
+  }
+
+  async #servePost(
+    exchange: Exchange,
+    { requests, notifications, responses }: Inbound,
+    isBatch: boolean,
+  ): Promise<Response> {
+    const { request, client } = exchange;
+    for (const response of responses) this.#questions.answer(client.session?.id ?? "", response);
+    await Promise.all(notifications.map((notification) => this.#receiveNotification(exchange, notification)));
+    const [first] = requests;
+    if (!first) return new Response(null, { status: 202 });
+
+    const isStanding = first.method === "subscriptions/listen";
+    // Only 2025-11-25 lets a stream begin with an empty event, which gives the id to resume from.
+    const isResumable = client.session?.version === HANDSHAKE_VERSION && exchange.caller.server !== null;
+    const streamId = isResumable ? crypto.randomUUID() : undefined;
+    const reply = new Reply({
+      ...{ signal: request.signal, streams: streamingFor(exchange, first.method), isBatch, streamId },
+      keepAliveMs: isStanding ? STANDING_KEEP_ALIVE_MS : undefined,
+    });
+    const answering = Promise.all(requests.map((call) => this.#answer(exchange, call, reply)));
+    if (streamId) this.#resumable.keep(`${client.session?.id} ${streamId}`, reply, answering);
+    void answering.then((finals) => reply.end(finals.flat()));
+    const response = await reply.response;
+    if (client.session && first.method === "initialize" && response.ok)
+      response.headers.set(SESSION_HEADER, client.session.id);
+    return response;
+  }
+
+  /** Gives a request's response, or none if the client has cancelled it. It never rejects. */
+  async #answer(exchange: Exchange, call: ClientCall, reply: Reply): Promise<FinalMessage[]> {
+    const { request, client, owner } = exchange;
+    const { id, method } = call;
+    let isCancelled = false;
+    const work = (hooks: Partial<Hooks>): Promise<JsonObject> =>
+      this.#run(exchange, id, hooks, (context) =>
+        answerRequest(context, call, () => identifyAgain(this.#env, request)).finally(() => {
+          isCancelled = context.signal.aborted;
+        }),
+      );
+    try {
+      const mayBeHeld = client.isStateless && ASKING_METHODS.has(method);
+      const result = await (mayBeHeld
+        ? this.#held.serve(owner, call, reply, work)
+        : work(this.#hooksOf(client, reply)));
+      return isCancelled ? [] : [{ message: { id, result }, status: 200 }];
+    } catch (error) {
+      if (isCancelled || (client.isStateless && reply.left.aborted)) return [];
+      const { error: rpcError, status } = errorForEra(client, toRpcFailure(error));
+      return [{ message: { id, error: rpcError }, status }];
+    }
+  }
+
+  /** A stateless client cancels a request by leaving. From a 2025 client, a lost connection must not be taken so. */
+  #hooksOf({ isStateless, session }: Client, reply: Reply): Partial<Hooks> {
+    return {
+      notify: (method, params) => reply.send({ method, params }),
+      ...(isStateless && { signal: reply.left }),
+      ...(session && { ask: (question, signal) => this.#questions.ask(session.id, reply, question, signal) }),
+    };
+  }
+
+  async #receiveNotification(exchange: Exchange, notification: ClientCall): Promise<void> {
+    if (notification.method === "notifications/cancelled") {
+      this.#cancel(exchange, (id) => id === withDoubles(notification.params.requestId));
+    } else {
+      await this.#run(exchange, null, {}, (context) => passOnNotification(context, notification));
+    }
+  }
+
+  /** Serves a GET, which opens the session's standing stream or resumes a response, and a DELETE, which ends the session. */
+  async #serveSession(exchange: Exchange): Promise<Response> {
+    const { request, client } = exchange;
+    if (!client.session) return new Response(null, { status: 405, headers: { allow: "POST" } });
+    const { id: sessionId } = client.session;
+    if (request.method === "DELETE") {
+      this.#storage.deleteSession(sessionId);
+      this.#cancel(exchange, () => true);
+      await this.#scopes.end(sessionId);
+      return new Response(null, { status: 204 });
+    }
+    const lastEventId = request.headers.get("last-event-id");
+    if (lastEventId) return this.#resumable.resume(`${sessionId} ${lastEventId}`);
+
+    // A session has one standing stream. The earlier one may be dead without that having been noticed.
+    this.#cancel(exchange, (id) => id === STANDING_STREAM);
+    const reply = new Reply({ signal: request.signal, streams: "always", keepAliveMs: STANDING_KEEP_ALIVE_MS });
+    reply.open();
+    const hooks = { ...this.#hooksOf(client, reply), signal: reply.left };
+    void this.#run(exchange, STANDING_STREAM, hooks, (context) =>
+      streamToSession(context, () => identifyAgain(this.#env, request)),
+    )
+      .catch(toRpcFailure)
+      .finally(() => reply.end([]));
+    return reply.response;
+  }
+
+  /** Runs work for a client in its scope, such that `#cancel` can find it by `id`. */
+  async #run<Result>(
+    exchange: Exchange,
+    id: unknown,
+    hooks: Partial<Hooks>,
+    work: (context: RequestContext) => Promise<Result>,
+  ): Promise<Result> {
+    if (this.#running.size >= MAX_RUNNING) {
+      throw rpcFailure("internalError", explain("gateway_too_many_requests", { limit: MAX_RUNNING }), { status: 429 });
+    }
+    const { request, caller, client, owner } = exchange;
+    const cancelled = new AbortController();
+    const signal = hooks.signal ? AbortSignal.any([hooks.signal, cancelled.signal]) : cancelled.signal;
+    // A server may remember a client's roots or answers, so only clients that can give none share a merged endpoint's sessions.
+    const ownScope = caller.server !== null || answersQuestions(client) ? client.session?.id : undefined;
+    this.#running.set(cancelled, { session: sessionKeyOf(exchange), id: withDoubles(id) });
+    try {
+      return await this.#scopes.use(ownScope ?? owner, !ownScope, (scope) =>
+        work({
+          ...NO_CLIENT_HOOKS,
+          ...hooks,
+          signal,
+          env: this.#env,
+          storage: this.#storage,
+          caller,
+          client,
+          scope,
+          headers: request.headers,
+        }),
+      );
+    } finally {
+      this.#running.delete(cancelled);
+    }
+  }
+
+  #cancel(exchange: Exchange, matches: (id: unknown) => boolean): void {
+    // Stateless clients of one token cannot be told apart, and each numbers its requests from the start.
+    if (exchange.client.isStateless) return;
+    const key = sessionKeyOf(exchange);
+    for (const [running, { session, id }] of this.#running) if (session === key && matches(id)) running.abort();
+  }
+}
+
+/** Stands for a session's standing stream where a request has its id. */
+const STANDING_STREAM = Symbol("standing stream");
+
+function sessionKeyOf({ owner, client, request }: Exchange): string {
+  return JSON.stringify([owner, client.isStateless, request.headers.get(SESSION_HEADER)]);
+}
+
+/** The body is read as JSON, whatever type it was sent as. */
+async function readMessages(request: Request): Promise<unknown> {
+  const bytes = await readRequestBody(request);
+  try {
+    const body = parseJsonBody(bytes);
+    return Array.isArray(body) ? body.map(tightenMessage) : tightenMessage(body);
+  } catch (error) {
+    throw new RpcFailure({ code: RPC_CODES.parseError, message: toRpcFailure(error).message, status: 400 });
+  }
+}
+
+/** A client that does not ask for an event stream by name, such as curl, gets plain JSON. */
+function streamingFor({ request, client }: Exchange, method: string): "never" | "ifNeeded" | "always" {
+  if (client.isStateless && method === "subscriptions/listen") return "ifNeeded";
+  if (!request.headers.get("accept")?.toLowerCase().includes("text/event-stream")) return "never";
+  return client.isStateless && method !== "tools/call" ? "ifNeeded" : "always";
+}

@@ -1,0 +1,57 @@
+import type { Connection } from "../../bindings/types.ts";
+import type { JsonObject } from "../../contract/common.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import type { Tool } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
+import { truncate } from "../../platform/text.ts";
+import { findConnection } from "../toolbox.ts";
+import { isStatelessFor } from "./capabilities.ts";
+import type { RequestContext } from "./context.ts";
+import { invalidParam, type RpcFailure, requireString, rpcFailure } from "./errors.ts";
+import { type Outcome, toolboxUrl } from "./outcomes.ts";
+import { relay } from "./relay.ts";
+
+/** A call of one of `offeredTools`. `params` are those of `tools/call`, with the arguments that the server is to get. */
+interface ToolCall {
+  connection: Connection;
+  tool: Tool;
+  params: JsonObject;
+}
+
+/** The tools that a client may call. Those that need approval are left out, because the gateway cannot ask the user. */
+export function offeredTools({ tools, asks }: Connection): Tool[] {
+  return asks.length === 0 ? tools : tools.filter(({ name }) => !asks.includes(name));
+}
+
+/**
+ * Every tool call at the gateway passes here, from any endpoint and in any mode. `context.caller` has the caller and
+ * the toolbox. A 2026 client that answers a 2026 server's questions passes again, with a `requestState`.
+ */
+export async function callTool(context: RequestContext, { connection, tool, params }: ToolCall): Promise<Outcome> {
+  const { scope, client } = context;
+  if (!isStatelessFor(client, connection) && !scope.calledServers.has(connection.slug)) {
+    scope.calledServers.add(connection.slug);
+    for (const listener of scope.listeners) void listener.updateWatches();
+  }
+  const request = { connection, method: "tools/call", params: { ...params, name: tool.name } };
+  return relay({ ...context, ask: askWhileOffered(context, connection, tool) }, request);
+}
+
+/** A person may take minutes to answer. If the tool has been withdrawn meanwhile, the answer does not reach it. */
+function askWhileOffered(context: RequestContext, { slug }: Connection, tool: Tool): RequestContext["ask"] {
+  return async (request, signal) => {
+    const answer = await context.ask(request, signal);
+    const current = answer && (await findConnection(context, slug));
+    return current && offeredTools(current).some(({ name }) => name === tool.name) ? answer : null;
+  };
+}
+
+export function readToolCall({ name, arguments: input = {} }: JsonObject): { name: string; input: JsonObject } {
+  if (!isJsonObject(input)) throw invalidParam("arguments", "object");
+  return { name: requireString(name, "name"), input };
+}
+
+export function unknownTool(context: RequestContext, name: string): RpcFailure {
+  const values = { name: truncate(name, 100), url: toolboxUrl(context) };
+  return rpcFailure("invalidParams", explain("gateway_tool_unknown", values));
+}

@@ -1,0 +1,106 @@
+import type { JsonObject } from "../contract/common.ts";
+import type { SessionStore } from "../mcp/types.ts";
+
+const DAY_MS = 86_400_000;
+/** How long a client's session is kept after its last use. */
+const IDLE_MS = 30 * DAY_MS;
+/** The most sessions that one caller's clients have. Past it, the one that has been idle for longest ends. */
+const MAX_SESSIONS = 500;
+const SESSION_PREFIX = "client/";
+
+/** A resource that a client has subscribed to, by its server's own URI. */
+export type Subscription = [slug: string, uri: string];
+
+/** Digests of what an endpoint lists. When one changes, the client is told to list again. */
+export interface ListVersions {
+  tools: string;
+  promptsAndResources: string;
+}
+
+/** What the gateway remembers of a client that began with `initialize`. */
+export interface ClientSession {
+  id: string;
+  /** The token and the endpoint that opened the session. No other can use it. */
+  owner: string;
+  version: string;
+  capabilities: JsonObject;
+  logLevel?: string;
+  subscriptions: Subscription[];
+  /** The lists as the client last knew them. */
+  lists?: ListVersions;
+  /** Set when the server speaks both eras, and this client's requests go to it in a session. */
+  hasServerSession?: boolean;
+  usedAt: number;
+}
+
+/** All that a `GatewayObject` stores: its clients' sessions, and its own sessions with servers. */
+export class GatewayStorage {
+  readonly #storage: DurableObjectStorage;
+
+  constructor(storage: DurableObjectStorage) {
+    this.#storage = storage;
+  }
+
+  findSession(id: string): ClientSession | undefined {
+    return this.#storage.kv.get<ClientSession>(SESSION_PREFIX + id);
+  }
+
+  addSession(fields: Pick<ClientSession, "id" | "owner" | "version" | "capabilities">): ClientSession {
+    const newestFirst = this.#listSessions().sort((a, b) => b.usedAt - a.usedAt);
+    for (const { id } of newestFirst.slice(MAX_SESSIONS - 1)) this.deleteSession(id);
+    const session = { ...fields, subscriptions: [], usedAt: Date.now() };
+    this.#put(SESSION_PREFIX + session.id, session);
+    return session;
+  }
+
+  /** Changes a session, unless it has ended meanwhile. */
+  updateSession(id: string, changes: Partial<ClientSession>): void {
+    const session = this.findSession(id);
+    if (session) this.#put(SESSION_PREFIX + id, { ...session, ...changes, usedAt: Date.now() });
+  }
+
+  /** Notes that a session is in use. It writes at most once an hour. */
+  touchSession({ id, usedAt }: ClientSession): void {
+    if (Date.now() - usedAt > 3_600_000) this.updateSession(id, {});
+  }
+
+  deleteSession(id: string): void {
+    this.#storage.kv.delete(SESSION_PREFIX + id);
+  }
+
+  /** Returns where a scope keeps its sessions with servers. A client's own scope is named by the id of its session. */
+  serverSessionsOf(scope: string): SessionStore {
+    return {
+      get: (key) => this.#storage.kv.get<string>(`${scope}/${key}`),
+      set: (key, value) => {
+        if (value === undefined) this.#storage.kv.delete(`${scope}/${key}`);
+        else this.#put(`${scope}/${key}`, value);
+      },
+    };
+  }
+
+  /**
+   * Runs once a day. It keeps only the clients' sessions that are still in use, and the sessions with servers that are
+   * theirs alone. Each refreshed token gets a new session with its server, so those would otherwise pile up.
+   */
+  async sweep(): Promise<void> {
+    const { kv } = this.#storage;
+    const kept = new Set(this.#listSessions().flatMap(({ id, usedAt }) => (Date.now() - usedAt < IDLE_MS ? id : [])));
+    if (kept.size === 0) return this.#storage.deleteAll();
+    for (const [key] of [...kv.list()]) {
+      const [sessionId = ""] = key.replace(SESSION_PREFIX, "").split("/");
+      if (!kept.has(sessionId)) kv.delete(key);
+    }
+    await this.#storage.setAlarm(Date.now() + DAY_MS);
+  }
+
+  #listSessions(): ClientSession[] {
+    return Array.from(this.#storage.kv.list<ClientSession>({ prefix: SESSION_PREFIX }), ([, session]) => session);
+  }
+
+  #put(key: string, value: unknown): void {
+    const [earlier] = this.#storage.kv.list({ limit: 1 });
+    if (!earlier) void this.#storage.setAlarm(Date.now() + DAY_MS);
+    this.#storage.kv.put(key, value);
+  }
+}

@@ -1,0 +1,80 @@
+import type { Connection } from "../../bindings/types.ts";
+import type { JsonObject } from "../../contract/common.ts";
+import type { Tool } from "../../contract/mcp.ts";
+import { explain } from "../../contract/reasons/explain.ts";
+import { requireParamHeaders } from "../http/headers.ts";
+import { isStatelessFor } from "../relay/capabilities.ts";
+import type { RequestContext } from "../relay/context.ts";
+import type { GatewayEndpoint } from "../relay/endpoint.ts";
+import { requireString, rpcFailure, unknownMethod } from "../relay/errors.ts";
+import { resultOf, rpcErrorOf, toErrorResult, toolboxUrl } from "../relay/outcomes.ts";
+import { ASKING_METHODS, relay } from "../relay/relay.ts";
+import { callTool, offeredTools, readToolCall, unknownTool } from "../relay/tool-call.ts";
+import { subscribe, unsubscribe } from "../streams/subscriptions.ts";
+import { findConnection, pinnedList } from "../toolbox.ts";
+import { introduceServer } from "./introduction.ts";
+
+/** The methods that a rule or a revision decides. Another spelling of one must not reach a server that would take it. */
+const GUARDED_METHOD = /^\W*(initialize|(tools|prompts)\W*(call|get|list)|resources\W*(read|templates\W*list))\W*$/i;
+const PINNED_LISTS = ["prompts/list", "resources/templates/list"];
+
+/** One server of a toolbox, under its own names. A method that the gateway does not know is the server's to answer. */
+export function transparentEndpoint(slug: string): GatewayEndpoint {
+  return {
+    introduce: async (context) => introduceServer(context, await requireConnection(context, slug)),
+    answer: async (context, method, params) => answer(context, await requireConnection(context, slug), method, params),
+  };
+}
+
+export async function requireConnection(context: RequestContext, slug: string): Promise<Connection> {
+  const connection = await findConnection(context, slug);
+  if (connection) return connection;
+  const explanation = explain("gateway_server_not_in_toolbox", { slug, url: toolboxUrl(context) });
+  throw rpcFailure("invalidRequest", explanation, { status: 404 });
+}
+
+async function answer(
+  context: RequestContext,
+  connection: Connection,
+  method: string,
+  params: JsonObject,
+): Promise<JsonObject> {
+  const isSameEra = context.client.isStateless === isStatelessFor(context.client, connection);
+  switch (method) {
+    case "ping":
+      return {};
+    case "tools/list":
+      return { tools: offeredTools(connection).map((tool) => (isSameEra ? tool : forOtherEra(context, tool))) };
+    case "tools/call":
+      return callByOwnName(context, connection, params);
+    case "resources/subscribe":
+      return subscribe(context, connection, requireString(params.uri, "uri"));
+    case "resources/unsubscribe":
+      return unsubscribe(context, connection, requireString(params.uri, "uri"));
+    case "logging/setLevel":
+      // A 2026 server is told the level with each request.
+      if (!isSameEra) return {};
+  }
+  const isMisspelt = GUARDED_METHOD.test(method) && !ASKING_METHODS.has(method) && !PINNED_LISTS.includes(method);
+  // Between the eras Madang follows each task itself, so the client has none to ask about.
+  if (isMisspelt || (method.startsWith("tasks/") && !isSameEra)) throw unknownMethod(method);
+  return (
+    pinnedList(connection, method) ??
+    resultOf(context, connection, await relay(context, { connection, method, params }))
+  );
+}
+
+async function callByOwnName(context: RequestContext, connection: Connection, params: JsonObject): Promise<JsonObject> {
+  const { name, input } = readToolCall(params);
+  const tool = offeredTools(connection).find((offered) => offered.name === name);
+  if (!tool) throw unknownTool(context, name);
+  if (context.client.isStateless) requireParamHeaders(context.headers, tool, input);
+  const outcome = await callTool(context, { connection, tool, params });
+  const isServersAnswer = outcome.kind === "result" || rpcErrorOf(outcome);
+  return isServersAnswer ? resultOf(context, connection, outcome) : toErrorResult(context, connection, outcome);
+}
+
+/** Only 2025 has `execution`, and only 2026 an output schema for something other than an object. */
+function forOtherEra({ client }: RequestContext, { execution: _execution, outputSchema, ...tool }: Tool): Tool {
+  return client.isStateless || outputSchema?.type === "object" ? { ...tool, outputSchema } : tool;
+}
