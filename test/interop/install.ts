@@ -2,7 +2,7 @@
 // goes into one folder, so deleting that folder gives a run from nothing.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, globSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type EnvVars, ROOT, startCommand } from "../support/command.ts";
 
@@ -66,6 +66,16 @@ export async function installPython(requirements: string, script: string) {
     `FASTMCP_HOME=${join(CACHE, "fastmcp")}`,
   ];
   return ["env", ...settings, join(venv, "bin/python"), join(PROGRAMS, "python", script)];
+}
+
+/** Installs the locked npm packages of a folder in programs/, without their scripts, and returns its node_modules. */
+export async function installNpm(project: string) {
+  const installed = await installOnce(project, `${project}/*`, async (folder) => {
+    cpSync(join(PROGRAMS, project), folder, { recursive: true });
+    const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"];
+    await runInstaller(["npm", "ci", ...flags, `--cache=${join(CACHE, "npm")}`], folder);
+  });
+  return join(installed, "node_modules");
 }
 
 /** Builds the commands of programs/go, and returns the one named. */
