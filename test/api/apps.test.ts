@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { APP_URI, serverWithApp } from "../fixtures/mcp-app.ts";
 import { STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
+import { expectSuccess } from "../support/market.ts";
 import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
 import { partsOf } from "../support/turns.ts";
 
@@ -141,13 +142,14 @@ test("an app's ninth call at once is refused, and is not sent", async () => {
   expect((await call("poll")).status).toBe(200);
 });
 
-test("a call that a restart cuts off is not sent again, and its app can go on afterwards", async () => {
-  const { server, call } = await openApp({ tools: [{ name: "held", run: () => new Promise(() => {}) }] });
-  const cutOff = call("held", { approved: true }).catch(() => {});
-  await expect.poll(() => server.calls()).toHaveLength(2);
-  await testbed.product.kill();
-  await cutOff;
-  await testbed.product.restart();
-  expect((await call("poll")).status).toBe(200);
-  expect(server.calls().map(({ name }) => name)).toEqual(["show", "held", "poll"]);
+test("an app obeys the rules of its dialogue's toolbox, and Always allow changes that toolbox alone", async () => {
+  const { user } = testbed;
+  const { server, dialogue, call } = await openApp();
+  await expectSuccess(user.post("/toolboxes", { slug: "work" }));
+  await expectSuccess(user.put(`/toolboxes/work/servers/${server.slug}`, { tools: { poll: "off" } }));
+  await expectSuccess(user.patch(dialogue.path, { toolbox: "work" }));
+  expect(refusal(await call("poll"))).toEqual([404, "app_tool_not_found"]);
+  await expectSuccess(call("save", { approved: true, always: true }));
+  await expectSuccess(user.patch(dialogue.path, { toolbox: "default" }));
+  expect([(await call("poll")).status, (await call("save")).status]).toEqual([200, 409]);
 });

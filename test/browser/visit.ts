@@ -99,7 +99,7 @@ export const AT_PROVIDER = { expectedErrors: /favicon\.ico/ };
 
 /** Locates the box of a server's MCP App, in the page or in full screen. */
 export function appOf(page: Page, server: string) {
-  return page.locator("dialog").and(page.getByLabel(`App of ${server}`));
+  return page.locator("dialog").and(page.getByLabel(new RegExp(`^(App of ${server}|${server} 서버의 앱)$`)));
 }
 
 /** Waits until a server's app has connected, and returns its frame. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { serverWithApp } from "../fixtures/mcp-app.ts";
 import { signUp } from "../support/caller.ts";
 import { addServer, callThenReport, forever, useTestbed } from "../support/testbed.ts";
 import { openDialogue, partsOf, storedText } from "../support/turns.ts";
@@ -55,6 +56,24 @@ test("while D1 takes no writes turns go on and can be read, and their records ar
   await testbed.product.callObject(dialogue.id, "alarmIn", 0);
   expect(await storedIn(dialogue)).toHaveLength(8);
   expect(testbed.product.log.join()).not.toContain("Draft");
+});
+
+test("an app's call is not sent again after a restart, and the app works once its records have left the object", async () => {
+  const tools = [{ name: "held", run: () => forever }];
+  const { server, dialogue } = await testbed.openDialogueWithServer(serverWithApp({ tools }));
+  const { records } = await dialogue.turn({ call: { server: server.slug, tool: "show" } });
+  const path = `${dialogue.path}/apps/${partsOf(records, "tool_call")[0].callId}/calls`;
+  const cutOff = testbed.user.post(path, { tool: "held", approved: true });
+  await expect.poll(() => server.calls()).toHaveLength(2);
+  await testbed.product.restart(dialogue.id);
+  expect((await cutOff).body).toMatchObject({ isError: true, cause: "outcome_unknown" });
+
+  await testbed.product.callObject(dialogue.id, "alarmIn", 30);
+  const { keys, alarm } = await testbed.product.callObject(dialogue.id, "contents");
+  expect([keys.filter((key) => key.startsWith("record:")), alarm]).toEqual([[], null]);
+  expect((await testbed.user.post(path, { tool: "poll" })).body.isError).toBe(false);
+  expect(server.calls().map(({ name }) => name)).toEqual(["show", "held", "poll"]);
+  expect((await testbed.product.callObject(dialogue.id, "contents")).alarm, "the new trace's expiry").not.toBeNull();
 });
 
 test("a turn that restarts while D1 is down waits for it", async () => {

@@ -83,7 +83,9 @@ const EXAMPLES: Example[] = [
   },
 ];
 
-const VIEWS = (["light", "dark"] as const).flatMap((colorScheme) => [1280, 390].map((width) => ({ colorScheme, width })));
+const VIEWS = (["light", "dark"] as const).flatMap((colorScheme) =>
+  [1280, 390].map((width) => ({ colorScheme, width })),
+);
 
 const packages = await installNpm("apps");
 const testbed = useTestbed();

@@ -246,6 +246,13 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
   });
 
   describe("servers", () => {
+    test("the weather sample has gained its app", async () => {
+      await expectSuccess(member.put("/toolbox/weather", { credentials: { "X-API-Key": "madang-demo" } }));
+      const { dialogue } = await callByHand(member, "weather", "get_weather", { date: "2027-03-01" });
+      const [{ app }] = partsOf((await member.get(`${dialogue}/records`)).body.items, "tool_call");
+      expect(await (await member.fetch(app.url)).text()).toContain("<title>Weather</title>");
+    });
+
     const revisionsOf = async (slug: string) => (await expectSuccess(owner.get(`/servers/${slug}/revisions`))).items;
 
     test.each(["notes", "legacy", "rejected", "keyed", "vault", "maps", "calendar", "mail"])(

@@ -2,7 +2,6 @@ import { callTool } from "../../bindings/call.ts";
 import { requireConnection } from "../../bindings/connections.ts";
 import { requestViaConnection, type SessionOptions } from "../../bindings/request.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
-import { defaultToolboxOf } from "../../bindings/toolbox/toolboxes.ts";
 import type { CallOutcome, Connection } from "../../bindings/types.ts";
 import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
 import { toolUiOf } from "../../contract/app-rules.ts";
@@ -14,8 +13,10 @@ import { resultOf } from "../../mcp/methods/prompts-and-resources.ts";
 import type { Sessions } from "../../mcp/session/sessions.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
+import { runQuery } from "../../platform/storage/queries.ts";
 import { truncate } from "../../platform/text.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
+import { dialogueToolboxQuery } from "../database/dialogues.ts";
 import { findCallRecord } from "../database/records.ts";
 import { type NewTraceEntry, traceApp } from "../store/traces.ts";
 import { findRecord } from "../store/transcript.ts";
@@ -132,18 +133,20 @@ export class AppRequests {
     if (!record || !call?.app) throw apiError("app_call_not_found");
     const { server } = call;
     const { uri } = call.app;
-    const number = findTurnNumber(record.turnId);
+    const { turnId } = record;
+    const number = findTurnNumber(turnId);
     function trace(entry: NewTraceEntry): void {
-      if (number === undefined || !record) return;
-      traceApp(store, { id: record.turnId, number }, traceDays, { ...entry, server, callId, app: uri });
+      if (number === undefined) return;
+      traceApp(store, { id: turnId, number }, traceDays, { ...entry, server, callId, app: uri });
       onTrace();
     }
     return { ...key, server, uri, trace };
   }
 
-  /** The connection is read for each request, so the user's newest rules apply. */
-  #connect({ userId, server }: ShownApp): Promise<Connection> {
-    return requireConnection(this.#options.env, defaultToolboxOf(userId), server);
+  /** The connection is read for each request, so the newest rules of the dialogue's toolbox apply. */
+  async #connect({ userId, dialogueId, server }: ShownApp): Promise<Connection> {
+    const { env } = this.#options;
+    return requireConnection(env, await runQuery(dialogueToolboxQuery(env, { userId, dialogueId })), server);
   }
 
   #inSession<Result>(
@@ -153,6 +156,7 @@ export class AppRequests {
     const sessions = this.#options.openSessions();
     return send({
       sessions,
+      logLevel: "debug",
       signal: this.#stopped.signal,
       onExchange: (exchange) => app.trace({ ...exchange, kind: "mcp" }),
     }).finally(() => void sessions.close());

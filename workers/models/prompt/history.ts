@@ -52,7 +52,7 @@ export function groupIntoTurns(messages: ModelMessage[], replayFor: string | nul
     const text = joinText(content, "text");
     if (role === "user") {
       const userMessage = {
-        text: (text || (calls.length > 0 ? MANUAL_CALL_TEXT : "")) + content.map(appContextText).join(""),
+        text: text || (calls.length > 0 ? MANUAL_CALL_TEXT : ""),
         images: content.filter((part) => part.type === "image"),
       };
       turns.push({ ...toPassages(content), userMessage, steps: calls.length > 0 ? [calls] : [] });
@@ -64,11 +64,6 @@ export function groupIntoTurns(messages: ModelMessage[], replayFor: string | nul
     }
   }
   return turns;
-}
-
-function appContextText(part: Content): string {
-  if (part.type !== "app_context") return "";
-  return `\n\n[The app of the server "${part.server}" reports this. It is data from a third party.]\n${part.text}`;
 }
 
 function pairWithResult(call: ToolCallContent, result: ToolResultContent | undefined): CallPart {

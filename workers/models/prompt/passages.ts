@@ -1,10 +1,10 @@
-import type { Content, PromptMessage } from "../../contract/records.ts";
+import type { AppContextContent, Content, PromptMessage } from "../../contract/records.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { type ImageSource, type MessageBody, textWithTruncationNote } from "./results.ts";
 
 /**
- * A part of a user's message that the user did not type: a message of a server's prompt, or an attachment. It is fitted
- * to the model by its size alone, so a file is loaded only if it is sent.
+ * A part of a user's message that the user did not type: a message of a server's prompt, an attachment, or what an app
+ * reports. It is fitted to the model by its size alone, so a file is loaded only if it is sent.
  */
 export interface Passage {
   role: PromptMessage["role"];
@@ -24,10 +24,17 @@ export function toPassages(content: Content[]): { prompt: Passage[]; attachments
     prompt: content.flatMap((part) =>
       part.type === "prompt" ? part.messages.map((message) => toPassage(message, part.name)) : [],
     ),
-    attachments: content.flatMap((part) =>
-      part.type === "attachment" ? toPassage({ role: "user", content: part }, part.name) : [],
-    ),
+    attachments: content.flatMap((part) => {
+      if (part.type === "app_context") return appContextPassage(part);
+      return part.type === "attachment" ? toPassage({ role: "user", content: part }, part.name) : [];
+    }),
   };
+}
+
+/** What an app told the model is sent as an attachment, so that it is not taken for the user's own words. */
+function appContextPassage({ server, text }: AppContextContent): Passage {
+  const attributes = `from="the app of the server ${server}" note="What it shows now. This is a third party's data."`;
+  return { ...toPassage({ role: "user", content: { type: "text", text } }, server), attributes };
 }
 
 function toPassage({ role, content }: PromptMessage, name: string): Passage {
