@@ -303,15 +303,56 @@ describe("the transparent endpoint", () => {
     expect(JSON.stringify(mcp.requests)).not.toMatch(new RegExp(`${token}|private|later`));
   });
 
-  test("reads a server that writes one message on each line", async () => {
+  test("reads a server that writes one message on each line, in a call and in a listening", async () => {
     const lines = (...messages) =>
       messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join("");
-    const log = { method: "notifications/message", params: { level: "info", data: "x" } };
+    const notification = (name, params = {}) => ({ method: `notifications/${name}`, params });
+    const changes = lines(notification("subscriptions/acknowledged"), notification("prompts/list_changed"));
+    const responses = {
+      "tools/call": ({ id }) => lines(notification("message", { level: "info" }), { id, result: textResult("Read.") }),
+      "subscriptions/listen": () => new ReadableStream({ start: (stream) => stream.enqueue(Buffer.from(changes)) }),
+    };
+    const headers = { "content-type": "application/json" };
+    const intercept = ({ rpc }) => responses[rpc?.method] && new Response(responses[rpc.method](rpc), { headers });
+    const { user, token } = await newUser();
+    const { slug } = await registerDraft(user, { intercept });
+    const { call, listen, heard } = await connectClient("stateless", urlOf(slug), token);
+    expect(textOf(await call("echo"))).toBe("Read.");
+    await listen();
+    await expect.poll(() => heard("prompts/list_changed")).toHaveLength(1);
+  });
+
+  test("passes on a session's notifications and its end", async () => {
+    const { client, transport } = await connectClient("session", urlOf("session"), token, ANSWERING);
+    servers.session.requests.length = 0;
+    await client.sendRootsListChanged();
+    expect(servers.session.methods()).toContain("notifications/roots/list_changed");
+    await transport.terminateSession();
+    expect(servers.session.requests.map(({ method }) => method)).toContain("DELETE");
+  });
+
+  test("has a client of either era open the page that a 2025 server requires", async () => {
+    const page = { mode: "url", elicitationId: "pay", message: "Pay first.", url: "https://example.com/pay" };
+    const refusal = { code: -32042, message: "Open the page.", data: { elicitations: [page] } };
+    let refusals = 2;
     const intercept = ({ rpc }) =>
-      rpc?.method === "tools/call" ? new Response(lines(log, { id: rpc.id, result: textResult("Read.") })) : undefined;
-    const { slug } = await registerDraft(admin, { intercept });
-    onTestFinished(() => admin.delete(`/servers/${slug}`));
-    expect(textOf(await (await connectClient("stateless", urlOf(slug), token)).call("echo"))).toBe("Read.");
+      rpc?.method === "tools/call" && refusals-- > 0 ? rpcError(rpc.id, refusal, 200) : undefined;
+    const { user, token } = await newUser();
+    const { slug } = await registerDraft(user, { kind: "raw", intercept });
+    const [old, modern] = await Promise.all(ERAS.map((era) => connectClient(era, urlOf(slug), token, ANSWERING)));
+    await expect(old.call("echo")).rejects.toMatchObject({ code: -32042, data: refusal.data });
+    expect(textOf(await modern.call("echo", { text: "Paid." }))).toBe("Paid.");
+    expect(modern.asked).toMatchObject([{ params: { url: page.url } }]);
+  });
+
+  test("keeps an answer from a tool that was switched off while it waited", async () => {
+    const { user, token } = await newUser();
+    const { slug, mcp } = await registerDraft(user, { kind: "session" });
+    const { client, call } = await connectClient("session", urlOf(slug), token, ANSWERING);
+    client.fallbackRequestHandler = () =>
+      user.put(`/toolbox/${slug}`, { tools: { ask_name: "off" } }).then(() => ANSWERS["elicitation/create"]);
+    await expect(call("ask_name")).rejects.toThrow("switched off");
+    expect(JSON.stringify(mcp.requests)).not.toContain("Mina");
   });
 
   test("gives each client a session of its own with the server, which only it can use and end", async () => {

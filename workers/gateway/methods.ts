@@ -1,24 +1,17 @@
-import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../contract/common.ts";
-import { isJsonObject } from "../contract/json.ts";
-import { withDoubles } from "../contract/numbers.ts";
-import { explain } from "../contract/reasons/explain.ts";
-import { HANDSHAKE_VERSION, STATELESS_VERSION } from "../mcp/versions.ts";
+import { STATELESS_VERSION } from "../mcp/versions.ts";
+import { isOfOtherEra, resultForEra } from "./http/eras.ts";
 import type { ClientCall } from "./http/inbound.ts";
 import { MADANG_INFO, mergedEndpoint } from "./merged/endpoint.ts";
 import { isStatelessFor } from "./relay/capabilities.ts";
 import { isMerged, type RequestContext } from "./relay/context.ts";
-import { isOfOtherEra, resultForEra } from "./relay/eras.ts";
-import { invalidParam, requireString, rpcFailure, unknownMethod } from "./relay/errors.ts";
+import { invalidParam, unknownMethod } from "./relay/errors.ts";
 import { LOG_LEVELS } from "./relay/notifications.ts";
 import { senderFor } from "./relay/send.ts";
-import type { ClientSession } from "./storage.ts";
 import type { StreamOptions } from "./streams/standing-stream.ts";
 import { listen } from "./streams/subscriptions.ts";
 import { findConnection, readToolboxState } from "./toolbox.ts";
 import { requireConnection, transparentEndpoint } from "./transparent/endpoint.ts";
-
-const MAX_CAPABILITY_CHARACTERS = 16_000;
 
 /** Answers a client's request in its era. The handshakes and the log level are handled here, and the rest by the endpoint. */
 export async function answerRequest(
@@ -51,22 +44,6 @@ export async function answerRequest(
     }
   }
   return inEra(await endpoint.answer(context, method, params));
-}
-
-/** Reads what a session keeps of `initialize`. A client whose version is unknown is offered the newest that has sessions. */
-export function readHandshake({
-  protocolVersion,
-  capabilities,
-}: JsonObject): Pick<ClientSession, "version" | "capabilities"> {
-  const wanted = requireString(protocolVersion, "protocolVersion");
-  if (!isJsonObject(capabilities)) throw invalidParam("capabilities", "object");
-  if (JSON.stringify(capabilities).length > MAX_CAPABILITY_CHARACTERS) {
-    throw rpcFailure("invalidParams", explain("gateway_capabilities_too_large", { limit: MAX_CAPABILITY_CHARACTERS }));
-  }
-  return {
-    version: SUPPORTED_PROTOCOL_VERSIONS.includes(wanted) ? wanted : HANDSHAKE_VERSION,
-    capabilities: withDoubles(capabilities),
-  };
 }
 
 /** Passes a session's notification, such as that its roots have changed, to the servers that keep a session with it. */

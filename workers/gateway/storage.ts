@@ -30,6 +30,8 @@ export interface ClientSession {
   lists?: ListVersions;
   /** Set when the server speaks both eras, and this client's requests go to it in a session. */
   hasServerSession?: boolean;
+  /** Set once the client has ended the session. The next sweep deletes it. */
+  isEnded?: boolean;
   usedAt: number;
 }
 
@@ -47,7 +49,7 @@ export class GatewayStorage {
 
   addSession(fields: Pick<ClientSession, "id" | "owner" | "version" | "capabilities">): ClientSession {
     const newestFirst = this.#listSessions().sort((a, b) => b.usedAt - a.usedAt);
-    for (const { id } of newestFirst.slice(MAX_SESSIONS - 1)) this.deleteSession(id);
+    for (const { id } of newestFirst.slice(MAX_SESSIONS - 1)) this.#storage.kv.delete(SESSION_PREFIX + id);
     const session = { ...fields, subscriptions: [], usedAt: Date.now() };
     this.#put(SESSION_PREFIX + session.id, session);
     return session;
@@ -56,7 +58,7 @@ export class GatewayStorage {
   /** Changes a session, unless it has ended meanwhile. */
   updateSession(id: string, changes: Partial<ClientSession>): void {
     const session = this.findSession(id);
-    if (session) this.#put(SESSION_PREFIX + id, { ...session, ...changes, usedAt: Date.now() });
+    if (session && !session.isEnded) this.#put(SESSION_PREFIX + id, { ...session, usedAt: Date.now(), ...changes });
   }
 
   /** Notes that a session is in use. It writes at most once an hour. */
@@ -64,8 +66,8 @@ export class GatewayStorage {
     if (Date.now() - usedAt > 3_600_000) this.updateSession(id, {});
   }
 
-  deleteSession(id: string): void {
-    this.#storage.kv.delete(SESSION_PREFIX + id);
+  endSession(id: string): void {
+    this.updateSession(id, { isEnded: true, usedAt: 0 });
   }
 
   /** Returns where a scope keeps its sessions with servers. A client's own scope is named by the id of its session. */

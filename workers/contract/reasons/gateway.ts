@@ -73,6 +73,10 @@ export const GATEWAY_REASONS = {
     en: ["There is no tool {{name}}.", "It may be switched off, need approval, or have left the toolbox: see {{url}}"],
     ko: ["{{name}} 도구가 없습니다.", "꺼져 있거나, 승인이 필요하거나, 도구함에서 빠졌을 수 있습니다: {{url}}"],
   },
+  gateway_tool_withdrawn: {
+    en: ["The tool was switched off, or left the toolbox, while it waited for an answer."],
+    ko: ["답을 기다리는 동안 도구가 꺼졌거나 도구함에서 빠졌습니다."],
+  },
   gateway_question_unanswered: {
     en: ["The server asks for something that this client cannot give.", "Use it in Madang: {{url}}"],
     ko: ["서버가 이 클라이언트로는 답할 수 없는 것을 요청합니다.", "마당에서 사용해 주세요: {{url}}"],

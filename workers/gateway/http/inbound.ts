@@ -11,8 +11,8 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { STATELESS_VERSION } from "../../mcp/versions.ts";
 import { truncate } from "../../platform/text.ts";
 import { type Client, metaOf, pickMembers } from "../relay/context.ts";
-import { isOfOtherEra } from "../relay/eras.ts";
 import { RpcFailure, rpcFailure } from "../relay/errors.ts";
+import { isOfOtherEra } from "./eras.ts";
 import { requireRoutingHeaders } from "./headers.ts";
 
 const MAX_BATCH = 100;

@@ -4,7 +4,7 @@ import type { EventStream } from "./event-stream.ts";
 import type { Reply } from "./reply.ts";
 
 /** How many finished responses are kept for clients that lost their connection. They last until the object is evicted. */
-const MAX_UNDELIVERED = 8;
+const MAX_UNDELIVERED = 4;
 
 /** The responses that a 2025 client can take up again with `Last-Event-ID`, because losing a connection cancels nothing. */
 export class ResumableStreams {
@@ -16,8 +16,10 @@ export class ResumableStreams {
     this.#streams.set(key, reply.stream);
     void answering.then(() => {
       const isAway = reply.left.aborted && !reply.stream.isConnected;
-      const dropped = isAway ? this.#undelivered.push(key) > MAX_UNDELIVERED && this.#undelivered.shift() : key;
-      if (dropped) this.#streams.delete(dropped);
+      if (isAway) this.#undelivered.push(key);
+      else this.#streams.delete(key);
+      for (const oldest of this.#undelivered.splice(0, this.#undelivered.length - MAX_UNDELIVERED))
+        this.#streams.delete(oldest);
     });
   }
 

@@ -6,15 +6,16 @@ import { HANDSHAKE_VERSION } from "../../mcp/versions.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { parseJsonBody, readRequestBody } from "../../platform/body.ts";
 import { type GatewayCaller, identifyAgain } from "../caller.ts";
-import { answerRequest, passOnNotification, readHandshake } from "../methods.ts";
+import { answerRequest, passOnNotification } from "../methods.ts";
 import { answersQuestions } from "../relay/capabilities.ts";
 import type { Client, RequestContext } from "../relay/context.ts";
-import { errorForEra } from "../relay/eras.ts";
 import { RpcFailure, rpcFailure, toRpcFailure } from "../relay/errors.ts";
 import { ASKING_METHODS } from "../relay/relay.ts";
 import { Scopes } from "../relay/scopes.ts";
 import type { GatewayStorage } from "../storage.ts";
 import { streamToSession } from "../streams/subscriptions.ts";
+import { addClient, findClient, ownerOf } from "./client-sessions.ts";
+import { errorForEra } from "./eras.ts";
 import { HeldRequests } from "./held-requests.ts";
 import { type ClientCall, type Inbound, readInbound } from "./inbound.ts";
 import { tightenMessage } from "./loose-messages.ts";
@@ -23,19 +24,17 @@ import { type FinalMessage, Reply } from "./reply.ts";
 import { ResumableStreams } from "./resumable-streams.ts";
 
 const SESSION_HEADER = "mcp-session-id";
-/** Marks the id of a stored session. The first release gave ids under which nothing was stored, and they still work. */
-const SESSION_ID_PREFIX = "madang-";
 /** The most requests and standing streams that one caller's clients have open at a time. */
 const MAX_RUNNING = 500;
 const STANDING_KEEP_ALIVE_MS = 5000;
+/** Stands for a session's standing stream where a request has its id. */
+const STANDING_STREAM = Symbol("standing stream");
 
 /** One HTTP request, and who has sent it. */
 interface Exchange {
   request: Request;
   caller: GatewayCaller;
   client: Client;
-  /** The token and the endpoint. Nothing that one owner has opened can be reached by another. */
-  owner: string;
 }
 
 type Hooks = Pick<RequestContext, "signal" | "notify" | "ask">;
@@ -63,19 +62,17 @@ export class GatewayServer {
   }
 
   async fetch(request: Request, caller: GatewayCaller): Promise<Response> {
-    const owner = [caller.via.id, caller.toolbox.toolboxId, caller.server ?? ""].join(" ");
+    const sessionClient = (): Client => findClient(this.#storage, caller, request.headers.get(SESSION_HEADER));
     let body: unknown;
     try {
-      if (request.method !== "POST") {
-        return await this.#serveSession({ request, caller, owner, client: this.#findClient(request, caller, owner) });
-      }
+      if (request.method !== "POST") return await this.#serveSession({ request, caller, client: sessionClient() });
       body = await readMessages(request);
       const inbound = readInbound(request.headers, body);
-      const handshake = inbound.requests.find(({ method }) => method === "initialize");
+      const [first] = inbound.requests;
       const client =
         inbound.statelessClient ??
-        (handshake ? this.#addClient(owner, handshake) : this.#findClient(request, caller, owner));
-      return await this.#servePost({ request, caller, owner, client }, inbound, Array.isArray(body));
+        (first?.method === "initialize" ? addClient(this.#storage, caller, first.params) : sessionClient());
+      return await this.#servePost({ request, caller, client }, inbound, Array.isArray(body));
     } catch (error) {
       const id = isJsonObject(body) && (typeof body.id === "string" || isJsonNumber(body.id)) ? body.id : null;
       const { error: rpcError, status } = errorForEra({ isStateless: false }, toRpcFailure(error));
@@ -85,27 +82,6 @@ export class GatewayServer {
 
   cancelAll(): void {
     for (const running of this.#running.keys()) running.abort();
-  }
-
-  #addClient(owner: string, { params }: ClientCall): Client {
-    const session = this.#storage.addSession({
-      id: SESSION_ID_PREFIX + crypto.randomUUID(),
-      owner,
-      ...readHandshake(params),
-    });
-    return { isStateless: false, capabilities: session.capabilities, session };
-  }
-
-  /** A client without a session, such as curl, is served as one that has declared nothing. */
-  #findClient(request: Request, caller: GatewayCaller, owner: string): Client {
-    const id = request.headers.get(SESSION_HEADER);
-    if (!id || (caller.server === null && !id.startsWith(SESSION_ID_PREFIX)))
-      return { isStateless: false, capabilities: {} };
-    const session = id.length < 100 ? this.#storage.findSession(id) : undefined;
-    if (session?.owner !== owner)
-      throw rpcFailure("invalidRequest", explain("gateway_session_unknown"), { status: 404 });
-    this.#storage.touchSession(session);
-    return { isStateless: false, capabilities: session.capabilities, logLevel: session.logLevel, session };
   }
 
   async #servePost(
@@ -131,14 +107,16 @@ export class GatewayServer {
     if (streamId) this.#resumable.keep(`${client.session?.id} ${streamId}`, reply, answering);
     void answering.then((finals) => reply.end(finals.flat()));
     const response = await reply.response;
-    if (client.session && first.method === "initialize" && response.ok)
-      response.headers.set(SESSION_HEADER, client.session.id);
+    if (client.session && first.method === "initialize") {
+      if (response.ok) response.headers.set(SESSION_HEADER, client.session.id);
+      else this.#storage.endSession(client.session.id);
+    }
     return response;
   }
 
   /** Gives a request's response, or none if the client has cancelled it. It never rejects. */
   async #answer(exchange: Exchange, call: ClientCall, reply: Reply): Promise<FinalMessage[]> {
-    const { request, client, owner } = exchange;
+    const { request, caller, client } = exchange;
     const { id, method } = call;
     let isCancelled = false;
     const work = (hooks: Partial<Hooks>): Promise<JsonObject> =>
@@ -150,7 +128,7 @@ export class GatewayServer {
     try {
       const mayBeHeld = client.isStateless && ASKING_METHODS.has(method);
       const result = await (mayBeHeld
-        ? this.#held.serve(owner, call, reply, work)
+        ? this.#held.serve(ownerOf(caller), call, reply, work)
         : work(this.#hooksOf(client, reply)));
       return isCancelled ? [] : [{ message: { id, result }, status: 200 }];
     } catch (error) {
@@ -183,7 +161,7 @@ export class GatewayServer {
     if (!client.session) return new Response(null, { status: 405, headers: { allow: "POST" } });
     const { id: sessionId } = client.session;
     if (request.method === "DELETE") {
-      this.#storage.deleteSession(sessionId);
+      this.#storage.endSession(sessionId);
       this.#cancel(exchange, () => true);
       await this.#scopes.end(sessionId);
       return new Response(null, { status: 204 });
@@ -214,14 +192,14 @@ export class GatewayServer {
     if (this.#running.size >= MAX_RUNNING) {
       throw rpcFailure("internalError", explain("gateway_too_many_requests", { limit: MAX_RUNNING }), { status: 429 });
     }
-    const { request, caller, client, owner } = exchange;
+    const { request, caller, client } = exchange;
     const cancelled = new AbortController();
     const signal = hooks.signal ? AbortSignal.any([hooks.signal, cancelled.signal]) : cancelled.signal;
-    // A server may remember a client's roots or answers, so only clients that can give none share a merged endpoint's sessions.
+    // A server may remember a client's roots or answers, so only clients that can give none share a session with it.
     const ownScope = caller.server !== null || answersQuestions(client) ? client.session?.id : undefined;
     this.#running.set(cancelled, { session: sessionKeyOf(exchange), id: withDoubles(id) });
     try {
-      return await this.#scopes.use(ownScope ?? owner, !ownScope, (scope) =>
+      return await this.#scopes.use(ownScope ?? ownerOf(caller), !ownScope, (scope) =>
         work({
           ...NO_CLIENT_HOOKS,
           ...hooks,
@@ -247,11 +225,8 @@ export class GatewayServer {
   }
 }
 
-/** Stands for a session's standing stream where a request has its id. */
-const STANDING_STREAM = Symbol("standing stream");
-
-function sessionKeyOf({ owner, client, request }: Exchange): string {
-  return JSON.stringify([owner, client.isStateless, request.headers.get(SESSION_HEADER)]);
+function sessionKeyOf({ caller, client, request }: Exchange): string {
+  return JSON.stringify([ownerOf(caller), client.isStateless, request.headers.get(SESSION_HEADER)]);
 }
 
 /** The body is read as JSON, whatever type it was sent as. */

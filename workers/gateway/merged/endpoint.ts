@@ -7,8 +7,7 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { truncate } from "../../platform/text.ts";
 import { isStatelessFor } from "../relay/capabilities.ts";
-import type { RequestContext } from "../relay/context.ts";
-import type { GatewayEndpoint } from "../relay/endpoint.ts";
+import type { GatewayEndpoint, RequestContext } from "../relay/context.ts";
 import { invalidParam, RpcFailure, requireString, rpcFailure, unknownMethod } from "../relay/errors.ts";
 import {
   qualifyLink,

@@ -6,7 +6,7 @@ import { withDoubles } from "../../contract/numbers.ts";
 import { toToolResult } from "../../mcp/methods/results.ts";
 import { findValidationErrors } from "../../models/schemas/validate.ts";
 import { parseJsonBody } from "../../platform/body.ts";
-import { fallbackText } from "../relay/eras.ts";
+import { fallbackText } from "../http/eras.ts";
 import { qualifyApp, qualifyLink } from "../relay/names.ts";
 
 type MergedResult = { isError: boolean; content: ContentBlock[]; structuredContent?: unknown; _meta?: JsonObject };

@@ -5,22 +5,30 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import type { Tool } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { isAboutTheCall } from "../../mcp/methods/call.ts";
+import { isAboutTheCall, needsSessionOutcome } from "../../mcp/methods/call.ts";
+import { toContent } from "../../mcp/methods/results.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { renameKeys } from "../../models/schemas/adapt.ts";
 import { truncate } from "../../platform/text.ts";
-import { hasExtension } from "../relay/capabilities.ts";
+import { hasExtension, isStatelessFor } from "../relay/capabilities.ts";
 import type { RequestContext } from "../relay/context.ts";
 import { RpcFailure } from "../relay/errors.ts";
 import { qualifyTasks, unqualifyName } from "../relay/names.ts";
-import { abandonUnanswered, errorResult, toErrorResult, type Unsuccessful } from "../relay/outcomes.ts";
+import {
+  abandonUnanswered,
+  errorResult,
+  type Outcome,
+  rpcErrorOf,
+  toErrorResult,
+  type Unsuccessful,
+} from "../relay/outcomes.ts";
 import { callTool, offeredTools, readToolCall, unknownTool } from "../relay/tool-call.ts";
 import { findConnection, readConnections } from "../toolbox.ts";
 import { fitToSchema, toMergedResult } from "./results.ts";
 import { toListedInput, toListedOutput } from "./schemas.ts";
 import { aliasesOf, isForModels } from "./tool-list.ts";
 
-export interface FoundTool {
+interface FoundTool {
   connection: Connection;
   tool: Tool;
 }
@@ -59,6 +67,8 @@ export async function callFoundTool(
 ): Promise<JsonObject> {
   const input = renameKeys(params.arguments, toListedInput(tool).renamed);
   const outcome = await callTool(context, { connection, tool, params: { ...params, arguments: input } });
+  const needsSession = isStatelessFor(context.client, connection) && needsSessionOutcome(errorTextOf(outcome));
+  if (needsSession) return { isError: true, content: needsSession.result.content };
   if (outcome.kind !== "result") return toFailedResult(context, connection, outcome);
   const { result } = outcome;
   if (result.resultType === "input_required") return result;
@@ -67,6 +77,12 @@ export async function callFoundTool(
     connection.slug,
     isTask ? result : fitToSchema(toMergedResult(connection.slug, result), promised),
   );
+}
+
+function errorTextOf(outcome: Outcome): string {
+  if (outcome.kind !== "result") return rpcErrorOf(outcome)?.message ?? "";
+  const blocks = outcome.result.isError === true ? toContent(outcome.result.content) : [];
+  return blocks.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
 }
 
 /** A server's failure is a result, so that it does not pass for a failure of the whole toolbox. */

@@ -35,6 +35,19 @@ export interface RequestContext {
   ask(request: ServerRequest, signal: AbortSignal): Promise<ClientAnswer | null>;
 }
 
+/** What a client is told in answer to `initialize` or `server/discover`. */
+export interface Introduction {
+  serverInfo: unknown;
+  capabilities: JsonObject;
+  instructions?: string;
+}
+
+/** The part of the gateway that differs between one server and a whole toolbox. A refusal is thrown as an `RpcFailure`. */
+export interface GatewayEndpoint {
+  introduce(context: RequestContext): Promise<Introduction>;
+  answer(context: RequestContext, method: string, params: JsonObject): Promise<JsonObject>;
+}
+
 /** Whether the request came to an endpoint of a whole toolbox, and not to the transparent endpoint of one server. */
 export function isMerged({ caller }: Pick<RequestContext, "caller">): boolean {
   return caller.server === null;

@@ -1,4 +1,6 @@
+import type { Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
+import { isStatelessFor } from "./capabilities.ts";
 import { type Client, isMerged, type RequestContext } from "./context.ts";
 import { qualifyTasks, qualifyUriIn } from "./names.ts";
 
@@ -13,13 +15,21 @@ export const LIST_CHANGES = new Map([
 ]);
 
 /** Passes on a notification that came during a request. One about a change belongs on the standing streams. */
-export function passNotification(context: RequestContext, slug: string, method: string, params: JsonObject): void {
+export function passNotification(
+  context: RequestContext,
+  connection: Connection,
+  method: string,
+  params: JsonObject,
+): void {
   const { scope, client } = context;
+  const { slug } = connection;
   const isChange = method === RESOURCE_UPDATED || LIST_CHANGES.has(method);
   if (isChange) for (const listener of scope.listeners) listener.deliver(slug, method, params);
   // A session with one server hears of a change also when it has no standing stream.
   const hasNoOtherWay = !isMerged(context) && !client.isStateless && scope.listeners.size === 0;
-  if (!isChange || hasNoOtherWay) notifyClient(context, slug, method, params);
+  // Of the rest, only a log message means the same in both eras.
+  const isUnderstood = method === "notifications/message" || client.isStateless === isStatelessFor(client, connection);
+  if (isChange ? hasNoOtherWay : isUnderstood) notifyClient(context, slug, method, params);
 }
 
 /** Sends a server's notification to a client, under the names that the client knows. */

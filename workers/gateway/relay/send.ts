@@ -43,7 +43,7 @@ export function senderFor(context: RequestContext, connection: Connection, progr
           if (progressToken !== undefined) context.notify("notifications/progress", { ...progress, progressToken });
         },
       }),
-      onNotification: (method, params) => passNotification(context, connection.slug, method, params),
+      onNotification: (method, params) => passNotification(context, connection, method, params),
       onRequest: (method, params, signal) => askClient(context, connection, { method, params }, signal),
       ...hooks,
     });

@@ -3,6 +3,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import type { Tool } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
+import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { truncate } from "../../platform/text.ts";
 import { findConnection } from "../toolbox.ts";
 import { isStatelessFor } from "./capabilities.ts";
@@ -41,8 +42,10 @@ export async function callTool(context: RequestContext, { connection, tool, para
 function askWhileOffered(context: RequestContext, { slug }: Connection, tool: Tool): RequestContext["ask"] {
   return async (request, signal) => {
     const answer = await context.ask(request, signal);
-    const current = answer && (await findConnection(context, slug));
-    return current && offeredTools(current).some(({ name }) => name === tool.name) ? answer : null;
+    if (!answer) return null;
+    const current = await findConnection(context, slug);
+    if (current && offeredTools(current).some(({ name }) => name === tool.name)) return answer;
+    return { error: { code: RPC_CODES.internalError, message: explain("gateway_tool_withdrawn").message } };
   };
 }
 

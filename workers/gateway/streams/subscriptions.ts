@@ -76,7 +76,8 @@ export async function listen(
     onListening: (honoured) =>
       notify(ACKNOWLEDGED, { notifications: { ...toAcknowledged(context, honoured), ...lists } }),
   }).run();
-  await Promise.allSettled(subscriptions.map((subscription) => release(context, subscription)));
+  const bySlug = Map.groupBy(subscriptions, ([slug]) => slug);
+  await Promise.allSettled(Array.from(bySlug, ([slug, own]) => release(context, slug, own)));
   return tagged();
 }
 
@@ -103,16 +104,23 @@ function toAcknowledged(context: RequestContext, honoured: Map<string, JsonObjec
   return { ...others, ...(uris.length > 0 && { resourceSubscriptions: uris }) };
 }
 
-/** Ends a subscription in a 2025 server's session, which outlives the stream that asked for it. */
-async function release(context: RequestContext, subscription: Subscription): Promise<void> {
-  const [slug, uri] = subscription;
+/** Ends subscriptions in a 2025 server's session, which outlives the stream that asked for them. */
+async function release(context: RequestContext, slug: string, subscriptions: Subscription[]): Promise<void> {
   const connection = await findConnection(context, slug);
-  if (!connection || isStillWanted(context, subscription)) return;
+  if (!connection) return;
   const signal = AbortSignal.timeout(UNSUBSCRIBE_TIMEOUT_MS);
-  await tellServer({ ...context, signal }, connection, "resources/unsubscribe", uri);
+  const unwanted = subscriptions.filter((subscription) => !isStillWanted(context, subscription));
+  await Promise.all(
+    unwanted.map(([, uri]) => tellServer({ ...context, signal }, connection, "resources/unsubscribe", uri)),
+  );
 }
 
-async function tellServer(context: RequestContext, connection: Connection, method: string, uri: string) {
+async function tellServer(
+  context: RequestContext,
+  connection: Connection,
+  method: string,
+  uri: string,
+): Promise<JsonObject> {
   if (isStatelessFor(context.client, connection)) return {};
   return resultOf(context, connection, await senderFor(context, connection)(method, { uri }));
 }

@@ -4,8 +4,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { isKnownStateless } from "../../mcp/versions.ts";
 import { valueWithin } from "../../platform/waits.ts";
-import type { RequestContext } from "../relay/context.ts";
-import type { Introduction } from "../relay/endpoint.ts";
+import type { Introduction, RequestContext } from "../relay/context.ts";
 import { inSession, senderFor } from "../relay/send.ts";
 
 /** How long a client's handshake waits for the server's. After that it is answered from what Madang has stored. */

@@ -126,7 +126,7 @@ export function toolErrorOutcome(explanation: Explanation, cause?: FailureCause)
  * Names the remedy if a tool's error says that it could not ask the client mid-call, as Python's `ctx.elicit` does. The
  * stateless revision has no way to do that.
  */
-function needsSessionOutcome(error: string): ToolResultOutcome | undefined {
+export function needsSessionOutcome(error: string): ToolResultOutcome | undefined {
   if (!/server-(initiated|to-client) request/i.test(error)) return undefined;
   return toolErrorOutcome(explain("call_needs_session", { quote: truncate(error, 4000), version: HANDSHAKE_VERSION }));
 }

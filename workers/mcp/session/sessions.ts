@@ -13,7 +13,7 @@ import { negotiate } from "./negotiate.ts";
 const HANDSHAKE_TIMEOUT_MS = 60_000;
 const SET_LEVEL_TIMEOUT_MS = 3000;
 /** The requests after which a pre-2026 server may send something on the standalone stream, which is opened for them. */
-const STREAMING_METHODS = ["tools/call", "tasks/result", "subscriptions/listen"];
+const STREAMING_METHODS = ["tools/call", "tasks/result", "subscriptions/listen", "server/discover"];
 const SESSION_ERROR_PATTERN = /session|not initiali[sz]ed/i;
 /**
  * How the MCP SDKs and their example servers begin a 400 for a missing or unknown session. A tool's own error may

@@ -29,8 +29,10 @@ describe.each(["2026-07-28", "2025-11-25"])("on a %s channel", (version) => {
 
   test("any method is sent with its params, whichever revision it belongs to", async () => {
     const { request, trace } = await channelTo(version, ({ id, method, params }) => rpcResult(id, { method, params }));
-    const methods = ["ping", "logging/setLevel", "resources/subscribe", "tasks/result", "subscriptions/listen"];
-    methods.push("server/discover", "initialize", "tools/call", "tools/list", "acme/search", "constructor");
+    const methods = ["ping", "logging/setLevel", "resources/subscribe", "tasks/result", "tasks/update"];
+    methods.push("initialize", "tools/call", "tools/list", "acme/search", "constructor");
+    // An older server's channel answers these two itself.
+    if (version === "2026-07-28") methods.push("server/discover", "subscriptions/listen");
     const params = { name: 7, cursor: null, task: { ttl: "long" }, requestState: "s" };
     for (const method of methods) expect(await request(method, params)).toMatchObject({ method, params });
     expect(trace.map(({ label }) => label)).toEqual(methods);

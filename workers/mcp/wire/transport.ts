@@ -38,7 +38,7 @@ const LOG_LEVEL_KEY = "io.modelcontextprotocol/logLevel";
 const AWAITED_METHODS = ["elicitation/create", "sampling/createMessage"];
 const MAX_FAILED_RESUMES = 3;
 const MAX_RESUMES = 600;
-/** The most requests from a server that one channel answers. Each answer costs a subrequest. */
+/** The most requests from a server that one channel answers within a call's time limit. Each costs a subrequest. */
 const MAX_SERVER_REQUESTS = 200;
 /** The longest id and method, together, of a server's request. Both are kept for as long as the channel. */
 const MAX_ID_AND_METHOD_CHARACTERS = 1000;
@@ -91,6 +91,15 @@ export interface PendingRequest extends RpcRequest {
   streamMessages: string[];
 }
 
+/** A request that a server has made of Madang. `carrierId` is that of the request on whose response it came. */
+interface ServerRequest {
+  id: string | JsonNumber;
+  method: string;
+  receivedAt: number;
+  carrierId?: number;
+  isCancelled?: boolean;
+}
+
 type Outgoing = Omit<ExchangeRequest, "signal" | "maxBytes">;
 
 /**
@@ -107,9 +116,9 @@ export class HttpTransport implements Transport {
 
   readonly #channel: ChannelState;
   readonly #pending = new Map<number, PendingRequest>();
-  /** The server's requests. The SDK knows each by its index here, since a server may use an id twice. */
-  readonly #serverRequests: { id: string | JsonNumber; method: string; carrierId?: number; isCancelled?: boolean }[] =
-    [];
+  /** The server's requests, each under the id that the SDK knows it by, since a server may use its own id twice. */
+  readonly #serverRequests = new Map<number, ServerRequest>();
+  #serverRequestCount = 0;
   /** A stored session outlives its transport and must not see an id twice. Some servers keep ids in 32 bits. */
   #nextId = 1 + Math.floor(Math.random() * 2 ** 30);
   /** The agreed revision. It is unset until the handshake has its result, which also brings the session id. */
@@ -220,7 +229,7 @@ export class HttpTransport implements Transport {
   }
 
   async #sendResponse(message: Exclude<JSONRPCMessage, { method: string }>): Promise<void> {
-    const asked = this.#serverRequests[Number(message.id)];
+    const asked = this.#serverRequests.get(Number(message.id));
     if (!asked) return;
     const candidates = this.requestsBehind(message.id);
     const { endpoint } = candidates.at(-1) ?? this.#channel;
@@ -411,8 +420,14 @@ export class HttpTransport implements Transport {
     }
     if (id === undefined) return this.#receiveNotification(method, params, carrier);
     const isTooLong = `${toText(id)}${method}`.length > MAX_ID_AND_METHOD_CHARACTERS;
-    if (isTooLong || this.#serverRequests.length === MAX_SERVER_REQUESTS) return undefined;
-    const sdkId = this.#serverRequests.push({ id, method, carrierId: carrier?.id }) - 1;
+    // A channel under a standing stream lasts for days, during which a server may ping it again and again.
+    for (const [old, { receivedAt }] of this.#serverRequests) {
+      if (Date.now() - receivedAt < LIMITS.callMs) break;
+      this.#serverRequests.delete(old);
+    }
+    if (isTooLong || this.#serverRequests.size === MAX_SERVER_REQUESTS) return undefined;
+    const sdkId = this.#serverRequestCount++;
+    this.#serverRequests.set(sdkId, { id, method, receivedAt: Date.now(), carrierId: carrier?.id });
     this.onmessage?.({ jsonrpc: "2.0", id: sdkId, method, params: { sent: params, id } });
     return this.requestsBehind(sdkId).at(-1);
   }
@@ -420,8 +435,8 @@ export class HttpTransport implements Transport {
   /** Passes a notification to the request that it is about. The SDK is slow enough that no flood must reach it. */
   #receiveNotification(method: string, params: JsonObject, carrier?: PendingRequest): PendingRequest | undefined {
     if (method === "notifications/cancelled") {
-      const requestId = this.#serverRequests.findLastIndex(({ id }) => isSameJson(id, params.requestId));
-      const asked = this.#serverRequests[requestId];
+      const [requestId, asked] =
+        [...this.#serverRequests].findLast(([, { id }]) => isSameJson(id, params.requestId)) ?? [];
       if (asked && !asked.isCancelled) this.onmessage?.({ jsonrpc: "2.0", method, params: { requestId } });
       if (asked) asked.isCancelled = true;
       return undefined;
@@ -454,7 +469,7 @@ export class HttpTransport implements Transport {
    * stream nothing says which it was, so all are candidates.
    */
   requestsBehind(sdkId: unknown): PendingRequest[] {
-    const carrierId = this.#serverRequests[Number(sdkId)]?.carrierId;
+    const carrierId = this.#serverRequests.get(Number(sdkId))?.carrierId;
     return [...this.#pending.values()].filter(({ id }) => carrierId === undefined || id === carrierId);
   }
 

@@ -2,8 +2,8 @@ import { SERVER_INFO_META_KEY } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
-import { type Client, metaOf } from "./context.ts";
-import type { RpcFailure } from "./errors.ts";
+import { type Client, metaOf } from "../relay/context.ts";
+import type { RpcFailure } from "../relay/errors.ts";
 
 const SESSION_METHODS = [
   "initialize",
