@@ -359,7 +359,7 @@ const ENDINGS = [
     act: deleteAccount,
     ends: [
       ...[anythingStored, ownSession, otherSession, resetLink, resetLinkForAnother, apiToken, link, gatewayClient],
-      ...[storedKey, runningTurn, storedDialogue, runningGatewayCall],
+      ...[storedKey, runningTurn, storedDialogue, runningGatewayCall, toolboxToken],
     ],
   },
   { action: "Deleting an account", when: "with OAuth", act: deleteAccount, ends: [tokensAtProvider, anythingStored] },
