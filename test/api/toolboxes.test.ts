@@ -188,6 +188,8 @@ describe("a token", () => {
     expect(workTools).not.toContain(`${atHome.slug}__echo`);
     expect(await toolsAt("/mcp", narrow.token)).toEqual(workTools);
     expect(await toolsAt("/mcp", wide.token)).toEqual(workTools.map((name) => name.replace(atWork.slug, atHome.slug)));
+    const { message } = await sendToGateway(user, narrow.token, "tools/call", { name: `${atHome.slug}__echo` });
+    expect(message.error.message).toContain(`${user.url}/settings?toolbox=work`);
   });
 
   test.each([

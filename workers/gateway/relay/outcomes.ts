@@ -64,6 +64,6 @@ function describeOutcome(context: RequestContext, { slug }: Connection, outcome:
   return describe(outcome.problem) + (needsCredential ? ` Connect ${slug} at ${toolboxUrl(context)}` : "");
 }
 
-export function toolboxUrl({ env }: RequestContext): string {
-  return `${settingsOf(env).PUBLIC_URL}/settings`;
+export function toolboxUrl({ env, caller }: RequestContext): string {
+  return `${settingsOf(env).PUBLIC_URL}/settings?toolbox=${caller.toolbox.toolboxHandle}`;
 }
