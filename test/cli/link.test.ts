@@ -314,3 +314,10 @@ test("a linked server's prompts and app are pinned, and a prompt that it announc
   await call(slug, "learn");
   await expect.poll(prompts).toEqual(["first", "second"]);
 });
+
+test("server-everything's prompts and templates are pinned, and listing it again makes no revision", async () => {
+  const path = `/servers/${(await link(["--name", "pinned", "--", ...EVERYTHING])).slug}`;
+  const first = (await owner.post(`${path}/refresh`)).body;
+  expect([first.prompts.length > 0, first.resourceTemplates.length > 0]).toEqual([true, true]);
+  expect((await owner.post(`${path}/refresh`)).body.revision).toBe(first.revision);
+});
