@@ -7,6 +7,7 @@ import { askForConsent } from "../support/gateway.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import type { Product } from "../support/product.ts";
 import { storeUrl } from "../support/stored-url.ts";
+import { addTeam } from "../support/teams.ts";
 import { toolTestsOf } from "../support/tool-tests.ts";
 import { openDialogue } from "../support/turns.ts";
 import { appFrame, button } from "./visit.ts";
@@ -62,6 +63,16 @@ const findPerson = (user: SignedInUser) => async (page: Page) => {
   await page.getByText("(you)").waitFor({ state: "detached" });
   await page.getByText(user.email).waitFor();
 };
+
+/** Makes a team that the user owns, with the admin as a member. */
+async function ownTeam({ user, admin }: RowContext) {
+  const member = await admin();
+  const slug = await addTeam(member, { owners: [user], members: [member] });
+  return { slug, path: `/teams/${slug}` };
+}
+
+const choose = (label: string, value: string) => (page: Page) =>
+  page.getByRole("dialog").getByLabel(label, { exact: true }).selectOption(value);
 
 async function draftInReview({ user }: RowContext) {
   const draft = await registerDraft(user, ECHO);
@@ -235,6 +246,89 @@ export const WRITE_ROWS: WriteRow[] = [
       open: [findPerson(user)],
       press: "Make a reset link",
     }),
+  },
+  {
+    name: "delete a person",
+    routes: ["DELETE /users/{id}"],
+    async arrange({ user, admin }) {
+      await expectSuccess((await admin()).patch(`/users/${user.id}`, { active: false }));
+      return { visitor: await admin(), path: "/settings/people", open: [findPerson(user), "Delete"], press: "Delete" };
+    },
+  },
+  {
+    name: "make a team",
+    routes: ["POST /teams"],
+    trait: "reloads",
+    arrange: async ({ admin }) => ({
+      visitor: await admin(),
+      path: "/teams",
+      open: ["New team"],
+      typed: { Name: "Platform", Slug: "platform" },
+      press: "Create",
+    }),
+  },
+  {
+    name: "rename a team",
+    routes: ["PATCH /teams/{team}"],
+    arrange: async (context) => ({
+      path: (await ownTeam(context)).path,
+      open: ["Edit"],
+      typed: { Name: "Renamed" },
+      press: "Save",
+      sent: { name: "Renamed" },
+    }),
+  },
+  {
+    name: "add someone to a team",
+    routes: ["POST /teams/{team}/members"],
+    arrange: async (context) => ({
+      path: (await ownTeam(context)).path,
+      open: [
+        "Add someone",
+        (page) => page.getByLabel("Email").fill(context.founder.email),
+        (page) => page.getByRole("dialog").getByText("Unverified address").waitFor(),
+      ],
+      press: "Add",
+      sent: { email: context.founder.email },
+    }),
+  },
+  {
+    name: "remove someone from a team",
+    routes: ["DELETE /teams/{team}/members/{userId}"],
+    arrange: async (context) => ({ path: (await ownTeam(context)).path, open: ["Remove"], press: "Remove" }),
+  },
+  {
+    name: "delete a team",
+    routes: ["DELETE /teams/{team}"],
+    arrange: async (context) => ({ path: (await ownTeam(context)).path, open: ["Delete"], press: "Delete" }),
+  },
+  {
+    name: "limit a server",
+    routes: ["PUT /servers/{slug}/access"],
+    trait: "reloads",
+    async arrange(context) {
+      const [{ slug }, { path }] = [await ownTeam(context), await registerDraft(context.user, ECHO)];
+      return {
+        path: `${path}/access`,
+        open: ["Only some teams"],
+        typed: { "Other teams": slug },
+        press: "Save",
+        sent: { teams: [slug] },
+      };
+    },
+  },
+  {
+    name: "transfer a server",
+    routes: ["POST /servers/{slug}/transfer"],
+    async arrange(context) {
+      const [{ slug }, { path }] = [await ownTeam(context), await registerDraft(context.user, ECHO)];
+      return {
+        path: `${path}/access`,
+        open: ["Transfer", choose("New owner", slug)],
+        press: "Transfer",
+        sent: { team: slug },
+      };
+    },
   },
   {
     name: "create a token",

@@ -55,6 +55,7 @@ export async function startFaultyProduct(settings: Record<string, string>) {
     isBodyHeld: control("isBodyHeld"),
     releaseBody: control("releaseBody"),
     limitTrips: control("limitTrips"),
+    takeReadCount: control("takeReadCount"),
     heldRequests: control("heldRequests"),
     stop: () => miniflare.dispose(),
   };

@@ -119,6 +119,39 @@ function countTrips(prototype, name) {
   };
 }
 
+/** The D1 requests and the rows that they have read since `takeReadCount` was last called. */
+let reads = null;
+
+/** Returns the count so far, and starts a new one. */
+function takeReadCount(env) {
+  const counted = reads;
+  reads = { requests: 0, rows: 0 };
+  if (counted) return counted;
+  const statement = Object.getPrototypeOf(env.DB.prepare(""));
+  const { all, raw } = statement;
+  countReads(Object.getPrototypeOf(env.DB), "batch");
+  for (const name of ["all", "run"]) countReads(statement, name);
+  // `raw` reports no count, so a statement that only reads is run a second time for it.
+  statement.raw = async function (...args) {
+    const current = reads;
+    current.requests++;
+    const rows = isRead(this) ? (await all.call(this)).meta.rows_read : 0;
+    current.rows += rows;
+    return raw.apply(this, args);
+  };
+}
+
+function countReads(prototype, name) {
+  const send = prototype[name];
+  prototype[name] = async function (...args) {
+    const current = reads;
+    current.requests++;
+    const result = await send.apply(this, args);
+    for (const { meta } of [result].flat()) current.rows += meta.rows_read;
+    return result;
+  };
+}
+
 /** Whether a request with the header `x-hold-body` is waiting for its body, which it gets at `releaseBody`. */
 let isBodyHeld = false;
 
@@ -137,6 +170,7 @@ async function withHeldBody(request) {
 /** The functions that a test can call by posting `[name, ...args]` to /api/faults. */
 const controls = {
   limitTrips,
+  takeReadCount,
   isBodyHeld: () => isBodyHeld,
   releaseBody() {
     isBodyHeld = false;

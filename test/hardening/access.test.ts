@@ -24,7 +24,26 @@ const admins = [401, 403, 403, 403];
 const draft = [404, 404, 404, 200];
 
 /** The owner's tokens that no route of the API takes, with the status that each gets. */
-const REFUSED_TOKENS = { "an mcp token": 403, "another toolbox's token": 403, "an expired token": 401 };
+const REFUSED_TOKENS = {
+  "an mcp token": 403,
+  "another toolbox's token": 403,
+  "an expired token": 401,
+  "a deactivated owner's token": 401,
+};
+
+/** A member of the team that owns `published` gets what another user gets, except from these rules. */
+const AS_MEMBER = {
+  "GET /teams/{team}": 200,
+  "PATCH /teams/{team}": 403,
+  "DELETE /teams/{team}": 403,
+  "GET /teams/{team}/servers": 200,
+  "GET /teams/{team}/candidate": 403,
+  "POST /teams/{team}/members": 403,
+  "GET /teams/{team}/members": 403,
+  "DELETE /teams/{team}/members/{userId}": 403,
+  "GET /servers/{slug}/revisions/{revision} published": 200,
+  "GET /servers/{slug}/revisions/{revision}/diff published": 200,
+};
 
 /** This word is in the text of everything that the owner has not published, so a leak shows in a response. */
 const PRIVATE = "private";
@@ -34,8 +53,8 @@ const caseOf = (prompt: string) => ({ prompt, expected: { type: "any" } });
 
 /**
  * Every route, with the expected statuses and the body to send. `{slug}` is the owner's private draft, unless the path
- * is followed by `submitted` or `published`, their other two servers. The rules run in order, so destructive ones are
- * last.
+ * is followed by `submitted` or `published`, their other two servers. They own `published` through their team. The rules
+ * run in order, so destructive ones are last.
  */
 const RULES = [
   ["GET /health", anyone],
@@ -58,7 +77,7 @@ const RULES = [
   ["POST /teams", admins, { slug: "another", name: "Another" }],
   ["GET /teams", signedIn()],
   ["GET /teams/{team}", owner()],
-  ["PATCH /teams/{team}", owner(), { name: `A ${PRIVATE} team` }],
+  ["PATCH /teams/{team}", owner(), { name: "Renamed" }],
   ["GET /teams/{team}/servers", owner()],
   ["GET /teams/{team}/candidate", owner()],
   ["POST /teams/{team}/members", owner(201), () => ({ userId: ids.userId })],
@@ -160,7 +179,7 @@ const RULES = [
   ["GET /dialogues/{id}/trace", owner()],
   ["GET /dialogues/{id}/export", owner()],
   ["GET /dialogues/{id}/files/{fileId}", owner()],
-  ["POST /dialogues/{id}/resources/read", owner(), { server: "published", uri: "test://any" }],
+  ["POST /dialogues/{id}/resources/read", owner(), { server: "submitted", uri: "test://any" }],
   ["POST /dialogues/{id}/answers", owner(), () => ({ requestId: ids.request, action: "decline" })],
   ["POST /dialogues/{id}/turns", owner(), { id: "first", text: "The same id joins its turn" }],
   ["POST /dialogues/{id}/apps/{callId}/calls", owner(), { tool: "get_weather" }],
@@ -195,7 +214,7 @@ const RULES = [
   ["POST /servers/{slug}/unpublish published", owner(204)],
   ["POST /servers/{slug}/transfer", owner(), () => ({ team: ids.team })],
   ["DELETE /servers/{slug}", owner(204)],
-  ["DELETE /teams/{team}", owner(204)],
+  ["DELETE /teams/{team}", owner(409)],
   ["DELETE /me", signedIn(204)],
 ];
 
@@ -210,15 +229,40 @@ const mcp = await startMcpServer({
 });
 const product = await startProduct();
 const callers = [];
+/** The people who are or were in the owner's team, by what each is. The last two were its owners too. */
+const teammates = {};
 /** The owner's narrow tokens and OAuth clients, as callers, by what each is. */
 const bearers = {};
 /** The ids of the owner's resources, keyed by the path segment or the parameter that names each. */
 let ids: Record<string, string | number>;
 
-async function addServers(user, reviewer) {
+/** Makes the owner's team, with a server that is limited to it. Those who then leave have that server in their toolboxes. */
+async function addTeamAndLimit(admin, user, reviewer) {
+  const [member, removed, deactivated] = await Promise.all([1, 2, 3].map(() => signUp(product)));
+  const team = await addTeam(admin, { owners: [user, removed, deactivated], members: [member] });
+  await expectSuccess(user.post("/servers", { url: mcp.url, slug: "limited", description: "Some tools", team }));
+  await expectSuccess(user.put("/servers/limited/access", { teams: [team] }));
+  await publish(user, reviewer, "limited");
+  Object.assign(teammates, { "a member": member, "a removed owner": removed, "a deactivated owner": deactivated });
+  for (const [who, caller] of Object.entries(teammates)) {
+    await expectSuccess(caller.put("/toolbox/limited"));
+    bearers[`${who}'s token`] = await withToken(caller);
+  }
+  bearers["a deactivated owner's client"] = {
+    token: (await (await askForConsent(product)).approve(deactivated)).access_token,
+  };
+  await expectSuccess(user.delete(`/teams/${team}/members/${removed.id}`));
+  await expectSuccess(admin.patch(`/users/${deactivated.id}`, { active: false }));
+  return team;
+}
+
+async function addServers(user, reviewer, team) {
   for (const slug of [`${PRIVATE}-draft`, "submitted", "published"]) {
     await expectSuccess(user.post("/servers", { url: mcp.url, slug, description: "Some tools", credentials: KEY }));
-    if (slug === "published") await publish(user, reviewer, slug);
+    if (slug === "published") {
+      await publish(user, reviewer, slug);
+      await expectSuccess(user.post("/servers/published/transfer", { team }));
+    }
     await expectSuccess(user.patch(`/servers/${slug}`, { description: `A ${PRIVATE} edit` }));
   }
   return { revision: 2, reviews: (await expectSuccess(user.post("/servers/submitted/review"))).id };
@@ -268,14 +312,15 @@ beforeAll(async () => {
 
   await expectSuccess(user.put("/model-keys/compatible", { baseUrl: `${mcp.origin}/v1`, models: [PRIVATE] }));
   await (await askForConsent(product)).approve(user);
+  const team = await addTeamAndLimit(admin, user, reviewer);
   ids = {
-    ...(await addServers(user, reviewer)),
+    ...(await addServers(user, reviewer, team)),
     ...(await addToolboxes(user)),
     ...(await addDialogue(user)),
     cases: (await expectSuccess(user.post("/servers/published/tests/cases", caseOf(PRIVATE)))).id,
     runs: (await expectSuccess(user.post("/servers/published/tests/runs", { models: ["offline"] }))).id,
     users: user.id,
-    team: await addTeam(admin, { owners: [user] }, { slug: `${PRIVATE}-team` }),
+    team,
     userId: admin.id,
     invitations: (await expectSuccess(admin.post("/invitations"))).id,
     tokens: (await expectSuccess(user.post("/tokens", { name: PRIVATE }))).id,
@@ -340,6 +385,9 @@ test.for([
   ["an admin's token", [200, 200, 404, 404, 404]],
   ["an expired token", [401, 401, 401, 401, 401]],
   ["a revoked token", [401, 401, 401, 401, 401]],
+  ["a member's token", [200, 200, 404, 404, 404]],
+  ["a deactivated owner's token", [401, 401, 401, 401, 401]],
+  ["a deactivated owner's client", [401, 401, 401, 401, 401]],
 ])("the gateway's endpoints answer %s with %j", async ([bearer, statuses]) => {
   const answers = ENDPOINTS.map((endpoint) =>
     sendToGateway({ ...product, endpoint }, bearers[bearer].token, "tools/list"),
@@ -365,13 +413,72 @@ test.each([
   expect(response.resume().statusCode).toBe(status);
 });
 
-test.for(RULES)("%s answers %j", async ([rule, statuses, body]) => {
-  const [method, template, slug = `${PRIVATE}-draft`] = rule.split(" ");
-  const path = template.replace(/([\w-]+)\/\{(\w+)\}/g, (_, segment, name) => {
-    const value = name === "slug" ? slug : ids[name === "id" ? segment : name];
+test.for([
+  ["an api token", true],
+  ["a member's token", true],
+  ["a removed owner's token", false],
+  ["another user's token", false],
+  ["an admin's token", false],
+])("at the gateway, a limited server answers %s: %s", async ([bearer, isServed]) => {
+  for (const [endpoint, name] of [
+    ["/mcp", "limited__echo"],
+    ["/mcp/default/limited", "echo"],
+  ]) {
+    const send = (...request) => sendToGateway({ ...product, endpoint }, bearers[bearer].token, ...request);
+    const [list, call] = [await send("tools/list"), await send("tools/call", { name, arguments: { text: "heard" } })];
+    expect(list.message.result?.tools.some((tool) => tool.name === name) ?? false, endpoint).toBe(isServed);
+    expect(call.message.result?.content[0].text === "heard", endpoint).toBe(isServed);
+  }
+});
+
+function fillPath(template: string, values: typeof ids) {
+  return template.replace(/([\w-]+)\/\{(\w+)\}/g, (_, segment, name) => {
+    const value = values[name === "id" ? segment : name];
     expect(value, `The owner needs a resource for ${segment}/{${name}}`).toBeDefined();
     return `${segment}/${value}`;
   });
+}
+
+const SERVER_ROUTES = new Map(
+  RULES.filter(([rule]) => rule.includes("{slug}")).map(([rule, , body]) => [rule.split(" ", 2).join(" "), body]),
+);
+
+test.for([...SERVER_ROUTES])(
+  "to those outside its team, %s of a limited server is that of a missing one",
+  async ([route, body]) => {
+    const [method, template] = route.split(" ");
+    async function answerTo(caller, slug) {
+      const path = fillPath(template, { ...ids, slug, toolbox: "default", revision: 1 }) + (QUERIES[template] ?? "");
+      const answer = await caller[method.toLowerCase()](path, typeof body === "function" ? body() : body);
+      return `${answer.status} ${JSON.stringify(answer.body).replaceAll(slug, "")}`;
+    }
+    const [, stranger, outsider] = callers;
+    // Someone who has left can still erase their own item and key.
+    const outsiders = route.startsWith("DELETE /toolbox")
+      ? [stranger, outsider]
+      : [stranger, outsider, teammates["a removed owner"]];
+    for (const caller of outsiders) expect(await answerTo(caller, "limited")).toBe(await answerTo(caller, "missing"));
+  },
+);
+
+test.for(RULES)("%s answers %j", async ([rule, statuses, body]) => {
+  const [method, template, slug = `${PRIVATE}-draft`] = rule.split(" ");
+  const path = fillPath(template, { ...ids, slug });
+  const [asStranger, asAnotherUser] = statuses;
+  const ofTeammates = {
+    "a member": AS_MEMBER[rule] ?? asAnotherUser,
+    "a removed owner": asAnotherUser,
+    "a deactivated owner": asStranger,
+  };
+  for (const [who, expected] of Object.entries(ofTeammates)) {
+    const answer = await teammates[who][method.toLowerCase()](
+      path + (QUERIES[template] ?? ""),
+      typeof body === "function" ? body() : body,
+    );
+    const text = JSON.stringify(answer.body);
+    expect(answer.status, `${who} got ${text}`).toBe(expected);
+    if (answer.status < 300 && !AS_MEMBER[rule] && path !== "/openapi.json") expect(text).not.toContain(PRIVATE);
+  }
   for (const [bearer, expected] of Object.entries(REFUSED_TOKENS)) {
     const answer = await bearers[bearer][method.toLowerCase()](path, typeof body === "function" ? body() : body);
     expect(answer.status, `${bearer} got ${JSON.stringify(answer.body)}`).toBe(expected);

@@ -9,6 +9,7 @@ import { ROOT } from "../support/command.ts";
 import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { followRedirects, followSignIn, startSignIn } from "../support/sign-in.ts";
+import { addTeam } from "../support/teams.ts";
 import { forever } from "../support/testbed.ts";
 import { registerServer, toolboxItemOf } from "../support/toolbox.ts";
 import { openDialogue } from "../support/turns.ts";
@@ -267,6 +268,20 @@ async function toolboxClient(scene) {
   return async () => (await sendToGateway(scene.work, access_token, "tools/list")).status !== 401;
 }
 
+/** Limits the scene's server to a team that the user is in. */
+async function limitedListing(scene) {
+  await addPublished(scene);
+  scene.team = await addTeam(admin, { members: [scene.user] });
+  await expectSuccess(scene.owner.put(`${scene.path}/access`, { teams: [scene.team] }));
+  return async () =>
+    (await scene.user.get(`/servers?q=${scene.slug}`)).body.items.some(({ slug }) => slug === scene.slug);
+}
+
+async function membership({ user }) {
+  const team = await addTeam(admin, { members: [user] });
+  return async () => (await admin.get(`/teams/${team}/members`)).body.items.length > 0;
+}
+
 async function revokeClient({ user }) {
   const [{ id }] = (await user.get("/gateway/clients")).body.items;
   return user.delete(`/gateway/clients/${id}`);
@@ -321,6 +336,24 @@ const ENDINGS = [
     keeps: [ownSession, resetLink],
   },
   {
+    action: "Deactivating a user",
+    act: ({ user }) => admin.patch(`/users/${user.id}`, { active: false }),
+    ends: [ownSession, otherSession, apiToken, link, gatewayClient, resetLinkForAnother],
+    keeps: [storedKey, membership],
+  },
+  {
+    action: "Leaving a team",
+    act: ({ user, team }) => admin.delete(`/teams/${team}/members/${user.id}`),
+    ends: [limitedListing, callAtGateway, waitingCall],
+    keeps: [storedKey],
+  },
+  {
+    action: "Deleting a team",
+    act: ({ team }) => admin.delete(`/teams/${team}`),
+    ends: [limitedListing, callAtGateway],
+    keeps: [storedKey],
+  },
+  {
     action: "Withdrawing an invitation",
     act: (scene) => admin.delete(`/invitations/${scene.invitation.id}`),
     ends: [invitation],
@@ -347,6 +380,12 @@ const ENDINGS = [
     ends: OTHERS_USE,
     keeps: [storedKey, toolRules],
   },
+  {
+    action: "Limiting a server",
+    act: ({ owner, path }) => owner.put(`${path}/access`, { teams: [] }),
+    ends: [marketListing, callAtGateway, waitingCall],
+    keeps: [storedKey, pendingReview],
+  },
   { action: "Deleting a server", act: ({ owner, path }) => owner.delete(path), ends: [...OTHERS_USE, storedKey] },
   { action: "Deleting a model key", act: ({ user }) => user.delete("/model-keys/compatible"), ends: [turnOnOwnKey] },
   {
@@ -359,7 +398,7 @@ const ENDINGS = [
     act: deleteAccount,
     ends: [
       ...[anythingStored, ownSession, otherSession, resetLink, resetLinkForAnother, apiToken, link, gatewayClient],
-      ...[storedKey, runningTurn, storedDialogue, runningGatewayCall, toolboxToken],
+      ...[storedKey, membership, runningTurn, storedDialogue, runningGatewayCall, toolboxToken],
     ],
   },
   { action: "Deleting an account", when: "with OAuth", act: deleteAccount, ends: [tokensAtProvider, anythingStored] },

@@ -14,6 +14,7 @@ import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { startProduct } from "../support/product.ts";
 import { followSignIn } from "../support/sign-in.ts";
+import { addTeam } from "../support/teams.ts";
 import { toolTestsOf } from "../support/tool-tests.ts";
 import { callByHand, registerServer } from "../support/toolbox.ts";
 import { openDialogue } from "../support/turns.ts";
@@ -368,8 +369,13 @@ test("no response, trace or export holds any of those secrets", async () => {
     dialogues: (await user.get("/dialogues?limit=100")).body.items.map(({ id }) => id),
     servers: (await user.get("/servers?mine=true")).body.items.map(({ slug }) => slug),
     reviews: reviewIds,
+    teams: [await addTeam(admin, { owners: [user] })],
     toolboxes: ["default", "work"],
   };
+  for (const slug of ids.servers) {
+    await user.post(`/servers/${slug}/transfer`, { team: ids.teams[0] });
+    await admin.put(`/servers/${slug}/access`, { teams: null });
+  }
   const readable = Object.keys(paths).filter((path) => paths[path].get);
   for (const path of [...readable, "/dialogues/{id}/export?format=markdown"]) {
     const [, list, rest] = /^\/(\w+)\/\{\w+\}([^{]*)$/.exec(path.replace("{revision}", "1")) ?? [];

@@ -46,6 +46,7 @@ test("an API token's principal names both its user and the token", async () => {
   const { id, token } = await issueApiToken(env, signedIn("ann"), { name: "laptop" });
   expect(await findTokenPrincipal(env, token)).toEqual({
     user: { id: "ann", name: "ann", email: "ann@example.com", role: "reviewer" },
+    teams: {},
     via: { type: "token", id, name: "laptop", scope: "api", toolbox: null, expiresAt: null },
   });
 });

@@ -89,8 +89,8 @@ export const ACCOUNT_REASONS = {
   user_not_found: { code: "not_found", en: ["There is no such user."], ko: ["사용자를 찾을 수 없습니다."] },
   last_admin: {
     code: "conflict",
-    en: ["The last active admin must stay one.", "Make someone else an admin first."],
-    ko: ["마지막으로 남은 활성 관리자는 관리자로 남아 있어야 합니다.", "먼저 다른 사용자를 관리자로 지정해 주세요."],
+    en: ["The last admin must stay one.", "Make another active user an admin first."],
+    ko: ["마지막 관리자는 관리자로 남아 있어야 합니다.", "먼저 다른 활성 사용자를 관리자로 지정해 주세요."],
   },
   api_token_invalid: {
     code: "unauthenticated",
