@@ -33,6 +33,15 @@ export function isAllowed<A extends Action>(
   return (onSomeGround && and(preconditionOf(action, thing), onSomeGround)) ?? NEVER;
 }
 
+/** The opposite of `isAllowed`. A plain `not` would fail for a user who has no role, where that condition is null. */
+export function isRefused<A extends Action>(
+  principal: Principal | StoredPrincipal,
+  action: A,
+  thing: SqlThing<A>,
+): SQL {
+  return sql`(${isAllowed(principal, action, thing)}) is not true`;
+}
+
 /** The number of the revision that the principal gets for an action, or null if the action is refused. */
 export function allowedRevision<A extends Action>(
   principal: Principal | StoredPrincipal,

@@ -17,7 +17,7 @@ import type { BatchResponse } from "drizzle-orm/batch";
 import { alias, QueryBuilder } from "drizzle-orm/sqlite-core";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
-import { isAllowed, isOwnedBy } from "../access/sql.ts";
+import { isOwnedBy, isRefused } from "../access/sql.ts";
 import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
 import type { Page } from "../contract/common.ts";
 import { apiError } from "../platform/errors.ts";
@@ -157,10 +157,10 @@ export async function changeMember(env: Env, id: string, changes: MemberChanges)
       .set({ ...changes, updatedAt: new Date() })
       .where(and(eq(users.id, id), demotes ? or(ne(users.role, "admin"), activeAdminExists(id)) : undefined))
       .returning(),
-    // A former admin could otherwise take another admin's account with a reset link that they had kept.
+    // A former or deactivated admin could otherwise take another admin's account with a reset link that they had kept.
     db
       .delete(verifications)
-      .where(and(eq(verifications.issuedBy, id), not(isAllowed(storedPrincipal(id), "route.admin", {})))),
+      .where(and(eq(verifications.issuedBy, id), isRefused(storedPrincipal(id), "route.admin", {}))),
   ]);
   if (row) return toMember(row);
   await getMember(env, id);

@@ -1,6 +1,6 @@
-import { eq, isNotNull, isNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Principal } from "../access/principal.ts";
-import { allowedRevision, isAllowed, isInTeam, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
+import { allowedRevision, isAllowed, isInTeam, isOwnedBy, isRefused, type StoredPrincipal } from "../access/sql.ts";
 import { storedPrincipal } from "../accounts/principals.ts";
 import { teamSlugOf } from "../accounts/teams/owners.ts";
 import { database } from "../platform/storage/database.ts";
@@ -126,8 +126,12 @@ export function usableServers(env: Env, userId: OrPlaceholder<string>) {
 export function isHiddenFrom(userId: OrPlaceholder<string>, serverId: SQLWrapper): SQL {
   const principal = storedPrincipal(userId);
   const facts = serverFacts(principal);
-  const mayKnow = or(isAllowed(principal, "server.noticeAbsence", facts), isAllowed(principal, "server.use", facts));
-  return sql`exists (select 1 from ${servers} where ${eq(servers.id, serverId)} and ${servers.limited} and ${mayKnow} is not true)`;
+  const isHidden = and(
+    servers.limited,
+    isRefused(principal, "server.noticeAbsence", facts),
+    isRefused(principal, "server.use", facts),
+  );
+  return sql`exists (select 1 from ${servers} where ${eq(servers.id, serverId)} and ${isHidden})`;
 }
 
 /** Says why a server that a user once used is no longer among their usable ones. */
