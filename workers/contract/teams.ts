@@ -52,7 +52,7 @@ export const Person = z
 export type Person = z.infer<typeof Person>;
 
 /** An address that names an existing account. It may have been pasted with spaces around it. */
-export const AccountEmail = z.string().trim().pipe(Email);
+const AccountEmail = z.string().trim().pipe(Email);
 
 export const PersonQuery = z.object({ email: AccountEmail });
 

@@ -32,7 +32,7 @@ export async function findTeam(
   return team;
 }
 
-export function noSuchTeam(slug: string): ApiError {
+function noSuchTeam(slug: string): ApiError {
   return apiError("team_not_found", { team: slug });
 }
 
