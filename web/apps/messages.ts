@@ -20,6 +20,10 @@ export const t = {
     "It tried to leave or reload its page, so it was stopped.",
     "앱이 자기 페이지를 벗어나거나 다시 불러오려고 해서 중지했습니다.",
   ),
+  tookFocus: localize(
+    "It kept taking the keyboard while you typed, so it was stopped.",
+    "입력하는 동안 앱이 키보드 포커스를 계속 가져가서 중지했습니다.",
+  ),
   flooded: localize(
     "It sent more messages than an app may, so it was stopped.",
     "앱이 허용된 것보다 많은 메시지를 보내서 중지했습니다.",
@@ -32,8 +36,5 @@ export const t = {
   messageTitle: localize("The app offers a message to send as yours", "앱이 내 이름으로 보낼 메시지를 제안합니다"),
   linkTitle: localize("The app asks to open a link", "앱이 링크를 열려고 합니다"),
   send: localize("Send this message", "이 메시지 보내기"),
-  context: localize(
-    "What the app tells the model with your next message",
-    "다음 메시지와 함께 앱이 모델에 전달하는 내용",
-  ),
+  context: localize("What the app tells the model", "앱이 모델에 전달하는 내용"),
 };

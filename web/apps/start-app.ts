@@ -2,6 +2,7 @@ import { fetchUrl } from "../api/client.ts";
 import type { DisplayableError } from "../i18n/errors.ts";
 import { t as turns } from "../turns/messages.ts";
 import type { AppConnection, FrameControls } from "./bridge.ts";
+import { keepFocusWhileTyping } from "./keep-focus.ts";
 import { t } from "./messages.ts";
 
 /** How long an app may take to load and connect. */
@@ -54,6 +55,7 @@ export function startApp(frame: HTMLIFrameElement, { url, onFailure, ...controls
     });
     if (closed.signal.aborted) return close();
     frame.addEventListener("load", onLoad, { signal: closed.signal });
+    keepFocusWhileTyping(frame, () => fail({ message: t.tookFocus }), closed.signal);
     frame.src = url;
     timers.push(setTimeout(() => isReady || fail({ message: t.silent(CONNECT_SECONDS) }), CONNECT_SECONDS * 1000));
   }
