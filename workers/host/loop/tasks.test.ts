@@ -131,6 +131,37 @@ describe("a restart", () => {
     expect([dialogue.results()[0].isError, dialogue.toolCalls()]).toEqual([false, 1]);
   });
 
+  test.each(["before", "after"])("%s any one commit never calls the tool again", async (point) => {
+    const samplings = {
+      poem: { messages: [{ role: "user", content: { type: "text", text: "Rain?" } }], maxTokens: 9 },
+    };
+    const causes = [];
+    for (let commit = 1; commit <= 16; commit++) {
+      const server = { calls: 0, isAnswered: false };
+      function long({ continuation }) {
+        if (!continuation) server.calls++;
+        if (continuation?.samples) server.isAnswered = true;
+        if (!continuation || continuation.samples) return working();
+        return server.isAnswered ? "The report" : { kind: "input", elicitations: {}, samplings, state: "task" };
+      }
+      const model = scriptedModel(({ messages, maxOutputTokens }) =>
+        messages.length === 1 && !maxOutputTokens ? { calls: [{ tool: "long" }] } : "Done",
+      );
+      const dialogue = openMemoryDialogue({ model, tools: { long }, crashes: { [commit]: point } });
+      await dialogue.until(() => {
+        const { journal } = dialogue.runner;
+        if (!journal) dialogue.begin();
+        else if (journal.status === "waiting") dialogue.submit(journal.log.closing.requests[0], "accept");
+        else if (journal.pollAt) vi.setSystemTime(journal.pollAt);
+        return journal?.status === "idle";
+      });
+      expect([server.calls <= 1, dialogue.results().length, dialogue.commitsWithoutAlarm]).toEqual([true, 1, 0]);
+      causes.push(dialogue.results()[0].cause);
+    }
+    // Only a crash between sending the call and storing its task's handle leaves the outcome unknown.
+    expect(causes.filter(Boolean)).toEqual(["outcome_unknown"]);
+  });
+
   test("keeps the question that a 2025 task held open, and its answer is brought late", async () => {
     const dialogue = await startTask(({ continuation: { answers } }, { elicit }) =>
       answers[7] ? JSON.stringify(answers) : elicit(FORM, new AbortController().signal, "7"),

@@ -42,7 +42,7 @@ export interface TaskOutcome {
 }
 
 /** How a poll ended. A finished task gives the outcome that its `tools/call` would have had without a task. */
-export type PollOutcome = TaskOutcome | InputOutcome | RequestOutcome | { kind: "unsuccessful"; result: ToolResult };
+type PollOutcome = TaskOutcome | InputOutcome | RequestOutcome | { kind: "unsuccessful"; result: ToolResult };
 
 type Failure = Extract<RequestOutcome, { kind: "failure" }>;
 type AnyRefusal = { kind: "challenge" | "denied" };
