@@ -50,7 +50,6 @@ describeInBrowser("the reference server, called by hand", () => {
     await page.getByLabel(/^prompt/).fill("rain");
     await button(page, look.run).click();
     await shows("You are a helpful test server.");
-    await button(page, look.accept).scrollIntoViewIfNeeded();
     await expectAccessible(page);
     await button(page, look.decline).click();
     await shows("User rejected sampling request");
@@ -65,7 +64,6 @@ describeInBrowser("the reference server, called by hand", () => {
     await open("toggle-simulated-logging");
     await button(page, look.run).click();
     await shows(/level.message/, page.getByRole("list", { name: look.log }));
-    await page.getByRole("list", { name: look.log }).scrollIntoViewIfNeeded();
     await expectAccessible(page);
 
     await open("simulate-research-query");
@@ -73,7 +71,6 @@ describeInBrowser("the reference server, called by hand", () => {
     await page.getByLabel(/^ambiguous/).selectOption("true");
     await button(page, look.run).click();
     await shows(/Gathering sources|Analyzing content/);
-    await page.getByText(/Gathering sources|Analyzing content/).scrollIntoViewIfNeeded();
     await page.getByLabel(/^Clarification/).selectOption({ label: "Python snake species" });
     await button(page, look.submit).click();
     await shows("Research Report: python (snake)");

@@ -2,7 +2,7 @@ import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env as realEnv } from "cloudflare:workers";
 import { eq, sql } from "drizzle-orm";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
+import { rawHandler, rpcResult } from "../../test/fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS } from "../../test/fixtures/mcp-tools.ts";
 import { scriptedProvider } from "../../test/fixtures/oauth-provider.ts";
 import { faultyEnv, replaceBindings } from "../../test/support/faults.ts";
@@ -92,6 +92,28 @@ function echo(connection, tool = "echo", signal = new AbortController().signal) 
   const options = { sessions: openSessions(), signal };
   return callTool(env, connection, { tool, arguments: { text: "hello" } }, options);
 }
+
+it.each([
+  [{ status: "completed", result: HELLO.result }, HELLO, []],
+  [
+    { status: "input_required", inputRequests: { a: { method: "elicitation/create", params: {} } } },
+    { kind: "input" },
+    ["tasks/cancel"],
+  ],
+])("a call outside a turn follows its task to the status %j", async (status, outcome, afterwards) => {
+  const connection = await (await server({ key: "right" })).connect();
+  const mcp = globalThis.fetch;
+  const methods: string[] = [];
+  vi.stubGlobal("fetch", async (input: Request, init: RequestInit) => {
+    const request = new Request(input, init);
+    const { id, method = "" } = await request.clone().json();
+    if (!/^(tools|tasks)\//.test(method)) return mcp(request);
+    methods.push(method);
+    return rpcResult(id, method === "tools/call" ? { resultType: "task", taskId: "1", ...status } : status);
+  });
+  expect(await echo(connection)).toMatchObject(outcome);
+  expect(methods).toEqual(["tools/call", "tasks/get", ...afterwards]);
+});
 
 function useLaggingKv() {
   const kv = laggingKv();

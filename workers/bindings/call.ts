@@ -23,7 +23,10 @@ interface ToolCallByName {
   continuation?: Continuation;
 }
 
-/** Calls a tool, and waits for its task if it becomes one, for as long as any call may take. It never rejects. */
+/**
+ * Calls a tool outside a turn. If the call becomes a task, it waits for that as long as any call may take, and cancels it
+ * if it has questions, since nobody can answer them. It never rejects.
+ */
 export async function callTool(
   env: Env,
   connection: Connection,
@@ -43,6 +46,7 @@ export async function callTool(
     if (signal.aborted) return toolErrorOutcome(explain("call_stopped"), "stopped");
     return toolErrorOutcome(explain("task_timed_out", { minutes: LIMITS.callMs / 60_000 }), "outcome_unknown");
   }
+  if (outcome.kind === "input") await cancelToolTask(env, connection, { state: outcome.state, answers: {} }, options);
   return outcome;
 }
 

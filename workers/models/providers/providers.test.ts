@@ -62,6 +62,12 @@ describe.each(PROVIDER_NAMES)("%s", (provider) => {
     expect(JSON.stringify(requests[1].body)).not.toContain("skip_thought_signature_validator");
   });
 
+  test("is sent a caller's limit on the answer", async () => {
+    const { model, requests } = await openScriptedModel(provider, () => "Drip");
+    expect(await askModel(model, { system: "", tools: [], maxOutputTokens: 77 })).toMatchObject({ text: "Drip" });
+    expect(requests[0].bodyText).toMatch(/"(max_tokens|max_output_tokens|maxOutputTokens)":77\b/);
+  });
+
   test("goes on over several turns while the tools change", async () => {
     const { model, requests } = await openScriptedModel(provider, ({ results }) =>
       results.length === 0 ? TWO_CALLS : "Done",
