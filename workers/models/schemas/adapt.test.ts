@@ -57,6 +57,41 @@ test("a constraint that a grammar cannot express moves to the description", () =
   );
 });
 
+test.for([
+  [
+    { ...text, pattern: "^[a-z\\-]+$" },
+    { ...text, description: "(pattern: ^[a-z\\-]+$)" },
+  ],
+  [
+    { ...text, pattern: "^a}$" },
+    { ...text, description: "(pattern: ^a}$)" },
+  ],
+  [
+    { ...text, minLength: 5, maxLength: 2 },
+    { ...text, minLength: 5, description: "(maxLength: 2)" },
+  ],
+  [
+    { type: "array", items: text, minItems: 5, maxItems: 2 },
+    { type: "array", items: text, minItems: 5, description: "(maxItems: 2)" },
+  ],
+  [
+    { type: "integer", minimum: -1e19, maximum: 9 },
+    { type: "integer", maximum: 9, description: "(minimum: -10000000000000000000)" },
+  ],
+  [
+    { type: "integer", maximum: JSON.rawJSON("9223372036854775807") },
+    { type: "integer", description: "(maximum: 9223372036854775807)" },
+  ],
+])("%j, on which llama.cpp fails or hangs, is kept from a grammar only", ([value, expected]) => {
+  expect(adapt(object({ value }), DIALECTS.compatible)).toEqual(object({ value: expected }));
+  expect(adapt(object({ value }), DIALECTS.openai)).toEqual(object({ value }));
+});
+
+test("a property named $ref is renamed for a grammar", () => {
+  const { schema, renamed } = adaptSchema(object({ $ref: text }), DIALECTS.compatible);
+  expect(Object.keys(schema.properties).map((name) => [name === "$ref", renamed.get(name)])).toEqual([[false, "$ref"]]);
+});
+
 test("references that multiply give a bounded schema", () => {
   const level = (n) => object(Object.fromEntries([..."abcdefgh"].map((key) => [key, { $ref: `#/$defs/${n + 1}` }])));
   const $defs = Array.from({ length: 40 }, (_, n) => level(n));

@@ -16,16 +16,21 @@ export interface Dialect {
   gemma?: boolean;
 }
 
+/** Gemini and llama.cpp take a property named `$ref` for a reference. */
+const NOT_REF = /^(?!\$ref$)/;
+
+const GRAMMAR_DIALECT: Dialect = { grammar: true, propertyName: NOT_REF };
+
 export const DIALECTS: Record<Provider, Dialect> = {
   openai: {},
   anthropic: { propertyName: /^[A-Za-z0-9_.-]{1,64}$/ },
-  google: { propertyName: /^(?!\$ref$)/ },
-  "workers-ai": { grammar: true },
-  compatible: { grammar: true },
+  google: { propertyName: NOT_REF },
+  "workers-ai": GRAMMAR_DIALECT,
+  compatible: GRAMMAR_DIALECT,
   offline: {},
 };
 
-const GEMMA_DIALECT: Dialect = { grammar: true, gemma: true };
+const GEMMA_DIALECT: Dialect = { ...GRAMMAR_DIALECT, gemma: true };
 
 export function dialectOf(provider: Provider, model: string): Dialect {
   return DIALECTS[provider].grammar && /gemma-?4/i.test(model) ? GEMMA_DIALECT : DIALECTS[provider];

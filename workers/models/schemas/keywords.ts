@@ -6,6 +6,9 @@ import { arrayOrEmpty } from "./flatten.ts";
 /** llama.cpp unrolls a length bound into its grammar, and gives up on large ones. */
 const MAX_GRAMMAR_BOUND = 1000;
 
+/** The largest 64-bit integer, which as a double cannot be told from 2 ** 63. */
+const INT64_MAX = "9223372036854775807";
+
 const VALUE_BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
 const LENGTH_BOUNDS = ["minLength", "maxLength", "minItems", "maxItems"];
 
@@ -60,18 +63,29 @@ export function pickLeafKeywords(schema: JsonObject, grammar: boolean): JsonObje
   if (isJsonNumber(schema.multipleOf) && toDouble(schema.multipleOf) > 0) kept.multipleOf = schema.multipleOf;
 
   for (const keyword of VALUE_BOUNDS) {
-    if (Number.isFinite(withDoubles(schema[keyword]))) kept[keyword] = schema[keyword];
+    const bound = withDoubles(schema[keyword]);
+    if (typeof bound !== "number" || !Number.isFinite(bound)) continue;
+    // llama.cpp keeps a bound and its negation in 64 bits, and can run out of memory when either overflows. It
+    // reads the largest maximum as no bound, and then refuses the schema unless there is a minimum.
+    const written = toText(schema[keyword]);
+    const fitsGrammar = Math.abs(bound) < 2 ** 63 || (written === INT64_MAX && "minimum" in kept);
+    if (grammar && !fitsGrammar) described.push(`${keyword}: ${written}`);
+    else kept[keyword] = schema[keyword];
   }
   for (const keyword of LENGTH_BOUNDS) {
     // Providers read a length as an integer, and may refuse 10.0.
     const bound = withDoubles(schema[keyword]);
     if (typeof bound !== "number" || !Number.isInteger(bound) || bound < 0) continue;
     const written = Number.isSafeInteger(bound) ? bound : schema[keyword];
-    if (grammar && bound > MAX_GRAMMAR_BOUND) described.push(`${keyword}: ${toText(written)}`);
+    // llama.cpp never finishes counting from a minimum up to a smaller maximum.
+    const minimum = withDoubles(schema[keyword.replace("max", "min")]);
+    const fitsGrammar = bound <= MAX_GRAMMAR_BOUND && !(typeof minimum === "number" && minimum > bound);
+    if (grammar && !fitsGrammar) described.push(`${keyword}: ${toText(written)}`);
     else kept[keyword] = written;
   }
   if (typeof schema.pattern === "string") {
-    if (isPortablePattern(schema.pattern) && (!grammar || fitsGrammar(schema.pattern))) kept.pattern = schema.pattern;
+    // llama.cpp compiles few patterns: it fails on most escapes, such as `\/`, and hangs on a literal `]` or `}`.
+    if (!grammar && isPortablePattern(schema.pattern)) kept.pattern = schema.pattern;
     else described.push(`pattern: ${schema.pattern}`);
   }
 
@@ -87,8 +101,4 @@ function isPortablePattern(pattern: string): boolean {
   } catch {
     return false;
   }
-}
-
-function fitsGrammar(pattern: string): boolean {
-  return pattern.startsWith("^") && pattern.endsWith("$") && !/\\[a-zA-Z]|\d{4}\}/.test(pattern);
 }
