@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { type EnvVars, ROOT, startCommand } from "../support/command.ts";
 
 const CACHE = join(ROOT, ".interop");
-const PROGRAMS = join(import.meta.dirname, "programs");
+export const PROGRAMS = join(import.meta.dirname, "programs");
 
 /** The commands that must be on PATH, each with an argument that makes it print its version. */
 const TOOLCHAINS = {
@@ -16,9 +16,11 @@ const TOOLCHAINS = {
   cargo: { probe: "--version", name: "Rust 1.88 or newer" },
   javac: { probe: "--version", name: "a JDK, 17 or newer" },
   mvn: { probe: "--version", name: "Maven" },
+  micromamba: { probe: "--version", name: "micromamba" },
+  curl: { probe: "--version", name: "curl" },
 };
 
-function requireToolchain(command: keyof typeof TOOLCHAINS) {
+export function requireToolchain(command: keyof typeof TOOLCHAINS) {
   const { probe, name } = TOOLCHAINS[command];
   if (spawnSync(command, [probe]).status !== 0) {
     throw new Error(`This part of the interop suite needs ${name}: \`${command} ${probe}\` does not run.`);
@@ -124,4 +126,28 @@ export async function installJava(mainClass: string) {
     await runInstaller(["javac", "-g:none", "-cp", `${folder}/*`, "-d", folder, ...sources], PROGRAMS);
   });
   return ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", `${built}:${built}/*`, mainClass];
+}
+
+/** Installs the npm packages of programs/agents, and returns one of their commands. */
+export async function installAgent(name: string) {
+  const installed = await installOnce("agents", "agents/*", async (folder) => {
+    cpSync(join(PROGRAMS, "agents"), folder, { recursive: true });
+    const flags = ["--no-audit", "--no-fund", "--no-update-notifier", `--cache=${join(CACHE, "npm")}`];
+    await runInstaller(["npm", "install", ...flags], folder);
+  });
+  return [join(installed, "node_modules/.bin", name)];
+}
+
+/** Installs the conda-forge packages that programs/conda/`name`.txt lists, and returns the folder of their commands. */
+export async function installConda(name: string) {
+  requireToolchain("micromamba");
+  const pins = `conda/${name}.txt`;
+  const installed = await installOnce(`conda-${name}`, pins, async (folder) => {
+    const flags = ["--yes", "--override-channels", "--channel=conda-forge", `--prefix=${join(folder, "env")}`];
+    await runInstaller(["micromamba", "create", ...flags, `--file=${pins}`], PROGRAMS, {
+      MAMBA_ROOT_PREFIX: join(CACHE, "mamba"),
+      CONDA_PKGS_DIRS: join(CACHE, "mamba/pkgs"),
+    });
+  });
+  return join(installed, "env/bin");
 }

@@ -1,0 +1,4 @@
+import { installGo } from "../install.ts";
+import { describeSdkClient } from "./sdks.ts";
+
+describeSdkClient(await installGo("client"));
