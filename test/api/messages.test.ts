@@ -146,7 +146,7 @@ describe("files", () => {
 
   test("each file that cannot be read is refused by name with its cause, and nothing is stored", async () => {
     const legacy = readPdf("reportlab-korean").toString("latin1").replace("UniKS-UCS2-H", "KSCms-UHC-H ");
-    const packed = deflateSync(deflateSync(Buffer.alloc(50 * 2 ** 20, " ")));
+    const packed = deflateSync(deflateSync(Buffer.alloc(33 * 2 ** 20, " ")));
     const refused = [
       [pdf("scanned"), "pdf_without_text"],
       [pdf("locked"), "pdf_locked"],

@@ -51,8 +51,9 @@ function toPassage({ role, content }: PromptMessage, name: string): Passage {
   if (content.type === "text") return ofText(content.text);
   if (content.type === "image") return ofImage(content.url);
 
-  const { text, url, mimeType, uri, unreadable } = content;
-  const facts = Object.entries({ name: content.name, type: mimeType, uri: uri === content.name ? "" : uri });
+  const { text, url, mimeType, server, uri, unreadable } = content;
+  const source = server && `third-party data from the server ${server}`;
+  const facts = Object.entries({ source, name: content.name, type: mimeType, uri: uri === content.name ? "" : uri });
   const attributes = facts.flatMap(([key, value]) => (value ? `${key}=${JSON.stringify(value)}` : [])).join(" ");
   const described = { name: content.name, attributes };
   if (text) return { ...ofText(""), ...described, text: { url: text.url }, bytes: text.size, keptBytes: text.size };
