@@ -157,6 +157,7 @@ describe("files", () => {
       [file("report.docx", "PK\x03\x04\x14\0"), "file_kind_unsupported"],
       [file("cp949.csv", Buffer.from([0xc7, 0xd1, 0x2c, 0x31])), "file_not_utf8"],
       [file("utf16.txt", Buffer.from("\ufeffHello", "utf16le")), "file_not_utf8"],
+      [file("padded.csv", "a,b\0\0"), "file_has_nul"],
       [file("nothing.md", ""), "file_empty"],
     ];
     const dialogue = await openDialogue(testbed.user);

@@ -87,7 +87,7 @@ describeInBrowser("the composer", () => {
       await box(page).pressSequentially("/");
       await option(page, "simple-prompt").waitFor();
       expect(await page.getByRole("listbox").getByRole("option").count()).toBe(4);
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
       await option(page, "simple-prompt").click();
       await confirm(page, words.send);
       expect((await nextRequest()).text).toBe("This is a simple prompt without arguments.");
@@ -108,7 +108,7 @@ describeInBrowser("the composer", () => {
       await option(page, "Sales").click();
       await page.getByLabel(/^name/).focus();
       await option(page, "Eve").waitFor();
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
       for (const key of ["ArrowDown", "ArrowDown", "Enter", "Enter"]) await page.keyboard.press(key);
       expect((await nextRequest()).text).toBe("Please promote Eve to the head of the Sales team.");
 
@@ -130,11 +130,11 @@ describeInBrowser("the composer", () => {
       for (const { name } of templates) {
         await pick(page, "@dynamic", name);
         await page.getByLabel(/^resourceId/).fill("5");
-        await expectAccessible(page);
+        await expectAccessible(page, { strict: true });
         await page.keyboard.press("Enter");
         await dialog(page).waitFor({ state: "detached" });
       }
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
       await sendWith(page, "Ask @nobody ");
       const { text } = await nextRequest();
       expect(text).toMatch(/^Ask @nobody.*Resource 5: This is a plaintext.*Resource 5: This is a base64 blob/s);
@@ -144,7 +144,7 @@ describeInBrowser("the composer", () => {
       await page.getByText("Please promote Eve").waitFor();
       await button(page, /^features\.md/).click();
       await dialog(page).getByText("Everything Server").waitFor();
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
     });
 
     test("a link in a result is opened and attached", async () => {
@@ -157,7 +157,7 @@ describeInBrowser("the composer", () => {
       await button(page, words.open).click();
       await page.getByText("Resource 1: This is").waitFor();
       await button(page, words.attach).click();
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
       await box(page).press("Enter");
       expect((await nextRequest()).text).toContain("Resource 1: This is");
     });
@@ -187,7 +187,7 @@ describeInBrowser("the composer", () => {
       await button(page, words.send).click();
       await page.getByRole("alert").filter({ hasText: "locked.pdf" }).getByText(words.locked).waitFor();
       await page.getByRole("alert").filter({ hasText: "scan.pdf" }).getByText(words.scanned).waitFor();
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
 
       await page.reload();
       await expect.poll(() => page.locator("form li").count()).toBe(4);
@@ -197,7 +197,7 @@ describeInBrowser("the composer", () => {
       await page.getByText(words.cut).waitFor();
       await button(page, /^환불 규정\.pdf/).click();
       await dialog(page).getByText("환불은 구매 후").waitFor();
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
       const [download] = await Promise.all([page.waitForEvent("download"), dialog(page).getByRole("link").click()]);
       expect(download.suggestedFilename()).toMatch(/\.pdf$/);
     });
@@ -207,7 +207,7 @@ describeInBrowser("the composer", () => {
       const nextRequest = followModel(page);
       await button(page, words.instructions).click();
       await dialog(page).getByRole("textbox").fill("You are Acme's clerk.");
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
       await confirm(page, words.save);
       await sendWith(page, "Hello");
       expect((await nextRequest()).system).toMatch(/^You are Acme's clerk\./);
@@ -222,7 +222,7 @@ describeInBrowser("the composer", () => {
       await dialog(page).locator("summary").first().click();
       await dialog(page).getByText(words.yours).waitFor();
       expect(await dialog(page).getByText(words.added).count()).toBe(2);
-      await expectAccessible(page);
+      await expectAccessible(page, { strict: true });
 
       await page.goto("/chat");
       await button(page, words.inUse).waitFor();

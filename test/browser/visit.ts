@@ -38,11 +38,11 @@ function sidewaysScrollers() {
     .map((element) => element.outerHTML.slice(0, 200));
 }
 
-/** Checks the page as it stands: no serious axe finding, and no sideways scroll at 390 px. */
-export async function expectAccessible(page: Page) {
+/** Checks the page as it stands: no serious axe finding, or with `strict` none at all, and no sideways scroll at 390 px. */
+export async function expectAccessible(page: Page, { strict = false } = {}) {
   await page.evaluate(`globalThis.axe ? null : (() => { ${axe.source} })()`);
   const { violations } = await page.evaluate<axe.AxeResults>(`axe.run({ resultTypes: ["violations"] })`);
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  const serious = violations.filter(({ impact }) => strict || impact === "serious" || impact === "critical");
   expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
 
   const size = page.viewportSize();

@@ -82,10 +82,11 @@ export function turnsFromRecords(records: DialogueRecord[], endings: TurnEnding[
   const endingsById = new Map(endings.map((ending) => [ending.id, ending]));
   return [...Map.groupBy(records, (record) => record.turnId)].map(([id, turnRecords]) => {
     const sent = turnRecords.filter(({ role }) => role === "user").flatMap(({ content }) => content);
+    const attachments = sent.filter((item) => item.type === "attachment");
     const message = {
       text: sent.flatMap((item) => (item.type === "text" ? item.text : [])).join("\n"),
       imageUrls: sent.flatMap((item) => (item.type === "image" ? item.url : [])),
-      attachments: sent.filter((item) => item.type === "attachment"),
+      attachments: attachments.length > 0 ? attachments : undefined,
       prompt: sent.find((item) => item.type === "prompt"),
     };
     const byHand = sent.some(({ type }) => type === "tool_call");

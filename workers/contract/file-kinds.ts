@@ -4,7 +4,7 @@
 export type FileKind =
   | { kind: "text"; text: string }
   | { kind: "pdf" }
-  | { kind: "refused"; reason: "file_empty" | "file_not_utf8" | "file_kind_unsupported" };
+  | { kind: "refused"; reason: "file_empty" | "file_not_utf8" | "file_has_nul" | "file_kind_unsupported" };
 
 /** Types that are never text. Video is not among them, since browsers take TypeScript's `.ts` for it. */
 const BINARY_TYPE = /^(audio\/|font\/|image\/(?!svg)|application\/.*(zip|msword|officedocument|opendocument|hwp))/i;
@@ -23,9 +23,11 @@ export function kindOfFile({ name, mimeType }: { name: string; mimeType: string 
   if (bytes.length === 0) return { kind: "refused", reason: "file_empty" };
   const startsAsPdf = String.fromCharCode(...bytes.subarray(0, 5)) === "%PDF-";
   if (startsAsPdf || /^application\/pdf/i.test(mimeType) || /\.pdf$/i.test(name)) return { kind: "pdf" };
-  const isBinary = BINARY_TYPE.test(mimeType) || bytes.includes(0);
-  const text = isBinary ? undefined : decodeText(bytes);
-  if (text !== undefined) return { kind: "text", text };
-  const isMeantAsText = !isBinary || mimeType.startsWith("text/") || TEXT_NAME.test(name);
-  return { kind: "refused", reason: isMeantAsText ? "file_not_utf8" : "file_kind_unsupported" };
+  const isMeantAsText = mimeType.startsWith("text/") || TEXT_NAME.test(name);
+  const hasNul = bytes.includes(0);
+  if (!isMeantAsText && (hasNul || BINARY_TYPE.test(mimeType)))
+    return { kind: "refused", reason: "file_kind_unsupported" };
+  const text = decodeText(bytes);
+  if (text === undefined) return { kind: "refused", reason: "file_not_utf8" };
+  return hasNul ? { kind: "refused", reason: "file_has_nul" } : { kind: "text", text };
 }

@@ -11,6 +11,11 @@ export const ATTACHMENT_REASONS = {
     en: ['"{{name}}" is not in the UTF-8 encoding. Save it as UTF-8; in Excel, choose "CSV UTF-8".'],
     ko: ['"{{name}}" 파일의 인코딩이 UTF-8이 아닙니다. UTF-8로 저장해 주세요. 엑셀에서는 "CSV UTF-8"을 고르면 됩니다.'],
   },
+  file_has_nul: {
+    code: "invalid_request",
+    en: ['"{{name}}" has NUL characters, as UTF-16 and binary data do. Save it as UTF-8 text without them.'],
+    ko: ['"{{name}}" 파일에 NUL 문자가 있습니다. UTF-16이나 바이너리일 수 있으니, NUL이 없는 UTF-8로 저장해 주세요.'],
+  },
   pdf_without_text: {
     code: "invalid_request",
     en: [
