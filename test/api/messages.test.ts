@@ -93,6 +93,17 @@ test("a prompt or a resource that cannot be had refuses the turn by name, and le
   expect([await dialogue.status(), foreign.requests]).toEqual(["waiting", []]);
 });
 
+test("a turn that is sent twice at once starts once, and one that outgrows a message is refused", async () => {
+  const folder = Array.from({ length: 201 }, (_, at) => ({ uri: `note://${at}`, text: "A note" }));
+  const { server, dialogue } = await testbed.openDialogueWithServer({ resources: { "note://all": folder } });
+  const requests = testbed.scriptModel(() => "Done");
+  const turn = { id: "once", prompt: { server: server.slug, name: "greet", arguments: { who: "Mina" } } };
+  const [first, second] = await Promise.all([dialogue.turn(turn), dialogue.turn(turn)]);
+  expect([second, requests.length]).toEqual([first, 1]);
+  const { error } = await dialogue.turn({ attachments: [{ server: server.slug, uri: "note://all" }] });
+  expect(error).toMatchObject({ code: "too_large", reason: "message_too_large" });
+});
+
 test("a link to a resource that exists only in the dialogue's session is opened and attached", async () => {
   const { slug: server } = (await testbed.user.post("/servers", { url: await startEverything() })).body;
   const dialogue = await openDialogue(testbed.user, { servers: [server] });
