@@ -215,7 +215,7 @@ describe.each(["modern", "raw"])("the _meta that a %s server adds", (kind) => {
     expect(added.filter((body) => body.includes("MARKER"))).toHaveLength(2);
   });
 
-  test("stays out of a tool's result and progress", async () => {
+  test("stays with a tool's result, for its app, and out of its progress", async () => {
     const intercept = ({ rpc }) => {
       if (rpc.method !== "tools/call") return undefined;
       const params = { progressToken: rpc.params._meta.progressToken, progress: 1, _meta };
@@ -226,6 +226,6 @@ describe.each(["modern", "raw"])("the _meta that a %s server adds", (kind) => {
     const onProgress = vi.fn();
     const outcome = await call("echo", {}, { onProgress });
     expect([textOf(outcome), onProgress.mock.calls]).toEqual(["done", [[{ progress: 1 }]]]);
-    expect(JSON.stringify(outcome)).not.toContain("MARKER");
+    expect(outcome.result._meta).toEqual(_meta);
   });
 });
