@@ -58,7 +58,7 @@ test("after a rollback, a turn that a newer version stored ends with an error, a
   const { key, object, records, allowWrites } = await openUndrainedDialogue();
   await runInDurableObject(object, (_instance, { storage }) => {
     const turn = { id: "turn", number: 1, draftId: "draft" };
-    storage.kv.put("checkpoint", JSON.stringify({ version: 2, key, turn, log: { nextSerial: 99, closing: null } }));
+    storage.kv.put("checkpoint", JSON.stringify({ version: 99, key, turn, log: { nextSerial: 99, closing: null } }));
   });
   await evictDurableObject(object);
   expect(await object.summary("turn")).toMatchObject({ last: { type: "error", code: "recovery_failed" }, records });
