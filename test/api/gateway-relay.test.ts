@@ -322,6 +322,21 @@ describe("the transparent endpoint", () => {
     await expect.poll(() => heard("prompts/list_changed")).toHaveLength(1);
   });
 
+  test("cancels a call at its server, in every pairing", async () => {
+    const { user, token } = await newUser();
+    async function callAndCancel(era, kind) {
+      const started = Promise.withResolvers<AbortSignal>();
+      const run = (_input, { signal }) => new Promise(() => started.resolve(signal));
+      const { slug } = await registerDraft(user, { kind, tools: [readOnly("wait", { run })] });
+      const stop = new AbortController();
+      (await connectClient(era, urlOf(slug), token)).call("wait", {}, { signal: stop.signal }).catch(() => {});
+      const atServer = await started.promise;
+      stop.abort();
+      await expect.poll(() => atServer.aborted).toBe(true);
+    }
+    await Promise.all(ERAS.flatMap((era) => ["modern", "session", "sse"].map((kind) => callAndCancel(era, kind))));
+  });
+
   test("passes on a session's notifications and its end", async () => {
     const { client, transport } = await connectClient("session", urlOf("session"), token, ANSWERING);
     servers.session.requests.length = 0;

@@ -1,9 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { EventStream } from "./event-stream.ts";
 
-/** How long the response's status is kept open for a server's error. After that the event stream begins. */
-const STATUS_WAIT_MS = 10_000;
-
 /** A JSON-RPC response, and the HTTP status that it goes under if nothing has been sent before it. */
 export interface FinalMessage {
   message: JsonObject;
@@ -15,6 +12,8 @@ interface ReplyOptions {
   signal: AbortSignal;
   /** With `never` the client gets plain JSON, and no message but the final ones. */
   streams: "never" | "ifNeeded" | "always";
+  /** How long the response's status is kept open for a server's error. After that the event stream begins. */
+  statusWaitMs?: number;
   isBatch?: boolean;
   keepAliveMs?: number;
   /** Makes the event stream resumable under this id. */
@@ -33,13 +32,13 @@ export class Reply {
   #state: "waiting" | "streaming" | "ended" = "waiting";
 
   constructor(options: ReplyOptions) {
-    const { signal, streams, keepAliveMs = 1000, streamId } = options;
+    const { signal, streams, statusWaitMs = 0, keepAliveMs = 1000, streamId } = options;
     const disconnected = new AbortController();
     this.#options = options;
     this.response = this.#begun.promise;
     this.left = AbortSignal.any([signal, disconnected.signal]);
     this.stream = new EventStream({ keepAliveMs, id: streamId, onDisconnect: () => disconnected.abort() });
-    if (streams !== "never") this.#statusTimer = setTimeout(() => this.open(), STATUS_WAIT_MS);
+    if (streams !== "never") this.#statusTimer = setTimeout(() => this.open(), statusWaitMs);
   }
 
   /** Begins the event stream now. */

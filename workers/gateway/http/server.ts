@@ -101,6 +101,7 @@ export class GatewayServer {
     const streamId = isResumable ? crypto.randomUUID() : undefined;
     const reply = new Reply({
       ...{ signal: request.signal, streams: streamingFor(exchange, first.method), isBatch, streamId },
+      statusWaitMs: statusWaitOf(exchange),
       keepAliveMs: isStanding ? STANDING_KEEP_ALIVE_MS : undefined,
     });
     const answering = Promise.all(requests.map((call) => this.#answer(exchange, call, reply)));
@@ -245,4 +246,13 @@ function streamingFor({ request, client }: Exchange, method: string): "never" | 
   if (client.isStateless && method === "subscriptions/listen") return "ifNeeded";
   if (!request.headers.get("accept")?.toLowerCase().includes("text/event-stream")) return "never";
   return client.isStateless && method !== "tools/call" ? "ifNeeded" : "always";
+}
+
+/**
+ * Only the transparent endpoint passes on a server's status. A stateless client cancels by leaving, which a local workerd
+ * notices only when it writes, so that client's stream must not begin late.
+ */
+function statusWaitOf({ caller, client }: Exchange): number {
+  if (caller.server === null) return 500;
+  return client.isStateless ? 2000 : 10_000;
 }
