@@ -43,7 +43,7 @@ async function addAtWork(options = {}, item = {}) {
 
 describe("toolboxes", () => {
   test("are made, listed and changed, and the default one is always there", async () => {
-    const settings = { team: null, mode: "list", gatewayApproval: "client" };
+    const settings = { team: null, mayChange: true, mode: "list", gatewayApproval: "client" };
     const standard = { id: "default", name: "default", ...settings, url: `${user.url}/mcp` };
     const newcomer = await signUp(testbed.product);
     expect((await newcomer.get("/toolboxes")).body.items).toEqual([standard]);

@@ -12,6 +12,9 @@ import { startProduct } from "../support/product.ts";
 import { addTeam } from "../support/teams.ts";
 import { openDialogue, partsOf } from "../support/turns.ts";
 
+const TEAM = "crew";
+const TEAM_TOOLBOX = `${TEAM}.work`;
+
 const CALLERS = ["the owner's revoked token", "a stranger", "another user", "a reviewer", "the owner"];
 
 // Each list has the statuses that the last four of `CALLERS` get. The revoked token gets 401 everywhere.
@@ -23,13 +26,36 @@ const reviewers = (status = 200) => [401, 403, status, 403];
 const admins = [401, 403, 403, 403];
 const draft = [404, 404, 404, 200];
 
-/** The owner's tokens that no route of the API takes, with the status that each gets. */
+/** The tokens that no route of the API takes, with the status that each gets. */
 const REFUSED_TOKENS = {
   "an mcp token": 403,
   "another toolbox's token": 403,
   "an expired token": 401,
   "a deactivated owner's token": 401,
+  "the team's token": 403,
 };
+
+const COMPLETION = { ref: { type: "ref/prompt", name: "greet" }, argument: { name: "who", value: "" } };
+
+/** The routes of the team's toolbox, whose one item is shared, with the statuses of a member and an owner, and a body. */
+const IN_TEAM_TOOLBOX = [
+  ["GET /toolboxes/{toolbox}", 200, 200],
+  ["PATCH /toolboxes/{toolbox}", 403, 200, { name: "Renamed" }],
+  ["GET /toolboxes/{toolbox}/servers", 200, 200],
+  ["POST /toolboxes/{toolbox}/refresh", 200, 200],
+  ["PUT /toolboxes/{toolbox}/servers/{slug}", 403, 200, { approval: "never" }],
+  ["GET /toolboxes/{toolbox}/servers/{slug}/authorize", 403, 409],
+  ["GET /toolboxes/{toolbox}/servers/{slug}/resources", 200, 200],
+  ["POST /toolboxes/{toolbox}/servers/{slug}/resources/read", 200, 200, { uri: "test://any" }],
+  ["GET /toolboxes/{toolbox}/servers/{slug}/prompts", 200, 200],
+  ["POST /toolboxes/{toolbox}/servers/{slug}/prompts/get", 200, 200, { name: "greet" }],
+  ["POST /toolboxes/{toolbox}/servers/{slug}/completions", 200, 200, COMPLETION],
+  ["POST /tokens", 201, 201, { name: "narrow", toolbox: TEAM_TOOLBOX }],
+  ["POST /dialogues", 201, 201, { toolbox: TEAM_TOOLBOX }],
+  ["DELETE /toolboxes/{toolbox}/servers/{slug}/credentials", 403, 204],
+  ["DELETE /toolboxes/{toolbox}/servers/{slug}", 403, 204],
+  ["DELETE /toolboxes/{toolbox}", 403, 204],
+];
 
 /** A member of the team that owns `published` gets what another user gets, except from these rules. */
 const AS_MEMBER = {
@@ -41,6 +67,11 @@ const AS_MEMBER = {
   "POST /teams/{team}/members": 403,
   "GET /teams/{team}/members": 403,
   "DELETE /teams/{team}/members/{userId}": 403,
+  "POST /teams/{team}/tokens": 403,
+  "GET /teams/{team}/tokens": 403,
+  "DELETE /teams/{team}/tokens/{id} team": 403,
+  "POST /toolboxes team": 403,
+  ...Object.fromEntries(IN_TEAM_TOOLBOX.map(([route, asMember]) => [`${route} team`, asMember])),
   "GET /servers/{slug}/revisions/{revision} published": 200,
   "GET /servers/{slug}/revisions/{revision}/diff published": 200,
 };
@@ -48,13 +79,12 @@ const AS_MEMBER = {
 /** This word is in the text of everything that the owner has not published, so a leak shows in a response. */
 const PRIVATE = "private";
 
-const COMPLETION = { ref: { type: "ref/prompt", name: "greet" }, argument: { name: "who", value: "" } };
 const caseOf = (prompt: string) => ({ prompt, expected: { type: "any" } });
 
 /**
  * Every route, with the expected statuses and the body to send. `{slug}` is the owner's private draft, unless the path
- * is followed by `submitted` or `published`, their other two servers. They own `published` through their team. The rules
- * run in order, so destructive ones are last.
+ * is followed by `submitted` or `published`, their other two servers. They own `published` through their team. After
+ * `team`, the toolbox and the token are the team's. The rules run in order, so destructive ones are last.
  */
 const RULES = [
   ["GET /health", anyone],
@@ -83,6 +113,9 @@ const RULES = [
   ["POST /teams/{team}/members", owner(201), () => ({ userId: ids.userId })],
   ["GET /teams/{team}/members", owner()],
   ["DELETE /teams/{team}/members/{userId}", owner(204)],
+  ["POST /teams/{team}/tokens", owner(201), { name: "CI", toolbox: TEAM_TOOLBOX }],
+  ["GET /teams/{team}/tokens", owner()],
+  ["DELETE /teams/{team}/tokens/{id} team", owner(204)],
   ["GET /servers/{slug}/access", admins],
   ["PUT /servers/{slug}/access published", owner(), { teams: null }],
 
@@ -214,6 +247,8 @@ const RULES = [
   ["POST /servers/{slug}/unpublish published", owner(204)],
   ["POST /servers/{slug}/transfer", owner(), () => ({ team: ids.team })],
   ["DELETE /servers/{slug}", owner(204)],
+  ["POST /toolboxes team", owner(201), { slug: "another", team: TEAM }],
+  ...IN_TEAM_TOOLBOX.map(([route, , asOwner, body]) => [`${route} team`, owner(asOwner), body]),
   ["DELETE /teams/{team}", owner(409)],
   ["DELETE /me", signedIn(204)],
 ];
@@ -235,17 +270,22 @@ const teammates = {};
 const bearers = {};
 /** The ids of the owner's resources, keyed by the path segment or the parameter that names each. */
 let ids: Record<string, string | number>;
+/** What takes their place in a rule that ends in `team`. */
+let teamIds: typeof ids;
 
 /** Makes the owner's team, with a server that is limited to it. Those who then leave have that server in their toolboxes. */
 async function addTeamAndLimit(admin, user, reviewer) {
   const [member, removed, deactivated] = await Promise.all([1, 2, 3].map(() => signUp(product)));
-  const team = await addTeam(admin, { owners: [user, removed, deactivated], members: [member] });
-  await expectSuccess(user.post("/servers", { url: mcp.url, slug: "limited", description: "Some tools", team }));
+  const team = await addTeam(admin, { owners: [user, removed, deactivated], members: [member] }, { slug: TEAM });
+  await expectSuccess(
+    user.post("/servers", { url: mcp.url, slug: "limited", description: "Some tools", team, credentials: KEY }),
+  );
   await expectSuccess(user.put("/servers/limited/access", { teams: [team] }));
   await publish(user, reviewer, "limited");
+  await addTeamToolboxes(deactivated);
   Object.assign(teammates, { "a member": member, "a removed owner": removed, "a deactivated owner": deactivated });
   for (const [who, caller] of Object.entries(teammates)) {
-    await expectSuccess(caller.put("/toolbox/limited"));
+    await expectSuccess(caller.put("/toolbox/limited", { credentials: KEY }));
     bearers[`${who}'s token`] = await withToken(caller);
   }
   bearers["a deactivated owner's client"] = {
@@ -254,6 +294,19 @@ async function addTeamAndLimit(admin, user, reviewer) {
   await expectSuccess(user.delete(`/teams/${team}/members/${removed.id}`));
   await expectSuccess(admin.patch(`/users/${deactivated.id}`, { active: false }));
   return team;
+}
+
+/** Makes the toolbox that the rules end by deleting, and one that stays, whose token is tried on every route. */
+async function addTeamToolboxes(maker) {
+  const issued = [];
+  for (const slug of ["work", "stays"]) {
+    const { id: toolbox } = await expectSuccess(maker.post("/toolboxes", { slug, team: TEAM }));
+    await expectSuccess(maker.put(`/toolboxes/${toolbox}/servers/limited`, { credential: "shared", credentials: KEY }));
+    issued.push(await expectSuccess(maker.post(`/teams/${TEAM}/tokens`, { name: "CI", toolbox })));
+  }
+  const [{ id }, { token }] = issued;
+  teamIds = { slug: "limited", toolbox: TEAM_TOOLBOX, tokens: id };
+  bearers["the team's token"] = { ...anonymousCaller(product, { authorization: `Bearer ${token}` }), token };
 }
 
 async function addServers(user, reviewer, team) {
@@ -386,6 +439,7 @@ test.for([
   ["an expired token", [401, 401, 401, 401, 401]],
   ["a revoked token", [401, 401, 401, 401, 401]],
   ["a member's token", [200, 200, 404, 404, 404]],
+  ["the team's token", [200, 403, 403, 403, 403]],
   ["a deactivated owner's token", [401, 401, 401, 401, 401]],
   ["a deactivated owner's client", [401, 401, 401, 401, 401]],
 ])("the gateway's endpoints answer %s with %j", async ([bearer, statuses]) => {
@@ -393,6 +447,31 @@ test.for([
     sendToGateway({ ...product, endpoint }, bearers[bearer].token, "tools/list"),
   );
   expect((await Promise.all(answers)).map(({ status }) => status)).toEqual(statuses);
+});
+
+test.for([
+  ["an api token", "heard"],
+  ["a member's token", "heard"],
+  ["the team's token", "heard"],
+  ["another user's token", 404],
+  ["an admin's token", 404],
+  ["a removed owner's token", 404],
+  ["a deactivated owner's token", 401],
+  ["another toolbox's token", 403],
+])("the endpoints of a team's toolbox answer %s with %s", async ([bearer, expected]) => {
+  for (const [endpoint, name] of [
+    [`/mcp/${TEAM}.stays`, "limited__echo"],
+    [`/mcp/${TEAM}.stays/limited`, "echo"],
+  ]) {
+    const call = { name, arguments: { text: "heard" } };
+    const { status, message } = await sendToGateway(
+      { ...product, endpoint },
+      bearers[bearer].token,
+      "tools/call",
+      call,
+    );
+    expect(message.result?.content[0].text ?? status, endpoint).toBe(expected);
+  }
 });
 
 test.each([
@@ -463,7 +542,7 @@ test.for([...SERVER_ROUTES])(
 
 test.for(RULES)("%s answers %j", async ([rule, statuses, body]) => {
   const [method, template, slug = `${PRIVATE}-draft`] = rule.split(" ");
-  const path = fillPath(template, { ...ids, slug });
+  const path = fillPath(template, { ...ids, slug, ...(slug === "team" && teamIds) });
   const [asStranger, asAnotherUser] = statuses;
   const ofTeammates = {
     "a member": AS_MEMBER[rule] ?? asAnotherUser,

@@ -46,9 +46,9 @@ export function requireAccess<A extends Action>(principal: Principal, action: A,
 }
 
 function isWho({ user, teams, via }: Principal, who: Ground["who"], { ownerId }: Partial<Facts>): boolean {
-  if (!user) return who === "anyone";
+  const teamRole = ownerId ? teams?.[ownerId] : undefined;
+  if (!user) return who === "anyone" || (who === "member" && teamRole !== undefined);
   const hasRole = (role: Role) => rolesFrom(role).includes(user.role);
-  const teamRole = ownerId ? teams[ownerId] : undefined;
   const isOwner = ownerId === user.id || teamRole === "owner";
   switch (who) {
     case "anyone":

@@ -25,12 +25,24 @@ export interface BearerPrincipal extends UserPrincipal {
   via: Bearer;
 }
 
+/** A team's token. It counts as a member of that team, and is no person. */
+export interface TeamTokenPrincipal {
+  user: null;
+  teams: Record<string, "member">;
+  via: Bearer;
+}
+
 export const ANONYMOUS = { user: null, teams: null, via: { type: "anonymous" } } as const;
 
 /** Who makes a request. Authentication produces one, and every decision about access starts from it. */
-export type Principal = UserPrincipal | typeof ANONYMOUS;
+export type Principal = UserPrincipal | TeamTokenPrincipal | typeof ANONYMOUS;
 
 /** Lists a role and those above it. An admin is also a reviewer, and a reviewer is also a user. */
 export function rolesFrom(lowest: Role): Role[] {
   return Role.options.slice(Role.options.indexOf(lowest));
+}
+
+/** The id under which a principal calls servers: their user's, or else their team token's. */
+export function callerIdOf(principal: UserPrincipal | TeamTokenPrincipal): string {
+  return principal.user ? principal.user.id : principal.via.id;
 }

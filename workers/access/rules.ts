@@ -85,10 +85,16 @@ export const RULES = {
   "route.admin": { grounds: { admin: { who: "admin" } }, refusal: "admin_required" },
 
   /**
-   * Dialogues, toolboxes, API tokens, model keys, gateway clients and sign-ins. Not even an admin sees another's. Queries
+   * Dialogues, API tokens, model keys, gateway clients and sign-ins. Not even an admin sees another's. Queries
    * apply this rule with `isOwnedBy` in sql.ts, so a new ground must be added there too.
    */
   "personal.use": { grounds: { owner: { who: "self" } }, refusal: "not_yours" },
+
+  /** Not even an admin uses the toolboxes of a team that they are not in. */
+  "toolbox.use": { grounds: { self: { who: "self" }, member: { who: "member" } }, refusal: "not_yours" },
+
+  /** Changing a toolbox, its items and their rules, and storing or erasing a credential that it shares. */
+  "toolbox.change": { grounds: { owner: { who: "owner" } }, refusal: "toolbox_owner_required" },
 
   /** A cookie is not enough, because any page can make a browser open a WebSocket with it. */
   "link.open": { grounds: { apiToken: { who: "apiToken" } }, refusal: "link_needs_token" },
@@ -107,7 +113,7 @@ export const RULES = {
 
   "team.read": { grounds: { member: { who: "member" }, admin: { who: "admin" } }, refusal: "team_member_required" },
 
-  /** Renaming and deleting a team, listing and changing its members, and giving it a server. */
+  /** Renaming and deleting a team, listing and changing its members, giving it a server, and revoking its tokens. */
   "team.manage": { grounds: { owner: { who: "owner" }, admin: { who: "admin" } }, refusal: "team_owner_required" },
 
   /** Making something that the team is to own. An admin could not manage it afterwards, and so may not. */

@@ -1,6 +1,6 @@
 import { and, inArray, isNotNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Role } from "../contract/accounts.ts";
-import { type OrPlaceholder, sqlList } from "../platform/storage/queries.ts";
+import { sqlList } from "../platform/storage/queries.ts";
 import { type Principal, rolesFrom, type UserPrincipal } from "./principal.ts";
 import { type AccessRule, type Action, type Facts, type Ground, type NeededFact, RULES } from "./rules.ts";
 
@@ -12,7 +12,7 @@ import { type AccessRule, type Action, type Facts, type Ground, type NeededFact,
  * the same round trip as what they give access to.
  */
 export interface StoredPrincipal {
-  user: { id: OrPlaceholder<string>; role: SQL };
+  user: { id: SQLWrapper | string; role: SQL | Role };
   /** Gives the user's role in a team, which is null if they are not in it. */
   teams(teamId: SQLWrapper): SQL;
   via?: undefined;
@@ -62,6 +62,11 @@ export function isOwnedBy(ownerId: SQLWrapper, userId: SQLWrapper | string): SQL
   return sql`${ownerId} = ${userId}`;
 }
 
+/** The condition that a row belongs to one of the owners whose ids a subquery gives. */
+export function isOwnedByAny(ownerId: SQLWrapper, ownerIds: SQL): SQL {
+  return inArray(ownerId, ownerIds);
+}
+
 /** The condition that the principal is in a team. It is false, and not SQL, for someone who is known to be in none. */
 export function isInTeam({ teams }: Principal | StoredPrincipal, teamId: SQLWrapper): SQL | false {
   if (typeof teams === "function") return isNotNull(teams(teamId));
@@ -93,9 +98,9 @@ function possibleGrounds(
 }
 
 function isWho(principal: Principal | StoredPrincipal, who: Ground["who"], facts: SqlFacts): SQL | boolean {
-  if (!principal.user) return who === "anyone";
-  const { user, via } = principal;
   const { ownerId = sql`null` } = facts;
+  if (!principal.user) return who === "member" ? isInTeam(principal, ownerId) : who === "anyone";
+  const { user, via } = principal;
   const hasRole = (role: Role) =>
     typeof user.role === "string" ? rolesFrom(role).includes(user.role) : inArray(user.role, rolesFrom(role));
   switch (who) {

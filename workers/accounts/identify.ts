@@ -3,7 +3,7 @@ import { and, eq, gt, param } from "drizzle-orm";
 import type { Context, Next } from "hono";
 import { getCookie } from "hono/cookie";
 import { timingSafeEqual } from "hono/utils/buffer";
-import { ANONYMOUS, type Principal, type UserPrincipal } from "../access/principal.ts";
+import { ANONYMOUS, type Principal } from "../access/principal.ts";
 import { requireApiScope } from "../access/token-limits.ts";
 import type { ApiEnv } from "../api/define-route.ts";
 import { ApiError, apiError } from "../platform/errors.ts";
@@ -13,7 +13,8 @@ import { placeholder, queryTemplate, runQuery } from "../platform/storage/querie
 import { requireOwnOrigin } from "./origins.ts";
 import { isActive, principalColumns } from "./principals.ts";
 import { sessions, users } from "./tables.ts";
-import { bearerTokenOf, findTokenPrincipal } from "./tokens.ts";
+import { findTokenHolder } from "./teams/team-tokens.ts";
+import { bearerTokenOf } from "./tokens.ts";
 
 export const COOKIE_PREFIX = "madang";
 
@@ -54,8 +55,8 @@ export async function identifyCallerIfKnown(c: Context<ApiEnv>, next: Next): Pro
   await next();
 }
 
-async function authenticateToken(env: Env, token: string): Promise<UserPrincipal> {
-  const principal = await findTokenPrincipal(env, token);
+async function authenticateToken(env: Env, token: string): Promise<Principal> {
+  const principal = await findTokenHolder(env, token);
   if (!principal) throw apiError("api_token_invalid");
   requireApiScope(principal);
   return principal;

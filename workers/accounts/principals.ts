@@ -2,8 +2,7 @@ import { and, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
 import { database, retryQuery } from "../platform/storage/database.ts";
-import type { OrPlaceholder } from "../platform/storage/queries.ts";
-import { teamMembers, users } from "./tables.ts";
+import { teamMembers, teamTokens, users } from "./tables.ts";
 
 // This file tells workers/access what it needs to know of people: their role, their teams, and whether they are active.
 
@@ -26,13 +25,26 @@ export function isDeactivated(userId: SQLWrapper | string): SQL {
 }
 
 /** Makes the principal for a query that knows only a user's id. That query reads the user's roles too. */
-export function storedPrincipal(userId: OrPlaceholder<string>): StoredPrincipal {
+export function storedPrincipal(userId: SQLWrapper | string): StoredPrincipal {
   return {
     user: { id: userId, role: sql`(select ${users.role} from ${users} where ${eq(users.id, userId)} and ${isActive})` },
     teams: (teamId) =>
       sql`(select ${teamMembers.role} from ${teamMembers}
         where ${isOwnedBy(teamMembers.userId, userId)} and ${eq(teamMembers.teamId, teamId)})`,
   };
+}
+
+/** Like `storedPrincipal`, for an id that may also be that of a team's token. */
+export function storedCaller(callerId: SQLWrapper): StoredPrincipal {
+  const person = storedPrincipal(callerId);
+  const asToken = (teamId: SQLWrapper) =>
+    sql`(select 'member' from ${teamTokens} where ${and(eq(teamTokens.id, callerId), eq(teamTokens.teamId, teamId))})`;
+  return { ...person, teams: (teamId) => sql`coalesce(${person.teams(teamId)}, ${asToken(teamId)})` };
+}
+
+/** Stands for any member of a team. What it may use, all of the team may. */
+export function anyMemberOf(teamId: SQLWrapper): StoredPrincipal {
+  return { user: { id: sql`null`, role: "user" }, teams: (asked) => sql`iif(${asked} = ${teamId}, 'member', null)` };
 }
 
 /** Finds an active user with their teams, for a caller that has checked its own proof of who they are. */

@@ -162,3 +162,24 @@ export const teamMembers = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.userId, table.teamId] }), index("team_members_by_team").on(table.teamId)],
 );
+
+/** A token that opens one of a team's toolboxes at the gateway, and belongs to no person. */
+export const teamTokens = sqliteTable(
+  "team_tokens",
+  {
+    id: text("id").primaryKey(),
+    teamId: text("team_id")
+      .notNull()
+      .references(() => teams.id, { onDelete: "cascade" }),
+    name: text("name").notNull(),
+    start: text("start").notNull(),
+    hash: text("hash").notNull().unique(),
+    /** The toolbox's handle, such as `platform.ci`. */
+    toolbox: text("toolbox").notNull(),
+    createdBy: text("created_by").references(() => users.id, { onDelete: "set null" }),
+    createdAt: timestamp("created_at").notNull(),
+    expiresAt: timestamp("expires_at"),
+    lastUsedAt: timestamp("last_used_at"),
+  },
+  (table) => [index("team_tokens_by_team").on(table.teamId), index("team_tokens_by_creator").on(table.createdBy)],
+);

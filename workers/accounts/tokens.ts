@@ -5,13 +5,14 @@ import { isOwnedBy } from "../access/sql.ts";
 import { permittedExpiry } from "../access/token-limits.ts";
 import type { ApiToken, IssuedApiToken, NewApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { closeLink } from "../link/endpoint.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
 import { apiError, invalidField, logFailure } from "../platform/errors.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { isActive, principalColumns } from "./principals.ts";
-import { apiTokens, tokenLinks, users } from "./tables.ts";
+import { apiTokens, type teamTokens, tokenLinks, users } from "./tables.ts";
 import { commitForUser } from "./users.ts";
 
 /** The prefix lets secret scanners, and the gateway, tell an API token from other text. */
@@ -48,39 +49,65 @@ export async function findTokenPrincipal(env: Env, token: string): Promise<Beare
 /** This is for callers that outlive their request, such as a link's socket, and must not keep the token itself. */
 export async function findTokenPrincipalByHash(env: Env, hash: string): Promise<BearerPrincipal | null> {
   const row = await runQuery(selectTokenUser(env, { hash }, ([found]) => found));
-  if (!row || hasPassed(row.token.expiresAt)) return null;
-  if (Date.now() - (row.lastUsedAt?.getTime() ?? 0) >= LAST_USE_PRECISION_MS) waitUntil(recordUse(env, row.token.id));
+  if (!row || !acceptToken(env, apiTokens, { ...row.token, lastUsedAt: row.lastUsedAt })) return null;
   return { user: row.user, teams: row.teams, via: { type: "token", ...row.token } };
+}
+
+type TokenTable = typeof apiTokens | typeof teamTokens;
+type TokenRow = Omit<typeof apiTokens.$inferSelect, "userId">;
+
+/** Returns false for a token that has expired, and otherwise notes its use. */
+export function acceptToken(
+  env: Env,
+  table: TokenTable,
+  { id, expiresAt, lastUsedAt }: Pick<TokenRow, "id" | "expiresAt" | "lastUsedAt">,
+): boolean {
+  if (hasPassed(expiresAt)) return false;
+  if (Date.now() - (lastUsedAt?.getTime() ?? 0) >= LAST_USE_PRECISION_MS) waitUntil(recordUse(env, table, id));
+  return true;
 }
 
 function hasPassed(time: Date | null): boolean {
   return time !== null && time.getTime() <= Date.now();
 }
 
-async function recordUse(env: Env, id: string): Promise<void> {
+async function recordUse(env: Env, table: TokenTable, id: string): Promise<void> {
   await database(env)
-    .update(apiTokens)
+    .update(table)
     .set({ lastUsedAt: new Date() })
-    .where(eq(apiTokens.id, id))
+    .where(eq(table.id, id))
     .catch((error: unknown) => logFailure("A token's use was not recorded", error));
+}
+
+/** Generates a token, with the fields that are stored of every kind of token. */
+export async function generateToken(
+  maker: UserPrincipal,
+  { name, expiresAt }: Pick<NewApiToken, "name" | "expiresAt">,
+  prefix = PREFIX,
+): Promise<{ token: string; fields: Omit<TokenRow, "scope" | "toolbox"> }> {
+  const wantedExpiry = expiresAt ? new Date(expiresAt) : null;
+  if (hasPassed(wantedExpiry)) throw invalidField("expiresAt", "time_in_past");
+  const token = prefix + randomToken();
+  const fields = {
+    id: crypto.randomUUID(),
+    name,
+    start: token.slice(0, prefix.length + 4),
+    hash: await sha256(token),
+    createdAt: new Date(),
+    expiresAt: permittedExpiry(maker, wantedExpiry),
+    lastUsedAt: null,
+  };
+  return { token, fields };
 }
 
 /** Makes a token for the principal's user. The caller has checked that they may use its `toolbox`. */
 export async function issueApiToken(env: Env, principal: UserPrincipal, input: NewApiToken): Promise<IssuedApiToken> {
-  const wantedExpiry = input.expiresAt ? new Date(input.expiresAt) : null;
-  if (hasPassed(wantedExpiry)) throw invalidField("expiresAt", "time_in_past");
-  const token = PREFIX + randomToken();
+  const { token, fields } = await generateToken(principal, input);
   const row: typeof apiTokens.$inferSelect = {
-    id: crypto.randomUUID(),
+    ...fields,
     userId: principal.user.id,
-    name: input.name,
-    start: token.slice(0, PREFIX.length + 4),
-    hash: await sha256(token),
-    createdAt: new Date(),
     scope: input.toolbox ? "mcp" : (input.scope ?? "api"),
     toolbox: input.toolbox ?? null,
-    expiresAt: permittedExpiry(principal, wantedExpiry),
-    lastUsedAt: null,
   };
   const db = database(env);
   const isOwn = isOwnedBy(apiTokens.userId, row.userId);
@@ -115,11 +142,13 @@ export async function revokeApiToken(env: Env, userId: string, id: string): Prom
   await closeLinks(env, links, "Its API token has been revoked.");
 }
 
-/** Revokes a user's tokens that open only this toolbox. None of them can have opened a link. */
+/** Revokes the tokens that open only this toolbox: the user's, or anyone's if it is a team's. None can have opened a link. */
 export function revokeToolboxTokensStatement(env: Env, userId: string, toolbox: string): Statement {
   return database(env)
     .delete(apiTokens)
-    .where(and(isOwnedBy(apiTokens.userId, userId), eq(apiTokens.toolbox, toolbox)));
+    .where(
+      and(teamOfHandle(toolbox) ? undefined : isOwnedBy(apiTokens.userId, userId), eq(apiTokens.toolbox, toolbox)),
+    );
 }
 
 /** Notes that an API token opens the link at `url`. */
@@ -152,7 +181,7 @@ function selectLinks(env: Env, ofTokens: SQL | undefined) {
     .where(ofTokens);
 }
 
-function toApiToken({ id, name, start, scope, toolbox, ...times }: typeof apiTokens.$inferSelect): ApiToken {
+export function toApiToken({ id, name, start, scope, toolbox, ...times }: TokenRow): ApiToken {
   return {
     id,
     name,

@@ -19,7 +19,7 @@ import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
 import { isOwnedBy, isRefused } from "../access/sql.ts";
 import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
-import type { Page } from "../contract/common.ts";
+import type { Page, UserRef } from "../contract/common.ts";
 import { apiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
@@ -39,6 +39,12 @@ function selectOfUser(column: SQLWrapper, userId: SQLWrapper | string): SQL {
 /** The name of the user with this id, or null if there is none, for a query of another part. */
 export function userNameOf(userId: SQLWrapper | string): SQL<string | null> {
   return sql`${selectOfUser(users.name, userId)}`;
+}
+
+/** The id and address of the user with this id, or null if there is none. */
+export function userRefOf(userId: SQLWrapper): SQL<UserRef | null> {
+  const json = selectOfUser(sql`json_object('id', ${users.id}, 'email', ${users.email})`, userId);
+  return sql`${json}`.mapWith((text: string): UserRef | null => JSON.parse(text));
 }
 
 /**

@@ -1,25 +1,26 @@
-import { and, eq, isNotNull, not, notExists, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, eq, isNotNull, not, notExists, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { isDeactivated } from "../accounts/principals.ts";
 import type { Tool } from "../contract/mcp.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import { toolRuleFor } from "../contract/tool-rule.ts";
 import type { Unavailability } from "../contract/toolbox.ts";
+import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { maskCallableTools, maskRevision } from "../registry/listings/masking.ts";
 import { isHiddenFrom, unavailableReason, usableServers } from "../registry/visibility.ts";
+import { isCredentialOfItem } from "./credentials/rows.ts";
 import { credentialScopeOf } from "./credentials/scope.ts";
 import { credentials, toolboxItems } from "./tables.ts";
 import { findSuspension, REASON_BY_ABSENCE } from "./toolbox/items.ts";
-import { type ToolboxRef, toolboxIdOf } from "./toolbox/toolboxes.ts";
+import { type ToolboxRef, toolboxNamed } from "./toolbox/toolboxes.ts";
 import type { Connection } from "./types.ts";
 
 /** The servers to connect to: a list of slugs, or null for the enabled servers of the toolbox. */
 export type ServerSelection = string[] | null;
 
-interface ConnectionOptions {
-  callerId: string;
+interface ConnectionOptions extends Pick<ToolboxRef, "callerId" | "byTeamToken"> {
   /**
    * Whether the caller's own MCP client asks for approval of writes. `Connection.asks` then holds only the tools that
    * the user has set to always ask.
@@ -76,30 +77,48 @@ export async function findEnabledConnection(
 
 export async function requireConnection(env: Env, toolbox: ToolboxRef, slug: string): Promise<Connection> {
   const [connection] = await resolveConnections(env, toolbox, [slug]);
-  if (!connection) throw (await findSuspension(env, toolbox, slug)) ?? apiError("server_not_usable", { slug });
-  return connection;
+  if (connection) return connection;
+  const team = teamOfHandle(toolbox.toolboxHandle);
+  throw (
+    (await findSuspension(env, toolbox, slug)) ??
+    (team ? apiError("server_not_for_team", { slug, team }) : apiError("server_not_usable", { slug }))
+  );
 }
 
 const selectIfStillUsable = queryTemplate((env) => {
-  const usable = usableServers(env, CALLER);
+  const { toolboxId, teamId, mayChange } = toolboxNamed(HANDLE, CALLER);
+  const usable = usableServers(env, { callerId: CALLER, teamId });
+  const isStillShared = sql`exists (select 1 from ${toolboxItems} item where item.toolbox_id = ${toolboxId}
+    and item.server_id = ${usable.id} and item.credential = 'shared' and (item.enabled or ${mayChange}))`;
   return database(env)
     .select({ id: usable.id })
     .from(usable)
     .where(
-      and(eq(usable.id, placeholder("serverId")), isNotNull(toolboxIdOf(HANDLE, CALLER)), not(isDeactivated(CALLER))),
+      and(
+        eq(usable.id, placeholder("serverId")),
+        isNotNull(toolboxId),
+        not(isDeactivated(CALLER)),
+        sql`(${placeholder("credential")} = 'own' or ${isStillShared})`,
+      ),
     );
 });
 
-/** Whether a connection's caller is still active, and may still use its toolbox and its server. */
-export function isStillUsable(env: Env, { callerId, toolboxHandle, serverId }: Connection): Promise<boolean> {
-  return runQuery(selectIfStillUsable(env, { callerId, toolboxHandle, serverId }, (rows) => rows.length > 0));
+/** Whether a connection's caller is still active, and may still use its toolbox, its server and a shared credential. */
+export function isStillUsable(
+  env: Env,
+  { callerId, toolboxHandle, serverId, credential }: Connection,
+): Promise<boolean> {
+  return runQuery(
+    selectIfStillUsable(env, { callerId, toolboxHandle, serverId, credential }, (rows) => rows.length > 0),
+  );
 }
 
 /**
  * Builds the query for the selected servers that the caller may use, ordered by slug. `selection` is SQL that gives a
  * JSON array of slugs, or NULL for the enabled toolbox. A server selected by slug has its item's settings, even when the
  * item is disabled, and the defaults when there is no item, unless `needsItem` is set. `handle` gives the toolbox's handle, and is by default the
- * value `toolboxHandle`. A toolbox that the caller may no longer use gives no connections.
+ * value `toolboxHandle`. A toolbox that the caller may no longer use gives no connections. Only a team's owners can select
+ * an item that they have disabled, since it may hold their shared credential.
  */
 export function connectionsBy<Values extends ConnectionOptions>(
   selection: SQL,
@@ -109,9 +128,10 @@ export function connectionsBy<Values extends ConnectionOptions>(
     needsItem = false,
   }: { handle?: SQLWrapper; withLists?: boolean; needsItem?: boolean } = {},
 ): (env: Env, values: Values) => PreparedQuery<Connection[]> {
-  const toolboxId = toolboxIdOf(handle, CALLER);
+  const { toolboxId, teamId, mayChange } = toolboxNamed(handle, CALLER);
+  const viewer = { callerId: CALLER, teamId };
   const select = queryTemplate((env) => {
-    const usable = usableServers(env, CALLER);
+    const usable = usableServers(env, viewer);
     const { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools } = usable;
     const ifWanted = <Column extends typeof usable.prompts | typeof usable.resourceTemplates>(column: Column) =>
       withLists ? column : sql<null>`null`.as(column.name);
@@ -127,19 +147,22 @@ export function connectionsBy<Values extends ConnectionOptions>(
         toolbox: {
           toolboxId: sql<string>`${toolboxId}`.as("toolbox_id"),
           toolboxHandle: sql<string>`${handle}`.as("toolbox_handle"),
+          teamId: teamId.as("team_id"),
+          mayChange: mayChange.as("may_change"),
         },
-        item: { approval: toolboxItems.approval, rules: toolboxItems.rules },
+        item: { approval: toolboxItems.approval, rules: toolboxItems.rules, credential: toolboxItems.credential },
         credential: { generation: credentials.generation, scope: credentials.scope, verdict: credentials.verdict },
       })
       .from(selectedSlugs(selection, toolboxId))
       .crossJoin(usable)
       .leftJoin(toolboxItems, and(eq(toolboxItems.toolboxId, toolboxId), eq(toolboxItems.serverId, id)))
-      .leftJoin(credentials, and(eq(credentials.holderId, CALLER), eq(credentials.serverId, id)))
+      .leftJoin(credentials, isCredentialOfItem(viewer, id))
       .where(
         and(
           isNotNull(toolboxId),
           eq(slug, SELECTED_SLUG),
           needsItem ? eq(toolboxItems.enabled, true) : sql`((${selection}) is not null or ${toolboxItems.enabled})`,
+          sql`(${toolboxItems.enabled} is not false or ${mayChange})`,
         ),
       );
   });
@@ -151,6 +174,7 @@ export function connectionsBy<Values extends ConnectionOptions>(
           const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
           const { id, ...described } = maskRevision({ ...server, tools: [] });
           const tools = maskCallableTools(server);
+          const sharedBy = item?.credential === "shared" ? toolbox.teamId : null;
           return {
             ...described,
             ...pinned,
@@ -158,7 +182,9 @@ export function connectionsBy<Values extends ConnectionOptions>(
             url: server.url,
             callerId: values.callerId,
             ...toolbox,
-            holderId: values.callerId,
+            byTeamToken: values.byTeamToken,
+            credential: item?.credential ?? "own",
+            holderId: sharedBy ?? values.callerId,
             serverId: id,
             generation: credential?.scope === credentialScopeOf(server) ? credential.generation : null,
             verdict: credential?.verdict ?? null,
@@ -175,23 +201,30 @@ export function unavailableServersBy<Values extends ConnectionOptions>(
   selection: SQL,
   { handle = HANDLE }: { handle?: SQLWrapper } = {},
 ): (env: Env, values: Values) => PreparedQuery<UnavailableServer[]> {
-  const toolboxId = toolboxIdOf(handle, CALLER);
+  const { toolboxId, teamId, mayChange } = toolboxNamed(handle, CALLER);
+  const viewer = { callerId: CALLER, teamId };
   const select = queryTemplate((env) => {
-    const usable = usableServers(env, CALLER);
+    const usable = usableServers(env, viewer);
     const fromItem = sql`from ${toolboxItems} item where item.toolbox_id = ${toolboxId} and item.slug = ${SELECTED_SLUG}`;
     // An item stands for the server that was added, and not for a later one with the same slug.
     const isSelected = and(
       eq(usable.slug, SELECTED_SLUG),
       sql`((${selection}) is not null or ${usable.id} = (select item.server_id ${fromItem}))`,
     );
+    const isWithheld = sql`not item.enabled and not ${mayChange}`;
     // The reason is given only for an item of the toolbox. Otherwise, naming a slug would reveal another user's draft.
     const reason = sql<Unavailability["reason"] | "hidden" | null>`(select
-      iif(${isHiddenFrom(CALLER, sql`item.server_id`)}, 'hidden', ${unavailableReason(sql`item.server_id`)}) ${fromItem})`;
+      iif(${isWithheld} or ${isHiddenFrom(viewer, sql`item.server_id`)}, 'hidden', ${unavailableReason(sql`item.server_id`)}) ${fromItem})`;
     const isNamed = sql`(${selection}) is not null`.mapWith(Boolean);
     return database(env)
       .select({ slug: SELECTED_SLUG, reason: reason.as("reason"), isNamed: isNamed.as("is_named") })
       .from(selectedSlugs(selection, toolboxId))
-      .where(notExists(database(env).select({ id: usable.id }).from(usable).where(isSelected)));
+      .where(
+        or(
+          notExists(database(env).select({ id: usable.id }).from(usable).where(isSelected)),
+          sql`not ${mayChange} and exists (select 1 ${fromItem} and not item.enabled)`,
+        ),
+      );
   });
   return (env, values) =>
     select(env, values, (rows) =>

@@ -1,12 +1,13 @@
-import { and, eq, inArray, not, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, not, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
+import { teamSlugOf } from "../accounts/teams/owners.ts";
 import { apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
 import { sqlList } from "../platform/storage/queries.ts";
 import { eraseCredentials, eraseOrphanedCredentials } from "./credentials/erasure.ts";
-import { deleteEmptyRowsStatement, isInToolboxOf, isRowOf } from "./credentials/rows.ts";
+import { deleteEmptyRowsStatement, isInToolboxOf, isRowOf, isSignInFor } from "./credentials/rows.ts";
 import { clientPins, credentials, signIns, toolboxes, toolboxItems } from "./tables.ts";
-import { isDefault, type ToolboxRef } from "./toolbox/toolboxes.ts";
+import { isDefault, ownerIdOf, requireMayChange, type ToolboxRef } from "./toolbox/toolboxes.ts";
 
 // Credentials are stored outside D1, so erasing them cannot be part of a batch. The deleting user's own are erased
 // before it: a failure then leaves them able to try again, and their server's client secret is still there to revoke
@@ -50,31 +51,34 @@ export async function commitAccountDeletion(
     db.delete(toolboxItems).where(isItemOwnedBy(env, userId)),
     db.delete(toolboxes).where(isOwnedBy(toolboxes.ownerId, userId)),
     db.delete(signIns).where(isOwnedBy(signIns.userId, userId)),
+    db.update(credentials).set({ storedBy: null }).where(eq(credentials.storedBy, userId)),
     db.delete(clientPins).where(inArray(clientPins.serverId, sqlList(serverIds))),
   ]);
   await eraseOrphanedCredentials(env, or(isHeldByUser, inArray(credentials.serverId, sqlList(serverIds))));
 }
 
 /**
- * Deletes a toolbox, and commits `statements` in the same batch. As when a server is removed, the caller's credential is
+ * Deletes a toolbox, and commits `statements` in the same batch. As when a server is removed, its owner's credential is
  * erased for each server that no other toolbox of theirs has.
  */
 export async function commitToolboxDeletion(env: Env, toolbox: ToolboxRef, statements: Statement[]): Promise<void> {
   if (isDefault(toolbox)) throw apiError("default_toolbox_stays");
-  const { toolboxId, callerId } = toolbox;
+  requireMayChange(toolbox);
+  const { toolboxId } = toolbox;
+  const holderId = ownerIdOf(toolbox);
   const db = database(env);
   const isItem = eq(toolboxItems.toolboxId, toolboxId);
   const onlyHere = db
     .select({ serverId: toolboxItems.serverId })
     .from(toolboxItems)
-    .where(and(isItem, not(isInToolboxOf(callerId, toolboxItems.serverId, { except: toolboxId }))));
+    .where(and(isItem, not(isInToolboxOf(holderId, toolboxItems.serverId, { except: toolboxId }))));
   const isHeldFor = (serverIds: SQLWrapper) =>
-    sql`(${eq(credentials.holderId, callerId)} and ${inArray(credentials.serverId, serverIds)})`;
+    sql`(${eq(credentials.holderId, holderId)} and ${inArray(credentials.serverId, serverIds)})`;
 
   await eraseCredentials(env, isHeldFor(onlyHere));
   const [dropped] = await db.batch([
     onlyHere,
-    db.delete(signIns).where(and(isOwnedBy(signIns.userId, callerId), inArray(signIns.serverId, onlyHere))),
+    db.delete(signIns).where(and(isSignInFor(holderId), inArray(signIns.serverId, onlyHere))),
     db.delete(toolboxItems).where(isItem),
     db.delete(toolboxes).where(eq(toolboxes.id, toolboxId)),
     ...statements,
@@ -83,6 +87,22 @@ export async function commitToolboxDeletion(env: Env, toolbox: ToolboxRef, state
   const isLeftOver = isHeldFor(sqlList(dropped.map(({ serverId }) => serverId)));
   await eraseCredentials(env, isLeftOver);
   await commitBatch(env, [deleteEmptyRowsStatement(env, isLeftOver)]);
+}
+
+/** Deletes a team's toolboxes, in the batch that deletes the team and only if it does. */
+export function deleteTeamToolboxesStatements(env: Env, teamId: string): Statement[] {
+  const db = database(env);
+  const isDeleted = isNull(teamSlugOf(teamId));
+  return [
+    db.delete(toolboxItems).where(and(isDeleted, isItemOwnedBy(env, teamId))),
+    db.delete(toolboxes).where(and(isDeleted, isOwnedBy(toolboxes.ownerId, teamId))),
+    db.delete(signIns).where(and(isDeleted, isSignInFor(teamId))),
+  ];
+}
+
+/** Erases the credentials that a deleted team shared. It never rejects, because the scheduled job erases the rest. */
+export function eraseTeamCredentials(env: Env, teamId: string): Promise<void> {
+  return eraseOrphanedCredentials(env, eq(credentials.holderId, teamId));
 }
 
 function isItemOwnedBy(env: Env, ownerId: string): SQL {

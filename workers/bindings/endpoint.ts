@@ -11,6 +11,7 @@ import {
 } from "../contract/keys.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import type { Verdict } from "../contract/toolbox.ts";
+import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { detectAuth } from "../mcp/inspection/detect-auth.ts";
 import type { Challenge, Endpoint } from "../mcp/types.ts";
 import { valueWithin } from "../platform/waits.ts";
@@ -29,7 +30,8 @@ const CACHE_WAIT_MS = 2000;
 export interface Denial {
   kind: "denied";
   /**
-   * What would help: the user changes a `rule`, enters a `key` or does a `sign-in`, or the `owner` declares a header.
+   * What would help: the user changes a `rule`, enters a `key` or does a `sign-in`, or an `owner` must act: the server's
+   * declares a header, or the team's shares a credential.
    * When Madang or the provider failed, the user can only `wait`.
    */
   remedy: "rule" | "key" | "sign-in" | "owner" | "wait";
@@ -57,7 +59,7 @@ export async function endpointWithCredential(
   const first = await lookUpCredential(env, connection);
   if (first.kind === "failed") return denyUntilReady(connection, first.cause);
   const names = first.kind === "ready" ? namesIn(first) : [];
-  if (!isComplete(connection.auth, names)) return denyNotConnected(connection, names);
+  if (!isComplete(connection.auth, names)) return addressToCaller(connection, denyNotConnected(connection, names));
   return withCredential(env, connection, first);
 }
 
@@ -95,7 +97,7 @@ export function withCredential(env: Env, connection: Connection, first: Credenti
       const denial = await denyAfterChallenge(env, connection, { ...endpoint, ...sentKey() }, challenge);
       // A 403 asks for a wider scope, and so has accepted the credential.
       if (challenge.status === 401) await judge("refused", denial.problem);
-      return denial;
+      return addressToCaller(connection, denial);
     },
   };
 }
@@ -158,6 +160,18 @@ async function denyAfterChallenge(
     return deny(remedy, explain("key_or_sign_in_refused", { server: name }));
   }
   return deny("sign-in", explain(challenge.status === 403 ? "scope_not_granted" : "sign_in_expired", { server: name }));
+}
+
+/** Words a denial for a team's toolbox, where the caller may not be the one who can connect the credential. */
+function addressToCaller(connection: Connection, denial: Denial): Denial {
+  const { name: server, credential, mayChange, byTeamToken, toolboxHandle } = connection;
+  const team = teamOfHandle(toolboxHandle);
+  if (!team || (denial.remedy !== "key" && denial.remedy !== "sign-in")) return denial;
+  if (credential === "own")
+    return byTeamToken ? deny("owner", explain("team_token_has_no_credential", { server, team })) : denial;
+  return mayChange
+    ? deny(denial.remedy, explain("shared_credential_needed", { server, team }))
+    : deny("owner", explain("shared_credential_needs_owner", { server, team }));
 }
 
 function deny(remedy: Denial["remedy"], problem: Problem): Denial {

@@ -27,7 +27,7 @@ import type { Connection } from "./types.ts";
 export const toolboxRoutes = createApi(API_ROUTES);
 
 defineRoute(toolboxRoutes, "POST /toolboxes", async ({ env, principal, body }) =>
-  toApiToolbox(env, await createToolbox(env, principal.user.id, body)),
+  toApiToolbox(env, await createToolbox(env, principal, body)),
 );
 
 defineRoute(toolboxRoutes, "GET /toolboxes", async ({ env, principal, query }) => {

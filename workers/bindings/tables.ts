@@ -1,5 +1,5 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import type { ApprovalMode, SignInError, ToolRules } from "../contract/toolbox.ts";
+import type { ApprovalMode, CredentialMode, SignInError, ToolRules } from "../contract/toolbox.ts";
 import type { GatewayApproval, ToolboxMode } from "../contract/toolboxes.ts";
 import type { StoredVerdict } from "./types.ts";
 
@@ -33,6 +33,7 @@ export const toolboxItems = sqliteTable(
     enabled: integer("enabled", { mode: "boolean" }).notNull(),
     approval: text("approval").$type<ApprovalMode>().notNull(),
     rules: text("rules", { mode: "json" }).$type<ToolRules>().notNull(),
+    credential: text("credential").$type<CredentialMode>().notNull().default("own"),
   },
   (table) => [
     primaryKey({ columns: [table.toolboxId, table.slug] }),
@@ -61,6 +62,8 @@ export const credentials = sqliteTable(
     names: text("names", { mode: "json" }).$type<string[]>(),
     /** What the server last made of the credential. `verdictOf` reads it. */
     verdict: text("verdict", { mode: "json" }).$type<StoredVerdict>(),
+    /** The user who stored a team's credential. It is null for a user's own, and once that user has been deleted. */
+    storedBy: text("stored_by"),
   },
   (table) => [
     primaryKey({ columns: [table.holderId, table.serverId] }),
@@ -82,6 +85,10 @@ export const signIns = sqliteTable(
     returnTo: text("return_to").notNull(),
     status: text("status").$type<"open" | "claimed" | "connected" | SignInError>().notNull(),
     expiresAt: integer("expires_at").notNull(),
+    /** The handle of the team's toolbox in which the sign-in began. A user's own toolboxes are all alike to a sign-in. */
+    toolbox: text("toolbox"),
+    /** The team that is to hold the tokens, or null if the user is. */
+    teamId: text("team_id"),
   },
   (table) => [index("oauth_sign_ins_by_user").on(table.userId), index("oauth_sign_ins_by_expiry").on(table.expiresAt)],
 );

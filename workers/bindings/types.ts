@@ -5,11 +5,11 @@ import type { InputRequest } from "../contract/events.ts";
 import type { PinnedProtocol } from "../contract/inspections.ts";
 import type { Tool } from "../contract/mcp.ts";
 import type { PromptDefinition, TemplateDefinition } from "../contract/resources.ts";
-import type { Verdict } from "../contract/toolbox.ts";
+import type { CredentialMode, Verdict } from "../contract/toolbox.ts";
 import type { ToolCallOutcome } from "../mcp/methods/call.ts";
 import type { Protocol } from "../mcp/types.ts";
 
-/** Identifies one holder's credential for one server. A user holds credentials under their user id. */
+/** Identifies one holder's credential for one server. A user holds credentials under their user id, and a team under its id. */
 export interface CredentialId {
   holderId: string;
   serverId: string;
@@ -25,12 +25,16 @@ export interface StoredVerdict extends Verdict {
  * credential. Its `url` may hold a key, and so is never shown.
  */
 export interface Connection {
-  /** Who calls. The revision and the MCP sessions are theirs. */
+  /** The user or the team's token that calls. The MCP sessions are theirs, also on a shared credential. */
   callerId: string;
+  byTeamToken?: boolean;
   /** The toolbox whose rules apply. */
   toolboxId: string;
   toolboxHandle: string;
-  /** Whose credential is sent. */
+  teamId: string | null;
+  mayChange: boolean;
+  credential: CredentialMode;
+  /** Whose credential is sent: the team's if it is `shared`, and otherwise the caller's. */
   holderId: string;
   serverId: string;
   slug: string;

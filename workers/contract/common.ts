@@ -9,6 +9,10 @@ export type JsonObject = z.infer<typeof JsonObject>;
 
 export const Slug = z.string().regex(/^[a-z0-9-]{2,24}$/, "bad_slug" satisfies Reason);
 
+/** The user who made or stored something. */
+export const UserRef = z.object({ id: z.string(), email: z.string() });
+export type UserRef = z.infer<typeof UserRef>;
+
 export const PageQuery = z.object({
   cursor: z.string().max(1000).optional(),
   limit: z.coerce.number().int().min(1).max(LIMITS.pageItems).default(50),

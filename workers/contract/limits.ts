@@ -42,6 +42,7 @@ export const LIMITS = {
   serversPerToolbox: 50,
   toolboxesPerOwner: 50,
   tokensPerUser: 100,
+  tokensPerTeam: 100,
   teamsPerServer: 200,
   casesPerServer: 100,
   casePromptCharacters: 4000,

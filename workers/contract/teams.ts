@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { Email, Name } from "./accounts.ts";
-import { Slug, Time } from "./common.ts";
+import { ApiToken, Email, Name, NewApiToken } from "./accounts.ts";
+import { Slug, Time, UserRef } from "./common.ts";
 import { Explained } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import type { Reason } from "./reasons/explain.ts";
+import { ToolboxHandle } from "./toolboxes.ts";
 
 /** A team's owners manage what it owns, and its members use that. An owner is a member too. */
 export const TeamRole = z.enum(["member", "owner"]);
@@ -67,6 +68,21 @@ export const NewTeamMember = z
   .object({ email: AccountEmail.optional(), userId: z.string().max(100).optional(), role: TeamRole.optional() })
   .refine(({ email, userId }) => !email !== !userId, "email_or_user_id" satisfies Reason);
 export type NewTeamMember = z.infer<typeof NewTeamMember>;
+
+/** A token of a team. `createdBy` is null once that person has been deleted. */
+export const TeamToken = ApiToken.extend({ team: z.string(), toolbox: z.string(), createdBy: UserRef.nullable() }).meta(
+  {
+    id: "TeamToken",
+  },
+);
+export type TeamToken = z.infer<typeof TeamToken>;
+
+/** `POST /teams/{team}/tokens`. `toolbox` is `<team>.<slug>`, or the slug alone. */
+export const NewTeamToken = z.object({ name: Name, toolbox: ToolboxHandle, expiresAt: NewApiToken.shape.expiresAt });
+export type NewTeamToken = z.infer<typeof NewTeamToken>;
+
+export const IssuedTeamToken = TeamToken.extend({ token: z.string() });
+export type IssuedTeamToken = z.infer<typeof IssuedTeamToken>;
 
 /** `POST /servers/{slug}/transfer` */
 export const Transfer = z

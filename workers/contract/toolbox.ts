@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Credentials, KeyField } from "./auth.ts";
-import { JsonObject } from "./common.ts";
+import { JsonObject, UserRef } from "./common.ts";
 import { Problem } from "./errors.ts";
 import type { Reason } from "./reasons/explain.ts";
 
@@ -14,6 +14,10 @@ export type ToolRule = z.infer<typeof ToolRule>;
 /** Rules by tool name. A tool without a rule follows the binding's `approval`. */
 export const ToolRules = z.record(z.string(), ToolRule);
 export type ToolRules = z.infer<typeof ToolRules>;
+
+/** Whose credential an item uses: each caller's `own`, or the one that the toolbox's team has `shared`. */
+export const CredentialMode = z.enum(["own", "shared"]);
+export type CredentialMode = z.infer<typeof CredentialMode>;
 
 /** Why a server can no longer be used. */
 export const Unavailability = z.object({
@@ -40,6 +44,10 @@ export const Binding = z
     iconUrl: z.string().nullable(),
     toolCount: z.number().int(),
     enabled: z.boolean(),
+    /** `auth` and `verdict` are about this credential. */
+    credential: CredentialMode,
+    /** Who stored a shared credential. Only the team's owners are told. */
+    storedBy: UserRef.nullable(),
     /** `ready` means that nothing is left for the user to enter. Whether the server accepts it is in `verdict`. */
     auth: z.enum(["ready", "required"]),
     /** This is null unless the user has a whole credential for the server. */
@@ -94,6 +102,10 @@ export const BindingChanges = z.object({
   tools: RuleChanges.optional(),
 });
 export type BindingChanges = z.infer<typeof BindingChanges>;
+
+/** `PUT /toolboxes/{toolbox}/servers/{slug}`. The `credentials` of a `shared` item are the team's. */
+export const ItemChanges = BindingChanges.extend({ credential: CredentialMode.optional() });
+export type ItemChanges = z.infer<typeof ItemChanges>;
 
 export const ResourceRequest = z.object({ uri: z.string().min(1).max(8000) });
 

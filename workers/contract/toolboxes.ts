@@ -17,7 +17,10 @@ export const Toolbox = z
     /** The toolbox's handle, which is `{toolbox}` in a path. */
     id: z.string(),
     name: z.string(),
+    /** The slug of the team that owns it. */
     team: z.string().nullable(),
+    /** This is false in a team's toolbox for a member who is not an owner. */
+    mayChange: z.boolean(),
     mode: ToolboxMode,
     gatewayApproval: GatewayApproval,
     /** Where the gateway serves the toolbox. */
@@ -33,5 +36,5 @@ export const ToolboxChanges = z.object({
 });
 export type ToolboxChanges = z.infer<typeof ToolboxChanges>;
 
-export const NewToolbox = z.object({ slug: Slug, ...ToolboxChanges.shape });
+export const NewToolbox = z.object({ slug: Slug, team: Slug.nullable().optional(), ...ToolboxChanges.shape });
 export type NewToolbox = z.infer<typeof NewToolbox>;

@@ -1,9 +1,12 @@
 import { not } from "drizzle-orm";
 import type { UserPrincipal } from "../access/principal.ts";
 import { findNewOwner } from "../accounts/teams/owners.ts";
+import { revokeDeletedTeamTokensStatement } from "../accounts/teams/team-tokens.ts";
 import { deleteTeamStatement, findTeam } from "../accounts/teams/teams.ts";
+import { deleteTeamToolboxesStatements, eraseTeamCredentials } from "../bindings/deletion.ts";
 import type { Transfer } from "../contract/teams.ts";
 import { transferCasesStatement } from "../evals/cases.ts";
+import { revokeDeletedTeamClientsStatement } from "../gateway/authorizations.ts";
 import { apiError } from "../platform/errors.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
@@ -24,14 +27,17 @@ export function transferServer(env: Env, slug: string, actor: UserPrincipal, tra
   });
 }
 
-/** Deletes a team that owns no server. */
+/** Deletes a team that owns no server, with its toolboxes, its shared credentials, and all that opens those. */
 export async function deleteTeam(env: Env, actor: UserPrincipal, slug: string): Promise<void> {
   const { id } = await findTeam(env, actor, "team.manage", slug);
   const [deleted] = await database(env).batch([
     deleteTeamStatement(env, id, not(ownsServers(id))),
     forgetDeletedTeamStatement(env, id),
+    ...deleteTeamToolboxesStatements(env, id),
+    revokeDeletedTeamTokensStatement(env, slug),
+    revokeDeletedTeamClientsStatement(env, slug),
   ]);
-  if (deleted.length > 0) return;
+  if (deleted.length > 0) return eraseTeamCredentials(env, id);
   // A second request may have deleted the team since it was read, and this then answers 404.
   await findTeam(env, actor, "team.manage", slug);
   throw apiError("team_owns_servers");

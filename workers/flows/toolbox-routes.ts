@@ -1,9 +1,13 @@
+import { issueTeamToken, revokeTeamTokensStatement } from "../accounts/teams/team-tokens.ts";
+import { findTeam } from "../accounts/teams/teams.ts";
 import { issueApiToken, revokeToolboxTokensStatement } from "../accounts/tokens.ts";
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { commitToolboxDeletion } from "../bindings/deletion.ts";
-import { resolveToolbox } from "../bindings/toolbox/toolboxes.ts";
+import { resolveToolbox, toolboxExists } from "../bindings/toolbox/toolboxes.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
+import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { revokeToolboxClientsStatement } from "../gateway/authorizations.ts";
+import { invalidField } from "../platform/errors.ts";
 
 /** The routes that join toolboxes to the tokens and clients that open them. */
 export const toolboxAccessRoutes = createApi(API_ROUTES);
@@ -13,10 +17,20 @@ defineRoute(toolboxAccessRoutes, "POST /tokens", async ({ env, principal, body }
   return issueApiToken(env, principal, body);
 });
 
+defineRoute(toolboxAccessRoutes, "POST /teams/{team}/tokens", async ({ env, principal, params, body }) => {
+  const team = await findTeam(env, principal, "team.create", params.team);
+  const toolbox = teamOfHandle(body.toolbox) === null ? `${team.slug}.${body.toolbox}` : body.toolbox;
+  if (teamOfHandle(toolbox) !== team.slug) throw invalidField("toolbox", "toolbox_of_other_team", { team: team.slug });
+  const { toolboxId } = await resolveToolbox(env, principal, toolbox);
+  return issueTeamToken(env, principal, { ...body, toolbox, teamId: team.id, toolboxExists: toolboxExists(toolboxId) });
+});
+
 // Tokens and clients name their toolbox by its handle. They are revoked, so that none opens a later toolbox of that name.
-defineRoute(toolboxAccessRoutes, "DELETE /toolboxes/{toolbox}", async ({ env, principal, params }) =>
-  commitToolboxDeletion(env, await resolveToolbox(env, principal, params.toolbox), [
+defineRoute(toolboxAccessRoutes, "DELETE /toolboxes/{toolbox}", async ({ env, principal, params }) => {
+  const toolbox = await resolveToolbox(env, principal, params.toolbox);
+  await commitToolboxDeletion(env, toolbox, [
     revokeToolboxTokensStatement(env, principal.user.id, params.toolbox),
     revokeToolboxClientsStatement(env, principal.user.id, params.toolbox),
-  ]),
-);
+    ...(toolbox.teamId ? [revokeTeamTokensStatement(env, toolbox.teamId, params.toolbox)] : []),
+  ]);
+});

@@ -2,8 +2,10 @@ import { and, desc, eq, gt, lte, not } from "drizzle-orm";
 import type { BearerPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
 import { findActiveUser, isDeactivated } from "../accounts/principals.ts";
+import { isToolboxOfDeletedTeam } from "../accounts/teams/owners.ts";
 import { commitForUser } from "../accounts/users.ts";
 import type { AuthorizedClient } from "../contract/gateway.ts";
+import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { authorizations } from "./tables.ts";
@@ -93,11 +95,21 @@ export async function revokeAuthorization(env: Env, userId: string, id: string):
   if (!meta.changes) throw apiError("client_not_found");
 }
 
-/** Revokes the clients that a user has granted this toolbox. */
+/** Revokes the clients that have been granted this toolbox: by the user, or by anyone if it is a team's. */
 export function revokeToolboxClientsStatement(env: Env, userId: string, toolbox: string): Statement {
   return database(env)
     .delete(authorizations)
-    .where(and(isOwnedBy(authorizations.userId, userId), eq(authorizations.toolbox, toolbox)));
+    .where(
+      and(
+        teamOfHandle(toolbox) ? undefined : isOwnedBy(authorizations.userId, userId),
+        eq(authorizations.toolbox, toolbox),
+      ),
+    );
+}
+
+/** Revokes the clients of a team's toolboxes, in the batch that deletes the team and only if it does. */
+export function revokeDeletedTeamClientsStatement(env: Env, slug: string): Statement {
+  return database(env).delete(authorizations).where(isToolboxOfDeletedTeam(authorizations.toolbox, slug));
 }
 
 export function deleteAuthorizationStatements(env: Env, userId: string): Statement[] {

@@ -1,13 +1,15 @@
-import type { Bearer, BearerPrincipal } from "../access/principal.ts";
+import type { Bearer, BearerPrincipal, TeamTokenPrincipal } from "../access/principal.ts";
 import { ownOriginOf } from "../accounts/origins.ts";
-import { bearerTokenOf, findTokenPrincipal, isApiToken } from "../accounts/tokens.ts";
+import { findTokenHolder } from "../accounts/teams/team-tokens.ts";
+import { bearerTokenOf, isApiToken } from "../accounts/tokens.ts";
 import { type ResolvedToolbox, resolveToolbox } from "../bindings/toolbox/toolboxes.ts";
 import { ApiError } from "../platform/errors.ts";
 import { parseEndpoint } from "./endpoints.ts";
 
 /** Who sends an MCP request, and to which endpoint. It is plain JSON. */
 export interface GatewayCaller {
-  userId: string;
+  /** This is null for a team's token. `toolbox.callerId` identifies either kind of caller. */
+  userId: string | null;
   /** The API token or the OAuth client that the request came with. */
   via: Pick<Bearer, "type" | "id" | "name">;
   toolbox: ResolvedToolbox;
@@ -25,7 +27,7 @@ export async function identifyCaller(
   if (!principal) return null;
   const { type, id, name } = principal.via;
   return {
-    userId: principal.user.id,
+    userId: principal.user?.id ?? null,
     via: { type, id, name },
     toolbox: await resolveToolbox(env, principal, endpoint.toolbox),
     server: endpoint.server ?? null,
@@ -43,10 +45,10 @@ export async function identifyAgain(env: Env, request: Request): Promise<Gateway
   }
 }
 
-async function authenticate(env: Env, request: Request): Promise<BearerPrincipal | null> {
+async function authenticate(env: Env, request: Request): Promise<BearerPrincipal | TeamTokenPrincipal | null> {
   const token = bearerTokenOf(request);
   if (!token) return null;
-  if (isApiToken(token)) return findTokenPrincipal(env, token);
+  if (isApiToken(token)) return findTokenHolder(env, token);
   const origin = ownOriginOf(env, request);
   if (!allowsOAuth(origin)) return null;
   const { authenticateAccessToken } = await import("./oauth-server.ts");

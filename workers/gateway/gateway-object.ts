@@ -22,19 +22,19 @@ export function forwardToGateway(
   const isStanding = request.method === "GET" || headers.get("mcp-method") === "subscriptions/listen";
   if (!isStanding) headers.delete("authorization");
   headers.delete("cookie");
-  headers.set(USER_HEADER, caller.userId);
+  headers.set(USER_HEADER, caller.toolbox.callerId);
   headers.set(CALLER_HEADER, encodeURIComponent(JSON.stringify(caller)));
   // workerd ignores an incoming request's own signal on a subrequest, but not a signal that follows it.
   const signal = AbortSignal.any([request.signal]);
-  return gatewayOf(env, caller.userId).fetch(request.url, { method: request.method, headers, body, signal });
+  return gatewayOf(env, caller.toolbox.callerId).fetch(request.url, { method: request.method, headers, body, signal });
 }
 
-export function gatewayOf(env: Env, userId: string): DurableObjectStub<GatewayObject> {
-  return env.GATEWAY.getByName(userId, { locationHint: settingsOf(env).LOCATION_HINT });
+export function gatewayOf(env: Env, callerId: string): DurableObjectStub<GatewayObject> {
+  return env.GATEWAY.getByName(callerId, { locationHint: settingsOf(env).LOCATION_HINT });
 }
 
 /**
- * One user's gateway. It is a Durable Object because separate requests must find each other: a cancellation its call,
+ * The gateway of one user or team token. It is a Durable Object because separate requests must find each other: a cancellation its call,
  * and an answer its question. It also keeps the sessions of 2025 clients, and those with 2025 servers.
  */
 export class GatewayObject extends DurableObject<Env> {

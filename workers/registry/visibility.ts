@@ -1,10 +1,9 @@
 import { and, eq, isNotNull, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Principal } from "../access/principal.ts";
 import { allowedRevision, isAllowed, isInTeam, isOwnedBy, isRefused, type StoredPrincipal } from "../access/sql.ts";
-import { storedPrincipal } from "../accounts/principals.ts";
+import { anyMemberOf, storedPrincipal } from "../accounts/principals.ts";
 import { teamSlugOf } from "../accounts/teams/owners.ts";
 import { database } from "../platform/storage/database.ts";
-import type { OrPlaceholder } from "../platform/storage/queries.ts";
 import { reviews, revisions, servers, serverTeams, trials } from "./tables.ts";
 
 // This file tells workers/access what it needs to know of servers, and gives other parts the SQL that they may join.
@@ -56,7 +55,10 @@ export function isAllowedRevision(
   principal: Principal | StoredPrincipal,
   action: "server.use" | "server.readListing" | "server.assign",
 ): SQL {
-  const number = allowedRevision(principal, action, serverFacts(principal));
+  return isRevision(allowedRevision(principal, action, serverFacts(principal)));
+}
+
+function isRevision(number: SQL): SQL {
   return sql`(${eq(revisions.serverId, servers.id)} and ${revisions.number} = ${number})`;
 }
 
@@ -89,11 +91,29 @@ export function slugOfServer(serverId: SQLWrapper): SQL<string | null> {
   return sql`(select ${servers.slug} from ${servers} where ${eq(servers.id, serverId)})`;
 }
 
+/** Who looks at a toolbox, and the team whose toolbox it is, if any. */
+interface Viewer {
+  callerId: SQLWrapper | string;
+  teamId: SQLWrapper | string | null;
+}
+
 /**
- * The servers that a user may use, each with the user's revision. Select from it or inner-join it, by `id` or `slug`:
+ * Evaluates an expression for the viewer. A team's toolbox is seen as any of its members would see it, so that its
+ * owners, members and tokens all get the same servers and revisions.
+ */
+function asSeenBy({ callerId, teamId }: Viewer, evaluate: (principal: StoredPrincipal) => SQL): SQL {
+  const own = evaluate(storedPrincipal(callerId));
+  if (teamId === null) return own;
+  const team = sql`viewing.team_id`;
+  return sql`(select iif(${team} is null, ${own}, ${evaluate(anyMemberOf(team))}) from (select ${teamId} as team_id) viewing)`;
+}
+
+/**
+ * The servers that a viewer may use, each with their revision. Select from it or inner-join it, by `id` or `slug`:
  * SQLite then looks up only those rows. On the right of a left join it would read the whole market.
  */
-export function usableServers(env: Env, userId: OrPlaceholder<string>) {
+export function usableServers(env: Env, viewer: Viewer) {
+  const number = asSeenBy(viewer, (principal) => allowedRevision(principal, "server.use", serverFacts(principal)));
   return database(env)
     .select({
       id: servers.id,
@@ -115,23 +135,20 @@ export function usableServers(env: Env, userId: OrPlaceholder<string>) {
       resourceTemplates: revisions.resourceTemplates,
     })
     .from(servers)
-    .innerJoin(revisions, isAllowedRevision(storedPrincipal(userId), "server.use"))
+    .innerJoin(revisions, isRevision(number))
     .as("usable");
 }
 
 /**
- * The condition that a server is limited to teams, and does not exist for this user. A toolbox keeps its item for such a
+ * The condition that a server is limited to teams, and does not exist for this viewer. A toolbox keeps its item for such a
  * server, with its rules and credential, but never mentions it.
  */
-export function isHiddenFrom(userId: OrPlaceholder<string>, serverId: SQLWrapper): SQL {
-  const principal = storedPrincipal(userId);
-  const facts = serverFacts(principal);
-  const isHidden = and(
-    servers.limited,
-    isRefused(principal, "server.noticeAbsence", facts),
-    isRefused(principal, "server.use", facts),
-  );
-  return sql`exists (select 1 from ${servers} where ${eq(servers.id, serverId)} and ${isHidden})`;
+export function isHiddenFrom(viewer: Viewer, serverId: SQLWrapper): SQL {
+  const isUnknown = asSeenBy(viewer, (principal) => {
+    const facts = serverFacts(principal);
+    return sql`(${isRefused(principal, "server.noticeAbsence", facts)} and ${isRefused(principal, "server.use", facts)})`;
+  });
+  return sql`exists (select 1 from ${servers} where ${and(eq(servers.id, serverId), servers.limited, isUnknown)})`;
 }
 
 /** Says why a server that a user once used is no longer among their usable ones. */

@@ -1,6 +1,7 @@
 import { eq, inArray, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { requireAccess } from "../../access/access.ts";
 import type { UserPrincipal } from "../../access/principal.ts";
+import { isOwnedBy } from "../../access/sql.ts";
 import type { Transfer } from "../../contract/teams.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
@@ -23,6 +24,22 @@ export function ownerNameOf(ownerId: SQLWrapper | string): SQL<string | null> {
 /** The slug of the team with this id. It is null for the id of a user, and of a team that has been deleted. */
 export function teamSlugOf(ownerId: SQLWrapper | string): SQL<string | null> {
   return sql`${selectOfTeam(teams.slug, ownerId)}`;
+}
+
+/** The id of the team with this slug, or null. */
+export function teamIdOfSlug(slug: SQLWrapper): SQL<string | null> {
+  return sql`(select ${teams.id} from ${teams} where ${eq(teams.slug, slug)})`;
+}
+
+/** The condition that a handle names a toolbox of the team that had this slug, and that the team is gone. */
+export function isToolboxOfDeletedTeam(handle: SQLWrapper, slug: string): SQL {
+  return sql`(${teamIdOfSlug(sql`${slug}`)} is null and instr(${handle}, ${`${slug}.`}) = 1)`;
+}
+
+/** A subquery for `in` that gives an owner's id, and those of the teams that they are in. */
+export function selfAndTeamsOf(ownerId: string): SQL {
+  return sql`(select ${ownerId} union all
+    select ${teamMembers.teamId} from ${teamMembers} where ${isOwnedBy(teamMembers.userId, ownerId)})`;
 }
 
 /**

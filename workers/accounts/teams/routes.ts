@@ -1,6 +1,8 @@
 import { createApi, defineRoute } from "../../api/define-route.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
+import { slicePage } from "../../platform/pagination.ts";
 import { findCandidate, listTeamMembers, putTeamMember, removeTeamMember } from "./members.ts";
+import { listTeamTokens, revokeTeamToken } from "./team-tokens.ts";
 import { changeTeam, createTeam, listTeams, readTeam } from "./teams.ts";
 
 export const teamRoutes = createApi(API_ROUTES);
@@ -33,4 +35,12 @@ defineRoute(teamRoutes, "GET /teams/{team}/members", ({ env, principal, params, 
 
 defineRoute(teamRoutes, "DELETE /teams/{team}/members/{userId}", ({ env, principal, params }) =>
   removeTeamMember(env, principal, params.team, params.userId),
+);
+
+defineRoute(teamRoutes, "GET /teams/{team}/tokens", async ({ env, principal, params, query }) =>
+  slicePage(await listTeamTokens(env, principal, params.team), query),
+);
+
+defineRoute(teamRoutes, "DELETE /teams/{team}/tokens/{id}", ({ env, principal, params }) =>
+  revokeTeamToken(env, principal, params.team, params.id),
 );

@@ -1,9 +1,10 @@
 import { and, eq, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { isOwnedBy } from "../../access/sql.ts";
+import { isOwnedBy, isOwnedByAny } from "../../access/sql.ts";
+import { selfAndTeamsOf } from "../../accounts/teams/owners.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { serverExists } from "../../registry/visibility.ts";
-import { credentials, toolboxes, toolboxItems } from "../tables.ts";
-import type { CredentialId } from "../types.ts";
+import { credentials, signIns, toolboxes, toolboxItems } from "../tables.ts";
+import type { Connection, CredentialId } from "../types.ts";
 
 // A `CredentialObject` can be found only through its row in `credentials`. Two rules see to it that no secret is ever
 // left in an object without a row: the object drops a credential when `writeCredentialRow` refuses it, and a row is
@@ -13,6 +14,20 @@ type CredentialRow = typeof credentials.$inferSelect;
 
 export function isRowOf({ holderId, serverId }: CredentialId): SQL {
   return sql`(${eq(credentials.holderId, holderId)} and ${eq(credentials.serverId, serverId)})`;
+}
+
+/** Joins to the query's `toolbox_items` row the one credential that it uses. Without an item that is the caller's own. */
+export function isCredentialOfItem(
+  { callerId, teamId }: { callerId: SQLWrapper | string; teamId: SQLWrapper | string | null },
+  serverId: SQLWrapper = toolboxItems.serverId,
+): SQL {
+  const holderId = sql`iif(${toolboxItems.credential} = 'shared', ${teamId}, ${callerId})`;
+  return sql`(${eq(credentials.holderId, holderId)} and ${eq(credentials.serverId, serverId)})`;
+}
+
+/** The condition that the tokens of the query's `oauth_sign_ins` row will be this holder's. */
+export function isSignInFor(holderId: string): SQL {
+  return isOwnedBy(sql`coalesce(${signIns.teamId}, ${signIns.userId})`, holderId);
 }
 
 export function hasCredentialRow(id: CredentialId): SQL {
@@ -28,10 +43,14 @@ export function isOrphaned({ holderId, serverId }: Record<keyof CredentialId, SQ
   return sql`not (${serverExists(serverId)} and ${holderExists})`;
 }
 
-/** Whether a server is in any toolbox of a holder, other than the one whose id is `except`. */
+/**
+ * Whether a server is in any toolbox of a holder, other than the one whose id is `except`. A toolbox of a user's team
+ * counts if it uses their own credential.
+ */
 export function isInToolboxOf(holderId: string, serverId: SQLWrapper | string, { except = "" } = {}): SQL {
   return sql`exists (select 1 from ${toolboxes} join ${toolboxItems} held on held.toolbox_id = ${toolboxes.id}
-    where ${isOwnedBy(toolboxes.ownerId, holderId)} and held.server_id = ${serverId} and held.toolbox_id <> ${except})`;
+    where ${isOwnedByAny(toolboxes.ownerId, selfAndTeamsOf(holderId))} and held.server_id = ${serverId}
+      and held.toolbox_id <> ${except} and (held.credential = 'own' or ${isOwnedBy(toolboxes.ownerId, holderId)}))`;
 }
 
 /**
@@ -57,9 +76,17 @@ export async function writeCredentialRow(
   return written.length > 0;
 }
 
+/** Notes who has just stored a team's credential, so that it can be found when they leave. */
+export async function recordStorer(env: Env, connection: Connection): Promise<void> {
+  if (connection.credential !== "shared") return;
+  await retryQuery(() =>
+    database(env).update(credentials).set({ storedBy: connection.callerId }).where(isRowOf(connection)),
+  );
+}
+
 /** Records that the `CredentialObject` holds nothing. The challenge stays. */
 export async function emptyCredentialRow(env: Env, id: CredentialId): Promise<void> {
-  const empty = { generation: null, scope: null, names: null, verdict: null };
+  const empty = { generation: null, scope: null, names: null, verdict: null, storedBy: null };
   await retryQuery(() => database(env).update(credentials).set(empty).where(isRowOf(id)));
 }
 
@@ -68,7 +95,7 @@ export function createEmptyRowStatement(env: Env, id: CredentialId, condition: S
   return database(env)
     .insert(credentials)
     .select(
-      sql`select ${id.holderId}, ${id.serverId}, null, null, null, null, null where ${condition} and not (${isOrphaned(id)})`,
+      sql`select ${id.holderId}, ${id.serverId}, null, null, null, null, null, null where ${condition} and not (${isOrphaned(id)})`,
     )
     .onConflictDoNothing();
 }

@@ -13,6 +13,7 @@ import { database } from "../../platform/storage/database.ts";
 import { currentConsent } from "../credentials/credentials.ts";
 import { credentialScopeOf } from "../credentials/scope.ts";
 import { signIns } from "../tables.ts";
+import { createDefaultToolboxStatement, requireMayChange } from "../toolbox/toolboxes.ts";
 import type { Connection } from "../types.ts";
 import { challengeParameter, findChallenge } from "./challenges.ts";
 import { chooseClient } from "./clients.ts";
@@ -54,7 +55,8 @@ async function openSignIn(
   { origin, returnTo, isSecond, mayPrompt }: SignInReturn & { isSecond: boolean; mayPrompt: boolean },
   mask: Mask,
 ): Promise<string> {
-  const { callerId, serverId, auth } = connection;
+  const { callerId, serverId, auth, credential, teamId } = connection;
+  if (credential === "shared") requireMayChange(connection);
   if (takesKey(auth)) {
     throw apiError("takes_key_not_sign_in", { server: connection.name });
   }
@@ -101,6 +103,7 @@ async function openSignIn(
   const expiresAt = Date.now() + SIGN_IN_TTL_MS;
   await commitForUser(env, callerId, [
     db.delete(signIns).where(lt(signIns.expiresAt, Date.now() - EXPIRED_RETENTION_MS)),
+    createDefaultToolboxStatement(env, callerId),
     db.insert(signIns).values({
       state,
       userId: callerId,
@@ -110,6 +113,8 @@ async function openSignIn(
       returnTo,
       status: "open",
       expiresAt,
+      toolbox: teamId && connection.toolboxHandle,
+      teamId: credential === "shared" ? teamId : null,
     }),
   ]);
 

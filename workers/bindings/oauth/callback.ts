@@ -1,15 +1,16 @@
 import { and, eq } from "drizzle-orm";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { SignInError } from "../../contract/toolbox.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
 import { hiddenInUrl } from "../../platform/secrets/mask.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { resolveConnections } from "../connections.ts";
 import { eraseCredential, storeTokens } from "../credentials/credentials.ts";
+import { recordStorer } from "../credentials/rows.ts";
 import { credentialScopeOf } from "../credentials/scope.ts";
 import { refreshConnections } from "../refresh.ts";
 import { signIns } from "../tables.ts";
-import { defaultToolboxOf } from "../toolbox/toolboxes.ts";
 import type { Connection } from "../types.ts";
 import { startSignIn } from "./authorize.ts";
 import { saveChallenge } from "./challenges.ts";
@@ -46,10 +47,9 @@ export async function finishSignIn(
   response: URLSearchParams,
 ): Promise<SignInResult> {
   // A user's credential is the same in all of their toolboxes, and a connection by slug needs no item.
-  const [connection] = await resolveConnections(env, defaultToolboxOf(signIn.userId), [slug]);
-  if (connection?.serverId !== signIn.serverId || credentialScopeOf(connection) !== signIn.audience) {
-    return { error: "invalid_state" };
-  }
+  const requester = { callerId: signIn.userId, toolboxHandle: signIn.toolbox ?? DEFAULT_TOOLBOX };
+  const [connection] = await resolveConnections(env, requester, [slug]);
+  if (!connection || !isStillFor(signIn, connection)) return { error: "invalid_state" };
   if (signIn.status === "open" && Date.now() >= signIn.expiresAt) return { error: "invalid_state" };
   const [claimed] = await database(env)
     .update(signIns)
@@ -58,6 +58,14 @@ export async function finishSignIn(
     .returning({ state: signIns.state });
   if (!claimed) return waitForResult(env, signIn.state);
   return redeemAndRecord(env, connection, signIn, response);
+}
+
+/** Whether a sign-in's server and holder are as when it began, and its user may still connect for that holder. */
+function isStillFor({ serverId, audience, teamId }: SignIn, connection: Connection): boolean {
+  const isSameHolder = teamId
+    ? connection.holderId === teamId && connection.mayChange
+    : connection.credential === "own";
+  return isSameHolder && connection.serverId === serverId && credentialScopeOf(connection) === audience;
 }
 
 async function redeemAndRecord(
@@ -121,7 +129,7 @@ async function redeemCode(
     await eraseCredential(env, connection);
     return { error: "invalid_state" };
   }
-  await saveChallenge(env, connection, null);
+  await Promise.all([saveChallenge(env, connection, null), recordStorer(env, connection)]);
   const connected = await resolveConnections(env, connection, [connection.slug]);
   await refreshConnections(env, connected);
   return {};

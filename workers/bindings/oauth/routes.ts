@@ -11,7 +11,7 @@ import { ApiError, apiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
 import { putItem } from "../toolbox/changes.ts";
 import { listToolbox } from "../toolbox/items.ts";
-import { toolboxOfRoute } from "../toolbox/toolboxes.ts";
+import { requireMayChange, toolboxOfRoute } from "../toolbox/toolboxes.ts";
 import { startSignIn } from "./authorize.ts";
 import { findSignIn, finishSignIn } from "./callback.ts";
 import { clientMetadata, metadataDocumentUrl } from "./clients.ts";
@@ -32,6 +32,7 @@ defineRoute(
         listToolbox(env, toolbox, slug),
       ]);
       const isNew = !bound || bound.unavailable !== null;
+      if (isNew) requireMayChange(toolbox);
       // A link on another site must not be able to add a server to a toolbox.
       if (isNew && c.req.header("sec-fetch-site") === "cross-site") {
         throw apiError("add_to_toolbox_first", { slug });

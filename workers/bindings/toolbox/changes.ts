@@ -1,9 +1,8 @@
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
-import { isOwnedBy } from "../../access/sql.ts";
 import { commitForUser } from "../../accounts/users.ts";
 import { type Key, keyFieldsOf, namesIn } from "../../contract/keys.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { Binding, BindingChanges } from "../../contract/toolbox.ts";
+import type { Binding, CredentialMode, ItemChanges } from "../../contract/toolbox.ts";
 import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import { isWithinRateLimit } from "../../platform/rate-limits.ts";
 import {
@@ -24,12 +23,14 @@ import {
   hasCredentialRow,
   isInToolboxOf,
   isRowOf,
+  isSignInFor,
+  recordStorer,
 } from "../credentials/rows.ts";
 import { tryKey } from "../refresh.ts";
 import { credentials, signIns, toolboxItems } from "../tables.ts";
 import type { Connection, CredentialId } from "../types.ts";
 import { listToolbox } from "./items.ts";
-import { createDefaultToolboxStatement, isDefault, type ToolboxRef } from "./toolboxes.ts";
+import { createDefaultToolboxStatement, isDefault, ownerIdOf, requireMayChange, type ToolboxRef } from "./toolboxes.ts";
 
 /** The most tool rules in one item. It leaves room for the rules of tools that the server has since dropped. */
 const MAX_RULES = 2 * LIMITS.toolsPerServer;
@@ -61,7 +62,7 @@ export async function addItem(
     db
       .insert(toolboxItems)
       .select(
-        sql`select ${toolboxId}, ${serverId}, ${slug}, ${Number(enabled)}, 'writes', '{}'
+        sql`select ${toolboxId}, ${serverId}, ${slug}, ${Number(enabled)}, 'writes', '{}', 'own'
           where ${hasRoom(toolboxId)} or ${evenIfFull}`,
       )
       .onConflictDoNothing(),
@@ -89,33 +90,48 @@ export async function addItemWithKey(
   await tryKey(env, item, item.slug);
 }
 
-/** Adds a server or changes its item. All of the input is checked before anything is stored. */
-export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, changes: BindingChanges): Promise<Binding> {
-  const { enabled, approval, tools = {}, credentials: given } = changes;
-  const [connection, [before]] = await Promise.all([
-    requireConnection(env, toolbox, slug),
-    listToolbox(env, toolbox, slug),
-  ]);
+/**
+ * Adds a server or changes its item. All of the input is checked before anything is stored. A member of a team may only
+ * give their own credential, for an item that uses it.
+ */
+export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, changes: ItemChanges): Promise<Binding> {
+  const { credentials: given, ...settings } = changes;
+  const [found, [before]] = await Promise.all([requireConnection(env, toolbox, slug), listToolbox(env, toolbox, slug)]);
+  const { credential = found.credential, ...others } = settings;
+  const givesOnlyOwn =
+    given && credential === "own" && before?.credential === "own" && Object.keys(others).length === 0;
+  if (!givesOnlyOwn) requireMayChange(toolbox);
+  const holderId = credential === "shared" ? toolbox.teamId : toolbox.callerId;
+  if (holderId === null) throw invalidField("credential", "shared_needs_team_toolbox");
+  const connection = { ...found, credential, holderId };
   const { auth } = connection;
   const stored = given && keyFieldsOf(auth).parameters.length > 0 ? await readStoredKey(env, connection) : undefined;
   const key = given && assembleKey({ auth, credentials: given }, stored);
-  if (Object.values({ ...before?.tools, ...tools }).filter(Boolean).length > MAX_RULES) {
+  if (Object.values({ ...before?.tools, ...settings.tools }).filter(Boolean).length > MAX_RULES) {
     throw invalidField("tools", "too_many_rules", { limit: MAX_RULES });
   }
-  // An item that `allowTool` put into a full toolbox must not become one enabled server too many.
-  const mayEnable = sql`(${toolboxItems.enabled} or ${hasRoom(toolbox.toolboxId, { enabledOnly: true })})`;
-  const update = database(env)
-    .update(toolboxItems)
-    .set({ enabled, approval, rules: sql`json_patch(${toolboxItems.rules}, ${JSON.stringify(tools)})` })
-    .where(and(isItemOf(connection), enabled ? mayEnable : undefined));
-  await retryQuery(() => addItem(env, connection, [update]));
+  // A member may have no toolbox of their own yet, and a holder needs one.
+  if (toolbox.mayChange) await saveSettings(env, connection, settings);
+  else await commitForUser(env, toolbox.callerId, [createDefaultToolboxStatement(env, toolbox.callerId)]);
   const item = await requireAddedItem(env, connection);
-  if (enabled && !item.enabled) await requireRoomToEnable(env, toolbox);
+  if (settings.enabled && !item.enabled) await requireRoomToEnable(env, toolbox);
   if (!key || namesIn(key).length === 0) return item;
   await storeCredentials(env, connection, key);
+  await recordStorer(env, connection);
   // Trying a key contacts its server, so it has a rate limit. A key past the limit is stored, and stays untried.
   if (await isWithinRateLimit(env, "inspections", `keys:${toolbox.callerId}`)) await tryKey(env, toolbox, slug);
   return requireAddedItem(env, connection);
+}
+
+async function saveSettings(env: Env, item: ItemRef, settings: Omit<ItemChanges, "credentials">): Promise<void> {
+  const { enabled, approval, credential, tools = {} } = settings;
+  // An item that `allowTool` put into a full toolbox must not become one enabled server too many.
+  const mayEnable = sql`(${toolboxItems.enabled} or ${hasRoom(item.toolboxId, { enabledOnly: true })})`;
+  const update = database(env)
+    .update(toolboxItems)
+    .set({ enabled, approval, credential, rules: sql`json_patch(${toolboxItems.rules}, ${JSON.stringify(tools)})` })
+    .where(and(isItemOf(item), enabled ? mayEnable : undefined));
+  await retryQuery(() => addItem(env, item, [update]));
 }
 
 /**
@@ -124,6 +140,7 @@ export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, chang
  * otherwise this throws.
  */
 export async function allowTool(env: Env, connection: Connection, tool: string): Promise<void> {
+  requireMayChange(connection);
   const isNotOff = sql`not exists (select 1 from json_each(${toolboxItems.rules}) where key = ${tool} and value = 'off')`;
   const update = database(env)
     .update(toolboxItems)
@@ -136,21 +153,31 @@ export async function allowTool(env: Env, connection: Connection, tool: string):
   throw apiError("no_room_for_rule", { slug: connection.slug, limit: LIMITS.serversPerToolbox });
 }
 
-/** Erases the caller's credential and ends their sign-ins under way. The item and its settings stay. */
+/** Erases the credential that an item uses, and ends its sign-ins under way. The item and its settings stay. */
 export async function disconnect(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
-  const id = await requireCredentialId(env, toolbox, slug);
+  const { serverId, credential } = await requireItem(env, toolbox, slug);
+  if (credential === "shared") requireMayChange(toolbox);
+  await endCredential(env, { serverId, holderId: credential === "shared" ? ownerIdOf(toolbox) : toolbox.callerId });
+}
+
+/** Erases a credential and ends its sign-ins under way. */
+export async function endCredential(env: Env, id: CredentialId): Promise<void> {
   // The sign-ins go first. One that stores its tokens after the erasure then finds itself gone, and erases them.
   await commitBatch(env, [deleteSignInsStatement(env, id)]);
   await eraseCredential(env, id);
 }
 
-/** Takes a server out of the toolbox. Unless another of the caller's toolboxes has it, their credential is erased first. */
+/**
+ * Takes a server out of the toolbox. Unless another toolbox of the same owner has it, that owner's credential is erased
+ * first. The members of a team keep their own.
+ */
 export async function removeItem(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+  requireMayChange(toolbox);
   const db = database(env);
-  const id = await requireCredentialId(env, toolbox, slug);
+  const id = { holderId: ownerIdOf(toolbox), serverId: (await requireItem(env, toolbox, slug)).serverId };
   const isItem = isItemOf({ ...toolbox, ...id });
   // One statement looks and deletes. Of two toolboxes that drop a server at once, the later one so erases the credential.
-  const isElsewhere = isInToolboxOf(toolbox.callerId, id.serverId, { except: toolbox.toolboxId });
+  const isElsewhere = isInToolboxOf(id.holderId, id.serverId, { except: toolbox.toolboxId });
   const { meta } = await db.delete(toolboxItems).where(and(isItem, isElsewhere));
   if (meta.changes > 0) return;
   for (;;) {
@@ -195,31 +222,39 @@ function toolboxFullError(): ApiError {
   return apiError("toolbox_full", { limit: LIMITS.serversPerToolbox });
 }
 
-/** Finds the caller's credential by the slug of an item, or else of a server whose key they hold in no toolbox. */
-async function requireCredentialId(env: Env, { toolboxId, callerId }: ToolboxRef, slug: string): Promise<CredentialId> {
+/** Finds an item by its slug, or else a server whose key the toolbox's owner holds in no toolbox. */
+async function requireItem(
+  env: Env,
+  toolbox: ToolboxRef,
+  slug: string,
+): Promise<{ serverId: string; credential: CredentialMode }> {
+  const holderId = ownerIdOf(toolbox);
   const db = database(env);
   const [[item], [held]] = await retryQuery(() =>
     db.batch([
-      db.select({ serverId: toolboxItems.serverId }).from(toolboxItems).where(isItemAt(toolboxId, slug)),
+      db
+        .select({ serverId: toolboxItems.serverId, credential: toolboxItems.credential })
+        .from(toolboxItems)
+        .where(isItemAt(toolbox.toolboxId, slug)),
       db
         .select({ serverId: credentials.serverId })
         .from(credentials)
         .where(
           and(
-            eq(credentials.holderId, callerId),
+            eq(credentials.holderId, holderId),
             eq(credentials.serverId, serverIdOfSlug(slug)),
-            not(isInToolboxOf(callerId, credentials.serverId)),
+            not(isInToolboxOf(holderId, credentials.serverId)),
           ),
         ),
     ]),
   );
-  const found = item ?? held;
-  if (!found) throw apiError("not_in_toolbox", { slug });
-  return { holderId: callerId, ...found };
+  if (item) return item;
+  if (held) return { ...held, credential: toolbox.teamId ? "shared" : "own" };
+  throw apiError("not_in_toolbox", { slug });
 }
 
 function deleteSignInsStatement(env: Env, { holderId, serverId }: CredentialId): Statement {
   return database(env)
     .delete(signIns)
-    .where(and(isOwnedBy(signIns.userId, holderId), eq(signIns.serverId, serverId)));
+    .where(and(isSignInFor(holderId), eq(signIns.serverId, serverId)));
 }

@@ -1,4 +1,5 @@
 import { and, eq, inArray, not } from "drizzle-orm";
+import { userRefOf } from "../../accounts/users.ts";
 import { isComplete, keyFieldsOf, needsCredential } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Binding, Unavailability } from "../../contract/toolbox.ts";
@@ -8,6 +9,7 @@ import { database, retryQuery } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
 import { maskRevision } from "../../registry/listings/masking.ts";
 import { approvedField, isHiddenFrom, unavailableReason, usableServers } from "../../registry/visibility.ts";
+import { isCredentialOfItem } from "../credentials/rows.ts";
 import { type CredentialDestination, credentialScopeOf } from "../credentials/scope.ts";
 import { verdictOf } from "../credentials/verdicts.ts";
 import { credentials, toolboxItems } from "../tables.ts";
@@ -25,13 +27,13 @@ function absenceOf(slug: string, reason: Unavailability["reason"]): Unavailabili
 }
 
 /** Lists a toolbox, ordered by slug, or only the item for `slug`. It reads no tool list. */
-export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef, slug?: string): Promise<Binding[]> {
+export async function listToolbox(env: Env, toolbox: ToolboxRef, slug?: string): Promise<Binding[]> {
   const db = database(env);
   const isListed = and(
-    eq(toolboxItems.toolboxId, toolboxId),
+    eq(toolboxItems.toolboxId, toolbox.toolboxId),
     slug === undefined ? undefined : eq(toolboxItems.slug, slug),
   );
-  const usable = usableServers(env, callerId);
+  const usable = usableServers(env, toolbox);
   const { id, name, iconUrl, toolCount, url, auth, protocol } = usable;
   const [rows, servers] = await retryQuery(() =>
     db.batch([
@@ -43,13 +45,14 @@ export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef,
           generation: credentials.generation,
           names: credentials.names,
           verdict: credentials.verdict,
+          storedBy: userRefOf(credentials.storedBy).as("storer"),
           reason: unavailableReason(toolboxItems.serverId).as("reason"),
           lastName: approvedField(toolboxItems.serverId, "name").as("last_name"),
           lastUrl: approvedField(toolboxItems.serverId, "url").as("last_url"),
         })
         .from(toolboxItems)
-        .leftJoin(credentials, and(eq(credentials.holderId, callerId), eq(credentials.serverId, toolboxItems.serverId)))
-        .where(and(isListed, not(isHiddenFrom(callerId, toolboxItems.serverId))))
+        .leftJoin(credentials, isCredentialOfItem(toolbox))
+        .where(and(isListed, not(isHiddenFrom(toolbox, toolboxItems.serverId))))
         .orderBy(toolboxItems.slug),
       db
         .select({ id, name, iconUrl, toolCount, url, auth, protocol })
@@ -57,7 +60,7 @@ export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef,
         .where(inArray(id, db.select({ id: toolboxItems.serverId }).from(toolboxItems).where(isListed))),
     ]),
   );
-  return rows.map(({ item, reason, lastName, lastUrl, ...credential }) => {
+  return rows.map(({ item, reason, lastName, lastUrl, storedBy, ...credential }) => {
     const server = servers.find((found) => found.id === item.serverId);
     const capabilities = server?.protocol?.capabilities;
     const shown = maskRevision(server ?? { name: lastName ?? item.slug, url: lastUrl ?? "", iconUrl: null });
@@ -67,6 +70,8 @@ export async function listToolbox(env: Env, { toolboxId, callerId }: ToolboxRef,
       iconUrl: shown.iconUrl,
       toolCount: server?.toolCount ?? 0,
       enabled: item.enabled,
+      credential: item.credential,
+      storedBy: toolbox.mayChange ? storedBy : null,
       ...authOf(credential, server ?? { url: "", auth: { type: "none" } }),
       approval: item.approval,
       tools: item.rules,
@@ -89,7 +94,7 @@ type ExportedToolbox = Toolbox & { servers: Pick<Binding, "server" | "enabled" |
 
 /** A user's toolboxes for the export of their account, the default one first. Credentials are never part of it. */
 export async function exportToolboxes(env: Env, userId: string): Promise<ExportedToolbox[]> {
-  const toolboxes = await listToolboxes(env, userId);
+  const toolboxes = (await listToolboxes(env, userId)).filter(({ teamId }) => !teamId);
   const { toolboxId, slug, enabled, approval, rules } = toolboxItems;
   const rows = await database(env)
     .select({ toolboxId, item: { server: slug, enabled, approval, tools: rules } })
@@ -104,7 +109,7 @@ export async function exportToolboxes(env: Env, userId: string): Promise<Exporte
 
 /** Gives the state of a user's connection to a server from what is stored. Every screen shows this. */
 function authOf(
-  credential: Omit<typeof credentials.$inferSelect, "holderId" | "serverId">,
+  credential: Omit<typeof credentials.$inferSelect, "holderId" | "serverId" | "storedBy">,
   destination: CredentialDestination,
 ): Pick<Binding, "auth" | "verdict" | "authType" | "headers" | "parameters"> {
   const { auth } = destination;

@@ -2,11 +2,13 @@ import { and, eq } from "drizzle-orm";
 import { database } from "../../platform/storage/database.ts";
 import { placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
 import { usableServers } from "../../registry/visibility.ts";
+import { isCredentialOfItem } from "../credentials/rows.ts";
 import { credentials, toolboxItems } from "../tables.ts";
 import type { ToolboxRef } from "./toolboxes.ts";
 
 const selectVersions = queryTemplate((env) => {
-  const usable = usableServers(env, placeholder("callerId"));
+  const viewer = { callerId: placeholder("callerId"), teamId: placeholder("teamId") };
+  const usable = usableServers(env, viewer);
   const { approval, rules, serverId, toolboxId, enabled } = toolboxItems;
   return database(env)
     .select({
@@ -19,13 +21,11 @@ const selectVersions = queryTemplate((env) => {
     })
     .from(toolboxItems)
     .crossJoin(usable)
-    .leftJoin(credentials, and(eq(credentials.holderId, placeholder("callerId")), eq(credentials.serverId, serverId)))
+    .leftJoin(credentials, isCredentialOfItem(viewer))
     .where(and(eq(toolboxId, placeholder("toolboxId")), eq(enabled, true), eq(usable.id, serverId)));
 });
 
 /** Lists what decides each of a toolbox's connections. It reads no definitions, so it is cheap to ask again and again. */
-export function listItemVersions(env: Env, { toolboxId, callerId }: ToolboxRef) {
-  return runQuery(
-    selectVersions(env, { toolboxId, callerId }, (rows) => rows.sort((a, b) => (a.slug < b.slug ? -1 : 1))),
-  );
+export function listItemVersions(env: Env, toolbox: ToolboxRef) {
+  return runQuery(selectVersions(env, toolbox, (rows) => rows.sort((a, b) => (a.slug < b.slug ? -1 : 1))));
 }

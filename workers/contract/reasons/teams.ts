@@ -38,6 +38,67 @@ export const TEAM_REASONS = {
   },
   email_or_user_id: { en: ["Give either email or userId"], ko: ["이메일과 사용자 ID 중 하나만 지정해 주세요."] },
 
+  // Teams' toolboxes, shared credentials and tokens.
+  toolbox_owner_required: {
+    code: "forbidden",
+    en: ["Only the team's owners change its toolboxes, their rules and their shared credentials.", "Ask one of them."],
+    ko: ["팀의 도구함과 그 규칙, 공유 인증 정보는 팀 소유자만 바꿀 수 있습니다.", "팀 소유자에게 요청해 주세요."],
+  },
+  server_not_for_team: {
+    code: "not_found",
+    en: [
+      "There is no server {{slug}} that the team {{team}} can use.",
+      "A team's toolbox takes the team's own servers, and published ones that are open to everyone or to the team.",
+    ],
+    ko: [
+      "{{slug}} 서버가 없거나 {{team}} 팀이 사용할 수 없습니다.",
+      "팀 도구함에는 팀이 소유한 서버와, 모두에게 또는 이 팀에 공개된 서버를 담을 수 있습니다.",
+    ],
+  },
+  shared_needs_team_toolbox: {
+    en: ["Only a team's toolbox can share a credential"],
+    ko: ["인증 정보는 팀 도구함에서만 공유할 수 있습니다."],
+  },
+  shared_credential_needed: {
+    code: "auth_required",
+    en: [
+      "{{server}} uses the credential that the team {{team}} shares, which is missing or was refused.",
+      "Connect it again. The whole team will use what you connect.",
+    ],
+    ko: [
+      "{{server}} 서버는 {{team}} 팀의 공유 인증 정보를 쓰는데, 그 정보가 없거나 거부되었습니다.",
+      "다시 연결해 주세요. 연결한 인증 정보는 팀 전체가 사용합니다.",
+    ],
+  },
+  shared_credential_needs_owner: {
+    code: "auth_required",
+    en: [
+      "{{server}} uses the credential that the team {{team}} shares, which is missing or was refused.",
+      "Ask one of the team's owners to connect it again.",
+    ],
+    ko: [
+      "{{server}} 서버는 {{team}} 팀의 공유 인증 정보를 쓰는데, 그 정보가 없거나 거부되었습니다.",
+      "팀 소유자에게 다시 연결해 달라고 요청해 주세요.",
+    ],
+  },
+  team_token_has_no_credential: {
+    code: "auth_required",
+    en: [
+      "{{server}} uses each member's own credential in this toolbox, and a team's token has none.",
+      "An owner of the team {{team}} can share a credential for it.",
+    ],
+    ko: [
+      "이 도구함에서 {{server}} 서버는 구성원 각자의 인증 정보를 쓰는데, 팀 토큰에는 인증 정보가 없습니다.",
+      "{{team}} 팀의 소유자가 인증 정보를 공유하면 쓸 수 있습니다.",
+    ],
+  },
+  toolbox_of_other_team: { en: ["Name a toolbox of the team {{team}}"], ko: ["{{team}} 팀의 도구함을 지정해 주세요."] },
+  too_many_team_tokens: {
+    code: "conflict",
+    en: ["This team has reached the limit of {{limit}} tokens.", "Revoke one that it no longer uses."],
+    ko: ["팀 토큰은 {{limit}}개까지만 만들 수 있습니다.", "쓰지 않는 토큰을 폐기해 주세요."],
+  },
+
   // Handing servers over.
   team_or_email: { en: ["Give either team or email"], ko: ["팀과 이메일 중 하나만 지정해 주세요."] },
   transfer_to_person_needs_admin: {

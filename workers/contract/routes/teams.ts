@@ -3,14 +3,17 @@ import { Server, ServerSummary } from "../servers.ts";
 import {
   AccessExplanation,
   AccessQuery,
+  IssuedTeamToken,
   NewTeam,
   NewTeamMember,
+  NewTeamToken,
   Person,
   PersonQuery,
   ServerAccess,
   Team,
   TeamChanges,
   TeamMember,
+  TeamToken,
   Transfer,
 } from "../teams.ts";
 import type { RouteTable } from "./declaration.ts";
@@ -58,6 +61,20 @@ export const TEAM_ROUTES = {
     response: pageOf(TeamMember),
   },
   "DELETE /teams/{team}/members/{userId}": { summary: "Remove someone from a team, or leave it", access: "user" },
+  "POST /teams/{team}/tokens": {
+    summary: "Make a token that opens one of a team's toolboxes, and belongs to no person",
+    access: "user",
+    body: NewTeamToken,
+    status: 201,
+    response: IssuedTeamToken,
+  },
+  "GET /teams/{team}/tokens": {
+    summary: "List a team's tokens",
+    access: "user",
+    query: PageQuery,
+    response: pageOf(TeamToken),
+  },
+  "DELETE /teams/{team}/tokens/{id}": { summary: "Revoke a team's token", access: "user" },
   "POST /servers/{slug}/transfer": {
     summary: "Give a server to a team, or as an admin to a person",
     access: "user",

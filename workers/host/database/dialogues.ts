@@ -5,7 +5,7 @@ import { modelChoicesQuery, modelIdFromSettings } from "../../accounts/model-key
 import { commitForUser } from "../../accounts/users.ts";
 import { connectionsBy, unavailableServersBy } from "../../bindings/connections.ts";
 import { findSuspension } from "../../bindings/toolbox/items.ts";
-import { defaultToolboxOf, requireToolbox, type ToolboxRef, toolboxIdOf } from "../../bindings/toolbox/toolboxes.ts";
+import { defaultToolboxOf, requireToolbox, type ToolboxRef, toolboxNamed } from "../../bindings/toolbox/toolboxes.ts";
 import type { Page } from "../../contract/common.ts";
 import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
@@ -55,15 +55,18 @@ export const unavailableDialogueServersQuery = unavailableServersBy<DialogueCall
 });
 const unavailableAmongQuery = unavailableServersBy<ToolboxRef & { slugs: string }>(givenSlugs);
 
-const selectToolbox = queryTemplate((env) =>
-  database(env)
+const selectToolbox = queryTemplate((env) => {
+  const { toolboxId, teamId, mayChange } = toolboxNamed(dialogueToolbox, KEY_PLACEHOLDERS.userId);
+  return database(env)
     .select({
-      toolboxId: toolboxIdOf(dialogueToolbox, KEY_PLACEHOLDERS.userId).as("toolbox_id"),
+      toolboxId: toolboxId.as("toolbox_id"),
       toolboxHandle: toolbox,
+      teamId: teamId.as("team_id"),
+      mayChange: mayChange.as("may_change"),
     })
     .from(dialogues)
-    .where(matchesDialogue(KEY_PLACEHOLDERS)),
-);
+    .where(matchesDialogue(KEY_PLACEHOLDERS));
+});
 
 /** Reads a dialogue's toolbox, and throws if its user may no longer use it. */
 export function dialogueToolboxQuery(env: Env, key: DialogueKey): PreparedQuery<ToolboxRef> {
@@ -71,7 +74,7 @@ export function dialogueToolboxQuery(env: Env, key: DialogueKey): PreparedQuery<
     if (!row) throw noSuchDialogue();
     const { toolboxId, toolboxHandle } = row;
     if (toolboxId === null) throw apiError("dialogue_toolbox_gone", { toolbox: toolboxHandle });
-    return { toolboxId, toolboxHandle, callerId: key.userId };
+    return { ...row, toolboxId, callerId: key.userId };
   });
 }
 

@@ -1,0 +1,106 @@
+import { and, desc, eq, lte, type SQL, sql } from "drizzle-orm";
+import type { BearerPrincipal, TeamTokenPrincipal, UserPrincipal } from "../../access/principal.ts";
+import { LIMITS } from "../../contract/limits.ts";
+import type { IssuedTeamToken, NewTeamToken, TeamToken } from "../../contract/teams.ts";
+import { sha256 } from "../../platform/bytes.ts";
+import { apiError } from "../../platform/errors.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
+import { apiTokens, teams, teamTokens } from "../tables.ts";
+import { acceptToken, findTokenPrincipal, generateToken, toApiToken } from "../tokens.ts";
+import { commitForUser, userRefOf } from "../users.ts";
+import { isToolboxOfDeletedTeam } from "./owners.ts";
+import { findTeam } from "./teams.ts";
+
+/** It begins as a user's token does, so that secret scanners find both. */
+const PREFIX = "madang_team_";
+
+const selectByHash = queryTemplate((env) =>
+  database(env)
+    .select()
+    .from(teamTokens)
+    .where(eq(teamTokens.hash, placeholder("hash"))),
+);
+
+/** Finds the team or the user whose token this is. */
+export async function findTokenHolder(env: Env, token: string): Promise<TeamTokenPrincipal | BearerPrincipal | null> {
+  const row =
+    token.startsWith(PREFIX) && (await runQuery(selectByHash(env, { hash: await sha256(token) }, ([one]) => one)));
+  if (!row) return findTokenPrincipal(env, token);
+  if (!acceptToken(env, teamTokens, row)) return null;
+  const { id, name, toolbox, expiresAt, teamId } = row;
+  return {
+    user: null,
+    teams: { [teamId]: "member" },
+    via: { type: "token", id, name, scope: "mcp", toolbox, expiresAt },
+  };
+}
+
+/** Makes a team's token. `toolbox` is the handle of one of its toolboxes, and `toolboxExists` holds while that does. */
+export async function issueTeamToken(
+  env: Env,
+  maker: UserPrincipal,
+  { teamId, toolboxExists, ...input }: NewTeamToken & { teamId: string; toolboxExists: SQL },
+): Promise<IssuedTeamToken> {
+  const { token, fields } = await generateToken(maker, input, PREFIX);
+  const { id, name, start, hash, createdAt, expiresAt } = fields;
+  const db = database(env);
+  const isOfTeam = eq(teamTokens.teamId, teamId);
+  const isFull = sql`${db.$count(teamTokens, isOfTeam)} >= ${LIMITS.tokensPerTeam}`;
+  const [, , [made]] = await commitForUser(env, maker.user.id, [
+    // Expired tokens stay listed until their room is needed, as a user's do.
+    db.delete(teamTokens).where(and(isOfTeam, lte(teamTokens.expiresAt, createdAt), isFull)),
+    db.insert(teamTokens).select(
+      sql`select ${id}, ${teamId}, ${name}, ${start}, ${hash}, ${input.toolbox}, ${maker.user.id}, ${createdAt.getTime()},
+        ${expiresAt?.getTime() ?? null}, null where not (${isFull}) and ${toolboxExists}`,
+    ),
+    selectTokens(env, eq(teamTokens.id, id)),
+  ]);
+  if (made) return { ...toTeamToken(made), token };
+  throw (await db.$count(teamTokens, isOfTeam)) >= LIMITS.tokensPerTeam
+    ? apiError("too_many_team_tokens", { limit: LIMITS.tokensPerTeam })
+    : apiError("toolbox_not_found", { toolbox: input.toolbox });
+}
+
+export async function listTeamTokens(env: Env, principal: UserPrincipal, slug: string): Promise<TeamToken[]> {
+  const team = await findTeam(env, principal, "team.manage", slug);
+  return (await retryQuery(() => selectTokens(env, eq(teamTokens.teamId, team.id)))).map(toTeamToken);
+}
+
+/** Lists the tokens that a user has made, also for teams that they have left. */
+export async function listTeamTokensMadeBy(env: Env, userId: string): Promise<TeamToken[]> {
+  return (await retryQuery(() => selectTokens(env, eq(teamTokens.createdBy, userId)))).map(toTeamToken);
+}
+
+export async function revokeTeamToken(env: Env, principal: UserPrincipal, slug: string, id: string): Promise<void> {
+  const team = await findTeam(env, principal, "team.manage", slug);
+  const db = database(env);
+  const [{ meta }] = await db.batch([
+    db.delete(teamTokens).where(and(eq(teamTokens.teamId, team.id), eq(teamTokens.id, id))),
+  ]);
+  if (!meta.changes) throw apiError("api_token_not_found");
+}
+
+export function revokeTeamTokensStatement(env: Env, teamId: string, toolbox: string): Statement {
+  return database(env)
+    .delete(teamTokens)
+    .where(and(eq(teamTokens.teamId, teamId), eq(teamTokens.toolbox, toolbox)));
+}
+
+/** Revokes people's tokens for a team's toolboxes, in the batch that deletes the team. Its own go with it, by cascade. */
+export function revokeDeletedTeamTokensStatement(env: Env, slug: string): Statement {
+  return database(env).delete(apiTokens).where(isToolboxOfDeletedTeam(apiTokens.toolbox, slug));
+}
+
+function selectTokens(env: Env, where: SQL) {
+  return database(env)
+    .select({ row: teamTokens, team: teams.slug, createdBy: userRefOf(teamTokens.createdBy).as("creator") })
+    .from(teamTokens)
+    .innerJoin(teams, eq(teams.id, teamTokens.teamId))
+    .where(where)
+    .orderBy(desc(teamTokens.createdAt), teamTokens.id);
+}
+
+function toTeamToken({ row, team, createdBy }: Awaited<ReturnType<typeof selectTokens>>[number]): TeamToken {
+  return { ...toApiToken({ ...row, scope: "mcp" }), toolbox: row.toolbox, team, createdBy };
+}
