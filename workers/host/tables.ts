@@ -20,7 +20,10 @@ export const dialogues = sqliteTable(
     createdAt: text("created_at").notNull(),
     updatedAt: text("updated_at").notNull(),
   },
-  (table) => [index("dialogues_by_user").on(table.userId, table.updatedAt, table.id)],
+  (table) => [
+    index("dialogues_by_user").on(table.userId, table.updatedAt, table.id),
+    index("dialogues_by_last_use").on(table.updatedAt),
+  ],
 );
 
 export const records = sqliteTable(
