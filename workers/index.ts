@@ -68,7 +68,7 @@ app.use((c, next) => {
   return handled;
 });
 // Turns skip the check that the samples are up to date. In a new isolate it would add a third round trip to D1.
-app.use(except("/api/v1/dialogues/:id/turns", ensureSamples));
+app.use(except(["/api/v1/turns", "/api/v1/dialogues/:id/turns"], ensureSamples));
 app.route("/api/auth", signInRoutes);
 app.route("/api/v1", api);
 app.route("/", sampleRoutes);

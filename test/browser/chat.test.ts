@@ -364,7 +364,7 @@ describeInBrowser("chat", () => {
   test("a user who leaves while their dialogue is being made is not pulled back, and the message is sent", async () => {
     const page = await openChat(() => "Heard.");
     const left = Promise.withResolvers<void>();
-    await page.route("**/api/v1/dialogues", (route) => left.promise.then(() => route.continue()));
+    await page.route("**/api/v1/turns", (route) => left.promise.then(() => route.continue()));
     await sendMessage(page, "Tell me");
     await page.getByRole("link", { name: "Market", exact: true }).click();
     left.resolve();

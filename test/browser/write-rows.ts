@@ -775,13 +775,13 @@ export const WRITE_ROWS: WriteRow[] = [
 
   {
     name: "send a first message",
-    routes: ["POST /dialogues", "POST /dialogues/{id}/turns"],
+    routes: ["POST /turns"],
     trait: "reloads",
     arrange: () => ({ path: "/chat", typed: { Message: "wait" }, press: "Send" }),
   },
   {
     name: "send a starter",
-    routes: ["POST /dialogues", "POST /dialogues/{id}/turns"],
+    routes: ["POST /turns"],
     async arrange({ user }) {
       const { slug } = await registerDraft(user, ECHO, { starters: ["Say hello"] });
       return { path: `/chat?server=${slug}`, press: (page) => button(page, /^Say hello/) };

@@ -15,9 +15,9 @@ import { openDialogue } from "../support/turns.ts";
 import { button, callCard, confirm, link, messageBox, sendMessage } from "./visit.ts";
 import { WRITE_ROWS, type WriteSteps } from "./write-rows.ts";
 
-/** Completions are posted as the user types, and store nothing. */
+/** Completions and preparations are posted as the user types, and store nothing of theirs. */
 const WRITE_ROUTES = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter(
-  (route) => !route.startsWith("GET") && !route.endsWith("/completions"),
+  (route) => !route.startsWith("GET") && !/\/(completions|prepare)$/.test(route),
 );
 
 /** The composer sends this by itself while the user types. */

@@ -66,6 +66,15 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
     expect([body.messages.length, text]).toEqual([1000, sent]);
   });
 
+  test("a first turn that makes its dialogue also takes two trips", async () => {
+    const user = await signUp(testbed.product);
+    await user.post("/toolboxes", { slug: "work" });
+    const { slug } = await addServer(user, { kind: "session" });
+    const dialogue = { turn: async (body) => (await user.post("/turns", body)).body };
+    const body = { text: "Hi", toolbox: "work", servers: [slug] };
+    expect((await turnWithin(2, dialogue, { body })).tools).toContain(`${slug}__echo`);
+  });
+
   test("a dialogue on the toolbox and the operator's model is made in two trips", async () => {
     await testbed.product.limitTrips(2);
     expect((await testbed.user.post("/dialogues", {})).body.model).toBe("compatible:scripted");

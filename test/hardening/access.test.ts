@@ -203,6 +203,10 @@ const RULES = [
 
   ["POST /dialogues", signedIn(201)],
   ["POST /dialogues", owner(201), { servers: ["private-draft"] }],
+  ["POST /turns", signedIn(), { model: "offline", servers: [], text: "Hello" }],
+  ["POST /turns", owner(), { model: "offline", servers: ["private-draft"], text: "Hello" }],
+  ["POST /turns/prepare", signedIn(204), { id: "next" }],
+  ["POST /dialogues/{id}/prepare", owner(204)],
   ["GET /dialogues", signedIn()],
   ["GET /dialogues/{id}", owner()],
   ["PATCH /dialogues/{id}", owner(), { title: "Renamed" }],

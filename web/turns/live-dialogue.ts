@@ -20,6 +20,8 @@ export interface LiveDialogue {
   sync(): void;
   /** Shows the turn optimistically, and resolves once the server accepts it. On failure it removes it and throws. */
   send(turn: NewTurn, model: string | null): Promise<void>;
+  /** Shows a first turn that the server has accepted, and reads its events from `response`. */
+  follow(turn: NewTurn & { id: string }, model: string | null, response: Response): void;
   answer(answer: InputAnswer): Promise<void>;
   stop(): Promise<void>;
   /** Closes the event stream. A running turn continues on the server. */
@@ -30,6 +32,18 @@ const POST_ATTEMPTS = 3;
 
 function backOff(failures: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, 5000)));
+}
+
+/** Sends a turn until a response arrives. The client chooses the turn's id, which makes that safe. */
+export async function postTurn(request: () => Promise<Response>): Promise<Response> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!hasStatus(error, 0) || attempt === POST_ATTEMPTS) throw error;
+      await backOff(attempt);
+    }
+  }
 }
 
 /** Returns the user's message as the server will store it: what the new turn omits is kept from the one it replaces. */
@@ -138,25 +152,18 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
   }
 
   /** Shows `optimisticTurns`, sends `request`, and reads its event stream. The POST itself is never aborted. */
-  async function post(request: () => Promise<Response>, optimisticTurns: DisplayTurn[], attempts = 1): Promise<void> {
+  async function post(request: () => Promise<Response>, optimisticTurns: DisplayTurn[]): Promise<void> {
     const signal = replaceStream();
     const before = turns;
     turns = optimisticTurns;
     publish();
-    for (let attempt = 1; ; attempt++) {
-      try {
-        void streamTurn(signal, await request());
-        return;
-      } catch (error) {
-        if (hasStatus(error, 0) && attempt < attempts) {
-          await backOff(attempt);
-          continue;
-        }
-        turns = before;
-        publish();
-        if (!signal.aborted) void streamTurn(replaceStream());
-        throw error;
-      }
+    try {
+      void streamTurn(signal, await request());
+    } catch (error) {
+      turns = before;
+      publish();
+      if (!signal.aborted) void streamTurn(replaceStream());
+      throw error;
     }
   }
 
@@ -173,13 +180,15 @@ export function openLiveDialogue(dialogueId: string, onChange: () => void, isNew
         turn,
         turns.find((old) => old.id === turn.replaces),
       );
-      // The client chooses the turn's id, which makes it safe to post again when no response arrived.
       const request = (): Promise<Response> =>
-        fetchApi("POST /dialogues/{id}/turns", { params, body: { ...turn, id } });
-      const posted = post(request, [...kept, createDisplayTurn(id, message, model)], POST_ATTEMPTS);
+        postTurn(() => fetchApi("POST /dialogues/{id}/turns", { params, body: { ...turn, id } }));
+      const posted = post(request, [...kept, createDisplayTurn(id, message, model)]);
       lastSend = posted.catch(() => {});
       await posted;
       void invalidate("/dialogues");
+    },
+    follow(turn, model, response) {
+      void post(async () => response, [createDisplayTurn(turn.id, predictMessage(turn, undefined), model)]);
     },
     async answer(answer) {
       const last = turns?.at(-1);

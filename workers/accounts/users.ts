@@ -36,6 +36,11 @@ function selectOfUser(column: SQLWrapper, userId: SQLWrapper | string): SQL {
   return sql`(select ${column} from ${users} where ${eq(users.id, userId)})`;
 }
 
+/** The id itself while its user exists, or else null, so that a write of a deleted user's row is refused. */
+export function existingUserId(userId: SQLWrapper): SQL {
+  return selectOfUser(users.id, userId);
+}
+
 /** The name of the user with this id, or null if there is none, for a query of another part. */
 export function userNameOf(userId: SQLWrapper | string): SQL<string | null> {
   return sql`${selectOfUser(users.name, userId)}`;

@@ -112,6 +112,14 @@ export const NewTurn = z
   );
 export type NewTurn = z.infer<typeof NewTurn>;
 
+/** A new dialogue and its first turn. */
+export const FirstTurn = NewTurn.safeExtend(DialogueFields.shape);
+export type FirstTurn = z.infer<typeof FirstTurn>;
+
+/** What is known of a first turn while its message is being written. */
+export const PlannedTurn = DialogueFields.pick({ servers: true, toolbox: true }).extend({ id: TurnId });
+export type PlannedTurn = z.infer<typeof PlannedTurn>;
+
 /** The user's answer to one `InputRequest` of a waiting turn. */
 export const InputAnswer = z.object({
   requestId: z.string(),
@@ -139,3 +147,5 @@ export type TurnEnding = z.infer<typeof TurnEnding>;
 
 export const TurnSummary = z.object({ last: ClosingEvent, records: z.array(DialogueRecord) });
 export type TurnSummary = z.infer<typeof TurnSummary>;
+
+export const FirstTurnSummary = TurnSummary.extend({ dialogueId: z.string() });

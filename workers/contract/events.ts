@@ -73,8 +73,9 @@ const Progress = z.object({
   stage: ProgressStage,
   message: z.string().optional(),
   ...STORED_REASON,
-  /** This is set on `accepted`, which is every turn's first event. */
+  /** These are set on `accepted`, which is every turn's first event. */
   turnId: z.string().optional(),
+  dialogueId: z.string().optional(),
   /** On `accepted`, the calls of the turns that this one replaces. */
   replacedCalls: z.array(ReplacedCall).optional(),
   callId: z.string().optional(),

@@ -4,6 +4,9 @@ import type { NewTurn, TurnNotes } from "./dialogues.ts";
 import type { ClosingEvent, ProgressStage, TurnEvent } from "./events.ts";
 import type { DialogueRecord, ToolResultContent } from "./records.ts";
 
+/** The header of a stream from `POST /turns` that names the new dialogue, before any event has been read. */
+export const DIALOGUE_ID_HEADER = "Madang-Dialogue-Id";
+
 export type NonClosingEvent = Exclude<TurnEvent, ClosingEvent>;
 
 const STEP_STAGES = ["accepted", "refreshing", "model", "tool", "task", "log"] as const;
@@ -18,7 +21,7 @@ export function isNoticeStage(stage: ProgressStage): stage is NoticeStage {
 export function replayTurn(
   turnId: string,
   records: DialogueRecord[],
-  { notices = [], replacedCalls }: TurnNotes,
+  { notices = [], replacedCalls, dialogueId }: TurnNotes & { dialogueId?: string },
 ): NonClosingEvent[] {
   const noticesAfter = (callId: string | undefined): NonClosingEvent[] =>
     notices.flatMap(({ afterCallId, ...notice }) => (afterCallId === callId ? { type: "progress", ...notice } : []));
@@ -30,7 +33,11 @@ export function replayTurn(
       return [{ type: "delta", recordId: id, kind: part.type, text: part.text }];
     }),
   );
-  return [{ type: "progress", stage: "accepted", turnId, replacedCalls }, ...noticesAfter(undefined), ...stored];
+  return [
+    { type: "progress", stage: "accepted", turnId, dialogueId, replacedCalls },
+    ...noticesAfter(undefined),
+    ...stored,
+  ];
 }
 
 /** Whether a new turn gives any part of a message, if only an empty one. A turn that retries another gives none. */

@@ -2,7 +2,7 @@ import { useCallback, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Dialogue, DialogueFields, NewTurn } from "../../../workers/contract/dialogues.ts";
 import type { ModelOption } from "../../../workers/contract/models.ts";
-import { patchDialogue, postDialogue, useDialogue } from "../../api/dialogues.ts";
+import { patchDialogue, useDialogue } from "../../api/dialogues.ts";
 import { useModels } from "../../api/models.ts";
 import { chooseToolbox, useToolboxId } from "../../api/toolboxes.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
@@ -10,6 +10,7 @@ import { readStored, writeStored } from "../../storage.ts";
 import { getLiveDialogue } from "../../turns/use-live-dialogue.ts";
 import { useAutosave, useSubmit, waitForAutosaves } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
+import { sendFirstTurn } from "./first-turn.ts";
 import { EMPTY_DRAFT, getDraft, saveDraft } from "./message-draft.ts";
 import { nextInstructions, setNextInstructions } from "./next-instructions.ts";
 
@@ -26,8 +27,7 @@ export interface ChatControls {
   chooseModel: (model: string) => void;
   chooseToolbox: (toolbox: string) => void;
   chooseAllServers: () => void;
-  /** `onOpened` gets the id of a dialogue that was created for this turn, if the screen then shows it. */
-  send: (turn: NewTurn, onOpened?: (id: string) => void) => Promise<void>;
+  send: (turn: NewTurn) => Promise<void>;
   stop: () => void;
   reload: () => void;
 }
@@ -48,26 +48,20 @@ export function useChat(id: string | undefined): ChatControls {
   const model = id ? dialogue?.model : (models.find((option) => option.id === preferred) ?? models[0])?.id;
 
   const send = useCallback(
-    async (turn: NewTurn, onOpened?: (id: string) => void) => {
+    async (turn: NewTurn) => {
       const startPath = location.pathname;
       // The turn must use the model and the servers that are shown, which may still be on their way to be stored.
       await waitForAutosaves();
       if (id) return getLiveDialogue(id).send(turn, model ?? null);
-      const created = await postDialogue({
-        model,
-        toolbox: chosenToolbox,
-        servers: server ? [server] : undefined,
-        instructions: nextInstructions() || undefined,
-      });
+      const instructions = nextInstructions() || undefined;
+      const fields = { model, toolbox: chosenToolbox, servers: server ? [server] : null, instructions };
+      const createdId = await sendFirstTurn(fields, turn);
       setNextInstructions(undefined);
-      const sent = getLiveDialogue(created.id, true).send(turn, created.model);
       // The user may have navigated away by now. If not, text typed meanwhile moves to the new dialogue's draft.
-      if (location.pathname !== startPath) return sent;
-      saveDraft(created.id, getDraft(undefined));
+      if (location.pathname !== startPath) return;
+      saveDraft(createdId, getDraft(undefined));
       saveDraft(undefined, EMPTY_DRAFT);
-      onOpened?.(created.id);
-      navigate(`/chat/${created.id}`, { replace: true });
-      return sent;
+      navigate(`/chat/${createdId}`, { replace: true });
     },
     [id, model, server, chosenToolbox],
   );

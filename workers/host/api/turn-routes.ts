@@ -1,3 +1,4 @@
+import { waitUntil } from "cloudflare:workers";
 import type { Context } from "hono";
 import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
 import type { NewTurn, TurnSummary } from "../../contract/dialogues.ts";
@@ -5,13 +6,17 @@ import { LIMITS } from "../../contract/limits.ts";
 import { withDoubles } from "../../contract/numbers.ts";
 import { EVENT_STREAM } from "../../contract/routes/dialogues.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
+import { DIALOGUE_ID_HEADER } from "../../contract/turns.ts";
 import { bodyTooLargeError } from "../../platform/body.ts";
 import { byteLength } from "../../platform/bytes.ts";
-import { apiError } from "../../platform/errors.ts";
+import { apiError, logFailure } from "../../platform/errors.ts";
 import { packNumbers, unwrapRpcResult } from "../../platform/storage/rpc.ts";
-import { dialogueKeyOf } from "../database/dialogue-key.ts";
+import { dialogueKeyOf, keyOfFirstTurn } from "../database/dialogue-key.ts";
 import { findDialogue } from "../database/dialogues.ts";
 import { type TurnPosition, withDialogueObject } from "../object/dialogue-object.ts";
+import type { Preparation } from "../object/prepare.ts";
+import { startFirstTurn } from "./first-turn.ts";
 import { withLiveStatus } from "./live-reads.ts";
 
 export const turnRoutes = createApi(API_ROUTES);
@@ -25,6 +30,28 @@ defineRoute(turnRoutes, "POST /dialogues/{id}/turns", async (input) => {
     params.id,
     unwrapRpcResult(await withDialogueObject(env, params.id, (object) => object.start(dialogueKeyOf(input), turn))),
   );
+});
+
+defineRoute(turnRoutes, "POST /turns", async ({ c, env, principal, body, bodyBytes }) => {
+  checkSize(body, bodyBytes);
+  const { dialogueId, ...position } = await startFirstTurn(env, principal, body);
+  const followed = await followTurn(c, dialogueId, position);
+  if (!(followed instanceof Response)) return { ...followed, dialogueId };
+  // The headers of a response that came from a Durable Object cannot be changed.
+  const response = new Response(followed.body, followed);
+  response.headers.set(DIALOGUE_ID_HEADER, dialogueId);
+  return response;
+});
+
+defineRoute(turnRoutes, "POST /dialogues/{id}/prepare", async (input) => {
+  const { id, toolbox, servers } = await findDialogue(input.env, dialogueKeyOf(input));
+  prepareInBackground(input.env, id, { userId: input.principal.user.id, toolbox, servers });
+});
+
+defineRoute(turnRoutes, "POST /turns/prepare", async ({ env, principal, body }) => {
+  const { id, toolbox = DEFAULT_TOOLBOX, servers = null } = body;
+  const { userId, dialogueId } = keyOfFirstTurn(principal.user.id, id);
+  prepareInBackground(env, dialogueId, { userId, toolbox, servers });
 });
 
 defineRoute(turnRoutes, "POST /dialogues/{id}/answers", async (input) => {
@@ -46,6 +73,11 @@ defineRoute(turnRoutes, "POST /dialogues/{id}/stop", async (input) => {
   await withDialogueObject(input.env, dialogue.id, (object) => object.stop());
   return withLiveStatus(input.env, dialogue);
 });
+
+function prepareInBackground(env: Env, dialogueId: string, preparation: Preparation): void {
+  const prepared = withDialogueObject(env, dialogueId, (object) => object.prepare(preparation));
+  waitUntil(prepared.catch((error: unknown) => logFailure("A dialogue's sessions could not be prepared", error)));
+}
 
 function checkSize(turn: NewTurn, sentBytes: number): void {
   const { text = "" } = turn;

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { and, eq, type SQL } from "drizzle-orm";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
@@ -26,4 +27,10 @@ export function dialogueKeyOf({
   params: { id: string };
 }): DialogueKey {
   return { userId: principal.user.id, dialogueId: params.id };
+}
+
+/** Returns the key of the dialogue that a first turn makes. It follows from the turn's id, so that a repeat finds it. */
+export function keyOfFirstTurn(userId: string, turnId: string): DialogueKey {
+  const hex = createHash("sha256").update(`${userId} ${turnId}`).digest("hex");
+  return { userId, dialogueId: hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5") };
 }

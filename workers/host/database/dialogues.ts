@@ -1,8 +1,8 @@
-import { and, desc, inArray, or, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isOwnedBy } from "../../access/sql.ts";
 import { modelChoicesQuery, modelIdFromSettings } from "../../accounts/model-keys/model-choices.ts";
-import { commitForUser } from "../../accounts/users.ts";
+import { existingUserId } from "../../accounts/users.ts";
 import { connectionsBy, unavailableServersBy } from "../../bindings/connections.ts";
 import { findSuspension } from "../../bindings/toolbox/items.ts";
 import { defaultToolboxOf, requireToolbox, type ToolboxRef, toolboxNamed } from "../../bindings/toolbox/toolboxes.ts";
@@ -12,7 +12,7 @@ import { LIMITS } from "../../contract/limits.ts";
 import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
 import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
-import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { database, isNotNullViolation, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import {
   type PreparedQuery,
   placeholder,
@@ -78,13 +78,13 @@ export function dialogueToolboxQuery(env: Env, key: DialogueKey): PreparedQuery<
   });
 }
 
-export async function createDialogue(env: Env, userId: string, fields: DialogueFields): Promise<Dialogue> {
-  const chosen = await checkChoices(env, userId, fields);
+/** Describes a dialogue that is about to be stored. Nothing of it has been checked. */
+export function describeNewDialogue(dialogueId: string, fields: DialogueFields & { model: string }): Dialogue {
   const now = new Date().toISOString();
-  const dialogue: Dialogue = {
-    id: crypto.randomUUID(),
+  return {
+    id: dialogueId,
     title: fields.title ?? null,
-    model: chosen,
+    model: fields.model,
     servers: fields.servers ?? null,
     toolbox: fields.toolbox ?? DEFAULT_TOOLBOX,
     instructions: fields.instructions ?? null,
@@ -92,11 +92,57 @@ export async function createDialogue(env: Env, userId: string, fields: DialogueF
     createdAt: now,
     updatedAt: now,
   };
-  const row = { ...dialogue, userId, foldedTitle: fields.title && foldText(fields.title) };
-  await retryQuery(() =>
-    commitForUser(env, userId, [database(env).insert(dialogues).values(row).onConflictDoNothing()]),
-  );
+}
+
+const insertDialogue = queryTemplate((env) =>
+  database(env)
+    .insert(dialogues)
+    .values({
+      id: placeholder("id"),
+      userId: existingUserId(placeholder("userId")),
+      title: placeholder("title"),
+      foldedTitle: placeholder("foldedTitle"),
+      model: placeholder("model"),
+      // The column's own encoder would store a placeholder's null as the JSON text "null".
+      servers: sql`${placeholder("servers")}`,
+      toolbox: placeholder("toolbox"),
+      instructions: placeholder("instructions"),
+      status: placeholder("status"),
+      createdAt: placeholder("createdAt"),
+      updatedAt: placeholder("updatedAt"),
+    })
+    .onConflictDoNothing()
+    .returning({ id }),
+);
+
+/** Stores a dialogue, unless one has its id. Pass a failure through `explainInsertFailure`. */
+export function insertDialogueQuery(env: Env, userId: string, dialogue: Dialogue): PreparedQuery<void> {
+  const values = {
+    ...dialogue,
+    userId,
+    foldedTitle: dialogue.title && foldText(dialogue.title),
+    servers: dialogue.servers && JSON.stringify(dialogue.servers),
+  };
+  return insertDialogue(env, values, () => {});
+}
+
+export function explainInsertFailure(error: unknown): unknown {
+  return isNotNullViolation(error, "dialogues.user_id") ? apiError("account_deleted") : error;
+}
+
+export async function createDialogue(env: Env, userId: string, fields: DialogueFields): Promise<Dialogue> {
+  const chosen = await checkChoices(env, userId, fields);
+  const dialogue = describeNewDialogue(crypto.randomUUID(), { ...fields, model: chosen });
+  await runQuery(insertDialogueQuery(env, userId, dialogue)).catch((error: unknown) => {
+    throw explainInsertFailure(error);
+  });
   return dialogue;
+}
+
+/** Undoes `insertDialogueQuery`. A dialogue that had the id before is left alone. */
+export async function deleteNewDialogue(env: Env, userId: string, dialogue: Dialogue): Promise<void> {
+  const isNew = and(matchesDialogue({ userId, dialogueId: dialogue.id }), eq(createdAt, dialogue.createdAt));
+  await retryQuery(() => database(env).delete(dialogues).where(isNew));
 }
 
 export function dialogueQuery(env: Env, key: DialogueKey): PreparedQuery<Dialogue> {
@@ -209,7 +255,11 @@ function requireDialogue([dialogue]: Dialogue[]): Dialogue {
 }
 
 /** Refuses a model, a server or a toolbox that the user cannot use, and returns the model's id, or the default's. */
-async function checkChoices(env: Env, userId: string, fields: DialogueFields): Promise<string> {
+export async function checkChoices(
+  env: Env,
+  userId: string,
+  fields: Pick<DialogueFields, "model" | "servers" | "toolbox">,
+): Promise<string> {
   const { model, servers, toolbox: handle = DEFAULT_TOOLBOX } = fields;
   const toolbox = handle === DEFAULT_TOOLBOX ? defaultToolboxOf(userId) : await requireToolbox(env, userId, handle);
   const configured = modelIdFromSettings(env, model);

@@ -17,7 +17,7 @@ describe("a turn", () => {
     const dialogue = openMemoryDialogue({ model: scriptedModel(() => "Hello") });
     await dialogue.turn("Hi", { id: "first", unavailable: [{ message: "Old is gone." }] });
     expect(dialogue.events).toEqual([
-      { type: "progress", stage: "accepted", turnId: "first" },
+      { type: "progress", stage: "accepted", turnId: "first", dialogueId: expect.any(String) },
       { type: "progress", stage: "server_unavailable", message: "Old is gone." },
       { type: "progress", stage: "model" },
       { type: "delta", kind: "text", text: "Hello", recordId: dialogue.records()[1].id },

@@ -83,7 +83,7 @@ export class TurnRunner {
     const content = [...withApps(given, resources.connections), ...contexts];
     const journal = beginJournal(this.#ports, key, turn, this.journal);
     this.journal = journal;
-    journal.emit({ type: "progress", stage: "accepted", turnId: turn.id, replacedCalls });
+    journal.emit({ type: "progress", stage: "accepted", turnId: turn.id, dialogueId: key.dialogueId, replacedCalls });
     for (const explanation of unavailable) journal.notify("server_unavailable", explanation);
     for (const call of content.filter((part) => part.type === "tool_call")) {
       addCall(turn, call);

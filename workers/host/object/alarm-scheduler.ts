@@ -3,6 +3,7 @@ import type { TurnRunner } from "../loop/runner.ts";
 import { expireTraces } from "../store/traces.ts";
 import { clearTranscriptIfDrained, newestRecord } from "../store/transcript.ts";
 import { drainOutbox, isDrained } from "./outbox.ts";
+import { forgetSessions } from "./shared-sessions.ts";
 
 /** The heartbeat alarm keeps an unwatched turn in memory, and bounds how long an interrupted turn waits to resume. */
 const HEARTBEAT_MS = 10_000;
@@ -12,6 +13,8 @@ const HEARTBEAT_MS = 10_000;
  */
 const EXPIRY_SLACK_MS = 3_600_000;
 const MAX_RETRY_DELAY_MS = 3_600_000;
+/** How long sessions that were prepared for a first turn are kept, if it does not come. */
+const PREPARED_MS = 900_000;
 
 interface AlarmSchedulerOptions {
   env: Env;
@@ -49,6 +52,12 @@ export class AlarmScheduler {
     if ((await this.#options.storage.getAlarm()) === null) this.scheduleHeartbeat();
   }
 
+  /** Makes sure that an alarm will come for an object that has had no turn, and so may belong to no dialogue. */
+  async expirePreparation(): Promise<void> {
+    const { storage, runner } = this.#options;
+    if ((await storage.getAlarm()) === null && !runner.journal) await storage.setAlarm(Date.now() + PREPARED_MS);
+  }
+
   /**
    * Drains the outbox after any drain in progress, so D1 gets changes in order. The next heartbeat retries a failure.
    */
@@ -84,7 +93,10 @@ export class AlarmScheduler {
     const expiresAt = expireTraces(store);
     if (expiresAt !== null) return storage.setAlarm(expiresAt + EXPIRY_SLACK_MS);
     if (journal?.status === "idle") clearTranscriptIfDrained(store);
-    return storage.deleteAlarm();
+    if (!journal) forgetSessions(store);
+    const [anyEntry] = storage.kv.list({ limit: 1 });
+    // Only `deleteAll` gives back all of an object's storage. It deletes the alarm too.
+    return anyEntry ? storage.deleteAlarm() : storage.deleteAll();
   }
 }
 

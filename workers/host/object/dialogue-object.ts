@@ -4,7 +4,14 @@ import { requireConnection } from "../../bindings/connections.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
 import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
 import type { JsonObject, Page, PageQuery } from "../../contract/common.ts";
-import type { DialogueStatus, InputAnswer, TraceQuery, TurnEnding, TurnSummary } from "../../contract/dialogues.ts";
+import type {
+  Dialogue,
+  DialogueStatus,
+  InputAnswer,
+  TraceQuery,
+  TurnEnding,
+  TurnSummary,
+} from "../../contract/dialogues.ts";
 import type { ToolResult } from "../../contract/mcp.ts";
 import type { ReadResourceResult, ResourceRef } from "../../contract/resources.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
@@ -38,8 +45,9 @@ import { eventResponse } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
 import { openMessageSources } from "./message-sources.ts";
 import { markStatusChanged } from "./outbox.ts";
+import { type Preparation, prepareSessions } from "./prepare.ts";
 import { shareSessions } from "./shared-sessions.ts";
-import { startTurn, type TurnInput } from "./start-turn.ts";
+import { startDialogue, startTurn, type TurnInput } from "./start-turn.ts";
 import { openToolbox, readTurnResources } from "./turn-resources.ts";
 
 /** How long a drain waits, so that the first model request or the closing event is sent before it. */
@@ -69,7 +77,8 @@ export class DialogueObject extends DurableObject<Env> {
     this.#runner.recover();
   }
 
-  start(key: DialogueKey, input: TurnInput): Promise<RpcResult<TurnPosition>> {
+  /** With `newDialogue`, this also makes the dialogue. */
+  start(key: DialogueKey, input: TurnInput, newDialogue?: Dialogue): Promise<RpcResult<TurnPosition>> {
     return toRpcResult(async () => {
       const context = {
         env: this.env,
@@ -78,10 +87,16 @@ export class DialogueObject extends DurableObject<Env> {
         openSessions: this.#openSessions,
         key,
       };
-      await startTurn(context, unpackNumbers(input));
+      const turn = unpackNumbers(input);
+      await (newDialogue ? startDialogue(context, newDialogue, turn) : startTurn(context, turn));
       this.#alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
       return { turnId: input.id };
     });
+  }
+
+  async prepare(preparation: Preparation): Promise<void> {
+    await this.#alarms.expirePreparation();
+    await prepareSessions(this.env, this.#openSessions, preparation);
   }
 
   answer(packed: InputAnswer): Promise<RpcResult<TurnPosition>> {
@@ -127,7 +142,10 @@ export class DialogueObject extends DurableObject<Env> {
     const { searchParams } = new URL(request.url);
     const turnId = searchParams.get("turnId");
     const past = turnId === null ? undefined : findPastTurn(this.#store, turnId);
-    if (past) return eventResponse(rebuildEventLog(past, await this.#summarize(past.id)), START_CURSOR);
+    if (past) {
+      const { dialogueId } = this.#requireJournal().key;
+      return eventResponse(rebuildEventLog({ ...past, dialogueId }, await this.#summarize(past.id)), START_CURSOR);
+    }
     const log = this.#runner.journal?.log;
     return log ? eventResponse(log, log.cursorOf(searchParams.get("after"))) : new Response(null, { status: 204 });
   }

@@ -29,3 +29,7 @@ function openStoredSessions(store: JsonStore): Sessions {
     set: (key, value) => (value === undefined ? store.delete(`session:${key}`) : store.put(`session:${key}`, value)),
   });
 }
+
+export function forgetSessions(store: JsonStore): void {
+  store.clear("session:");
+}

@@ -11,11 +11,15 @@ import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import {
+  checkChoices,
+  deleteNewDialogue,
   dialogueConnectionsAmongQuery,
   dialogueConnectionsQuery,
   dialogueQuery,
   dialogueSourcesQuery,
   dialogueToolboxQuery,
+  explainInsertFailure,
+  insertDialogueQuery,
   noSuchDialogue,
   unavailableDialogueServersQuery,
 } from "../database/dialogues.ts";
@@ -36,6 +40,8 @@ interface StartContext {
   runner: TurnRunner;
   openSessions: () => Sessions;
   key: DialogueKey;
+  /** The dialogue to make, if the turn is its first. */
+  newDialogue?: Dialogue;
 }
 
 interface TurnSetup {
@@ -91,6 +97,23 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
   for (const entry of exchanges) runner.journal?.trace(entry);
 }
 
+/**
+ * Makes a dialogue and starts its first turn. The row is written in the turn's own round trip to D1, before anything is
+ * known to be allowed, so a refusal deletes it again. A repeated request joins the turn.
+ */
+export async function startDialogue(context: StartContext, newDialogue: Dialogue, input: TurnInput): Promise<void> {
+  const { env, runner, key } = context;
+  try {
+    await startTurn({ ...context, newDialogue }, input);
+  } catch (error) {
+    if (runner.journal) throw error;
+    await deleteNewDialogue(env, key.userId, newDialogue);
+    // A wrong model, server or toolbox is refused in the words of `POST /dialogues`.
+    await checkChoices(env, key.userId, newDialogue);
+    throw explainInsertFailure(error);
+  }
+}
+
 /** Throws if the turn cannot start now, and returns false if it has started already. */
 function mayStart({ store, runner }: StartContext, input: TurnInput, setup: TurnSetup): boolean {
   if (store.writesDisabled) throw noSuchDialogue();
@@ -110,7 +133,9 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
   const call = findManualCall(store, input);
   const caller = { ...key, callerId: key.userId };
   const named = serversNamedIn(input);
-  const [dialogue, toolbox, modelChoices, connections, unavailable, sources, history] = await runQueries(env, [
+  const newDialogue = context.runner.journal ? undefined : context.newDialogue;
+  const [, dialogue, toolbox, modelChoices, connections, unavailable, sources, history] = await runQueries(env, [
+    newDialogue && insertDialogueQuery(env, key.userId, newDialogue),
     dialogueQuery(env, key),
     dialogueToolboxQuery(env, key),
     modelChoicesQuery(env, key.userId),
@@ -121,6 +146,9 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
     named.length > 0 ? dialogueSourcesQuery(env, { ...caller, slugs: JSON.stringify(named) }) : undefined,
     hadHistory ? undefined : newestRecordsQuery(env, key, RESTORED_CHARACTERS),
   ]);
+  if (newDialogue) checkModel(dialogue, { connections, modelChoices });
+  if (newDialogue?.servers && unavailable[0])
+    throw apiError("dialogue_server_not_found", { slug: unavailable[0].slug });
   restoreHistory(store, history ?? []);
   const expiredMeanwhile = hadHistory && !newestRecord(store);
   const turnedOutToBeCall = !call && findManualCall(store, input);

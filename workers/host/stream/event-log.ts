@@ -171,7 +171,7 @@ export class EventLog {
 
 /** Rebuilds the events of an earlier turn from its records, because only the latest turn's log is kept. */
 export function rebuildEventLog(
-  turn: { id: string; number: number } & TurnNotes,
+  turn: { id: string; number: number; dialogueId: string } & TurnNotes,
   { last, records }: TurnSummary,
 ): EventLog {
   const log = new EventLog(turn.number, { nextSerial: 1, closing: null });

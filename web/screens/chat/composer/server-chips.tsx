@@ -3,7 +3,7 @@ import { Check, CircleOff, KeyRound, type LucideIcon, Minus, Plus, Wrench } from
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { Link } from "wouter";
 import type { Binding, CheckedBinding } from "../../../../workers/contract/toolbox.ts";
-import { invalidate } from "../../../api/cache.ts";
+import { invalidate, queryClient } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { useEditableBinding, useToolbox } from "../../../api/toolbox.ts";
 import { chooseToolbox, useToolboxId } from "../../../api/toolboxes.ts";
@@ -14,6 +14,7 @@ import { connectionStateOf } from "../../../servers/connection-state.tsx";
 import { t as servers } from "../../../servers/messages.ts";
 import { ToolboxPicker } from "../../../servers/toolbox-picker.tsx";
 import { classNames } from "../../../ui/class-names.ts";
+import { preparationKey, prepareTurn } from "../first-turn.ts";
 import { t } from "../messages.ts";
 import type { ChatControls } from "../use-chat.ts";
 
@@ -46,11 +47,28 @@ function useToolboxRefresh(draftText: string): CheckedBinding[] {
   return checks.data ?? [];
 }
 
+/** Has the dialogue's session-based servers greeted while the user types, so that the turn's first call need not wait. */
+function usePreparation({ id, toolbox, servers }: ChatControls, draftText: string): void {
+  const prepare = useEffectEvent(() => {
+    if (!toolbox) return;
+    void queryClient.prefetchQuery({
+      queryKey: ["preparation", preparationKey(id, { toolbox, servers })],
+      // A failure counts as done, or every key press would try again.
+      queryFn: () => prepareTurn(id, { toolbox, servers }).catch(() => null),
+      staleTime: FRESH_FOR_MS,
+    });
+  });
+  useEffect(() => {
+    if (draftText) prepare();
+  }, [draftText]);
+}
+
 export function ServerChips({ chat, draftText }: { chat: ChatControls; draftText: string }): ReactNode {
   const { servers: named } = chat;
   const toolboxId = useToolboxId();
   const toolbox = useToolbox().data ?? [];
   const checks = useToolboxRefresh(toolbox.length > 0 ? draftText : "");
+  usePreparation(chat, (named ?? toolbox).length > 0 ? draftText : "");
   const bindings = toolbox.filter(({ server }) => named?.includes(server) ?? true);
   const unbound = named?.filter((slug) => !toolbox.some(({ server }) => server === slug));
   return (

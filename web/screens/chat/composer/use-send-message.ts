@@ -31,7 +31,7 @@ export function useSendMessage(
   chat: ChatControls,
   onFailures: (failures: DisplayableError[]) => void,
 ): (message: MessageDraft) => void {
-  // The dialogue that the message being sent belongs to: the one it was typed in, or the one that a new chat has become.
+  // The dialogue that the message being sent was typed in.
   const homeId = useRef(chat.id);
   const shown = useRef<{ id: string | undefined }>(undefined);
   useEffect(() => {
@@ -54,9 +54,7 @@ export function useSendMessage(
       }
       addEventListener("pagehide", restore);
       try {
-        await chat.send(toTurn(message), (createdId) => {
-          homeId.current = createdId;
-        });
+        await chat.send(toTurn(message));
       } catch (error) {
         restore(error);
         throw error;

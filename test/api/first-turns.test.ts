@@ -1,0 +1,71 @@
+import { describe, expect, test } from "vitest";
+import { signUp } from "../support/caller.ts";
+import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
+import { openDialogue, readEvents, shownText, storedText } from "../support/turns.ts";
+
+const testbed = useTestbed();
+
+describe("POST /turns", () => {
+  test("makes a dialogue with the given fields, and streams its first turn", async () => {
+    const requests = testbed.scriptModel(() => "Hello");
+    const fields = { title: "Mine", servers: ["calculator"], instructions: "Be brief." };
+    const body = JSON.stringify({ ...fields, id: "first", text: "Hi" });
+    const response = await testbed.user.fetch("/api/v1/turns", { method: "POST", body });
+    const dialogueId = response.headers.get("madang-dialogue-id");
+    const events = await readEvents(response).all();
+    expect(events[0]).toMatchObject({ stage: "accepted", turnId: "first", dialogueId });
+    expect(shownText(events)).toBe("Hello");
+    expect(JSON.stringify(requests[0].body.messages)).toContain("Be brief.");
+    expect((await testbed.user.get(`/dialogues/${dialogueId}`)).body).toMatchObject({
+      ...fields,
+      model: "compatible:scripted",
+      toolbox: "default",
+    });
+  });
+
+  test("joins the turn when its id is sent again, at once or after later turns, and only for the same user", async () => {
+    const requests = testbed.scriptModel(({ text }) => `Heard ${text}`);
+    const [user, other] = await Promise.all([signUp(testbed.product), signUp(testbed.product)]);
+    const send = async (caller) => (await caller.post("/turns", { id: "same", text: "one" })).body;
+    const [first, twin] = await Promise.all([send(user), send(user)]);
+    await user.post(`/dialogues/${first.dialogueId}/turns`, { text: "two" });
+    expect([twin, await send(user)]).toEqual([first, first]);
+    expect([storedText(first.records), requests.length]).toEqual(["Heard one", 2]);
+    expect((await user.get("/dialogues")).body.items).toMatchObject([{ id: first.dialogueId, servers: null }]);
+    expect((await send(other)).dialogueId).not.toBe(first.dialogueId);
+  });
+
+  test("refuses what either of the two routes would, and leaves no dialogue", async () => {
+    const user = await signUp(testbed.product);
+    const call = { server: "calculator", tool: "missing" };
+    for (const fields of [{ model: "missing" }, { servers: ["missing"] }, { toolbox: "missing" }]) {
+      const { status, body } = await user.post("/dialogues", fields);
+      for (const turn of [{ text: "Hi" }, { call }]) {
+        expect(await user.post("/turns", { ...fields, ...turn })).toMatchObject({ status, body });
+      }
+    }
+    const broken = { name: "a.pdf", mimeType: "application/pdf", data: btoa("%PDF-1.7 broken") };
+    const turns = [{}, { text: "Hi", message: "Hi" }, { attachments: [broken] }, { call }, { replaces: "earlier" }];
+    const answers = await Promise.all(turns.map((turn) => user.post("/turns", turn)));
+    expect(answers.map(({ status }) => status)).toEqual([400, 400, 400, 404, 409]);
+    expect((await user.get("/dialogues")).body.items).toEqual([]);
+  });
+});
+
+test.each(["a dialogue", "a first turn"])("preparing %s makes the handshake that its call then uses", async (kind) => {
+  const user = await signUp(testbed.product);
+  const [older, stateless] = [await addServer(user, { kind: "session" }), await addServer(user)];
+  const servers = [older.slug, stateless.slug];
+  const path = kind === "a dialogue" ? (await openDialogue(user, { servers })).path : undefined;
+  const planned = path ? {} : { id: "planned", servers };
+  const count = (method: string) => older.requests.filter(({ rpc }) => rpc?.method === method).length;
+
+  expect((await user.post(`${path ?? "/turns"}/prepare`, planned)).status).toBe(204);
+  await expect.poll(() => count("notifications/initialized")).toBe(1);
+  expect((await user.get("/dialogues")).body.items).toHaveLength(path ? 1 : 0);
+
+  testbed.scriptModel(callThenReport(older.toolCall("echo", { text: "there" })));
+  const { body } = await user.post(`${path ?? ""}/turns`, { ...planned, text: "Hi" });
+  expect([storedText(body.records), count("initialize")]).toEqual(["Results: there", 1]);
+  expect(stateless.requests).toEqual([]);
+});
