@@ -15,6 +15,8 @@ export const dialogues = sqliteTable(
     instructions: text("instructions"),
     /** The handle of the dialogue's toolbox. It stays when that toolbox is deleted. */
     toolbox: text("toolbox").notNull().default("default"),
+    /** The comparison that the dialogue was made for. A comparison has no row of its own. */
+    comparisonId: text("comparison_id"),
     /** The status at the object's last drain. The object itself has the current one. */
     status: text("status").$type<DialogueStatus>().notNull(),
     createdAt: text("created_at").notNull(),
@@ -46,4 +48,46 @@ export const records = sqliteTable(
     replay: text("replay"),
   },
   (table) => [primaryKey({ columns: [table.dialogueId, table.position] })],
+);
+
+/**
+ * A snapshot of a dialogue. Only a dialogue's last turn can ever be replaced, so only that one is copied, into
+ * `shareRecords`. The earlier ones are read from `records`.
+ */
+export const shares = sqliteTable(
+  "shares",
+  {
+    id: text("id").primaryKey(),
+    userId: text("user_id").notNull(),
+    dialogueId: text("dialogue_id")
+      .notNull()
+      .references(() => dialogues.id, { onDelete: "cascade" }),
+    title: text("title"),
+    access: text("access").$type<"members" | "public">().notNull(),
+    /** The position of the first record of the turn that was the last one. */
+    copiedFrom: integer("copied_from").notNull(),
+    createdAt: text("created_at").notNull(),
+  },
+  (table) => [
+    index("shares_by_user").on(table.userId, table.createdAt),
+    index("shares_by_dialogue").on(table.dialogueId),
+  ],
+);
+
+export const shareRecords = sqliteTable(
+  "share_records",
+  {
+    shareId: text("share_id")
+      .notNull()
+      .references(() => shares.id, { onDelete: "cascade" }),
+    position: integer("position").notNull(),
+    id: text("id").notNull(),
+    turnId: text("turn_id").notNull(),
+    role: text("role").$type<DialogueRecord["role"]>().notNull(),
+    content: jsonColumn("content").$type<Content[]>().notNull(),
+    model: text("model"),
+    usage: text("usage", { mode: "json" }).$type<Usage>(),
+    createdAt: text("created_at").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.shareId, table.position] })],
 );
