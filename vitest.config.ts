@@ -85,7 +85,8 @@ export default defineConfig(async ({ mode }) => ({
                 ...timeouts,
                 name: "product",
                 include: ["test/*/**/*.test.ts"],
-                exclude: [LONG, LIVE, INTEROP, "test/fixtures/**"],
+                // The benchmark installs its contender under test/, and some of those packages come with tests.
+                exclude: [LONG, LIVE, INTEROP, "test/fixtures/**", "**/node_modules/**"],
                 globalSetup,
               },
             },
