@@ -27,7 +27,7 @@ function calling(names: string[], answer: string | object = "Done") {
 }
 
 const viewOf = (events) =>
-  events.reduce(applyEvent, createDisplayTurn("turn", { text: "Go", imageUrls: [], attachments: [] }, "scripted"));
+  events.reduce(applyEvent, createDisplayTurn("turn", { text: "Go", imageUrls: [] }, "scripted"));
 const statusesOf = (turn) => [turnStatus(turn), ...callsOf(turn).map((call) => callStatus(call, turn))].join(" ");
 
 /** What a tab shows that has followed the events all along, and one that joins now. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { applyEvent, callsOf, createDisplayTurn, turnsFromRecords } from "./turn.ts";
 
-const message = { text: "Add them", imageUrls: [], attachments: [] };
+const message = { text: "Add them", imageUrls: [] };
 const call = { type: "tool_call", callId: "c", server: "math", tool: "add", arguments: { a: 1 } };
 const result = { type: "tool_result", callId: "c", isError: false, content: [], durationMs: 3 };
 const delta = (recordId: string, text: string, kind = "text") => ({ type: "delta", recordId, kind, text });
