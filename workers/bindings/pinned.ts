@@ -1,8 +1,7 @@
-import { appUrisOf, toolUiOf } from "../contract/app-rules.ts";
+import { appUrisOf } from "../contract/app-rules.ts";
 import type { App } from "../contract/apps.ts";
 import type { JsonObject } from "../contract/common.ts";
 import { isJsonObject } from "../contract/json.ts";
-import type { Tool } from "../contract/mcp.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import type { PinnedParts } from "../contract/servers.ts";
 import type { RequestOutcome } from "../mcp/types.ts";
@@ -16,12 +15,6 @@ import type { Connection } from "./types.ts";
 // pins only tools, and is known by having no `capabilities`. Its prompts and templates are the server's live ones.
 
 type PinnedLists = Pick<PinnedParts, "prompts" | "resourceTemplates">;
-
-/** The app that shows a tool's calls, if the caller's revision holds it. */
-export function findApp({ apps }: Connection, tool: Tool): App | undefined {
-  const { resourceUri } = toolUiOf(tool);
-  return apps.find(({ uri }) => uri === resourceUri);
-}
 
 /** The prompts and templates of the caller's revision, or null if it pins none. A turn's connection reads them now. */
 export async function pinnedListsOf(env: Env, connection: Connection): Promise<PinnedLists | null> {
