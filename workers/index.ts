@@ -17,6 +17,7 @@ import { accountFlowRoutes } from "./flows/account-routes.ts";
 import { linkRoutes } from "./flows/link-routes.ts";
 import { serverRoutes } from "./flows/server-routes.ts";
 import { toolboxAccessRoutes } from "./flows/toolbox-routes.ts";
+import { eraseExpiredApprovals } from "./gateway/approvals/store.ts";
 import { mcpRoutes } from "./gateway/public-routes.ts";
 import { gatewayRoutes } from "./gateway/routes.ts";
 import { appRequestRoutes } from "./host/api/app-routes.ts";
@@ -89,6 +90,7 @@ export default {
   fetch: app.fetch,
   async scheduled(_event, env) {
     await eraseOrphanedCredentials(env);
+    await eraseExpiredApprovals(env);
     await runHealthSweep(env);
   },
 } satisfies ExportedHandler<Env>;

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
 import { startOidcServer } from "../fixtures/oidc-server.ts";
+import { addHoldingToolbox } from "../support/approvals.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { anonymousCaller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { askForConsent, sendToGateway } from "../support/gateway.ts";
@@ -52,6 +53,22 @@ describeInBrowser("settings", () => {
     admin = await signUpAdmin(product);
   });
   afterAll(() => Promise.all([browser?.close(), product?.stop(), model?.close()]));
+
+  test("on a phone, the header leads to a gateway call that waits, which runs after its approval", async () => {
+    const { save } = await addHoldingToolbox(admin);
+    const input = { text: "Pay \u202e001", account: JSON.rawJSON("9007199254740993") };
+    await save(input);
+    const page = await visit(browser, admin, "/", { viewport: { width: 390, height: 800 } });
+    await link(page, "Waiting for your approval: 1").click();
+    await link(page, "save_note").click();
+    await page.getByText(/"Pay \\u202e001".*9007199254740993/s).waitFor();
+    await page.getByText("Night agent").waitFor();
+    await button(page, "Approve").click();
+    await page.getByText("Approved. It runs when").waitFor();
+    await link(page, "Waiting for your approval: 1").waitFor({ state: "detached" });
+    expect((await save(input)).content[0].text).toBe(`Saved: ${input.text}`);
+    await admin.delete("/toolboxes/held");
+  });
 
   test("a connection is checked, given a rule for each tool, disconnected, given a key again and removed", async () => {
     const user = await signUp(product);

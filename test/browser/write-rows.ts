@@ -2,6 +2,7 @@ import type { Locator, Page } from "playwright-core";
 import type { ApiRoute, SignInRoute } from "../../workers/contract/routes/calls.ts";
 import { serverWithApp } from "../fixtures/mcp-app.ts";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
+import { addHoldingToolbox, approvalIdIn } from "../support/approvals.ts";
 import type { SignedInUser } from "../support/caller.ts";
 import { askForConsent } from "../support/gateway.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
@@ -390,6 +391,14 @@ export const WRITE_ROWS: WriteRow[] = [
       open: [(page) => page.route(/\/callback\?/, (route) => route.fulfill({ body: "The client" }))],
       press: "Allow",
     }),
+  },
+  {
+    name: "approve a gateway call",
+    routes: ["POST /approvals/{id}/decision"],
+    async arrange({ user }) {
+      const { save } = await addHoldingToolbox(user);
+      return { path: `/approvals/${approvalIdIn(await save())}`, press: "Approve" };
+    },
   },
   {
     name: "revoke a gateway client",

@@ -56,6 +56,7 @@ export async function startFaultyProduct(settings: Record<string, string>) {
     releaseBody: control("releaseBody"),
     limitTrips: control("limitTrips"),
     takeReadCount: control("takeReadCount"),
+    runScheduled: control("runScheduled"),
     heldRequests: control("heldRequests"),
     stop: () => miniflare.dispose(),
   };

@@ -175,6 +175,7 @@ const controls = {
   releaseBody() {
     isBodyHeld = false;
   },
+  runScheduled: (env) => worker.scheduled({}, env),
   heldRequests: () => trips.held,
   setFaultPlan: (_env, planKey, plan) => void plans.set(planKey, { ...plan, counts: {} }),
   operationCounts: (_env, planKey) => plans.get(planKey).counts,

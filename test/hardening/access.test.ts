@@ -4,6 +4,7 @@ import { DIRECTORY_ROUTES } from "../../workers/contract/routes/directory.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
 import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
+import { approvalIdIn } from "../support/approvals.ts";
 import { anonymousCaller, signUp, signUpAdmin, withExpiredToken, withToken } from "../support/caller.ts";
 import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { expectSuccess, publish } from "../support/market.ts";
@@ -231,6 +232,10 @@ const RULES = [
   ["POST /gateway/requests/{id}/decision", signedIn(), { decision: "deny" }],
   ["GET /gateway/clients", signedIn()],
   ["DELETE /gateway/clients/{id}", owner(204)],
+  ["GET /approvals", signedIn()],
+  ["GET /approvals/count", signedIn()],
+  ["GET /approvals/{id}", owner()],
+  ["POST /approvals/{id}/decision", owner(), { decision: "deny" }],
 
   ["GET /reviews", reviewers()],
   ["GET /review-log", reviewers()],
@@ -343,6 +348,14 @@ async function addToolboxes(user) {
   return { toolbox };
 }
 
+async function addApproval(user) {
+  await expectSuccess(user.post("/toolboxes", { slug: "held", gatewayApproval: "madang" }));
+  await expectSuccess(user.put("/toolboxes/held/servers/calculator", { approval: "always" }));
+  const { token } = await withToken(user, { toolbox: "held" });
+  const call = { name: "calculator__calculate", arguments: { a: PRIVATE } };
+  return approvalIdIn(await sendToGateway(product, token, "tools/call", call));
+}
+
 async function addDialogue(user) {
   const dialogue = await openDialogue(user, { title: `A ${PRIVATE} talk`, model: "offline" });
   const { records } = await dialogue.turn({ id: "first", images: [{ mimeType: "image/png", data: PNG }] });
@@ -376,6 +389,7 @@ beforeAll(async () => {
     ...(await addDialogue(user)),
     cases: (await expectSuccess(user.post("/servers/published/tests/cases", caseOf(PRIVATE)))).id,
     runs: (await expectSuccess(user.post("/servers/published/tests/runs", { models: ["offline"] }))).id,
+    approvals: await addApproval(user),
     users: user.id,
     team,
     userId: admin.id,

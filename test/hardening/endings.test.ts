@@ -262,6 +262,14 @@ async function toolboxToken(scene) {
   return async () => (await sendToGateway(scene.work, token, "tools/list")).status !== 401;
 }
 
+async function heldCall(scene) {
+  await addWorkToolbox(scene);
+  await expectSuccess(scene.user.patch("/toolboxes/work", { gatewayApproval: "madang" }));
+  scene.token ??= await withToken(scene.user);
+  await sendToGateway(scene.work, scene.token.token, "tools/call", { name: `${scene.slug}__save_note` });
+  return async () => (await rowsNaming(scene.user.id)).includes("gateway_approvals");
+}
+
 async function toolboxClient(scene) {
   await addWorkToolbox(scene);
   const { access_token } = await (await askForConsent(scene.work)).approve(scene.user);
@@ -316,7 +324,7 @@ const ENDINGS = [
   {
     action: "Revoking an API token",
     act: async ({ user }) => user.delete(`/tokens/${(await user.get("/tokens")).body.items[0].id}`),
-    ends: [apiToken, link],
+    ends: [apiToken, link, heldCall],
     keeps: [ownSession, gatewayClient],
   },
   { action: "Revoking a gateway client", act: revokeClient, ends: [gatewayClient], keeps: [apiToken] },
@@ -365,7 +373,7 @@ const ENDINGS = [
   {
     action: "Deleting a toolbox",
     act: ({ user }) => user.delete("/toolboxes/work"),
-    ends: [toolboxToken, toolboxClient, storedKey],
+    ends: [toolboxToken, toolboxClient, storedKey, heldCall],
     keeps: [apiToken, gatewayClient],
   },
   {
@@ -398,7 +406,7 @@ const ENDINGS = [
     act: deleteAccount,
     ends: [
       ...[anythingStored, ownSession, otherSession, resetLink, resetLinkForAnother, apiToken, link, gatewayClient],
-      ...[storedKey, membership, runningTurn, storedDialogue, runningGatewayCall, toolboxToken],
+      ...[storedKey, membership, runningTurn, storedDialogue, runningGatewayCall, toolboxToken, heldCall],
     ],
   },
   { action: "Deleting an account", when: "with OAuth", act: deleteAccount, ends: [tokensAtProvider, anythingStored] },

@@ -249,10 +249,15 @@ test("a key is submitted in a named toolbox, whose token then calls a server tha
   const issued = await expectSuccess(user.post("/tokens", { name: "narrow", toolbox: "work" }));
   trackSecret("a toolbox's token", issued.token, /^POST .*\/tokens$/);
   const endpoint = "/mcp/work";
-  const { message } = await sendToGateway({ ...product, endpoint }, issued.token, "tools/call", {
-    name: `${slug}__result`,
-    arguments: { text: "hello" },
-  });
+  const call = { name: `${slug}__result`, arguments: { text: "hello" } };
+  const send = () => sendToGateway({ ...product, endpoint }, issued.token, "tools/call", call);
+  await expectSuccess(user.patch("/toolboxes/work", { gatewayApproval: "madang" }));
+  await expectSuccess(user.put(`/toolboxes/work/servers/${slug}`, { approval: "always" }));
+  await send();
+  const [{ id }] = (await expectSuccess(user.get("/approvals"))).items;
+  await expectSuccess(user.post(`/approvals/${id}/decision`, { decision: "approve" }));
+  await expectSuccess(user.get(`/approvals/${id}`));
+  const { message } = await send();
   expect(message.result.content[0].text).toContain("[masked]");
 });
 

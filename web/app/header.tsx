@@ -1,7 +1,8 @@
-import { Braces, Languages, LogOut, Plus, Settings } from "lucide-react";
+import { Braces, Languages, LogOut, Plus, Settings, ShieldQuestionMark } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import type { User } from "../../workers/contract/accounts.ts";
+import { useWaitingApprovalCount } from "../api/approvals.ts";
 import { callSignIn } from "../api/client.ts";
 import { resetAfterSignOut, useLoadedInstance } from "../api/session.ts";
 import { switchLocale } from "../i18n/locale.ts";
@@ -29,6 +30,7 @@ export function AppHeader(): ReactNode {
       </nav>
       {user && (
         <>
+          <WaitingApprovals />
           {mayRegister && (
             <Link href="/register" className={buttonClass({ size: "small" })}>
               <Plus />
@@ -64,6 +66,22 @@ function NavLink({ href, children }: { href: string; children: ReactNode }): Rea
       className="flex h-7 shrink-0 items-center rounded-md px-1.5 sm:px-2.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink"
     >
       {children}
+    </Link>
+  );
+}
+
+function WaitingApprovals(): ReactNode {
+  const count = useWaitingApprovalCount();
+  if (count === 0) return null;
+  return (
+    <Link
+      href="/approvals"
+      aria-label={t.waitingApprovals(count)}
+      title={t.waitingApprovals(count)}
+      className="flex h-7 shrink-0 items-center gap-1 rounded-md bg-warn-soft px-2 font-medium text-warn"
+    >
+      <ShieldQuestionMark />
+      {count}
     </Link>
   );
 }

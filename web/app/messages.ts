@@ -12,6 +12,8 @@ export const t = {
   settings: localize("Settings", "설정"),
   reference: localize("API reference", "API 레퍼런스"),
   register: localize("Register a server", "서버 등록"),
+  waitingApprovals: (count: number) =>
+    localize(`Waiting for your approval: ${count}`, `승인을 기다리는 호출: ${count}`),
   account: localize("Account", "계정"),
   signIn: localize("Sign in", "로그인"),
   signOut: localize("Sign out", "로그아웃"),

@@ -4,6 +4,8 @@ import { Market } from "../screens/market/market.tsx";
 import { NotFound, RequireMarket, RequireRegistration, RequireSignIn } from "./guards.tsx";
 
 // The market is the front page, so it comes with the app. Every other screen loads when it is opened.
+const Approval = lazy(() => import("../screens/approvals/approval.tsx"));
+const Approvals = lazy(() => import("../screens/approvals/approvals.tsx"));
 const Chat = lazy(() => import("../screens/chat/chat.tsx"));
 const Consent = lazy(() => import("../screens/consent/consent.tsx"));
 const Import = lazy(() => import("../screens/import/import.tsx"));
@@ -81,6 +83,9 @@ export function AppRoutes(): ReactNode {
       </Route>
       <Route path="/teams/:slug?">
         {({ slug }) => <RequireSignIn>{slug ? <Team key={slug} slug={slug} /> : <Teams />}</RequireSignIn>}
+      </Route>
+      <Route path="/approvals/:id?">
+        {({ id }) => <RequireSignIn>{id ? <Approval key={id} id={id} /> : <Approvals />}</RequireSignIn>}
       </Route>
       <Route path="/connect">
         <RequireSignIn>

@@ -96,6 +96,9 @@ export const RULES = {
   /** Changing a toolbox, its items and their rules, and storing or erasing a credential that it shares. */
   "toolbox.change": { grounds: { owner: { who: "owner" } }, refusal: "toolbox_owner_required" },
 
+  /** Reading and deciding a call that the gateway holds. Its owner is the holder of the token or client that made it. */
+  "approval.decide": { grounds: { owner: { who: "owner" } }, refusal: "approval_not_found" },
+
   /** A cookie is not enough, because any page can make a browser open a WebSocket with it. */
   "link.open": { grounds: { apiToken: { who: "apiToken" } }, refusal: "link_needs_token" },
 

@@ -33,3 +33,8 @@ export function permittedExpiry(principal: Principal, wanted: Date | null): Date
 export function requireNoExpiry(principal: Principal): void {
   if (bearerOf(principal)?.expiresAt) throw apiError("token_expires_before_client");
 }
+
+/** Throws 403 for any token, so that an agent cannot approve its own call. */
+export function requireCookieToDecide(principal: Principal): void {
+  if (bearerOf(principal)) throw apiError("approval_needs_cookie");
+}

@@ -8,7 +8,7 @@ import { mayUsePassword } from "./sign-in/admission.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./sign-in/invitations.ts";
 import { configuredProviders } from "./sign-in/sign-in-providers.ts";
 import { seesAnyTeam } from "./teams/teams.ts";
-import { closeLinks, listApiTokens, listLinks, revokeApiToken } from "./tokens.ts";
+import { closeLinks, listApiTokens, listLinks } from "./tokens.ts";
 import { becomeFirstAdmin, changeMember, getMember, hasPassword, listMembers, needsSetup } from "./users.ts";
 
 export const accountRoutes = createApi(API_ROUTES);
@@ -66,8 +66,4 @@ defineRoute(accountRoutes, "DELETE /invitations/{id}", ({ env, params }) => with
 
 defineRoute(accountRoutes, "GET /tokens", async ({ env, principal, query }) =>
   slicePage(await listApiTokens(env, principal.user.id), query),
-);
-
-defineRoute(accountRoutes, "DELETE /tokens/{id}", ({ env, principal, params }) =>
-  revokeApiToken(env, principal.user.id, params.id),
 );

@@ -134,10 +134,15 @@ export async function listApiTokens(env: Env, userId: string): Promise<ApiToken[
   return rows.map(toApiToken);
 }
 
-export async function revokeApiToken(env: Env, userId: string, id: string): Promise<void> {
+/** Revokes a token, in one batch with `others`, which erase what other parts keep for it. */
+export async function revokeApiToken(env: Env, userId: string, id: string, others: Statement[]): Promise<void> {
   const isRevoked = and(isOwnedBy(apiTokens.userId, userId), eq(apiTokens.id, id));
   const db = database(env);
-  const [links, { meta }] = await db.batch([selectLinks(env, isRevoked), db.delete(apiTokens).where(isRevoked)]);
+  const [links, { meta }] = await db.batch([
+    selectLinks(env, isRevoked),
+    db.delete(apiTokens).where(isRevoked),
+    ...others,
+  ]);
   if (!meta.changes) throw apiError("api_token_not_found");
   await closeLinks(env, links, "Its API token has been revoked.");
 }

@@ -190,6 +190,7 @@ export function connectionsBy<Values extends ConnectionOptions>(
             verdict: credential?.verdict ?? null,
             tools: tools.filter((tool) => ruleOf(tool) !== "off"),
             asks: tools.filter((tool) => ruleOf(tool) === "ask").map((tool) => tool.name),
+            clientApproves: values.clientApproves,
           };
         }),
       ),

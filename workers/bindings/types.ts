@@ -54,6 +54,8 @@ export interface Connection {
   tools: Tool[];
   /** The names of the tools that need the user's approval. */
   asks: string[];
+  /** Set for a gateway client that asks its own user before a write. Madang then asks nobody. */
+  clientApproves?: boolean;
   /**
    * The client capabilities that the revision was listed with, and that every request declares. Null marks a revision of
    * the first release, which pins only tools.

@@ -43,6 +43,12 @@ export const LIMITS = {
   toolboxesPerOwner: 50,
   tokensPerUser: 100,
   tokensPerTeam: 100,
+  /** How long a gateway call waits for a decision, and how long the decision then holds. */
+  approvalMs: 15 * 60_000,
+  /** These three count the calls that wait: of one token or client, of all of a holder's, and their arguments as JSON. */
+  approvalsPerClient: 25,
+  approvalsPerOwner: 100,
+  approvalCharactersPerOwner: 4 * MB,
   teamsPerServer: 200,
   casesPerServer: 100,
   casePromptCharacters: 4000,

@@ -12,6 +12,7 @@ import { commitAccountDeletion } from "../bindings/deletion.ts";
 import { exportToolboxes } from "../bindings/toolbox/items.ts";
 import { deleteOwnCasesStatement, exportTestCases, transferCasesStatement } from "../evals/cases.ts";
 import { deleteTestRuns } from "../evals/runs.ts";
+import { deleteApprovalsStatement, exportApprovals } from "../gateway/approvals/store.ts";
 import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/authorizations.ts";
 import { emptyGateway } from "../gateway/deletion.ts";
 import { deleteAllDialogues } from "../host/api/deletion.ts";
@@ -28,14 +29,15 @@ import {
 
 /** Streams one JSON object with everything that Madang stores about a user, except secrets, traces and files. */
 export async function* exportAccount(env: Env, userId: string): AsyncGenerator<string> {
-  const [account, toolboxes, gatewayClients] = await Promise.all([
+  const [account, toolboxes, gatewayClients, approvals] = await Promise.all([
     exportAccountData(env, userId),
     exportToolboxes(env, userId),
     listAuthorizations(env, userId),
+    exportApprovals(env, userId),
   ]);
   // `toolbox` is the default toolbox's servers, where the first release put them.
   const toolbox = toolboxes[0]?.servers;
-  yield `${JSON.stringify({ account, toolbox, toolboxes, gatewayClients }).slice(0, -1)},"servers":`;
+  yield `${JSON.stringify({ account, toolbox, toolboxes, gatewayClients, approvals }).slice(0, -1)},"servers":`;
   yield* streamJsonArray(exportOwnServers(env, userId));
   yield ',"testCases":';
   yield* streamJsonArray(exportTestCases(env, userId));
@@ -82,6 +84,7 @@ export async function deleteAccount(env: Env, userId: string, newOwnerId?: strin
     deleteOwnCasesStatement(env, userId),
     ...deleteOwnServersStatements(env, userId),
     ...deleteAuthorizationStatements(env, userId),
+    deleteApprovalsStatement(env, userId),
     ...deleteAccountStatements(env, userId),
   ]);
   await closeLinks(env, links, "Its account was deleted.");

@@ -6,6 +6,7 @@ import { deleteTeamStatement, findTeam } from "../accounts/teams/teams.ts";
 import { deleteTeamToolboxesStatements, eraseTeamCredentials } from "../bindings/deletion.ts";
 import type { Transfer } from "../contract/teams.ts";
 import { transferCasesStatement } from "../evals/cases.ts";
+import { eraseDeletedTeamApprovalsStatement } from "../gateway/approvals/store.ts";
 import { revokeDeletedTeamClientsStatement } from "../gateway/authorizations.ts";
 import { apiError } from "../platform/errors.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
@@ -36,6 +37,7 @@ export async function deleteTeam(env: Env, actor: UserPrincipal, slug: string): 
     ...deleteTeamToolboxesStatements(env, id),
     revokeDeletedTeamTokensStatement(env, slug),
     revokeDeletedTeamClientsStatement(env, slug),
+    eraseDeletedTeamApprovalsStatement(env, slug),
   ]);
   if (deleted.length > 0) return eraseTeamCredentials(env, id);
   // A second request may have deleted the team since it was read, and this then answers 404.

@@ -8,6 +8,7 @@ import type { AuthorizedClient } from "../contract/gateway.ts";
 import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
+import { deleteApprovalsStatement } from "./approvals/store.ts";
 import { authorizations } from "./tables.ts";
 
 /** How long a client may go without using its refresh token. */
@@ -91,7 +92,11 @@ export async function listAuthorizations(env: Env, userId: string): Promise<Auth
 }
 
 export async function revokeAuthorization(env: Env, userId: string, id: string): Promise<void> {
-  const { meta } = await database(env).delete(authorizations).where(matchesAuthorization(userId, id));
+  const db = database(env);
+  const [{ meta }] = await db.batch([
+    db.delete(authorizations).where(matchesAuthorization(userId, id)),
+    deleteApprovalsStatement(env, userId, id),
+  ]);
   if (!meta.changes) throw apiError("client_not_found");
 }
 

@@ -1,6 +1,8 @@
+import { requireCookieToDecide } from "../access/token-limits.ts";
 import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { slicePage } from "../platform/pagination.ts";
+import { countWaitingApprovals, decideApproval, getApproval, listWaitingApprovals } from "./approvals/store.ts";
 import { listAuthorizations, revokeAuthorization } from "./authorizations.ts";
 
 export const gatewayRoutes = createApi(API_ROUTES);
@@ -22,3 +24,20 @@ defineRoute(gatewayRoutes, "GET /gateway/clients", async ({ env, principal, quer
 defineRoute(gatewayRoutes, "DELETE /gateway/clients/{id}", ({ env, principal, params }) =>
   revokeAuthorization(env, principal.user.id, params.id),
 );
+
+defineRoute(gatewayRoutes, "GET /approvals", async ({ env, principal, query }) =>
+  slicePage(await listWaitingApprovals(env, principal), query),
+);
+
+defineRoute(gatewayRoutes, "GET /approvals/count", async ({ env, principal }) => ({
+  waiting: await countWaitingApprovals(env, principal),
+}));
+
+defineRoute(gatewayRoutes, "GET /approvals/{id}", ({ env, principal, params }) =>
+  getApproval(env, principal, params.id),
+);
+
+defineRoute(gatewayRoutes, "POST /approvals/{id}/decision", ({ env, principal, params, body }) => {
+  requireCookieToDecide(principal);
+  return decideApproval(env, principal, params.id, body);
+});

@@ -27,6 +27,8 @@ export interface AgentOptions {
   server?: string;
   /** The variables that the config refers to. */
   env?: EnvVars;
+  /** Lets Codex call the server's writing tools without asking, as it must when nobody watches. opencode never asks. */
+  trustsServer?: boolean;
 }
 
 /** Starts a model that calls the tools whose names start with `prefix`, one in each step. */
@@ -54,7 +56,8 @@ async function startCallingModel(wire: WireFormat, prefix: string) {
 const CODEX_FEATURES_OFF = ["api_key_model_discovery", "apps", "plugins", "remote_plugin", "daemon_auto_start"];
 
 /** Sets Codex up for the current test, with `config` as its config.toml. */
-export async function startCodex(config: string, { server = "madang", env }: AgentOptions = {}): Promise<Agent> {
+export async function startCodex(config: string, options: AgentOptions = {}): Promise<Agent> {
+  const { server = "madang", env, trustsServer } = options;
   const home = await createHome(env);
   const model = await startCallingModel(codexResponses, `mcp__${server}.`);
   home.write(".codex/config.toml", config);
@@ -64,6 +67,7 @@ export async function startCodex(config: string, { server = "madang", env }: Age
     `model_providers.scripted={ name = "Scripted", base_url = "${model.url}", stream_max_retries = 0 }`,
     "mcp_oauth_credentials_store=file",
     `mcp_servers.${server}.startup_timeout_sec=120`,
+    ...(trustsServer ? [`mcp_servers.${server}.default_tools_approval_mode=approve`] : []),
     "check_for_update_on_startup=false",
     "analytics.enabled=false",
     "feedback.enabled=false",

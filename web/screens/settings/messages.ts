@@ -60,7 +60,11 @@ export const connections = {
   },
   atGateway: {
     allow: localize("Gateway: runs without Madang asking", "게이트웨이: 마당이 묻지 않고 실행"),
-    ask: localize("Gateway: not offered, since Madang cannot ask there", "게이트웨이: 물을 수 없어 제공 안 함"),
+    ask: localize("Gateway: waits for your approval in Madang", "게이트웨이: 마당에서 승인한 뒤 실행"),
+    withheld: localize(
+      "Gateway: not offered while the client approves",
+      "게이트웨이: 승인 주체가 클라이언트라 제공 안 함",
+    ),
     off: localize("Gateway: not offered", "게이트웨이: 제공 안 함"),
   },
   filter: localize("Filter tools", "도구 찾기"),

@@ -20,7 +20,7 @@ const MIN_TOOLS_FOR_FILTER = 9;
 function effectOf({ approval, tools: rules }: Binding, tool: Tool, clientApproves: boolean): string {
   const inChat = toolRuleFor(tool, { approval, rules });
   const atGateway = toolRuleFor(tool, { approval, rules, clientApproves });
-  return `${t.inChat[inChat]} · ${t.atGateway[atGateway]}`;
+  return `${t.inChat[inChat]} · ${t.atGateway[atGateway === "ask" && clientApproves ? "withheld" : atGateway]}`;
 }
 
 interface PermissionsProps {

@@ -2,7 +2,7 @@ import { createApi, defineRoute } from "../../api/define-route.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
 import { slicePage } from "../../platform/pagination.ts";
 import { findCandidate, listTeamMembers, putTeamMember, removeTeamMember } from "./members.ts";
-import { listTeamTokens, revokeTeamToken } from "./team-tokens.ts";
+import { listTeamTokens } from "./team-tokens.ts";
 import { changeTeam, createTeam, listTeams, readTeam } from "./teams.ts";
 
 export const teamRoutes = createApi(API_ROUTES);
@@ -39,8 +39,4 @@ defineRoute(teamRoutes, "DELETE /teams/{team}/members/{userId}", ({ env, princip
 
 defineRoute(teamRoutes, "GET /teams/{team}/tokens", async ({ env, principal, params, query }) =>
   slicePage(await listTeamTokens(env, principal, params.team), query),
-);
-
-defineRoute(teamRoutes, "DELETE /teams/{team}/tokens/{id}", ({ env, principal, params }) =>
-  revokeTeamToken(env, principal, params.team, params.id),
 );

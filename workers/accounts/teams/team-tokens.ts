@@ -72,11 +72,12 @@ export async function listTeamTokensMadeBy(env: Env, userId: string): Promise<Te
   return (await retryQuery(() => selectTokens(env, eq(teamTokens.createdBy, userId)))).map(toTeamToken);
 }
 
-export async function revokeTeamToken(env: Env, principal: UserPrincipal, slug: string, id: string): Promise<void> {
-  const team = await findTeam(env, principal, "team.manage", slug);
+/** Revokes a team's token, in one batch with `others`. The caller has checked `team.manage`. */
+export async function revokeTeamToken(env: Env, teamId: string, id: string, others: Statement[]): Promise<void> {
   const db = database(env);
   const [{ meta }] = await db.batch([
-    db.delete(teamTokens).where(and(eq(teamTokens.teamId, team.id), eq(teamTokens.id, id))),
+    db.delete(teamTokens).where(and(eq(teamTokens.teamId, teamId), eq(teamTokens.id, id))),
+    ...others,
   ]);
   if (!meta.changes) throw apiError("api_token_not_found");
 }

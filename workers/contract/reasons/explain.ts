@@ -2,6 +2,7 @@
 import { isJsonObject } from "../json.ts";
 import { ACCOUNT_REASONS } from "./accounts.ts";
 import { APP_REQUEST_REASONS } from "./app-requests.ts";
+import { APPROVAL_REASONS } from "./approvals.ts";
 import { ATTACHMENT_REASONS } from "./attachments.ts";
 import { CALL_REASONS } from "./calls.ts";
 import { CONNECTION_REASONS } from "./connections.ts";
@@ -48,6 +49,7 @@ export const REASONS = {
   ...CALL_REASONS,
   ...APP_REQUEST_REASONS,
   ...GATEWAY_REASONS,
+  ...APPROVAL_REASONS,
   ...NOTICE_REASONS,
   ...MODEL_REASONS,
   ...REPAIR_REASONS,

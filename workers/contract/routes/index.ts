@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { JsonObject } from "../common.ts";
 import { ACCOUNT_ROUTES } from "./accounts.ts";
+import { APPROVAL_ROUTES } from "./approvals.ts";
 import type { RouteTable } from "./declaration.ts";
 import { DIALOGUE_ROUTES } from "./dialogues.ts";
 import { TOOL_TEST_ROUTES } from "./evals.ts";
@@ -20,6 +21,7 @@ export const API_ROUTES = {
   ...REVIEW_ROUTES,
   ...TOOLBOX_ROUTES,
   ...NAMED_TOOLBOX_ROUTES,
+  ...APPROVAL_ROUTES,
   ...DIALOGUE_ROUTES,
   ...TOOL_TEST_ROUTES,
   "GET /health": {

@@ -32,7 +32,9 @@ export async function relay(context: RequestContext, request: RelayedRequest): P
   const members = ASKING_METHODS.get(method);
   if (!members) return send(method, request.params);
 
-  const opened = await openRequestState(context, request);
+  const opened = request.runsOnce
+    ? pickMembers(request.params, [...members, "_meta"])
+    : await openRequestState(context, request);
   if (!opened) return abandon(explain("page_declined"));
   let params = pickMembers(opened, [...members, "_meta", "inputResponses", "requestState"]);
   for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -44,7 +46,7 @@ export async function relay(context: RequestContext, request: RelayedRequest): P
     const requests = readInputRequests(result);
     if (!requests) return abandonUnanswered(context, []);
     const requestState = typeof result.requestState === "string" ? result.requestState : undefined;
-    if (canAnswerInResult(context, requests)) {
+    if (!request.runsOnce && canAnswerInResult(context, requests)) {
       return {
         kind: "result",
         result: { ...result, ...(await toInputRequired(context, request, requests, { requestState })) },

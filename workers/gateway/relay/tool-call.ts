@@ -5,6 +5,7 @@ import type { Tool } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { truncate } from "../../platform/text.ts";
+import { holdUnlessApproved } from "../approvals/hold.ts";
 import { findConnection } from "../toolbox.ts";
 import { isStatelessFor } from "./capabilities.ts";
 import type { RequestContext } from "./context.ts";
@@ -19,22 +20,27 @@ interface ToolCall {
   params: JsonObject;
 }
 
-/** The tools that a client may call. Those that need approval are left out, because the gateway cannot ask the user. */
-export function offeredTools({ tools, asks }: Connection): Tool[] {
-  return asks.length === 0 ? tools : tools.filter(({ name }) => !asks.includes(name));
+/** The tools that a client may call. Where approval is left to the client, nobody answers for a tool that must ask. */
+export function offeredTools({ tools, asks, clientApproves }: Connection): Tool[] {
+  return clientApproves ? tools.filter(({ name }) => !asks.includes(name)) : tools;
 }
 
 /**
  * Every tool call at the gateway passes here, from any endpoint and in any mode. `context.caller` has the caller and
- * the toolbox. A 2026 client that answers a 2026 server's questions passes again, with a `requestState`.
+ * the toolbox. A 2026 client that answers a 2026 server's questions passes again, with a `requestState`,
+ * unless the call needed approval.
  */
 export async function callTool(context: RequestContext, { connection, tool, params }: ToolCall): Promise<Outcome> {
   const { scope, client } = context;
+  const named = { ...params, name: tool.name };
+  const needsApproval = connection.asks.includes(tool.name);
+  const held = needsApproval && (await holdUnlessApproved(context, connection, named));
+  if (held) return held;
   if (!isStatelessFor(client, connection) && !scope.calledServers.has(connection.slug)) {
     scope.calledServers.add(connection.slug);
     for (const listener of scope.listeners) void listener.updateWatches();
   }
-  const request = { connection, method: "tools/call", params: { ...params, name: tool.name } };
+  const request = { connection, method: "tools/call", params: named, runsOnce: needsApproval };
   return relay({ ...context, ask: askWhileOffered(context, connection, tool) }, request);
 }
 

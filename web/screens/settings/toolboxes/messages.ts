@@ -68,8 +68,8 @@ export const gatewayOptions = {
       "데이터를 바꾸는 도구도 승인은 클라이언트가 맡습니다. 항상 묻도록 설정한 도구는 빠집니다.",
     ),
     madang: localize(
-      "A tool that would ask you in chat does not run without your approval in Madang.",
-      "채팅에서 먼저 묻는 도구는 마당에서 승인하지 않으면 실행되지 않습니다.",
+      "A tool that would ask you in chat waits for your approval in Madang. The client gets a link, and waiting calls show at the top of this app.",
+      "채팅에서 먼저 묻는 도구는 마당에서 승인할 때까지 기다립니다. 클라이언트는 링크를 받고, 기다리는 호출은 이 앱 상단에 표시됩니다.",
     ),
   },
   mode: localize("How tools are offered", "도구 제공 방식"),
