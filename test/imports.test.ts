@@ -12,11 +12,12 @@ const ROWS = [
   ["api"],
   ["samples", "link"],
   ["mcp", "models"],
+  ["audit"],
   ["accounts"],
   ["registry"],
   ["bindings"],
   ["host"],
-  ["gateway", "evals"],
+  ["gateway", "evals", "activity"],
   ["flows"],
   ["index.ts", "env.d.ts", "vite.config.ts"],
 ];

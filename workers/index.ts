@@ -2,12 +2,15 @@ import { Hono } from "hono";
 import { except } from "hono/combine";
 import { identifyCaller } from "./accounts/identify.ts";
 import { modelRoutes } from "./accounts/model-keys/model-routes.ts";
+import { expireNotifications } from "./accounts/notifications.ts";
 import { accountRoutes } from "./accounts/routes.ts";
 import { signInRoutes } from "./accounts/sign-in/sign-in-routes.ts";
 import { teamRoutes } from "./accounts/teams/routes.ts";
+import { activityRoutes } from "./activity/routes.ts";
 import { type ApiEnv, createApi } from "./api/define-route.ts";
 import { addMetaRoutes } from "./api/meta-routes.ts";
 import { servePages } from "./api/pages.ts";
+import { expireEntries } from "./audit/expiry.ts";
 import { eraseOrphanedCredentials } from "./bindings/credentials/erasure.ts";
 import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
@@ -57,6 +60,7 @@ api.route("/", linkRoutes);
 api.route("/", toolboxRoutes);
 api.route("/", toolboxAccessRoutes);
 api.route("/", authorizeRoutes);
+api.route("/", activityRoutes);
 addMetaRoutes(api);
 
 const app = new Hono<ApiEnv>();
@@ -91,6 +95,8 @@ export default {
   async scheduled(_event, env) {
     await eraseOrphanedCredentials(env);
     await eraseExpiredApprovals(env);
+    await expireEntries(env);
+    await expireNotifications(env);
     await runHealthSweep(env);
   },
 } satisfies ExportedHandler<Env>;

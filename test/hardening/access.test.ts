@@ -120,6 +120,11 @@ const RULES = [
   ["GET /servers/{slug}/access", admins],
   ["PUT /servers/{slug}/access published", owner(), { teams: null }],
 
+  ["GET /audit", signedIn()],
+  ["GET /audit/export", signedIn()],
+  ["GET /notifications", signedIn()],
+  ["POST /notifications/read", signedIn(204)],
+
   ["GET /models", signedIn()],
   ["GET /model-keys", signedIn()],
   ["POST /model-keys/{provider}/test", [401, 400, 400, 200]],

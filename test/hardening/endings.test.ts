@@ -50,6 +50,9 @@ async function resetTokenFor(user, by = admin) {
 const resetWith = (token) =>
   postAuth(anonymousCaller(product), "/reset-password", { token, newPassword: NEW_PASSWORD });
 
+/** The audit record keeps the id of a deleted account, so a search for one leaves it out. */
+const tablesWithId = async (userId) => (await rowsNaming(userId)).filter((table) => table !== "audit_entries");
+
 async function rowsNaming(text) {
   const { query } = product;
   const tables = await query("select name from sqlite_master where type = 'table' and name not glob '_cf_*'");
@@ -232,7 +235,7 @@ async function storedDialogue(scene) {
 
 async function anythingStored({ user }) {
   return async () =>
-    (await rowsNaming(user.id)).length + (await rowsNaming(user.email)).length > 0 ||
+    (await tablesWithId(user.id)).length + (await rowsNaming(user.email)).length > 0 ||
     (await product.kvKeys()).some((key) => key.includes(user.id));
 }
 
@@ -472,7 +475,7 @@ describe("a write that is under way while its account is deleted leaves nothing:
     await expect.poll(product.isBodyHeld).toBe(true);
     await expectSuccess(user.delete("/me"));
     await product.releaseBody();
-    expect([(await answer).status, await rowsNaming(user.id)]).toEqual([status, []]);
+    expect([(await answer).status, await tablesWithId(user.id)]).toEqual([status, []]);
     expect((await product.kvKeys()).filter((key) => key.includes(user.id))).toEqual([]);
   });
 
@@ -487,7 +490,7 @@ describe("a write that is under way while its account is deleted leaves nothing:
       await leaver.delete("/me");
       return intercept(...received);
     };
-    expect([(await leaver.get(`/toolbox/${slug}/authorize`)).status, await rowsNaming(leaver.id)]).toEqual([401, []]);
+    expect([(await leaver.get(`/toolbox/${slug}/authorize`)).status, await tablesWithId(leaver.id)]).toEqual([401, []]);
   });
 });
 

@@ -134,6 +134,7 @@ export function openMemoryDialogue(options: MemoryDialogueOptions) {
       onActive: () => storage.kv.put("alarm", true),
       onSleep: () => storage.kv.put("alarm", true),
       onClose() {},
+      onAuditEntry() {},
     });
     runner.recover();
     return { storage, store, runner };

@@ -124,6 +124,9 @@ export const RULES = {
 
   "team.setGroup": { grounds: { admin: { who: "admin" } }, refusal: "team_group_needs_admin" },
 
+  /** Reading the audit entries of an owner: what a user did, or what happened in a team. */
+  "audit.read": { grounds: { owner: { who: "owner" }, admin: { who: "admin" } }, refusal: "team_owner_required" },
+
   "server.register": {
     grounds: { anyUser: { who: "user", if: "openRegistration" }, reviewer: { who: "reviewer" } },
     refusal: "registration_restricted",

@@ -1,7 +1,9 @@
 import { eq, inArray, ne } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
+import { type Actor, auditStatement, IF_CHANGED } from "../audit/entries.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { listModelKeys } from "./model-keys/model-keys.ts";
+import { exportNotifications } from "./notifications.ts";
 import { ledgerOf } from "./spending/ledger.ts";
 import { invitations, logins, sessions, users } from "./tables.ts";
 import { exportMemberships } from "./teams/members.ts";
@@ -11,41 +13,45 @@ import { changeMember, deleteResetLinksStatement, getMember } from "./users.ts";
 /** Collects everything that the accounts part stores about a user, without secrets. */
 export async function exportAccountData(env: Env, userId: string): Promise<Record<string, unknown>> {
   const db = database(env);
-  const [profile, apiTokens, modelKeys, { days }, teams, signInMethods, sessionRows] = await Promise.all([
-    getMember(env, userId),
-    listApiTokens(env, userId),
-    listModelKeys(env, userId),
-    ledgerOf(env).report(userId),
-    exportMemberships(env, userId),
-    db
-      .select({ provider: logins.providerId, accountId: logins.accountId, createdAt: logins.createdAt })
-      .from(logins)
-      .where(isOwnedBy(logins.userId, userId)),
-    db
-      .select({ userAgent: sessions.userAgent, createdAt: sessions.createdAt, expiresAt: sessions.expiresAt })
-      .from(sessions)
-      .where(isOwnedBy(sessions.userId, userId)),
-  ]);
-  return { ...profile, teams, signInMethods, sessions: sessionRows, apiTokens, modelKeys, usage: days };
+  const [profile, apiTokens, modelKeys, { days }, teams, signInMethods, sessionRows, notifications] = await Promise.all(
+    [
+      getMember(env, userId),
+      listApiTokens(env, userId),
+      listModelKeys(env, userId),
+      ledgerOf(env).report(userId),
+      exportMemberships(env, userId),
+      db
+        .select({ provider: logins.providerId, accountId: logins.accountId, createdAt: logins.createdAt })
+        .from(logins)
+        .where(isOwnedBy(logins.userId, userId)),
+      db
+        .select({ userAgent: sessions.userAgent, createdAt: sessions.createdAt, expiresAt: sessions.expiresAt })
+        .from(sessions)
+        .where(isOwnedBy(sessions.userId, userId)),
+      exportNotifications(env, userId),
+    ],
+  );
+  return { ...profile, teams, signInMethods, sessions: sessionRows, apiTokens, modelKeys, usage: days, notifications };
 }
 
 /**
  * Takes the admin role from a user who is leaving. The change is atomic, so two admins who leave at once cannot both
  * succeed. It throws for the last admin while there are other users.
  */
-export async function demoteBeforeDeletion(env: Env, userId: string): Promise<void> {
+export async function demoteBeforeDeletion(env: Env, actor: Actor, userId: string): Promise<void> {
   const db = database(env);
-  if ((await db.$count(users, ne(users.id, userId))) > 0) await changeMember(env, userId, { role: "user" });
+  if ((await db.$count(users, ne(users.id, userId))) > 0) await changeMember(env, actor, userId, { role: "user" });
 }
 
-/** Sessions, logins, memberships, API tokens and model keys are deleted with the user's row, by cascade. */
-export function deleteAccountStatements(env: Env, userId: string): Statement[] {
+/** Sessions, logins, memberships, API tokens, model keys and notifications are deleted with the user's row, by cascade. */
+export function deleteAccountStatements(env: Env, actor: Actor, userId: string): Statement[] {
   const db = database(env);
   const email = db.select({ email: users.email }).from(users).where(eq(users.id, userId));
   return [
     db.delete(invitations).where(inArray(invitations.usedBy, email)),
     deleteResetLinksStatement(env, userId),
     db.delete(users).where(eq(users.id, userId)),
+    auditStatement(env, actor, { action: "user.deleted", subject: userId }, { where: IF_CHANGED }),
   ];
 }
 

@@ -24,10 +24,10 @@ beforeEach(() => db.delete(tables.users).run());
 
 test("an export holds no secret, and a deletion leaves no row", async () => {
   await addUser("ann");
-  await redeemInvitation(env, "ann@example.com", (await issueInvitation(env, { note: "", days: 1 })).token);
+  await redeemInvitation(env, "ann@example.com", (await issueInvitation(env, null, { note: "", days: 1 })).token);
   const { token } = await issueApiToken(env, signedIn("ann"), { name: "laptop" });
   const key = await prepareModelKey(env, "ann", "openai", KEY);
-  await storeModelKey(env, key);
+  await storeModelKey(env, null, key);
 
   const data = await exportAccountData(env, "ann");
   expect(data).toMatchObject({
@@ -37,7 +37,7 @@ test("an export holds no secret, and a deletion leaves no row", async () => {
   });
   for (const secret of [token, KEY.apiKey, key.sealedKey]) expect(JSON.stringify(data)).not.toContain(secret);
 
-  await commitBatch(env, deleteAccountStatements(env, "ann"));
+  await commitBatch(env, deleteAccountStatements(env, null, "ann"));
   for (const table of Object.values(tables)) expect(await db.$count(table)).toBe(0);
 });
 
@@ -53,17 +53,17 @@ test("an API token's principal names both its user and the token", async () => {
 
 test("the last admin may leave only when alone, and of two admins leaving at once one stays", async () => {
   await addUser("ann", "admin");
-  await demoteBeforeDeletion(env, "ann");
+  await demoteBeforeDeletion(env, null, "ann");
   await addUser("cat");
-  await expect(demoteBeforeDeletion(env, "ann")).rejects.toMatchObject({ code: "conflict" });
+  await expect(demoteBeforeDeletion(env, null, "ann")).rejects.toMatchObject({ code: "conflict" });
   await addUser("bob", "admin");
-  const outcomes = await Promise.allSettled(["ann", "bob"].map((id) => demoteBeforeDeletion(env, id)));
+  const outcomes = await Promise.allSettled(["ann", "bob"].map((id) => demoteBeforeDeletion(env, null, id)));
   expect(outcomes.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
 });
 
 test("a user's own model is the default only in place of offline", async () => {
   await addUser("ann");
-  await storeModelKey(env, await prepareModelKey(env, "ann", "openai", KEY));
+  await storeModelKey(env, null, await prepareModelKey(env, "ann", "openai", KEY));
   const listed = async (MODELS: string) =>
     (await listModelChoices({ ...env, MODELS, OPENAI_API_KEY: "operator" }, "ann")).map(
       ({ id, key }) => `${id}${key ? " own" : ""}`,
@@ -77,6 +77,7 @@ test("a key whose secret is gone asks to be entered again", async () => {
   await addUser("ann");
   await storeModelKey(
     env,
+    null,
     await prepareModelKey(env, "ann", "compatible", { ...KEY, baseUrl: `${env.PUBLIC_URL}/v1` }),
   );
   const [choice] = await listModelChoices(env, "ann");

@@ -39,14 +39,12 @@ defineRoute(accountRoutes, "GET /instance", async ({ env, principal }) => {
 
 defineRoute(accountRoutes, "GET /me", async ({ principal }) => principal.user);
 
-defineRoute(accountRoutes, "POST /setup", ({ env, principal, body }) =>
-  becomeFirstAdmin(env, principal.user.id, body.token),
-);
+defineRoute(accountRoutes, "POST /setup", ({ env, principal, body }) => becomeFirstAdmin(env, principal, body.token));
 
 defineRoute(accountRoutes, "GET /users", ({ env, query }) => listMembers(env, query));
 
-defineRoute(accountRoutes, "PATCH /users/{id}", async ({ env, params, body }) => {
-  const member = await changeMember(env, params.id, body);
+defineRoute(accountRoutes, "PATCH /users/{id}", async ({ env, principal, params, body }) => {
+  const member = await changeMember(env, principal, params.id, body);
   if (!member.active) await closeLinks(env, await listLinks(env, member.id), "Its account was deactivated.");
   return member;
 });
@@ -55,14 +53,16 @@ defineRoute(accountRoutes, "POST /users/{id}/password-reset", async ({ env, prin
   const member = await getMember(env, params.id);
   if (!mayUsePassword(env, member)) throw apiError("passwords_off");
   const { issueResetLink } = await import("./sign-in/better-auth.ts");
-  return issueResetLink(env, member.id, principal.user.id);
+  return issueResetLink(env, principal, member.id);
 });
 
-defineRoute(accountRoutes, "POST /invitations", ({ env, body }) => issueInvitation(env, body));
+defineRoute(accountRoutes, "POST /invitations", ({ env, principal, body }) => issueInvitation(env, principal, body));
 
 defineRoute(accountRoutes, "GET /invitations", ({ env, query }) => listInvitations(env, query));
 
-defineRoute(accountRoutes, "DELETE /invitations/{id}", ({ env, params }) => withdrawInvitation(env, params.id));
+defineRoute(accountRoutes, "DELETE /invitations/{id}", ({ env, principal, params }) =>
+  withdrawInvitation(env, principal, params.id),
+);
 
 defineRoute(accountRoutes, "GET /tokens", async ({ env, principal, query }) =>
   slicePage(await listApiTokens(env, principal.user.id), query),

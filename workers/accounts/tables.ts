@@ -1,6 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Role, TokenScope } from "../contract/accounts.ts";
 import type { KeyProvider } from "../contract/models.ts";
+import type { Notification } from "../contract/notifications.ts";
 import type { TeamMember, TeamRole } from "../contract/teams.ts";
 
 const timestamp = (name: string) => integer(name, { mode: "timestamp_ms" });
@@ -182,4 +183,23 @@ export const teamTokens = sqliteTable(
     lastUsedAt: timestamp("last_used_at"),
   },
   (table) => [index("team_tokens_by_team").on(table.teamId), index("team_tokens_by_creator").on(table.createdBy)],
+);
+
+export const notifications = sqliteTable(
+  "notifications",
+  {
+    id: text("id").primaryKey(),
+    userId: userIdColumn(),
+    action: text("action").$type<Notification["action"]>().notNull(),
+    /** The server's slug. */
+    server: text("server").notNull(),
+    detail: text("detail"),
+    at: integer("at").notNull(),
+    read: integer("read", { mode: "boolean" }).notNull(),
+  },
+  (table) => [
+    index("notifications_by_user").on(table.userId, table.at, table.id),
+    index("notifications_unread").on(table.userId, table.read),
+    index("notifications_by_time").on(table.at),
+  ],
 );

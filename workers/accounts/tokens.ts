@@ -3,6 +3,7 @@ import { and, desc, eq, lte, type SQL, sql } from "drizzle-orm";
 import type { BearerPrincipal, UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
 import { permittedExpiry } from "../access/token-limits.ts";
+import { type Actor, auditStatement, IF_CHANGED } from "../audit/entries.ts";
 import type { ApiToken, IssuedApiToken, NewApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { teamOfHandle } from "../contract/toolbox-handles.ts";
@@ -120,6 +121,12 @@ export async function issueApiToken(env: Env, principal: UserPrincipal, input: N
       sql`select ${row.id}, ${row.userId}, ${row.name}, ${row.start}, ${row.hash}, ${row.createdAt.getTime()},
         ${row.scope}, ${row.toolbox}, ${row.expiresAt?.getTime() ?? null}, null where not (${isFull})`,
     ),
+    auditStatement(
+      env,
+      principal,
+      { action: "token.created", target: row.id, detail: row.scope, toolbox: row.toolbox },
+      { where: IF_CHANGED },
+    ),
   ]);
   if (meta.changes) return { ...toApiToken(row), token };
   throw apiError("too_many_api_tokens", { limit: LIMITS.tokensPerUser });
@@ -135,11 +142,17 @@ export async function listApiTokens(env: Env, userId: string): Promise<ApiToken[
 }
 
 /** Revokes a token, in one batch with `others`, which erase what other parts keep for it. */
-export async function revokeApiToken(env: Env, userId: string, id: string, others: Statement[]): Promise<void> {
-  const isRevoked = and(isOwnedBy(apiTokens.userId, userId), eq(apiTokens.id, id));
+export async function revokeApiToken(
+  env: Env,
+  principal: UserPrincipal,
+  id: string,
+  others: Statement[],
+): Promise<void> {
+  const isRevoked = and(isOwnedBy(apiTokens.userId, principal.user.id), eq(apiTokens.id, id));
   const db = database(env);
-  const [links, { meta }] = await db.batch([
+  const [links, , { meta }] = await db.batch([
     selectLinks(env, isRevoked),
+    recordRevocationsStatement(env, principal, isRevoked),
     db.delete(apiTokens).where(isRevoked),
     ...others,
   ]);
@@ -148,12 +161,18 @@ export async function revokeApiToken(env: Env, userId: string, id: string, other
 }
 
 /** Revokes the tokens that open only this toolbox: the user's, or anyone's if it is a team's. None can have opened a link. */
-export function revokeToolboxTokensStatement(env: Env, userId: string, toolbox: string): Statement {
-  return database(env)
-    .delete(apiTokens)
-    .where(
-      and(teamOfHandle(toolbox) ? undefined : isOwnedBy(apiTokens.userId, userId), eq(apiTokens.toolbox, toolbox)),
-    );
+export function revokeToolboxTokensStatements(env: Env, principal: UserPrincipal, toolbox: string): Statement[] {
+  const isRevoked = and(
+    teamOfHandle(toolbox) ? undefined : isOwnedBy(apiTokens.userId, principal.user.id),
+    eq(apiTokens.toolbox, toolbox),
+  );
+  return [recordRevocationsStatement(env, principal, isRevoked), database(env).delete(apiTokens).where(isRevoked)];
+}
+
+function recordRevocationsStatement(env: Env, actor: Actor, where: SQL | undefined): Statement {
+  const { id, scope, toolbox } = apiTokens;
+  const fact = { action: "token.revoked", target: id, detail: scope, toolbox } as const;
+  return auditStatement(env, actor, fact, { from: apiTokens, where });
 }
 
 /** Notes that an API token opens the link at `url`. */

@@ -9,21 +9,24 @@ import {
   ne,
   not,
   or,
+  param,
   type SQL,
   type SQLWrapper,
   sql,
 } from "drizzle-orm";
 import type { BatchResponse } from "drizzle-orm/batch";
-import { alias, QueryBuilder } from "drizzle-orm/sqlite-core";
+import { alias, QueryBuilder, type SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
+import type { UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy, isRefused } from "../access/sql.ts";
+import { type Actor, auditStatement, type Fact, IF_CHANGED } from "../audit/entries.ts";
 import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
 import type { Page, UserRef } from "../contract/common.ts";
 import { apiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { database, isNotNullViolation, type Statement } from "../platform/storage/database.ts";
+import { commitAfter, database, isNotNullViolation, type Statement } from "../platform/storage/database.ts";
 import { storedPrincipal, userColumns } from "./principals.ts";
 import { logins, users, verifications } from "./tables.ts";
 
@@ -50,6 +53,10 @@ export function userNameOf(userId: SQLWrapper | string): SQL<string | null> {
 export function userRefOf(userId: SQLWrapper): SQL<UserRef | null> {
   const json = selectOfUser(sql`json_object('id', ${users.id}, 'email', ${users.email})`, userId);
   return sql`${json}`.mapWith((text: string): UserRef | null => JSON.parse(text));
+}
+
+export function userEmailOf(userId: SQLWrapper): SQL<string | null> {
+  return sql`${selectOfUser(users.email, userId)}`;
 }
 
 /**
@@ -102,15 +109,25 @@ export function isSetupToken(env: Env, token: string): Promise<boolean> {
   return timingSafeEqual(settingsOf(env).SETUP_TOKEN, token);
 }
 
-export async function becomeFirstAdmin(env: Env, userId: string, token: string): Promise<User> {
+export async function becomeFirstAdmin(env: Env, principal: UserPrincipal, token: string): Promise<User> {
   if (!(await isSetupToken(env, token))) {
     throw apiError("wrong_setup_token");
   }
-  const [admin] = await database(env)
-    .update(users)
-    .set({ role: "admin", updatedAt: new Date() })
-    .where(and(eq(users.id, userId), not(activeAdminExists())))
-    .returning(userColumns);
+  const db = database(env);
+  const { id } = principal.user;
+  const [[admin]] = await db.batch([
+    db
+      .update(users)
+      .set({ role: "admin", updatedAt: new Date() })
+      .where(and(eq(users.id, id), not(activeAdminExists())))
+      .returning(userColumns),
+    auditStatement(
+      env,
+      principal,
+      { action: "user.role_changed", subject: id, detail: "admin" },
+      { where: IF_CHANGED },
+    ),
+  ]);
   if (!admin) throw apiError("already_set_up");
   return admin;
 }
@@ -159,14 +176,30 @@ export async function getMemberByEmail(env: Env, email: string): Promise<Member>
   return toMember(row);
 }
 
-export async function changeMember(env: Env, id: string, changes: MemberChanges): Promise<Member> {
+export async function changeMember(env: Env, actor: Actor | null, id: string, changes: MemberChanges): Promise<Member> {
   const demotes = changes.active === false || (changes.role !== undefined && changes.role !== "admin");
   const db = database(env);
-  const [[row]] = await db.batch([
+  const isChangeable = and(eq(users.id, id), demotes ? or(ne(users.role, "admin"), activeAdminExists(id)) : undefined);
+  const record = (column: SQLiteColumn, value: unknown, fact: Fact) =>
+    value === undefined
+      ? []
+      : auditStatement(
+          env,
+          actor,
+          { ...fact, subject: id },
+          { from: users, where: and(isChangeable, sql`${column} is not ${param(value, column)}`) },
+        );
+  const entries = [
+    record(users.role, changes.role, { action: "user.role_changed", detail: changes.role }),
+    record(users.active, changes.active, { action: changes.active ? "user.reactivated" : "user.deactivated" }),
+    record(users.dailyTokens, changes.dailyTokens, { action: "user.changed", detail: "dailyTokens" }),
+    record(users.emailVerified, changes.emailVerified, { action: "user.changed", detail: "emailVerified" }),
+  ].flat();
+  const [[row]] = await commitAfter(env, entries, [
     db
       .update(users)
       .set({ ...changes, updatedAt: new Date() })
-      .where(and(eq(users.id, id), demotes ? or(ne(users.role, "admin"), activeAdminExists(id)) : undefined))
+      .where(isChangeable)
       .returning(),
     // A former or deactivated admin could otherwise take another admin's account with a reset link that they had kept.
     db

@@ -207,7 +207,7 @@ describe("refreshing", () => {
     const release = holdTokenRequests(provider);
     const call = echo(connection);
     await expect.poll(provider.refreshes).toBe(1);
-    await disconnect(env, defaultToolboxOf(userId), slug);
+    await disconnect(env, null, defaultToolboxOf(userId), slug);
     release();
 
     expect(await call).toMatchObject({ kind: "auth" });
@@ -220,7 +220,8 @@ describe("a key in the query beside a sign-in", () => {
   async function connectedWithKey() {
     const made = await server({ queryKey: "right-key" });
     expect(await made.signIn()).toEqual({});
-    const saveKey = (api_key) => putItem(env, defaultToolboxOf(made.userId), made.slug, { credentials: { api_key } });
+    const saveKey = (api_key) =>
+      putItem(env, null, defaultToolboxOf(made.userId), made.slug, { credentials: { api_key } });
     return { ...made, saveKey };
   }
 
@@ -239,7 +240,7 @@ describe("a key in the query beside a sign-in", () => {
     const release = holdTokenRequests(provider);
     const refreshing = newestCredential(env, connection, connection.generation);
     await expect.poll(provider.refreshes).toBe(1);
-    await storeCredentials(env, connection, { parameters: { api_key: "right-key", region: "eu" } });
+    await storeCredentials(env, null, connection, { parameters: { api_key: "right-key", region: "eu" } });
     release();
     expect(await refreshing).toMatchObject({ parameters: { region: "eu" } });
     expect([await echo(await connect()), provider.refreshes()]).toEqual([HELLO, 1]);
@@ -254,7 +255,7 @@ it("a sign-in does not outlive a disconnect that comes just before its tokens ar
     access: (...input) => credentialObject.access(...input),
     erase: (id) => credentialObject.erase(id),
     async save(ref, changes) {
-      await disconnect(env, defaultToolboxOf(userId), slug);
+      await disconnect(env, null, defaultToolboxOf(userId), slug);
       return credentialObject.save(ref, changes);
     },
   };
@@ -285,10 +286,10 @@ describe("a credential", () => {
     const { keys, userId, slug, connect } = await server({ key: "first" });
     const connection = await connect();
     await echo(connection);
-    await putItem(env, defaultToolboxOf(userId), slug, { credentials: { "X-Key": "second" } });
+    await putItem(env, null, defaultToolboxOf(userId), slug, { credentials: { "X-Key": "second" } });
     await echo(connection);
     expect(keys.at(-1)).toBe("second");
-    await disconnect(env, defaultToolboxOf(userId), slug);
+    await disconnect(env, null, defaultToolboxOf(userId), slug);
     keys.length = 0;
     expect([await echo(connection), keys]).toMatchObject([{ kind: "auth" }, []]);
   });
@@ -307,9 +308,9 @@ describe("a credential", () => {
   it("leaves nothing behind, is not kept without an item, and never reuses a key", async () => {
     const kv = useLaggingKv();
     const { userId, slug, connect, objectStorage } = await server({ key: "first" });
-    await removeItem(env, defaultToolboxOf(userId), slug);
-    expect(await storeCredentials(env, await connect(), { headers: { "x-key": "second" } })).toBe(false);
-    await putItem(env, defaultToolboxOf(userId), slug, { credentials: { "x-key": "third" } });
+    await removeItem(env, null, defaultToolboxOf(userId), slug);
+    expect(await storeCredentials(env, null, await connect(), { headers: { "x-key": "second" } })).toBe(false);
+    await putItem(env, null, defaultToolboxOf(userId), slug, { credentials: { "x-key": "third" } });
     await commitAccountDeletion(env, { userId, serverIds: [] }, []);
     expect([kv.stored.size, new Set(kv.written).size, await objectStorage()]).toEqual([0, 3, []]);
   });
@@ -327,7 +328,10 @@ const rowsOf = async (userId) =>
   (await realEnv.DB.prepare("select * from credentials where holder_id = ?").bind(userId).all()).results;
 
 describe.each([
-  ["its server's removal from the toolbox", (env, userId, slug) => removeItem(env, defaultToolboxOf(userId), slug)],
+  [
+    "its server's removal from the toolbox",
+    (env, userId, slug) => removeItem(env, null, defaultToolboxOf(userId), slug),
+  ],
   ["its server's deletion", (env, userId, slug) => deleteServer(env, slug, signedIn(userId))],
   ["its holder's deletion", (env, userId) => commitAccountDeletion(env, { userId, serverIds: [] }, [])],
 ])("a key that races with %s", (_name, remove) => {
@@ -336,7 +340,8 @@ describe.each([
     const { userId, slug, connect, credentialObject, objectStorage } = await server({ key: "first" });
     const connection = await connect();
     const saved = [];
-    const save = async () => saved.push(await storeCredentials(env, connection, { headers: { "x-key": "late" } }));
+    const save = async () =>
+      saved.push(await storeCredentials(env, null, connection, { headers: { "x-key": "late" } }));
     async function erase(id) {
       await credentialObject.erase(id);
       if (saved.length === 0) await save();
@@ -356,7 +361,7 @@ describe("a key that an owner gives beside a full toolbox", () => {
   async function besideFullToolbox() {
     const made = await server({ key: "first" });
     const toolbox = defaultToolboxOf(made.userId);
-    await removeItem(env, toolbox, made.slug);
+    await removeItem(env, null, toolbox, made.slug);
     await realEnv.DB.prepare(
       `with recursive n(i) as (select 1 union all select i + 1 from n where i < 50)
         insert into toolbox_items (toolbox_id, server_id, slug, enabled, approval, rules)
@@ -372,19 +377,19 @@ describe("a key that an owner gives beside a full toolbox", () => {
     const { toolbox, slug, keys, connect, objectStorage, userId } = await besideFullToolbox();
     expect(await listToolbox(env, toolbox, slug)).toEqual([]);
     expect([await echo(await connect()), keys.at(-1)]).toEqual([HELLO, "second"]);
-    await removeItem(env, toolbox, slug);
+    await removeItem(env, null, toolbox, slug);
     expect([await objectStorage(), await rowsOf(userId)]).toEqual([[], []]);
-    await expect(removeItem(env, toolbox, slug)).rejects.toThrow("is not in your toolbox");
+    await expect(removeItem(env, null, toolbox, slug)).rejects.toThrow("is not in your toolbox");
   });
 
   it("lets a tool be always allowed, in an item that can be enabled once there is room", async () => {
     const { toolbox, slug, connect } = await besideFullToolbox();
-    await allowTool(env, await connect(), "save_note");
+    await allowTool(env, null, await connect(), "save_note");
     expect((await connect()).asks).not.toContain("save_note");
-    const enable = () => putItem(env, toolbox, slug, { enabled: true, approval: "never" });
+    const enable = () => putItem(env, null, toolbox, slug, { enabled: true, approval: "never" });
     await expect(enable()).rejects.toThrow("at most 50 servers");
     expect(await listToolbox(env, toolbox, slug)).toMatchObject([{ enabled: false, approval: "writes" }]);
-    await removeItem(env, toolbox, "filler-1");
+    await removeItem(env, null, toolbox, "filler-1");
     expect(await enable()).toMatchObject({ enabled: true, auth: "ready", tools: { save_note: "allow" } });
   });
 });
@@ -404,7 +409,7 @@ describe("connections", () => {
     const unavailableBy = (selection) => runQuery(unavailableServersBy(selection)(env, defaultToolboxOf(userId)));
     expect([await slugsBy(sql`select null`), await slugsOf([])]).toEqual([[slug], []]);
 
-    await putItem(env, defaultToolboxOf(userId), slug, { enabled: false });
+    await putItem(env, null, defaultToolboxOf(userId), slug, { enabled: false });
     expect([await slugsOf(null), await slugsOf([slug, foreign, slug])]).toEqual([[], [slug]]);
     expect(await slugsBy(sql`select json_array(${slug})`)).toEqual([slug]);
     expect(await unavailableBy(sql`select null`)).toEqual([]);
@@ -429,11 +434,11 @@ describe("connections", () => {
     const { userId, slug, connect } = await server({ key: "first" });
     const { asks } = await connect();
     expect([asks.includes("save_note"), asks.includes("echo")]).toEqual([true, false]);
-    await putItem(env, defaultToolboxOf(userId), slug, { approval: "never", tools: { echo: "ask", add: "off" } });
+    await putItem(env, null, defaultToolboxOf(userId), slug, { approval: "never", tools: { echo: "ask", add: "off" } });
     expect((await connect()).asks).toEqual(["echo"]);
 
-    await putItem(env, defaultToolboxOf(userId), slug, { approval: "always" });
-    for (const tool of ["echo", "add"]) await allowTool(env, await connect(), tool);
+    await putItem(env, null, defaultToolboxOf(userId), slug, { approval: "always" });
+    for (const tool of ["echo", "add"]) await allowTool(env, null, await connect(), tool);
     const connection = await connect();
     expect(connection.asks).toEqual(connection.tools.map(({ name }) => name).filter((name) => name !== "echo"));
     expect(await echo(connection, "add")).toMatchObject({ result: { isError: true } });

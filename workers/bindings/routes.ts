@@ -40,7 +40,7 @@ defineRoute(toolboxRoutes, "GET /toolboxes/{toolbox}", async ({ env, principal, 
 );
 
 defineRoute(toolboxRoutes, "PATCH /toolboxes/{toolbox}", async ({ env, principal, params, body }) =>
-  toApiToolbox(env, await changeToolbox(env, await resolveToolbox(env, principal, params.toolbox), body)),
+  toApiToolbox(env, await changeToolbox(env, principal, await resolveToolbox(env, principal, params.toolbox), body)),
 );
 
 defineRoute(toolboxRoutes, ["GET /toolbox", "GET /toolboxes/{toolbox}/servers"], async (input) =>
@@ -53,17 +53,17 @@ defineRoute(toolboxRoutes, ["POST /toolbox/refresh", "POST /toolboxes/{toolbox}/
 }));
 
 defineRoute(toolboxRoutes, ["PUT /toolbox/{slug}", "PUT /toolboxes/{toolbox}/servers/{slug}"], async (input) =>
-  putItem(input.env, await toolboxOfRoute(input), input.params.slug, input.body),
+  putItem(input.env, input.principal, await toolboxOfRoute(input), input.params.slug, input.body),
 );
 
 defineRoute(toolboxRoutes, ["DELETE /toolbox/{slug}", "DELETE /toolboxes/{toolbox}/servers/{slug}"], async (input) =>
-  removeItem(input.env, await toolboxOfRoute(input), input.params.slug),
+  removeItem(input.env, input.principal, await toolboxOfRoute(input), input.params.slug),
 );
 
 defineRoute(
   toolboxRoutes,
   ["DELETE /toolbox/{slug}/credentials", "DELETE /toolboxes/{toolbox}/servers/{slug}/credentials"],
-  async (input) => disconnect(input.env, await toolboxOfRoute(input), input.params.slug),
+  async (input) => disconnect(input.env, input.principal, await toolboxOfRoute(input), input.params.slug),
 );
 
 defineRoute(

@@ -87,6 +87,7 @@ const Settings = z.object({
   OAUTH_CLIENT_METADATA_URL: HttpUrl.optional(),
 
   TRACE_DAYS: count(7),
+  AUDIT_DAYS: count(365),
   TOOL_SEARCH_SHARE: z.coerce.number({ error: "must be a number above 0 and at most 1" }).gt(0).max(1).default(0.4),
   LOCATION_HINT: z
     .enum(["wnam", "enam", "sam", "weur", "eeur", "apac", "apac-ne", "apac-se", "oc", "afr", "me"])

@@ -10,7 +10,7 @@ defineRoute(accountFlowRoutes, "GET /me/export", async ({ env, principal }) =>
   downloadResponse("madang-account.json", "application/json", exportAccount(env, principal.user.id)),
 );
 
-defineRoute(accountFlowRoutes, "DELETE /me", ({ env, principal }) => deleteAccount(env, principal.user.id));
+defineRoute(accountFlowRoutes, "DELETE /me", ({ env, principal }) => deleteAccount(env, principal, principal.user.id));
 
 defineRoute(accountFlowRoutes, "DELETE /users/{id}", ({ env, principal, params, query }) =>
   deleteUser(env, principal, params.id, query.transferTo),

@@ -8,6 +8,8 @@ import {
 import { findNewOwner } from "../accounts/teams/owners.ts";
 import { closeLinks, listLinks } from "../accounts/tokens.ts";
 import { getMember } from "../accounts/users.ts";
+import { exportOwnEntries } from "../activity/audit.ts";
+import type { Actor } from "../audit/entries.ts";
 import { commitAccountDeletion } from "../bindings/deletion.ts";
 import { exportToolboxes } from "../bindings/toolbox/items.ts";
 import { deleteOwnCasesStatement, exportTestCases, transferCasesStatement } from "../evals/cases.ts";
@@ -41,6 +43,8 @@ export async function* exportAccount(env: Env, userId: string): AsyncGenerator<s
   yield* streamJsonArray(exportOwnServers(env, userId));
   yield ',"testCases":';
   yield* streamJsonArray(exportTestCases(env, userId));
+  yield ',"audit":';
+  yield* streamJsonArray(exportOwnEntries(env, userId));
   yield ',"dialogues":';
   yield* dialoguesAsJson(env, userId);
   yield "}";
@@ -53,11 +57,11 @@ export function deleteUser(env: Env, admin: UserPrincipal, userId: string, trans
     if (transferTo === undefined) {
       const count = (await listServersOf(env, userId)).filter(({ status }) => status === "published").length;
       if (count > 0) throw apiError("user_owns_published_servers", { count });
-      return deleteAccount(env, userId);
+      return deleteAccount(env, admin, userId);
     }
     if (transferTo.toLowerCase() === email) throw invalidField("transferTo", "new_owner_is_deleted_user");
     const transfer = transferTo.includes("@") ? { email: transferTo } : { team: transferTo };
-    return deleteAccount(env, userId, await findNewOwner(env, admin, transfer));
+    return deleteAccount(env, admin, userId, await findNewOwner(env, admin, transfer));
   });
 }
 
@@ -65,8 +69,8 @@ export function deleteUser(env: Env, admin: UserPrincipal, userId: string, trans
  * Deletes a user and all their data. With `newOwnerId`, their servers are handed over instead, except the linked ones.
  * Data outside D1 goes first and the account last, so that after a failure the user can still sign in and try again.
  */
-export async function deleteAccount(env: Env, userId: string, newOwnerId?: string): Promise<void> {
-  await demoteBeforeDeletion(env, userId);
+export async function deleteAccount(env: Env, actor: Actor, userId: string, newOwnerId?: string): Promise<void> {
+  await demoteBeforeDeletion(env, actor, userId);
   await deleteActivity(env, userId);
   const [servers, links] = await Promise.all([listServersOf(env, userId), listLinks(env, userId)]);
   const { handedOver = [], deleted = [] } = Object.groupBy(servers, ({ isLinked }) =>
@@ -77,15 +81,15 @@ export async function deleteAccount(env: Env, userId: string, newOwnerId?: strin
   await commitAccountDeletion(env, { userId, serverIds }, [
     ...(newOwnerId
       ? [
-          ...handOverServersStatements(env, userId, handedOverIds, newOwnerId),
+          ...handOverServersStatements(env, actor, userId, handedOverIds, newOwnerId),
           transferCasesStatement(env, handedOverIds, newOwnerId),
         ]
       : []),
     deleteOwnCasesStatement(env, userId),
-    ...deleteOwnServersStatements(env, userId),
+    ...deleteOwnServersStatements(env, actor, userId),
     ...deleteAuthorizationStatements(env, userId),
     deleteApprovalsStatement(env, userId),
-    ...deleteAccountStatements(env, userId),
+    ...deleteAccountStatements(env, actor, userId),
   ]);
   await closeLinks(env, links, "Its account was deleted.");
   // Until the batch committed, the user could still start a turn or a call. From then on `commitForUser` refuses them.

@@ -3,6 +3,7 @@ import { env } from "cloudflare:workers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { rawHandler } from "../../test/fixtures/mcp-raw.ts";
 import { replaceBindings } from "../../test/support/faults.ts";
+import { signedIn } from "../../test/support/principals.ts";
 import { storeUser } from "../../test/support/stored-users.ts";
 import { requireConnection } from "../bindings/connections.ts";
 import { eraseOrphanedCredentials } from "../bindings/credentials/erasure.ts";
@@ -72,13 +73,16 @@ describe("deleting a server", () => {
 
   test.each([
     ["swept", () => eraseOrphanedCredentials(env)],
-    ["added", (slug) => putItem(env, defaultToolboxOf(slug), slug, {})],
-    ["allowed", async (slug) => allowTool(env, await requireConnection(env, defaultToolboxOf(slug), slug), "tool")],
+    ["added", (slug) => putItem(env, null, defaultToolboxOf(slug), slug, {})],
+    [
+      "allowed",
+      async (slug) => allowTool(env, null, await requireConnection(env, defaultToolboxOf(slug), slug), "tool"),
+    ],
   ])("ends the use of a credential that it could not erase, which goes when its slug is %s", async (slug, later) => {
     const userId = slug;
     await storeUser(userId);
     await publish(slug);
-    await putItem(env, defaultToolboxOf(userId), slug, { credentials: input.credentials });
+    await putItem(env, null, defaultToolboxOf(userId), slug, { credentials: input.credentials });
     const running = await requireConnection(env, defaultToolboxOf(userId), slug);
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
     const GRANT = { getByName: (name) => (name.startsWith(userId) ? down : env.GRANT.getByName(name)) };
@@ -96,7 +100,7 @@ describe("deleting a server", () => {
   test("leaves no credential behind for a user who then registers its slug", async () => {
     const nextOwner = await storeUser("heir");
     await publish("freed");
-    await putItem(env, defaultToolboxOf(nextOwner.user.id), "freed", { credentials: input.credentials });
+    await putItem(env, null, defaultToolboxOf(nextOwner.user.id), "freed", { credentials: input.credentials });
     const down = { erase: () => Promise.reject(new Error("The object is down")) };
     const GRANT = { getByName: (name) => (name.startsWith(nextOwner.user.id) ? down : env.GRANT.getByName(name)) };
     await deleteServer({ ...env, GRANT }, "freed", owner);
@@ -210,13 +214,13 @@ describe("an account of 250 dialogues, whose oldest is used while it is being pa
 
   test("is deleted whole", async () => {
     const { userId, reached: contacted, left, busyEnv } = await busyAccount();
-    await deleteAccount(busyEnv, userId);
+    await deleteAccount(busyEnv, signedIn(userId), userId);
     expect([await left(), contacted.size]).toEqual([[], 250]);
   });
 
   test("is deleted with far fewer D1 statements than dialogues, since an invocation has 1,000", async () => {
     const { userId, statements, busyEnv } = await busyAccount();
-    await deleteAccount(busyEnv, userId);
+    await deleteAccount(busyEnv, signedIn(userId), userId);
     expect(statements.length).toBeLessThan(60);
   });
 
@@ -224,7 +228,7 @@ describe("an account of 250 dialogues, whose oldest is used while it is being pa
     const { userId, left, busyEnv } = await busyAccount();
     const forget = vi.fn().mockImplementationOnce(() => createDialogue(env, userId, {}));
     const LEDGER = { getByName: () => ({ forget }) };
-    await deleteAccount({ ...busyEnv, LEDGER }, userId);
+    await deleteAccount({ ...busyEnv, LEDGER }, signedIn(userId), userId);
     expect(await left()).toEqual([]);
   });
 });
@@ -249,16 +253,16 @@ describe("deleting an account", () => {
   test("refuses the last admin before anything of theirs is deleted", async () => {
     await accountWithDialogue("user");
     const { userId, left } = await accountWithDialogue("admin");
-    await expect(deleteAccount(env, userId)).rejects.toThrow("The last admin");
+    await expect(deleteAccount(env, signedIn(userId), userId)).rejects.toThrow("The last admin");
     expect(await left()).toEqual({ users: 1, dialogues: 1 });
   });
 
   test("keeps the user until all that is outside D1 is gone, so that they can try again", async () => {
     const { userId, left } = await accountWithDialogue("user");
     const LEDGER = { getByName: () => ({ forget: () => Promise.reject(new Error("The object is down")) }) };
-    await expect(deleteAccount({ ...env, LEDGER }, userId)).rejects.toThrow("The object is down");
+    await expect(deleteAccount({ ...env, LEDGER }, signedIn(userId), userId)).rejects.toThrow("The object is down");
     expect((await left()).users).toBe(1);
-    await deleteAccount(env, userId);
+    await deleteAccount(env, signedIn(userId), userId);
     expect(await left()).toEqual({ users: 0, dialogues: 0 });
   });
 });

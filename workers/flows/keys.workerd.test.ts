@@ -65,7 +65,7 @@ describe("a key in a URL that the first release stored", () => {
 
   test("is masked for others wherever the listing or the server repeats it", async () => {
     const url = await publishWithKey("echoing", "firstsecret");
-    const item = await putItem(env, defaultToolboxOf("member"), "echoing", {});
+    const item = await putItem(env, null, defaultToolboxOf("member"), "echoing", {});
     const connection = await requireConnection(env, defaultToolboxOf("member"), "echoing");
     const trace = [];
     const outcome = await call(connection, (exchange) => trace.push(exchange));
@@ -164,7 +164,9 @@ describe("a verdict", () => {
     const server = await registerKeyed("limited");
     const limited = { ...env, RATE_LIMITS: "on", INSPECTION_RATE: { limit: async () => ({ success: false }) } };
     server.requests = 0;
-    const item = await putItem(limited, defaultToolboxOf("owner"), "limited", { credentials: { "x-key": "wrong" } });
+    const item = await putItem(limited, null, defaultToolboxOf("owner"), "limited", {
+      credentials: { "x-key": "wrong" },
+    });
     expect([item.auth, item.verdict, server.requests]).toEqual(["ready", { status: "untried", problem: null }, 0]);
   });
 });

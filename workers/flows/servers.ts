@@ -102,7 +102,7 @@ export async function registerServer(
       pinnedProtocol,
     } as const;
     const { server, revision } = await buildDraft(identity, content);
-    await addItem(env, { ...target, slug }, [
+    await addItem(env, owner, { ...target, slug }, [
       assertOwnerExistsStatement(env, ownerId),
       ...(await transitionStatements(env, {
         type: "register",
@@ -117,7 +117,7 @@ export async function registerServer(
     return slug;
   });
   try {
-    if (namesIn(key).length > 0) await addItemWithKey(env, { ...target, slug }, key);
+    if (namesIn(key).length > 0) await addItemWithKey(env, owner, { ...target, slug }, key);
   } catch (error) {
     // Credentials are stored outside D1 and cannot be part of the batch, so the registration is undone here.
     await deleteServer(env, slug, owner);
@@ -178,7 +178,7 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
       ...(isRepinned ? [pinProtocolStatement(env, { id: server.id, pinnedProtocol })] : []),
       ...(contact ? recordHealthStatements(env, { ...target, revision: revision.number }, contact) : []),
     ];
-    await (namesIn(key).length > 0 ? addItemWithKey(env, target, key, edit) : commitBatch(env, edit));
+    await (namesIn(key).length > 0 ? addItemWithKey(env, owner, target, key, edit) : commitBatch(env, edit));
   });
 }
 

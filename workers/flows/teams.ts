@@ -3,6 +3,7 @@ import type { UserPrincipal } from "../access/principal.ts";
 import { findNewOwner } from "../accounts/teams/owners.ts";
 import { revokeDeletedTeamTokensStatement } from "../accounts/teams/team-tokens.ts";
 import { deleteTeamStatement, findTeam } from "../accounts/teams/teams.ts";
+import { auditStatement, IF_CHANGED } from "../audit/entries.ts";
 import { deleteTeamToolboxesStatements, eraseTeamCredentials } from "../bindings/deletion.ts";
 import type { Transfer } from "../contract/teams.ts";
 import { transferCasesStatement } from "../evals/cases.ts";
@@ -33,6 +34,7 @@ export async function deleteTeam(env: Env, actor: UserPrincipal, slug: string): 
   const { id } = await findTeam(env, actor, "team.manage", slug);
   const [deleted] = await database(env).batch([
     deleteTeamStatement(env, id, not(ownsServers(id))),
+    auditStatement(env, actor, { action: "team.deleted", team: slug }, { where: IF_CHANGED }),
     forgetDeletedTeamStatement(env, id),
     ...deleteTeamToolboxesStatements(env, id),
     revokeDeletedTeamTokensStatement(env, slug),

@@ -1,9 +1,10 @@
-import { and, desc, eq, gt, lte, not } from "drizzle-orm";
-import type { BearerPrincipal } from "../access/principal.ts";
+import { and, desc, eq, gt, lte, not, type SQL } from "drizzle-orm";
+import type { BearerPrincipal, UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
 import { findActiveUser, isDeactivated } from "../accounts/principals.ts";
 import { isToolboxOfDeletedTeam } from "../accounts/teams/owners.ts";
 import { commitForUser } from "../accounts/users.ts";
+import { type Actor, auditStatement } from "../audit/entries.ts";
 import type { AuthorizedClient } from "../contract/gateway.ts";
 import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
@@ -24,10 +25,11 @@ const matchesAuthorization = (userId: string, id: string) =>
 /** Stores a consent. Its request can be approved only once, until the authorization is revoked. */
 export async function addAuthorization(
   env: Env,
-  userId: string,
+  principal: UserPrincipal,
   { id, requestId, name, returnsTo, toolbox }: Omit<AuthorizedClient, "createdAt"> & { requestId: string },
 ): Promise<void> {
   const db = database(env);
+  const userId = principal.user.id;
   try {
     await commitForUser(env, userId, [
       db
@@ -43,6 +45,7 @@ export async function addAuthorization(
         createdAt: new Date(),
         expiresAt: secondsFromNow(AUTHORIZATION_CODE_SECONDS),
       }),
+      auditStatement(env, principal, { action: "client.authorized", target: id, toolbox }),
     ]);
   } catch (error) {
     throw isUniqueViolation(error) ? apiError("consent_already_given") : error;
@@ -91,25 +94,29 @@ export async function listAuthorizations(env: Env, userId: string): Promise<Auth
   }));
 }
 
-export async function revokeAuthorization(env: Env, userId: string, id: string): Promise<void> {
-  const db = database(env);
-  const [{ meta }] = await db.batch([
-    db.delete(authorizations).where(matchesAuthorization(userId, id)),
-    deleteApprovalsStatement(env, userId, id),
+export async function revokeAuthorization(env: Env, principal: UserPrincipal, id: string): Promise<void> {
+  const [, { meta }] = await database(env).batch([
+    ...revokeStatements(env, principal, matchesAuthorization(principal.user.id, id)),
+    deleteApprovalsStatement(env, principal.user.id, id),
   ]);
   if (!meta.changes) throw apiError("client_not_found");
 }
 
 /** Revokes the clients that have been granted this toolbox: by the user, or by anyone if it is a team's. */
-export function revokeToolboxClientsStatement(env: Env, userId: string, toolbox: string): Statement {
-  return database(env)
-    .delete(authorizations)
-    .where(
-      and(
-        teamOfHandle(toolbox) ? undefined : isOwnedBy(authorizations.userId, userId),
-        eq(authorizations.toolbox, toolbox),
-      ),
-    );
+export function revokeToolboxClientsStatements(env: Env, principal: UserPrincipal, toolbox: string): Statement[] {
+  const isRevoked = and(
+    teamOfHandle(toolbox) ? undefined : isOwnedBy(authorizations.userId, principal.user.id),
+    eq(authorizations.toolbox, toolbox),
+  );
+  return [...revokeStatements(env, principal, isRevoked)];
+}
+
+function revokeStatements(env: Env, actor: Actor, where: SQL | undefined) {
+  const fact = { action: "client.revoked", target: authorizations.id, toolbox: authorizations.toolbox } as const;
+  return [
+    auditStatement(env, actor, fact, { from: authorizations, where }),
+    database(env).delete(authorizations).where(where),
+  ] as const;
 }
 
 /** Revokes the clients of a team's toolboxes, in the batch that deletes the team and only if it does. */

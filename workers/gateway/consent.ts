@@ -90,7 +90,7 @@ export async function decideConsent(
     revokeExistingGrants: false,
   });
   try {
-    await addAuthorization(env, userId, { id: props.authorizationId, requestId, name, returnsTo, toolbox });
+    await addAuthorization(env, principal, { id: props.authorizationId, requestId, name, returnsTo, toolbox });
   } catch (error) {
     if (error instanceof ApiError && error.code === "unauthenticated") await revokeGrants(env, origin, userId);
     throw error;

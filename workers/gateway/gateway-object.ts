@@ -38,7 +38,7 @@ export function gatewayOf(env: Env, callerId: string): DurableObjectStub<Gateway
  * and an answer its question. It also keeps the sessions of 2025 clients, and those with 2025 servers.
  */
 export class GatewayObject extends DurableObject<Env> {
-  readonly #storage = new GatewayStorage(this.ctx.storage);
+  readonly #storage = new GatewayStorage(this.env, this.ctx.storage);
   #server: GatewayServer | undefined;
 
   override async fetch(request: Request): Promise<Response> {
@@ -51,10 +51,10 @@ export class GatewayObject extends DurableObject<Env> {
   /** Cancels the user's running calls and streams, and deletes their sessions. */
   async empty(): Promise<void> {
     this.#server?.cancelAll();
-    await this.ctx.storage.deleteAll();
+    await this.#storage.audit.emptyObject();
   }
 
   override alarm(): Promise<void> {
-    return this.#storage.sweep();
+    return this.#storage.onAlarm();
   }
 }

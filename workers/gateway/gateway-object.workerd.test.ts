@@ -20,7 +20,14 @@ test("the session of a credential that was replaced is deleted after a day, even
   await registerServer(env, await storeUser("user"), listing);
   const gateway = env.GATEWAY.getByName("user");
   const inStorage = (act) => runInDurableObject(gateway, (_object, { storage }) => act(storage));
-  const state = () => inStorage(async (storage) => [[...storage.kv.list()].length, await storage.getAlarm()]);
+  /** Runs the alarm, and gives how many sessions are left and when the alarm comes next. */
+  async function state() {
+    await runDurableObjectAlarm(gateway);
+    return inStorage(async (storage) => [
+      [...storage.kv.list()].filter(([key]) => key !== "sweep-at").length,
+      await storage.getAlarm(),
+    ]);
+  }
   const caller = {
     userId: "user",
     via: { id: "token" },
@@ -40,10 +47,10 @@ test("the session of a credential that was replaced is deleted after a day, even
   await call();
   expect(await state()).toEqual([1, expect.any(Number)]);
   const inAnHour = Date.now() + 3_600_000;
-  await inStorage((storage) => storage.setAlarm(inAnHour));
-  await putItem(env, defaultToolboxOf("user"), "notes", { credentials: { "x-key": "second" } });
+  await inStorage((storage) => storage.kv.put("sweep-at", inAnHour));
+  await putItem(env, null, defaultToolboxOf("user"), "notes", { credentials: { "x-key": "second" } });
   await call();
   expect(await state()).toEqual([2, inAnHour]);
-  await runDurableObjectAlarm(gateway);
+  await inStorage((storage) => storage.kv.put("sweep-at", Date.now()));
   expect(await state()).toEqual([0, null]);
 });

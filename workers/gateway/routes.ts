@@ -22,7 +22,7 @@ defineRoute(gatewayRoutes, "GET /gateway/clients", async ({ env, principal, quer
 );
 
 defineRoute(gatewayRoutes, "DELETE /gateway/clients/{id}", ({ env, principal, params }) =>
-  revokeAuthorization(env, principal.user.id, params.id),
+  revokeAuthorization(env, principal, params.id),
 );
 
 defineRoute(gatewayRoutes, "GET /approvals", async ({ env, principal, query }) =>

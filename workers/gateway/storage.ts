@@ -1,5 +1,7 @@
+import { AuditOutbox, isOutboxKey } from "../audit/outbox.ts";
 import type { JsonObject } from "../contract/common.ts";
 import type { SessionStore } from "../mcp/types.ts";
+import { ensureAlarmBy } from "../platform/storage/alarms.ts";
 
 const DAY_MS = 86_400_000;
 /** How long a client's session is kept after its last use. */
@@ -7,6 +9,7 @@ const IDLE_MS = 30 * DAY_MS;
 /** The most sessions that one caller's clients have. Past it, the one that has been idle for longest ends. */
 const MAX_SESSIONS = 500;
 const SESSION_PREFIX = "client/";
+const SWEEP_KEY = "sweep-at";
 
 /** A resource that a client has subscribed to, by its server's own URI. */
 export type Subscription = [slug: string, uri: string];
@@ -35,11 +38,13 @@ export interface ClientSession {
   usedAt: number;
 }
 
-/** All that a `GatewayObject` stores: its clients' sessions, and its own sessions with servers. */
+/** All that a `GatewayObject` stores: its clients' sessions, its own sessions with servers, and its calls' entries. */
 export class GatewayStorage {
+  readonly audit: AuditOutbox;
   readonly #storage: DurableObjectStorage;
 
-  constructor(storage: DurableObjectStorage) {
+  constructor(env: Env, storage: DurableObjectStorage) {
+    this.audit = new AuditOutbox(env, storage);
     this.#storage = storage;
   }
 
@@ -81,19 +86,26 @@ export class GatewayStorage {
     };
   }
 
+  async onAlarm(): Promise<void> {
+    const { kv } = this.#storage;
+    await this.audit.drain();
+    if ((kv.get<number>(SWEEP_KEY) ?? 0) <= Date.now()) this.#sweep();
+    const next = Math.min(kv.get<number>(SWEEP_KEY) ?? Number.POSITIVE_INFINITY, this.audit.nextDrainAt());
+    await (Number.isFinite(next) ? this.#storage.setAlarm(next) : this.#storage.deleteAll());
+  }
+
   /**
    * Runs once a day. It keeps only the clients' sessions that are still in use, and the sessions with servers that are
    * theirs alone. Each refreshed token gets a new session with its server, so those would otherwise pile up.
    */
-  async sweep(): Promise<void> {
+  #sweep(): void {
     const { kv } = this.#storage;
     const kept = new Set(this.#listSessions().flatMap(({ id, usedAt }) => (Date.now() - usedAt < IDLE_MS ? id : [])));
-    if (kept.size === 0) return this.#storage.deleteAll();
     for (const [key] of [...kv.list()]) {
       const [sessionId = ""] = key.replace(SESSION_PREFIX, "").split("/");
-      if (!kept.has(sessionId)) kv.delete(key);
+      if (!kept.has(sessionId) && !isOutboxKey(key)) kv.delete(key);
     }
-    await this.#storage.setAlarm(Date.now() + DAY_MS);
+    if (kept.size > 0) kv.put(SWEEP_KEY, Date.now() + DAY_MS);
   }
 
   #listSessions(): ClientSession[] {
@@ -101,8 +113,11 @@ export class GatewayStorage {
   }
 
   #put(key: string, value: unknown): void {
-    const [earlier] = this.#storage.kv.list({ limit: 1 });
-    if (!earlier) void this.#storage.setAlarm(Date.now() + DAY_MS);
-    this.#storage.kv.put(key, value);
+    const { kv } = this.#storage;
+    if (kv.get(SWEEP_KEY) === undefined) {
+      kv.put(SWEEP_KEY, Date.now() + DAY_MS);
+      void ensureAlarmBy(this.#storage, Date.now() + DAY_MS);
+    }
+    kv.put(key, value);
   }
 }

@@ -288,7 +288,7 @@ test("an account's servers are exported without secrets, and deleted except for 
   ]);
   expect(JSON.stringify(exported)).not.toContain("hush");
 
-  await commitBatch(env, deleteOwnServersStatements(env, leaver.user.id));
+  await commitBatch(env, deleteOwnServersStatements(env, leaver, leaver.user.id));
   for (const [name, table] of Object.entries(tables).filter(([, { serverId }]) => serverId)) {
     expect(await db.$count(table, like(table.serverId, "leaver-%")), name).toBe(0);
   }

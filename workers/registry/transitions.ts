@@ -1,13 +1,17 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { requireAccess } from "../access/access.ts";
 import type { UserPrincipal } from "../access/principal.ts";
+import { notifyStatement } from "../accounts/notifications.ts";
+import { auditStatement, type Fact } from "../audit/entries.ts";
 import type { Finding } from "../contract/findings.ts";
 import { isLinkUrl } from "../contract/link.ts";
+import type { Notification } from "../contract/notifications.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
 import type { AppPage } from "../mcp/inspection/apps.ts";
 import { ApiError, apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
+import { aboutServer, transferTo } from "./activity.ts";
 import { storePagesStatements } from "./apps/pages.ts";
 import { applyConfiguredSeverities, emptyServerFindings, isKnownEmpty, runChecks } from "./checks/findings.ts";
 import { retryOnConflict } from "./conflicts.ts";
@@ -79,8 +83,59 @@ type Transition =
  * statements in one batch, inside `retryOnConflict`.
  */
 export async function transitionStatements(env: Env, transition: Transition): Promise<Statement[]> {
-  return [...(await changeStatements(env, transition)), deleteUnusedSecretsStatement(env, transition.server.id)];
+  return [
+    ...(await changeStatements(env, transition)),
+    deleteUnusedSecretsStatement(env, transition.server.id),
+    ...activityStatements(env, transition),
+  ];
 }
+
+/** Records a transition, and tells those whom it concerns. What Madang does to keep its samples up to date is left out. */
+function activityStatements(env: Env, transition: Transition): Statement[] {
+  const { server, actor } = transition;
+  const record = (fact: Fact<string | SQLWrapper>, where?: SQL) =>
+    auditStatement(env, actor, { ...aboutServer(server), ...fact }, { where });
+  const announce = (action: Notification["action"], detail?: string) => [
+    record({ action, detail }),
+    notifyStatement(
+      env,
+      { action, detail, server: server.slug, ownerId: server.ownerId ?? "" },
+      { except: actor?.user.id },
+    ),
+  ];
+  if (server.source === "sample" && !actor) return [];
+  switch (transition.type) {
+    case "publishSample":
+    case "delistSample":
+      return [];
+    case "approve":
+    case "reject":
+      return announce("review.decided", transition.type);
+    case "requestReview":
+      return announce("review.requested");
+    case "suspend":
+      return announce("server.suspended");
+    case "reinstate":
+      return announce("server.reinstated");
+    case "limit":
+      return [record({ action: "server.access_changed", detail: transition.teamIds ? "limited" : "open" })];
+    case "transfer": {
+      // The team that loses the server gets an entry too, since its owners cannot read the new owner's.
+      const [fact, { team }] = [transferTo(transition.ownerId), aboutServer(server)];
+      return [record({ ...fact, team, detail: "given_away" }, sql`${team} is not null`), record(fact)];
+    }
+    default:
+      return [record({ action: ACTION_BY_TRANSITION[transition.type] })];
+  }
+}
+
+const ACTION_BY_TRANSITION = {
+  register: "server.registered",
+  revise: "server.changed",
+  withdrawReview: "review.withdrawn",
+  unpublish: "server.unpublished",
+  delete: "server.deleted",
+} as const;
 
 /** Makes a transition that concerns no other part. `read` runs again if another request changed the server first. */
 export function commitTransition(env: Env, read: () => Promise<Transition>): Promise<void> {

@@ -1,5 +1,7 @@
 import { and, eq } from "drizzle-orm";
+import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
+import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import type { KeyProvider, ModelKey, ModelKeyChanges } from "../../contract/models.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
@@ -61,12 +63,15 @@ function parseBaseUrl(env: Env, provider: KeyProvider, input: string | null | un
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
-export async function storeModelKey(env: Env, row: KeyRow): Promise<ModelKey> {
+export async function storeModelKey(env: Env, actor: Actor, row: KeyRow): Promise<ModelKey> {
   const upsert = database(env)
     .insert(modelKeys)
     .values(row)
     .onConflictDoUpdate({ target: [modelKeys.userId, modelKeys.provider], set: row });
-  await commitForUser(env, row.userId, [upsert]);
+  await commitForUser(env, row.userId, [
+    upsert,
+    auditStatement(env, actor, { action: "model_key.saved", detail: row.provider }),
+  ]);
   return toModelKey(row);
 }
 
@@ -79,8 +84,12 @@ export async function listModelKeys(env: Env, userId: string): Promise<ModelKey[
   return rows.map(toModelKey);
 }
 
-export async function deleteModelKey(env: Env, userId: string, provider: KeyProvider): Promise<void> {
-  const { meta } = await database(env).delete(modelKeys).where(whereKey(userId, provider));
+export async function deleteModelKey(env: Env, principal: UserPrincipal, provider: KeyProvider): Promise<void> {
+  const db = database(env);
+  const [{ meta }] = await db.batch([
+    db.delete(modelKeys).where(whereKey(principal.user.id, provider)),
+    auditStatement(env, principal, { action: "model_key.deleted", detail: provider }, { where: IF_CHANGED }),
+  ]);
   if (!meta.changes) throw apiError("model_key_not_found", { provider });
 }
 

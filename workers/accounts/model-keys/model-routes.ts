@@ -20,7 +20,11 @@ defineRoute(modelRoutes, "GET /model-keys", async ({ env, principal, query }) =>
 );
 
 defineRoute(modelRoutes, "PUT /model-keys/{provider}", async ({ env, principal, params, body }) =>
-  storeModelKey(env, await prepareModelKey(env, principal.user.id, validate(KeyParams, params).provider, body)),
+  storeModelKey(
+    env,
+    principal,
+    await prepareModelKey(env, principal.user.id, validate(KeyParams, params).provider, body),
+  ),
 );
 
 defineRoute(modelRoutes, "POST /model-keys/{provider}/test", async ({ env, principal, params, body }) =>
@@ -28,7 +32,7 @@ defineRoute(modelRoutes, "POST /model-keys/{provider}/test", async ({ env, princ
 );
 
 defineRoute(modelRoutes, "DELETE /model-keys/{provider}", ({ env, principal, params }) =>
-  deleteModelKey(env, principal.user.id, validate(KeyParams, params).provider),
+  deleteModelKey(env, principal, validate(KeyParams, params).provider),
 );
 
 defineRoute(modelRoutes, "GET /usage", ({ env, principal, query }) => getUserUsage(env, principal.user.id, query.days));

@@ -1,7 +1,13 @@
+import type { SQL } from "drizzle-orm";
 import { access } from "../../access/access.ts";
+import { ANONYMOUS } from "../../access/principal.ts";
+import { auditStatement } from "../../audit/entries.ts";
 import type { User } from "../../contract/accounts.ts";
+import type { Reason } from "../../contract/reasons/explain.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { commitBatch } from "../../platform/storage/database.ts";
 import { findActiveUser } from "../principals.ts";
+import { users } from "../tables.ts";
 import { isSetupToken, needsSetup } from "../users.ts";
 import { redeemInvitation } from "./invitations.ts";
 
@@ -48,6 +54,12 @@ export async function authorizeSignIn(env: Env, userId: string, withPassword: bo
   if (!found) return "ACCOUNT_DEACTIVATED";
   // Whoever signed up with the setup token is no admin until they have finished the setup.
   return !withPassword || mayUsePassword(env, found.user) || (await needsSetup(env)) ? null : "PASSWORDS_OFF";
+}
+
+/** Records a sign-in that was refused. One for an address without an account leaves no entry. */
+export function recordRefusedSignIn(env: Env, ofUser: SQL, reason: Reason): Promise<void> {
+  const fact = { action: "user.signed_in", outcome: "denied", subject: users.id, detail: reason } as const;
+  return commitBatch(env, [auditStatement(env, ANONYMOUS, fact, { from: users, where: ofUser })]);
 }
 
 export function mayUsePassword(env: Env, user: User): boolean {

@@ -2,8 +2,10 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { APIError, addOAuthServerContext, createAuthMiddleware, getOAuthState } from "better-auth/api";
 import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
-import { and, lt } from "drizzle-orm";
+import { and, eq, lt } from "drizzle-orm";
+import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
+import { auditStatement, inBrowser } from "../../audit/entries.ts";
 import type { ResetLink } from "../../contract/accounts.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { randomToken } from "../../platform/bytes.ts";
@@ -17,7 +19,13 @@ import { ownOriginOf, ownOrigins } from "../origins.ts";
 import { logins, sessions, users, verifications } from "../tables.ts";
 import { applyGroups, groupsIn } from "../teams/groups.ts";
 import { deleteResetLinksStatement } from "../users.ts";
-import { ADMISSION_ERRORS, type AdmissionError, authorizeSignIn, authorizeSignUp } from "./admission.ts";
+import {
+  ADMISSION_ERRORS,
+  type AdmissionError,
+  authorizeSignIn,
+  authorizeSignUp,
+  recordRefusedSignIn,
+} from "./admission.ts";
 import { configuredProviders } from "./sign-in-providers.ts";
 
 const DAY_SECONDS = 86_400;
@@ -35,30 +43,37 @@ interface ProviderClaims {
 export function handleAuthRequest(env: Env, request: Request, provider?: string): Promise<Response> {
   const claims: ProviderClaims = {};
   return betterAuth({
-    ...coreOptions(env, claims),
+    ...coreOptions(env, claims, provider),
     ...providerOptions(env, provider, claims),
     baseURL: ownOriginOf(env, request),
   }).handler(request);
 }
 
 /** Makes a password-reset link, which replaces the user's earlier ones. Madang sends no mail: an admin passes it on. */
-export async function issueResetLink(env: Env, userId: string, issuedBy: string): Promise<ResetLink> {
+export async function issueResetLink(env: Env, admin: UserPrincipal, userId: string): Promise<ResetLink> {
   const { internalAdapter } = await betterAuth(coreOptions(env)).$context;
   const token = randomToken();
   const expiresAt = new Date(Date.now() + DAY_SECONDS * 1000);
-  await voidResetLinks(env, userId);
+  await commitBatch(env, [
+    deleteResetLinksStatement(env, userId),
+    auditStatement(env, admin, { action: "user.reset_link_created", subject: userId }),
+  ]);
   const link = {
     identifier: `reset-password:${token}`,
     value: userId,
     expiresAt,
-    issuedBy,
+    issuedBy: admin.user.id,
   };
   await internalAdapter.createVerificationValue(link);
   return { url: `${settingsOf(env).PUBLIC_URL}/reset-password?token=${token}`, expiresAt: expiresAt.toISOString() };
 }
 
-function voidResetLinks(env: Env, userId: string): Promise<void> {
-  return commitBatch(env, [deleteResetLinksStatement(env, userId)]);
+/** Records a new password, and voids the reset links that were made for the old one. */
+function notePasswordChange(env: Env, userId: string, provenBy: "password" | "reset_link"): Promise<void> {
+  return commitBatch(env, [
+    deleteResetLinksStatement(env, userId),
+    auditStatement(env, inBrowser(userId), { action: "user.password_changed", subject: userId, detail: provenBy }),
+  ]);
 }
 
 function refuse(code: AdmissionError | null): void {
@@ -67,7 +82,7 @@ function refuse(code: AdmissionError | null): void {
   throw new APIError(code === "ACCOUNT_DEACTIVATED" ? "UNAUTHORIZED" : "FORBIDDEN", { code, message });
 }
 
-function coreOptions(env: Env, claims: ProviderClaims = {}): BetterAuthOptions {
+function coreOptions(env: Env, claims: ProviderClaims = {}, provider?: string): BetterAuthOptions {
   const { MADANG_SECRET, PUBLIC_URL } = settingsOf(env);
   return {
     baseURL: PUBLIC_URL,
@@ -80,7 +95,7 @@ function coreOptions(env: Env, claims: ProviderClaims = {}): BetterAuthOptions {
     emailAndPassword: {
       enabled: true,
       revokeSessionsOnPasswordReset: true,
-      onPasswordReset: ({ user }) => voidResetLinks(env, user.id),
+      onPasswordReset: ({ user }) => notePasswordChange(env, user.id, "reset_link"),
     },
     session: { expiresIn: 30 * DAY_SECONDS },
     verification: { storeIdentifier: "hashed", additionalFields: { issuedBy: { type: "string", required: false } } },
@@ -108,6 +123,11 @@ function coreOptions(env: Env, claims: ProviderClaims = {}): BetterAuthOptions {
         // token.
         await addOAuthServerContext({ invite: await seal(settingsOf(env), INVITE_CONTEXT, body.invite) });
       }),
+      after: createAuthMiddleware(async ({ path, body, context: { returned } }) => {
+        const isWrong = returned instanceof APIError && returned.body?.code === "INVALID_EMAIL_OR_PASSWORD";
+        if (path !== "/sign-in/email" || !isWrong) return;
+        await recordRefusedSignIn(env, eq(users.email, body.email.toLowerCase()), "wrong_password");
+      }),
     },
     databaseHooks: {
       user: {
@@ -121,18 +141,24 @@ function coreOptions(env: Env, claims: ProviderClaims = {}): BetterAuthOptions {
             );
             return { data: { name: truncate(name.trim() || email.replace(/@.*/, ""), 100), image: null } };
           },
+          after: ({ id }) => commitBatch(env, [auditStatement(env, inBrowser(id), { action: "user.signed_up" })]),
         },
       },
       session: {
         create: {
-          // Every sign-in passes here.
+          // Every sign-in passes here. better-auth stores the session by itself, so the entry is written first.
           before: async ({ userId }, context) => {
-            refuse(await authorizeSignIn(env, userId, context?.path === "/sign-in/email"));
+            const refusal = await authorizeSignIn(env, userId, context?.path === "/sign-in/email");
+            if (refusal) await recordRefusedSignIn(env, eq(users.id, userId), ADMISSION_ERRORS[refusal]);
+            refuse(refusal);
             if (claims.groups) await applyGroups(env, userId, claims.groups);
-            // better-auth removes an expired session only if its cookie comes back.
-            await database(env)
-              .delete(sessions)
-              .where(and(isOwnedBy(sessions.userId, userId), lt(sessions.expiresAt, new Date())));
+            await commitBatch(env, [
+              // better-auth removes an expired session only if its cookie comes back.
+              database(env)
+                .delete(sessions)
+                .where(and(isOwnedBy(sessions.userId, userId), lt(sessions.expiresAt, new Date()))),
+              auditStatement(env, inBrowser(userId), { action: "user.signed_in", detail: provider ?? "password" }),
+            ]);
           },
         },
       },
@@ -142,7 +168,7 @@ function coreOptions(env: Env, claims: ProviderClaims = {}): BetterAuthOptions {
           // This runs once the current password has been checked, and before the new one is stored.
           before: async (_login, context) => {
             const user = context?.path === "/change-password" && context.context.session?.user;
-            if (user) await voidResetLinks(env, user.id);
+            if (user) await notePasswordChange(env, user.id, "password");
           },
         },
       },

@@ -1,12 +1,13 @@
 import { and, desc, eq, gt, isNull, or, sql } from "drizzle-orm";
 import { z } from "zod";
+import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import type { Invitation, IssuedInvitation, NewInvitation } from "../../contract/accounts.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { randomToken, sha256 } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { database, retryQuery } from "../../platform/storage/database.ts";
+import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
 import { invitations } from "../tables.ts";
 
 const DAY_MS = 86_400_000;
@@ -22,7 +23,11 @@ export async function redeemInvitation(env: Env, email: string, token: string): 
   return meta.changes > 0;
 }
 
-export async function issueInvitation(env: Env, { note, days }: NewInvitation): Promise<IssuedInvitation> {
+export async function issueInvitation(
+  env: Env,
+  actor: Actor,
+  { note, days }: NewInvitation,
+): Promise<IssuedInvitation> {
   const { SIGNUP, PUBLIC_URL } = settingsOf(env);
   if (SIGNUP === "closed") {
     throw apiError("invitations_off");
@@ -36,7 +41,10 @@ export async function issueInvitation(env: Env, { note, days }: NewInvitation): 
     createdAt: new Date(),
     expiresAt: new Date(Date.now() + days * DAY_MS),
   };
-  await database(env).insert(invitations).values(row);
+  await commitBatch(env, [
+    database(env).insert(invitations).values(row),
+    auditStatement(env, actor, { action: "invitation.created", target: row.id }),
+  ]);
   return { ...toInvitation(row), token, url: `${PUBLIC_URL}/sign-up?invite=${token}` };
 }
 
@@ -51,8 +59,12 @@ export async function listInvitations(env: Env, query: PageQuery): Promise<Page<
   return toPage(rows.map(toInvitation), query, ({ createdAt, id }) => [Date.parse(createdAt), id]);
 }
 
-export async function withdrawInvitation(env: Env, id: string): Promise<void> {
-  const { meta } = await database(env).delete(invitations).where(eq(invitations.id, id));
+export async function withdrawInvitation(env: Env, actor: Actor, id: string): Promise<void> {
+  const db = database(env);
+  const [{ meta }] = await db.batch([
+    db.delete(invitations).where(eq(invitations.id, id)),
+    auditStatement(env, actor, { action: "invitation.withdrawn", target: id }, { where: IF_CHANGED }),
+  ]);
   if (!meta.changes) throw apiError("invitation_not_found");
 }
 

@@ -1,5 +1,6 @@
 import { and, eq, inArray, notInArray, type SQL, sql } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
+import { type Actor, auditStatement } from "../../audit/entries.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { commitBatch, database, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
@@ -20,10 +21,18 @@ export function applyGroups(env: Env, userId: string, groups: string[]): Promise
   const db = database(env);
   const isOfGroups = inArray(teams.group, sqlList(groups));
   const teamsOfGroups = db.select({ id: teams.id }).from(teams).where(isOfGroups);
+  const ownTeams = db.select({ id: teamMembers.teamId }).from(teamMembers).where(isOwnedBy(teamMembers.userId, userId));
   return commitBatch(env, [
-    endGroupMembershipsStatement(
+    ...endGroupMembershipsStatements(
       env,
+      null,
       and(isOwnedBy(teamMembers.userId, userId), notInArray(teamMembers.teamId, teamsOfGroups)),
+    ),
+    auditStatement(
+      env,
+      null,
+      { action: "team.member_added", team: teams.slug, subject: userId, detail: "member" },
+      { from: teams, where: and(isOfGroups, notInArray(teams.id, ownTeams)) },
     ),
     db
       .insert(teamMembers)
@@ -33,8 +42,15 @@ export function applyGroups(env: Env, userId: string, groups: string[]): Promise
 }
 
 /** Ends those of the memberships that a group made. One that was made or changed by hand stays. */
-export function endGroupMembershipsStatement(env: Env, among: SQL | undefined): Statement {
-  return database(env)
-    .delete(teamMembers)
-    .where(and(eq(teamMembers.source, "group"), among));
+export function endGroupMembershipsStatements(env: Env, actor: Actor | null, among: SQL | undefined): Statement[] {
+  const isEnded = and(eq(teamMembers.source, "group"), among);
+  return [
+    auditStatement(
+      env,
+      actor,
+      { action: "team.member_removed", team: teams.slug, subject: teamMembers.userId },
+      { from: sql`${teamMembers} join ${teams} on ${eq(teams.id, teamMembers.teamId)}`, where: isEnded },
+    ),
+    database(env).delete(teamMembers).where(isEnded),
+  ];
 }

@@ -1,13 +1,15 @@
-import { and, eq, gt, type SQL } from "drizzle-orm";
+import { and, eq, exists, gt, ne, notExists, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { access } from "../../access/access.ts";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
+import { auditStatement, IF_CHANGED } from "../../audit/entries.ts";
+import type { AuditAction } from "../../contract/audit-actions.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { NewTeamMember, Person, TeamMember } from "../../contract/teams.ts";
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
-import { database, isForeignKeyViolation, retryQuery } from "../../platform/storage/database.ts";
+import { commitAfter, database, isForeignKeyViolation, retryQuery } from "../../platform/storage/database.ts";
 import { teamMembers, teams, users } from "../tables.ts";
 import { getMember, getMemberByEmail } from "../users.ts";
 import { findTeam } from "./teams.ts";
@@ -68,8 +70,19 @@ export async function putTeamMember(
     .insert(teamMembers)
     .values({ userId: id, teamId: team.id, role: role ?? "member", source: "hand" })
     .onConflictDoUpdate({ target: [teamMembers.userId, teamMembers.teamId], set: { role, source: "hand" } });
+  const record = (action: AuditAction, where: SQL) =>
+    auditStatement(env, principal, { action, team: slug, subject: id, detail: role ?? "member" }, { where });
+  const memberships = (only?: SQL) =>
+    db
+      .select()
+      .from(teamMembers)
+      .where(and(isMembership(team.id, id), only));
+  const entries = [
+    record("team.member_added", notExists(memberships())),
+    ...(role ? [record("team.member_changed", exists(memberships(ne(teamMembers.role, role))))] : []),
+  ];
   try {
-    const [, [member]] = await db.batch([put, selectMembers(env, isMembership(team.id, id))]);
+    const [, [member]] = await commitAfter(env, entries, [put, selectMembers(env, isMembership(team.id, id))]);
     if (member) return member;
   } catch (error) {
     if (!isForeignKeyViolation(error)) throw error;
@@ -89,7 +102,15 @@ export async function removeTeamMember(
   const isLeaving = access(principal, "personal.use", { ownerId: userId }).allowed;
   const team = await findTeam(env, principal, isLeaving ? "team.read" : "team.manage", slug);
   const db = database(env);
-  const [{ meta }] = await db.batch([db.delete(teamMembers).where(isMembership(team.id, userId))]);
+  const [{ meta }] = await db.batch([
+    db.delete(teamMembers).where(isMembership(team.id, userId)),
+    auditStatement(
+      env,
+      principal,
+      { action: "team.member_removed", team: slug, subject: userId },
+      { where: IF_CHANGED },
+    ),
+  ]);
   if (!meta.changes) throw apiError("not_in_team");
 }
 

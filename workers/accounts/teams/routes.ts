@@ -8,7 +8,7 @@ import { changeTeam, createTeam, listTeams, readTeam } from "./teams.ts";
 export const teamRoutes = createApi(API_ROUTES);
 
 defineRoute(teamRoutes, "POST /teams", async ({ env, principal, body }) => {
-  await createTeam(env, body);
+  await createTeam(env, principal, body);
   return readTeam(env, principal, body.slug);
 });
 

@@ -1,5 +1,6 @@
 import { and, desc, eq, lte, type SQL, sql } from "drizzle-orm";
 import type { BearerPrincipal, TeamTokenPrincipal, UserPrincipal } from "../../access/principal.ts";
+import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { IssuedTeamToken, NewTeamToken, TeamToken } from "../../contract/teams.ts";
 import { sha256 } from "../../platform/bytes.ts";
@@ -47,12 +48,18 @@ export async function issueTeamToken(
   const db = database(env);
   const isOfTeam = eq(teamTokens.teamId, teamId);
   const isFull = sql`${db.$count(teamTokens, isOfTeam)} >= ${LIMITS.tokensPerTeam}`;
-  const [, , [made]] = await commitForUser(env, maker.user.id, [
+  const [, , , [made]] = await commitForUser(env, maker.user.id, [
     // Expired tokens stay listed until their room is needed, as a user's do.
     db.delete(teamTokens).where(and(isOfTeam, lte(teamTokens.expiresAt, createdAt), isFull)),
     db.insert(teamTokens).select(
       sql`select ${id}, ${teamId}, ${name}, ${start}, ${hash}, ${input.toolbox}, ${maker.user.id}, ${createdAt.getTime()},
         ${expiresAt?.getTime() ?? null}, null where not (${isFull}) and ${toolboxExists}`,
+    ),
+    auditStatement(
+      env,
+      maker,
+      { action: "token.created", target: id, detail: "team", toolbox: input.toolbox },
+      { where: IF_CHANGED },
     ),
     selectTokens(env, eq(teamTokens.id, id)),
   ]);
@@ -73,19 +80,31 @@ export async function listTeamTokensMadeBy(env: Env, userId: string): Promise<Te
 }
 
 /** Revokes a team's token, in one batch with `others`. The caller has checked `team.manage`. */
-export async function revokeTeamToken(env: Env, teamId: string, id: string, others: Statement[]): Promise<void> {
-  const db = database(env);
-  const [{ meta }] = await db.batch([
-    db.delete(teamTokens).where(and(eq(teamTokens.teamId, teamId), eq(teamTokens.id, id))),
+export async function revokeTeamToken(
+  env: Env,
+  actor: Actor,
+  teamId: string,
+  id: string,
+  others: Statement[],
+): Promise<void> {
+  const [, { meta }] = await database(env).batch([
+    ...revokeStatements(env, actor, teamId, eq(teamTokens.id, id)),
     ...others,
   ]);
   if (!meta.changes) throw apiError("api_token_not_found");
 }
 
-export function revokeTeamTokensStatement(env: Env, teamId: string, toolbox: string): Statement {
-  return database(env)
-    .delete(teamTokens)
-    .where(and(eq(teamTokens.teamId, teamId), eq(teamTokens.toolbox, toolbox)));
+export function revokeTeamTokensStatements(env: Env, actor: Actor, teamId: string, toolbox: string): Statement[] {
+  return [...revokeStatements(env, actor, teamId, eq(teamTokens.toolbox, toolbox))];
+}
+
+function revokeStatements(env: Env, actor: Actor, teamId: string, among: SQL) {
+  const where = and(eq(teamTokens.teamId, teamId), among);
+  const fact = { action: "token.revoked", target: teamTokens.id, detail: "team", toolbox: teamTokens.toolbox } as const;
+  return [
+    auditStatement(env, actor, fact, { from: teamTokens, where }),
+    database(env).delete(teamTokens).where(where),
+  ] as const;
 }
 
 /** Revokes people's tokens for a team's toolboxes, in the batch that deletes the team. Its own go with it, by cascade. */

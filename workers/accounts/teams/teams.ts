@@ -1,18 +1,20 @@
-import { and, eq, gt, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { access, requireAccess } from "../../access/access.ts";
 import type { Principal, UserPrincipal } from "../../access/principal.ts";
 import type { Action } from "../../access/rules.ts";
 import { isAllowed } from "../../access/sql.ts";
+import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { NewTeam, Team, TeamChanges } from "../../contract/teams.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { commitBatch, database, isUniqueViolation, retryQuery } from "../../platform/storage/database.ts";
+import { sqlList } from "../../platform/storage/queries.ts";
 import { isActive } from "../principals.ts";
 import { teamMembers, teams, users } from "../tables.ts";
-import { endGroupMembershipsStatement } from "./groups.ts";
+import { endGroupMembershipsStatements } from "./groups.ts";
 
 type TeamRow = typeof teams.$inferSelect;
 
@@ -71,6 +73,19 @@ export async function seesAnyTeam(env: Env, principal: Principal): Promise<boole
   return (await retryQuery(() => database(env).select({ id: teams.id }).from(teams).limit(1))).length > 0;
 }
 
+/** Lists the teams whose audit entries the principal may read, each with the time at which it was made. */
+export async function listAuditedTeams(env: Env, principal: UserPrincipal): Promise<{ slug: string; since: number }[]> {
+  const ids = Object.keys(principal.teams).filter((ownerId) => access(principal, "audit.read", { ownerId }).allowed);
+  if (ids.length === 0) return [];
+  const rows = await retryQuery(() =>
+    database(env)
+      .select()
+      .from(teams)
+      .where(inArray(teams.id, sqlList(ids))),
+  );
+  return rows.map(({ slug, createdAt }) => ({ slug, since: createdAt.getTime() }));
+}
+
 export async function readTeam(env: Env, principal: UserPrincipal, slug: string): Promise<Team> {
   const [team] = await selectTeams(env, principal, eq(teams.slug, slug), 1);
   if (!team) throw noSuchTeam(slug);
@@ -78,10 +93,13 @@ export async function readTeam(env: Env, principal: UserPrincipal, slug: string)
 }
 
 /** Makes a team without members. The admin who makes it does not join it. */
-export async function createTeam(env: Env, input: NewTeam): Promise<void> {
+export async function createTeam(env: Env, actor: Actor, input: NewTeam): Promise<void> {
   const row = { ...input, id: crypto.randomUUID(), createdAt: new Date() };
   try {
-    await commitBatch(env, [database(env).insert(teams).values(row)]);
+    await commitBatch(env, [
+      database(env).insert(teams).values(row),
+      auditStatement(env, actor, { action: "team.created", team: row.slug }),
+    ]);
   } catch (error) {
     if (!isUniqueViolation(error)) throw error;
     const details = [{ field: "slug", ...explain("slug_in_use") }];
@@ -105,7 +123,13 @@ export async function changeTeam(
       .update(teams)
       .set(changesGroup ? changes : { name: changes.name })
       .where(eq(teams.id, team.id)),
-    ...(changesGroup ? [endGroupMembershipsStatement(env, eq(teamMembers.teamId, team.id))] : []),
+    auditStatement(
+      env,
+      principal,
+      { action: "team.changed", team: slug, detail: changesGroup ? "group" : "name" },
+      { where: IF_CHANGED },
+    ),
+    ...(changesGroup ? endGroupMembershipsStatements(env, principal, eq(teamMembers.teamId, team.id)) : []),
   ]);
 }
 

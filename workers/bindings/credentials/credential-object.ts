@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import type { NewEntry } from "../../audit/entries.ts";
 import type { Key } from "../../contract/keys.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import { logFailure } from "../../platform/errors.ts";
@@ -35,12 +36,12 @@ export class CredentialObject extends DurableObject<Env> {
    * Replaces the credential's key or its tokens, and keeps the other. Returns false, and stores nothing, when
    * `writeCredentialRow` refuses it.
    */
-  async save(ref: CredentialRef, changes: Credential): Promise<boolean> {
+  async save(ref: CredentialRef, changes: Credential, auditEntry?: NewEntry): Promise<boolean> {
     const before = this.#store.current()?.generation;
     const entry = await this.#store.prepare(ref, { ...(await this.#open(ref))?.credential, ...changes });
     // What was to be kept may have been refreshed or erased in the meantime.
-    if (this.#store.current()?.generation !== before) return this.save(ref, changes);
-    await this.#store.replace(ref, entry);
+    if (this.#store.current()?.generation !== before) return this.save(ref, changes, auditEntry);
+    await this.#store.replace(ref, entry, auditEntry);
     return this.#store.current() !== null;
   }
 
@@ -73,9 +74,9 @@ export class CredentialObject extends DurableObject<Env> {
   }
 
   /** Erases the credential at once, and then revokes its tokens if the provider supports that. */
-  async erase(id: StoredCredentialId): Promise<void> {
+  async erase(id: StoredCredentialId, auditEntry?: NewEntry): Promise<void> {
     const entry = this.#store.current();
-    const erased = this.#store.replace(id, null);
+    const erased = this.#store.replace(id, null, entry ? auditEntry : undefined);
     await Promise.all([erased, entry && this.#revoke(id, entry)]);
   }
 

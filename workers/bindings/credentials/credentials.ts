@@ -1,12 +1,14 @@
+import { type Actor, type NewEntry, newEntry } from "../../audit/entries.ts";
 import type { Key } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
+import { teamOfHandle } from "../../contract/toolbox-handles.ts";
 import { apiError, logFailure } from "../../platform/errors.ts";
 import { database } from "../../platform/storage/database.ts";
 import { retryOnRestart } from "../../platform/storage/rpc.ts";
 import { serverExists } from "../../registry/visibility.ts";
 import type { Consent, Tokens } from "../oauth/tokens.ts";
 import { credentials } from "../tables.ts";
-import type { CredentialId } from "../types.ts";
+import type { Connection, CredentialId } from "../types.ts";
 import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
 import { isRowOf } from "./rows.ts";
 import { type CredentialDestination, credentialScopeOf } from "./scope.ts";
@@ -14,6 +16,20 @@ import { type CredentialRef, credentialKey, isDueForRefresh, secretsToSend, unse
 
 /** A holder, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
 export interface CredentialTarget extends CredentialId, CredentialDestination {}
+
+/** What an audit entry says of a credential. A `Connection` is one. */
+type CredentialName = Pick<Connection, "slug" | "toolboxHandle" | "credential">;
+type NamedTarget = CredentialTarget & CredentialName;
+
+/** Makes the audit entry of a change to a credential. The `CredentialObject` stores it in the batch that changes the row. */
+export function credentialEntry(
+  actor: Actor,
+  action: "credential.saved" | "credential.erased",
+  { slug, toolboxHandle, credential }: CredentialName,
+): NewEntry {
+  const team = credential === "shared" ? teamOfHandle(toolboxHandle) : null;
+  return newEntry(actor, { action, server: slug, credential, team });
+}
 
 /** Calls a credential's `CredentialObject`, and retries if the object restarts. All of its methods are safe to repeat. */
 function callCredentialObject<Answer>(
@@ -29,8 +45,16 @@ function credentialRefOf(target: CredentialTarget): CredentialRef {
 }
 
 /** Stores the holder's key. Returns false, and keeps nothing, if the server has been removed or deleted. */
-export function storeCredentials(env: Env, target: CredentialTarget, { headers, parameters }: Key): Promise<boolean> {
-  return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), { headers, parameters }));
+export function storeCredentials(
+  env: Env,
+  actor: Actor,
+  target: NamedTarget,
+  { headers, parameters }: Key,
+): Promise<boolean> {
+  const entry = { ...credentialEntry(actor, "credential.saved", target), detail: "key" };
+  return callCredentialObject(env, target, (stub) =>
+    stub.save(credentialRefOf(target), { headers, parameters }, entry),
+  );
 }
 
 /** Reads the key that the holder has stored, so that a part of it can be replaced. It holds no tokens. */
@@ -41,8 +65,9 @@ export async function readStoredKey(env: Env, target: CredentialTarget): Promise
   return { headers: target.auth.type === "header" ? found.headers : undefined, parameters: found.parameters };
 }
 
-export function storeTokens(env: Env, target: CredentialTarget, tokens: Tokens): Promise<boolean> {
-  return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), { tokens }));
+export function storeTokens(env: Env, actor: Actor, target: NamedTarget, tokens: Tokens): Promise<boolean> {
+  const entry = { ...credentialEntry(actor, "credential.saved", target), detail: "oauth" };
+  return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), { tokens }, entry));
 }
 
 export function currentConsent(env: Env, target: CredentialTarget): Promise<Consent | null> {
@@ -93,6 +118,7 @@ export async function cachedCredential(
   }
 }
 
-export function eraseCredential(env: Env, { holderId, serverId }: CredentialId): Promise<void> {
-  return callCredentialObject(env, { holderId, serverId }, (stub) => stub.erase({ userId: holderId, serverId }));
+/** Erases a credential. `entry` is recorded if there was one. A deletion that has an entry of its own passes none. */
+export function eraseCredential(env: Env, { holderId, serverId }: CredentialId, entry?: NewEntry): Promise<void> {
+  return callCredentialObject(env, { holderId, serverId }, (stub) => stub.erase({ userId: holderId, serverId }, entry));
 }

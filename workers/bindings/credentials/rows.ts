@@ -1,7 +1,8 @@
-import { and, eq, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, eq, isNull, not, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { isOwnedBy, isOwnedByAny } from "../../access/sql.ts";
 import { selfAndTeamsOf } from "../../accounts/teams/owners.ts";
-import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { type NewEntry, storeEntriesStatement } from "../../audit/entries.ts";
+import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { serverExists } from "../../registry/visibility.ts";
 import { credentials, signIns, toolboxes, toolboxItems } from "../tables.ts";
 import type { Connection, CredentialId } from "../types.ts";
@@ -61,6 +62,7 @@ export async function writeCredentialRow(
   env: Env,
   id: CredentialId,
   changes: Pick<CredentialRow, "generation" | "scope" | "names"> | Pick<CredentialRow, "challenge">,
+  auditEntries: NewEntry[] = [],
 ): Promise<boolean> {
   const db = database(env);
   const [, written] = await retryQuery(() =>
@@ -71,6 +73,9 @@ export async function writeCredentialRow(
         .set(changes)
         .where(and(isRowOf(id), sql`not (${isOrphaned(id)})`))
         .returning({ serverId: credentials.serverId }),
+      ...(auditEntries.length > 0
+        ? [storeEntriesStatement(env, auditEntries, and(hasCredentialRow(id), not(isOrphaned(id))))]
+        : []),
     ]),
   );
   return written.length > 0;
@@ -85,9 +90,14 @@ export async function recordStorer(env: Env, connection: Connection): Promise<vo
 }
 
 /** Records that the `CredentialObject` holds nothing. The challenge stays. */
-export async function emptyCredentialRow(env: Env, id: CredentialId): Promise<void> {
+export async function emptyCredentialRow(env: Env, id: CredentialId, auditEntries: NewEntry[]): Promise<void> {
   const empty = { generation: null, scope: null, names: null, verdict: null, storedBy: null };
-  await retryQuery(() => database(env).update(credentials).set(empty).where(isRowOf(id)));
+  await retryQuery(() =>
+    commitBatch(env, [
+      database(env).update(credentials).set(empty).where(isRowOf(id)),
+      storeEntriesStatement(env, auditEntries),
+    ]),
+  );
 }
 
 /** Creates a credential's row, if there is none and `condition` holds. */

@@ -1,3 +1,4 @@
+import type { NewEntry } from "../../audit/entries.ts";
 import { namesIn } from "../../contract/keys.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { emptyCredentialRow, writeCredentialRow } from "./rows.ts";
@@ -28,6 +29,8 @@ interface CredentialStoreState {
   entry: StoredCredential | null;
   /** Generations whose KV keys are still to be deleted. */
   retired: number[];
+  /** The audit entries of the changes that have not reached D1. The first release stores none. */
+  unrecorded?: NewEntry[];
 }
 
 /**
@@ -50,17 +53,26 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
     return { generation: lastGeneration, audience: ref.audience, sealed, names: namesIn(secretsToSend(credential)) };
   }
 
-  function storeLocally({ userId, serverId }: StoredCredentialId, entry: StoredCredential | null): void {
-    const { entry: old, retired = [] } = read() ?? {};
-    write({ holder: { userId, serverId }, entry, retired: old ? [...retired, old.generation] : retired });
+  function storeLocally(
+    { userId, serverId }: StoredCredentialId,
+    entry: StoredCredential | null,
+    auditEntry?: NewEntry,
+  ): void {
+    const { entry: old, retired = [], unrecorded = [] } = read() ?? {};
+    write({
+      holder: { userId, serverId },
+      entry,
+      retired: old ? [...retired, old.generation] : retired,
+      unrecorded: auditEntry ? [...unrecorded, auditEntry] : unrecorded,
+    });
   }
 
   /**
    * Replaces the credential, which `current` returns at once. The promise waits for KV and D1, and rejects if D1 has
    * not been updated.
    */
-  function replace(id: StoredCredentialId, entry: StoredCredential | null): Promise<void> {
-    storeLocally(id, entry);
+  function replace(id: StoredCredentialId, entry: StoredCredential | null, auditEntry?: NewEntry): Promise<void> {
+    storeLocally(id, entry, auditEntry);
     return Promise.all([storage.setAlarm(Date.now() + RETRY_MS), replicate(entry)]).then(() => {});
   }
 
@@ -77,7 +89,7 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
   async function copyToKvAndD1(fresh?: StoredCredential | null): Promise<void> {
     const state = read();
     if (!state) return;
-    const { holder: id, entry } = state;
+    const { holder: id, entry, unrecorded = [] } = state;
     if (fresh && fresh.generation === entry?.generation) {
       // This write is never retried: a key is written once, and a reader who misses it asks the `CredentialObject`.
       await env.KV.put(credentialKey(id, fresh.generation), fresh.sealed).catch((error: unknown) =>
@@ -88,8 +100,10 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
     let isRefused = false;
     if (entry) {
       const { generation, audience: scope, names = null } = entry;
-      isRefused = !(await writeCredentialRow(env, row, { generation, scope, names }));
-    } else await emptyCredentialRow(env, row);
+      isRefused = !(await writeCredentialRow(env, row, { generation, scope, names }, unrecorded));
+    } else await emptyCredentialRow(env, row, unrecorded);
+    const newest = read();
+    if (newest && unrecorded.length > 0) write({ ...newest, unrecorded: newest.unrecorded?.slice(unrecorded.length) });
     if (current()?.generation !== entry?.generation) return;
     if (isRefused) storeLocally(id, null);
     await deleteRetired(id);
@@ -107,7 +121,7 @@ export function openCredentialStore(env: Env, storage: DurableObjectStorage) {
     if (!state) return;
     const left = state.retired.filter((generation) => !retired.includes(generation));
     write({ ...state, retired: left });
-    if (left.length > 0 || state.entry?.generation !== before) return;
+    if (left.length > 0 || state.unrecorded?.length || state.entry?.generation !== before) return;
     await (state.entry ? storage.deleteAlarm() : storage.deleteAll());
   }
 

@@ -1,4 +1,5 @@
 import { and, eq } from "drizzle-orm";
+import { inBrowser } from "../../audit/entries.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { SignInError } from "../../contract/toolbox.ts";
 import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
@@ -120,7 +121,7 @@ async function redeemCode(
     return { ...failed, retryUrl: await startSignIn(env, connection, signIn, { isSecond: true }) };
   }
   const disconnected = !(await findSignIn(env, signIn.state));
-  if (disconnected || !(await storeTokens(env, connection, exchanged.tokens))) {
+  if (disconnected || !(await storeTokens(env, inBrowser(signIn.userId), connection, exchanged.tokens))) {
     await revokeTokens(env, exchanged.tokens);
     return { error: "invalid_state" };
   }

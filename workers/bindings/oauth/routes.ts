@@ -38,7 +38,7 @@ defineRoute(
         throw apiError("add_to_toolbox_first", { slug });
       }
       const location = await startSignIn(env, connection, { origin: ownOriginOf(env, c.req.raw), returnTo });
-      if (isNew) await putItem(env, toolbox, slug, {});
+      if (isNew) await putItem(env, principal, toolbox, slug, {});
       return c.redirect(location);
     } catch (error) {
       if (!(error instanceof ApiError) || !c.req.header("accept")?.includes("text/html")) throw error;

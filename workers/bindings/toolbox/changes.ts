@@ -1,5 +1,6 @@
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
 import { commitForUser } from "../../accounts/users.ts";
+import { type Actor, auditStatement, type Fact, IF_CHANGED, type NewEntry } from "../../audit/entries.ts";
 import { type Key, keyFieldsOf, namesIn } from "../../contract/keys.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Binding, CredentialMode, ItemChanges } from "../../contract/toolbox.ts";
@@ -15,7 +16,13 @@ import {
 import { assembleKey } from "../../registry/registration/declared-auth.ts";
 import { serverExists, serverIdOfSlug } from "../../registry/visibility.ts";
 import { requireConnection } from "../connections.ts";
-import { type CredentialTarget, eraseCredential, readStoredKey, storeCredentials } from "../credentials/credentials.ts";
+import {
+  type CredentialTarget,
+  credentialEntry,
+  eraseCredential,
+  readStoredKey,
+  storeCredentials,
+} from "../credentials/credentials.ts";
 import { eraseOrphanedCredentials } from "../credentials/erasure.ts";
 import {
   createEmptyRowStatement,
@@ -48,6 +55,7 @@ interface ItemRef extends ToolboxRef {
  */
 export async function addItem(
   env: Env,
+  actor: Actor,
   { toolboxId, toolboxHandle, callerId, serverId, slug }: ItemRef,
   statements: Statement[],
   { enabled = true, evenIfFull = sql`false` }: { enabled?: boolean; evenIfFull?: SQL } = {},
@@ -66,6 +74,7 @@ export async function addItem(
           where ${hasRoom(toolboxId)} or ${evenIfFull}`,
       )
       .onConflictDoNothing(),
+    recordChangeStatement(env, actor, { toolboxHandle, slug }, { action: "toolbox.server_added" }),
     ...statements,
   ]).catch((error: unknown) => {
     throw isForeignKeyViolation(error) && !isDefault({ toolboxHandle })
@@ -81,12 +90,13 @@ export async function addItem(
  */
 export async function addItemWithKey(
   env: Env,
+  actor: Actor,
   item: ItemRef & CredentialTarget,
   key: Key,
   statements: Statement[] = [],
 ): Promise<void> {
-  await addItem(env, item, [...statements, createEmptyRowStatement(env, item)]);
-  await storeCredentials(env, item, key);
+  await addItem(env, actor, item, [...statements, createEmptyRowStatement(env, item)]);
+  await storeCredentials(env, actor, { ...item, credential: "own" }, key);
   await tryKey(env, item, item.slug);
 }
 
@@ -94,7 +104,13 @@ export async function addItemWithKey(
  * Adds a server or changes its item. All of the input is checked before anything is stored. A member of a team may only
  * give their own credential, for an item that uses it.
  */
-export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, changes: ItemChanges): Promise<Binding> {
+export async function putItem(
+  env: Env,
+  actor: Actor,
+  toolbox: ToolboxRef,
+  slug: string,
+  changes: ItemChanges,
+): Promise<Binding> {
   const { credentials: given, ...settings } = changes;
   const [found, [before]] = await Promise.all([requireConnection(env, toolbox, slug), listToolbox(env, toolbox, slug)]);
   const { credential = found.credential, ...others } = settings;
@@ -111,19 +127,24 @@ export async function putItem(env: Env, toolbox: ToolboxRef, slug: string, chang
     throw invalidField("tools", "too_many_rules", { limit: MAX_RULES });
   }
   // A member may have no toolbox of their own yet, and a holder needs one.
-  if (toolbox.mayChange) await saveSettings(env, connection, settings);
+  if (toolbox.mayChange) await saveSettings(env, actor, connection, settings);
   else await commitForUser(env, toolbox.callerId, [createDefaultToolboxStatement(env, toolbox.callerId)]);
   const item = await requireAddedItem(env, connection);
   if (settings.enabled && !item.enabled) await requireRoomToEnable(env, toolbox);
   if (!key || namesIn(key).length === 0) return item;
-  await storeCredentials(env, connection, key);
+  await storeCredentials(env, actor, connection, key);
   await recordStorer(env, connection);
   // Trying a key contacts its server, so it has a rate limit. A key past the limit is stored, and stays untried.
   if (await isWithinRateLimit(env, "inspections", `keys:${toolbox.callerId}`)) await tryKey(env, toolbox, slug);
   return requireAddedItem(env, connection);
 }
 
-async function saveSettings(env: Env, item: ItemRef, settings: Omit<ItemChanges, "credentials">): Promise<void> {
+async function saveSettings(
+  env: Env,
+  actor: Actor,
+  item: ItemRef,
+  settings: Omit<ItemChanges, "credentials">,
+): Promise<void> {
   const { enabled, approval, credential, tools = {} } = settings;
   // An item that `allowTool` put into a full toolbox must not become one enabled server too many.
   const mayEnable = sql`(${toolboxItems.enabled} or ${hasRoom(item.toolboxId, { enabledOnly: true })})`;
@@ -131,7 +152,11 @@ async function saveSettings(env: Env, item: ItemRef, settings: Omit<ItemChanges,
     .update(toolboxItems)
     .set({ enabled, approval, credential, rules: sql`json_patch(${toolboxItems.rules}, ${JSON.stringify(tools)})` })
     .where(and(isItemOf(item), enabled ? mayEnable : undefined));
-  await retryQuery(() => addItem(env, item, [update]));
+  const [onlyTool, ...otherTools] = Object.keys(tools);
+  const detail = Object.keys(settings).join(", ");
+  const fact = { action: "toolbox.rules_changed", detail, tool: otherTools.length === 0 ? onlyTool : null } as const;
+  const statements = detail ? [update, recordChangeStatement(env, actor, item, fact)] : [];
+  await retryQuery(() => addItem(env, actor, item, statements));
 }
 
 /**
@@ -139,59 +164,78 @@ async function saveSettings(env: Env, item: ItemRef, settings: Omit<ItemChanges,
  * hold the rule. A full toolbox takes that item only for a server whose key `addItemWithKey` has kept, and
  * otherwise this throws.
  */
-export async function allowTool(env: Env, connection: Connection, tool: string): Promise<void> {
+export async function allowTool(env: Env, actor: Actor, connection: Connection, tool: string): Promise<void> {
   requireMayChange(connection);
   const isNotOff = sql`not exists (select 1 from json_each(${toolboxItems.rules}) where key = ${tool} and value = 'off')`;
   const update = database(env)
     .update(toolboxItems)
     .set({ rules: sql`json_patch(${toolboxItems.rules}, json_object(${tool}, 'allow'))` })
     .where(and(isItemOf(connection), isNotOff));
+  const entry = recordChangeStatement(env, actor, connection, {
+    action: "toolbox.rules_changed",
+    detail: "tools",
+    tool,
+  });
   await retryQuery(() =>
-    addItem(env, connection, [update], { enabled: false, evenIfFull: hasCredentialRow(connection) }),
+    addItem(env, actor, connection, [update, entry], { enabled: false, evenIfFull: hasCredentialRow(connection) }),
   );
   if ((await retryQuery(() => database(env).$count(toolboxItems, isItemOf(connection)))) > 0) return;
   throw apiError("no_room_for_rule", { slug: connection.slug, limit: LIMITS.serversPerToolbox });
 }
 
 /** Erases the credential that an item uses, and ends its sign-ins under way. The item and its settings stay. */
-export async function disconnect(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+export async function disconnect(env: Env, actor: Actor, toolbox: ToolboxRef, slug: string): Promise<void> {
   const { serverId, credential } = await requireItem(env, toolbox, slug);
   if (credential === "shared") requireMayChange(toolbox);
-  await endCredential(env, { serverId, holderId: credential === "shared" ? ownerIdOf(toolbox) : toolbox.callerId });
+  const id = { serverId, holderId: credential === "shared" ? ownerIdOf(toolbox) : toolbox.callerId };
+  await endCredential(env, id, credentialEntry(actor, "credential.erased", { ...toolbox, slug, credential }));
 }
 
 /** Erases a credential and ends its sign-ins under way. */
-export async function endCredential(env: Env, id: CredentialId): Promise<void> {
+export async function endCredential(env: Env, id: CredentialId, entry: NewEntry): Promise<void> {
   // The sign-ins go first. One that stores its tokens after the erasure then finds itself gone, and erases them.
   await commitBatch(env, [deleteSignInsStatement(env, id)]);
-  await eraseCredential(env, id);
+  await eraseCredential(env, id, entry);
 }
 
 /**
  * Takes a server out of the toolbox. Unless another toolbox of the same owner has it, that owner's credential is erased
  * first. The members of a team keep their own.
  */
-export async function removeItem(env: Env, toolbox: ToolboxRef, slug: string): Promise<void> {
+export async function removeItem(env: Env, actor: Actor, toolbox: ToolboxRef, slug: string): Promise<void> {
   requireMayChange(toolbox);
   const db = database(env);
   const id = { holderId: ownerIdOf(toolbox), serverId: (await requireItem(env, toolbox, slug)).serverId };
   const isItem = isItemOf({ ...toolbox, ...id });
   // One statement looks and deletes. Of two toolboxes that drop a server at once, the later one so erases the credential.
   const isElsewhere = isInToolboxOf(id.holderId, id.serverId, { except: toolbox.toolboxId });
-  const { meta } = await db.delete(toolboxItems).where(and(isItem, isElsewhere));
+  const entry = recordChangeStatement(env, actor, { ...toolbox, slug }, { action: "toolbox.server_removed" });
+  const [{ meta }] = await db.batch([db.delete(toolboxItems).where(and(isItem, isElsewhere)), entry]);
   if (meta.changes > 0) return;
+  const credential = toolbox.teamId ? "shared" : "own";
   for (;;) {
-    await eraseCredential(env, id);
-    const [, , , savedMeanwhile] = await retryQuery(() =>
+    await eraseCredential(env, id, credentialEntry(actor, "credential.erased", { ...toolbox, slug, credential }));
+    const [, , , , savedMeanwhile] = await retryQuery(() =>
       db.batch([
         deleteSignInsStatement(env, id),
         deleteEmptyRowsStatement(env, isRowOf(id)),
         db.delete(toolboxItems).where(and(isItem, not(hasCredentialRow(id)))),
+        entry,
         db.select({ serverId: credentials.serverId }).from(credentials).where(isRowOf(id)),
       ]),
     );
     if (savedMeanwhile.length === 0) return;
   }
+}
+
+/** Records what the batch's previous statement did to an item, if it did anything. */
+function recordChangeStatement(
+  env: Env,
+  actor: Actor,
+  { toolboxHandle, slug }: Pick<ItemRef, "toolboxHandle" | "slug">,
+  fact: Fact,
+): Statement {
+  return auditStatement(env, actor, { ...fact, toolbox: toolboxHandle, server: slug }, { where: IF_CHANGED });
 }
 
 function isItemAt(toolboxId: string, slug: string): SQL | undefined {

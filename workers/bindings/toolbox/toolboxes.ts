@@ -6,6 +6,7 @@ import { storedCaller, storedPrincipal } from "../../accounts/principals.ts";
 import { assertOwnerExistsStatement, selfAndTeamsOf, teamIdOfSlug, teamSlugOf } from "../../accounts/teams/owners.ts";
 import { findTeam } from "../../accounts/teams/teams.ts";
 import { commitForUser } from "../../accounts/users.ts";
+import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { DEFAULT_TOOLBOX, gatewayPath, teamOfHandle } from "../../contract/toolbox-handles.ts";
 import type { GatewayApproval, NewToolbox, Toolbox, ToolboxChanges, ToolboxMode } from "../../contract/toolboxes.ts";
@@ -178,6 +179,12 @@ export async function createToolbox(env: Env, maker: UserPrincipal, input: NewTo
     assertOwnerExistsStatement(env, ownerId),
     createDefaultToolboxStatement(env, userId),
     insert,
+    auditStatement(
+      env,
+      maker,
+      { action: "toolbox.created", toolbox: team ? `${team}.${slug}` : slug },
+      { where: IF_CHANGED },
+    ),
   ]).catch((error: unknown) => {
     if (team && isForeignKeyViolation(error)) throw apiError("team_not_found", { team });
     throw isUniqueViolation(error) ? apiError("toolbox_exists", { slug }) : error;
@@ -188,6 +195,7 @@ export async function createToolbox(env: Env, maker: UserPrincipal, input: NewTo
 
 export async function changeToolbox(
   env: Env,
+  actor: Actor,
   toolbox: ResolvedToolbox,
   changes: ToolboxChanges,
 ): Promise<ResolvedToolbox> {
@@ -197,6 +205,12 @@ export async function changeToolbox(
   const [, [row]] = await commitForUser(env, callerId, [
     createDefaultToolboxStatement(env, callerId),
     database(env).update(toolboxes).set(changes).where(eq(toolboxes.id, toolboxId)).returning(),
+    auditStatement(
+      env,
+      actor,
+      { action: "toolbox.changed", toolbox: toolboxHandle, detail: Object.keys(changes).join(", ") },
+      { where: IF_CHANGED },
+    ),
   ]);
   if (row) return toResolved({ row, team: teamOfHandle(toolboxHandle), mayChange: true }, callerId);
   throw apiError("toolbox_not_found", { toolbox: toolboxHandle });

@@ -26,6 +26,10 @@ export const FIELD_REASONS = {
     en: ["Give a date and time, such as 2026-12-25T09:00:00Z"],
     ko: ["2026-12-25T09:00:00Z 형태의 날짜와 시각을 입력해 주세요."],
   },
+  not_a_moment: {
+    en: ["Give a date such as 2026-12-25, or a time with its zone such as 2026-12-25T09:00:00Z"],
+    ko: ["2026-12-25 형태의 날짜나 2026-12-25T09:00:00Z처럼 시간대가 있는 시각을 입력해 주세요."],
+  },
   bad_format: { en: ["Give it in the format {{format}}"], ko: ["{{format}} 형식으로 입력해 주세요."] },
   bad_value: { en: ["Give a value that this field takes"], ko: ["이 항목에 쓸 수 없는 값입니다."] },
 

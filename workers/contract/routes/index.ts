@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { JsonObject } from "../common.ts";
 import { ACCOUNT_ROUTES } from "./accounts.ts";
+import { ACTIVITY_ROUTES } from "./activity.ts";
 import { APPROVAL_ROUTES } from "./approvals.ts";
 import type { RouteTable } from "./declaration.ts";
 import { DIALOGUE_ROUTES } from "./dialogues.ts";
@@ -24,6 +25,7 @@ export const API_ROUTES = {
   ...APPROVAL_ROUTES,
   ...DIALOGUE_ROUTES,
   ...TOOL_TEST_ROUTES,
+  ...ACTIVITY_ROUTES,
   "GET /health": {
     summary: "Check that the stores answer",
     access: "public",

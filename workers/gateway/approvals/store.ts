@@ -2,6 +2,7 @@ import { and, desc, eq, exists, gt, lte, ne, notExists, type SQL, sql } from "dr
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isAllowed, isOwnedBy } from "../../access/sql.ts";
 import { assertOwnerExistsStatement, isToolboxOfDeletedTeam } from "../../accounts/teams/owners.ts";
+import { auditStatement } from "../../audit/entries.ts";
 import type { Approval, ApprovalDecision } from "../../contract/approvals.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { sha256 } from "../../platform/bytes.ts";
@@ -95,14 +96,21 @@ export async function decideApproval(
   id: string,
   { decision }: ApprovalDecision,
 ): Promise<Approval> {
-  const [decided] = await database(env)
-    .update(approvals)
-    .set({
-      status: decision === "approve" ? "approved" : "denied",
-      expiresAt: new Date(Date.now() + LIMITS.approvalMs),
-    })
-    .where(and(eq(approvals.id, id), mayDecide(principal), isWaiting()))
-    .returning();
+  const db = database(env);
+  const isDecided = and(eq(approvals.id, id), mayDecide(principal), isWaiting());
+  const { bearerId: target, toolbox, server, tool } = approvals;
+  const fact = { action: "approval.decided", detail: decision, target, toolbox, server, tool } as const;
+  const [, [decided]] = await db.batch([
+    auditStatement(env, principal, fact, { from: approvals, where: isDecided }),
+    db
+      .update(approvals)
+      .set({
+        status: decision === "approve" ? "approved" : "denied",
+        expiresAt: new Date(Date.now() + LIMITS.approvalMs),
+      })
+      .where(isDecided)
+      .returning(),
+  ]);
   if (decided) return toApproval(decided);
   const { status } = await getApproval(env, principal, id);
   throw apiError(status === "expired" ? "approval_expired" : "approval_already_decided");

@@ -5,6 +5,7 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { searchTools } from "../../models/tools/tool-search.ts";
 import { truncate } from "../../platform/text.ts";
 import { parseArgumentsText } from "../http/loose-messages.ts";
+import { recordRefusal } from "../relay/call-entries.ts";
 import type { RequestContext } from "../relay/context.ts";
 import { describe } from "../relay/errors.ts";
 import { errorResult } from "../relay/outcomes.ts";
@@ -69,9 +70,11 @@ export async function callInSearchMode(context: RequestContext, params: JsonObje
   if (!isJsonObject(given)) return invalidArgument("arguments", "object");
   const found = await findByAlias(context, name);
   if (!found || !isForModels(found.tool)) {
+    recordRefusal(context, name);
     return errorResult(describe(explain("gateway_search_tool_unknown", { name: truncate(name, 100) })));
   }
   if (outer === "call_read_tool" && found.tool.annotations?.readOnlyHint !== true) {
+    recordRefusal(context, name, "not_read_only");
     return errorResult(describe(explain("gateway_tool_not_read_only", { name })));
   }
   return callFoundTool(context, found, { ...params, arguments: given });

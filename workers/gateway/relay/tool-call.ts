@@ -7,6 +7,7 @@ import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { truncate } from "../../platform/text.ts";
 import { holdUnlessApproved } from "../approvals/hold.ts";
 import { findConnection } from "../toolbox.ts";
+import { recordCall, recordIfHeld, recordRefusal } from "./call-entries.ts";
 import { isStatelessFor } from "./capabilities.ts";
 import type { RequestContext } from "./context.ts";
 import { invalidParam, type RpcFailure, requireString, rpcFailure } from "./errors.ts";
@@ -34,14 +35,18 @@ export async function callTool(context: RequestContext, { connection, tool, para
   const { scope, client } = context;
   const named = { ...params, name: tool.name };
   const needsApproval = connection.asks.includes(tool.name);
-  const held = needsApproval && (await holdUnlessApproved(context, connection, named));
+  const held =
+    needsApproval &&
+    (await recordIfHeld(context, connection, tool.name, holdUnlessApproved(context, connection, named)));
   if (held) return held;
   if (!isStatelessFor(client, connection) && !scope.calledServers.has(connection.slug)) {
     scope.calledServers.add(connection.slug);
     for (const listener of scope.listeners) void listener.updateWatches();
   }
   const request = { connection, method: "tools/call", params: named, runsOnce: needsApproval };
-  return relay({ ...context, ask: askWhileOffered(context, connection, tool) }, request);
+  return recordCall(context, request, () =>
+    relay({ ...context, ask: askWhileOffered(context, connection, tool) }, request),
+  );
 }
 
 /** A person may take minutes to answer. If the tool has been withdrawn meanwhile, the answer does not reach it. */
@@ -60,7 +65,9 @@ export function readToolCall({ name, arguments: input = {} }: JsonObject): { nam
   return { name: requireString(name, "name"), input };
 }
 
+/** Records the call of a tool that the endpoint does not offer, and gives the error to throw. */
 export function unknownTool(context: RequestContext, name: string): RpcFailure {
+  recordRefusal(context, name);
   const values = { name: truncate(name, 100), url: toolboxUrl(context) };
   return rpcFailure("invalidParams", explain("gateway_tool_unknown", values));
 }

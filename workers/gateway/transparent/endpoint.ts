@@ -3,9 +3,10 @@ import type { JsonObject } from "../../contract/common.ts";
 import type { Tool } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { requireParamHeaders } from "../http/headers.ts";
+import { recordRefusal } from "../relay/call-entries.ts";
 import { isStatelessFor } from "../relay/capabilities.ts";
 import type { GatewayEndpoint, RequestContext } from "../relay/context.ts";
-import { requireString, rpcFailure, unknownMethod } from "../relay/errors.ts";
+import { type RpcFailure, requireString, rpcFailure, unknownMethod } from "../relay/errors.ts";
 import { resultOf, rpcErrorOf, toErrorResult, toolboxUrl } from "../relay/outcomes.ts";
 import { ASKING_METHODS, relay } from "../relay/relay.ts";
 import { callTool, offeredTools, readToolCall, unknownTool } from "../relay/tool-call.ts";
@@ -21,15 +22,24 @@ const PINNED_LISTS = ["prompts/list", "resources/templates/list"];
 export function transparentEndpoint(slug: string): GatewayEndpoint {
   return {
     introduce: async (context) => introduceServer(context, await requireConnection(context, slug)),
-    answer: async (context, method, params) => answer(context, await requireConnection(context, slug), method, params),
+    async answer(context, method, params) {
+      const connection = await findConnection(context, slug);
+      if (connection) return answer(context, connection, method, params);
+      if (method === "tools/call") recordRefusal(context, readToolCall(params).name);
+      throw notInToolbox(context, slug);
+    },
   };
 }
 
 export async function requireConnection(context: RequestContext, slug: string): Promise<Connection> {
   const connection = await findConnection(context, slug);
   if (connection) return connection;
+  throw notInToolbox(context, slug);
+}
+
+function notInToolbox(context: RequestContext, slug: string): RpcFailure {
   const explanation = explain("gateway_server_not_in_toolbox", { slug, url: toolboxUrl(context) });
-  throw rpcFailure("invalidRequest", explanation, { status: 404 });
+  return rpcFailure("invalidRequest", explanation, { status: 404 });
 }
 
 async function answer(

@@ -1,4 +1,5 @@
 import { createApi, defineRoute } from "../../api/define-route.ts";
+import { actorOf } from "../../audit/entries.ts";
 import { explainedResult } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
@@ -14,7 +15,11 @@ defineRoute(appRequestRoutes, "POST /dialogues/{id}/apps/{callId}/calls", async 
   const key = await findAppKey(input);
   try {
     // This is not repeated after a restart of the object, because the tool may have run.
-    const result = await dialogueObject(input.env, key.dialogueId).callFromApp(key, packNumbers(input.body));
+    const result = await dialogueObject(input.env, key.dialogueId).callFromApp(
+      key,
+      packNumbers(input.body),
+      actorOf(input.principal),
+    );
     return unwrapRpcResult(unpackNumbers(result));
   } catch (error) {
     if (!isRestart(error)) throw error;

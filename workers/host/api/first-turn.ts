@@ -1,5 +1,6 @@
 import type { UserPrincipal } from "../../access/principal.ts";
 import { modelIdFromSettings } from "../../accounts/model-keys/model-choices.ts";
+import { actorOf } from "../../audit/entries.ts";
 import type { FirstTurn } from "../../contract/dialogues.ts";
 import { packNumbers, unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import { keyOfFirstTurn } from "../database/dialogue-key.ts";
@@ -19,6 +20,8 @@ export async function startFirstTurn(
   const model = named ?? modelIdFromSettings(env, undefined) ?? (await checkChoices(env, key.userId, {}));
   const dialogue = describeNewDialogue(key.dialogueId, { title, model, servers, toolbox, instructions });
   const turn = packNumbers({ ...message, id });
-  const started = await withDialogueObject(env, key.dialogueId, (object) => object.start(key, turn, dialogue));
+  const started = await withDialogueObject(env, key.dialogueId, (object) =>
+    object.start(key, turn, dialogue, actorOf(principal)),
+  );
   return { ...unwrapRpcResult(started), dialogueId: key.dialogueId };
 }

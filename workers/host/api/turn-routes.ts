@@ -1,6 +1,7 @@
 import { waitUntil } from "cloudflare:workers";
 import type { Context } from "hono";
 import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
+import { actorOf } from "../../audit/entries.ts";
 import type { NewTurn, TurnSummary } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { withDoubles } from "../../contract/numbers.ts";
@@ -28,7 +29,11 @@ defineRoute(turnRoutes, "POST /dialogues/{id}/turns", async (input) => {
   return followTurn(
     c,
     params.id,
-    unwrapRpcResult(await withDialogueObject(env, params.id, (object) => object.start(dialogueKeyOf(input), turn))),
+    unwrapRpcResult(
+      await withDialogueObject(env, params.id, (object) =>
+        object.start(dialogueKeyOf(input), turn, undefined, actorOf(input.principal)),
+      ),
+    ),
   );
 });
 
@@ -59,7 +64,11 @@ defineRoute(turnRoutes, "POST /dialogues/{id}/answers", async (input) => {
   return followTurn(
     input.c,
     id,
-    unwrapRpcResult(await withDialogueObject(input.env, id, (object) => object.answer(packNumbers(input.body)))),
+    unwrapRpcResult(
+      await withDialogueObject(input.env, id, (object) =>
+        object.answer(packNumbers(input.body), actorOf(input.principal)),
+      ),
+    ),
   );
 });
 

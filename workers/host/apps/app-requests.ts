@@ -1,4 +1,7 @@
+import { type Actor, type Fact, newEntry } from "../../audit/entries.ts";
+import type { AuditOutbox } from "../../audit/outbox.ts";
 import { callTool } from "../../bindings/call.ts";
+import { callThrough, endingOf } from "../../bindings/call-entries.ts";
 import { requireConnection } from "../../bindings/connections.ts";
 import { requestViaConnection, type SessionOptions } from "../../bindings/request.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
@@ -31,6 +34,7 @@ export interface AppKey extends DialogueKey {
 interface AppRequestsOptions {
   env: Env;
   store: JsonStore;
+  audit: AuditOutbox;
   traceDays: number;
   /** Gives the dialogue's sessions, which the caller closes. */
   openSessions(): Sessions;
@@ -59,19 +63,32 @@ export class AppRequests {
     this.#options = options;
   }
 
-  call(key: AppKey, { tool, arguments: input, approved, always }: AppCall): Promise<ToolResult> {
-    const { env } = this.#options;
+  call(key: AppKey, actor: Actor, { tool, arguments: input, approved, always }: AppCall): Promise<ToolResult> {
+    const { env, audit } = this.#options;
     return this.#serve(key, "tools/call", { name: tool, arguments: input }, async (app) => {
-      const connection = await this.#connect(app);
+      const recordRefusal = (fact: Fact, detail = "tool_unavailable") =>
+        audit.add(newEntry(actor, { ...fact, via: "app", outcome: "denied", detail }));
+      const connection = await this.#connect(app).catch((error: unknown) => {
+        if (error instanceof ApiError) recordRefusal({ action: "tool.called", server: app.server, tool });
+        throw error;
+      });
       if (!connection.tools.some((each) => each.name === tool && toolUiOf(each).visibility.includes("app"))) {
+        recordRefusal(callThrough(connection, tool));
         throw apiError("app_tool_not_found", { slug: app.server, tool: truncate(tool, 200) });
       }
-      if (connection.asks.includes(tool) && !approved) throw apiError("approval_required", { tool });
-      if (approved && always) await allowTool(env, connection, tool);
+      if (connection.asks.includes(tool) && !approved) {
+        recordRefusal(callThrough(connection, tool), "approval_required");
+        throw apiError("approval_required", { tool });
+      }
+      if (approved && always) await allowTool(env, actor, connection, tool);
+      const entry = newEntry(actor, { ...callThrough(connection, tool), via: "app" });
+      const finish = audit.begin(entry);
       const outcome = await this.#inSession(app, (options) =>
         callTool(env, connection, { tool, arguments: input }, options),
       );
-      return resultForApp(outcome, connection);
+      const result = resultForApp(outcome, connection);
+      finish({ ...entry, ...endingOf(result), durationMs: Date.now() - entry.at });
+      return result;
     });
   }
 

@@ -1,3 +1,4 @@
+import { endingOf } from "../../bindings/call-entries.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { explainedResult, type LogLine, type McpContent, type ToolResult } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
@@ -7,6 +8,7 @@ import { truncate } from "../../platform/text.ts";
 import { dropQuestions, type PendingCall } from "../store/checkpoint.ts";
 import type { FileStore } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
+import { SEARCH_TOOL_SLUG } from "./tool-selection.ts";
 
 /**
  * How much text a truncated result keeps. It is more than the model is given, and fits the inline limit even if JSON
@@ -46,6 +48,17 @@ export function recordCallResult(journal: Journal, call: PendingCall, result: To
     samplings,
   };
   journal.turn.calls = journal.turn.calls.filter((other) => other !== call);
+  const { server, tool, credential } = call;
+  if (server !== SEARCH_TOOL_SLUG) {
+    journal.audit({
+      action: "tool.called",
+      server: server || null,
+      tool,
+      credential,
+      durationMs: part.durationMs,
+      ...endingOf(result),
+    });
+  }
   journal.emit(part);
   journal.commit({ role: "tool", content: [part] });
 }

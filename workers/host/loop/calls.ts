@@ -53,6 +53,7 @@ export function askForApproval({ journal: { turn }, toolbox }: Run, call: Pendin
   const connection = findConnection(toolbox, call.server);
   if (turn.model === null || call.approved || call.rounds > 0 || !connection?.asks.includes(call.tool)) return false;
   call.state = "waiting";
+  call.credential = connection.credential;
   addQuestion(turn, call, { kind: "approval", message: `Allow ${connection.name} to run ${call.tool}?` });
   return true;
 }
@@ -131,6 +132,7 @@ async function sendCall(run: Run, call: PendingCall): Promise<CallOutcome | Task
   }
 
   call.state = "started";
+  call.credential = connection.credential;
   // A poll may be repeated, and so need not be stored as started.
   if (!call.task) {
     call.rounds++;

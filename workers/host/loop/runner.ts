@@ -44,7 +44,7 @@ export interface RunnerPorts extends JournalOptions {
 
 /** A turn that has been checked, and can begin. */
 export interface TurnOpening
-  extends Pick<TurnState, "id" | "model" | "dialogueModel" | "servers" | "toolbox" | "fresh"> {
+  extends Pick<TurnState, "id" | "model" | "dialogueModel" | "servers" | "toolbox" | "actor" | "fresh"> {
   /** The user's message, or the call that they make by hand. */
   content: Content[];
   /** The id of the turn that this one retries or edits. */

@@ -1,3 +1,4 @@
+import type { AuditOutbox } from "../../audit/outbox.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import type { TurnRunner } from "../loop/runner.ts";
 import { expireTraces } from "../store/traces.ts";
@@ -21,6 +22,7 @@ interface AlarmSchedulerOptions {
   storage: DurableObjectStorage;
   store: JsonStore;
   runner: TurnRunner;
+  audit: AuditOutbox;
   onOrphaned: () => void;
 }
 
@@ -41,9 +43,9 @@ export class AlarmScheduler {
 
   /** Sets the alarm for a task's next poll. A turn that is asleep needs no heartbeat until then. */
   schedulePoll(): void {
-    const { storage, runner } = this.#options;
+    const { storage, runner, audit } = this.#options;
     const { journal } = runner;
-    if (journal?.pollAt && !journal.active) void storage.setAlarm(journal.pollAt);
+    if (journal?.pollAt && !journal.active) void storage.setAlarm(Math.min(journal.pollAt, audit.nextDrainAt()));
     else this.scheduleHeartbeat();
   }
 
@@ -63,10 +65,10 @@ export class AlarmScheduler {
    */
   drain(): Promise<void> {
     this.#draining = this.#draining.then(async () => {
-      const { env, store, runner, onOrphaned } = this.#options;
+      const { env, store, runner, audit, onOrphaned } = this.#options;
       const { journal } = runner;
       if (!journal || this.#orphaned || store.writesDisabled) return;
-      this.#orphaned = (await drainOutbox(env, store, journal)) === "orphaned";
+      this.#orphaned = (await drainOutbox(env, store, journal, audit)) === "orphaned";
       if (this.#orphaned) onOrphaned();
     });
     return this.#draining;
@@ -81,14 +83,16 @@ export class AlarmScheduler {
   }
 
   async onAlarm(): Promise<void> {
-    const { storage, store, runner } = this.#options;
+    const { storage, store, runner, audit } = this.#options;
     runner.recover();
     runner.wake();
     this.scheduleHeartbeat();
     await this.drain();
+    await audit.drain();
     const { journal } = runner;
     if (journal?.active) return;
     if (journal?.pollAt) return this.schedulePoll();
+    if (Number.isFinite(audit.nextDrainAt())) return this.scheduleHeartbeat();
     if (journal && !isDrained(store, journal)) return storage.setAlarm(Date.now() + retryDelay(store));
     const expiresAt = expireTraces(store);
     if (expiresAt !== null) return storage.setAlarm(expiresAt + EXPIRY_SLACK_MS);

@@ -1,5 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { openModelChoice } from "../../accounts/model-keys/model-choices.ts";
+import { type Actor, inBrowser } from "../../audit/entries.ts";
+import { AuditOutbox } from "../../audit/outbox.ts";
 import { requireConnection } from "../../bindings/connections.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
 import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
@@ -65,6 +67,7 @@ export interface TurnPosition {
  * deployment, so these signatures may only be extended.
  */
 export class DialogueObject extends DurableObject<Env> {
+  readonly #audit = new AuditOutbox(this.env, this.ctx.storage);
   #store: JsonStore;
   #runner: TurnRunner;
   #alarms: AlarmScheduler;
@@ -78,7 +81,12 @@ export class DialogueObject extends DurableObject<Env> {
   }
 
   /** With `newDialogue`, this also makes the dialogue. */
-  start(key: DialogueKey, input: TurnInput, newDialogue?: Dialogue): Promise<RpcResult<TurnPosition>> {
+  start(
+    key: DialogueKey,
+    input: TurnInput,
+    newDialogue?: Dialogue,
+    actor = inBrowser(key.userId),
+  ): Promise<RpcResult<TurnPosition>> {
     return toRpcResult(async () => {
       const context = {
         env: this.env,
@@ -86,6 +94,8 @@ export class DialogueObject extends DurableObject<Env> {
         runner: this.#runner,
         openSessions: this.#openSessions,
         key,
+        actor,
+        audit: this.#audit,
       };
       const turn = unpackNumbers(input);
       await (newDialogue ? startDialogue(context, newDialogue, turn) : startTurn(context, turn));
@@ -99,7 +109,7 @@ export class DialogueObject extends DurableObject<Env> {
     await prepareSessions(this.env, this.#openSessions, preparation);
   }
 
-  answer(packed: InputAnswer): Promise<RpcResult<TurnPosition>> {
+  answer(packed: InputAnswer, actor?: Actor): Promise<RpcResult<TurnPosition>> {
     return toRpcResult(async () => {
       const answer = unpackNumbers(packed);
       const journal = this.#requireJournal();
@@ -107,7 +117,7 @@ export class DialogueObject extends DurableObject<Env> {
       const resources = await readTurnResources(this.env, journal);
       const connection = findConnection(resources, call.server);
       if (answer.always && answer.action === "accept" && question.request.kind === "approval" && connection) {
-        await allowTool(this.env, connection, call.tool);
+        await allowTool(this.env, actor ?? inBrowser(journal.key.userId), connection, call.tool);
         connection.asks = connection.asks.filter((tool) => tool !== call.tool);
       }
       const after = journal.log.idOf(journal.log.end);
@@ -121,8 +131,8 @@ export class DialogueObject extends DurableObject<Env> {
     return this.#runner.stop();
   }
 
-  callFromApp(key: AppKey, call: AppCall): Promise<RpcResult<ToolResult>> {
-    return toRpcResult(() => this.#apps.call(key, unpackNumbers(call)));
+  callFromApp(key: AppKey, call: AppCall, actor = inBrowser(key.userId)): Promise<RpcResult<ToolResult>> {
+    return toRpcResult(() => this.#apps.call(key, actor, unpackNumbers(call)));
   }
 
   readFromApp(key: AppKey, read: AppRead): Promise<RpcResult<JsonObject>> {
@@ -206,7 +216,7 @@ export class DialogueObject extends DurableObject<Env> {
     this.#apps.stop();
     // A turn may have begun during the drain.
     await this.#runner.stop();
-    await this.ctx.storage.deleteAll();
+    await this.#audit.emptyObject();
     [this.#store, this.#runner, this.#alarms, this.#apps, this.#openSessions] = this.#createParts();
   }
 
@@ -217,6 +227,7 @@ export class DialogueObject extends DurableObject<Env> {
   #createParts(): [JsonStore, TurnRunner, AlarmScheduler, AppRequests, () => Sessions] {
     const { env } = this;
     const { storage } = this.ctx;
+    const audit = this.#audit;
     const store = openJsonStore(storage.kv);
     const { TRACE_DAYS, TOOL_SEARCH_SHARE } = settingsOf(env);
     const openSessions = shareSessions(store);
@@ -229,15 +240,17 @@ export class DialogueObject extends DurableObject<Env> {
       openToolbox: (journal, connections) => openToolbox(env, openSessions(), journal, connections),
       onActive: () => alarms.scheduleHeartbeat(),
       onSleep: () => alarms.schedulePoll(),
+      onAuditEntry: (entry) => audit.add(entry),
       onClose() {
         markStatusChanged(store);
         alarms.drainIn(DRAIN_DELAY_MS.closingEvent);
       },
     });
-    const alarms = new AlarmScheduler({ env, storage, store, runner, onOrphaned: () => void this.empty() });
+    const alarms = new AlarmScheduler({ env, storage, store, runner, audit, onOrphaned: () => void this.empty() });
     const apps = new AppRequests({
       env,
       store,
+      audit,
       traceDays: TRACE_DAYS,
       openSessions,
       findTurnNumber: (turnId) => this.#findTurn(turnId)?.number,

@@ -1,3 +1,4 @@
+import type { AuditOutbox } from "../../audit/outbox.ts";
 import type { DialogueStatus } from "../../contract/dialogues.ts";
 import type { Content } from "../../contract/records.ts";
 import { logFailure } from "../../platform/errors.ts";
@@ -21,14 +22,24 @@ type DrainResult = "done" | "failed" | "orphaned";
 
 /**
  * Brings D1 up to date with the object. Every write is idempotent, so a batch whose outcome is unknown is sent again.
+ * The audit entries of the turn's calls go along, so that they cost no request of their own.
  */
-export async function drainOutbox(env: Env, store: JsonStore, journal: Journal): Promise<DrainResult> {
+export async function drainOutbox(
+  env: Env,
+  store: JsonStore,
+  journal: Journal,
+  audit: AuditOutbox,
+): Promise<DrainResult> {
   try {
     while (!store.writesDisabled && !isDrained(store, journal)) {
       const batch = readOutbox(store, { limit: BATCH_RECORDS });
       const { key, status } = journal;
       const touch = touchDialogueStatement(env, key, { status, title: titleFrom(batch.records) });
-      const [touched] = await retryQuery(() => database(env).batch([touch, ...drainStatements(env, key, batch)]));
+      const entries = audit.nextBatch();
+      const [touched] = await retryQuery(() =>
+        database(env).batch([touch, ...drainStatements(env, key, batch), ...entries.statements]),
+      );
+      entries.markStored();
       if (touched.length === 0) {
         await commitBatch(env, [deleteRecordsStatement(env, [key.dialogueId])]);
         return "orphaned";

@@ -1,4 +1,6 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
+import { type Actor, newEntry } from "../../audit/entries.ts";
+import type { AuditOutbox } from "../../audit/outbox.ts";
 import { findSuspension } from "../../bindings/toolbox/items.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { Dialogue, NewTurn } from "../../contract/dialogues.ts";
@@ -40,6 +42,8 @@ interface StartContext {
   runner: TurnRunner;
   openSessions: () => Sessions;
   key: DialogueKey;
+  actor: Actor;
+  audit: AuditOutbox;
   /** The dialogue to make, if the turn is its first. */
   newDialogue?: Dialogue;
 }
@@ -88,6 +92,7 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
     dialogueModel: call && dialogue.model,
     servers: call ? [call.server] : dialogue.servers,
     toolbox: dialogue.toolbox,
+    actor: context.actor,
     fresh: input.fresh ?? false,
     content,
     replaces: input.replaces,
@@ -115,15 +120,18 @@ export async function startDialogue(context: StartContext, newDialogue: Dialogue
 }
 
 /** Throws if the turn cannot start now, and returns false if it has started already. */
-function mayStart({ store, runner }: StartContext, input: TurnInput, setup: TurnSetup): boolean {
+function mayStart({ store, runner, actor, audit }: StartContext, input: TurnInput, setup: TurnSetup): boolean {
   if (store.writesDisabled) throw noSuchDialogue();
   if (runner.journal?.turn.id === input.id || findPastTurn(store, input.id)) return false;
   if (runner.journal?.status === "running") throw apiError("turn_running");
   if (input.replaces && input.replaces !== newestRecord(store)?.turnId) throw apiError("not_last_turn");
-  if (setup.suspension) throw setup.suspension;
-  if (setup.call) checkCall(setup.call, setup.resources);
-  else checkModel(setup.dialogue, setup.resources);
-  return true;
+  const { call, dialogue, resources } = setup;
+  if (!call) checkModel(dialogue, resources);
+  const refusal = call && (setup.suspension ?? refusalOfCall(call, resources));
+  if (!refusal) return true;
+  const fact = { action: "tool.called", toolbox: dialogue.toolbox, server: call.server, tool: call.tool } as const;
+  audit.add(newEntry(actor, { ...fact, outcome: "denied", detail: "tool_unavailable" }));
+  throw refusal;
 }
 
 /** Reads all that a new turn needs from D1, normally in one round trip. */
@@ -183,10 +191,13 @@ function findManualCall(store: JsonStore, input: TurnInput): NewTurn["call"] {
   return replacedMessage(store, input).find((part) => part.type === "tool_call");
 }
 
-function checkCall({ server, tool }: NonNullable<NewTurn["call"]>, { connections: [connection] }: TurnResources): void {
-  if (!connection) throw apiError("call_server_not_found", { slug: server });
-  if (connection.tools.some(({ name }) => name === tool)) return;
-  throw apiError("call_tool_not_found", { slug: server, tool });
+function refusalOfCall(
+  { server, tool }: NonNullable<NewTurn["call"]>,
+  { connections: [connection] }: TurnResources,
+): ApiError | undefined {
+  if (!connection) return apiError("call_server_not_found", { slug: server });
+  if (connection.tools.some(({ name }) => name === tool)) return undefined;
+  return apiError("call_tool_not_found", { slug: server, tool });
 }
 
 function checkModel({ model }: Dialogue, { modelChoices }: TurnResources): void {

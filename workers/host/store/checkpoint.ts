@@ -1,3 +1,4 @@
+import type { Actor, Fact } from "../../audit/entries.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { ClosingEvent, InputRequest, TurnError } from "../../contract/events.ts";
 import type { SamplingRequest } from "../../contract/mcp.ts";
@@ -53,6 +54,8 @@ export interface TurnState {
   servers: string[] | null;
   /** The handle of the toolbox that the turn began with. A turn from before named toolboxes has none. */
   toolbox?: string;
+  /** Who began the turn, for the audit entries of its calls. A turn from before the audit record has none. */
+  actor?: Actor;
   /** Whether the servers' tools must still be listed again before the turn goes on. */
   fresh: boolean;
   steps: number;
@@ -84,6 +87,8 @@ export interface PendingCall
   questions: Question[];
   /** Whether the user has approved the call. */
   approved?: boolean;
+  /** Whose credential the call is sent with. */
+  credential?: Fact["credential"];
   editedArguments?: JsonObject;
   continuation?: Continuation;
   /** How many times the call has been sent, and its task has had questions. */
@@ -165,7 +170,7 @@ function abandonNewerTurn(
 }
 
 export function createTurnState(
-  fields: Pick<TurnState, "id" | "number" | "model" | "dialogueModel" | "servers" | "toolbox" | "fresh">,
+  fields: Pick<TurnState, "id" | "number" | "model" | "dialogueModel" | "servers" | "toolbox" | "actor" | "fresh">,
 ): TurnState {
   const draftId = crypto.randomUUID();
   return { ...fields, steps: 0, usage: null, draftId, calls: [], requestCount: 0, recoveries: 0, ending: null };

@@ -1,6 +1,8 @@
+import { type Fact, inBrowser, type NewEntry, newEntry } from "../../audit/entries.ts";
 import type { DialogueStatus, TurnEnding } from "../../contract/dialogues.ts";
 import type { ClosingEvent } from "../../contract/events.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
 import type { NonClosingEvent, NoticeStage } from "../../contract/turns.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
@@ -43,6 +45,8 @@ export interface Journal {
   /** Commits, and closes the event stream because the turn has ended or paused. */
   close(event: ClosingEvent): void;
   trace(entry: NewTraceEntry): void;
+  /** Adds to the audit record what the turn did, in one transaction with the next commit. */
+  audit(fact: Fact): void;
   history(characters: number): History;
   /** The user's own system prompt, as it was when the turn began. */
   readonly instructions: string | undefined;
@@ -62,6 +66,7 @@ export interface JournalOptions {
   store: JsonStore;
   traceDays: number;
   onClose: () => void;
+  onAuditEntry: (entry: NewEntry) => void;
 }
 
 /**
@@ -129,7 +134,7 @@ function openJournal(
   checkpoint: Checkpoint,
   saved: EventLogEntry<NonClosingEvent>[],
 ): Journal {
-  const { store, traceDays, onClose } = options;
+  const { store, traceDays, onClose, onAuditEntry } = options;
   const { key, turn } = checkpoint;
   const log = new EventLog(turn.number, checkpoint.log, saved);
 
@@ -152,6 +157,10 @@ function openJournal(
     log,
     files: openFiles(store, key.dialogueId),
     trace: openTrace(store, turn, traceDays),
+    audit: (fact) =>
+      onAuditEntry(
+        newEntry(turn.actor ?? inBrowser(key.userId), { toolbox: turn.toolbox ?? DEFAULT_TOOLBOX, ...fact }),
+      ),
     history: (characters) => readHistory(store, characters),
     emit(event) {
       // A call that is held open may report progress during the pause, when the stream has closed.

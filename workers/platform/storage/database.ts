@@ -1,4 +1,4 @@
-import type { BatchItem } from "drizzle-orm/batch";
+import type { BatchItem, BatchResponse } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
 
 /** A write that has been built but not yet run, so that it can share one batch with the writes of other parts. */
@@ -12,6 +12,18 @@ export function database(env: Env): DrizzleD1Database {
 export async function commitBatch(env: Env, statements: Statement[]): Promise<void> {
   const [first, ...rest] = statements;
   if (first) await database(env).batch([first, ...rest]);
+}
+
+/** Runs `before` and then `statements` as one transaction, and gives the results of `statements` alone. */
+export async function commitAfter<const Statements extends [Statement, ...Statement[]]>(
+  env: Env,
+  before: Statement[],
+  statements: Statements,
+): Promise<BatchResponse<Statements>> {
+  const [first = statements[0], ...rest] = [...before, ...statements];
+  const results = await database(env).batch([first, ...rest]);
+  // The cast is safe because a batch gives one result for each statement, in order.
+  return results.slice(before.length) as BatchResponse<Statements>;
 }
 
 /**

@@ -12,7 +12,7 @@ import { expireHealthChecksStatement, isOnline, observeOffer, recordHealthStatem
 import { expireUsageStatements } from "./usage.ts";
 
 /**
- * These limits keep a sweep within what one Worker invocation may use. A check takes four of its 1,000 D1 statements
+ * These limits keep a sweep within what one Worker invocation may use. A check takes six of its 1,000 D1 statements
  * and, as a rule, under ten of its 10,000 subrequests. A server with every list and its apps at their limits takes about
  * 300. The invocation ends after 15 minutes.
  */

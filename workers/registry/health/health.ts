@@ -12,6 +12,7 @@ import {
   type Statement,
 } from "../../platform/storage/database.ts";
 import { health, healthChecks, revisions } from "../tables.ts";
+import { healthChangeStatements } from "./changes.ts";
 import { daysAgo } from "./days.ts";
 
 const HISTORY_DAYS = 30;
@@ -67,10 +68,11 @@ export function recordHealthStatements(
     .insert(health)
     .values({ serverId, url, ...set })
     .onConflictDoUpdate({ target: [health.serverId, health.url], set });
-  if (!protocol) return [upsertHealth];
+  const observed = [...healthChangeStatements(env, { serverId, url }, observation), upsertHealth];
+  if (!protocol) return observed;
   const changed = ne(sql`coalesce(${revisions.protocol}, '')`, JSON.stringify(protocol));
   return [
-    upsertHealth,
+    ...observed,
     db
       .update(revisions)
       .set({ protocol })

@@ -1,8 +1,10 @@
 import { and, desc, eq, inArray, not, type SQL, sql } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
+import { type Actor, auditStatement } from "../../audit/entries.ts";
 import { isLinkUrl } from "../../contract/link.ts";
 import { database, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
+import { transferTo } from "../activity.ts";
 import { readAppHtml } from "../apps/pages.ts";
 import { deleteServersStatements, transferServersStatements } from "../publication.ts";
 import { toRevision } from "../revisions/revision-history.ts";
@@ -27,27 +29,39 @@ export function ownsServers(ownerId: string): SQL {
 /** Gives some servers of an account that is being deleted to a new owner. */
 export function handOverServersStatements(
   env: Env,
+  actor: Actor,
   ownerId: string,
   serverIds: string[],
   newOwnerId: string,
 ): Statement[] {
-  return transferServersStatements(
-    env,
-    and(isOwnedBy(servers.ownerId, ownerId), inArray(servers.id, sqlList(serverIds))),
-    newOwnerId,
-  );
+  const isHandedOver = and(isOwnedBy(servers.ownerId, ownerId), inArray(servers.id, sqlList(serverIds)));
+  return [
+    auditStatement(
+      env,
+      actor,
+      { ...transferTo(newOwnerId), server: servers.slug },
+      { from: servers, where: isHandedOver },
+    ),
+    ...transferServersStatements(env, isHandedOver, newOwnerId),
+  ];
 }
 
 /**
  * Deletes all that the registry holds for an account. The slugs that the account published stay reserved. A server that
  * someone else owns keeps its review log, whoever asked for its reviews.
  */
-export function deleteOwnServersStatements(env: Env, ownerId: string): Statement[] {
+export function deleteOwnServersStatements(env: Env, actor: Actor, ownerId: string): Statement[] {
   const db = database(env);
   const ownEntries = and(eq(reviewLog.actorId, ownerId), inArray(reviewLog.action, ["requested", "deleted"]));
   const logs = db.select({ id: reviewLog.serverId }).from(reviewLog).where(ownEntries);
   return [
     db.delete(trials).where(isOwnedBy(trials.userId, ownerId)),
+    auditStatement(
+      env,
+      actor,
+      { action: "server.deleted", server: servers.slug },
+      { from: servers, where: isOwnedBy(servers.ownerId, ownerId) },
+    ),
     ...deleteServersStatements(env, isOwnedBy(servers.ownerId, ownerId)),
     db.delete(reviewLog).where(and(inArray(reviewLog.serverId, logs), not(serverExists(reviewLog.serverId)))),
   ];

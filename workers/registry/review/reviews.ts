@@ -2,8 +2,10 @@ import { and, eq, sql } from "drizzle-orm";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
 import { commitForUser } from "../../accounts/users.ts";
+import { auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import type { Review, ReviewDecision } from "../../contract/reviews.ts";
-import { database } from "../../platform/storage/database.ts";
+import { commitBatch, database } from "../../platform/storage/database.ts";
+import { aboutServer } from "../activity.ts";
 import { isKnownEmpty } from "../checks/findings.ts";
 import { findOwnServerWithLatest, findServer } from "../listings/listings.ts";
 import { reviews, trials } from "../tables.ts";
@@ -54,16 +56,23 @@ export async function startTrial(env: Env, id: string, reviewer: UserPrincipal):
       sql`select server_id, ${reviewer.user.id}, revision from ${reviews} where id = ${id} and status = 'pending'`,
     )
     .onConflictDoNothing();
-  await commitForUser(env, reviewer.user.id, [insert]);
+  const { server } = await findReview(env, id, reviewer);
+  await commitForUser(env, reviewer.user.id, [
+    insert,
+    auditStatement(env, reviewer, { action: "review.trial_started", ...aboutServer(server) }, { where: IF_CHANGED }),
+  ]);
   const row = await findReview(env, id, reviewer);
   requirePending(row.review);
   return toReview(row, reviewer);
 }
 
 export async function endTrial(env: Env, id: string, reviewer: UserPrincipal): Promise<void> {
-  const { review } = await findReview(env, id, reviewer);
+  const { review, server } = await findReview(env, id, reviewer);
   if (review.status !== "pending") return;
-  await database(env)
-    .delete(trials)
-    .where(and(eq(trials.serverId, review.serverId), isOwnedBy(trials.userId, reviewer.user.id)));
+  await commitBatch(env, [
+    database(env)
+      .delete(trials)
+      .where(and(eq(trials.serverId, review.serverId), isOwnedBy(trials.userId, reviewer.user.id))),
+    auditStatement(env, reviewer, { action: "review.trial_ended", ...aboutServer(server) }, { where: IF_CHANGED }),
+  ]);
 }

@@ -1,0 +1,65 @@
+import { afterAll, expect, test } from "vitest";
+import { AUDIT_ACTIONS } from "../../workers/contract/audit-actions.ts";
+import { API_ROUTES } from "../../workers/contract/routes/index.ts";
+import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
+import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
+import { anonymousCaller, signUp, signUpAdmin } from "../support/caller.ts";
+import { allPages, expectSuccess } from "../support/market.ts";
+import { startProduct } from "../support/product.ts";
+import { AUDITED, EXEMPT } from "./audited-routes.ts";
+
+const tools = STANDARD_TOOLS.map((tool) => ({ ...tool, _meta: { ui: { resourceUri: "ui://view" } } }));
+const mcp = await startMcpServer({
+  tools,
+  key: { "x-key": "right" },
+  apps: { "ui://view": { text: "<p>A view</p>" } },
+});
+const product = await startProduct();
+afterAll(() => Promise.all([product.stop(), mcp.close()]));
+
+const [admin, owner] = await Promise.all([signUpAdmin(product), signUp(product)]);
+const world = {
+  ...{ product, mcp, tools, admin, owner, newcomer: anonymousCaller(product) },
+  ...{ slug: "audited", team: "audited-team", toolbox: "audited-box", provider: "openai" },
+  dialogues: (await expectSuccess(owner.post("/dialogues", { model: "offline" }))).id,
+};
+
+const readEntries = () => allPages(admin, "/audit?limit=100");
+
+test("every route that writes has an action or an exemption, and not both", () => {
+  const writing = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter((route) => !route.startsWith("GET "));
+  const listed = ["POST /setup", ...new Set(AUDITED.map(([route]) => route)), ...Object.keys(EXEMPT)];
+  expect(listed.sort()).toEqual(writing.sort());
+});
+
+test("every action is written by some row", () => {
+  expect([...new Set(AUDITED.flatMap(([, actions]) => actions))].sort()).toEqual(AUDIT_ACTIONS.toSorted());
+});
+
+test("POST /setup, which made the admin, wrote user.role_changed", async () => {
+  const { items } = await expectSuccess(admin.get("/audit?action=user.role_changed"));
+  expect(items).toMatchObject([{ actor: { id: admin.id }, subject: { email: admin.email }, detail: "admin" }]);
+});
+
+test.for(AUDITED)("%s writes %j", async ([route, actions, { as = "owner", body, before, keep } = {}]) => {
+  Object.assign(world, await before?.(world));
+  const earlier = new Set((await readEntries()).map(({ id }) => id));
+  const [method, template] = route.split(" ");
+  const path = template.replace(
+    /(\w+)\/\{(\w+)\}/g,
+    (_, list, name) => `${list}/${world[name === "id" ? list : name]}`,
+  );
+  const response = await world[as].fetch(`${route in SIGN_IN_ROUTES ? "/api/auth" : "/api/v1"}${path}`, {
+    method,
+    headers: { accept: "application/json", "content-type": "application/json" },
+    body: JSON.stringify(typeof body === "function" ? body(world) : body),
+  });
+  const text = await response.text();
+  expect(response.ok, text).toBe(true);
+  Object.assign(world, keep?.(JSON.parse(text)));
+
+  const written = async () => (await readEntries()).filter(({ id }) => !earlier.has(id));
+  await expect.poll(async () => (await written()).map(({ action }) => action).sort()).toEqual(actions.toSorted());
+  const callerId = world[as].id ?? world.userId;
+  expect((await written()).filter(({ via, actor }) => via !== "system" && actor?.id !== callerId)).toEqual([]);
+});

@@ -1,0 +1,105 @@
+import { and, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/audit.ts";
+import type { Page } from "../contract/common.ts";
+import { readCursor, toPage } from "../platform/pagination.ts";
+import { database, retryQuery } from "../platform/storage/database.ts";
+import { auditEntries, indexNameFor } from "./tables.ts";
+
+/** Gives the SQL for a user's address. The accounts part supplies it, as it imports this part. */
+export type EmailOf = (userId: SQLWrapper) => SQL<string | null>;
+
+/**
+ * The entries that someone may read: all, or their own and those of some teams. A team's `since` is when it was made,
+ * because a deleted team may have had the same slug.
+ */
+export type ReadableEntries = "all" | { actor: string; teams: { slug: string; since: number }[] };
+
+type Columns = Record<"action" | "actor" | "server" | "team", string | SQL | undefined>;
+
+/** An entry's time and position, by which entries are ordered. */
+const Place = z.tuple([z.number(), z.number()]);
+
+/** Reads one page, newest first. It reads a few rows for each entry that it shows, however many entries there are. */
+export async function readEntries(
+  env: Env,
+  readable: ReadableEntries,
+  query: AuditQuery,
+  emailOf: EmailOf,
+): Promise<Page<AuditEntry>> {
+  const until = query.until ? Date.parse(query.until) : Number.MAX_SAFE_INTEGER;
+  const cursor = readCursor(query, Place);
+  const before: z.infer<typeof Place> = cursor && cursor[0] < until ? cursor : [until, 0];
+  const searches = searchesFor(readable, query, sql`(${before[0]}, ${before[1]})`, query.limit + 1);
+  const found = await Promise.all(
+    searches.map((search) => retryQuery(() => database(env).all<{ at: number; position: number }>(search))),
+  );
+  const places = [...new Map(found.flat().map((place) => [place.position, place])).values()];
+  places.sort((a, b) => b.at - a.at || b.position - a.position);
+  const { items, nextCursor } = toPage(places, query, ({ at, position }) => [at, position]);
+  if (items.length === 0) return { items: [], nextCursor };
+  const positions = sql.raw(items.map(({ position }) => position).join(", "));
+  const rows = await selectEntries(env, sql`${auditEntries.position} in (${positions})`, items.length, emailOf);
+  rows.sort((a, b) => b.row.at - a.row.at || b.row.position - a.row.position);
+  return { items: rows.map(toEntry), nextCursor };
+}
+
+/** Builds the queries whose results together hold the places of the newest `limit` entries. */
+function searchesFor(readable: ReadableEntries, filter: AuditFilter, before: SQL, limit: number): SQL[] {
+  const { action, actor, server, team } = filter;
+  const since = filter.since ? Date.parse(filter.since) : 0;
+  const search = (columns: Columns) => sql`select at, position ${newestWith(columns, since, before)} limit ${limit}`;
+  if (readable === "all") return [search({ action, actor, server, team })];
+
+  const own = search({ action, actor: readable.actor, server, team });
+  const teams = readable.teams.filter(({ slug }) => (team ?? slug) === slug);
+  if (actor === readable.actor || (actor === undefined && teams.length === 0)) return [own];
+  const starts = Object.fromEntries(teams.map((one) => [one.slug, Math.max(one.since, since)]));
+  const nextOf = (slug: SQL, start: SQL, place: SQL) =>
+    sql`(select position ${newestWith({ action, actor, server, team: slug }, start, place)} limit 1)`;
+  // An ordered recursive query is a priority queue. This one holds each team's newest entry, and replaces the one that it
+  // gives out with that team's next. A query for each team would read a whole page of each.
+  const ofTeams = sql`with recursive queue (at, position, team, start) as (
+    select head.at, head.position, head.team, owned.value from json_each(${JSON.stringify(starts)}) owned
+      cross join ${auditEntries} head on head.position = ${nextOf(sql`owned.key`, sql`owned.value`, before)}
+    union all
+    select next.at, next.position, next.team, queue.start from queue cross join ${auditEntries} next
+      on next.position = ${nextOf(sql`queue.team`, sql`queue.start`, sql`(queue.at, queue.position)`)}
+    order by 1 desc, 2 desc limit ${limit}
+  ) select at, position from queue`;
+  return actor === undefined ? [own, ofTeams] : [ofTeams];
+}
+
+/** The clauses that walk back through the entries with these values, on the index made for just these columns. */
+function newestWith(columns: Columns, since: number | SQL, before: SQL): SQL {
+  const given = Object.entries(columns).flatMap(([name, value]) => (value === undefined ? [] : { name, value }));
+  const matches = given.map(({ name, value }) => sql`${sql.identifier(name)} = ${value}`);
+  return sql`from ${auditEntries} indexed by ${sql.identifier(indexNameFor(given))}
+    where ${and(...matches, sql`at >= ${since}`, sql`(at, position) < ${before}`)} order by at desc, position desc`;
+}
+
+function selectEntries(env: Env, where: SQL | undefined, limit: number, emailOf: EmailOf) {
+  const { actor, subject, position } = auditEntries;
+  return retryQuery(() =>
+    database(env)
+      .select({ row: auditEntries, actorEmail: emailOf(actor), subjectEmail: emailOf(subject) })
+      .from(auditEntries)
+      .where(where)
+      .orderBy(position)
+      .limit(limit),
+  );
+}
+
+function toEntry({ row, actorEmail, subjectEmail }: Awaited<ReturnType<typeof selectEntries>>[number]): AuditEntry {
+  const { position: _position, id, at, action, actor, via, outcome, subject, ...optional } = row;
+  return {
+    id,
+    at: new Date(at).toISOString(),
+    action,
+    actor: actor === null ? null : { id: actor, email: actorEmail },
+    via,
+    outcome,
+    ...(subject !== null && { subject: { id: subject, email: subjectEmail } }),
+    ...Object.fromEntries(Object.entries(optional).filter(([, value]) => value !== null)),
+  };
+}

@@ -1,0 +1,34 @@
+import { AuditEntry, AuditFilter, AuditQuery } from "../audit.ts";
+import { PageQuery, pageOf } from "../common.ts";
+import { NotificationPage, ReadNotifications } from "../notifications.ts";
+import type { RouteTable } from "./declaration.ts";
+
+export const JSON_LINES = "application/x-ndjson";
+
+/** The routes that tell what has happened: the audit record, notifications and webhooks. */
+export const ACTIVITY_ROUTES = {
+  "GET /audit": {
+    summary: "List the entries of the audit record that you may read, newest first",
+    access: "user",
+    query: AuditQuery,
+    response: pageOf(AuditEntry),
+  },
+  "GET /audit/export": {
+    summary: "Download the entries of the audit record that you may read, as JSON Lines",
+    access: "user",
+    query: AuditFilter,
+    produces: [JSON_LINES],
+  },
+  "GET /notifications": {
+    summary: "List your notifications, newest first",
+    access: "user",
+    query: PageQuery,
+    response: NotificationPage,
+  },
+  "POST /notifications/read": {
+    summary: "Mark some or all of your notifications as read",
+    access: "user",
+    body: ReadNotifications,
+    status: 204,
+  },
+} satisfies RouteTable;
