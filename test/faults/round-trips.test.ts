@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { signUp, withToken } from "../support/caller.ts";
+import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { addServer, useTestbed } from "../support/testbed.ts";
 import { openDialogue } from "../support/turns.ts";
 import { startFaultyProduct } from "./faulty-product.ts";
@@ -79,6 +80,34 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
     await testbed.product.limitTrips(2);
     expect((await testbed.user.post("/dialogues", {})).body.model).toBe("compatible:scripted");
     await testbed.product.limitTrips(null);
+  });
+
+  test("a gateway call takes two trips by token and by OAuth, and a revocation holds from the next", async () => {
+    const { product } = testbed;
+    const user = await signUp(product);
+    const { slug } = await addServer(user);
+    await user.post("/toolboxes", { slug: "work" });
+    await user.put(`/toolboxes/work/servers/${slug}`, {});
+    const issue = async (limits) => (await user.post("/tokens", { name: "agent", ...limits })).body.token;
+    const granted = await (await askForConsent({ url: product.url, endpoint: "/mcp/work" })).approve(user);
+    const callers = [
+      [await issue({}), "/mcp", `${slug}__echo`],
+      [await issue({ toolbox: "work" }), `/mcp/work/${slug}`, "echo"],
+      [granted.access_token, "/mcp", `${slug}__echo`],
+    ];
+    const call = ([token, endpoint, name]) =>
+      sendToGateway({ url: product.url, endpoint }, token, "tools/call", { name, arguments: { text: "Hi" } });
+    // A token that was used a moment ago is not written to again.
+    await product.query("update api_tokens set last_used_at = ?", Date.now());
+
+    for (const caller of callers) {
+      await product.limitTrips(2);
+      expect((await call(caller)).message.result.content[0].text).toBe("Hi");
+      await product.limitTrips(null);
+    }
+    for (const path of ["/tokens", "/gateway/clients"])
+      for (const { id } of (await user.get(path)).body.items) await user.delete(`${path}/${id}`);
+    for (const caller of callers) expect((await call(caller)).status).toBe(401);
   });
 
   test("the limit works: with only one trip allowed, the turn waits", async () => {

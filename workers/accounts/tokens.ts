@@ -11,7 +11,7 @@ import { closeLink } from "../link/endpoint.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
 import { apiError, invalidField, logFailure } from "../platform/errors.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
-import { placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
+import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { isActive, principalColumns } from "./principals.ts";
 import { apiTokens, type teamTokens, tokenLinks, users } from "./tables.ts";
 import { commitForUser } from "./users.ts";
@@ -48,10 +48,15 @@ export async function findTokenPrincipal(env: Env, token: string): Promise<Beare
 }
 
 /** This is for callers that outlive their request, such as a link's socket, and must not keep the token itself. */
-export async function findTokenPrincipalByHash(env: Env, hash: string): Promise<BearerPrincipal | null> {
-  const row = await runQuery(selectTokenUser(env, { hash }, ([found]) => found));
-  if (!row || !acceptToken(env, apiTokens, { ...row.token, lastUsedAt: row.lastUsedAt })) return null;
-  return { user: row.user, teams: row.teams, via: { type: "token", ...row.token } };
+export function findTokenPrincipalByHash(env: Env, hash: string): Promise<BearerPrincipal | null> {
+  return runQuery(tokenPrincipalQuery(env, hash));
+}
+
+export function tokenPrincipalQuery(env: Env, hash: string): PreparedQuery<BearerPrincipal | null> {
+  return selectTokenUser(env, { hash }, ([row]) => {
+    if (!row || !acceptToken(env, apiTokens, { ...row.token, lastUsedAt: row.lastUsedAt })) return null;
+    return { user: row.user, teams: row.teams, via: { type: "token", ...row.token } };
+  });
 }
 
 type TokenTable = typeof apiTokens | typeof teamTokens;

@@ -1,7 +1,8 @@
-import { and, desc, eq, gt, lte, not, type SQL } from "drizzle-orm";
+import { and, desc, eq, gt, lte, not, type SQL, sql } from "drizzle-orm";
 import type { BearerPrincipal, UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
-import { findActiveUser, isDeactivated } from "../accounts/principals.ts";
+import { isActive, isDeactivated, principalColumns } from "../accounts/principals.ts";
+import { users } from "../accounts/tables.ts";
 import { isToolboxOfDeletedTeam } from "../accounts/teams/owners.ts";
 import { commitForUser } from "../accounts/users.ts";
 import { type Actor, auditStatement } from "../audit/entries.ts";
@@ -9,6 +10,7 @@ import type { AuthorizedClient } from "../contract/gateway.ts";
 import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
+import { type PreparedQuery, placeholder, queryTemplate } from "../platform/storage/queries.ts";
 import { deleteApprovalsStatement } from "./approvals/store.ts";
 import { authorizations } from "./tables.ts";
 
@@ -52,20 +54,40 @@ export async function addAuthorization(
   }
 }
 
-/** Returns the principal of a client's token, or null if its authorization has been revoked or has expired. */
-export async function findClientPrincipal(env: Env, userId: string, id: string): Promise<BearerPrincipal | null> {
-  const [person, authorization] = await Promise.all([
-    findActiveUser(env, userId),
-    retryQuery(() =>
-      database(env)
-        .select({ name: authorizations.name, toolbox: authorizations.toolbox })
-        .from(authorizations)
-        .where(and(matchesAuthorization(userId, id), isUnexpired()))
-        .get(),
-    ),
-  ]);
-  if (!person || !authorization) return null;
-  return { ...person, via: { type: "client", id, ...authorization, scope: "mcp", expiresAt: null } };
+/** Names an authorization, as a client's token does. */
+export interface AuthorizationRef {
+  userId: string;
+  authorizationId: string;
+}
+
+const isNamed = and(
+  isOwnedBy(authorizations.userId, placeholder("userId")),
+  eq(authorizations.id, placeholder("authorizationId")),
+);
+
+/** As SQL, the user's id and the toolbox of the authorization that the values of an `AuthorizationRef` name. */
+export const storedAuthorization = {
+  callerId: sql`${placeholder("userId")}`,
+  toolbox: sql`(select ${authorizations.toolbox} from ${authorizations} where ${isNamed})`,
+};
+
+const selectClientUser = queryTemplate((env) => {
+  const { toolbox, expiresAt } = authorizations;
+  const name = sql<string>`${authorizations.name}`.as("client_name");
+  return database(env)
+    .select({ ...principalColumns, client: { name, toolbox }, expiresAt })
+    .from(authorizations)
+    .innerJoin(users, eq(users.id, authorizations.userId))
+    .where(and(isNamed, isActive));
+});
+
+/** Gives the principal of a client's token, or null if its authorization has been revoked or has expired. */
+export function clientPrincipalQuery(env: Env, ref: AuthorizationRef): PreparedQuery<BearerPrincipal | null> {
+  return selectClientUser(env, ref, ([row]) => {
+    if (!row || row.expiresAt.getTime() <= Date.now()) return null;
+    const { user, teams, client } = row;
+    return { user, teams, via: { type: "client", id: ref.authorizationId, ...client, scope: "mcp", expiresAt: null } };
+  });
 }
 
 /** Renews an authorization's expiry. Returns false if it has been revoked or has expired, or its user is deactivated. */

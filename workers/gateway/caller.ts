@@ -1,9 +1,14 @@
-import type { Bearer, BearerPrincipal, TeamTokenPrincipal } from "../access/principal.ts";
+import { type SQL, sql } from "drizzle-orm";
+import type { Bearer } from "../access/principal.ts";
 import { ownOriginOf } from "../accounts/origins.ts";
-import { findTokenHolder } from "../accounts/teams/team-tokens.ts";
-import { bearerTokenOf, isApiToken } from "../accounts/tokens.ts";
-import { type ResolvedToolbox, resolveToolbox } from "../bindings/toolbox/toolboxes.ts";
+import { storedToken, teamTokenPrincipalQuery } from "../accounts/teams/team-tokens.ts";
+import { bearerTokenOf, isApiToken, tokenPrincipalQuery } from "../accounts/tokens.ts";
+import { type ResolvedToolbox, resolveStoredToolbox, toolboxBy } from "../bindings/toolbox/toolboxes.ts";
+import { DEFAULT_TOOLBOX } from "../contract/toolbox-handles.ts";
+import { sha256 } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
+import { placeholder, runQueries } from "../platform/storage/queries.ts";
+import { type AuthorizationRef, clientPrincipalQuery, storedAuthorization } from "./authorizations.ts";
 import { parseEndpoint } from "./endpoints.ts";
 
 /** Who sends an MCP request, and to which endpoint. It is plain JSON. */
@@ -23,13 +28,18 @@ export async function identifyCaller(
   request: Request,
   endpoint: { toolbox?: string; server?: string },
 ): Promise<GatewayCaller | null> {
-  const principal = await authenticate(env, request);
+  const token = bearerTokenOf(request);
+  if (!token) return null;
+  const named = endpoint.toolbox ?? null;
+  const { principal, toolbox } = await (isApiToken(token)
+    ? readByApiToken(env, token, named)
+    : readByAccessToken(env, ownOriginOf(env, request), token, named));
   if (!principal) return null;
   const { type, id, name } = principal.via;
   return {
     userId: principal.user?.id ?? null,
     via: { type, id, name },
-    toolbox: await resolveToolbox(env, principal, endpoint.toolbox),
+    toolbox: resolveStoredToolbox(toolbox, principal, endpoint.toolbox),
     server: endpoint.server ?? null,
   };
 }
@@ -45,14 +55,36 @@ export async function identifyAgain(env: Env, request: Request): Promise<Gateway
   }
 }
 
-async function authenticate(env: Env, request: Request): Promise<BearerPrincipal | TeamTokenPrincipal | null> {
-  const token = bearerTokenOf(request);
-  if (!token) return null;
-  if (isApiToken(token)) return findTokenHolder(env, token);
-  const origin = ownOriginOf(env, request);
-  if (!allowsOAuth(origin)) return null;
-  const { authenticateAccessToken } = await import("./oauth-server.ts");
-  return authenticateAccessToken(env, origin, token);
+// A principal and its toolbox are read in one trip to D1. So the toolbox's query finds its caller by the token too.
+
+/** Builds the query for the toolbox that a request names, or else its token's only one, or else the default one. */
+function toolboxOfBearer<Values>({ callerId, toolbox }: { callerId: SQL; toolbox: SQL }) {
+  const handle = sql`coalesce(${placeholder("named")}, ${toolbox}, ${DEFAULT_TOOLBOX})`;
+  return toolboxBy<Values & { named: string | null }>(handle, callerId);
+}
+
+const toolboxOfToken = toolboxOfBearer<{ hash: string }>(storedToken);
+const toolboxOfClient = toolboxOfBearer<AuthorizationRef>(storedAuthorization);
+
+async function readByApiToken(env: Env, token: string, named: string | null) {
+  const hash = await sha256(token);
+  const [ofUser, ofTeam, toolbox] = await runQueries(env, [
+    tokenPrincipalQuery(env, hash),
+    teamTokenPrincipalQuery(env, hash),
+    toolboxOfToken(env, { hash, named }),
+  ]);
+  return { principal: ofUser ?? ofTeam, toolbox };
+}
+
+async function readByAccessToken(env: Env, origin: string, token: string, named: string | null) {
+  const { readAccessToken } = await import("./oauth-server.ts");
+  const authorization = allowsOAuth(origin) && (await readAccessToken(env, origin, token));
+  if (!authorization) return { principal: null, toolbox: undefined };
+  const [principal, toolbox] = await runQueries(env, [
+    clientPrincipalQuery(env, authorization),
+    toolboxOfClient(env, { ...authorization, named }),
+  ]);
+  return { principal, toolbox };
 }
 
 export function allowsOAuth(origin: string): boolean {

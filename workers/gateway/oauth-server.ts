@@ -1,7 +1,6 @@
 import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
-import type { BearerPrincipal } from "../access/principal.ts";
 import { DEFAULT_TOOLBOX } from "../contract/toolbox-handles.ts";
-import { extendAuthorization, findClientPrincipal, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
+import { type AuthorizationRef, extendAuthorization, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
 import { type GatewayEndpoint, parseEndpoint } from "./endpoints.ts";
 
 // The library wants a fixed list of resources, and users add endpoints at any time. So it knows only `<origin>/mcp`, and
@@ -82,13 +81,10 @@ export function createOAuthServer(origin: string, wantedToolbox?: string): OAuth
   });
 }
 
-export async function authenticateAccessToken(
-  env: Env,
-  origin: string,
-  token: string,
-): Promise<BearerPrincipal | null> {
+/** Returns the authorization that an access token was issued for. Whether that still holds is not checked. */
+export async function readAccessToken(env: Env, origin: string, token: string): Promise<AuthorizationRef | null> {
   const valid = await createOAuthServer(origin).validateToken<TokenProps>(`${origin}/mcp`, token, env);
-  return valid && findClientPrincipal(env, valid.userId, valid.props.authorizationId);
+  return valid && { userId: valid.userId, authorizationId: valid.props.authorizationId };
 }
 
 /** Deletes the grants and tokens that the library keeps in KV for a user. */

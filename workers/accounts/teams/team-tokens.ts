@@ -1,4 +1,4 @@
-import { and, desc, eq, lte, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { BearerPrincipal, TeamTokenPrincipal, UserPrincipal } from "../../access/principal.ts";
 import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import { LIMITS } from "../../contract/limits.ts";
@@ -6,7 +6,7 @@ import type { IssuedTeamToken, NewTeamToken, TeamToken } from "../../contract/te
 import { sha256 } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
-import { placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
+import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
 import { apiTokens, teams, teamTokens } from "../tables.ts";
 import { acceptToken, findTokenPrincipal, generateToken, toApiToken } from "../tokens.ts";
 import { commitForUser, userRefOf } from "../users.ts";
@@ -25,17 +25,31 @@ const selectByHash = queryTemplate((env) =>
 
 /** Finds the team or the user whose token this is. */
 export async function findTokenHolder(env: Env, token: string): Promise<TeamTokenPrincipal | BearerPrincipal | null> {
-  const row =
-    token.startsWith(PREFIX) && (await runQuery(selectByHash(env, { hash: await sha256(token) }, ([one]) => one)));
-  if (!row) return findTokenPrincipal(env, token);
-  if (!acceptToken(env, teamTokens, row)) return null;
-  const { id, name, toolbox, expiresAt, teamId } = row;
-  return {
-    user: null,
-    teams: { [teamId]: "member" },
-    via: { type: "token", id, name, scope: "mcp", toolbox, expiresAt },
-  };
+  const asTeam = token.startsWith(PREFIX) && (await runQuery(teamTokenPrincipalQuery(env, await sha256(token))));
+  return asTeam || findTokenPrincipal(env, token);
 }
+
+export function teamTokenPrincipalQuery(env: Env, hash: string): PreparedQuery<TeamTokenPrincipal | null> {
+  return selectByHash(env, { hash }, ([row]) => {
+    if (!row || !acceptToken(env, teamTokens, row)) return null;
+    const { id, name, toolbox, expiresAt, teamId } = row;
+    return {
+      user: null,
+      teams: { [teamId]: "member" },
+      via: { type: "token", id, name, scope: "mcp", toolbox, expiresAt },
+    };
+  });
+}
+
+const ofToken = (ofUsers: SQLWrapper, ofTeams: SQLWrapper): SQL => sql`coalesce(
+  (select ${ofUsers} from ${apiTokens} where ${eq(apiTokens.hash, placeholder("hash"))}),
+  (select ${ofTeams} from ${teamTokens} where ${eq(teamTokens.hash, placeholder("hash"))}))`;
+
+/** As SQL, the caller's id and the only toolbox of the user's or team's token that has the value `hash`. */
+export const storedToken = {
+  callerId: ofToken(apiTokens.userId, teamTokens.id),
+  toolbox: ofToken(apiTokens.toolbox, teamTokens.toolbox),
+};
 
 /** Makes a team's token. `toolbox` is the handle of one of its toolboxes, and `toolboxExists` holds while that does. */
 export async function issueTeamToken(

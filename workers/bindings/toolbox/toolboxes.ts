@@ -19,7 +19,7 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
-import { placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
+import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
 import { toolboxes } from "../tables.ts";
 
 /** A toolbox, and who is using it. A `Connection` is one. */
@@ -90,17 +90,24 @@ function selectStored(env: Env, callerId: SQLWrapper | string) {
     .from(toolboxes);
 }
 
-const selectToolbox = queryTemplate((env) =>
-  selectStored(env, placeholder("callerId")).where(
-    eq(toolboxes.id, toolboxNamed(placeholder("handle"), placeholder("callerId")).toolboxId),
-  ),
-);
+type StoredToolbox = Awaited<ReturnType<typeof selectStored>>[number];
+
+/** Builds the query for the toolbox that a caller names by a handle. A default toolbox may have no row. */
+export function toolboxBy<Values extends object>(
+  handle: SQLWrapper,
+  callerId: SQLWrapper,
+): (env: Env, values: Values) => PreparedQuery<StoredToolbox | undefined> {
+  const select = queryTemplate((env) =>
+    selectStored(env, callerId).where(eq(toolboxes.id, toolboxNamed(handle, callerId).toolboxId)),
+  );
+  return (env, values) => select(env, values, ([found]) => found);
+}
+
+const toolboxByHandle = toolboxBy<{ handle: string; callerId: string }>(placeholder("handle"), placeholder("callerId"));
 
 /** Finds the toolbox that a user names by a handle. */
 export async function findToolbox(env: Env, callerId: string, handle: string): Promise<ResolvedToolbox | undefined> {
-  const row = await runQuery(selectToolbox(env, { handle, callerId }, ([found]) => found));
-  if (row) return toResolved(row, callerId);
-  return handle === DEFAULT_TOOLBOX ? unstoredDefaultOf(callerId) : undefined;
+  return storedOrDefault(await runQuery(toolboxByHandle(env, { handle, callerId })), callerId, handle);
 }
 
 export async function requireToolbox(env: Env, callerId: string, handle: string): Promise<ResolvedToolbox> {
@@ -116,10 +123,22 @@ export async function requireToolbox(env: Env, callerId: string, handle: string)
 export async function resolveToolbox(
   env: Env,
   principal: UserPrincipal | TeamTokenPrincipal,
-  handle?: string,
+  named?: string,
 ): Promise<ResolvedToolbox> {
-  const toolbox = await requireToolbox(env, callerIdOf(principal), permittedToolbox(principal, handle));
-  return { ...toolbox, byTeamToken: !principal.user };
+  const values = { handle: permittedToolbox(principal, named), callerId: callerIdOf(principal) };
+  return resolveStoredToolbox(await runQuery(toolboxByHandle(env, values)), principal, named);
+}
+
+/** Does what `resolveToolbox` does, for a toolbox that was read together with its principal. */
+export function resolveStoredToolbox(
+  stored: StoredToolbox | undefined,
+  principal: UserPrincipal | TeamTokenPrincipal,
+  named: string | undefined,
+): ResolvedToolbox {
+  const handle = permittedToolbox(principal, named);
+  const toolbox = storedOrDefault(stored, callerIdOf(principal), handle);
+  if (toolbox) return { ...toolbox, byTeamToken: !principal.user };
+  throw apiError("toolbox_not_found", { toolbox: handle });
 }
 
 export function requireMayChange({ mayChange }: Pick<ToolboxRef, "mayChange">): void {
@@ -231,7 +250,7 @@ export function toApiToolbox(env: Env, toolbox: ResolvedToolbox): Toolbox {
 }
 
 function toResolved(
-  { row, team, mayChange }: Awaited<ReturnType<typeof selectStored>>[number],
+  { row, team, mayChange }: StoredToolbox,
   callerId: string,
 ): ResolvedToolbox {
   const { id, ownerId, slug, name, mode, gatewayApproval } = row;
@@ -245,6 +264,11 @@ function toResolved(
     mode,
     gatewayApproval,
   };
+}
+
+function storedOrDefault(stored: StoredToolbox | undefined, callerId: string, handle: string): ResolvedToolbox | undefined {
+  if (stored) return toResolved(stored, callerId);
+  return handle === DEFAULT_TOOLBOX ? unstoredDefaultOf(callerId) : undefined;
 }
 
 function unstoredDefaultOf(userId: string): ResolvedToolbox {
