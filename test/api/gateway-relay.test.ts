@@ -303,6 +303,24 @@ describe("the transparent endpoint", () => {
     expect(JSON.stringify(mcp.requests)).not.toMatch(new RegExp(`${token}|private|later`));
   });
 
+  test("keeps a server's 404 from a session's client, and every status from a merged endpoint", async () => {
+    const intercept = ({ rpc }) =>
+      ["resources/read", "completion/complete"].includes(rpc?.method)
+        ? rpcError(rpc.id, { code: -32602, message: "No such file" }, 404)
+        : undefined;
+    const { user, token } = await newUser();
+    const { slug } = await registerDraft(user, { intercept });
+    const read = { method: "resources/read", params: { uri: "file:///a" } };
+    const ref = { type: "ref/resource", uri: `mcp://${slug}/file:///{path}` };
+    const responses = [
+      await post(urlOf(slug), token, read),
+      await post(urlOf(slug), token, read, await openSession(urlOf(slug), token)),
+      await post(urlOf(), token, { method: "completion/complete", params: { ref } }),
+    ];
+    expect(responses.map(({ status }) => status)).toEqual([404, 200, 200]);
+    for (const response of responses) expect((await response.json()).error.message).toBe("No such file");
+  });
+
   test("reads a server that writes one message on each line, in a call and in a listening", async () => {
     const lines = (...messages) =>
       messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join("");

@@ -249,10 +249,7 @@ export function toApiToolbox(env: Env, toolbox: ResolvedToolbox): Toolbox {
   return { id: toolboxHandle, name, team: teamOfHandle(toolboxHandle), mayChange, mode, gatewayApproval, url };
 }
 
-function toResolved(
-  { row, team, mayChange }: StoredToolbox,
-  callerId: string,
-): ResolvedToolbox {
+function toResolved({ row, team, mayChange }: StoredToolbox, callerId: string): ResolvedToolbox {
   const { id, ownerId, slug, name, mode, gatewayApproval } = row;
   return {
     toolboxId: id,
@@ -266,7 +263,11 @@ function toResolved(
   };
 }
 
-function storedOrDefault(stored: StoredToolbox | undefined, callerId: string, handle: string): ResolvedToolbox | undefined {
+function storedOrDefault(
+  stored: StoredToolbox | undefined,
+  callerId: string,
+  handle: string,
+): ResolvedToolbox | undefined {
   if (stored) return toResolved(stored, callerId);
   return handle === DEFAULT_TOOLBOX ? unstoredDefaultOf(callerId) : undefined;
 }

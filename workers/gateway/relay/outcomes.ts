@@ -7,7 +7,7 @@ import type { RequestOutcome } from "../../mcp/types.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { missingCapability } from "./capabilities.ts";
-import type { RequestContext } from "./context.ts";
+import { isMerged, type RequestContext } from "./context.ts";
 import { describe, RpcFailure } from "./errors.ts";
 import type { InputRequests } from "./questions.ts";
 
@@ -45,7 +45,16 @@ export function resultOf(context: RequestContext, connection: Connection, outcom
   if (outcome.kind === "result") return outcome.result;
   const isRefusedByRule = outcome.kind === "denied" && outcome.remedy === "rule";
   const code = isRefusedByRule ? RPC_CODES.invalidParams : RPC_CODES.internalError;
-  throw new RpcFailure(rpcErrorOf(outcome) ?? { code, message: describeOutcome(context, connection, outcome) });
+  const error = rpcErrorOf(outcome) ?? { code, message: describeOutcome(context, connection, outcome), status: 200 };
+  throw new RpcFailure({ ...error, status: statusToPassOn(context, error.status) });
+}
+
+/**
+ * One server's HTTP status must not pass for that of a whole toolbox. Nor may a server's 404 reach a session's client,
+ * which would take its session for ended, and might send the request again in a new one.
+ */
+function statusToPassOn(context: RequestContext, status: number): number {
+  return isMerged(context) || (status === 404 && context.client.session) ? 200 : status;
 }
 
 /** Words a failed tool call as a result, which the client's model can read. */
