@@ -1,6 +1,8 @@
+import { generateKeyPairSync } from "node:crypto";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startIdentityProvider } from "../fixtures/identity-provider.ts";
+import { startMachineServer } from "../fixtures/machine-server.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
@@ -78,6 +80,37 @@ describeInBrowser("the screens of teams", () => {
     await link(page, "Old server").waitFor();
   });
 
+  test("a client is entered by secret to register a server, and by a private key to connect to it", async ({
+    onTestFinished,
+  }) => {
+    const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+    const server = await startMachineServer([publicKey]);
+    onTestFinished(server.close);
+    const page = await visit(browser, await signUp(product), "/register", { expectedErrors: /422/ });
+    await page.getByRole("textbox").first().fill(server.url);
+    await page.keyboard.press("Enter");
+    await page.getByLabel("Grant type").selectOption("client_credentials");
+    await page.getByLabel("Client ID").fill(server.bySecret.clientId);
+    await page.getByLabel("Client secret").fill("a wrong secret");
+    await button(page, "Register").click();
+    await page.getByText("The client was refused.").waitFor();
+    await page.getByLabel("Client secret").fill(server.bySecret.clientSecret);
+    await expectAccessible(page);
+    await button(page, "Register").click();
+    await button(page, /^echo/).waitFor();
+
+    await page.goto("/settings");
+    await page.getByText("Permissions and credentials").click();
+    await button(page, /^Replace/).click();
+    await button(page, "Signed JWT").click();
+    await page.getByLabel("Client ID").fill("signer");
+    await page.getByLabel("Private key").fill(privateKey.export({ type: "pkcs8", format: "pem" }));
+    await expectAccessible(page);
+    const issuedBefore = server.issued();
+    await confirm(page, "Save key");
+    expect(server.issued()).toBe(issuedBefore + 1);
+  });
+
   test.for([
     ["en-US", "light"],
     ["ko-KR", "dark"],
@@ -86,12 +119,18 @@ describeInBrowser("the screens of teams", () => {
     const team = await addTeam(admin, { owners: [admin], members: [member] }, { name: "플랫폼 Platform" });
     const { path } = await registerDraft(admin, {}, { team });
     await expectSuccess(admin.put(`${path}/access`, { teams: [team] }));
+    const { id: toolbox } = await expectSuccess(admin.post("/toolboxes", { slug: "work", team }));
+    const shared = { credential: "shared", credentials: { "X-API-Key": "madang-demo" } };
+    await expectSuccess(admin.put(`/toolboxes/${toolbox}/servers/weather`, shared));
+    await expectSuccess(admin.post(`/teams/${team}/tokens`, { name: "CI", toolbox }));
     const page = await visit(browser, admin, "/", { locale, colorScheme });
     for (const [screen, text] of [
       ["/teams", team],
       [`/teams/${team}`, member.email],
       [`${path}/access`, `(${team})`],
       ["/settings/people", member.email],
+      [`/settings/people?person=${admin.id}`, "madang_team_"],
+      [`/settings?toolbox=${toolbox}`, admin.email],
     ]) {
       await page.goto(screen);
       await page.getByText(text).first().waitFor();

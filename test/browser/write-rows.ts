@@ -72,6 +72,17 @@ async function ownTeam({ user, admin }: RowContext) {
   return { slug, path: `/teams/${slug}` };
 }
 
+/** Makes a team of the user's with a toolbox, which shares the weather sample's key. */
+async function ownTeamToolbox(context: RowContext) {
+  const { user, admin } = context;
+  const { slug: team, path } = await ownTeam(context);
+  const { id: toolbox } = await expectSuccess(user.post("/toolboxes", { slug: "work", team }));
+  const shared = { credential: "shared", credentials: { "X-API-Key": "madang-demo" } };
+  await expectSuccess(user.put(`/toolboxes/${toolbox}/servers/weather`, shared));
+  const holdings = { visitor: await admin(), path: `/settings/people?person=${user.id}` };
+  return { team, toolbox, path, holdings };
+}
+
 const choose = (label: string, value: string) => (page: Page) =>
   page.getByRole("dialog").getByLabel(label, { exact: true }).selectOption(value);
 
@@ -297,6 +308,29 @@ export const WRITE_ROWS: WriteRow[] = [
     name: "remove someone from a team",
     routes: ["DELETE /teams/{team}/members/{userId}"],
     arrange: async (context) => ({ path: (await ownTeam(context)).path, open: ["Remove"], press: "Remove" }),
+  },
+  {
+    name: "make a team's token",
+    routes: ["POST /teams/{team}/tokens"],
+    trait: "reloads",
+    async arrange(context) {
+      const { path, toolbox } = await ownTeamToolbox(context);
+      return { path, typed: { "Token name": "CI" }, press: "Create a token", sent: { name: "CI", toolbox } };
+    },
+  },
+  {
+    name: "revoke a team's token",
+    routes: ["DELETE /teams/{team}/tokens/{id}"],
+    async arrange(context) {
+      const { path, team, toolbox } = await ownTeamToolbox(context);
+      await context.user.post(`/teams/${team}/tokens`, { name: "CI", toolbox });
+      return { path, open: ["Revoke"], press: "Revoke" };
+    },
+  },
+  {
+    name: "revoke the credential that a leaver shared with a team",
+    routes: ["DELETE /teams/{team}/credentials/{slug}"],
+    arrange: async (context) => ({ ...(await ownTeamToolbox(context)).holdings, open: ["Revoke"], press: "Revoke" }),
   },
   {
     name: "delete a team",

@@ -10,11 +10,14 @@ const SCENARIOS = {
   "2025-03-26": ["auth/2025-03-26-oauth-metadata-backcompat", "auth/2025-03-26-oauth-endpoint-fallback"],
   "2025-11-25": scoredScenariosOf("2025-11-25", "client"),
   "2026-07-28": scoredScenariosOf("2026-07-28", "client"),
+  // The scenarios of an extension belong to no revision.
+  extensions: ["auth/client-credentials-basic", "auth/client-credentials-jwt"],
 };
 
 async function runScenario(productUrl: string, revision: string, scenario: string) {
   const { exitCode, results, report } = await runSuite([
-    ...["client", "--scenario", scenario, "--spec-version", revision, "--timeout", "60000"],
+    ...["client", "--scenario", scenario, "--timeout", "60000"],
+    ...(revision === "extensions" ? [] : ["--spec-version", revision]),
     ...["--command", `node --disable-warning=ExperimentalWarning user.ts ${productUrl}`],
   ]);
   const { passed, checks } = judge(results.flatMap((result) => result.checks));

@@ -1,5 +1,5 @@
 // The client that the conformance suite starts. It speaks no MCP: it does with the server at the given URL what a
-// user would, through Madang's HTTP API, and the same for every scenario.
+// user would, through Madang's HTTP API, and the same for every scenario but for choosing the grant type.
 import { signUp } from "../support/caller.ts";
 import { followSignIn } from "../support/sign-in.ts";
 
@@ -26,12 +26,24 @@ async function signIn(slug: string) {
 }
 
 async function register() {
+  if (process.env.MCP_CONFORMANCE_SCENARIO?.includes("client-credentials")) return registerWithClient();
   const inspection = await api("post", "/inspections", { url: serverUrl });
   // A user who holds no key tries a sign-in, also where the server does not advertise one.
   const auth = inspection.auth.type === "none" ? undefined : oauth();
   const { slug } = await api("post", "/servers", { url: serverUrl, auth });
   if (auth) await signIn(slug);
   return api("get", `/servers/${slug}`);
+}
+
+/** A user who was given a client for a program chooses the grant type that needs no browser. */
+function registerWithClient() {
+  const { client_id: clientId, client_secret: clientSecret, private_key_pem: privateKey } = context;
+  const credentials = { clientId, clientSecret, privateKey, algorithm: context.signing_algorithm };
+  return api("post", "/servers", {
+    url: serverUrl,
+    auth: { type: "oauth", grantType: "client_credentials" },
+    credentials,
+  });
 }
 
 function oauth() {

@@ -23,6 +23,7 @@ import { openDialogue } from "../support/turns.ts";
  * Every tracked secret. `source` says how it entered Madang, `forms` are its encodings, and `issuedBy` matches the one
  * route that may show it, because that route issues it.
  */
+const teams: string[] = [];
 const secrets: { source: string; forms: Buffer[]; issuedBy?: RegExp }[] = [];
 
 function trackSecret(source: string, value: string, issuedBy?: RegExp) {
@@ -315,6 +316,39 @@ test.each(["the owner's", "a registered"])(
   },
 );
 
+test("a team shares a key and a client, and has a token, and the server and its provider echo them", async () => {
+  const team = await addTeam(admin, { owners: [user] });
+  teams.push(team);
+  const { id: toolbox } = await expectSuccess(user.post("/toolboxes", { slug: "work", team }));
+  const { token } = await expectSuccess(user.post(`/teams/${team}/tokens`, { name: "CI", toolbox }));
+  trackSecret("a team's token", token, /tokens$/);
+  const { url, provider, close } = await startOAuthServer({}, { tools: ECHOING_TOOLS });
+  onTestFinished(close);
+  const auth = { type: "oauth", grantType: "client_credentials" };
+  const machine = await registerServer(user, { url, team, auth });
+  const key = { "x-key": newSecret("a shared key") };
+  const keyed = await registerDraft(user, { tools: ECHOING_TOOLS }, { team, credentials: { "x-key": "another key" } });
+  const client = { clientId: "robot", clientSecret: newSecret("a team's client secret") };
+  const share = (slug, credentials) =>
+    user.put(`/toolboxes/${toolbox}/servers/${slug}`, { credential: "shared", credentials });
+
+  const quote = (path, form) =>
+    path === "/token"
+      ? Response.json({ error: "invalid_client", error_description: `${form} ${client.clientSecret}` }, { status: 401 })
+      : undefined;
+  provider.script.intercept = quote;
+  expect((await share(machine, client)).body.error.reason).toBe("client_credentials_refused");
+  provider.script.intercept = undefined;
+  provider.clients.set("robot", { secret: client.clientSecret });
+  await Promise.all([expectSuccess(share(machine, client)), expectSuccess(share(keyed.slug, key))]);
+  for (const secret of provider.secrets) trackSecret("a team's access token", secret);
+  for (const slug of [machine, keyed.slug]) {
+    const { message } = await sendToGateway(product, token, "tools/call", { name: `${slug}__result` });
+    expect(message.result.content[0].text).toContain("[masked]");
+  }
+  await expectSuccess(admin.get(`/users/${user.id}/holdings`));
+});
+
 test("model keys are submitted for providers that echo them", async () => {
   const key = { baseUrl: models[0].url, models: ["own"] };
   await expectSuccess(user.post("/model-keys/compatible/test", { ...key, apiKey: newSecret("a model key on trial") }));
@@ -374,8 +408,8 @@ test("no response, trace or export holds any of those secrets", async () => {
     dialogues: (await user.get("/dialogues?limit=100")).body.items.map(({ id }) => id),
     servers: (await user.get("/servers?mine=true")).body.items.map(({ slug }) => slug),
     reviews: reviewIds,
-    teams: [await addTeam(admin, { owners: [user] })],
-    toolboxes: ["default", "work"],
+    teams,
+    toolboxes: ["default", "work", `${teams[0]}.work`],
   };
   for (const slug of ids.servers) {
     await user.post(`/servers/${slug}/transfer`, { team: ids.teams[0] });

@@ -1,5 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Binding, BindingChanges } from "../../workers/contract/toolbox.ts";
+import type { Binding, ItemChanges } from "../../workers/contract/toolbox.ts";
 import { DEFAULT_TOOLBOX } from "../../workers/contract/toolbox-handles.ts";
 import { useAutosave } from "../ui/forms/submit.ts";
 import { invalidate } from "./cache.ts";
@@ -25,27 +25,28 @@ export function useBinding(slug: string): Binding | undefined {
 }
 
 /** Changes a server's binding, and adds the server to the toolbox if it is not there yet. */
-export async function changeToolboxItem(toolbox: string, slug: string, changes: BindingChanges): Promise<Binding> {
+export async function changeToolboxItem(toolbox: string, slug: string, changes: ItemChanges): Promise<Binding> {
   const item = await callApi("PUT /toolboxes/{toolbox}/servers/{slug}", { params: { toolbox, slug }, body: changes });
   await invalidate("/toolbox");
   return item;
 }
 
 /** Returns the binding as it will be once the changes are stored. */
-function applyBindingChanges(binding: Binding, { enabled, approval, tools }: BindingChanges): Binding {
+function applyItemChanges(binding: Binding, { enabled, approval, credential, tools }: ItemChanges): Binding {
   const rules = Object.entries({ ...binding.tools, ...tools }).flatMap(([name, rule]) => (rule ? [[name, rule]] : []));
   return {
     ...binding,
     enabled: enabled ?? binding.enabled,
     approval: approval ?? binding.approval,
+    credential: credential ?? binding.credential,
     tools: Object.fromEntries(rules),
   };
 }
 
 /** Returns a binding with the changes that are still being saved, and a function that saves another. */
-export function useEditableBinding(stored: Binding): [Binding, (changes: BindingChanges) => void] {
+export function useEditableBinding(stored: Binding): [Binding, (changes: ItemChanges) => void] {
   const toolbox = useToolboxId();
-  return useAutosave(stored, applyBindingChanges, (changes) => changeToolboxItem(toolbox, stored.server, changes));
+  return useAutosave(stored, applyItemChanges, (changes) => changeToolboxItem(toolbox, stored.server, changes));
 }
 
 export async function removeToolboxItem(toolbox: string, slug: string): Promise<void> {

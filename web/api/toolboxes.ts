@@ -53,3 +53,8 @@ export function useToolboxSettings(): Toolbox | undefined {
   const id = useToolboxId();
   return useToolboxes().data?.find((toolbox) => toolbox.id === id);
 }
+
+/** This is false in a team's toolbox for a member who is not one of its owners. */
+export function useMayChangeToolbox(): boolean {
+  return useToolboxSettings()?.mayChange ?? true;
+}

@@ -1,5 +1,6 @@
 import { ExternalLink } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useMayChangeToolbox } from "../api/toolboxes.ts";
 import { t as turns } from "../turns/messages.ts";
 import { Button } from "../ui/button.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
@@ -34,6 +35,7 @@ function describe({ method, params }: Subject): { title: string; detail: ReactNo
 export function QuestionCard({ question }: { question: Question }): ReactNode {
   const { title, detail, verb } = describe(question.subject);
   const accept = useSubmit({ mutationFn: question.accept });
+  const mayChange = useMayChangeToolbox();
   const card = useRef<HTMLFieldSetElement>(null);
   const [isArmed, setArmed] = useState(false);
   useEffect(() => {
@@ -57,7 +59,7 @@ export function QuestionCard({ question }: { question: Question }): ReactNode {
         <Button variant="primary" disabled={!isArmed} busy={accept.isPending} onClick={() => accept.mutate(false)}>
           {verb}
         </Button>
-        {question.subject.method === "tools/call" && (
+        {mayChange && question.subject.method === "tools/call" && (
           <Button disabled={!isArmed || accept.isPending} onClick={() => accept.mutate(true)}>
             {turns.alwaysAllow}
           </Button>

@@ -4,7 +4,7 @@ import { useLocation } from "wouter";
 import type { ServerSummary } from "../../workers/contract/servers.ts";
 import { useUser } from "../api/session.ts";
 import { changeToolboxItem, useBinding, useToolbox } from "../api/toolbox.ts";
-import { useToolboxId } from "../api/toolboxes.ts";
+import { useMayChangeToolbox, useToolboxId } from "../api/toolboxes.ts";
 import { signInPath } from "../app/paths.ts";
 import { Button } from "../ui/button.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
@@ -19,6 +19,7 @@ const ConnectDialog = lazy(async () => ({ default: (await import("./connect.tsx"
 export function AddToToolboxButton({ server, size }: { server: ServerSummary; size?: "small" }): ReactNode {
   const user = useUser();
   const toolbox = useToolboxId();
+  const mayChange = useMayChangeToolbox();
   const binding = useBinding(server.slug);
   const toolboxLoading = useToolbox().isPending && user !== null;
   const [, navigate] = useLocation();
@@ -31,6 +32,12 @@ export function AddToToolboxButton({ server, size }: { server: ServerSummary; si
 
   // Nothing is shown until the toolbox has loaded, or each page load would offer to add servers that are already in it.
   if (toolboxLoading) return null;
+  if (!binding && !mayChange)
+    return (
+      <Button size={size} icon={Plus} title={t.ownersChange} disabled>
+        {t.add}
+      </Button>
+    );
   if (!binding) {
     const onClick = (): void => (user ? add.mutate() : navigate(signInPath()));
     return (

@@ -5,8 +5,8 @@ import type { Credentials } from "../../workers/contract/auth.ts";
 import { apiUrl, withQuery } from "../../workers/contract/routes/calls.ts";
 import type { Binding } from "../../workers/contract/toolbox.ts";
 import { invalidate } from "../api/cache.ts";
-import { changeToolboxItem } from "../api/toolbox.ts";
-import { useToolboxId } from "../api/toolboxes.ts";
+import { changeToolboxItem, useBinding } from "../api/toolbox.ts";
+import { useMayChangeToolbox, useToolboxId } from "../api/toolboxes.ts";
 import { NO_SIGN_IN_ERROR } from "../app/paths.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Field, Form, Input } from "../ui/forms/field.tsx";
@@ -15,9 +15,13 @@ import { Dialog } from "../ui/overlays/dialog.tsx";
 import { ErrorNotice, Notice } from "../ui/status/notice.tsx";
 import { localizeKeyDescription } from "./built-in-text.ts";
 import { connectionStateOf, needsConnecting } from "./connection-state.tsx";
+import { ClientFields, readClient } from "./fields/client.tsx";
 import { t } from "./messages.ts";
 
-export type ConnectTarget = Pick<Binding, "server" | "name" | "authType" | "headers" | "parameters" | "verdict">;
+export type ConnectTarget = Pick<
+  Binding,
+  "server" | "name" | "authType" | "takesClient" | "headers" | "parameters" | "verdict"
+>;
 
 interface ConnectFormProps {
   to: ConnectTarget;
@@ -30,10 +34,21 @@ interface ConnectFormProps {
   children?: ReactNode;
 }
 
-/** Asks for the user's own credentials to a server, and adds it to the toolbox. */
+/** Asks for the credential that the toolbox in view uses for a server, and adds the server to that toolbox. */
 export function ConnectForm(props: ConnectFormProps): ReactNode {
-  const { authType, parameters } = props.to;
-  if (authType !== "oauth") return <KeyForm {...props} />;
+  const isShared = useBinding(props.to.server)?.credential === "shared";
+  const mayChange = useMayChangeToolbox();
+  return (
+    <>
+      {isShared && <Notice>{mayChange ? t.connectsForTeam : t.ownerConnects}</Notice>}
+      {isShared && !mayChange ? props.children : <CredentialForms {...props} />}
+    </>
+  );
+}
+
+function CredentialForms(props: ConnectFormProps): ReactNode {
+  const { authType, takesClient, parameters } = props.to;
+  if (authType !== "oauth" || takesClient) return <KeyForm {...props} />;
   return (
     <>
       {parameters.length > 0 && <KeyForm to={props.to} onConnected={props.onConnected} />}
@@ -58,11 +73,15 @@ function KeyForm({ to, onConnected, children }: ConnectFormProps): ReactNode {
 
   function submit(field: (name: string) => string): void {
     const values = fields.map(({ name }) => [name, field(`credentials.${name}`)]);
-    save.mutate(Object.fromEntries(values.filter(([, value]) => value)));
+    save.mutate({
+      ...(to.takesClient && readClient(field)),
+      ...Object.fromEntries(values.filter(([, value]) => value)),
+    });
   }
 
   return (
     <Form onSubmit={submit}>
+      {to.takesClient && <ClientFields required />}
       {fields.map(({ name, description, optional }) => (
         <Field
           key={name}
@@ -77,11 +96,11 @@ function KeyForm({ to, onConnected, children }: ConnectFormProps): ReactNode {
             name={`credentials.${name}`}
             type="password"
             autoComplete="off"
-            required={!optional || fields.length === 1}
+            required={!optional || (fields.length === 1 && !to.takesClient)}
           />
         </Field>
       ))}
-      <p className="text-xs text-muted">{t.keyHint}</p>
+      <p className="text-xs text-muted">{to.takesClient ? t.clientHint : t.keyHint}</p>
       {saved === "required" && <Notice>{t.keySavedSignInNext}</Notice>}
       {verdict?.status === "untried" && verdict.problem && <p role="status">{t.keyNotTried}</p>}
       <ErrorNotice error={save.error ?? verdict?.problem} tone={verdict?.status === "untried" ? "warn" : "bad"} />

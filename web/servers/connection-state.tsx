@@ -29,7 +29,7 @@ const LOOKS: Record<Exclude<ConnectionState, "open">, { tone: Tone; icon?: Lucid
 export function ConnectionBadge({ binding }: { binding: Binding }): ReactNode {
   const state = connectionStateOf(binding);
   if (state === "open") return null;
-  const isSignInAlone = binding.authType === "oauth" && binding.parameters.length === 0;
+  const isSignInAlone = binding.authType === "oauth" && !binding.takesClient && binding.parameters.length === 0;
   const label = state === "refused" && isSignInAlone ? t.signInRefused : t.connection[state];
   return <Badge {...LOOKS[state]}>{label}</Badge>;
 }

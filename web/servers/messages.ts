@@ -84,6 +84,19 @@ export const t = {
     "Your key is stored encrypted, sent only to this server and never shown again.",
     "키는 암호화해 저장하고 이 서버에만 보내며, 다시 표시하지 않습니다.",
   ),
+  clientHint: localize(
+    "It is stored encrypted, used only with this server's provider and never shown again.",
+    "암호화해 저장하고 이 서버의 제공자에만 사용하며, 다시 표시하지 않습니다.",
+  ),
+  ownersChange: localize("Only the team's owners change this toolbox.", "이 도구함은 팀 소유자만 바꿀 수 있습니다."),
+  ownerConnects: localize(
+    "This server uses the team's shared credential. Ask one of the team's owners to connect it.",
+    "이 서버는 팀의 공유 인증 정보를 사용합니다. 팀 소유자에게 연결을 요청해 주세요.",
+  ),
+  connectsForTeam: localize(
+    "The whole team and its tokens will use what you connect here. Nobody can read it.",
+    "여기에서 연결한 인증 정보는 팀 전체와 팀 토큰이 사용합니다. 그 값은 아무도 볼 수 없습니다.",
+  ),
   signIn: localize("Sign in with the provider", "제공자에서 로그인"),
   signInHint: localize(
     "You sign in on the provider's own page, then come back here.",

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { DEFAULT_TOOLBOX } from "../../workers/contract/toolbox-handles.ts";
+import { DEFAULT_TOOLBOX, teamOfHandle } from "../../workers/contract/toolbox-handles.ts";
 import { chooseToolbox, useToolboxes, useToolboxId } from "../api/toolboxes.ts";
 import { localize } from "../i18n/locale.ts";
 import { classNames } from "../ui/class-names.ts";
@@ -18,10 +18,16 @@ export function toolboxNameOf({ id, name }: { id: string; name: string }): strin
   return id === DEFAULT_TOOLBOX && name === id ? t.default : name;
 }
 
+/** Returns a toolbox's name, with its team's slug if it has one, for where it stands beside other owners' toolboxes. */
+export function toolboxLabelOf(toolbox: { id: string; name: string }): string {
+  const team = teamOfHandle(toolbox.id);
+  return team && !toolbox.name.startsWith(toolbox.id) ? `${toolbox.name} (${team})` : toolboxNameOf(toolbox);
+}
+
 /** Returns a function that gives the name to show for a toolbox's id. */
 export function useToolboxNames(): (id: string) => string {
   const toolboxes = useToolboxes().data;
-  return (id) => toolboxNameOf(toolboxes?.find((toolbox) => toolbox.id === id) ?? { id, name: id });
+  return (id) => toolboxLabelOf(toolboxes?.find((toolbox) => toolbox.id === id) ?? { id, name: id });
 }
 
 interface ToolboxPickerProps {
@@ -50,7 +56,7 @@ export function ToolboxPicker({ size, onChange = chooseToolbox }: ToolboxPickerP
       >
         {options.map((toolbox) => (
           <option key={toolbox.id} value={toolbox.id}>
-            {toolboxNameOf(toolbox)}
+            {toolboxLabelOf(toolbox)}
           </option>
         ))}
       </select>

@@ -2,10 +2,11 @@ import { ExternalLink as ExternalIcon } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { InputAnswer } from "../../workers/contract/dialogues.ts";
 import type { InputRequest } from "../../workers/contract/events.ts";
-import { keyFieldsOf } from "../../workers/contract/keys.ts";
+import { keyFieldsOf, takesClient } from "../../workers/contract/keys.ts";
 import { invalidate } from "../api/cache.ts";
 import { useServer } from "../api/servers.ts";
 import { useBinding } from "../api/toolbox.ts";
+import { useMayChangeToolbox } from "../api/toolboxes.ts";
 import { useSearchParam } from "../app/use-search-param.ts";
 import { ExternalLink, parseSafeUrl } from "../markdown/links.tsx";
 import { ConnectForm, type ConnectTarget } from "../servers/connect.tsx";
@@ -105,6 +106,7 @@ function RequestReason({
 
 function Approval({ call, draft, accept, decline }: RequestFormProps): ReactNode {
   const [editing, setEditing] = useState(draft.edits.size > 0);
+  const mayChange = useMayChangeToolbox();
 
   function cancel(): void {
     draft.discard();
@@ -126,7 +128,7 @@ function Approval({ call, draft, accept, decline }: RequestFormProps): ReactNode
       <Button variant="primary" onClick={() => accept()}>
         {t.allow}
       </Button>
-      <Button onClick={() => accept({ always: true })}>{t.alwaysAllow}</Button>
+      {mayChange && <Button onClick={() => accept({ always: true })}>{t.alwaysAllow}</Button>}
       <Button onClick={() => setEditing(true)}>{t.editArguments}</Button>
       {decline}
     </div>
@@ -217,6 +219,7 @@ function SignIn({ request, accept, decline }: RequestFormProps): ReactNode {
           name,
           ...fields,
           authType: request.url ? "oauth" : "header",
+          takesClient: takesClient(auth),
           verdict: null,
         };
         return (

@@ -116,7 +116,7 @@ export const RULES = {
 
   "team.read": { grounds: { member: { who: "member" }, admin: { who: "admin" } }, refusal: "team_member_required" },
 
-  /** Renaming and deleting a team, listing and changing its members, giving it a server, and revoking its tokens. */
+  /** Renaming and deleting a team, listing and changing its members, giving it a server, and revoking its tokens and credentials. */
   "team.manage": { grounds: { owner: { who: "owner" }, admin: { who: "admin" } }, refusal: "team_owner_required" },
 
   /** Making something that the team is to own. An admin could not manage it afterwards, and so may not. */

@@ -7,9 +7,10 @@ import {
   missingFields,
   namesIn,
   needsCredential,
+  takesClient,
   takesKey,
 } from "../contract/keys.ts";
-import { type Explanation, explain } from "../contract/reasons/explain.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import type { Verdict } from "../contract/toolbox.ts";
 import { teamOfHandle } from "../contract/toolbox-handles.ts";
 import { detectAuth } from "../mcp/inspection/detect-auth.ts";
@@ -57,7 +58,7 @@ export async function endpointWithCredential(
   connection: Connection,
 ): Promise<EndpointWithCredential | Denial> {
   const first = await lookUpCredential(env, connection);
-  if (first.kind === "failed") return denyUntilReady(connection, first.cause);
+  if (first.kind === "failed") return denyAfterFailure(env, connection, first);
   const names = first.kind === "ready" ? namesIn(first) : [];
   if (!isComplete(connection.auth, names)) return addressToCaller(connection, denyNotConnected(connection, names));
   return withCredential(env, connection, first);
@@ -93,7 +94,7 @@ export function withCredential(env: Env, connection: Connection, first: Credenti
     verdict: () => (sent ? verdictOf(connection, sent.generation) : null),
     judge,
     async explain(challenge) {
-      if (latest.kind === "failed") return denyUntilReady(connection, latest.cause);
+      if (latest.kind === "failed") return denyAfterFailure(env, connection, latest);
       const denial = await denyAfterChallenge(env, connection, { ...endpoint, ...sentKey() }, challenge);
       // A 403 asks for a wider scope, and so has accepted the credential.
       if (challenge.status === 401) await judge("refused", denial.problem);
@@ -120,13 +121,21 @@ export async function lookUpCredential(env: Env, connection: Connection): Promis
   return cached ?? newestCredential(env, connection);
 }
 
-function denyUntilReady({ name }: Connection, cause: Explanation): Denial {
-  return deny("wait", explain("credential_not_ready", { server: name, cause }));
+async function denyAfterFailure(
+  env: Env,
+  connection: Connection,
+  { cause, refusedGeneration }: Extract<CredentialLookup, { kind: "failed" }>,
+): Promise<Denial> {
+  if (!refusedGeneration) return deny("wait", explain("credential_not_ready", { server: connection.name, cause }));
+  const problem = explain("client_credentials_refused", { cause });
+  await saveVerdict(env, connection, { generation: refusedGeneration, status: "refused", problem });
+  return addressToCaller(connection, deny("key", problem));
 }
 
 /** `names` are those of the headers and parameters that the holder has values for. */
 function denyNotConnected({ name, auth, generation, verdict }: Connection, names: string[] = []): Denial {
   const missing = missingFields(auth, names);
+  if (takesClient(auth) && missing.length === 0) return deny("key", explain("client_required", { server: name }));
   if (!takesKey(auth) && missing.length === 0) {
     // A 401 ends tokens that cannot be refreshed, though the key beside them may have caused it.
     const refusal = verdict?.generation === generation && verdict.status === "refused" ? verdict.problem : null;
@@ -148,6 +157,8 @@ async function denyAfterChallenge(
     if (namesIn(endpoint).length === 0) return denyNotConnected(connection);
     return deny("key", explain("key_refused", { server: name, status: challenge.status }));
   }
+  if (takesClient(auth))
+    return deny("key", explain("client_token_refused", { server: name, status: challenge.status }));
   const isAnonymous = auth.type === "none" && !endpoint.headers;
   if (isAnonymous && (await detectAuth(endpoint, { ...challenge, body: "" })).type !== "oauth") {
     return deny("owner", explain("key_header_undeclared", { server: name }));

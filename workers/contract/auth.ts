@@ -4,6 +4,10 @@ import type { Reason } from "./reasons/explain.ts";
 
 export const HeaderName = z.string().regex(/^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,100}$/, "bad_header_name" satisfies Reason);
 
+export function isHeaderValue(value: string): boolean {
+  return /^[\t\x20-\x7e]*$/.test(value);
+}
+
 const KeyName = z.string().refine((name) => KEY_NAME.test(name), "bad_key_name" satisfies Reason);
 
 /** A header or a query parameter that each user gives their own value for. */
@@ -26,7 +30,8 @@ const OAuth = z.object({
   scopes: z.array(z.string().min(1).max(500)).max(100).optional(),
   /** These are added to the authorization request. An empty value keeps Madang from adding that parameter by itself. */
   authorizationParams: z.record(z.string(), z.string().max(2000)).optional(),
-  grantType: z.literal("authorization_code").optional(),
+  /** With `client_credentials` no browser takes part: each holder gives a client of their own as `credentials`. */
+  grantType: z.enum(["authorization_code", "client_credentials"]).optional(),
   parameters: Parameters.optional(),
 });
 
@@ -55,14 +60,14 @@ export const AuthInput = z.discriminatedUnion("type", [
 ]);
 export type AuthInput = z.infer<typeof AuthInput>;
 
-/** The values of a key, by the name of each header or parameter. The API accepts them and never returns them. */
-export const Credentials = z.record(
-  KeyName,
-  z
-    .string()
-    .trim()
-    .min(1)
-    .max(8000)
-    .regex(/^[\t\x20-\x7e]*$/, "bad_header_value" satisfies Reason),
-);
+/**
+ * The values of a key, by the name of each header or parameter, or the fields of an OAuth client. The API accepts them
+ * and never returns them.
+ */
+export const Credentials = z.record(KeyName, z.string().trim().min(1).max(8000)).superRefine((values, context) => {
+  for (const [name, value] of Object.entries(values)) {
+    if (name === "privateKey" || isHeaderValue(value)) continue;
+    context.addIssue({ code: "custom", path: [name], message: "bad_header_value" satisfies Reason });
+  }
+});
 export type Credentials = z.infer<typeof Credentials>;

@@ -32,7 +32,7 @@ export type PinnedProtocol = z.infer<typeof PinnedProtocol>;
 
 export const NewInspection = z.object({
   url: z.string().max(2000),
-  /** This is read only if it has `parameters`. Without it, each name in `credentials` is a header's. */
+  /** This is read only if it has `parameters` or takes a client. Without it, each name in `credentials` is a header's. */
   auth: AuthInput.optional(),
   credentials: Credentials.optional(),
   pinnedProtocol: PinnedProtocol.optional(),

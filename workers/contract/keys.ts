@@ -20,6 +20,11 @@ export function takesKey({ type }: Pick<Auth, "type">): boolean {
   return type === "header" || type === "query";
 }
 
+/** Whether each holder gives a server an OAuth client, in place of signing in. */
+export function takesClient(auth: Auth | undefined): boolean {
+  return auth?.type === "oauth" && auth.grantType === "client_credentials";
+}
+
 /** Whether users give a server a key, alone or beside a sign-in. */
 export function hasKeyFields(auth: Auth): boolean {
   return takesKey(auth) || keyFieldsOf(auth).parameters.length > 0;

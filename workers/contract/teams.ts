@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ApiToken, Email, Name, NewApiToken } from "./accounts.ts";
+import { ApiToken, Email, Member, Name, NewApiToken } from "./accounts.ts";
 import { Slug, Time, UserRef } from "./common.ts";
 import { Explained } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
@@ -83,6 +83,27 @@ export type NewTeamToken = z.infer<typeof NewTeamToken>;
 
 export const IssuedTeamToken = TeamToken.extend({ token: z.string() });
 export type IssuedTeamToken = z.infer<typeof IssuedTeamToken>;
+
+/** `GET /users/{id}/holdings`: all that a person owns, or has made for a team. */
+export const Holdings = z.object({
+  user: Member,
+  servers: z.array(
+    z.object({
+      slug: z.string(),
+      name: z.string(),
+      status: z.enum(["draft", "published", "suspended"]),
+      linked: z.boolean(),
+    }),
+  ),
+  /** `lastOwner` marks a team that has no other active owner. */
+  teams: z.array(z.object({ slug: z.string(), name: z.string(), role: TeamRole, lastOwner: z.boolean() })),
+  teamTokens: z.array(TeamToken),
+  /** The teams' credentials that this person was the last to store. */
+  sharedCredentials: z.array(z.object({ team: z.string(), server: z.string() })),
+  /** How many they have of the things that only they can use, and that not even an admin sees. */
+  personal: z.object({ toolboxes: z.number().int(), tokens: z.number().int(), clients: z.number().int() }),
+});
+export type Holdings = z.infer<typeof Holdings>;
 
 /** `POST /servers/{slug}/transfer` */
 export const Transfer = z

@@ -56,6 +56,8 @@ export const Binding = z
      * This is also `oauth` for a server that is listed as needing no authentication, but has since asked for a sign-in.
      */
     authType: z.enum(["none", "header", "query", "oauth"]),
+    /** Whether an `oauth` server is given a client's id with its secret or private key, in place of a sign-in. */
+    takesClient: z.boolean(),
     /** The headers to ask the user for, when `authType` is `header`. */
     headers: KeyField.array(),
     /** The query parameters to ask the user for. */

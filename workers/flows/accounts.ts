@@ -6,10 +6,12 @@ import {
   exportAccountData,
 } from "../accounts/account-data.ts";
 import { findNewOwner } from "../accounts/teams/owners.ts";
+import { listTeamTokensMadeBy } from "../accounts/teams/team-tokens.ts";
 import { closeLinks, listLinks } from "../accounts/tokens.ts";
 import { getMember } from "../accounts/users.ts";
 import { exportOwnEntries } from "../activity/audit.ts";
 import type { Actor } from "../audit/entries.ts";
+import { listCredentialsStoredBy } from "../bindings/credentials/shared.ts";
 import { commitAccountDeletion } from "../bindings/deletion.ts";
 import { exportToolboxes } from "../bindings/toolbox/items.ts";
 import { deleteOwnCasesStatement, exportTestCases, transferCasesStatement } from "../evals/cases.ts";
@@ -31,15 +33,17 @@ import {
 
 /** Streams one JSON object with everything that Madang stores about a user, except secrets, traces and files. */
 export async function* exportAccount(env: Env, userId: string): AsyncGenerator<string> {
-  const [account, toolboxes, gatewayClients, approvals] = await Promise.all([
+  const [account, toolboxes, gatewayClients, approvals, teamTokens, sharedCredentials] = await Promise.all([
     exportAccountData(env, userId),
     exportToolboxes(env, userId),
     listAuthorizations(env, userId),
     exportApprovals(env, userId),
+    listTeamTokensMadeBy(env, userId),
+    listCredentialsStoredBy(env, userId),
   ]);
   // `toolbox` is the default toolbox's servers, where the first release put them.
   const toolbox = toolboxes[0]?.servers;
-  yield `${JSON.stringify({ account, toolbox, toolboxes, gatewayClients, approvals }).slice(0, -1)},"servers":`;
+  yield `${JSON.stringify({ account, toolbox, toolboxes, gatewayClients, approvals, teamTokens, sharedCredentials }).slice(0, -1)},"servers":`;
   yield* streamJsonArray(exportOwnServers(env, userId));
   yield ',"testCases":';
   yield* streamJsonArray(exportTestCases(env, userId));

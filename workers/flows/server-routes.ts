@@ -1,4 +1,6 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
+import { assembleCredential } from "../bindings/credentials/assembly.ts";
+import { secretsToSend } from "../bindings/credentials/sealing.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { readServer } from "../registry/listings/listings.ts";
 import { inspectUrl } from "../registry/registration/inspection.ts";
@@ -7,7 +9,9 @@ import { transferServer } from "./teams.ts";
 
 export const serverRoutes = createApi(API_ROUTES);
 
-defineRoute(serverRoutes, "POST /inspections", ({ env, body }) => inspectUrl(env, body));
+defineRoute(serverRoutes, "POST /inspections", ({ env, body }) =>
+  inspectUrl(env, body, async (declared) => secretsToSend(await assembleCredential(env, declared))),
+);
 
 defineRoute(serverRoutes, "POST /servers", async ({ env, principal, body }) =>
   readServer(env, await registerServer(env, principal, body), principal),

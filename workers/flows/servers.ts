@@ -3,8 +3,10 @@ import type { Principal, UserPrincipal } from "../access/principal.ts";
 import { assertOwnerExistsStatement } from "../accounts/teams/owners.ts";
 import { findTeam } from "../accounts/teams/teams.ts";
 import { requireConnection } from "../bindings/connections.ts";
+import { assembleCredential } from "../bindings/credentials/assembly.ts";
 import { readStoredKey } from "../bindings/credentials/credentials.ts";
 import { credentialScopeOf } from "../bindings/credentials/scope.ts";
+import { secretsToSend } from "../bindings/credentials/sealing.ts";
 import { commitServerDeletion } from "../bindings/deletion.ts";
 import { inspectWithCredential, saveOffer } from "../bindings/refresh.ts";
 import { readFromServer } from "../bindings/request.ts";
@@ -30,7 +32,7 @@ import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
 import { type HealthObservation, isOnline, recordHealth, recordHealthStatements } from "../registry/health/health.ts";
 import { findOwnServerWithLatest, findServer, readServer } from "../registry/listings/listings.ts";
 import { maskListing } from "../registry/listings/masking.ts";
-import { assembleKey, type DeclaredAuth, parseDeclaredAuth } from "../registry/registration/declared-auth.ts";
+import { type DeclaredAuth, parseDeclaredAuth } from "../registry/registration/declared-auth.ts";
 import { inspectForListing } from "../registry/registration/inspection.ts";
 import { detectListing, siteName } from "../registry/registration/naming.ts";
 import { checkSlug, generateSlug } from "../registry/registration/slugs.ts";
@@ -72,10 +74,11 @@ export async function registerServer(
   const ownerId = team ? (await findTeam(env, owner, "team.create", team)).id : owner.user.id;
   const declared = parseDeclaredAuth(env, { ...input, url: storedUrl });
   const { url, clientSecret } = declared;
-  const key = assembleKey(declared);
   const listing = maskListing(typed, maskOfLifted(declared, storedUrl));
   if (chosenSlug) await checkSlug(env, ownerId, chosenSlug);
 
+  const credential = await assembleCredential(env, declared);
+  const key = secretsToSend(credential);
   const { auth, offer, contact, serverInfo } = await inspectForListing(env, { ...declared, key, pinnedProtocol });
   const address = toPublicUrl(env, url);
   const detected = detectListing(address, serverInfo, offer?.instructions ?? null);
@@ -117,7 +120,7 @@ export async function registerServer(
     return slug;
   });
   try {
-    if (namesIn(key).length > 0) await addItemWithKey(env, owner, { ...target, slug }, key);
+    if (namesIn(key).length > 0) await addItemWithKey(env, owner, { ...target, slug }, credential);
   } catch (error) {
     // Credentials are stored outside D1 and cannot be part of the batch, so the registration is undone here.
     await deleteServer(env, slug, owner);
@@ -153,7 +156,8 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
     // A stored key is bound to its address. While that stays, the owner need give only the part of it that changes.
     const keepsKey = needsInspection && isSameAddress && keyFieldsOf(declared.auth).parameters.length > 0;
     const stored: Key = keepsKey ? await readStoredKey(env, { ...ids, url: latest.url, auth: latest.auth }) : {};
-    const key = assembleKey(declared, stored);
+    const credential = await assembleCredential(env, declared, stored);
+    const key = secretsToSend(credential);
     const pinnedProtocol = pin === undefined ? server.pinnedProtocol : pin;
     const isRepinned = pinnedProtocol !== server.pinnedProtocol;
     const inspected = needsInspection ? await inspectForListing(env, { ...declared, key, pinnedProtocol }) : undefined;
@@ -178,7 +182,7 @@ export function changeServer(env: Env, slug: string, owner: UserPrincipal, chang
       ...(isRepinned ? [pinProtocolStatement(env, { id: server.id, pinnedProtocol })] : []),
       ...(contact ? recordHealthStatements(env, { ...target, revision: revision.number }, contact) : []),
     ];
-    await (namesIn(key).length > 0 ? addItemWithKey(env, owner, target, key, edit) : commitBatch(env, edit));
+    await (namesIn(key).length > 0 ? addItemWithKey(env, owner, target, credential, edit) : commitBatch(env, edit));
   });
 }
 

@@ -2,10 +2,11 @@ import { Blocks, CircleCheck, CircleOff, KeyRound, RefreshCw } from "lucide-reac
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Binding, CheckedBinding } from "../../../workers/contract/toolbox.ts";
+import { teamOfHandle } from "../../../workers/contract/toolbox-handles.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { removeToolboxItem, useEditableBinding, useToolbox } from "../../api/toolbox.ts";
-import { useHasSeveralToolboxes, useToolboxId } from "../../api/toolboxes.ts";
+import { useHasSeveralToolboxes, useMayChangeToolbox, useToolboxId } from "../../api/toolboxes.ts";
 import { listingPath } from "../../app/paths.ts";
 import { ConnectDialog } from "../../servers/connect.tsx";
 import { ConnectionBadge, connectionStateOf, needsConnecting } from "../../servers/connection-state.tsx";
@@ -18,10 +19,12 @@ import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
-import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
+import { Badge, ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { connections as t } from "./messages.ts";
 import { Permissions } from "./permissions.tsx";
+import { CredentialModeSwitch } from "./toolboxes/credential-mode.tsx";
+import { sharing } from "./toolboxes/messages.ts";
 import { SecondToolboxHint, ToolboxBar } from "./toolboxes/toolbox-bar.tsx";
 
 export function Connections(): ReactNode {
@@ -56,6 +59,7 @@ function ToolboxServers({ id }: { id: string }): ReactNode {
   );
   return (
     <Section title={t.title} description={t.description} actions={checkAll}>
+      {!useMayChangeToolbox() && <Notice>{servers.ownersChange}</Notice>}
       <ErrorNotice error={check.error} />
       <p role="status" className="sr-only">
         {check.data && t.checked(check.data.items.filter(({ online }) => online).length, check.data.items.length)}
@@ -116,10 +120,13 @@ interface ConnectionRowProps {
 function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowProps): ReactNode {
   const [binding, change] = useEditableBinding(stored);
   const [connecting, setConnecting] = useState(false);
-  const { server, name, authType, verdict } = binding;
+  const { server, name, authType, verdict, credential, storedBy } = binding;
   const state = connectionStateOf(binding);
   const params = { toolbox: useToolboxId(), slug: server };
-  const hasOthers = useHasSeveralToolboxes();
+  const ownDisconnectHint = useHasSeveralToolboxes() ? t.disconnectEverywhereHint : t.disconnectHint;
+  const mayChange = useMayChangeToolbox();
+  const mayConnect = mayChange || credential === "own";
+  const mayShare = teamOfHandle(params.toolbox) !== null && (authType !== "none" || credential === "shared");
 
   function closeDialog(): void {
     setConnecting(false);
@@ -136,7 +143,7 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
   );
   const actions = (
     <>
-      {needsConnecting(binding) && (
+      {mayConnect && needsConnecting(binding) && (
         <Button size="small" icon={KeyRound} aria-label={servers.connectTo(name)} onClick={() => setConnecting(true)}>
           {servers.connect}
         </Button>
@@ -145,35 +152,54 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
         label={t.enabled}
         aria-label={`${t.enabled}: ${name}`}
         checked={binding.enabled}
+        disabled={!mayChange}
         onChange={({ target }) => change({ enabled: target.checked })}
       />
     </>
   );
   const ruleCount = Object.keys(binding.tools).length;
-  const facts = [servers.tools(binding.toolCount), t.approvals[binding.approval], ruleCount > 0 && t.rules(ruleCount)];
+  const facts = [
+    servers.tools(binding.toolCount),
+    t.approvals[binding.approval],
+    ruleCount > 0 && t.rules(ruleCount),
+    mayShare && sharing.facts[credential],
+    storedBy && sharing.storedBy(storedBy.email),
+  ];
   return (
     <ListRow icon={<ServerIcon server={binding} />} title={title} facts={facts} actions={actions}>
       {state !== "required" && <ErrorNotice error={checked?.problem ?? verdict?.problem} />}
+      {!mayConnect && needsConnecting(binding) && <p className="text-xs text-muted">{servers.ownerConnects}</p>}
       {state === "unconfirmed" && <p className="text-xs text-muted">{servers.unconfirmedHint}</p>}
       <Disclosure summary={t.manage}>
-        <Permissions binding={binding} onChange={change} />
+        <fieldset disabled={!mayChange} className="grid gap-3">
+          {mayShare && (
+            <CredentialModeSwitch
+              value={credential}
+              onChange={(chosen) => {
+                change({ credential: chosen });
+                onCredentialsChange();
+              }}
+            />
+          )}
+          <Permissions binding={binding} onChange={change} />
+        </fieldset>
         <div className="flex flex-wrap gap-2">
-          {state === "open" && authType !== "none" && (
+          {mayConnect && state === "open" && authType !== "none" && (
             <Button size="small" onClick={() => setConnecting(true)}>
               {servers.addKey}
             </Button>
           )}
-          {verdict && (
+          {mayConnect && verdict && (
             <>
               <Button size="small" onClick={() => setConnecting(true)}>
-                {authType === "oauth" ? t.signInAgain : t.replaceKey}
+                {authType === "oauth" && !binding.takesClient ? t.signInAgain : t.replaceKey}
               </Button>
               <ConfirmButton
                 size="small"
                 danger
                 label={t.disconnect}
                 title={t.disconnectTitle(name)}
-                description={hasOthers ? t.disconnectEverywhereHint : t.disconnectHint}
+                description={credential === "shared" ? sharing.disconnectHint : ownDisconnectHint}
                 action={() =>
                   invalidateAfter(
                     callApi("DELETE /toolboxes/{toolbox}/servers/{slug}/credentials", { params }),
@@ -206,14 +232,15 @@ function ConnectionBadges({ binding, checked }: { binding: Binding; checked: Che
 
 function RemoveButton({ server, name }: Binding): ReactNode {
   const toolbox = useToolboxId();
-  const hasOthers = useHasSeveralToolboxes();
+  const ownHint = useHasSeveralToolboxes() ? t.removeFromOneHint : t.removeHint;
+  if (!useMayChangeToolbox()) return null;
   return (
     <ConfirmButton
       size="small"
       danger
       label={t.remove}
       title={t.removeTitle(name)}
-      description={hasOthers ? t.removeFromOneHint : t.removeHint}
+      description={teamOfHandle(toolbox) ? sharing.removeHint : ownHint}
       action={() => removeToolboxItem(toolbox, server)}
     />
   );

@@ -1,26 +1,25 @@
 import { useQuery } from "@tanstack/react-query";
-import { CircleOff, KeyRound, Plus } from "lucide-react";
+import { KeyRound, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { ApiToken, NewApiToken } from "../../../workers/contract/accounts.ts";
+import type { NewApiToken } from "../../../workers/contract/accounts.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { useToolboxes } from "../../api/toolboxes.ts";
-import { formatRelative, formatTime } from "../../i18n/format.ts";
-import { toolboxNameOf, useToolboxNames } from "../../servers/toolbox-picker.tsx";
+import { toolboxLabelOf } from "../../servers/toolbox-picker.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useDraft, useDraftField } from "../../ui/forms/draft.ts";
 import { Field, Form, Input, Select } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
-import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
-import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
+import { RowList } from "../../ui/layout/rows.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../ui/text/one-time-secret.tsx";
 import { tokens as t } from "./messages.ts";
+import { TokenRow } from "./token-row.tsx";
 import { ExpiryField, expiryOf } from "./toolboxes/expiry-field.tsx";
 
 /** The field `opens` is empty for everything. Otherwise it is this, followed by a toolbox's id if there is one. */
@@ -93,50 +92,12 @@ function LimitFields(): ReactNode {
           <option value={GATEWAY_PREFIX}>{t.scopes.mcp}</option>
           {[...(toolboxes ?? []), ...missing].map((toolbox) => (
             <option key={toolbox.id} value={GATEWAY_PREFIX + toolbox.id}>
-              {t.onlyToolbox(toolboxNameOf(toolbox))}
+              {t.onlyToolbox(toolboxLabelOf(toolbox))}
             </option>
           ))}
         </Select>
       </Field>
       <ExpiryField />
     </div>
-  );
-}
-
-function TokenRow({ token, onRevoke }: { token: ApiToken; onRevoke: () => Promise<void> }): ReactNode {
-  const { name, start, scope, toolbox, createdAt, expiresAt, lastUsedAt } = token;
-  const nameOf = useToolboxNames();
-  const isExpired = expiresAt !== null && Date.parse(expiresAt) <= Date.now();
-  const title = (
-    <>
-      {name}
-      {scope === "mcp" && <Badge>{toolbox ? t.onlyToolbox(nameOf(toolbox)) : t.scopes.mcp}</Badge>}
-      {isExpired && (
-        <Badge tone="warn" icon={CircleOff}>
-          {t.expired}
-        </Badge>
-      )}
-    </>
-  );
-  return (
-    <ListRow
-      title={title}
-      facts={[
-        `${start}…`,
-        t.created(formatRelative(createdAt)),
-        lastUsedAt ? t.lastUsed(formatRelative(lastUsedAt)) : t.neverUsed,
-        expiresAt && !isExpired && t.expires(formatTime(expiresAt)),
-      ]}
-      actions={
-        <ConfirmButton
-          size="small"
-          danger
-          label={t.revoke}
-          title={t.revokeTitle(name)}
-          description={t.revokeHint}
-          action={onRevoke}
-        />
-      }
-    />
   );
 }

@@ -58,9 +58,26 @@ export const t = {
     (name) => `${name} 팀을 삭제할까요?`,
   ),
   deleteHint: localize(
-    "Its members lose access to the servers that are limited to it. A team that owns servers cannot be deleted.",
-    "구성원은 이 팀으로 제한된 서버를 쓸 수 없게 됩니다. 서버를 소유한 팀은 삭제할 수 없습니다.",
+    "Its toolboxes, shared credentials and tokens are erased. Its members lose access to the servers that are limited to it. A team that owns servers cannot be deleted.",
+    "팀의 도구함과 공유 인증 정보, 토큰을 지웁니다. 구성원은 이 팀으로 제한된 서버를 쓸 수 없게 됩니다. 서버를 소유한 팀은 삭제할 수 없습니다.",
   ),
+  toolboxes: localize("Toolboxes", "도구함"),
+  toolboxesHint: localize(
+    "Members use them in chat and at the gateway, with their own credentials or the team's.",
+    "구성원이 채팅과 게이트웨이에서 각자의 인증 정보나 팀의 인증 정보로 사용합니다.",
+  ),
+  noToolboxes: localize("This team has no toolbox", "이 팀에는 도구함이 없습니다"),
+  tokens: localize("Team tokens", "팀 토큰"),
+  tokensHint: localize(
+    "For CI and agents. Each opens one toolbox at the gateway, uses only shared credentials, and outlasts its maker.",
+    "CI와 에이전트용입니다. 게이트웨이에서 도구함 하나를 열고, 공유 인증 정보만 사용하며, 만든 사람이 떠나도 계속 동작합니다.",
+  ),
+  noTokens: localize("This team has no token", "이 팀에는 토큰이 없습니다"),
+  madeBy: localize(
+    (email: string) => `Made by ${email}`,
+    (email) => `만든 사람: ${email}`,
+  ),
+  madeByDeleted: localize("Made by a deleted account", "삭제된 계정이 만듦"),
   servers: localize("Servers", "서버"),
   noServers: localize("This team has no servers to show", "표시할 서버가 없습니다"),
   noServersHint: localize(

@@ -24,6 +24,8 @@ import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { factsOf, readTeamFields, TeamFields } from "./fields.tsx";
 import { Members } from "./members.tsx";
 import { t } from "./messages.ts";
+import { TeamTokens } from "./tokens.tsx";
+import { TeamToolboxes } from "./toolboxes.tsx";
 
 export default function TeamScreen({ slug }: { slug: string }): ReactNode {
   const team = useQuery({
@@ -93,6 +95,8 @@ function TeamPage({ team }: { team: Team }): ReactNode {
     <PageLayout title={team.name} description={factsOf(team).join(" · ")} actions={actions} width="medium">
       {team.ownerCount === 0 && <Notice tone="warn">{t.noOwnerHint}</Notice>}
       <TeamServers team={team} />
+      {team.role && <TeamToolboxes team={team} />}
+      {manages && <TeamTokens team={team} />}
       {manages && <Members team={team} />}
       {manages && (
         <ul className="card">

@@ -14,6 +14,7 @@ import { Notice } from "../../ui/status/notice.tsx";
 import { CopyLine } from "../../ui/text/copy.tsx";
 import { localizeKeyDescription } from "../built-in-text.ts";
 import { t as servers } from "../messages.ts";
+import { ClientFields, readClient } from "./client.tsx";
 import { t } from "./messages.ts";
 
 const AUTH_OPTIONS = (["none", "header", "query", "oauth"] as const).map((value) => ({
@@ -174,9 +175,53 @@ function valueNameOf(list: KeyList, row: string): string {
   return list === "headers" ? `credentials.${row}` : `credentials.${list}.${row}`;
 }
 
-function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): ReactNode {
+type OAuth = Extract<Auth, { type: "oauth" }>;
+
+function OAuthFields(props: AuthFieldsProps): ReactNode {
+  const oauth = props.initial.type === "oauth" ? props.initial : undefined;
+  const initialGrant = oauth?.grantType ?? "authorization_code";
+  const [grantType] = useDraftField("auth.grantType", initialGrant);
+  return (
+    <>
+      <Field label={t.grantType}>
+        <Select name="auth.grantType" defaultValue={initialGrant}>
+          {Object.entries(t.grantTypes).map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {grantType === "client_credentials" ? (
+        <>
+          <p className="text-muted">{t.ownClientHint}</p>
+          <ClientFields />
+          <div className="grid gap-3 sm:grid-cols-2">
+            <TokenFields oauth={oauth} />
+          </div>
+        </>
+      ) : (
+        <SignInFields {...props} oauth={oauth} />
+      )}
+    </>
+  );
+}
+
+function TokenFields({ oauth }: { oauth: OAuth | undefined }): ReactNode {
+  return (
+    <>
+      <Field label={t.tokenEndpoint}>
+        <Input name="auth.tokenEndpoint" type="url" defaultValue={oauth?.tokenEndpoint} />
+      </Field>
+      <Field label={t.scopes} hint={t.scopesHint}>
+        <Input name="auth.scopes" defaultValue={oauth?.scopes?.join(" ")} />
+      </Field>
+    </>
+  );
+}
+
+function SignInFields({ oauth, slug, hasClientSecret }: AuthFieldsProps & { oauth: OAuth | undefined }): ReactNode {
   const { url } = useInstance();
-  const oauth = initial.type === "oauth" ? initial : undefined;
   return (
     <>
       <p className="text-muted">{t.oauthHint}</p>
@@ -194,17 +239,7 @@ function OAuthFields({ initial, slug, hasClientSecret }: AuthFieldsProps): React
         <Field label={t.authorizationEndpoint}>
           <Input name="auth.authorizationEndpoint" type="url" defaultValue={oauth?.authorizationEndpoint} />
         </Field>
-        <Field label={t.tokenEndpoint}>
-          <Input name="auth.tokenEndpoint" type="url" defaultValue={oauth?.tokenEndpoint} />
-        </Field>
-        <Field label={t.scopes} hint={t.scopesHint}>
-          <Input name="auth.scopes" defaultValue={oauth?.scopes?.join(" ")} />
-        </Field>
-        <Field label={t.grantType}>
-          <Select>
-            <option>authorization_code</option>
-          </Select>
-        </Field>
+        <TokenFields oauth={oauth} />
       </div>
       <Field label={t.authorizationParams} hint={t.authorizationParamsHint}>
         <Textarea
@@ -230,7 +265,8 @@ function readPairs(text: string): Record<string, string> {
 
 export function readAuth(field: (name: string) => string): AuthValues {
   const optionalField = (name: string): string | undefined => field(name).trim() || undefined;
-  const values = new Map<string, string>();
+  const takesClient = field("auth.grantType") === "client_credentials";
+  const values = new Map(Object.entries(takesClient ? readClient(field) : {}));
   function readRows(list: KeyList): KeyField[] {
     return field(`auth.${list}`)
       .split(",")
@@ -253,6 +289,7 @@ export function readAuth(field: (name: string) => string): AuthValues {
       return {
         auth: {
           type: "oauth",
+          grantType: takesClient ? "client_credentials" : undefined,
           clientId: optionalField("auth.clientId"),
           clientSecret: optionalField("auth.clientSecret"),
           authorizationEndpoint: optionalField("auth.authorizationEndpoint"),

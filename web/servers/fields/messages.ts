@@ -62,5 +62,21 @@ export const t = {
     "Pin a version if the server's tools fail under the detected one. It applies to every user at once.",
     "감지된 버전에서 도구가 실패하면 버전을 고정하세요. 모든 사용자에게 바로 적용됩니다.",
   ),
+  grantTypes: {
+    authorization_code: localize("Each user signs in (authorization_code)", "사용자가 로그인 (authorization_code)"),
+    client_credentials: localize("No browser (client_credentials)", "브라우저 없음 (client_credentials)"),
+  },
+  ownClientHint: localize(
+    "Each user or team gives a client of their own. Enter yours to list the tools. Leave the token endpoint empty if the provider publishes its metadata.",
+    "사용자나 팀이 각자의 클라이언트를 입력합니다. 도구 목록을 가져오려면 내 클라이언트를 입력해 주세요. 제공자가 메타데이터를 공개하면 토큰 엔드포인트는 비워 두세요.",
+  ),
+  clientProof: localize("How the client proves itself", "클라이언트 인증 방식"),
+  bySecret: localize("Secret", "시크릿"),
+  bySignedJwt: localize("Signed JWT", "서명한 JWT"),
+  privateKey: localize("Private key", "개인 키"),
+  algorithm: localize("Algorithm", "알고리즘"),
+  algorithmHint: localize("Optional. It follows from the key.", "선택 사항입니다. 비워 두면 키에 맞춰 정합니다."),
+  keyId: localize("Key ID", "키 ID"),
+  keyIdHint: localize("Optional. Some providers want it.", "선택 사항입니다. 일부 제공자에서 필요합니다."),
   grantType: localize("Grant type", "그랜트 유형"),
 };

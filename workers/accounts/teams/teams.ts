@@ -1,13 +1,14 @@
-import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, ne, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
 import { z } from "zod";
 import { access, requireAccess } from "../../access/access.ts";
 import type { Principal, UserPrincipal } from "../../access/principal.ts";
 import type { Action } from "../../access/rules.ts";
-import { isAllowed } from "../../access/sql.ts";
+import { isAllowed, isOwnedBy } from "../../access/sql.ts";
 import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import type { NewTeam, Team, TeamChanges } from "../../contract/teams.ts";
+import type { Holdings, NewTeam, Team, TeamChanges } from "../../contract/teams.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { commitBatch, database, isUniqueViolation, retryQuery } from "../../platform/storage/database.ts";
@@ -65,6 +66,21 @@ async function selectTeams(env: Env, principal: UserPrincipal, where: SQL | unde
 export async function listTeams(env: Env, principal: UserPrincipal, query: PageQuery): Promise<Page<Team>> {
   const isAfterCursor = gt(teams.slug, readCursor(query, z.string()) ?? "");
   return toPage(await selectTeams(env, principal, isAfterCursor, query.limit + 1), query, ({ slug }) => slug);
+}
+
+/** Lists a user's teams for an admin who is seeing them off. */
+export async function listTeamsOf(env: Env, userId: string): Promise<Holdings["teams"]> {
+  const own = alias(teamMembers, "own");
+  const otherOwners = countPeople(and(eq(teamMembers.role, "owner"), ne(users.id, userId)));
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ slug: teams.slug, name: teams.name, role: own.role, otherOwners })
+      .from(own)
+      .innerJoin(teams, eq(teams.id, own.teamId))
+      .where(isOwnedBy(own.userId, userId))
+      .orderBy(teams.slug),
+  );
+  return rows.map(({ otherOwners, ...team }) => ({ ...team, lastOwner: team.role === "owner" && otherOwners === 0 }));
 }
 
 export async function seesAnyTeam(env: Env, principal: Principal): Promise<boolean> {

@@ -3,7 +3,14 @@ import type { NewEntry } from "../../audit/entries.ts";
 import type { Key } from "../../contract/keys.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import { logFailure } from "../../platform/errors.ts";
-import { type Consent, refreshTokens, revokeTokens, type Tokens } from "../oauth/tokens.ts";
+import {
+  type Consent,
+  isRenewable,
+  refreshTokens,
+  revokeTokens,
+  type TokenResult,
+  type Tokens,
+} from "../oauth/tokens.ts";
 import {
   type Credential,
   type CredentialRef,
@@ -16,12 +23,14 @@ import { openCredentialStore, type StoredCredential } from "./store.ts";
 
 /**
  * The result of looking up a holder's credential. `refreshed` marks tokens that were issued during this very request, so
- * that another refresh would not help.
+ * that another refresh would not help. `refusedGeneration` is set when the provider has refused the holder's own client.
  */
 export type CredentialLookup =
   | ({ kind: "ready"; generation: number; refreshed: boolean } & Key)
   | { kind: "missing" }
-  | { kind: "failed"; cause: Explanation };
+  | { kind: "failed"; cause: Explanation; refusedGeneration?: number };
+
+type RefreshFailure = Pick<Extract<TokenResult, { tokens?: undefined }>, "cause" | "final">;
 
 /**
  * The Durable Object that owns one holder's credential for one server. Nothing else may change the credential or use its
@@ -30,7 +39,7 @@ export type CredentialLookup =
 export class CredentialObject extends DurableObject<Env> {
   readonly #store = openCredentialStore(this.env, this.ctx.storage);
   /** The token refreshes that are under way, by the access token that each replaces. */
-  readonly #refreshes = new Map<string, Promise<Explanation | null>>();
+  readonly #refreshes = new Map<string, Promise<RefreshFailure | null>>();
 
   /**
    * Replaces the credential's key or its tokens, and keeps the other. Returns false, and stores nothing, when
@@ -58,12 +67,13 @@ export class CredentialObject extends DurableObject<Env> {
     if (!tokens || (generation !== rejected && !isDueForRefresh(credential))) return unchanged;
 
     const isUnusable = () => generation === rejected || Date.now() >= (tokens.expiresAt ?? 0);
-    if (!tokens.refreshToken && !isUnusable()) return unchanged;
+    if (!isRenewable(tokens) && !isUnusable()) return unchanged;
     const failure = await this.#refreshOnce(ref, tokens);
     const newest = await this.#open(ref);
     if (!newest) return { kind: "missing" };
     const refreshed = !failure || !holdsTokens(newest.credential, tokens);
-    if (!refreshed && isUnusable()) return { kind: "failed", cause: failure };
+    if (!refreshed && isUnusable())
+      return { kind: "failed", cause: failure.cause, refusedGeneration: failure.final ? generation : undefined };
     return { kind: "ready", generation: newest.generation, ...secretsToSend(newest.credential), refreshed };
   }
 
@@ -92,7 +102,7 @@ export class CredentialObject extends DurableObject<Env> {
     return entry && credential && { generation: entry.generation, credential };
   }
 
-  #refreshOnce(ref: CredentialRef, tokens: Tokens): Promise<Explanation | null> {
+  #refreshOnce(ref: CredentialRef, tokens: Tokens): Promise<RefreshFailure | null> {
     const { accessToken } = tokens;
     const running =
       this.#refreshes.get(accessToken) ?? this.#refresh(ref, tokens).finally(() => this.#refreshes.delete(accessToken));
@@ -101,12 +111,12 @@ export class CredentialObject extends DurableObject<Env> {
   }
 
   /**
-   * Replaces the tokens, or drops them if they cannot be refreshed. Returns the cause of a transient failure, or
-   * null.
+   * Replaces the tokens, or drops them if they cannot be refreshed. Returns a failure that left them in place, or null.
+   * A holder's own client is never dropped, since it works again once its provider takes it again.
    */
-  async #refresh(ref: CredentialRef, tokens: Tokens): Promise<Explanation | null> {
-    const result = tokens.refreshToken ? await refreshTokens(this.env, tokens, tokens.refreshToken) : null;
-    if (result && !result.tokens && !result.final) return result.cause;
+  async #refresh(ref: CredentialRef, tokens: Tokens): Promise<RefreshFailure | null> {
+    const result = isRenewable(tokens) ? await refreshTokens(this.env, tokens) : null;
+    if (result && !result.tokens && (!result.final || tokens.isClientsOwn)) return result;
     await this.#replaceTokens(ref, tokens, result?.tokens);
     return null;
   }

@@ -12,7 +12,14 @@ import type { Connection, CredentialId } from "../types.ts";
 import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
 import { isRowOf } from "./rows.ts";
 import { type CredentialDestination, credentialScopeOf } from "./scope.ts";
-import { type CredentialRef, credentialKey, isDueForRefresh, secretsToSend, unsealCredential } from "./sealing.ts";
+import {
+  type Credential,
+  type CredentialRef,
+  credentialKey,
+  isDueForRefresh,
+  secretsToSend,
+  unsealCredential,
+} from "./sealing.ts";
 
 /** A holder, a server, and the revision's endpoint and auth settings. A `Connection` is one. */
 export interface CredentialTarget extends CredentialId, CredentialDestination {}
@@ -44,22 +51,21 @@ function credentialRefOf(target: CredentialTarget): CredentialRef {
   return { userId: target.holderId, serverId: target.serverId, audience: credentialScopeOf(target) };
 }
 
-/** Stores the holder's key. Returns false, and keeps nothing, if the server has been removed or deleted. */
-export function storeCredentials(
-  env: Env,
-  actor: Actor,
-  target: NamedTarget,
-  { headers, parameters }: Key,
-): Promise<boolean> {
-  const entry = { ...credentialEntry(actor, "credential.saved", target), detail: "key" };
-  return callCredentialObject(env, target, (stub) =>
-    stub.save(credentialRefOf(target), { headers, parameters }, entry),
-  );
+/**
+ * Stores the holder's key, and the tokens of their client if they gave one. Returns false, and keeps nothing, if the
+ * server has been removed or deleted.
+ */
+export function storeCredentials(env: Env, actor: Actor, target: NamedTarget, { headers, parameters, tokens }: Credential): Promise<boolean> {
+  const entry = { ...credentialEntry(actor, "credential.saved", target), detail: tokens ? "client" : "key" };
+  const changes = { headers, parameters, ...(tokens && { tokens }) };
+  return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), changes, entry));
 }
 
 /** Reads the key that the holder has stored, so that a part of it can be replaced. It holds no tokens. */
 export async function readStoredKey(env: Env, target: CredentialTarget): Promise<Key> {
   const found = await newestCredential(env, target);
+  // A holder whose client is refused must still be able to give another.
+  if (found.kind === "failed" && found.refusedGeneration) return {};
   if (found.kind === "failed") throw apiError("credential_unavailable", { cause: found.cause });
   if (found.kind === "missing") return {};
   return { headers: target.auth.type === "header" ? found.headers : undefined, parameters: found.parameters };

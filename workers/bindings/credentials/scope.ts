@@ -1,5 +1,5 @@
 import type { Auth } from "../../contract/auth.ts";
-import { keyFieldsOf, takesKey } from "../../contract/keys.ts";
+import { keyFieldsOf, takesClient, takesKey } from "../../contract/keys.ts";
 
 /** The part of a revision that says where a credential is sent, and how. */
 export interface CredentialDestination {
@@ -20,5 +20,6 @@ export function credentialScopeOf({ url, auth }: CredentialDestination): string 
     return JSON.stringify([url, "header", ...new Set(headers.map(({ name }) => name.toLowerCase()).sort()), ...query]);
   }
   const oauth = auth.type === "oauth" ? auth : undefined;
+  if (takesClient(auth)) return JSON.stringify([url, "client", oauth?.tokenEndpoint, ...query]);
   return JSON.stringify([url, "oauth", oauth?.clientId, oauth?.authorizationEndpoint, oauth?.tokenEndpoint, ...query]);
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lt } from "drizzle-orm";
 import { commitForUser } from "../../accounts/users.ts";
-import { takesKey } from "../../contract/keys.ts";
+import { takesClient, takesKey } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { removeParameters } from "../../contract/url-keys.ts";
 import { randomToken } from "../../platform/bytes.ts";
@@ -57,7 +57,7 @@ async function openSignIn(
 ): Promise<string> {
   const { callerId, serverId, auth, credential, teamId } = connection;
   if (credential === "shared") requireMayChange(connection);
-  if (takesKey(auth)) {
+  if (takesKey(auth) || takesClient(auth)) {
     throw apiError("takes_key_not_sign_in", { server: connection.name });
   }
   const [challenge, consent] = await Promise.all([findChallenge(env, connection), currentConsent(env, connection)]);

@@ -9,6 +9,7 @@ import { database } from "../../platform/storage/database.ts";
 import type { CredentialDestination } from "../credentials/scope.ts";
 import { clientPins } from "../tables.ts";
 import type { Connection } from "../types.ts";
+import type { SigningKey } from "./client-assertion.ts";
 import type { AuthorizationServer } from "./discovery.ts";
 import { fetchOAuth, type OAuthResponse, providerBusyError } from "./http.ts";
 import { quoteRefusal } from "./replies.ts";
@@ -22,16 +23,19 @@ type AuthMethod = z.infer<typeof AuthMethod>;
  */
 export interface OAuthClient {
   id: string;
-  /** The secret from dynamic client registration. */
+  /** The secret from dynamic client registration, or of a holder's own client. */
   secret?: string;
   /**
    * Set when the server's owner supplied the client. It names the server whose client secret is read for each request,
    * so that the owner can rotate it.
    */
   ownedBy?: CredentialDestination & { serverId: string };
-  method: AuthMethod;
+  /** Set for a holder's own client that signs a JWT in place of sending a secret. */
+  signingKey?: SigningKey;
+  method: AuthMethod | "private_key_jwt";
   /** Set when the provider wants `client_id` in the body even beside HTTP Basic. Others refuse a request with both. */
   repeatsId?: boolean;
+  /** This is empty for a holder's own client, which no browser returns to. */
   redirectUri: string;
   issuer?: string;
   tokenEndpoint: string;

@@ -30,6 +30,13 @@ const ServerMetadata = z.object({
   client_id_metadata_document_supported: Flag,
   authorization_response_iss_parameter_supported: Flag,
 });
+/** A provider that serves only programs has no authorization endpoint. */
+const TokenMetadata = ServerMetadata.pick({
+  issuer: true,
+  token_endpoint: true,
+  token_endpoint_auth_methods_supported: true,
+});
+type TokenMetadata = z.infer<typeof TokenMetadata>;
 type ResourceMetadata = z.infer<typeof ResourceMetadata>;
 type ServerMetadata = z.infer<typeof ServerMetadata>;
 
@@ -57,7 +64,7 @@ export async function discoverAuthorizationServer(
     // supplies the issuer and the revocation endpoint.
     const resource = await fetchResourceMetadata(env, url, wwwAuthenticate, mask).catch(() => null);
     const issuer = resource?.authorization_servers[0] ?? new URL(authorizationEndpoint).origin;
-    const found = await fetchServerMetadata(env, issuer, mask).catch(() => null);
+    const found = await fetchServerMetadata(env, issuer, mask, ServerMetadata).catch(() => null);
     const known = found?.token_endpoint === tokenEndpoint ? found : {};
     return {
       resource,
@@ -76,6 +83,29 @@ export async function discoverAuthorizationServer(
   };
 }
 
+/** Finds where a holder's own client gets its tokens, or throws an `ApiError` that says why it cannot. */
+export async function discoverTokenEndpoint(
+  env: Env,
+  { url, auth }: CredentialDestination,
+  wwwAuthenticate: string | null,
+): Promise<{
+  metadata: Pick<TokenMetadata, "token_endpoint"> & Partial<TokenMetadata>;
+  resource: ResourceMetadata | null;
+}> {
+  const mask = createMask(hiddenInUrl({ url, auth }));
+  const configured = auth.type === "oauth" ? auth.tokenEndpoint : undefined;
+  const unlessConfigured = (error: unknown): null => {
+    if (configured) return null;
+    throw error;
+  };
+  const resource = await fetchResourceMetadata(env, url, wwwAuthenticate, mask).catch(unlessConfigured);
+  const issuer = resource?.authorization_servers[0] ?? new URL(configured ?? url).origin;
+  const found = await fetchServerMetadata(env, issuer, mask, TokenMetadata).catch(unlessConfigured);
+  if (configured && found?.token_endpoint !== configured) return { resource, metadata: { token_endpoint: configured } };
+  if (found) return { resource, metadata: found };
+  throw apiError("token_endpoint_unknown", { issuer: truncate(mask(issuer), 200) });
+}
+
 async function resolveServerMetadata(
   env: Env,
   url: string,
@@ -84,7 +114,7 @@ async function resolveServerMetadata(
 ): Promise<AuthorizationServer["metadata"]> {
   const named = resource?.authorization_servers[0];
   const { origin } = new URL(url);
-  const metadata = await fetchServerMetadata(env, named ?? origin, mask);
+  const metadata = await fetchServerMetadata(env, named ?? origin, mask, ServerMetadata);
   if (metadata?.code_challenge_methods_supported.includes("S256")) return metadata;
   if (metadata) throw metadataError(explain("oauth_pkce_missing", { issuer: truncate(mask(metadata.issuer), 200) }));
   if (named && URL.parse(named)?.origin !== origin)
@@ -122,7 +152,12 @@ async function fetchResourceMetadata(
   throw metadataError(explain("oauth_other_resource", { resource: truncate(mask(metadata.resource), 200) }));
 }
 
-async function fetchServerMetadata(env: Env, issuer: string, mask: Mask): Promise<ServerMetadata | null> {
+async function fetchServerMetadata<Metadata extends TokenMetadata>(
+  env: Env,
+  issuer: string,
+  mask: Mask,
+  schema: z.ZodType<Metadata>,
+): Promise<Metadata | null> {
   if (!/^https?:/i.test(issuer) || !URL.canParse(issuer)) throw metadataError(explain("oauth_issuer_not_url"));
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
@@ -131,7 +166,7 @@ async function fetchServerMetadata(env: Env, issuer: string, mask: Mask): Promis
     `${origin}/.well-known/openid-configuration${path}`,
     `${origin}${path}/.well-known/openid-configuration`,
   ];
-  const metadata = await fetchFirstDocument(env, urls, ServerMetadata);
+  const metadata = await fetchFirstDocument(env, urls, schema);
   if (!metadata || metadata.issuer.replace(/\/$/, "") === issuer.replace(/\/$/, "")) return metadata;
   throw metadataError(
     explain("oauth_other_issuer", { issuer: truncate(mask(issuer), 200), other: truncate(mask(metadata.issuer), 200) }),

@@ -2,6 +2,7 @@ import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { encodeBase64 } from "../../platform/bytes.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
 import { readClientSecret } from "../../registry/registration/client-secrets.ts";
+import { signAssertion } from "./client-assertion.ts";
 import type { OAuthClient } from "./clients.ts";
 import { fetchOAuth, type OAuthResponse } from "./http.ts";
 import { quoteRefusal, readErrorCode, readIssuedTokens } from "./replies.ts";
@@ -23,6 +24,8 @@ export interface Consent {
 export interface Tokens extends Consent {
   accessToken: string;
   refreshToken?: string;
+  /** Set when the client got the tokens by `client_credentials`, and so can get new ones by itself. */
+  isClientsOwn?: boolean;
   refreshAt?: number;
   expiresAt?: number;
 }
@@ -48,9 +51,29 @@ export function exchangeCode(
   );
 }
 
-/** A refusal gives only its error code. It may reach a model, and the provider's words could hold any earlier token. */
-export function refreshTokens(env: Env, consent: Consent, refreshToken: string): Promise<TokenResult> {
-  return requestTokens(env, consent, { grant_type: "refresh_token", refresh_token: refreshToken }, () => "");
+/** Gets a client's first tokens by `client_credentials`. A refusal quotes the provider, as that of a code does. */
+export function requestClientTokens(env: Env, consent: Consent, otherSecrets: string[]): Promise<TokenResult> {
+  return requestTokens(env, consent, clientGrantOf(consent), ({ fields }, { id, secret }) =>
+    quoteRefusal(fields, [secret, secret && basicCredentials(id, secret), ...otherSecrets]),
+  );
+}
+
+function clientGrantOf({ scopes }: Consent): Record<string, string> {
+  return { grant_type: "client_credentials", ...(scopes.length > 0 && { scope: scopes.join(" ") }) };
+}
+
+export function isRenewable({ refreshToken, isClientsOwn }: Tokens): boolean {
+  return Boolean(refreshToken || isClientsOwn);
+}
+
+/**
+ * Gets tokens in place of renewable ones. A refusal gives only its error code. It may reach a model, and the provider's
+ * words could hold any earlier token.
+ */
+export function refreshTokens(env: Env, tokens: Tokens): Promise<TokenResult> {
+  const { isClientsOwn, refreshToken = "" } = tokens;
+  const grant = isClientsOwn ? clientGrantOf(tokens) : { grant_type: "refresh_token", refresh_token: refreshToken };
+  return requestTokens(env, tokens, grant, () => "");
 }
 
 /** Revokes the tokens, if the provider has a revocation endpoint. It never rejects: Madang has already erased them. */
@@ -89,6 +112,7 @@ async function requestTokens(
       resource,
       accessToken: issued.accessToken,
       refreshToken: issued.refreshToken ?? grant.refresh_token,
+      ...(grant.grant_type === "client_credentials" && { isClientsOwn: true }),
       expiresAt: lifetime && sentAt + lifetime,
       refreshAt: lifetime && sentAt + lifetime - Math.min(REFRESH_AHEAD_MS, lifetime / 4),
     },
@@ -97,7 +121,7 @@ async function requestTokens(
 
 interface TokenAttempt {
   response: OAuthResponse;
-  /** The client with its secret, and with the way in which it authenticated. */
+  /** The client with its secret or its signed assertion, and with the way in which it authenticated. */
   sentAs: OAuthClient;
 }
 
@@ -110,6 +134,16 @@ async function postByEachMethod(env: Env, client: OAuthClient, fields: Record<st
     sentAs,
     response: await post(env, client.tokenEndpoint, sentAs, fields),
   });
+  const { id, signingKey, issuer, tokenEndpoint } = client;
+  if (signingKey) {
+    // Providers differ in whether an assertion's audience is their issuer or their token endpoint.
+    const sendFor = async (audience: string) =>
+      send({ ...client, secret: await signAssertion(signingKey, id, audience) });
+    const attempt = await sendFor(issuer ?? tokenEndpoint);
+    if (!issuer || attempt.response.fields?.error === "invalid_scope" || !mayBeWrongMethod(attempt.response))
+      return attempt;
+    return sendFor(tokenEndpoint);
+  }
   const first = await send(client);
   if (!client.secret || !mayBeWrongMethod(first.response)) return first;
   const wasInBody = client.method === "client_secret_post";
@@ -160,6 +194,10 @@ function post(
   } else {
     body.set("client_id", id);
     if (secret && method === "client_secret_post") body.set("client_secret", secret);
+    if (secret && method === "private_key_jwt") {
+      body.set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
+      body.set("client_assertion", secret);
+    }
   }
   return fetchOAuth(env, url, { method: "POST", headers, body: body.toString() });
 }

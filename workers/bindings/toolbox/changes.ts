@@ -1,11 +1,11 @@
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
 import { commitForUser } from "../../accounts/users.ts";
 import { type Actor, auditStatement, type Fact, IF_CHANGED, type NewEntry } from "../../audit/entries.ts";
-import { type Key, keyFieldsOf, namesIn } from "../../contract/keys.ts";
+import { keyFieldsOf, namesIn, takesClient } from "../../contract/keys.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Binding, CredentialMode, ItemChanges } from "../../contract/toolbox.ts";
 import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
-import { isWithinRateLimit } from "../../platform/rate-limits.ts";
+import { enforceRateLimit, isWithinRateLimit } from "../../platform/rate-limits.ts";
 import {
   commitBatch,
   database,
@@ -13,9 +13,9 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
-import { assembleKey } from "../../registry/registration/declared-auth.ts";
 import { serverExists, serverIdOfSlug } from "../../registry/visibility.ts";
 import { requireConnection } from "../connections.ts";
+import { assembleCredential } from "../credentials/assembly.ts";
 import {
   type CredentialTarget,
   credentialEntry,
@@ -33,6 +33,7 @@ import {
   isSignInFor,
   recordStorer,
 } from "../credentials/rows.ts";
+import { type Credential, secretsToSend } from "../credentials/sealing.ts";
 import { tryKey } from "../refresh.ts";
 import { credentials, signIns, toolboxItems } from "../tables.ts";
 import type { Connection, CredentialId } from "../types.ts";
@@ -92,7 +93,7 @@ export async function addItemWithKey(
   env: Env,
   actor: Actor,
   item: ItemRef & CredentialTarget,
-  key: Key,
+  key: Credential,
   statements: Statement[] = [],
 ): Promise<void> {
   await addItem(env, actor, item, [...statements, createEmptyRowStatement(env, item)]);
@@ -120,9 +121,10 @@ export async function putItem(
   const holderId = credential === "shared" ? toolbox.teamId : toolbox.callerId;
   if (holderId === null) throw invalidField("credential", "shared_needs_team_toolbox");
   const connection = { ...found, credential, holderId };
-  const { auth } = connection;
+  const { url, auth } = connection;
+  if (given && takesClient(auth)) await enforceRateLimit(env, "inspections", `keys:${toolbox.callerId}`);
   const stored = given && keyFieldsOf(auth).parameters.length > 0 ? await readStoredKey(env, connection) : undefined;
-  const key = given && assembleKey({ auth, credentials: given }, stored);
+  const key = given && (await assembleCredential(env, { url, auth, credentials: given }, stored));
   if (Object.values({ ...before?.tools, ...settings.tools }).filter(Boolean).length > MAX_RULES) {
     throw invalidField("tools", "too_many_rules", { limit: MAX_RULES });
   }
@@ -131,7 +133,7 @@ export async function putItem(
   else await commitForUser(env, toolbox.callerId, [createDefaultToolboxStatement(env, toolbox.callerId)]);
   const item = await requireAddedItem(env, connection);
   if (settings.enabled && !item.enabled) await requireRoomToEnable(env, toolbox);
-  if (!key || namesIn(key).length === 0) return item;
+  if (!key || namesIn(secretsToSend(key)).length === 0) return item;
   await storeCredentials(env, actor, connection, key);
   await recordStorer(env, connection);
   // Trying a key contacts its server, so it has a rate limit. A key past the limit is stored, and stays untried.

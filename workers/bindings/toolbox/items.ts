@@ -1,6 +1,6 @@
 import { and, eq, inArray, not } from "drizzle-orm";
 import { userRefOf } from "../../accounts/users.ts";
-import { isComplete, keyFieldsOf, needsCredential } from "../../contract/keys.ts";
+import { isComplete, keyFieldsOf, needsCredential, takesClient } from "../../contract/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Binding, Unavailability } from "../../contract/toolbox.ts";
 import type { Toolbox } from "../../contract/toolboxes.ts";
@@ -111,7 +111,7 @@ export async function exportToolboxes(env: Env, userId: string): Promise<Exporte
 function authOf(
   credential: Omit<typeof credentials.$inferSelect, "holderId" | "serverId" | "storedBy">,
   destination: CredentialDestination,
-): Pick<Binding, "auth" | "verdict" | "authType" | "headers" | "parameters"> {
+): Pick<Binding, "auth" | "verdict" | "authType" | "takesClient" | "headers" | "parameters"> {
   const { auth } = destination;
   const { generation, names, verdict } = credential;
   const scope = credentialScopeOf(destination);
@@ -121,6 +121,7 @@ function authOf(
     auth: isHeld || !(usesSignIn || needsCredential(auth)) ? "ready" : "required",
     verdict: isHeld ? verdictOf({ auth, verdict }, generation) : null,
     authType: usesSignIn ? "oauth" : auth.type,
+    takesClient: takesClient(auth),
     ...keyFieldsOf(auth),
   };
 }

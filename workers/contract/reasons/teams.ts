@@ -92,6 +92,11 @@ export const TEAM_REASONS = {
       "{{team}} 팀의 소유자가 인증 정보를 공유하면 쓸 수 있습니다.",
     ],
   },
+  shared_credential_not_found: {
+    code: "not_found",
+    en: ["This team shares no credential for {{slug}}."],
+    ko: ["이 팀에는 {{slug}} 서버의 공유 인증 정보가 없습니다."],
+  },
   toolbox_of_other_team: { en: ["Name a toolbox of the team {{team}}"], ko: ["{{team}} 팀의 도구함을 지정해 주세요."] },
   too_many_team_tokens: {
     code: "conflict",

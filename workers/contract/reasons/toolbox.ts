@@ -141,6 +141,65 @@ export const TOOLBOX_REASONS = {
     ko: ["인증 정보가 준비되지 않았습니다. {{cause}}"],
   },
 
+  // A holder's own OAuth client, for the grant type `client_credentials`.
+  client_required: {
+    code: "auth_required",
+    en: ["{{server}} needs a client id, with its secret or private key.", "Enter them in your toolbox."],
+    ko: ["{{server}} 서버를 쓰려면 클라이언트 ID와 그 시크릿 또는 개인 키가 필요합니다.", "도구함에서 입력해 주세요."],
+  },
+  client_credentials_refused: {
+    code: "auth_rejected",
+    en: ["The client was refused. {{cause}}", "Check its id and its secret or private key, and enter them again."],
+    ko: [
+      "클라이언트가 거부되었습니다. {{cause}}",
+      "클라이언트 ID와 시크릿 또는 개인 키를 확인한 뒤 다시 입력해 주세요.",
+    ],
+  },
+  client_not_tried: {
+    code: "unreachable",
+    en: ["The client could not be tried, and was not saved. {{cause}}", "Try again in a moment."],
+    ko: ["클라이언트를 시험해 보지 못해 저장하지 않았습니다. {{cause}}", "잠시 후 다시 시도해 주세요."],
+  },
+  client_token_refused: {
+    code: "auth_rejected",
+    en: [
+      "{{server}} refused the token that the client was given (HTTP {{status}}).",
+      "Check at the provider that the client has this server's scopes, and enter it again.",
+    ],
+    ko: [
+      "{{server}} 서버가 클라이언트에 발급된 토큰을 거부했습니다(HTTP {{status}}).",
+      "제공자에서 클라이언트에 이 서버의 스코프가 있는지 확인한 뒤 다시 입력해 주세요.",
+    ],
+  },
+  token_endpoint_unknown: {
+    code: "protocol_error",
+    en: ["{{issuer}} publishes no OAuth metadata.", "The server's owner can enter the token endpoint in its settings."],
+    ko: [
+      "{{issuer}} 제공자가 OAuth 메타데이터를 공개하지 않습니다.",
+      "서버 소유자가 서버 설정에 토큰 엔드포인트를 입력하면 됩니다.",
+    ],
+  },
+  client_incomplete: {
+    en: ["Give clientId, with either clientSecret or privateKey"],
+    ko: ["클라이언트 ID와 함께 시크릿이나 개인 키 중 하나만 입력해 주세요."],
+  },
+  client_field_unknown: {
+    en: ["A client has no {{name}}. It has clientId, with either clientSecret or privateKey"],
+    ko: ["클라이언트에는 {{name}} 항목이 없습니다. 클라이언트 ID와 함께 시크릿이나 개인 키를 입력해 주세요."],
+  },
+  client_goes_in_credentials: {
+    en: ["With client_credentials, each user or team gives its own client in credentials"],
+    ko: ["client_credentials에서는 사용자나 팀이 각자의 클라이언트를 인증 정보로 입력합니다."],
+  },
+  private_key_unreadable: {
+    en: ["Give an RSA, P-256, P-384, P-521 or Ed25519 private key in PEM, without a passphrase"],
+    ko: ["암호가 걸리지 않은 PEM 형식의 RSA, P-256, P-384, P-521 또는 Ed25519 개인 키를 입력해 주세요."],
+  },
+  algorithm_does_not_fit: {
+    en: ["This key signs with {{algorithms}}"],
+    ko: ["이 키로 쓸 수 있는 알고리즘: {{algorithms}}"],
+  },
+
   // Signing in to a server by OAuth.
   takes_key_not_sign_in: {
     code: "conflict",

@@ -3,6 +3,7 @@ import { Server, ServerSummary } from "../servers.ts";
 import {
   AccessExplanation,
   AccessQuery,
+  Holdings,
   IssuedTeamToken,
   NewTeam,
   NewTeamMember,
@@ -75,6 +76,15 @@ export const TEAM_ROUTES = {
     response: pageOf(TeamToken),
   },
   "DELETE /teams/{team}/tokens/{id}": { summary: "Revoke a team's token", access: "user" },
+  "DELETE /teams/{team}/credentials/{slug}": {
+    summary: "Erase the credential that a team shares for a server",
+    access: "user",
+  },
+  "GET /users/{id}/holdings": {
+    summary: "List all that a person owns, or has made for a team",
+    access: "admin",
+    response: Holdings,
+  },
   "POST /servers/{slug}/transfer": {
     summary: "Give a server to a team, or as an admin to a person",
     access: "user",

@@ -11,15 +11,21 @@ import { toRevision } from "../revisions/revision-history.ts";
 import { isLatestRevision, loadRevision } from "../revisions/revisions.ts";
 import { reviewLog, reviews, revisions, servers, trials } from "../tables.ts";
 import { serverExists } from "../visibility.ts";
+import { maskRevision } from "./masking.ts";
 
 /** Lists the servers that a user or a team owns. */
 export async function listServersOf(env: Env, ownerId: string) {
   const rows = await database(env)
-    .select({ id: servers.id, status: servers.status, url: revisions.url })
+    .select({ id: servers.id, slug: servers.slug, status: servers.status, name: revisions.name, url: revisions.url })
     .from(servers)
     .innerJoin(revisions, isLatestRevision)
-    .where(isOwnedBy(servers.ownerId, ownerId));
-  return rows.map(({ url, ...server }) => ({ ...server, isLinked: isLinkUrl(url) }));
+    .where(isOwnedBy(servers.ownerId, ownerId))
+    .orderBy(servers.slug);
+  return rows.map(({ url, name, ...server }) => ({
+    ...server,
+    name: maskRevision({ name, url }).name,
+    isLinked: isLinkUrl(url),
+  }));
 }
 
 export function ownsServers(ownerId: string): SQL {

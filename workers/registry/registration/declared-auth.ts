@@ -1,5 +1,12 @@
-import { type Auth, type AuthInput, type Credentials, HeaderName, type KeyField } from "../../contract/auth.ts";
-import { type Key, keyFieldsOf, missingFields, namesIn, withParameters } from "../../contract/keys.ts";
+import {
+  type Auth,
+  type AuthInput,
+  type Credentials,
+  HeaderName,
+  isHeaderValue,
+  type KeyField,
+} from "../../contract/auth.ts";
+import { type Key, keyFieldsOf, missingFields, namesIn, takesClient, withParameters } from "../../contract/keys.ts";
 import { MAX_KEY_FIELDS } from "../../contract/limits.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { NewServer, Snapshot } from "../../contract/servers.ts";
@@ -97,6 +104,8 @@ export function assembleKey(
   if (declared.length === 0) {
     throw invalidField("credentials", auth.type === "oauth" ? "takes_sign_in_not_headers" : "takes_no_headers");
   }
+  // The schema lets this one name have line breaks, for an OAuth client.
+  if (!isHeaderValue(credentials.privateKey ?? "")) throw invalidField("credentials.privateKey", "bad_header_value");
   const faults: Explanation[] = [];
   for (const [lower, [name = "", repeat]] of Map.groupBy(Object.keys(credentials), (name) => name.toLowerCase())) {
     const known = declared.find((field) => field.name.toLowerCase() === lower);
@@ -125,6 +134,8 @@ function splitAuth(input: AuthInput, rules: AddressRules): Pick<DeclaredAuth, "a
   if (input.type === "none" || input.type === "query") return { auth: input };
   if (input.type === "header") return { auth: validateHeaders("auth.headers", input.headers) };
   const { clientSecret, ...auth } = input;
+  if (takesClient(auth) && (auth.clientId || clientSecret))
+    throw invalidField("auth.clientId", "client_goes_in_credentials");
   if (clientSecret && !auth.clientId) throw invalidField("auth.clientId", "client_id_required");
   for (const field of ["authorizationEndpoint", "tokenEndpoint"] as const) {
     const address = auth[field]?.trim();
@@ -155,7 +166,8 @@ function validateAuthorizationParams(params: Record<string, string> = {}): Recor
 function inferAuth(credentials: Credentials = {}, current: Auth | undefined): Auth | undefined {
   const parameters = keyFieldsOf(current).parameters.map(({ name }) => name.toLowerCase());
   const names = Object.keys(credentials).filter((name) => !parameters.includes(name.toLowerCase()));
-  if (names.length === 0 || current?.type === "header") return current?.type === "none" ? undefined : current;
+  if (names.length === 0 || current?.type === "header" || takesClient(current))
+    return current?.type === "none" ? undefined : current;
   return validateHeaders(
     "credentials",
     names.map((name) => ({ name, description: "" })),

@@ -1,7 +1,15 @@
 import type { Auth } from "../../contract/auth.ts";
 import { CHAT_CAPABILITIES } from "../../contract/capabilities.ts";
 import type { Inspection, NewInspection, ServerInfo } from "../../contract/inspections.ts";
-import { isComplete, type Key, keyFieldsOf, namesIn, takesKey, withParameters } from "../../contract/keys.ts";
+import {
+  isComplete,
+  type Key,
+  keyFieldsOf,
+  namesIn,
+  takesClient,
+  takesKey,
+  withParameters,
+} from "../../contract/keys.ts";
 import { detectAuth } from "../../mcp/inspection/detect-auth.ts";
 import { type InspectionOptions, type InspectionResult, inspect, SIGN_IN_FIRST } from "../../mcp/inspection/inspect.ts";
 import type { ListedParts } from "../../mcp/inspection/parts.ts";
@@ -11,7 +19,7 @@ import { createEndpoint, toPublicUrl, toStoredUrl } from "../endpoint.ts";
 import type { HealthObservation } from "../health/health.ts";
 import type { RevisionContent } from "../revisions/revisions.ts";
 import { hashOffer, pickParts, type ServerOffer } from "../revisions/snapshots.ts";
-import { assembleKey, type DeclaredAuth, parseDeclaredAuth } from "./declared-auth.ts";
+import { type DeclaredAuth, parseDeclaredAuth } from "./declared-auth.ts";
 
 /** Inspects the server at a stored URL, declaring `capabilities`. A problem is part of the answer, and is not thrown. */
 export async function inspectServer(
@@ -48,13 +56,17 @@ async function inspectForOwner(env: Env, target: InspectionTarget): Promise<Insp
   return { ...inspected, auth: withParameters(detected, parameters), problem: SIGN_IN_FIRST };
 }
 
-/** Inspects a URL that a user typed, and checks its tools, without registering anything. */
-export async function inspectUrl(env: Env, input: NewInspection): Promise<Inspection> {
-  const named = keyFieldsOf(input.auth).parameters.length > 0 ? input.auth : undefined;
+/** Inspects a URL that a user typed, and checks its tools, without registering anything. `keyFor` gives what to send it. */
+export async function inspectUrl(
+  env: Env,
+  input: NewInspection,
+  keyFor: (declared: DeclaredAuth) => Promise<Key>,
+): Promise<Inspection> {
+  const named = keyFieldsOf(input.auth).parameters.length > 0 || takesClient(input.auth) ? input.auth : undefined;
   const declared = parseDeclaredAuth(env, { ...input, url: toStoredUrl(env, input.url), auth: named });
   const inspected = await inspectForOwner(env, {
     ...declared,
-    key: assembleKey(declared),
+    key: await keyFor(declared),
     pinnedProtocol: input.pinnedProtocol,
   });
   const { ok, problem, stages, protocol, serverInfo, instructions, alternativeAuth, tools } = inspected;

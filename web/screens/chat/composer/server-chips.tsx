@@ -6,7 +6,7 @@ import type { Binding, CheckedBinding } from "../../../../workers/contract/toolb
 import { invalidate, queryClient } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { useEditableBinding, useToolbox } from "../../../api/toolbox.ts";
-import { chooseToolbox, useToolboxId } from "../../../api/toolboxes.ts";
+import { chooseToolbox, useMayChangeToolbox, useToolboxId } from "../../../api/toolboxes.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { useErrorText } from "../../../i18n/errors.ts";
 import { ConnectDialog } from "../../../servers/connect.tsx";
@@ -135,6 +135,7 @@ function getChipState({ binding, check, named }: ChipProps): ChipState {
 function Chip(props: ChipProps): ReactNode {
   const { named } = props;
   const toolboxId = useToolboxId();
+  const mayChange = useMayChangeToolbox();
   const [binding, change] = useEditableBinding(props.binding);
   const [connecting, setConnecting] = useState(false);
   const { icon: Icon, look, note, title } = getChipState({ ...props, binding });
@@ -160,7 +161,7 @@ function Chip(props: ChipProps): ReactNode {
       </>
     );
   }
-  if (named || binding.unavailable) {
+  if (named || binding.unavailable || !mayChange) {
     return (
       <Link
         href={binding.unavailable ? "/settings" : listingPath(binding.server)}

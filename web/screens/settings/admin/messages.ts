@@ -47,8 +47,8 @@ export const t = {
     (name) => `${name} 님을 비활성화할까요?`,
   ),
   deactivateHint: localize(
-    "Their sessions, tokens, clients and links stop working at once. Their data and their published servers stay.",
-    "세션, 토큰, 클라이언트, 링크가 즉시 차단됩니다. 데이터와 게시한 서버는 그대로 남습니다.",
+    "Their sessions, tokens, clients and links stop working at once. Their data, their published servers and what they made for a team stay.",
+    "세션, 토큰, 클라이언트, 링크가 즉시 차단됩니다. 데이터와 게시한 서버, 팀을 위해 만든 것은 그대로 남습니다.",
   ),
   activate: localize("Activate", "활성화"),
   activateTitle: localize(
@@ -65,10 +65,44 @@ export const t = {
     (name) => `${name} 님을 삭제할까요?`,
   ),
   deleteHint: localize(
-    "Their dialogues, keys and tokens are deleted for good. Their servers go to the new owner, except linked ones.",
-    "대화, 키, 토큰이 영구히 삭제됩니다. 링크한 서버를 제외한 서버는 새 소유자에게 넘어갑니다.",
+    "Their dialogues, keys and tokens are deleted for good. Their servers go to the new owner, except linked ones. Team tokens and shared credentials go on working.",
+    "대화, 키, 토큰이 영구히 삭제됩니다. 링크한 서버를 제외한 서버는 새 소유자에게 넘어갑니다. 팀 토큰과 공유 인증 정보는 계속 동작합니다.",
   ),
   deleteServers: localize("Nobody: delete their unpublished servers", "없음: 게시되지 않은 서버 삭제"),
+  holdings: localize("Holdings", "보유 항목"),
+  holdingsHint: localize(
+    "All that this person owns, or has made for a team. Hand it over or revoke it before you delete them.",
+    "이 사용자가 소유하거나 팀을 위해 만든 모든 것입니다. 삭제하기 전에 넘겨주거나 폐기하세요.",
+  ),
+  allPeople: localize("All people", "모든 사용자"),
+  none: localize("None", "없음"),
+  servers: localize("Servers", "서버"),
+  linked: localize(
+    "Linked from their own machine, so it cannot be transferred",
+    "개인 컴퓨터에서 링크한 서버여서 이전할 수 없습니다",
+  ),
+  lastOwner: localize("Its last owner", "마지막 소유자"),
+  nameOwner: localize("Name another owner", "다른 소유자 지정"),
+  madeTokens: localize("Team tokens that they made", "이 사용자가 만든 팀 토큰"),
+  madeTokensHint: localize(
+    "These belong to their teams and go on working. Revoke one that this person may have kept a copy of.",
+    "팀의 것이어서 계속 동작합니다. 이 사용자가 사본을 가지고 있을 수 있는 토큰은 폐기하세요.",
+  ),
+  storedCredentials: localize("Shared credentials that they stored", "이 사용자가 저장한 공유 인증 정보"),
+  storedCredentialsHint: localize(
+    "These go on working too, unless they are of this person's own account at the server. A team's owner can replace them.",
+    "서버에 있는 이 사용자의 개인 계정에 묶인 것이 아니라면 계속 동작합니다. 팀 소유자가 교체할 수 있습니다.",
+  ),
+  personal: localize("For their own use", "개인용 항목"),
+  personalHint: localize(
+    "Nobody else can see or take over these. Deactivating stops them, and deleting erases them.",
+    "다른 사람이 보거나 넘겨받을 수 없습니다. 비활성화하면 멈추고, 삭제하면 지워집니다.",
+  ),
+  counted: {
+    toolboxes: localize("Toolboxes", "도구함"),
+    tokens: localize("API tokens", "API 토큰"),
+    clients: localize("Gateway clients", "게이트웨이 클라이언트"),
+  },
 
   invitations: settings.invitations,
   invitationsHint: localize(

@@ -7,8 +7,14 @@ import { NewOwnerFields, readNewOwner } from "../../../teams/owner-fields.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
 import { t } from "./messages.ts";
 
+interface OffboardingButtonsProps {
+  member: Member;
+  /** Called once the person is deleted, before anything is fetched again. */
+  onDeleted?: () => void;
+}
+
 /** Deactivates a person. Deleting them is offered only after that, since it cannot be undone. */
-export function OffboardingButtons({ member: { id, name, active } }: { member: Member }): ReactNode {
+export function OffboardingButtons({ member: { id, name, active }, onDeleted }: OffboardingButtonsProps): ReactNode {
   const teams = useTeams();
   const params = { id };
 
@@ -19,7 +25,7 @@ export function OffboardingButtons({ member: { id, name, active } }: { member: M
   function remove(field: (name: string) => string): Promise<unknown> {
     const { team, email } = readNewOwner(field);
     return invalidateAfter(
-      callApi("DELETE /users/{id}", { params, query: { transferTo: team ?? email } }),
+      callApi("DELETE /users/{id}", { params, query: { transferTo: team ?? email } }).then(() => onDeleted?.()),
       "/users",
       "/usage",
       ...TEAM_COLLECTIONS,

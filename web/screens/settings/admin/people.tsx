@@ -6,6 +6,7 @@ import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
 import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
+import { useSearchParam } from "../../../app/use-search-param.ts";
 import { formatNumber, formatRelative, formatTime } from "../../../i18n/format.ts";
 import { t as teams } from "../../../teams/messages.ts";
 import { DeactivatedBadge } from "../../../teams/person.tsx";
@@ -21,12 +22,18 @@ import { Badge, ErrorNotice } from "../../../ui/status/notice.tsx";
 import { EmptyState, QueryView, ShowMore } from "../../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../../ui/text/one-time-secret.tsx";
 import { ROLES } from "../messages.ts";
+import { PersonHoldings } from "./holdings.tsx";
 import { t } from "./messages.ts";
 import { OffboardingButtons } from "./offboarding.tsx";
 
 const ROLE_ORDER: Role[] = ["user", "reviewer", "admin"];
 
 export default function People(): ReactNode {
+  const [person] = useSearchParam("person");
+  return person ? <PersonHoldings key={person} id={person} /> : <PeopleList />;
+}
+
+function PeopleList(): ReactNode {
   const [search, setSearch] = useState("");
   const people = usePagedList("/users", "GET /users", { query: { q: useDebounced(search.trim()) } });
   return (
@@ -109,6 +116,9 @@ function MemberRow({ member }: { member: Member }): ReactNode {
           </Field>
         )}
       </ConfirmButton>
+      <Link href={`/settings/people?person=${id}`} className={buttonClass({ size: "small" })}>
+        {t.holdings}
+      </Link>
       {id !== user?.id && <OffboardingButtons member={member} />}
     </>
   );

@@ -20,7 +20,7 @@ export function GatewayOptions({ toolbox }: { toolbox: Toolbox }): ReactNode {
       invalidateAfter(callApi("PATCH /toolboxes/{toolbox}", { params: { toolbox: toolbox.id }, body }), "/toolboxes"),
   );
   return (
-    <div className="card divide-y">
+    <fieldset disabled={!toolbox.mayChange} className="card divide-y">
       <Option title={t.approver} hint={t.approverHint}>
         <SegmentedControl
           label={t.approver}
@@ -35,7 +35,7 @@ export function GatewayOptions({ toolbox }: { toolbox: Toolbox }): ReactNode {
       <Option title={t.oneServer} hint={t.oneServerHint}>
         <code className="text-xs break-all">{useInstance().url + gatewayPath(toolbox.id, "<slug>")}</code>
       </Option>
-    </div>
+    </fieldset>
   );
 }
 

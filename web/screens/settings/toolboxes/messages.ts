@@ -8,6 +8,10 @@ export const toolboxes = {
     "It has its own servers, rules and gateway URL. Your keys and sign-ins work in all of your toolboxes.",
     "서버와 규칙, 게이트웨이 URL을 따로 가집니다. 키와 로그인은 내 모든 도구함에서 함께 씁니다.",
   ),
+  createForTeamHint: localize(
+    "The team's owners choose its servers and rules, and its members use it.",
+    "팀 소유자가 서버와 규칙을 정하고, 구성원이 사용합니다.",
+  ),
   slug: localize("Slug", "슬러그"),
   slugHint: localize(
     (url: string) => `It never changes, because it is part of the URL: ${url}`,
@@ -29,6 +33,41 @@ export const toolboxes = {
   deleteHint: localize(
     "Its rules are erased, and its tokens and clients stop working at once. Your credentials are erased for servers that no other toolbox has. Its dialogues stay, and go on once you give them another toolbox.",
     "규칙을 지우고, 이 도구함의 토큰과 클라이언트를 즉시 폐기합니다. 다른 도구함에 없는 서버의 인증 정보도 지웁니다. 대화는 남으며, 다른 도구함을 선택하면 이어 갈 수 있습니다.",
+  ),
+  deleteForTeamHint: localize(
+    "Its rules are erased, and the tokens and clients of the team and its members stop working at once. Shared credentials are erased for servers that no other toolbox of the team has.",
+    "규칙을 지우고, 팀과 구성원이 이 도구함에 쓰던 토큰과 클라이언트를 즉시 폐기합니다. 팀의 다른 도구함에 없는 서버의 공유 인증 정보도 지웁니다.",
+  ),
+};
+
+export const sharing = {
+  credential: localize("Whose credential", "사용할 인증 정보"),
+  modes: { own: localize("Each member's own", "구성원 각자의 것"), shared: localize("Shared by the team", "팀 공유") },
+  facts: {
+    own: localize("Each member's own credential", "구성원 각자의 인증 정보"),
+    shared: localize("Shared credential", "공유 인증 정보"),
+  },
+  hints: {
+    own: localize(
+      "Each member connects for themselves. The team's tokens have no credential.",
+      "구성원이 각자 연결합니다. 팀 토큰에는 인증 정보가 없습니다.",
+    ),
+    shared: localize(
+      "Members and the team's tokens use one credential, which an owner connects and nobody can read.",
+      "소유자가 연결한 인증 정보 하나를 구성원과 팀 토큰이 함께 씁니다. 그 값은 아무도 볼 수 없습니다.",
+    ),
+  },
+  storedBy: localize(
+    (email: string) => `Stored by ${email}`,
+    (email) => `저장한 사람: ${email}`,
+  ),
+  disconnectHint: localize(
+    "The team's credential is erased. No member or token can use this server through it until an owner connects again.",
+    "팀의 인증 정보를 지웁니다. 소유자가 다시 연결할 때까지 구성원과 팀 토큰 모두 이 인증 정보로 서버를 쓸 수 없습니다.",
+  ),
+  removeHint: localize(
+    "The whole team loses it here, with its rules. A shared credential is erased, unless another toolbox of the team has the server.",
+    "팀 전체의 도구함에서 규칙과 함께 빠집니다. 팀의 다른 도구함에 이 서버가 없으면 공유 인증 정보도 지웁니다.",
   ),
 };
 

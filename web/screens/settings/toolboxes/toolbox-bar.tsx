@@ -9,6 +9,7 @@ import { invalidateAfter } from "../../../api/invalidation.ts";
 import { useInstance } from "../../../api/session.ts";
 import { chooseToolbox, useHasSeveralToolboxes, useToolboxes, useToolboxSettings } from "../../../api/toolboxes.ts";
 import { ToolboxPicker, toolboxNameOf } from "../../../servers/toolbox-picker.tsx";
+import { OwnerField } from "../../../teams/owner-fields.tsx";
 import { Button, buttonClass } from "../../../ui/button.tsx";
 import { useDraft } from "../../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../../ui/forms/field.tsx";
@@ -30,8 +31,8 @@ export function ToolboxBar(): ReactNode {
         <Network />
         {t.connect}
       </Link>
-      <RenameButton toolbox={toolbox} />
-      {toolbox.id !== DEFAULT_TOOLBOX && <DeleteButton toolbox={toolbox} />}
+      {toolbox.mayChange && <RenameButton toolbox={toolbox} />}
+      {toolbox.mayChange && toolbox.id !== DEFAULT_TOOLBOX && <DeleteButton toolbox={toolbox} />}
       <Button icon={Plus} className="sm:ml-auto" onClick={() => setCreating(true)}>
         {t.create}
       </Button>
@@ -55,13 +56,23 @@ export function SecondToolboxHint(): ReactNode {
   );
 }
 
-function NewToolboxDialog({ onClose }: { onClose: () => void }): ReactNode {
+interface NewToolboxDialogProps {
+  /** The slug of the team that is to own the toolbox. Without it, the dialog asks someone who owns a team. */
+  team?: string;
+  onClose: () => void;
+}
+
+export function NewToolboxDialog({ team, onClose }: NewToolboxDialogProps): ReactNode {
   const { url } = useInstance();
   const draft = useDraft("toolbox");
   const create = useSubmit({
     draft,
     async mutationFn(field: (name: string) => string) {
-      const body = { slug: field("slug").trim().toLowerCase(), name: field("name").trim() || undefined };
+      const body = {
+        slug: field("slug").trim().toLowerCase(),
+        name: field("name").trim() || undefined,
+        team: team ?? (field("team") || undefined),
+      };
       return invalidateAfter(callApi("POST /toolboxes", { body }), "/toolboxes");
     },
     onSuccess({ id }) {
@@ -70,10 +81,12 @@ function NewToolboxDialog({ onClose }: { onClose: () => void }): ReactNode {
     },
   });
   const slug = draft.edits.get("slug")?.trim().toLowerCase() || "…";
+  const owner = team ?? draft.edits.get("team");
   return (
-    <Dialog title={t.create} description={t.createHint} onClose={onClose}>
+    <Dialog title={t.create} description={owner ? t.createForTeamHint : t.createHint} onClose={onClose}>
       <Form draft={draft} onSubmit={(field) => create.mutate(field)}>
-        <Field label={t.slug} hint={t.slugHint(`${url}/mcp/${slug}`)}>
+        {!team && <OwnerField />}
+        <Field label={t.slug} hint={t.slugHint(`${url}/mcp/${owner ? `${owner}.` : ""}${slug}`)}>
           <Input name="slug" required maxLength={24} placeholder="work" autoCapitalize="none" className="font-mono" />
         </Field>
         <Field label={t.name} hint={t.nameHint}>
@@ -110,16 +123,22 @@ function RenameButton({ toolbox }: { toolbox: Toolbox }): ReactNode {
   );
 }
 
-function DeleteButton({ toolbox: { id, name } }: { toolbox: Toolbox }): ReactNode {
+function DeleteButton({ toolbox: { id, name, team } }: { toolbox: Toolbox }): ReactNode {
   async function remove(): Promise<void> {
     await invalidateAfter(callApi("DELETE /toolboxes/{toolbox}", { params: { toolbox: id } }), "/toolboxes");
     chooseToolbox(DEFAULT_TOOLBOX);
     // A later toolbox may have the same id.
     queryClient.removeQueries({ queryKey: ["/toolbox", id] });
-    await invalidate("/tokens", "/gateway/clients");
+    await invalidate("/tokens", "/gateway/clients", "/teams");
   }
 
   return (
-    <ConfirmButton danger label={t.delete} title={t.deleteTitle(name)} description={t.deleteHint} action={remove} />
+    <ConfirmButton
+      danger
+      label={t.delete}
+      title={t.deleteTitle(name)}
+      description={team ? t.deleteForTeamHint : t.deleteHint}
+      action={remove}
+    />
   );
 }
