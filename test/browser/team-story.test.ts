@@ -53,6 +53,7 @@ describeInBrowser("a team", () => {
     await page.getByLabel("x-key").fill(KEY["x-key"]);
     await confirm(page, "Save key");
     await page.getByText(`Stored by ${author.email}`).waitFor();
+    await page.close();
     expect((await outsider.get(path)).status).toBe(404);
 
     // The provider's group makes a member, who is never asked for a key.

@@ -136,6 +136,15 @@ export const AUDITED = [
     { body: { name: "ci", toolbox: "ci" }, keep: ({ id }) => ({ tokens: id }) },
   ],
   ["DELETE /teams/{team}/tokens/{id}", ["token.revoked"]],
+  [
+    "DELETE /teams/{team}/credentials/{slug}",
+    ["credential.erased"],
+    {
+      async before({ owner, team, slug }) {
+        await owner.put(`/toolboxes/${team}.ci/servers/${slug}`, { credential: "shared", ...KEY });
+      },
+    },
+  ],
   ["POST /toolboxes", ["toolbox.created"], { body: ({ toolbox }) => ({ slug: toolbox }) }],
   ["PATCH /toolboxes/{toolbox}", ["toolbox.changed"], { body: { mode: "search" } }],
   ["PUT /toolboxes/{toolbox}/servers/{slug}", ["toolbox.server_added"]],

@@ -288,6 +288,30 @@ async function limitedListing(scene) {
     (await scene.user.get(`/servers?q=${scene.slug}`)).body.items.some(({ slug }) => slug === scene.slug);
 }
 
+/** Has the user make a toolbox for a team, which shares the key of the weather sample. */
+async function addTeamToolbox(scene) {
+  if (scene.shared) return;
+  scene.team ??= await addTeam(admin);
+  const { user, team } = scene;
+  await expectSuccess(admin.post(`/teams/${team}/members`, { userId: user.id, role: "owner" }));
+  const { id: toolbox } = await expectSuccess(user.post("/toolboxes", { slug: "work", team }));
+  const shared = { credential: "shared", credentials: { "X-API-Key": "madang-demo" } };
+  await expectSuccess(user.put(`/toolboxes/${toolbox}/servers/weather`, shared));
+  scene.shared = { toolbox, teamId: (await user.get(`/teams/${team}`)).body.id };
+}
+
+async function sharedKey(scene) {
+  await addTeamToolbox(scene);
+  return async () => (await product.kvKeys()).some((key) => key.startsWith(`credential:${scene.shared.teamId}:`));
+}
+
+async function teamToken(scene) {
+  await addTeamToolbox(scene);
+  const { user, team, shared } = scene;
+  const { token } = await expectSuccess(user.post(`/teams/${team}/tokens`, { name: "CI", toolbox: shared.toolbox }));
+  return () => succeeds(sendToGateway(product, token, "tools/list"));
+}
+
 async function membership({ user }) {
   const team = await addTeam(admin, { members: [user] });
   return async () => (await admin.get(`/teams/${team}/members`)).body.items.length > 0;
@@ -356,12 +380,12 @@ const ENDINGS = [
     action: "Leaving a team",
     act: ({ user, team }) => admin.delete(`/teams/${team}/members/${user.id}`),
     ends: [limitedListing, callAtGateway, waitingCall],
-    keeps: [storedKey],
+    keeps: [storedKey, sharedKey, teamToken],
   },
   {
     action: "Deleting a team",
     act: ({ team }) => admin.delete(`/teams/${team}`),
-    ends: [limitedListing, callAtGateway],
+    ends: [limitedListing, callAtGateway, sharedKey, teamToken],
     keeps: [storedKey],
   },
   {
@@ -411,6 +435,7 @@ const ENDINGS = [
       ...[anythingStored, ownSession, otherSession, resetLink, resetLinkForAnother, apiToken, link, gatewayClient],
       ...[storedKey, membership, runningTurn, storedDialogue, runningGatewayCall, toolboxToken, heldCall],
     ],
+    keeps: [sharedKey, teamToken],
   },
   { action: "Deleting an account", when: "with OAuth", act: deleteAccount, ends: [tokensAtProvider, anythingStored] },
   {

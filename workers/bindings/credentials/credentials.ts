@@ -55,7 +55,12 @@ function credentialRefOf(target: CredentialTarget): CredentialRef {
  * Stores the holder's key, and the tokens of their client if they gave one. Returns false, and keeps nothing, if the
  * server has been removed or deleted.
  */
-export function storeCredentials(env: Env, actor: Actor, target: NamedTarget, { headers, parameters, tokens }: Credential): Promise<boolean> {
+export function storeCredentials(
+  env: Env,
+  actor: Actor,
+  target: NamedTarget,
+  { headers, parameters, tokens }: Credential,
+): Promise<boolean> {
   const entry = { ...credentialEntry(actor, "credential.saved", target), detail: tokens ? "client" : "key" };
   const changes = { headers, parameters, ...(tokens && { tokens }) };
   return callCredentialObject(env, target, (stub) => stub.save(credentialRefOf(target), changes, entry));
