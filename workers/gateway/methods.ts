@@ -11,7 +11,7 @@ import { senderFor } from "./relay/send.ts";
 import type { StreamOptions } from "./streams/standing-stream.ts";
 import { listen } from "./streams/subscriptions.ts";
 import { findConnection, readToolboxState } from "./toolbox.ts";
-import { requireConnection, transparentEndpoint } from "./transparent/endpoint.ts";
+import { requireEnabledServer, transparentEndpoint } from "./transparent/endpoint.ts";
 
 /** Answers a client's request in its era. The handshakes and the log level are handled here, and the rest by the endpoint. */
 export async function answerRequest(
@@ -35,7 +35,7 @@ export async function answerRequest(
       return inEra({ supportedVersions: [STATELESS_VERSION], ...introduction }, serverInfo);
     }
     case "subscriptions/listen":
-      if (caller.server !== null) await requireConnection(context, caller.server);
+      if (caller.server !== null) await requireEnabledServer(context, caller.server);
       return inEra(await listen(context, { id, params, identify }));
     case "logging/setLevel": {
       const logLevel = LOG_LEVELS.find((level) => level === params.level);

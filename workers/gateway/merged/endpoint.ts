@@ -7,7 +7,7 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { truncate } from "../../platform/text.ts";
 import { isStatelessFor } from "../relay/capabilities.ts";
-import type { GatewayEndpoint, RequestContext } from "../relay/context.ts";
+import type { EndpointHandler, RequestContext } from "../relay/context.ts";
 import { invalidParam, RpcFailure, requireString, rpcFailure, unknownMethod } from "../relay/errors.ts";
 import {
   qualifyLink,
@@ -41,7 +41,7 @@ const CAPABILITIES = {
 };
 
 /** A whole toolbox as one server. Each request is renamed, relayed to one server, and its result renamed back. */
-export const mergedEndpoint: GatewayEndpoint = {
+export const mergedEndpoint: EndpointHandler = {
   async introduce(context) {
     return {
       serverInfo: MADANG_INFO,

@@ -43,7 +43,7 @@ export interface Introduction {
 }
 
 /** The part of the gateway that differs between one server and a whole toolbox. A refusal is thrown as an `RpcFailure`. */
-export interface GatewayEndpoint {
+export interface EndpointHandler {
   introduce(context: RequestContext): Promise<Introduction>;
   answer(context: RequestContext, method: string, params: JsonObject): Promise<JsonObject>;
 }

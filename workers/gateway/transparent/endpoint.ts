@@ -5,7 +5,7 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { requireParamHeaders } from "../http/headers.ts";
 import { recordRefusal } from "../relay/call-entries.ts";
 import { isStatelessFor } from "../relay/capabilities.ts";
-import type { GatewayEndpoint, RequestContext } from "../relay/context.ts";
+import type { EndpointHandler, RequestContext } from "../relay/context.ts";
 import { type RpcFailure, requireString, rpcFailure, unknownMethod } from "../relay/errors.ts";
 import { resultOf, rpcErrorOf, toErrorResult, toolboxUrl } from "../relay/outcomes.ts";
 import { ASKING_METHODS, relay } from "../relay/relay.ts";
@@ -19,9 +19,9 @@ const GUARDED_METHOD = /^\W*(initialize|(tools|prompts)\W*(call|get|list)|resour
 const PINNED_LISTS = ["prompts/list", "resources/templates/list"];
 
 /** One server of a toolbox, under its own names. A method that the gateway does not know is the server's to answer. */
-export function transparentEndpoint(slug: string): GatewayEndpoint {
+export function transparentEndpoint(slug: string): EndpointHandler {
   return {
-    introduce: async (context) => introduceServer(context, await requireConnection(context, slug)),
+    introduce: async (context) => introduceServer(context, await requireEnabledServer(context, slug)),
     async answer(context, method, params) {
       const connection = await findConnection(context, slug);
       if (connection) return answer(context, connection, method, params);
@@ -31,7 +31,7 @@ export function transparentEndpoint(slug: string): GatewayEndpoint {
   };
 }
 
-export async function requireConnection(context: RequestContext, slug: string): Promise<Connection> {
+export async function requireEnabledServer(context: RequestContext, slug: string): Promise<Connection> {
   const connection = await findConnection(context, slug);
   if (connection) return connection;
   throw notInToolbox(context, slug);
