@@ -201,6 +201,11 @@ describe("a token", () => {
     expect(reasonOf(await user.post("/tokens", { name: "a", ...fields }))).toEqual(refusal);
   });
 
+  test("that expires at the end of 9999, west of Greenwich, keeps a year of four digits", async () => {
+    const { body } = await user.post("/tokens", { name: "a", expiresAt: "9999-12-31T23:59:59-08:00" });
+    expect(body.expiresAt).toBe("9999-12-31T23:59:59.999Z");
+  });
+
   test("that expires gives nothing that lasts longer", async () => {
     const [soon, expiresAt] = [inHours(1), inHours(2)];
     const parent = await withToken(user, { expiresAt });

@@ -22,6 +22,9 @@ const PREFIX = "madang_";
 /** A token's last use is stored at most once in this time, so that a busy client does not write on every request. */
 const LAST_USE_PRECISION_MS = 60_000;
 
+/** A program's "never" is the end of 9999 in its own time zone. In UTC that can be a year which no client parses. */
+const LATEST_EXPIRY = Date.parse("9999-12-31T23:59:59.999Z");
+
 const selectTokenUser = queryTemplate((env) => {
   const { scope, toolbox, expiresAt, lastUsedAt } = apiTokens;
   const id = sql<string>`${apiTokens.id}`.as("token_id");
@@ -91,7 +94,7 @@ export async function generateToken(
   { name, expiresAt }: Pick<NewApiToken, "name" | "expiresAt">,
   prefix = PREFIX,
 ): Promise<{ token: string; fields: Omit<TokenRow, "scope" | "toolbox"> }> {
-  const wantedExpiry = expiresAt ? new Date(expiresAt) : null;
+  const wantedExpiry = expiresAt ? new Date(Math.min(Date.parse(expiresAt), LATEST_EXPIRY)) : null;
   if (hasPassed(wantedExpiry)) throw invalidField("expiresAt", "time_in_past");
   const token = prefix + randomToken();
   const fields = {
