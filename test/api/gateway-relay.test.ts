@@ -364,6 +364,22 @@ describe("the transparent endpoint", () => {
     expect(servers.session.requests.map(({ method }) => method)).toContain("DELETE");
   });
 
+  test("passes on the end of a session that has been idle", async () => {
+    const idle = Promise.withResolvers();
+    const { user, token } = await newUser();
+    const { slug, mcp } = await registerDraft(user, { kind: "session" });
+    // Madang closes its stream from the server once the client has been idle.
+    const stream = new ReadableStream({ start: (open) => open.enqueue(Buffer.from(":\n\n")), cancel: idle.resolve });
+    mcp.options.intercept = ({ method }) =>
+      method === "GET" ? new Response(stream, { headers: { "content-type": "text/event-stream" } }) : undefined;
+    const headers = await openSession(urlOf(slug), token);
+    await post(urlOf(slug), token, { method: "tools/call", params: { name: "echo" } }, headers);
+    const sessionId = mcp.requests.findLast(({ rpc }) => rpc?.method === "tools/call").headers["mcp-session-id"];
+    await idle.promise;
+    await fetch(urlOf(slug), { method: "DELETE", headers });
+    expect(mcp.requests.at(-1)).toMatchObject({ method: "DELETE", headers: { "mcp-session-id": sessionId } });
+  });
+
   test("has a client of either era open the page that a 2025 server requires", async () => {
     const page = { mode: "url", elicitationId: "pay", message: "Pay first.", url: "https://example.com/pay" };
     const refusal = { code: -32042, message: "Open the page.", data: { elicitations: [page] } };

@@ -13,6 +13,8 @@ import { listen } from "./streams/subscriptions.ts";
 import { findConnection, readToolboxState } from "./toolbox.ts";
 import { requireEnabledServer, transparentEndpoint } from "./transparent/endpoint.ts";
 
+const REOPEN_TIMEOUT_MS = 3000;
+
 /** Answers a client's request in its era. The handshakes and the log level are handled here, and the rest by the endpoint. */
 export async function answerRequest(
   context: RequestContext,
@@ -62,4 +64,12 @@ export async function passOnNotification(context: RequestContext, { method, para
       if (connection && !isStatelessFor(client, connection)) await senderFor(context, connection)(method, params);
     }),
   );
+}
+
+/** Takes up a client's session with the transparent endpoint's server. An idle one is only stored, and cannot be ended so. */
+export async function reopenServerSession(context: RequestContext): Promise<void> {
+  const { caller, client } = context;
+  const connection = caller.server !== null && (await findConnection(context, caller.server));
+  if (!connection || isStatelessFor(client, connection)) return;
+  await senderFor(context, connection)("ping", {}, { signal: AbortSignal.timeout(REOPEN_TIMEOUT_MS) });
 }

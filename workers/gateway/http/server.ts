@@ -6,7 +6,7 @@ import { HANDSHAKE_VERSION } from "../../mcp/versions.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { parseJsonBody, readRequestBody } from "../../platform/body.ts";
 import { type GatewayCaller, identifyAgain } from "../caller.ts";
-import { answerRequest, passOnNotification } from "../methods.ts";
+import { answerRequest, passOnNotification, reopenServerSession } from "../methods.ts";
 import { answersQuestions } from "../relay/capabilities.ts";
 import type { Client, RequestContext } from "../relay/context.ts";
 import { RpcFailure, rpcFailure, toRpcFailure } from "../relay/errors.ts";
@@ -164,6 +164,7 @@ export class GatewayServer {
     if (request.method === "DELETE") {
       this.#storage.endSession(sessionId);
       this.#cancel(exchange, () => true);
+      await this.#run(exchange, null, {}, reopenServerSession).catch(toRpcFailure);
       await this.#scopes.end(sessionId);
       return new Response(null, { status: 204 });
     }
