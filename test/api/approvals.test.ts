@@ -92,6 +92,19 @@ test("racing attempts share one approval, and racing retries run the call once",
   expect((await decide(user, id)).body.error.reason).toBe("approval_already_decided");
 });
 
+test("a stateless client's answer about the page approves nothing, and its repeat runs nothing", async () => {
+  const { user, mcp, slug, token } = await setUp();
+  const client = await connectClient("stateless", `${product.url}/mcp/held/${slug}`, token, ANSWERING);
+  const send = (inputResponses) =>
+    client.request("tools/call", { name: "save_note", arguments: MILK, inputResponses }, { allowInputRequired: true });
+  const [key] = Object.keys((await send()).inputRequests);
+  const declined = await send({ [key]: { action: "decline" } });
+  expect([declined.isError, mcp.calls()]).toEqual([true, []]);
+  await expectSuccess(decide(user, approvalIdIn(declined)));
+  const retry = async () => textOf(await send({ [key]: { action: "accept" } }));
+  expect([await retry(), await retry()]).toEqual(["Saved: Milk", expect.stringContaining("already approved")]);
+});
+
 test("an approval holds for its own token, tool, revision and digits, in any order of keys", async () => {
   const { user, mcp, slug, token, save } = await setUp({
     tools: [...STANDARD_TOOLS, { ...STANDARD_TOOLS[2], name: "send_note" }],

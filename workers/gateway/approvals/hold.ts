@@ -10,10 +10,10 @@ import type { RequestContext } from "../relay/context.ts";
 import { rpcFailure } from "../relay/errors.ts";
 import { abandon, type Outcome } from "../relay/outcomes.ts";
 import { findConnection } from "../toolbox.ts";
-import { type CallStanding, claimApproval, isStillWaiting } from "./store.ts";
+import { type CallStanding, claimApproval, isDecided } from "./store.ts";
 
-/** The key of the approval page in a 2026 client's `inputRequests` and `inputResponses`. */
-const PAGE_KEY = "madang-approval";
+/** In a 2026 client's `inputRequests` and `inputResponses`, a page's key is this and its approval's id. */
+const PAGE_KEY_PREFIX = "approval-";
 /** How long a retry waits for the person who has just opened the page. Clients commonly give up on a call after 30 or 60 s. */
 const DECISION_WAIT_MS = 20_000;
 const POLL_MS = 1000;
@@ -43,8 +43,9 @@ export async function holdUnlessApproved(
       tool: params.name,
       arguments: isJsonObject(params.arguments) ? params.arguments : {},
     });
-  const answer = isJsonObject(params.inputResponses) ? params.inputResponses[PAGE_KEY] : undefined;
+  const answers = isJsonObject(params.inputResponses) ? params.inputResponses : {};
   let standing = await claim();
+  const answer = standing && answers[PAGE_KEY_PREFIX + standing.id];
   // A 2026 client retries as soon as its user has agreed to open the page, which is before they have read it.
   const hasOpenedPage = isJsonObject(answer) && answer.action === "accept";
   if (standing?.status === "waiting" && hasOpenedPage && (await waitForDecision(context, standing.id))) {
@@ -55,13 +56,15 @@ export async function holdUnlessApproved(
 
   const approvalsUrl = `${settingsOf(env).PUBLIC_URL}/approvals`;
   const explanation = explainStanding(standing, approvalsUrl);
-  if (standing?.status === "waiting" && answer === undefined) {
+  const wasOfferedPage = Object.keys(answers).some((key) => key.startsWith(PAGE_KEY_PREFIX));
+  if (standing?.status === "waiting" && !wasOfferedPage) {
     const { message } = explain("approval_page_offered", { tool: params.name, server: connection.slug });
     const page = { mode: "url", url: `${approvalsUrl}/${standing.id}`, message };
     const request = { method: "elicitation/create", params: page };
     if (!missingCapability(context.client, request)) {
       if (context.client.isStateless) {
-        return { kind: "result", result: { resultType: "input_required", inputRequests: { [PAGE_KEY]: request } } };
+        const inputRequests = { [PAGE_KEY_PREFIX + standing.id]: request };
+        return { kind: "result", result: { resultType: "input_required", inputRequests } };
       }
       const data = { elicitations: [{ ...page, elicitationId: standing.id }] };
       throw rpcFailure("urlElicitationRequired", explanation, { data });
@@ -80,11 +83,11 @@ function explainStanding(standing: CallStanding | undefined, approvalsUrl: strin
   });
 }
 
-/** Returns whether the approval has stopped waiting in time. */
+/** Returns whether a person has decided in time. */
 async function waitForDecision({ env, signal }: RequestContext, id: string): Promise<boolean> {
   for (let waited = 0; waited < DECISION_WAIT_MS; waited += POLL_MS) {
     await sleep(POLL_MS, signal);
-    if (!(await isStillWaiting(env, id))) return true;
+    if (await isDecided(env, id)) return true;
   }
   return false;
 }

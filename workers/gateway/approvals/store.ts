@@ -71,8 +71,9 @@ function hasRoomFor({ ownerId, bearerId }: HeldCall, json: string): SQL {
     from ${approvals} where ${and(isOwnedBy(approvals.ownerId, ownerId), isWaiting())})`;
 }
 
-export async function isStillWaiting(env: Env, id: string): Promise<boolean> {
-  return (await retryQuery(() => database(env).$count(approvals, and(eq(approvals.id, id), isWaiting())))) > 0;
+export async function isDecided(env: Env, id: string): Promise<boolean> {
+  const decided = and(eq(approvals.id, id), ne(approvals.status, "waiting"));
+  return (await retryQuery(() => database(env).$count(approvals, decided))) > 0;
 }
 
 export async function listWaitingApprovals(env: Env, principal: UserPrincipal): Promise<Approval[]> {
