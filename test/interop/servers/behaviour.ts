@@ -7,6 +7,11 @@
 //   count           reports three steps of progress
 //   wait            runs until it is cancelled, and prints "wait began" and "wait was cancelled" on stderr
 //   greet           asks for a name in a form, in the way of the revision that is spoken
+//   report          logs "Looking" at the level debug, and "Nearly full" at warning
+//   ask_model       asks for sampling in the same way, and answers with what the model said
+//
+// It also has the prompt `introduce {who}`, the text note://welcome, the binary note://bytes, and the template
+// note://people/{name}.
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { withToken } from "../../support/caller.ts";
@@ -25,17 +30,17 @@ export interface ServerCase {
   /** The revision that Madang must end up speaking. */
   speaks: string;
   /** What the counterpart cannot do in this setup, and why. Those tests are skipped with the reason. */
-  lacks?: { progress?: string; cancellation?: string; elicitation?: string };
+  lacks?: { progress?: string; cancellation?: string; logs?: string; questions?: string };
   /** Set if the server sends a form and then refuses the answer with an HTTP error. It is part of that error's text. */
   refusesAnswerWith?: string;
   /** Set if the server has the tool `greet_mid_call`, which calls Python's `ctx.elicit` under any revision. */
   hasMidCallTool?: boolean;
 }
 
-const TOOLS = ["count", "divide", "echo", "greet", "refuse", "wait"];
+const TOOLS = ["ask_model", "count", "divide", "echo", "greet", "refuse", "report", "wait"];
 const STATELESS_REVISION = "2026-07-28";
 
-/** Why a server of a 2025 revision cannot elicit when it keeps no sessions. */
+/** Why a server of a 2025 revision cannot ask for a form or for sampling when it keeps no sessions. */
 export const NO_SESSION_FOR_ANSWER = "Without a session, the SDK cannot match an answer to the call that asked";
 
 /** Starts one Madang, and runs every test on each case. */
@@ -161,7 +166,7 @@ function testServer(testbed: ReturnType<typeof useTestbed>, serverCase: ServerCa
     ["filled in", { action: "accept", content: { name: "마당" } }, "Hello, 마당."],
     ["declined", { action: "decline" }, "Nobody to greet."],
   ])("has its form %s", async ([, answer, text], { skip }) => {
-    skip(Boolean(lacks.elicitation), lacks.elicitation);
+    skip(Boolean(lacks.questions), lacks.questions);
     expect(await answerForm("greet", answer)).toBe(text);
   });
 
@@ -176,11 +181,62 @@ function testServer(testbed: ReturnType<typeof useTestbed>, serverCase: ServerCa
       const result = resultOf(await call("greet_mid_call"));
       expect([result.isError, JSON.stringify(result)]).toEqual([true, expect.stringContaining("pinnedProtocol")]);
     });
-  } else if (hasMidCallTool && !lacks.elicitation) {
+  } else if (hasMidCallTool && !lacks.questions) {
     test("can use ctx.elicit", async () => {
       expect(await answerForm("greet_mid_call", { action: "accept", content: { name: "Kim" } })).toBe("Hello, Kim.");
     });
   }
+
+  describe("beyond tools", () => {
+    const read = (uri: string) => testbed.user.post(`/toolbox/${server.slug}/resources/read`, { uri });
+
+    test("has its prompt and its template pinned, and its resources listed", async () => {
+      expect(await expectSuccess(testbed.user.get(`/servers/${server.slug}`))).toMatchObject({
+        prompts: [{ name: "introduce", arguments: [{ name: "who", required: true }] }],
+        resourceTemplates: [{ uriTemplate: "note://people/{name}" }],
+      });
+      const { resources } = await expectSuccess(testbed.user.get(`/toolbox/${server.slug}/resources`));
+      expect(resources.map(({ uri }) => uri).sort()).toEqual(["note://bytes", "note://welcome"]);
+    });
+
+    test("starts a turn from its prompt, with a resource and a filled template attached", async () => {
+      const requests = testbed.scriptModel(() => "Done.");
+      const prompt = { server: server.slug, name: "introduce", arguments: { who: "민아" } };
+      const attachments = ["note://welcome", "note://people/mina"].map((uri) => ({ server: server.slug, uri }));
+      await (await openDialogue(testbed.user, { servers: [server.slug] })).turn({ prompt, attachments });
+      for (const text of ["Introduce 민아.", "어서 오세요", "About mina"]) expect(JSON.stringify(requests)).toContain(text);
+    });
+
+    test("gives a binary resource unchanged, and a missing one as not found", async () => {
+      expect((await expectSuccess(read("note://bytes"))).contents).toMatchObject([{ blob: "AP8B" }]);
+      const { status, body } = await read("note://missing");
+      expect([status, body.error]).toEqual([404, expect.anything()]);
+    });
+
+    test("has its log lines kept with the call", async ({ skip }) => {
+      skip(Boolean(lacks.logs), lacks.logs);
+      expect(resultOf(await call("report"))).toMatchObject({
+        content: [{ text: "Reported." }],
+        logs: [
+          { level: "debug", message: "Looking" },
+          { level: "warning", message: "Nearly full" },
+        ],
+      });
+    });
+
+    test.for([
+      ["accept", { isError: false, content: [{ text: "The model said: 파랑" }] }, 1],
+      ["decline", { isError: true }, 0],
+    ])("asks for sampling, which the user may %s", async ([action, result, timesAsked], { skip }) => {
+      skip(Boolean(lacks.questions), lacks.questions);
+      const requests = testbed.scriptModel(() => "파랑");
+      const dialogue = await openDialogue(testbed.user);
+      const { last, records } = await dialogue.turn(callOf("ask_model"));
+      expect(last.requests, JSON.stringify(records)).toMatchObject([{ kind: "sampling", maxTokens: 20 }]);
+      expect(resultOf(await dialogue.answer({ requestId: last.requests[0].id, action }))).toMatchObject(result);
+      expect(requests.map(({ text }) => text)).toEqual(Array(timesAsked).fill("Name a colour."));
+    });
+  });
 
   test("is called in the same dialogue after it has restarted", async () => {
     const dialogue = await openDialogue(testbed.user);

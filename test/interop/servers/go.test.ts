@@ -12,7 +12,7 @@ describeServers([
     pinnedProtocol: "2025-11-25",
     speaks: "2025-11-25",
     lacks: {
-      elicitation: NO_SESSION_FOR_ANSWER,
+      questions: NO_SESSION_FOR_ANSWER,
       cancellation: "The SDK takes a closed request as a cancellation only under 2026-07-28",
     },
   },

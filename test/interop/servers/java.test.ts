@@ -15,7 +15,7 @@ describeServers([
     command: older,
     mode: "stateless",
     speaks: "2025-11-25",
-    lacks: { cancellation, progress: noExchange, elicitation: noExchange },
+    lacks: { cancellation, progress: noExchange, logs: noExchange, questions: noExchange },
   },
   { command: older, mode: "stdio", speaks: "2025-11-25", lacks: { cancellation } },
 ]);

@@ -5,6 +5,6 @@ const command = await installPython("sdk-v1", "sdk_v1_server.py");
 
 describeServers([
   { command, mode: "sessions", speaks: "2025-11-25" },
-  { command, mode: "stateless", speaks: "2025-11-25", lacks: { elicitation: NO_SESSION_FOR_ANSWER } },
+  { command, mode: "stateless", speaks: "2025-11-25", lacks: { questions: NO_SESSION_FOR_ANSWER } },
   { command, mode: "stdio", speaks: "2025-11-25" },
 ]);

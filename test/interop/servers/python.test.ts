@@ -12,7 +12,7 @@ describeServers([
     pinnedProtocol: "2025-11-25",
     speaks: "2025-11-25",
     hasMidCallTool: true,
-    lacks: { elicitation: NO_SESSION_FOR_ANSWER },
+    lacks: { questions: NO_SESSION_FOR_ANSWER },
   },
   { command, mode: "stdio", speaks: "2025-11-25", hasMidCallTool: true },
 ]);

@@ -11,7 +11,7 @@ describeServers([
     mode: "stateless",
     pinnedProtocol: "2025-11-25",
     speaks: "2025-11-25",
-    lacks: { elicitation: NO_SESSION_FOR_ANSWER },
+    lacks: { questions: NO_SESSION_FOR_ANSWER },
     refusesAnswerWith: "does not accept JSON-RPC responses",
   },
   { command, mode: "stdio", speaks: "2025-11-25" },

@@ -1,4 +1,6 @@
 import io.modelcontextprotocol.server.McpServer;
+import io.modelcontextprotocol.server.McpServerFeatures;
+import io.modelcontextprotocol.server.McpStatelessServerFeatures;
 import io.modelcontextprotocol.server.McpSyncServerExchange;
 import io.modelcontextprotocol.server.transport.HttpServletStatelessServerTransport;
 import io.modelcontextprotocol.server.transport.HttpServletStreamableServerTransportProvider;
@@ -6,17 +8,31 @@ import io.modelcontextprotocol.server.transport.StdioServerTransportProvider;
 import io.modelcontextprotocol.spec.McpError;
 import io.modelcontextprotocol.spec.McpSchema.CallToolRequest;
 import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
+import io.modelcontextprotocol.spec.McpSchema.CreateMessageRequest;
 import io.modelcontextprotocol.spec.McpSchema.ElicitFormRequest;
+import io.modelcontextprotocol.spec.McpSchema.GetPromptRequest;
+import io.modelcontextprotocol.spec.McpSchema.GetPromptResult;
+import io.modelcontextprotocol.spec.McpSchema.LoggingMessageNotification;
 import io.modelcontextprotocol.spec.McpSchema.ProgressNotification;
+import io.modelcontextprotocol.spec.McpSchema.Prompt;
+import io.modelcontextprotocol.spec.McpSchema.ReadResourceRequest;
+import io.modelcontextprotocol.spec.McpSchema.ReadResourceResult;
+import io.modelcontextprotocol.spec.McpSchema.Resource;
+import io.modelcontextprotocol.spec.McpSchema.ResourceTemplate;
+import io.modelcontextprotocol.spec.McpSchema.TextContent;
 import io.modelcontextprotocol.spec.McpSchema.Tool;
 import java.util.List;
 import java.util.Map;
 
-/** The tools of servers/behaviour.ts on the official Java SDK's API for the revisions up to 2025-11-25. */
+/** The server of servers/behaviour.ts on the official Java SDK's API for the revisions up to 2025-11-25. */
 public class Server2025 {
   static final List<Tool> TOOLS = Shared.TOOLS.stream().map(tool -> Shared.JSON.convertValue(tool, Tool.class)).toList();
+  static final Prompt PROMPT = Shared.JSON.convertValue(Shared.PROMPT, Prompt.class);
+  static final List<Resource> RESOURCES =
+      Shared.RESOURCES.stream().map(resource -> Shared.JSON.convertValue(resource, Resource.class)).toList();
+  static final ResourceTemplate TEMPLATE = Shared.JSON.convertValue(Shared.TEMPLATE, ResourceTemplate.class);
 
-  /** A stateless server has no `exchange`, so its `count` and `greet` fail. */
+  /** A stateless server has no `exchange`, so its tools that need one fail. */
   static CallToolResult call(McpSyncServerExchange exchange, CallToolRequest request) {
     var result = switch (request.name()) {
       case "echo" -> Shared.text(request.arguments().get("text"), false);
@@ -32,9 +48,27 @@ public class Server2025 {
         var form = ElicitFormRequest.builder("What is your name?", Shared.PERSON).build();
         yield Shared.greeting(exchange.createElicitation(form).content());
       }
+      case "report" -> {
+        for (var line : Shared.LOG_LINES) {
+          exchange.loggingNotification(Shared.JSON.convertValue(line, LoggingMessageNotification.class));
+        }
+        yield Shared.text("Reported.", false);
+      }
+      case "ask_model" -> {
+        var answer = exchange.createMessage(Shared.JSON.convertValue(Shared.SAMPLING, CreateMessageRequest.class));
+        yield Shared.text("The model said: " + ((TextContent) answer.content()).text(), false);
+      }
       default -> throw McpError.builder(-32602).message("The server refuses this call.").build();
     };
     return Shared.JSON.convertValue(result, CallToolResult.class);
+  }
+
+  static GetPromptResult introduce(Object context, GetPromptRequest request) {
+    return Shared.JSON.convertValue(Shared.introduction(request.arguments().get("who")), GetPromptResult.class);
+  }
+
+  static ReadResourceResult read(Object context, ReadResourceRequest request) {
+    return Shared.JSON.convertValue(Shared.read(request.uri()), ReadResourceResult.class);
   }
 
   static Map<String, Object> waitForCancellation() {
@@ -49,6 +83,11 @@ public class Server2025 {
 
   static void build(McpServer.SyncSpecification<?> server) {
     for (var tool : TOOLS) server.toolCall(tool, Server2025::call);
+    server.prompts(new McpServerFeatures.SyncPromptSpecification(PROMPT, Server2025::introduce));
+    for (var resource : RESOURCES) {
+      server.resources(new McpServerFeatures.SyncResourceSpecification(resource, Server2025::read));
+    }
+    server.resourceTemplates(new McpServerFeatures.SyncResourceTemplateSpecification(TEMPLATE, Server2025::read));
     server.serverInfo("interop", "1").build();
   }
 
@@ -64,6 +103,11 @@ public class Server2025 {
         var transport = HttpServletStatelessServerTransport.builder().build();
         var server = McpServer.sync(transport);
         for (var tool : TOOLS) server.toolCall(tool, (context, request) -> call(null, request));
+        server.prompts(new McpStatelessServerFeatures.SyncPromptSpecification(PROMPT, Server2025::introduce));
+        for (var resource : RESOURCES) {
+          server.resources(new McpStatelessServerFeatures.SyncResourceSpecification(resource, Server2025::read));
+        }
+        server.resourceTemplates(new McpStatelessServerFeatures.SyncResourceTemplateSpecification(TEMPLATE, Server2025::read));
         server.serverInfo("interop", "1").build();
         Shared.serve(transport, args[1]);
       }

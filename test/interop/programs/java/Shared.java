@@ -17,7 +17,18 @@ class Shared {
       Map.of("name", "refuse", "inputSchema", Map.of("type", "object")),
       Map.of("name", "count", "inputSchema", Map.of("type", "object")),
       Map.of("name", "wait", "inputSchema", Map.of("type", "object")),
-      Map.of("name", "greet", "inputSchema", Map.of("type", "object")));
+      Map.of("name", "greet", "inputSchema", Map.of("type", "object")),
+      Map.of("name", "report", "inputSchema", Map.of("type", "object")),
+      Map.of("name", "ask_model", "inputSchema", Map.of("type", "object")));
+  static final Map<String, Object> PROMPT =
+      Map.of("name", "introduce", "arguments", List.of(Map.of("name", "who", "required", true)));
+  static final List<Map<String, Object>> RESOURCES =
+      List.of(Map.of("name", "welcome", "uri", "note://welcome"), Map.of("name", "bytes", "uri", "note://bytes"));
+  static final String PEOPLE = "note://people/";
+  static final Map<String, Object> TEMPLATE = Map.of("name", "person", "uriTemplate", PEOPLE + "{name}");
+  static final List<Map<String, Object>> LOG_LINES =
+      List.of(Map.of("level", "debug", "data", "Looking"), Map.of("level", "warning", "data", "Nearly full"));
+  static final Map<String, Object> SAMPLING = Map.of("messages", userSays("Name a colour."), "maxTokens", 20);
 
   /** Makes the schema of an object whose fields are all required and of one type. */
   static Map<String, Object> schema(String type, String... names) {
@@ -39,6 +50,23 @@ class Shared {
 
   static Map<String, Object> greeting(Map<String, Object> person) {
     return text(person == null ? "Nobody to greet." : "Hello, " + person.get("name") + ".", false);
+  }
+
+  static List<Object> userSays(String text) {
+    return List.of(Map.of("role", "user", "content", Map.of("type", "text", "text", text)));
+  }
+
+  static Map<String, Object> introduction(Object who) {
+    return Map.of("messages", userSays("Introduce " + who + "."));
+  }
+
+  static Map<String, Object> read(String uri) {
+    var contents = switch (uri) {
+      case "note://welcome" -> Map.of("uri", uri, "text", "어서 오세요");
+      case "note://bytes" -> Map.of("uri", uri, "blob", "AP8B");
+      default -> Map.of("uri", uri, "text", "About " + uri.substring(PEOPLE.length()));
+    };
+    return Map.of("contents", List.of(contents));
   }
 
   /** Serves until the process is ended. Tomcat keeps its files in the working folder. */

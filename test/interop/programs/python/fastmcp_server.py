@@ -1,4 +1,4 @@
-"""The tools of servers/behaviour.ts on FastMCP."""
+"""The server of servers/behaviour.ts on FastMCP."""
 
 import asyncio
 import sys
@@ -6,8 +6,18 @@ import sys
 from fastmcp import Context, FastMCP
 from fastmcp.exceptions import ToolError
 from mcp.shared.exceptions import MCPError
-from mcp_types import ElicitRequest, ElicitRequestFormParams, InputRequiredResult
+from mcp_types import (
+    CreateMessageRequest,
+    CreateMessageRequestParams,
+    ElicitRequest,
+    ElicitRequestFormParams,
+    InputRequiredResult,
+    SamplingMessage,
+    TextContent,
+)
 from pydantic import BaseModel
+
+QUESTION = [SamplingMessage(role="user", content=TextContent(type="text", text="Name a colour."))]
 
 server = FastMCP("interop")
 
@@ -69,6 +79,45 @@ async def greet(ctx: Context) -> str | InputRequiredResult:
 async def greet_mid_call(ctx: Context) -> str:
     answer = await ctx.elicit("What is your name?", Person)
     return f"Hello, {answer.data.name}." if answer.action == "accept" else "Nobody to greet."
+
+
+@server.prompt
+def introduce(who: str) -> str:
+    return f"Introduce {who}."
+
+
+@server.resource("note://welcome", mime_type="text/plain")
+def welcome() -> str:
+    return "어서 오세요"
+
+
+@server.resource("note://bytes", mime_type="application/octet-stream")
+def raw_bytes() -> bytes:
+    return bytes([0, 255, 1])
+
+
+@server.resource("note://people/{name}")
+def person(name: str) -> str:
+    return f"About {name}"
+
+
+@server.tool
+async def report(ctx: Context) -> str:
+    await ctx.debug("Looking")
+    await ctx.warning("Nearly full")
+    return "Reported."
+
+
+@server.tool
+async def ask_model(ctx: Context) -> str | InputRequiredResult:
+    if ctx.request_context.protocol_version < "2026-07-28":
+        answer = await ctx.session.create_message(QUESTION, max_tokens=20, related_request_id=ctx.request_id)
+    elif ctx.input_responses:
+        answer = ctx.input_responses["colour"]
+    else:
+        question = CreateMessageRequestParams(messages=QUESTION, max_tokens=20)
+        return InputRequiredResult(input_requests={"colour": CreateMessageRequest(params=question)})
+    return f"The model said: {answer.content.text}"
 
 
 mode = sys.argv[1]

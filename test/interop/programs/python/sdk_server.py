@@ -1,13 +1,16 @@
-"""The tools of servers/behaviour.ts on the official Python SDK."""
+"""The server of servers/behaviour.ts on the official Python SDK."""
 
 import asyncio
 import sys
 from typing import Annotated
 
-from mcp.server.mcpserver import Context, Elicit, ElicitationResult, MCPServer, Resolve
+from mcp.server.mcpserver import Context, Elicit, ElicitationResult, MCPServer, Resolve, Sample
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.shared.exceptions import MCPError
+from mcp_types import CreateMessageResult, SamplingMessage, TextContent
 from pydantic import BaseModel
+
+QUESTION = [SamplingMessage(role="user", content=TextContent(type="text", text="Name a colour."))]
 
 server = MCPServer("interop")
 
@@ -70,6 +73,42 @@ def greet(answer: Annotated[ElicitationResult[Person], Resolve(ask_name)]) -> st
 @server.tool()
 async def greet_mid_call(ctx: Context) -> str:
     return greeting(await ctx.elicit("What is your name?", Person))
+
+
+@server.prompt()
+def introduce(who: str) -> str:
+    return f"Introduce {who}."
+
+
+@server.resource("note://welcome", mime_type="text/plain")
+def welcome() -> str:
+    return "어서 오세요"
+
+
+@server.resource("note://bytes", mime_type="application/octet-stream")
+def raw_bytes() -> bytes:
+    return bytes([0, 255, 1])
+
+
+@server.resource("note://people/{name}")
+def person(name: str) -> str:
+    return f"About {name}"
+
+
+@server.tool()
+async def report(ctx: Context) -> str:
+    await ctx.debug("Looking")
+    await ctx.warning("Nearly full")
+    return "Reported."
+
+
+def ask_colour() -> Sample:
+    return Sample(QUESTION, max_tokens=20)
+
+
+@server.tool()
+def ask_model(answer: Annotated[CreateMessageResult, Resolve(ask_colour)]) -> str:
+    return f"The model said: {answer.content.text}"
 
 
 mode = sys.argv[1]

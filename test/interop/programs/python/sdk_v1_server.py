@@ -1,4 +1,4 @@
-"""The tools of servers/behaviour.ts on version 1 of the official Python SDK."""
+"""The server of servers/behaviour.ts on version 1 of the official Python SDK."""
 
 import asyncio
 import sys
@@ -6,7 +6,10 @@ import sys
 from mcp import ErrorData, McpError
 from mcp.server.fastmcp import Context, FastMCP
 from mcp.server.fastmcp.exceptions import ToolError
+from mcp.types import SamplingMessage, TextContent
 from pydantic import BaseModel
+
+QUESTION = [SamplingMessage(role="user", content=TextContent(type="text", text="Name a colour."))]
 
 server = FastMCP("interop", host="127.0.0.1")
 
@@ -57,6 +60,39 @@ async def wait() -> None:
 async def greet(ctx: Context) -> str:
     answer = await ctx.elicit("What is your name?", Person)
     return f"Hello, {answer.data.name}." if answer.action == "accept" else "Nobody to greet."
+
+
+@server.prompt()
+def introduce(who: str) -> str:
+    return f"Introduce {who}."
+
+
+@server.resource("note://welcome", mime_type="text/plain")
+def welcome() -> str:
+    return "어서 오세요"
+
+
+@server.resource("note://bytes", mime_type="application/octet-stream")
+def raw_bytes() -> bytes:
+    return bytes([0, 255, 1])
+
+
+@server.resource("note://people/{name}")
+def person(name: str) -> str:
+    return f"About {name}"
+
+
+@server.tool()
+async def report(ctx: Context) -> str:
+    await ctx.debug("Looking")
+    await ctx.warning("Nearly full")
+    return "Reported."
+
+
+@server.tool()
+async def ask_model(ctx: Context) -> str:
+    answer = await ctx.session.create_message(QUESTION, max_tokens=20, related_request_id=ctx.request_id)
+    return f"The model said: {answer.content.text}"
 
 
 mode = sys.argv[1]

@@ -1,4 +1,4 @@
-// The tools of servers/behaviour.ts on the official Go SDK.
+// The server of servers/behaviour.ts on the official Go SDK.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"path"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -84,6 +85,43 @@ func greet(_ context.Context, req *mcp.CallToolRequest, _ struct{}) (*mcp.CallTo
 	return text(fmt.Sprintf("Hello, %s.", answer.Content["name"]))
 }
 
+func report(ctx context.Context, req *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {
+	for _, line := range []*mcp.LoggingMessageParams{{Level: "debug", Data: "Looking"}, {Level: "warning", Data: "Nearly full"}} {
+		if err := req.Session.Log(ctx, line); err != nil {
+			return nil, nil, err
+		}
+	}
+	return text("Reported.")
+}
+
+func askModel(_ context.Context, req *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {
+	answer, answered := req.Params.InputResponses["colour"].(*mcp.CreateMessageWithToolsResult)
+	if !answered {
+		question := &mcp.SamplingMessage{Role: "user", Content: &mcp.TextContent{Text: "Name a colour."}}
+		sampling := &mcp.CreateMessageParams{Messages: []*mcp.SamplingMessage{question}, MaxTokens: 20}
+		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"colour": sampling}}, nil, nil
+	}
+	return text("The model said: " + answer.Content[0].(*mcp.TextContent).Text)
+}
+
+func introduce(_ context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+	content := &mcp.TextContent{Text: fmt.Sprintf("Introduce %s.", req.Params.Arguments["who"])}
+	return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: content}}}, nil
+}
+
+func read(_ context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+	contents := &mcp.ResourceContents{URI: req.Params.URI}
+	switch contents.URI {
+	case "note://welcome":
+		contents.Text = "어서 오세요"
+	case "note://bytes":
+		contents.Blob = []byte{0, 255, 1}
+	default:
+		contents.Text = "About " + path.Base(contents.URI)
+	}
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
+}
+
 func main() {
 	server := mcp.NewServer(&mcp.Implementation{Name: "interop", Version: "1"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: "echo"}, echo)
@@ -92,6 +130,12 @@ func main() {
 	mcp.AddTool(server, &mcp.Tool{Name: "count"}, count)
 	mcp.AddTool(server, &mcp.Tool{Name: "wait"}, wait)
 	mcp.AddTool(server, &mcp.Tool{Name: "greet"}, greet)
+	mcp.AddTool(server, &mcp.Tool{Name: "report"}, report)
+	mcp.AddTool(server, &mcp.Tool{Name: "ask_model"}, askModel)
+	server.AddPrompt(&mcp.Prompt{Name: "introduce", Arguments: []*mcp.PromptArgument{{Name: "who", Required: true}}}, introduce)
+	server.AddResource(&mcp.Resource{Name: "welcome", URI: "note://welcome"}, read)
+	server.AddResource(&mcp.Resource{Name: "bytes", URI: "note://bytes"}, read)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{Name: "person", URITemplate: "note://people/{name}"}, read)
 
 	mode := os.Args[1]
 	if mode == "stdio" {
