@@ -144,6 +144,11 @@ test("a denial is final, and is told to the client without asking the person aga
     expect(result).toMatchObject({ isError: true, content: [{ text: expect.stringContaining("A person denied") }] });
   }
   expect([await waitingFor(user), mcp.calls()]).toEqual([[], []]);
+  const recorded = async () =>
+    (await user.get("/audit?action=tool.called")).body.items
+      .map(({ outcome, detail }) => `${outcome} ${detail}`)
+      .sort();
+  await expect.poll(recorded).toEqual(["denied approval_required", "denied declined", "denied declined"]);
 });
 
 test("no token can decide, and a tool that was switched off does not run on its approval", async () => {

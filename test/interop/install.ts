@@ -123,7 +123,10 @@ export async function installJava(mainClass: string) {
   const built = await installOnce("java", "java/*", async (folder) => {
     await copyMavenDependencies("java", folder);
     const sources = globSync("java/*.java", { cwd: PROGRAMS });
-    await runInstaller(["javac", "-g:none", "-encoding", "UTF-8", "-cp", `${folder}/*`, "-d", folder, ...sources], PROGRAMS);
+    await runInstaller(
+      ["javac", "-g:none", "-encoding", "UTF-8", "-cp", `${folder}/*`, "-d", folder, ...sources],
+      PROGRAMS,
+    );
   });
   return ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", `${built}:${built}/*`, mainClass];
 }

@@ -59,7 +59,8 @@ const CODEX_FEATURES_OFF = ["api_key_model_discovery", "apps", "plugins", "remot
 export async function startCodex(config: string, options: AgentOptions = {}): Promise<Agent> {
   const { server = "madang", env, trustsServer } = options;
   const home = await createHome(env);
-  const model = await startCallingModel(codexResponses, `mcp__${server}.`);
+  // Codex names a namespace after its server, with `_` for each `-`.
+  const model = await startCallingModel(codexResponses, `mcp__${server.replaceAll("-", "_")}.`);
   home.write(".codex/config.toml", config);
   const settings = [
     "model=scripted",

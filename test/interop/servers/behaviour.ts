@@ -204,13 +204,14 @@ function testServer(testbed: ReturnType<typeof useTestbed>, serverCase: ServerCa
       const prompt = { server: server.slug, name: "introduce", arguments: { who: "민아" } };
       const attachments = ["note://welcome", "note://people/mina"].map((uri) => ({ server: server.slug, uri }));
       await (await openDialogue(testbed.user, { servers: [server.slug] })).turn({ prompt, attachments });
-      for (const text of ["Introduce 민아.", "어서 오세요", "About mina"]) expect(JSON.stringify(requests)).toContain(text);
+      for (const text of ["Introduce 민아.", "어서 오세요", "About mina"])
+        expect(JSON.stringify(requests)).toContain(text);
     });
 
-    test("gives a binary resource unchanged, and a missing one as not found", async () => {
+    test("gives a binary resource unchanged, and refuses a missing one in its own words", async () => {
       expect((await expectSuccess(read("note://bytes"))).contents).toMatchObject([{ blob: "AP8B" }]);
       const { status, body } = await read("note://missing");
-      expect([status, body.error]).toEqual([404, expect.anything()]);
+      expect([status, body.error.message]).toEqual([422, expect.stringMatching(/not found|unknown resource|no such/i)]);
     });
 
     test("has its log lines kept with the call", async ({ skip }) => {

@@ -10,7 +10,7 @@ import type { RequestContext } from "../relay/context.ts";
 import { rpcFailure } from "../relay/errors.ts";
 import { abandon, type Outcome } from "../relay/outcomes.ts";
 import { findConnection } from "../toolbox.ts";
-import { type CallStanding, claimApproval, isDecided } from "./store.ts";
+import { type CallStanding, claimApproval, hasDecision } from "./store.ts";
 
 /** In a 2026 client's `inputRequests` and `inputResponses`, a page's key is this and its approval's id. */
 const PAGE_KEY_PREFIX = "approval-";
@@ -87,7 +87,7 @@ function explainStanding(standing: CallStanding | undefined, approvalsUrl: strin
 async function waitForDecision({ env, signal }: RequestContext, id: string): Promise<boolean> {
   for (let waited = 0; waited < DECISION_WAIT_MS; waited += POLL_MS) {
     await sleep(POLL_MS, signal);
-    if (await isDecided(env, id)) return true;
+    if (await hasDecision(env, id)) return true;
   }
   return false;
 }

@@ -71,7 +71,7 @@ function hasRoomFor({ ownerId, bearerId }: HeldCall, json: string): SQL {
     from ${approvals} where ${and(isOwnedBy(approvals.ownerId, ownerId), isWaiting())})`;
 }
 
-export async function isDecided(env: Env, id: string): Promise<boolean> {
+export async function hasDecision(env: Env, id: string): Promise<boolean> {
   const decided = and(eq(approvals.id, id), ne(approvals.status, "waiting"));
   return (await retryQuery(() => database(env).$count(approvals, decided))) > 0;
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { LogLevel, type LogLine, type SamplingRequest } from "../../contract/mcp.ts";
+import { toText } from "../../contract/numbers.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
@@ -54,10 +55,19 @@ const LogParams = z.object({
   logger: z.string().optional().catch(undefined),
 });
 
+/** FastMCP sends every message in this wrapper, with null for `extra` unless the tool has given some. */
+const WrappedLogData = z.strictObject({ msg: z.string(), extra: z.unknown().optional() });
+
+function logTextOf(data: unknown): string {
+  const { msg, extra } = WrappedLogData.safeParse(data).data ?? {};
+  if (msg === undefined) return toText(data ?? null);
+  return extra === undefined || extra === null ? msg : `${msg} ${JSON.stringify(extra)}`;
+}
+
 /** Reads the params of `notifications/message`. Data that is not text is given as JSON. */
 export function toLogLine(params: JsonObject): LogLine {
   const { level, logger } = LogParams.parse(params);
-  const text = typeof params.data === "string" ? params.data : JSON.stringify(params.data ?? null);
+  const text = logTextOf(params.data);
   const limit = LIMITS.logLineCharacters;
   return {
     level,

@@ -132,6 +132,18 @@ test.each([
     { level: "error", logger: "db", message: "Lost" },
   ],
   [
+    { level: "info", data: { msg: "Wrapped", extra: null } },
+    { level: "info", message: "Wrapped" },
+  ],
+  [
+    { level: "info", data: { msg: "Wrapped", extra: { rows: 3 } } },
+    { level: "info", message: 'Wrapped {"rows":3}' },
+  ],
+  [
+    { level: "info", data: { msg: "Kept", rows: 3 } },
+    { level: "info", message: '{"msg":"Kept","rows":3}' },
+  ],
+  [
     { level: "WARN", logger: null, data: { n: JSON.rawJSON("1.10") } },
     { level: "info", message: '{"n":1.10}' },
   ],
