@@ -31,6 +31,8 @@ export interface ServerCase {
   speaks: string;
   /** What the counterpart cannot do in this setup, and why. Those tests are skipped with the reason. */
   lacks?: { progress?: string; cancellation?: string; logs?: string; questions?: string };
+  /** Set if the server keeps to the level `info`, whatever it was asked for. */
+  dropsDebugLogs?: boolean;
   /** Set if the server sends a form and then refuses the answer with an HTTP error. It is part of that error's text. */
   refusesAnswerWith?: string;
   /** Set if the server has the tool `greet_mid_call`, which calls Python's `ctx.elicit` under any revision. */
@@ -81,7 +83,7 @@ async function connectServer(user, { command, mode, pinnedProtocol }: ServerCase
 }
 
 function testServer(testbed: ReturnType<typeof useTestbed>, serverCase: ServerCase) {
-  const { mode, speaks, lacks = {}, refusesAnswerWith, hasMidCallTool } = serverCase;
+  const { mode, speaks, lacks = {}, dropsDebugLogs, refusesAnswerWith, hasMidCallTool } = serverCase;
   let server: Awaited<ReturnType<typeof connectServer>>;
   beforeAll(async () => {
     server = await connectServer(testbed.user, serverCase);
@@ -219,7 +221,7 @@ function testServer(testbed: ReturnType<typeof useTestbed>, serverCase: ServerCa
       expect(resultOf(await call("report"))).toMatchObject({
         content: [{ text: "Reported." }],
         logs: [
-          { level: "debug", message: "Looking" },
+          ...(dropsDebugLogs ? [] : [{ level: "debug", message: "Looking" }]),
           { level: "warning", message: "Nearly full" },
         ],
       });

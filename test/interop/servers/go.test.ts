@@ -11,6 +11,7 @@ describeServers([
     mode: "stateless",
     pinnedProtocol: "2025-11-25",
     speaks: "2025-11-25",
+    dropsDebugLogs: true,
     lacks: {
       questions: NO_SESSION_FOR_ANSWER,
       cancellation: "The SDK takes a closed request as a cancellation only under 2026-07-28",
