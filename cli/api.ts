@@ -40,10 +40,12 @@ export function resolveEndpoint(
 /** An error that Madang's API answered with, as opposed to a failure to reach it. */
 export class ApiResponseError extends CliError {
   readonly code: ErrorBody["error"]["code"];
+  readonly details: unknown;
 
-  constructor({ code, message, hint }: ErrorBody["error"]) {
+  constructor({ code, message, hint, details }: ErrorBody["error"]) {
     super([message, hint].filter(Boolean).join(" "));
     this.code = code;
+    this.details = details;
   }
 }
 

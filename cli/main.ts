@@ -30,8 +30,9 @@ const USAGE = `Usage: madang <command>
   check <url> [--header "Name: value"] [--strict] [--json]
       Inspect an MCP server. Exits with 1 on a problem or an error finding; with --strict, on a warning too.
 
-  test <slug> [--model ID]... [--repeats 3] [--similar] [--refresh] [--threshold 1] [--json]
-      Run your server's tool tests. Exits with 1 if a case passes less often than the threshold.
+  test <slug> [--cases FILE] [--model ID]... [--repeats 3] [--similar] [--refresh] [--threshold 1] [--json]
+      Run your server's tool tests, or those of a YAML or JSON file.
+      Exits with 1 if a case passes less often than the threshold.
 
   link [--name NAME] -- <command> [argument...]
   link [--name NAME] [--header "Name: value"] <url>

@@ -24,9 +24,12 @@ import { eraseExpiredApprovals } from "./gateway/approvals/store.ts";
 import { mcpRoutes } from "./gateway/public-routes.ts";
 import { gatewayRoutes } from "./gateway/routes.ts";
 import { appRequestRoutes } from "./host/api/app-routes.ts";
+import { expireDialogues } from "./host/api/retention.ts";
 import { dialogueRoutes } from "./host/api/routes.ts";
 import { turnRoutes } from "./host/api/turn-routes.ts";
-import { apiError, toErrorResponse } from "./platform/errors.ts";
+import { apiError, logFailure, toErrorResponse } from "./platform/errors.ts";
+import { catalogRoutes } from "./registry/catalog/routes.ts";
+import { syncSources } from "./registry/catalog/sync.ts";
 import { directoryRoutes } from "./registry/directory/routes.ts";
 import { runHealthSweep } from "./registry/health/health-sweep.ts";
 import { importRoutes } from "./registry/imports/routes.ts";
@@ -52,6 +55,7 @@ api.route("/", appRequestRoutes);
 api.route("/", modelRoutes);
 api.route("/", gatewayRoutes);
 api.route("/", importRoutes);
+api.route("/", catalogRoutes);
 api.route("/", registryRoutes);
 api.route("/", reviewRoutes);
 api.route("/", serverRoutes);
@@ -90,9 +94,16 @@ export { LinkObject as Link } from "./flows/links.ts";
 export { GatewayObject as Gateway } from "./gateway/gateway-object.ts";
 export { DialogueObject as Dialogue } from "./host/object/dialogue-object.ts";
 
+/** This trigger of wrangler.toml has an invocation of its own, since the health sweep may use most of one's D1 statements. */
+const RETENTION_AND_CATALOG_CRON = "7,22,37,52 * * * *";
+
 export default {
   fetch: app.fetch,
-  async scheduled(_event, env) {
+  async scheduled({ cron }, env) {
+    if (cron === RETENTION_AND_CATALOG_CRON) {
+      await expireDialogues(env).catch((error: unknown) => logFailure("Old dialogues could not be listed", error));
+      return syncSources(env);
+    }
     await eraseOrphanedCredentials(env);
     await eraseExpiredApprovals(env);
     await expireEntries(env);

@@ -6,6 +6,7 @@ import { ApiResponseError, callMadang, MADANG_OPTIONS, type MadangEndpoint, reso
 import { parseArguments } from "../arguments.ts";
 import { CliError } from "../errors.ts";
 import { waitForInterrupt } from "../signals.ts";
+import { type CasesFile, readCasesFile } from "./cases-file.ts";
 import { describeReport } from "./summary.ts";
 import { decideVerdict } from "./verdict.ts";
 
@@ -19,6 +20,7 @@ export async function testCommand(args: string[]): Promise<number> {
     allowPositionals: true,
     options: {
       ...MADANG_OPTIONS,
+      cases: { type: "string" },
       model: { type: "string", multiple: true },
       repeats: { type: "string" },
       similar: { type: "boolean" },
@@ -34,16 +36,28 @@ export async function testCommand(args: string[]): Promise<number> {
   const repeats = values.repeats === undefined ? undefined : Number(values.repeats);
   const newRun = NewTestRun.safeParse({ models: values.model, repeats, similar: values.similar });
   if (!newRun.success) throw new CliError(z.prettifyError(newRun.error));
+  const file = values.cases === undefined ? undefined : readCasesFile(values.cases);
 
   const madang = resolveEndpoint(values);
   if (values.refresh) await callMadang(madang, "POST /servers/{slug}/refresh", { params: { slug } });
-  const started = await callMadang(madang, "POST /servers/{slug}/tests/runs", { params: { slug }, body: newRun.data });
-  const report = await pollRun(madang, started);
+  const report = await pollRun(madang, await startRun(madang, slug, newRun.data, file));
 
   const verdict = decideVerdict(report, threshold);
   console.log(values.json ? JSON.stringify(report, null, 2) : describeReport(report, threshold));
   if (verdict instanceof CliError) throw verdict;
   return verdict === "passed" ? 0 : 1;
+}
+
+const RefusedFields = z.array(z.object({ field: z.string(), message: z.string() }));
+
+/** Starts a run. When Madang refuses one of a file's cases, the error names that case's line. */
+async function startRun(madang: MadangEndpoint, slug: string, run: NewTestRun, file?: CasesFile): Promise<TestReport> {
+  const body = { ...run, cases: file?.cases };
+  return callMadang(madang, "POST /servers/{slug}/tests/runs", { params: { slug }, body }).catch((error: unknown) => {
+    const [refused] = (error instanceof ApiResponseError && RefusedFields.safeParse(error.details).data) || [];
+    const [name, ...path] = refused?.field.split(".") ?? [];
+    throw file && refused && name === "cases" ? file.errorAt(path, refused.message) : error;
+  });
 }
 
 /** Polls until the run ends. A signal stops the run, so that a cancelled CI job spends no more tokens. */

@@ -1,7 +1,9 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import { anonymousCaller, type Caller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
-import { type EnvVars, startCli } from "../support/command.ts";
+import { type EnvVars, startCli, tempFolder } from "../support/command.ts";
 import { expectSuccess, publish, registerDraft } from "../support/market.ts";
 import { forever, useTestbed } from "../support/testbed.ts";
 import { chooseByDescription, cityTool, toolTestsOf } from "../support/tool-tests.ts";
@@ -332,6 +334,27 @@ describe("madang test", () => {
     const started = startCli(["test", ...args], { env });
     return { code: await started.exited, log: started.log(), stdout: started.stdout() };
   }
+
+  test("runs the cases of a file in place of the saved ones, and saves none", async () => {
+    const { slug, tests } = await openServer({ starters: ["Any rain in Jeju?"] });
+    const folder = tempFolder();
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const file = join(folder, "cases.yaml");
+    function run(text: string) {
+      writeFileSync(file, text);
+      return command(slug, "--cases", file, "--repeats", "1");
+    }
+    const expecting = (tool) => `- prompt: ${TOMORROW}\n  expected:\n    type: tool\n    tool: ${tool}\n`;
+    testbed.scriptModel(chooseByDescription);
+    const exported = (await testbed.user.get(`${tests.path}/export`)).body;
+    expect(await run(exported + expecting("now"))).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("2 of 2"),
+    });
+    expect(await run(expecting("outlook"))).toMatchObject({ code: 1, stdout: expect.stringContaining("0 of 1") });
+    expect(await run(expecting("gone"))).toMatchObject({ code: 2, log: expect.stringContaining("cases.yaml, line 4") });
+    expect(await tests.cases()).toHaveLength(1);
+  });
 
   test("fails with the reason, and passes after --refresh finds the fix", async () => {
     const { slug, mcp, tests } = await openServer();

@@ -45,6 +45,8 @@ export interface WriteRow {
   name: string;
   /** The requests that one press makes, in order. The last one is made to fail. */
   routes: (ApiRoute | SignInRoute)[];
+  /** The requests that the page then makes by itself, if the press succeeded. */
+  followUps?: ApiRoute[];
   /** `reloads`: the typed text outlasts a reload. `leaves`: success loads another page. `toggles`: it has no Save. */
   trait?: "reloads" | "leaves" | "toggles";
   arrange: (context: RowContext) => WriteSteps | Promise<WriteSteps>;
@@ -118,6 +120,12 @@ async function configOf(...names: string[]) {
   const { url } = await startMcpServerForTest(ECHO);
   const entries = names.map((name) => [name, { url: `${url}?name=${name}`, headers: KEY }]);
   return JSON.stringify({ mcpServers: Object.fromEntries(entries) });
+}
+
+async function withSource({ admin, product }: RowContext, base: string) {
+  const visitor = await admin();
+  await expectSuccess(visitor.post("/sources", { url: `${product.url}/${base}` }));
+  return { visitor, path: "/settings/sources" };
 }
 
 /** Every form and button of the web app that writes. The setup comes first, because it needs there to be no admin. */
@@ -221,6 +229,33 @@ export const WRITE_ROWS: WriteRow[] = [
       typed: { Note: "For Mina", "Days valid": "3" },
       press: "Invite",
       sent: { note: "For Mina", days: 3 },
+    }),
+  },
+  {
+    name: "add a source",
+    routes: ["POST /sources"],
+    followUps: ["POST /sources/{id}/sync"],
+    trait: "reloads",
+    arrange: async ({ admin, product: { url } }) => ({
+      visitor: await admin(),
+      path: "/settings/sources",
+      typed: { "Registry URL": `${url}/added` },
+      press: "Add",
+      sent: { url: `${url}/added` },
+    }),
+  },
+  {
+    name: "sync a source",
+    routes: ["POST /sources/{id}/sync"],
+    arrange: async (context) => ({ ...(await withSource(context, "synced")), press: "Sync now" }),
+  },
+  {
+    name: "remove a source",
+    routes: ["DELETE /sources/{id}"],
+    arrange: async (context) => ({
+      ...(await withSource(context, "removed")),
+      open: [(page) => button(page, "Remove").last().click()],
+      press: "Remove",
     }),
   },
   {

@@ -161,7 +161,7 @@ describeInBrowser("writing", () => {
 
   test.for(WRITE_ROWS)(
     "$name: a failure loses no text, and a double click has one effect",
-    async ({ routes, trait, arrange }) => {
+    async ({ routes, followUps = [], trait, arrange }) => {
       const user = await signUp(product);
       const steps = await arrange({ product, user, founder, admin, modelUrl: model.url });
       const { visitor = user, press, secret = [], sent } = steps;
@@ -209,7 +209,9 @@ describeInBrowser("writing", () => {
         await watched.settle();
         expect((await watched.writes[0].response()).ok()).toBe(true);
       }
-      expect(watched.routes(), "the requests of the double click").toEqual(routes.slice(-1));
+      await expect
+        .poll(watched.routes, { message: "the requests of the double click" })
+        .toEqual([routes.at(-1), ...followUps]);
       if (sent) expect(watched.writes[0].postDataJSON()).toEqual(sent);
     },
   );

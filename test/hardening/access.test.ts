@@ -4,6 +4,7 @@ import { DIRECTORY_ROUTES } from "../../workers/contract/routes/directory.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
 import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
+import { registryItem, startRegistry } from "../fixtures/registry.ts";
 import { approvalIdIn } from "../support/approvals.ts";
 import { anonymousCaller, signUp, signUpAdmin, withExpiredToken, withToken } from "../support/caller.ts";
 import { askForConsent, sendToGateway } from "../support/gateway.ts";
@@ -134,6 +135,15 @@ const RULES = [
   ["DELETE /model-keys/{provider}", owner(204)],
   ["GET /usage", signedIn()],
   ["GET /usage/deployment", admins],
+  ["GET /storage", admins],
+
+  ["POST /sources", admins, () => ({ url: mcp.origin })],
+  ["GET /sources", admins],
+  ["POST /sources/{id}/sync", admins],
+  ["GET /sources/{id}/skipped", admins],
+  ["DELETE /sources/{id}", admins],
+  ["GET /catalog", signedIn()],
+  ["GET /catalog/{id}", signedIn()],
 
   ["POST /inspections", signedIn(), () => ({ url: mcp.url })],
   ["POST /imports/parse", signedIn(), { mcpServers: {} }],
@@ -168,6 +178,7 @@ const RULES = [
   ["GET /servers/{slug}/tests/cases published", owner()],
   ["POST /servers/{slug}/tests/cases published", owner(201), caseOf("Another")],
   ["PUT /servers/{slug}/tests/cases/{id} published", owner(), caseOf("Edited")],
+  ["GET /servers/{slug}/tests/export published", owner()],
   ["GET /servers/{slug}/tests/runs published", owner()],
   ["GET /servers/{slug}/tests/runs/{id} published", owner()],
   ["POST /servers/{slug}/tests/runs/{id}/stop published", owner()],
@@ -363,6 +374,13 @@ async function addApproval(user) {
   return approvalIdIn(await sendToGateway(product, token, "tools/call", call));
 }
 
+async function addCatalog(admin) {
+  const registry = await startRegistry([registryItem("com.example/notes")]);
+  const { id } = await expectSuccess(admin.post("/sources", { url: registry.url }));
+  await expectSuccess(admin.post(`/sources/${id}/sync`)).finally(registry.close);
+  return { sources: id, catalog: (await admin.get("/catalog")).body.items[0].id };
+}
+
 async function addDialogue(user) {
   const dialogue = await openDialogue(user, { title: `A ${PRIVATE} talk`, model: "offline" });
   const { records } = await dialogue.turn({ id: "first", images: [{ mimeType: "image/png", data: PNG }] });
@@ -394,6 +412,7 @@ beforeAll(async () => {
     ...(await addServers(user, reviewer, team)),
     ...(await addToolboxes(user)),
     ...(await addDialogue(user)),
+    ...(await addCatalog(admin)),
     cases: (await expectSuccess(user.post("/servers/published/tests/cases", caseOf(PRIVATE)))).id,
     runs: (await expectSuccess(user.post("/servers/published/tests/runs", { models: ["offline"] }))).id,
     approvals: await addApproval(user),

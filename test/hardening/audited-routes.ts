@@ -15,6 +15,8 @@ export const EXEMPT = {
   "POST /sign-in/social": "It only starts a sign-in. The provider's callback is recorded.",
   "POST /sign-out": "It ends the caller's own session, and changes nobody's access.",
   "POST /notifications/read": "It changes only which of the caller's notifications look new.",
+  "POST /sources/{id}/sync":
+    "It does now what the schedule does anyway, and changes only the copy of another registry.",
   "POST /inspections": READS,
   "POST /imports/parse": READS,
   "POST /model-keys/{provider}/test": READS,
@@ -85,6 +87,12 @@ export const AUDITED = [
   ["PATCH /users/{id}", ["user.reactivated"], { as: "admin", body: { role: "reviewer", active: true } }],
   ["POST /invitations", ["invitation.created"], { as: "admin", keep: ({ id }) => ({ invitations: id }) }],
   ["DELETE /invitations/{id}", ["invitation.withdrawn"], { as: "admin" }],
+  [
+    "POST /sources",
+    ["source.added"],
+    { as: "admin", body: ({ admin }) => ({ url: admin.url }), keep: ({ id }) => ({ sources: id }) },
+  ],
+  ["DELETE /sources/{id}", ["source.removed"], { as: "admin" }],
 
   ["POST /tokens", ["token.created"], { body: { name: "laptop" }, keep: ({ id }) => ({ tokens: id }) }],
   ["DELETE /tokens/{id}", ["token.revoked"]],

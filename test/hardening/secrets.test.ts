@@ -9,6 +9,7 @@ import { STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
 import { startOAuthServer } from "../fixtures/oauth-server.ts";
 import { PROVIDERS } from "../fixtures/providers.ts";
+import { registryItem, startRegistry } from "../fixtures/registry.ts";
 import { anonymousCaller, signUp, signUpAdmin } from "../support/caller.ts";
 import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
@@ -382,6 +383,21 @@ test("config files with keys are submitted", async () => {
   expect((await expectSuccess(user.post("/imports/parse", { mcpServers }))).servers).toHaveLength(3);
   const broken = await user.fetch("/api/v1/imports/parse", { method: "POST", body: `{"mcpServers": ${key()}` });
   expect(broken.status).toBe(400);
+});
+
+test("a source's address and its entries hold keys", async () => {
+  const key = () => newSecret("a key at a source");
+  const headers = [{ name: "Authorization", value: `Bearer ${key()}` }];
+  const registry = await startRegistry([
+    registryItem("a/usable", { remotes: [{ type: "sse", url: `https://example.com/a?api_key=${key()}`, headers }] }),
+    registryItem("a/skipped", { remotes: [{ type: "sse", url: `https://me:${key()}@example.com/b` }] }),
+    { remotes: [{ type: "sse", url: `https://example.com/c?api_key=${key()}` }] },
+  ]);
+  onTestFinished(registry.close);
+  expect((await admin.post("/sources", { url: `${registry.url}?api_key=${key()}` })).status).toBe(400);
+  const { id } = await expectSuccess(admin.post("/sources", { url: registry.url }));
+  expect(await expectSuccess(admin.post(`/sources/${id}/sync`))).toMatchObject({ entries: 1, skipped: 2 });
+  await expectSuccess(admin.get(`/sources/${id}/skipped`));
 });
 
 test("the gateway's tokens are issued and used", async () => {

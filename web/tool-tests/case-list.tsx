@@ -1,14 +1,16 @@
-import { ListChecks, Pencil, Plus, Trash2, TriangleAlert } from "lucide-react";
+import { Download, ListChecks, Pencil, Plus, Trash2, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { TestCase } from "../../workers/contract/evals.ts";
+import { apiUrl } from "../../workers/contract/routes/calls.ts";
 import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
-import { Button, IconButton } from "../ui/button.tsx";
+import { Button, buttonClass, IconButton } from "../ui/button.tsx";
 import { Section } from "../ui/layout/page.tsx";
 import { ConfirmDialog, Dialog } from "../ui/overlays/dialog.tsx";
 import { Badge } from "../ui/status/notice.tsx";
 import { EmptyState } from "../ui/status/states.tsx";
+import { CopyLine } from "../ui/text/copy.tsx";
 import { CaseForm } from "./case-form.tsx";
 import { ExpectationLine } from "./expectation-line.tsx";
 import { t } from "./messages.ts";
@@ -37,6 +39,7 @@ export function CaseList({ server, cases }: { server: Server; cases: TestCase[] 
           ))}
         </ul>
       )}
+      {cases.length > 0 && <CasesFile slug={server.slug} />}
       {adding && (
         <Dialog title={t.addCase} onClose={close}>
           <CaseForm
@@ -48,6 +51,22 @@ export function CaseList({ server, cases }: { server: Server; cases: TestCase[] 
         </Dialog>
       )}
     </Section>
+  );
+}
+
+function CasesFile({ slug }: { slug: string }): ReactNode {
+  const href = apiUrl("GET /servers/{slug}/tests/export", { params: { slug } });
+  return (
+    <div className="grid gap-2">
+      <div className="flex flex-wrap items-center gap-2">
+        <p className="flex-1 basis-40 text-xs text-muted">{t.exportHint}</p>
+        <a href={href} download className={buttonClass({ size: "small" })}>
+          <Download />
+          {t.exportCases}
+        </a>
+      </div>
+      <CopyLine text={`madang test ${slug} --cases ${slug}.cases.yaml`} />
+    </div>
   );
 }
 

@@ -9,6 +9,11 @@ export const t = {
     "직접 추가하거나, 채팅의 턴을 저장하거나, 서버 정보에 시작 프롬프트를 넣어 보세요.",
   ),
   addCase: localize("Add a case", "케이스 추가"),
+  exportCases: localize("Export", "내보내기"),
+  exportHint: localize(
+    "Keep the cases in your repository, and run them from there.",
+    "케이스를 저장소에 두고 그 파일로 실행할 수 있습니다.",
+  ),
   editCase: localize("Edit the case", "케이스 수정"),
   deleteCase: localize("Delete the case", "케이스 삭제"),
   delete: localize("Delete", "삭제"),

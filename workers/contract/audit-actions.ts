@@ -60,6 +60,9 @@ export const AUDIT_ACTIONS = [
   "user.deleted",
   "invitation.created",
   "invitation.withdrawn",
+
+  "source.added",
+  "source.removed",
 ] as const;
 
 export type AuditAction = (typeof AUDIT_ACTIONS)[number];

@@ -8,6 +8,12 @@ import { LIMITS } from "./limits.ts";
  */
 export const OFFICIAL_META_KEY = "io.modelcontextprotocol.registry/official";
 
+/**
+ * The response header in which the last page of an `updated_since` query says how many servers the whole list has. A
+ * deleted server leaves no entry, so this is how a mirror notices that it has one too many.
+ */
+export const LISTED_SERVERS_HEADER = "Madang-Listed-Servers";
+
 const Input = z.object({ description: z.string(), isRequired: z.boolean(), isSecret: z.boolean() });
 
 const ServerJson = z.object({

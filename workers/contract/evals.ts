@@ -44,6 +44,8 @@ export const NewTestRun = z.object({
   repeats: Count.min(1).max(LIMITS.repeatsPerRun).default(3),
   /** If true, the run also offers the tools of the market's most similar servers, and asks their starter prompts. */
   similar: z.boolean().default(false),
+  /** The cases to run in place of the server's saved cases and starter prompts. They are not saved. */
+  cases: z.array(NewTestCase).min(1).max(LIMITS.casesPerRun).optional(),
 });
 export type NewTestRun = z.infer<typeof NewTestRun>;
 

@@ -51,10 +51,16 @@ export const LIMITS = {
   approvalCharactersPerOwner: 4 * MB,
   teamsPerServer: 200,
   casesPerServer: 100,
+  /** The cases of a file. This is more than a server's saved cases and starter prompts together. */
+  casesPerRun: 200,
   casePromptCharacters: 4000,
   modelsPerRun: 4,
   repeatsPerRun: 10,
   trialsPerRun: 600,
+  catalogSources: 20,
+  /** The entries and the pages of one source's list. */
+  sourceEntries: 200_000,
+  sourcePages: 10_000,
 } as const;
 
 /** The most headers, and the most query parameters, that a server can take a key in. */

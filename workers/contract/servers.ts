@@ -115,6 +115,14 @@ export const NewServer = z.object({
 });
 export type NewServer = z.infer<typeof NewServer>;
 
+/** A server is registered by its `url`, or from an entry of the catalog, which fills in what the request leaves out. */
+export const ServerRegistration = NewServer.partial({ url: true }).extend({
+  catalogId: z.string().max(100).optional(),
+  /** The values for the variables of that entry's URL. */
+  variables: z.record(z.string(), z.string().max(2000)).optional(),
+});
+export type ServerRegistration = z.infer<typeof ServerRegistration>;
+
 /** `slug` may only repeat the server's own, so that a listing can be read, edited and sent back. */
 export const ServerChanges = NewServer.omit({ team: true }).partial();
 export type ServerChanges = z.infer<typeof ServerChanges>;

@@ -88,6 +88,11 @@ const Settings = z.object({
 
   TRACE_DAYS: count(7),
   AUDIT_DAYS: count(365),
+  DIALOGUE_DAYS: z.coerce
+    .number({ error: "must be a number of days above 0, up to 36500" })
+    .gt(0)
+    .max(36_500)
+    .optional(),
   TOOL_SEARCH_SHARE: z.coerce.number({ error: "must be a number above 0 and at most 1" }).gt(0).max(1).default(0.4),
   LOCATION_HINT: z
     .enum(["wnam", "enam", "sam", "weur", "eeur", "apac", "apac-ne", "apac-se", "oc", "afr", "me"])

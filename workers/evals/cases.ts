@@ -27,6 +27,12 @@ function isToolMissing({ latest }: ServerWithLatest, { expected }: NewTestCase):
   return expected.type === "tool" && !toolsForModel(latest.tools).some(({ name }) => name === expected.tool);
 }
 
+/** Refuses a case that expects a tool which the server lacks. `path` is where the request has the case. */
+export function requireExpectedTool(tested: ServerWithLatest, testCase: NewTestCase, path = ""): void {
+  if (!isToolMissing(tested, testCase)) return;
+  throw invalidField(`${path}expected.tool`, "expected_tool_unknown", { revision: tested.latest.number });
+}
+
 /**
  * Lists the listing's starter prompts, then the saved cases. Starters are read from the listing and not copied, so they
  * change with it.
@@ -76,9 +82,7 @@ async function checkAndWrite(
   input: NewTestCase,
   write: Promise<{ id: string }[]>,
 ): Promise<TestCase | undefined> {
-  if (isToolMissing(tested, input)) {
-    throw invalidField("expected.tool", "expected_tool_unknown", { revision: tested.latest.number });
-  }
+  requireExpectedTool(tested, input);
   const [row] = await write.catch((error: unknown) => {
     if (!isUniqueViolation(error)) throw error;
     throw apiError("case_exists");

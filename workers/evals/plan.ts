@@ -7,7 +7,7 @@ import { apiError, invalidField } from "../platform/errors.ts";
 import { readPublicRevisions, type ServerWithLatest } from "../registry/listings/listings.ts";
 import type { RevisionRow } from "../registry/revisions/revisions.ts";
 import { findSimilarServers } from "../registry/search/index.ts";
-import { listCases } from "./cases.ts";
+import { listCases, requireExpectedTool } from "./cases.ts";
 
 const SIMILAR_SERVERS = 3;
 const STARTERS_PER_SIMILAR_SERVER = 3;
@@ -39,7 +39,7 @@ export async function planRun(
 ): Promise<RunPlan> {
   const { server, latest } = tested;
   const [ownCases, models, similar] = await Promise.all([
-    listCases(env, tested),
+    options.cases ?? listCases(env, tested),
     chooseModels(env, ownerId, options.models),
     options.similar ? readSimilarRevisions(env, tested) : [],
   ]);
@@ -49,6 +49,7 @@ export async function planRun(
   if (ownCases.length === 0) {
     throw apiError("no_cases");
   }
+  for (const [index, given] of options.cases?.entries() ?? []) requireExpectedTool(tested, given, `cases.${index}.`);
 
   const cases = [
     ...ownCases.map(({ prompt, expected }) => ({ server: server.slug, prompt, expected })),

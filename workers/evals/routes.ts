@@ -1,11 +1,13 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
 import type { TestReport } from "../contract/evals.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
+import { downloadResponse } from "../platform/download.ts";
 import { apiError } from "../platform/errors.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { packNumbers, unwrapRpcResult } from "../platform/storage/rpc.ts";
 import { findOwnServerWithLatest, findServer } from "../registry/listings/listings.ts";
 import { addCase, deleteCase, listCases, replaceCase } from "./cases.ts";
+import { casesFileName, toCasesFile } from "./cases-file.ts";
 import { planRun } from "./plan.ts";
 import { findLatestReport, withTester } from "./runs.ts";
 
@@ -31,6 +33,11 @@ defineRoute(toolTestRoutes, "PUT /servers/{slug}/tests/cases/{id}", async ({ env
 defineRoute(toolTestRoutes, "DELETE /servers/{slug}/tests/cases/{id}", async ({ env, principal, params }) =>
   deleteCase(env, await findOwnServerWithLatest(env, params.slug, principal), params.id),
 );
+
+defineRoute(toolTestRoutes, "GET /servers/{slug}/tests/export", async ({ env, principal, params: { slug } }) => {
+  const cases = await listCases(env, await findOwnServerWithLatest(env, slug, principal));
+  return downloadResponse(casesFileName(slug), "application/yaml", toCasesFile(slug, cases));
+});
 
 defineRoute(toolTestRoutes, "POST /servers/{slug}/tests/runs", async ({ env, principal, params, body }) => {
   const plan = await planRun(env, await findOwnServerWithLatest(env, params.slug, principal), principal.user.id, body);

@@ -2,6 +2,7 @@ import { createApi, defineRoute } from "../api/define-route.ts";
 import { assembleCredential } from "../bindings/credentials/assembly.ts";
 import { secretsToSend } from "../bindings/credentials/sealing.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
+import { completeRegistration } from "../registry/catalog/registration.ts";
 import { readServer } from "../registry/listings/listings.ts";
 import { inspectUrl } from "../registry/registration/inspection.ts";
 import { changeServer, deleteServer, readListing, refreshServer, registerServer, submitServer } from "./servers.ts";
@@ -14,7 +15,7 @@ defineRoute(serverRoutes, "POST /inspections", ({ env, body }) =>
 );
 
 defineRoute(serverRoutes, "POST /servers", async ({ env, principal, body }) =>
-  readServer(env, await registerServer(env, principal, body), principal),
+  readServer(env, await registerServer(env, principal, await completeRegistration(env, body)), principal),
 );
 
 defineRoute(serverRoutes, "GET /servers/{slug}", ({ env, principal, params }) =>

@@ -58,7 +58,7 @@ const EMPTY_OFFER = {
 export async function registerServer(
   env: Env,
   owner: UserPrincipal,
-  input: NewServer,
+  input: NewServer & { source?: "catalog" },
   storedUrl = toStoredUrl(env, input.url),
 ): Promise<string> {
   const {
@@ -68,6 +68,7 @@ export async function registerServer(
     auth: _auth,
     credentials: _credentials,
     pinnedProtocol = null,
+    source,
     ...typed
   } = input;
   requireAccess(owner, "server.register", { openRegistration: settingsOf(env).REGISTRATION === "anyone" });
@@ -101,7 +102,7 @@ export async function registerServer(
       id: target.serverId,
       slug,
       ownerId,
-      source: "registered",
+      source: source ?? "registered",
       pinnedProtocol,
     } as const;
     const { server, revision } = await buildDraft(identity, content);

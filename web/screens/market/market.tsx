@@ -1,5 +1,5 @@
 import { SearchX, Store } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { Link } from "wouter";
 import { categoryKey } from "../../../workers/contract/categories.ts";
 import type { ServerQuery } from "../../../workers/contract/servers.ts";
@@ -17,6 +17,8 @@ import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { ServerCard } from "./card.tsx";
 import { t } from "./messages.ts";
 
+const CatalogResults = lazy(() => import("../../catalog/results.tsx"));
+
 const SORTS = [
   { value: "popular", label: t.popular },
   { value: "newest", label: t.newest },
@@ -28,6 +30,7 @@ export function Market(): ReactNode {
   const [sort, setSort] = useSearchParam("sort");
   const [searchText, setSearchText] = useState(queryInUrl);
   const q = useDebounced(searchText.trim());
+  const user = useLoadedInstance()?.user;
   // The address may hold any `sort`. It is sent as it is, so that the API's error names a wrong one.
   const servers = usePagedList("/servers", "GET /servers", {
     query: { q, category, sort: sort as ServerQuery["sort"], limit: 48 },
@@ -72,6 +75,7 @@ export function Market(): ReactNode {
         }
       </QueryView>
       <ShowMore query={servers} />
+      <Suspense>{user && !category && !servers.isPending && <CatalogResults q={q} />}</Suspense>
     </PageLayout>
   );
 }

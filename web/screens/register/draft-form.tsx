@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
+import type { CatalogEntry } from "../../../workers/contract/catalog.ts";
 import type { Inspection, PinnedProtocol } from "../../../workers/contract/inspections.ts";
-import type { NewServer, Server } from "../../../workers/contract/servers.ts";
+import type { Server, ServerRegistration } from "../../../workers/contract/servers.ts";
 import { maskUrl } from "../../../workers/contract/url-keys.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
@@ -30,14 +31,13 @@ export function requiresCredentials({ problem }: Inspection): boolean {
 }
 
 /** Returns the listing fields that the registry would detect, so that the user can edit them before registering. */
-function detectListingFields({
-  url,
-  serverInfo,
-  instructions,
-}: Inspection): Pick<Server, "name" | "description" | "iconUrl"> {
-  const description = serverInfo?.description || instructions?.trim().split(/\n\s*\n/)[0] || "";
+function detectListingFields(
+  { url, serverInfo, instructions }: Inspection,
+  entry?: CatalogEntry,
+): Pick<Server, "name" | "description" | "iconUrl"> {
+  const description = entry?.description || serverInfo?.description || instructions?.trim().split(/\n\s*\n/)[0] || "";
   return {
-    name: (serverInfo?.title || serverInfo?.name || URL.parse(url)?.host || "").slice(0, 100),
+    name: (entry?.title || serverInfo?.title || serverInfo?.name || URL.parse(url)?.host || "").slice(0, 100),
     description: description.slice(0, 2000),
     iconUrl: serverInfo?.icons?.find(({ src }) => src.startsWith("https://"))?.src ?? null,
   };
@@ -45,6 +45,8 @@ function detectListingFields({
 
 interface DraftFormProps {
   inspection: Inspection;
+  /** The entry of the catalog that the registration started from. */
+  entry: CatalogEntry | undefined;
   /** The URL in the field. It is the one to register, since the inspection's has had its key taken out. */
   url: string;
   pinnedProtocol: PinnedProtocol;
@@ -56,6 +58,7 @@ interface DraftFormProps {
 
 export function DraftForm({
   inspection,
+  entry,
   url,
   pinnedProtocol,
   isInspected,
@@ -63,14 +66,14 @@ export function DraftForm({
   onRegistered,
 }: DraftFormProps): ReactNode {
   const { ok, auth, alternativeAuth, findings, serverInfo, protocolVersion } = inspection;
-  const listing = isInspected ? detectListingFields(inspection) : undefined;
+  const listing = isInspected ? detectListingFields(inspection, entry) : undefined;
   const heading = listing ?? { name: t.notInspected, iconUrl: null };
-  const draft = useDraft("register.listing");
+  const draft = useDraft(entry ? `register.listing.${entry.id}` : "register.listing");
   const slug = draft.edits.get("slug");
   const [, navigate] = useLocation();
   const register = useSubmit({
     draft,
-    async mutationFn(body: NewServer) {
+    async mutationFn(body: ServerRegistration) {
       const server = await callApi("POST /servers", { body });
       await invalidate("/servers", "/toolbox", "/teams");
       queryClient.setQueryData(["/servers", server.slug], server);
@@ -83,7 +86,15 @@ export function DraftForm({
     // Without an inspection, the registry detects the fields that the user has not filled in.
     const described = isInspected ? readListingFields(field) : draft.onlyChanged(readListingFields(field));
     register.mutate(
-      { ...described, ...readAuth(field), url, slug, pinnedProtocol, team: field("team") || undefined },
+      {
+        ...described,
+        ...readAuth(field),
+        url,
+        slug,
+        pinnedProtocol,
+        team: field("team") || undefined,
+        catalogId: entry?.id,
+      },
       { onSuccess: (server) => navigate(listingPath(server.slug)) },
     );
   }
@@ -102,7 +113,7 @@ export function DraftForm({
   const authentication = (
     <Section title={fields.authentication}>
       <AuthFields
-        initial={auth}
+        initial={entry && entry.auth.type !== "none" ? entry.auth : auth}
         url={url}
         mayUseOAuth={alternativeAuth?.type === "oauth"}
         slug={slug || t.slugFirst}

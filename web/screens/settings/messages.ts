@@ -12,6 +12,8 @@ export const t = {
   administration: localize("Administration", "관리"),
   people: localize("People", "사용자"),
   invitations: localize("Invitations", "초대"),
+  sources: localize("Catalog sources", "카탈로그 소스"),
+  storage: localize("Storage", "저장 공간"),
   deployment: localize("Deployment usage", "전체 사용량"),
 };
 

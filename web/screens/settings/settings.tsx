@@ -1,4 +1,16 @@
-import { Blocks, ChartColumn, Cpu, Gauge, KeyRound, MailPlus, Network, UserRound, UsersRound } from "lucide-react";
+import {
+  Blocks,
+  ChartColumn,
+  Cpu,
+  Database,
+  Gauge,
+  KeyRound,
+  Library,
+  MailPlus,
+  Network,
+  UserRound,
+  UsersRound,
+} from "lucide-react";
 import { Fragment, lazy, type ReactNode, Suspense } from "react";
 import { Link } from "wouter";
 import { useInstance } from "../../api/session.ts";
@@ -21,6 +33,8 @@ const ADMIN_TABS = [
   { path: "people", label: t.people, Icon: UsersRound, Panel: lazy(() => import("./admin/people.tsx")) },
   { path: "invitations", label: t.invitations, Icon: MailPlus, Panel: lazy(() => import("./admin/invitations.tsx")) },
   { path: "deployment", label: t.deployment, Icon: Gauge, Panel: lazy(() => import("./admin/deployment.tsx")) },
+  { path: "sources", label: t.sources, Icon: Library, Panel: lazy(() => import("../../catalog/sources.tsx")) },
+  { path: "storage", label: t.storage, Icon: Database, Panel: lazy(() => import("./admin/storage.tsx")) },
 ];
 
 export default function Settings({ tab = "" }: { tab: string | undefined }): ReactNode {

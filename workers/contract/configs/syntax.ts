@@ -8,11 +8,14 @@ import { type Explanation, explain, type PlainReason } from "../reasons/explain.
 /** Says why a text is no config. Its message is the short form, for a terminal. It never quotes the text. */
 export class ConfigError extends Error {
   readonly line: number;
+  /** The message without the line. */
+  readonly summary: string;
   readonly explanation: Explanation & { code: "invalid_request" };
 
   constructor(line: number, explanation: ConfigError["explanation"], summary: string) {
     super(`${summary} on line ${line}`);
     this.line = line;
+    this.summary = summary;
     this.explanation = explanation;
   }
 }
@@ -127,7 +130,7 @@ const JSON_OPTIONS = { allowTrailingComma: true };
 /** Matches a text that starts with a quoted name. Such a text was copied from inside an object, and needs braces. */
 const MEMBERS_START = /^(\s|\/\/.*\n|\/\*([^*]|\*(?!\/))*\*\/)*"/;
 
-function readJson({ text, linesBefore }: ConfigText): ParsedConfig {
+export function readJson({ text, linesBefore }: ConfigText): ParsedConfig {
   const bare = text.trimEnd().replace(/,$/, "");
   const json = MEMBERS_START.test(bare.slice(0, 10_000)) ? `{${bare}\n}` : bare;
   const lastLine = bare.split("\n").length;

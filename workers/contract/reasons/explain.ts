@@ -5,6 +5,7 @@ import { APP_REQUEST_REASONS } from "./app-requests.ts";
 import { APPROVAL_REASONS } from "./approvals.ts";
 import { ATTACHMENT_REASONS } from "./attachments.ts";
 import { CALL_REASONS } from "./calls.ts";
+import { CATALOG_REASONS } from "./catalog.ts";
 import { CONNECTION_REASONS } from "./connections.ts";
 import { DIALOGUE_REASONS } from "./dialogues.ts";
 import { FIELD_REASONS } from "./fields.ts";
@@ -55,6 +56,7 @@ export const REASONS = {
   ...REPAIR_REASONS,
   ...TOOL_TEST_REASONS,
   ...IMPORT_REASONS,
+  ...CATALOG_REASONS,
   ...FINDING_REASONS,
 } satisfies Record<string, ReasonText>;
 

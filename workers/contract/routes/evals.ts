@@ -24,6 +24,11 @@ export const TOOL_TEST_ROUTES = {
     response: TestCase,
   },
   "DELETE /servers/{slug}/tests/cases/{id}": { summary: "Delete a saved test case", access: "user" },
+  "GET /servers/{slug}/tests/export": {
+    summary: "Download your server's test cases as a file for madang test",
+    access: "user",
+    produces: ["application/yaml"],
+  },
   "POST /servers/{slug}/tests/runs": {
     summary: "Start a test run on the latest revision",
     access: "user",

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { JsonObject } from "../common.ts";
+import { StorageUse } from "../storage.ts";
 import { ACCOUNT_ROUTES } from "./accounts.ts";
 import { ACTIVITY_ROUTES } from "./activity.ts";
 import { APPROVAL_ROUTES } from "./approvals.ts";
+import { CATALOG_ROUTES } from "./catalog.ts";
 import type { RouteTable } from "./declaration.ts";
 import { DIALOGUE_ROUTES } from "./dialogues.ts";
 import { TOOL_TEST_ROUTES } from "./evals.ts";
@@ -20,6 +22,7 @@ export const API_ROUTES = {
   ...MODEL_ROUTES,
   ...SERVER_ROUTES,
   ...REVIEW_ROUTES,
+  ...CATALOG_ROUTES,
   ...TOOLBOX_ROUTES,
   ...NAMED_TOOLBOX_ROUTES,
   ...APPROVAL_ROUTES,
@@ -30,6 +33,11 @@ export const API_ROUTES = {
     summary: "Check that the stores answer",
     access: "public",
     response: z.object({ ok: z.literal(true) }),
+  },
+  "GET /storage": {
+    summary: "Read how full the database is, and what fills it",
+    access: "admin",
+    response: StorageUse,
   },
   "GET /openapi.json": { summary: "Describe this API", access: "public", response: JsonObject },
 } satisfies RouteTable;

@@ -8,12 +8,12 @@ import {
   Category,
   Diff,
   DiffQuery,
-  NewServer,
   Revision,
   RevisionSummary,
   Server,
   ServerChanges,
   ServerQuery,
+  ServerRegistration,
   ServerSummary,
 } from "../servers.ts";
 import type { RouteTable } from "./declaration.ts";
@@ -84,7 +84,7 @@ export const SERVER_ROUTES = {
     summary: "Register a server as a private draft",
     access: "user",
     rate: "inspections",
-    body: NewServer,
+    body: ServerRegistration,
     status: 201,
     response: Server,
   },

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, or, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, notInArray, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isOwnedBy } from "../../access/sql.ts";
 import { modelChoicesQuery, modelIdFromSettings } from "../../accounts/model-keys/model-choices.ts";
@@ -237,6 +237,25 @@ export async function listSomeDialogueIds(env: Env, userId: string): Promise<str
     database(env).select({ id }).from(dialogues).where(isOwnedBy(dialogues.userId, userId)).limit(LIMITS.pageItems),
   );
   return rows.map((row) => row.id);
+}
+
+/** Finds whose dialogue has gone unused the longest, and lists a page of theirs that were last used before `cutoff`. */
+export async function listUnusedDialogues(
+  env: Env,
+  cutoff: Date,
+  except: string[],
+): Promise<{ userId: string; ids: string[] } | undefined> {
+  const db = database(env);
+  const isUnused = and(lt(updatedAt, cutoff.toISOString()), notInArray(id, sqlList(except)));
+  const [oldest] = await retryQuery(() =>
+    db.select({ userId: dialogues.userId }).from(dialogues).where(isUnused).orderBy(updatedAt).limit(1),
+  );
+  if (!oldest) return undefined;
+  const where = and(isOwnedBy(dialogues.userId, oldest.userId), isUnused);
+  const rows = await retryQuery(() =>
+    db.select({ id }).from(dialogues).where(where).orderBy(updatedAt).limit(LIMITS.pageItems),
+  );
+  return { ...oldest, ids: rows.map((row) => row.id) };
 }
 
 export function deleteDialoguesStatement(env: Env, userId: string, ids: string[]): Statement {

@@ -1,4 +1,4 @@
-import { and, eq, gt, gte, inArray, max, type SQL, sql } from "drizzle-orm";
+import { and, count, eq, gt, gte, inArray, max, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Principal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
@@ -92,6 +92,17 @@ export async function listDirectoryEntries(
     servers: items.map((row) => toDirectoryEntry(env, row)),
     metadata: { count: items.length, nextCursor: nextCursor ?? undefined },
   };
+}
+
+/** Counts the servers that the whole list shows this principal. */
+export async function countDirectoryEntries(env: Env, principal: Principal): Promise<number> {
+  const [row] = await retryQuery(() =>
+    database(env)
+      .select({ listed: count() })
+      .from(servers)
+      .where(isAllowed(principal, "server.browse", serverFacts(principal))),
+  );
+  return row?.listed ?? 0;
 }
 
 export async function readDirectoryEntry(

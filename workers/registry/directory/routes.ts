@@ -1,9 +1,10 @@
 import { cors } from "hono/cors";
 import { identifyCallerIfKnown } from "../../accounts/identify.ts";
 import { createApi, defineRoute } from "../../api/define-route.ts";
+import { LISTED_SERVERS_HEADER } from "../../contract/directory.ts";
 import { DIRECTORY_ROUTES } from "../../contract/routes/directory.ts";
 import { ApiError, toErrorResponse } from "../../platform/errors.ts";
-import { listDirectoryEntries, readDirectoryEntry } from "./entries.ts";
+import { countDirectoryEntries, listDirectoryEntries, readDirectoryEntry } from "./entries.ts";
 
 /** The official MCP Registry's read API, to be mounted at /v0.1. */
 export const directoryRoutes = createApi(DIRECTORY_ROUTES);
@@ -23,9 +24,13 @@ directoryRoutes.onError((error) => {
   return error instanceof ApiError ? Response.json({ error: error.message }, { status: answer.status }) : answer;
 });
 
-defineRoute(directoryRoutes, "GET /servers", ({ env, principal, query }) =>
-  listDirectoryEntries(env, principal, query),
-);
+defineRoute(directoryRoutes, "GET /servers", async ({ c, env, principal, query }) => {
+  const page = await listDirectoryEntries(env, principal, query);
+  if (query.updated_since && !page.metadata.nextCursor) {
+    c.header(LISTED_SERVERS_HEADER, String(await countDirectoryEntries(env, principal)));
+  }
+  return page;
+});
 
 defineRoute(directoryRoutes, "GET /servers/{name}/versions", async ({ env, principal, params, query }) => ({
   servers: [await readDirectoryEntry(env, principal, params.name, "latest", query.include_deleted)],

@@ -31,7 +31,7 @@ export function toSkipped(name: string, explanation: Explanation): SkippedServer
   return { name, reason: explanation.message, explanation };
 }
 
-function toImportResult(name: string, remote: ConfigRemote): ImportedServer | SkippedServer {
+export function toImportResult(name: string, remote: ConfigRemote): ImportedServer | SkippedServer {
   const given = remote.headers.filter((header) => isUserHeader(header.name.trim()));
   if (given.length > MAX_KEY_FIELDS)
     return toSkipped(name, explain("entry_too_many_headers", { limit: MAX_KEY_FIELDS }));

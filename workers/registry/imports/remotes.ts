@@ -2,6 +2,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { type ConfigEntry, isServerJson, objectsIn } from "../../contract/configs/entries.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
+import { URL_VARIABLE } from "../../contract/url-variables.ts";
 import { readProxyCommand } from "./proxies.ts";
 
 export interface ConfigHeader {
@@ -28,7 +29,7 @@ export interface ConfigRemote {
 
 export const MAX_URL_LENGTH = 2000;
 
-const MAX_REMOTES = 20;
+export const MAX_REMOTES = 20;
 
 export const STDIO_ONLY = explain("entry_is_stdio");
 
@@ -67,18 +68,22 @@ function fromServerJson({ remotes, description }: JsonObject): (ConfigRemote | E
   if (all.length > MAX_REMOTES) return [explain("entry_too_many_remotes", { limit: MAX_REMOTES })];
   // An SSE endpoint beside a streamable one is the same server, kept for older clients.
   const current = all.filter(({ type }) => type !== "sse");
-  return (current.length > 0 ? current : all).map((remote) => {
-    const url = fillUrlTemplate(asString(remote.url) ?? "", new Map(objectEntries(remote.variables)));
-    const headers = objectsIn(remote.headers).map((header) => ({
-      name: asString(header.name) ?? "",
-      value: asString(header.value ?? header.default),
-      ...describeInput(header),
-    }));
-    const variables = new Map(
-      objectEntries(remote.variables).map(([name, input]) => [`{${name}}`, describeInput(input)]),
-    );
-    return { url, headers, variables, description: asString(description) };
-  });
+  return (current.length > 0 ? current : all).map((remote) => ({
+    ...readRemote(remote),
+    description: asString(description),
+  }));
+}
+
+/** Reads one of the `remotes` of a server.json. */
+export function readRemote(remote: JsonObject): ConfigRemote {
+  const inputs = objectEntries(remote.variables);
+  const url = fillUrlTemplate(asString(remote.url) ?? "", new Map(inputs));
+  const headers = objectsIn(remote.headers).map((header) => ({
+    name: asString(header.name) ?? "",
+    value: asString(header.value ?? header.default),
+    ...describeInput(header),
+  }));
+  return { url, headers, variables: new Map(inputs.map(([name, input]) => [`{${name}}`, describeInput(input)])) };
 }
 
 /** An input is optional only if it says so. Many a server.json leaves `isRequired` out for a key that is needed. */
@@ -93,7 +98,7 @@ function describeInput(input: unknown): ConfigVariable {
  */
 function fillUrlTemplate(template: string, variables: Map<string, unknown>): string {
   if (template.length > MAX_URL_LENGTH) return template;
-  return template.replace(/\{([^{}]+)\}/g, (placeholder, name: string) => {
+  return template.replace(URL_VARIABLE, (placeholder, name: string) => {
     const variable = variables.get(name);
     const value = isJsonObject(variable) && !variable.isSecret && asString(variable.value ?? variable.default);
     return value && value.length <= MAX_URL_LENGTH ? value : placeholder;

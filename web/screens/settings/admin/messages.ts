@@ -1,7 +1,46 @@
+import { plural } from "../../../i18n/format.ts";
 import { localize } from "../../../i18n/locale.ts";
 import { t as settings } from "../messages.ts";
 
 export const t = {
+  storage: {
+    title: settings.storage,
+    hint: localize(
+      "How full the D1 database is. Files and traces are kept outside it.",
+      "D1 데이터베이스의 사용량입니다. 파일과 트레이스는 여기에 포함되지 않습니다.",
+    ),
+    used: localize(
+      (used: string, limit: string) => `${used} of ${limit}`,
+      (used, limit) => `${limit} 중 ${used} 사용`,
+    ),
+    nearlyFull: localize(
+      "The database is nearly full. Once it is, nothing more can be saved. Set or lower DIALOGUE_DAYS and AUDIT_DAYS.",
+      "데이터베이스가 거의 찼습니다. 가득 차면 더 저장할 수 없습니다. DIALOGUE_DAYS와 AUDIT_DAYS를 설정하거나 줄여 주세요.",
+    ),
+    keptForEver: localize(
+      "Dialogues are kept for ever. The setting DIALOGUE_DAYS deletes old ones.",
+      "대화는 기한 없이 보관됩니다. DIALOGUE_DAYS를 설정하면 오래된 대화가 삭제됩니다.",
+    ),
+    keptFor: localize(
+      (days: number) => `A dialogue is deleted ${plural(days, "day")} after its last turn.`,
+      (days) => `대화는 마지막 턴으로부터 ${days}일 뒤에 삭제됩니다.`,
+    ),
+    contents: localize("What fills it", "사용 내역"),
+    contentsHint: localize("A figure with ≈ is estimated from a sample.", "≈ 표시는 표본으로 추정한 값입니다."),
+    head: [localize("Data", "데이터"), localize("Rows", "행"), localize("Size", "크기")],
+    rest: localize("Indexes, smaller tables and free pages", "인덱스, 작은 테이블, 빈 페이지"),
+    tables: new Map([
+      ["records", localize("Messages and tool results", "메시지와 도구 결과")],
+      ["dialogues", localize("Dialogues", "대화")],
+      ["audit_entries", localize("Audit record", "감사 기록")],
+      ["revisions", localize("Servers' revisions", "서버 리비전")],
+      ["app_pages", localize("Servers' apps", "서버의 앱")],
+      ["catalog_entries", localize("Catalog", "카탈로그")],
+      ["search_postings", localize("Search index", "검색 색인")],
+      ["health_checks", localize("Health checks", "상태 점검")],
+      ["tool_days", localize("Tool usage", "도구 사용량")],
+    ]),
+  },
   people: settings.people,
   peopleHint: localize(
     "Roles, daily caps, links for those who forgot their password, and deactivating those who leave.",
