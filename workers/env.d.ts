@@ -11,6 +11,7 @@ interface Env {
   DIALOGUE: DurableObjectNamespace<import("./host/object/dialogue-object.ts").DialogueObject>;
   GRANT: DurableObjectNamespace<import("./bindings/credentials/credential-object.ts").CredentialObject>;
   TESTER: DurableObjectNamespace<import("./evals/tester-object.ts").TesterObject>;
+  WEBHOOK: DurableObjectNamespace<import("./activity/webhooks/webhook-object.ts").WebhookObject>;
   LINK: DurableObjectNamespace<import("./link/relay.ts").RelayObject>;
 
   SIGN_IN_RATE: RateLimit;

@@ -7,6 +7,8 @@ import { accountRoutes } from "./accounts/routes.ts";
 import { signInRoutes } from "./accounts/sign-in/sign-in-routes.ts";
 import { teamRoutes } from "./accounts/teams/routes.ts";
 import { activityRoutes } from "./activity/routes.ts";
+import { webhookRoutes } from "./activity/webhooks/routes.ts";
+import { startWebhooks } from "./activity/webhooks/webhook-object.ts";
 import { type ApiEnv, createApi } from "./api/define-route.ts";
 import { addMetaRoutes } from "./api/meta-routes.ts";
 import { servePages } from "./api/pages.ts";
@@ -65,6 +67,7 @@ api.route("/", toolboxRoutes);
 api.route("/", toolboxAccessRoutes);
 api.route("/", authorizeRoutes);
 api.route("/", activityRoutes);
+api.route("/", webhookRoutes);
 addMetaRoutes(api);
 
 const app = new Hono<ApiEnv>();
@@ -88,6 +91,7 @@ app.onError(toErrorResponse);
 app.notFound((c) => apiError("route_not_found", { method: c.req.method, path: c.req.path }).toResponse());
 
 export { LedgerObject as Ledger } from "./accounts/spending/ledger.ts";
+export { WebhookObject as Webhook } from "./activity/webhooks/webhook-object.ts";
 export { CredentialObject as Grant } from "./bindings/credentials/credential-object.ts";
 export { TesterObject as Tester } from "./evals/tester-object.ts";
 export { LinkObject as Link } from "./flows/links.ts";
@@ -106,6 +110,7 @@ export default {
     }
     await eraseOrphanedCredentials(env);
     await eraseExpiredApprovals(env);
+    await startWebhooks(env);
     await expireEntries(env);
     await expireNotifications(env);
     await runHealthSweep(env);

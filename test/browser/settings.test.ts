@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import { startModel } from "../fixtures/model.ts";
 import { startOidcServer } from "../fixtures/oidc-server.ts";
+import { readAudit } from "../support/activity.ts";
 import { addHoldingToolbox } from "../support/approvals.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { anonymousCaller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
@@ -270,6 +271,21 @@ describeInBrowser("settings", () => {
     await button(page, "Revoke").click();
     await confirm(page, "Revoke");
     expect(await refused()).toBe(true);
+  });
+
+  test("an admin finds a person's refused call under Activity, and exports it", async () => {
+    const user = await signUp(product);
+    await user.post("/turns", { model: "offline", call: { server: "calculator", tool: "<b>missing</b>" } });
+    await expect.poll(() => readAudit(user, { action: "tool.called" })).toHaveLength(1);
+    const page = await visit(browser, admin, "/activity");
+    await page.getByLabel("Person").fill(user.email);
+    await page.getByLabel("Action").selectOption("Tool call");
+    await page.getByText(`Only by ${user.email}`).waitFor();
+    await expect
+      .poll(() => page.getByRole("listitem").allTextContents())
+      .toEqual([expect.stringMatching(/calculator \/ <b>missing<\/b>Refused/)]);
+    const exported = await admin.fetch(String(await page.getByRole("link", { name: "Export" }).getAttribute("href")));
+    expect(JSON.parse(await exported.text())).toMatchObject({ actor: { email: user.email }, outcome: "denied" });
   });
 
   test("an admin withdraws an invitation, sets a role and a cap, and makes a reset link that works once", async () => {

@@ -56,6 +56,13 @@ const ECHO = { tools: [STANDARD_TOOLS[0]] };
 const KEY = { "x-key": "a secret key" };
 const PASSWORD = "a new password";
 
+async function withOneWebhook({ admin }: RowContext) {
+  const [visitor, receiver] = [await admin(), await startMcpServerForTest()];
+  for (const { id } of (await visitor.get("/webhooks")).body.items) await visitor.delete(`/webhooks/${id}`);
+  await expectSuccess(visitor.post("/webhooks", { url: receiver.origin, actions: ["team.deleted"] }));
+  return { visitor, path: "/settings/webhooks" };
+}
+
 const openPermissions = (page: Page) => page.getByText("Permissions and credentials").click();
 const openMenu = (item: string) => async (page: Page) => {
   await button(page.locator("header"), /^Actions for/).click();
@@ -219,6 +226,37 @@ export const WRITE_ROWS: WriteRow[] = [
     }),
   },
 
+  {
+    name: "add a webhook",
+    routes: ["POST /webhooks"],
+    arrange: async ({ admin, modelUrl }) => ({
+      visitor: await admin(),
+      path: "/settings/webhooks",
+      open: [(page) => page.getByText("Choose some").click(), (page) => page.getByLabel("Team deleted").check()],
+      typed: { URL: `${modelUrl}/hook` },
+      secret: ["URL"],
+      press: "Add a webhook",
+      sent: { url: `${modelUrl}/hook`, format: "standard", actions: ["team.deleted"] },
+    }),
+  },
+  {
+    name: "test a webhook",
+    routes: ["POST /webhooks/{id}/test"],
+    arrange: async (context) => ({ ...(await withOneWebhook(context)), press: "Test" }),
+  },
+  {
+    name: "delete a webhook",
+    routes: ["DELETE /webhooks/{id}"],
+    arrange: async (context) => ({ ...(await withOneWebhook(context)), open: ["Delete"], press: "Delete" }),
+  },
+  {
+    name: "mark the notifications as read",
+    routes: ["POST /notifications/read"],
+    async arrange({ user, admin }) {
+      await publish(user, await admin(), (await registerDraft(user, ECHO, { description: "It echoes" })).slug);
+      return { path: "/mine", open: [/^Notifications/], press: "Mark all as read" };
+    },
+  },
   {
     name: "invite",
     routes: ["POST /invitations"],

@@ -17,6 +17,7 @@ export const EXEMPT = {
   "POST /notifications/read": "It changes only which of the caller's notifications look new.",
   "POST /sources/{id}/sync":
     "It does now what the schedule does anyway, and changes only the copy of another registry.",
+  "POST /webhooks/{id}/test": "It sends one message, which the webhook's deliveries list.",
   "POST /inspections": READS,
   "POST /imports/parse": READS,
   "POST /model-keys/{provider}/test": READS,
@@ -93,6 +94,13 @@ export const AUDITED = [
     { as: "admin", body: ({ admin }) => ({ url: admin.url }), keep: ({ id }) => ({ sources: id }) },
   ],
   ["DELETE /sources/{id}", ["source.removed"], { as: "admin" }],
+
+  [
+    "POST /webhooks",
+    ["webhook.created"],
+    { as: "admin", body: ({ mcp }) => ({ url: mcp.origin }), keep: ({ id }) => ({ webhooks: id }) },
+  ],
+  ["DELETE /webhooks/{id}", ["webhook.deleted"], { as: "admin" }],
 
   ["POST /tokens", ["token.created"], { body: { name: "laptop" }, keep: ({ id }) => ({ tokens: id }) }],
   ["DELETE /tokens/{id}", ["token.revoked"]],

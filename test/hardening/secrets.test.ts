@@ -10,6 +10,7 @@ import { startModel } from "../fixtures/model.ts";
 import { startOAuthServer } from "../fixtures/oauth-server.ts";
 import { PROVIDERS } from "../fixtures/providers.ts";
 import { registryItem, startRegistry } from "../fixtures/registry.ts";
+import { startReceiver } from "../support/activity.ts";
 import { anonymousCaller, signUp, signUpAdmin } from "../support/caller.ts";
 import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
@@ -416,6 +417,22 @@ test("the gateway's tokens are issued and used", async () => {
   const body = JSON.stringify({ redirect_uris: ["http://127.0.0.1/callback"] });
   const confidential = await (await anonymousCaller(product).fetch("/oauth/register", { method: "POST", body })).json();
   trackSecret("a gateway client's secret", confidential.client_secret, /oauth\/register$/);
+});
+
+test("webhooks are added with a key in their URL, and tested", async () => {
+  const receiver = await startReceiver(() => 500);
+  onTestFinished(receiver.close);
+  const urls = {
+    slack: `${receiver.url}/services/${newSecret("a Slack webhook's path")}`,
+    standard: `${receiver.url}/hook?token=${newSecret("a key in a webhook's URL")}`,
+  };
+  for (const [format, url] of Object.entries(urls)) {
+    const { id, secret } = await expectSuccess(admin.post("/webhooks", { url, format, actions: ["team.deleted"] }));
+    trackSecret("a webhook's signing secret", secret, /^POST \/api\/v1\/webhooks$/);
+    await expectSuccess(admin.post(`/webhooks/${id}/test`));
+    await expectSuccess(admin.get(`/webhooks/${id}/deliveries`));
+  }
+  expect(receiver.messages).toHaveLength(2);
 });
 
 test("no response, trace or export holds any of those secrets", async () => {

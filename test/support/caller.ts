@@ -41,7 +41,7 @@ export function anonymousCaller({ url }: Target, defaultHeaders: Record<string, 
       body: JSON.stringify(body),
     });
     const text = await response.text();
-    const isJson = response.headers.get("content-type")?.includes("json");
+    const isJson = response.headers.get("content-type")?.includes("/json");
     return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
   };
 

@@ -1,16 +1,20 @@
-import { Braces, Languages, LogOut, Plus, Settings, ShieldQuestionMark } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { Bell, Braces, History, Languages, LogOut, Plus, Settings, ShieldQuestionMark } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import type { User } from "../../workers/contract/accounts.ts";
 import { useWaitingApprovalCount } from "../api/approvals.ts";
 import { callSignIn } from "../api/client.ts";
+import { useNotifications } from "../api/notifications.ts";
 import { resetAfterSignOut, useLoadedInstance } from "../api/session.ts";
 import { switchLocale } from "../i18n/locale.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
 import { toastError } from "../ui/overlays/toast.tsx";
+import { Loading } from "../ui/status/states.tsx";
 import { t } from "./messages.ts";
 import { signInPath } from "./paths.ts";
+
+const NotificationList = lazy(() => import("../notifications/notification-list.tsx"));
 
 export function AppHeader(): ReactNode {
   const { user, hasTeams, mayRegister } = useLoadedInstance() ?? {};
@@ -31,6 +35,7 @@ export function AppHeader(): ReactNode {
       {user && (
         <>
           <WaitingApprovals />
+          <Notifications />
           {mayRegister && (
             <Link href="/register" className={buttonClass({ size: "small" })}>
               <Plus />
@@ -86,6 +91,40 @@ function WaitingApprovals(): ReactNode {
   );
 }
 
+const NOTIFICATIONS_ID = "notifications";
+
+function Notifications(): ReactNode {
+  const page = useNotifications();
+  const popup = useRef<HTMLDivElement>(null);
+  const [isOpen, setOpen] = useState(false);
+  if (!page?.items.length) return null;
+  return (
+    <>
+      <button
+        type="button"
+        aria-label={t.notifications(page.unread)}
+        title={t.notifications(page.unread)}
+        popoverTarget={NOTIFICATIONS_ID}
+        className={buttonClass({ variant: "ghost", size: "small" })}
+      >
+        <Bell />
+        {page.unread > 0 && <span className="text-accent tabular-nums">{page.unread > 99 ? "99+" : page.unread}</span>}
+      </button>
+      <div
+        ref={popup}
+        id={NOTIFICATIONS_ID}
+        popover="auto"
+        onToggle={({ newState }) => setOpen(newState === "open")}
+        className="popup top-11 right-3 left-auto w-80 max-w-[calc(100vw-1.5rem)] text-ink"
+      >
+        <Suspense fallback={<Loading />}>
+          {isOpen && <NotificationList page={page} onFollow={() => popup.current?.hidePopover()} />}
+        </Suspense>
+      </div>
+    </>
+  );
+}
+
 const ACCOUNT_MENU_ID = "account-menu";
 
 const MENU_ITEM_CLASS =
@@ -120,6 +159,10 @@ function AccountMenu({ user }: { user: User }): ReactNode {
         <Link href="/settings" className={MENU_ITEM_CLASS}>
           <Settings />
           {t.settings}
+        </Link>
+        <Link href="/activity" className={MENU_ITEM_CLASS}>
+          <History />
+          {t.activity}
         </Link>
         <Link href="/reference" className={MENU_ITEM_CLASS}>
           <Braces />

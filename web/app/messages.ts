@@ -14,6 +14,11 @@ export const t = {
   register: localize("Register a server", "서버 등록"),
   waitingApprovals: (count: number) =>
     localize(`Waiting for your approval: ${count}`, `승인을 기다리는 호출: ${count}`),
+  activity: localize("Activity", "활동 기록"),
+  notifications: (unread: number) =>
+    unread > 0
+      ? localize(`Notifications, ${unread} unread`, `알림, 읽지 않음 ${unread}개`)
+      : localize("Notifications", "알림"),
   account: localize("Account", "계정"),
   signIn: localize("Sign in", "로그인"),
   signOut: localize("Sign out", "로그아웃"),

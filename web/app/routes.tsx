@@ -4,6 +4,7 @@ import { Market } from "../screens/market/market.tsx";
 import { NotFound, RequireMarket, RequireRegistration, RequireSignIn } from "./guards.tsx";
 
 // The market is the front page, so it comes with the app. Every other screen loads when it is opened.
+const Activity = lazy(() => import("../screens/activity/activity.tsx"));
 const Approval = lazy(() => import("../screens/approvals/approval.tsx"));
 const Approvals = lazy(() => import("../screens/approvals/approvals.tsx"));
 const Chat = lazy(() => import("../screens/chat/chat.tsx"));
@@ -86,6 +87,11 @@ export function AppRoutes(): ReactNode {
       </Route>
       <Route path="/approvals/:id?">
         {({ id }) => <RequireSignIn>{id ? <Approval key={id} id={id} /> : <Approvals />}</RequireSignIn>}
+      </Route>
+      <Route path="/activity">
+        <RequireSignIn>
+          <Activity />
+        </RequireSignIn>
       </Route>
       <Route path="/connect">
         <RequireSignIn>

@@ -8,6 +8,7 @@ const PREFIX = "audit:";
 const DRAIN_DELAY_MS = 500;
 /** How long after a restart or a failure of D1 the object's alarm drains what is left. */
 const RETRY_MS = 10_000;
+const MAX_RETRY_MS = 3_600_000;
 const BATCH_ENTRIES = 500;
 
 interface Queued {
@@ -100,12 +101,14 @@ export class AuditOutbox {
     }
   }
 
-  /** When the alarm must next call `drain`. It is infinity if nothing is left. */
+  /**
+   * When the alarm must next call `drain`. It is infinity if nothing is left. The pause is a tenth of an
+   * entry's age, which spreads the objects' retries out during a long outage.
+   */
   nextDrainAt(): number {
     let next = Number.POSITIVE_INFINITY;
-    for (const [, { heldUntil }] of this.#list()) {
-      if (heldUntil === undefined) return Date.now() + RETRY_MS;
-      next = Math.min(next, heldUntil);
+    for (const [, { entry, heldUntil }] of this.#list()) {
+      next = Math.min(next, heldUntil ?? Date.now() + Math.min((Date.now() - entry.at) / 10, MAX_RETRY_MS));
     }
     return Math.max(next, Date.now() + RETRY_MS);
   }

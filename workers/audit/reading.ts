@@ -1,4 +1,4 @@
-import { and, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, gt, max, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/audit.ts";
 import type { Page } from "../contract/common.ts";
@@ -76,6 +76,28 @@ function newestWith(columns: Columns, since: number | SQL, before: SQL): SQL {
   const matches = given.map(({ name, value }) => sql`${sql.identifier(name)} = ${value}`);
   return sql`from ${auditEntries} indexed by ${sql.identifier(indexNameFor(given))}
     where ${and(...matches, sql`at >= ${since}`, sql`(at, position) < ${before}`)} order by at desc, position desc`;
+}
+
+/** The position of the entry that reached D1 last, or 0 if there is none. */
+export async function newestPosition(env: Env): Promise<number> {
+  const newest = await retryQuery(() =>
+    database(env)
+      .select({ position: max(auditEntries.position) })
+      .from(auditEntries)
+      .get(),
+  );
+  return newest?.position ?? 0;
+}
+
+/** Reads the entries that reached D1 after a position, in that order, and gives the position to go on from. */
+export async function readEntriesAfter(
+  env: Env,
+  position: number,
+  limit: number,
+  emailOf: EmailOf,
+): Promise<{ entries: AuditEntry[]; position: number }> {
+  const rows = await selectEntries(env, gt(auditEntries.position, position), limit, emailOf);
+  return { entries: rows.map(toEntry), position: rows.at(-1)?.row.position ?? position };
 }
 
 function selectEntries(env: Env, where: SQL | undefined, limit: number, emailOf: EmailOf) {

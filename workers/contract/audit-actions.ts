@@ -63,6 +63,8 @@ export const AUDIT_ACTIONS = [
 
   "source.added",
   "source.removed",
+  "webhook.created",
+  "webhook.deleted",
 ] as const;
 
 export type AuditAction = (typeof AUDIT_ACTIONS)[number];

@@ -50,6 +50,7 @@ export const LIMITS = {
   approvalsPerOwner: 100,
   approvalCharactersPerOwner: 4 * MB,
   teamsPerServer: 200,
+  webhooks: 20,
   casesPerServer: 100,
   /** The cases of a file. This is more than a server's saved cases and starter prompts together. */
   casesPerRun: 200,

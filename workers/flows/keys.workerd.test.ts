@@ -76,7 +76,7 @@ describe("a key in a URL that the first release stored", () => {
       await listMarket(env, ANONYMOUS, { limit: 50 }),
       await readRevision(env, "echoing", member, 1),
       await readDiff(env, "echoing", ANONYMOUS, { to: 1 }),
-      await readDirectoryEntry(env, "localhost/echoing", "latest"),
+      await readDirectoryEntry(env, ANONYMOUS, "localhost/echoing", "latest"),
       await readPublicRevisions(env, ["echoing"]),
     ];
     expect(JSON.stringify(shown)).not.toContain("firstsecret");

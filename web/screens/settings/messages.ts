@@ -14,6 +14,7 @@ export const t = {
   invitations: localize("Invitations", "초대"),
   sources: localize("Catalog sources", "카탈로그 소스"),
   storage: localize("Storage", "저장 공간"),
+  webhooks: localize("Webhooks", "웹훅"),
   deployment: localize("Deployment usage", "전체 사용량"),
 };
 

@@ -10,6 +10,7 @@ import {
   Network,
   UserRound,
   UsersRound,
+  Webhook,
 } from "lucide-react";
 import { Fragment, lazy, type ReactNode, Suspense } from "react";
 import { Link } from "wouter";
@@ -32,6 +33,7 @@ const USER_TABS = [
 const ADMIN_TABS = [
   { path: "people", label: t.people, Icon: UsersRound, Panel: lazy(() => import("./admin/people.tsx")) },
   { path: "invitations", label: t.invitations, Icon: MailPlus, Panel: lazy(() => import("./admin/invitations.tsx")) },
+  { path: "webhooks", label: t.webhooks, Icon: Webhook, Panel: lazy(() => import("./admin/webhooks/webhooks.tsx")) },
   { path: "deployment", label: t.deployment, Icon: Gauge, Panel: lazy(() => import("./admin/deployment.tsx")) },
   { path: "sources", label: t.sources, Icon: Library, Panel: lazy(() => import("../../catalog/sources.tsx")) },
   { path: "storage", label: t.storage, Icon: Database, Panel: lazy(() => import("./admin/storage.tsx")) },

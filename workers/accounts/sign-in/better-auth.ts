@@ -2,7 +2,7 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { APIError, addOAuthServerContext, createAuthMiddleware, getOAuthState } from "better-auth/api";
 import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
-import { and, eq, lt } from "drizzle-orm";
+import { and, eq, lt, notExists } from "drizzle-orm";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
 import { auditStatement, inBrowser } from "../../audit/entries.ts";
@@ -76,6 +76,12 @@ function notePasswordChange(env: Env, userId: string, provenBy: "password" | "re
   ]);
 }
 
+/** A user's first login completes their sign-up. A later one only links another way to sign in. */
+function recordSignUp(env: Env, userId: string): Promise<void> {
+  const where = notExists(database(env).select().from(logins).where(isOwnedBy(logins.userId, userId)));
+  return commitBatch(env, [auditStatement(env, inBrowser(userId), { action: "user.signed_up" }, { where })]);
+}
+
 function refuse(code: AdmissionError | null): void {
   if (!code) return;
   const { message } = explain(ADMISSION_ERRORS[code]);
@@ -141,7 +147,6 @@ function coreOptions(env: Env, claims: ProviderClaims = {}, provider?: string): 
             );
             return { data: { name: truncate(name.trim() || email.replace(/@.*/, ""), 100), image: null } };
           },
-          after: ({ id }) => commitBatch(env, [auditStatement(env, inBrowser(id), { action: "user.signed_up" })]),
         },
       },
       session: {
@@ -163,7 +168,12 @@ function coreOptions(env: Env, claims: ProviderClaims = {}, provider?: string): 
         },
       },
       account: {
-        create: { before: async () => ({ data: NO_TOKENS }) },
+        create: {
+          before: async ({ userId }) => {
+            await recordSignUp(env, userId);
+            return { data: NO_TOKENS };
+          },
+        },
         update: {
           // This runs once the current password has been checked, and before the new one is stored.
           before: async (_login, context) => {

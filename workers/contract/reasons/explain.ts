@@ -21,6 +21,7 @@ import { SERVER_REASONS } from "./servers.ts";
 import { TEAM_REASONS } from "./teams.ts";
 import { TOOL_TEST_REASONS } from "./tool-tests.ts";
 import { TOOLBOX_REASONS } from "./toolbox.ts";
+import { WEBHOOK_REASONS } from "./webhooks.ts";
 
 /**
  * What happened, and what to do about it. `{{name}}` stands for a value, and `[[…]]` is left out when the value in it
@@ -41,6 +42,7 @@ export const REASONS = {
   ...FIELD_REASONS,
   ...ACCOUNT_REASONS,
   ...TEAM_REASONS,
+  ...WEBHOOK_REASONS,
   ...SERVER_REASONS,
   ...PIN_REASONS,
   ...CONNECTION_REASONS,

@@ -1,6 +1,7 @@
 import { AuditEntry, AuditFilter, AuditQuery } from "../audit.ts";
 import { PageQuery, pageOf } from "../common.ts";
 import { NotificationPage, ReadNotifications } from "../notifications.ts";
+import { Delivery, IssuedWebhook, NewWebhook, Webhook } from "../webhooks.ts";
 import type { RouteTable } from "./declaration.ts";
 
 export const JSON_LINES = "application/x-ndjson";
@@ -30,5 +31,26 @@ export const ACTIVITY_ROUTES = {
     access: "user",
     body: ReadNotifications,
     status: 204,
+  },
+  "POST /webhooks": {
+    summary: "Add a webhook, which is sent new entries of the audit record",
+    access: "admin",
+    body: NewWebhook,
+    status: 201,
+    response: IssuedWebhook,
+  },
+  "GET /webhooks": { summary: "List the webhooks", access: "admin", query: PageQuery, response: pageOf(Webhook) },
+  "DELETE /webhooks/{id}": { summary: "Delete a webhook, with the messages that still wait", access: "admin" },
+  "GET /webhooks/{id}/deliveries": {
+    summary: "List a webhook's recent messages, newest first",
+    access: "admin",
+    query: PageQuery,
+    response: pageOf(Delivery),
+  },
+  "POST /webhooks/{id}/test": {
+    summary: "Send a webhook a test message, and wait for its answer",
+    access: "admin",
+    rate: "inspections",
+    response: Delivery,
   },
 } satisfies RouteTable;

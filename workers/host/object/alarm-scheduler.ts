@@ -92,8 +92,9 @@ export class AlarmScheduler {
     const { journal } = runner;
     if (journal?.active) return;
     if (journal?.pollAt) return this.schedulePoll();
-    if (Number.isFinite(audit.nextDrainAt())) return this.scheduleHeartbeat();
     if (journal && !isDrained(store, journal)) return storage.setAlarm(Date.now() + retryDelay(store));
+    const drainAt = audit.nextDrainAt();
+    if (Number.isFinite(drainAt)) return storage.setAlarm(drainAt);
     const expiresAt = expireTraces(store);
     if (expiresAt !== null) return storage.setAlarm(expiresAt + EXPIRY_SLACK_MS);
     if (journal?.status === "idle") clearTranscriptIfDrained(store);

@@ -1,0 +1,14 @@
+import { useQuery } from "@tanstack/react-query";
+import type { NotificationPage } from "../../workers/contract/notifications.ts";
+import { callApi } from "./client.ts";
+
+const POLL_MS = 30_000;
+
+/** The signed-in user's newest notifications. They are kept fresh while the tab is visible. */
+export function useNotifications(): NotificationPage | undefined {
+  return useQuery({
+    queryKey: ["/notifications"],
+    queryFn: () => callApi("GET /notifications"),
+    refetchInterval: POLL_MS,
+  }).data;
+}
