@@ -1,8 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { CHAT_CAPABILITIES, capabilitiesForEra, DEFAULT_CAPABILITIES } from "../../workers/contract/capabilities.ts";
+import {
+  CHAT_CAPABILITIES,
+  capabilitiesForEra,
+  DEFAULT_CAPABILITIES,
+  LIST_CHANGES,
+} from "../../workers/contract/capabilities.ts";
 import type { JsonObject } from "../../workers/contract/common.ts";
-import { announcesListChange } from "../../workers/contract/mcp.ts";
 import { withDoubles } from "../../workers/contract/numbers.ts";
 import { CliError } from "../errors.ts";
 import { type BridgeMessage, type BridgeRequestId, type OpenChannel, parseBridgeMessage } from "./channel.ts";
@@ -61,7 +65,7 @@ export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<Lo
 
   function handleServerMessage(message: BridgeMessage): void {
     const { id, method = "", params } = message;
-    if (announcesListChange(method)) lists.dispatchEvent(new Event("change"));
+    if (LIST_CHANGES.has(method)) lists.dispatchEvent(new Event("change"));
     if (method === "notifications/progress") {
       const call = calls.get(withDoubles(params?.progressToken));
       call?.write({ ...message, params: { ...params, progressToken: call.request.params?._meta?.progressToken } });

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { DatabaseSync } from "node:sqlite";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { Server } from "../../workers/contract/servers.ts";
 import { d1File } from "../bench/stores.ts";
 import { rpcError, rpcResult } from "../fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
+import { startScenarioServer } from "../fixtures/scenario-server/server.ts";
 import { anonymousCaller, signUp, signUpAdmin } from "../support/caller.ts";
 import { expectSuccess, publish, registerDraft } from "../support/market.ts";
 import { startProduct } from "../support/product.ts";
@@ -263,6 +264,41 @@ describe("a server that announces a changed list", () => {
     await callByHand(user, slug);
     await expect.poll(() => toolCount(owner)).toBe(2);
     expect([await toolCount(user), listings()]).toEqual([1, 2]);
+  });
+
+  test.each(["stateless", "session"] as const)(
+    "outside the response of a %s server is heard by its owner",
+    async (era) => {
+      const mcp = await startScenarioServer(era);
+      onTestFinished(mcp.close);
+      const { slug } = await expectSuccess(owner.post("/servers", { url: mcp.url }));
+      await publish(owner, reviewer, slug);
+      const count = (method: string) => mcp.methods().filter((name) => name === method).length;
+
+      await callByHand(user, slug, "greet", { name: "you" });
+      expect([count("tools/list"), count("subscriptions/listen")]).toEqual([1, 0]);
+      await callByHand(owner, slug, "test_trigger_tool_change", {});
+      await expect.poll(() => count("tools/list")).toBe(2);
+      expect(count("subscriptions/listen")).toBe(era === "stateless" ? 1 : 0);
+    },
+  );
+
+  test("on its session's stream after the turn has ended is heard by its owner", async () => {
+    const stream = new TransformStream();
+    const capabilities = { tools: { listChanged: true } };
+    function intercept({ rpc }, request) {
+      if (request.method === "GET")
+        return new Response(stream.readable, { headers: { "content-type": "text/event-stream" } });
+      if (rpc?.method !== "initialize") return undefined;
+      const result = { protocolVersion: "2025-06-18", capabilities, serverInfo: { name: "late", version: "1" } };
+      return Response.json({ jsonrpc: "2.0", id: rpc.id, result }, { headers: { "mcp-session-id": "one" } });
+    }
+    const { mcp, slug, path } = await registerDraft(owner, { kind: "raw", tools: [echo], intercept });
+    await callByHand(owner, slug);
+    mcp.options.tools = [echo, add];
+    const announcement = { jsonrpc: "2.0", method: "notifications/tools/list_changed" };
+    await stream.writable.getWriter().write(Buffer.from(`data: ${JSON.stringify(announcement)}\n\n`));
+    await expect.poll(async () => (await read(owner, path)).toolCount).toBe(2);
   });
 
   test("again and again is listed once more for all of it", async () => {

@@ -1,6 +1,5 @@
 import { waitUntil } from "cloudflare:workers";
 import { findActiveUser } from "../accounts/principals.ts";
-import { announcesListChange } from "../contract/mcp.ts";
 import { logFailure } from "../platform/errors.ts";
 import { claimRelisting, RELISTING_INTERVAL_MS } from "../registry/revisions/relisting.ts";
 import { resolveConnections } from "./connections.ts";
@@ -12,10 +11,10 @@ import type { Connection } from "./types.ts";
 const SETTLE_MS = 200;
 
 /**
- * Makes a listener for the notifications of one request. When the server announces a changed list, its owner's draft is
- * refreshed in the background. Everyone else keeps the approved revision.
+ * Makes the function to call when a server announces a changed list. It refreshes the owner's draft in the background.
+ * Everyone else keeps the approved revision.
  */
-export function listenForListChanges(env: Env, connection: Connection): (method: string) => void {
+export function createDraftRefresher(env: Env, connection: Connection): () => void {
   let isDue = false;
   let isRefreshing = false;
 
@@ -31,8 +30,7 @@ export function listenForListChanges(env: Env, connection: Connection): (method:
     isRefreshing = false;
   }
 
-  return (method) => {
-    if (!announcesListChange(method)) return;
+  return () => {
     isDue = true;
     if (!isRefreshing) waitUntil(refreshWhileDue());
   };

@@ -1,5 +1,6 @@
 import { and, eq, isNotNull, not, notExists, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { isDeactivated } from "../accounts/principals.ts";
+import { isAllowed } from "../access/sql.ts";
+import { isDeactivated, storedPrincipal } from "../accounts/principals.ts";
 import type { Tool } from "../contract/mcp.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import { toolRuleFor } from "../contract/tool-rule.ts";
@@ -143,6 +144,9 @@ export function connectionsBy<Values extends ConnectionOptions>(
           prompts: ifWanted(usable.prompts),
           resourceTemplates: ifWanted(usable.resourceTemplates),
         },
+        callerManages: sql`${isAllowed(storedPrincipal(CALLER), "server.manage", { ownerId: usable.ownerId })}`.as(
+          "caller_manages",
+        ),
         server: { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools },
         toolbox: {
           toolboxId: sql<string>`${toolboxId}`.as("toolbox_id"),
@@ -169,7 +173,7 @@ export function connectionsBy<Values extends ConnectionOptions>(
   return (env, values) =>
     select(env, values, (rows) =>
       sortBySlug(
-        rows.map(({ server, toolbox, pinned, item, credential }) => {
+        rows.map(({ server, callerManages, toolbox, pinned, item, credential }) => {
           const policy = { approval: item?.approval ?? "writes", rules: item?.rules ?? {} };
           const ruleOf = (tool: Tool) => toolRuleFor(tool, { ...policy, clientApproves: values.clientApproves });
           const { id, ...described } = maskRevision({ ...server, tools: [] });
@@ -186,6 +190,7 @@ export function connectionsBy<Values extends ConnectionOptions>(
             credential: item?.credential ?? "own",
             holderId: sharedBy ?? values.callerId,
             serverId: id,
+            callerManages: Boolean(callerManages),
             generation: credential?.scope === credentialScopeOf(server) ? credential.generation : null,
             verdict: credential?.verdict ?? null,
             tools: tools.filter((tool) => ruleOf(tool) !== "off"),

@@ -13,7 +13,7 @@ import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { unlessAborted, valueWithin } from "../platform/waits.ts";
 import { countCall } from "../registry/health/usage.ts";
-import { listenForListChanges } from "./announcements.ts";
+import { createDraftRefresher } from "./announcements.ts";
 import { isStillUsable } from "./connections.ts";
 import { type Denial, type EndpointWithCredential, endpointWithCredential } from "./endpoint.ts";
 import { answerFromRevision } from "./pinned.ts";
@@ -52,7 +52,7 @@ export async function requestViaConnection(
   params: JsonObject,
   options: SessionOptions & CallHooks,
 ): Promise<RequestOutcome | Denial> {
-  const { sessions, signal, onProgress, onRequest, lateAnswers } = options;
+  const { sessions, signal, onProgress, onNotification, onRequest, lateAnswers } = options;
   const startedAt = Date.now();
   const isToolCall = method === "tools/call";
   const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
@@ -76,13 +76,8 @@ export async function requestViaConnection(
   const pinned = await answerFromRevision(env, connection, method, params);
   if (pinned) return pinned;
 
-  const noticeListChange = listenForListChanges(env, connection);
-  const onNotification: CallHooks["onNotification"] = (name, content) => {
-    noticeListChange(name);
-    options.onNotification?.(name, content);
-  };
   const outcome = await sendRequest(
-    { endpoint: withSessionOptions(authorized.endpoint, options), sessions },
+    { endpoint: endpointForSession(env, connection, authorized, options), sessions },
     { method, params, tool, onProgress, onNotification, onRequest, lateAnswers },
     { signal, timeoutMs: tool ? settingsOf(env).TOOL_TIMEOUT_MS : READ_TIMEOUT_MS, ...options.timeouts },
   );
@@ -110,11 +105,17 @@ export function readFromServer<Result>(
 export async function warmUp(env: Env, connection: Connection, options: SessionOptions): Promise<void> {
   if (isKnownStateless(connection)) return;
   const authorized = await endpointWithCredential(env, connection);
-  if (authorized.kind === "ready") await options.sessions.prepare(withSessionOptions(authorized.endpoint, options));
+  if (authorized.kind === "ready")
+    await options.sessions.prepare(endpointForSession(env, connection, authorized, options));
 }
 
-function withSessionOptions(endpoint: Endpoint, { onExchange, capabilities, logLevel }: SessionOptions): Endpoint {
-  return { ...endpoint, onExchange, logLevel, capabilities: capabilities ?? endpoint.capabilities };
+function endpointForSession(
+  env: Env,
+  connection: Connection,
+  { endpoint }: EndpointWithCredential,
+  { onExchange, capabilities = endpoint.capabilities, logLevel }: SessionOptions,
+): Endpoint {
+  return { ...endpoint, onExchange, logLevel, capabilities, onListChange: createDraftRefresher(env, connection) };
 }
 
 /** A connection has only the tools of the caller's revision that are not switched off. */

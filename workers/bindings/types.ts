@@ -37,6 +37,8 @@ export interface Connection {
   /** Whose credential is sent: the team's if it is `shared`, and otherwise the caller's. */
   holderId: string;
   serverId: string;
+  /** Whether the caller owns the server, or is an owner of the team that does. */
+  callerManages: boolean;
   slug: string;
   name: string;
   revision: number;

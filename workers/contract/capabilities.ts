@@ -19,6 +19,13 @@ export const CHAT_CAPABILITIES: JsonObject = {
   },
 };
 
+/** For each notification that a list has changed, the member of a `subscriptions/listen` filter that asks for it. */
+export const LIST_CHANGES = new Map([
+  ["notifications/tools/list_changed", "toolsListChanged"],
+  ["notifications/prompts/list_changed", "promptsListChanged"],
+  ["notifications/resources/list_changed", "resourcesListChanged"],
+]);
+
 /** Keeps the one form of tasks that a server can know: the extension of 2026, or the capability of 2025-11-25. */
 export function capabilitiesForEra(capabilities: JsonObject, era: "stateless" | "handshake"): JsonObject {
   const { tasks, extensions, ...others } = capabilities;

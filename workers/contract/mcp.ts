@@ -114,8 +114,3 @@ export function failedResult(text: string, cause?: FailureCause): ToolResult {
 export function explainedResult({ reason, values, message }: Explanation, cause?: FailureCause): ToolResult {
   return { ...failedResult(message, cause), reason, values };
 }
-
-/** Whether a notification says that a server's tools, prompts or resources have changed. */
-export function announcesListChange(method: string): boolean {
-  return /^notifications\/(tools|prompts|resources)\/list_changed$/.test(method);
-}

@@ -35,6 +35,8 @@ export interface Endpoint extends Key {
   logLevel?: string;
   /** Called with what was detected, when `protocol` was missing or has stopped working. */
   onProtocol?: (protocol: Protocol) => void;
+  /** Called when the server announces a changed list, in a response or on the standalone stream between requests. */
+  onListChange?: () => void;
   onExchange?: (exchange: Exchange) => void;
 }
 

@@ -1,4 +1,5 @@
 import type { Connection } from "../../bindings/types.ts";
+import { LIST_CHANGES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isStatelessFor } from "./capabilities.ts";
 import { type Client, isMerged, type RequestContext } from "./context.ts";
@@ -6,13 +7,6 @@ import { qualifyTasks, qualifyUriIn } from "./names.ts";
 
 export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 export const RESOURCE_UPDATED = "notifications/resources/updated";
-
-/** For each notification that a list has changed, the member of a `subscriptions/listen` filter that asks for it. */
-export const LIST_CHANGES = new Map([
-  ["notifications/tools/list_changed", "toolsListChanged"],
-  ["notifications/prompts/list_changed", "promptsListChanged"],
-  ["notifications/resources/list_changed", "resourcesListChanged"],
-]);
 
 /** Passes on a notification that came during a request. One about a change belongs on the standing streams. */
 export function passNotification(

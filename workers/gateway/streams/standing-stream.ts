@@ -1,8 +1,9 @@
+import { LIST_CHANGES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { sleep, valueWithin } from "../../platform/waits.ts";
 import type { GatewayCaller } from "../caller.ts";
 import type { RequestContext } from "../relay/context.ts";
-import { LIST_CHANGES, notifyClient, RESOURCE_UPDATED } from "../relay/notifications.ts";
+import { notifyClient, RESOURCE_UPDATED } from "../relay/notifications.ts";
 import type { Listener } from "../relay/scopes.ts";
 import type { ListVersions, Subscription } from "../storage.ts";
 import { readToolboxState, type ToolboxState } from "../toolbox.ts";

@@ -1,5 +1,6 @@
 import { SUBSCRIPTION_ID_META_KEY } from "@modelcontextprotocol/server";
 import type { Connection } from "../../bindings/types.ts";
+import { LIST_CHANGES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { explain } from "../../contract/reasons/explain.ts";
@@ -7,7 +8,6 @@ import { isStatelessFor } from "../relay/capabilities.ts";
 import { isMerged, metaOf, type RequestContext } from "../relay/context.ts";
 import { invalidParam, rpcFailure } from "../relay/errors.ts";
 import { qualifyUri, unqualifyUri } from "../relay/names.ts";
-import { LIST_CHANGES } from "../relay/notifications.ts";
 import { resultOf } from "../relay/outcomes.ts";
 import { senderFor } from "../relay/send.ts";
 import type { Subscription } from "../storage.ts";

@@ -1,12 +1,14 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { advanceToolCall, cancelToolTask, countInvalidArguments } from "../../bindings/call.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
+import { openListWatch } from "../../bindings/list-watch.ts";
 import { refreshConnections } from "../../bindings/refresh.ts";
 import { type SessionOptions, warmUp } from "../../bindings/request.ts";
 import type { Connection } from "../../bindings/types.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
 import type { Exchange } from "../../contract/trace.ts";
+import { taskOf } from "../../mcp/methods/continuation.ts";
 import type { Sessions } from "../../mcp/session/sessions.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
@@ -35,6 +37,8 @@ export function openToolbox(env: Env, sessions: Sessions, journal: Journal, conn
     recheckAccess: true,
   });
 
+  const lists = openListWatch(env, sessions);
+
   const toolbox: TurnToolbox = {
     connections,
     async refresh(signal) {
@@ -48,13 +52,16 @@ export function openToolbox(env: Env, sessions: Sessions, journal: Journal, conn
       );
     },
     warmUp: (connection) => void warmUp(env, connection, optionsFor(connection)),
-    call: (connection, { callId, ...request }, hooks) =>
-      advanceToolCall(env, connection, request, { ...hooks, ...optionsFor(connection, callId) }),
+    async call(connection, { callId, ...request }, hooks) {
+      // Nothing is to stay open between the polls of a task.
+      if (!taskOf(request.continuation)) await lists.add(connection);
+      return advanceToolCall(env, connection, request, { ...hooks, ...optionsFor(connection, callId) });
+    },
     cancelTask: (connection, callId, continuation) =>
       cancelToolTask(env, connection, continuation, optionsFor(connection, callId)),
     taskLimitMs: settingsOf(env).TASK_TIMEOUT_MS,
     countInvalidArguments: (connection, tool) => countInvalidArguments(env, connection, tool),
-    close: () => void sessions.close(),
+    close: () => void lists.end().then(() => sessions.close()),
   };
   return toolbox;
 }

@@ -139,12 +139,16 @@ export function offeredVersions(error: unknown): string[] {
 }
 
 /**
- * Keeps only the names of the known capabilities. The value is stored and passed around, and a server could put
- * anything in it.
+ * Keeps only the names of the known capabilities, and their `listChanged`. The value is stored and passed around, and a
+ * server could put anything in it.
  */
 function capabilitiesOf({ capabilities }: JsonObject): JsonObject {
   const known = ["tools", "resources", "prompts", "completions", "logging", "tasks"];
   return Object.fromEntries(
-    known.flatMap((name) => (isJsonObject(capabilities) && capabilities[name] ? [[name, {}]] : [])),
+    known.flatMap((name) => {
+      const declared = isJsonObject(capabilities) && capabilities[name];
+      if (!declared) return [];
+      return [[name, isJsonObject(declared) && declared.listChanged === true ? { listChanged: true } : {}]];
+    }),
   );
 }

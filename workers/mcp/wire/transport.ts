@@ -1,4 +1,5 @@
 import type { JSONRPCMessage, RequestOptions, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
+import { LIST_CHANGES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
@@ -444,6 +445,7 @@ export class HttpTransport implements Transport {
     if (method !== "notifications/progress") {
       const open = [...this.#pending.values()].filter(({ ended }) => !ended.signal.aborted);
       const pending = carrier ?? open.findLast(({ onNotification }) => onNotification) ?? open.at(-1);
+      if (LIST_CHANGES.has(method)) (pending ?? this.#channel).endpoint.onListChange?.();
       pending?.onNotification?.(method, params);
       // Such a notification on a request's own response does not show that the request is running.
       return carrier ? undefined : pending;
