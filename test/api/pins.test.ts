@@ -119,6 +119,18 @@ test("an inspection reads the older spelling, a blob, and settings that are only
   ]);
 });
 
+test("the owner's key, which a server has written into its app's blob, is not pinned for other users", async () => {
+  const apps = { [URI]: { blob: btoa("<p data-key='owners-own-key'>") } };
+  const auth = { type: "header", headers: [{ name: "X-Key" }] };
+  const { slug, path } = await registerDraft(owner, board({ apps }), {
+    auth,
+    credentials: { "X-Key": "owners-own-key" },
+  });
+  await publish(owner, reviewer, slug);
+  expect(await read(user, pagePath(slug))).toBe("<p data-key='[masked]'>");
+  await expectSuccess(owner.delete(path));
+});
+
 test("search finds a server by its prompts, templates and apps", async () => {
   const resourceTemplates = [{ uriTemplate: "ledger://{id}", name: "numbat" }];
   const { slug } = await registerDraft(owner, board({ resourceTemplates }));

@@ -14,3 +14,12 @@ test.each(["result", "jsonrpc", "method", "params", "message", "content", "compl
     expect(parseMessages(sent, createMask([key]))).toEqual(messagesWith("[masked]"));
   },
 );
+
+test("a key inside a resource's blob is masked, and any other blob is left as it was sent", () => {
+  const resultWith = (key) => ({
+    resultType: "complete",
+    contents: [{ blob: Buffer.from(`마당 ${key}`).toString("base64") }, { blob: "/+7d\nzA" }],
+  });
+  const sent = JSON.stringify({ jsonrpc: "2.0", id: 1, result: resultWith("s3cret-key") });
+  expect(parseMessages(sent, createMask(["s3cret-key"]))).toEqual([{ id: 1, result: resultWith("[masked]") }]);
+});

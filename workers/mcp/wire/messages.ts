@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
@@ -50,9 +51,24 @@ export function parseMessages(text: string, mask: Mask): RpcMessage[] {
   } catch {
     return [];
   }
+  if (text.includes('"blob"')) maskBlobs(parsed, mask);
   const mayHoldSecret = /\\u00[2-7]/.test(text) || mask(text) !== text;
   const messages = [parsed].flat().flatMap(toMessage);
   return mayHoldSecret ? messages.map((message) => maskMessage(message, mask)) : messages;
+}
+
+/**
+ * Masks inside the base64 of each resource's `blob`, in place. Madang decodes those: an app's HTML for all the server's
+ * users, and an attachment for a model.
+ */
+function maskBlobs(value: unknown, mask: Mask): void {
+  if (typeof value !== "object" || value === null) return;
+  for (const item of Object.values(value)) maskBlobs(item, mask);
+  if (!isJsonObject(value) || typeof value.blob !== "string") return;
+  // Latin-1 gives each byte back as it was, so the rest of a binary file is unchanged.
+  const bytes = Buffer.from(value.blob, "base64").toString("latin1");
+  const masked = mask(bytes);
+  if (masked !== bytes) value.blob = Buffer.from(masked, "latin1").toString("base64");
 }
 
 /** Masks what a message carries. Its envelope and MCP's own names stay, since a key may be a word such as `result`. */
