@@ -30,6 +30,11 @@ export function toolUiOf({ _meta }: Tool): ToolUi {
   };
 }
 
+/** Whether a tool may be offered to a model, or called by an app of its server. */
+export function isVisibleTo(caller: "model" | "app", tool: Tool): boolean {
+  return toolUiOf(tool).visibility.includes(caller);
+}
+
 /** The URIs of the apps that these tools name, each once. */
 export function appUrisOf(tools: Tool[]): string[] {
   return [...new Set(tools.flatMap((tool) => toolUiOf(tool).resourceUri ?? []))];

@@ -1,4 +1,5 @@
 import type { Connection } from "../../bindings/types.ts";
+import { isVisibleTo } from "../../contract/app-rules.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { explain } from "../../contract/reasons/explain.ts";
@@ -12,7 +13,7 @@ import { errorResult } from "../relay/outcomes.ts";
 import { readToolCall } from "../relay/tool-call.ts";
 import { readConnections } from "../toolbox.ts";
 import { callByAlias, callFoundTool, findByAlias } from "./tool-calls.ts";
-import { describeServer, isForModels, toListedTool, toolsForModels } from "./tool-list.ts";
+import { describeServer, toListedTool, toolsForModels } from "./tool-list.ts";
 
 // In `search` mode a toolbox is three tools, however many it holds. Reading has a tool of its own, so that a client can
 // allow it once and still ask its user before each write.
@@ -69,7 +70,7 @@ export async function callInSearchMode(context: RequestContext, params: JsonObje
   if (typeof name !== "string") return invalidArgument("name", "string");
   if (!isJsonObject(given)) return invalidArgument("arguments", "object");
   const found = await findByAlias(context, name);
-  if (!found || !isForModels(found.tool)) {
+  if (!found || !isVisibleTo("model", found.tool)) {
     recordRefusal(context, name);
     return errorResult(describe(explain("gateway_search_tool_unknown", { name: truncate(name, 100) })));
   }

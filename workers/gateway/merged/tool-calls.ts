@@ -1,5 +1,5 @@
 import type { Connection } from "../../bindings/types.ts";
-import { appUrisOf, toolUiOf } from "../../contract/app-rules.ts";
+import { appUrisOf, isVisibleTo } from "../../contract/app-rules.ts";
 import { APPS_EXTENSION } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
@@ -26,7 +26,7 @@ import { callTool, offeredTools, readToolCall, unknownTool } from "../relay/tool
 import { findConnection, readConnections } from "../toolbox.ts";
 import { fitToSchema, toMergedResult } from "./results.ts";
 import { toListedInput, toListedOutput } from "./schemas.ts";
-import { aliasesOf, isForModels } from "./tool-list.ts";
+import { aliasesOf } from "./tool-list.ts";
 
 interface FoundTool {
   connection: Connection;
@@ -37,7 +37,7 @@ export async function callByAlias(context: RequestContext, params: JsonObject): 
   const { name, input } = readToolCall(params);
   const showsApps = hasExtension(context.client, APPS_EXTENSION);
   const found = (await findByAlias(context, name)) ?? (showsApps ? await findForApp(context, name) : undefined);
-  if (!found || !(showsApps || isForModels(found.tool))) throw unknownTool(context, name);
+  if (!found || !(showsApps || isVisibleTo("model", found.tool))) throw unknownTool(context, name);
   return callFoundTool(context, found, { ...params, arguments: input }, toListedOutput(found.tool));
 }
 
@@ -55,7 +55,7 @@ async function findForApp(context: RequestContext, name: string): Promise<FoundT
   // A server whose own tool is withheld counts too, or its app's call would go to another server.
   const [connection, another] = withApps.filter((known) => known.tools.some((tool) => tool.name === name));
   const tool = connection && !another ? offeredTools(connection).find((offered) => offered.name === name) : undefined;
-  return connection && tool && toolUiOf(tool).visibility.includes("app") ? { connection, tool } : undefined;
+  return connection && tool && isVisibleTo("app", tool) ? { connection, tool } : undefined;
 }
 
 /** Calls a tool with the arguments that its listed schema asks for. `promised` is the output schema that the client has. */

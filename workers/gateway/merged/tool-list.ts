@@ -1,6 +1,6 @@
 import { isSpecType } from "@modelcontextprotocol/server";
 import type { Connection } from "../../bindings/types.ts";
-import { toolUiOf } from "../../contract/app-rules.ts";
+import { isVisibleTo } from "../../contract/app-rules.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import type { Tool } from "../../contract/mcp.ts";
@@ -20,11 +20,9 @@ export function aliasesOf(connection: Connection): Map<string, OfferedTool> {
 
 /** Returns the tools that a client's model may be shown. That leaves out those that only an app may call. */
 export function toolsForModels(connections: Connection[]): [alias: string, OfferedTool][] {
-  return connections.flatMap((connection) => [...aliasesOf(connection)]).filter(([, { tool }]) => isForModels(tool));
-}
-
-export function isForModels(tool: Tool): boolean {
-  return toolUiOf(tool).visibility.includes("model");
+  return connections
+    .flatMap((connection) => [...aliasesOf(connection)])
+    .filter(([, { tool }]) => isVisibleTo("model", tool));
 }
 
 export function listMergedTools(connections: Connection[], client: Client): JsonObject[] {

@@ -7,7 +7,7 @@ import { requestViaConnection, type SessionOptions } from "../../bindings/reques
 import { allowTool } from "../../bindings/toolbox/changes.ts";
 import type { CallOutcome, Connection } from "../../bindings/types.ts";
 import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
-import { toolUiOf } from "../../contract/app-rules.ts";
+import { isVisibleTo } from "../../contract/app-rules.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { explainedResult, type ToolResult } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
@@ -72,7 +72,7 @@ export class AppRequests {
         if (error instanceof ApiError) recordRefusal({ action: "tool.called", server: app.server, tool });
         throw error;
       });
-      if (!connection.tools.some((each) => each.name === tool && toolUiOf(each).visibility.includes("app"))) {
+      if (!connection.tools.some((each) => each.name === tool && isVisibleTo("app", each))) {
         recordRefusal(callThrough(connection, tool));
         throw apiError("app_tool_not_found", { slug: app.server, tool: truncate(tool, 200) });
       }

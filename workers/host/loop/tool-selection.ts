@@ -1,5 +1,5 @@
 import type { Connection } from "../../bindings/types.ts";
-import { toolUiOf } from "../../contract/app-rules.ts";
+import { isVisibleTo } from "../../contract/app-rules.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { Tool, ToolResult } from "../../contract/mcp.ts";
 import { toText } from "../../contract/numbers.ts";
@@ -126,7 +126,7 @@ function offerOf({ toolbox, journal: { instructions } }: ToolSelectionContext, t
 
 /** Leaves out the tools that only an MCP App may call. */
 export function toolsForModel(tools: Tool[]): Tool[] {
-  return tools.filter((tool) => toolUiOf(tool).visibility.includes("model"));
+  return tools.filter((tool) => isVisibleTo("model", tool));
 }
 
 function allTools(connections: ServerTools[]): OfferedTool[] {
