@@ -1,6 +1,7 @@
 import { deflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { startEverything } from "../fixtures/everything.ts";
+import { rpcResult } from "../fixtures/mcp-raw.ts";
 import { readPdf } from "../fixtures/pdfs.ts";
 import { signUp } from "../support/caller.ts";
 import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
@@ -68,6 +69,18 @@ describe.each(["modern", "session"] as const)("with a %s server", (kind) => {
     });
     expect(body).toEqual({ values: ["Mina", "Minho", "Minji"], hasMore: false });
   });
+});
+
+test("a stateless server that wants roots before it gives a prompt or a resource gets none", async () => {
+  const intercept = ({ rpc }) =>
+    /^(prompts\/get|resources\/read)$/.test(rpc?.method) && !rpc.params.inputResponses?.where.roots
+      ? rpcResult(rpc.id, { resultType: "input_required", inputRequests: { where: { method: "roots/list" } } })
+      : undefined;
+  const { server, dialogue } = await testbed.openDialogueWithServer({ kind: "modern", intercept });
+  const requests = testbed.scriptModel(() => "Done");
+  const prompt = { server: server.slug, name: "greet", arguments: { who: "Mina" } };
+  await dialogue.turn({ prompt, attachments: [{ server: server.slug, uri: "note://welcome" }] });
+  expect(requests[0].text).toMatch(/Greet Mina.*The text of note:\/\/welcome/s);
 });
 
 test("a server without completions suggests nothing", async () => {

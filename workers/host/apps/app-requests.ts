@@ -12,6 +12,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { explainedResult, type ToolResult } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { TraceEntry } from "../../contract/trace.ts";
+import { requestAnsweringRoots } from "../../mcp/methods/continuation.ts";
 import { resultOf } from "../../mcp/methods/prompts-and-resources.ts";
 import type { Sessions } from "../../mcp/session/sessions.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
@@ -97,7 +98,11 @@ export class AppRequests {
       const connection = await this.#connect(app);
       return resultOf(
         await this.#inSession(app, (options) =>
-          requestViaConnection(this.#options.env, connection, method, params, options),
+          requestAnsweringRoots(
+            (name, sent) => requestViaConnection(this.#options.env, connection, name, sent, options),
+            method,
+            params,
+          ),
         ),
       );
     });

@@ -7,9 +7,9 @@ import type { CallHooks, Continuation, Requester, RequestOutcome } from "../type
 import { HANDSHAKE_VERSION } from "../versions.ts";
 import { RPC_CODES } from "../wire/response-error.ts";
 import {
-  continuationParams,
   type InputOutcome,
   inputRequiredOutcome,
+  requestAnsweringRoots,
   taskOf,
   urlElicitationOutcome,
   wasSamplingDeclined,
@@ -18,9 +18,6 @@ import {
 import { toContent, toToolResult } from "./results.ts";
 import { answerThroughUser, toLogLine, type UserHooks } from "./server-requests.ts";
 import { pollTask, startedTask, type TaskOutcome } from "./tasks.ts";
-
-/** The most times in a row that a call is repeated only to answer a request for roots. */
-const MAX_ROOTS_ROUNDS = 5;
 
 export type ToolCallHooks = Omit<CallHooks, "onRequest" | "lateAnswers"> & UserHooks;
 
@@ -49,8 +46,7 @@ export async function sendToolCall<Refusal extends { kind: "challenge" | "denied
   call: McpToolCall,
   hooks: ToolCallHooks,
 ): Promise<ToolCallOutcome | TaskOutcome | Refusal> {
-  const { tool, arguments: input, taskTtlMs } = call;
-  let { continuation } = call;
+  const { tool, arguments: input, taskTtlMs, continuation } = call;
   const canSample = hooks.sample !== undefined;
   const task = taskOf(continuation);
   if (task && continuation) {
@@ -61,24 +57,19 @@ export async function sendToolCall<Refusal extends { kind: "challenge" | "denied
 
   if (wasUrlElicitationDeclined(continuation)) return toolErrorOutcome(explain("page_declined"), "declined");
   if (wasSamplingDeclined(continuation)) return toolErrorOutcome(explain("sampling_declined"), "declined");
-  const base = { name: tool.name, arguments: input, ...(taskTtlMs && { task: { ttl: taskTtlMs } }) };
-  for (let round = 0; round < MAX_ROOTS_ROUNDS; round++) {
-    const outcome = await request(
-      "tools/call",
-      { ...base, ...continuationParams(continuation) },
-      toRequestHooks(hooks),
-    );
-    if (outcome.kind === "failure") return readResponse(outcome, call, hooks.signal);
-    if (outcome.kind !== "result") return outcome;
-    const { result } = outcome;
-    if (result.resultType !== "input_required") {
-      return startedTask(result, taskTtlMs !== undefined) ?? readResponse(outcome, call, hooks.signal);
-    }
-    if (!hasInputRequests(result)) break;
-    const asked = inputRequiredOutcome(result, { canSample });
-    if (asked.kind !== "answered") return asked;
-    ({ continuation } = asked);
+  const params = { name: tool.name, arguments: input, ...(taskTtlMs && { task: { ttl: taskTtlMs } }) };
+  const outcome = await requestAnsweringRoots(request, "tools/call", params, {
+    continuation,
+    hooks: toRequestHooks(hooks),
+  });
+  if (outcome.kind === "failure") return readResponse(outcome, call, hooks.signal);
+  if (outcome.kind !== "result") return outcome;
+  const { result } = outcome;
+  if (result.resultType !== "input_required") {
+    return startedTask(result, taskTtlMs !== undefined) ?? readResponse(outcome, call, hooks.signal);
   }
+  const asked = hasInputRequests(result) && inputRequiredOutcome(result, { canSample });
+  if (asked && asked.kind !== "answered") return asked;
   return toolErrorOutcome(explain("call_postponed"), "too_many_rounds");
 }
 

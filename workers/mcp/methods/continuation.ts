@@ -4,11 +4,14 @@ import { isJsonObject, parseJson } from "../../contract/json.ts";
 import type { SamplingRequest } from "../../contract/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
+import { hasInputRequests } from "../request.ts";
 import { toSamplingRequest } from "../sampling.ts";
-import type { Continuation, Elicitation, RequestOutcome } from "../types.ts";
+import type { CallHooks, Continuation, Elicitation, Requester, RequestOutcome } from "../types.ts";
 import { unsupportedSampling } from "./server-requests.ts";
 
 const MAX_ELICITATIONS = 10;
+/** The most times in a row that a request is sent only to answer a request for roots. */
+const MAX_ROOTS_ROUNDS = 5;
 const MAX_STATE_CHARACTERS = 256_000;
 const TOO_LARGE = explain("input_request_too_large", { questions: MAX_ELICITATIONS, characters: MAX_STATE_CHARACTERS });
 
@@ -102,6 +105,24 @@ export function inputRequiredOutcome(
     ...(samplings.length > 0 && { samplings: Object.fromEntries(samplings) }),
     state,
   };
+}
+
+/** Sends a request, and repeats it with an empty list for as long as a 2026 server asks for roots and nothing else. */
+export async function requestAnsweringRoots<Refusal extends { kind: "challenge" | "denied" }>(
+  request: Requester<Refusal>,
+  method: string,
+  params: JsonObject,
+  { continuation, hooks }: { continuation?: Continuation; hooks?: CallHooks } = {},
+): Promise<RequestOutcome | Refusal> {
+  for (let round = 1; ; round++) {
+    const outcome = await request(method, { ...params, ...continuationParams(continuation) }, hooks);
+    if (outcome.kind !== "result" || round === MAX_ROOTS_ROUNDS) return outcome;
+    const { result } = outcome;
+    if (result.resultType !== "input_required" || !hasInputRequests(result)) return outcome;
+    const asked = inputRequiredOutcome(result, { canSample: false });
+    if (asked.kind !== "answered") return outcome;
+    ({ continuation } = asked);
+  }
 }
 
 /**

@@ -18,6 +18,7 @@ import { ApiError, apiError } from "../../platform/errors.ts";
 import { MAX_ITEMS, parseLeniently } from "../lenient.ts";
 import type { Requester, RequestOutcome } from "../types.ts";
 import { RPC_CODES } from "../wire/response-error.ts";
+import { requestAnsweringRoots } from "./continuation.ts";
 import { readList } from "./lists.ts";
 import { toContent } from "./results.ts";
 
@@ -34,7 +35,10 @@ export async function listPrompts(request: Requester<Refusal>): Promise<PromptLi
 }
 
 export async function getPrompt(request: Requester<Refusal>, prompt: PromptRequest): Promise<FilledPrompt> {
-  const outcome = await request("prompts/get", { name: prompt.name, arguments: prompt.arguments });
+  const outcome = await requestAnsweringRoots(request, "prompts/get", {
+    name: prompt.name,
+    arguments: prompt.arguments,
+  });
   const { description, messages } = resultOf(outcome);
   const listed = Array.isArray(messages) ? messages.slice(0, MAX_ITEMS).filter(isJsonObject) : [];
   return {
@@ -74,7 +78,8 @@ export async function hasPromptsOrResources(request: Requester<Refusal>): Promis
 }
 
 export async function readResource(request: Requester<Refusal>, uri: string): Promise<ReadResourceResult> {
-  return parseLeniently(ReadResourceResult, resultOf(await request("resources/read", { uri }))) ?? { contents: [] };
+  const outcome = await requestAnsweringRoots(request, "resources/read", { uri });
+  return parseLeniently(ReadResourceResult, resultOf(outcome)) ?? { contents: [] };
 }
 
 /** Suggests values for an argument. A server that does not know the method suggests none. */
