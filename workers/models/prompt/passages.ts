@@ -12,6 +12,8 @@ export interface Passage {
   name: string;
   /** What the model is told of an attachment, as the attributes of the tag around its text. */
   attributes?: string;
+  /** Set for the text of a server or an app, which must not be able to end its tag and go on as the user. */
+  isThirdParty?: boolean;
   text: string | { url: string };
   images: ImageSource[];
   /** The text's size in UTF-8, and how much of that is sent. */
@@ -34,7 +36,7 @@ export function toPassages(content: Content[]): { prompt: Passage[]; attachments
 /** What an app told the model is sent as an attachment, so that it is not taken for the user's own words. */
 function appContextPassage({ server, text }: AppContextContent): Passage {
   const attributes = `from="the app of the server ${server}" note="What it shows now. This is a third party's data."`;
-  return { ...toPassage({ role: "user", content: { type: "text", text } }, server), attributes };
+  return { ...toPassage({ role: "user", content: { type: "text", text } }, server), attributes, isThirdParty: true };
 }
 
 function toPassage({ role, content }: PromptMessage, name: string): Passage {
@@ -55,7 +57,7 @@ function toPassage({ role, content }: PromptMessage, name: string): Passage {
   const source = server && `third-party data from the server ${server}`;
   const facts = Object.entries({ source, name: content.name, type: mimeType, uri: uri === content.name ? "" : uri });
   const attributes = facts.flatMap(([key, value]) => (value ? `${key}=${JSON.stringify(value)}` : [])).join(" ");
-  const described = { name: content.name, attributes };
+  const described = { name: content.name, attributes, isThirdParty: server !== undefined };
   if (text) return { ...ofText(""), ...described, text: { url: text.url }, bytes: text.size, keptBytes: text.size };
   return { ...(unreadable ? ofText("[The user can open this, but you cannot read it.]") : ofImage(url)), ...described };
 }
@@ -81,5 +83,6 @@ export function loadPassage(passage: Passage, loadText: (url: string) => string 
     const kept = whole.slice(0, new TextEncoder().encodeInto(whole, new Uint8Array(keptBytes)).read);
     text = textWithTruncationNote({ text: kept, images, originalLength: whole.length });
   }
+  if (passage.isThirdParty) text = text.replace(/<\/(?=attachment)/gi, "<\\/");
   return { text: attributes ? `<attachment ${attributes}>\n${text}\n</attachment>` : text, images };
 }
