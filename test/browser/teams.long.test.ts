@@ -92,11 +92,11 @@ describeInBrowser("the screens of teams", () => {
     await page.getByLabel("Grant type").selectOption("client_credentials");
     await page.getByLabel("Client ID").fill(server.bySecret.clientId);
     await page.getByLabel("Client secret").fill("a wrong secret");
-    await button(page, "Register").click();
+    await button(page, /^Register/).click();
     await page.getByText("The client was refused.").waitFor();
     await page.getByLabel("Client secret").fill(server.bySecret.clientSecret);
     await expectAccessible(page);
-    await button(page, "Register").click();
+    await button(page, /^Register/).click();
     await button(page, /^echo/).waitFor();
 
     await page.goto("/settings");
@@ -127,13 +127,13 @@ describeInBrowser("the screens of teams", () => {
     for (const [screen, text] of [
       ["/teams", team],
       [`/teams/${team}`, member.email],
-      [`${path}/access`, `(${team})`],
+      [`${path}/access`, `Platform (${team})`],
       ["/settings/people", member.email],
       [`/settings/people?person=${admin.id}`, "madang_team_"],
       [`/settings?toolbox=${toolbox}`, admin.email],
     ]) {
       await page.goto(screen);
-      await page.getByText(text).first().waitFor();
+      await page.getByRole("main").getByText(text).first().waitFor();
       await expectAccessible(page);
     }
   });

@@ -7,7 +7,7 @@ import { access } from "../access/access.ts";
 import { ANONYMOUS } from "../access/principal.ts";
 import { RULES } from "../access/rules.ts";
 import { allowedRevision, isAllowed, isOwnedBy } from "../access/sql.ts";
-import { findActiveUser, storedPrincipal } from "../accounts/principals.ts";
+import { anyMemberOf, findActiveUser, storedPrincipal } from "../accounts/principals.ts";
 import { teamMembers, teams, users } from "../accounts/tables.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
@@ -110,8 +110,11 @@ function factsOf(server, { user, teams }) {
 /** Lists each principal with its form in SQL. A user whose id alone is known must get what their cookie gets. */
 function principalsOf(byCookie) {
   const byToken = { ...byCookie[0], via: { type: "token", id: "token" } };
+  const teams = { [TEAM_IDS[0]]: "member" };
+  const teamToken = { user: null, teams, via: byToken.via };
   return [
-    ...[ANONYMOUS, byToken, ...byCookie].map((principal) => [principal, principal]),
+    [{ user: { id: "any member", role: "user" }, teams, via: { type: "cookie" } }, anyMemberOf(sql`${TEAM_IDS[0]}`)],
+    ...[ANONYMOUS, byToken, teamToken, ...byCookie].map((principal) => [principal, principal]),
     ...byCookie.map((principal) => [principal, storedPrincipal(principal.user.id)]),
   ];
 }

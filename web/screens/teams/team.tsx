@@ -15,6 +15,7 @@ import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
 import { StatusBadge } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
+import { ToolboxPicker } from "../../servers/toolbox-picker.tsx";
 import { type Draft, useDraft } from "../../ui/forms/draft.ts";
 import { PageLayout, Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
@@ -115,7 +116,7 @@ function TeamServers({ team }: { team: Team }): ReactNode {
     </EmptyState>
   );
   return (
-    <Section title={t.servers}>
+    <Section title={t.servers} actions={team.role && <ToolboxPicker size="small" />}>
       <QueryView query={list}>
         {(items) => (
           <RowList items={items} empty={empty}>
