@@ -5,6 +5,7 @@ import { LIMITS } from "../../workers/contract/limits.ts";
 import { anonymousCaller, type Caller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { type EnvVars, startCli, tempFolder } from "../support/command.ts";
 import { expectSuccess, publish, registerDraft } from "../support/market.ts";
+import { addTeam } from "../support/teams.ts";
 import { forever, useTestbed } from "../support/testbed.ts";
 import { chooseByDescription, cityTool, toolTestsOf } from "../support/tool-tests.ts";
 import { openDialogue } from "../support/turns.ts";
@@ -240,6 +241,23 @@ describe("a run", () => {
     expect((await tests.run()).notices).toMatchObject([
       { model: "compatible:scripted", stage: "tool_left_out", message },
     ]);
+  });
+
+  test.each([
+    ["is deactivated", ({ id }) => admin.patch(`/users/${id}`, { active: false })],
+    ["leaves the team", ({ id }, team) => admin.delete(`/teams/${team}/members/${id}`)],
+  ])("stops after its present slice when its starter %s", async (_, seeOff) => {
+    const owner = await signUp(testbed.product);
+    const team = await addTeam(admin, { owners: [owner, testbed.user] });
+    const { slug, tests } = await openServer({ owner, team, starters: ["One", "Two", "Three"] });
+    testbed.scriptModel(async (_request, index) => {
+      if (index === 0) await expectSuccess(seeOff(owner, team));
+      return "No tool";
+    });
+    const { id } = await tests.start({ repeats: 10 });
+    await expect
+      .poll(() => toolTestsOf(testbed.user, slug).read(id), LONG_POLL)
+      .toMatchObject({ status: "stopped", progress: { done: 24, total: 30 } });
   });
 
   test("runs four trials at a time, shows progress, blocks a second run, and can be stopped", async () => {

@@ -1,9 +1,11 @@
 import { listModelChoices, type ModelChoice, openModelChoice } from "../accounts/model-keys/model-choices.ts";
+import { findActiveUser } from "../accounts/principals.ts";
 import type { ReportedCase } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { settingsOf } from "../platform/settings.ts";
 import type { JsonStore } from "../platform/storage/json-store.ts";
+import { findManagedServers } from "../registry/revisions/offers.ts";
 import { type ActiveRun, endRun, readRunCases, recordTrial } from "./run-store.ts";
 import { countTrials } from "./scoring.ts";
 import { runTrial, type TrialResult } from "./trial.ts";
@@ -28,6 +30,12 @@ function pendingTrials(cases: ReportedCase[], repeats: number) {
   ).flat();
 }
 
+/** A run spends its starter's keys and quota, so it ends once they have been deactivated or no longer own the server. */
+async function isStillAllowed(env: Env, { ownerId, serverId }: ActiveRun): Promise<boolean> {
+  const starter = await findActiveUser(env, ownerId);
+  return starter !== undefined && (await findManagedServers(env, ownerId, [serverId])).has(serverId);
+}
+
 /**
  * Runs the next slice of a test run, and ends the run if it is finished. It writes nothing once `signal` has aborted.
  */
@@ -35,7 +43,12 @@ export async function runSlice(env: Env, store: JsonStore, activeRun: ActiveRun,
   const pending = pendingTrials(readRunCases(store, activeRun.number), activeRun.repeats);
   const queue = pending.slice(0, SLICE_TRIALS);
   // The models are read for each slice and never stored, so a new cap or a deleted key takes effect during the run.
-  const choices = await listModelChoices(env, activeRun.ownerId);
+  const [choices, mayGoOn] = await Promise.all([
+    listModelChoices(env, activeRun.ownerId),
+    isStillAllowed(env, activeRun),
+  ]);
+  if (signal.aborted) return;
+  if (!mayGoOn) return endRun(store, "stopped");
   const options = { offered: activeRun.offered, toolShare: settingsOf(env).TOOL_SEARCH_SHARE, signal };
   const startDeadline = Date.now() + SLICE_MS;
   let recorded = 0;
