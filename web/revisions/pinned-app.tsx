@@ -26,7 +26,7 @@ interface PinnedAppProps {
 
 /** Shows one of a revision's apps: its tools, the domains that it may reach, its HTML, and the app itself on request. */
 export function PinnedApp({ app, slug, revision, snapshot }: PinnedAppProps): ReactNode {
-  const url = appPagePath(slug, app.uri, revision);
+  const url = appPagePath(slug, app.uri, { revision });
   const shownFor = snapshot.tools.filter((tool) => toolUiOf(tool).resourceUri === app.uri).map(({ name }) => name);
   const allowed = allowedSources(app.csp);
   const reachable = CSP_FIELDS.filter((field) => allowed[field].length > 0);

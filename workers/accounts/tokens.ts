@@ -1,5 +1,5 @@
 import { waitUntil } from "cloudflare:workers";
-import { and, desc, eq, lte, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { BearerPrincipal, UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
 import { permittedExpiry } from "../access/token-limits.ts";
@@ -224,4 +224,9 @@ export function toApiToken({ id, name, start, scope, toolbox, ...times }: TokenR
     expiresAt: times.expiresAt?.toISOString() ?? null,
     lastUsedAt: times.lastUsedAt?.toISOString() ?? null,
   };
+}
+
+/** The condition that the API token with this id has been revoked. It is false for a null id. */
+export function isTokenRevoked(id: SQLWrapper): SQL {
+  return sql`(${id} is not null and not exists (select 1 from ${apiTokens} where ${eq(apiTokens.id, id)}))`;
 }

@@ -1,6 +1,7 @@
 import { and, eq, isNotNull, not, notExists, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { isAllowed } from "../access/sql.ts";
 import { isDeactivated, storedPrincipal } from "../accounts/principals.ts";
+import { isTokenRevoked } from "../accounts/tokens.ts";
 import type { Tool } from "../contract/mcp.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
 import { toolRuleFor } from "../contract/tool-rule.ts";
@@ -99,18 +100,23 @@ const selectIfStillUsable = queryTemplate((env) => {
         eq(usable.id, placeholder("serverId")),
         isNotNull(toolboxId),
         not(isDeactivated(CALLER)),
+        not(isTokenRevoked(placeholder("tokenId"))),
         sql`(${placeholder("credential")} = 'own' or ${isStillShared})`,
       ),
     );
 });
 
-/** Whether a connection's caller is still active, and may still use its toolbox, its server and a shared credential. */
+/**
+ * Whether a connection's caller is still active, and may still use its toolbox, its server and a shared credential.
+ * `tokenId` names the API token that they came with, which must not have been revoked.
+ */
 export function isStillUsable(
   env: Env,
   { callerId, toolboxHandle, serverId, credential }: Connection,
+  tokenId: string | null,
 ): Promise<boolean> {
   return runQuery(
-    selectIfStillUsable(env, { callerId, toolboxHandle, serverId, credential }, (rows) => rows.length > 0),
+    selectIfStillUsable(env, { callerId, toolboxHandle, serverId, credential, tokenId }, (rows) => rows.length > 0),
   );
 }
 

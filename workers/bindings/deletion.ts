@@ -5,7 +5,7 @@ import { apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
 import { sqlList } from "../platform/storage/queries.ts";
 import { eraseCredentials, eraseOrphanedCredentials } from "./credentials/erasure.ts";
-import { deleteEmptyRowsStatement, isInToolboxOf, isRowOf, isSignInFor } from "./credentials/rows.ts";
+import { deleteEmptyRowsStatement, isInToolboxOf, isSignInFor } from "./credentials/rows.ts";
 import { clientPins, credentials, signIns, toolboxes, toolboxItems } from "./tables.ts";
 import { isDefault, ownerIdOf, requireMayChange, type ToolboxRef } from "./toolbox/toolboxes.ts";
 
@@ -16,19 +16,24 @@ import { isDefault, ownerIdOf, requireMayChange, type ToolboxRef } from "./toolb
 
 /**
  * Commits the statements that delete a server, takes it out of its owner's toolboxes, and erases everyone's credentials
- * for it. Other users keep an item that says it was deleted.
+ * for it. Other users keep an item that says it was deleted. `ownerIds` are the user who deletes it, and its team if any.
  */
 export async function commitServerDeletion(
   env: Env,
-  { ownerId, serverId }: { ownerId: string; serverId: string },
+  { ownerIds, serverId }: { ownerIds: string[]; serverId: string },
   statements: Statement[],
 ): Promise<void> {
   const db = database(env);
-  await eraseCredentials(env, isRowOf({ holderId: ownerId, serverId }));
+  await eraseCredentials(
+    env,
+    sql`(${inArray(credentials.holderId, ownerIds)} and ${eq(credentials.serverId, serverId)})`,
+  );
   await commitBatch(env, [
     ...statements,
-    db.delete(toolboxItems).where(and(isItemOwnedBy(env, ownerId), eq(toolboxItems.serverId, serverId))),
-    db.delete(signIns).where(and(isOwnedBy(signIns.userId, ownerId), eq(signIns.serverId, serverId))),
+    ...ownerIds.flatMap((ownerId) => [
+      db.delete(toolboxItems).where(and(isItemOwnedBy(env, ownerId), eq(toolboxItems.serverId, serverId))),
+      db.delete(signIns).where(and(isSignInFor(ownerId), eq(signIns.serverId, serverId))),
+    ]),
     db.delete(clientPins).where(eq(clientPins.serverId, serverId)),
   ]);
   await eraseOrphanedCredentials(env, eq(credentials.serverId, serverId));

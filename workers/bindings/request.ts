@@ -34,8 +34,11 @@ export interface SessionOptions {
   /** The client capabilities to declare, in place of the connection's. */
   capabilities?: Endpoint["capabilities"];
   logLevel?: Endpoint["logLevel"];
-  /** Set by a caller that keeps its connections, as a turn does. Each tool call then asks D1 whether it is still allowed. */
-  recheckAccess?: boolean;
+  /**
+   * Set by a caller that keeps its connections, as a turn does, with the API token that it came with. Each tool call then
+   * asks D1 whether it is still allowed.
+   */
+  recheckAccess?: { tokenId: string | null };
   /** The limits of a request that is meant to stay open, in place of its method's. */
   timeouts?: Omit<Timeouts, "signal">;
 }
@@ -52,13 +55,18 @@ export async function requestViaConnection(
   params: JsonObject,
   options: SessionOptions & CallHooks,
 ): Promise<RequestOutcome | Denial> {
-  const { sessions, signal, onProgress, onNotification, onRequest, lateAnswers } = options;
+  const { sessions, signal, onProgress, onNotification, onRequest, lateAnswers, recheckAccess } = options;
   const startedAt = Date.now();
   const isToolCall = method === "tools/call";
   const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
   if (isToolCall && !tool) return { ...denyUnknownTool(connection, String(params.name)), unsent: true };
+  // A server keeps tasks by credential, and its list would give one member the ids, and so the results, of the others'.
+  if (method === "tasks/list" && connection.credential === "shared") {
+    return { kind: "denied", remedy: "rule", problem: explain("shared_tasks_unlisted"), unsent: true };
+  }
 
-  const recheck = tool && options.recheckAccess ? valueWithin(RECHECK_WAIT_MS, isStillUsable(env, connection)) : true;
+  const recheck =
+    tool && recheckAccess ? valueWithin(RECHECK_WAIT_MS, isStillUsable(env, connection, recheckAccess.tokenId)) : true;
   const [authorized, isUsable] = await unlessAborted(
     Promise.all([endpointWithCredential(env, connection), recheck]),
     signal,

@@ -44,8 +44,12 @@ export function appUrisOf(tools: Tool[]): string[] {
  * The path of the page that an app's frame loads. It has the HTML of the revision that its reader uses, unless
  * `revision` names another.
  */
-export function appPagePath(slug: string, uri: string, revision?: number): string {
-  return `/api/v1/apps/${slug}?${new URLSearchParams({ uri, ...(revision && { revision: String(revision) }) })}`;
+export function appPagePath(
+  slug: string,
+  uri: string,
+  { revision, team }: { revision?: number; team?: string | null } = {},
+): string {
+  return `/api/v1/apps/${slug}?${new URLSearchParams({ uri, ...(revision && { revision: String(revision) }), ...(team && { team }) })}`;
 }
 
 /**

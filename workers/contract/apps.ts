@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { JsonObject } from "./common.ts";
+import { JsonObject, Slug } from "./common.ts";
 
 const Domains = z.array(z.string()).optional();
 
@@ -27,5 +27,6 @@ export type App = z.infer<typeof App>;
 export const AppPageQuery = z.object({
   uri: z.string().max(2000).meta({ description: "The app's ui:// URI" }),
   revision: z.coerce.number().int().min(1).optional().meta({ description: "By default, the one that you use" }),
+  team: Slug.optional().meta({ description: "Gives the revision that this team's toolboxes use, in place of yours" }),
 });
 export type AppPageQuery = z.infer<typeof AppPageQuery>;

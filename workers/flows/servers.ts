@@ -261,7 +261,8 @@ export function deleteServer(env: Env, slug: string, owner: UserPrincipal): Prom
     const { server, latest } = await findOwnServerWithLatest(env, slug, owner);
     await closeLink(env, latest.url, "Its server was deleted in Madang.");
     await deleteTestRuns(env, server.id);
-    await commitServerDeletion(env, { ownerId: owner.user.id, serverId: server.id }, [
+    const ownerIds = [...new Set([owner.user.id, server.ownerId ?? owner.user.id])];
+    await commitServerDeletion(env, { ownerIds, serverId: server.id }, [
       deleteServerCasesStatement(env, server.id),
       ...(await transitionStatements(env, { type: "delete", server, actor: owner })),
     ]);

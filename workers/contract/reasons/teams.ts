@@ -158,6 +158,11 @@ export const TEAM_REASONS = {
     en: ["You can no longer use {{server}}, so the call was not sent.", "Do not try again."],
     ko: ["{{server}} 서버를 더 이상 쓸 수 없어 호출을 보내지 않았습니다.", "다시 시도해도 실행되지 않습니다."],
   },
+  shared_tasks_unlisted: {
+    code: "endpoint_not_found",
+    en: ["Tasks are not listed with a team's shared credential.", "Ask about a task by its id."],
+    ko: ["팀의 공유 인증 정보로는 작업 목록을 볼 수 없습니다.", "작업 ID로 조회하세요."],
+  },
 
   // What an admin is told about someone's access to a server.
   access_as_owner: { en: ["They own the server."], ko: ["서버의 소유자입니다."] },

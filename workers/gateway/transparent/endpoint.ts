@@ -15,8 +15,9 @@ import { findConnection, pinnedList } from "../toolbox.ts";
 import { introduceServer } from "./introduction.ts";
 
 /** The methods that a rule or a revision decides. Another spelling of one must not reach a server that would take it. */
-const GUARDED_METHOD = /^\W*(initialize|(tools|prompts)\W*(call|get|list)|resources\W*(read|templates\W*list))\W*$/i;
-const PINNED_LISTS = ["prompts/list", "resources/templates/list"];
+const GUARDED_METHOD =
+  /^\W*(initialize|(tools|prompts)\W*(call|get|list)|tasks\W*list|resources\W*(read|templates\W*list))\W*$/i;
+const GUARDED_LISTS = ["prompts/list", "resources/templates/list", "tasks/list"];
 
 /** One server of a toolbox, under its own names. A method that the gateway does not know is the server's to answer. */
 export function transparentEndpoint(slug: string): EndpointHandler {
@@ -64,7 +65,7 @@ async function answer(
       // A 2026 server is told the level with each request.
       if (!isSameEra) return {};
   }
-  const isMisspelt = GUARDED_METHOD.test(method) && !ASKING_METHODS.has(method) && !PINNED_LISTS.includes(method);
+  const isMisspelt = GUARDED_METHOD.test(method) && !ASKING_METHODS.has(method) && !GUARDED_LISTS.includes(method);
   // Between the eras Madang follows each task itself, so the client has none to ask about.
   if (isMisspelt || (method.startsWith("tasks/") && !isSameEra)) throw unknownMethod(method);
   return (

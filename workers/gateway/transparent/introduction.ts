@@ -28,10 +28,15 @@ export async function introduceServer(context: RequestContext, connection: Conne
       ...served,
       ...((served.tools || connection.tools.length > 0) && { tools: changing(served.tools) }),
       ...((served.prompts || connection.prompts?.length) && { prompts: changing(served.prompts) }),
+      ...(connection.credential === "shared" && isJsonObject(served.tasks) && { tasks: withoutList(served.tasks) }),
       ...(served.resources ? { resources: changing(served.resources) } : {}),
     },
     instructions: connection.instructions ?? undefined,
   };
+}
+
+function withoutList({ list: _list, ...tasks }: JsonObject): JsonObject {
+  return tasks;
 }
 
 async function discover(context: RequestContext, connection: Connection): Promise<JsonObject | undefined> {

@@ -1,6 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
 import { appPagePath, toolUiOf } from "../../contract/app-rules.ts";
 import type { Content, ToolCallContent } from "../../contract/records.ts";
+import { teamOfHandle } from "../../contract/toolbox-handles.ts";
 
 /** Gives each call in a record's content the app that shows it, if its tool has one. */
 export function withApps(content: Content[], connections: Connection[]): Content[] {
@@ -15,5 +16,6 @@ function appOf(call: ToolCallContent, connections: Connection[]): ToolCallConten
   const connection = connections.find(({ slug, capabilities }) => slug === call.server && capabilities);
   const tool = connection?.tools.find(({ name }) => name === call.tool);
   const uri = tool && toolUiOf(tool).resourceUri;
-  return uri ? { uri, url: appPagePath(call.server, uri) } : undefined;
+  if (!connection || !uri) return undefined;
+  return { uri, url: appPagePath(call.server, uri, { team: teamOfHandle(connection.toolboxHandle) }) };
 }

@@ -30,11 +30,12 @@ export async function readTurnResources(env: Env, { key: { userId }, turn }: Jou
 export function openToolbox(env: Env, sessions: Sessions, journal: Journal, connections: Connection[]): TurnToolbox {
   const tracer = (server: string, callId?: string) => (exchange: Exchange) =>
     journal.trace({ ...exchange, kind: "mcp", server, callId });
+  const via = journal.turn.actor?.via;
   const optionsFor = ({ slug }: Connection, callId?: string): SessionOptions => ({
     sessions,
     onExchange: tracer(slug, callId),
     logLevel: "debug",
-    recheckAccess: true,
+    recheckAccess: { tokenId: via?.type === "token" ? via.id : null },
   });
 
   const lists = openListWatch(env, sessions);
