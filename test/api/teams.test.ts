@@ -260,6 +260,18 @@ describe("a limited server", () => {
   });
 });
 
+test("revoking a token refuses the next call of a turn that it started, and of no other", async () => {
+  const user = await signUp(testbed.product);
+  const server = await registerDraft(user);
+  const revoke = async () => user.delete(`/tokens/${(await user.get("/tokens")).body.items[0].id}`);
+  expect(await turnInterruptedBy(await withToken(user), server, revoke)).toEqual({
+    read: ["call 0", expect.stringContaining("You can no longer use")],
+    sent: 1,
+  });
+  await withToken(user);
+  expect((await turnInterruptedBy(user, server, revoke)).sent).toBe(2);
+});
+
 describe("deactivation", () => {
   test("refuses every way in, and a running turn's next call, until the person is activated again", async () => {
     const user = await signUp(testbed.product);
@@ -304,6 +316,18 @@ describe("deactivation", () => {
     await setActive(true);
     expect(await statuses()).toEqual(Array(6).fill(200));
     expect((await user.get("/dialogues")).body.items).toHaveLength(1);
+  });
+
+  test("shows the webhooks that an admin added, which outlast their account", async () => {
+    const leaver = await signUp(testbed.product);
+    await expectSuccess(admin.patch(`/users/${leaver.id}`, { role: "admin" }));
+    const add = (caller) =>
+      expectSuccess(caller.post("/webhooks", { url: `${testbed.product.url}/hook`, actions: ["webhook.deleted"] }));
+    const [theirs] = [await add(leaver), await add(admin)];
+    await expectSuccess(admin.patch(`/users/${leaver.id}`, { active: false }));
+    expect((await admin.get(`/users/${leaver.id}/holdings`)).body.webhooks).toMatchObject([{ id: theirs.id }]);
+    await expectSuccess(admin.delete(`/users/${leaver.id}`));
+    expect((await admin.get("/webhooks")).body.items).toHaveLength(2);
   });
 
   test("leaves one active admin, even when two deactivate each other at once", async () => {

@@ -244,6 +244,11 @@ async function invitation(scene) {
   return once(() => signUp(product, { invite: scene.invitation.token }).then(Boolean, () => false));
 }
 
+async function invitationForAnother({ user }) {
+  const { token } = await expectSuccess(user.post("/invitations", {}));
+  return once(() => signUp(product, { invite: token }).then(Boolean, () => false));
+}
+
 async function adminRoutes({ user }) {
   const token = await withToken(user);
   return async () => (await succeeds(user.get("/users"))) || succeeds(token.get("/users"));
@@ -368,12 +373,12 @@ const ENDINGS = [
     action: "Lowering a role",
     act: ({ user }) => admin.patch(`/users/${user.id}`, { role: "user" }),
     ends: [adminRoutes, trialOfDraft, resetLinkForAnother],
-    keeps: [ownSession, resetLink],
+    keeps: [ownSession, resetLink, invitationForAnother],
   },
   {
     action: "Deactivating a user",
     act: ({ user }) => admin.patch(`/users/${user.id}`, { active: false }),
-    ends: [ownSession, otherSession, apiToken, link, gatewayClient, resetLinkForAnother],
+    ends: [ownSession, otherSession, apiToken, link, gatewayClient, resetLinkForAnother, invitationForAnother],
     keeps: [storedKey, membership],
   },
   {
@@ -434,6 +439,7 @@ const ENDINGS = [
     ends: [
       ...[anythingStored, ownSession, otherSession, resetLink, resetLinkForAnother, apiToken, link, gatewayClient],
       ...[storedKey, membership, runningTurn, storedDialogue, runningGatewayCall, toolboxToken, heldCall],
+      invitationForAnother,
     ],
     keeps: [sharedKey, teamToken],
   },

@@ -4,6 +4,7 @@ import { type Actor, auditStatement, IF_CHANGED } from "../audit/entries.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { listModelKeys } from "./model-keys/model-keys.ts";
 import { exportNotifications } from "./notifications.ts";
+import { withdrawIssuedByStatements } from "./sign-in/invitations.ts";
 import { ledgerOf } from "./spending/ledger.ts";
 import { invitations, logins, sessions, users } from "./tables.ts";
 import { exportMemberships } from "./teams/members.ts";
@@ -49,6 +50,8 @@ export function deleteAccountStatements(env: Env, actor: Actor, userId: string):
   const email = db.select({ email: users.email }).from(users).where(eq(users.id, userId));
   return [
     db.delete(invitations).where(inArray(invitations.usedBy, email)),
+    ...withdrawIssuedByStatements(env, actor, userId),
+    db.update(invitations).set({ issuedBy: null }).where(eq(invitations.issuedBy, userId)),
     deleteResetLinksStatement(env, userId),
     db.delete(users).where(eq(users.id, userId)),
     auditStatement(env, actor, { action: "user.deleted", subject: userId }, { where: IF_CHANGED }),

@@ -122,6 +122,8 @@ export const invitations = sqliteTable("invitations", {
   usedBy: text("used_by"),
   createdAt: timestamp("created_at").notNull(),
   expiresAt: timestamp("expires_at").notNull(),
+  /** The admin who made it. It is null for one of the first release, and once that admin has been deleted. */
+  issuedBy: text("issued_by"),
 });
 
 export const modelKeys = sqliteTable(

@@ -27,7 +27,8 @@ import { apiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { commitAfter, database, isNotNullViolation, type Statement } from "../platform/storage/database.ts";
-import { storedPrincipal, userColumns } from "./principals.ts";
+import { isDeactivated, storedPrincipal, userColumns } from "./principals.ts";
+import { withdrawIssuedByStatements } from "./sign-in/invitations.ts";
 import { logins, users, verifications } from "./tables.ts";
 
 /** A sign-up younger than this may still be running. */
@@ -205,6 +206,7 @@ export async function changeMember(env: Env, actor: Actor | null, id: string, ch
     db
       .delete(verifications)
       .where(and(eq(verifications.issuedBy, id), isRefused(storedPrincipal(id), "route.admin", {}))),
+    ...withdrawIssuedByStatements(env, actor, id, isDeactivated(id)),
   ]);
   if (row) return toMember(row);
   await getMember(env, id);

@@ -12,4 +12,6 @@ export const webhooks = sqliteTable("webhooks", {
   actions: text("actions", { mode: "json" }).$type<AuditAction[]>(),
   format: text("format").$type<"standard" | "slack">().notNull(),
   createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
+  /** The admin who added it, or null once they have been deleted. */
+  createdBy: text("created_by"),
 });

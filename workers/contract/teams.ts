@@ -5,6 +5,7 @@ import { Explained } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import type { Reason } from "./reasons/explain.ts";
 import { ToolboxHandle } from "./toolboxes.ts";
+import { Webhook } from "./webhooks.ts";
 
 /** A team's owners manage what it owns, and its members use that. An owner is a member too. */
 export const TeamRole = z.enum(["member", "owner"]);
@@ -100,6 +101,8 @@ export const Holdings = z.object({
   teamTokens: z.array(TeamToken),
   /** The teams' credentials that this person was the last to store. */
   sharedCredentials: z.array(z.object({ team: z.string(), server: z.string() })),
+  /** The webhooks that they added as an admin. */
+  webhooks: z.array(Webhook),
   /** How many they have of the things that only they can use, and that not even an admin sees. */
   personal: z.object({ toolboxes: z.number().int(), tokens: z.number().int(), clients: z.number().int() }),
 });

@@ -10,6 +10,7 @@ import { listTeamTokensMadeBy } from "../accounts/teams/team-tokens.ts";
 import { closeLinks, listLinks } from "../accounts/tokens.ts";
 import { getMember } from "../accounts/users.ts";
 import { exportOwnEntries } from "../activity/audit.ts";
+import { forgetWebhookCreatorStatement } from "../activity/webhooks/settings.ts";
 import type { Actor } from "../audit/entries.ts";
 import { listCredentialsStoredBy } from "../bindings/credentials/shared.ts";
 import { commitAccountDeletion } from "../bindings/deletion.ts";
@@ -93,6 +94,7 @@ export async function deleteAccount(env: Env, actor: Actor, userId: string, newO
     ...deleteOwnServersStatements(env, actor, userId),
     ...deleteAuthorizationStatements(env, userId),
     deleteApprovalsStatement(env, userId),
+    forgetWebhookCreatorStatement(env, userId),
     ...deleteAccountStatements(env, actor, userId),
   ]);
   await closeLinks(env, links, "Its account was deleted.");

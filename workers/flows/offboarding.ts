@@ -3,6 +3,7 @@ import { listTeamTokensMadeBy } from "../accounts/teams/team-tokens.ts";
 import { findTeam, listTeamsOf } from "../accounts/teams/teams.ts";
 import { listApiTokens } from "../accounts/tokens.ts";
 import { getMember } from "../accounts/users.ts";
+import { listWebhooks } from "../activity/webhooks/settings.ts";
 import { newEntry } from "../audit/entries.ts";
 import { listCredentialsStoredBy, requireSharedCredential } from "../bindings/credentials/shared.ts";
 import { endCredential } from "../bindings/toolbox/changes.ts";
@@ -11,14 +12,15 @@ import type { Holdings } from "../contract/teams.ts";
 import { listAuthorizations } from "../gateway/authorizations.ts";
 import { listServersOf } from "../registry/listings/own-servers.ts";
 
-/** Lists all that a person owns or has made for a team, for the admin who sees them off. */
+/** Lists all that a person owns or has made for others, for the admin who sees them off. */
 export async function readHoldings(env: Env, userId: string): Promise<Holdings> {
   const user = await getMember(env, userId);
-  const [servers, teams, teamTokens, sharedCredentials, toolboxes, tokens, clients] = await Promise.all([
+  const [servers, teams, teamTokens, sharedCredentials, webhooks, toolboxes, tokens, clients] = await Promise.all([
     listServersOf(env, userId),
     listTeamsOf(env, userId),
     listTeamTokensMadeBy(env, userId),
     listCredentialsStoredBy(env, userId),
+    listWebhooks(env, userId),
     listToolboxes(env, userId),
     listApiTokens(env, userId),
     listAuthorizations(env, userId),
@@ -29,6 +31,7 @@ export async function readHoldings(env: Env, userId: string): Promise<Holdings> 
     teams,
     teamTokens,
     sharedCredentials,
+    webhooks,
     personal: {
       toolboxes: toolboxes.filter(({ teamId }) => !teamId).length,
       tokens: tokens.length,

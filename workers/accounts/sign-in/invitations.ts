@@ -1,13 +1,13 @@
-import { and, desc, eq, gt, isNull, or, sql } from "drizzle-orm";
+import { and, desc, eq, gt, isNull, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
+import { type Actor, auditStatement } from "../../audit/entries.ts";
 import type { Invitation, IssuedInvitation, NewInvitation } from "../../contract/accounts.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { randomToken, sha256 } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
+import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { invitations } from "../tables.ts";
 
 const DAY_MS = 86_400_000;
@@ -38,6 +38,7 @@ export async function issueInvitation(
     hash: await sha256(token),
     note,
     usedBy: null,
+    issuedBy: actor.user?.id ?? null,
     createdAt: new Date(),
     expiresAt: new Date(Date.now() + days * DAY_MS),
   };
@@ -60,12 +61,32 @@ export async function listInvitations(env: Env, query: PageQuery): Promise<Page<
 }
 
 export async function withdrawInvitation(env: Env, actor: Actor, id: string): Promise<void> {
-  const db = database(env);
-  const [{ meta }] = await db.batch([
-    db.delete(invitations).where(eq(invitations.id, id)),
-    auditStatement(env, actor, { action: "invitation.withdrawn", target: id }, { where: IF_CHANGED }),
-  ]);
+  const [, { meta }] = await database(env).batch(withdrawStatements(env, actor, eq(invitations.id, id)));
   if (!meta.changes) throw apiError("invitation_not_found");
+}
+
+/** Withdraws a leaver's unused invitations, if `condition` holds. With one that they had kept, they could sign up again. */
+export function withdrawIssuedByStatements(
+  env: Env,
+  actor: Actor | null,
+  userId: string,
+  condition?: SQL,
+): Statement[] {
+  return [
+    ...withdrawStatements(env, actor, and(eq(invitations.issuedBy, userId), isNull(invitations.usedBy), condition)),
+  ];
+}
+
+function withdrawStatements(env: Env, actor: Actor | null, where: SQL | undefined) {
+  return [
+    auditStatement(
+      env,
+      actor,
+      { action: "invitation.withdrawn", target: invitations.id },
+      { from: invitations, where },
+    ),
+    database(env).delete(invitations).where(where),
+  ] as const;
 }
 
 function toInvitation({ id, note, usedBy, createdAt, expiresAt }: typeof invitations.$inferSelect): Invitation {

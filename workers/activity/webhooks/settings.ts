@@ -7,7 +7,7 @@ import { ApiError, apiError, invalidFields } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { database, retryQuery } from "../../platform/storage/database.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { webhooks } from "../tables.ts";
 import { generateSecret } from "./messages.ts";
 
@@ -31,7 +31,7 @@ export async function createWebhook(env: Env, actor: Actor, input: NewWebhook): 
   const actions = input.actions ? JSON.stringify([...new Set(input.actions)]) : null;
   const db = database(env);
   // One statement counts and inserts, so that concurrent requests cannot exceed the limit together.
-  const row = sql`select ${id}, ${shownUrl}, ${sealed}, ${actions}, ${format}, ${Date.now()}
+  const row = sql`select ${id}, ${shownUrl}, ${sealed}, ${actions}, ${format}, ${Date.now()}, ${actor.user?.id ?? null}
     where ${db.$count(webhooks)} < ${LIMITS.webhooks}`;
   const [[made]] = await db.batch([
     db.insert(webhooks).select(row).returning(),
@@ -49,8 +49,18 @@ function parseReceiverUrl(env: Env, typed: string): URL {
   }
 }
 
-export async function listWebhooks(env: Env): Promise<Webhook[]> {
-  return (await retryQuery(() => database(env).select().from(webhooks).orderBy(webhooks.createdAt))).map(toWebhook);
+/** Lists all webhooks, or those that one person has added. */
+export async function listWebhooks(env: Env, createdBy?: string): Promise<Webhook[]> {
+  const isListed = createdBy ? eq(webhooks.createdBy, createdBy) : undefined;
+  const rows = await retryQuery(() =>
+    database(env).select().from(webhooks).where(isListed).orderBy(webhooks.createdAt),
+  );
+  return rows.map(toWebhook);
+}
+
+/** A webhook is the deployment's, and goes on working when the account that added it is deleted. */
+export function forgetWebhookCreatorStatement(env: Env, userId: string): Statement {
+  return database(env).update(webhooks).set({ createdBy: null }).where(eq(webhooks.createdBy, userId));
 }
 
 export function findWebhook(env: Env, id: string): Promise<WebhookRow | undefined> {

@@ -25,6 +25,7 @@ import { TokenRow } from "../token-row.tsx";
 import { sharing } from "../toolboxes/messages.ts";
 import { t } from "./messages.ts";
 import { OffboardingButtons } from "./offboarding.tsx";
+import { WebhookRow } from "./webhooks/webhook-row.tsx";
 
 const PEOPLE_PATH = "/settings/people";
 
@@ -72,6 +73,7 @@ export function PersonHoldings({ id }: { id: string }): ReactNode {
             </RowList>
           </Section>
           <TeamHoldings {...held} />
+          <AddedWebhooks webhooks={held.webhooks} />
           <Section title={t.personal} description={t.personalHint}>
             <p>
               {(["toolboxes", "tokens", "clients"] as const)
@@ -105,6 +107,21 @@ function TeamHoldings(held: Pick<Holdings, "teams" | "teamTokens" | "sharedCrede
         </RowList>
       </Section>
     </>
+  );
+}
+
+function AddedWebhooks({ webhooks }: Pick<Holdings, "webhooks">): ReactNode {
+  async function remove(id: string): Promise<void> {
+    await invalidateAfter(callApi("DELETE /webhooks/{id}", { params: { id } }), "/users", "/webhooks");
+  }
+
+  if (webhooks.length === 0) return null;
+  return (
+    <Section title={t.addedWebhooks} description={t.addedWebhooksHint}>
+      <RowList items={webhooks} empty={NONE}>
+        {(webhook) => <WebhookRow key={webhook.id} webhook={webhook} remove={() => remove(webhook.id)} />}
+      </RowList>
+    </Section>
   );
 }
 

@@ -132,6 +132,11 @@ export const t = {
     "These go on working too, unless they are of this person's own account at the server. A team's owner can replace them.",
     "서버에 있는 이 사용자의 개인 계정에 묶인 것이 아니라면 계속 동작합니다. 팀 소유자가 교체할 수 있습니다.",
   ),
+  addedWebhooks: localize("Webhooks that they added", "추가한 웹훅"),
+  addedWebhooksHint: localize(
+    "These go on sending the audit record. Delete any whose address is this person's own.",
+    "활동 기록을 계속 보냅니다. 이 사용자의 개인 주소로 보내는 웹훅은 삭제하세요.",
+  ),
   personal: localize("For their own use", "개인용 항목"),
   personalHint: localize(
     "Nobody else can see or take over these. Deactivating stops them, and deleting erases them.",
