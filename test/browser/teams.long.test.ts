@@ -65,6 +65,10 @@ describeInBrowser("the screens of teams", () => {
     await button(authorPage, "Save").click();
     await authorPage.getByText("Limited to teams").waitFor();
 
+    await authorPage.goto("/teams/finance");
+    await button(authorPage, "Leave").click();
+    await dialog(authorPage).getByText("This team has only one active owner.").waitFor();
+
     await page.goto(`${own.path}/access`);
     await page.getByLabel("Email").fill(admin.email);
     await page.getByText("They are in none of the teams that the server is limited to: finance.").waitFor();

@@ -14,7 +14,7 @@ export const t = {
   unverified: localize("Unverified address", "확인되지 않은 주소"),
   unverifiedHint: localize(
     "Anyone can type any address when signing up. Make sure that this account is theirs.",
-    "가입할 때는 누구나 아무 주소나 입력할 수 있습니다. 본인의 계정이 맞는지 확인해 주세요.",
+    "가입할 때는 누구나 아무 주소나 입력할 수 있습니다. 그 사람의 계정이 맞는지 확인해 주세요.",
   ),
   deactivated: localize("Deactivated", "비활성화됨"),
   noAccount: localize("No account has this address.", "이 주소로 가입한 계정이 없습니다."),

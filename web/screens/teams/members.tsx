@@ -25,6 +25,11 @@ function readRole(field: (name: string) => string, draft: Draft): { role?: TeamR
   return draft.onlyChanged({ role: field("role") === "owner" ? "owner" : "member" } as const);
 }
 
+/** Warns before someone with this role leaves the team or changes their role, if they may be its last owner. */
+export function lastOwnerHintFor({ ownerCount }: Team, role: TeamRole): string {
+  return role === "owner" && ownerCount === 1 ? t.lastOwnerHint : "";
+}
+
 function RoleField({ initial }: { initial: TeamRole }): ReactNode {
   return (
     <Field label={t.role} hint={t.roleHint}>
@@ -70,6 +75,7 @@ export function Members({ team }: { team: Team }): ReactNode {
 function MemberRow({ team, member }: { team: Team; member: TeamMember }): ReactNode {
   const { userId, name, email, role, source } = member;
   const { user } = useInstance();
+  const lastOwnerHint = member.active ? lastOwnerHintFor(team, role) : "";
 
   async function changeRole(field: (name: string) => string, draft: Draft): Promise<void> {
     const changes = readRole(field, draft);
@@ -97,7 +103,7 @@ function MemberRow({ team, member }: { team: Team; member: TeamMember }): ReactN
         label={t.changeRole}
         confirmLabel={t.save}
         title={name}
-        description={email}
+        description={[email, lastOwnerHint].filter(Boolean).join(" · ")}
         action={changeRole}
       >
         <RoleField initial={role} />
@@ -108,7 +114,7 @@ function MemberRow({ team, member }: { team: Team; member: TeamMember }): ReactN
           danger
           label={t.remove}
           title={t.removeTitle(name)}
-          description={[t.removeHint, team.group && t.returnsHint].join(" ")}
+          description={[t.removeHint, lastOwnerHint, team.group && t.returnsHint].join(" ")}
           action={remove}
         />
       )}

@@ -51,6 +51,10 @@ export const t = {
     "You lose access to its servers, and to those that are limited to it.",
     "이 팀의 서버와, 이 팀으로 제한된 서버를 쓸 수 없게 됩니다.",
   ),
+  lastOwnerHint: localize(
+    "This team has only one active owner. Without one, nobody manages its servers until an admin names another.",
+    "이 팀의 활성 소유자는 한 명뿐입니다. 소유자가 없으면 관리자가 새로 지정할 때까지 서버를 관리할 수 없습니다.",
+  ),
   delete: localize("Delete", "삭제"),
   deleteRow: localize("Delete this team", "팀 삭제"),
   deleteTitle: localize(
@@ -93,10 +97,10 @@ export const t = {
   roleHint: localize("An owner manages the team's members and servers.", "소유자는 팀의 구성원과 서버를 관리합니다."),
   changeRole: localize("Change role", "역할 변경"),
   fromGroup: localize("Through the group", "그룹으로 추가됨"),
-  remove: localize("Remove", "내보내기"),
+  remove: localize("Remove", "제외"),
   removeTitle: localize(
     (name: string) => `Remove ${name}?`,
-    (name) => `${name} 님을 내보낼까요?`,
+    (name) => `${name} 님을 팀에서 제외할까요?`,
   ),
   removeHint: localize("They lose access to the team's servers at once.", "즉시 팀의 서버를 쓸 수 없게 됩니다."),
   returnsHint: localize(

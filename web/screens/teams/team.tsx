@@ -23,7 +23,7 @@ import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Notice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { factsOf, readTeamFields, TeamFields } from "./fields.tsx";
-import { Members } from "./members.tsx";
+import { lastOwnerHintFor, Members } from "./members.tsx";
 import { t } from "./messages.ts";
 import { TeamTokens } from "./tokens.tsx";
 import { TeamToolboxes } from "./toolboxes.tsx";
@@ -77,7 +77,7 @@ function TeamPage({ team }: { team: Team }): ReactNode {
         <ConfirmButton
           label={t.leave}
           title={t.leaveTitle(team.name)}
-          description={[t.leaveHint, team.group && t.returnsHint].join(" ")}
+          description={[t.leaveHint, lastOwnerHintFor(team, team.role), team.group && t.returnsHint].join(" ")}
           action={leave}
         />
       )}

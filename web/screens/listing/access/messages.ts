@@ -22,7 +22,7 @@ export const t = {
     (name: string) => `Owned by ${name}`,
     (name) => `소유자: ${name}`,
   ),
-  transfer: localize("Transfer", "이전"),
+  transfer: localize("Transfer", "소유권 이전"),
   transferTitle: localize(
     (name: string) => `Transfer ${name}`,
     (name) => `${name} 이전`,

@@ -78,7 +78,7 @@ export const t = {
   address: localize("Email address", "이메일 주소"),
   addressHint: localize(
     "Mark it as verified only if you know that this account is theirs. They can then sign in to it through a provider.",
-    "본인의 계정이 확실할 때만 확인된 주소로 표시해 주세요. 그러면 로그인 제공자를 통해 이 계정에 로그인할 수 있습니다.",
+    "그 사람의 계정이 확실할 때만 확인된 주소로 표시해 주세요. 그러면 로그인 제공자를 통해 이 계정에 로그인할 수 있습니다.",
   ),
   deactivate: localize("Deactivate", "비활성화"),
   deactivateTitle: localize(
