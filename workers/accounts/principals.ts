@@ -20,6 +20,11 @@ export const principalColumns = {
 /** The condition that the query's `users` row has not been deactivated. */
 export const isActive = sql`${users.active}`;
 
+/** The table and the condition by which another part's query joins an active user, to select `principalColumns`. */
+export function activeUserWithId(userId: SQLWrapper) {
+  return [users, and(eq(users.id, userId), isActive)] as const;
+}
+
 export function isDeactivated(userId: SQLWrapper | string): SQL {
   return sql`exists (select 1 from ${users} where ${eq(users.id, userId)} and not ${isActive})`;
 }

@@ -1,8 +1,7 @@
 import { and, desc, eq, gt, lte, not, type SQL, sql } from "drizzle-orm";
 import type { BearerPrincipal, UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy } from "../access/sql.ts";
-import { isActive, isDeactivated, principalColumns } from "../accounts/principals.ts";
-import { users } from "../accounts/tables.ts";
+import { activeUserWithId, isDeactivated, principalColumns } from "../accounts/principals.ts";
 import { isToolboxOfDeletedTeam } from "../accounts/teams/owners.ts";
 import { commitForUser } from "../accounts/users.ts";
 import { type Actor, auditStatement } from "../audit/entries.ts";
@@ -77,8 +76,8 @@ const selectClientUser = queryTemplate((env) => {
   return database(env)
     .select({ ...principalColumns, client: { name, toolbox }, expiresAt })
     .from(authorizations)
-    .innerJoin(users, eq(users.id, authorizations.userId))
-    .where(and(isNamed, isActive));
+    .innerJoin(...activeUserWithId(authorizations.userId))
+    .where(isNamed);
 });
 
 /** Gives the principal of a client's token, or null if its authorization has been revoked or has expired. */
