@@ -59,6 +59,8 @@ test.each([
   [second("- prompt: Close issue #12\n  expected: { type: any }"), 'line 3: YAML takes "#12" for a comment.'],
   [second("- prompt: Two\n\texpected: {}"), "line 4: it is not valid YAML"],
   [second("---\n- prompt: Two"), "line 3: it is not valid YAML: a second document"],
+  [sending("{ city: }"), 'line 4: "city" has no value.'],
+  [sending("{ city: Seoul, Korea }"), 'line 4: "Korea" has no value.'],
   [sending("{ zip: 01234 }"), "line 4: 01234 may be a text or a number."],
   [sending("{ city: “Busan” }"), "line 4: “Busan” is in curly quotes."],
   [sending("&a { self: *a }"), "nests or repeats too much"],

@@ -83,6 +83,11 @@ function toValue(document: Document, refuse: Refuse): unknown {
         if (repeat)
           throw refuse(repeat.range?.[0] ?? 0, `"${repeat.source}" is given twice. Does a case lack its "- "?`);
       },
+      Pair(_, { key, value }) {
+        // YAML reads a value that was left out as null, which is seldom what was meant.
+        const isLeftOut = value === null || (isScalar(value) && value.type === "PLAIN" && value.source === "");
+        if (isLeftOut && isScalar(key)) throw refuse(key.range?.[0] ?? 0, `"${key.source}" has no value.`);
+      },
       Scalar(role, scalar, ancestors) {
         const pair = ancestors.at(-1);
         const isPrompt = isPair(pair) && isScalar(pair.key) && pair.key.value === "prompt";

@@ -36,13 +36,17 @@ function addOldRows(count: number, userId: string) {
 
 const withEmpty = (empty) => ({ ...keeping30, DIALOGUE: { getByName: (id) => ({ empty: async () => empty(id) }) } });
 
-test("a dialogue past DIALOGUE_DAYS goes with its records and files, and none goes without the setting", async () => {
+test("a dialogue past DIALOGUE_DAYS goes with its records, files and shares, and none goes without the setting", async () => {
   const [old, recent] = [await addUsedDialogue(31), await addUsedDialogue(29)];
+  await env.DB.exec(
+    "insert into shares (id, user_id, dialogue_id, access, copied_from, created_at) select id, user_id, id, 'public', 0, '' from dialogues",
+  );
   await expireDialogues(env);
   expect(await column("select count(distinct dialogue_id) from records")).toEqual([2]);
   await expireDialogues(keeping30);
   expect(await column("select id from dialogues")).toEqual([recent.id]);
   expect(await column("select distinct dialogue_id from records")).toEqual([recent.id]);
+  expect(await column("select dialogue_id from shares")).toEqual([recent.id]);
   expect([await old.keys(), (await recent.keys()).join()]).toEqual([[], expect.stringContaining("file")]);
 });
 

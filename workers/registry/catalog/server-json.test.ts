@@ -74,6 +74,7 @@ test.each([
   [read(registryItem("a".repeat(201))), "entry_has_no_name"],
   [read(registryItem("a/b", { remotes: "https://example.com" })), "entry_remotes_unusable"],
   [withRemotes({ type: "sse" }), "entry_has_no_url"],
+  [withRemotes(http("https://example.com/\u202epcm")), "entry_url_invalid"],
   [withRemotes(http("javascript:alert(1)")), "entry_url_invalid"],
   [withRemotes(http("https://me:secret@{host}/mcp")), "entry_url_invalid"],
   [withRemotes(http("http://localhost:3000/mcp")), "address_local"],

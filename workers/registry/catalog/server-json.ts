@@ -20,6 +20,9 @@ const MAX_SERVER_KILOBYTES = 16;
 /** The transports that Madang speaks, as registries spell them. */
 const REMOTE_TYPE = /^(streamable[-_]?http|streamable|http|sse)$/i;
 
+/** Matches a character by which a name or an address could look like another. */
+const INVISIBLE = /[\p{Cc}\p{Cf}]/gu;
+
 /** Stands in for a host that has a variable, while the rest of the URL is checked. It is never contacted. */
 const STAND_IN_ORIGIN = "https://variable.example";
 
@@ -48,7 +51,7 @@ export function readRegistryItem(item: unknown, rules: AddressRules): RegistryIt
   const fields = objectOf(objectOf(item).server ?? item);
   const meta = objectOf(objectOf(objectOf(item)._meta)[OFFICIAL_META_KEY]);
   const status = meta.status ?? fields.status;
-  const name = typeof fields.name === "string" ? fields.name.trim() : "";
+  const name = typeof fields.name === "string" ? fields.name.replace(INVISIBLE, "").trim() : "";
   const version = textOf(fields.version, 255);
   const facts = {
     name,
@@ -106,7 +109,8 @@ function readEndpoint(remote: JsonObject, rules: AddressRules): Endpoint | Expla
   const inputs = new Map(Object.entries(objectOf(remote.variables)));
   const names = new Set([...address.matchAll(URL_VARIABLE)].map(([, name = ""]) => name));
   const variables = [...names].map((name) => readVariable(name, objectOf(inputs.get(name))));
-  if (!/^(https?:\/\/|\{)[^\s/@]+(\/\S*)?$/i.test(address)) return explain("entry_url_invalid");
+  if (template.match(INVISIBLE) || !/^(https?:\/\/|\{)[^\s/@]+(\/\S*)?$/i.test(address))
+    return explain("entry_url_invalid");
 
   const checkable = address
     .replace(/^(?:https?:\/\/[^/]*)?\{[^/]*/i, STAND_IN_ORIGIN)

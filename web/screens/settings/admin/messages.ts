@@ -32,6 +32,7 @@ export const t = {
     tables: new Map([
       ["records", localize("Messages and tool results", "메시지와 도구 결과")],
       ["dialogues", localize("Dialogues", "대화")],
+      ["share_records", localize("Shared dialogues", "공유한 대화")],
       ["audit_entries", localize("Audit record", "감사 기록")],
       ["revisions", localize("Servers' revisions", "서버 리비전")],
       ["app_pages", localize("Servers' apps", "서버의 앱")],
