@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { signUp } from "../support/caller.ts";
-import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
+import { addServer, callThenReport, forever, useTestbed } from "../support/testbed.ts";
 import { openDialogue, readEvents, shownText, storedText } from "../support/turns.ts";
 
 const testbed = useTestbed();
@@ -68,4 +68,47 @@ test.each(["a dialogue", "a first turn"])("preparing %s makes the handshake that
   const { body } = await user.post(`${path ?? ""}/turns`, { ...planned, text: "Hi" });
   expect([storedText(body.records), count("initialize")]).toEqual(["Results: there", 1]);
   expect(stateless.requests).toEqual([]);
+});
+
+describe("POST /comparisons", () => {
+  const models = ["compatible:scripted", "offline", "compatible:scripted"];
+
+  test("starts a dialogue for each model, which goes on when another is stopped, and is found again", async () => {
+    const requests = testbed.scriptModel(() => forever);
+    const user = await signUp(testbed.product);
+    const fields = { servers: ["calculator"], instructions: "Be brief." };
+    const body = { ...fields, id: "mine", models, text: "128 times 7" };
+    const { status, body: made } = await user.post("/comparisons", body);
+    const expected = models.map((model) => ({ ...fields, model, comparisonId: "mine" }));
+    expect([status, made]).toMatchObject([201, { id: "mine", dialogues: expected }]);
+    const ids = made.dialogues.map(({ id }) => id);
+    await expect.poll(() => requests).toHaveLength(2);
+
+    await user.post(`/dialogues/${ids[0]}/stop`);
+    const read = async () => (await user.get("/comparisons/mine")).body.dialogues;
+    await expect.poll(async () => (await read()).map((each) => each.status)).toEqual(["idle", "idle", "running"]);
+    expect(storedText((await user.get(`/dialogues/${ids[1]}/records`)).body.items)).toContain("896");
+    expect((await user.post("/comparisons", body)).body.dialogues.map(({ id }) => id)).toEqual(ids);
+    expect(requests).toHaveLength(2);
+
+    await user.delete(`/dialogues/${ids[2]}`);
+    expect((await read()).map(({ id }) => id)).toEqual(ids.slice(0, 2));
+  });
+
+  test("refuses a bad request by its field, and starts nothing", async () => {
+    const requests = testbed.scriptModel(() => "Hello");
+    const user = await signUp(testbed.product);
+    for (const [changes, status, named] of [
+      [{ models: ["offline"] }, 400, "models"],
+      [{ models: [...models, ...models] }, 400, "models"],
+      [{ models: [models[0], "missing"] }, 400, "models.1"],
+      [{ text: " " }, 400, "text"],
+      [{ model: "offline" }, 400, "model"],
+      [{ servers: ["missing"] }, 404, "servers"],
+    ]) {
+      const answer = await user.post("/comparisons", { models, text: "Hi", ...changes });
+      expect([answer.status, answer.body.error.message]).toEqual([status, expect.stringContaining(`${named}:`)]);
+    }
+    expect([(await user.get("/dialogues")).body.items, requests]).toEqual([[], []]);
+  });
 });

@@ -1052,6 +1052,30 @@ export const WRITE_ROWS: WriteRow[] = [
     }),
   },
   {
+    name: "start a comparison",
+    routes: ["POST /comparisons"],
+    trait: "reloads",
+    arrange: () => ({ path: "/compare", typed: { Message: "wait" }, press: "Send" }),
+  },
+  {
+    name: "share a dialogue",
+    routes: ["POST /dialogues/{id}/shares"],
+    arrange: async (context) => ({
+      path: await chatAfter(context, "Hello"),
+      open: [openMenu("Share"), (page) => page.getByRole("dialog").getByText("Heard.").waitFor()],
+      press: "Create link",
+    }),
+  },
+  {
+    name: "revoke a share",
+    routes: ["DELETE /shares/{id}"],
+    async arrange(context) {
+      const path = (await chatAfter(context, "Hello")).replace("chat", "dialogues");
+      await expectSuccess(context.user.post(`${path}/shares`, { access: "members" }));
+      return { path: "/settings/shares", open: ["Revoke"], press: "Revoke" };
+    },
+  },
+  {
     name: "delete a dialogue",
     routes: ["DELETE /dialogues/{id}"],
     arrange: async (context) => ({

@@ -248,6 +248,14 @@ const RULES = [
   ["PUT /dialogues/{id}/apps/{callId}/context", owner()],
   ["POST /dialogues/{id}/apps/{callId}/events", owner(204), { method: "ui/message", params: {} }],
   ["POST /dialogues/{id}/stop", owner()],
+  ["POST /comparisons", signedIn(201), { models: ["offline", "offline"], servers: [], text: "Hello" }],
+  ["GET /comparisons/{id}", owner()],
+  ["POST /dialogues/{id}/shares", owner(201), { access: "members" }],
+  ["GET /shares", signedIn()],
+  // This share is for members, and is of another dialogue.
+  ["GET /shares/{id}", signedIn()],
+  ["GET /shares/{id}/files/{fileId}", signedIn()],
+  ["DELETE /shares/{id}", owner(204)],
   ["DELETE /dialogues/{id}", owner(204)],
 
   // A client's request belongs to whoever opens its link.
@@ -397,6 +405,15 @@ async function addDialogue(user) {
   return { dialogues: dialogue.id, fileId, callId, request: last.requests[0].id };
 }
 
+async function addComparisonAndShare(user) {
+  const message = { images: [{ mimeType: "image/png", data: PNG }], servers: [] };
+  const { id, dialogues } = await expectSuccess(
+    user.post("/comparisons", { models: ["offline", "offline"], ...message }),
+  );
+  const share = await expectSuccess(user.post(`/dialogues/${dialogues[0].id}/shares`, { access: "members" }));
+  return { comparisons: id, shares: share.id };
+}
+
 beforeAll(async () => {
   const [admin, user, other, reviewer] = await Promise.all([
     signUpAdmin(product),
@@ -417,6 +434,7 @@ beforeAll(async () => {
     ...(await addServers(user, reviewer, team)),
     ...(await addToolboxes(user)),
     ...(await addDialogue(user)),
+    ...(await addComparisonAndShare(user)),
     ...(await addCatalog(admin)),
     cases: (await expectSuccess(user.post("/servers/published/tests/cases", caseOf(PRIVATE)))).id,
     runs: (await expectSuccess(user.post("/servers/published/tests/runs", { models: ["offline"] }))).id,
@@ -592,7 +610,8 @@ test.for([...SERVER_ROUTES])(
 
 test.for(RULES)("%s answers %j", async ([rule, statuses, body]) => {
   const [method, template, slug = `${PRIVATE}-draft`] = rule.split(" ");
-  const path = fillPath(template, { ...ids, slug, ...(slug === "team" && teamIds) });
+  const fileId = template.startsWith("/shares") ? "1-0" : ids.fileId;
+  const path = fillPath(template, { ...ids, slug, fileId, ...(slug === "team" && teamIds) });
   const [asStranger, asAnotherUser] = statuses;
   const ofTeammates = {
     "a member": AS_MEMBER[rule] ?? asAnotherUser,

@@ -32,6 +32,7 @@ export const EXEMPT = {
   "POST /turns/prepare": SHAKES_HANDS,
   "POST /dialogues/{id}/prepare": SHAKES_HANDS,
   "POST /dialogues": OWN_WORK,
+  "POST /comparisons": "It does what POST /turns does, once for each model.",
   "PATCH /dialogues/{id}": OWN_WORK,
   "DELETE /dialogues/{id}": OWN_WORK,
   "PUT /dialogues/{id}/apps/{callId}/context": OWN_WORK,
@@ -197,6 +198,12 @@ export const AUDITED = [
     { before: askName, body: ({ requestId }) => ({ requestId, action: "decline" }) },
   ],
   ["POST /dialogues/{id}/stop", ["tool.called"], { before: askName }],
+  [
+    "POST /dialogues/{id}/shares",
+    ["share.created"],
+    { body: { access: "public" }, keep: ({ id }) => ({ shares: id }) },
+  ],
+  ["DELETE /shares/{id}", ["share.revoked"]],
   ["POST /turns", ["tool.called"], { body: ({ slug }) => ({ model: "offline", ...callOf(slug, "count") }) }],
   ["POST /approvals/{id}/decision", ["approval.decided"], { before: holdGatewayCall, body: { decision: "deny" } }],
 

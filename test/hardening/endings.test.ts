@@ -233,6 +233,12 @@ async function storedDialogue(scene) {
   return async () => (await rowsNaming(id)).length + (await product.callObject(id, "contents")).keys.length > 0;
 }
 
+async function share(scene) {
+  if (!scene.dialogue) await runningTurn(scene);
+  scene.share = await expectSuccess(scene.user.post(`${scene.dialogue.path}/shares`, { access: "public" }));
+  return () => succeeds(anonymousCaller(product).get(`/shares/${scene.share.id}`));
+}
+
 async function anythingStored({ user }) {
   return async () =>
     (await tablesWithId(user.id)).length + (await rowsNaming(user.email)).length > 0 ||
@@ -378,7 +384,7 @@ const ENDINGS = [
   {
     action: "Deactivating a user",
     act: ({ user }) => admin.patch(`/users/${user.id}`, { active: false }),
-    ends: [ownSession, otherSession, apiToken, link, gatewayClient, resetLinkForAnother, invitationForAnother],
+    ends: [ownSession, otherSession, apiToken, link, gatewayClient, resetLinkForAnother, invitationForAnother, share],
     keeps: [storedKey, membership],
   },
   {
@@ -429,16 +435,22 @@ const ENDINGS = [
   { action: "Deleting a server", act: ({ owner, path }) => owner.delete(path), ends: [...OTHERS_USE, storedKey] },
   { action: "Deleting a model key", act: ({ user }) => user.delete("/model-keys/compatible"), ends: [turnOnOwnKey] },
   {
+    action: "Revoking a share",
+    act: (scene) => scene.user.delete(`/shares/${scene.share.id}`),
+    ends: [share],
+    keeps: [storedDialogue],
+  },
+  {
     action: "Deleting a dialogue",
     act: ({ user, dialogue }) => user.delete(dialogue.path),
-    ends: [runningTurn, storedDialogue],
+    ends: [runningTurn, storedDialogue, share],
   },
   {
     action: "Deleting an account",
     act: deleteAccount,
     ends: [
       ...[anythingStored, ownSession, otherSession, resetLink, resetLinkForAnother, apiToken, link, gatewayClient],
-      ...[storedKey, membership, runningTurn, storedDialogue, runningGatewayCall, toolboxToken, heldCall],
+      ...[storedKey, membership, runningTurn, storedDialogue, share, runningGatewayCall, toolboxToken, heldCall],
       invitationForAnother,
     ],
     keeps: [sharedKey, teamToken],

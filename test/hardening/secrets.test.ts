@@ -435,7 +435,7 @@ test("webhooks are added with a key in their URL, and tested", async () => {
   expect(receiver.messages).toHaveLength(2);
 });
 
-test("no response, trace or export holds any of those secrets", async () => {
+test("no response, trace, share or export holds any of those secrets", async () => {
   const { paths } = (await user.get("/openapi.json")).body;
   const ids = {
     dialogues: (await user.get("/dialogues?limit=100")).body.items.map(({ id }) => id),
@@ -447,6 +447,11 @@ test("no response, trace or export holds any of those secrets", async () => {
   for (const slug of ids.servers) {
     await user.post(`/servers/${slug}/transfer`, { team: ids.teams[0] });
     await admin.put(`/servers/${slug}/access`, { teams: null });
+  }
+  for (const id of ids.dialogues) {
+    const share = await user.post(`/dialogues/${id}/shares`, { access: "public" });
+    const snapshot = JSON.stringify((await anonymousCaller(product).get(`/shares/${share.body.id}`)).body);
+    for (const [url] of snapshot.matchAll(/\/api\/v1\/shares\/[^"]+/g)) await anonymousCaller(product).fetch(url);
   }
   const readable = Object.keys(paths).filter((path) => paths[path].get);
   for (const path of [...readable, "/dialogues/{id}/export?format=markdown"]) {
@@ -463,6 +468,8 @@ test("no response, trace or export holds any of those secrets", async () => {
   expect(leaks).toEqual([]);
   const traces = await Promise.all(answers.filter(({ route }) => route.endsWith("/trace")).map(({ text }) => text));
   expect(traces.join()).toContain("You sent Bearer [masked]");
+  const shared = await Promise.all(answers.filter(({ route }) => route.includes("/shares/")).map(({ text }) => text));
+  expect(shared.join()).toContain("[masked]");
 });
 
 test("neither the log nor any file of D1, KV or an object holds any of those secrets", async () => {

@@ -8,6 +8,7 @@ const Activity = lazy(() => import("../screens/activity/activity.tsx"));
 const Approval = lazy(() => import("../screens/approvals/approval.tsx"));
 const Approvals = lazy(() => import("../screens/approvals/approvals.tsx"));
 const Chat = lazy(() => import("../screens/chat/chat.tsx"));
+const Compare = lazy(() => import("../screens/chat/compare/compare.tsx"));
 const Consent = lazy(() => import("../screens/consent/consent.tsx"));
 const Import = lazy(() => import("../screens/import/import.tsx"));
 const Listing = lazy(() => import("../screens/listing/listing.tsx"));
@@ -19,6 +20,7 @@ const Review = lazy(() => import("../screens/review/review.tsx"));
 const Reviews = lazy(() => import("../screens/review/queue.tsx"));
 const Settings = lazy(() => import("../screens/settings/settings.tsx"));
 const Setup = lazy(() => import("../screens/account/setup.tsx"));
+const SharedDialogue = lazy(() => import("../screens/chat/share/shared-dialogue.tsx"));
 const SignIn = lazy(() => import("../screens/account/sign-in.tsx"));
 const SignUp = lazy(() => import("../screens/account/sign-up.tsx"));
 const Team = lazy(() => import("../screens/teams/team.tsx"));
@@ -51,6 +53,14 @@ export function AppRoutes(): ReactNode {
           </RequireSignIn>
         )}
       </Route>
+      <Route path="/compare/:id?">
+        {({ id }) => (
+          <RequireSignIn>
+            <Compare key={id} id={id} />
+          </RequireSignIn>
+        )}
+      </Route>
+      <Route path="/shares/:id">{({ id }) => <SharedDialogue key={id} id={id} />}</Route>
       <Route path="/import">
         <RequireRegistration>
           <Import />

@@ -33,6 +33,8 @@ const ACTION_NAMES: Record<AuditAction, string> = {
   "token.revoked": localize("Token revoked", "토큰 폐기"),
   "client.authorized": localize("Client authorized", "클라이언트 허용"),
   "client.revoked": localize("Client revoked", "클라이언트 허용 취소"),
+  "share.created": localize("Dialogue shared", "대화 공유"),
+  "share.revoked": localize("Share revoked", "공유 링크 폐기"),
   "team.created": localize("Team made", "팀 생성"),
   "team.changed": localize("Team changed", "팀 변경"),
   "team.deleted": localize("Team deleted", "팀 삭제"),

@@ -10,10 +10,10 @@ import { Code, Json } from "../ui/text/code.tsx";
 import { t } from "./messages.ts";
 
 /**
- * Matches the URL of a file stored with a dialogue, such as an image of a truncated result. An MCP server could link to
+ * Matches the URL of a file stored with a dialogue or a share, such as an image of a truncated result. An MCP server could link to
  * any other Madang path, and those must not be loaded.
  */
-const DIALOGUE_FILE_URL = /^\/api\/v1\/dialogues\/[\w-]+\/files\/[\w-]+$/;
+const DIALOGUE_FILE_URL = /^\/api\/v1\/(dialogues|shares)\/[\w-]+\/files\/[\w-]+$/;
 
 export type ResourceLinkContent = Extract<McpContent, { type: "resource_link" }>;
 

@@ -14,7 +14,7 @@ import {
   Play,
   TimerOff,
 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, use, useState } from "react";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import type { ResourceAttachment } from "../../workers/contract/dialogues.ts";
 import { wasSent } from "../../workers/contract/turns.ts";
@@ -54,8 +54,15 @@ const LOOKS: Record<CallStatus, { icon: LucideIcon; look: string; opens?: true }
   outcome_unknown: { icon: CircleQuestionMark, look: "text-warn", opens: true },
 };
 
+/**
+ * What holds for all cards of a view. `allOpen` starts each one open, for a user who is to look over every result.
+ * `caller` tells apart, for a screen reader, the cards of models that stand side by side.
+ */
+export const CallCardsContext = createContext<{ allOpen?: boolean; caller?: string }>({});
+
 interface CallCardProps {
-  dialogueId: string;
+  /** Without it, as in a share, the card shows only the record: no app, no exchange and nothing to answer. */
+  dialogueId: string | undefined;
   turn: DisplayTurn;
   call: DisplayCall;
   /**
@@ -75,16 +82,17 @@ export function CallCard(props: CallCardProps): ReactNode {
   const status = callStatus(call, turn);
   const { icon: Icon, look, opens = false } = LOOKS[status];
   const [toggledOpen, setToggledOpen] = useState<boolean>();
-  const open = toggledOpen ?? (turn.message === null || opens);
+  const { allOpen, caller } = use(CallCardsContext);
+  const open = toggledOpen ?? (allOpen || turn.message === null || opens);
   const requests = turn.requests.filter(({ callId }) => callId === call.callId);
   const values = result?.editedArguments ?? call.arguments;
-  const app = (
+  const app = dialogueId && (
     <AppSlot dialogueId={dialogueId} call={call} status={status} send={onMessage} onEnd={() => setToggledOpen(true)} />
   );
 
   return (
     <section
-      aria-label={t.call(server, tool)}
+      aria-label={t.call(server, tool) + (caller ? `, ${caller}` : "")}
       className={classNames("card", status === "failed" && "border-bad/50", status === "waiting" && "border-warn/50")}
     >
       <button
@@ -127,7 +135,9 @@ export function CallCard(props: CallCardProps): ReactNode {
               <Json value={values} />
             </Labelled>
           )}
-          <LinkActionsContext value={(link) => <LinkActions {...{ dialogueId, server, link, onAttach }} />}>
+          <LinkActionsContext
+            value={(link) => dialogueId && <LinkActions {...{ dialogueId, server, link, onAttach }} />}
+          >
             {result && <CallResultView result={result} failed={status === "failed"} />}
           </LinkActionsContext>
           {result?.samplings?.map((sampling, index) => (
@@ -139,7 +149,7 @@ export function CallCard(props: CallCardProps): ReactNode {
               <Json value={values} />
             </Disclosure>
           )}
-          {result && (
+          {result && dialogueId && (
             <Disclosure summary={t.rawExchange}>
               <CallExchanges dialogueId={dialogueId} turnId={turn.id} callId={call.callId} />
             </Disclosure>
@@ -149,15 +159,16 @@ export function CallCard(props: CallCardProps): ReactNode {
       )}
       {turn.message && app}
       {call.waiting && requests.length === 0 && <p className="border-t p-3 text-xs text-muted">{t.answerLater}</p>}
-      {requests.map((request) => (
-        <InputRequestCard
-          key={request.id}
-          dialogueId={dialogueId}
-          request={request}
-          call={call}
-          disabled={isRunning(turn)}
-        />
-      ))}
+      {dialogueId &&
+        requests.map((request) => (
+          <InputRequestCard
+            key={request.id}
+            dialogueId={dialogueId}
+            request={request}
+            call={call}
+            disabled={isRunning(turn)}
+          />
+        ))}
     </section>
   );
 }

@@ -35,7 +35,7 @@ function backOff(failures: number): Promise<void> {
 }
 
 /** Sends a turn until a response arrives. The client chooses the turn's id, which makes that safe. */
-export async function postTurn(request: () => Promise<Response>): Promise<Response> {
+export async function postTurn<Answer>(request: () => Promise<Answer>): Promise<Answer> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await request();

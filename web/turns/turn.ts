@@ -103,7 +103,7 @@ export function turnsFromRecords(records: DialogueRecord[], endings: TurnEnding[
   });
 }
 
-function totalUsage(records: DialogueRecord[]): Usage | null {
+export function totalUsage(records: DialogueRecord[]): Usage | null {
   const known = records.flatMap(({ usage }) => usage ?? []);
   const sum = (kind: keyof Usage): number => known.reduce((total, usage) => total + usage[kind], 0);
   return known.length > 0 ? { inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens") } : null;

@@ -9,7 +9,7 @@ export interface Facts {
   draft: boolean;
   published: boolean;
   suspended: boolean;
-  /** The server is not limited to teams. */
+  /** The server is not limited to teams, or the share is not limited to members. */
   open: boolean;
   /** The principal is in one of the teams that the server is limited to. */
   inAudience: boolean;
@@ -85,7 +85,7 @@ export const RULES = {
   "route.admin": { grounds: { admin: { who: "admin" } }, refusal: "admin_required" },
 
   /**
-   * Dialogues, API tokens, model keys, gateway clients and sign-ins. Not even an admin sees another's. Queries
+   * Dialogues, their shares, API tokens, model keys, gateway clients and sign-ins. Not even an admin sees another's. Queries
    * apply this rule with `isOwnedBy` in sql.ts, so a new ground must be added there too.
    */
   "personal.use": { grounds: { owner: { who: "self" } }, refusal: "not_yours" },
@@ -105,6 +105,12 @@ export const RULES = {
   /** Reading anything of the market. Each route that is `inMarket` asks for this. */
   "market.read": {
     grounds: { publicMarket: { who: "anyone", if: "publicMarket" }, signedIn: { who: "user" } },
+    refusal: "not_signed_in",
+  },
+
+  /** Reading a share whose link one has. */
+  "share.read": {
+    grounds: { open: { who: "anyone", if: "open" }, signedIn: { who: "user" } },
     refusal: "not_signed_in",
   },
 

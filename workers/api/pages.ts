@@ -15,6 +15,7 @@ export const servePages: MiddlewareHandler<{ Bindings: Env }> = async (c, next) 
   const stored = await c.env.ASSETS.fetch(url.origin, { method, headers });
   const page = new Response(stored.body, stored);
   if (leadsToConsent(url)) page.headers.delete("cross-origin-opener-policy");
+  if (url.pathname.startsWith("/shares/")) page.headers.set("x-robots-tag", "noindex, nofollow");
   return page;
 };
 

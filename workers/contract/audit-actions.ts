@@ -42,6 +42,9 @@ export const AUDIT_ACTIONS = [
   "client.authorized",
   "client.revoked",
 
+  "share.created",
+  "share.revoked",
+
   "team.created",
   "team.changed",
   "team.deleted",

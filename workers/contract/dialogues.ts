@@ -24,6 +24,8 @@ export const Dialogue = z
     toolbox: z.string(),
     /** The user's own system prompt. */
     instructions: z.string().nullable(),
+    /** The comparison that the dialogue was made for, if any. */
+    comparisonId: z.string().nullable(),
     status: DialogueStatus,
     createdAt: Time,
     updatedAt: Time,
@@ -83,14 +85,23 @@ export type TurnPrompt = z.infer<typeof TurnPrompt>;
 
 const TurnId = z.string().min(1).max(200);
 
+export const MessageFields = z.object({
+  text: z.string().optional(),
+  images: z.array(Image).max(20).optional(),
+  attachments: z.array(Attachment).max(LIMITS.attachmentsPerMessage).optional(),
+  /** In an edit, null removes the prompt of the turn that is replaced. */
+  prompt: TurnPrompt.nullable().optional(),
+});
+export type MessageFields = z.infer<typeof MessageFields>;
+
+export function isEmptyMessage({ text, images, attachments, prompt }: MessageFields): boolean {
+  return !(text?.trim() || images?.length || attachments?.length || prompt);
+}
+
 export const NewTurn = z
   .object({
     id: TurnId.optional(),
-    text: z.string().optional(),
-    images: z.array(Image).max(20).optional(),
-    attachments: z.array(Attachment).max(LIMITS.attachmentsPerMessage).optional(),
-    /** In an edit, null removes the prompt of the turn that is replaced. */
-    prompt: TurnPrompt.nullable().optional(),
+    ...MessageFields.shape,
     fresh: z.boolean().optional(),
     call: z
       .object({ server: z.string().max(200), tool: z.string().max(1000), arguments: JsonObject.default({}) })
@@ -102,14 +113,10 @@ export const NewTurn = z
     path: ["call"],
     message: "message_and_call" satisfies Reason,
   })
-  .refine(
-    (turn) =>
-      turn.call || turn.text?.trim() || turn.images?.length || turn.attachments?.length || turn.prompt || turn.replaces,
-    {
-      path: ["text"],
-      message: "turn_empty" satisfies Reason,
-    },
-  );
+  .refine((turn) => turn.call || turn.replaces || !isEmptyMessage(turn), {
+    path: ["text"],
+    message: "turn_empty" satisfies Reason,
+  });
 export type NewTurn = z.infer<typeof NewTurn>;
 
 /** A new dialogue and its first turn. */

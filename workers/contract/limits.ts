@@ -55,6 +55,8 @@ export const LIMITS = {
   /** The cases of a file. This is more than a server's saved cases and starter prompts together. */
   casesPerRun: 200,
   casePromptCharacters: 4000,
+  modelsPerComparison: 4,
+  sharesPerUser: 500,
   modelsPerRun: 4,
   repeatsPerRun: 10,
   trialsPerRun: 600,

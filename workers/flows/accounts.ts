@@ -22,6 +22,7 @@ import { deleteAuthorizationStatements, listAuthorizations } from "../gateway/au
 import { emptyGateway } from "../gateway/deletion.ts";
 import { deleteAllDialogues } from "../host/api/deletion.ts";
 import { dialoguesAsJson } from "../host/api/export.ts";
+import { exportShares } from "../host/database/shares.ts";
 import { streamJsonArray } from "../platform/download.ts";
 import { apiError, invalidField } from "../platform/errors.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
@@ -50,7 +51,7 @@ export async function* exportAccount(env: Env, userId: string): AsyncGenerator<s
   yield* streamJsonArray(exportTestCases(env, userId));
   yield ',"audit":';
   yield* streamJsonArray(exportOwnEntries(env, userId));
-  yield ',"dialogues":';
+  yield `,"shares":${JSON.stringify(await exportShares(env, userId))},"dialogues":`;
   yield* dialoguesAsJson(env, userId);
   yield "}";
 }

@@ -1,9 +1,11 @@
-import { PanelLeft, PanelRight } from "lucide-react";
+import { Columns2, PanelLeft, PanelRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import { withQuery } from "../../../workers/contract/routes/calls.ts";
 import { ToolboxContext } from "../../api/toolboxes.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { useLiveDialogue } from "../../turns/use-live-dialogue.ts";
-import { Button, IconButton } from "../../ui/button.tsx";
+import { Button, buttonClass, IconButton } from "../../ui/button.tsx";
 import { useTitle } from "../../ui/layout/page.tsx";
 import { useWiderThan } from "../../ui/layout/use-wider-than.ts";
 import { Dialog } from "../../ui/overlays/dialog.tsx";
@@ -55,12 +57,23 @@ function ChatView({ chat }: { chat: ChatControls }): ReactNode {
           {!wide && <IconButton icon={PanelLeft} label={t.dialogues} onClick={() => setListOpen(true)} />}
           <h1 className="truncate font-semibold">{title}</h1>
           {chat.dialogue && <DialogueMenu dialogue={chat.dialogue} current />}
+          <span className="flex-1" />
+          {(!id || chat.dialogue?.comparisonId) && (
+            <Link
+              href={
+                id ? `/compare/${chat.dialogue?.comparisonId}` : withQuery("/compare", { server: chat.servers?.[0] })
+              }
+              className={buttonClass({ variant: "ghost", size: "small" })}
+            >
+              <Columns2 />
+              {id ? t.toComparison : t.compare}
+            </Link>
+          )}
           {id && (
             <Button
               variant="ghost"
               size="small"
               icon={PanelRight}
-              className="ml-auto"
               aria-pressed={tracedTurnId !== ""}
               onClick={() => setTracedTurnId(tracedTurnId ? "" : LATEST_TURN)}
             >

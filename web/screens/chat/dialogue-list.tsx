@@ -51,7 +51,7 @@ export function DialogueList({ currentId, onNavigate }: DialogueListProps): Reac
 }
 
 function DialogueRow({ dialogue, currentId, onNavigate }: DialogueListProps & { dialogue: Dialogue }): ReactNode {
-  const { id, title, status, updatedAt } = dialogue;
+  const { id, title, model, comparisonId, status, updatedAt } = dialogue;
   const current = id === currentId;
   return (
     <li
@@ -65,6 +65,8 @@ function DialogueRow({ dialogue, currentId, onNavigate }: DialogueListProps & { 
         className="flex h-8 flex-1 items-center gap-1.5 rounded-md pl-2 -outline-offset-2"
       >
         <span className="flex-1 truncate">{title ?? t.newDialogue}</span>
+        {/* A comparison's dialogues have the same title, so the model tells them apart. */}
+        {comparisonId && <span className="max-w-2/5 truncate text-xs text-muted">{model.replace(/^[^:]*:/, "")}</span>}
         {status === "running" && (
           <LoaderCircle role="img" aria-label={t.status.running} className="size-3.5 text-muted" />
         )}

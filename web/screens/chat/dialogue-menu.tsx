@@ -1,9 +1,9 @@
-import { Braces, Ellipsis, FileText, Pencil, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Braces, Ellipsis, FileText, Pencil, Share2, Trash2 } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Dialogue } from "../../../workers/contract/dialogues.ts";
 import { apiUrl } from "../../../workers/contract/routes/calls.ts";
-import { queryClient } from "../../api/cache.ts";
+import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { patchDialogue } from "../../api/dialogues.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
@@ -16,10 +16,12 @@ import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { EMPTY_DRAFT, saveDraft } from "./message-draft.ts";
 import { t } from "./messages.ts";
 
+const ShareDialog = lazy(() => import("./share/share-dialog.tsx"));
+
 export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; current: boolean }): ReactNode {
   const { id } = dialogue;
   const title = dialogue.title ?? t.newDialogue;
-  const [openDialog, setOpenDialog] = useState<"rename" | "delete">();
+  const [openDialog, setOpenDialog] = useState<"rename" | "share" | "delete">();
   const close = (): void => setOpenDialog(undefined);
 
   function download(format: "markdown" | "json"): void {
@@ -31,6 +33,7 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
     await callApi("DELETE /dialogues/{id}", { params: { id } });
     saveDraft(id, EMPTY_DRAFT);
     if (current) navigate("/chat", { replace: true });
+    void invalidate("/shares", "/comparisons");
     await queryClient.invalidateQueries({ queryKey: ["/dialogues", "pages"] });
   }
 
@@ -39,6 +42,9 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
       <Menu trigger={<IconButton icon={Ellipsis} label={t.actionsFor(title)} />}>
         <MenuItem icon={Pencil} onClick={() => setOpenDialog("rename")}>
           {t.rename}
+        </MenuItem>
+        <MenuItem icon={Share2} onClick={() => setOpenDialog("share")}>
+          {t.share}
         </MenuItem>
         <MenuItem icon={FileText} onClick={() => download("markdown")}>
           {t.exportMarkdown}
@@ -52,6 +58,7 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
         </MenuItem>
       </Menu>
       {openDialog === "rename" && <RenameDialog dialogue={dialogue} onClose={close} />}
+      <Suspense>{openDialog === "share" && <ShareDialog dialogue={dialogue} onClose={close} />}</Suspense>
       {openDialog === "delete" && (
         <ConfirmDialog
           title={t.deleteTitle}

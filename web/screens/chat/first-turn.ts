@@ -36,6 +36,7 @@ export async function sendFirstTurn(fields: DialogueFields & Choices, message: N
     title: null,
     model: fields.model ?? "",
     instructions: fields.instructions ?? null,
+    comparisonId: null,
     status: "running",
     createdAt: now,
     updatedAt: now,

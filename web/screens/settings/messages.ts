@@ -7,6 +7,7 @@ export const t = {
   modelKeys: localize("Model keys", "모델 키"),
   tokens: localize("API tokens", "API 토큰"),
   gateway: localize("Gateway", "게이트웨이"),
+  shares: localize("Shares", "공유 링크"),
   usage: localize("Usage", "사용량"),
   account: localize("Account", "계정"),
   administration: localize("Administration", "관리"),
@@ -291,4 +292,25 @@ export const account = {
   ),
   typeEmail: localize("Type your email address to confirm", "확인을 위해 이메일 주소를 입력하세요"),
   notYourEmail: localize("That is not this account's email address.", "이 계정의 이메일 주소가 아닙니다."),
+};
+
+export const shares = {
+  title: t.shares,
+  description: localize(
+    "Links to read-only snapshots of your dialogues. Deleting a dialogue ends its links.",
+    "내 대화의 읽기 전용 스냅숏으로 가는 링크입니다. 대화를 삭제하면 그 링크도 사라집니다.",
+  ),
+  empty: localize("You have shared nothing", "공유한 대화가 없습니다"),
+  emptyHint: localize("Choose Share in a dialogue's menu.", "대화 메뉴에서 ‘공유’를 선택하세요."),
+  untitled: localize("Untitled dialogue", "제목 없는 대화"),
+  access: { members: localize("Signed-in people", "로그인한 사람"), public: localize("Anyone", "누구나") },
+  copy: localize("Copy the link", "링크 복사"),
+  revokeTitle: localize(
+    (title: string) => `Revoke the link to “${title}”?`,
+    (title) => `“${title}”의 링크를 폐기할까요?`,
+  ),
+  revokeHint: localize(
+    "The link stops working at once. The dialogue stays.",
+    "링크는 즉시 열리지 않게 됩니다. 대화는 그대로 남습니다.",
+  ),
 };

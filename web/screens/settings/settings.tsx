@@ -8,6 +8,7 @@ import {
   Library,
   MailPlus,
   Network,
+  Share2,
   UserRound,
   UsersRound,
   Webhook,
@@ -26,6 +27,7 @@ const USER_TABS = [
   { path: "models", label: t.modelKeys, Icon: Cpu, Panel: lazy(() => import("./model-keys.tsx")) },
   { path: "tokens", label: t.tokens, Icon: KeyRound, Panel: lazy(() => import("./tokens.tsx")) },
   { path: "gateway", label: t.gateway, Icon: Network, Panel: lazy(() => import("./gateway.tsx")) },
+  { path: "shares", label: t.shares, Icon: Share2, Panel: lazy(() => import("./shares.tsx")) },
   { path: "usage", label: t.usage, Icon: ChartColumn, Panel: lazy(() => import("./usage.tsx")) },
   { path: "account", label: t.account, Icon: UserRound, Panel: lazy(() => import("./account.tsx")) },
 ];

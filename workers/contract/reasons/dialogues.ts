@@ -6,6 +6,31 @@ export const DIALOGUE_REASONS = {
     en: ["This dialogue has no such file."],
     ko: ["이 대화에는 그런 파일이 없습니다."],
   },
+  comparison_not_found: {
+    code: "not_found",
+    en: ["There is no such comparison.", "Its dialogues may have been deleted."],
+    ko: ["비교를 찾을 수 없습니다.", "비교에 속한 대화가 삭제되었을 수 있습니다."],
+  },
+  share_not_found: {
+    code: "not_found",
+    en: ["There is no such share.", "Its link may be incomplete, or it may have been revoked."],
+    ko: ["공유된 대화를 찾을 수 없습니다.", "링크가 잘렸거나 폐기되었을 수 있습니다."],
+  },
+  nothing_to_share: {
+    code: "conflict",
+    en: ["This dialogue has no message to share yet."],
+    ko: ["이 대화에는 아직 공유할 메시지가 없습니다."],
+  },
+  changed_before_sharing: {
+    code: "conflict",
+    en: ["The dialogue has changed meanwhile, so nothing was shared.", "Look it over, and share it again."],
+    ko: ["그사이 대화가 바뀌어 공유하지 않았습니다.", "내용을 확인한 뒤 다시 공유해 주세요."],
+  },
+  too_many_shares: {
+    code: "conflict",
+    en: ["You have reached the limit of {{limit}} shares.", "Revoke one in Settings."],
+    ko: ["공유 링크가 한도인 {{limit}}개에 이르렀습니다.", "설정에서 쓰지 않는 링크를 폐기해 주세요."],
+  },
   no_turn_yet: { code: "not_found", en: ["This dialogue has had no turn."], ko: ["이 대화에는 아직 턴이 없습니다."] },
   trace_not_found: {
     code: "not_found",

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AppCall, AppContext, AppEvent, AppRead } from "../app-requests.ts";
 import { JsonObject, PageQuery, pageOf } from "../common.ts";
+import { Comparison, NewComparison } from "../comparisons.ts";
 import {
   Dialogue,
   DialogueFields,
@@ -115,6 +116,16 @@ export const DIALOGUE_ROUTES = {
     body: PlannedTurn,
     status: 204,
   },
+  "POST /comparisons": {
+    summary: "Send one message to several models, each in a new dialogue",
+    access: "user",
+    rate: "turns",
+    body: NewComparison,
+    bodyLimit: LIMITS.turnBodyBytes,
+    status: 201,
+    response: Comparison,
+  },
+  "GET /comparisons/{id}": { summary: "Read a comparison's dialogues", access: "user", response: Comparison },
   "POST /dialogues/{id}/answers": {
     summary: "Answer one request of a turn, and follow the turn from there",
     access: "user",

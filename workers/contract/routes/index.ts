@@ -11,6 +11,7 @@ import { TOOL_TEST_ROUTES } from "./evals.ts";
 import { MODEL_ROUTES } from "./models.ts";
 import { REVIEW_ROUTES } from "./reviews.ts";
 import { SERVER_ROUTES } from "./servers.ts";
+import { SHARE_ROUTES } from "./shares.ts";
 import { TEAM_ROUTES } from "./teams.ts";
 import { TOOLBOX_ROUTES } from "./toolbox.ts";
 import { NAMED_TOOLBOX_ROUTES } from "./toolboxes.ts";
@@ -27,6 +28,7 @@ export const API_ROUTES = {
   ...NAMED_TOOLBOX_ROUTES,
   ...APPROVAL_ROUTES,
   ...DIALOGUE_ROUTES,
+  ...SHARE_ROUTES,
   ...TOOL_TEST_ROUTES,
   ...ACTIVITY_ROUTES,
   "GET /health": {

@@ -7,7 +7,7 @@ import { decodeBase64, encodeBase64 } from "../../platform/bytes.ts";
 import { streamJsonArray } from "../../platform/download.ts";
 import { truncate } from "../../platform/text.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
-import { filesNamedIn, type NamedFile, type StoredFile, textOfFile } from "../store/files.ts";
+import { fileIdOf, filesNamedIn, type NamedFile, type StoredFile, textOfFile } from "../store/files.ts";
 import { type DialogueWithRecords, iterateDialoguesWithRecords, iterateRecords, readAllEndings } from "./live-reads.ts";
 
 /** At three bytes a character, a name of this length is within every file system's 255 bytes. */
@@ -58,7 +58,7 @@ async function* iterateFiles(read: FileReader, named: NamedFile[]): AsyncGenerat
 }
 
 function fileReader(env: Env, dialogueId: string): FileReader {
-  return (url) => withDialogueObject(env, dialogueId, (object) => object.file(dialogueId, url.replace(/.*\//, "")));
+  return (url) => withDialogueObject(env, dialogueId, (object) => object.file(dialogueId, fileIdOf(url)));
 }
 
 export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {

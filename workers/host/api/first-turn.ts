@@ -15,10 +15,11 @@ export async function startFirstTurn(
   env: Env,
   principal: UserPrincipal,
   { title, model: named, servers, toolbox, instructions, id = crypto.randomUUID(), ...message }: FirstTurn,
+  comparisonId?: string,
 ): Promise<TurnPosition & { dialogueId: string }> {
   const key = keyOfFirstTurn(principal.user.id, id);
   const model = named ?? modelIdFromSettings(env, undefined) ?? (await checkChoices(env, key.userId, {}));
-  const dialogue = describeNewDialogue(key.dialogueId, { title, model, servers, toolbox, instructions });
+  const dialogue = describeNewDialogue(key.dialogueId, { title, model, servers, toolbox, instructions, comparisonId });
   const turn = packNumbers({ ...message, id });
   const started = await withDialogueObject(env, key.dialogueId, (object) =>
     object.start(key, turn, dialogue, actorOf(principal)),

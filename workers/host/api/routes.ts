@@ -2,7 +2,7 @@ import { waitUntil } from "cloudflare:workers";
 import { createApi, defineRoute } from "../../api/define-route.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
 import { decodeBase64 } from "../../platform/bytes.ts";
-import { downloadResponse } from "../../platform/download.ts";
+import { downloadResponse, fileResponse } from "../../platform/download.ts";
 import { apiError } from "../../platform/errors.ts";
 import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import { dialogueKeyOf } from "../database/dialogue-key.ts";
@@ -72,22 +72,9 @@ defineRoute(dialogueRoutes, "POST /dialogues/{id}/resources/read", async (input)
   );
 });
 
-/** A server chooses its files' MIME types. Only types that cannot hold a script are served as declared. */
-const SAFE_MIME_TYPE = /^(image\/(png|jpeg|gif|webp|avif)|audio\/[a-z0-9-]+|application\/json)$/;
-
-function servedTypeOf(mimeType: string): string {
-  if (mimeType.startsWith("text/")) return "text/plain; charset=utf-8";
-  return SAFE_MIME_TYPE.test(mimeType) ? mimeType : "application/octet-stream";
-}
-
 defineRoute(dialogueRoutes, "GET /dialogues/{id}/files/{fileId}", async (input) => {
   const { id } = await findDialogue(input.env, dialogueKeyOf(input));
   const file = await withDialogueObject(input.env, id, (object) => object.file(id, input.params.fileId));
   if (!file) throw apiError("file_not_found");
-  return new Response(decodeBase64(file.data), {
-    headers: {
-      "content-type": servedTypeOf(file.mimeType),
-      "content-security-policy": "sandbox",
-    },
-  });
+  return fileResponse(file.mimeType, decodeBase64(file.data));
 });

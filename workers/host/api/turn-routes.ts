@@ -17,6 +17,7 @@ import { dialogueKeyOf, keyOfFirstTurn } from "../database/dialogue-key.ts";
 import { findDialogue } from "../database/dialogues.ts";
 import { type TurnPosition, withDialogueObject } from "../object/dialogue-object.ts";
 import type { Preparation } from "../object/prepare.ts";
+import { findComparison, startComparison } from "./comparisons.ts";
 import { startFirstTurn } from "./first-turn.ts";
 import { withLiveStatus } from "./live-reads.ts";
 
@@ -47,6 +48,15 @@ defineRoute(turnRoutes, "POST /turns", async ({ c, env, principal, body, bodyByt
   response.headers.set(DIALOGUE_ID_HEADER, dialogueId);
   return response;
 });
+
+defineRoute(turnRoutes, "POST /comparisons", ({ env, principal, body, bodyBytes }) => {
+  checkSize(body, bodyBytes);
+  return startComparison(env, principal, body);
+});
+
+defineRoute(turnRoutes, "GET /comparisons/{id}", ({ env, principal, params }) =>
+  findComparison(env, principal.user.id, params.id),
+);
 
 defineRoute(turnRoutes, "POST /dialogues/{id}/prepare", async (input) => {
   const { id, toolbox, servers } = await findDialogue(input.env, dialogueKeyOf(input));

@@ -26,8 +26,8 @@ import { dialogues } from "../tables.ts";
 import { type DialogueKey, KEY_PLACEHOLDERS, matchesDialogue } from "./dialogue-key.ts";
 import { hasMessageContaining } from "./records.ts";
 
-const { id, title, model, servers, toolbox, instructions, status, createdAt, updatedAt } = dialogues;
-const columns = { id, title, model, servers, toolbox, instructions, status, createdAt, updatedAt };
+const { id, title, model, servers, toolbox, instructions, comparisonId, status, createdAt, updatedAt } = dialogues;
+const columns = { id, title, model, servers, toolbox, instructions, comparisonId, status, createdAt, updatedAt };
 
 const selectDialogue = queryTemplate((env) =>
   database(env).select(columns).from(dialogues).where(matchesDialogue(KEY_PLACEHOLDERS)),
@@ -79,7 +79,10 @@ export function dialogueToolboxQuery(env: Env, key: DialogueKey): PreparedQuery<
 }
 
 /** Describes a dialogue that is about to be stored. Nothing of it has been checked. */
-export function describeNewDialogue(dialogueId: string, fields: DialogueFields & { model: string }): Dialogue {
+export function describeNewDialogue(
+  dialogueId: string,
+  fields: DialogueFields & { model: string; comparisonId?: string },
+): Dialogue {
   const now = new Date().toISOString();
   return {
     id: dialogueId,
@@ -88,6 +91,7 @@ export function describeNewDialogue(dialogueId: string, fields: DialogueFields &
     servers: fields.servers ?? null,
     toolbox: fields.toolbox ?? DEFAULT_TOOLBOX,
     instructions: fields.instructions ?? null,
+    comparisonId: fields.comparisonId ?? null,
     status: "idle",
     createdAt: now,
     updatedAt: now,
@@ -107,6 +111,7 @@ const insertDialogue = queryTemplate((env) =>
       servers: sql`${placeholder("servers")}`,
       toolbox: placeholder("toolbox"),
       instructions: placeholder("instructions"),
+      comparisonId: placeholder("comparisonId"),
       status: placeholder("status"),
       createdAt: placeholder("createdAt"),
       updatedAt: placeholder("updatedAt"),
@@ -151,6 +156,13 @@ export function dialogueQuery(env: Env, key: DialogueKey): PreparedQuery<Dialogu
 
 export async function findDialogue(env: Env, key: DialogueKey): Promise<Dialogue> {
   return runQuery(dialogueQuery(env, key));
+}
+
+/** Reads those of these dialogues that exist and are the user's, in the given order. */
+export async function findDialogues(env: Env, userId: string, ids: string[]): Promise<Dialogue[]> {
+  const where = and(isOwnedBy(dialogues.userId, userId), inArray(id, ids));
+  const rows = await retryQuery(() => database(env).select(columns).from(dialogues).where(where));
+  return rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 }
 
 /** Lists a user's dialogues, most recently used first. `q` searches titles and the text of messages. */

@@ -38,10 +38,10 @@ import { readTurnRecords, toApiRecord, type UndrainedChanges } from "../database
 import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/run.ts";
 import { TurnRunner } from "../loop/runner.ts";
-import { fileUrl, openFiles, type StoredFile } from "../store/files.ts";
+import { copyFilesForShare, fileUrl, openFiles, removeFilesOfShare, type StoredFile } from "../store/files.ts";
 import { findPastTurn, type Journal, listEndings, type PastTurn } from "../store/journal.ts";
 import { readTrace } from "../store/traces.ts";
-import { readOutbox, recordsOfTurn } from "../store/transcript.ts";
+import { isOutboxEmpty, readOutbox, recordsOfTurn } from "../store/transcript.ts";
 import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
 import { eventResponse } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
@@ -206,6 +206,20 @@ export class DialogueObject extends DurableObject<Env> {
 
   file(dialogueId: string, fileId: string): StoredFile | undefined {
     return openFiles(this.#store, dialogueId).load(fileUrl(dialogueId, fileId));
+  }
+
+  /** Copies the newest records to D1 now, and says whether all of them have arrived. */
+  async drain(): Promise<boolean> {
+    await this.#alarms.drain();
+    return isOutboxEmpty(this.#store);
+  }
+
+  copyFilesForShare(shareId: string, fileIds: string[]): void {
+    copyFilesForShare(this.#store, shareId, fileIds);
+  }
+
+  removeFilesOfShare(shareId: string): void {
+    removeFilesOfShare(this.#store, shareId);
   }
 
   /** Ends the turn and deletes all that the object holds. Its records reach D1 first, in case D1's delete then fails. */

@@ -22,6 +22,27 @@ export function fileUrl(dialogueId: string, fileId: string): string {
   return `/api/v1/dialogues/${dialogueId}/files/${fileId}`;
 }
 
+export function fileIdOf(url: string): string {
+  return url.slice(url.lastIndexOf("/") + 1);
+}
+
+/** The id of a share's own copy of a file. */
+export function sharedFileId(shareId: string, fileId: string): string {
+  return `${shareId}.${fileId}`;
+}
+
+/** A file that is gone, as after D1 alone was restored, is skipped. */
+export function copyFilesForShare(store: JsonStore, shareId: string, fileIds: string[]): void {
+  for (const fileId of fileIds) {
+    const file = store.get(`file:${fileId}`);
+    if (file) store.put(`file:${sharedFileId(shareId, fileId)}`, file);
+  }
+}
+
+export function removeFilesOfShare(store: JsonStore, shareId: string): void {
+  store.clear(`file:${sharedFileId(shareId, "")}`);
+}
+
 export function openFiles(store: JsonStore, dialogueId: string): FileStore {
   const base = fileUrl(dialogueId, "");
   return {

@@ -36,6 +36,10 @@ interface ComposerProps {
   chat: ChatControls;
   lastTurn: DisplayTurn | undefined;
   error: DisplayableError | null | undefined;
+  /** What stands above the message box, in place of the servers. */
+  header?: ReactNode;
+  /** What stands beside the buttons that attach, in place of the instructions and the model. */
+  settings?: ReactNode;
 }
 
 const MENU_BUTTONS = [
@@ -43,7 +47,7 @@ const MENU_BUTTONS = [
   { kind: "resources", icon: AtSign },
 ] as const;
 
-export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
+export function Composer({ chat, lastTurn, error, header, settings }: ComposerProps): ReactNode {
   const [draft, updateDraft] = useMessageDraft(chat.id);
   const [failures, setFailures] = useState<DisplayableError[]>([]);
   const [openPrompt, setOpenPrompt] = useState<DraftPrompt>();
@@ -89,7 +93,7 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
           <ErrorNotice key={index} error={failure} />
         ))}
       </div>
-      <ServerChips chat={chat} draftText={draft.text} />
+      {header ?? <ServerChips chat={chat} draftText={draft.text} />}
       <Form className={`${MESSAGE_FORM_CLASS} relative`} onSubmit={sendDraft}>
         {menu.popup}
         <DraftParts draft={draft} onChange={updateDraft} onOpenPrompt={() => setOpenPrompt(draft.prompt)} />
@@ -129,8 +133,12 @@ export function Composer({ chat, lastTurn, error }: ComposerProps): ReactNode {
               }}
             />
           ))}
-          <InstructionsButton chat={chat} />
-          <ModelPicker chat={chat} />
+          {settings ?? (
+            <>
+              <InstructionsButton chat={chat} />
+              <ModelPicker chat={chat} />
+            </>
+          )}
           <div className="ml-auto flex shrink-0 gap-1.5">
             {(running || (lastTurn && turnStatus(lastTurn) === "waiting")) && (
               <IconButton icon={Square} label={t.stop} variant="secondary" onClick={chat.stop} />

@@ -11,9 +11,10 @@ import { useAutoScroll } from "./use-auto-scroll.ts";
 interface TranscriptProps extends TurnActions {
   turns: DisplayTurn[];
   reconnecting: boolean;
+  label?: string;
 }
 
-export function Transcript({ turns, reconnecting, ...actions }: TranscriptProps): ReactNode {
+export function Transcript({ turns, reconnecting, label = t.conversation, ...actions }: TranscriptProps): ReactNode {
   const { scroller, paused, scrollToEnd } = useAutoScroll();
   const last = turns.at(-1);
 
@@ -22,7 +23,7 @@ export function Transcript({ turns, reconnecting, ...actions }: TranscriptProps)
 
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
-      <section ref={scroller} aria-label={t.conversation} className="relative min-h-0 flex-1 overflow-y-auto">
+      <section ref={scroller} aria-label={label} className="relative min-h-0 flex-1 overflow-y-auto">
         <div className="mx-auto grid max-w-3xl gap-6 px-3 py-6 sm:px-4">
           {turns.map((turn) => (
             <TurnView key={turn.id} turn={turn} last={turn === last} {...actions} />

@@ -25,6 +25,8 @@ const PSEUDO_SERVERS = ["madang", ""];
 
 export interface TurnActions {
   dialogueId: string;
+  /** Whose unsent message a resource is attached to, if not the dialogue's. */
+  draftId?: string;
   send: (turn: NewTurn) => Promise<void>;
   onTrace: (turnId: string) => void;
 }
@@ -47,14 +49,29 @@ export const TurnView = memo(function TurnView(props: TurnViewProps): ReactNode 
       <ReplacedCalls calls={turn.replacedCalls} />
       {turn.message && <h2 className="sr-only">{t.assistant}</h2>}
       {turn.parts.map((part) => (
-        <PartView key={part.key} part={part} {...props} />
+        <PartView key={part.key} part={part} turn={turn} actions={props} />
       ))}
       {running ? <RunningIndicator turn={turn} /> : <TurnFooter {...props} />}
     </article>
   );
 });
 
-function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: DisplayPart }): ReactNode {
+/** A turn with nothing to press but what opens its parts. */
+export function ReadOnlyTurn({ turn }: { turn: DisplayTurn }): ReactNode {
+  const { id, message, parts, model } = turn;
+  return (
+    <article className="grid gap-3">
+      {message && <UserMessage turnId={id} message={message} onEdit={undefined} warning={undefined} />}
+      {message && <h2 className="sr-only">{t.assistant}</h2>}
+      {parts.map((part) => (
+        <PartView key={part.key} part={part} turn={turn} />
+      ))}
+      {message && <p className="text-xs text-muted">{model ? localizeModelLabel(model) : t.noAnswer}</p>}
+    </article>
+  );
+}
+
+function PartView({ part, turn, actions }: { part: DisplayPart; turn: DisplayTurn; actions?: TurnActions }): ReactNode {
   const streaming = isRunning(turn) && part === turn.parts.at(-1);
   switch (part.type) {
     case "text":
@@ -86,6 +103,8 @@ function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: Disp
         </InfoLine>
       );
     case "tool_call": {
+      if (!actions) return <CallCard dialogueId={undefined} turn={turn} call={part} />;
+      const { dialogueId, draftId = dialogueId, send } = actions;
       const { server, tool } = part;
       const rerun = (values: JsonObject): Promise<void> => send({ call: { server, tool, arguments: values } });
       return (
@@ -95,7 +114,7 @@ function PartView({ part, turn, dialogueId, send }: TurnViewProps & { part: Disp
           call={part}
           onRerun={PSEUDO_SERVERS.includes(server) ? undefined : rerun}
           onMessage={(text) => send({ text })}
-          onAttach={(resource) => attachResource(dialogueId, resource)}
+          onAttach={(resource) => attachResource(draftId, resource)}
         />
       );
     }

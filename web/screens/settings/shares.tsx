@@ -1,0 +1,70 @@
+import { Globe, Share2, UsersRound } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Share } from "../../../workers/contract/shares.ts";
+import { callApi } from "../../api/client.ts";
+import { invalidateAfter } from "../../api/invalidation.ts";
+import { usePagedList } from "../../api/pagination.ts";
+import { useInstance } from "../../api/session.ts";
+import { formatRelative } from "../../i18n/format.ts";
+import { Section } from "../../ui/layout/page.tsx";
+import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
+import { Badge } from "../../ui/status/notice.tsx";
+import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
+import { CopyButton } from "../../ui/text/copy.tsx";
+import { shares as t, tokens } from "./messages.ts";
+
+export default function Shares(): ReactNode {
+  const shares = usePagedList("/shares", "GET /shares");
+  const empty = (
+    <EmptyState icon={Share2} title={t.empty}>
+      {t.emptyHint}
+    </EmptyState>
+  );
+  return (
+    <Section title={t.title} description={t.description}>
+      <QueryView query={shares}>
+        {(items) => (
+          <RowList items={items} empty={empty}>
+            {(share) => <ShareRow key={share.id} share={share} />}
+          </RowList>
+        )}
+      </QueryView>
+      <ShowMore query={shares} />
+    </Section>
+  );
+}
+
+function ShareRow({ share: { id, url, title, access, createdAt } }: { share: Share }): ReactNode {
+  const name = title ?? t.untitled;
+  const isPublic = useInstance().market === "public" && access === "public";
+  return (
+    <ListRow
+      title={
+        <>
+          <Link href={`/shares/${id}`} className="link">
+            {name}
+          </Link>
+          <Badge tone={isPublic ? "warn" : "neutral"} icon={isPublic ? Globe : UsersRound}>
+            {isPublic ? t.access.public : t.access.members}
+          </Badge>
+        </>
+      }
+      facts={[tokens.created(formatRelative(createdAt))]}
+      actions={
+        <>
+          <CopyButton text={url} label={t.copy} />
+          <ConfirmButton
+            size="small"
+            danger
+            label={tokens.revoke}
+            title={t.revokeTitle(name)}
+            description={t.revokeHint}
+            action={() => invalidateAfter(callApi("DELETE /shares/{id}", { params: { id } }), "/shares")}
+          />
+        </>
+      }
+    />
+  );
+}

@@ -1,0 +1,91 @@
+import { requireAccess } from "../../access/access.ts";
+import type { Principal, UserPrincipal } from "../../access/principal.ts";
+import { parseJson } from "../../contract/json.ts";
+import type { DialogueRecord } from "../../contract/records.ts";
+import { toSharedRecord, toSharedResult } from "../../contract/shared-content.ts";
+import type { NewShare, Share } from "../../contract/shares.ts";
+import { decodeBase64 } from "../../platform/bytes.ts";
+import { streamJsonArray } from "../../platform/download.ts";
+import { apiError } from "../../platform/errors.ts";
+import {
+  deleteShareRow,
+  findShare,
+  insertShare,
+  iterateShareRecords,
+  type PlacedRecord,
+  readShareRecords,
+  type StoredShare,
+  toApiShare,
+} from "../database/shares.ts";
+import { withDialogueObject } from "../object/dialogue-object.ts";
+import { fileIdOf, filesNamedIn, sharedFileId, textOfFile } from "../store/files.ts";
+
+/** Shares a dialogue, which the caller must have checked is the user's. */
+export async function createShare(
+  env: Env,
+  owner: UserPrincipal,
+  dialogueId: string,
+  fields: NewShare,
+): Promise<Share> {
+  const isDrained = await withDialogueObject(env, dialogueId, (object) => object.drain());
+  if (!isDrained) throw apiError("changed_before_sharing");
+  const share = await insertShare(env, owner, dialogueId, fields);
+  try {
+    await copyFilesOfLastTurn(env, share);
+  } catch (error) {
+    await revokeShare(env, owner, share.id);
+    throw error;
+  }
+  return toApiShare(env, share);
+}
+
+/** A retry or an edit of the last turn removes its files, so a share has its own copies of them. */
+async function copyFilesOfLastTurn(env: Env, share: StoredShare): Promise<void> {
+  for await (const { content } of iterateShareRecords(env, share, share.copiedFrom)) {
+    const fileIds = filesNamedIn(content).map(({ url }) => fileIdOf(url));
+    if (fileIds.length === 0) continue;
+    await withDialogueObject(env, share.dialogueId, (object) => object.copyFilesForShare(share.id, fileIds));
+  }
+}
+
+export async function revokeShare(env: Env, owner: UserPrincipal, id: string): Promise<void> {
+  const { dialogueId } = await deleteShareRow(env, owner, id);
+  await withDialogueObject(env, dialogueId, (object) => object.removeFilesOfShare(id));
+}
+
+export async function openShare(env: Env, reader: Principal, id: string): Promise<StoredShare> {
+  const share = await findShare(env, id);
+  requireAccess(reader, "share.read", { open: share.access === "public" });
+  return share;
+}
+
+/** Yields the JSON text of a `Snapshot` in chunks. */
+export async function* snapshotAsJson(env: Env, share: StoredShare): AsyncGenerator<string> {
+  yield `{"title":${JSON.stringify(share.title)},"createdAt":${JSON.stringify(share.createdAt)},"records":`;
+  yield* streamJsonArray(iterateShareRecords(env, share), (record) => [JSON.stringify(withShareUrls(share, record))]);
+  yield "}";
+}
+
+/** A reader names a file by its record's position and its place in that record, and so can name no other. */
+function withShareUrls(share: StoredShare, record: PlacedRecord): DialogueRecord {
+  const urls = filesNamedIn(record.content).map(({ url }) => url);
+  return toSharedRecord(record, (url) => `/api/v1/shares/${share.id}/files/${record.position}-${urls.indexOf(url)}`);
+}
+
+export async function readSharedFile(
+  env: Env,
+  share: StoredShare,
+  name: string,
+): Promise<{ mimeType: string; body: BodyInit }> {
+  const [, position, index] = /^(\d{1,15})-(\d{1,6})$/.exec(name) ?? [];
+  const [record] = position ? await readShareRecords(env, share, Number(position)) : [];
+  const named = record && filesNamedIn(record.content)[Number(index)];
+  if (!named) throw apiError("file_not_found");
+  const ownId = fileIdOf(named.url);
+  const fileId = record.position < share.copiedFrom ? ownId : sharedFileId(share.id, ownId);
+  const file = await withDialogueObject(env, share.dialogueId, (object) => object.file(share.dialogueId, fileId));
+  if (!file) throw apiError("file_not_found");
+  const isWholeResult = record.role === "tool" && named.isText;
+  const body = isWholeResult ? JSON.stringify(toSharedResult(parseJson(textOfFile(file)))) : decodeBase64(file.data);
+  return { mimeType: file.mimeType, body };
+}
