@@ -2,14 +2,17 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startFaultyProduct } from "../faults/faulty-product.ts";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
+import { startOAuthServer } from "../fixtures/oauth-server.ts";
 import { readAudit, recordedCalls, startReceiver } from "../support/activity.ts";
+import { addHoldingToolbox, approvalIdIn, decide } from "../support/approvals.ts";
 import { anonymousCaller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { sendToGateway } from "../support/gateway.ts";
 import { allPages, expectSuccess, publish, registerDraft } from "../support/market.ts";
 import { ANSWERING, connectClient } from "../support/mcp-clients.ts";
+import { followSignIn } from "../support/sign-in.ts";
 import { addTeam } from "../support/teams.ts";
 import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
-import { callByHand } from "../support/toolbox.ts";
+import { callByHand, registerServer } from "../support/toolbox.ts";
 import { openDialogue } from "../support/turns.ts";
 
 const LISTING = { description: "Some tools" };
@@ -41,7 +44,7 @@ describe("the entry of a tool call", () => {
     const { last } = await dialogue.turn({ text: "Save it" });
     await dialogue.answer({ requestId: last.requests[0].id, action: "decline" });
     await callByHand(program, server.slug, "echo", { text: "confidential" });
-    await dialogue.turn({ call: { server: server.slug, tool: "add" } });
+    expect((await user.post("/turns", { call: { server: server.slug, tool: "add" } })).status).toBe(404);
     for (const tool of ["fail", "add"]) await callAtGateway(program.token, `${server.slug}__${tool}`);
 
     const entries = await recordedCalls(user, server.slug, 5);
@@ -71,6 +74,23 @@ describe("the entry of a tool call", () => {
     await client.call("echo", { text: "last" });
     const entries = await recordedCalls(user, slug, 2);
     expect(entries).toMatchObject([{ tool: "ask_name", outcome: "ok" }, { tool: "echo" }]);
+  });
+
+  test("is denied while the gateway holds it and after a person's no, and ok after their yes", async () => {
+    const user = await newUser();
+    const { slug, save } = await addHoldingToolbox(user);
+    for (const decision of ["deny", "approve"]) {
+      await expectSuccess(decide(user, approvalIdIn(await save({ text: decision })), decision));
+      await save({ text: decision });
+    }
+    expect((await recordedCalls(user, slug, 4)).map(({ outcome, detail }) => [outcome, detail])).toEqual([
+      ["denied", "approval_required"],
+      ["denied", "declined"],
+      ["denied", "approval_required"],
+      ["ok", undefined],
+    ]);
+    const decisions = await readAudit(user, { action: "approval.decided" });
+    expect(decisions).toMatchObject([{ detail: "deny", server: slug, tool: "save_note" }, { detail: "approve" }]);
   });
 
   test("outlasts a failing D1 and the deletion of its dialogue", async () => {
@@ -161,6 +181,14 @@ describe("the audit record", () => {
       subject: { email: user.email },
       outcome: "denied",
     });
+  });
+
+  test("has an OAuth sign-in to a server", async () => {
+    const [user, server] = await Promise.all([newUser(), startOAuthServer()]);
+    onTestFinished(server.close);
+    const slug = await registerServer(user, { url: server.url });
+    await followSignIn(user, slug);
+    expect(await readAudit(user, { action: "credential.saved" })).toMatchObject([{ server: slug, detail: "oauth" }]);
   });
 
   test("keeps a deleted account's entries without its address", async () => {

@@ -8,7 +8,7 @@ import { startOidcServer } from "../fixtures/oidc-server.ts";
 import { readAudit } from "../support/activity.ts";
 import { addHoldingToolbox } from "../support/approvals.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
-import { anonymousCaller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
+import { anonymousCaller, type SignedInUser, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { askForConsent, sendToGateway } from "../support/gateway.ts";
 import { listen } from "../support/loopback.ts";
 import { registerDraft, startMcpServerForTest } from "../support/market.ts";
@@ -275,7 +275,7 @@ describeInBrowser("settings", () => {
 
   test("an admin finds a person's refused call under Activity, and exports it", async () => {
     const user = await signUp(product);
-    await user.post("/turns", { model: "offline", call: { server: "calculator", tool: "<b>missing</b>" } });
+    await sendToGateway(product, (await withToken(user)).token, "tools/call", { name: "calculator__<b>missing</b>" });
     await expect.poll(() => readAudit(user, { action: "tool.called" })).toHaveLength(1);
     const page = await visit(browser, admin, "/activity");
     await page.getByLabel("Person").fill(user.email);

@@ -108,7 +108,7 @@ function Notifications(): ReactNode {
         className={buttonClass({ variant: "ghost", size: "small" })}
       >
         <Bell />
-        {page.unread > 0 && <span className="text-accent tabular-nums">{page.unread > 99 ? "99+" : page.unread}</span>}
+        {page.unread > 0 && <span className="text-accent tabular-nums">{page.unread}</span>}
       </button>
       <div
         ref={popup}

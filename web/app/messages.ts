@@ -17,7 +17,7 @@ export const t = {
   activity: localize("Activity", "활동 기록"),
   notifications: (unread: number) =>
     unread > 0
-      ? localize(`Notifications, ${unread} unread`, `알림, 읽지 않음 ${unread}개`)
+      ? localize(`Notifications, ${unread} unread`, `알림, 읽지 않음: ${unread}`)
       : localize("Notifications", "알림"),
   account: localize("Account", "계정"),
   signIn: localize("Sign in", "로그인"),

@@ -7,6 +7,8 @@ import { listModelChoices, openModelChoice } from "./model-keys/model-choices.ts
 import { prepareModelKey, storeModelKey } from "./model-keys/model-keys.ts";
 import { issueInvitation, redeemInvitation } from "./sign-in/invitations.ts";
 import * as tables from "./tables.ts";
+import { applyGroups } from "./teams/groups.ts";
+import { createTeam } from "./teams/teams.ts";
 import { findTokenPrincipal, issueApiToken } from "./tokens.ts";
 import { dropUnfinishedSignUp } from "./users.ts";
 
@@ -101,4 +103,16 @@ test("a sign-up that broke off before its password was stored frees its address"
   });
   for (const id of ["Broken", "whole", "running"]) await dropUnfinishedSignUp(env, `${id}@example.com`);
   expect((await db.select().from(tables.users)).map(({ id }) => id).sort()).toEqual(["running", "whole"]);
+});
+
+test("the memberships that groups make and end are recorded, and those that stay are not", async () => {
+  await addUser("ann");
+  for (const slug of ["red", "blue"]) await createTeam(env, null, { slug, name: slug, group: slug });
+  for (const groups of [["red"], ["red", "blue"], ["blue"], ["blue"]]) await applyGroups(env, "ann", groups);
+  const recorded = "select action, team from audit_entries where action like 'team.member%' order by position";
+  expect(await env.DB.prepare(recorded).raw()).toEqual([
+    ["team.member_added", "red"],
+    ["team.member_added", "blue"],
+    ["team.member_removed", "red"],
+  ]);
 });

@@ -26,7 +26,7 @@ import type { Page, UserRef } from "../contract/common.ts";
 import { apiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { commitAfter, database, isNotNullViolation, type Statement } from "../platform/storage/database.ts";
+import { commitAfter, database, isNotNullViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { isDeactivated, storedPrincipal, userColumns } from "./principals.ts";
 import { withdrawIssuedByStatements } from "./sign-in/invitations.ts";
 import { logins, users, verifications } from "./tables.ts";
@@ -56,8 +56,16 @@ export function userRefOf(userId: SQLWrapper): SQL<UserRef | null> {
   return sql`${json}`.mapWith((text: string): UserRef | null => JSON.parse(text));
 }
 
-export function userEmailOf(userId: SQLWrapper): SQL<string | null> {
-  return sql`${selectOfUser(users.email, userId)}`;
+/** Finds the addresses of those of the users who exist, by their ids. */
+export async function findEmails(env: Env, userIds: string[]): Promise<Map<string, string>> {
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ id: users.id, email: users.email })
+      .from(sql`json_each(${JSON.stringify(userIds)}) wanted`)
+      .crossJoin(users)
+      .where(eq(users.id, sql`wanted.value`)),
+  );
+  return new Map(rows.map(({ id, email }) => [id, email]));
 }
 
 /**

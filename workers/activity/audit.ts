@@ -1,7 +1,7 @@
 import { access } from "../access/access.ts";
 import type { UserPrincipal } from "../access/principal.ts";
 import { listAuditedTeams } from "../accounts/teams/teams.ts";
-import { userEmailOf } from "../accounts/users.ts";
+import { findEmails } from "../accounts/users.ts";
 import { type ReadableEntries, readEntries } from "../audit/reading.ts";
 import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/audit.ts";
 import type { Page } from "../contract/common.ts";
@@ -15,7 +15,7 @@ async function entriesReadableBy(env: Env, principal: UserPrincipal): Promise<Re
 }
 
 export async function listEntries(env: Env, principal: UserPrincipal, query: AuditQuery): Promise<Page<AuditEntry>> {
-  return readEntries(env, await entriesReadableBy(env, principal), query, userEmailOf);
+  return readEntries(env, await entriesReadableBy(env, principal), query, findEmails);
 }
 
 /** Yields the entries that a principal may read as JSON Lines, newest first. */
@@ -33,7 +33,7 @@ export async function* exportOwnEntries(env: Env, userId: string): AsyncGenerato
 async function* pagesOf(env: Env, readable: ReadableEntries, filter: AuditFilter): AsyncGenerator<AuditEntry[]> {
   let cursor: string | undefined;
   do {
-    const page = await readEntries(env, readable, { ...filter, cursor, limit: EXPORT_PAGE_ENTRIES }, userEmailOf);
+    const page = await readEntries(env, readable, { ...filter, cursor, limit: EXPORT_PAGE_ENTRIES }, findEmails);
     yield page.items;
     cursor = page.nextCursor ?? undefined;
   } while (cursor);

@@ -1,4 +1,4 @@
-import { and, gt, max, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, getTableColumns, gt, max, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/audit.ts";
 import type { Page } from "../contract/common.ts";
@@ -6,8 +6,10 @@ import { readCursor, toPage } from "../platform/pagination.ts";
 import { database, retryQuery } from "../platform/storage/database.ts";
 import { auditEntries, indexNameFor } from "./tables.ts";
 
-/** Gives the SQL for a user's address. The accounts part supplies it, as it imports this part. */
-export type EmailOf = (userId: SQLWrapper) => SQL<string | null>;
+type Row = typeof auditEntries.$inferSelect;
+
+/** Finds the addresses of users by their ids. The accounts part supplies it, as it imports this part. */
+type FindEmails = (env: Env, userIds: string[]) => Promise<Map<string, string>>;
 
 /**
  * The entries that someone may read: all, or their own and those of some teams. A team's `since` is when it was made,
@@ -17,6 +19,13 @@ export type ReadableEntries = "all" | { actor: string; teams: { slug: string; si
 
 type Columns = Record<"action" | "actor" | "server" | "team", string | SQL | undefined>;
 
+/** The table's columns under the names of a `Row`'s fields. */
+const FIELDS = sql.raw(
+  Object.entries(getTableColumns(auditEntries))
+    .map(([field, { name }]) => `"${name}" as "${field}"`)
+    .join(", "),
+);
+
 /** An entry's time and position, by which entries are ordered. */
 const Place = z.tuple([z.number(), z.number()]);
 
@@ -25,30 +34,24 @@ export async function readEntries(
   env: Env,
   readable: ReadableEntries,
   query: AuditQuery,
-  emailOf: EmailOf,
+  findEmails: FindEmails,
 ): Promise<Page<AuditEntry>> {
   const until = query.until ? Date.parse(query.until) : Number.MAX_SAFE_INTEGER;
   const cursor = readCursor(query, Place);
   const before: z.infer<typeof Place> = cursor && cursor[0] < until ? cursor : [until, 0];
   const searches = searchesFor(readable, query, sql`(${before[0]}, ${before[1]})`, query.limit + 1);
-  const found = await Promise.all(
-    searches.map((search) => retryQuery(() => database(env).all<{ at: number; position: number }>(search))),
-  );
-  const places = [...new Map(found.flat().map((place) => [place.position, place])).values()];
-  places.sort((a, b) => b.at - a.at || b.position - a.position);
-  const { items, nextCursor } = toPage(places, query, ({ at, position }) => [at, position]);
-  if (items.length === 0) return { items: [], nextCursor };
-  const positions = sql.raw(items.map(({ position }) => position).join(", "));
-  const rows = await selectEntries(env, sql`${auditEntries.position} in (${positions})`, items.length, emailOf);
-  rows.sort((a, b) => b.row.at - a.row.at || b.row.position - a.row.position);
-  return { items: rows.map(toEntry), nextCursor };
+  const found = await Promise.all(searches.map((search) => retryQuery(() => database(env).all<Row>(search))));
+  const rows = [...new Map(found.flat().map((row) => [row.position, row])).values()];
+  rows.sort((a, b) => b.at - a.at || b.position - a.position);
+  const { items, nextCursor } = toPage(rows, query, ({ at, position }) => [at, position]);
+  return { items: await toEntries(env, items, findEmails), nextCursor };
 }
 
-/** Builds the queries whose results together hold the places of the newest `limit` entries. */
+/** Builds the queries whose results together hold the newest `limit` entries. */
 function searchesFor(readable: ReadableEntries, filter: AuditFilter, before: SQL, limit: number): SQL[] {
   const { action, actor, server, team } = filter;
   const since = filter.since ? Date.parse(filter.since) : 0;
-  const search = (columns: Columns) => sql`select at, position ${newestWith(columns, since, before)} limit ${limit}`;
+  const search = (columns: Columns) => sql`select ${FIELDS} ${newestWith(columns, since, before)} limit ${limit}`;
   if (readable === "all") return [search({ action, actor, server, team })];
 
   const own = search({ action, actor: readable.actor, server, team });
@@ -59,14 +62,14 @@ function searchesFor(readable: ReadableEntries, filter: AuditFilter, before: SQL
     sql`(select position ${newestWith({ action, actor, server, team: slug }, start, place)} limit 1)`;
   // An ordered recursive query is a priority queue. This one holds each team's newest entry, and replaces the one that it
   // gives out with that team's next. A query for each team would read a whole page of each.
-  const ofTeams = sql`with recursive queue (at, position, team, start) as (
-    select head.at, head.position, head.team, owned.value from json_each(${JSON.stringify(starts)}) owned
+  const ofTeams = sql`with recursive queue as (
+    select head.at as time, head.position as place, owned.value as start, head.* from json_each(${JSON.stringify(starts)}) owned
       cross join ${auditEntries} head on head.position = ${nextOf(sql`owned.key`, sql`owned.value`, before)}
     union all
-    select next.at, next.position, next.team, queue.start from queue cross join ${auditEntries} next
+    select next.at, next.position, queue.start, next.* from queue cross join ${auditEntries} next
       on next.position = ${nextOf(sql`queue.team`, sql`queue.start`, sql`(queue.at, queue.position)`)}
     order by 1 desc, 2 desc limit ${limit}
-  ) select at, position from queue`;
+  ) select ${FIELDS} from queue`;
   return actor === undefined ? [own, ofTeams] : [ofTeams];
 }
 
@@ -94,34 +97,31 @@ export async function readEntriesAfter(
   env: Env,
   position: number,
   limit: number,
-  emailOf: EmailOf,
+  findEmails: FindEmails,
 ): Promise<{ entries: AuditEntry[]; position: number }> {
-  const rows = await selectEntries(env, gt(auditEntries.position, position), limit, emailOf);
-  return { entries: rows.map(toEntry), position: rows.at(-1)?.row.position ?? position };
-}
-
-function selectEntries(env: Env, where: SQL | undefined, limit: number, emailOf: EmailOf) {
-  const { actor, subject, position } = auditEntries;
-  return retryQuery(() =>
+  const rows = await retryQuery(() =>
     database(env)
-      .select({ row: auditEntries, actorEmail: emailOf(actor), subjectEmail: emailOf(subject) })
+      .select()
       .from(auditEntries)
-      .where(where)
-      .orderBy(position)
+      .where(gt(auditEntries.position, position))
+      .orderBy(auditEntries.position)
       .limit(limit),
   );
+  return { entries: await toEntries(env, rows, findEmails), position: rows.at(-1)?.position ?? position };
 }
 
-function toEntry({ row, actorEmail, subjectEmail }: Awaited<ReturnType<typeof selectEntries>>[number]): AuditEntry {
-  const { position: _position, id, at, action, actor, via, outcome, subject, ...optional } = row;
-  return {
+async function toEntries(env: Env, rows: Row[], findEmails: FindEmails): Promise<AuditEntry[]> {
+  const userIds = new Set(rows.flatMap(({ actor, subject }) => [actor, subject]).filter((id) => id !== null));
+  const emails = userIds.size > 0 ? await findEmails(env, [...userIds]) : undefined;
+  const personOf = (id: string) => ({ id, email: emails?.get(id) ?? null });
+  return rows.map(({ position: _position, id, at, action, actor, via, outcome, subject, ...optional }) => ({
     id,
     at: new Date(at).toISOString(),
     action,
-    actor: actor === null ? null : { id: actor, email: actorEmail },
+    actor: actor === null ? null : personOf(actor),
     via,
     outcome,
-    ...(subject !== null && { subject: { id: subject, email: subjectEmail } }),
+    ...(subject !== null && { subject: personOf(subject) }),
     ...Object.fromEntries(Object.entries(optional).filter(([, value]) => value !== null)),
-  };
+  }));
 }

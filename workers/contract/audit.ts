@@ -23,7 +23,7 @@ export const AuditEntry = z
     /** The id and the name of the API token or gateway client that the request came with. */
     token: z.string().optional(),
     tokenName: z.string().optional(),
-    /** The id of what was changed, where no other field names it: a token, a client, an invitation or a webhook. */
+    /** The id of what was changed, where no other field names it: a token, a client, an invitation, a source or a webhook. */
     target: z.string().optional(),
     team: z.string().optional(),
     toolbox: z.string().optional(),

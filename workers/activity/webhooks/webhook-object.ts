@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import { userEmailOf } from "../../accounts/users.ts";
+import { findEmails } from "../../accounts/users.ts";
 import { newestPosition, readEntriesAfter } from "../../audit/reading.ts";
 import type { AuditEntry } from "../../contract/audit.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
@@ -99,7 +99,7 @@ export class WebhookObject extends DurableObject<Env> {
 
   /** Queues the new entries and moves the cursor, in one transaction. Returns whether more may be waiting. */
   async #poll(webhook: WebhookRow, after: number): Promise<boolean> {
-    const { entries, position } = await readEntriesAfter(this.env, after, ENTRIES_PER_POLL, userEmailOf);
+    const { entries, position } = await readEntriesAfter(this.env, after, ENTRIES_PER_POLL, findEmails);
     const wanted = entries.filter(({ action }) => webhook.actions?.some((each) => each === action) ?? true);
     for (const entry of wanted) this.#queue(webhook, entry);
     if (position > after) this.#cursor = { id: webhook.id, position };
