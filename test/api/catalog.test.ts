@@ -89,6 +89,13 @@ describe("a sync", () => {
     expect(await sync()).toMatchObject({ entries: 2, skipped: 1 });
   });
 
+  test("is not stopped by an entry that nests very deep", async () => {
+    const _meta = JSON.parse(`${'{"a]":['.repeat(500)}1.0${"]}".repeat(500)}`);
+    const { sync } = await addRegistry([registryItem("a/deep", { _meta }), _meta, registryItem("b/plain")]);
+    expect(await sync()).toMatchObject({ entries: 2, skipped: 1, error: null });
+    expect(await namesOf()).toEqual(["a/deep", "b/plain"]);
+  });
+
   test("that fails keeps the last copy, and after an outage goes on at its page", async () => {
     const { state, queries, sync, close } = await addRegistry(
       Array.from({ length: 150 }, (_, index) => registryItem(`com.example/s${index}`)),

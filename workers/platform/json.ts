@@ -24,6 +24,21 @@ export function nestsTooDeep(json: string): boolean {
   return false;
 }
 
+/** Replaces with `null` each value of JSON text that nests deeper than the limit, so that the rest can be parsed. */
+export function withoutDeepValues(json: string): string {
+  let [kept, keptFrom, depth] = ["", 0, 0];
+  for (let at = 0; at < json.length; at++) {
+    const char = json[at];
+    if (char === '"') at = findClosingQuote(json, at);
+    else if ((char === "]" || char === "}") && depth-- === LIMITS.jsonDepth + 1) keptFrom = at + 1;
+    else if ((char === "[" || char === "{") && ++depth === LIMITS.jsonDepth + 1) {
+      kept += `${json.slice(keptFrom, at)}null`;
+      keptFrom = json.length;
+    }
+  }
+  return kept + json.slice(keptFrom);
+}
+
 export function hasTooManyValues(json: string): boolean {
   if (json.length <= MAX_JSON_VALUES) return false;
   let count = 0;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LISTED_SERVERS_HEADER } from "../../contract/directory.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { apiError } from "../../platform/errors.ts";
-import { hasTooManyValues, nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
+import { hasTooManyValues, parseWellFormedJson, withoutDeepValues } from "../../platform/json.ts";
 import { guardedFetch } from "../../platform/outbound/fetch.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import type { SyncProgress } from "../tables.ts";
@@ -51,9 +51,10 @@ export async function fetchRegistryPage(
   return { items: answer.servers ?? [], nextCursor, listed: listed ? Number(listed) : undefined };
 }
 
+/** A publisher may put any JSON in `_meta`, and one that nests too deep must not cost the rest of the page. */
 function tryParse(text: string): unknown {
   try {
-    return nestsTooDeep(text) || hasTooManyValues(text) ? undefined : parseWellFormedJson(text);
+    return hasTooManyValues(text) ? undefined : parseWellFormedJson(withoutDeepValues(text));
   } catch {
     return undefined;
   }
