@@ -7,6 +7,7 @@ import { readAudit, recordedCalls, startReceiver } from "../support/activity.ts"
 import { addHoldingToolbox, approvalIdIn, decide } from "../support/approvals.ts";
 import { anonymousCaller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { sendToGateway } from "../support/gateway.ts";
+import { listen } from "../support/loopback.ts";
 import { allPages, expectSuccess, publish, registerDraft } from "../support/market.ts";
 import { ANSWERING, connectClient } from "../support/mcp-clients.ts";
 import { followSignIn } from "../support/sign-in.ts";
@@ -285,6 +286,18 @@ describe("a webhook", () => {
     await expectSuccess(admin.delete(`/webhooks/${id}`));
     const answers = [admin.post(`/webhooks/${id}/test`), admin.get(`/webhooks/${id}/deliveries`)];
     expect((await Promise.all(answers)).map(({ status }) => status)).toEqual([404, 404]);
+  });
+
+  test("has not delivered a message that was turned away to a sign-in page", async () => {
+    const proxy = await listen(({ method }) =>
+      method === "POST"
+        ? new Response(null, { status: 303, headers: { location: "/login" } })
+        : new Response("Sign in"),
+    );
+    onTestFinished(proxy.close);
+    const { id } = await expectSuccess(admin.post("/webhooks", { url: proxy.url }));
+    expect((await admin.post(`/webhooks/${id}/test`)).body).toMatchObject({ status: "failed", responseStatus: 303 });
+    await expectSuccess(admin.delete(`/webhooks/${id}`));
   });
 
   test.each([

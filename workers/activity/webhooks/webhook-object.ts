@@ -132,7 +132,8 @@ export class WebhookObject extends DurableObject<Env> {
 async function send(env: Env, webhook: WebhookRow, { id, body }: DueDelivery): Promise<AttemptResult> {
   const receiver = await unsealReceiver(env, webhook);
   if (!receiver) return { responseStatus: null, error: explain("webhook_unreadable") };
-  const fetch = guardedFetch({ allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS, timeoutMs: ATTEMPT_TIMEOUT_MS });
+  const allowLocal = settingsOf(env).ALLOW_LOCAL_SERVERS;
+  const fetch = guardedFetch({ allowLocal, timeoutMs: ATTEMPT_TIMEOUT_MS, keepsMethod: true });
   const headers = { "content-type": "application/json", ...signedHeaders(receiver.secret, id, body) };
   try {
     const { ok, status, body: answer } = await fetch(receiver.url, { method: "POST", headers, body });

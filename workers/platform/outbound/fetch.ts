@@ -12,6 +12,8 @@ interface GuardOptions extends AddressRules {
   /** The deadline covers the whole request, up to the last byte of the response body. */
   timeoutMs?: number;
   maxBytes?: number;
+  /** Returns a 303 as it is, for a caller to whom only the answer to its own method and body counts. */
+  keepsMethod?: boolean;
 }
 
 type BodyReader = Pick<ReadableStreamDefaultReader<Uint8Array>, "read" | "cancel">;
@@ -69,7 +71,12 @@ export function singleHopFetch(rules: AddressRules): (request: Request) => Promi
  * and the response body fail with an `ApiError` that has a connection code, or with the reason of the caller's own
  * signal.
  */
-export function guardedFetch({ timeoutMs = 30_000, maxBytes = LIMITS.resultBytes, ...rules }: GuardOptions): Fetch {
+export function guardedFetch({
+  timeoutMs = 30_000,
+  maxBytes = LIMITS.resultBytes,
+  keepsMethod,
+  ...rules
+}: GuardOptions): Fetch {
   const fetchOnce = singleHopFetch(rules);
   return async (input, init) => {
     const { host } = checkAddress(input instanceof Request ? input.url : input, rules);
@@ -82,6 +89,7 @@ export function guardedFetch({ timeoutMs = 30_000, maxBytes = LIMITS.resultBytes
       const response = await followRedirects(
         { url: request.url, method: request.method, headers: request.headers, body, signal },
         ({ url, ...rest }) => fetchOnce(new Request(url, rest)),
+        { keepsMethod },
       );
       if (response.body) {
         const reader = guardBody(response.body, { host, maxBytes, signal, onEnd: () => clearTimeout(timer) });

@@ -15,18 +15,19 @@ const MAX_REDIRECTS = 5;
 /**
  * Follows redirects manually, so that `send` can check each address. Any header or body may hold a credential, so by
  * default a request goes to another origin only if it has no body, and keeps only its Accept header. With
- * `holdsNoSecret`, the whole request is sent on.
+ * `holdsNoSecret`, the whole request is sent on. With `keepsMethod`, a 303 is returned, since following it would drop
+ * the body.
  */
 export async function followRedirects(
   first: OutboundRequest,
   send: (request: OutboundRequest) => Promise<Response>,
-  { holdsNoSecret = false } = {},
+  { holdsNoSecret = false, keepsMethod = false } = {},
 ): Promise<Response> {
   let request = first;
   for (let count = 0; count <= MAX_REDIRECTS; count++) {
     const response = await send(request);
     const location = REDIRECT_STATUSES.has(response.status) && response.headers.get("location");
-    if (!location) return response;
+    if (!location || (keepsMethod && response.status === 303)) return response;
     await response.body?.cancel();
     const from = new URL(request.url);
     const to = resolveLocation(location, from);
