@@ -28,6 +28,10 @@ test("a Slack message is one line", () => {
   expect(slackText({})).toBe("tool.called (denied: declined) · server notes · tool 메모_save · by ann@example.com");
 });
 
+test("a source's host cannot become a link in Slack", () => {
+  expect(slackText({ action: "source.added", detail: "registry.example.org" })).not.toContain("example.org");
+});
+
 test.each([
   "<!channel>",
   "<@U012AB3CD>",

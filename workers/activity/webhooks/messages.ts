@@ -26,7 +26,7 @@ export function messageOf(format: Webhook["format"], entry: AuditEntry): string 
 
 /** Words an entry as one line, such as `review.decided (approve) · server weather · by ann@example.com`. */
 function describe({ action, outcome, detail, actor, subject, tokenName, server, tool, team }: AuditEntry): string {
-  const notes = [outcome !== "ok" && outcome, detail].filter(Boolean).join(": ");
+  const notes = [outcome !== "ok" && outcome, detail && defuse(detail)].filter(Boolean).join(": ");
   const names = Object.entries({ server, tool, team, token: tokenName });
   const people = Object.entries({ about: subject, by: actor });
   const parts = [
