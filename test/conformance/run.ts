@@ -1,6 +1,7 @@
-// Runs the MCP conformance suite: its scored client scenarios, one at a time, with a started Madang as the client, and
+// Runs the MCP conformance suite: its scored client scenarios, two at a time, with a started Madang as the client, and
 // then its server scenarios through the gateway. Arguments narrow the run to the client scenarios whose
 // "<revision> <name>" holds one of them. The server scenarios of a revision run together, as "<revision> gateway".
+import pMap from "p-map";
 import { build } from "../../cli/build.ts";
 import { startProduct } from "../support/product.ts";
 import { compareWithGateway } from "./gateway.ts";
@@ -13,6 +14,9 @@ const SCENARIOS = {
   // The scenarios of an extension belong to no revision.
   extensions: ["auth/client-credentials-basic", "auth/client-credentials-jwt"],
 };
+
+/** This scenario times the client, so nothing runs beside it. */
+const TIMED_SCENARIO = "sse-retry";
 
 async function runScenario(productUrl: string, revision: string, scenario: string) {
   const { exitCode, results, report } = await runSuite([
@@ -36,13 +40,16 @@ try {
     const chosen = all.filter((name) => isChosen(`${revision} ${name}`));
     if (chosen.length === 0) continue;
     let [passes, checks] = [0, 0];
-    for (const scenario of chosen) {
+    async function runAndCount(scenario: string) {
       const result = await runScenario(product.url, revision, scenario);
       console.log(`${result.passed ? "pass" : "FAIL"}  ${revision}  ${scenario} (${result.checks} checks)`);
       checks += result.checks;
       if (result.passed) passes++;
       else console.log(result.report);
     }
+    const untimed = chosen.filter((name) => name !== TIMED_SCENARIO);
+    await pMap(untimed, runAndCount, { concurrency: 2 });
+    if (chosen.includes(TIMED_SCENARIO)) await runAndCount(TIMED_SCENARIO);
     if (passes < chosen.length) process.exitCode = 1;
     totals.push(`${revision}: ${passes} of ${chosen.length} scenarios, ${checks} checks`);
   }
