@@ -1,32 +1,31 @@
 import { globSync, readFileSync } from "node:fs";
-import type { Browser, Locator, Page, Request } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { API_ROUTES } from "../../workers/contract/routes/index.ts";
-import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
-import { startIdentityProvider } from "../fixtures/identity-provider.ts";
+import { describe, expect, test } from "vitest";
 import { type FixtureTool, STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";
-import { startModel } from "../fixtures/model.ts";
-import { describeInBrowser, launchBrowser, openPage } from "../support/browser.ts";
-import { type SignedInUser, signUp } from "../support/caller.ts";
+import { describeInBrowser } from "../support/browser.ts";
+import { signUp } from "../support/caller.ts";
 import { registerDraft, startMcpServerForTest } from "../support/market.ts";
-import { type Product, startProduct } from "../support/product.ts";
-import { forever } from "../support/testbed.ts";
 import { openDialogue } from "../support/turns.ts";
 import { button, callCard, confirm, link, messageBox, sendMessage } from "./visit.ts";
-import { WRITE_ROWS, type WriteSteps } from "./write-rows.ts";
-
-/** Completions and preparations are posted as the user types, and store nothing of theirs. */
-const WRITE_ROUTES = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter(
-  (route) => !route.startsWith("GET") && !/\/(completions|prepare)$/.test(route),
-);
-
-/** The composer sends this by itself while the user types. */
-const BACKGROUND_ROUTE = "POST /toolboxes/{toolbox}/refresh";
+import { WRITE_ROWS } from "./write-rows.ts";
+import {
+  admin,
+  centreOf,
+  expectTyped,
+  FAILURE,
+  failRoute,
+  field,
+  model,
+  openAs,
+  page,
+  product,
+  readStorage,
+  useSharedPage,
+  WRITE_ROUTES,
+  watchWrites,
+} from "./writes.ts";
 
 /** An MCP App causes these, with no form or button of Madang's. apps.test.ts covers them. */
 const APP_ROUTE = /\/apps\/\{callId\}\/(reads|context|events)$/;
-
-const FAILURE = { status: 503, json: { error: { code: "unavailable", message: "A scripted failure." } } };
 
 test("every write route that the web app calls has a row", () => {
   // The reference's summaries name every route, and call none.
@@ -36,185 +35,8 @@ test("every write route that the web app calls has a row", () => {
   expect([...new Set(WRITE_ROWS.flatMap(({ routes }) => routes))].sort()).toEqual(called.sort());
 });
 
-function writeRouteOf(request: Request) {
-  const sent = `${request.method()} ${new URL(request.url()).pathname.replace(/^\/api\/(v1|auth)/, "")}`;
-  return WRITE_ROUTES.find((route) => new RegExp(`^${route.replace(/\{\w+\}/g, "[^/]+")}$`).test(sent));
-}
-
-/** Records a page's writes from now on. */
-function watchWrites(page: Page, { background = false } = {}) {
-  const writes: Request[] = [];
-  const unanswered = new Set<Request>();
-  page.on("request", (request) => {
-    const route = writeRouteOf(request);
-    if (route && (background || route !== BACKGROUND_ROUTE)) writes.push(request);
-    if (request.resourceType() === "fetch") unanswered.add(request);
-  });
-  page.on("response", (response) => unanswered.delete(response.request()));
-  page.on("requestfailed", (request) => unanswered.delete(request));
-  return {
-    writes,
-    routes: () => writes.map(writeRouteOf),
-    /** Waits until the page has drawn what it was answered, and has no request left without an answer. */
-    async settle() {
-      const afterTwoFrames = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-      await expect.poll(() => page.evaluate(afterTwoFrames).then(() => unanswered.size), { interval: 1 }).toBe(0);
-    },
-  };
-}
-
-/** Makes a route fail until the returned function is called. Each failure waits for `held`. */
-async function failRoute(page: Page, failing: string, held?: Promise<void>) {
-  await page.route("**/api/**", async (route) => {
-    if (writeRouteOf(route.request()) !== failing) return route.continue();
-    await held;
-    return route.fulfill(FAILURE);
-  });
-  return () => page.unroute("**/api/**");
-}
-
-/** Locates a text or number field by the words of its label. */
-function field(page: Page, label: string) {
-  return page
-    .getByLabel(new RegExp(`(^| )${label}( |$)`))
-    .and(page.locator("input:not([type=search]), textarea"))
-    .last();
-}
-
-async function centreOf(control: Locator) {
-  await control.hover();
-  const { x, y, width, height } = await control.boundingBox();
-  return { x: x + width / 2, y: y + height / 2 };
-}
-
-const readStorage = (page: Page) => page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }]));
-
 describeInBrowser("writing", () => {
-  let product: Product;
-  let browser: Browser;
-  let page: Page;
-  let founder: SignedInUser;
-  let model: Awaited<ReturnType<typeof startModel>>;
-  let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
-
-  beforeAll(async () => {
-    provider = await startIdentityProvider();
-    model = await startModel(({ text, tools, results }) => {
-      const name = tools.find((tool) => tool.endsWith(`__${text}`));
-      if (name && results.length === 0) return { calls: [{ name, arguments: { text: "Milk" } }] };
-      return text === "wait" ? forever : `Heard. ${results}`;
-    });
-    [product, browser] = await Promise.all([
-      startProduct({
-        MODELS: "compatible:scripted,compatible:other",
-        COMPATIBLE_BASE_URL: model.url,
-        ...provider.settings,
-      }),
-      launchBrowser(),
-    ]);
-    provider.registerClient(`${product.url}/api/auth/callback/oidc`);
-    founder = await signUp(product, { name: "Founder" });
-    page = await openPage(browser, product, { reducedMotion: "reduce" });
-  });
-  afterAll(() => Promise.all([browser?.close(), product?.stop(), model?.close(), provider?.close()]));
-
-  /**
-   * Opens a path for one test, which fails if the page logs an error other than a scripted failure. The tests share one
-   * page, because loading the app into a new one would take most of their time.
-   */
-  async function openAs({ url, cookies = [] }: Parameters<typeof openPage>[1], path: string) {
-    const errors: string[] = [];
-    page.on("pageerror", (error) => errors.push(error.message));
-    page.on(
-      "console",
-      (message) => message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`),
-    );
-    onTestFinished(async () => {
-      for (const event of ["pageerror", "console", "request", "response", "requestfailed"])
-        page.removeAllListeners(event);
-      await page.unrouteAll({ behavior: "ignoreErrors" });
-      await page.goto("/favicon.svg");
-      await page.evaluate(() => [localStorage.clear(), sessionStorage.clear()]);
-      await page.context().clearCookies();
-      expect(
-        errors.filter((error) => !/503|favicon|409.*\/apps\//.test(error)),
-        "console errors",
-      ).toEqual([]);
-    });
-    await page.context().addCookies([...cookies].map(([name, value]) => ({ name, value, url })));
-    await page.goto(path);
-  }
-
-  async function admin() {
-    const { needsSetup } = (await founder.get("/instance")).body;
-    if (needsSetup) await founder.post("/setup", { token: product.setupToken });
-    return founder;
-  }
-
-  async function openForm({ open = [] }: WriteSteps) {
-    for (const step of open) await (typeof step === "function" ? step(page) : button(page, step).click());
-  }
-
-  async function expectTyped(typed: [string, string][]) {
-    for (const [label, text] of typed) await expect.poll(() => field(page, label).inputValue()).toBe(text);
-  }
-
-  test.for(WRITE_ROWS)(
-    "$name: a failure loses no text, and a double click has one effect",
-    async ({ routes, followUps = [], trait, arrange }) => {
-      const user = await signUp(product);
-      const steps = await arrange({ product, user, founder, admin, modelUrl: model.url });
-      const { visitor = user, press, secret = [], sent } = steps;
-      const typed = Object.entries(steps.typed ?? {});
-      const secrets = typed.filter(([label]) => secret.includes(label));
-      await openAs(visitor, steps.path);
-      await openForm(steps);
-      for (const [label, text] of typed) await field(page, label).fill(text);
-      // A dialog is the last thing in the page, so its button is the last one of that name.
-      const control = typeof press === "string" ? button(page, press).last() : press(page);
-      const watched = watchWrites(page, { background: routes.includes(BACKGROUND_ROUTE) });
-
-      // Two presses in the same instant, before the page can show that it is busy. A toggle would take both, in order.
-      const mend = await failRoute(page, routes.at(-1));
-      await control.evaluate(
-        (element, presses) => {
-          for (let count = 0; count < presses; count++) element.click();
-        },
-        trait === "toggles" ? 1 : 2,
-      );
-      await page.getByText(FAILURE.json.error.message).first().waitFor();
-      await watched.settle();
-      expect(watched.routes(), "the requests of the failed save").toEqual(routes);
-      await expectTyped(typed);
-      const stored = await readStorage(page);
-      for (const [, text] of secrets) expect(stored).not.toContain(JSON.stringify(text).slice(1, -1));
-      await mend();
-
-      if (trait === "reloads") {
-        await page.reload();
-        await openForm(steps);
-        await expectTyped(typed.filter(([label]) => !secret.includes(label)));
-        for (const [label, text] of secrets) await field(page, label).fill(text);
-      }
-
-      watched.writes.length = 0;
-      if (trait === "leaves") await Promise.all([page.waitForEvent("load"), control.dblclick()]);
-      else {
-        // The second click comes when the request has finished, and the screen shows its outcome.
-        await control.click();
-        await expect.poll(watched.routes, { interval: 10 }).not.toEqual([]);
-        await watched.settle();
-        await page.mouse.down({ clickCount: 2 });
-        await page.mouse.up({ clickCount: 2 });
-        await watched.settle();
-        expect((await watched.writes[0].response()).ok()).toBe(true);
-      }
-      await expect
-        .poll(watched.routes, { message: "the requests of the double click" })
-        .toEqual([routes.at(-1), ...followUps]);
-      if (sent) expect(watched.writes[0].postDataJSON()).toEqual(sent);
-    },
-  );
+  useSharedPage();
 
   describe("a second press", () => {
     async function openManage() {
