@@ -61,7 +61,9 @@ function holderOf(path, file: string) {
     if (node.type === "JSXAttribute") return DOM_EVENT.test(node.name.name) ? {} : { name: node.name.name };
     if (node.type === "Property") {
       const isInHook = path.some(({ id }) => /^use[A-Z]/.test(id?.name));
-      if (isInHook || node.method) return { name: isInHook ? node.key.name : `().${node.key.name}` };
+      const isInProp = path[index + 2]?.type === "JSXExpressionContainer";
+      if (isInHook || isInProp) return { name: node.key.name };
+      if (node.method) return { name: `().${node.key.name}` };
     }
     const name = path.slice(0, index + 1).some(({ type }) => type.includes("Function")) && node.id?.name;
     if (!name) continue;
@@ -112,6 +114,7 @@ test.for([
   [`const go = () => remove(); return <Form onSubmit={go} />`, "go"],
   [`useEffect(() => void remove())`, "remove"],
   [`<Row onRemove={remove} />; function Row({ onRemove }) { return <a onClick={() => onRemove()} /> }`, "onRemove"],
+  [`<Row a={{ drop: remove }} />; function Row({ a }) { return <b onClick={() => a.drop()} /> }`, "a.drop"],
 ])("the scan finds the write in %s", ([body, write]) => {
   const sources = {
     "api.ts": `export function remove() { return callApi("DELETE /me"); }`,
