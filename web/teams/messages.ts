@@ -23,3 +23,18 @@ export const t = {
     "이메일을 입력하고 계정이 표시될 때까지 기다려 주세요.",
   ),
 };
+
+export const transferring = {
+  action: localize("Transfer", "소유권 이전"),
+  title: localize(
+    (name: string) => `Transfer ${name}`,
+    (name) => `${name} 이전`,
+  ),
+  hint: localize(
+    "Its revisions, tests and usage go with it. Its users keep their keys and rules.",
+    "리비전, 테스트, 사용 현황도 함께 넘어갑니다. 사용자의 키와 규칙은 그대로 유지됩니다.",
+  ),
+  choose: localize("Choose…", "선택…"),
+};
+
+export const TEAM_ROLES = { owner: localize("Owner", "소유자"), member: localize("Member", "구성원") };

@@ -7,13 +7,14 @@ import { invalidateAfter } from "../../api/invalidation.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
 import { formatRelative } from "../../i18n/format.ts";
+import { tokens } from "../../tokens/messages.ts";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Badge } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
 import { CopyButton } from "../../ui/text/copy.tsx";
-import { shares as t, tokens } from "./messages.ts";
+import { shares as t } from "./messages.ts";
 
 export default function Shares(): ReactNode {
   const shares = usePagedList("/shares", "GET /shares");

@@ -8,6 +8,9 @@ import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { useToolboxes } from "../../api/toolboxes.ts";
 import { toolboxLabelOf } from "../../servers/toolbox-picker.tsx";
+import { ExpiryField, expiryOf } from "../../tokens/expiry-field.tsx";
+import { tokens as t } from "../../tokens/messages.ts";
+import { TokenRow } from "../../tokens/token-row.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useDraft, useDraftField } from "../../ui/forms/draft.ts";
 import { Field, Form, Input, Select } from "../../ui/forms/field.tsx";
@@ -18,9 +21,6 @@ import { RowList } from "../../ui/layout/rows.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../ui/text/one-time-secret.tsx";
-import { tokens as t } from "./messages.ts";
-import { TokenRow } from "./token-row.tsx";
-import { ExpiryField, expiryOf } from "./toolboxes/expiry-field.tsx";
 
 /** The field `opens` is empty for everything. Otherwise it is this, followed by a toolbox's id if there is one. */
 const GATEWAY_PREFIX = "mcp/";

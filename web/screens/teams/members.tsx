@@ -6,6 +6,7 @@ import { invalidateAfter } from "../../api/invalidation.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
 import { TEAM_COLLECTIONS } from "../../api/teams.ts";
+import { TEAM_ROLES } from "../../teams/messages.ts";
 import { PersonBadges, PersonField, readPerson } from "../../teams/person.tsx";
 import { type Draft, useDraft } from "../../ui/forms/draft.ts";
 import { Field, Select } from "../../ui/forms/field.tsx";
@@ -34,8 +35,8 @@ function RoleField({ initial }: { initial: TeamRole }): ReactNode {
   return (
     <Field label={t.role} hint={t.roleHint}>
       <Select name="role" defaultValue={initial}>
-        <option value="member">{t.member}</option>
-        <option value="owner">{t.owner}</option>
+        <option value="member">{TEAM_ROLES.member}</option>
+        <option value="owner">{TEAM_ROLES.owner}</option>
       </Select>
     </Field>
   );
@@ -92,7 +93,7 @@ function MemberRow({ team, member }: { team: Team; member: TeamMember }): ReactN
   const title = (
     <>
       {name}
-      {role === "owner" && <Badge tone="accent">{t.owner}</Badge>}
+      {role === "owner" && <Badge tone="accent">{TEAM_ROLES.owner}</Badge>}
       <PersonBadges {...member} />
     </>
   );

@@ -32,8 +32,6 @@ export const t = {
     (count: number) => `Members: ${count}`,
     (count) => `구성원 ${count}명`,
   ),
-  owner: localize("Owner", "소유자"),
-  member: localize("Member", "구성원"),
   noOwner: localize("No owner", "소유자 없음"),
   noOwnerHint: localize(
     "This team has no active owner, so nobody manages its servers. An admin can make someone an owner.",

@@ -6,6 +6,7 @@ import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
+import { TEAM_ROLES } from "../../teams/messages.ts";
 import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Input } from "../../ui/forms/field.tsx";
 import { PageLayout } from "../../ui/layout/page.tsx";
@@ -49,7 +50,7 @@ function TeamRow({ team }: { team: Team }): ReactNode {
       <Link href={`/teams/${team.slug}`} className="hover:underline">
         {team.name}
       </Link>
-      {team.role && <Badge tone={team.role === "owner" ? "accent" : "neutral"}>{t[team.role]}</Badge>}
+      {team.role && <Badge tone={team.role === "owner" ? "accent" : "neutral"}>{TEAM_ROLES[team.role]}</Badge>}
       {team.ownerCount === 0 && <Badge tone="warn">{t.noOwner}</Badge>}
     </>
   );

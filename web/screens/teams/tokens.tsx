@@ -7,6 +7,9 @@ import { invalidateAfter } from "../../api/invalidation.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { revokeTeamToken } from "../../api/teams.ts";
 import { useToolboxes } from "../../api/toolboxes.ts";
+import { ExpiryField, expiryOf } from "../../tokens/expiry-field.tsx";
+import { tokens } from "../../tokens/messages.ts";
+import { TokenRow } from "../../tokens/token-row.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Input, Select } from "../../ui/forms/field.tsx";
@@ -16,9 +19,6 @@ import { RowList } from "../../ui/layout/rows.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../ui/text/one-time-secret.tsx";
-import { tokens } from "../settings/messages.ts";
-import { TokenRow } from "../settings/token-row.tsx";
-import { ExpiryField, expiryOf } from "../settings/toolboxes/expiry-field.tsx";
 import { t } from "./messages.ts";
 
 /** Lists and revokes a team's tokens. An owner also makes them, once the team has a toolbox. */

@@ -3,12 +3,12 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Team } from "../../../workers/contract/teams.ts";
 import { chooseToolbox, useToolboxes } from "../../api/toolboxes.ts";
+import { toolboxes } from "../../toolboxes/messages.ts";
+import { NewToolboxDialog } from "../../toolboxes/new-toolbox-dialog.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
-import { toolboxes } from "../settings/toolboxes/messages.ts";
-import { NewToolboxDialog } from "../settings/toolboxes/toolbox-bar.tsx";
 import { t } from "./messages.ts";
 
 /** Lists a team's toolboxes for its members. Each leads to Settings, where all toolboxes are edited. */

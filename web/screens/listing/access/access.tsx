@@ -8,6 +8,7 @@ import { dropListingQueries, MARKET_COLLECTIONS } from "../../../api/invalidatio
 import { useInstance } from "../../../api/session.ts";
 import { useTeams } from "../../../api/teams.ts";
 import { isLinked } from "../../../publishing/publication-status.ts";
+import { transferring } from "../../../teams/messages.ts";
 import { NewOwnerFields, readNewOwner } from "../../../teams/owner-fields.tsx";
 import { PersonField } from "../../../teams/person.tsx";
 import { Form } from "../../../ui/forms/field.tsx";
@@ -57,12 +58,12 @@ function Ownership({ server, isAdmin }: { server: Server; isAdmin: boolean }): R
 
   const button = (isAdmin || teams.length > 0) && !isLinked(server) && (
     <ConfirmButton
-      label={t.transfer}
-      title={t.transferTitle(server.name)}
-      description={t.transferHint}
+      label={transferring.action}
+      title={transferring.title(server.name)}
+      description={transferring.hint}
       action={transfer}
     >
-      <NewOwnerFields teams={teams} offersPerson={isAdmin} nobody={t.choose} required />
+      <NewOwnerFields teams={teams} offersPerson={isAdmin} nobody={transferring.choose} required />
     </ConfirmButton>
   );
   return (

@@ -22,16 +22,6 @@ export const t = {
     (name: string) => `Owned by ${name}`,
     (name) => `소유자: ${name}`,
   ),
-  transfer: localize("Transfer", "소유권 이전"),
-  transferTitle: localize(
-    (name: string) => `Transfer ${name}`,
-    (name) => `${name} 이전`,
-  ),
-  transferHint: localize(
-    "Its revisions, tests and usage go with it. Its users keep their keys and rules.",
-    "리비전, 테스트, 사용 현황도 함께 넘어갑니다. 사용자의 키와 규칙은 그대로 유지됩니다.",
-  ),
-  choose: localize("Choose…", "선택…"),
 
   why: localize("Check someone's access", "접근 권한 확인"),
   allowed: localize("May use it", "쓸 수 있습니다"),

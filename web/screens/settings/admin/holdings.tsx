@@ -10,18 +10,17 @@ import { useInstance } from "../../../api/session.ts";
 import { revokeTeamToken, TEAM_COLLECTIONS, useTeams } from "../../../api/teams.ts";
 import { formatNumber } from "../../../i18n/format.ts";
 import { StatusBadge } from "../../../servers/facts.tsx";
+import { TEAM_ROLES, transferring } from "../../../teams/messages.ts";
 import { NewOwnerFields, readNewOwner } from "../../../teams/owner-fields.tsx";
 import { DeactivatedBadge } from "../../../teams/person.tsx";
+import { tokens } from "../../../tokens/messages.ts";
+import { TokenRow } from "../../../tokens/token-row.tsx";
 import { buttonClass } from "../../../ui/button.tsx";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
 import { Badge } from "../../../ui/status/notice.tsx";
 import { QueryView } from "../../../ui/status/states.tsx";
-import { t as access } from "../../listing/access/messages.ts";
-import { t as teams } from "../../teams/messages.ts";
-import { tokens } from "../messages.ts";
-import { TokenRow } from "../token-row.tsx";
 import { sharing } from "../toolboxes/messages.ts";
 import { t } from "./messages.ts";
 import { OffboardingButtons } from "./offboarding.tsx";
@@ -119,7 +118,7 @@ function AddedWebhooks({ webhooks }: Pick<Holdings, "webhooks">): ReactNode {
   return (
     <Section title={t.addedWebhooks} description={t.addedWebhooksHint}>
       <RowList items={webhooks} empty={NONE}>
-        {(webhook) => <WebhookRow key={webhook.id} webhook={webhook} remove={() => remove(webhook.id)} />}
+        {(webhook) => <WebhookRow key={webhook.id} webhook={webhook} onDelete={() => remove(webhook.id)} />}
       </RowList>
     </Section>
   );
@@ -142,12 +141,12 @@ function ServerRow({ slug, name, status, linked }: Holdings["servers"][number]):
   const button = !linked && (
     <ConfirmButton
       size="small"
-      label={access.transfer}
-      title={access.transferTitle(name)}
-      description={access.transferHint}
+      label={transferring.action}
+      title={transferring.title(name)}
+      description={transferring.hint}
       action={transfer}
     >
-      <NewOwnerFields teams={allTeams} offersPerson nobody={access.choose} required />
+      <NewOwnerFields teams={allTeams} offersPerson nobody={transferring.choose} required />
     </ConfirmButton>
   );
   return <ListRow title={title} facts={[slug, linked && t.linked]} actions={button} />;
@@ -167,7 +166,7 @@ function TeamRow({ slug, name, role, lastOwner }: Holdings["teams"][number]): Re
       {t.nameOwner}
     </Link>
   );
-  return <ListRow title={title} facts={[slug, teams[role]]} actions={nameOwner} />;
+  return <ListRow title={title} facts={[slug, TEAM_ROLES[role]]} actions={nameOwner} />;
 }
 
 function CredentialRow({ team, server }: Holdings["sharedCredentials"][number]): ReactNode {

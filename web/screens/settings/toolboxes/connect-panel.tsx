@@ -3,6 +3,8 @@ import { type ReactNode, useState } from "react";
 import type { Toolbox } from "../../../../workers/contract/toolboxes.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
+import { ExpiryField, expiryOf } from "../../../tokens/expiry-field.tsx";
+import { tokens } from "../../../tokens/messages.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Form } from "../../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../../ui/forms/segmented-control.tsx";
@@ -11,9 +13,7 @@ import { Section } from "../../../ui/layout/page.tsx";
 import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
 import { Code } from "../../../ui/text/code.tsx";
 import { CopyLine } from "../../../ui/text/copy.tsx";
-import { tokens } from "../messages.ts";
 import { buildClientSetup, type ClientSetup, MCP_CLIENTS, type McpClient } from "./client-setups.ts";
-import { ExpiryField, expiryOf } from "./expiry-field.tsx";
 import { connect as t } from "./messages.ts";
 
 const CLIENT_OPTIONS = MCP_CLIENTS.map((value) => ({ value, label: value }));

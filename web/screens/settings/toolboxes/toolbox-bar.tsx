@@ -6,18 +6,14 @@ import type { Toolbox } from "../../../../workers/contract/toolboxes.ts";
 import { invalidate, queryClient } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
-import { useInstance } from "../../../api/session.ts";
 import { chooseToolbox, useHasSeveralToolboxes, useToolboxes, useToolboxSettings } from "../../../api/toolboxes.ts";
 import { ToolboxPicker, toolboxNameOf } from "../../../servers/toolbox-picker.tsx";
-import { OwnerField } from "../../../teams/owner-fields.tsx";
+import { toolboxes as t } from "../../../toolboxes/messages.ts";
+import { NewToolboxDialog } from "../../../toolboxes/new-toolbox-dialog.tsx";
 import { Button, buttonClass } from "../../../ui/button.tsx";
 import { useDraft } from "../../../ui/forms/draft.ts";
-import { Field, Form, Input } from "../../../ui/forms/field.tsx";
-import { useSubmit } from "../../../ui/forms/submit.ts";
+import { Field, Input } from "../../../ui/forms/field.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
-import { Dialog, DialogActions } from "../../../ui/overlays/dialog.tsx";
-import { ErrorNotice } from "../../../ui/status/notice.tsx";
-import { toolboxes as t } from "./messages.ts";
 
 /** Switches between a user's toolboxes, and makes, renames and deletes them. Someone who has only one sees nothing. */
 export function ToolboxBar(): ReactNode {
@@ -53,53 +49,6 @@ export function SecondToolboxHint(): ReactNode {
       </button>
       {creating && <NewToolboxDialog onClose={() => setCreating(false)} />}
     </p>
-  );
-}
-
-interface NewToolboxDialogProps {
-  /** The slug of the team that is to own the toolbox. Without it, the dialog asks someone who owns a team. */
-  team?: string;
-  onClose: () => void;
-}
-
-export function NewToolboxDialog({ team, onClose }: NewToolboxDialogProps): ReactNode {
-  const { url } = useInstance();
-  const draft = useDraft("toolbox");
-  const create = useSubmit({
-    draft,
-    async mutationFn(field: (name: string) => string) {
-      const body = {
-        slug: field("slug").trim().toLowerCase(),
-        name: field("name").trim() || undefined,
-        team: team ?? (field("team") || undefined),
-      };
-      return invalidateAfter(callApi("POST /toolboxes", { body }), "/toolboxes");
-    },
-    onSuccess({ id }) {
-      chooseToolbox(id);
-      onClose();
-    },
-  });
-  const slug = draft.edits.get("slug")?.trim().toLowerCase() || "…";
-  const owner = team ?? draft.edits.get("team");
-  return (
-    <Dialog title={t.create} description={owner ? t.createForTeamHint : t.createHint} onClose={onClose}>
-      <Form draft={draft} onSubmit={(field) => create.mutate(field)}>
-        {!team && <OwnerField />}
-        <Field label={t.slug} hint={t.slugHint(`${url}/mcp/${owner ? `${owner}.` : ""}${slug}`)}>
-          <Input name="slug" required maxLength={24} placeholder="work" autoCapitalize="none" className="font-mono" />
-        </Field>
-        <Field label={t.name} hint={t.nameHint}>
-          <Input name="name" maxLength={100} />
-        </Field>
-        <ErrorNotice error={create.error} />
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            {t.confirmCreate}
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
   );
 }
 

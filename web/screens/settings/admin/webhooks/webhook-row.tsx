@@ -19,7 +19,7 @@ import { t } from "./messages.ts";
 const REFRESH_MS = 5000;
 const TONES = { pending: "warn", delivered: "good", failed: "bad" } as const;
 
-export function WebhookRow({ webhook, remove }: { webhook: Webhook; remove: () => Promise<void> }): ReactNode {
+export function WebhookRow({ webhook, onDelete }: { webhook: Webhook; onDelete: () => Promise<void> }): ReactNode {
   const { id, url, format, actions } = webhook;
   const test = useSubmit({
     mutationFn: () => invalidateAfter(callApi("POST /webhooks/{id}/test", { params: { id } }), "/deliveries"),
@@ -39,7 +39,7 @@ export function WebhookRow({ webhook, remove }: { webhook: Webhook; remove: () =
             label={t.delete}
             title={t.deleteTitle}
             description={t.deleteHint}
-            action={remove}
+            action={onDelete}
           />
         </>
       }

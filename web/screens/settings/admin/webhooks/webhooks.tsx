@@ -70,7 +70,7 @@ export default function Webhooks(): ReactNode {
       <QueryView query={webhooks}>
         {(items) => (
           <RowList items={items} empty={<EmptyState icon={Webhook} title={t.empty} />}>
-            {(each) => <WebhookRow key={each.id} webhook={each} remove={() => remove(each.id)} />}
+            {(each) => <WebhookRow key={each.id} webhook={each} onDelete={() => remove(each.id)} />}
           </RowList>
         )}
       </QueryView>

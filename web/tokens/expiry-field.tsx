@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { Field, Select } from "../../../ui/forms/field.tsx";
-import { tokens as t } from "../messages.ts";
+import { Field, Select } from "../ui/forms/field.tsx";
+import { tokens as t } from "./messages.ts";
 
 const LIFETIMES_IN_DAYS = [1, 7, 30, 90, 365];
 

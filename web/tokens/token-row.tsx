@@ -1,11 +1,11 @@
 import { CircleOff } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ApiToken } from "../../../workers/contract/accounts.ts";
-import { formatRelative, formatTime } from "../../i18n/format.ts";
-import { useToolboxNames } from "../../servers/toolbox-picker.tsx";
-import { ListRow } from "../../ui/layout/rows.tsx";
-import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
-import { Badge } from "../../ui/status/notice.tsx";
+import type { ApiToken } from "../../workers/contract/accounts.ts";
+import { formatRelative, formatTime } from "../i18n/format.ts";
+import { useToolboxNames } from "../servers/toolbox-picker.tsx";
+import { ListRow } from "../ui/layout/rows.tsx";
+import { ConfirmButton } from "../ui/overlays/confirm-button.tsx";
+import { Badge } from "../ui/status/notice.tsx";
 import { tokens as t } from "./messages.ts";
 
 interface TokenRowProps {
