@@ -26,7 +26,8 @@ beforeEach(() => db.delete(tables.users).run());
 
 test("an export holds no secret, and a deletion leaves no row", async () => {
   await addUser("ann");
-  await redeemInvitation(env, "ann@example.com", (await issueInvitation(env, null, { note: "", days: 1 })).token);
+  const invitation = await issueInvitation(env, signedIn("ann"), { note: "", days: 1 });
+  await redeemInvitation(env, "ann@example.com", invitation.token);
   const { token } = await issueApiToken(env, signedIn("ann"), { name: "laptop" });
   const key = await prepareModelKey(env, "ann", "openai", KEY);
   await storeModelKey(env, null, key);
