@@ -93,6 +93,23 @@ describe("POST /comparisons", () => {
 
     await user.delete(`/dialogues/${ids[2]}`);
     expect((await read()).map(({ id }) => id)).toEqual(ids.slice(0, 2));
+    const again = await user.post("/comparisons", { ...body, models: [...models, "offline"] });
+    expect(again.body.dialogues.map(({ id }) => id)).toEqual(ids.slice(0, 2));
+  });
+
+  test("leaves no dialogue when a server fails the resource of only one model, and can be sent again", async () => {
+    testbed.scriptModel(() => "Hello");
+    const user = await signUp(testbed.product);
+    let reads = 0;
+    const intercept = ({ rpc }) =>
+      rpc?.method === "resources/read" && ++reads === 2
+        ? Response.json({ jsonrpc: "2.0", id: rpc.id, error: { code: -32603, message: "Busy" } })
+        : undefined;
+    const { slug } = await addServer(user, { intercept });
+    const body = { id: "flaky", models, attachments: [{ server: slug, uri: "note://welcome" }] };
+    expect((await user.post("/comparisons", body)).body.error.message).toContain("Busy");
+    expect((await user.get("/dialogues")).body.items).toEqual([]);
+    expect((await user.post("/comparisons", body)).body.dialogues).toHaveLength(3);
   });
 
   test("refuses a bad request by its field, and starts nothing", async () => {
