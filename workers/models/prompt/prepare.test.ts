@@ -1,5 +1,5 @@
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { chatCompletions } from "../../../test/fixtures/wires/chat.ts";
 import {
   ADD_TOOL,
@@ -169,4 +169,16 @@ test("whatever a prompt's roles and its files' sizes, the request is valid and f
     }),
     { seed: 1, numRuns: 100 },
   );
+});
+
+test.each([
+  ["fit", 4_000_000, 3],
+  ["are too large to send", 7_000_000, 0],
+])("of 50 old images that %s, no more are loaded than could be sent, and one", (_size, characters, sent) => {
+  const data = PNG.padEnd(characters, "A");
+  const loadImage = vi.fn(() => data);
+  const withImage = (_, n) => ({ ...userMessage("Look"), content: [{ type: "image", url: `/files/${n}` }] });
+  const messages = [...Array.from({ length: 50 }, withImage), userMessage("And now?")];
+  expect(prepared({ messages, loadImage }, { contextTokens: 1_000_000 }).images).toHaveLength(sent);
+  expect(loadImage).toHaveBeenCalledTimes(Math.ceil((12 * 2 ** 20) / characters));
 });

@@ -141,10 +141,14 @@ interface ChosenImages {
   notice: Explanation | null;
 }
 
-/** Chooses the images to send to the model: the newest ones that fit within the limits. */
+/**
+ * Chooses the images to send to the model: the newest ones that fit within the limits. An image must be loaded to be
+ * judged, so earlier turns are searched only until as much has been loaded as could be sent.
+ */
 function chooseImages(turns: HistoryTurn[], takesImages: boolean, load: (url: string) => string | null): ChosenImages {
   const chosen: ChosenImages = { files: new Map(), notice: null };
   let charactersLeft = IMAGE_LIMITS.charactersTotal;
+  let charactersLoaded = 0;
 
   /** Adds the image, or returns the reason why it is left out. */
   function addImage(image: ImageSource): Explanation | null {
@@ -152,6 +156,7 @@ function chooseImages(turns: HistoryTurn[], takesImages: boolean, load: (url: st
     if (chosen.files.size >= IMAGE_LIMITS.count) return explain("images_over_count", { limit: IMAGE_LIMITS.count });
     const data = "data" in image ? image.data : load(image.url);
     if (data === null) return null;
+    charactersLoaded += data.length;
     const [mediaType] = SIGNATURES.find(([, start]) => data.startsWith(start)) ?? [];
     if (!mediaType) return explain("image_format_left_out");
     if (data.length > Math.min(IMAGE_LIMITS.charactersEach, charactersLeft)) return explain("image_size_left_out");
@@ -164,6 +169,7 @@ function chooseImages(turns: HistoryTurn[], takesImages: boolean, load: (url: st
     const fromTools = turn.steps.flat().flatMap((part) => (part.kind === "call" ? part.result.images : []));
     const fromUser = [turn.userMessage, ...passagesOf(turn)].flatMap(({ images }) => images);
     for (const image of [...fromUser, ...fromTools.toReversed()]) {
+      if (turn !== turns.at(-1) && charactersLoaded >= IMAGE_LIMITS.charactersTotal) return chosen;
       const reason = addImage(image);
       if (reason && turn === turns.at(-1)) chosen.notice ??= reason;
     }
