@@ -6,8 +6,17 @@ import { maskUrl } from "../../contract/url-keys.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
+import { deleteAllChunks, expireChunks, joinChunks, storeChunks } from "./trace-chunks.ts";
 
 export type NewTraceEntry = Omit<TraceEntry, "id" | "turnId" | "expiresAt">;
+
+/** A long request to a model is stored without its body and its system prompt, and with the hashes of their chunks. */
+interface StoredEntry extends TraceEntry {
+  chunks?: { body: string[]; system?: string[] };
+}
+
+/** A shorter request is stored whole, since sharing its chunks would save little and write more rows. */
+const CHUNKED_CHARACTERS = 8192;
 
 const PREFIX = "trace:";
 const DAY_MS = 86_400_000;
@@ -53,8 +62,27 @@ function putEntry(store: JsonStore, turn: TracedTurn, days: number, entry: NewTr
   const startedAt = Date.parse(entry.startedAt);
   const id = `${sortableKey(turn.number)}-${startedAt}-${sortableKey(serial++)}`;
   const expiresAt = new Date(startedAt + days * DAY_MS).toISOString();
-  store.put(PREFIX + id, { ...entry, id, turnId: turn.id, expiresAt } satisfies TraceEntry);
+  store.put(PREFIX + id, toStoredEntry(store, { ...entry, id, turnId: turn.id, expiresAt }));
   return PREFIX + id;
+}
+
+function toStoredEntry(store: JsonStore, entry: TraceEntry): StoredEntry {
+  const { kind, request, system, expiresAt } = entry;
+  if (kind !== "model" || request.body.length < CHUNKED_CHARACTERS) return entry;
+  const chunks = {
+    body: storeChunks(store, expiresAt, request.body),
+    system: system && storeChunks(store, expiresAt, JSON.stringify(system)),
+  };
+  return { ...entry, request: { ...request, body: "" }, system: undefined, chunks };
+}
+
+function fromStoredEntry(store: JsonStore, { chunks, ...entry }: StoredEntry): TraceEntry {
+  if (!chunks) return entry;
+  return {
+    ...entry,
+    request: { ...entry.request, body: joinChunks(store, entry.expiresAt, chunks.body) },
+    ...(chunks.system && { system: JSON.parse(joinChunks(store, entry.expiresAt, chunks.system)) }),
+  };
 }
 
 export function readTrace(store: JsonStore, turnNumber: number, query: TraceQuery): Page<TraceEntry> {
@@ -63,13 +91,14 @@ export function readTrace(store: JsonStore, turnNumber: number, query: TraceQuer
   const now = new Date().toISOString();
   const entries: TraceEntry[] = [];
   let characters = 0;
-  for (const { value: entry, size } of store.list<TraceEntry>(listing)) {
+  for (const { value: entry, size } of store.list<StoredEntry>(listing)) {
     if (entry.expiresAt <= now || (query.callId && entry.callId !== query.callId)) continue;
     if (entries.length === query.limit || characters > PAGE_CHARACTERS) {
       return toPage(maskUrlKeys([...entries, entry]), { limit: entries.length }, ({ id }) => id);
     }
-    entries.push(entry);
-    characters += size;
+    const whole = fromStoredEntry(store, entry);
+    entries.push(whole);
+    characters += size + (entry.chunks ? whole.request.body.length : 0);
   }
   return { items: maskUrlKeys(entries), nextCursor: null };
 }
@@ -97,6 +126,13 @@ function maskUrlKeys(entries: TraceEntry[]): TraceEntry[] {
 
 /** Deletes expired entries, and returns when the oldest remaining entry expires, or null if none remains. */
 export function expireTraces(store: JsonStore): number | null {
+  const next = expireEntries(store);
+  if (next === null) deleteAllChunks(store);
+  else expireChunks(store);
+  return next;
+}
+
+function expireEntries(store: JsonStore): number | null {
   let next: number | null = null;
   for (let startAfter: string | undefined; ; ) {
     const [oldest] = store.list<TraceEntry>({ prefix: PREFIX, startAfter, limit: 1 });

@@ -6,6 +6,7 @@ import { parseJson } from "../../contract/json.ts";
  */
 export interface JsonStore {
   get<Value>(key: string): Value | undefined;
+  has(key: string): boolean;
   put(key: string, value: unknown): void;
   delete(key: string): void;
   /** Lists entries lazily, each with its size in characters. Storage allows only one listing at a time. */
@@ -41,6 +42,7 @@ export function openJsonStore(kv: SyncKvStorage): JsonStore {
       const head = kv.get<Head>(key);
       return head === undefined ? undefined : parseJson(jsonOf(key, head));
     },
+    has: (key) => kv.get(key) !== undefined,
     put(key, value) {
       if (store.writesDisabled) return;
       deleteParts(key);
