@@ -24,6 +24,8 @@ export const LIMITS = {
   resultBytes: 8 * MB,
   /** A larger result is shortened in its event and its record, and kept whole as a file. */
   inlineResultBytes: 256 * KB,
+  /** Once a turn's records hold this much of results, smaller ones are shortened too. */
+  inlineResultBytesPerTurn: 4 * MB,
   resultCharactersForModel: 32_000,
   /** This limit keeps the record of one model answer small enough for a D1 row. */
   answerCharacters: 300_000,

@@ -2,7 +2,8 @@
 export function truncate(text: string, length: number): string {
   if (text.length <= length) return text;
   const splitsPair = (text.codePointAt(length - 1) ?? 0) > 0xffff;
-  return text.slice(0, splitsPair ? length - 1 : length);
+  // A slice would keep the whole text in memory, so it is copied.
+  return structuredClone(text.slice(0, splitsPair ? length - 1 : length));
 }
 
 /** Normalizes Unicode form and letter case, for comparing and searching. */

@@ -17,6 +17,20 @@ import { SEARCH_TOOL_SLUG } from "./tool-selection.ts";
 const KEPT_CHARACTERS = 36_000;
 const KEPT_BLOCKS = 50;
 
+/** The bytes up to which a result stays whole in its record, and the characters that a larger one keeps there. */
+interface InlineRoom {
+  wholeBytes: number;
+  keptCharacters: number;
+}
+
+/** A turn's events and records are held in memory, so a result gets less room the more the earlier ones have taken. */
+function inlineRoomAfter(resultBytes: number): InlineRoom {
+  const { inlineResultBytes, inlineResultBytesPerTurn } = LIMITS;
+  if (resultBytes < inlineResultBytesPerTurn) return { wholeBytes: inlineResultBytes, keptCharacters: KEPT_CHARACTERS };
+  const kept = resultBytes < 1.5 * inlineResultBytesPerTurn ? KEPT_CHARACTERS : 2000;
+  return { wholeBytes: kept, keptCharacters: kept };
+}
+
 /**
  * Words the result of a call whose turn ends first. A server may have done part of the work before it asked for input
  * or for a sign-in, so only a call that was never sent is known not to have run.
@@ -34,10 +48,11 @@ export function unfinishedResult({ state, rounds }: PendingCall): ToolResult {
 export function recordCallResult(journal: Journal, call: PendingCall, result: ToolResult, durationMs = 0): void {
   dropQuestions(journal.turn, call);
   const { callId, editedArguments, rounds, readOnly, inputRequest, logs, logsOmitted, samplings, task } = call;
+  const { resultBytes = 0 } = journal.turn;
   const part: ToolResultContent = {
     type: "tool_result",
     callId,
-    ...fitInline(journal.files, result),
+    ...fitInline(journal.files, result, inlineRoomAfter(resultBytes)),
     durationMs: task ? Date.now() - task.startedAt : durationMs,
     editedArguments,
     sent: rounds > 0,
@@ -47,6 +62,7 @@ export function recordCallResult(journal: Journal, call: PendingCall, result: To
     logsOmitted,
     samplings,
   };
+  journal.turn.resultBytes = resultBytes + byteLength(JSON.stringify(part));
   journal.turn.calls = journal.turn.calls.filter((other) => other !== call);
   const { server, tool, credential } = call;
   if (server !== SEARCH_TOOL_SLUG) {
@@ -76,16 +92,20 @@ export function recordLogLine(journal: Journal, call: PendingCall, line: LogLine
 }
 
 /** Returns a result that fits in a record. One that is too large is saved whole as a file, and truncated. */
-function fitInline(files: FileStore, result: ToolResult): ToolResult & Pick<ToolResultContent, "truncated" | "url"> {
-  const json = JSON.stringify(result);
-  if (byteLength(json) <= LIMITS.inlineResultBytes) return result;
-  const url = files.save({ mimeType: "application/json", data: encodeBase64(new TextEncoder().encode(json)) });
+function fitInline(
+  files: FileStore,
+  result: ToolResult,
+  room: InlineRoom,
+): ToolResult & Pick<ToolResultContent, "truncated" | "url"> {
+  const json = new TextEncoder().encode(JSON.stringify(result));
+  if (json.length <= room.wholeBytes) return result;
+  const url = files.save({ mimeType: "application/json", data: encodeBase64(json) });
 
   const blocks = result.content.slice(0, KEPT_BLOCKS);
   if (result.structuredContent !== undefined && !blocks.some(({ type }) => type === "text")) {
     blocks.push({ type: "text", text: JSON.stringify(result.structuredContent) });
   }
-  let remaining = KEPT_CHARACTERS;
+  let remaining = room.keptCharacters;
   const content = blocks.flatMap((block): McpContent[] => {
     if (block.type === "image" || block.type === "audio") {
       const mimeType = truncate(block.mimeType, 100);

@@ -175,6 +175,17 @@ describe("calls", () => {
     expect([truncated, content[0].text.length]).toEqual([true, 36_000]);
     expect(JSON.parse(atob(dialogue.runner.journal.files.load(url).data))).toEqual(textOutcome(text).result);
   });
+
+  test("keep less of each result in its record once a turn has megabytes of them, and lose none", async () => {
+    const text = "x".repeat(250_000);
+    const calls = Array.from({ length: 80 }, () => ({ tool: "large" }));
+    const dialogue = openMemoryDialogue({ model: stepping(calls), tools: { large: () => text } });
+    await dialogue.turn();
+    const results = dialogue.results();
+    expect([16, 17, 79].map((at) => results[at].content[0].text.length)).toEqual([250_000, 36_000, 2000]);
+    const whole = dialogue.runner.journal.files.load(results[79].url);
+    expect(JSON.parse(atob(whole.data))).toEqual(textOutcome(text).result);
+  });
 });
 
 describe("an approval", () => {

@@ -68,6 +68,8 @@ export interface TurnState {
   requestCount: number;
   /** How many of those were sampling requests. */
   samplingCount?: number;
+  /** The bytes of the results in the turn's records. */
+  resultBytes?: number;
   /** How many restarts have interrupted the turn. */
   recoveries: number;
   /** How the turn ends, or null until that is decided. */

@@ -22,6 +22,8 @@ export interface History {
 
 const PREFIX = "record:";
 const BATCH_CHARACTERS = 2_000_000;
+/** No earlier turn is read once the records take this much memory, however little of them a model is sent. */
+const HISTORY_CHARACTERS = 8_000_000;
 
 const recordKey = (position: number): string => PREFIX + sortableKey(position);
 
@@ -72,13 +74,15 @@ function removeTurn(store: JsonStore, turnId: string): void {
 export function readHistory(store: JsonStore, characters: number): History {
   const records: StoredRecord[] = [];
   let size = 0;
+  let storedSize = 0;
   let hasOlder = readState(store).partial;
   for (const { value: record, size: stored } of newestFirst(store)) {
-    if (size > characters && records.at(-1)?.role === "user") {
+    if ((size > characters || storedSize > HISTORY_CHARACTERS) && records.at(-1)?.role === "user") {
       hasOlder = true;
       break;
     }
     records.push(record);
+    storedSize += stored;
     size += record.role === "tool" ? Math.min(stored, LIMITS.resultCharactersForModel) : stored;
   }
   return { records: records.reverse(), hasOlder };

@@ -9,6 +9,7 @@ import { truncate } from "../../platform/text.ts";
 import { unlessAborted, valueWithin } from "../../platform/waits.ts";
 import type { Endpoint } from "../types.ts";
 import type { CookieJar } from "./cookies.ts";
+import { LARGE_RESPONSE_BYTES, takePlace } from "./large-responses.ts";
 
 const TRACED_CHARACTERS = 64_000;
 /** How many characters are kept beyond those traced, so that a secret that spans the cut is still masked whole. */
@@ -69,6 +70,10 @@ export async function runExchange<T>(
   // Keeping the response itself would keep its body in memory: see `guardBody`.
   let received: { status: number; headers: Headers; body: string } | undefined;
   let reader: GuardedBody | undefined;
+  // Handshakes and lists have lower limits, and too little time to wait.
+  const mayBeLarge = maxBytes >= LIMITS.resultBytes;
+  let bytesRead = 0;
+  let leavePlace: (() => void) | undefined;
   const cancelBody = () => void reader?.cancel();
 
   function record(text: string): void {
@@ -129,14 +134,20 @@ export async function runExchange<T>(
     const decoder = new TextDecoder();
     let ended = false;
     const read = async () => {
+      if (mayBeLarge && bytesRead > LARGE_RESPONSE_BYTES) leavePlace ??= await takePlace(signal);
       const chunk = await reader?.read();
       ended = !chunk?.value;
       if (!chunk?.value) return null;
+      bytesRead += chunk.value.length;
       const text = decoder.decode(chunk.value, { stream: true });
       record(text);
       return text;
     };
-    const resetCount = () => reader?.resetCount();
+    const resetCount = () => {
+      reader?.resetCount();
+      leavePlace?.();
+      [bytesRead, leavePlace] = [0, undefined];
+    };
 
     const followsSeeOther = request?.method !== method;
     const value = await use({ status, ok, headers, url, followsSeeOther, mask, read, resetCount, record, report });
@@ -147,6 +158,8 @@ export async function runExchange<T>(
     cancelBody();
     report(signal.aborted ? signal.reason : error);
     throw error;
+  } finally {
+    leavePlace?.();
   }
 }
 
