@@ -23,7 +23,7 @@ import { emptyGateway } from "../gateway/deletion.ts";
 import { deleteAllDialogues } from "../host/api/deletion.ts";
 import { dialoguesAsJson } from "../host/api/export.ts";
 import { exportShares } from "../host/database/shares.ts";
-import { streamJsonArray } from "../platform/download.ts";
+import { type Chunk, streamJsonArray } from "../platform/download.ts";
 import { apiError, invalidField } from "../platform/errors.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
 import {
@@ -33,8 +33,8 @@ import {
   listServersOf,
 } from "../registry/listings/own-servers.ts";
 
-/** Streams one JSON object with everything that Madang stores about a user, except secrets, traces and files. */
-export async function* exportAccount(env: Env, userId: string): AsyncGenerator<string> {
+/** Streams one JSON object with everything that Madang stores about a user, except secrets and traces. */
+export async function* exportAccount(env: Env, userId: string): AsyncGenerator<Chunk> {
   const [account, toolboxes, gatewayClients, approvals, teamTokens, sharedCredentials] = await Promise.all([
     exportAccountData(env, userId),
     exportToolboxes(env, userId),

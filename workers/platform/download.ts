@@ -1,18 +1,21 @@
+/** A piece of a streamed text. A large one is given in UTF-8, which takes less memory while it waits for its reader. */
+export type Chunk = string | Uint8Array;
+
 /** Makes a body that asks for each chunk only when its reader wants more. */
-export function streamText(chunks: AsyncIterable<string>): ReadableStream<Uint8Array> {
+export function streamText(chunks: AsyncIterable<Chunk>): ReadableStream<Uint8Array> {
   const iterator = chunks[Symbol.asyncIterator]();
   const encoder = new TextEncoder();
   return new ReadableStream({
     async pull(controller) {
       const { done, value } = await iterator.next();
       if (done) controller.close();
-      else controller.enqueue(encoder.encode(value));
+      else controller.enqueue(typeof value === "string" ? encoder.encode(value) : value);
     },
   });
 }
 
 /** Streams text as a file download. */
-export function downloadResponse(name: string, mimeType: string, chunks: AsyncIterable<string>): Response {
+export function downloadResponse(name: string, mimeType: string, chunks: AsyncIterable<Chunk>): Response {
   return new Response(streamText(chunks), {
     headers: { "content-type": `${mimeType}; charset=utf-8`, "content-disposition": attachmentHeader(name) },
   });
@@ -43,8 +46,8 @@ export function fileResponse(mimeType: string, body: BodyInit): Response {
 /** Yields a JSON array in chunks, so that one item is in memory at a time. `serialize` gives one item's chunks. */
 export async function* streamJsonArray<Item>(
   items: AsyncIterable<Item> | Item[],
-  serialize: (item: Item) => AsyncIterable<string> | string[] = (item) => [JSON.stringify(item)],
-): AsyncGenerator<string> {
+  serialize: (item: Item) => AsyncIterable<Chunk> | Chunk[] = (item) => [JSON.stringify(item)],
+): AsyncGenerator<Chunk> {
   let separator = "[";
   for await (const item of items) {
     yield `${separator}\n`;

@@ -1,12 +1,15 @@
 import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { replaceBindings } from "../../../test/support/faults.ts";
 import { storeUser } from "../../../test/support/stored-users.ts";
+import { commitBatch } from "../../platform/storage/database.ts";
+import { openJsonStore } from "../../platform/storage/json-store.ts";
 import { createDialogue, findDialogue } from "../database/dialogues.ts";
-import { readTurnRecords } from "../database/records.ts";
+import { drainStatements, readTurnRecords } from "../database/records.ts";
+import { appendRecord } from "../store/transcript.ts";
 import { deleteDialogues } from "./deletion.ts";
-import { readRecordPage } from "./live-reads.ts";
+import { iterateDialoguesWithRecords, readRecordPage, withLiveStatuses } from "./live-reads.ts";
 
 const PAGE = { limit: 50 };
 const withObject = (object) => ({ ...env, DIALOGUE: { getByName: () => object } });
@@ -65,4 +68,53 @@ test("after a rollback, a turn that a newer version stored ends with an error, a
   allowWrites();
   await runDurableObjectAlarm(object);
   expect(await readTurnRecords(env, key, "turn")).toMatchObject(records);
+});
+
+test("a dialogue whose object fails is listed with its stored status, beside the others", async () => {
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  const getByName = (id) => ({ status: async () => (id === "broken" ? Promise.reject(new Error("Down")) : "idle") });
+  const stored = ["broken", "sound"].map((id) => ({ id, status: "running" }));
+  expect(await withLiveStatuses({ ...env, DIALOGUE: { getByName } }, stored)).toEqual([
+    { id: "broken", status: "running" },
+    { id: "sound", status: "idle" },
+  ]);
+  expect(logged).toHaveBeenCalledOnce();
+  logged.mockRestore();
+});
+
+test("an account's export wakes only the dialogues that are recent or not idle", async () => {
+  await storeUser("bob");
+  const ids = [];
+  for (let count = 0; count < 30; count++) ids.push((await createDialogue(env, "bob", { servers: [] })).id);
+  const makeOld = env.DB.prepare("update dialogues set updated_at = '2020', status = ? where id = ?");
+  await env.DB.batch(ids.slice(0, 10).map((id, at) => makeOld.bind(at === 0 ? "waiting" : "idle", id)));
+  const getByName = vi.fn((id) => env.DIALOGUE.getByName(id));
+  const exported = await Array.fromAsync(iterateDialoguesWithRecords({ ...env, DIALOGUE: { getByName } }, "bob"));
+  expect(exported).toHaveLength(30);
+  expect(getByName.mock.calls.map(([id]) => id).sort()).toEqual([ids[0], ...ids.slice(10)].sort());
+});
+
+test.each([0, 4, 7])("pages of large records end early and miss none, with %i of 7 in D1", async (inD1) => {
+  await storeUser("ann");
+  const key = { userId: "ann", dialogueId: (await createDialogue(env, "ann", { servers: [] })).id };
+  const content = [{ type: "reasoning", text: "x".repeat(1_500_000) }];
+  const records = [..."1234567"].map((id) => {
+    return { id, position: Number(id), turnId: "turn", role: "assistant", content, createdAt: "2026" };
+  });
+  for (const record of records.slice(0, inD1)) {
+    await commitBatch(env, drainStatements(env, key, { records: [record], removedTurns: [] }));
+  }
+  await runInDurableObject(env.DIALOGUE.getByName(key.dialogueId), (_instance, { storage }) => {
+    const store = openJsonStore(storage.kv);
+    store.put("marks", { drained: inD1, removedTurns: [] });
+    for (const record of records.slice(inD1)) appendRecord(store, record);
+  });
+  const pages = [];
+  for (let cursor: string | undefined; cursor !== null; ) {
+    const page = await readRecordPage(env, key, { ...PAGE, cursor });
+    pages.push(page.items.map(({ id }) => id).join(""));
+    cursor = page.nextCursor;
+  }
+  expect(pages.join("")).toBe("1234567");
+  expect(Math.max(...pages.map((page) => page.length))).toBeLessThanOrEqual(4);
 });

@@ -4,7 +4,7 @@ import { parseJson } from "../../contract/json.ts";
 import type { McpContent, ToolResult } from "../../contract/mcp.ts";
 import type { AttachmentContent, Content, PromptContent, ToolResultContent } from "../../contract/records.ts";
 import { decodeBase64, encodeBase64 } from "../../platform/bytes.ts";
-import { streamJsonArray } from "../../platform/download.ts";
+import { type Chunk, streamJsonArray } from "../../platform/download.ts";
 import { truncate } from "../../platform/text.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
 import { fileIdOf, filesNamedIn, type NamedFile, type StoredFile, textOfFile } from "../store/files.ts";
@@ -23,14 +23,14 @@ export function fileNameOf({ id, title }: Dialogue): string {
 }
 
 /** Yields the JSON text of `{dialogue, records, files, turns}` in chunks. */
-export async function* dialogueAsJson(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
+export async function* dialogueAsJson(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<Chunk> {
   yield "{";
   yield* jsonFields(env, { dialogue, records: iterateRecords(env, { userId, dialogueId: dialogue.id }) });
   yield `,"turns":${JSON.stringify(await readAllEndings(env, dialogue.id))}}`;
 }
 
 /** Yields, in chunks, a JSON array of all of a user's dialogues with their records and files. */
-export function dialoguesAsJson(env: Env, userId: string): AsyncGenerator<string> {
+export function dialoguesAsJson(env: Env, userId: string): AsyncGenerator<Chunk> {
   return streamJsonArray(iterateDialoguesWithRecords(env, userId), async function* (dialogue) {
     yield "{";
     yield* jsonFields(env, dialogue);
@@ -38,7 +38,7 @@ export function dialoguesAsJson(env: Env, userId: string): AsyncGenerator<string
   });
 }
 
-async function* jsonFields(env: Env, { dialogue, records }: DialogueWithRecords): AsyncGenerator<string> {
+async function* jsonFields(env: Env, { dialogue, records }: DialogueWithRecords): AsyncGenerator<Chunk> {
   const named: NamedFile[] = [];
   yield `"dialogue":${JSON.stringify(dialogue)},"records":`;
   yield* streamJsonArray(records, (record) => {
@@ -46,29 +46,42 @@ async function* jsonFields(env: Env, { dialogue, records }: DialogueWithRecords)
     return [JSON.stringify(record)];
   });
   yield `,"files":`;
-  yield* streamJsonArray(iterateFiles(fileReader(env, dialogue.id), named));
+  yield* streamJsonArray(iterateFiles(fileReader(env, dialogue.id), named), (json) => [json]);
 }
 
-/** Yields one file at a time: a whole result or an attachment's text as `text`, and any other as `data` in base64. */
-async function* iterateFiles(read: FileReader, named: NamedFile[]): AsyncGenerator<object> {
-  for (const { url, isText } of named) {
-    const file = await read(url);
-    if (file) yield isText ? { url, mimeType: file.mimeType, text: textOfFile(file) } : { url, ...file };
+/** Yields the JSON of one file at a time. */
+async function* iterateFiles(read: FileReader, named: NamedFile[]): AsyncGenerator<Chunk> {
+  for (const each of named) {
+    const json = await read(each.url).then((file) => file && toUtf8(fileAsJson(each, file)));
+    if (json) yield json;
   }
+}
+
+/** Gives a whole result or an attachment's text as `text`, and any other file as `data` in base64. */
+function fileAsJson({ url, isText }: NamedFile, file: StoredFile): string {
+  return JSON.stringify(isText ? { url, mimeType: file.mimeType, text: textOfFile(file) } : { url, ...file });
+}
+
+/**
+ * A waiting generator keeps every value that it has seen. So a file is turned into bytes in a callback, and the
+ * generator never sees the several texts of megabytes that this takes.
+ */
+function toUtf8(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
 }
 
 function fileReader(env: Env, dialogueId: string): FileReader {
   return (url) => withDialogueObject(env, dialogueId, (object) => object.file(dialogueId, fileIdOf(url)));
 }
 
-export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<string> {
+export async function* dialogueAsMarkdown(env: Env, userId: string, dialogue: Dialogue): AsyncGenerator<Chunk> {
   const read = fileReader(env, dialogue.id);
   const endings = new Map((await readAllEndings(env, dialogue.id)).map((ending) => [ending.id, ending]));
   yield `# ${escapeInline(dialogue.title ?? "Untitled dialogue")}\n`;
   if (dialogue.instructions) yield `\n## Instructions\n\n${codeBlock(dialogue.instructions)}\n`;
   for await (const { turnId, role, model, content } of iterateRecords(env, { userId, dialogueId: dialogue.id })) {
     if (role !== "tool") yield `\n## ${role === "user" ? "User" : `Assistant (${escapeInline(model ?? "")})`}\n`;
-    for (const part of content) yield `\n${await partAsMarkdown(part, read)}\n`;
+    for (const part of content) yield* ["\n", await partAsMarkdown(part, read).then(toUtf8), "\n"];
     if (role !== "user") continue;
     for (const call of endings.get(turnId)?.replacedCalls ?? []) yield `\n${replacedCallAsMarkdown(call)}\n`;
   }

@@ -3,17 +3,20 @@ import type { Page, PageQuery } from "../../contract/common.ts";
 import type { Dialogue, TurnEnding } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { DialogueRecord } from "../../contract/records.ts";
+import { logFailure } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
-import { iterateDialogues } from "../database/dialogues.ts";
+import { iterateDialogues, listDialogues } from "../database/dialogues.ts";
 import { measureDialogues, readDrainedPage, readDrainedRecords, toApiRecord } from "../database/records.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
 
 // D1 lags behind a dialogue's object, briefly or for the length of an outage. These reads merge the two.
 
-/** How many bytes of an account's records an export holds in memory at once. */
-const GROUP_BYTES = 4 * 2 ** 20;
+/** About how many bytes of records a page or an export holds in memory at once. */
+const PAGE_BYTES = 4 * 2 ** 20;
+/** How many of an account's most recently used dialogues may be ahead of D1 though it has them as idle. */
+const RECENT_DIALOGUES = 20;
 
 export interface DialogueWithRecords {
   dialogue: Dialogue;
@@ -24,17 +27,36 @@ export async function withLiveStatus(env: Env, dialogue: Dialogue): Promise<Dial
   return { ...dialogue, status: await withDialogueObject(env, dialogue.id, (object) => object.status()) };
 }
 
+/** Updates the status of the dialogues that are not idle. One whose object fails keeps the status that D1 has. */
+export function withLiveStatuses(env: Env, dialogues: Dialogue[]): Promise<Dialogue[]> {
+  const updated = dialogues.map(async (dialogue) => {
+    try {
+      return dialogue.status === "idle" ? dialogue : await withLiveStatus(env, dialogue);
+    } catch (error) {
+      logFailure("A dialogue is listed with its stored status, because its object failed", error);
+      return dialogue;
+    }
+  });
+  return Promise.all(updated);
+}
+
 /**
  * Reads a page of records from the object's outbox and then from D1. In that order, a record that drains meanwhile is
- * read twice and kept once, instead of being missed.
+ * read twice and kept once, instead of being missed. A page of large records ends early.
  */
 export async function readRecordPage(env: Env, key: DialogueKey, query: PageQuery): Promise<Page<DialogueRecord>> {
   const range = { after: readCursor(query, z.number().int().min(0)) ?? 0, limit: query.limit + 1 };
-  const { records, removedTurns } = await withDialogueObject(env, key.dialogueId, (object) => object.undrained(range));
-  const drained = await readDrainedPage(env, key, { ...range, removedTurns });
-  const newest = drained.at(-1)?.position ?? range.after;
-  const merged = [...drained, ...records.filter(({ position }) => position > newest)];
-  const page = toPage(merged, query, ({ position }) => position);
+  const { records, removedTurns } = await withDialogueObject(env, key.dialogueId, (object) =>
+    object.undrained({ ...range, characters: PAGE_BYTES }),
+  );
+  const drained = await readDrainedPage(env, key, { ...range, bytes: PAGE_BYTES, removedTurns });
+  const newest = drained.records.at(-1)?.position ?? range.after;
+  const undrained = drained.isFull ? [] : records.filter(({ position }) => position > newest);
+  const merged = [...drained.records, ...undrained];
+  // A read that stopped for its size may have left records out. Its last one then opens the next page.
+  const isFull = drained.isFull || JSON.stringify(records).length > PAGE_BYTES;
+  const limit = isFull ? Math.min(query.limit, Math.max(1, merged.length - 1)) : query.limit;
+  const page = toPage(merged, { limit }, ({ position }) => position);
   return { ...page, items: page.items.map(toApiRecord) };
 }
 
@@ -59,32 +81,44 @@ export async function readAllEndings(env: Env, dialogueId: string): Promise<Turn
  * run only 1,000 D1 statements.
  */
 export async function* iterateDialoguesWithRecords(env: Env, userId: string): AsyncGenerator<DialogueWithRecords> {
-  const sizes = await measureDialogues(env, userId);
+  const [sizes, recent] = await Promise.all([
+    measureDialogues(env, userId),
+    listDialogues(env, userId, { limit: RECENT_DIALOGUES }),
+  ]);
+  const recentIds = new Set(recent.items.map(({ id }) => id));
   let group: Dialogue[] = [];
-  let remainingBytes = GROUP_BYTES;
+  let remainingBytes = PAGE_BYTES;
   for await (const dialogue of iterateDialogues(env, userId)) {
     const size = sizes.get(dialogue.id) ?? 0;
     if (size > remainingBytes || group.length === LIMITS.pageItems) {
-      yield* await readGroup(env, userId, group);
-      [group, remainingBytes] = [[], GROUP_BYTES];
+      yield* await readGroup(env, userId, group, recentIds);
+      [group, remainingBytes] = [[], PAGE_BYTES];
     }
     group.push(dialogue);
     remainingBytes -= size;
   }
-  yield* await readGroup(env, userId, group);
+  yield* await readGroup(env, userId, group, recentIds);
 }
 
 /**
  * Reads the records of a group of dialogues. One query serves all that are fully drained. The others are paged, and so
- * is a dialogue that is alone in its group, since it may be of any size.
+ * is a dialogue that is alone in its group, since it may be of any size. An idle dialogue that is not among the recent ones
+ * counts as drained, so that its object is not woken.
  */
-async function readGroup(env: Env, userId: string, group: Dialogue[]): Promise<DialogueWithRecords[]> {
-  const candidates = group.length > 1 ? group.map(({ id }) => id) : [];
-  const drained = await Promise.all(candidates.map((id) => hasDrained(env, id)));
+async function readGroup(
+  env: Env,
+  userId: string,
+  group: Dialogue[],
+  recentIds: Set<string>,
+): Promise<DialogueWithRecords[]> {
+  const candidates = group.length > 1 ? group : [];
+  const drained = await Promise.all(
+    candidates.map(async ({ id, status }) => (status === "idle" && !recentIds.has(id)) || hasDrained(env, id)),
+  );
   const recordsById = await readDrainedRecords(
     env,
     userId,
-    candidates.filter((_id, at) => drained[at]),
+    candidates.filter((_dialogue, at) => drained[at]).map(({ id }) => id),
   );
   return group.map((dialogue) => ({
     dialogue,

@@ -10,7 +10,7 @@ import { createDialogue, editDialogue, findDialogue, listDialogues } from "../da
 import { withDialogueObject } from "../object/dialogue-object.ts";
 import { deleteDialogues } from "./deletion.ts";
 import { dialogueAsJson, dialogueAsMarkdown, fileNameOf } from "./export.ts";
-import { readRecordPage, withLiveStatus } from "./live-reads.ts";
+import { readRecordPage, withLiveStatus, withLiveStatuses } from "./live-reads.ts";
 
 export const dialogueRoutes = createApi(API_ROUTES);
 
@@ -24,8 +24,7 @@ defineRoute(dialogueRoutes, "POST /dialogues", async ({ env, principal, body }) 
 defineRoute(dialogueRoutes, "GET /dialogues", async ({ env, principal, query }) => {
   const page = await listDialogues(env, principal.user.id, query);
   if (query.live === "false") return page;
-  const items = page.items.map(async (item) => (item.status === "idle" ? item : withLiveStatus(env, item)));
-  return { ...page, items: await Promise.all(items) };
+  return { ...page, items: await withLiveStatuses(env, page.items) };
 });
 
 defineRoute(dialogueRoutes, "GET /dialogues/{id}", async (input) =>

@@ -5,7 +5,7 @@ import type { DialogueRecord } from "../../contract/records.ts";
 import { toSharedRecord, toSharedResult } from "../../contract/shared-content.ts";
 import type { NewShare, Share } from "../../contract/shares.ts";
 import { decodeBase64 } from "../../platform/bytes.ts";
-import { streamJsonArray } from "../../platform/download.ts";
+import { type Chunk, streamJsonArray } from "../../platform/download.ts";
 import { apiError } from "../../platform/errors.ts";
 import {
   deleteShareRow,
@@ -60,7 +60,7 @@ export async function openShare(env: Env, reader: Principal, id: string): Promis
 }
 
 /** Yields the JSON text of a `Snapshot` in chunks. */
-export async function* snapshotAsJson(env: Env, share: StoredShare): AsyncGenerator<string> {
+export async function* snapshotAsJson(env: Env, share: StoredShare): AsyncGenerator<Chunk> {
   yield `{"title":${JSON.stringify(share.title)},"createdAt":${JSON.stringify(share.createdAt)},"records":`;
   yield* streamJsonArray(iterateShareRecords(env, share), (record) => [JSON.stringify(withShareUrls(share, record))]);
   yield "}";

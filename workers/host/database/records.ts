@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, exists, gt, gte, inArray, notInArray, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, exists, gt, gte, inArray, lte, notInArray, type SQL, sql } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
 import type { Content, DialogueRecord } from "../../contract/records.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
@@ -44,14 +44,28 @@ function selectRecords(env: Env, where: SQL | undefined) {
   return database(env).select(storedColumns).from(records).where(where).orderBy(asc(position));
 }
 
-/** Reads up to `limit` of D1's records after a position, without those of turns that are about to be removed. */
-export function readDrainedPage(
+/**
+ * Reads D1's records after a position, without those of turns that are about to be removed. It stops at `limit` records,
+ * or with the one that takes their size past `bytes`, and then says that it `isFull`.
+ */
+export async function readDrainedPage(
   env: Env,
   key: DialogueKey,
-  { after, limit, removedTurns }: { after: number; limit: number; removedTurns: string[] },
-): Promise<StoredRecord[]> {
+  { after, limit, bytes, removedTurns }: { after: number; limit: number; bytes: number; removedTurns: string[] },
+): Promise<{ records: StoredRecord[]; isFull: boolean }> {
   const where = and(belongsToDialogue(env, key), gt(position, after), notInArray(turnId, sqlList(removedTurns)));
-  return retryQuery(() => selectRecords(env, where).limit(limit));
+  const size = sql<number>`octet_length(${content})`;
+  const sizes = sql`select ${position}, ${size} as size from ${records} where ${where} order by 1 limit ${limit}`;
+  const starts = sql`select position, sum(size) over (order by position) - size as start from (${sizes})`;
+  const last = sql`(select max(position) from (${starts}) where start <= ${bytes})`;
+  const rows = await retryQuery(() =>
+    database(env)
+      .select({ record: storedColumns, size })
+      .from(records)
+      .where(and(where, lte(position, last)))
+      .orderBy(position),
+  );
+  return { records: rows.map((row) => row.record), isFull: rows.reduce((sum, row) => sum + row.size, 0) > bytes };
 }
 
 /** Returns the bytes of records in D1 for each of a user's dialogues. `octet_length` does not load what it measures. */

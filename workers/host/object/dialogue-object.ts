@@ -179,8 +179,8 @@ export class DialogueObject extends DurableObject<Env> {
     return this.#runner.journal?.status ?? "idle";
   }
 
-  undrained(range: { after: number; limit: number }): UndrainedChanges {
-    return packNumbers(readOutbox(this.#store, { ...range, characters: Number.POSITIVE_INFINITY }));
+  undrained(range: { after: number; limit: number; characters?: number }): UndrainedChanges {
+    return packNumbers(readOutbox(this.#store, { characters: Number.POSITIVE_INFINITY, ...range }));
   }
 
   endings(query: PageQuery): Promise<RpcResult<Page<TurnEnding>>> {
