@@ -130,6 +130,12 @@ export function CallCard(props: CallCardProps): ReactNode {
               <RepairList repairs={call.repairs} />
             </Labelled>
           )}
+          {/* A share holds the arguments from before an edit too, so its preview must show them. */}
+          {!dialogueId && result?.editedArguments && !call.original && (
+            <Labelled label={t.original}>
+              <Json value={call.arguments} />
+            </Labelled>
+          )}
           {!besideForm && Object.keys(values).length > 0 && (
             <Labelled label={t.arguments} badge={result?.editedArguments && <Badge tone="accent">{t.edited}</Badge>}>
               <Json value={values} />
