@@ -17,24 +17,24 @@ export interface MadangEndpoint {
 /** The options of every command that talks to a Madang. */
 export const MADANG_OPTIONS = { madang: { type: "string" }, token: { type: "string" } } as const;
 
-/**
- * Reads the address and the token from the options or the environment. The address defaults to `fallbackUrl`, and a
- * missing token is an error.
- */
-export function resolveEndpoint(
-  options: { madang?: string; token?: string },
-  fallbackUrl = "http://127.0.0.1:8787",
-): MadangEndpoint {
+/** Reads the origin of a Madang from the options or the environment. */
+export function resolveAddress(options: { madang?: string }, fallbackUrl = "http://127.0.0.1:8787"): string {
   const address = options.madang ?? (process.env.MADANG_URL || fallbackUrl);
   const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new CliError(`The address of your Madang must begin with https:// or http://, and "${address}" does not.`);
   }
+  return url.origin;
+}
+
+/** Reads the address and the token from the options or the environment. A missing token is an error. */
+export function resolveEndpoint(options: { madang?: string; token?: string }, fallbackUrl?: string): MadangEndpoint {
+  const url = resolveAddress(options, fallbackUrl);
   const token = (options.token ?? process.env.MADANG_TOKEN)?.trim();
   if (!token || !/^[\x21-\x7e]+$/.test(token)) {
-    throw new CliError(`Make an API token at ${url.origin}/settings, and give it as --token or MADANG_TOKEN.`);
+    throw new CliError(`Make an API token at ${url}/settings, and give it as --token or MADANG_TOKEN.`);
   }
-  return { url: url.origin, token };
+  return { url, token };
 }
 
 /** An error that Madang's API answered with, as opposed to a failure to reach it. */

@@ -16,6 +16,8 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["check", async () => (await import("./check/command.ts")).checkCommand],
   ["test", async () => (await import("./test/command.ts")).testCommand],
   ["link", async () => (await import("./link/command.ts")).linkCommand],
+  ["backup", async () => (await import("./backup/commands.ts")).backupCommand],
+  ["restore", async () => (await import("./backup/commands.ts")).restoreCommand],
   ["deploy", async () => (await import("./deploy/command.ts")).deployCommand],
 ]);
 
@@ -41,6 +43,12 @@ const USAGE = `Usage: madang <command>
 
   deploy [--url PUBLIC_URL] [--settings FILE] [--dry-run]
       Put Madang on your Cloudflare account, or upgrade it there.
+
+  backup [--madang URL] <file>
+      Save all that a running Madang keeps in one encrypted file. It needs MADANG_SECRET, and no token.
+
+  restore [--madang URL] <file>
+      Load such a file into a Madang that has the same MADANG_SECRET and no users.
 
 Commands that talk to a Madang take:
   --madang URL     its address, or MADANG_URL

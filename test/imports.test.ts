@@ -18,7 +18,7 @@ const ROWS = [
   ["bindings"],
   ["host"],
   ["gateway", "evals", "activity"],
-  ["flows"],
+  ["flows", "backup"],
   ["index.ts", "env.d.ts", "vite.config.ts"],
 ];
 

@@ -13,6 +13,8 @@ import { type ApiEnv, createApi } from "./api/define-route.ts";
 import { addMetaRoutes } from "./api/meta-routes.ts";
 import { servePages } from "./api/pages.ts";
 import { expireEntries } from "./audit/expiry.ts";
+import { backupRoutes } from "./backup/routes.ts";
+import { endAbandonedBackups } from "./backup/upkeep.ts";
 import { eraseOrphanedCredentials } from "./bindings/credentials/erasure.ts";
 import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
@@ -31,6 +33,7 @@ import { dialogueRoutes } from "./host/api/routes.ts";
 import { shareRoutes } from "./host/api/share-routes.ts";
 import { turnRoutes } from "./host/api/turn-routes.ts";
 import { apiError, logFailure, toErrorResponse } from "./platform/errors.ts";
+import { isRestoring } from "./platform/storage/restore-lock.ts";
 import { catalogRoutes } from "./registry/catalog/routes.ts";
 import { syncSources } from "./registry/catalog/sync.ts";
 import { directoryRoutes } from "./registry/directory/routes.ts";
@@ -70,6 +73,7 @@ api.route("/", toolboxAccessRoutes);
 api.route("/", authorizeRoutes);
 api.route("/", activityRoutes);
 api.route("/", webhookRoutes);
+api.route("/", backupRoutes);
 addMetaRoutes(api);
 
 const app = new Hono<ApiEnv>();
@@ -106,10 +110,13 @@ const RETENTION_AND_CATALOG_CRON = "7,22,37,52 * * * *";
 export default {
   fetch: app.fetch,
   async scheduled({ cron }, env) {
+    // The jobs would take the data that has yet to be restored for deleted.
+    if (await isRestoring(env)) return;
     if (cron === RETENTION_AND_CATALOG_CRON) {
       await expireDialogues(env).catch((error: unknown) => logFailure("Old dialogues could not be listed", error));
       return syncSources(env);
     }
+    await endAbandonedBackups(env);
     await eraseOrphanedCredentials(env);
     await eraseExpiredApprovals(env);
     await startWebhooks(env);

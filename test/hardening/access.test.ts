@@ -93,6 +93,9 @@ const RULES = [
   ["GET /health", anyone],
   ["GET /openapi.json", anyone],
   ["GET /instance", anyone],
+  ["POST /backup/challenges", [201, 201, 201, 201]],
+  // Only MADANG_SECRET opens a step. No role does.
+  ["POST /backup/steps", [403, 403, 403, 403]],
   ["GET /me", signedIn()],
   ["GET /me/export", signedIn()],
   ["POST /setup", signedIn(403), { token: "a guess" }],
@@ -296,7 +299,11 @@ const RULES = [
 const KEY = { "x-key": "the key of the owner" };
 
 /** The query of each route that cannot do without one. */
-const QUERIES = { "/apps/{slug}": "?uri=ui://view", "/teams/{team}/candidate": "?email=other@example.com" };
+const QUERIES = {
+  "/backup/steps": "?challenge=guessed&number=1&name=describe",
+  "/apps/{slug}": "?uri=ui://view",
+  "/teams/{team}/candidate": "?email=other@example.com",
+};
 
 const mcp = await startMcpServer({
   tools: STANDARD_TOOLS.map((tool) => ({ ...tool, _meta: { ui: { resourceUri: "ui://view" } } })),

@@ -1,8 +1,10 @@
 import { afterAll, expect, test } from "vitest";
+import { openSession } from "../../cli/backup/session.ts";
 import { AUDIT_ACTIONS } from "../../workers/contract/audit-actions.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
 import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
+import { SECRET } from "../support/backup.ts";
 import { anonymousCaller, signUp, signUpAdmin } from "../support/caller.ts";
 import { allPages, expectSuccess } from "../support/market.ts";
 import { startProduct } from "../support/product.ts";
@@ -14,7 +16,7 @@ const mcp = await startMcpServer({
   key: { "x-key": "right" },
   apps: { "ui://view": { text: "<p>A view</p>" } },
 });
-const product = await startProduct();
+const product = await startProduct({ MADANG_SECRET: SECRET });
 afterAll(() => Promise.all([product.stop(), mcp.close()]));
 
 const [admin, owner] = await Promise.all([signUpAdmin(product), signUp(product)]);
@@ -28,17 +30,33 @@ const readEntries = () => allPages(admin, "/audit?limit=100");
 
 test("every route that writes has an action or an exemption, and not both", () => {
   const writing = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter((route) => !route.startsWith("GET "));
-  const listed = ["POST /setup", ...new Set(AUDITED.map(([route]) => route)), ...Object.keys(EXEMPT)];
+  const listed = [
+    "POST /setup",
+    "POST /backup/steps",
+    ...new Set(AUDITED.map(([route]) => route)),
+    ...Object.keys(EXEMPT),
+  ];
   expect(listed.sort()).toEqual(writing.sort());
 });
 
 test("every action is written by some row", () => {
-  expect([...new Set(AUDITED.flatMap(([, actions]) => actions))].sort()).toEqual(AUDIT_ACTIONS.toSorted());
+  // Only the command can take a backup's steps. The end of a restore is checked in test/cli/backup.test.ts.
+  const ofBackups = ["backup.started", "backup.restored"];
+  expect([...new Set(AUDITED.flatMap(([, actions]) => actions)), ...ofBackups].sort()).toEqual(
+    AUDIT_ACTIONS.toSorted(),
+  );
 });
 
 test("POST /setup, which made the admin, wrote user.role_changed", async () => {
   const { items } = await expectSuccess(admin.get("/audit?action=user.role_changed"));
   expect(items).toMatchObject([{ actor: { id: admin.id }, subject: { email: admin.email }, detail: "admin" }]);
+});
+
+test("POST /backup/steps writes backup.started, once for each backup", async () => {
+  const { step } = await openSession(product.url, SECRET);
+  for (const name of ["beginBackup", "beginBackup"]) await step(name, {});
+  expect((await admin.get("/audit?action=backup.started")).body.items).toMatchObject([{ actor: null, via: "system" }]);
+  // The backup is left running, so the rows below also show that its triggers disturb no write.
 });
 
 test.for(AUDITED)("%s writes %j", async ([route, actions, { as = "owner", body, before, keep } = {}]) => {

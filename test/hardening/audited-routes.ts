@@ -18,6 +18,7 @@ export const EXEMPT = {
   "POST /sources/{id}/sync":
     "It does now what the schedule does anyway, and changes only the copy of another registry.",
   "POST /webhooks/{id}/test": "It sends one message, which the webhook's deliveries list.",
+  "POST /backup/challenges": "A challenge opens nothing. The steps that follow it are recorded.",
   "POST /inspections": READS,
   "POST /imports/parse": READS,
   "POST /model-keys/{provider}/test": READS,

@@ -1,4 +1,5 @@
 // `npm run record-release -- <commit>` installs and runs that commit, and records it as the next release.
+
 import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { relative } from "node:path";
@@ -7,6 +8,7 @@ import { describeCommands } from "./contract/commands.ts";
 import { describeMessages } from "./contract/messages.ts";
 import { describeSettings } from "./contract/settings.ts";
 import { folderOf, readRecorded, recordedReleases, writeRecorded } from "./recordings.ts";
+import { BACKUP_FILE } from "./stored/backup.ts";
 import { recordData } from "./stored/record.ts";
 
 const git = (...args: string[]) => execFileSync("git", args, { cwd: ROOT, maxBuffer: 2 ** 30 });
@@ -32,10 +34,11 @@ async function install(commit: string, checkout: string) {
 
 /** The files of the release's folder, by name. */
 async function record(commit: string, checkout: string) {
-  const { archive, answers, openapi, ...facts } = await recordData(checkout);
+  const { archive, backup, answers, openapi, ...facts } = await recordData(checkout);
   return {
     "release.json": { commit, ...facts },
     "data.json.gz": archive,
+    ...(backup && { [BACKUP_FILE]: backup }),
     "answers.json.gz": answers,
     "openapi.json": openapi,
     "messages.json": await describeMessages(checkout),

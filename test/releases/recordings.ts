@@ -21,6 +21,7 @@ export function readRecorded(release: number, name: string) {
 }
 
 export function writeRecorded(release: number, name: string, value: unknown) {
+  if (value instanceof Uint8Array) return writeFileSync(join(folderOf(release), name), value);
   const text = `${JSON.stringify(value, null, 1)}\n`;
   writeFileSync(join(folderOf(release), name), name.endsWith(".gz") ? gzipSync(text, { level: 9 }) : text);
 }

@@ -62,7 +62,8 @@ export async function askForConsent(product: Target, verifier = "v".repeat(43), 
     async approve(user: Caller) {
       const { url } = await expectSuccess(user.post(`/gateway/requests/${id}/decision`, { decision: "approve" }));
       const code = String(new URL(url).searchParams.get("code"));
-      return { code, ...(await requestTokens({ grant_type: "authorization_code", code, code_verifier: verifier })) };
+      const tokens = await requestTokens({ grant_type: "authorization_code", code, code_verifier: verifier });
+      return { code, client_id: identity.client_id, ...tokens };
     },
     refresh: (refresh_token: string, fields = {}) =>
       requestTokens({ grant_type: "refresh_token", refresh_token, ...fields }),

@@ -53,6 +53,8 @@ const ACTION_NAMES: Record<AuditAction, string> = {
   "invitation.created": localize("Invitation made", "초대 생성"),
   "invitation.withdrawn": localize("Invitation withdrawn", "초대 철회"),
   "source.added": localize("Catalog source added", "카탈로그 소스 추가"),
+  "backup.started": localize("Backup started", "백업 시작"),
+  "backup.restored": localize("Backup restored", "백업 복원"),
   "source.removed": localize("Catalog source removed", "카탈로그 소스 제거"),
   "webhook.created": localize("Webhook added", "웹훅 추가"),
   "webhook.deleted": localize("Webhook deleted", "웹훅 삭제"),

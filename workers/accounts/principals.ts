@@ -2,6 +2,7 @@ import { and, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
 import { database, retryQuery } from "../platform/storage/database.ts";
+import { IS_RESTORING } from "../platform/storage/restore-lock.ts";
 import { teamMembers, teamTokens, users } from "./tables.ts";
 
 // This file tells workers/access what it needs to know of people: their role, their teams, and whether they are active.
@@ -17,8 +18,8 @@ export const principalColumns = {
   teams: sql`(${teamRoles})`.mapWith((json: string): UserPrincipal["teams"] => JSON.parse(json)).as("team_roles"),
 };
 
-/** The condition that the query's `users` row has not been deactivated. */
-export const isActive = sql`${users.active}`;
+/** The condition that the query's `users` row has not been deactivated. Until a restore ends, nobody is active. */
+export const isActive = sql`(${users.active} and not ${IS_RESTORING})`;
 
 /** The table and the condition by which another part's query joins an active user, to select `principalColumns`. */
 export function activeUserWithId(userId: SQLWrapper) {

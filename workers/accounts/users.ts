@@ -109,6 +109,13 @@ function activeAdminExists(exceptUserId?: string): SQL {
   );
 }
 
+/** The condition that the deployment has any user. */
+export const HAS_USERS = sql`exists (select 1 from ${users})`;
+
+export async function hasUsers(env: Env): Promise<boolean> {
+  return (await database(env).$count(users)) > 0;
+}
+
 /** Whether the deployment has no admin yet. */
 export async function needsSetup(env: Env): Promise<boolean> {
   return (await database(env).$count(users, eq(users.role, "admin"))) === 0;

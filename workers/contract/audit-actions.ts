@@ -68,6 +68,8 @@ export const AUDIT_ACTIONS = [
   "source.removed",
   "webhook.created",
   "webhook.deleted",
+  "backup.started",
+  "backup.restored",
 ] as const;
 
 export type AuditAction = (typeof AUDIT_ACTIONS)[number];

@@ -1,5 +1,7 @@
+import type { StoreEntry } from "../contract/backup/steps.ts";
 import type { CaseResult, ReportedCase, TestReport, TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
+import { parseJson } from "../contract/json.ts";
 import { type JsonStore, sortableKey } from "../platform/storage/json-store.ts";
 import type { PlannedCase, RunPlan } from "./plan.ts";
 import { addTrial, emptyResult, findConfusions } from "./scoring.ts";
@@ -137,4 +139,22 @@ export function endRun(store: JsonStore, ending: "done" | "stopped" | TurnError)
   const [status, error] = typeof ending === "string" ? [ending, null] : ["failed", ending];
   store.put(runKey(run.number), { ...run, status, error, endedAt: new Date().toISOString() });
   store.delete("work");
+}
+
+/** Lists the runs after the key `after`, each with its cases as one entry. One that is running is listed as stopped. */
+export function* backUpRuns(store: JsonStore, after: string | null): Iterable<StoreEntry> {
+  for (const run of listRuns(store).reverse()) {
+    const key = runKey(run.number);
+    if (after !== null && key <= after) continue;
+    const ending = run.status === "running" && { status: "stopped", endedAt: new Date().toISOString() };
+    yield { key, value: JSON.stringify({ run: { ...run, ...ending }, cases: readRunCases(store, run.number) }) };
+  }
+}
+
+export function restoreRuns(store: JsonStore, entries: StoreEntry[]): void {
+  for (const { value } of entries) {
+    const { run, cases }: { run: TestRun; cases: ReportedCase[] } = parseJson(String(value));
+    store.put(runKey(run.number), run);
+    for (const [index, testCase] of cases.entries()) store.put(casesPrefix(run.number) + sortableKey(index), testCase);
+  }
 }

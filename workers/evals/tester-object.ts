@@ -1,13 +1,15 @@
 import { DurableObject } from "cloudflare:workers";
+import type { StoreEntry, StorePage } from "../contract/backup/steps.ts";
 import type { TestReport, TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
+import { takePage } from "../platform/storage/backed-up-store.ts";
 import { openJsonStore } from "../platform/storage/json-store.ts";
 import { packNumbers, type RpcResult, toRpcResult, unpackNumbers } from "../platform/storage/rpc.ts";
 import { isServerDeleted } from "../registry/listings/listings.ts";
 import type { RunPlan } from "./plan.ts";
-import { createRun, endRun, listRuns, readActiveRun, readReport } from "./run-store.ts";
+import { backUpRuns, createRun, endRun, listRuns, readActiveRun, readReport, restoreRuns } from "./run-store.ts";
 import { runSlice } from "./slice.ts";
 
 /**
@@ -60,6 +62,14 @@ export class TesterObject extends DurableObject<Env> {
       endRun(this.#store, "stopped");
     }
     return this.report(id);
+  }
+
+  backUp(cursor: string | null): StorePage {
+    return takePage(backUpRuns(this.#store, cursor));
+  }
+
+  restore(entries: StoreEntry[]): void {
+    restoreRuns(this.#store, entries);
   }
 
   async empty(): Promise<void> {

@@ -4,7 +4,10 @@ import { type ApiError, apiError } from "./errors.ts";
 import { nestsTooDeep, parseWellFormedJson } from "./json.ts";
 
 /** Reads a request's whole body. The limit is enforced while reading, whatever Content-Length says. */
-export async function readRequestBody(request: Request, limit: number = LIMITS.bodyBytes): Promise<Uint8Array> {
+export async function readRequestBody(
+  request: Request,
+  limit: number = LIMITS.bodyBytes,
+): Promise<Uint8Array<ArrayBuffer>> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of request.body ?? []) {

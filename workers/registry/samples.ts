@@ -4,6 +4,7 @@ import type { ApiEnv } from "../api/define-route.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../platform/storage/database.ts";
+import { isRestoring } from "../platform/storage/restore-lock.ts";
 import { SAMPLES, type Sample } from "../samples/listings.ts";
 import { retryOnConflict } from "./conflicts.ts";
 import { recordHealthStatements } from "./health/health.ts";
@@ -37,6 +38,8 @@ export async function updateSamples(env: Env): Promise<void> {
   const wanted = settingsOf(env).SAMPLES ? SAMPLES : [];
   const stamp = JSON.stringify([env.VERSION.id, wanted.length]);
   if (await retryQuery(() => db.select().from(sampleStamp).where(eq(sampleStamp.stamp, stamp)).get())) return;
+  // A restore brings its own samples, and calls this function when it ends.
+  if (await isRestoring(env)) return;
 
   // The first release may have added servers after the migration. It knew a sample by its having no owner.
   await db

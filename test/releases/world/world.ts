@@ -78,6 +78,8 @@ export async function startWorld(checkout: string, dataDir: string, providerStat
     servers,
     model,
     stop,
+    /** Starts another command of the same checkout. */
+    madang,
     log: product.log,
     async runScheduled() {
       const done = product.waitFor(/Ran the scheduled jobs/, product.log().length);

@@ -18,6 +18,7 @@ const ERROR_HINTS = new Map([
 /** The reason of each refusal that a provider's callback returns with. */
 const REFUSAL_REASONS = new Map<string, Reason>([
   ["SIGNUP_CLOSED", "sign_up_closed"],
+  ["RESTORE_UNFINISHED", "restore_unfinished"],
   ["INVITATION_REQUIRED", "invitation_required"],
   ["INVITATION_INVALID", "invitation_invalid"],
   ["DOMAIN_NOT_ALLOWED", "domain_not_allowed"],

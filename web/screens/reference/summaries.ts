@@ -15,6 +15,8 @@ export const KOREAN_SUMMARIES: Record<string, string> = {
   "POST /tokens": "API 토큰 만들기(한 번만 표시)",
   "GET /tokens": "내 API 토큰 목록 조회",
   "DELETE /tokens/{id}": "API 토큰 폐기",
+  "POST /backup/challenges": "madang backup과 madang restore에 쓸 챌린지 받기",
+  "POST /backup/steps": "MADANG_SECRET과 챌린지로 암호화한 백업 또는 복원 단계 실행",
   "GET /me/export": "내 계정 내보내기",
   "DELETE /me": "내 계정과 그 서버, 인증 정보, 대화 삭제",
   "POST /teams": "팀 만들기",

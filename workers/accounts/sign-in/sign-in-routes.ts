@@ -6,6 +6,7 @@ import { explain, type PlainReason } from "../../contract/reasons/explain.ts";
 import { SIGN_IN_ROUTES } from "../../contract/routes/sign-in.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { isRestoring } from "../../platform/storage/restore-lock.ts";
 import { findSessionPrincipal } from "../identify.ts";
 import { dropUnfinishedSignUp } from "../users.ts";
 import { ADMISSION_ERRORS, mayUsePassword } from "./admission.ts";
@@ -14,7 +15,8 @@ import { configuredProviders } from "./sign-in-providers.ts";
 export const signInRoutes = createApi(SIGN_IN_ROUTES);
 
 defineRoute(signInRoutes, "POST /sign-up/email", async ({ c, body }) => {
-  await dropUnfinishedSignUp(c.env, body.email);
+  // A user whose login has yet to be restored would look like an unfinished sign-up.
+  if (!(await isRestoring(c.env))) await dropUnfinishedSignUp(c.env, body.email);
   return forwardToBetterAuth(c, body);
 });
 

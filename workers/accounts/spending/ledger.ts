@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import type { StoreEntry, StorePage } from "../../contract/backup/steps.ts";
 import type { DailyUsage, TokenTotals, UsageReport } from "../../contract/models.ts";
 import type { Usage } from "../../contract/records.ts";
 import { settingsOf } from "../../platform/settings.ts";
@@ -36,6 +37,8 @@ const SCHEMA = `
     primary key (day, userId, model, ownKey)
   ) without rowid;
   create table if not exists reservations (id text primary key, userId text, tokens integer, lapsesAt integer) without rowid`;
+
+const BACKUP_PAGE_ROWS = 5000;
 
 const SUMS = `sum(calls) as calls, sum(inputTokens) as inputTokens, sum(outputTokens) as outputTokens,
   sum(estimatedTokens) as estimatedTokens`;
@@ -118,6 +121,30 @@ export class LedgerObject extends DurableObject<Env> {
   forget(userId: string): void {
     this.#sql.exec("delete from spending where userId = ? and ownKey", userId);
     this.#sql.exec("update spending set userId = ? where userId = ?", crypto.randomUUID(), userId);
+  }
+
+  /** Reads a page of spending. An entry's key and value are JSON arrays: a row's primary key, and its counts. */
+  backUp(cursor: string | null): StorePage {
+    const rows = this.#sql.exec<{ key: string; value: string }>(
+      `select json_array(day, userId, model, ownKey) as key,
+          json_array(calls, inputTokens, outputTokens, estimatedTokens) as value
+        from spending where (day, userId, model, ownKey) > (?, ?, ?, ?)
+        order by day, userId, model, ownKey limit ${BACKUP_PAGE_ROWS}`,
+      ...(cursor === null ? ["", "", "", 0] : JSON.parse(cursor)),
+    );
+    const entries = rows.toArray();
+    return { entries, next: entries[BACKUP_PAGE_ROWS - 1]?.key ?? null };
+  }
+
+  restore(entries: StoreEntry[]): void {
+    for (const { key, value } of entries) {
+      const values = [key, value].flatMap((json) => JSON.parse(String(json)));
+      this.#sql.exec("insert or replace into spending values (?, ?, ?, ?, ?, ?, ?, ?)", ...values);
+    }
+  }
+
+  empty(): void {
+    this.#sql.exec("delete from spending");
   }
 
   #usedToday(userId: string | null): number {

@@ -1,4 +1,4 @@
-import { and, desc, eq, lte, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, desc, eq, lte, not, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { BearerPrincipal, TeamTokenPrincipal, UserPrincipal } from "../../access/principal.ts";
 import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import { LIMITS } from "../../contract/limits.ts";
@@ -7,6 +7,7 @@ import { sha256 } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
+import { IS_RESTORING } from "../../platform/storage/restore-lock.ts";
 import { apiTokens, teams, teamTokens } from "../tables.ts";
 import { acceptToken, findTokenPrincipal, generateToken, toApiToken } from "../tokens.ts";
 import { commitForUser, userRefOf } from "../users.ts";
@@ -20,7 +21,7 @@ const selectByHash = queryTemplate((env) =>
   database(env)
     .select()
     .from(teamTokens)
-    .where(eq(teamTokens.hash, placeholder("hash"))),
+    .where(and(eq(teamTokens.hash, placeholder("hash")), not(IS_RESTORING))),
 );
 
 /** Finds the team or the user whose token this is. */

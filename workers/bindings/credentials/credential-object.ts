@@ -90,6 +90,17 @@ export class CredentialObject extends DurableObject<Env> {
     await Promise.all([erased, entry && this.#revoke(id, entry)]);
   }
 
+  backUp(): StoredCredential | null {
+    return this.#store.current();
+  }
+
+  /** Replaces the credential with one from a backup. It revokes nothing, because the original may still be in use. */
+  async restore(id: StoredCredentialId, entry: StoredCredential | null): Promise<void> {
+    // Replacing a generation with itself would retire its KV key.
+    if (entry && entry.generation === this.#store.current()?.generation) return this.#store.retry();
+    await this.#store.replace(id, entry);
+  }
+
   override alarm(): Promise<void> {
     return this.#store.retry();
   }

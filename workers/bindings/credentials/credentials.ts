@@ -39,7 +39,7 @@ export function credentialEntry(
 }
 
 /** Calls a credential's `CredentialObject`, and retries if the object restarts. All of its methods are safe to repeat. */
-function callCredentialObject<Answer>(
+export function callCredentialObject<Answer>(
   env: Env,
   { holderId, serverId }: CredentialId,
   call: (stub: DurableObjectStub<CredentialObject>) => Promise<Answer>,

@@ -4,6 +4,7 @@ import { ACCOUNT_REASONS } from "./accounts.ts";
 import { APP_REQUEST_REASONS } from "./app-requests.ts";
 import { APPROVAL_REASONS } from "./approvals.ts";
 import { ATTACHMENT_REASONS } from "./attachments.ts";
+import { BACKUP_REASONS } from "./backup.ts";
 import { CALL_REASONS } from "./calls.ts";
 import { CATALOG_REASONS } from "./catalog.ts";
 import { CONNECTION_REASONS } from "./connections.ts";
@@ -60,6 +61,7 @@ export const REASONS = {
   ...IMPORT_REASONS,
   ...CATALOG_REASONS,
   ...FINDING_REASONS,
+  ...BACKUP_REASONS,
 } satisfies Record<string, ReasonText>;
 
 type Texts = typeof REASONS;

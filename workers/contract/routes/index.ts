@@ -4,6 +4,7 @@ import { StorageUse } from "../storage.ts";
 import { ACCOUNT_ROUTES } from "./accounts.ts";
 import { ACTIVITY_ROUTES } from "./activity.ts";
 import { APPROVAL_ROUTES } from "./approvals.ts";
+import { BACKUP_ROUTES } from "./backup.ts";
 import { CATALOG_ROUTES } from "./catalog.ts";
 import type { RouteTable } from "./declaration.ts";
 import { DIALOGUE_ROUTES } from "./dialogues.ts";
@@ -31,6 +32,7 @@ export const API_ROUTES = {
   ...SHARE_ROUTES,
   ...TOOL_TEST_ROUTES,
   ...ACTIVITY_ROUTES,
+  ...BACKUP_ROUTES,
   "GET /health": {
     summary: "Check that the stores answer",
     access: "public",

@@ -7,6 +7,7 @@ import type { NewShare, Share } from "../../contract/shares.ts";
 import { decodeBase64 } from "../../platform/bytes.ts";
 import { type Chunk, streamJsonArray } from "../../platform/download.ts";
 import { apiError } from "../../platform/errors.ts";
+import { markObjectChanged } from "../database/dialogues.ts";
 import {
   deleteShareRow,
   findShare,
@@ -45,6 +46,7 @@ async function copyFilesOfLastTurn(env: Env, share: StoredShare): Promise<void> 
     const fileIds = filesNamedIn(content).map(({ url }) => fileIdOf(url));
     if (fileIds.length === 0) continue;
     await withDialogueObject(env, share.dialogueId, (object) => object.copyFilesForShare(share.id, fileIds));
+    await markObjectChanged(env, share.dialogueId);
   }
 }
 

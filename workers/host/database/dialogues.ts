@@ -240,6 +240,18 @@ export function touchDialogueStatement(
     .returning({ id });
 }
 
+/** Rewrites a dialogue's row as it is. A running backup reads an object again only if its row has been written. */
+export async function markObjectChanged(env: Env, dialogueId: string): Promise<void> {
+  await retryQuery(() =>
+    database(env).update(dialogues).set({ status: sql`status` }).where(eq(dialogues.id, dialogueId)),
+  );
+}
+
+/** Sets the status without counting that as activity. */
+export function setDialogueStatusStatement(env: Env, key: DialogueKey, status: DialogueStatus): Statement {
+  return database(env).update(dialogues).set({ status }).where(matchesDialogue(key));
+}
+
 /**
  * Lists one page of a user's dialogue ids, in no order. There is no cursor, since the caller deletes each page before
  * it asks for the next.

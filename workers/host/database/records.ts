@@ -154,3 +154,9 @@ export function deleteRecordsStatement(env: Env, dialogueIds: string[]): Stateme
     .delete(records)
     .where(inArray(dialogueId, sqlList(dialogueIds)));
 }
+
+export function deleteRecordsAfterStatement(env: Env, key: DialogueKey, after: number): Statement {
+  return database(env)
+    .delete(records)
+    .where(and(eq(dialogueId, key.dialogueId), gt(position, after)));
+}

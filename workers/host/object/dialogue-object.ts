@@ -5,6 +5,7 @@ import { AuditOutbox } from "../../audit/outbox.ts";
 import { requireConnection } from "../../bindings/connections.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
 import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
+import type { StoreEntry, StorePage } from "../../contract/backup/steps.ts";
 import type { JsonObject, Page, PageQuery } from "../../contract/common.ts";
 import type {
   Dialogue,
@@ -21,6 +22,7 @@ import type { Sessions } from "../../mcp/session/sessions.ts";
 import { apiError } from "../../platform/errors.ts";
 import { slicePage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import type { ReadPosition } from "../../platform/storage/backed-up-store.ts";
 import { type JsonStore, openJsonStore } from "../../platform/storage/json-store.ts";
 import { runQuery } from "../../platform/storage/queries.ts";
 import {
@@ -45,6 +47,7 @@ import { isOutboxEmpty, readOutbox, recordsOfTurn } from "../store/transcript.ts
 import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
 import { eventResponse } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
+import { backUpDialogue, restoreDialogue } from "./backup.ts";
 import { openMessageSources } from "./message-sources.ts";
 import { markStatusChanged } from "./outbox.ts";
 import { type Preparation, prepareSessions } from "./prepare.ts";
@@ -220,6 +223,15 @@ export class DialogueObject extends DurableObject<Env> {
 
   removeFilesOfShare(shareId: string): void {
     removeFilesOfShare(this.#store, shareId);
+  }
+
+  backUp(position: ReadPosition): StorePage {
+    return backUpDialogue(this.ctx.storage.kv, this.#store, position);
+  }
+
+  async restore(entries: StoreEntry[]): Promise<void> {
+    await restoreDialogue({ env: this.env, kv: this.ctx.storage.kv, store: this.#store, audit: this.#audit }, entries);
+    [this.#store, this.#runner, this.#alarms, this.#apps, this.#openSessions] = this.#createParts();
   }
 
   /** Ends the turn and deletes all that the object holds. Its records reach D1 first, in case D1's delete then fails. */

@@ -45,13 +45,17 @@ export async function drainOutbox(
         return "orphaned";
       }
       markDrained(store, batch);
-      store.put("drained-status", status);
+      markStatusDrained(store, status);
     }
     return "done";
   } catch (error) {
     logFailure("A dialogue's records could not be written to D1 and will be tried again", error);
     return "failed";
   }
+}
+
+export function markStatusDrained(store: JsonStore, status: DialogueStatus): void {
+  store.put("drained-status", status);
 }
 
 export function isDrained(store: JsonStore, { status }: Journal): boolean {

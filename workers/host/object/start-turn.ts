@@ -10,7 +10,7 @@ import { givesMessage } from "../../contract/turns.ts";
 import type { Sessions } from "../../mcp/session/sessions.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
-import { runQueries } from "../../platform/storage/queries.ts";
+import { runQueries, runQuery } from "../../platform/storage/queries.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import {
   checkChoices,
@@ -179,6 +179,11 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
 function restoreHistory(store: JsonStore, records: StoredRecord[]): void {
   const size = records.reduce((sum, { content }) => sum + JSON.stringify(content).length, 0);
   restoreTranscript(store, { records, hasOlder: size >= RESTORED_CHARACTERS });
+}
+
+/** Fills an empty transcript with a read of its own. */
+export async function loadHistory(env: Env, store: JsonStore, key: DialogueKey): Promise<void> {
+  restoreHistory(store, await runQuery(newestRecordsQuery(env, key, RESTORED_CHARACTERS)));
 }
 
 function replacedMessage(store: JsonStore, { replaces }: TurnInput): Content[] {

@@ -137,3 +137,29 @@ export function markDrained(store: JsonStore, batch: UndrainedChanges): void {
     removedTurns: state.removedTurns.filter((turnId) => !batch.removedTurns.includes(turnId)),
   });
 }
+
+/** All of a dialogue's records after the position `after`, and the turns that have yet to be removed from D1. */
+export interface TranscriptTail extends UndrainedChanges {
+  after: number;
+}
+
+/** Reads the records that have not reached D1, and those that were made since a time. */
+export function readTranscriptTail(store: JsonStore, since: number): TranscriptTail {
+  const { drained, removedTurns } = readState(store);
+  const records: StoredRecord[] = [];
+  let after = drained;
+  for (const { value: record } of newestFirst(store)) {
+    const isInTail = record.position > drained || Date.parse(record.createdAt) >= since;
+    after = isInTail ? record.position - 1 : record.position;
+    if (!isInTail) break;
+    records.unshift(record);
+  }
+  return { after, records, removedTurns };
+}
+
+/** Makes a tail the whole transcript, with all of its records in the outbox. */
+export function replaceTranscript(store: JsonStore, { after, records, removedTurns }: TranscriptTail): void {
+  store.clear(PREFIX);
+  for (const record of records) store.put(recordKey(record.position), record);
+  store.put("marks", { drained: after, removedTurns, partial: true } satisfies TranscriptState);
+}

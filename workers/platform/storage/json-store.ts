@@ -70,6 +70,25 @@ export function openJsonStore(kv: SyncKvStorage): JsonStore {
   return store;
 }
 
+/**
+ * Lists the values under these prefixes as they are stored, a long one as its head and its parts. They come in the order
+ * of their stored keys, from the one after `after`. Putting them into other storage as they are makes a copy.
+ */
+export function* listStoredForm(
+  kv: SyncKvStorage,
+  prefixes: string[],
+  after: string | null,
+): Iterable<{ key: string; value: Head }> {
+  for (const prefix of [...prefixes, "part:"].sort()) {
+    const isUnderWay = after?.startsWith(prefix);
+    if (after !== null && after > prefix && !isUnderWay) continue;
+    for (const [key, head] of kv.list<Head>({ prefix, ...(after !== null && isUnderWay && { startAfter: after }) })) {
+      const valueKey = key.replace(/^part:\d+:/, "");
+      if (prefixes.some((wanted) => valueKey.startsWith(wanted))) yield { key, value: head };
+    }
+  }
+}
+
 /** Pads a number for use in a key, so that keys sort in numeric order. */
 export function sortableKey(number: number): string {
   return String(number).padStart(10, "0");
