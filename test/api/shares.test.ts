@@ -92,6 +92,17 @@ test("a share has nothing of an app and no _meta, also in a whole result", async
   expect(hidden.filter((text) => (JSON.stringify(records) + whole).includes(text))).toEqual([]);
 });
 
+test("a share has a prompt's messages, and none of its arguments", async () => {
+  testbed.scriptModel(() => "Hello");
+  const { server, dialogue } = await testbed.openDialogueWithServer({
+    prompts: [{ name: "greet", arguments: [{ name: "who" }, { name: "api_key" }] }],
+  });
+  await dialogue.turn({ prompt: { server: server.slug, name: "greet", arguments: { who: "Mina", api_key: "k-123" } } });
+  const [prompt] = partsOf((await read(await share(dialogue))).records, "prompt");
+  expect(prompt.messages[0].content.text).toContain("Mina");
+  expect(JSON.stringify(prompt)).not.toContain("k-123");
+});
+
 test("a share of a turn that waits for a key holds the call, and nothing of the request", async () => {
   const server = await addServer(testbed.user, { key: { "x-key": "the key" } });
   await expectSuccess(testbed.user.delete(`/toolbox/${server.slug}/credentials`));

@@ -32,6 +32,8 @@ function toSharedPart(part: Content, urlOf: FileUrlMapper): Content | [] {
     case "prompt":
       return {
         ...part,
+        // An argument may be a key, and the screen shows only how the arguments begin. No model gets them.
+        arguments: {},
         messages: part.messages.map(({ role, content }) => ({ role, content: withFileUrls(content, urlOf) })),
       };
     case "tool_call": {
