@@ -68,6 +68,8 @@ describeInBrowser("the screens of teams", () => {
     await authorPage.goto("/teams/finance");
     await button(authorPage, "Leave").click();
     await dialog(authorPage).getByText("This team has only one active owner.").waitFor();
+    // An open page would go on polling, and be refused once its user is deactivated.
+    await authorPage.close();
 
     await page.goto(`${own.path}/access`);
     await page.getByLabel("Email").fill(admin.email);
