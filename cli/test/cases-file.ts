@@ -13,7 +13,7 @@ import {
 } from "yaml";
 import type { z } from "zod";
 import { ConfigError, decodeConfigFile, readJson } from "../../workers/contract/configs/syntax.ts";
-import { NewTestCase } from "../../workers/contract/evals.ts";
+import { NewTestCase, NewTestRun } from "../../workers/contract/evals.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import { parseNumber, toText, withDoubles } from "../../workers/contract/numbers.ts";
@@ -32,6 +32,9 @@ type Refuse = (offset: number, cause: string) => CliError;
 
 const EXAMPLE = "- prompt: What is 128 times 7?\n  expected: { type: tool, tool: calculate }";
 
+/** What would seem to count if it stood beside `cases`. Any other key may stand there, such as one that holds an anchor. */
+const FIELDS_NOT_READ = Object.keys({ ...NewTestCase.shape, ...NewTestRun.omit({ cases: true }).shape });
+
 /** Reads the test cases of a YAML or JSON file. Any fault is a `CliError` that names its line. */
 export function readCasesFile(file: string): CasesFile {
   const text = readText(file);
@@ -39,11 +42,16 @@ export function readCasesFile(file: string): CasesFile {
   // JSON is YAML too, so one parser gives the values and their lines for both.
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false });
   const refuse: Refuse = (offset, cause) => new CliError(`${file}, line ${lineCounter.linePos(offset).line}: ${cause}`);
-  const value = toValue(document, refuse);
+  const value = toValue(text, document, refuse);
 
   // The body of a request, `{cases: […]}`, is taken as well as the bare list.
   const [root, list] = isJsonObject(value) && "cases" in value ? [["cases"], value.cases] : [[], value];
   const errorAt = (path: Path, cause: string) => refuse(offsetOf(document, [...root, ...path]), cause);
+  const unread = root.length > 0 && isJsonObject(value) && FIELDS_NOT_READ.find((field) => field in value);
+  if (unread) {
+    const advice = "A case goes inside the list, and a run's settings are flags of the command.";
+    throw refuse(offsetOf(document, [unread]), `"${unread}" is not read beside "cases". ${advice}`);
+  }
   if (!Array.isArray(list) || list.length === 0) throw errorAt([], `it has no list of cases, such as:\n${EXAMPLE}`);
   if (list.length > LIMITS.casesPerRun) {
     throw errorAt([LIMITS.casesPerRun], `a run takes at most ${LIMITS.casesPerRun} cases.`);
@@ -67,7 +75,7 @@ function readText(file: string): string {
   }
 }
 
-function toValue(document: Document, refuse: Refuse): unknown {
+function toValue(text: string, document: Document, refuse: Refuse): unknown {
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
     const hint = error.code === "BLOCK_AS_IMPLICIT_KEY" ? ' Put a text that holds ": " in double quotes.' : "";
@@ -90,8 +98,8 @@ function toValue(document: Document, refuse: Refuse): unknown {
       },
       Scalar(role, scalar, ancestors) {
         const pair = ancestors.at(-1);
-        const isPrompt = isPair(pair) && isScalar(pair.key) && pair.key.value === "prompt";
-        if (scalar.type === "PLAIN") readPlainScalar(scalar, { isKey: role === "key", isPrompt }, refuse);
+        const field = isPair(pair) && isScalar(pair.key) ? pair.key.value : undefined;
+        if (scalar.type === "PLAIN") readPlainScalar(text, scalar, { isKey: role === "key", field }, refuse);
       },
     });
     const value: unknown = document.toJS();
@@ -106,16 +114,19 @@ function toValue(document: Document, refuse: Refuse): unknown {
 
 /** Keeps the digits of an unquoted number, and refuses unquoted text that YAML reads otherwise than it looks. */
 function readPlainScalar(
+  text: string,
   scalar: Scalar,
-  { isKey, isPrompt }: { isKey: boolean; isPrompt: boolean },
+  { isKey, field }: { isKey: boolean; field: unknown },
   refuse: Refuse,
 ): void {
-  const { value, source = "", comment, range } = scalar;
-  const offset = range?.[0] ?? 0;
-  if (!isPrompt && /^[“‘].*[”’]$/.test(source))
+  const { value, source = "", range } = scalar;
+  const [offset = 0, end = 0] = range ?? [];
+  if (field !== "prompt" && /^[“‘].*[”’]$/.test(source))
     throw refuse(offset, `${source} is in curly quotes. Use straight ones.`);
-  if (typeof value === "string" && comment && /^\d/.test(comment)) {
-    throw refuse(offset, `YAML takes "#${comment}" for a comment. Put the text in double quotes.`);
+  // "#12" or "#general" is more likely a part of the text than a comment, but no type or tool has a space in its name.
+  const [, tail] = /^[ \t]+(#[^\s#].*)/.exec(text.slice(end)) ?? [];
+  if (tail && typeof value === "string" && field !== "type" && field !== "tool") {
+    throw refuse(offset, `YAML takes "${tail}" for a comment. Put the text in double quotes, or a space after the #.`);
   }
   if (typeof value !== "number") return;
   const number = parseNumber(source);
