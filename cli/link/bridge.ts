@@ -98,18 +98,18 @@ export async function openBridge(open: OpenChannel, log: LinkLogger): Promise<Lo
 
   function forward(request: BridgeMessage, session: string | null, signal: AbortSignal): Response {
     const id = ++lastId;
-    const events = new ReadableStream<string>({
+    const events = new ReadableStream<Uint8Array>({
       start(controller) {
-        const write = (message: BridgeMessage) => controller.enqueue(`data: ${JSON.stringify(message)}\n\n`);
+        // Node's `TextEncoderStream` goes through a text one character at a time, which is slow for a large result.
+        const write = (message: BridgeMessage) =>
+          controller.enqueue(Buffer.from(`data: ${JSON.stringify(message)}\n\n`));
         calls.set(id, { request, session, write, end: () => controller.close() });
       },
       cancel: () => void calls.delete(id),
     });
     signal.addEventListener("abort", () => cancel(id));
     channel.send(withRequestId(request, id));
-    return new Response(events.pipeThrough(new TextEncoderStream()), {
-      headers: { "content-type": "text/event-stream" },
-    });
+    return new Response(events, { headers: { "content-type": "text/event-stream" } });
   }
 
   /** Resolves with the server's response, or with the reason why it has ended. */
