@@ -6,6 +6,7 @@ import { waitForInterrupt } from "../signals.ts";
 import { formatCount } from "../terminal.ts";
 import { copyMadang } from "./copy.ts";
 import { type BackupReader, type BackupWriter, createBackupFile, openBackupFile } from "./file.ts";
+import { limitGarbage } from "./garbage.ts";
 import { formatShare, formatSize, type Progress, showProgress } from "./progress.ts";
 import { sendBackup } from "./send.ts";
 import { openSession, type Session } from "./session.ts";
@@ -81,6 +82,7 @@ async function stage(file: BackupReader, madang: Session["madang"], progress: Pr
   try {
     for await (const [frame, bytesRead] of file.frames()) {
       staged.apply(frame);
+      limitGarbage();
       progress.update(formatShare(bytesRead, file.size));
     }
   } catch (error) {

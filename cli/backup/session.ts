@@ -11,6 +11,7 @@ import { ErrorBody } from "../../workers/contract/errors.ts";
 import { fillPath } from "../../workers/contract/routes/calls.ts";
 import { ApiResponseError, callMadang } from "../api.ts";
 import { CliError, rootCauseMessage } from "../errors.ts";
+import { limitGarbage } from "./garbage.ts";
 
 /** Takes one step in a Madang. */
 export type TakeStep = <Name extends StepName>(name: Name, input: StepInput<Name>) => Promise<StepOutput<Name>>;
@@ -56,6 +57,7 @@ export async function openSession(url: string, secret: string): Promise<Session>
   }
 
   const step: TakeStep = async (name, input) => {
+    limitGarbage();
     for (let attempt = 0; ; attempt++) {
       try {
         return STEP_SCHEMAS[name].output.parse(await send(name, input));
