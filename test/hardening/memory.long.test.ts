@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { textResult } from "../fixtures/mcp-server.ts";
+import { expectSuccess } from "../support/market.ts";
 import { addServer, useTestbed } from "../support/testbed.ts";
 import { openDialogue, partsOf } from "../support/turns.ts";
 
@@ -74,6 +75,15 @@ describe.each([
     await inEach(async ({ path }) =>
       expect(countEnds(await download(`${path}/export?format=${format}`))).toBe(results),
     );
+  });
+
+  test("are shared at once", { timeout: 300_000 }, async () => {
+    await inEach(async ({ path }) => {
+      const { id } = await expectSuccess(testbed.user.post(`${path}/shares`, { access: "public" }));
+      const parts = partsOf(JSON.parse(await download(`/shares/${id}`)).records, "tool_result");
+      expect(parts).toHaveLength(results);
+      expect(JSON.parse(await download(parts.at(-1).url)).content[0].text === text).toBe(true);
+    });
   });
 
   test("are exported with their account, and deleted", { timeout: 300_000 }, async () => {
