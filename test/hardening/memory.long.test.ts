@@ -1,5 +1,9 @@
-import { describe, expect, test } from "vitest";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { textResult } from "../fixtures/mcp-server.ts";
+import { runWithSecret, SECRET } from "../support/backup.ts";
+import { tempFolder } from "../support/command.ts";
 import { expectSuccess } from "../support/market.ts";
 import { addServer, useTestbed } from "../support/testbed.ts";
 import { openDialogue, partsOf } from "../support/turns.ts";
@@ -7,6 +11,7 @@ import { openDialogue, partsOf } from "../support/turns.ts";
 // V8 ends the whole process when a heap passes its cap, so any request after that fails.
 const testbed = useTestbed({
   MINIFLARE_WORKERD_V8_FLAGS: "--max-old-space-size=128 --max-semi-space-size=1",
+  MADANG_SECRET: SECRET,
   SAMPLES: "false",
 });
 
@@ -84,6 +89,14 @@ describe.each([
       expect(parts).toHaveLength(results);
       expect(JSON.parse(await download(parts.at(-1).url)).content[0].text === text).toBe(true);
     });
+  });
+
+  // A backup reads a latest turn as one entry, and several turns of 180 results do not fit: see docs/performance.md.
+  test.runIf(results === 10)("are backed up", { timeout: 300_000 }, async () => {
+    const folder = tempFolder();
+    onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+    const { code, log } = await runWithSecret(["backup", "--madang", testbed.product.url, join(folder, "backup")]);
+    expect(code, log).toBe(0);
   });
 
   test("are exported with their account, and deleted", { timeout: 300_000 }, async () => {
