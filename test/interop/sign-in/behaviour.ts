@@ -117,7 +117,9 @@ function testSignIn(testbed: ReturnType<typeof useTestbed>, signInCase: SignInCa
     const [{ refresh_token }] = issuedTokens();
     await expectSuccess(testbed.user.delete(`/toolbox/${slug}/credentials`));
     expect(await state()).toBe("required");
-    await expect.poll(() => statusesOf("revocation")).toContain(200);
+    // The access token is revoked at the same time, and its answer may come first.
+    const revocation = () => postsTo("revocation").find(({ body }) => body.includes("token_type_hint=refresh_token"));
+    await expect.poll(() => revocation()?.status).toBe(200);
     const refresh = await postAsClient("token", { grant_type: "refresh_token", refresh_token });
     expect((await refresh.json()).error, refusals()).toBe("invalid_grant");
   });
