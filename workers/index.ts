@@ -107,21 +107,24 @@ export { DialogueObject as Dialogue } from "./host/object/dialogue-object.ts";
 /** This trigger of wrangler.toml has an invocation of its own, since the health sweep may use most of one's D1 statements. */
 const RETENTION_AND_CATALOG_CRON = "7,22,37,52 * * * *";
 
+const RETENTION_AND_CATALOG_JOBS = [expireDialogues, syncSources];
+const UPKEEP_JOBS = [
+  endAbandonedBackups,
+  eraseOrphanedCredentials,
+  eraseExpiredApprovals,
+  startWebhooks,
+  expireEntries,
+  expireNotifications,
+  runHealthSweep,
+];
+
 export default {
   fetch: app.fetch,
   async scheduled({ cron }, env) {
     // The jobs would take the data that has yet to be restored for deleted.
     if (await isRestoring(env)) return;
-    if (cron === RETENTION_AND_CATALOG_CRON) {
-      await expireDialogues(env).catch((error: unknown) => logFailure("Old dialogues could not be listed", error));
-      return syncSources(env);
+    for (const job of cron === RETENTION_AND_CATALOG_CRON ? RETENTION_AND_CATALOG_JOBS : UPKEEP_JOBS) {
+      await job(env).catch((error: unknown) => logFailure("A scheduled job failed", error));
     }
-    await endAbandonedBackups(env);
-    await eraseOrphanedCredentials(env);
-    await eraseExpiredApprovals(env);
-    await startWebhooks(env);
-    await expireEntries(env);
-    await expireNotifications(env);
-    await runHealthSweep(env);
   },
 } satisfies ExportedHandler<Env>;
