@@ -91,8 +91,7 @@ describe.each([
     });
   });
 
-  // A backup reads a latest turn as one entry, and several turns of 180 results do not fit: see docs/performance.md.
-  test.runIf(results === 10)("are backed up", { timeout: 300_000 }, async () => {
+  test("are backed up", { timeout: 300_000 }, async () => {
     const folder = tempFolder();
     onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
     const { code, log } = await runWithSecret(["backup", "--madang", testbed.product.url, join(folder, "backup")]);

@@ -76,20 +76,17 @@ async function beginBackup(env: Env, _input: unknown, session: Session): Promise
   return { position: await startLog(env) };
 }
 
+/** Objects are read one at a time, because a dialogue's latest turn can take a large part of the isolate's memory. */
 async function readObjects(env: Env, { store, objects, tablesReadAt }: StepInput<"readObjects">) {
   const { read } = requireStore(store);
   const pages: StorePage[] = [];
   let size = 0;
-  await pMap(
-    objects,
-    async ({ name, cursor }, index) => {
-      if (size >= STEP_LIMITS.bytes) return;
-      const page = await read(env, name, { cursor, tablesReadAt });
-      pages[index] = page;
-      size += characterCountOf(page.entries);
-    },
-    { concurrency: CONCURRENCY },
-  );
+  for (const { name, cursor } of objects) {
+    const page = await read(env, name, { cursor, tablesReadAt });
+    pages.push(page);
+    size += characterCountOf(page.entries);
+    if (size >= STEP_LIMITS.bytes) break;
+  }
   return { pages };
 }
 
