@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
-import { type Finding, Severity } from "../../workers/contract/findings.ts";
-import type { Inspection } from "../../workers/contract/inspections.ts";
+import { type Finding, Severity } from "../../workers/contract/market/findings.ts";
+import type { Inspection } from "../../workers/contract/market/inspections.ts";
 import { formatCount, toPrintableLine } from "../terminal.ts";
 
 const COLOURS = { error: "red", warning: "yellow", info: "blue" } as const;

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import type { JsonObject } from "../../workers/contract/common.ts";
+import { withDoubles } from "../../workers/contract/numbers.ts";
 import {
   CHAT_CAPABILITIES,
   capabilitiesForEra,
   DEFAULT_CAPABILITIES,
   LIST_CHANGES,
-} from "../../workers/contract/capabilities.ts";
-import type { JsonObject } from "../../workers/contract/common.ts";
-import { withDoubles } from "../../workers/contract/numbers.ts";
+} from "../../workers/contract/protocol/capabilities.ts";
 import { CliError } from "../errors.ts";
 import { type BridgeMessage, type BridgeRequestId, type OpenChannel, parseBridgeMessage } from "./channel.ts";
 import type { LinkLogger, LocalServer } from "./local-server.ts";

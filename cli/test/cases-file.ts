@@ -13,9 +13,9 @@ import {
 } from "yaml";
 import type { z } from "zod";
 import { ConfigError, decodeConfigFile, readJson } from "../../workers/contract/configs/syntax.ts";
-import { NewTestCase, NewTestRun } from "../../workers/contract/evals.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
+import { NewTestCase, NewTestRun } from "../../workers/contract/market/evals.ts";
 import { parseNumber, toText, withDoubles } from "../../workers/contract/numbers.ts";
 import { CliError, rootCauseMessage } from "../errors.ts";
 

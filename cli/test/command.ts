@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { Slug } from "../../workers/contract/common.ts";
-import { NewTestRun, type TestReport } from "../../workers/contract/evals.ts";
+import { NewTestRun, type TestReport } from "../../workers/contract/market/evals.ts";
 import { ApiResponseError, callMadang, MADANG_OPTIONS, type MadangEndpoint, resolveEndpoint } from "../api.ts";
 import { parseArguments } from "../arguments.ts";
 import { CliError } from "../errors.ts";

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import type { CaseResult, Expectation, Miss, ReportedCase, TestReport } from "../../workers/contract/evals.ts";
+import type { CaseResult, Expectation, Miss, ReportedCase, TestReport } from "../../workers/contract/market/evals.ts";
 import { formatCount, toPrintableLine } from "../terminal.ts";
 import { isBelowThreshold } from "./verdict.ts";
 

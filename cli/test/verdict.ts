@@ -1,4 +1,4 @@
-import type { CaseResult, TestReport } from "../../workers/contract/evals.ts";
+import type { CaseResult, TestReport } from "../../workers/contract/market/evals.ts";
 import { CliError } from "../errors.ts";
 
 export function isBelowThreshold({ passed, answered }: CaseResult, threshold: number): boolean {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { DirectoryEntry, DirectoryPage, OFFICIAL_META_KEY } from "../../workers/contract/directory.ts";
+import { DirectoryEntry, DirectoryPage, OFFICIAL_META_KEY } from "../../workers/contract/market/directory.ts";
 import { anonymousCaller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { expectSuccess, publish, registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { type Product, startProduct } from "../support/product.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { DatabaseSync } from "node:sqlite";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { Server } from "../../workers/contract/servers.ts";
+import { Server } from "../../workers/contract/market/servers.ts";
 import { d1File } from "../bench/stores.ts";
 import { rpcError, rpcResult } from "../fixtures/mcp-raw.ts";
 import { STANDARD_TOOLS, textResult } from "../fixtures/mcp-server.ts";

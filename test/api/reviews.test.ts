@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { HealthHistory, ServerUsage } from "../../workers/contract/health.ts";
-import { ReviewDetail } from "../../workers/contract/reviews.ts";
+import { HealthHistory, ServerUsage } from "../../workers/contract/market/health.ts";
+import { ReviewDetail } from "../../workers/contract/market/reviews.ts";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import { anonymousCaller, type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { allPages, expectSuccess, publish, registerDraft } from "../support/market.ts";

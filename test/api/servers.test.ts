@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { Inspection } from "../../workers/contract/inspections.ts";
-import { Server, ServerSummary } from "../../workers/contract/servers.ts";
+import { Inspection } from "../../workers/contract/market/inspections.ts";
+import { Server, ServerSummary } from "../../workers/contract/market/servers.ts";
 import { STANDARD_TOOLS } from "../fixtures/mcp-server.ts";
 import { anonymousCaller, type SignedInUser, signUp } from "../support/caller.ts";
 import { listen } from "../support/loopback.ts";

@@ -1,5 +1,5 @@
 import { DatabaseSync } from "node:sqlite";
-import type { Snapshot } from "../../workers/contract/servers.ts";
+import type { Snapshot } from "../../workers/contract/market/servers.ts";
 import { publishStatements } from "../../workers/registry/publication.ts";
 import { buildDraft } from "../../workers/registry/revisions/revisions.ts";
 import { transitionStatements } from "../../workers/registry/transitions.ts";

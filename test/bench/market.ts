@@ -5,7 +5,7 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { build } from "../../cli/build.ts";
 import { readManifest } from "../../cli/serve/manifest.ts";
 import { ANONYMOUS } from "../../workers/access/principal.ts";
-import { ServerQuery } from "../../workers/contract/servers.ts";
+import { ServerQuery } from "../../workers/contract/market/servers.ts";
 import { listMarket } from "../../workers/registry/listings/market.ts";
 import { listen } from "../support/loopback.ts";
 import { type Product, startProduct } from "../support/product.ts";

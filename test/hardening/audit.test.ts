@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "vitest";
 import { openSession } from "../../cli/backup/session.ts";
-import { AUDIT_ACTIONS } from "../../workers/contract/audit-actions.ts";
+import { AUDIT_ACTIONS } from "../../workers/contract/activity/audit-actions.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
 import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";

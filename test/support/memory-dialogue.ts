@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as tick } from "node:timers/promises";
-import { failedResult } from "../../workers/contract/mcp.ts";
+import { failedResult } from "../../workers/contract/protocol/mcp.ts";
 import { TurnRunner } from "../../workers/host/loop/runner.ts";
 import { readHistory } from "../../workers/host/store/transcript.ts";
 import { openJsonStore } from "../../workers/platform/storage/json-store.ts";

@@ -1,5 +1,5 @@
-import type { Tool } from "../../workers/contract/mcp.ts";
-import type { Content } from "../../workers/contract/records.ts";
+import type { Content } from "../../workers/contract/chat/records.ts";
+import type { Tool } from "../../workers/contract/protocol/mcp.ts";
 import type {
   Model,
   ModelAnswer,

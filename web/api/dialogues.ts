@@ -1,5 +1,5 @@
 import { skipToken, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Dialogue, DialogueFields } from "../../workers/contract/dialogues.ts";
+import type { Dialogue, DialogueFields } from "../../workers/contract/chat/dialogues.ts";
 import { invalidate, queryClient } from "./cache.ts";
 import { callApi } from "./client.ts";
 

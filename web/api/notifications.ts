@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { NotificationPage } from "../../workers/contract/notifications.ts";
+import type { NotificationPage } from "../../workers/contract/activity/notifications.ts";
 import { callApi } from "./client.ts";
 
 const POLL_MS = 30_000;

@@ -1,5 +1,5 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
-import type { CompletionRequest, FilledPrompt, PromptRequest } from "../../workers/contract/resources.ts";
+import type { CompletionRequest, FilledPrompt, PromptRequest } from "../../workers/contract/protocol/resources.ts";
 import { type Submit, useSubmit } from "../ui/forms/submit.ts";
 import { callApi } from "./client.ts";
 import { useToolboxId } from "./toolboxes.ts";

@@ -1,5 +1,5 @@
 import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Category, Server } from "../../workers/contract/servers.ts";
+import type { Category, Server } from "../../workers/contract/market/servers.ts";
 import { callApi } from "./client.ts";
 import { getAllPages } from "./pagination.ts";
 

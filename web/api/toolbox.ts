@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Binding, ItemChanges } from "../../workers/contract/toolbox.ts";
-import { DEFAULT_TOOLBOX } from "../../workers/contract/toolbox-handles.ts";
+import type { Binding, ItemChanges } from "../../workers/contract/toolboxes/toolbox.ts";
+import { DEFAULT_TOOLBOX } from "../../workers/contract/toolboxes/toolbox-handles.ts";
 import { useAutosave } from "../ui/forms/submit.ts";
 import { invalidate } from "./cache.ts";
 import { callApi } from "./client.ts";

@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { createContext, use, useSyncExternalStore } from "react";
-import { DEFAULT_TOOLBOX } from "../../workers/contract/toolbox-handles.ts";
-import type { Toolbox } from "../../workers/contract/toolboxes.ts";
+import { DEFAULT_TOOLBOX } from "../../workers/contract/toolboxes/toolbox-handles.ts";
+import type { Toolbox } from "../../workers/contract/toolboxes/toolboxes.ts";
 import { readStored, writeStored } from "../storage.ts";
 import { getAllPages } from "./pagination.ts";
 import { useUser } from "./session.ts";

@@ -1,4 +1,4 @@
-import type { SignInError } from "../../workers/contract/toolbox.ts";
+import type { SignInError } from "../../workers/contract/toolboxes/toolbox.ts";
 import { localize } from "../i18n/locale.ts";
 
 export const t = {

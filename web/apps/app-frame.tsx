@@ -1,6 +1,6 @@
 import { AppWindow, Maximize2, Minimize2, RotateCw, X } from "lucide-react";
 import { type ReactNode, type RefObject, useEffect, useLayoutEffect, useRef, useState } from "react";
-import { APP_SANDBOX } from "../../workers/contract/app-rules.ts";
+import { APP_SANDBOX } from "../../workers/contract/protocol/app-rules.ts";
 import { type DisplayableError, useErrorText } from "../i18n/errors.ts";
 import { Button, IconButton, Spinner } from "../ui/button.tsx";
 import { classNames } from "../ui/class-names.ts";

@@ -1,7 +1,7 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { parseJson } from "../../workers/contract/json.ts";
-import type { ToolResult } from "../../workers/contract/mcp.ts";
+import type { ToolResult } from "../../workers/contract/protocol/mcp.ts";
 import { fetchUrl } from "../api/client.ts";
 import type { DisplayCall } from "../turns/turn.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";

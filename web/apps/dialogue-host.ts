@@ -1,8 +1,8 @@
-import type { AppEvent, AppRead } from "../../workers/contract/app-requests.ts";
+import type { AppEvent, AppRead } from "../../workers/contract/chat/app-requests.ts";
 import type { JsonObject } from "../../workers/contract/common.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
-import type { ToolResult } from "../../workers/contract/mcp.ts";
+import type { ToolResult } from "../../workers/contract/protocol/mcp.ts";
 import { invalidate, queryClient } from "../api/cache.ts";
 import { callApi, hasReason } from "../api/client.ts";
 import { parseSafeUrl } from "../markdown/links.tsx";

@@ -1,5 +1,5 @@
 import { type ReactNode, useId } from "react";
-import type { CatalogEntry, UrlVariable } from "../../workers/contract/catalog.ts";
+import type { CatalogEntry, UrlVariable } from "../../workers/contract/market/catalog.ts";
 import type { Draft } from "../ui/forms/draft.ts";
 import { Field, Input } from "../ui/forms/field.tsx";
 import { EntryTitle, entryFacts } from "./entry-title.tsx";

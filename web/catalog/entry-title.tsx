@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { CatalogEntry } from "../../workers/contract/catalog.ts";
+import type { CatalogEntry } from "../../workers/contract/market/catalog.ts";
 import { Badge } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { CatalogEntry } from "../../workers/contract/catalog.ts";
+import type { CatalogEntry } from "../../workers/contract/market/catalog.ts";
 import { withQuery } from "../../workers/contract/routes/calls.ts";
 import { usePagedList } from "../api/pagination.ts";
 import { useInstance } from "../api/session.ts";

@@ -1,6 +1,6 @@
 import { Library, Plus, RefreshCw } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import type { NewSource, Source } from "../../workers/contract/catalog.ts";
+import type { NewSource, Source } from "../../workers/contract/market/catalog.ts";
 import { callApi } from "../api/client.ts";
 import { invalidateAfter } from "../api/invalidation.ts";
 import { usePagedList } from "../api/pagination.ts";

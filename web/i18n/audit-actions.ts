@@ -1,4 +1,4 @@
-import { AUDIT_ACTIONS, type AuditAction } from "../../workers/contract/audit-actions.ts";
+import { AUDIT_ACTIONS, type AuditAction } from "../../workers/contract/activity/audit-actions.ts";
 import { localize } from "./locale.ts";
 
 const ACTION_NAMES: Record<AuditAction, string> = {

@@ -1,7 +1,7 @@
 // This file brings in the whole catalogue of reasons, so `useErrorText` loads it only when there is an error to word.
 import type { ConnectionCode } from "../../workers/contract/errors.ts";
 import type { TurnError } from "../../workers/contract/events.ts";
-import type { ListRuleName, RuleName } from "../../workers/contract/findings.ts";
+import type { ListRuleName, RuleName } from "../../workers/contract/market/findings.ts";
 import { isReason, word } from "../../workers/contract/reasons/explain.ts";
 import { locale } from "./locale.ts";
 

@@ -1,4 +1,4 @@
-import type { Notification } from "../../workers/contract/notifications.ts";
+import type { Notification } from "../../workers/contract/activity/notifications.ts";
 import { localize } from "../i18n/locale.ts";
 
 export const t = {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Notification, NotificationPage } from "../../workers/contract/notifications.ts";
+import type { Notification, NotificationPage } from "../../workers/contract/activity/notifications.ts";
 import { callApi } from "../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../api/invalidation.ts";
 import { listingPath } from "../app/paths.ts";

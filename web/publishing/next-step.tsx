@@ -1,7 +1,7 @@
 import { Cable, Send } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ServerSummary } from "../../workers/contract/servers.ts";
-import { movableKeys } from "../../workers/contract/url-keys.ts";
+import { movableKeys } from "../../workers/contract/credentials/url-keys.ts";
+import type { ServerSummary } from "../../workers/contract/market/servers.ts";
 import { callApi } from "../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../api/invalidation.ts";
 import { StatusBadge } from "../servers/facts.tsx";

@@ -1,4 +1,4 @@
-import type { ServerSummary } from "../../workers/contract/servers.ts";
+import type { ServerSummary } from "../../workers/contract/market/servers.ts";
 
 /**
  * How far a server is on its way to the market, as shown to its owner. `NEXT_STEPS` in messages.ts words each value.

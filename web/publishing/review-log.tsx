@@ -1,6 +1,6 @@
 import { History } from "lucide-react";
 import type { ReactNode } from "react";
-import type { LogAction, LogEntry } from "../../workers/contract/reviews.ts";
+import type { LogAction, LogEntry } from "../../workers/contract/market/reviews.ts";
 import { usePagedList } from "../api/pagination.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { t as servers } from "../servers/messages.ts";

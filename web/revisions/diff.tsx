@@ -1,6 +1,6 @@
 import { UnfoldVertical } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Diff, FieldDiff } from "../../workers/contract/servers.ts";
+import type { Diff, FieldDiff } from "../../workers/contract/market/servers.ts";
 import { t as servers } from "../servers/messages.ts";
 import { Button } from "../ui/button.tsx";
 import { classNames } from "../ui/class-names.ts";

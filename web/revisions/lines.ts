@@ -1,4 +1,4 @@
-import type { FieldDiff } from "../../workers/contract/servers.ts";
+import type { FieldDiff } from "../../workers/contract/market/servers.ts";
 
 type DiffPart = FieldDiff["parts"][number];
 

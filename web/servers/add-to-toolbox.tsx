@@ -1,7 +1,7 @@
 import { Check, KeyRound, Plus } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useLocation } from "wouter";
-import type { ServerSummary } from "../../workers/contract/servers.ts";
+import type { ServerSummary } from "../../workers/contract/market/servers.ts";
 import { useUser } from "../api/session.ts";
 import { changeToolboxItem, useBinding, useToolbox } from "../api/toolbox.ts";
 import { useMayChangeToolbox, useToolboxId } from "../api/toolboxes.ts";

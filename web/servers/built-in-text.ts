@@ -1,6 +1,6 @@
 // Madang writes some texts into listings: those of its samples, and descriptions of keys. They are stored and hashed
 // once for all readers, so they are put into the reader's language only where they are shown.
-import type { ServerSummary } from "../../workers/contract/servers.ts";
+import type { ServerSummary } from "../../workers/contract/market/servers.ts";
 import { locale } from "../i18n/locale.ts";
 
 export function isInUserLanguage(text: string): boolean {

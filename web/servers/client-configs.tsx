@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Server } from "../../workers/contract/servers.ts";
+import type { Server } from "../../workers/contract/market/servers.ts";
 import { localize } from "../i18n/locale.ts";
 import { SegmentedControl } from "../ui/forms/segmented-control.tsx";
 import { Json } from "../ui/text/code.tsx";

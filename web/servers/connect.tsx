@@ -1,9 +1,9 @@
 import { LogIn } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSearch } from "wouter/use-browser-location";
-import type { Credentials } from "../../workers/contract/auth.ts";
+import type { Credentials } from "../../workers/contract/credentials/auth.ts";
 import { apiUrl, withQuery } from "../../workers/contract/routes/calls.ts";
-import type { Binding } from "../../workers/contract/toolbox.ts";
+import type { Binding } from "../../workers/contract/toolboxes/toolbox.ts";
 import { invalidate } from "../api/cache.ts";
 import { changeToolboxItem, useBinding } from "../api/toolbox.ts";
 import { useMayChangeToolbox, useToolboxId } from "../api/toolboxes.ts";

@@ -1,6 +1,6 @@
 import { CircleAlert, KeyRound, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Binding, Verdict } from "../../workers/contract/toolbox.ts";
+import type { Binding, Verdict } from "../../workers/contract/toolboxes/toolbox.ts";
 import { Badge, type Tone } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleOff, KeyRound, LockOpen, ShieldCheck, UsersRound, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
-import { needsCredential, takesKey } from "../../workers/contract/keys.ts";
-import type { PinnedParts, ServerStatus, ServerSummary } from "../../workers/contract/servers.ts";
+import { needsCredential, takesKey } from "../../workers/contract/credentials/keys.ts";
+import type { PinnedParts, ServerStatus, ServerSummary } from "../../workers/contract/market/servers.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { Badge } from "../ui/status/notice.tsx";
 import { t } from "./messages.ts";

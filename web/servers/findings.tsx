@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Finding } from "../../workers/contract/findings.ts";
+import type { Finding } from "../../workers/contract/market/findings.ts";
 import { useErrorText } from "../i18n/errors.ts";
 import { Button } from "../ui/button.tsx";
 import { Badge } from "../ui/status/notice.tsx";

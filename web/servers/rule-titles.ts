@@ -1,4 +1,4 @@
-import type { ListRuleName, RuleName } from "../../workers/contract/findings.ts";
+import type { ListRuleName, RuleName } from "../../workers/contract/market/findings.ts";
 import { localize } from "../i18n/locale.ts";
 
 const RULE_TITLES: Record<RuleName | ListRuleName, string> = {

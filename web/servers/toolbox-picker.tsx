@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { DEFAULT_TOOLBOX, teamOfHandle } from "../../workers/contract/toolbox-handles.ts";
+import { DEFAULT_TOOLBOX, teamOfHandle } from "../../workers/contract/toolboxes/toolbox-handles.ts";
 import { chooseToolbox, useToolboxes, useToolboxId } from "../api/toolboxes.ts";
 import { localize } from "../i18n/locale.ts";
 import { classNames } from "../ui/class-names.ts";

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
-import type { NewTestCase } from "../../workers/contract/evals.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
-import type { Server } from "../../workers/contract/servers.ts";
+import type { NewTestCase } from "../../workers/contract/market/evals.ts";
+import type { Server } from "../../workers/contract/market/servers.ts";
 import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
 import { formatJson, tryParseJson } from "../json.ts";

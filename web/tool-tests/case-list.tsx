@@ -1,8 +1,8 @@
 import { Download, ListChecks, Pencil, Plus, Trash2, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { TestCase } from "../../workers/contract/evals.ts";
+import type { TestCase } from "../../workers/contract/market/evals.ts";
+import type { Server } from "../../workers/contract/market/servers.ts";
 import { apiUrl } from "../../workers/contract/routes/calls.ts";
-import type { Server } from "../../workers/contract/servers.ts";
 import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
 import { Button, buttonClass, IconButton } from "../ui/button.tsx";

@@ -1,6 +1,6 @@
 import { Check, Equal, TrendingDown, TrendingUp, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
-import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../../workers/contract/evals.ts";
+import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../../workers/contract/market/evals.ts";
 import { localizeModelLabel } from "../api/models.ts";
 import { useErrorText } from "../i18n/errors.ts";
 import { RepairList } from "../turns/repairs.tsx";

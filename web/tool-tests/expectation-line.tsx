@@ -1,6 +1,6 @@
 import { CornerDownRight } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Expectation } from "../../workers/contract/evals.ts";
+import type { Expectation } from "../../workers/contract/market/evals.ts";
 import { t } from "./messages.ts";
 
 /** Shows what a test case expects, under its prompt. `children` are badges. */

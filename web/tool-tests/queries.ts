@@ -1,6 +1,6 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { TestCase, TestReport, TestRun } from "../../workers/contract/evals.ts";
-import type { Server } from "../../workers/contract/servers.ts";
+import type { TestCase, TestReport, TestRun } from "../../workers/contract/market/evals.ts";
+import type { Server } from "../../workers/contract/market/servers.ts";
 import { callApi } from "../api/client.ts";
 import { getAllPages } from "../api/pagination.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Confusion, TestReport } from "../../workers/contract/evals.ts";
+import type { Confusion, TestReport } from "../../workers/contract/market/evals.ts";
 import { listingPath } from "../app/paths.ts";
 import { formatTime } from "../i18n/format.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";

@@ -1,7 +1,7 @@
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { NewTestRun, TestRun } from "../../workers/contract/evals.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
+import type { NewTestRun, TestRun } from "../../workers/contract/market/evals.ts";
 import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
 import { localizeModelLabel, useModels } from "../api/models.ts";

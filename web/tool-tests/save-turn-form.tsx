@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { NewTestCase } from "../../workers/contract/evals.ts";
-import type { ServerSummary } from "../../workers/contract/servers.ts";
+import type { NewTestCase } from "../../workers/contract/market/evals.ts";
+import type { ServerSummary } from "../../workers/contract/market/servers.ts";
 import { useServer } from "../api/servers.ts";
 import { listingPath } from "../app/paths.ts";
 import { callsOf, type DisplayTurn } from "../turns/turn.ts";

@@ -1,7 +1,7 @@
 import { FlaskConical, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { TestRun } from "../../workers/contract/evals.ts";
-import type { Server } from "../../workers/contract/servers.ts";
+import type { TestRun } from "../../workers/contract/market/evals.ts";
+import type { Server } from "../../workers/contract/market/servers.ts";
 import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,7 +1,7 @@
 import { Download, FileText, Link2 } from "lucide-react";
 import { createContext, type ReactNode, use, useMemo } from "react";
-import { decodeText } from "../../workers/contract/file-kinds.ts";
-import type { McpContent, ResourceContents, ToolResult } from "../../workers/contract/mcp.ts";
+import { decodeText } from "../../workers/contract/chat/file-kinds.ts";
+import type { McpContent, ResourceContents, ToolResult } from "../../workers/contract/protocol/mcp.ts";
 import { indentJson, tryParseJson } from "../json.ts";
 import { ExternalLink, RemoteImage } from "../markdown/links.tsx";
 import { buttonClass } from "../ui/button.tsx";

@@ -1,6 +1,6 @@
 import { Eye, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Tool } from "../../workers/contract/mcp.ts";
+import type { Tool } from "../../workers/contract/protocol/mcp.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";
 import { Badge } from "../ui/status/notice.tsx";
 import { Json } from "../ui/text/code.tsx";

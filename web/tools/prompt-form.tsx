@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { CompletionRequest, FilledPrompt, Prompt } from "../../workers/contract/resources.ts";
+import type { CompletionRequest, FilledPrompt, Prompt } from "../../workers/contract/protocol/resources.ts";
 import { useCompletions } from "../api/prompts.ts";
 import { useDraft } from "../ui/forms/draft.ts";
 import { Field, Form, Textarea } from "../ui/forms/field.tsx";

@@ -1,7 +1,7 @@
 import { Hourglass, ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { LogLevel, LogLine } from "../../workers/contract/mcp.ts";
-import type { Sampling } from "../../workers/contract/records.ts";
+import type { Sampling } from "../../workers/contract/chat/records.ts";
+import type { LogLevel, LogLine } from "../../workers/contract/protocol/mcp.ts";
 import { formatTime } from "../i18n/format.ts";
 import { classNames } from "../ui/class-names.ts";
 import { Disclosure } from "../ui/layout/disclosure.tsx";

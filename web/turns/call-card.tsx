@@ -15,9 +15,9 @@ import {
   TimerOff,
 } from "lucide-react";
 import { createContext, type ReactNode, use, useState } from "react";
+import type { ResourceAttachment } from "../../workers/contract/chat/dialogues.ts";
+import { wasSent } from "../../workers/contract/chat/turns.ts";
 import type { JsonObject } from "../../workers/contract/common.ts";
-import type { ResourceAttachment } from "../../workers/contract/dialogues.ts";
-import { wasSent } from "../../workers/contract/turns.ts";
 import { formatDuration, formatNumber } from "../i18n/format.ts";
 import { LinkActionsContext } from "../tools/content.tsx";
 import { Button } from "../ui/button.tsx";

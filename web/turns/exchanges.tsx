@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Exchange, TraceEntry } from "../../workers/contract/trace.ts";
+import type { Exchange, TraceEntry } from "../../workers/contract/chat/trace.ts";
 import { getAllPages } from "../api/pagination.ts";
 import { formatDuration } from "../i18n/format.ts";
 import { TextOrJson } from "../tools/content.tsx";

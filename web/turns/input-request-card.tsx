@@ -1,8 +1,8 @@
 import { ExternalLink as ExternalIcon } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
-import type { InputAnswer } from "../../workers/contract/dialogues.ts";
+import type { InputAnswer } from "../../workers/contract/chat/dialogues.ts";
+import { keyFieldsOf, takesClient } from "../../workers/contract/credentials/keys.ts";
 import type { InputRequest } from "../../workers/contract/events.ts";
-import { keyFieldsOf, takesClient } from "../../workers/contract/keys.ts";
 import { invalidate } from "../api/cache.ts";
 import { useServer } from "../api/servers.ts";
 import { useBinding } from "../api/toolbox.ts";

@@ -1,6 +1,6 @@
 import { BookOpen, Paperclip } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ResourceAttachment } from "../../workers/contract/dialogues.ts";
+import type { ResourceAttachment } from "../../workers/contract/chat/dialogues.ts";
 import { callApi } from "../api/client.ts";
 import { type ResourceLinkContent, ResourceView } from "../tools/content.tsx";
 import { Button } from "../ui/button.tsx";

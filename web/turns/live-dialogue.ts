@@ -1,5 +1,5 @@
-import type { InputAnswer, NewTurn } from "../../workers/contract/dialogues.ts";
-import { givesMessage } from "../../workers/contract/turns.ts";
+import type { InputAnswer, NewTurn } from "../../workers/contract/chat/dialogues.ts";
+import { givesMessage } from "../../workers/contract/chat/turns.ts";
 import { invalidate, isTransient } from "../api/cache.ts";
 import { callApi, fetchApi, hasStatus } from "../api/client.ts";
 import { getAllPages } from "../api/pagination.ts";

@@ -1,5 +1,5 @@
-import type { FailureCause } from "../../workers/contract/mcp.ts";
-import type { Usage } from "../../workers/contract/records.ts";
+import type { Usage } from "../../workers/contract/chat/records.ts";
+import type { FailureCause } from "../../workers/contract/protocol/mcp.ts";
 import { formatNumber, plural } from "../i18n/format.ts";
 import { localize } from "../i18n/locale.ts";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ToolCallContent } from "../../workers/contract/records.ts";
+import type { ToolCallContent } from "../../workers/contract/chat/records.ts";
 import { Explained } from "../ui/text/explained.tsx";
 
 /** Lists what Madang repaired in a model's answer. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { ToolResultContent } from "../../workers/contract/records.ts";
-import { wasSent } from "../../workers/contract/turns.ts";
+import type { ToolResultContent } from "../../workers/contract/chat/records.ts";
+import { wasSent } from "../../workers/contract/chat/turns.ts";
 import type { DisplayableError } from "../i18n/errors.ts";
 import { locale } from "../i18n/locale.ts";
 import { ResultContent } from "../tools/content.tsx";

@@ -1,7 +1,7 @@
 // Every screen takes the status of a call and of a turn from here. Both depend only on what the server keeps, so a
 // turn looks the same while it streams, after a reload and in another tab.
-import type { ToolResultContent } from "../../workers/contract/records.ts";
-import { mayHaveWritten } from "../../workers/contract/turns.ts";
+import type { ToolResultContent } from "../../workers/contract/chat/records.ts";
+import { mayHaveWritten } from "../../workers/contract/chat/turns.ts";
 import { callsOf, type DisplayCall, type DisplayTurn } from "./turn.ts";
 
 export type TurnStatus = "running" | "waiting" | "done" | "empty" | "stopped" | "step_limit" | "length" | "failed";

@@ -1,12 +1,4 @@
-import type { TurnEnding } from "../../workers/contract/dialogues.ts";
-import type {
-  ClosingEvent,
-  InputRequest,
-  ProgressStage,
-  ReplacedCall,
-  TurnEvent,
-} from "../../workers/contract/events.ts";
-import type { LogLine } from "../../workers/contract/mcp.ts";
+import type { TurnEnding } from "../../workers/contract/chat/dialogues.ts";
 import type {
   AttachmentContent,
   DialogueRecord,
@@ -14,8 +6,16 @@ import type {
   ToolCallContent,
   ToolResultContent,
   Usage,
-} from "../../workers/contract/records.ts";
-import { type NoticeStage, replayTurn } from "../../workers/contract/turns.ts";
+} from "../../workers/contract/chat/records.ts";
+import { type NoticeStage, replayTurn } from "../../workers/contract/chat/turns.ts";
+import type {
+  ClosingEvent,
+  InputRequest,
+  ProgressStage,
+  ReplacedCall,
+  TurnEvent,
+} from "../../workers/contract/events.ts";
+import type { LogLine } from "../../workers/contract/protocol/mcp.ts";
 
 type TurnProgressEvent = Extract<TurnEvent, { type: "progress" }>;
 

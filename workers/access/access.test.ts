@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { signedIn } from "../../test/support/principals.ts";
-import { toolRuleFor } from "../contract/tool-rule.ts";
+import { toolRuleFor } from "../contract/toolboxes/tool-rule.ts";
 import { access } from "./access.ts";
 import { ANONYMOUS } from "./principal.ts";
 

@@ -77,7 +77,7 @@ const USING_A_SERVER = {
   limitedTo: { who: "user", if: "published", and: "inAudience", gets: "approvedRevision" },
 } as const;
 
-/** Who may do what. Whether a tool of a usable server may be called is in contract/tool-rule.ts. */
+/** Who may do what. Whether a tool of a usable server may be called is in contract/toolboxes/tool-rule.ts. */
 export const RULES = {
   // Each route that is not public declares one of these three as its `access`.
   "route.user": { grounds: { signedIn: { who: "user" } }, refusal: "not_signed_in" },

@@ -1,4 +1,4 @@
-import { DEFAULT_TOOLBOX } from "../contract/toolbox-handles.ts";
+import { DEFAULT_TOOLBOX } from "../contract/toolboxes/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import type { Bearer, Principal } from "./principal.ts";
 

@@ -1,8 +1,8 @@
 import { and, desc, eq, gt, inArray, lt, ne, notExists, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isAllowed, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
+import type { Notification, NotificationPage } from "../contract/activity/notifications.ts";
 import type { PageQuery } from "../contract/common.ts";
-import type { Notification, NotificationPage } from "../contract/notifications.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { database, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { sqlList } from "../platform/storage/queries.ts";

@@ -1,7 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Role, TokenScope } from "../contract/accounts.ts";
+import type { Notification } from "../contract/activity/notifications.ts";
 import type { KeyProvider } from "../contract/models.ts";
-import type { Notification } from "../contract/notifications.ts";
 import type { TeamMember, TeamRole } from "../contract/teams.ts";
 
 const timestamp = (name: string) => integer(name, { mode: "timestamp_ms" });

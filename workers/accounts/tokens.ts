@@ -6,7 +6,7 @@ import { permittedExpiry } from "../access/token-limits.ts";
 import { type Actor, auditStatement, IF_CHANGED } from "../audit/entries.ts";
 import type { ApiToken, IssuedApiToken, NewApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { teamOfHandle } from "../contract/toolbox-handles.ts";
+import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { closeLink } from "../link/endpoint.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
 import { apiError, invalidField, logFailure } from "../platform/errors.ts";

@@ -3,7 +3,7 @@ import type { UserPrincipal } from "../access/principal.ts";
 import { listAuditedTeams } from "../accounts/teams/teams.ts";
 import { findEmails } from "../accounts/users.ts";
 import { type ReadableEntries, readEntries } from "../audit/reading.ts";
-import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/audit.ts";
+import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/activity/audit.ts";
 import type { Page } from "../contract/common.ts";
 
 /** How many entries an export reads at a time. With up to three queries for each, a million fit one invocation. */

@@ -1,5 +1,5 @@
 import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { AuditAction } from "../contract/audit-actions.ts";
+import type { AuditAction } from "../contract/activity/audit-actions.ts";
 
 /** A webhook's settings. Its place in the audit record and its deliveries are in its `WebhookObject`. */
 export const webhooks = sqliteTable("webhooks", {

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { readRecorded } from "../../test/releases/recordings.ts";
-import { NewTurn } from "../contract/dialogues.ts";
+import { NewTurn } from "../contract/chat/dialogues.ts";
 import { parseJson } from "../contract/json.ts";
+import { NewServer } from "../contract/market/servers.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { LENIENT_ROUTES } from "../contract/routes/lenient.ts";
 import { SIGN_IN_ROUTES } from "../contract/routes/sign-in.ts";
-import { NewServer } from "../contract/servers.ts";
-import { BindingChanges } from "../contract/toolbox.ts";
+import { BindingChanges } from "../contract/toolboxes/toolbox.ts";
 import { findUnknownFields } from "./unknown-fields.ts";
 
 test.each([

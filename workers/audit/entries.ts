@@ -1,7 +1,7 @@
 import { getTableColumns, isSQLWrapper, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { AuditEntry } from "../contract/audit.ts";
-import type { AuditAction } from "../contract/audit-actions.ts";
-import { teamOfHandle } from "../contract/toolbox-handles.ts";
+import type { AuditEntry } from "../contract/activity/audit.ts";
+import type { AuditAction } from "../contract/activity/audit-actions.ts";
+import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { truncate } from "../platform/text.ts";
 import { auditEntries } from "./tables.ts";

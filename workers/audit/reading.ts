@@ -1,6 +1,6 @@
 import { and, getTableColumns, gt, max, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/audit.ts";
+import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/activity/audit.ts";
 import type { Page } from "../contract/common.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { database, retryQuery } from "../platform/storage/database.ts";

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { index, integer, type SQLiteColumn, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { AuditEntry } from "../contract/audit.ts";
-import type { AuditAction } from "../contract/audit-actions.ts";
+import type { AuditEntry } from "../contract/activity/audit.ts";
+import type { AuditAction } from "../contract/activity/audit-actions.ts";
 
 /** The audit record. It names things by their slugs and has no foreign keys, because an entry outlives what it is about. */
 export const auditEntries = sqliteTable(

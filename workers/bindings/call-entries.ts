@@ -1,5 +1,5 @@
 import type { Fact, NewEntry } from "../audit/entries.ts";
-import type { ToolResult } from "../contract/mcp.ts";
+import type { ToolResult } from "../contract/protocol/mcp.ts";
 import type { Connection } from "./types.ts";
 
 // What the audit record says of a tool call, whether it comes from a turn, an app or the gateway.

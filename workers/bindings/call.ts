@@ -1,9 +1,9 @@
 import type { JsonObject } from "../contract/common.ts";
 import type { Problem } from "../contract/errors.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { failedResult, type ToolResult } from "../contract/mcp.ts";
+import { failedResult, type ToolResult } from "../contract/protocol/mcp.ts";
 import { explain } from "../contract/reasons/explain.ts";
-import { authorizePath } from "../contract/toolbox-handles.ts";
+import { authorizePath } from "../contract/toolboxes/toolbox-handles.ts";
 import { sendToolCall, type ToolCallHooks, toolErrorOutcome } from "../mcp/methods/call.ts";
 import { taskOf } from "../mcp/methods/continuation.ts";
 import { cancelTask, pollAgainLater, type TaskOutcome, wantsTask } from "../mcp/methods/tasks.ts";

@@ -2,11 +2,11 @@ import { and, eq, isNotNull, not, notExists, or, type SQL, type SQLWrapper, sql 
 import { isAllowed } from "../access/sql.ts";
 import { isDeactivated, storedPrincipal } from "../accounts/principals.ts";
 import { isTokenRevoked } from "../accounts/tokens.ts";
-import type { Tool } from "../contract/mcp.ts";
+import type { Tool } from "../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../contract/reasons/explain.ts";
-import { toolRuleFor } from "../contract/tool-rule.ts";
-import type { Unavailability } from "../contract/toolbox.ts";
-import { teamOfHandle } from "../contract/toolbox-handles.ts";
+import { toolRuleFor } from "../contract/toolboxes/tool-rule.ts";
+import type { Unavailability } from "../contract/toolboxes/toolbox.ts";
+import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";

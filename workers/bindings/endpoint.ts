@@ -1,5 +1,4 @@
 import { waitUntil } from "cloudflare:workers";
-import type { Problem } from "../contract/errors.ts";
 import {
   isComplete,
   type Key,
@@ -9,10 +8,11 @@ import {
   needsCredential,
   takesClient,
   takesKey,
-} from "../contract/keys.ts";
+} from "../contract/credentials/keys.ts";
+import type { Problem } from "../contract/errors.ts";
 import { explain } from "../contract/reasons/explain.ts";
-import type { Verdict } from "../contract/toolbox.ts";
-import { teamOfHandle } from "../contract/toolbox-handles.ts";
+import type { Verdict } from "../contract/toolboxes/toolbox.ts";
+import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { detectAuth } from "../mcp/inspection/detect-auth.ts";
 import type { Challenge, Endpoint } from "../mcp/types.ts";
 import { valueWithin } from "../platform/waits.ts";

@@ -1,5 +1,5 @@
-import { LIST_CHANGES } from "../contract/capabilities.ts";
 import { isJsonObject } from "../contract/json.ts";
+import { LIST_CHANGES } from "../contract/protocol/capabilities.ts";
 import type { Sessions } from "../mcp/session/sessions.ts";
 import { isKnownStateless } from "../mcp/versions.ts";
 import { valueWithin } from "../platform/waits.ts";

@@ -1,9 +1,9 @@
-import { appUrisOf } from "../contract/app-rules.ts";
-import type { App } from "../contract/apps.ts";
 import type { JsonObject } from "../contract/common.ts";
 import { isJsonObject } from "../contract/json.ts";
+import type { PinnedParts } from "../contract/market/servers.ts";
+import { appUrisOf } from "../contract/protocol/app-rules.ts";
+import type { App } from "../contract/protocol/apps.ts";
 import { explain } from "../contract/reasons/explain.ts";
-import type { PinnedParts } from "../contract/servers.ts";
 import type { RequestOutcome } from "../mcp/types.ts";
 import { truncate } from "../platform/text.ts";
 import { readAppHtml } from "../registry/apps/pages.ts";

@@ -1,9 +1,9 @@
-import { CHAT_CAPABILITIES } from "../contract/capabilities.ts";
+import type { Exchange } from "../contract/chat/trace.ts";
+import { hasKeyFields, takesKey } from "../contract/credentials/keys.ts";
 import type { Problem } from "../contract/errors.ts";
-import { hasKeyFields, takesKey } from "../contract/keys.ts";
+import { CHAT_CAPABILITIES } from "../contract/protocol/capabilities.ts";
 import { explain } from "../contract/reasons/explain.ts";
-import type { CheckedBinding } from "../contract/toolbox.ts";
-import type { Exchange } from "../contract/trace.ts";
+import type { CheckedBinding } from "../contract/toolboxes/toolbox.ts";
 import { type InspectionResult, inspect, inspectHandshake, refusesAnonymous } from "../mcp/inspection/inspect.ts";
 import type { Endpoint } from "../mcp/types.ts";
 import type { Timeouts } from "../mcp/wire/deadline.ts";

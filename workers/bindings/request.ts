@@ -1,6 +1,6 @@
 import { waitUntil } from "cloudflare:workers";
 import type { JsonObject } from "../contract/common.ts";
-import { hasKeyFields, needsCredential, takesKey } from "../contract/keys.ts";
+import { hasKeyFields, needsCredential, takesKey } from "../contract/credentials/keys.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { sendRequest } from "../mcp/request.ts";
 import { openSessions, type Sessions } from "../mcp/session/sessions.ts";

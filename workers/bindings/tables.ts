@@ -1,6 +1,6 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import type { ApprovalMode, CredentialMode, SignInError, ToolRules } from "../contract/toolbox.ts";
-import type { GatewayApproval, ToolboxMode } from "../contract/toolboxes.ts";
+import type { ApprovalMode, CredentialMode, SignInError, ToolRules } from "../contract/toolboxes/toolbox.ts";
+import type { GatewayApproval, ToolboxMode } from "../contract/toolboxes/toolboxes.ts";
 import type { StoredVerdict } from "./types.ts";
 
 // The database also has a read-only view, `bindings`, for code from before `toolbox_items` and `credentials`, which runs

@@ -1,11 +1,11 @@
-import type { App } from "../contract/apps.ts";
-import type { Auth } from "../contract/auth.ts";
 import type { JsonObject } from "../contract/common.ts";
+import type { Auth } from "../contract/credentials/auth.ts";
 import type { InputRequest } from "../contract/events.ts";
-import type { PinnedProtocol } from "../contract/inspections.ts";
-import type { Tool } from "../contract/mcp.ts";
-import type { PromptDefinition, TemplateDefinition } from "../contract/resources.ts";
-import type { CredentialMode, Verdict } from "../contract/toolbox.ts";
+import type { PinnedProtocol } from "../contract/market/inspections.ts";
+import type { App } from "../contract/protocol/apps.ts";
+import type { Tool } from "../contract/protocol/mcp.ts";
+import type { PromptDefinition, TemplateDefinition } from "../contract/protocol/resources.ts";
+import type { CredentialMode, Verdict } from "../contract/toolboxes/toolbox.ts";
 import type { ToolCallOutcome } from "../mcp/methods/call.ts";
 import type { Protocol } from "../mcp/types.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { PageQuery, Time } from "./common.ts";
 import type { Reason } from "./reasons/explain.ts";
-import { ToolboxHandle } from "./toolboxes.ts";
+import { ToolboxHandle } from "./toolboxes/toolboxes.ts";
 
 export const Role = z.enum(["user", "reviewer", "admin"]);
 export type Role = z.infer<typeof Role>;

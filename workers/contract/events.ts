@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { ToolCallContent, ToolResultContent, Usage } from "./chat/records.ts";
 import { JsonObject, Time } from "./common.ts";
 import { STORED_REASON } from "./errors.ts";
-import { LogLevel, SamplingMessage } from "./mcp.ts";
+import { LogLevel, SamplingMessage } from "./protocol/mcp.ts";
 import type { Reason } from "./reasons/explain.ts";
-import { ToolCallContent, ToolResultContent, Usage } from "./records.ts";
 
 /** Something that a turn needs from the user before a tool call can go on. */
 export const InputRequest = z

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ConnectionCode, ReasonName } from "./errors.ts";
+import { NewServer } from "./market/servers.ts";
 import type { Reason } from "./reasons/explain.ts";
-import { NewServer } from "./servers.ts";
 
 /** A link's name is unique among its owner's links. */
 export const LinkName = z.string().regex(/^[a-z0-9][a-z0-9-]{1,23}$/, "bad_link_name" satisfies Reason);

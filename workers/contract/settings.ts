@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SeverityOverrides } from "./findings.ts";
+import { SeverityOverrides } from "./market/findings.ts";
 
 const HttpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 const flag = (fallback: boolean) => z.stringbool({ error: "must be true or false" }).default(fallback);

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { ApiToken, Email, Member, Name, NewApiToken } from "./accounts.ts";
+import { Webhook } from "./activity/webhooks.ts";
 import { Slug, Time, UserRef } from "./common.ts";
 import { Explained } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import type { Reason } from "./reasons/explain.ts";
-import { ToolboxHandle } from "./toolboxes.ts";
-import { Webhook } from "./webhooks.ts";
+import { ToolboxHandle } from "./toolboxes/toolboxes.ts";
 
 /** A team's owners manage what it owns, and its members use that. An owner is a member too. */
 export const TeamRole = z.enum(["member", "owner"]);

@@ -1,4 +1,4 @@
-import type { NewTestCase } from "../contract/evals.ts";
+import type { NewTestCase } from "../contract/market/evals.ts";
 
 /** Matches the characters that YAML forbids, or that an editor or the reader of the file would change. */
 const FRAGILE_CHARACTER = /[\u007f-\u00a0\u2028\u2029\ufeff\ufffd-\uffff]/g;

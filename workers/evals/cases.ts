@@ -1,7 +1,7 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
-import type { NewTestCase, TestCase } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
+import type { NewTestCase, TestCase } from "../contract/market/evals.ts";
 import { toolsForModel } from "../host/loop/tool-selection.ts";
 import { type ApiError, apiError, invalidField } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";

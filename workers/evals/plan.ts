@@ -1,7 +1,7 @@
 import { listModelChoices } from "../accounts/model-keys/model-choices.ts";
 import type { Connection } from "../bindings/types.ts";
-import type { NewTestCase, NewTestRun, TestRun } from "../contract/evals.ts";
 import { LIMITS } from "../contract/limits.ts";
+import type { NewTestCase, NewTestRun, TestRun } from "../contract/market/evals.ts";
 import { toolsForModel } from "../host/loop/tool-selection.ts";
 import { apiError, invalidField } from "../platform/errors.ts";
 import { readPublicRevisions, type ServerWithLatest } from "../registry/listings/listings.ts";

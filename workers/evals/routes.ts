@@ -1,5 +1,5 @@
 import { createApi, defineRoute } from "../api/define-route.ts";
-import type { TestReport } from "../contract/evals.ts";
+import type { TestReport } from "../contract/market/evals.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { downloadResponse } from "../platform/download.ts";
 import { apiError } from "../platform/errors.ts";

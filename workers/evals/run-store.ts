@@ -1,7 +1,7 @@
 import type { StoreEntry } from "../contract/backup/steps.ts";
-import type { CaseResult, ReportedCase, TestReport, TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
 import { parseJson } from "../contract/json.ts";
+import type { CaseResult, ReportedCase, TestReport, TestRun } from "../contract/market/evals.ts";
 import { type JsonStore, sortableKey } from "../platform/storage/json-store.ts";
 import type { PlannedCase, RunPlan } from "./plan.ts";
 import { addTrial, emptyResult, findConfusions } from "./scoring.ts";

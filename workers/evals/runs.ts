@@ -1,5 +1,5 @@
 import type { UserPrincipal } from "../access/principal.ts";
-import type { TestReport } from "../contract/evals.ts";
+import type { TestReport } from "../contract/market/evals.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { type ObjectStub, retryOnRestart } from "../platform/storage/rpc.ts";
 import { findServer } from "../registry/listings/listings.ts";

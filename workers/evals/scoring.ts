@@ -1,5 +1,5 @@
-import type { CaseResult, Confusion, Expectation, Miss, ReportedCase } from "../contract/evals.ts";
 import { isJsonObject } from "../contract/json.ts";
+import type { CaseResult, Confusion, Expectation, Miss, ReportedCase } from "../contract/market/evals.ts";
 import { isSameJson } from "../contract/numbers.ts";
 import { truncate } from "../platform/text.ts";
 import type { PlannedCase } from "./plan.ts";

@@ -1,7 +1,7 @@
 import { listModelChoices, type ModelChoice, openModelChoice } from "../accounts/model-keys/model-choices.ts";
 import { findActiveUser } from "../accounts/principals.ts";
-import type { ReportedCase } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
+import type { ReportedCase } from "../contract/market/evals.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { settingsOf } from "../platform/settings.ts";
 import type { JsonStore } from "../platform/storage/json-store.ts";

@@ -1,5 +1,5 @@
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import type { Expectation } from "../contract/evals.ts";
+import type { Expectation } from "../contract/market/evals.ts";
 import { jsonColumn } from "../platform/storage/json-column.ts";
 
 export const testCases = sqliteTable(

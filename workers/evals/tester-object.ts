@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import type { StoreEntry, StorePage } from "../contract/backup/steps.ts";
-import type { TestReport, TestRun } from "../contract/evals.ts";
 import type { TurnError } from "../contract/events.ts";
+import type { TestReport, TestRun } from "../contract/market/evals.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { takePage } from "../platform/storage/backed-up-store.ts";

@@ -1,8 +1,8 @@
-import type { TestRun } from "../contract/evals.ts";
+import type { Content, ToolCallContent, Usage } from "../contract/chat/records.ts";
 import type { TurnError } from "../contract/events.ts";
-import { failedResult } from "../contract/mcp.ts";
+import type { TestRun } from "../contract/market/evals.ts";
+import { failedResult } from "../contract/protocol/mcp.ts";
 import { explain } from "../contract/reasons/explain.ts";
-import type { Content, ToolCallContent, Usage } from "../contract/records.ts";
 import {
   askWithTools,
   runToolSearch,

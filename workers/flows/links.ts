@@ -1,6 +1,6 @@
 import type { UserPrincipal } from "../access/principal.ts";
 import { findTokenPrincipalByHash } from "../accounts/tokens.ts";
-import type { NewServer } from "../contract/servers.ts";
+import type { NewServer } from "../contract/market/servers.ts";
 import { RelayObject } from "../link/relay.ts";
 import { recordHealth } from "../registry/health/health.ts";
 import { findLinkedServer } from "../registry/listings/listings.ts";

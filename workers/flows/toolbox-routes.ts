@@ -6,7 +6,7 @@ import { auditStatement } from "../audit/entries.ts";
 import { commitToolboxDeletion } from "../bindings/deletion.ts";
 import { resolveToolbox, toolboxExists } from "../bindings/toolbox/toolboxes.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
-import { teamOfHandle } from "../contract/toolbox-handles.ts";
+import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { deleteApprovalsStatement, deleteToolboxApprovalsStatement } from "../gateway/approvals/store.ts";
 import { revokeToolboxClientsStatements } from "../gateway/authorizations.ts";
 import { invalidField } from "../platform/errors.ts";

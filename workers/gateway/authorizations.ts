@@ -5,8 +5,8 @@ import { activeUserWithId, isDeactivated, principalColumns } from "../accounts/p
 import { isToolboxOfDeletedTeam } from "../accounts/teams/owners.ts";
 import { commitForUser } from "../accounts/users.ts";
 import { type Actor, auditStatement } from "../audit/entries.ts";
-import type { AuthorizedClient } from "../contract/gateway.ts";
-import { teamOfHandle } from "../contract/toolbox-handles.ts";
+import type { AuthorizedClient } from "../contract/toolboxes/gateway.ts";
+import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate } from "../platform/storage/queries.ts";

@@ -4,7 +4,7 @@ import { ownOriginOf } from "../accounts/origins.ts";
 import { storedToken, teamTokenPrincipalQuery } from "../accounts/teams/team-tokens.ts";
 import { bearerTokenOf, isApiToken, tokenPrincipalQuery } from "../accounts/tokens.ts";
 import { type ResolvedToolbox, resolveStoredToolbox, toolboxBy } from "../bindings/toolbox/toolboxes.ts";
-import { DEFAULT_TOOLBOX } from "../contract/toolbox-handles.ts";
+import { DEFAULT_TOOLBOX } from "../contract/toolboxes/toolbox-handles.ts";
 import { sha256 } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
 import { placeholder, runQueries } from "../platform/storage/queries.ts";

@@ -7,8 +7,8 @@ import {
 import type { UserPrincipal } from "../access/principal.ts";
 import { requireNoExpiry } from "../access/token-limits.ts";
 import { findToolbox, resolveToolbox } from "../bindings/toolbox/toolboxes.ts";
-import type { ConsentDecision, ConsentRequest } from "../contract/gateway.ts";
-import { DEFAULT_TOOLBOX } from "../contract/toolbox-handles.ts";
+import type { ConsentDecision, ConsentRequest } from "../contract/toolboxes/gateway.ts";
+import { DEFAULT_TOOLBOX } from "../contract/toolboxes/toolbox-handles.ts";
 import { ApiError, apiError } from "../platform/errors.ts";
 import { seal, unseal } from "../platform/secrets/seal.ts";
 import { settingsOf } from "../platform/settings.ts";

@@ -1,5 +1,5 @@
 import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
-import { DEFAULT_TOOLBOX } from "../contract/toolbox-handles.ts";
+import { DEFAULT_TOOLBOX } from "../contract/toolboxes/toolbox-handles.ts";
 import { type AuthorizationRef, extendAuthorization, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
 import { type GatewayEndpoint, parseEndpoint } from "./endpoints.ts";
 

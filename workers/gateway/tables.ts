@@ -1,6 +1,6 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Approval, ApprovalStatus } from "../contract/approvals.ts";
 import type { JsonObject } from "../contract/common.ts";
+import type { Approval, ApprovalStatus } from "../contract/toolboxes/approvals.ts";
 import { jsonColumn } from "../platform/storage/json-column.ts";
 
 /**

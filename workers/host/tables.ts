@@ -1,6 +1,6 @@
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { DialogueStatus } from "../contract/dialogues.ts";
-import type { Content, DialogueRecord, Usage } from "../contract/records.ts";
+import type { DialogueStatus } from "../contract/chat/dialogues.ts";
+import type { Content, DialogueRecord, Usage } from "../contract/chat/records.ts";
 import { jsonColumn } from "../platform/storage/json-column.ts";
 
 export const dialogues = sqliteTable(

@@ -1,8 +1,8 @@
+import { namesIn } from "../contract/credentials/keys.ts";
+import { maskUrl } from "../contract/credentials/url-keys.ts";
 import { ConnectionCode, type Problem } from "../contract/errors.ts";
 import { isJsonObject } from "../contract/json.ts";
-import { namesIn } from "../contract/keys.ts";
 import { explain } from "../contract/reasons/explain.ts";
-import { maskUrl } from "../contract/url-keys.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { createMask, maskExplanation, secretsInUrl } from "../platform/secrets/mask.ts";
 import { truncate } from "../platform/text.ts";

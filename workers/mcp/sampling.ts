@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { JsonObject } from "../contract/common.ts";
 import { isJsonObject } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { SamplingMessage, type SamplingRequest } from "../contract/mcp.ts";
 import { withDoubles } from "../contract/numbers.ts";
+import { SamplingMessage, type SamplingRequest } from "../contract/protocol/mcp.ts";
 import type { ClientAnswer } from "./types.ts";
 
 /** The error code that the specification gives to a sampling request that the user has rejected. */

@@ -1,8 +1,8 @@
+import type { Exchange } from "../contract/chat/trace.ts";
 import type { JsonObject } from "../contract/common.ts";
+import type { Key } from "../contract/credentials/keys.ts";
 import type { Problem } from "../contract/errors.ts";
 import type { JsonNumber } from "../contract/json.ts";
-import type { Key } from "../contract/keys.ts";
-import type { Exchange } from "../contract/trace.ts";
 
 /** The transport and version that a server speaks, as plain JSON. It is stored so that a call needs no negotiation. */
 export interface Protocol {

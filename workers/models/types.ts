@@ -1,9 +1,9 @@
+import type { Content, DialogueRecord, Usage } from "../contract/chat/records.ts";
+import type { Exchange, SystemPart } from "../contract/chat/trace.ts";
+import type { NoticeStage } from "../contract/chat/turns.ts";
 import type { TurnError } from "../contract/events.ts";
-import type { Tool } from "../contract/mcp.ts";
+import type { Tool } from "../contract/protocol/mcp.ts";
 import type { Explanation } from "../contract/reasons/explain.ts";
-import type { Content, DialogueRecord, Usage } from "../contract/records.ts";
-import type { Exchange, SystemPart } from "../contract/trace.ts";
-import type { NoticeStage } from "../contract/turns.ts";
 
 /** The parts of a dialogue record that are needed to send it to a model. */
 export interface ModelMessage extends Pick<DialogueRecord, "role" | "content" | "model"> {

@@ -1,16 +1,16 @@
 import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import type { App } from "../contract/apps.ts";
-import type { Auth } from "../contract/auth.ts";
-import type { CatalogServer } from "../contract/catalog.ts";
 import type { JsonObject } from "../contract/common.ts";
-import type { Finding } from "../contract/findings.ts";
-import type { PinnedProtocol } from "../contract/inspections.ts";
-import type { Tool } from "../contract/mcp.ts";
+import type { Auth } from "../contract/credentials/auth.ts";
+import type { CatalogServer } from "../contract/market/catalog.ts";
+import type { Finding } from "../contract/market/findings.ts";
+import type { PinnedProtocol } from "../contract/market/inspections.ts";
+import type { LogAction, ReviewStatus } from "../contract/market/reviews.ts";
+import type { ServerStatus } from "../contract/market/servers.ts";
+import type { App } from "../contract/protocol/apps.ts";
+import type { Tool } from "../contract/protocol/mcp.ts";
+import type { PromptDefinition, TemplateDefinition } from "../contract/protocol/resources.ts";
 import type { Explanation } from "../contract/reasons/explain.ts";
-import type { PromptDefinition, TemplateDefinition } from "../contract/resources.ts";
-import type { LogAction, ReviewStatus } from "../contract/reviews.ts";
-import type { ServerStatus } from "../contract/servers.ts";
 import type { Protocol } from "../mcp/types.ts";
 import { jsonColumn } from "../platform/storage/json-column.ts";
 

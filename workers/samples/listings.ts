@@ -1,4 +1,4 @@
-import type { Auth } from "../contract/auth.ts";
+import type { Auth } from "../contract/credentials/auth.ts";
 
 /** This key is public on purpose: the weather sample exists to show how a key is entered. */
 export const WEATHER_KEY = { header: "X-API-Key", value: "madang-demo" };

@@ -1,6 +1,6 @@
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { APP_MIME_TYPE } from "../contract/app-rules.ts";
+import { APP_MIME_TYPE } from "../contract/protocol/app-rules.ts";
 import { WEATHER_KEY } from "./listings.ts";
 import appHtml from "./weather-app.html?raw";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { AuditEntry } from "../../../workers/contract/audit.ts";
+import type { AuditEntry } from "../../../workers/contract/activity/audit.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { actionName } from "../../i18n/audit-actions.ts";
 import { formatDuration } from "../../i18n/format.ts";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useId, useState } from "react";
-import type { AuditFilter } from "../../../workers/contract/audit.ts";
-import { AUDIT_ACTIONS } from "../../../workers/contract/audit-actions.ts";
+import type { AuditFilter } from "../../../workers/contract/activity/audit.ts";
+import { AUDIT_ACTIONS } from "../../../workers/contract/activity/audit-actions.ts";
 import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";

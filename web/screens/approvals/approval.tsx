@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Approval, ApprovalDecision } from "../../../workers/contract/approvals.ts";
+import type { Approval, ApprovalDecision } from "../../../workers/contract/toolboxes/approvals.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { formatRelative } from "../../i18n/format.ts";

@@ -1,7 +1,7 @@
 import { CirclePause, LoaderCircle, SquarePen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Dialogue } from "../../../workers/contract/dialogues.ts";
+import type { Dialogue } from "../../../workers/contract/chat/dialogues.ts";
 import { useRecentDialogues } from "../../api/dialogues.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { formatTime } from "../../i18n/format.ts";

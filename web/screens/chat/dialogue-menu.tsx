@@ -1,7 +1,7 @@
 import { Braces, Ellipsis, FileText, Pencil, Share2, Trash2 } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { Dialogue } from "../../../workers/contract/dialogues.ts";
+import type { Dialogue } from "../../../workers/contract/chat/dialogues.ts";
 import { apiUrl } from "../../../workers/contract/routes/calls.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";

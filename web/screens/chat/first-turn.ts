@@ -1,5 +1,5 @@
-import type { Dialogue, DialogueFields, NewTurn } from "../../../workers/contract/dialogues.ts";
-import { DIALOGUE_ID_HEADER } from "../../../workers/contract/turns.ts";
+import type { Dialogue, DialogueFields, NewTurn } from "../../../workers/contract/chat/dialogues.ts";
+import { DIALOGUE_ID_HEADER } from "../../../workers/contract/chat/turns.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi, fetchApi } from "../../api/client.ts";
 import { postTurn } from "../../turns/live-dialogue.ts";

@@ -1,5 +1,5 @@
 import { useEffect, useSyncExternalStore } from "react";
-import type { Attachment, Image, ResourceAttachment, TurnPrompt } from "../../../workers/contract/dialogues.ts";
+import type { Attachment, Image, ResourceAttachment, TurnPrompt } from "../../../workers/contract/chat/dialogues.ts";
 import { currentUser } from "../../api/session.ts";
 import { readStored, readStoredList, writeStored, writeStoredList } from "../../storage.ts";
 

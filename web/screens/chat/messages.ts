@@ -1,4 +1,4 @@
-import type { NoticeStage } from "../../../workers/contract/turns.ts";
+import type { NoticeStage } from "../../../workers/contract/chat/turns.ts";
 import { localize } from "../../i18n/locale.ts";
 
 export const t = {

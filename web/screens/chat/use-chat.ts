@@ -1,6 +1,6 @@
 import { useCallback, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { Dialogue, DialogueFields, NewTurn } from "../../../workers/contract/dialogues.ts";
+import type { Dialogue, DialogueFields, NewTurn } from "../../../workers/contract/chat/dialogues.ts";
 import type { ModelOption } from "../../../workers/contract/models.ts";
 import { patchDialogue, useDialogue } from "../../api/dialogues.ts";
 import { useModels } from "../../api/models.ts";

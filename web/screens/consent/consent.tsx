@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { ConsentDecision, ConsentRequest } from "../../../workers/contract/gateway.ts";
+import type { ConsentDecision, ConsentRequest } from "../../../workers/contract/toolboxes/gateway.ts";
 import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { useToolbox } from "../../api/toolbox.ts";

@@ -1,7 +1,7 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import { type DragEvent, type ReactNode, useRef } from "react";
-import type { ParsedImport } from "../../../workers/contract/imports.ts";
+import type { ParsedImport } from "../../../workers/contract/market/imports.ts";
 import type { Reason } from "../../../workers/contract/reasons/explain.ts";
 import { queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";

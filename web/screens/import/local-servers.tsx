@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { SkippedServer } from "../../../workers/contract/imports.ts";
+import type { SkippedServer } from "../../../workers/contract/market/imports.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow } from "../../ui/layout/rows.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Server } from "../../../workers/contract/servers.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
 import { PinnedApp } from "../../revisions/pinned-app.tsx";
 import { ItemBrowser } from "./item-browser.tsx";
 import { t } from "./messages.ts";

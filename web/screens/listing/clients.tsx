@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Server } from "../../../workers/contract/servers.ts";
-import { toUrlTemplate } from "../../../workers/contract/url-keys.ts";
+import { toUrlTemplate } from "../../../workers/contract/credentials/url-keys.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
 import { useInstance } from "../../api/session.ts";
 import { chatPath } from "../../app/paths.ts";
 import { ClientConfigs } from "../../servers/client-configs.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Server } from "../../../workers/contract/servers.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Badge } from "../../ui/status/notice.tsx";
 import { Json } from "../../ui/text/code.tsx";

@@ -1,7 +1,7 @@
 import { MessageSquare } from "lucide-react";
 import { type ReactNode, Suspense } from "react";
 import { Link } from "wouter";
-import type { Server } from "../../../workers/contract/servers.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
 import { hasReason } from "../../api/client.ts";
 import { useServer } from "../../api/servers.ts";
 import { useLoadedInstance } from "../../api/session.ts";

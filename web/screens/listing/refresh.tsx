@@ -1,7 +1,7 @@
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Server } from "../../../workers/contract/servers.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
 import { invalidate } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { listingPath } from "../../app/paths.ts";

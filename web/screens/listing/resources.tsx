@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Server } from "../../../workers/contract/servers.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
 import { callApi } from "../../api/client.ts";
 import { resourcesQuery } from "../../api/prompts.ts";
 import { useToolboxId } from "../../api/toolboxes.ts";

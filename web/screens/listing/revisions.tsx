@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { RevisionSummary, Server } from "../../../workers/contract/servers.ts";
+import type { RevisionSummary, Server } from "../../../workers/contract/market/servers.ts";
 import { callApi } from "../../api/client.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";

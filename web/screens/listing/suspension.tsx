@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Server } from "../../../workers/contract/servers.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
 import { useBinding } from "../../api/toolbox.ts";
 import { ReviewerNote } from "../../publishing/reviewer-note.tsx";
 import { StatusBadge } from "../../servers/facts.tsx";

@@ -1,7 +1,7 @@
 import { type ComponentType, lazy } from "react";
 import type { Role } from "../../../workers/contract/accounts.ts";
-import type { Server } from "../../../workers/contract/servers.ts";
-import type { Binding } from "../../../workers/contract/toolbox.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
+import type { Binding } from "../../../workers/contract/toolboxes/toolbox.ts";
 import { needsConnecting } from "../../servers/connection-state.tsx";
 import { t } from "./messages.ts";
 import { ToolsTab } from "./tools.tsx";

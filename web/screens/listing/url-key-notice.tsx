@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { keyFieldsOf, withParameters } from "../../../workers/contract/keys.ts";
-import type { Server } from "../../../workers/contract/servers.ts";
-import { movableKeys } from "../../../workers/contract/url-keys.ts";
+import { keyFieldsOf, withParameters } from "../../../workers/contract/credentials/keys.ts";
+import { movableKeys } from "../../../workers/contract/credentials/url-keys.ts";
+import type { Server } from "../../../workers/contract/market/servers.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/invalidation.ts";
 import { Field, Input } from "../../ui/forms/field.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { ServerSummary } from "../../../workers/contract/servers.ts";
+import type { ServerSummary } from "../../../workers/contract/market/servers.ts";
 import { listingPath } from "../../app/paths.ts";
 import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
 import { descriptionOf } from "../../servers/built-in-text.ts";

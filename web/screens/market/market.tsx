@@ -1,8 +1,8 @@
 import { SearchX, Store } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { Link } from "wouter";
-import { categoryKey } from "../../../workers/contract/categories.ts";
-import type { ServerQuery } from "../../../workers/contract/servers.ts";
+import { categoryKey } from "../../../workers/contract/market/categories.ts";
+import type { ServerQuery } from "../../../workers/contract/market/servers.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useCategories } from "../../api/servers.ts";
 import { useLoadedInstance } from "../../api/session.ts";

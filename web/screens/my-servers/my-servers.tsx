@@ -1,7 +1,7 @@
 import { FileInput, Plus, Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { ServerSummary } from "../../../workers/contract/servers.ts";
+import type { ServerSummary } from "../../../workers/contract/market/servers.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
 import { listingPath } from "../../app/paths.ts";

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import type { CatalogEntry } from "../../../workers/contract/catalog.ts";
-import type { Inspection, PinnedProtocol } from "../../../workers/contract/inspections.ts";
-import type { Server, ServerRegistration } from "../../../workers/contract/servers.ts";
-import { maskUrl } from "../../../workers/contract/url-keys.ts";
+import { maskUrl } from "../../../workers/contract/credentials/url-keys.ts";
+import type { CatalogEntry } from "../../../workers/contract/market/catalog.ts";
+import type { Inspection, PinnedProtocol } from "../../../workers/contract/market/inspections.ts";
+import type { Server, ServerRegistration } from "../../../workers/contract/market/servers.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { listingPath } from "../../app/paths.ts";

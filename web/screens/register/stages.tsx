@@ -1,6 +1,6 @@
 import { Circle, CircleCheck, CircleX, KeyRound, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Inspection, InspectionStage } from "../../../workers/contract/inspections.ts";
+import type { Inspection, InspectionStage } from "../../../workers/contract/market/inspections.ts";
 import { classNames } from "../../ui/class-names.ts";
 import { t } from "./messages.ts";
 

@@ -1,7 +1,7 @@
 import { Check, FlaskConical, MessageSquare, Wrench, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
-import type { Review, ReviewDecision } from "../../../workers/contract/reviews.ts";
+import type { Review, ReviewDecision } from "../../../workers/contract/market/reviews.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/invalidation.ts";
 import { chatPath, listingPath } from "../../app/paths.ts";

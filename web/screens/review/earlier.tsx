@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { ReviewDetail } from "../../../workers/contract/reviews.ts";
+import type { ReviewDetail } from "../../../workers/contract/market/reviews.ts";
 import { callApi } from "../../api/client.ts";
 import { formatRelative } from "../../i18n/format.ts";
 import { LogRow } from "../../publishing/review-log.tsx";

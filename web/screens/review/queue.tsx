@@ -1,7 +1,7 @@
 import { Inbox, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Review, ReviewStatus } from "../../../workers/contract/reviews.ts";
+import type { Review, ReviewStatus } from "../../../workers/contract/market/reviews.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { listingPath } from "../../app/paths.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { ReviewDetail } from "../../../workers/contract/reviews.ts";
+import type { ReviewDetail } from "../../../workers/contract/market/reviews.ts";
 import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
 import { listingPath } from "../../app/paths.ts";

@@ -1,8 +1,8 @@
 import { Blocks, CircleCheck, CircleOff, KeyRound, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Binding, CheckedBinding } from "../../../workers/contract/toolbox.ts";
-import { teamOfHandle } from "../../../workers/contract/toolbox-handles.ts";
+import type { Binding, CheckedBinding } from "../../../workers/contract/toolboxes/toolbox.ts";
+import { teamOfHandle } from "../../../workers/contract/toolboxes/toolbox-handles.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { removeToolboxItem, useEditableBinding, useToolbox } from "../../api/toolbox.ts";

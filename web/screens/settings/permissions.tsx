@@ -1,7 +1,7 @@
 import { type ReactNode, useId, useState } from "react";
-import type { Tool } from "../../../workers/contract/mcp.ts";
-import { toolRuleFor } from "../../../workers/contract/tool-rule.ts";
-import type { Binding, BindingChanges, ToolRule } from "../../../workers/contract/toolbox.ts";
+import type { Tool } from "../../../workers/contract/protocol/mcp.ts";
+import { toolRuleFor } from "../../../workers/contract/toolboxes/tool-rule.ts";
+import type { Binding, BindingChanges, ToolRule } from "../../../workers/contract/toolboxes/toolbox.ts";
 import { useServer } from "../../api/servers.ts";
 import { useToolboxSettings } from "../../api/toolboxes.ts";
 import { ToolTitle } from "../../tools/definition.tsx";

@@ -1,7 +1,7 @@
 import { Globe, Share2, UsersRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Share } from "../../../workers/contract/shares.ts";
+import type { Share } from "../../../workers/contract/chat/shares.ts";
 import { callApi } from "../../api/client.ts";
 import { invalidateAfter } from "../../api/invalidation.ts";
 import { usePagedList } from "../../api/pagination.ts";

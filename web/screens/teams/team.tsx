@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import type { ServerSummary } from "../../../workers/contract/servers.ts";
+import type { ServerSummary } from "../../../workers/contract/market/servers.ts";
 import type { Team } from "../../../workers/contract/teams.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi, hasStatus } from "../../api/client.ts";

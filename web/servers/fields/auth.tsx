@@ -1,10 +1,10 @@
 import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Auth, KeyField } from "../../../workers/contract/auth.ts";
-import { keyFieldsOf } from "../../../workers/contract/keys.ts";
+import type { Auth, KeyField } from "../../../workers/contract/credentials/auth.ts";
+import { keyFieldsOf } from "../../../workers/contract/credentials/keys.ts";
+import { movableKeys, parametersOf } from "../../../workers/contract/credentials/url-keys.ts";
 import { MAX_KEY_FIELDS } from "../../../workers/contract/limits.ts";
-import type { ServerChanges } from "../../../workers/contract/servers.ts";
-import { movableKeys, parametersOf } from "../../../workers/contract/url-keys.ts";
+import type { ServerChanges } from "../../../workers/contract/market/servers.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { useDraftField } from "../../ui/forms/draft.ts";

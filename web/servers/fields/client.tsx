@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Credentials } from "../../../workers/contract/auth.ts";
+import type { Credentials } from "../../../workers/contract/credentials/auth.ts";
 import { useDraftField } from "../../ui/forms/draft.ts";
 import { Field, Input, Textarea } from "../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";

@@ -1,5 +1,5 @@
 import { type ReactNode, useId } from "react";
-import type { ServerChanges, Snapshot } from "../../../workers/contract/servers.ts";
+import type { ServerChanges, Snapshot } from "../../../workers/contract/market/servers.ts";
 import { useCategories } from "../../api/servers.ts";
 import { Field, Input, Textarea } from "../../ui/forms/field.tsx";
 import { t } from "./messages.ts";

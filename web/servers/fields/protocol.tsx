@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
-import type { PinnedProtocol } from "../../../workers/contract/inspections.ts";
 import { PROTOCOL_VERSIONS } from "../../../workers/contract/limits.ts";
+import type { PinnedProtocol } from "../../../workers/contract/market/inspections.ts";
 import { Field, Select } from "../../ui/forms/field.tsx";
 import { t } from "./messages.ts";
 

@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import type { StoreEntry, StorePage } from "../../contract/backup/steps.ts";
+import type { Usage } from "../../contract/chat/records.ts";
 import type { DailyUsage, TokenTotals, UsageReport } from "../../contract/models.ts";
-import type { Usage } from "../../contract/records.ts";
 import { settingsOf } from "../../platform/settings.ts";
 
 const DAY_MS = 86_400_000;

@@ -4,7 +4,7 @@ import { access } from "../../access/access.ts";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
 import { auditStatement, IF_CHANGED } from "../../audit/entries.ts";
-import type { AuditAction } from "../../contract/audit-actions.ts";
+import type { AuditAction } from "../../contract/activity/audit-actions.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import type { NewTeamMember, Person, TeamMember } from "../../contract/teams.ts";
 import { apiError } from "../../platform/errors.ts";

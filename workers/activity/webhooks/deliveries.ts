@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Delivery } from "../../contract/activity/webhooks.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { Delivery } from "../../contract/webhooks.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
-import type { AuditEntry } from "../../contract/audit.ts";
-import type { Webhook } from "../../contract/webhooks.ts";
+import type { AuditEntry } from "../../contract/activity/audit.ts";
+import type { Webhook } from "../../contract/activity/webhooks.ts";
 import { decodeBase64, encodeBase64 } from "../../platform/bytes.ts";
 
 const SECRET_PREFIX = "whsec_";

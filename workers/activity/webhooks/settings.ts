@@ -1,8 +1,8 @@
 import { eq, sql } from "drizzle-orm";
 import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
+import type { IssuedWebhook, NewWebhook, Webhook } from "../../contract/activity/webhooks.ts";
+import { MASK, maskUrl } from "../../contract/credentials/url-keys.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { MASK, maskUrl } from "../../contract/url-keys.ts";
-import type { IssuedWebhook, NewWebhook, Webhook } from "../../contract/webhooks.ts";
 import { ApiError, apiError, invalidFields } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";

@@ -1,10 +1,10 @@
 import { DurableObject } from "cloudflare:workers";
 import { findEmails } from "../../accounts/users.ts";
 import { newestPosition, readEntriesAfter } from "../../audit/reading.ts";
-import type { AuditEntry } from "../../contract/audit.ts";
+import type { AuditEntry } from "../../contract/activity/audit.ts";
+import type { Delivery } from "../../contract/activity/webhooks.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import type { Delivery } from "../../contract/webhooks.ts";
 import { ApiError, apiError, logFailure } from "../../platform/errors.ts";
 import { guardedFetch, mapServers } from "../../platform/outbound/fetch.ts";
 import { settingsOf } from "../../platform/settings.ts";

@@ -1,4 +1,4 @@
-import { type Key, keyFieldsOf, takesClient } from "../../contract/keys.ts";
+import { type Key, keyFieldsOf, takesClient } from "../../contract/credentials/keys.ts";
 import { assembleKey, type DeclaredAuth } from "../../registry/registration/declared-auth.ts";
 import { connectClient, parseClient } from "../oauth/client-credentials.ts";
 import type { Credential } from "./sealing.ts";

@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import type { NewEntry } from "../../audit/entries.ts";
-import type { Key } from "../../contract/keys.ts";
+import type { Key } from "../../contract/credentials/keys.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
 import { logFailure } from "../../platform/errors.ts";
 import {

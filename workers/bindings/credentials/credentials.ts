@@ -1,7 +1,7 @@
 import { type Actor, type NewEntry, newEntry } from "../../audit/entries.ts";
-import type { Key } from "../../contract/keys.ts";
+import type { Key } from "../../contract/credentials/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { teamOfHandle } from "../../contract/toolbox-handles.ts";
+import { teamOfHandle } from "../../contract/toolboxes/toolbox-handles.ts";
 import { apiError, logFailure } from "../../platform/errors.ts";
 import { database } from "../../platform/storage/database.ts";
 import { retryOnRestart } from "../../platform/storage/rpc.ts";

@@ -1,5 +1,5 @@
-import type { Auth } from "../../contract/auth.ts";
-import { keyFieldsOf, takesClient, takesKey } from "../../contract/keys.ts";
+import type { Auth } from "../../contract/credentials/auth.ts";
+import { keyFieldsOf, takesClient, takesKey } from "../../contract/credentials/keys.ts";
 
 /** The part of a revision that says where a credential is sent, and how. */
 export interface CredentialDestination {

@@ -1,4 +1,4 @@
-import type { Key } from "../../contract/keys.ts";
+import type { Key } from "../../contract/credentials/keys.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import type { Tokens } from "../oauth/tokens.ts";

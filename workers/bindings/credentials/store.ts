@@ -1,5 +1,5 @@
 import type { NewEntry } from "../../audit/entries.ts";
-import { namesIn } from "../../contract/keys.ts";
+import { namesIn } from "../../contract/credentials/keys.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { emptyCredentialRow, writeCredentialRow } from "./rows.ts";
 import {

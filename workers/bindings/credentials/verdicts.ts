@@ -1,7 +1,7 @@
 import { and, isNotNull, sql } from "drizzle-orm";
-import type { Auth } from "../../contract/auth.ts";
-import { hasKeyFields } from "../../contract/keys.ts";
-import type { Verdict } from "../../contract/toolbox.ts";
+import type { Auth } from "../../contract/credentials/auth.ts";
+import { hasKeyFields } from "../../contract/credentials/keys.ts";
+import type { Verdict } from "../../contract/toolboxes/toolbox.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { credentials } from "../tables.ts";

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { lt } from "drizzle-orm";
 import { commitForUser } from "../../accounts/users.ts";
-import { takesClient, takesKey } from "../../contract/keys.ts";
+import { takesClient, takesKey } from "../../contract/credentials/keys.ts";
+import { removeParameters } from "../../contract/credentials/url-keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { removeParameters } from "../../contract/url-keys.ts";
 import { randomToken } from "../../platform/bytes.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";

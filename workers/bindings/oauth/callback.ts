@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { inBrowser } from "../../audit/entries.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { SignInError } from "../../contract/toolbox.ts";
-import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
+import type { SignInError } from "../../contract/toolboxes/toolbox.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolboxes/toolbox-handles.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
 import { hiddenInUrl } from "../../platform/secrets/mask.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";

@@ -1,4 +1,4 @@
-import type { Credentials } from "../../contract/auth.ts";
+import type { Credentials } from "../../contract/credentials/auth.ts";
 import { inspect } from "../../mcp/inspection/inspect.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { hiddenInUrl } from "../../platform/secrets/mask.ts";

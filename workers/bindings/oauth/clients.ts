@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import { callbackPath } from "../../contract/toolbox.ts";
+import { callbackPath } from "../../contract/toolboxes/toolbox.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";
 import { hiddenInUrl } from "../../platform/secrets/mask.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { removeParameters } from "../../contract/credentials/url-keys.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import { removeParameters } from "../../contract/url-keys.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { createMask, hiddenInUrl, type Mask } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
+import { MASK } from "../../contract/credentials/url-keys.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import { MASK } from "../../contract/url-keys.ts";
 import { createMask } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 

@@ -6,7 +6,7 @@ import { ownOriginOf } from "../../accounts/origins.ts";
 import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
 import { Slug } from "../../contract/common.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
-import { callbackPath } from "../../contract/toolbox.ts";
+import { callbackPath } from "../../contract/toolboxes/toolbox.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { requireConnection } from "../connections.ts";
 import { putItem } from "../toolbox/changes.ts";

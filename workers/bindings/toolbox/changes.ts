@@ -1,9 +1,9 @@
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
 import { commitForUser } from "../../accounts/users.ts";
 import { type Actor, auditStatement, type Fact, IF_CHANGED, type NewEntry } from "../../audit/entries.ts";
-import { keyFieldsOf, namesIn, takesClient } from "../../contract/keys.ts";
+import { keyFieldsOf, namesIn, takesClient } from "../../contract/credentials/keys.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { Binding, CredentialMode, ItemChanges } from "../../contract/toolbox.ts";
+import type { Binding, CredentialMode, ItemChanges } from "../../contract/toolboxes/toolbox.ts";
 import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import { enforceRateLimit, isWithinRateLimit } from "../../platform/rate-limits.ts";
 import {

@@ -1,9 +1,9 @@
 import { and, eq, inArray, not } from "drizzle-orm";
 import { userRefOf } from "../../accounts/users.ts";
-import { isComplete, keyFieldsOf, needsCredential, takesClient } from "../../contract/keys.ts";
+import { isComplete, keyFieldsOf, needsCredential, takesClient } from "../../contract/credentials/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import type { Binding, Unavailability } from "../../contract/toolbox.ts";
-import type { Toolbox } from "../../contract/toolboxes.ts";
+import type { Binding, Unavailability } from "../../contract/toolboxes/toolbox.ts";
+import type { Toolbox } from "../../contract/toolboxes/toolboxes.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";

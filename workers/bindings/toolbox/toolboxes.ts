@@ -8,8 +8,14 @@ import { findTeam } from "../../accounts/teams/teams.ts";
 import { commitForUser } from "../../accounts/users.ts";
 import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { DEFAULT_TOOLBOX, gatewayPath, teamOfHandle } from "../../contract/toolbox-handles.ts";
-import type { GatewayApproval, NewToolbox, Toolbox, ToolboxChanges, ToolboxMode } from "../../contract/toolboxes.ts";
+import { DEFAULT_TOOLBOX, gatewayPath, teamOfHandle } from "../../contract/toolboxes/toolbox-handles.ts";
+import type {
+  GatewayApproval,
+  NewToolbox,
+  Toolbox,
+  ToolboxChanges,
+  ToolboxMode,
+} from "../../contract/toolboxes/toolboxes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import {

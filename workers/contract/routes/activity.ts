@@ -1,7 +1,7 @@
-import { AuditEntry, AuditFilter, AuditQuery } from "../audit.ts";
+import { AuditEntry, AuditFilter, AuditQuery } from "../activity/audit.ts";
+import { NotificationPage, ReadNotifications } from "../activity/notifications.ts";
+import { Delivery, IssuedWebhook, NewWebhook, Webhook } from "../activity/webhooks.ts";
 import { PageQuery, pageOf } from "../common.ts";
-import { NotificationPage, ReadNotifications } from "../notifications.ts";
-import { Delivery, IssuedWebhook, NewWebhook, Webhook } from "../webhooks.ts";
 import type { RouteTable } from "./declaration.ts";
 
 export const JSON_LINES = "application/x-ndjson";

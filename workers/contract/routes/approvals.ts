@@ -1,5 +1,5 @@
-import { Approval, ApprovalCount, ApprovalDecision } from "../approvals.ts";
 import { PageQuery, pageOf } from "../common.ts";
+import { Approval, ApprovalCount, ApprovalDecision } from "../toolboxes/approvals.ts";
 import type { RouteTable } from "./declaration.ts";
 
 /** The routes for the calls that the gateway holds until a person has approved them. */

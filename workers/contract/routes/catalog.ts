@@ -1,5 +1,5 @@
-import { CatalogEntry, CatalogQuery, NewSource, SkippedEntry, Source, SyncOptions } from "../catalog.ts";
 import { PageQuery, pageOf } from "../common.ts";
+import { CatalogEntry, CatalogQuery, NewSource, SkippedEntry, Source, SyncOptions } from "../market/catalog.ts";
 import type { RouteTable } from "./declaration.ts";
 
 /** The routes for other registries, and for the catalog of their servers. */

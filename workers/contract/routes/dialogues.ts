@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { AppCall, AppContext, AppEvent, AppRead } from "../app-requests.ts";
-import { JsonObject, PageQuery, pageOf } from "../common.ts";
-import { Comparison, NewComparison } from "../comparisons.ts";
+import { AppCall, AppContext, AppEvent, AppRead } from "../chat/app-requests.ts";
+import { Comparison, NewComparison } from "../chat/comparisons.ts";
 import {
   Dialogue,
   DialogueFields,
@@ -15,13 +14,14 @@ import {
   TraceQuery,
   TurnEnding,
   TurnSummary,
-} from "../dialogues.ts";
+} from "../chat/dialogues.ts";
+import { DialogueRecord } from "../chat/records.ts";
+import { TraceEntry } from "../chat/trace.ts";
+import { JsonObject, PageQuery, pageOf } from "../common.ts";
 import { ApprovalErrorBody } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { ToolResult } from "../mcp.ts";
-import { DialogueRecord } from "../records.ts";
-import { ReadResourceResult, ResourceRef } from "../resources.ts";
-import { TraceEntry } from "../trace.ts";
+import { ToolResult } from "../protocol/mcp.ts";
+import { ReadResourceResult, ResourceRef } from "../protocol/resources.ts";
 import type { RouteTable } from "./declaration.ts";
 
 export const EVENT_STREAM = "text/event-stream";

@@ -1,4 +1,4 @@
-import { DirectoryEntry, DirectoryEntryQuery, DirectoryPage, DirectoryQuery } from "../directory.ts";
+import { DirectoryEntry, DirectoryEntryQuery, DirectoryPage, DirectoryQuery } from "../market/directory.ts";
 import type { RouteTable } from "./declaration.ts";
 
 /** The official MCP Registry's read API, which is served under /v0.1. */

@@ -1,5 +1,5 @@
 import { PageQuery, pageOf } from "../common.ts";
-import { LatestReport, NewTestCase, NewTestRun, TestCase, TestReport, TestRun } from "../evals.ts";
+import { LatestReport, NewTestCase, NewTestRun, TestCase, TestReport, TestRun } from "../market/evals.ts";
 import type { RouteTable } from "./declaration.ts";
 
 /** The routes for a server's tool tests. */

@@ -1,5 +1,13 @@
 import { PageQuery, pageOf } from "../common.ts";
-import { LogEntry, NewSuspension, Review, ReviewDecision, ReviewDetail, ReviewQuery, Suspension } from "../reviews.ts";
+import {
+  LogEntry,
+  NewSuspension,
+  Review,
+  ReviewDecision,
+  ReviewDetail,
+  ReviewQuery,
+  Suspension,
+} from "../market/reviews.ts";
 import type { RouteTable } from "./declaration.ts";
 
 /** The routes that publish, review and suspend servers. */

@@ -1,9 +1,8 @@
-import { AppPageQuery } from "../apps.ts";
 import { PageQuery, pageOf } from "../common.ts";
-import { HealthHistory, ServerUsage, ServerUsageQuery } from "../health.ts";
-import { ParsedImport } from "../imports.ts";
-import { Inspection, NewInspection } from "../inspections.ts";
 import { NewLink } from "../link.ts";
+import { HealthHistory, ServerUsage, ServerUsageQuery } from "../market/health.ts";
+import { ParsedImport } from "../market/imports.ts";
+import { Inspection, NewInspection } from "../market/inspections.ts";
 import {
   Category,
   Diff,
@@ -15,7 +14,8 @@ import {
   ServerQuery,
   ServerRegistration,
   ServerSummary,
-} from "../servers.ts";
+} from "../market/servers.ts";
+import { AppPageQuery } from "../protocol/apps.ts";
 import type { RouteTable } from "./declaration.ts";
 
 /** The routes that browse the market, and that register, import, link and change servers. */

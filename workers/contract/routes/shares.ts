@@ -1,5 +1,5 @@
+import { NewShare, Share, Snapshot } from "../chat/shares.ts";
 import { PageQuery, pageOf } from "../common.ts";
-import { NewShare, Share, Snapshot } from "../shares.ts";
 import type { RouteTable } from "./declaration.ts";
 
 export const SHARE_ROUTES = {

@@ -1,5 +1,5 @@
 import { PageQuery, pageOf } from "../common.ts";
-import { Server, ServerSummary } from "../servers.ts";
+import { Server, ServerSummary } from "../market/servers.ts";
 import {
   AccessExplanation,
   AccessQuery,

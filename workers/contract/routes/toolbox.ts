@@ -1,5 +1,4 @@
 import { PageQuery, pageOf } from "../common.ts";
-import { AuthorizedClient, ConsentDecision, ConsentOutcome, ConsentRequest } from "../gateway.ts";
 import {
   Completion,
   CompletionRequest,
@@ -8,8 +7,9 @@ import {
   PromptRequest,
   ReadResourceResult,
   ResourceList,
-} from "../resources.ts";
-import { AuthorizeQuery, Binding, BindingChanges, CheckedBinding, ResourceRequest } from "../toolbox.ts";
+} from "../protocol/resources.ts";
+import { AuthorizedClient, ConsentDecision, ConsentOutcome, ConsentRequest } from "../toolboxes/gateway.ts";
+import { AuthorizeQuery, Binding, BindingChanges, CheckedBinding, ResourceRequest } from "../toolboxes/toolbox.ts";
 import type { RouteTable } from "./declaration.ts";
 
 /** The routes for a user's toolbox, and for the clients that use it through the gateway. */

@@ -1,6 +1,6 @@
 import { PageQuery, pageOf } from "../common.ts";
-import { ItemChanges } from "../toolbox.ts";
-import { NewToolbox, Toolbox, ToolboxChanges } from "../toolboxes.ts";
+import { ItemChanges } from "../toolboxes/toolbox.ts";
+import { NewToolbox, Toolbox, ToolboxChanges } from "../toolboxes/toolboxes.ts";
 import type { RouteTable } from "./declaration.ts";
 import { TOOLBOX_ROUTES } from "./toolbox.ts";
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
-import type { Tool } from "../../contract/mcp.ts";
 import { toDouble, toText } from "../../contract/numbers.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { findHeaderDeclarations } from "../../mcp/methods/param-headers.ts";
 import { routingHeaders } from "../../mcp/wire/messages.ts";

@@ -1,8 +1,8 @@
 import type { Connection } from "../../bindings/types.ts";
-import { APP_MIME_TYPE } from "../../contract/app-rules.ts";
-import { APPS_EXTENSION, capabilitiesForEra, TASKS_EXTENSION } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { APP_MIME_TYPE } from "../../contract/protocol/app-rules.ts";
+import { APPS_EXTENSION, capabilitiesForEra, TASKS_EXTENSION } from "../../contract/protocol/capabilities.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { truncate } from "../../platform/text.ts";

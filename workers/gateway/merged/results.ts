@@ -1,8 +1,8 @@
 import { type ContentBlock, isSpecType } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import type { McpContent } from "../../contract/mcp.ts";
 import { withDoubles } from "../../contract/numbers.ts";
+import type { McpContent } from "../../contract/protocol/mcp.ts";
 import { toToolResult } from "../../mcp/methods/results.ts";
 import { findValidationErrors } from "../../models/schemas/validate.ts";
 import { parseJsonBody } from "../../platform/body.ts";

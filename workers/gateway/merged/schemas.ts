@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject, parseJson } from "../../contract/json.ts";
-import type { Tool } from "../../contract/mcp.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { type AdaptedSchema, adaptSchema, DIALECTS } from "../../models/schemas/adapt.ts";
 import { propertyEntries } from "../../models/schemas/flatten.ts";
 import { findSchemaError, listSubschemas } from "../../registry/checks/schema-errors.ts";

@@ -1,7 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
-import { isVisibleTo } from "../../contract/app-rules.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { isVisibleTo } from "../../contract/protocol/app-rules.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { searchTools } from "../../models/tools/tool-search.ts";
 import { truncate } from "../../platform/text.ts";

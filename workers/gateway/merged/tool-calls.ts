@@ -1,9 +1,9 @@
 import type { Connection } from "../../bindings/types.ts";
-import { appUrisOf, isVisibleTo } from "../../contract/app-rules.ts";
-import { APPS_EXTENSION } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import type { Tool } from "../../contract/mcp.ts";
+import { appUrisOf, isVisibleTo } from "../../contract/protocol/app-rules.ts";
+import { APPS_EXTENSION } from "../../contract/protocol/capabilities.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { isAboutTheCall, needsSessionOutcome } from "../../mcp/methods/call.ts";
 import { toContent } from "../../mcp/methods/results.ts";

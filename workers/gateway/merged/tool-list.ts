@@ -1,11 +1,11 @@
 import { isSpecType } from "@modelcontextprotocol/server";
 import type { Connection } from "../../bindings/types.ts";
-import { isVisibleTo } from "../../contract/app-rules.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import type { Tool } from "../../contract/mcp.ts";
 import { withDoubles } from "../../contract/numbers.ts";
-import type { ToolboxMode } from "../../contract/toolboxes.ts";
+import { isVisibleTo } from "../../contract/protocol/app-rules.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
+import type { ToolboxMode } from "../../contract/toolboxes/toolboxes.ts";
 import { aliasTools } from "../../models/aliases.ts";
 import type { OfferedTool } from "../../models/types.ts";
 import type { Client } from "../relay/context.ts";

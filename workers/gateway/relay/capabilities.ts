@@ -1,7 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
-import { APPS_EXTENSION, DEFAULT_CAPABILITIES, TASKS_EXTENSION } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { APPS_EXTENSION, DEFAULT_CAPABILITIES, TASKS_EXTENSION } from "../../contract/protocol/capabilities.ts";
 import { toElicitation } from "../../mcp/elicitation.ts";
 import { isKnownStateless } from "../../mcp/versions.ts";
 import {

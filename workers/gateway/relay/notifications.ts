@@ -1,6 +1,6 @@
 import type { Connection } from "../../bindings/types.ts";
-import { LIST_CHANGES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
+import { LIST_CHANGES } from "../../contract/protocol/capabilities.ts";
 import { isStatelessFor } from "./capabilities.ts";
 import { type Client, isMerged, type RequestContext } from "./context.ts";
 import { qualifyTasks, qualifyUriIn } from "./names.ts";

@@ -1,6 +1,6 @@
-import { TASKS_EXTENSION } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { TASKS_EXTENSION } from "../../contract/protocol/capabilities.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { hasInputRequests } from "../../mcp/request.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";

@@ -1,7 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import type { Tool } from "../../contract/mcp.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { truncate } from "../../platform/text.ts";

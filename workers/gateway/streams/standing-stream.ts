@@ -1,5 +1,5 @@
-import { LIST_CHANGES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
+import { LIST_CHANGES } from "../../contract/protocol/capabilities.ts";
 import { sleep, valueWithin } from "../../platform/waits.ts";
 import type { GatewayCaller } from "../caller.ts";
 import type { RequestContext } from "../relay/context.ts";

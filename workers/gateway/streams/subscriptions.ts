@@ -1,8 +1,8 @@
 import { SUBSCRIPTION_ID_META_KEY } from "@modelcontextprotocol/server";
 import type { Connection } from "../../bindings/types.ts";
-import { LIST_CHANGES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { LIST_CHANGES } from "../../contract/protocol/capabilities.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { isStatelessFor } from "../relay/capabilities.ts";
 import { isMerged, metaOf, type RequestContext } from "../relay/context.ts";

@@ -1,6 +1,6 @@
 import type { Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
-import type { Tool } from "../../contract/mcp.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { requireParamHeaders } from "../http/headers.ts";
 import { recordRefusal } from "../relay/call-entries.ts";

@@ -1,7 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
-import { capabilitiesForEra } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
+import { capabilitiesForEra } from "../../contract/protocol/capabilities.ts";
 import { isKnownStateless } from "../../mcp/versions.ts";
 import { valueWithin } from "../../platform/waits.ts";
 import type { Introduction, RequestContext } from "../relay/context.ts";

@@ -1,6 +1,6 @@
 import { createApi, defineRoute } from "../../api/define-route.ts";
 import { actorOf } from "../../audit/entries.ts";
-import { explainedResult } from "../../contract/mcp.ts";
+import { explainedResult } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
 import { isRestart, packNumbers, unpackNumbers, unwrapRpcResult } from "../../platform/storage/rpc.ts";

@@ -1,6 +1,6 @@
 import type { UserPrincipal } from "../../access/principal.ts";
 import { listModelChoices } from "../../accounts/model-keys/model-choices.ts";
-import type { Comparison, NewComparison } from "../../contract/comparisons.ts";
+import type { Comparison, NewComparison } from "../../contract/chat/comparisons.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { enforceRateLimit } from "../../platform/rate-limits.ts";

@@ -1,8 +1,8 @@
-import type { Dialogue } from "../../contract/dialogues.ts";
+import type { Dialogue } from "../../contract/chat/dialogues.ts";
+import type { AttachmentContent, Content, PromptContent, ToolResultContent } from "../../contract/chat/records.ts";
 import type { ReplacedCall } from "../../contract/events.ts";
 import { parseJson } from "../../contract/json.ts";
-import type { McpContent, ToolResult } from "../../contract/mcp.ts";
-import type { AttachmentContent, Content, PromptContent, ToolResultContent } from "../../contract/records.ts";
+import type { McpContent, ToolResult } from "../../contract/protocol/mcp.ts";
 import { decodeBase64, encodeBase64 } from "../../platform/bytes.ts";
 import { type Chunk, streamJsonArray } from "../../platform/download.ts";
 import { truncate } from "../../platform/text.ts";

@@ -1,7 +1,7 @@
 import type { UserPrincipal } from "../../access/principal.ts";
 import { modelIdFromSettings } from "../../accounts/model-keys/model-choices.ts";
 import { actorOf } from "../../audit/entries.ts";
-import type { FirstTurn } from "../../contract/dialogues.ts";
+import type { FirstTurn } from "../../contract/chat/dialogues.ts";
 import { packNumbers, unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import { keyOfFirstTurn } from "../database/dialogue-key.ts";
 import { checkChoices, describeNewDialogue } from "../database/dialogues.ts";

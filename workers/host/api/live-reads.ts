@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { Dialogue, TurnEnding } from "../../contract/chat/dialogues.ts";
+import type { DialogueRecord } from "../../contract/chat/records.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { Dialogue, TurnEnding } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { DialogueRecord } from "../../contract/records.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { unwrapRpcResult } from "../../platform/storage/rpc.ts";

@@ -1,9 +1,9 @@
 import { requireAccess } from "../../access/access.ts";
 import type { Principal, UserPrincipal } from "../../access/principal.ts";
+import type { DialogueRecord } from "../../contract/chat/records.ts";
+import { toSharedRecord, toSharedResult } from "../../contract/chat/shared-content.ts";
+import type { NewShare, Share } from "../../contract/chat/shares.ts";
 import { parseJson } from "../../contract/json.ts";
-import type { DialogueRecord } from "../../contract/records.ts";
-import { toSharedRecord, toSharedResult } from "../../contract/shared-content.ts";
-import type { NewShare, Share } from "../../contract/shares.ts";
 import { decodeBase64 } from "../../platform/bytes.ts";
 import { type Chunk, streamJsonArray } from "../../platform/download.ts";
 import { apiError } from "../../platform/errors.ts";

@@ -1,7 +1,7 @@
 import type { Connection } from "../../bindings/types.ts";
-import { appPagePath, toolUiOf } from "../../contract/app-rules.ts";
-import type { Content, ToolCallContent } from "../../contract/records.ts";
-import { teamOfHandle } from "../../contract/toolbox-handles.ts";
+import type { Content, ToolCallContent } from "../../contract/chat/records.ts";
+import { appPagePath, toolUiOf } from "../../contract/protocol/app-rules.ts";
+import { teamOfHandle } from "../../contract/toolboxes/toolbox-handles.ts";
 
 /** Gives each call in a record's content the app that shows it, if its tool has one. */
 export function withApps(content: Content[], connections: Connection[]): Content[] {

@@ -1,5 +1,5 @@
-import type { AppContext } from "../../contract/app-requests.ts";
-import type { AppContextContent, Content } from "../../contract/records.ts";
+import type { AppContext } from "../../contract/chat/app-requests.ts";
+import type { AppContextContent, Content } from "../../contract/chat/records.ts";
 import { convertToolResult } from "../../models/prompt/results.ts";
 import { apiError } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";

@@ -1,6 +1,6 @@
 import { and, asc, desc, eq, exists, gt, gte, inArray, lte, notInArray, type SQL, sql } from "drizzle-orm";
 import { isOwnedBy } from "../../access/sql.ts";
-import type { Content, DialogueRecord } from "../../contract/records.ts";
+import type { Content, DialogueRecord } from "../../contract/chat/records.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, sqlList } from "../../platform/storage/queries.ts";
 import { foldText, truncate } from "../../platform/text.ts";

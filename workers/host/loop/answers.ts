@@ -1,8 +1,8 @@
 import { toFormFieldError } from "../../api/field-errors.ts";
+import type { InputAnswer } from "../../contract/chat/dialogues.ts";
 import type { JsonObject } from "../../contract/common.ts";
-import type { InputAnswer } from "../../contract/dialogues.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { explainedResult } from "../../contract/mcp.ts";
+import { explainedResult } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { defaultsOf, withDefaults } from "../../mcp/elicitation.ts";
 import type { ElicitationAnswer } from "../../mcp/types.ts";

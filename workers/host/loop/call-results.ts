@@ -1,8 +1,8 @@
 import { endingOf } from "../../bindings/call-entries.ts";
+import type { ToolResultContent } from "../../contract/chat/records.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { explainedResult, type LogLine, type McpContent, type ToolResult } from "../../contract/mcp.ts";
+import { explainedResult, type LogLine, type McpContent, type ToolResult } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import type { ToolResultContent } from "../../contract/records.ts";
 import { byteLength, encodeBase64 } from "../../platform/bytes.ts";
 import { truncate } from "../../platform/text.ts";
 import { dropQuestions, type PendingCall } from "../store/checkpoint.ts";

@@ -1,6 +1,6 @@
 import type { CallOutcome } from "../../bindings/types.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { explainedResult } from "../../contract/mcp.ts";
+import { explainedResult } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { TaskOutcome } from "../../mcp/methods/tasks.ts";
 import { addQuestion, dropQuestions, type PendingCall, type Question } from "../store/checkpoint.ts";

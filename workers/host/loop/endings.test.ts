@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { connectionTo, openMemoryDialogue, scriptedModel } from "../../../test/support/memory-dialogue.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { failedResult } from "../../contract/mcp.ts";
+import { failedResult } from "../../contract/protocol/mcp.ts";
 import { listEndings } from "../store/journal.ts";
 
 const FORM = { mode: "form", message: "Sure?", schema: { type: "object", properties: {} } };

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../contract/limits.ts";
-import { failedResult } from "../../contract/mcp.ts";
+import { failedResult } from "../../contract/protocol/mcp.ts";
 import type { Model, ModelAnswer, ModelEvent } from "../../models/types.ts";
 import { unlessAborted } from "../../platform/waits.ts";
 import { withApps } from "../apps/call-app.ts";

@@ -1,6 +1,6 @@
+import type { Content } from "../../contract/chat/records.ts";
+import { mayHaveWritten } from "../../contract/chat/turns.ts";
 import type { ReplacedCall } from "../../contract/events.ts";
-import type { Content } from "../../contract/records.ts";
-import { mayHaveWritten } from "../../contract/turns.ts";
 import { truncate } from "../../platform/text.ts";
 import { type FileStore, filesNamedIn } from "../store/files.ts";
 

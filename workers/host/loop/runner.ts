@@ -1,9 +1,9 @@
 import type { ModelChoice } from "../../accounts/model-keys/model-choices.ts";
 import type { Connection } from "../../bindings/types.ts";
-import type { InputAnswer } from "../../contract/dialogues.ts";
-import { explainedResult } from "../../contract/mcp.ts";
+import type { InputAnswer } from "../../contract/chat/dialogues.ts";
+import type { Content } from "../../contract/chat/records.ts";
+import { explainedResult } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { Content } from "../../contract/records.ts";
 import type { Model } from "../../models/types.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { sleep } from "../../platform/waits.ts";

@@ -1,7 +1,7 @@
+import type { Content } from "../../contract/chat/records.ts";
 import type { JsonObject } from "../../contract/common.ts";
-import type { SamplingRequest } from "../../contract/mcp.ts";
+import type { SamplingRequest } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { Content } from "../../contract/records.ts";
 import type { ModelMessage, ModelRequest } from "../../models/types.ts";
 import { truncate } from "../../platform/text.ts";
 import { type AcceptedSampling, addUsage, type PendingCall } from "../store/checkpoint.ts";

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../contract/limits.ts";
-import type { SamplingRequest } from "../../contract/mcp.ts";
+import type { SamplingRequest } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { InputOutcome } from "../../mcp/methods/continuation.ts";
 import type { UserHooks } from "../../mcp/methods/server-requests.ts";

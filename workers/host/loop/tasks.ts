@@ -1,4 +1,4 @@
-import { explainedResult, type ToolResult } from "../../contract/mcp.ts";
+import { explainedResult, type ToolResult } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { TaskOutcome } from "../../mcp/methods/tasks.ts";
 import type { CallTask, PendingCall, TurnState } from "../store/checkpoint.ts";

@@ -1,10 +1,10 @@
 import type { Connection } from "../../bindings/types.ts";
-import { isVisibleTo } from "../../contract/app-rules.ts";
+import type { SystemPart } from "../../contract/chat/trace.ts";
 import type { JsonObject } from "../../contract/common.ts";
-import type { Tool, ToolResult } from "../../contract/mcp.ts";
 import { toText } from "../../contract/numbers.ts";
+import { isVisibleTo } from "../../contract/protocol/app-rules.ts";
+import type { Tool, ToolResult } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { SystemPart } from "../../contract/trace.ts";
 import { SEARCH_TOOL, searchTools } from "../../models/tools/tool-search.ts";
 import type { Model, ModelAnswer, ModelRequest, OfferedTool, ToolOffer } from "../../models/types.ts";
 import { truncate } from "../../platform/text.ts";

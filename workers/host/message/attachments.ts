@@ -1,7 +1,7 @@
-import type { FileAttachment } from "../../contract/dialogues.ts";
-import { kindOfFile } from "../../contract/file-kinds.ts";
-import type { ResourceContents } from "../../contract/mcp.ts";
-import type { AttachmentContent } from "../../contract/records.ts";
+import type { FileAttachment } from "../../contract/chat/dialogues.ts";
+import { kindOfFile } from "../../contract/chat/file-kinds.ts";
+import type { AttachmentContent } from "../../contract/chat/records.ts";
+import type { ResourceContents } from "../../contract/protocol/mcp.ts";
 import { byteLength, decodeBase64, encodeBase64 } from "../../platform/bytes.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { truncate } from "../../platform/text.ts";

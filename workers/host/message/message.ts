@@ -1,10 +1,10 @@
-import type { Attachment, NewTurn, ResourceAttachment, TurnPrompt } from "../../contract/dialogues.ts";
+import type { Attachment, NewTurn, ResourceAttachment, TurnPrompt } from "../../contract/chat/dialogues.ts";
+import type { AttachmentContent, Content, PromptContent, PromptMessage } from "../../contract/chat/records.ts";
 import type { FieldError } from "../../contract/errors.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { McpContent } from "../../contract/mcp.ts";
+import type { McpContent } from "../../contract/protocol/mcp.ts";
+import type { FilledPrompt, ReadResourceResult, ResourceRef } from "../../contract/protocol/resources.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { AttachmentContent, Content, PromptContent, PromptMessage } from "../../contract/records.ts";
-import type { FilledPrompt, ReadResourceResult, ResourceRef } from "../../contract/resources.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { ApiError, apiError, invalidField, invalidFields } from "../../platform/errors.ts";
 import { truncate } from "../../platform/text.ts";

@@ -4,9 +4,8 @@ import { type Actor, inBrowser } from "../../audit/entries.ts";
 import { AuditOutbox } from "../../audit/outbox.ts";
 import { requireConnection } from "../../bindings/connections.ts";
 import { allowTool } from "../../bindings/toolbox/changes.ts";
-import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/app-requests.ts";
 import type { StoreEntry, StorePage } from "../../contract/backup/steps.ts";
-import type { JsonObject, Page, PageQuery } from "../../contract/common.ts";
+import type { AppCall, AppContext, AppEvent, AppRead } from "../../contract/chat/app-requests.ts";
 import type {
   Dialogue,
   DialogueStatus,
@@ -14,10 +13,11 @@ import type {
   TraceQuery,
   TurnEnding,
   TurnSummary,
-} from "../../contract/dialogues.ts";
-import type { ToolResult } from "../../contract/mcp.ts";
-import type { ReadResourceResult, ResourceRef } from "../../contract/resources.ts";
-import type { TraceEntry } from "../../contract/trace.ts";
+} from "../../contract/chat/dialogues.ts";
+import type { TraceEntry } from "../../contract/chat/trace.ts";
+import type { JsonObject, Page, PageQuery } from "../../contract/common.ts";
+import type { ToolResult } from "../../contract/protocol/mcp.ts";
+import type { ReadResourceResult, ResourceRef } from "../../contract/protocol/resources.ts";
 import type { Sessions } from "../../mcp/session/sessions.ts";
 import { apiError } from "../../platform/errors.ts";
 import { slicePage } from "../../platform/pagination.ts";

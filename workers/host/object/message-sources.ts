@@ -1,6 +1,6 @@
 import { readFromServer } from "../../bindings/request.ts";
 import type { Connection } from "../../bindings/types.ts";
-import type { Exchange } from "../../contract/trace.ts";
+import type { Exchange } from "../../contract/chat/trace.ts";
 import { getPrompt, listPrompts, readResource } from "../../mcp/methods/prompts-and-resources.ts";
 import type { Sessions } from "../../mcp/session/sessions.ts";
 import { apiError } from "../../platform/errors.ts";

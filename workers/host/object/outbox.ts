@@ -1,6 +1,6 @@
 import type { AuditOutbox } from "../../audit/outbox.ts";
-import type { DialogueStatus } from "../../contract/dialogues.ts";
-import type { Content } from "../../contract/records.ts";
+import type { DialogueStatus } from "../../contract/chat/dialogues.ts";
+import type { Content } from "../../contract/chat/records.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";

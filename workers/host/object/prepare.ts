@@ -1,6 +1,6 @@
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { warmUp } from "../../bindings/request.ts";
-import type { Dialogue } from "../../contract/dialogues.ts";
+import type { Dialogue } from "../../contract/chat/dialogues.ts";
 import type { Sessions } from "../../mcp/session/sessions.ts";
 import { runQuery } from "../../platform/storage/queries.ts";
 

@@ -1,9 +1,9 @@
 import type { Actor, Fact } from "../../audit/entries.ts";
+import type { ToolCallContent, ToolResultContent, Usage } from "../../contract/chat/records.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import type { ClosingEvent, InputRequest, TurnError } from "../../contract/events.ts";
-import type { SamplingRequest } from "../../contract/mcp.ts";
+import type { SamplingRequest } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import type { ToolCallContent, ToolResultContent, Usage } from "../../contract/records.ts";
 import type { Continuation } from "../../mcp/types.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";

@@ -1,5 +1,5 @@
-import { decodeText } from "../../contract/file-kinds.ts";
-import type { Content } from "../../contract/records.ts";
+import { decodeText } from "../../contract/chat/file-kinds.ts";
+import type { Content } from "../../contract/chat/records.ts";
 import { decodeBase64 } from "../../platform/bytes.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 

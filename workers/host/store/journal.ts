@@ -1,9 +1,9 @@
 import { type Fact, inBrowser, type NewEntry, newEntry } from "../../audit/entries.ts";
-import type { DialogueStatus, TurnEnding } from "../../contract/dialogues.ts";
+import type { DialogueStatus, TurnEnding } from "../../contract/chat/dialogues.ts";
+import type { NonClosingEvent, NoticeStage } from "../../contract/chat/turns.ts";
 import type { ClosingEvent } from "../../contract/events.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
-import { DEFAULT_TOOLBOX } from "../../contract/toolbox-handles.ts";
-import type { NonClosingEvent, NoticeStage } from "../../contract/turns.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolboxes/toolbox-handles.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import type { StoredRecord } from "../database/records.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { TraceQuery } from "../../contract/chat/dialogues.ts";
+import type { TraceEntry } from "../../contract/chat/trace.ts";
 import type { Page } from "../../contract/common.ts";
-import type { TraceQuery } from "../../contract/dialogues.ts";
-import type { TraceEntry } from "../../contract/trace.ts";
-import { maskUrl } from "../../contract/url-keys.ts";
+import { maskUrl } from "../../contract/credentials/url-keys.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";

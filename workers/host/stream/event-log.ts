@@ -1,6 +1,6 @@
-import type { TurnNotes, TurnSummary } from "../../contract/dialogues.ts";
+import type { TurnNotes, TurnSummary } from "../../contract/chat/dialogues.ts";
+import { isNoticeStage, type NonClosingEvent, replayTurn } from "../../contract/chat/turns.ts";
 import type { ClosingEvent, ProgressStage, TurnEvent, TurnNotice } from "../../contract/events.ts";
-import { isNoticeStage, type NonClosingEvent, replayTurn } from "../../contract/turns.ts";
 
 export interface EventLogEntry<Event = TurnEvent> {
   /** The serial increases through a turn and is never reused, not even after a restart. */

@@ -1,11 +1,11 @@
-import { APP_MIME_TYPE, appUrisOf, CSP_FIELDS } from "../../contract/app-rules.ts";
-import type { App, AppCsp } from "../../contract/apps.ts";
 import type { JsonObject } from "../../contract/common.ts";
-import type { Finding, ListRuleName } from "../../contract/findings.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { Tool } from "../../contract/mcp.ts";
+import type { Finding, ListRuleName } from "../../contract/market/findings.ts";
 import { toText } from "../../contract/numbers.ts";
+import { APP_MIME_TYPE, appUrisOf, CSP_FIELDS } from "../../contract/protocol/app-rules.ts";
+import type { App, AppCsp } from "../../contract/protocol/apps.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { byteLength, decodeBase64, sha256 } from "../../platform/bytes.ts";
 import { truncate } from "../../platform/text.ts";

@@ -1,6 +1,6 @@
-import type { Auth } from "../../contract/auth.ts";
+import type { Auth } from "../../contract/credentials/auth.ts";
+import { withParameters } from "../../contract/credentials/keys.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import { withParameters } from "../../contract/keys.ts";
 import type { Endpoint } from "../types.ts";
 import { withDeadline } from "../wire/deadline.ts";
 import { readText, runExchange } from "../wire/http.ts";

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../contract/common.ts";
 import type { ConnectionCode, Problem } from "../../contract/errors.ts";
-import { type Inspection, InspectionStage, ServerInfo } from "../../contract/inspections.ts";
 import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import { type Inspection, InspectionStage, ServerInfo } from "../../contract/market/inspections.ts";
 import { toText } from "../../contract/numbers.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { checkAddress } from "../../platform/outbound/address.ts";

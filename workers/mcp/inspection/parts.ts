@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import type { Finding } from "../../contract/findings.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { Tool } from "../../contract/mcp.ts";
+import type { Finding } from "../../contract/market/findings.ts";
+import type { PinnedParts } from "../../contract/market/servers.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
+import { PromptDefinition, TemplateDefinition } from "../../contract/protocol/resources.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { PromptDefinition, TemplateDefinition } from "../../contract/resources.ts";
-import type { PinnedParts } from "../../contract/servers.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { diagnoseRequestError } from "../diagnosis.ts";
 import { parseLeniently } from "../lenient.ts";

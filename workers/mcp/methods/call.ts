@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { explainedResult, type FailureCause, type Tool, type ToolResult } from "../../contract/mcp.ts";
+import { explainedResult, type FailureCause, type Tool, type ToolResult } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { hasInputRequests } from "../request.ts";

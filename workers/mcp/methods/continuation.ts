@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { JsonObject } from "../../contract/common.ts";
 import { isJsonObject, parseJson } from "../../contract/json.ts";
-import type { SamplingRequest } from "../../contract/mcp.ts";
+import type { SamplingRequest } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
 import { hasInputRequests } from "../request.ts";

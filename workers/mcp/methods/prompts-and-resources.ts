@@ -13,7 +13,7 @@ import {
   Resource,
   type ResourceList,
   ResourceTemplate,
-} from "../../contract/resources.ts";
+} from "../../contract/protocol/resources.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { MAX_ITEMS, parseLeniently } from "../lenient.ts";
 import type { Requester, RequestOutcome } from "../types.ts";

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { ToolResult } from "../../contract/mcp.ts";
+import { ToolResult } from "../../contract/protocol/mcp.ts";
 import { toToolResult } from "./results.ts";
 
 const tool = { name: "t", inputSchema: {} };

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
-import { McpContent, type Tool, type ToolResult } from "../../contract/mcp.ts";
 import { isInteger } from "../../contract/numbers.ts";
+import { McpContent, type Tool, type ToolResult } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { MAX_ITEMS, parseLeniently } from "../lenient.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { JsonObject } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { LogLevel, type LogLine, type SamplingRequest } from "../../contract/mcp.ts";
 import { toText } from "../../contract/numbers.ts";
+import { LogLevel, type LogLine, type SamplingRequest } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";

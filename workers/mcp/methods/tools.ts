@@ -1,7 +1,7 @@
-import type { Finding, ListRuleName } from "../../contract/findings.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { Tool } from "../../contract/mcp.ts";
+import type { Finding, ListRuleName } from "../../contract/market/findings.ts";
+import { Tool } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { apiError } from "../../platform/errors.ts";
 import { parseLeniently } from "../lenient.ts";

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { connectToNewServer, createTestClient, textOf } from "../../../test/fixtures/mcp-client.ts";
 import { rpcError, rpcResult } from "../../../test/fixtures/mcp-raw.ts";
 import { textResult } from "../../../test/fixtures/mcp-server.ts";
-import { CHAT_CAPABILITIES } from "../../contract/capabilities.ts";
+import { CHAT_CAPABILITIES } from "../../contract/protocol/capabilities.ts";
 import { inspect } from "../inspection/inspect.ts";
 
 const echo = async (client) => textOf(await client.call("echo", { text: "hi" }));

@@ -6,9 +6,9 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { capabilitiesForEra, DEFAULT_CAPABILITIES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
+import { capabilitiesForEra, DEFAULT_CAPABILITIES } from "../../contract/protocol/capabilities.ts";
 import { unlessAborted } from "../../platform/waits.ts";
 import type { ClientAnswer, Protocol } from "../types.ts";
 import { isStateless } from "../versions.ts";

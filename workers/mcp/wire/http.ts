@@ -1,6 +1,6 @@
+import { addParameters, encodeValue, MASK, removeParameters } from "../../contract/credentials/url-keys.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { addParameters, encodeValue, MASK, removeParameters } from "../../contract/url-keys.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { type GuardedBody, guardBody, USER_AGENT } from "../../platform/outbound/fetch.ts";
 import { followRedirects } from "../../platform/outbound/redirects.ts";

@@ -1,10 +1,10 @@
 import type { JSONRPCMessage, RequestOptions, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import { LIST_CHANGES } from "../../contract/capabilities.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { Tool } from "../../contract/mcp.ts";
 import { isSameJson, toText } from "../../contract/numbers.ts";
+import { LIST_CHANGES } from "../../contract/protocol/capabilities.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { connectionBrokenError, responseTooLargeError } from "../../platform/outbound/fetch.ts";
 import { truncate } from "../../platform/text.ts";

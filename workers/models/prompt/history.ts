@@ -1,6 +1,6 @@
 import type { SharedV4ProviderMetadata } from "@ai-sdk/provider";
+import type { Content, ToolCallContent, ToolResultContent } from "../../contract/chat/records.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { Content, ToolCallContent, ToolResultContent } from "../../contract/records.ts";
 import { truncate } from "../../platform/text.ts";
 import { BYTES_PER_TOKEN, estimateTextTokens, IMAGE_TOKENS, sumBy } from "../tokens.ts";
 import type { ModelMessage } from "../types.ts";

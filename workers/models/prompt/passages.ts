@@ -1,4 +1,4 @@
-import type { AppContextContent, Content, PromptMessage } from "../../contract/records.ts";
+import type { AppContextContent, Content, PromptMessage } from "../../contract/chat/records.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { type ImageSource, type MessageBody, textWithTruncationNote } from "./results.ts";
 

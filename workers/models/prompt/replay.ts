@@ -1,5 +1,5 @@
 import type { SharedV4ProviderMetadata } from "@ai-sdk/provider";
-import type { Content } from "../../contract/records.ts";
+import type { Content } from "../../contract/chat/records.ts";
 import { byteLength } from "../../platform/bytes.ts";
 
 /** The most bytes that a record's content and replay may take together, since a D1 row holds 2 MB. */

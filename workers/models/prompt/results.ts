@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import type { ToolResultContent } from "../../contract/chat/records.ts";
 import { isJsonObject, parseJson } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { McpContent } from "../../contract/mcp.ts";
 import { normalizeNumbers } from "../../contract/numbers.ts";
-import type { ToolResultContent } from "../../contract/records.ts";
+import type { McpContent } from "../../contract/protocol/mcp.ts";
 import { truncate } from "../../platform/text.ts";
 
 /** An image's base64 data, or a URL from which it may be loaded. */

@@ -1,8 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
+import type { Usage } from "../../contract/chat/records.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import type { Usage } from "../../contract/records.ts";
 import { hasTooManyValues, nestsTooDeep } from "../../platform/json.ts";
 import { bodyReaderOf } from "../../platform/outbound/fetch.ts";
 import { withArgumentsAsText } from "./call-arguments.ts";

@@ -1,5 +1,5 @@
 import type { LanguageModelV4FunctionTool, LanguageModelV4Prompt, LanguageModelV4StreamPart } from "@ai-sdk/provider";
-import type { Usage } from "../../contract/records.ts";
+import type { Usage } from "../../contract/chat/records.ts";
 import type { Fetch } from "../../platform/outbound/fetch.ts";
 
 /** Why an answer ended. `failed` means that the provider gave it up, for any reason other than its content policy. */

@@ -1,4 +1,4 @@
-import { MASK } from "../../contract/url-keys.ts";
+import { MASK } from "../../contract/credentials/url-keys.ts";
 import { createMask, type Mask } from "../../platform/secrets/mask.ts";
 
 /** Matches the name of a header that identifies the account behind a key, such as `openai-organization`. */

@@ -1,7 +1,7 @@
 import type { LanguageModelV4StreamPart, SharedV4ProviderMetadata } from "@ai-sdk/provider";
+import type { Content, Usage } from "../../contract/chat/records.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { Content, Usage } from "../../contract/records.ts";
 import { truncate } from "../../platform/text.ts";
 import { type ReplayBlock, serializeReplay } from "../prompt/replay.ts";
 import type { FinishReason, ModelStreamPart } from "../providers/driver.ts";

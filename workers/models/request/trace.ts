@@ -1,6 +1,6 @@
+import type { Usage } from "../../contract/chat/records.ts";
+import type { Exchange } from "../../contract/chat/trace.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
-import type { Usage } from "../../contract/records.ts";
-import type { Exchange } from "../../contract/trace.ts";
 import type { Fetch } from "../../platform/outbound/fetch.ts";
 import { type Mask, maskHeaders } from "../../platform/secrets/mask.ts";
 import { accountHeadersOf, createAccountMask } from "./account-mask.ts";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import type { Tool } from "../../contract/mcp.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain, type PlainReason } from "../../contract/reasons/explain.ts";
 import { LEGAL_TOOL_NAME } from "../aliases.ts";
 import { adaptSchema, DIALECTS, type SchemaRepair } from "./adapt.ts";

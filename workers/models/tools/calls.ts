@@ -1,8 +1,8 @@
+import type { ToolCallContent } from "../../contract/chat/records.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { ToolCallContent } from "../../contract/records.ts";
 import { nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
 import { truncate } from "../../platform/text.ts";
 import { findLooselyNamedTool, guessToolFromAlias } from "../aliases.ts";

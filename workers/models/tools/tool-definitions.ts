@@ -1,5 +1,5 @@
 import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
-import type { Tool } from "../../contract/mcp.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { aliasTools } from "../aliases.ts";

@@ -1,6 +1,6 @@
 import { stemmer } from "stemmer";
 import { isJsonObject } from "../../contract/json.ts";
-import type { Tool } from "../../contract/mcp.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { indexTerms, isStopWord } from "../../platform/search-terms.ts";
 import { truncate } from "../../platform/text.ts";
 import type { OfferedTool } from "../types.ts";

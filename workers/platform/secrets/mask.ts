@@ -1,6 +1,12 @@
+import {
+  encodeValue,
+  findUrlKeys,
+  isOptionValue,
+  MASK,
+  type ServerAddress,
+} from "../../contract/credentials/url-keys.ts";
 import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
-import { encodeValue, findUrlKeys, isOptionValue, MASK, type ServerAddress } from "../../contract/url-keys.ts";
 
 /** Replaces every known secret in a text. */
 export type Mask = (text: string) => string;

@@ -1,5 +1,5 @@
-import { APP_SANDBOX, allowedSources } from "../../contract/app-rules.ts";
-import type { AppCsp } from "../../contract/apps.ts";
+import { APP_SANDBOX, allowedSources } from "../../contract/protocol/app-rules.ts";
+import type { AppCsp } from "../../contract/protocol/apps.ts";
 
 /**
  * The Content-Security-Policy of an app's page. The page comes from Madang's own origin, so `sandbox` is what keeps it

@@ -3,7 +3,7 @@ import type { UserPrincipal } from "../../access/principal.ts";
 import { isInTeam } from "../../access/sql.ts";
 import { anyMemberOf } from "../../accounts/principals.ts";
 import { teamIdOfSlug } from "../../accounts/teams/owners.ts";
-import type { App, AppPageQuery } from "../../contract/apps.ts";
+import type { App, AppPageQuery } from "../../contract/protocol/apps.ts";
 import { apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { noSuchServer } from "../listings/listings.ts";

@@ -1,7 +1,7 @@
 import { and, count, eq, inArray, isNotNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { CatalogEntry, CatalogQuery, CatalogServer, SkippedEntry } from "../../contract/catalog.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
+import type { CatalogEntry, CatalogQuery, CatalogServer, SkippedEntry } from "../../contract/market/catalog.ts";
 import { sha256 } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";

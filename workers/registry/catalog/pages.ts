@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { LISTED_SERVERS_HEADER } from "../../contract/directory.ts";
 import { LIMITS } from "../../contract/limits.ts";
+import { LISTED_SERVERS_HEADER } from "../../contract/market/directory.ts";
 import { apiError } from "../../platform/errors.ts";
 import { hasTooManyValues, parseWellFormedJson, withoutDeepValues } from "../../platform/json.ts";
 import { guardedFetch } from "../../platform/outbound/fetch.ts";

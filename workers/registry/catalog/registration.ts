@@ -1,6 +1,6 @@
-import type { CatalogEntry } from "../../contract/catalog.ts";
-import type { NewServer, ServerRegistration } from "../../contract/servers.ts";
-import { fillUrlVariables, missingVariables } from "../../contract/url-variables.ts";
+import { fillUrlVariables, missingVariables } from "../../contract/credentials/url-variables.ts";
+import type { CatalogEntry } from "../../contract/market/catalog.ts";
+import type { NewServer, ServerRegistration } from "../../contract/market/servers.ts";
 import { invalidField } from "../../platform/errors.ts";
 import { truncate } from "../../platform/text.ts";
 import { findCatalogEntry } from "./entries.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { registryItem } from "../../../test/fixtures/registry.ts";
-import { fillUrlVariables } from "../../contract/url-variables.ts";
+import { fillUrlVariables } from "../../contract/credentials/url-variables.ts";
 import { readRegistryItem } from "./server-json.ts";
 
 const read = (item) => readRegistryItem(item, { allowLocal: false });

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import type { CatalogServer, UrlVariable } from "../../contract/catalog.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { objectsIn } from "../../contract/configs/entries.ts";
-import { OFFICIAL_META_KEY } from "../../contract/directory.ts";
+import { URL_VARIABLE } from "../../contract/credentials/url-variables.ts";
 import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import type { CatalogServer, UrlVariable } from "../../contract/market/catalog.ts";
+import { OFFICIAL_META_KEY } from "../../contract/market/directory.ts";
 import { toText } from "../../contract/numbers.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import { URL_VARIABLE } from "../../contract/url-variables.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { type AddressRules, checkAddress } from "../../platform/outbound/address.ts";

@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
-import type { NewSource, Source } from "../../contract/catalog.ts";
 import { LIMITS } from "../../contract/limits.ts";
+import type { NewSource, Source } from "../../contract/market/catalog.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";

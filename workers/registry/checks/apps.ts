@@ -1,4 +1,4 @@
-import { CSP_FIELDS, isValidSource } from "../../contract/app-rules.ts";
+import { CSP_FIELDS, isValidSource } from "../../contract/protocol/app-rules.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { isPublicHost } from "../../platform/outbound/address.ts";
 import { formatList, quote, type Rule, type Violation } from "./rule.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { CORPUS, readCorpus } from "../../../test/support/corpus.ts";
-import { RuleName } from "../../contract/findings.ts";
+import { RuleName } from "../../contract/market/findings.ts";
 import { checkSnapshot } from "./index.ts";
 
 test.skipIf(!CORPUS)("few real servers get an error or a prompt injection finding", () => {

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Finding, RuleName, SeverityOverrides } from "../../contract/findings.ts";
+import { Finding, RuleName, SeverityOverrides } from "../../contract/market/findings.ts";
 import { parseSettings } from "../../contract/settings.ts";
 import { applySeverities, checkSnapshot } from "./index.ts";
 

@@ -1,4 +1,4 @@
-import type { Tool } from "../../contract/mcp.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { formatList, groupNamesBy, perToolRule, quote, type Rule, toComparableText } from "./rule.ts";

@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import { ANONYMOUS } from "../../access/principal.ts";
-import type { Finding } from "../../contract/findings.ts";
+import type { Finding } from "../../contract/market/findings.ts";
 import type { Protocol } from "../../mcp/types.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";

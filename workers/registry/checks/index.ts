@@ -1,4 +1,4 @@
-import { type Finding, type RuleName, Severity, type SeverityOverrides } from "../../contract/findings.ts";
+import { type Finding, type RuleName, Severity, type SeverityOverrides } from "../../contract/market/findings.ts";
 import { withDoubles } from "../../contract/numbers.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";

@@ -1,6 +1,6 @@
-import type { Tool } from "../../contract/mcp.ts";
+import type { Snapshot } from "../../contract/market/servers.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { Snapshot } from "../../contract/servers.ts";
 import { foldText, truncate } from "../../platform/text.ts";
 
 /** What the rules check: a snapshot, or as much of one as an inspection knows. */

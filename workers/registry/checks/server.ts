@@ -1,6 +1,6 @@
-import type { Tool } from "../../contract/mcp.ts";
+import { findUrlKeys, movableKeys } from "../../contract/credentials/url-keys.ts";
+import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { findUrlKeys, movableKeys } from "../../contract/url-keys.ts";
 import { byteLength } from "../../platform/bytes.ts";
 import { formatList, quote, type Rule } from "./rule.ts";
 

@@ -2,15 +2,15 @@ import { and, count, eq, gt, gte, inArray, max, type SQL, sql } from "drizzle-or
 import { z } from "zod";
 import type { Principal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
-import type { KeyField } from "../../contract/auth.ts";
+import type { KeyField } from "../../contract/credentials/auth.ts";
+import { toUrlTemplate } from "../../contract/credentials/url-keys.ts";
 import {
   type DirectoryEntry,
   type DirectoryPage,
   type DirectoryQuery,
   OFFICIAL_META_KEY,
   type ServerJson,
-} from "../../contract/directory.ts";
-import { toUrlTemplate } from "../../contract/url-keys.ts";
+} from "../../contract/market/directory.ts";
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { findUrlKeys } from "../../contract/url-keys.ts";
+import { findUrlKeys } from "../../contract/credentials/url-keys.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { mapServers } from "../../platform/outbound/fetch.ts";
 import { commitBatch, database, isForeignKeyViolation, retryQuery } from "../../platform/storage/database.ts";

@@ -1,7 +1,7 @@
 import { and, avg, count, desc, eq, lt, ne, sql } from "drizzle-orm";
 import type { JsonObject } from "../../contract/common.ts";
 import type { Problem } from "../../contract/errors.ts";
-import type { HealthHistory } from "../../contract/health.ts";
+import type { HealthHistory } from "../../contract/market/health.ts";
 import type { Protocol } from "../../mcp/types.ts";
 import { logFailure } from "../../platform/errors.ts";
 import {

@@ -1,6 +1,6 @@
 import { waitUntil } from "cloudflare:workers";
 import { and, eq, gt, inArray, lte, sql } from "drizzle-orm";
-import { type ServerUsage, USAGE_DAYS, type UsageStats } from "../../contract/health.ts";
+import { type ServerUsage, USAGE_DAYS, type UsageStats } from "../../contract/market/health.ts";
 import { logFailure } from "../../platform/errors.ts";
 import {
   commitBatch,

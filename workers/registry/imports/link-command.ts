@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isServerJson, objectsIn } from "../../contract/configs/entries.ts";
 import { splitCommandLine } from "../../contract/configs/fields.ts";
-import type { LinkCommand } from "../../contract/imports.ts";
+import { findUrlKeys, isKeyParameter, isSecretName } from "../../contract/credentials/url-keys.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import { findUrlKeys, isKeyParameter, isSecretName } from "../../contract/url-keys.ts";
+import type { LinkCommand } from "../../contract/market/imports.ts";
 import { createMask, type Mask } from "../../platform/secrets/mask.ts";
 
 const MAX_COMMAND_LENGTH = 8000;

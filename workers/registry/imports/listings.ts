@@ -1,8 +1,8 @@
-import { Auth, HeaderName } from "../../contract/auth.ts";
 import type { ConfigEntry } from "../../contract/configs/entries.ts";
-import type { ImportedServer, SkippedServer } from "../../contract/imports.ts";
-import { withParameters } from "../../contract/keys.ts";
+import { Auth, HeaderName } from "../../contract/credentials/auth.ts";
+import { withParameters } from "../../contract/credentials/keys.ts";
 import { MAX_KEY_FIELDS } from "../../contract/limits.ts";
+import type { ImportedServer, SkippedServer } from "../../contract/market/imports.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { normalizeUrl } from "../../platform/outbound/address.ts";
 import { createMask, type Mask, secretsInUrl } from "../../platform/secrets/mask.ts";

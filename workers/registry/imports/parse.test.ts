@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { ParsedImport } from "../../contract/imports.ts";
-import { NewServer } from "../../contract/servers.ts";
+import { ParsedImport } from "../../contract/market/imports.ts";
+import { NewServer } from "../../contract/market/servers.ts";
 import { ApiError } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { isProtocolHeader } from "../registration/declared-auth.ts";

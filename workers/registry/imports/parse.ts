@@ -6,7 +6,7 @@ import {
   type ParsedConfig,
   parseConfig,
 } from "../../contract/configs/syntax.ts";
-import type { ImportedServer, ParsedImport, SkippedServer } from "../../contract/imports.ts";
+import type { ImportedServer, ParsedImport, SkippedServer } from "../../contract/market/imports.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { truncate } from "../../platform/text.ts";

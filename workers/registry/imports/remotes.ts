@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { type ConfigEntry, isServerJson, objectsIn } from "../../contract/configs/entries.ts";
+import { URL_VARIABLE } from "../../contract/credentials/url-variables.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import { URL_VARIABLE } from "../../contract/url-variables.ts";
 import { readProxyCommand } from "./proxies.ts";
 
 export interface ConfigHeader {

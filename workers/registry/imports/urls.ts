@@ -1,6 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
-import type { KeyField } from "../../contract/auth.ts";
-import { type Explanation, explain } from "../../contract/reasons/explain.ts";
+import type { KeyField } from "../../contract/credentials/auth.ts";
 import {
   findUrlKeys,
   isKeyParameter,
@@ -9,7 +8,8 @@ import {
   parametersOf,
   removeParameters,
   type UrlPart,
-} from "../../contract/url-keys.ts";
+} from "../../contract/credentials/url-keys.ts";
+import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { normalizeUrl } from "../../platform/outbound/address.ts";
 import type { Mask } from "../../platform/secrets/mask.ts";
 import { type ConfigRemote, MAX_URL_LENGTH } from "./remotes.ts";

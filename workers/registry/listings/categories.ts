@@ -2,9 +2,9 @@ import { and, desc, eq, inArray, isNotNull, isNull, notExists, type SQL, type SQ
 import { z } from "zod";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
-import { categoryKey } from "../../contract/categories.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { Category } from "../../contract/servers.ts";
+import { categoryKey } from "../../contract/market/categories.ts";
+import type { Category } from "../../contract/market/servers.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";

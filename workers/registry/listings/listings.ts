@@ -4,8 +4,8 @@ import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/prin
 import type { Action } from "../../access/rules.ts";
 import { isAllowed, isOwnedBy } from "../../access/sql.ts";
 import { ownerNameOf, teamSlugOf } from "../../accounts/teams/owners.ts";
-import type { Finding } from "../../contract/findings.ts";
-import type { Server, ServerSummary } from "../../contract/servers.ts";
+import type { Finding } from "../../contract/market/findings.ts";
+import type { Server, ServerSummary } from "../../contract/market/servers.ts";
 import { ownerOfLink } from "../../link/endpoint.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";

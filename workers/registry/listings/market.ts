@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Principal, UserPrincipal } from "../../access/principal.ts";
 import { isAllowed, isOwnedBy } from "../../access/sql.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { ServerQuery, ServerSummary } from "../../contract/servers.ts";
+import type { ServerQuery, ServerSummary } from "../../contract/market/servers.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { retryQuery } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";

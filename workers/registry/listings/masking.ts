@@ -1,7 +1,7 @@
-import type { Finding } from "../../contract/findings.ts";
+import { findUrlKeys, maskUrl, type ServerAddress } from "../../contract/credentials/url-keys.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import type { Snapshot } from "../../contract/servers.ts";
-import { findUrlKeys, maskUrl, type ServerAddress } from "../../contract/url-keys.ts";
+import type { Finding } from "../../contract/market/findings.ts";
+import type { Snapshot } from "../../contract/market/servers.ts";
 import { createMask, hiddenInUrl, type Mask, maskJson, secretsInUrl } from "../../platform/secrets/mask.ts";
 
 // A stored URL may hold a key: one that the first release stored, or one in the path. The URL is part of a revision's

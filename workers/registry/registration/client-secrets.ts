@@ -1,5 +1,5 @@
 import { and, eq, ne, notExists, or, type SQL, sql } from "drizzle-orm";
-import type { Snapshot } from "../../contract/servers.ts";
+import type { Snapshot } from "../../contract/market/servers.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";

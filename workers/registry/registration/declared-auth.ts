@@ -5,12 +5,25 @@ import {
   HeaderName,
   isHeaderValue,
   type KeyField,
-} from "../../contract/auth.ts";
-import { type Key, keyFieldsOf, missingFields, namesIn, takesClient, withParameters } from "../../contract/keys.ts";
+} from "../../contract/credentials/auth.ts";
+import {
+  type Key,
+  keyFieldsOf,
+  missingFields,
+  namesIn,
+  takesClient,
+  withParameters,
+} from "../../contract/credentials/keys.ts";
+import {
+  isKeyParameter,
+  movableKeys,
+  parametersOf,
+  removeParameters,
+  type UrlPart,
+} from "../../contract/credentials/url-keys.ts";
 import { MAX_KEY_FIELDS } from "../../contract/limits.ts";
+import type { NewServer, Snapshot } from "../../contract/market/servers.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import type { NewServer, Snapshot } from "../../contract/servers.ts";
-import { isKeyParameter, movableKeys, parametersOf, removeParameters, type UrlPart } from "../../contract/url-keys.ts";
 import { ApiError, apiError, invalidField, invalidFields, MAX_FIELD_ERRORS } from "../../platform/errors.ts";
 import { type AddressRules, checkAddress } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";

@@ -1,6 +1,4 @@
-import type { Auth } from "../../contract/auth.ts";
-import { CHAT_CAPABILITIES } from "../../contract/capabilities.ts";
-import type { Inspection, NewInspection, ServerInfo } from "../../contract/inspections.ts";
+import type { Auth } from "../../contract/credentials/auth.ts";
 import {
   isComplete,
   type Key,
@@ -9,7 +7,9 @@ import {
   takesClient,
   takesKey,
   withParameters,
-} from "../../contract/keys.ts";
+} from "../../contract/credentials/keys.ts";
+import type { Inspection, NewInspection, ServerInfo } from "../../contract/market/inspections.ts";
+import { CHAT_CAPABILITIES } from "../../contract/protocol/capabilities.ts";
 import { detectAuth } from "../../mcp/inspection/detect-auth.ts";
 import { type InspectionOptions, type InspectionResult, inspect, SIGN_IN_FIRST } from "../../mcp/inspection/inspect.ts";
 import type { ListedParts } from "../../mcp/inspection/parts.ts";

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { NewServer } from "../../contract/servers.ts";
+import { NewServer } from "../../contract/market/servers.ts";
 import { detectListing, siteName, slugCandidates, slugify } from "./naming.ts";
 
 const anyText = fc.string({ unit: "binary", maxLength: 300, size: "max" });

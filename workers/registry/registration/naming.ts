@@ -1,5 +1,5 @@
-import type { ServerInfo } from "../../contract/inspections.ts";
-import { NewServer, type Snapshot } from "../../contract/servers.ts";
+import type { ServerInfo } from "../../contract/market/inspections.ts";
+import { NewServer, type Snapshot } from "../../contract/market/servers.ts";
 import { foldText, truncate } from "../../platform/text.ts";
 
 const MAX_SLUG_LENGTH = 24;

@@ -4,7 +4,7 @@ import { isOwnedBy } from "../../access/sql.ts";
 import { userNameOf } from "../../accounts/users.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { EarlierEntry, LogEntry } from "../../contract/reviews.ts";
+import type { EarlierEntry, LogEntry } from "../../contract/market/reviews.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { reviewLog } from "../tables.ts";

@@ -4,7 +4,7 @@ import { access } from "../../access/access.ts";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { ownerNameOf } from "../../accounts/teams/owners.ts";
 import type { Page } from "../../contract/common.ts";
-import type { Review, ReviewDetail, ReviewQuery } from "../../contract/reviews.ts";
+import type { Review, ReviewDetail, ReviewQuery } from "../../contract/market/reviews.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";

@@ -3,7 +3,7 @@ import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
 import { commitForUser } from "../../accounts/users.ts";
 import { auditStatement, IF_CHANGED } from "../../audit/entries.ts";
-import type { Review, ReviewDecision } from "../../contract/reviews.ts";
+import type { Review, ReviewDecision } from "../../contract/market/reviews.ts";
 import { commitBatch, database } from "../../platform/storage/database.ts";
 import { aboutServer } from "../activity.ts";
 import { isKnownEmpty } from "../checks/findings.ts";

@@ -2,7 +2,7 @@ import { and, eq, gt } from "drizzle-orm";
 import { z } from "zod";
 import type { UserPrincipal } from "../../access/principal.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { Suspension } from "../../contract/reviews.ts";
+import type { Suspension } from "../../contract/market/reviews.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { retryQuery } from "../../platform/storage/database.ts";
 import { findServer, selectListings } from "../listings/listings.ts";

@@ -1,6 +1,6 @@
 import { diffLines, diffWordsWithSpace } from "diff";
+import type { Diff, FieldDiff, ItemDiff, Snapshot } from "../../contract/market/servers.ts";
 import { normalizeNumbers } from "../../contract/numbers.ts";
-import type { Diff, FieldDiff, ItemDiff, Snapshot } from "../../contract/servers.ts";
 import { canonicalJson, pickListing, pickParts } from "./snapshots.ts";
 
 /**

@@ -4,7 +4,7 @@ import { access } from "../../access/access.ts";
 import type { Principal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
-import type { Diff, Revision, RevisionSummary, Snapshot } from "../../contract/servers.ts";
+import type { Diff, Revision, RevisionSummary, Snapshot } from "../../contract/market/servers.ts";
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";

@@ -1,5 +1,5 @@
 import { and, eq, isNull, lte, notInArray } from "drizzle-orm";
-import type { PinnedParts, Snapshot } from "../../contract/servers.ts";
+import type { PinnedParts, Snapshot } from "../../contract/market/servers.ts";
 import type { AppPage } from "../../mcp/inspection/apps.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { deleteOldPagesStatement, storePagesStatements } from "../apps/pages.ts";

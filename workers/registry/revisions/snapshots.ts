@@ -1,6 +1,6 @@
 import { hasNumber, isJsonObject } from "../../contract/json.ts";
+import type { PinnedParts, Snapshot } from "../../contract/market/servers.ts";
 import { doubleRounds, normalizeNumbers, withDoubles } from "../../contract/numbers.ts";
-import type { PinnedParts, Snapshot } from "../../contract/servers.ts";
 import type { ListedParts } from "../../mcp/inspection/parts.ts";
 import { sha256 } from "../../platform/bytes.ts";
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
 import type { Page } from "../../contract/common.ts";
-import type { ServerQuery } from "../../contract/servers.ts";
+import type { ServerQuery } from "../../contract/market/servers.ts";
 import { readCursor, slicePage, toPage } from "../../platform/pagination.ts";
 import { database } from "../../platform/storage/database.ts";
 import { isOwnInCategory } from "../listings/categories.ts";

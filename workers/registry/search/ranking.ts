@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Principal } from "../../access/principal.ts";
-import type { ServerQuery } from "../../contract/servers.ts";
+import type { ServerQuery } from "../../contract/market/servers.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { marketSpellingOf } from "../listings/categories.ts";
 import { searchListings, searchPostings, servers } from "../tables.ts";

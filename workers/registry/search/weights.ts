@@ -1,4 +1,4 @@
-import type { Snapshot } from "../../contract/servers.ts";
+import type { Snapshot } from "../../contract/market/servers.ts";
 import { indexTerms, isStopWord, queryWords } from "../../platform/search-terms.ts";
 import { truncate } from "../../platform/text.ts";
 import { extractSymbols } from "./clauses.ts";

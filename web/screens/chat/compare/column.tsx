@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowUpRight, CirclePause, CircleStop, CircleX, LoaderCircle, Square } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { Dialogue, NewTurn } from "../../../../workers/contract/dialogues.ts";
+import type { Dialogue, NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
 import { withQuery } from "../../../../workers/contract/routes/calls.ts";
 import { getAllPages } from "../../../api/pagination.ts";
 import { ToolboxContext } from "../../../api/toolboxes.ts";

@@ -1,8 +1,8 @@
 import { Plus, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Comparison } from "../../../../workers/contract/comparisons.ts";
-import type { NewTurn } from "../../../../workers/contract/dialogues.ts";
+import type { Comparison } from "../../../../workers/contract/chat/comparisons.ts";
+import type { NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
 import { ToolboxContext } from "../../../api/toolboxes.ts";
 import { useSearchParam } from "../../../app/use-search-param.ts";
 import { turnStatus } from "../../../turns/status.ts";

@@ -1,7 +1,7 @@
+import type { DialogueRecord } from "../../../../workers/contract/chat/records.ts";
 import type { JsonObject } from "../../../../workers/contract/common.ts";
 import { isJsonObject } from "../../../../workers/contract/json.ts";
 import { isSameJson } from "../../../../workers/contract/numbers.ts";
-import type { DialogueRecord } from "../../../../workers/contract/records.ts";
 
 export interface Call {
   server: string;

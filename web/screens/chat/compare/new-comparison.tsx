@@ -2,7 +2,7 @@ import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
-import type { NewTurn } from "../../../../workers/contract/dialogues.ts";
+import type { NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
 import { LIMITS } from "../../../../workers/contract/limits.ts";
 import type { ModelOption } from "../../../../workers/contract/models.ts";
 import { invalidate } from "../../../api/cache.ts";

@@ -1,5 +1,5 @@
-import type { FileAttachment, Image } from "../../../../workers/contract/dialogues.ts";
-import { kindOfFile } from "../../../../workers/contract/file-kinds.ts";
+import type { FileAttachment, Image } from "../../../../workers/contract/chat/dialogues.ts";
+import { kindOfFile } from "../../../../workers/contract/chat/file-kinds.ts";
 import { LIMITS } from "../../../../workers/contract/limits.ts";
 import type { DisplayableError } from "../../../i18n/errors.ts";
 import type { MessageDraft } from "../message-draft.ts";

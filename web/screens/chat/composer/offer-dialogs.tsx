@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { ResourceAttachment } from "../../../../workers/contract/dialogues.ts";
+import type { ResourceAttachment } from "../../../../workers/contract/chat/dialogues.ts";
 import { promptsQuery } from "../../../api/prompts.ts";
 import { useToolboxId } from "../../../api/toolboxes.ts";
 import { isSecretArgument, PromptForm, readArguments } from "../../../tools/prompt-form.tsx";

@@ -1,5 +1,5 @@
 import { useQueries } from "@tanstack/react-query";
-import type { Prompt, ResourceList } from "../../../../workers/contract/resources.ts";
+import type { Prompt, ResourceList } from "../../../../workers/contract/protocol/resources.ts";
 import { promptsQuery, resourcesQuery } from "../../../api/prompts.ts";
 import { useToolbox } from "../../../api/toolbox.ts";
 import { useToolboxId } from "../../../api/toolboxes.ts";

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Check, CircleOff, KeyRound, type LucideIcon, Minus, Plus, Wrench } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { Link } from "wouter";
-import type { Binding, CheckedBinding } from "../../../../workers/contract/toolbox.ts";
+import type { Binding, CheckedBinding } from "../../../../workers/contract/toolboxes/toolbox.ts";
 import { invalidate, queryClient } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { useEditableBinding, useToolbox } from "../../../api/toolbox.ts";

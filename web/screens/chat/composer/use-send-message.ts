@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "react";
-import type { NewTurn } from "../../../../workers/contract/dialogues.ts";
+import type { NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
 import type { FieldError } from "../../../../workers/contract/errors.ts";
 import { RequestError } from "../../../api/client.ts";
 import type { DisplayableError } from "../../../i18n/errors.ts";

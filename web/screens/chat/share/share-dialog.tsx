@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Dialogue } from "../../../../workers/contract/dialogues.ts";
-import { toSharedRecord } from "../../../../workers/contract/shared-content.ts";
-import type { NewShare } from "../../../../workers/contract/shares.ts";
+import type { Dialogue } from "../../../../workers/contract/chat/dialogues.ts";
+import { toSharedRecord } from "../../../../workers/contract/chat/shared-content.ts";
+import type { NewShare } from "../../../../workers/contract/chat/shares.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
 import { getAllPages } from "../../../api/pagination.ts";

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from "react";
-import type { DialogueRecord } from "../../../../workers/contract/records.ts";
+import type { DialogueRecord } from "../../../../workers/contract/chat/records.ts";
 import { turnsFromRecords } from "../../../turns/turn.ts";
 import { ReadOnlyTurn } from "../transcript/turn-view.tsx";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { TraceEntry } from "../../../../workers/contract/chat/trace.ts";
 import { isJsonObject } from "../../../../workers/contract/json.ts";
-import type { TraceEntry } from "../../../../workers/contract/trace.ts";
 import { formatRelative } from "../../../i18n/format.ts";
 import { tryParseJson } from "../../../json.ts";
 import { TextOrJson } from "../../../tools/content.tsx";

@@ -1,6 +1,6 @@
 import { ChartGantt, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import type { TraceEntry } from "../../../../workers/contract/trace.ts";
+import type { TraceEntry } from "../../../../workers/contract/chat/trace.ts";
 import { formatDuration, formatRelative } from "../../../i18n/format.ts";
 import { ExchangeView, isFailedExchange, useTrace } from "../../../turns/exchanges.tsx";
 import { formatUsage } from "../../../turns/messages.ts";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { AtSign, Download, FileText, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { AttachmentContent } from "../../../../workers/contract/records.ts";
+import type { AttachmentContent } from "../../../../workers/contract/chat/records.ts";
 import { fetchFile } from "../../../api/client.ts";
 import { formatBytes } from "../../../i18n/format.ts";
 import { InlineImage } from "../../../tools/content.tsx";

@@ -1,7 +1,7 @@
 import { ChartGantt, Info } from "lucide-react";
 import { memo, type ReactNode } from "react";
+import type { NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
 import type { JsonObject } from "../../../../workers/contract/common.ts";
-import type { NewTurn } from "../../../../workers/contract/dialogues.ts";
 import { localizeModelLabel } from "../../../api/models.ts";
 import { Markdown } from "../../../markdown/markdown.tsx";
 import { CallCard } from "../../../turns/call-card.tsx";

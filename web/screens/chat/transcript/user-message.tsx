@@ -1,6 +1,6 @@
 import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { NewTurn } from "../../../../workers/contract/dialogues.ts";
+import type { NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
 import { InlineImage } from "../../../tools/content.tsx";
 import type { DisplayTurn } from "../../../turns/turn.ts";
 import { Button, IconButton } from "../../../ui/button.tsx";

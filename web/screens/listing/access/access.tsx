@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
-import type { Server } from "../../../../workers/contract/servers.ts";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
 import { invalidate } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { dropListingQueries, MARKET_COLLECTIONS } from "../../../api/invalidation.ts";

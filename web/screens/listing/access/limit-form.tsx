@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Server } from "../../../../workers/contract/servers.ts";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../../../api/invalidation.ts";
 import { useInstance } from "../../../api/session.ts";

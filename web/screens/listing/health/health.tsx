@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
-import type { HealthHistory } from "../../../../workers/contract/health.ts";
-import type { Server } from "../../../../workers/contract/servers.ts";
+import type { HealthHistory } from "../../../../workers/contract/market/health.ts";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
 import { callApi } from "../../../api/client.ts";
 import { formatDuration, formatNumber, formatRelative, formatTime } from "../../../i18n/format.ts";
 import { DayPlot } from "../../../plots/day-plot.tsx";

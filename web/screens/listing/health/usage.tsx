@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ServerUsage, UsageStats } from "../../../../workers/contract/health.ts";
-import type { Server } from "../../../../workers/contract/servers.ts";
+import type { ServerUsage, UsageStats } from "../../../../workers/contract/market/health.ts";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
 import { callApi } from "../../../api/client.ts";
 import { formatBytes, formatDuration, formatNumber } from "../../../i18n/format.ts";
 import { DayPlot } from "../../../plots/day-plot.tsx";

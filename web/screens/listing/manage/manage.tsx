@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import type { Server, ServerChanges } from "../../../../workers/contract/market/servers.ts";
 import { withQuery } from "../../../../workers/contract/routes/calls.ts";
-import type { Server, ServerChanges } from "../../../../workers/contract/servers.ts";
 import { callApi } from "../../../api/client.ts";
 import { dropListingQueries, invalidateAfter, MARKET_COLLECTIONS } from "../../../api/invalidation.ts";
 import { listingPath } from "../../../app/paths.ts";

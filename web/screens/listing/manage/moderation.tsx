@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
-import type { Server } from "../../../../workers/contract/servers.ts";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
 import { callApi } from "../../../api/client.ts";
 import { dropListingQueries } from "../../../api/invalidation.ts";
 import { t as publishing } from "../../../publishing/messages.ts";

@@ -1,5 +1,5 @@
-import { DEFAULT_TOOLBOX } from "../../../../workers/contract/toolbox-handles.ts";
-import type { Toolbox } from "../../../../workers/contract/toolboxes.ts";
+import { DEFAULT_TOOLBOX } from "../../../../workers/contract/toolboxes/toolbox-handles.ts";
+import type { Toolbox } from "../../../../workers/contract/toolboxes/toolboxes.ts";
 
 export const MCP_CLIENTS = ["Claude Code", "Cursor", "VS Code", "Codex", "opencode"] as const;
 export type McpClient = (typeof MCP_CLIENTS)[number];

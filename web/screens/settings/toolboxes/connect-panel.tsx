@@ -1,6 +1,6 @@
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Toolbox } from "../../../../workers/contract/toolboxes.ts";
+import type { Toolbox } from "../../../../workers/contract/toolboxes/toolboxes.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
 import { ExpiryField, expiryOf } from "../../../tokens/expiry-field.tsx";

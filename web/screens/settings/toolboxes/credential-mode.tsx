@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { CredentialMode } from "../../../../workers/contract/toolbox.ts";
+import type { CredentialMode } from "../../../../workers/contract/toolboxes/toolbox.ts";
 import { SegmentedControl } from "../../../ui/forms/segmented-control.tsx";
 import { sharing as t } from "./messages.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { gatewayPath } from "../../../../workers/contract/toolbox-handles.ts";
-import type { Toolbox, ToolboxChanges } from "../../../../workers/contract/toolboxes.ts";
+import { gatewayPath } from "../../../../workers/contract/toolboxes/toolbox-handles.ts";
+import type { Toolbox, ToolboxChanges } from "../../../../workers/contract/toolboxes/toolboxes.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";
 import { useInstance } from "../../../api/session.ts";

@@ -1,8 +1,8 @@
 import { Network, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { DEFAULT_TOOLBOX } from "../../../../workers/contract/toolbox-handles.ts";
-import type { Toolbox } from "../../../../workers/contract/toolboxes.ts";
+import { DEFAULT_TOOLBOX } from "../../../../workers/contract/toolboxes/toolbox-handles.ts";
+import type { Toolbox } from "../../../../workers/contract/toolboxes/toolboxes.ts";
 import { invalidate, queryClient } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { invalidateAfter } from "../../../api/invalidation.ts";

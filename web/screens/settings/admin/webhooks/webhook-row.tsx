@@ -1,6 +1,6 @@
 import { Send } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import type { Delivery, Webhook } from "../../../../../workers/contract/webhooks.ts";
+import type { Delivery, Webhook } from "../../../../../workers/contract/activity/webhooks.ts";
 import { callApi } from "../../../../api/client.ts";
 import { invalidateAfter } from "../../../../api/invalidation.ts";
 import { usePagedList } from "../../../../api/pagination.ts";

@@ -1,7 +1,7 @@
 import { Plus, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
-import { AUDIT_ACTIONS, type AuditAction } from "../../../../../workers/contract/audit-actions.ts";
-import type { NewWebhook } from "../../../../../workers/contract/webhooks.ts";
+import { AUDIT_ACTIONS, type AuditAction } from "../../../../../workers/contract/activity/audit-actions.ts";
+import type { NewWebhook } from "../../../../../workers/contract/activity/webhooks.ts";
 import { callApi } from "../../../../api/client.ts";
 import { invalidateAfter } from "../../../../api/invalidation.ts";
 import { usePagedList } from "../../../../api/pagination.ts";
