@@ -545,17 +545,17 @@ describeInBrowser("chat", () => {
     await button(page, "Send").click();
     await button(page, "Retry").waitFor();
     const text = expect.stringMatching(/Greet 하늘\..*Be brief\..*# Plan/s);
-    expect(model.requests).toMatchObject([{ text, images: [PIXEL, PIXEL] }]);
+    await expect.poll(() => model.requests).toMatchObject([{ text, images: [PIXEL, PIXEL] }]);
     await button(page, /^a\.md/).click();
     await page.getByRole("dialog").getByText("# Plan").waitFor();
     await confirm(page, "Close");
-    expect(await hasStoredImage(page)).toBe(false);
+    await expect.poll(() => hasStoredImage(page)).toBe(false);
     await button(page, "Edit the message").click();
     await page.getByRole("textbox", { name: "Edit the message" }).fill("And now?");
     await page.keyboard.press("Enter");
     await expect.poll(() => model.requests[1]).toMatchObject({ text, images: [PIXEL, PIXEL] });
     expect(model.requests[1].text).toContain("And now?");
-    expect(await page.getByRole("article").locator("img").count()).toBe(2);
+    await expect.poll(() => page.getByRole("article").locator("img").count()).toBe(2);
 
     async function choose(name: string) {
       await button(page, /^Actions for/)
