@@ -58,7 +58,7 @@ const LogPosition = z.object({ position: z.number() });
 const Nothing = z.object({});
 
 /** What `madang backup` and `madang restore` ask of a Madang, in the order in which they do. */
-export const STEPS = {
+const STEPS = {
   describe: {
     input: Nothing,
     output: Schema.extend({

@@ -11,7 +11,7 @@ export interface PreparedQuery<Result> {
 }
 
 /** A value, or the placeholder that stands for it in a query template. */
-export type OrPlaceholder<Value> = Value | Placeholder;
+type OrPlaceholder<Value> = Value | Placeholder;
 
 type QueryTemplate<Rows> = <Result>(env: Env, values: object, mapRows: (rows: Rows) => Result) => PreparedQuery<Result>;
 type Results<Queries> = {
