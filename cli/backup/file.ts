@@ -1,7 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { type FileHandle, open, rename, rm, stat } from "node:fs/promises";
-import { promisify } from "node:util";
-import { deflateRaw, inflateRaw } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { z } from "zod";
 import { type Cipher, deriveCipher } from "../../workers/contract/backup/cipher.ts";
 import {
@@ -70,7 +69,7 @@ export async function createBackupFile(path: string, secret: string): Promise<Ba
   await append(header, checksumOf(header));
   return {
     async write(frame) {
-      const compressed = await promisify(deflateRaw)(JSON.stringify(frame), { level: 1, chunkSize: 2 ** 18 });
+      const compressed = deflateRawSync(JSON.stringify(frame), { level: 1, chunkSize: 2 ** 18 });
       const sealed = await cipher.seal(`frame ${frames++}`, compressed);
       const length = Buffer.alloc(LENGTH_BYTES);
       length.writeInt32BE(sealed.length);
@@ -157,7 +156,7 @@ async function* readFrames(path: string, file: FileHandle, cipher: Cipher): Asyn
     if (sealed.length < length) throw cutOff(path);
     const compressed = await cipher.open(`frame ${number}`, sealed);
     if (!compressed) throw altered(path, offset);
-    const frame = Frame.parse(JSON.parse(String(await promisify(inflateRaw)(compressed, { chunkSize: 2 ** 18 }))));
+    const frame = Frame.parse(JSON.parse(String(inflateRawSync(compressed, { chunkSize: 2 ** 18 }))));
     offset += LENGTH_BYTES + length;
     if (frame.type === "end" && (await readBytes(file, 1)).length > 0) throw altered(path, offset);
     yield [frame, offset];

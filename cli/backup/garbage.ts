@@ -1,8 +1,10 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-const MAX_GARBAGE_BYTES = 24 * 2 ** 20;
+const MAX_GARBAGE_BYTES = 12 * 2 ** 20;
 
+// The young generation would otherwise grow to several times what a step needs.
+setFlagsFromString("--semi-space-growth-factor=1");
 // This is the only way to get `gc` in a process that was started without the flag.
 setFlagsFromString("--expose-gc");
 const collect: () => void = runInNewContext("gc");
