@@ -80,12 +80,16 @@ describe("a request", () => {
       ...others.map((path) => [anonymousCaller(testbed.product), "POST", path]),
       [await withToken(admin), "POST", "/mcp"],
     ];
+    const { challenge } = (await admin.post("/backup/challenges")).body;
     for (const [caller, method, path] of routes) {
-      const send = async (body) => (await caller.fetch(path, { method, body })).text();
-      const limit = path.endsWith("/turns") ? 10 : 1;
+      const isBackupStep = path.endsWith("/backup/steps");
+      const query = isBackupStep ? `?${new URLSearchParams({ challenge, number: "1", name: "describe" })}` : "";
+      const send = async (body) => (await caller.fetch(path + query, { method, body })).text();
+      const limit = /\/(turns|comparisons)$/.test(path) ? 10 : 1;
       expect.soft(await send("{}".padEnd(limit * MB + 1)), path).toContain(`limit of ${limit} MB`);
-      // The token endpoint takes a form, which cannot nest.
-      if (path !== "/oauth/token") expect.soft(await send(JSON.stringify(nested(65))), path).toContain("64 levels");
+      // The token endpoint takes a form, and a backup's step takes ciphertext. Neither can nest.
+      if (path !== "/oauth/token" && !isBackupStep)
+        expect.soft(await send(JSON.stringify(nested(65))), path).toContain("64 levels");
     }
   });
 
