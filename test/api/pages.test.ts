@@ -39,8 +39,10 @@ test.each(["/assets/x.js", "/assets/old/x.css", "/assets/"])(
 
 test("an unknown path under any of the Worker's own is a JSON 404", async () => {
   const patterns = parse(readFileSync(join(ROOT, "wrangler.toml"), "utf8")).assets.run_worker_first;
-  const paths = patterns.filter((pattern) => pattern.endsWith("*")).map((pattern) => pattern.replace("*", "no/such"));
-  expect(paths).toContain("/api/no/such");
+  const paths = patterns
+    .filter((pattern) => pattern.endsWith("*"))
+    .map((pattern) => pattern.replace("*", "no/such/path"));
+  expect(paths).toContain("/api/no/such/path");
   for (const path of paths) expect((await (await get(path)).json()).error.code, path).toBe("not_found");
 });
 

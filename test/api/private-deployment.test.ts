@@ -115,7 +115,9 @@ test("with MARKET=members, a visitor reads nothing but the deployment's own desc
       if (status !== 401) open.push(route);
     }
   }
-  expect(open).toEqual(["GET /instance", "GET /health", "GET /openapi.json"]);
+  // A backup proves that it has the secret, and signs nobody in.
+  const backup = ["POST /backup/challenges", "POST /backup/steps"];
+  expect(open.sort()).toEqual(["GET /health", "GET /instance", "GET /openapi.json", ...backup]);
 
   const user = await signInAs("reader@example.org");
   for (const caller of [user, await withToken(user)]) {

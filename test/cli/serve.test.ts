@@ -21,7 +21,7 @@ function serve(args, options = {}) {
 }
 
 test.each([
-  [["--port", "0"], { SIGNUP: "sometimes" }, /The setting SIGNUP must be open, invite or closed/],
+  [["--port", "0"], { SIGNUP: "sometimes" }, /The setting SIGNUP must be open, invite, closed or sso/],
   [["--port", "0"], { MODELS: "gpt" }, /The setting MODELS has "gpt"/],
   [["--port", "eighty"], {}, /--port must be a number/],
   [["--prot", "1"], {}, /Unknown option '--prot'/],
