@@ -2,25 +2,21 @@ import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readClientSecret } from "../../workers/registry/registration/client-secrets.ts";
-import { ROOT } from "../support/command.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { acrossUpgrade, lossesOf, migrationsIn, upgradeFrom } from "./upgrade.ts";
+import {
+  acrossUpgrade,
+  expectWholeAfterUpgrade,
+  FOLDER,
+  lossesOf,
+  MIGRATIONS,
+  SPLIT_BINDINGS,
+  upgradeFrom,
+} from "./upgrade.ts";
 
-const FOLDER = join(ROOT, "migrations");
-const MIGRATIONS = migrationsIn(FOLDER);
-const EARLIER = MIGRATIONS.slice(0, -1);
-const SPLIT_BINDINGS = MIGRATIONS.find((name) => name.includes("toolboxes_items_and_credentials"));
-
-/** The changes that each migration makes on purpose, worded as `lossesOf` reports them. */
-const INTENDED: Record<string, string[]> = { [SPLIT_BINDINGS]: ["bindings is gone"] };
-
-test.each(EARLIER)("a data folder that was filled at %s holds the same after an upgrade", async (name) => {
-  const count = MIGRATIONS.indexOf(name) + 1;
-  const intended = MIGRATIONS.slice(count).flatMap((later) => INTENDED[later] ?? []);
-  const held = await upgradeFrom(FOLDER, count);
-  expect(held.before.users).toHaveLength(3);
-  expect(lossesOf(held).filter((loss) => !intended.includes(loss))).toEqual([]);
-});
+// migrations.long.test.ts starts from each of the others.
+test.each(MIGRATIONS.slice(0, 2))("a data folder that was filled at %s holds the same after an upgrade", (name) =>
+  expectWholeAfterUpgrade(name),
+);
 
 test("a client secret that was stored at the first migration still opens", async () => {
   const MADANG_SECRET = "the secret of a data folder from before the upgrade";

@@ -1,14 +1,23 @@
 import { copyFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { expect } from "vitest";
 import { migrate } from "../../cli/serve/migrate.ts";
+import { ROOT } from "../support/command.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const ROWS = 3;
 
+export const FOLDER = join(ROOT, "migrations");
+export const MIGRATIONS = migrationsIn(FOLDER);
+export const SPLIT_BINDINGS = MIGRATIONS.find((name) => name.includes("toolboxes_items_and_credentials"));
+
+/** The changes that each migration makes on purpose, worded as `lossesOf` reports them. */
+const INTENDED: Record<string, string[]> = { [SPLIT_BINDINGS]: ["bindings is gone"] };
+
 export type Tables = Record<string, Record<string, unknown>[]>;
 
-export function migrationsIn(folder: string) {
+function migrationsIn(folder: string) {
   return readdirSync(folder)
     .filter((name) => name.endsWith(".sql"))
     .sort();
@@ -30,6 +39,15 @@ export async function acrossUpgrade(folder: string, count: number, write, read) 
  */
 export function upgradeFrom(folder: string, count: number) {
   return acrossUpgrade(folder, count, (db) => fillTables(db).then(() => readTables(db)), readTables);
+}
+
+/** Checks that a data folder which was filled at a migration loses only what the later ones drop on purpose. */
+export async function expectWholeAfterUpgrade(name: string) {
+  const count = MIGRATIONS.indexOf(name) + 1;
+  const intended = MIGRATIONS.slice(count).flatMap((later) => INTENDED[later] ?? []);
+  const held = await upgradeFrom(FOLDER, count);
+  expect(held.before.users).toHaveLength(ROWS);
+  expect(lossesOf(held).filter((loss) => !intended.includes(loss))).toEqual([]);
 }
 
 /** Describes each thing that `before` holds and `after` does not. New tables and columns are no loss. */
