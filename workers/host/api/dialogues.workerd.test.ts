@@ -9,7 +9,7 @@ import { createDialogue, findDialogue } from "../database/dialogues.ts";
 import { drainStatements, readTurnRecords } from "../database/records.ts";
 import { appendRecord } from "../store/transcript.ts";
 import { deleteDialogues } from "./deletion.ts";
-import { iterateDialoguesWithRecords, readRecordPage, withLiveStatuses } from "./live-reads.ts";
+import { readRecordPage, withLiveStatuses } from "./live-reads.ts";
 
 const PAGE = { limit: 50 };
 const withObject = (object) => ({ ...env, DIALOGUE: { getByName: () => object } });
@@ -80,18 +80,6 @@ test("a dialogue whose object fails is listed with its stored status, beside the
   ]);
   expect(logged).toHaveBeenCalledOnce();
   logged.mockRestore();
-});
-
-test("an account's export wakes only the dialogues that are recent or not idle", async () => {
-  await storeUser("bob");
-  const ids = [];
-  for (let count = 0; count < 30; count++) ids.push((await createDialogue(env, "bob", { servers: [] })).id);
-  const makeOld = env.DB.prepare("update dialogues set updated_at = '2020', status = ? where id = ?");
-  await env.DB.batch(ids.slice(0, 10).map((id, at) => makeOld.bind(at === 0 ? "waiting" : "idle", id)));
-  const getByName = vi.fn((id) => env.DIALOGUE.getByName(id));
-  const exported = await Array.fromAsync(iterateDialoguesWithRecords({ ...env, DIALOGUE: { getByName } }, "bob"));
-  expect(exported).toHaveLength(30);
-  expect(getByName.mock.calls.map(([id]) => id).sort()).toEqual([ids[0], ...ids.slice(10)].sort());
 });
 
 test.each([0, 4, 7])("pages of large records end early and miss none, with %i of 7 in D1", async (inD1) => {

@@ -7,7 +7,7 @@ import { logFailure } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
-import { iterateDialogues, listDialogues } from "../database/dialogues.ts";
+import { iterateDialogues } from "../database/dialogues.ts";
 import { measureDialogues, readDrainedPage, readDrainedRecords, toApiRecord } from "../database/records.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
 
@@ -15,8 +15,6 @@ import { withDialogueObject } from "../object/dialogue-object.ts";
 
 /** About how many bytes of records a page or an export holds in memory at once. */
 const PAGE_BYTES = 4 * 2 ** 20;
-/** How many of an account's most recently used dialogues may be ahead of D1 though it has them as idle. */
-const RECENT_DIALOGUES = 20;
 
 export interface DialogueWithRecords {
   dialogue: Dialogue;
@@ -81,40 +79,28 @@ export async function readAllEndings(env: Env, dialogueId: string): Promise<Turn
  * run only 1,000 D1 statements.
  */
 export async function* iterateDialoguesWithRecords(env: Env, userId: string): AsyncGenerator<DialogueWithRecords> {
-  const [sizes, recent] = await Promise.all([
-    measureDialogues(env, userId),
-    listDialogues(env, userId, { limit: RECENT_DIALOGUES }),
-  ]);
-  const recentIds = new Set(recent.items.map(({ id }) => id));
+  const sizes = await measureDialogues(env, userId);
   let group: Dialogue[] = [];
   let remainingBytes = PAGE_BYTES;
   for await (const dialogue of iterateDialogues(env, userId)) {
     const size = sizes.get(dialogue.id) ?? 0;
     if (size > remainingBytes || group.length === LIMITS.pageItems) {
-      yield* await readGroup(env, userId, group, recentIds);
+      yield* await readGroup(env, userId, group);
       [group, remainingBytes] = [[], PAGE_BYTES];
     }
     group.push(dialogue);
     remainingBytes -= size;
   }
-  yield* await readGroup(env, userId, group, recentIds);
+  yield* await readGroup(env, userId, group);
 }
 
 /**
  * Reads the records of a group of dialogues. One query serves all that are fully drained. The others are paged, and so
- * is a dialogue that is alone in its group, since it may be of any size. An idle dialogue that is not among the recent ones
- * counts as drained, so that its object is not woken.
+ * is a dialogue that is alone in its group, since it may be of any size.
  */
-async function readGroup(
-  env: Env,
-  userId: string,
-  group: Dialogue[],
-  recentIds: Set<string>,
-): Promise<DialogueWithRecords[]> {
+async function readGroup(env: Env, userId: string, group: Dialogue[]): Promise<DialogueWithRecords[]> {
   const candidates = group.length > 1 ? group : [];
-  const drained = await Promise.all(
-    candidates.map(async ({ id, status }) => (status === "idle" && !recentIds.has(id)) || hasDrained(env, id)),
-  );
+  const drained = await Promise.all(candidates.map(({ id }) => hasDrained(env, id)));
   const recordsById = await readDrainedRecords(
     env,
     userId,
