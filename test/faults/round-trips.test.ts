@@ -12,6 +12,9 @@ const FIVE_HUNDRED_TURNS = `with recursive n(i) as (select 1 union all select i 
   select ?, i, i, (i + 1) / 2, iif(i % 2, 'user', 'assistant'), '2026-01-01T00:00:00.000Z', '',
     '[{"type":"text","text":"Earlier"}]' from n`;
 
+const RECORDED_CALLS = `select (select count(*) from audit_entries where action = 'tool.called') as entries,
+  (select sum(calls) from tool_days) as counted`;
+
 describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
   const testbed = useTestbed({ RATE_LIMITS }, startFaultyProduct);
 
@@ -100,10 +103,12 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
     // A token that was used a moment ago is not written to again.
     await product.query("update api_tokens set last_used_at = ?", Date.now());
 
-    for (const caller of callers) {
+    for (const [index, caller] of callers.entries()) {
       await product.limitTrips(2);
       expect((await call(caller)).message.result.content[0].text).toBe("Hi");
       await product.limitTrips(null);
+      // The call's audit entry and usage count are written after its answer, and must not be counted for the next call.
+      await expect.poll(() => product.query(RECORDED_CALLS)).toEqual([{ entries: index + 1, counted: index + 1 }]);
     }
     for (const path of ["/tokens", "/gateway/clients"])
       for (const { id } of (await user.get(path)).body.items) await user.delete(`${path}/${id}`);
