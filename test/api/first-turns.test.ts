@@ -110,6 +110,9 @@ describe("POST /comparisons", () => {
     expect((await user.post("/comparisons", body)).body.error.message).toContain("Busy");
     expect((await user.get("/dialogues")).body.items).toEqual([]);
     expect((await user.post("/comparisons", body)).body.dialogues).toHaveLength(3);
+    // The turns must end here, or the next test would see their model requests.
+    const read = async () => (await user.get("/comparisons/flaky")).body.dialogues.map(({ status }) => status);
+    await expect.poll(read).toEqual(["idle", "idle", "idle"]);
   });
 
   test("refuses a bad request by its field, and starts nothing", async () => {
