@@ -110,9 +110,9 @@ describe("POST /comparisons", () => {
     expect((await user.post("/comparisons", body)).body.error.message).toContain("Busy");
     expect((await user.get("/dialogues")).body.items).toEqual([]);
     expect((await user.post("/comparisons", body)).body.dialogues).toHaveLength(3);
-    // The turns must end here, or the next test would see their model requests.
+    // The turns must end or pause here, or the next test would see their model requests.
     const read = async () => (await user.get("/comparisons/flaky")).body.dialogues.map(({ status }) => status);
-    await expect.poll(read).toEqual(["idle", "idle", "idle"]);
+    await expect.poll(read).toEqual(["idle", "waiting", "idle"]);
   });
 
   test("refuses a bad request by its field, and starts nothing", async () => {
