@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { describeInBrowser } from "../support/browser.ts";
 import { signUp } from "../support/caller.ts";
 import { button } from "./visit.ts";
-import { WRITE_ROWS } from "./write-rows.ts";
+import { WRITE_ROWS } from "./write-rows/index.ts";
 import {
   admin,
   BACKGROUND_ROUTE,

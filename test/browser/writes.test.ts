@@ -6,7 +6,7 @@ import { signUp } from "../support/caller.ts";
 import { registerDraft, startMcpServerForTest } from "../support/market.ts";
 import { openDialogue } from "../support/turns.ts";
 import { button, callCard, confirm, link, messageBox, sendMessage } from "./visit.ts";
-import { WRITE_ROWS } from "./write-rows.ts";
+import { WRITE_ROWS } from "./write-rows/index.ts";
 import {
   admin,
   centreOf,

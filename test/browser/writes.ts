@@ -9,7 +9,7 @@ import { type SignedInUser, signUp } from "../support/caller.ts";
 import { type Product, startProduct } from "../support/product.ts";
 import { forever } from "../support/testbed.ts";
 import { button } from "./visit.ts";
-import type { WriteSteps } from "./write-rows.ts";
+import type { WriteSteps } from "./write-rows/row.ts";
 
 export const WRITE_ROUTES = Object.keys({ ...API_ROUTES, ...SIGN_IN_ROUTES }).filter(
   (route) => !route.startsWith("GET") && !/\/(completions|prepare)$/.test(route),
