@@ -10,7 +10,7 @@ import {
   toolResultMessage,
   userMessage,
 } from "../../../test/support/model-requests.ts";
-import { buildChatRequest } from "../providers/chat-request.ts";
+import { buildChatRequest } from "../providers/chat-completions/request.ts";
 import { estimateRequestTokens, fitsTools, prepareModelRequest } from "./prepare.ts";
 
 function prepared(request, capabilities = {}) {

@@ -1,5 +1,5 @@
-import { buildChatRequest } from "./chat-request.ts";
-import { readChatResponse } from "./chat-stream.ts";
+import { buildChatRequest } from "./chat-completions/request.ts";
+import { readChatResponse } from "./chat-completions/response.ts";
 import type { Driver, DriverConfig } from "./driver.ts";
 
 /** Creates a driver for the Chat Completions API, as Ollama, llama.cpp, vLLM and OpenRouter implement it. */

@@ -1,6 +1,6 @@
 import { parseJson } from "../../contract/json.ts";
-import { buildChatRequest } from "./chat-request.ts";
-import { readChatResponse } from "./chat-stream.ts";
+import { buildChatRequest } from "./chat-completions/request.ts";
+import { readChatResponse } from "./chat-completions/response.ts";
 import type { Driver, DriverConfig } from "./driver.ts";
 
 /** A limit is always sent, because without `max_tokens` the older models stop after 256 tokens. */

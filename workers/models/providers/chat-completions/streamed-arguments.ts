@@ -1,6 +1,6 @@
-import { isJsonObject, parseJson } from "../../contract/json.ts";
-import { normalizeNumbers } from "../../contract/numbers.ts";
-import { nestsTooDeep } from "../../platform/json.ts";
+import { isJsonObject, parseJson } from "../../../contract/json.ts";
+import { normalizeNumbers } from "../../../contract/numbers.ts";
+import { nestsTooDeep } from "../../../platform/json.ts";
 
 export interface BracketTracker {
   read(piece: string): void;

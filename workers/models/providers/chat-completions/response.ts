@@ -1,15 +1,15 @@
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
-import type { Usage } from "../../contract/chat/records.ts";
-import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
-import { hasTooManyValues, nestsTooDeep } from "../../platform/json.ts";
-import { bodyReaderOf } from "../../platform/outbound/fetch.ts";
-import { withArgumentsAsText } from "./call-arguments.ts";
-import { createToolCallAssembler } from "./chat-calls.ts";
-import { createReasoningReader, toToken } from "./chat-reasoning.ts";
-import type { FinishReason, ModelStreamPart } from "./driver.ts";
+import type { Usage } from "../../../contract/chat/records.ts";
+import type { JsonObject } from "../../../contract/common.ts";
+import { isJsonObject } from "../../../contract/json.ts";
+import { hasTooManyValues, nestsTooDeep } from "../../../platform/json.ts";
+import { bodyReaderOf } from "../../../platform/outbound/fetch.ts";
+import { withArgumentsAsText } from "../call-arguments.ts";
+import type { FinishReason, ModelStreamPart } from "../driver.ts";
+import { createReasoningReader, toToken } from "./reasoning.ts";
 import { createThinkTagSplitter } from "./think-tags.ts";
+import { createToolCallAssembler } from "./tool-calls.ts";
 
 const MAX_EVENT_CHARACTERS = 4 * 1024 * 1024;
 /**

@@ -1,7 +1,7 @@
 import type { LanguageModelV4FilePart, LanguageModelV4Message, LanguageModelV4TextPart } from "@ai-sdk/provider";
-import type { JsonObject } from "../../contract/common.ts";
-import { ReasoningForm } from "./chat-reasoning.ts";
-import type { DriverRequest } from "./driver.ts";
+import type { JsonObject } from "../../../contract/common.ts";
+import type { DriverRequest } from "../driver.ts";
+import { ReasoningForm } from "./reasoning.ts";
 
 /**
  * Builds the body of a streamed Chat Completions request. Servers differ in the field in which they expect earlier

@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { openScriptedModel } from "../../../test/fixtures/providers.ts";
-import { askModel, offeredTool, recordsOf, userMessage } from "../../../test/support/model-requests.ts";
-import { createAnswerBuilder } from "../request/answer.ts";
-import { buildModelTools } from "../tools/tool-definitions.ts";
-import { createToolCallAssembler } from "./chat-calls.ts";
+import { openScriptedModel } from "../../../../test/fixtures/providers.ts";
+import { askModel, offeredTool, recordsOf, userMessage } from "../../../../test/support/model-requests.ts";
+import { createAnswerBuilder } from "../../request/answer.ts";
+import { buildModelTools } from "../../tools/tool-definitions.ts";
+import { createToolCallAssembler } from "./tool-calls.ts";
 
 const tools = [offeredTool("math", { name: "f" }), offeredTool("math", { name: "g" })];
 const delta = (fields) => ({ choices: [{ delta: fields }] });

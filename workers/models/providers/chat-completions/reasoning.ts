@@ -1,7 +1,7 @@
 import type { JSONObject } from "@ai-sdk/provider";
 import { z } from "zod";
-import type { JsonObject } from "../../contract/common.ts";
-import { isJsonObject } from "../../contract/json.ts";
+import type { JsonObject } from "../../../contract/common.ts";
+import { isJsonObject } from "../../../contract/json.ts";
 
 const MAX_DETAIL_CHARACTERS = 4_000_000;
 

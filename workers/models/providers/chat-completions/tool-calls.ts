@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ModelStreamPart } from "./driver.ts";
+import type { ModelStreamPart } from "../driver.ts";
 import { type BracketTracker, joinArguments, toComparable, trackBrackets } from "./streamed-arguments.ts";
 
 const MAX_CALLS = 1000;

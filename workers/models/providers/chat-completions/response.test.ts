@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { openScriptedModel } from "../../../test/fixtures/providers.ts";
-import { askModel, offeredTool } from "../../../test/support/model-requests.ts";
-import { openModel } from "../open.ts";
+import { openScriptedModel } from "../../../../test/fixtures/providers.ts";
+import { askModel, offeredTool } from "../../../../test/support/model-requests.ts";
+import { openModel } from "../../open.ts";
 
 const tools = [offeredTool("math", { name: "f" }), offeredTool("math", { name: "g" })];
 const delta = (fields) => ({ choices: [{ delta: fields }] });
