@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { DIRECTORY_ROUTES } from "../../workers/contract/routes/directory.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
+import { DIRECTORY_ROUTES } from "../../workers/contract/routes/market/directory.ts";
 import { startIdentityProvider } from "../fixtures/identity-provider.ts";
 import { anonymousCaller, signUp, signUpAdmin, withToken } from "../support/caller.ts";
 import { expectSuccess, startMcpServerForTest } from "../support/market.ts";

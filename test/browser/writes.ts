@@ -1,7 +1,7 @@
 import type { Browser, Locator, Page, Request } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { SIGN_IN_ROUTES } from "../../workers/contract/routes/accounts/sign-in.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
-import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
 import { startIdentityProvider } from "../fixtures/identity-provider.ts";
 import { startModel } from "../fixtures/model.ts";
 import { launchBrowser, openPage } from "../support/browser.ts";

@@ -1,8 +1,8 @@
 import { request } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { DIRECTORY_ROUTES } from "../../workers/contract/routes/directory.ts";
+import { SIGN_IN_ROUTES } from "../../workers/contract/routes/accounts/sign-in.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
-import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
+import { DIRECTORY_ROUTES } from "../../workers/contract/routes/market/directory.ts";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
 import { registryItem, startRegistry } from "../fixtures/registry.ts";
 import { approvalIdIn } from "../support/approvals.ts";

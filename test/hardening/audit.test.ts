@@ -1,8 +1,8 @@
 import { afterAll, expect, test } from "vitest";
 import { openSession } from "../../cli/backup/session.ts";
 import { AUDIT_ACTIONS } from "../../workers/contract/activity/audit-actions.ts";
+import { SIGN_IN_ROUTES } from "../../workers/contract/routes/accounts/sign-in.ts";
 import { API_ROUTES } from "../../workers/contract/routes/index.ts";
-import { SIGN_IN_ROUTES } from "../../workers/contract/routes/sign-in.ts";
 import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
 import { SECRET } from "../support/backup.ts";
 import { anonymousCaller, signUp, signUpAdmin } from "../support/caller.ts";

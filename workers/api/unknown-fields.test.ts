@@ -3,9 +3,9 @@ import { readRecorded } from "../../test/releases/recordings.ts";
 import { NewTurn } from "../contract/chat/dialogues.ts";
 import { parseJson } from "../contract/json.ts";
 import { NewServer } from "../contract/market/servers.ts";
+import { SIGN_IN_ROUTES } from "../contract/routes/accounts/sign-in.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { LENIENT_ROUTES } from "../contract/routes/lenient.ts";
-import { SIGN_IN_ROUTES } from "../contract/routes/sign-in.ts";
 import { BindingChanges } from "../contract/toolboxes/toolbox.ts";
 import { findUnknownFields } from "./unknown-fields.ts";
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type ApiEnv, createApi, defineRoute } from "../../api/define-route.ts";
 import type { ErrorBody, ErrorCode } from "../../contract/errors.ts";
 import { explain, type PlainReason } from "../../contract/reasons/explain.ts";
-import { SIGN_IN_ROUTES } from "../../contract/routes/sign-in.ts";
+import { SIGN_IN_ROUTES } from "../../contract/routes/accounts/sign-in.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { isRestoring } from "../../platform/storage/restore-lock.ts";

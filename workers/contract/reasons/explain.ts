@@ -1,27 +1,31 @@
 // The web app imports this file at run time, so it must not load zod.
+
 import { isJsonObject } from "../json.ts";
-import { ACCOUNT_REASONS } from "./accounts.ts";
-import { APP_REQUEST_REASONS } from "./app-requests.ts";
-import { APPROVAL_REASONS } from "./approvals.ts";
-import { ATTACHMENT_REASONS } from "./attachments.ts";
+import { ACCOUNT_REASONS } from "./accounts/accounts.ts";
+import { TEAM_REASONS } from "./accounts/teams.ts";
 import { BACKUP_REASONS } from "./backup.ts";
-import { CALL_REASONS } from "./calls.ts";
-import { CATALOG_REASONS } from "./catalog.ts";
-import { CONNECTION_REASONS } from "./connections.ts";
-import { DIALOGUE_REASONS } from "./dialogues.ts";
+import { APP_REQUEST_REASONS } from "./chat/app-requests.ts";
+import { ATTACHMENT_REASONS } from "./chat/attachments.ts";
+import { CALL_REASONS } from "./chat/calls.ts";
+import { DIALOGUE_REASONS } from "./chat/dialogues.ts";
+import { MODEL_REASONS } from "./chat/models.ts";
+import { NOTICE_REASONS } from "./chat/notices.ts";
+import { REPAIR_REASONS } from "./chat/repairs.ts";
+import { HTTP_REASONS } from "./connections/http.ts";
+import { LINK_REASONS } from "./connections/links.ts";
+import { PROTOCOL_REASONS } from "./connections/protocol.ts";
 import { FIELD_REASONS } from "./fields.ts";
-import { FINDING_REASONS } from "./findings.ts";
-import { GATEWAY_REASONS } from "./gateway.ts";
-import { IMPORT_REASONS } from "./imports.ts";
-import { MODEL_REASONS } from "./models.ts";
-import { NOTICE_REASONS } from "./notices.ts";
-import { PIN_REASONS } from "./pins.ts";
-import { REPAIR_REASONS } from "./repairs.ts";
+import { CATALOG_REASONS } from "./market/catalog.ts";
+import { FINDING_REASONS } from "./market/findings.ts";
+import { IMPORT_REASONS } from "./market/imports.ts";
+import { PIN_REASONS } from "./market/pins.ts";
+import { SCHEMA_FINDING_REASONS } from "./market/schema-findings.ts";
+import { SERVER_REASONS } from "./market/servers.ts";
+import { TOOL_TEST_REASONS } from "./market/tool-tests.ts";
 import { REQUEST_REASONS } from "./requests.ts";
-import { SERVER_REASONS } from "./servers.ts";
-import { TEAM_REASONS } from "./teams.ts";
-import { TOOL_TEST_REASONS } from "./tool-tests.ts";
-import { TOOLBOX_REASONS } from "./toolbox.ts";
+import { APPROVAL_REASONS } from "./toolboxes/approvals.ts";
+import { GATEWAY_REASONS } from "./toolboxes/gateway.ts";
+import { TOOLBOX_REASONS } from "./toolboxes/toolbox.ts";
 import { WEBHOOK_REASONS } from "./webhooks.ts";
 
 /**
@@ -46,7 +50,9 @@ export const REASONS = {
   ...WEBHOOK_REASONS,
   ...SERVER_REASONS,
   ...PIN_REASONS,
-  ...CONNECTION_REASONS,
+  ...HTTP_REASONS,
+  ...PROTOCOL_REASONS,
+  ...LINK_REASONS,
   ...TOOLBOX_REASONS,
   ...DIALOGUE_REASONS,
   ...ATTACHMENT_REASONS,
@@ -61,6 +67,7 @@ export const REASONS = {
   ...IMPORT_REASONS,
   ...CATALOG_REASONS,
   ...FINDING_REASONS,
+  ...SCHEMA_FINDING_REASONS,
   ...BACKUP_REASONS,
 } satisfies Record<string, ReasonText>;
 

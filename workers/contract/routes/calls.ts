@@ -1,8 +1,8 @@
 // What the web app and the CLI need to call a route. The web app imports this at run time, so it must not load zod.
 import type { z } from "zod";
+import type { SIGN_IN_ROUTES } from "./accounts/sign-in.ts";
 import { type ParamNames, pathOf, type RouteKey } from "./declaration.ts";
 import type { API_ROUTES } from "./index.ts";
-import type { SIGN_IN_ROUTES } from "./sign-in.ts";
 
 export type ApiRoute = keyof typeof API_ROUTES;
 export type SignInRoute = keyof typeof SIGN_IN_ROUTES;

@@ -1,21 +1,21 @@
 import { z } from "zod";
 import { JsonObject } from "../common.ts";
 import { StorageUse } from "../storage.ts";
-import { ACCOUNT_ROUTES } from "./accounts.ts";
+import { ACCOUNT_ROUTES } from "./accounts/accounts.ts";
+import { MODEL_ROUTES } from "./accounts/models.ts";
+import { TEAM_ROUTES } from "./accounts/teams.ts";
 import { ACTIVITY_ROUTES } from "./activity.ts";
-import { APPROVAL_ROUTES } from "./approvals.ts";
 import { BACKUP_ROUTES } from "./backup.ts";
-import { CATALOG_ROUTES } from "./catalog.ts";
+import { DIALOGUE_ROUTES } from "./chat/dialogues.ts";
+import { SHARE_ROUTES } from "./chat/shares.ts";
 import type { RouteTable } from "./declaration.ts";
-import { DIALOGUE_ROUTES } from "./dialogues.ts";
-import { TOOL_TEST_ROUTES } from "./evals.ts";
-import { MODEL_ROUTES } from "./models.ts";
-import { REVIEW_ROUTES } from "./reviews.ts";
-import { SERVER_ROUTES } from "./servers.ts";
-import { SHARE_ROUTES } from "./shares.ts";
-import { TEAM_ROUTES } from "./teams.ts";
-import { TOOLBOX_ROUTES } from "./toolbox.ts";
-import { NAMED_TOOLBOX_ROUTES } from "./toolboxes.ts";
+import { CATALOG_ROUTES } from "./market/catalog.ts";
+import { TOOL_TEST_ROUTES } from "./market/evals.ts";
+import { REVIEW_ROUTES } from "./market/reviews.ts";
+import { SERVER_ROUTES } from "./market/servers.ts";
+import { APPROVAL_ROUTES } from "./toolboxes/approvals.ts";
+import { TOOLBOX_ROUTES } from "./toolboxes/toolbox.ts";
+import { NAMED_TOOLBOX_ROUTES } from "./toolboxes/toolboxes.ts";
 
 /** Every route under /api/v1. The Worker gives each a handler with `defineRoute`. */
 export const API_ROUTES = {

@@ -6,7 +6,7 @@ import type { NewTurn, TurnSummary } from "../../contract/chat/dialogues.ts";
 import { DIALOGUE_ID_HEADER } from "../../contract/chat/turns.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { withDoubles } from "../../contract/numbers.ts";
-import { EVENT_STREAM } from "../../contract/routes/dialogues.ts";
+import { EVENT_STREAM } from "../../contract/routes/chat/dialogues.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
 import { DEFAULT_TOOLBOX } from "../../contract/toolboxes/toolbox-handles.ts";
 import { bodyTooLargeError } from "../../platform/body.ts";

@@ -2,7 +2,7 @@ import { cors } from "hono/cors";
 import { identifyCallerIfKnown } from "../../accounts/identify.ts";
 import { createApi, defineRoute } from "../../api/define-route.ts";
 import { LISTED_SERVERS_HEADER } from "../../contract/market/directory.ts";
-import { DIRECTORY_ROUTES } from "../../contract/routes/directory.ts";
+import { DIRECTORY_ROUTES } from "../../contract/routes/market/directory.ts";
 import { ApiError, toErrorResponse } from "../../platform/errors.ts";
 import { countDirectoryEntries, listDirectoryEntries, readDirectoryEntry } from "./entries.ts";
 

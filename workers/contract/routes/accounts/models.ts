@@ -1,4 +1,4 @@
-import { PageQuery, pageOf } from "../common.ts";
+import { PageQuery, pageOf } from "../../common.ts";
 import {
   DeploymentUsage,
   ModelKey,
@@ -7,8 +7,8 @@ import {
   ModelOption,
   UsageQuery,
   UsageReport,
-} from "../models.ts";
-import type { RouteTable } from "./declaration.ts";
+} from "../../models.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes for models, model keys and token usage. */
 export const MODEL_ROUTES = {

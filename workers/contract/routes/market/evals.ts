@@ -1,6 +1,6 @@
-import { PageQuery, pageOf } from "../common.ts";
-import { LatestReport, NewTestCase, NewTestRun, TestCase, TestReport, TestRun } from "../market/evals.ts";
-import type { RouteTable } from "./declaration.ts";
+import { PageQuery, pageOf } from "../../common.ts";
+import { LatestReport, NewTestCase, NewTestRun, TestCase, TestReport, TestRun } from "../../market/evals.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes for a server's tool tests. */
 export const TOOL_TEST_ROUTES = {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { PasswordChange, PasswordReset, SignIn, SignUp, SocialSignIn } from "../accounts.ts";
-import type { RouteTable } from "./declaration.ts";
+import { PasswordChange, PasswordReset, SignIn, SignUp, SocialSignIn } from "../../accounts.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /**
  * The better-auth endpoints that Madang serves under /api/auth. Its other endpoints are not exposed. All are `public`,

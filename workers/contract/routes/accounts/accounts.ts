@@ -13,9 +13,9 @@ import {
   SetupRequest,
   User,
   UserDeletionQuery,
-} from "../accounts.ts";
-import { PageQuery, pageOf } from "../common.ts";
-import type { RouteTable } from "./declaration.ts";
+} from "../../accounts.ts";
+import { PageQuery, pageOf } from "../../common.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes for users, invitations and API tokens. */
 export const ACCOUNT_ROUTES = {

@@ -1,7 +1,7 @@
-import { PageQuery, pageOf } from "../common.ts";
-import { ItemChanges } from "../toolboxes/toolbox.ts";
-import { NewToolbox, Toolbox, ToolboxChanges } from "../toolboxes/toolboxes.ts";
-import type { RouteTable } from "./declaration.ts";
+import { PageQuery, pageOf } from "../../common.ts";
+import { ItemChanges } from "../../toolboxes/toolbox.ts";
+import { NewToolbox, Toolbox, ToolboxChanges } from "../../toolboxes/toolboxes.ts";
+import type { RouteTable } from "../declaration.ts";
 import { TOOLBOX_ROUTES } from "./toolbox.ts";
 
 /** The routes for a user's toolboxes. Each route under `/toolbox` is here too, for any toolbox. */

@@ -1,4 +1,4 @@
-import { PageQuery, pageOf } from "../common.ts";
+import { PageQuery, pageOf } from "../../common.ts";
 import {
   LogEntry,
   NewSuspension,
@@ -7,8 +7,8 @@ import {
   ReviewDetail,
   ReviewQuery,
   Suspension,
-} from "../market/reviews.ts";
-import type { RouteTable } from "./declaration.ts";
+} from "../../market/reviews.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes that publish, review and suspend servers. */
 export const REVIEW_ROUTES = {

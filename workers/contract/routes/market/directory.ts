@@ -1,5 +1,5 @@
-import { DirectoryEntry, DirectoryEntryQuery, DirectoryPage, DirectoryQuery } from "../market/directory.ts";
-import type { RouteTable } from "./declaration.ts";
+import { DirectoryEntry, DirectoryEntryQuery, DirectoryPage, DirectoryQuery } from "../../market/directory.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The official MCP Registry's read API, which is served under /v0.1. */
 export const DIRECTORY_ROUTES = {

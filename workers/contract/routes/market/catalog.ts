@@ -1,6 +1,6 @@
-import { PageQuery, pageOf } from "../common.ts";
-import { CatalogEntry, CatalogQuery, NewSource, SkippedEntry, Source, SyncOptions } from "../market/catalog.ts";
-import type { RouteTable } from "./declaration.ts";
+import { PageQuery, pageOf } from "../../common.ts";
+import { CatalogEntry, CatalogQuery, NewSource, SkippedEntry, Source, SyncOptions } from "../../market/catalog.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes for other registries, and for the catalog of their servers. */
 export const CATALOG_ROUTES = {

@@ -1,4 +1,4 @@
-import { PageQuery, pageOf } from "../common.ts";
+import { PageQuery, pageOf } from "../../common.ts";
 import {
   Completion,
   CompletionRequest,
@@ -7,10 +7,10 @@ import {
   PromptRequest,
   ReadResourceResult,
   ResourceList,
-} from "../protocol/resources.ts";
-import { AuthorizedClient, ConsentDecision, ConsentOutcome, ConsentRequest } from "../toolboxes/gateway.ts";
-import { AuthorizeQuery, Binding, BindingChanges, CheckedBinding, ResourceRequest } from "../toolboxes/toolbox.ts";
-import type { RouteTable } from "./declaration.ts";
+} from "../../protocol/resources.ts";
+import { AuthorizedClient, ConsentDecision, ConsentOutcome, ConsentRequest } from "../../toolboxes/gateway.ts";
+import { AuthorizeQuery, Binding, BindingChanges, CheckedBinding, ResourceRequest } from "../../toolboxes/toolbox.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes for a user's toolbox, and for the clients that use it through the gateway. */
 export const TOOLBOX_ROUTES = {

@@ -1,6 +1,6 @@
-import { NewShare, Share, Snapshot } from "../chat/shares.ts";
-import { PageQuery, pageOf } from "../common.ts";
-import type { RouteTable } from "./declaration.ts";
+import { NewShare, Share, Snapshot } from "../../chat/shares.ts";
+import { PageQuery, pageOf } from "../../common.ts";
+import type { RouteTable } from "../declaration.ts";
 
 export const SHARE_ROUTES = {
   "POST /dialogues/{id}/shares": {

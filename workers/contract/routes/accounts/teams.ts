@@ -1,5 +1,5 @@
-import { PageQuery, pageOf } from "../common.ts";
-import { Server, ServerSummary } from "../market/servers.ts";
+import { PageQuery, pageOf } from "../../common.ts";
+import { Server, ServerSummary } from "../../market/servers.ts";
 import {
   AccessExplanation,
   AccessQuery,
@@ -16,8 +16,8 @@ import {
   TeamMember,
   TeamToken,
   Transfer,
-} from "../teams.ts";
-import type { RouteTable } from "./declaration.ts";
+} from "../../teams.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes for teams and their members, and those that give a server to a team or limit it to some. */
 export const TEAM_ROUTES = {

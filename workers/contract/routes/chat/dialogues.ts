@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { AppCall, AppContext, AppEvent, AppRead } from "../chat/app-requests.ts";
-import { Comparison, NewComparison } from "../chat/comparisons.ts";
+import { AppCall, AppContext, AppEvent, AppRead } from "../../chat/app-requests.ts";
+import { Comparison, NewComparison } from "../../chat/comparisons.ts";
 import {
   Dialogue,
   DialogueFields,
@@ -14,15 +14,15 @@ import {
   TraceQuery,
   TurnEnding,
   TurnSummary,
-} from "../chat/dialogues.ts";
-import { DialogueRecord } from "../chat/records.ts";
-import { TraceEntry } from "../chat/trace.ts";
-import { JsonObject, PageQuery, pageOf } from "../common.ts";
-import { ApprovalErrorBody } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
-import { ToolResult } from "../protocol/mcp.ts";
-import { ReadResourceResult, ResourceRef } from "../protocol/resources.ts";
-import type { RouteTable } from "./declaration.ts";
+} from "../../chat/dialogues.ts";
+import { DialogueRecord } from "../../chat/records.ts";
+import { TraceEntry } from "../../chat/trace.ts";
+import { JsonObject, PageQuery, pageOf } from "../../common.ts";
+import { ApprovalErrorBody } from "../../errors.ts";
+import { LIMITS } from "../../limits.ts";
+import { ToolResult } from "../../protocol/mcp.ts";
+import { ReadResourceResult, ResourceRef } from "../../protocol/resources.ts";
+import type { RouteTable } from "../declaration.ts";
 
 export const EVENT_STREAM = "text/event-stream";
 

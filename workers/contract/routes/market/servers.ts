@@ -1,8 +1,8 @@
-import { PageQuery, pageOf } from "../common.ts";
-import { NewLink } from "../link.ts";
-import { HealthHistory, ServerUsage, ServerUsageQuery } from "../market/health.ts";
-import { ParsedImport } from "../market/imports.ts";
-import { Inspection, NewInspection } from "../market/inspections.ts";
+import { PageQuery, pageOf } from "../../common.ts";
+import { NewLink } from "../../link.ts";
+import { HealthHistory, ServerUsage, ServerUsageQuery } from "../../market/health.ts";
+import { ParsedImport } from "../../market/imports.ts";
+import { Inspection, NewInspection } from "../../market/inspections.ts";
 import {
   Category,
   Diff,
@@ -14,9 +14,9 @@ import {
   ServerQuery,
   ServerRegistration,
   ServerSummary,
-} from "../market/servers.ts";
-import { AppPageQuery } from "../protocol/apps.ts";
-import type { RouteTable } from "./declaration.ts";
+} from "../../market/servers.ts";
+import { AppPageQuery } from "../../protocol/apps.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes that browse the market, and that register, import, link and change servers. */
 export const SERVER_ROUTES = {

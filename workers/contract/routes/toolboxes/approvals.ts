@@ -1,6 +1,6 @@
-import { PageQuery, pageOf } from "../common.ts";
-import { Approval, ApprovalCount, ApprovalDecision } from "../toolboxes/approvals.ts";
-import type { RouteTable } from "./declaration.ts";
+import { PageQuery, pageOf } from "../../common.ts";
+import { Approval, ApprovalCount, ApprovalDecision } from "../../toolboxes/approvals.ts";
+import type { RouteTable } from "../declaration.ts";
 
 /** The routes for the calls that the gateway holds until a person has approved them. */
 export const APPROVAL_ROUTES = {
