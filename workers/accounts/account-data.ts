@@ -9,14 +9,14 @@ import { ledgerOf } from "./spending/ledger.ts";
 import { invitations, logins, sessions, users } from "./tables.ts";
 import { exportMemberships } from "./teams/members.ts";
 import { listApiTokens } from "./tokens.ts";
-import { changeMember, deleteResetLinksStatement, getMember } from "./users.ts";
+import { changeUser, deleteResetLinksStatement, getUser } from "./users.ts";
 
 /** Collects everything that the accounts part stores about a user, without secrets. */
 export async function exportAccountData(env: Env, userId: string): Promise<Record<string, unknown>> {
   const db = database(env);
   const [profile, apiTokens, modelKeys, { days }, teams, signInMethods, sessionRows, notifications] = await Promise.all(
     [
-      getMember(env, userId),
+      getUser(env, userId),
       listApiTokens(env, userId),
       listModelKeys(env, userId),
       ledgerOf(env).report(userId),
@@ -41,7 +41,7 @@ export async function exportAccountData(env: Env, userId: string): Promise<Recor
  */
 export async function demoteBeforeDeletion(env: Env, actor: Actor, userId: string): Promise<void> {
   const db = database(env);
-  if ((await db.$count(users, ne(users.id, userId))) > 0) await changeMember(env, actor, userId, { role: "user" });
+  if ((await db.$count(users, ne(users.id, userId))) > 0) await changeUser(env, actor, userId, { role: "user" });
 }
 
 /** Sessions, logins, memberships, API tokens, model keys and notifications are deleted with the user's row, by cascade. */

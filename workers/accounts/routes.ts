@@ -8,8 +8,9 @@ import { mayUsePassword } from "./sign-in/admission.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./sign-in/invitations.ts";
 import { configuredProviders } from "./sign-in/sign-in-providers.ts";
 import { seesAnyTeam } from "./teams/teams.ts";
-import { closeLinks, listApiTokens, listLinks } from "./tokens.ts";
-import { becomeFirstAdmin, changeMember, getMember, hasPassword, listMembers, needsSetup } from "./users.ts";
+import { closeLinks, listLinks } from "./token-links.ts";
+import { listApiTokens } from "./tokens.ts";
+import { becomeFirstAdmin, changeUser, getUser, hasPassword, listUsers, needsSetup } from "./users.ts";
 
 export const accountRoutes = createApi(API_ROUTES);
 
@@ -41,16 +42,16 @@ defineRoute(accountRoutes, "GET /me", async ({ principal }) => principal.user);
 
 defineRoute(accountRoutes, "POST /setup", ({ env, principal, body }) => becomeFirstAdmin(env, principal, body.token));
 
-defineRoute(accountRoutes, "GET /users", ({ env, query }) => listMembers(env, query));
+defineRoute(accountRoutes, "GET /users", ({ env, query }) => listUsers(env, query));
 
 defineRoute(accountRoutes, "PATCH /users/{id}", async ({ env, principal, params, body }) => {
-  const member = await changeMember(env, principal, params.id, body);
+  const member = await changeUser(env, principal, params.id, body);
   if (!member.active) await closeLinks(env, await listLinks(env, member.id), "Its account was deactivated.");
   return member;
 });
 
 defineRoute(accountRoutes, "POST /users/{id}/password-reset", async ({ env, principal, params }) => {
-  const member = await getMember(env, params.id);
+  const member = await getUser(env, params.id);
   if (!mayUsePassword(env, member)) throw apiError("passwords_off");
   const { issueResetLink } = await import("./sign-in/better-auth.ts");
   return issueResetLink(env, principal, member.id);

@@ -3,11 +3,11 @@ import type { Role, TokenScope } from "../contract/accounts.ts";
 import type { Notification } from "../contract/activity/notifications.ts";
 import type { KeyProvider } from "../contract/models.ts";
 import type { TeamMember, TeamRole } from "../contract/teams.ts";
+import { timeColumn } from "../platform/storage/time-column.ts";
 
-const timestamp = (name: string) => integer(name, { mode: "timestamp_ms" });
 const timestamps = () => ({
-  createdAt: timestamp("created_at").notNull(),
-  updatedAt: timestamp("updated_at").notNull(),
+  createdAt: timeColumn("created_at").notNull(),
+  updatedAt: timeColumn("updated_at").notNull(),
 });
 const userIdColumn = () =>
   text("user_id")
@@ -39,7 +39,7 @@ export const sessions = sqliteTable(
     id: text("id").primaryKey(),
     userId: userIdColumn(),
     token: text("token").notNull().unique(),
-    expiresAt: timestamp("expires_at").notNull(),
+    expiresAt: timeColumn("expires_at").notNull(),
     ipAddress: text("ip_address"),
     userAgent: text("user_agent"),
     ...timestamps(),
@@ -59,8 +59,8 @@ export const logins = sqliteTable(
     accessToken: text("access_token"),
     refreshToken: text("refresh_token"),
     idToken: text("id_token"),
-    accessTokenExpiresAt: timestamp("access_token_expires_at"),
-    refreshTokenExpiresAt: timestamp("refresh_token_expires_at"),
+    accessTokenExpiresAt: timeColumn("access_token_expires_at"),
+    refreshTokenExpiresAt: timeColumn("refresh_token_expires_at"),
     scope: text("scope"),
     ...timestamps(),
   },
@@ -79,7 +79,7 @@ export const verifications = sqliteTable(
     value: text("value").notNull(),
     /** The admin who made a password-reset link. The first release leaves it null. */
     issuedBy: text("issued_by"),
-    expiresAt: timestamp("expires_at").notNull(),
+    expiresAt: timeColumn("expires_at").notNull(),
     ...timestamps(),
   },
   (table) => [index("verifications_identifier").on(table.identifier)],
@@ -93,12 +93,12 @@ export const apiTokens = sqliteTable(
     name: text("name").notNull(),
     start: text("start").notNull(),
     hash: text("hash").notNull().unique(),
-    createdAt: timestamp("created_at").notNull(),
+    createdAt: timeColumn("created_at").notNull(),
     scope: text("scope").$type<TokenScope>().notNull().default("api"),
     /** The handle of the only toolbox that the token opens, or null if it opens all of its user's. */
     toolbox: text("toolbox"),
-    expiresAt: timestamp("expires_at"),
-    lastUsedAt: timestamp("last_used_at"),
+    expiresAt: timeColumn("expires_at"),
+    lastUsedAt: timeColumn("last_used_at"),
   },
   (table) => [index("api_tokens_user").on(table.userId)],
 );
@@ -120,8 +120,8 @@ export const invitations = sqliteTable("invitations", {
   hash: text("hash").notNull().unique(),
   note: text("note").notNull(),
   usedBy: text("used_by"),
-  createdAt: timestamp("created_at").notNull(),
-  expiresAt: timestamp("expires_at").notNull(),
+  createdAt: timeColumn("created_at").notNull(),
+  expiresAt: timeColumn("expires_at").notNull(),
   /** The admin who made it. It is null for one of the first release, and once that admin has been deleted. */
   issuedBy: text("issued_by"),
 });
@@ -134,7 +134,7 @@ export const modelKeys = sqliteTable(
     models: text("models", { mode: "json" }).$type<string[]>().notNull(),
     baseUrl: text("base_url"),
     sealedKey: text("sealed_key"),
-    updatedAt: timestamp("updated_at").notNull(),
+    updatedAt: timeColumn("updated_at").notNull(),
   },
   (table) => [primaryKey({ columns: [table.userId, table.provider] })],
 );
@@ -148,7 +148,7 @@ export const teams = sqliteTable(
     name: text("name").notNull(),
     /** The identity provider's group whose people are members. */
     group: text("provider_group"),
-    createdAt: timestamp("created_at").notNull(),
+    createdAt: timeColumn("created_at").notNull(),
   },
   (table) => [index("teams_by_group").on(table.group)],
 );
@@ -180,9 +180,9 @@ export const teamTokens = sqliteTable(
     /** The toolbox's handle, such as `platform.ci`. */
     toolbox: text("toolbox").notNull(),
     createdBy: text("created_by").references(() => users.id, { onDelete: "set null" }),
-    createdAt: timestamp("created_at").notNull(),
-    expiresAt: timestamp("expires_at"),
-    lastUsedAt: timestamp("last_used_at"),
+    createdAt: timeColumn("created_at").notNull(),
+    expiresAt: timeColumn("expires_at"),
+    lastUsedAt: timeColumn("last_used_at"),
   },
   (table) => [index("team_tokens_by_team").on(table.teamId), index("team_tokens_by_creator").on(table.createdBy)],
 );

@@ -7,13 +7,13 @@ import { type Actor, auditStatement, IF_CHANGED } from "../audit/entries.ts";
 import type { ApiToken, IssuedApiToken, NewApiToken } from "../contract/accounts.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
-import { closeLink } from "../link/endpoint.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
 import { apiError, invalidField, logFailure } from "../platform/errors.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { isActive, principalColumns } from "./principals.ts";
-import { apiTokens, type teamTokens, tokenLinks, users } from "./tables.ts";
+import { apiTokens, type teamTokens, users } from "./tables.ts";
+import { closeLinks, selectLinks } from "./token-links.ts";
 import { commitForUser } from "./users.ts";
 
 /** The prefix lets secret scanners, and the gateway, tell an API token from other text. */
@@ -181,36 +181,6 @@ function recordRevocationsStatement(env: Env, actor: Actor, where: SQL | undefin
   const { id, scope, toolbox } = apiTokens;
   const fact = { action: "token.revoked", target: id, detail: scope, toolbox } as const;
   return auditStatement(env, actor, fact, { from: apiTokens, where });
-}
-
-/** Notes that an API token opens the link at `url`. */
-export async function recordLink(env: Env, url: string, token: string): Promise<void> {
-  const [found] = await database(env)
-    .insert(tokenLinks)
-    .select(sql`select ${url}, ${apiTokens.id} from ${apiTokens} where ${eq(apiTokens.hash, await sha256(token))}`)
-    .onConflictDoUpdate({ target: tokenLinks.url, set: { tokenId: sql`excluded.token_id` } })
-    .returning();
-  if (!found) throw apiError("api_token_invalid");
-}
-
-/** Lists the links that a user's API tokens have opened. Some may be closed by now. */
-export async function listLinks(env: Env, userId: string): Promise<{ url: string }[]> {
-  return selectLinks(env, isOwnedBy(apiTokens.userId, userId));
-}
-
-/** Closes links whose token is gone. It never rejects, because a link also checks its token before each request. */
-export async function closeLinks(env: Env, links: { url: string }[], reason: string): Promise<void> {
-  await Promise.all(
-    links.map(({ url }) => closeLink(env, url, reason).catch((error) => logFailure("A link was not closed", error))),
-  );
-}
-
-function selectLinks(env: Env, ofTokens: SQL | undefined) {
-  return database(env)
-    .select({ url: tokenLinks.url })
-    .from(tokenLinks)
-    .innerJoin(apiTokens, eq(apiTokens.id, tokenLinks.tokenId))
-    .where(ofTokens);
 }
 
 export function toApiToken({ id, name, start, scope, toolbox, ...times }: TokenRow): ApiToken {

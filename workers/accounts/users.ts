@@ -168,7 +168,7 @@ export function deleteResetLinksStatement(env: Env, userId: string): Statement {
   return database(env).delete(verifications).where(eq(verifications.value, userId));
 }
 
-export async function listMembers(env: Env, query: MemberQuery): Promise<Page<Member>> {
+export async function listUsers(env: Env, query: MemberQuery): Promise<Page<Member>> {
   const after = readCursor(query, z.string());
   const matches = query.q ? sql`instr(lower(${users.name} || ' ' || ${users.email}), lower(${query.q}))` : undefined;
   const rows = await database(env)
@@ -180,19 +180,19 @@ export async function listMembers(env: Env, query: MemberQuery): Promise<Page<Me
   return toPage(rows.map(toMember), query, (member) => member.email);
 }
 
-export async function getMember(env: Env, id: string): Promise<Member> {
+export async function getUser(env: Env, id: string): Promise<Member> {
   const [row] = await database(env).select().from(users).where(eq(users.id, id));
   if (!row) throw apiError("user_not_found");
   return toMember(row);
 }
 
-export async function getMemberByEmail(env: Env, email: string): Promise<Member> {
+export async function getUserByEmail(env: Env, email: string): Promise<Member> {
   const [row] = await database(env).select().from(users).where(eq(users.email, email.toLowerCase()));
   if (!row) throw apiError("account_not_found", { email });
   return toMember(row);
 }
 
-export async function changeMember(env: Env, actor: Actor | null, id: string, changes: MemberChanges): Promise<Member> {
+export async function changeUser(env: Env, actor: Actor | null, id: string, changes: MemberChanges): Promise<Member> {
   const demotes = changes.active === false || (changes.role !== undefined && changes.role !== "admin");
   const db = database(env);
   const isChangeable = and(eq(users.id, id), demotes ? or(ne(users.role, "admin"), activeAdminExists(id)) : undefined);
@@ -224,7 +224,7 @@ export async function changeMember(env: Env, actor: Actor | null, id: string, ch
     ...withdrawIssuedByStatements(env, actor, id, isDeactivated(id)),
   ]);
   if (row) return toMember(row);
-  await getMember(env, id);
+  await getUser(env, id);
   throw apiError("last_admin");
 }
 

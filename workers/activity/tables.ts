@@ -1,5 +1,6 @@
-import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { AuditAction } from "../contract/activity/audit-actions.ts";
+import { timeColumn } from "../platform/storage/time-column.ts";
 
 /** A webhook's settings. Its place in the audit record and its deliveries are in its `WebhookObject`. */
 export const webhooks = sqliteTable("webhooks", {
@@ -11,7 +12,7 @@ export const webhooks = sqliteTable("webhooks", {
   /** Null sends every action. */
   actions: text("actions", { mode: "json" }).$type<AuditAction[]>(),
   format: text("format").$type<"standard" | "slack">().notNull(),
-  createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
+  createdAt: timeColumn("created_at").notNull(),
   /** The admin who added it, or null once they have been deleted. */
   createdBy: text("created_by"),
 });

@@ -1,6 +1,7 @@
-import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { index, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Expectation } from "../contract/market/evals.ts";
 import { jsonColumn } from "../platform/storage/json-column.ts";
+import { timeColumn } from "../platform/storage/time-column.ts";
 
 export const testCases = sqliteTable(
   "test_cases",
@@ -10,7 +11,7 @@ export const testCases = sqliteTable(
     ownerId: text("owner_id").notNull(),
     prompt: text("prompt").notNull(),
     expected: jsonColumn("expected").$type<Expectation>().notNull(),
-    createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
+    createdAt: timeColumn("created_at").notNull(),
   },
   (table) => [
     uniqueIndex("test_cases_by_prompt").on(table.serverId, table.prompt),

@@ -7,8 +7,8 @@ import {
 } from "../accounts/account-data.ts";
 import { findNewOwner } from "../accounts/teams/owners.ts";
 import { listTeamTokensMadeBy } from "../accounts/teams/team-tokens.ts";
-import { closeLinks, listLinks } from "../accounts/tokens.ts";
-import { getMember } from "../accounts/users.ts";
+import { closeLinks, listLinks } from "../accounts/token-links.ts";
+import { getUser } from "../accounts/users.ts";
 import { exportOwnEntries } from "../activity/audit.ts";
 import { forgetWebhookCreatorStatement } from "../activity/webhooks/settings.ts";
 import type { Actor } from "../audit/entries.ts";
@@ -59,7 +59,7 @@ export async function* exportAccount(env: Env, userId: string): AsyncGenerator<C
 /** Deletes a user for an admin. `transferTo` is the slug of the team, or the address of the person, to get their servers. */
 export function deleteUser(env: Env, admin: UserPrincipal, userId: string, transferTo?: string): Promise<void> {
   return retryOnConflict(async () => {
-    const { email } = await getMember(env, userId);
+    const { email } = await getUser(env, userId);
     if (transferTo === undefined) {
       const count = (await listServersOf(env, userId)).filter(({ status }) => status === "published").length;
       if (count > 0) throw apiError("user_owns_published_servers", { count });

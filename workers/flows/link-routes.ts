@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { requireAccess } from "../access/access.ts";
-import { bearerTokenOf, recordLink } from "../accounts/tokens.ts";
+import { recordLink } from "../accounts/token-links.ts";
+import { bearerTokenOf } from "../accounts/tokens.ts";
 import { createApi, defineRoute, validate } from "../api/define-route.ts";
 import { LinkName } from "../contract/link.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";

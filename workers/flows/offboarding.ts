@@ -2,7 +2,7 @@ import type { UserPrincipal } from "../access/principal.ts";
 import { listTeamTokensMadeBy } from "../accounts/teams/team-tokens.ts";
 import { findTeam, listTeamsOf } from "../accounts/teams/teams.ts";
 import { listApiTokens } from "../accounts/tokens.ts";
-import { getMember } from "../accounts/users.ts";
+import { getUser } from "../accounts/users.ts";
 import { listWebhooks } from "../activity/webhooks/settings.ts";
 import { newEntry } from "../audit/entries.ts";
 import { listCredentialsStoredBy, requireSharedCredential } from "../bindings/credentials/shared.ts";
@@ -14,7 +14,7 @@ import { listServersOf } from "../registry/listings/own-servers.ts";
 
 /** Lists all that a person owns or has made for others, for the admin who sees them off. */
 export async function readHoldings(env: Env, userId: string): Promise<Holdings> {
-  const user = await getMember(env, userId);
+  const user = await getUser(env, userId);
   const [servers, teams, teamTokens, sharedCredentials, webhooks, toolboxes, tokens, clients] = await Promise.all([
     listServersOf(env, userId),
     listTeamsOf(env, userId),

@@ -12,7 +12,7 @@ import { revokeDeletedTeamClientsStatement } from "../gateway/authorizations.ts"
 import { apiError } from "../platform/errors.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
-import { forgetDeletedTeamStatement } from "../registry/listings/limits.ts";
+import { forgetDeletedTeamStatement } from "../registry/listings/audience.ts";
 import { findOwnServerWithLatest } from "../registry/listings/listings.ts";
 import { ownsServers } from "../registry/listings/own-servers.ts";
 import { transitionStatements } from "../registry/transitions.ts";

@@ -2,6 +2,7 @@ import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { JsonObject } from "../contract/common.ts";
 import type { Approval, ApprovalStatus } from "../contract/toolboxes/approvals.ts";
 import { jsonColumn } from "../platform/storage/json-column.ts";
+import { timeColumn } from "../platform/storage/time-column.ts";
 
 /**
  * A user's consent to one client. The client's tokens are in KV, which is only eventually consistent, so they are
@@ -18,8 +19,8 @@ export const authorizations = sqliteTable(
     returnsTo: text("returns_to").notNull(),
     /** The handle of the only toolbox that the client may use. */
     toolbox: text("toolbox").notNull().default("default"),
-    createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
-    expiresAt: integer("expires_at", { mode: "timestamp_ms" }).notNull(),
+    createdAt: timeColumn("created_at").notNull(),
+    expiresAt: timeColumn("expires_at").notNull(),
   },
   (table) => [index("gateway_authorizations_user").on(table.userId)],
 );
@@ -43,8 +44,8 @@ export const approvals = sqliteTable(
     server: text("server").notNull(),
     tool: text("tool").notNull(),
     isRepeat: integer("is_repeat", { mode: "boolean" }).notNull(),
-    createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
-    expiresAt: integer("expires_at", { mode: "timestamp_ms" }).notNull(),
+    createdAt: timeColumn("created_at").notNull(),
+    expiresAt: timeColumn("expires_at").notNull(),
     /** It is last, so that SQLite reads the other columns without passing over it. */
     arguments: jsonColumn("arguments").$type<JsonObject>().notNull(),
   },

@@ -1,23 +1,12 @@
 import { eq, inArray, type SQL, sql } from "drizzle-orm";
 import { assertOwnerExistsStatement, teamSlugOf } from "../accounts/teams/owners.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
+import { health, healthChecks, toolDays } from "./health/tables.ts";
 import { categorizeStatements, recountCategoriesStatements } from "./listings/categories.ts";
 import { maskRevision } from "./listings/masking.ts";
 import { isRevision, type RevisionRow, type ServerRow } from "./revisions/revisions.ts";
 import { indexListingStatements, unindexListingsStatements } from "./search/indexing.ts";
-import {
-  appPages,
-  clientSecrets,
-  health,
-  healthChecks,
-  keptSlugs,
-  reviews,
-  revisions,
-  servers,
-  serverTeams,
-  toolDays,
-  trials,
-} from "./tables.ts";
+import { appPages, clientSecrets, keptSlugs, reviews, revisions, servers, serverTeams, trials } from "./tables.ts";
 
 // These functions move servers into and out of the market, and keep the search index and the categories in step. They
 // check nothing: transitions.ts decides when each is due.

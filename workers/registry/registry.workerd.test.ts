@@ -12,6 +12,7 @@ import "../samples/calculator.ts";
 import { daysAgo, formatDay } from "./health/days.ts";
 import { readHealthHistory, recordHealth } from "./health/health.ts";
 import { runHealthSweep } from "./health/health-sweep.ts";
+import * as healthTables from "./health/tables.ts";
 import { countCall, readServerUsage } from "./health/usage.ts";
 import { listCategories } from "./listings/categories.ts";
 import { findOwnServerWithLatest, readServer } from "./listings/listings.ts";
@@ -23,8 +24,10 @@ import { decideReview, requestReview as requestReviewAsking, withdrawReview } fr
 import { reinstateServer, suspendServer, unpublishServer } from "./review/suspension.ts";
 import { buildDraft, buildNextRevision } from "./revisions/revisions.ts";
 import { updateSamples } from "./samples.ts";
-import * as tables from "./tables.ts";
+import * as searchTables from "./search/tables.ts";
+import * as registryTables from "./tables.ts";
 
+const tables = { ...registryTables, ...healthTables, ...searchTables };
 const { healthChecks, revisions, servers, toolDays } = tables;
 const db = database(env);
 const owner = signedIn("owner", "admin");

@@ -2,7 +2,6 @@ import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { JsonObject } from "../contract/common.ts";
 import type { Auth } from "../contract/credentials/auth.ts";
-import type { CatalogServer } from "../contract/market/catalog.ts";
 import type { Finding } from "../contract/market/findings.ts";
 import type { PinnedProtocol } from "../contract/market/inspections.ts";
 import type { LogAction, ReviewStatus } from "../contract/market/reviews.ts";
@@ -10,11 +9,9 @@ import type { ServerStatus } from "../contract/market/servers.ts";
 import type { App } from "../contract/protocol/apps.ts";
 import type { Tool } from "../contract/protocol/mcp.ts";
 import type { PromptDefinition, TemplateDefinition } from "../contract/protocol/resources.ts";
-import type { Explanation } from "../contract/reasons/explain.ts";
 import type { Protocol } from "../mcp/types.ts";
 import { jsonColumn } from "../platform/storage/json-column.ts";
-
-const time = (name: string) => integer(name, { mode: "timestamp_ms" });
+import { timeColumn } from "../platform/storage/time-column.ts";
 
 export const servers = sqliteTable(
   "servers",
@@ -36,11 +33,11 @@ export const servers = sqliteTable(
     category: text("category"),
     /** The number of tool calls in the days for which usage is kept. */
     popularity: integer("popularity").notNull().default(0),
-    createdAt: time("created_at").notNull(),
+    createdAt: timeColumn("created_at").notNull(),
     /** When the server was first published. */
-    publishedAt: time("published_at"),
+    publishedAt: timeColumn("published_at"),
     /** When the health sweep last began a check of the server. */
-    sweptAt: time("swept_at"),
+    sweptAt: timeColumn("swept_at"),
     /**
      * Where the server came from: with Madang's code, from a URL that its owner typed, or from another registry's
      * catalog. The first release leaves it null, also after the migration, and `updateSamples` fills it in.
@@ -49,7 +46,7 @@ export const servers = sqliteTable(
     /** The owner's choice of protocol version. It holds for every revision, and is part of none. */
     pinnedProtocol: text("pinned_protocol").$type<PinnedProtocol>(),
     /** When the draft was last refreshed, or is about to be, because the server announced a change. */
-    relistedAt: time("relisted_at"),
+    relistedAt: timeColumn("relisted_at"),
     /** Whether the server is only for its owner and the teams in `serverTeams`. It stays set if those are all deleted. */
     limited: integer("limited", { mode: "boolean" }).notNull().default(false),
   },
@@ -74,7 +71,7 @@ export const servers = sqliteTable(
  * A column that refers to a server. The foreign key refuses a write that lost a race with the server's deletion. It
  * does not cascade.
  */
-const serverId = () =>
+export const serverIdColumn = () =>
   text("server_id")
     .notNull()
     .references(() => servers.id);
@@ -82,7 +79,7 @@ const serverId = () =>
 /** The teams that each limited server is limited to. */
 export const serverTeams = sqliteTable(
   "server_teams",
-  { serverId: serverId(), teamId: text("team_id").notNull() },
+  { serverId: serverIdColumn(), teamId: text("team_id").notNull() },
   (table) => [
     primaryKey({ columns: [table.serverId, table.teamId] }),
     index("server_teams_by_team").on(table.teamId, table.serverId),
@@ -92,7 +89,7 @@ export const serverTeams = sqliteTable(
 export const revisions = sqliteTable(
   "revisions",
   {
-    serverId: serverId(),
+    serverId: serverIdColumn(),
     number: integer("number").notNull(),
     hash: text("hash").notNull(),
     /** The hash of what the server itself can change: its instructions, tools, prompts, templates and apps. */
@@ -108,8 +105,8 @@ export const revisions = sqliteTable(
     toolCount: integer("tool_count").notNull(),
     /** The protocol that `url` was last seen to speak. It is not part of the snapshot or its hash. */
     protocol: text("protocol", { mode: "json" }).$type<Protocol>(),
-    createdAt: time("created_at").notNull(),
-    approvedAt: time("approved_at"),
+    createdAt: timeColumn("created_at").notNull(),
+    approvedAt: timeColumn("approved_at"),
     /** The most severe few findings. Lists show these, because they never load the tools to check them. */
     findings: text("findings", { mode: "json" }).$type<Finding[]>().notNull(),
     /** The findings about entries that had to be left out of the snapshot. They are not part of the hash. */
@@ -133,7 +130,7 @@ export const revisions = sqliteTable(
 export const appPages = sqliteTable(
   "app_pages",
   {
-    serverId: serverId(),
+    serverId: serverIdColumn(),
     hash: text("hash").notNull(),
     position: integer("position").notNull(),
     text: text("text").notNull(),
@@ -173,7 +170,7 @@ export const sampleStamp = sqliteTable("sample_stamp", { stamp: text("stamp").pr
 export const clientSecrets = sqliteTable(
   "client_secrets",
   {
-    serverId: serverId(),
+    serverId: serverIdColumn(),
     /**
      * The client id and token endpoint that the secret is for, as `recipientOf` gives them. It is no OAuth audience.
      */
@@ -187,14 +184,14 @@ export const reviews = sqliteTable(
   "reviews",
   {
     id: text("id").primaryKey(),
-    serverId: serverId(),
+    serverId: serverIdColumn(),
     revision: integer("revision").notNull(),
     /** The revision that was approved when the review was asked for. */
     baseRevision: integer("base_revision"),
     status: text("status").$type<ReviewStatus>().notNull(),
     note: text("note"),
-    createdAt: time("created_at").notNull(),
-    closedAt: time("closed_at"),
+    createdAt: timeColumn("created_at").notNull(),
+    closedAt: timeColumn("closed_at"),
   },
   (table) => [
     index("reviews_by_server").on(table.serverId),
@@ -205,7 +202,7 @@ export const reviews = sqliteTable(
 /** The reviewers who are trying a pending revision. The rows are deleted when its review closes. */
 export const trials = sqliteTable(
   "trials",
-  { serverId: serverId(), userId: text("user_id").notNull(), revision: integer("revision").notNull() },
+  { serverId: serverIdColumn(), userId: text("user_id").notNull(), revision: integer("revision").notNull() },
   (table) => [primaryKey({ columns: [table.serverId, table.userId] })],
 );
 
@@ -222,136 +219,7 @@ export const reviewLog = sqliteTable(
     action: text("action").$type<LogAction>().notNull(),
     revision: integer("revision"),
     note: text("note"),
-    createdAt: time("created_at").notNull(),
+    createdAt: timeColumn("created_at").notNull(),
   },
   (table) => [uniqueIndex("review_log_by_server").on(table.serverId, table.number)],
-);
-
-/** The last contact with each URL of a server: the owner's draft may be down while the published one is up. */
-export const health = sqliteTable(
-  "health",
-  {
-    serverId: serverId(),
-    url: text("url").notNull(),
-    online: integer("online", { mode: "boolean" }).notNull(),
-    checkedAt: time("checked_at").notNull(),
-    /** The hash of the offer that was last seen. The server has drifted from any revision with another hash. */
-    fullOfferHash: text("full_offer_hash"),
-    /** The same for revisions without `capabilities`: the hash of the tools and instructions, listed as they were. */
-    offerHash: text("offer_hash"),
-  },
-  (table) => [primaryKey({ columns: [table.serverId, table.url] })],
-);
-
-export const healthChecks = sqliteTable(
-  "health_checks",
-  {
-    serverId: serverId(),
-    checkedAt: time("checked_at").notNull(),
-    /** The latency is null when the server was offline. */
-    latencyMs: integer("latency_ms"),
-    problem: text("problem"),
-  },
-  (table) => [
-    primaryKey({ columns: [table.serverId, table.checkedAt] }),
-    index("health_checks_by_time").on(table.checkedAt),
-  ],
-);
-
-/** The usage of each tool on each day. */
-export const toolDays = sqliteTable(
-  "tool_days",
-  {
-    serverId: serverId(),
-    /** The day as YYYY-MM-DD, in UTC. */
-    day: text("day").notNull(),
-    tool: text("tool").notNull(),
-    calls: integer("calls").notNull(),
-    errors: integer("errors").notNull(),
-    invalidArguments: integer("invalid_arguments").notNull(),
-    resultBytes: integer("result_bytes").notNull(),
-    maxResultBytes: integer("max_result_bytes").notNull(),
-    /** The number of calls in each latency bucket of histogram.ts. */
-    latencies: text("latencies", { mode: "json" }).$type<Record<string, number>>().notNull(),
-  },
-  (table) => [
-    primaryKey({ columns: [table.serverId, table.day, table.tool] }),
-    index("tool_days_by_day").on(table.day),
-  ],
-);
-
-/**
- * The servers in the search index, each with a small key that stands for it in its many postings. The index is made of
- * plain tables, so that the database can be exported.
- */
-export const searchListings = sqliteTable("search_listings", {
-  key: integer("key").primaryKey(),
-  serverId: text("server_id").notNull().unique(),
-});
-
-/** The inverted index: the weight of each term in each listing. `listing` is a key of `searchListings`. */
-export const searchPostings = sqliteTable(
-  "search_postings",
-  { listing: integer("listing").notNull(), term: text("term").notNull(), weight: integer("weight").notNull() },
-  (table) => [
-    primaryKey({ columns: [table.listing, table.term] }),
-    index("search_postings_by_weight").on(table.term, table.weight, table.listing),
-  ],
-);
-
-export const searchTerms = sqliteTable("search_terms", {
-  term: text("term").primaryKey(),
-  /** How many listings have the term. */
-  listings: integer("listings").notNull(),
-});
-
-/** How far a sync has come in a source's list. Times are in milliseconds. */
-export interface SyncProgress {
-  startedAt: number;
-  /** The `updated_since` that it asks with, or null if it reads the whole list. */
-  since: number | null;
-  cursor: string | null;
-  pages: number;
-  entries: number;
-  /** The latest time of change that an entry has given. */
-  newest: number | null;
-}
-
-/** The other registries that the catalog is copied from. */
-export const catalogSources = sqliteTable("catalog_sources", {
-  id: text("id").primaryKey(),
-  url: text("url").notNull().unique(),
-  createdAt: time("created_at").notNull(),
-  triedAt: time("tried_at"),
-  syncedAt: time("synced_at"),
-  fullySyncedAt: time("fully_synced_at"),
-  /** The `updated_since` of the next sync. */
-  changesSince: time("changes_since"),
-  /** The sync that is under way, if there is one. */
-  progress: text("progress", { mode: "json" }).$type<SyncProgress>(),
-  error: text("error", { mode: "json" }).$type<Explanation>(),
-});
-
-/** A source's entries. Each has either a `server`, or the reason why it was `skipped`. */
-export const catalogEntries = sqliteTable(
-  "catalog_entries",
-  {
-    id: text("id").primaryKey(),
-    sourceId: text("source_id")
-      .notNull()
-      .references(() => catalogSources.id),
-    name: text("name").notNull(),
-    /** When a sync last read the entry. A sync of the whole list ends by deleting those that it did not read. */
-    seenAt: time("seen_at").notNull(),
-    /** The title and the name without its namespace, folded for search. A match here ranks first. */
-    foldedTitle: text("folded_title").notNull(),
-    /** All the text that a search matches, folded. */
-    foldedText: text("folded_text").notNull(),
-    skipped: text("skipped", { mode: "json" }).$type<Explanation>(),
-    server: text("server", { mode: "json" }).$type<CatalogServer>(),
-  },
-  (table) => [
-    uniqueIndex("catalog_entries_by_name").on(table.name, table.sourceId),
-    index("catalog_entries_by_source").on(table.sourceId),
-  ],
 );

@@ -5,14 +5,14 @@ import { settingsOf } from "../../platform/settings.ts";
 import { database } from "../../platform/storage/database.ts";
 import { userColumns } from "../principals.ts";
 import { users } from "../tables.ts";
-import { getMember } from "../users.ts";
+import { getUser } from "../users.ts";
 import { ledgerOf } from "./ledger.ts";
 import { tokenCapsOf } from "./metering.ts";
 
 export async function getUserUsage(env: Env, userId: string, dayCount: number): Promise<UsageReport> {
   const [{ days, ...today }, member] = await Promise.all([
     ledgerOf(env).report(userId, dayCount),
-    getMember(env, userId),
+    getUser(env, userId),
   ]);
   return { today: { ...today, cap: tokenCapsOf(env, member.dailyTokens)?.user ?? null }, days };
 }

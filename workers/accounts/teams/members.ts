@@ -11,7 +11,7 @@ import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { commitAfter, database, isForeignKeyViolation, retryQuery } from "../../platform/storage/database.ts";
 import { teamMembers, teams, users } from "../tables.ts";
-import { getMember, getMemberByEmail } from "../users.ts";
+import { getUser, getUserByEmail } from "../users.ts";
 import { findTeam } from "./teams.ts";
 
 function selectMembers(env: Env, where: SQL | undefined) {
@@ -51,7 +51,7 @@ export async function findCandidate(
   address: string,
 ): Promise<Person> {
   await findTeam(env, principal, "team.manage", slug);
-  const { id, name, email, emailVerified, active } = await getMemberByEmail(env, address);
+  const { id, name, email, emailVerified, active } = await getUserByEmail(env, address);
   return { userId: id, name, email, emailVerified, active };
 }
 
@@ -64,7 +64,7 @@ export async function putTeamMember(
 ): Promise<TeamMember> {
   const team = await findTeam(env, principal, "team.manage", slug);
   const { email, userId = "", role } = input;
-  const { id } = await (email ? getMemberByEmail(env, email) : getMember(env, userId));
+  const { id } = await (email ? getUserByEmail(env, email) : getUser(env, userId));
   const db = database(env);
   const put = db
     .insert(teamMembers)

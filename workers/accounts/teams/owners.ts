@@ -7,7 +7,7 @@ import { apiError, invalidField } from "../../platform/errors.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
 import { teamMembers, teams } from "../tables.ts";
-import { getMemberByEmail, userNameOf } from "../users.ts";
+import { getUserByEmail, userNameOf } from "../users.ts";
 import { findTeam } from "./teams.ts";
 
 // An owner is a user or a team. This file gives other parts what they need to know of one whose id they store.
@@ -60,7 +60,7 @@ export async function findNewOwner(
 ): Promise<string> {
   if (team) return (await findTeam(env, principal, "team.manage", team)).id;
   requireAccess(principal, "server.giveToPerson", {});
-  const { id, active } = await getMemberByEmail(env, email);
+  const { id, active } = await getUserByEmail(env, email);
   if (!active) throw apiError("new_owner_deactivated", { email });
   return id;
 }

@@ -8,8 +8,8 @@ import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
 import { foldText } from "../../platform/text.ts";
-import { catalogEntries, catalogSources } from "../tables.ts";
 import type { RegistryItem } from "./server-json.ts";
+import { catalogEntries, catalogSources } from "./tables.ts";
 
 const MAX_SEARCH_WORDS = 10;
 /** D1 takes a value of 2 MB at most, and one statement's rows are one value. A character has up to three bytes. */

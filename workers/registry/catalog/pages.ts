@@ -5,7 +5,7 @@ import { apiError } from "../../platform/errors.ts";
 import { hasTooManyValues, parseWellFormedJson, withoutDeepValues } from "../../platform/json.ts";
 import { guardedFetch } from "../../platform/outbound/fetch.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import type { SyncProgress } from "../tables.ts";
+import type { SyncProgress } from "./tables.ts";
 
 /** This is far more than is asked for, because a registry that is a static file has all its servers in one page. */
 const MAX_PAGE_ENTRIES = 5000;

@@ -6,8 +6,8 @@ import { apiError, invalidField } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, isUniqueViolation, retryQuery } from "../../platform/storage/database.ts";
-import { catalogSources } from "../tables.ts";
 import { countEntries, deleteEntriesStatement } from "./entries.ts";
+import { catalogSources } from "./tables.ts";
 
 export type SourceRow = typeof catalogSources.$inferSelect;
 

@@ -9,11 +9,11 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
-import { catalogSources, type SyncProgress } from "../tables.ts";
 import { applyItemsStatements, countEntries, deleteEntriesStatement } from "./entries.ts";
 import { fetchRegistryPage } from "./pages.ts";
 import { readRegistryItem } from "./server-json.ts";
 import { readSourceRows, type SourceRow } from "./sources.ts";
+import { catalogSources, type SyncProgress } from "./tables.ts";
 
 // A sync reads a source's list one page at a time, and stores each page with the cursor of the next. So it can stop after
 // any page and go on in a later invocation. Two syncs of one source need no lock: each deletes only the entries that

@@ -4,7 +4,8 @@ import { teamSlugOf } from "../../accounts/teams/owners.ts";
 import { auditStatement } from "../../audit/entries.ts";
 import { isLinkUrl } from "../../contract/link.ts";
 import type { Statement } from "../../platform/storage/database.ts";
-import { health, revisions, servers } from "../tables.ts";
+import { revisions, servers } from "../tables.ts";
+import { health } from "./tables.ts";
 
 /**
  * Builds the statements that record a server's going offline or drifting, and tell its owners. They compare what was

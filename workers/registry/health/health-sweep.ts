@@ -7,8 +7,9 @@ import { inspectServer } from "../registration/inspection.ts";
 import { isApprovedRevision, loadRevision } from "../revisions/revisions.ts";
 import { fillUnread, hashOffer } from "../revisions/snapshots.ts";
 import { unindexUrlKeysStatements } from "../search/indexing.ts";
-import { healthChecks, revisions, servers } from "../tables.ts";
+import { revisions, servers } from "../tables.ts";
 import { expireHealthChecksStatement, isOnline, observeOffer, recordHealthStatements } from "./health.ts";
+import { healthChecks } from "./tables.ts";
 import { expireUsageStatements } from "./usage.ts";
 
 /**

@@ -11,9 +11,10 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
-import { health, healthChecks, revisions } from "../tables.ts";
+import { revisions } from "../tables.ts";
 import { healthChangeStatements } from "./changes.ts";
 import { daysAgo } from "./days.ts";
+import { health, healthChecks } from "./tables.ts";
 
 const HISTORY_DAYS = 30;
 const RECENT_CHECKS = 100;

@@ -9,9 +9,10 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
-import { servers, toolDays } from "../tables.ts";
+import { servers } from "../tables.ts";
 import { daysAgo, formatDay } from "./days.ts";
 import { bucketOf, percentile } from "./histogram.ts";
+import { toolDays } from "./tables.ts";
 
 /** How long counting waits, so that the call's result is first sent on to the model or the user. */
 const COUNT_DELAY_MS = 20;

@@ -11,10 +11,11 @@ import { type ApiError, apiError } from "../../platform/errors.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { applyConfiguredSeverities, emptyServerFindings, isKnownEmpty, runChecks } from "../checks/findings.ts";
 import { toPublicUrl } from "../endpoint.ts";
+import { health } from "../health/tables.ts";
 import { isSecretForClient } from "../registration/client-secrets.ts";
 import { isLatestRevision, isRevision, type RevisionRow, type ServerRow } from "../revisions/revisions.ts";
 import { isSameOffer, pickParts } from "../revisions/snapshots.ts";
-import { clientSecrets, health, reviewLog, reviews, revisions, servers } from "../tables.ts";
+import { clientSecrets, reviewLog, reviews, revisions, servers } from "../tables.ts";
 import { isAllowedRevision, isTrying, limitedTeamSlugs, serverFacts } from "../visibility.ts";
 import { maskRevision } from "./masking.ts";
 

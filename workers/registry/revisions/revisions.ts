@@ -4,7 +4,8 @@ import type { AppPage } from "../../mcp/inspection/apps.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { deleteOldPagesStatement, storePagesStatements } from "../apps/pages.ts";
 import { findingsToStore } from "../checks/findings.ts";
-import { health, reviews, revisions, servers } from "../tables.ts";
+import { health } from "../health/tables.ts";
+import { reviews, revisions, servers } from "../tables.ts";
 import { hashSnapshot, isSameOffer, pickSnapshot } from "./snapshots.ts";
 
 /**

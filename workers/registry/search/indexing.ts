@@ -3,7 +3,7 @@ import { database, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
 import { maskRevision } from "../listings/masking.ts";
 import type { RevisionRow } from "../revisions/revisions.ts";
-import { searchListings, searchPostings, searchTerms } from "../tables.ts";
+import { searchListings, searchPostings, searchTerms } from "./tables.ts";
 import { type SearchableListing, weighTerms } from "./weights.ts";
 
 /** Every listing has this term, so its count is the size of the index. */

@@ -3,9 +3,10 @@ import type { Principal } from "../../access/principal.ts";
 import type { ServerQuery } from "../../contract/market/servers.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { marketSpellingOf } from "../listings/categories.ts";
-import { searchListings, searchPostings, servers } from "../tables.ts";
+import { servers } from "../tables.ts";
 import { isInMarket } from "../visibility.ts";
 import { INEXACT_FACTOR } from "./clauses.ts";
+import { searchListings, searchPostings } from "./tables.ts";
 import type { IndexedClause } from "./vocabulary.ts";
 
 export interface RankingQuery extends Pick<ServerQuery, "category" | "sort"> {

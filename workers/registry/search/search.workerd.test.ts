@@ -4,9 +4,10 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { signedIn } from "../../../test/support/principals.ts";
 import { ANONYMOUS } from "../../access/principal.ts";
 import { commitBatch, database } from "../../platform/storage/database.ts";
-import { revisions, searchPostings, searchTerms, servers } from "../tables.ts";
+import { revisions, servers } from "../tables.ts";
 import { findSimilarServers, searchMarket, searchOwnServers } from "./index.ts";
 import { indexListingStatements, unindexListingsStatements } from "./indexing.ts";
+import { searchPostings, searchTerms } from "./tables.ts";
 
 const db = database(env);
 const tool = (name, description = "") => ({ name, description, inputSchema: { type: "object" } });

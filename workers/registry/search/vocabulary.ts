@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { database, retryQuery } from "../../platform/storage/database.ts";
-import { searchTerms } from "../tables.ts";
 import type { SearchClause } from "./clauses.ts";
 import { EVERY_LISTING_TERM } from "./indexing.ts";
+import { searchTerms } from "./tables.ts";
 
 /** A clause with what the index knows of it. */
 export interface IndexedClause {

@@ -4,7 +4,7 @@ import { ANONYMOUS, type UserPrincipal } from "../../access/principal.ts";
 import type { GroundName } from "../../access/rules.ts";
 import { findActiveUser } from "../../accounts/principals.ts";
 import { findTeamIds, teamSlugOf } from "../../accounts/teams/owners.ts";
-import { getMember } from "../../accounts/users.ts";
+import { getUser } from "../../accounts/users.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { AccessExplanation } from "../../contract/teams.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
@@ -30,7 +30,7 @@ export function forgetDeletedTeamStatement(env: Env, teamId: string): Statement 
 
 /** Tells an admin whether a user may use a server, by the rule that every request of theirs meets, and why. */
 export async function explainAccess(env: Env, slug: string, userId: string): Promise<AccessExplanation> {
-  const [, found] = await Promise.all([getMember(env, userId), findActiveUser(env, userId)]);
+  const [, found] = await Promise.all([getUser(env, userId), findActiveUser(env, userId)]);
   const principal = found ? ({ ...found, via: { type: "cookie" } } as const) : ANONYMOUS;
   const row = await retryQuery(() =>
     database(env)
