@@ -8,7 +8,9 @@ import {
   measureFirstDelta,
   measureIdleToolTurn,
   measureNewToolTurn,
+  measurePreparedToolTurn,
   measureWarmToolTurn,
+  TOOL_TURN_GOAL,
 } from "./workloads/latency.ts";
 import { measureConcurrentDialogues, measureRelay } from "./workloads/load.ts";
 import { type RunningContenders, startContenders } from "./workloads/setup.ts";
@@ -18,10 +20,11 @@ import { measureColdToolTurn, measureStartup } from "./workloads/startup.ts";
 const SHARED_WORKLOADS: Record<string, (running: RunningContenders) => Promise<void>> = {
   first: measureFirstDelta,
   warm: measureWarmToolTurn,
-  idle: (running) => measureIdleToolTurn(running, 12, { times: 1.25, of: "floor" }),
+  idle: (running) => measureIdleToolTurn(running, 12, TOOL_TURN_GOAL),
   evicted: (running) => measureIdleToolTurn(running, 25),
   "new-2026": (running) => measureNewToolTurn(running, "2026", 1.3),
   "new-2025": (running) => measureNewToolTurn(running, "2025", 2),
+  prepared: measurePreparedToolTurn,
   relay: measureRelay,
 };
 const STANDALONE_WORKLOADS: Record<string, (upstreams: Upstreams) => unknown> = {

@@ -5,6 +5,8 @@ export type Samples = Record<string, number[]>;
 export interface Goal {
   times: number;
   of: "floor" | "agents";
+  /** Ratios to the floor move with the machine. Beside a baseline, this share of its time over the floor is the goal. */
+  shareOfBaseline?: number;
 }
 
 export function quantile(values: number[], share: number): number {
@@ -25,10 +27,18 @@ export function report(title: string, unit: string, samples: Samples, goal?: Goa
       `${median} ${unit}`.padStart(11),
       `(${low} to ${high})`.padEnd(20),
       name === base ? "" : `${ratio.toFixed(2)} × ${base}`,
-      goal && name === "Madang" ? `goal ${goal.times}: ${ratio <= goal.times ? "met" : "MISSED"}` : "",
+      goal && name === "Madang" ? judge(ratio, goal.times) : "",
     ];
     console.log(`  ${columns.join("  ").trimEnd()}`);
   }
+  if (!goal?.shareOfBaseline || !samples.baseline) return;
+  const overFloor = (name: string) => quantile(samples[name], 0.5) - quantile(samples.floor, 0.5);
+  const share = overFloor("Madang") / overFloor("baseline");
+  console.log(`  ${share.toFixed(2)} of the baseline's time over the floor  ${judge(share, goal.shareOfBaseline)}`);
+}
+
+function judge(ratio: number, goal: number): string {
+  return `goal ${goal}: ${ratio <= goal ? "met" : "MISSED"}`;
 }
 
 /**

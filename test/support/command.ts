@@ -79,9 +79,9 @@ export function startCommand([program, ...args]: string[], { cwd = tmpdir(), env
   };
 }
 
-/** Runs `madang` from the checkout. */
-export function startCli(args: string[], options?: Parameters<typeof startCommand>[1]) {
-  return startCommand([process.execPath, join(ROOT, "cli/bin.js"), ...args], options);
+/** Runs `madang` from a checkout, by default this one. */
+export function startCli(args: string[], options?: Parameters<typeof startCommand>[1], checkout = ROOT) {
+  return startCommand([process.execPath, join(checkout, "cli/bin.js"), ...args], options);
 }
 
 /**

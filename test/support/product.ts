@@ -9,14 +9,14 @@ export const READY_LINE = /Madang is ready at (\S+)\n/;
 export type Product = Awaited<ReturnType<typeof startProduct>>;
 
 /** Starts Madang as `npm start` does, on a free port with an empty data folder and no .dev.vars. */
-export async function startProduct(settings: EnvVars = {}) {
+export async function startProduct(settings: EnvVars = {}, checkout?: string) {
   const folder = tempFolder();
   const dataDir = join(folder, "data");
   let launcher: Command;
   let earlierLog = "";
 
   async function launch(port: string) {
-    launcher = startCli(["serve", "--port", port, "--data", dataDir], { cwd: folder, env: settings });
+    launcher = startCli(["serve", "--port", port, "--data", dataDir], { cwd: folder, env: settings }, checkout);
     const [, url] = await launcher.waitFor(READY_LINE);
     return url;
   }

@@ -6,6 +6,8 @@ export interface Contender {
   name: string;
   /** Opens a dialogue that is ready for its first turn, with the five servers of one protocol era. */
   open(era: Era): Promise<Conversation>;
+  /** Like `open`, for a host on which the first turn's own request can make the dialogue. */
+  openWithFirstTurn?(era: Era): Promise<Conversation>;
 }
 
 /** A contender that runs in a workerd of its own. */
@@ -19,6 +21,8 @@ export interface Conversation {
   send(message: string, onDelta: (text: string) => void): Promise<void>;
   /** Reads the text of the last answer back from storage. */
   stored(): Promise<string>;
+  /** Tells the host that the user has begun to type. */
+  prepare?(): Promise<void>;
   /** Keeps a host that holds connections from hibernating, and so from having to make them again. */
   keepAwake?(): void;
   close?(): void;

@@ -8,19 +8,52 @@ const ROUNDS = { rounds: 21, warmUp: 2 };
 const IDLE_ROUNDS = { rounds: 11, warmUp: 0 };
 /** The time allotted to each first turn. Any contender fits in it, so first and second turns keep the same spacing. */
 const IDLE_SLOT_MS = 360;
+/** How long before a turn its user begins to type. */
+const TYPING_MS = 400;
 
-export async function measureFirstDelta(running: RunningContenders): Promise<void> {
-  const samples = await newDialogues(running, "2026", false);
-  const goal: Goal = { times: 1.35, of: "floor" };
-  report("New dialogue, time to the first delta", "ms", samples("firstDeltaMs"), goal);
-  report("The same, with making the dialogue", "ms", samples("openAndFirstDeltaMs"), goal);
+export const TOOL_TURN_GOAL: Goal = { times: 1.12, of: "floor", shareOfBaseline: 0.65 };
+
+export async function measureFirstDelta({ floor, hosts }: RunningContenders): Promise<void> {
+  const inNew = await interleave([floor, ...hosts], ROUNDS, async (contender) =>
+    onlyTurn(await contender.open("2026"), newTurnSpec()),
+  );
+  report("First delta, in a dialogue just made", "ms", inNew("firstDeltaMs"), {
+    times: 1.15,
+    of: "floor",
+    shareOfBaseline: 0.6,
+  });
+
+  const withMaking = await interleave([floor, ...hosts], ROUNDS, async (contender) => {
+    const start = performance.now();
+    const conversation = await (contender.openWithFirstTurn ?? contender.open)("2026");
+    const openMs = performance.now() - start;
+    return { ms: openMs + (await onlyTurn(conversation, newTurnSpec())).firstDeltaMs };
+  });
+  report("First delta, with making the dialogue", "ms", withMaking("ms"), {
+    times: 1.25,
+    of: "floor",
+    shareOfBaseline: 0.5,
+  });
 }
 
-export async function measureNewToolTurn(running: RunningContenders, era: Era, times: number): Promise<void> {
-  const samples = await newDialogues(running, era, true);
-  const goal: Goal = { times, of: "floor" };
-  report(`Tool turn, new dialogue, ${era} server`, "ms", samples("wholeMs"), goal);
-  report("The same, with making the dialogue", "ms", samples("openAndWholeMs"), goal);
+export async function measureNewToolTurn({ floor, hosts }: RunningContenders, era: Era, times: number): Promise<void> {
+  const samples = await interleave([floor, ...hosts], ROUNDS, async (contender) =>
+    onlyTurn(await contender.open(era), newTurnSpec({ call: true })),
+  );
+  report(`Tool turn, new dialogue, ${era} server`, "ms", samples("wholeMs"), { times, of: "floor" });
+}
+
+export async function measurePreparedToolTurn({ floor, hosts }: RunningContenders): Promise<void> {
+  const samples = await interleave([floor, ...hosts], ROUNDS, async (contender) => {
+    const conversation = await contender.open("2025");
+    await Promise.all([conversation.prepare?.(), sleep(TYPING_MS)]);
+    return onlyTurn(conversation, newTurnSpec({ call: true }));
+  });
+  report(`Tool turn, new dialogue, 2025 server, prepared ${TYPING_MS} ms earlier`, "ms", samples("wholeMs"), {
+    times: 1.15,
+    of: "floor",
+    shareOfBaseline: 0.2,
+  });
 }
 
 export async function measureWarmToolTurn({ floor, hosts }: RunningContenders): Promise<void> {
@@ -29,7 +62,7 @@ export async function measureWarmToolTurn({ floor, hosts }: RunningContenders): 
   await Promise.all([...conversations.values()].map((conversation) => toolTurn(conversation)));
   const samples = await interleave(contenders, ROUNDS, (contender) => toolTurn(conversations.get(contender)));
   for (const conversation of conversations.values()) conversation.close?.();
-  report("Tool turn, warm", "ms", samples("wholeMs"), { times: 1.25, of: "floor" });
+  report("Tool turn, warm", "ms", samples("wholeMs"), TOOL_TURN_GOAL);
 }
 
 /**
@@ -57,16 +90,6 @@ export async function measureIdleToolTurn(
   report(`Tool turn, after ${seconds} s idle`, "ms", samples("wholeMs"), goal);
 }
 
-function newDialogues({ floor, hosts }: RunningContenders, era: Era, call: boolean) {
-  return interleave([floor, ...hosts], ROUNDS, async (contender) => {
-    const start = performance.now();
-    const conversation = await contender.open(era);
-    const openMs = performance.now() - start;
-    const times = await checkedTurn(conversation, newTurnSpec({ call })).finally(conversation.close);
-    return { ...times, openAndFirstDeltaMs: openMs + times.firstDeltaMs, openAndWholeMs: openMs + times.wholeMs };
-  });
-}
-
 async function openEach(contenders: Contender[]): Promise<Map<Contender, Conversation>> {
   return new Map(
     await Promise.all(contenders.map(async (contender) => [contender, await contender.open("2026")] as const)),
@@ -75,6 +98,10 @@ async function openEach(contenders: Contender[]): Promise<Map<Contender, Convers
 
 function toolTurn(conversation: Conversation) {
   return checkedTurn(conversation, newTurnSpec({ call: true }));
+}
+
+function onlyTurn(conversation: Conversation, spec: TurnSpec) {
+  return checkedTurn(conversation, spec).finally(conversation.close);
 }
 
 async function checkedTurn(conversation: Conversation, spec: TurnSpec) {

@@ -1,6 +1,6 @@
 import { startAgents } from "../contenders/agents.ts";
 import { checkStored, type HostedContender, timeTurn } from "../contenders/contender.ts";
-import { startMadang } from "../contenders/madang.ts";
+import { buildsToMeasure, startMadang } from "../contenders/madang.ts";
 import { interleave, quantile, report } from "../statistics.ts";
 import { newTurnSpec, type Upstreams } from "../upstreams.ts";
 import { type RunningContenders, waitForBackgroundWork, warmUp } from "./setup.ts";
@@ -26,15 +26,15 @@ export async function measureRelay({ hosts }: RunningContenders): Promise<void> 
 /** Runs many dialogues at once. Peak memory is measured per process, so each round starts its hosts anew. */
 export async function measureConcurrentDialogues(upstreams: Upstreams, rounds: number): Promise<void> {
   const starters = [
-    { name: "Madang", start: startMadang },
-    { name: "agents", start: startAgents },
+    ...buildsToMeasure().map((build) => ({ name: build.name, start: () => startMadang(upstreams, build) })),
+    { name: "agents", start: () => startAgents(upstreams) },
   ];
   const samples = await interleave(starters, { rounds, warmUp: 0 }, async ({ start }) => {
-    const host = await start(upstreams);
+    const host = await start();
     return runConcurrentDialogues(host).finally(host.stop).finally(upstreams.clearRequests);
   });
   const title = `${DIALOGUES} dialogues at once, a tool call and 200 deltas 20 ms apart`;
-  report(`${title}: workerd CPU`, "ms", samples("cpuMs"), { times: 0.4, of: "agents" });
+  report(`${title}: workerd CPU`, "ms", samples("cpuMs"), { times: 0.12, of: "agents" });
   report("The same: peak memory", "MB", samples("megabytes"), { times: 0.6, of: "agents" });
   report("The same: CPU of the turns alone, without making the dialogues", "ms", samples("turnsCpuMs"));
   report("The same: the median turn", "ms", samples("turnMs"));

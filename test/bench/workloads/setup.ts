@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startAgents } from "../contenders/agents.ts";
 import { type Contender, checkStored, type HostedContender, timeTurn } from "../contenders/contender.ts";
 import { startFloor } from "../contenders/floor.ts";
-import { startMadang } from "../contenders/madang.ts";
+import { buildsToMeasure, startMadang } from "../contenders/madang.ts";
 import { newTurnSpec, type Upstreams } from "../upstreams.ts";
 
 /**
@@ -20,10 +20,12 @@ export function waitForBackgroundWork(): Promise<void> {
   return sleep(BACKGROUND_WORK_MS);
 }
 
-/** Starts the three contenders, and runs enough turns for V8 to have compiled their hot paths. */
+/** Starts the contenders, and runs enough turns for V8 to have compiled their hot paths. */
 export async function startContenders(upstreams: Upstreams): Promise<RunningContenders> {
   const floor = await startFloor(upstreams);
-  const hosts = [await startMadang(upstreams), await startAgents(upstreams)];
+  const hosts: HostedContender[] = [];
+  for (const build of buildsToMeasure()) hosts.push(await startMadang(upstreams, build));
+  hosts.push(await startAgents(upstreams));
   await Promise.all([floor, ...hosts].map((contender) => warmUp(contender)));
   return { floor, hosts };
 }
