@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Team, TeamToken } from "../../workers/contract/teams.ts";
+import { invalidateAfter, MARKET_COLLECTIONS } from "./cache.ts";
 import { callApi } from "./client.ts";
-import { invalidateAfter, MARKET_COLLECTIONS } from "./invalidation.ts";
 import { getAllPages } from "./pagination.ts";
 import { useInstance } from "./session.ts";
 

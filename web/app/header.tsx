@@ -1,10 +1,10 @@
+import { useQuery } from "@tanstack/react-query";
 import { Bell, Braces, History, Languages, LogOut, Plus, Settings, ShieldQuestionMark } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import type { User } from "../../workers/contract/accounts.ts";
 import { useWaitingApprovalCount } from "../api/approvals.ts";
-import { callSignIn } from "../api/client.ts";
-import { useNotifications } from "../api/notifications.ts";
+import { callApi, callSignIn } from "../api/client.ts";
 import { resetAfterSignOut, useLoadedInstance } from "../api/session.ts";
 import { switchLocale } from "../i18n/locale.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -92,9 +92,14 @@ function WaitingApprovals(): ReactNode {
 }
 
 const NOTIFICATIONS_ID = "notifications";
+const NOTIFICATIONS_POLL_MS = 30_000;
 
 function Notifications(): ReactNode {
-  const page = useNotifications();
+  const { data: page } = useQuery({
+    queryKey: ["/notifications"],
+    queryFn: () => callApi("GET /notifications"),
+    refetchInterval: NOTIFICATIONS_POLL_MS,
+  });
   const popup = useRef<HTMLDivElement>(null);
   const [isOpen, setOpen] = useState(false);
   if (!page?.items.length) return null;

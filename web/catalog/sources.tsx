@@ -1,8 +1,8 @@
 import { Library, Plus, RefreshCw } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { NewSource, Source } from "../../workers/contract/market/catalog.ts";
+import { invalidateAfter } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
-import { invalidateAfter } from "../api/invalidation.ts";
 import { usePagedList } from "../api/pagination.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Notification, NotificationPage } from "../../workers/contract/activity/notifications.ts";
+import { invalidateAfter, MARKET_COLLECTIONS } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
-import { invalidateAfter, MARKET_COLLECTIONS } from "../api/invalidation.ts";
 import { listingPath } from "../app/paths.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { invalidateAfter, MARKET_COLLECTIONS } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
-import { invalidateAfter, MARKET_COLLECTIONS } from "../api/invalidation.ts";
 import { ConfirmButton } from "../ui/overlays/confirm-button.tsx";
 import { t } from "./messages.ts";
 

@@ -2,7 +2,7 @@ import { CircleOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ApiToken } from "../../workers/contract/accounts.ts";
 import { formatRelative, formatTime } from "../i18n/format.ts";
-import { useToolboxNames } from "../servers/toolbox-picker.tsx";
+import { useToolboxNames } from "../toolboxes/toolbox-picker.tsx";
 import { ListRow } from "../ui/layout/rows.tsx";
 import { ConfirmButton } from "../ui/overlays/confirm-button.tsx";
 import { Badge } from "../ui/status/notice.tsx";

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { CaseResult, Confusion, ReportedCase, Score, TestReport } from "../../workers/contract/market/evals.ts";
 import { localizeModelLabel } from "../api/models.ts";
 import { useErrorText } from "../i18n/errors.ts";
-import { RepairList } from "../turns/repairs.tsx";
+import { RepairList } from "../turns/cards/repairs.tsx";
 import { classNames } from "../ui/class-names.ts";
 import { Badge } from "../ui/status/notice.tsx";
 import { Original } from "../ui/text/translated.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { invalidateAfter } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
-import { invalidateAfter } from "../api/invalidation.ts";
 import { useInstance } from "../api/session.ts";
 import { chooseToolbox } from "../api/toolboxes.ts";
 import { OwnerField } from "../teams/owner-fields.tsx";

@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { ConsentDecision, ConsentRequest } from "../../../workers/contract/toolboxes/gateway.ts";
+import { useToolbox } from "../../api/bindings.ts";
 import { callApi } from "../../api/client.ts";
 import { useInstance } from "../../api/session.ts";
-import { useToolbox } from "../../api/toolbox.ts";
 import { ToolboxContext } from "../../api/toolboxes.ts";
 import { NotFound } from "../../app/guards.tsx";
 import { useSearchParam } from "../../app/use-search-param.ts";
-import { toolboxNameOf } from "../../servers/toolbox-picker.tsx";
+import { toolboxNameOf } from "../../toolboxes/toolbox-picker.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout } from "../../ui/layout/page.tsx";

@@ -85,6 +85,8 @@ export const t = {
   clients: localize("Other clients", "다른 클라이언트"),
   endpoint: localize("Endpoint", "엔드포인트"),
   chatLink: localize("Link to a chat with this server", "이 서버와의 채팅 링크"),
+  client: localize("Client", "클라이언트"),
+  saveAs: localize("Save as", "저장 위치"),
   config: localize("Configuration", "설정 파일"),
   configHint: localize(
     "The client connects to the server directly. No key of yours is in this text.",

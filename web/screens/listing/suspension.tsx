@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Server } from "../../../workers/contract/market/servers.ts";
-import { useBinding } from "../../api/toolbox.ts";
+import { useBinding } from "../../api/bindings.ts";
 import { ReviewerNote } from "../../publishing/reviewer-note.tsx";
 import { StatusBadge } from "../../servers/facts.tsx";
 import { buttonClass } from "../../ui/button.tsx";

@@ -4,7 +4,7 @@ import type { Server } from "../../../workers/contract/market/servers.ts";
 import type { Binding } from "../../../workers/contract/toolboxes/toolbox.ts";
 import { needsConnecting } from "../../servers/connection-state.tsx";
 import { t } from "./messages.ts";
-import { ToolsTab } from "./tools.tsx";
+import { ToolsTab } from "./offers/tools.tsx";
 
 interface ListingTab {
   /** The tab's path, relative to /servers/{slug}. */
@@ -24,30 +24,30 @@ export const LISTING_TABS: ListingTab[] = [
   {
     path: "resources",
     label: t.resources,
-    Panel: lazy(() => import("./resources.tsx")),
+    Panel: lazy(() => import("./offers/resources.tsx")),
     shown: (_, binding) => canRequest(binding, "resources"),
   },
   {
     path: "resources",
     label: t.resources,
-    Panel: lazy(async () => ({ default: (await import("./definitions.tsx")).TemplateDefinitions })),
+    Panel: lazy(async () => ({ default: (await import("./offers/definitions.tsx")).TemplateDefinitions })),
     shown: ({ resourceTemplates }, binding) => resourceTemplates.length > 0 && !canRequest(binding, "resources"),
   },
   {
     path: "prompts",
     label: t.prompts,
-    Panel: lazy(() => import("./prompts.tsx")),
+    Panel: lazy(() => import("./offers/prompts.tsx")),
     shown: (_, binding) => canRequest(binding, "prompts"),
   },
   {
     path: "prompts",
     label: t.prompts,
-    Panel: lazy(async () => ({ default: (await import("./definitions.tsx")).PromptDefinitions })),
+    Panel: lazy(async () => ({ default: (await import("./offers/definitions.tsx")).PromptDefinitions })),
     shown: ({ prompts }, binding) => prompts.length > 0 && !canRequest(binding, "prompts"),
   },
-  { path: "apps", label: t.apps, Panel: lazy(() => import("./apps.tsx")), shown: ({ apps }) => apps.length > 0 },
+  { path: "apps", label: t.apps, Panel: lazy(() => import("./offers/apps.tsx")), shown: ({ apps }) => apps.length > 0 },
   { path: "tests", label: t.tests, Panel: lazy(() => import("../../tool-tests/tab.tsx")), shown: ({ mine }) => mine },
-  { path: "clients", label: t.clients, Panel: lazy(() => import("./clients.tsx")) },
+  { path: "clients", label: t.clients, Panel: lazy(() => import("./clients/clients.tsx")) },
   { path: "revisions", label: t.revisions, Panel: lazy(() => import("./revisions.tsx")) },
   { path: "health", label: t.health, Panel: lazy(() => import("./health/health.tsx")) },
   { path: "usage", label: t.usage, Panel: lazy(() => import("./health/usage.tsx")), shown: ({ mine }) => mine },

@@ -7,7 +7,7 @@ import { usePagedList } from "../../api/pagination.ts";
 import { useCategories } from "../../api/servers.ts";
 import { useLoadedInstance } from "../../api/session.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
-import { ToolboxPicker } from "../../servers/toolbox-picker.tsx";
+import { ToolboxPicker } from "../../toolboxes/toolbox-picker.tsx";
 import { buttonClass } from "../../ui/button.tsx";
 import { SearchInput } from "../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";

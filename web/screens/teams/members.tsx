@@ -1,8 +1,8 @@
 import { Plus, UsersRound } from "lucide-react";
 import type { ReactNode } from "react";
 import type { NewTeamMember, Team, TeamMember, TeamRole } from "../../../workers/contract/teams.ts";
+import { invalidateAfter } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
-import { invalidateAfter } from "../../api/invalidation.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
 import { TEAM_COLLECTIONS } from "../../api/teams.ts";

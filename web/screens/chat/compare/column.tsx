@@ -7,7 +7,7 @@ import { withQuery } from "../../../../workers/contract/routes/calls.ts";
 import { getAllPages } from "../../../api/pagination.ts";
 import { ToolboxContext } from "../../../api/toolboxes.ts";
 import { formatDuration } from "../../../i18n/format.ts";
-import { CallCardsContext } from "../../../turns/call-card.tsx";
+import { CallCardsContext } from "../../../turns/cards/call-card.tsx";
 import type { LiveDialogueState } from "../../../turns/live-dialogue.ts";
 import { formatUsage } from "../../../turns/messages.ts";
 import { turnStatus } from "../../../turns/status.ts";

@@ -1,7 +1,7 @@
 import { useQueries } from "@tanstack/react-query";
 import type { Prompt, ResourceList } from "../../../../workers/contract/protocol/resources.ts";
+import { useToolbox } from "../../../api/bindings.ts";
 import { promptsQuery, resourcesQuery } from "../../../api/prompts.ts";
-import { useToolbox } from "../../../api/toolbox.ts";
 import { useToolboxId } from "../../../api/toolboxes.ts";
 import type { ChatControls } from "../use-chat.ts";
 

@@ -3,16 +3,16 @@ import { Check, CircleOff, KeyRound, type LucideIcon, Minus, Plus, Wrench } from
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { Link } from "wouter";
 import type { Binding, CheckedBinding } from "../../../../workers/contract/toolboxes/toolbox.ts";
+import { useEditableBinding, useToolbox } from "../../../api/bindings.ts";
 import { invalidate, queryClient } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
-import { useEditableBinding, useToolbox } from "../../../api/toolbox.ts";
 import { chooseToolbox, useMayChangeToolbox, useToolboxId } from "../../../api/toolboxes.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { useErrorText } from "../../../i18n/errors.ts";
 import { ConnectDialog } from "../../../servers/connect.tsx";
 import { connectionStateOf } from "../../../servers/connection-state.tsx";
 import { t as servers } from "../../../servers/messages.ts";
-import { ToolboxPicker } from "../../../servers/toolbox-picker.tsx";
+import { ToolboxPicker } from "../../../toolboxes/toolbox-picker.tsx";
 import { classNames } from "../../../ui/class-names.ts";
 import { preparationKey, prepareTurn } from "../first-turn.ts";
 import { t } from "../messages.ts";

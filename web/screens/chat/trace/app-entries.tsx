@@ -4,7 +4,7 @@ import { isJsonObject } from "../../../../workers/contract/json.ts";
 import { formatRelative } from "../../../i18n/format.ts";
 import { tryParseJson } from "../../../json.ts";
 import { TextOrJson } from "../../../tools/content.tsx";
-import { ExchangeView, isFailedExchange } from "../../../turns/exchanges.tsx";
+import { ExchangeView, isFailedExchange } from "../../../turns/cards/exchanges.tsx";
 import { Disclosure } from "../../../ui/layout/disclosure.tsx";
 import { ErrorNotice } from "../../../ui/status/notice.tsx";
 import { t } from "../messages.ts";

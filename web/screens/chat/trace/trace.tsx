@@ -2,7 +2,7 @@ import { ChartGantt, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { TraceEntry } from "../../../../workers/contract/chat/trace.ts";
 import { formatDuration, formatRelative } from "../../../i18n/format.ts";
-import { ExchangeView, isFailedExchange, useTrace } from "../../../turns/exchanges.tsx";
+import { ExchangeView, isFailedExchange, useTrace } from "../../../turns/cards/exchanges.tsx";
 import { formatUsage } from "../../../turns/messages.ts";
 import { callStatus } from "../../../turns/status.ts";
 import { callsOf, type DisplayTurn } from "../../../turns/turn.ts";

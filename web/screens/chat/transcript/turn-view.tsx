@@ -4,7 +4,7 @@ import type { NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
 import type { JsonObject } from "../../../../workers/contract/common.ts";
 import { localizeModelLabel } from "../../../api/models.ts";
 import { Markdown } from "../../../markdown/markdown.tsx";
-import { CallCard } from "../../../turns/call-card.tsx";
+import { CallCard } from "../../../turns/cards/call-card.tsx";
 import { formatUsage } from "../../../turns/messages.ts";
 import { turnStatus } from "../../../turns/status.ts";
 import { type DisplayPart, type DisplayTurn, isRunning } from "../../../turns/turn.ts";

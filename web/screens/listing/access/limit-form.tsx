@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Server } from "../../../../workers/contract/market/servers.ts";
+import { invalidateAfter, MARKET_COLLECTIONS } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
-import { invalidateAfter, MARKET_COLLECTIONS } from "../../../api/invalidation.ts";
 import { useInstance } from "../../../api/session.ts";
 import { useTeams } from "../../../api/teams.ts";
 import { Button } from "../../../ui/button.tsx";

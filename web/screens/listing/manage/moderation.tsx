@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import type { Server } from "../../../../workers/contract/market/servers.ts";
+import { dropListingQueries } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
-import { dropListingQueries } from "../../../api/invalidation.ts";
 import { t as publishing } from "../../../publishing/messages.ts";
 import { ReinstateButton } from "../../../publishing/reinstate-button.tsx";
 import { ReviewLogSection } from "../../../publishing/review-log.tsx";

@@ -1,8 +1,8 @@
 import { MailPlus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Invitation, NewInvitation } from "../../../../workers/contract/accounts.ts";
+import { invalidateAfter } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
-import { invalidateAfter } from "../../../api/invalidation.ts";
 import { usePagedList } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
 import { formatRelative } from "../../../i18n/format.ts";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Member } from "../../../../workers/contract/accounts.ts";
+import { invalidateAfter } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
-import { invalidateAfter } from "../../../api/invalidation.ts";
 import { TEAM_COLLECTIONS, useTeams } from "../../../api/teams.ts";
 import { NewOwnerFields, readNewOwner } from "../../../teams/owner-fields.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";

@@ -1,8 +1,8 @@
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Toolbox } from "../../../../workers/contract/toolboxes/toolboxes.ts";
+import { invalidateAfter } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
-import { invalidateAfter } from "../../../api/invalidation.ts";
 import { ExpiryField, expiryOf } from "../../../tokens/expiry-field.tsx";
 import { tokens } from "../../../tokens/messages.ts";
 import { Button } from "../../../ui/button.tsx";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { gatewayPath } from "../../../../workers/contract/toolboxes/toolbox-handles.ts";
 import type { Toolbox, ToolboxChanges } from "../../../../workers/contract/toolboxes/toolboxes.ts";
+import { invalidateAfter } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
-import { invalidateAfter } from "../../../api/invalidation.ts";
 import { useInstance } from "../../../api/session.ts";
 import { SegmentedControl } from "../../../ui/forms/segmented-control.tsx";
 import { useAutosave } from "../../../ui/forms/submit.ts";

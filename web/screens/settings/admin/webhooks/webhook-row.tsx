@@ -1,8 +1,8 @@
 import { Send } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Delivery, Webhook } from "../../../../../workers/contract/activity/webhooks.ts";
+import { invalidateAfter } from "../../../../api/cache.ts";
 import { callApi } from "../../../../api/client.ts";
-import { invalidateAfter } from "../../../../api/invalidation.ts";
 import { usePagedList } from "../../../../api/pagination.ts";
 import { actionName } from "../../../../i18n/audit-actions.ts";
 import { formatTime } from "../../../../i18n/format.ts";

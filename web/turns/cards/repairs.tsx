@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { ToolCallContent } from "../../workers/contract/chat/records.ts";
-import { Explained } from "../ui/text/explained.tsx";
+import type { ToolCallContent } from "../../../workers/contract/chat/records.ts";
+import { Explained } from "../../ui/text/explained.tsx";
 
 /** Lists what Madang repaired in a model's answer. */
 export function RepairList({ repairs }: { repairs: NonNullable<ToolCallContent["repairs"]> }): ReactNode {

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import type { Server } from "../../../workers/contract/market/servers.ts";
-import { Disclosure } from "../../ui/layout/disclosure.tsx";
-import { Badge } from "../../ui/status/notice.tsx";
-import { Json } from "../../ui/text/code.tsx";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
+import { Disclosure } from "../../../ui/layout/disclosure.tsx";
+import { Badge } from "../../../ui/status/notice.tsx";
+import { Json } from "../../../ui/text/code.tsx";
+import { t } from "../messages.ts";
 import { ItemBrowser, ItemDescription } from "./item-browser.tsx";
-import { t } from "./messages.ts";
 
 /** Shows a revision's prompts to a visitor who cannot send the server a request yet. */
 export function PromptDefinitions({ server }: { server: Server }): ReactNode {

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../workers/contract/common.ts";
+import type { JsonObject } from "../../../workers/contract/common.ts";
 
 /** An app that has this many questions open is refused the next. */
 const MAX_OPEN = 5;

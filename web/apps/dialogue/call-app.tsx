@@ -1,14 +1,14 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { parseJson } from "../../workers/contract/json.ts";
-import type { ToolResult } from "../../workers/contract/protocol/mcp.ts";
-import { fetchUrl } from "../api/client.ts";
-import type { DisplayCall } from "../turns/turn.ts";
-import { Disclosure } from "../ui/layout/disclosure.tsx";
-import { Code } from "../ui/text/code.tsx";
-import { AppFailure, AppFrame } from "./app-frame.tsx";
+import { parseJson } from "../../../workers/contract/json.ts";
+import type { ToolResult } from "../../../workers/contract/protocol/mcp.ts";
+import { fetchUrl } from "../../api/client.ts";
+import type { DisplayCall } from "../../turns/turn.ts";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { Code } from "../../ui/text/code.tsx";
+import { AppFailure, AppFrame } from "../app-frame.tsx";
+import { t } from "../messages.ts";
 import { openDialogueHost, toMcpResult } from "./dialogue-host.ts";
-import { t } from "./messages.ts";
 import { QuestionCard } from "./question-card.tsx";
 import { openQuestions, type Question } from "./questions.ts";
 

@@ -1,6 +1,6 @@
-import type { Auth, KeyField } from "../../workers/contract/credentials/auth.ts";
-import { keyFieldsOf, withParameters } from "../../workers/contract/credentials/keys.ts";
-import { toUrlTemplate } from "../../workers/contract/credentials/url-keys.ts";
+import type { Auth, KeyField } from "../../../../workers/contract/credentials/auth.ts";
+import { keyFieldsOf, withParameters } from "../../../../workers/contract/credentials/keys.ts";
+import { toUrlTemplate } from "../../../../workers/contract/credentials/url-keys.ts";
 
 interface ClientConfig {
   client: string;

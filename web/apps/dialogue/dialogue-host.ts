@@ -1,14 +1,14 @@
-import type { AppEvent, AppRead } from "../../workers/contract/chat/app-requests.ts";
-import type { JsonObject } from "../../workers/contract/common.ts";
-import { isJsonObject } from "../../workers/contract/json.ts";
-import { LIMITS } from "../../workers/contract/limits.ts";
-import type { ToolResult } from "../../workers/contract/protocol/mcp.ts";
-import { invalidate, queryClient } from "../api/cache.ts";
-import { callApi, hasReason } from "../api/client.ts";
-import { parseSafeUrl } from "../markdown/links.tsx";
+import type { AppEvent, AppRead } from "../../../workers/contract/chat/app-requests.ts";
+import type { JsonObject } from "../../../workers/contract/common.ts";
+import { isJsonObject } from "../../../workers/contract/json.ts";
+import { LIMITS } from "../../../workers/contract/limits.ts";
+import type { ToolResult } from "../../../workers/contract/protocol/mcp.ts";
+import { invalidate, queryClient } from "../../api/cache.ts";
+import { callApi, hasReason } from "../../api/client.ts";
+import { parseSafeUrl } from "../../markdown/links.tsx";
+import type { AppHost } from "../types.ts";
 import { coalesce, limitConcurrency } from "./pacing.ts";
 import type { AskUser, Subject } from "./questions.ts";
-import type { AppHost } from "./types.ts";
 
 /** A browser has six connections to an HTTP/1.1 origin, and the page needs some of them itself. */
 const REQUESTS = { atOnce: 4, waiting: 100 };

@@ -1,12 +1,12 @@
 import { ExternalLink } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { useMayChangeToolbox } from "../api/toolboxes.ts";
-import { t as turns } from "../turns/messages.ts";
-import { Button } from "../ui/button.tsx";
-import { useSubmit } from "../ui/forms/submit.ts";
-import { ErrorNotice } from "../ui/status/notice.tsx";
-import { Code, Json } from "../ui/text/code.tsx";
-import { t } from "./messages.ts";
+import { useMayChangeToolbox } from "../../api/toolboxes.ts";
+import { t as turns } from "../../turns/messages.ts";
+import { Button } from "../../ui/button.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
+import { Code, Json } from "../../ui/text/code.tsx";
+import { t } from "../messages.ts";
 import type { Question, Subject } from "./questions.ts";
 
 /** An app chooses when it asks. The buttons wait this long, so that it cannot put one under a press on its way. */

@@ -1,14 +1,14 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
-import type { JsonObject } from "../../../workers/contract/common.ts";
-import { queryClient } from "../../api/cache.ts";
-import { callApi } from "../../api/client.ts";
-import { postDialogue } from "../../api/dialogues.ts";
-import { useToolboxId } from "../../api/toolboxes.ts";
-import { type DisplayTurn, isRunning } from "../../turns/turn.ts";
-import { getLiveDialogue, useLiveDialogue } from "../../turns/use-live-dialogue.ts";
-import { useSubmit } from "../../ui/forms/submit.ts";
-import { toastError } from "../../ui/overlays/toast.tsx";
-import { t } from "./messages.ts";
+import type { JsonObject } from "../../../../workers/contract/common.ts";
+import { queryClient } from "../../../api/cache.ts";
+import { callApi } from "../../../api/client.ts";
+import { postDialogue } from "../../../api/dialogues.ts";
+import { useToolboxId } from "../../../api/toolboxes.ts";
+import { type DisplayTurn, isRunning } from "../../../turns/turn.ts";
+import { getLiveDialogue, useLiveDialogue } from "../../../turns/use-live-dialogue.ts";
+import { useSubmit } from "../../../ui/forms/submit.ts";
+import { toastError } from "../../../ui/overlays/toast.tsx";
+import { t } from "../messages.ts";
 
 export interface ManualCalls {
   dialogueId: string | undefined;

@@ -1,12 +1,12 @@
 import { BookOpen, Paperclip } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ResourceAttachment } from "../../workers/contract/chat/dialogues.ts";
-import { callApi } from "../api/client.ts";
-import { type ResourceLinkContent, ResourceView } from "../tools/content.tsx";
-import { Button } from "../ui/button.tsx";
-import { useSubmit } from "../ui/forms/submit.ts";
-import { ErrorNotice } from "../ui/status/notice.tsx";
-import { t } from "./messages.ts";
+import type { ResourceAttachment } from "../../../workers/contract/chat/dialogues.ts";
+import { callApi } from "../../api/client.ts";
+import { type ResourceLinkContent, ResourceView } from "../../tools/content.tsx";
+import { Button } from "../../ui/button.tsx";
+import { useSubmit } from "../../ui/forms/submit.ts";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
+import { t } from "../messages.ts";
 
 interface LinkActionsProps {
   dialogueId: string;

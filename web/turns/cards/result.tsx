@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
-import type { ToolResultContent } from "../../workers/contract/chat/records.ts";
-import { wasSent } from "../../workers/contract/chat/turns.ts";
-import type { DisplayableError } from "../i18n/errors.ts";
-import { locale } from "../i18n/locale.ts";
-import { ResultContent } from "../tools/content.tsx";
-import { Disclosure } from "../ui/layout/disclosure.tsx";
-import { ErrorNotice, Notice } from "../ui/status/notice.tsx";
-import { Explained } from "../ui/text/explained.tsx";
-import { Translated } from "../ui/text/translated.tsx";
-import { KOREAN, KOREAN_CAUSES, t } from "./messages.ts";
+import type { ToolResultContent } from "../../../workers/contract/chat/records.ts";
+import { wasSent } from "../../../workers/contract/chat/turns.ts";
+import type { DisplayableError } from "../../i18n/errors.ts";
+import { locale } from "../../i18n/locale.ts";
+import { ResultContent } from "../../tools/content.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
+import { Explained } from "../../ui/text/explained.tsx";
+import { Translated } from "../../ui/text/translated.tsx";
+import { KOREAN, KOREAN_CAUSES, t } from "../messages.ts";
 
 export function Labelled({
   label,

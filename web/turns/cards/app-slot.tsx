@@ -1,14 +1,14 @@
 import { lazy, type ReactNode, Suspense } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { CallAppProps } from "../apps/call-app.tsx";
-import { Notice } from "../ui/status/notice.tsx";
-import { t } from "./messages.ts";
-import type { CallStatus } from "./status.ts";
-import type { DisplayCall } from "./turn.ts";
-import { getLiveDialogue } from "./use-live-dialogue.ts";
+import type { CallAppProps } from "../../apps/dialogue/call-app.tsx";
+import { Notice } from "../../ui/status/notice.tsx";
+import { t } from "../messages.ts";
+import type { CallStatus } from "../status.ts";
+import type { DisplayCall } from "../turn.ts";
+import { getLiveDialogue } from "../use-live-dialogue.ts";
 
 const CallApp = lazy<(props: CallAppProps) => ReactNode>(() =>
-  import("../apps/call-app.tsx").catch(() => ({ default: CodeMissing })),
+  import("../../apps/dialogue/call-app.tsx").catch(() => ({ default: CodeMissing })),
 );
 
 function CodeMissing(): ReactNode {

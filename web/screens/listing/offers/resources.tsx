@@ -1,19 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Server } from "../../../workers/contract/market/servers.ts";
-import { callApi } from "../../api/client.ts";
-import { resourcesQuery } from "../../api/prompts.ts";
-import { useToolboxId } from "../../api/toolboxes.ts";
-import { ResourceView } from "../../tools/content.tsx";
-import { Button } from "../../ui/button.tsx";
-import { useDraft } from "../../ui/forms/draft.ts";
-import { Field, Form, Input } from "../../ui/forms/field.tsx";
-import { useSubmit } from "../../ui/forms/submit.ts";
-import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView } from "../../ui/status/states.tsx";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
+import { callApi } from "../../../api/client.ts";
+import { resourcesQuery } from "../../../api/prompts.ts";
+import { useToolboxId } from "../../../api/toolboxes.ts";
+import { ResourceView } from "../../../tools/content.tsx";
+import { Button } from "../../../ui/button.tsx";
+import { useDraft } from "../../../ui/forms/draft.ts";
+import { Field, Form, Input } from "../../../ui/forms/field.tsx";
+import { useSubmit } from "../../../ui/forms/submit.ts";
+import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
+import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
+import { t } from "../messages.ts";
 import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
-import { t } from "./messages.ts";
 
 export default function ResourcesTab({ server: { slug } }: { server: Server }): ReactNode {
   const list = useQuery(resourcesQuery(useToolboxId(), slug));

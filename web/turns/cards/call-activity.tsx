@@ -1,16 +1,16 @@
 import { Hourglass, ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Sampling } from "../../workers/contract/chat/records.ts";
-import type { LogLevel, LogLine } from "../../workers/contract/protocol/mcp.ts";
-import { formatTime } from "../i18n/format.ts";
-import { classNames } from "../ui/class-names.ts";
-import { Disclosure } from "../ui/layout/disclosure.tsx";
-import { ErrorNotice } from "../ui/status/notice.tsx";
-import { Code } from "../ui/text/code.tsx";
-import { Explained } from "../ui/text/explained.tsx";
-import { formatUsage, t } from "./messages.ts";
+import type { Sampling } from "../../../workers/contract/chat/records.ts";
+import type { LogLevel, LogLine } from "../../../workers/contract/protocol/mcp.ts";
+import { formatTime } from "../../i18n/format.ts";
+import { classNames } from "../../ui/class-names.ts";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { ErrorNotice } from "../../ui/status/notice.tsx";
+import { Code } from "../../ui/text/code.tsx";
+import { Explained } from "../../ui/text/explained.tsx";
+import { formatUsage, t } from "../messages.ts";
+import type { DisplayCall } from "../turn.ts";
 import { Labelled } from "./result.tsx";
-import type { DisplayCall } from "./turn.ts";
 
 const LEVEL_LOOKS: Record<LogLevel, string> = {
   debug: "text-muted",

@@ -1,14 +1,14 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Exchange, TraceEntry } from "../../workers/contract/chat/trace.ts";
-import { getAllPages } from "../api/pagination.ts";
-import { formatDuration } from "../i18n/format.ts";
-import { TextOrJson } from "../tools/content.tsx";
-import { Disclosure } from "../ui/layout/disclosure.tsx";
-import { Badge, ErrorNotice } from "../ui/status/notice.tsx";
-import { QueryView } from "../ui/status/states.tsx";
-import { Code } from "../ui/text/code.tsx";
-import { t } from "./messages.ts";
+import type { Exchange, TraceEntry } from "../../../workers/contract/chat/trace.ts";
+import { getAllPages } from "../../api/pagination.ts";
+import { formatDuration } from "../../i18n/format.ts";
+import { TextOrJson } from "../../tools/content.tsx";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
+import { QueryView } from "../../ui/status/states.tsx";
+import { Code } from "../../ui/text/code.tsx";
+import { t } from "../messages.ts";
 import { RepairList } from "./repairs.tsx";
 
 interface TraceFilter {

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import type { Server } from "../../../workers/contract/market/servers.ts";
-import { PinnedApp } from "../../revisions/pinned-app.tsx";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
+import { PinnedApp } from "../../../revisions/pinned-app.tsx";
+import { t } from "../messages.ts";
 import { ItemBrowser } from "./item-browser.tsx";
-import { t } from "./messages.ts";
 
 export default function AppsTab({ server }: { server: Server }): ReactNode {
   const items = server.apps.map((app) => ({ name: app.uri, app }));

@@ -2,18 +2,18 @@ import { useQuery } from "@tanstack/react-query";
 import { MessageSquare, ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Server } from "../../../workers/contract/market/servers.ts";
-import type { Prompt } from "../../../workers/contract/protocol/resources.ts";
-import { promptsQuery, useFillPrompt } from "../../api/prompts.ts";
-import { useToolboxId } from "../../api/toolboxes.ts";
-import { chatPath } from "../../app/paths.ts";
-import { ContentBlock } from "../../tools/content.tsx";
-import { PromptForm, promptToText } from "../../tools/prompt-form.tsx";
-import { Button, buttonClass } from "../../ui/button.tsx";
-import { Badge, ErrorNotice, Notice } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView } from "../../ui/status/states.tsx";
+import type { Server } from "../../../../workers/contract/market/servers.ts";
+import type { Prompt } from "../../../../workers/contract/protocol/resources.ts";
+import { promptsQuery, useFillPrompt } from "../../../api/prompts.ts";
+import { useToolboxId } from "../../../api/toolboxes.ts";
+import { chatPath } from "../../../app/paths.ts";
+import { ContentBlock } from "../../../tools/content.tsx";
+import { PromptForm, promptToText } from "../../../tools/prompt-form.tsx";
+import { Button, buttonClass } from "../../../ui/button.tsx";
+import { Badge, ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
+import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
+import { t } from "../messages.ts";
 import { FormWithResult, ItemBrowser, ItemDescription } from "./item-browser.tsx";
-import { t } from "./messages.ts";
 
 export default function PromptsTab({ server: { slug } }: { server: Server }): ReactNode {
   return (

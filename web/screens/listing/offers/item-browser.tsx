@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import { useSearchParam } from "../../app/use-search-param.ts";
-import { SearchInput, Select } from "../../ui/forms/field.tsx";
-import { t } from "./messages.ts";
+import { useSearchParam } from "../../../app/use-search-param.ts";
+import { SearchInput, Select } from "../../../ui/forms/field.tsx";
+import { t } from "../messages.ts";
 
 const MIN_ITEMS_FOR_FILTER = 9;
 

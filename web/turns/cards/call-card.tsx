@@ -15,30 +15,30 @@ import {
   TimerOff,
 } from "lucide-react";
 import { createContext, type ReactNode, use, useState } from "react";
-import type { ResourceAttachment } from "../../workers/contract/chat/dialogues.ts";
-import { wasSent } from "../../workers/contract/chat/turns.ts";
-import type { JsonObject } from "../../workers/contract/common.ts";
-import { formatDuration, formatNumber } from "../i18n/format.ts";
-import { LinkActionsContext } from "../tools/content.tsx";
-import { Button } from "../ui/button.tsx";
-import { classNames } from "../ui/class-names.ts";
-import { useDraft } from "../ui/forms/draft.ts";
-import { useSubmit } from "../ui/forms/submit.ts";
-import { Disclosure } from "../ui/layout/disclosure.tsx";
-import { toastError } from "../ui/overlays/toast.tsx";
-import { Badge } from "../ui/status/notice.tsx";
-import { Code, Json } from "../ui/text/code.tsx";
+import type { ResourceAttachment } from "../../../workers/contract/chat/dialogues.ts";
+import { wasSent } from "../../../workers/contract/chat/turns.ts";
+import type { JsonObject } from "../../../workers/contract/common.ts";
+import { formatDuration, formatNumber } from "../../i18n/format.ts";
+import { LinkActionsContext } from "../../tools/content.tsx";
+import { Button } from "../../ui/button.tsx";
+import { classNames } from "../../ui/class-names.ts";
+import { useDraft } from "../../ui/forms/draft.ts";
+import { useSubmit } from "../../ui/forms/submit.ts";
+import { Disclosure } from "../../ui/layout/disclosure.tsx";
+import { toastError } from "../../ui/overlays/toast.tsx";
+import { Badge } from "../../ui/status/notice.tsx";
+import { Code, Json } from "../../ui/text/code.tsx";
+import { t } from "../messages.ts";
+import { type CallStatus, callStatus } from "../status.ts";
+import { type DisplayCall, type DisplayTurn, isRunning } from "../turn.ts";
 import { AppSlot } from "./app-slot.tsx";
 import { CallLog, LogCount, SamplingAnswer, TaskStatus } from "./call-activity.tsx";
 import { CallForm } from "./call-form.tsx";
 import { CallExchanges } from "./exchanges.tsx";
 import { InputRequestCard } from "./input-request-card.tsx";
 import { LinkActions } from "./link-actions.tsx";
-import { t } from "./messages.ts";
 import { RepairList } from "./repairs.tsx";
 import { CallResultView, Labelled } from "./result.tsx";
-import { type CallStatus, callStatus } from "./status.ts";
-import { type DisplayCall, type DisplayTurn, isRunning } from "./turn.ts";
 
 /** How each status looks, and whether its card starts open because there is something to answer or to explain. */
 const LOOKS: Record<CallStatus, { icon: LucideIcon; look: string; opens?: true }> = {
