@@ -65,3 +65,9 @@ export function findClosingQuote(json: string, opening: number): number {
   for (STRING_STRETCH.lastIndex = at; STRING_STRETCH.test(json); ) at = STRING_STRETCH.lastIndex;
   return at;
 }
+
+/** Names a value's type as JSON Schema does. An integer is a `number`. */
+export function jsonTypeOf(value: unknown): string {
+  if (isJsonNumber(value)) return "number";
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+}

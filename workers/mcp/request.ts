@@ -4,10 +4,10 @@ import { apiError } from "../platform/errors.ts";
 import { sleep, unlessAborted } from "../platform/waits.ts";
 import { diagnoseRequestError, wasRedirectedToOtherOrigin } from "./diagnosis.ts";
 import type { Session, Sessions } from "./session/sessions.ts";
-import type { Challenged, Endpoint, RequestOutcome } from "./types.ts";
+import type { Challenged, Endpoint, RequestFailure, RequestOutcome } from "./types.ts";
 import { isStateless } from "./versions.ts";
-import type { RpcRequest } from "./wire/channel.ts";
 import { type Timeouts, withDeadline } from "./wire/deadline.ts";
+import type { RpcRequest } from "./wire/dispatcher.ts";
 import { isChallenge, ResponseError } from "./wire/response-error.ts";
 
 /** A request is tried with at most three credentials: the cached one, the newest, and a refreshed one. */
@@ -33,14 +33,14 @@ export async function sendRequest(
     return { kind: "result", result };
   } catch (error) {
     if (isChallenge(error) && !wasRedirectedToOtherOrigin(error, client.endpoint)) {
-      return { kind: "challenge", challenge: { status: error.status, wwwAuthenticate: error.wwwAuthenticate } };
+      return { kind: "challenge", challenge: error.challenge };
     }
     return toFailure(error, client.endpoint);
   }
 }
 
 /** Describes what `sendWithSafeRetries` threw. */
-export function toFailure(error: unknown, endpoint: Endpoint): RequestOutcome {
+export function toFailure(error: unknown, endpoint: Endpoint): RequestFailure {
   const problem = diagnoseRequestError(error, endpoint);
   return error instanceof ResponseError && error.error
     ? { kind: "failure", problem, rpcError: { ...error.error, status: error.status } }

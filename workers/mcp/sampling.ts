@@ -4,6 +4,7 @@ import { isJsonObject } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { withDoubles } from "../contract/numbers.ts";
 import { SamplingMessage, type SamplingRequest } from "../contract/protocol/mcp.ts";
+import { explain } from "../contract/reasons/explain.ts";
 import type { ClientAnswer } from "./types.ts";
 
 /** The error code that the specification gives to a sampling request that the user has rejected. */
@@ -28,6 +29,14 @@ export function toSamplingRequest(params: unknown): SamplingRequest | null {
   if (!data) return null;
   const { messages, maxTokens, systemPrompt } = data;
   return { messages, maxTokens, ...(systemPrompt && { systemPrompt }) };
+}
+
+/** Explains why `toSamplingRequest` gave null. */
+export function unsupportedSampling(): ReturnType<typeof explain<"sampling_unsupported">> {
+  return explain("sampling_unsupported", {
+    messages: LIMITS.samplingMessages,
+    characters: LIMITS.samplingCharacters.toLocaleString("en"),
+  });
 }
 
 /** Answers a pre-2026 server with the model's message, or says that the user declined if there is none. */

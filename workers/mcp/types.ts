@@ -9,7 +9,10 @@ export interface Protocol {
   transport: "http" | "sse";
   version: string;
   capabilities: JsonObject;
-  /** Set when the server refuses a handshake in which Madang declares all that it can do. */
+  /**
+   * Set when the server refuses a handshake in which Madang declares all that it can do. `plain` declares only what the
+   * version 2025-06-18 knew, and `bare` declares nothing.
+   */
   declaration?: "plain" | "bare";
 }
 
@@ -102,18 +105,27 @@ export interface Challenge {
   wwwAuthenticate: string | null;
 }
 
-/** How a request ended that the server did not refuse for its credential. */
-export type RequestOutcome =
-  /** The result as the server sent it, with its `_meta` and `resultType`. */
-  | { kind: "result"; result: JsonObject }
-  /** `rpcError` is the server's JSON-RPC error, if it sent one, with the HTTP status that it came under. */
-  | { kind: "failure"; problem: Problem; rpcError?: { code: number; message: string; data: unknown; status: number } };
+export interface RequestFailure {
+  kind: "failure";
+  problem: Problem;
+  /** The server's JSON-RPC error, if it sent one, with the HTTP status that it came under. */
+  rpcError?: { code: number; message: string; data: unknown; status: number };
+}
+
+/**
+ * How a request ended, unless the server refused its credential. A result is as the server sent it, with its `_meta` and
+ * `resultType`.
+ */
+export type RequestOutcome = { kind: "result"; result: JsonObject } | RequestFailure;
 
 /** The outcome of a request that did not run, because the server wants another credential. */
 export interface Challenged {
   kind: "challenge";
   challenge: Challenge;
 }
+
+/** A request that did not run, for its credential or because Madang's own rules denied it. */
+export type AnyRefusal = { kind: "challenge" | "denied" };
 
 /**
  * Sends a request to one server. The code of each MCP method is given one, and so knows nothing of credentials, sessions

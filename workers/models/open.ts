@@ -33,7 +33,7 @@ const REQUEST_LIMITS = { timeoutMs: 30 * 60_000, maxBytes: 48 * 1024 * 1024 };
 
 const PROVIDERS: Record<
   Provider,
-  { name: string; contextTokens: number; load(): Promise<(credentials: DriverConfig) => Driver> }
+  { name: string; contextTokens: number; load(): Promise<(config: DriverConfig) => Driver> }
 > = {
   openai: {
     name: "OpenAI",
@@ -114,7 +114,7 @@ export async function openModel(config: ModelConfig): Promise<Model> {
     tools: true,
     images: !isOffline && (config.images ?? true),
     reasoning: true,
-    streamOptions: id.startsWith("compatible:"),
+    streamOptions: provider === "compatible",
   };
   const client: ModelClient = {
     id,

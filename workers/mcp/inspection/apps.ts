@@ -10,7 +10,7 @@ import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { byteLength, decodeBase64, sha256 } from "../../platform/bytes.ts";
 import { truncate } from "../../platform/text.ts";
 import { readList } from "../methods/lists.ts";
-import type { RequestOutcome } from "../types.ts";
+import type { RequestFailure, RequestOutcome } from "../types.ts";
 
 /** Sends a request in the session of an inspection. */
 export type InspectionRequester = (method: string, params: JsonObject) => Promise<RequestOutcome>;
@@ -25,7 +25,7 @@ interface ReadApps {
   apps: App[];
   pages: AppPage[];
   findings: Finding[];
-  /** False if a read failed in a way that may pass, so that it is not known which apps the server has. */
+  /** False if a read failed in a way that may be transient, so it is not known which apps the server has. */
   isComplete: boolean;
 }
 
@@ -37,7 +37,7 @@ interface AppResource {
 
 interface Omission {
   finding: Finding;
-  mayPass?: boolean;
+  mayBeTransient?: boolean;
 }
 
 const MB = 2 ** 20;
@@ -60,7 +60,7 @@ export async function readApps(
   async function listedMetaOf(uri: string): Promise<JsonObject> {
     listed ??= readList("resources", async (params) => {
       const outcome = await request("resources/list", params);
-      if (outcome.kind === "failure" && mayPass(outcome)) read.isComplete = false;
+      if (outcome.kind === "failure" && mayBeTransient(outcome)) read.isComplete = false;
       return outcome.kind === "result" ? outcome.result : {};
     }).then(
       ({ items }) => items,
@@ -74,7 +74,7 @@ export async function readApps(
     const resource = await readAppResource(request, uri);
     if ("finding" in resource) {
       read.findings.push(resource.finding);
-      if (resource.mayPass) read.isComplete = false;
+      if (resource.mayBeTransient) read.isComplete = false;
       continue;
     }
     const meta = resource.meta.ui ? resource.meta : { ...(await listedMetaOf(uri)), ...resource.meta };
@@ -95,7 +95,7 @@ async function readAppResource(request: InspectionRequester, uri: string): Promi
   if (outcome.kind === "failure") {
     if (outcome.problem.code === "response_too_large") return tooLarge(uri);
     const explanation = explain("app_unreadable", { uri: shorten(uri), cause: outcome.problem });
-    return { ...omit("app-missing", explanation), mayPass: mayPass(outcome) };
+    return { ...omit("app-missing", explanation), mayBeTransient: mayBeTransient(outcome) };
   }
   const { contents } = outcome.result;
   const items = Array.isArray(contents) ? contents.filter(isJsonObject) : [];
@@ -137,8 +137,8 @@ function metaOf(resource: JsonObject | undefined): JsonObject {
   return isJsonObject(resource?._meta) ? resource._meta : {};
 }
 
-/** A JSON-RPC error is the server's own answer. Anything else may be a passing failure of the network or a proxy. */
-function mayPass({ rpcError }: Extract<RequestOutcome, { kind: "failure" }>): boolean {
+/** A JSON-RPC error is the server's own answer. Anything else may be a transient failure of the network or a proxy. */
+function mayBeTransient({ rpcError }: RequestFailure): boolean {
   return !rpcError || rpcError.status >= 500 || rpcError.status === 429;
 }
 

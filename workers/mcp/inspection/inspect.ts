@@ -144,7 +144,7 @@ async function runStages(
     const problem = diagnoseRequestError(error, client.endpoint);
     const failed = failedStageOf(problem.code, { error, lastStatus, connected: opened !== undefined });
     const passed = inspected.stages.slice(0, InspectionStage.shape.name.options.indexOf(failed));
-    const challenge = isChallenge(error) ? { status: error.status, wwwAuthenticate: error.wwwAuthenticate } : null;
+    const challenge = isChallenge(error) ? error.challenge : null;
     const stages = [...passed, { name: failed, ok: false }];
     return { inspected: { ...inspected, ok: false, problem, stages, challenge }, error };
   } finally {

@@ -11,7 +11,7 @@ import { parseLeniently } from "../lenient.ts";
 import { readList } from "../methods/lists.ts";
 import { type McpClient, sendWithSafeRetries, toFailure } from "../request.ts";
 import type { Deadline } from "../wire/deadline.ts";
-import { ResponseError, RPC_CODES } from "../wire/response-error.ts";
+import { isMethodNotFound } from "../wire/response-error.ts";
 import { type AppPage, type InspectionRequester, readApps } from "./apps.ts";
 
 /** What a server offers besides its tools. */
@@ -89,7 +89,7 @@ async function listDefinitions<Item>(
       list.findings.push({ rule: "list-incomplete", severity: "warning", ...explain("list_cut_short", values) });
     }
   } catch (error) {
-    if (error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound) return list;
+    if (isMethodNotFound(error)) return list;
     const values = { method, cause: diagnoseRequestError(error, client.endpoint) };
     list.findings.push({ rule: "list-incomplete", severity: "warning", ...explain("list_unreadable", values) });
     list.isComplete = false;

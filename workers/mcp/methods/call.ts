@@ -2,8 +2,9 @@ import type { JsonObject } from "../../contract/common.ts";
 import { explainedResult, type FailureCause, type Tool, type ToolResult } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
+import { toLogLine } from "../logging.ts";
 import { hasInputRequests } from "../request.ts";
-import type { CallHooks, Continuation, Requester, RequestOutcome } from "../types.ts";
+import type { AnyRefusal, CallHooks, Continuation, Requester, RequestFailure, RequestOutcome } from "../types.ts";
 import { HANDSHAKE_VERSION } from "../versions.ts";
 import { RPC_CODES } from "../wire/response-error.ts";
 import {
@@ -16,7 +17,7 @@ import {
   wasUrlElicitationDeclined,
 } from "./continuation.ts";
 import { toContent, toToolResult } from "./results.ts";
-import { answerThroughUser, toLogLine, type UserHooks } from "./server-requests.ts";
+import { answerThroughUser, type UserHooks } from "./server-requests.ts";
 import { pollTask, startedTask, type TaskOutcome } from "./tasks.ts";
 
 export type ToolCallHooks = Omit<CallHooks, "onRequest" | "lateAnswers"> & UserHooks;
@@ -35,13 +36,13 @@ interface McpToolCall {
 type ToolResultOutcome = { kind: "result"; result: ToolResult };
 
 /** How a `tools/call` ended. `input` means that the tool has not finished, and waits for the user's answers. */
-export type ToolCallOutcome = ToolResultOutcome | InputOutcome | Extract<RequestOutcome, { kind: "failure" }>;
+export type ToolCallOutcome = ToolResultOutcome | InputOutcome | RequestFailure;
 
 /**
  * Takes a tool call one step further: calls the tool, or polls the task that it has become. A call that was stopped, or
  * that the server answered with an error, gives an `isError` result.
  */
-export async function sendToolCall<Refusal extends { kind: "challenge" | "denied" }>(
+export async function sendToolCall<Refusal extends AnyRefusal>(
   request: Requester<Refusal>,
   call: McpToolCall,
   hooks: ToolCallHooks,

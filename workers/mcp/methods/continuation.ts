@@ -5,9 +5,16 @@ import type { SamplingRequest } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
 import { hasInputRequests } from "../request.ts";
-import { toSamplingRequest } from "../sampling.ts";
-import type { CallHooks, Continuation, Elicitation, Requester, RequestOutcome } from "../types.ts";
-import { unsupportedSampling } from "./server-requests.ts";
+import { toSamplingRequest, unsupportedSampling } from "../sampling.ts";
+import type {
+  AnyRefusal,
+  CallHooks,
+  Continuation,
+  Elicitation,
+  Requester,
+  RequestFailure,
+  RequestOutcome,
+} from "../types.ts";
 
 const MAX_ELICITATIONS = 10;
 /** The most times in a row that a request is sent only to answer a request for roots. */
@@ -69,7 +76,7 @@ export function taskContinuation(task: TaskHandle): Continuation {
 export function inputRequiredOutcome(
   { inputRequests, requestState }: JsonObject,
   { canSample, task }: { canSample: boolean; task?: TaskHandle },
-): InputOutcome | { kind: "answered"; continuation: Continuation } | Extract<RequestOutcome, { kind: "failure" }> {
+): InputOutcome | { kind: "answered"; continuation: Continuation } | RequestFailure {
   const requests = Object.entries(isJsonObject(inputRequests) ? inputRequests : {});
   if (requests.length > MAX_ELICITATIONS) return { kind: "failure", problem: TOO_LARGE };
   const elicitations: [string, Elicitation][] = [];
@@ -108,7 +115,7 @@ export function inputRequiredOutcome(
 }
 
 /** Sends a request, and repeats it with an empty list for as long as a 2026 server asks for roots and nothing else. */
-export async function requestAnsweringRoots<Refusal extends { kind: "challenge" | "denied" }>(
+export async function requestAnsweringRoots<Refusal extends AnyRefusal>(
   request: Requester<Refusal>,
   method: string,
   params: JsonObject,

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import { isJsonObject, jsonTypeOf } from "../../contract/json.ts";
 import { isInteger } from "../../contract/numbers.ts";
 import { McpContent, type Tool, type ToolResult } from "../../contract/protocol/mcp.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
@@ -49,8 +49,7 @@ export function toToolResult(raw: JsonObject, { outputSchema }: Pick<Tool, "outp
 function findMismatch(value: unknown, schema: unknown, path = "structuredContent"): Explanation | undefined {
   if (!isJsonObject(schema)) return undefined;
   const { type, required, properties, items } = schema;
-  const actual =
-    value === null ? "null" : Array.isArray(value) ? "array" : isJsonNumber(value) ? "number" : typeof value;
+  const actual = jsonTypeOf(value);
   const types = Array.isArray(type) ? type.slice(0, 7) : typeof type === "string" ? [type] : [actual];
   if (!types.includes(actual) && !(isInteger(value) && types.includes("integer"))) {
     const expected = truncate(types.filter((name) => typeof name === "string").join(" or "), 100);

@@ -1,16 +1,8 @@
-import { z } from "zod";
-import type { JsonObject } from "../../contract/common.ts";
-import { LIMITS } from "../../contract/limits.ts";
-import { toText } from "../../contract/numbers.ts";
-import { LogLevel, type LogLine, type SamplingRequest } from "../../contract/protocol/mcp.ts";
-import { explain } from "../../contract/reasons/explain.ts";
-import { truncate } from "../../platform/text.ts";
+import type { LogLine, SamplingRequest } from "../../contract/protocol/mcp.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
-import { toSamplingRequest } from "../sampling.ts";
+import { toSamplingRequest, unsupportedSampling } from "../sampling.ts";
 import type { CallHooks, ClientAnswer, Elicitation, ElicitationAnswer } from "../types.ts";
 import { RPC_CODES } from "../wire/response-error.ts";
-
-const MAX_LOGGER_CHARACTERS = 100;
 
 /**
  * How a tool call passes on what its server says and asks in mid-call. A pre-2026 server keeps the call open while it
@@ -39,39 +31,6 @@ export function answerThroughUser({ elicit, sample }: UserHooks): NonNullable<Ca
   };
 }
 
-export function unsupportedSampling(): ReturnType<typeof explain<"sampling_unsupported">> {
-  return explain("sampling_unsupported", {
-    messages: LIMITS.samplingMessages,
-    characters: LIMITS.samplingCharacters.toLocaleString("en"),
-  });
-}
-
 function invalidParams(message: string): ClientAnswer {
   return { error: { code: RPC_CODES.invalidParams, message } };
-}
-
-const LogParams = z.object({
-  level: LogLevel.catch("info"),
-  logger: z.string().optional().catch(undefined),
-});
-
-/** FastMCP sends every message in this wrapper, with null for `extra` unless the tool has given some. */
-const WrappedLogData = z.strictObject({ msg: z.string(), extra: z.unknown().optional() });
-
-function logTextOf(data: unknown): string {
-  const { msg, extra } = WrappedLogData.safeParse(data).data ?? {};
-  if (msg === undefined) return toText(data ?? null);
-  return extra === undefined || extra === null ? msg : `${msg} ${JSON.stringify(extra)}`;
-}
-
-/** Reads the params of `notifications/message`. Data that is not text is given as JSON. */
-export function toLogLine(params: JsonObject): LogLine {
-  const { level, logger } = LogParams.parse(params);
-  const text = logTextOf(params.data);
-  const limit = LIMITS.logLineCharacters;
-  return {
-    level,
-    message: text.length > limit ? `${truncate(text, limit - 1)}…` : text,
-    ...(logger && { logger: truncate(logger, MAX_LOGGER_CHARACTERS) }),
-  };
 }

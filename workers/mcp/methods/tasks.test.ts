@@ -4,9 +4,9 @@ import { rpcError, rpcResult } from "../../../test/fixtures/mcp-raw.ts";
 import { textResult } from "../../../test/fixtures/mcp-server.ts";
 import { createTaskServer, NAME_REQUEST, SAMPLING_REQUEST } from "../../../test/fixtures/mcp-tasks.ts";
 import { CHAT_CAPABILITIES } from "../../contract/protocol/capabilities.ts";
+import { toLogLine } from "../logging.ts";
 import { toSamplingRequest } from "../sampling.ts";
 import { taskContinuation } from "./continuation.ts";
-import { toLogLine } from "./server-requests.ts";
 
 const sample = () => new Promise(() => {});
 

@@ -10,7 +10,16 @@ import { explainedResult, type Tool, type ToolResult } from "../../contract/prot
 import { explain } from "../../contract/reasons/explain.ts";
 import { truncate } from "../../platform/text.ts";
 import { toSamplingAnswer } from "../sampling.ts";
-import type { CallHooks, Continuation, LateAnswer, Protocol, Requester, RequestOutcome } from "../types.ts";
+import type {
+  AnyRefusal,
+  CallHooks,
+  Continuation,
+  LateAnswer,
+  Protocol,
+  Requester,
+  RequestFailure,
+  RequestOutcome,
+} from "../types.ts";
 import { RPC_CODES } from "../wire/response-error.ts";
 import {
   continuationParams,
@@ -41,11 +50,14 @@ export interface TaskOutcome {
   problem?: Problem;
 }
 
+interface Poll {
+  task: TaskHandle;
+  continuation: Continuation;
+  canSample: boolean;
+}
+
 /** How a poll ended. A finished task gives the outcome that its `tools/call` would have had without a task. */
 type PollOutcome = TaskOutcome | InputOutcome | RequestOutcome | { kind: "unsuccessful"; result: ToolResult };
-
-type Failure = Extract<RequestOutcome, { kind: "failure" }>;
-type AnyRefusal = { kind: "challenge" | "denied" };
 
 const interval = z.number().optional().catch(undefined);
 const TaskStatus = z.object({
@@ -64,7 +76,7 @@ export function wantsTask({ execution }: Partial<Tool>, protocol: Protocol | nul
 }
 
 /** Reads the result of a `tools/call` as the start of a task. Returns null if it is an ordinary result. */
-export function startedTask(result: JsonObject, wasAskedFor: boolean): TaskOutcome | Failure | null {
+export function startedTask(result: JsonObject, wasAskedFor: boolean): TaskOutcome | RequestFailure | null {
   const form = result.resultType === "task" ? "extension" : "core";
   const created = form === "extension" ? result : wasAskedFor && result.task;
   if (!isJsonObject(created)) return null;
@@ -79,7 +91,7 @@ export function startedTask(result: JsonObject, wasAskedFor: boolean): TaskOutco
 /** Gives a task the user's answers, if there are any, and asks how far it is. Repeating this is harmless. */
 export function pollTask<Refusal extends AnyRefusal>(
   request: Requester<Refusal>,
-  poll: { task: TaskHandle; continuation: Continuation; canSample: boolean },
+  poll: Poll,
   hooks: CallHooks,
 ): Promise<PollOutcome | Refusal> {
   return (poll.task.form === "core" ? pollCoreTask : pollExtensionTask)(request, poll, hooks);
@@ -87,7 +99,7 @@ export function pollTask<Refusal extends AnyRefusal>(
 
 async function pollCoreTask<Refusal extends AnyRefusal>(
   request: Requester<Refusal>,
-  { task, continuation }: Parameters<typeof pollTask>[1],
+  { task, continuation }: Poll,
   hooks: CallHooks,
 ): Promise<PollOutcome | Refusal> {
   const params = { taskId: task.id };
@@ -109,7 +121,7 @@ async function pollCoreTask<Refusal extends AnyRefusal>(
 
 async function pollExtensionTask<Refusal extends AnyRefusal>(
   request: Requester<Refusal>,
-  { task: before, continuation, canSample }: Parameters<typeof pollTask>[1],
+  { task: before, continuation, canSample }: Poll,
   hooks: CallHooks,
 ): Promise<PollOutcome | Refusal> {
   if (wasSamplingDeclined(continuation)) {
@@ -159,7 +171,7 @@ export function pollAgainLater(continuation: Continuation, problem: Problem): Ta
   return { kind: "task", continuation, pollMs: POLL_MS.afterFailure, problem };
 }
 
-function afterFailedPoll(failure: Failure, continuation: Continuation): PollOutcome {
+function afterFailedPoll(failure: RequestFailure, continuation: Continuation): PollOutcome {
   const { problem, rpcError } = failure;
   if (rpcError && TASK_UNKNOWN_CODES.includes(rpcError.code)) {
     const explanation = explain("task_lost", { quote: truncate(rpcError.message, MAX_MESSAGE_CHARACTERS) });

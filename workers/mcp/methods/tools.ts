@@ -8,7 +8,7 @@ import { parseLeniently } from "../lenient.ts";
 import { type McpClient, sendWithSafeRetries } from "../request.ts";
 import { isStateless } from "../versions.ts";
 import type { Deadline } from "../wire/deadline.ts";
-import { ResponseError, RPC_CODES } from "../wire/response-error.ts";
+import { isMethodNotFound } from "../wire/response-error.ts";
 import { type ListItems, readList } from "./lists.ts";
 import { paramHeaderFault } from "./param-headers.ts";
 
@@ -34,9 +34,8 @@ export async function listTools(client: McpClient, deadline: Deadline): Promise<
     sendWithSafeRetries(client, { method: "tools/list", params, maxBytes, deadline }),
   ).catch((error: unknown): ListItems => {
     // Some servers have tools without declaring the capability, so every server is asked for its list.
-    const hasNone = error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound;
     const { protocol } = client.endpoint;
-    if (hasNone && protocol && !protocol.capabilities.tools) return { items: [] };
+    if (isMethodNotFound(error) && protocol && !protocol.capabilities.tools) return { items: [] };
     throw error;
   });
   if (exceeded) {

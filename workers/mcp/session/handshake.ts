@@ -4,7 +4,7 @@ import type { Endpoint, Protocol } from "../types.ts";
 import { HANDSHAKE_VERSION, pinRefusedError, STATELESS_VERSION, unknownVersionsError } from "../versions.ts";
 import { type McpChannel, openChannel } from "../wire/channel.ts";
 import type { Deadline } from "../wire/deadline.ts";
-import { ResponseError, RPC_CODES } from "../wire/response-error.ts";
+import { isMethodNotFound, ResponseError, RPC_CODES } from "../wire/response-error.ts";
 
 const MAX_BYTES = 2 ** 20;
 /** What Madang declares in `initialize`, from the most to the least. Undefined stands for everything. */
@@ -81,7 +81,7 @@ export function initialize(
       try {
         const handshake = await offer(version, declaration);
         // A server that only failed for a moment must not be offered less from then on.
-        if (refusals.some(mayBePassing)) handshake.channel.protocol.declaration = known;
+        if (refusals.some(mayBeTransient)) handshake.channel.protocol.declaration = known;
         return handshake;
       } catch (error) {
         if (!mayRefuseDeclaration(error)) throw error;
@@ -105,12 +105,12 @@ function mayRefuseDeclaration(error: unknown): error is ResponseError {
   if (!(error instanceof ResponseError) || error.isWebPage || namedVersions(error, HANDSHAKE_VERSION).length > 0) {
     return false;
   }
-  if (error.error?.code === RPC_CODES.methodNotFound) return false;
+  if (isMethodNotFound(error)) return false;
   return [400, 422, 500].includes(error.status) || (error.status < 300 && error.error !== undefined);
 }
 
-/** Whether a refusal may be a passing failure of the server's: it blames neither the request nor any field of it. */
-function mayBePassing({ status, error, body }: ResponseError): boolean {
+/** Whether a refusal may be a transient failure of the server's: it blames neither the request nor any field of it. */
+function mayBeTransient({ status, error, body }: ResponseError): boolean {
   const isBadRequest =
     status === 400 ||
     status === 422 ||

@@ -8,7 +8,7 @@ import {
   STATELESS_VERSION,
   unknownVersionsError,
 } from "../versions.ts";
-import { isChallenge, ResponseError, RPC_CODES } from "../wire/response-error.ts";
+import { isChallenge, isMethodNotFound, ResponseError } from "../wire/response-error.ts";
 import {
   discover,
   type HandshakeOptions,
@@ -56,8 +56,7 @@ async function speakPinned(options: HandshakeOptions, pinned: string): Promise<H
     const named = namedVersions(error, pinned);
     // A server of the other kind does not know this handshake, or wants its own first.
     const isOtherKind =
-      error.error?.code === RPC_CODES.methodNotFound ||
-      (error.status === 400 && /session|initiali[sz]|protocol.?version/i.test(error.body));
+      isMethodNotFound(error) || (error.status === 400 && /session|initiali[sz]|protocol.?version/i.test(error.body));
     throw named.length > 0 || isOtherKind ? pinRefusedError(pinned, named) : error;
   }
 }
@@ -128,8 +127,6 @@ function errorToReport(discoverError: unknown, initializeError: unknown): unknow
   if (isChallenge(initializeError)) return initializeError;
   if (isChallenge(discoverError)) return discoverError;
   const offered = offeredVersions(initializeError);
-  const hasNoHandshake =
-    initializeError instanceof ResponseError && initializeError.error?.code === RPC_CODES.methodNotFound;
-  if (hasNoHandshake || offered.includes(STATELESS_VERSION)) return discoverError;
+  if (isMethodNotFound(initializeError) || offered.includes(STATELESS_VERSION)) return discoverError;
   return offered.length > 0 && !offered.some(isHandshakeVersion) ? unknownVersionsError(offered) : initializeError;
 }

@@ -4,9 +4,10 @@ import { unlessAborted } from "../../platform/waits.ts";
 import { serverMessageOf } from "../diagnosis.ts";
 import type { Endpoint, Protocol, SessionStore } from "../types.ts";
 import { isStateless, rememberedProtocol } from "../versions.ts";
-import { type McpChannel, openChannel, type RpcRequest } from "../wire/channel.ts";
+import { type McpChannel, openChannel } from "../wire/channel.ts";
 import type { Cookie } from "../wire/cookies.ts";
 import { withDeadline } from "../wire/deadline.ts";
+import type { RpcRequest } from "../wire/dispatcher.ts";
 import { type ResponseError, RPC_CODES } from "../wire/response-error.ts";
 import { negotiate } from "./negotiate.ts";
 

@@ -5,10 +5,9 @@ import { whenAborted } from "../../platform/waits.ts";
 import type { Endpoint, Protocol } from "../types.ts";
 import { isStateless, pinRefusedError, unknownVersionsError } from "../versions.ts";
 import { type Cookie, CookieJar } from "./cookies.ts";
+import type { RpcRequest } from "./dispatcher.ts";
 import { ResponseError } from "./response-error.ts";
-import { type ChannelState, HttpTransport, type RpcRequest } from "./transport.ts";
-
-export type { RpcRequest };
+import { type ChannelState, HttpTransport } from "./transport.ts";
 
 const MAX_INTRODUCTION_CHARACTERS = 32_000;
 
@@ -55,7 +54,8 @@ export async function openChannel(
   const channel: ChannelState = { endpoint, protocol, sessionId, stream: "closed", closing: new AbortController() };
   if (!isStateless(protocol)) channel.cookies = new CookieJar(cookies);
   const transport = new HttpTransport(channel);
-  const client = new LenientClient(transport, protocol, endpoint.capabilities);
+  const { dispatcher } = transport;
+  const client = new LenientClient(dispatcher, protocol, endpoint.capabilities);
   /** Resolves when the standalone stream has ended, and never for a server that offers none. */
   let streamEnded = new Promise<void>(() => {});
 
@@ -75,7 +75,9 @@ export async function openChannel(
         opened.introduction = introductionOf(serverResult);
         onResult(withServerInfo(serverResult));
       };
-      return transport.run(endpoint, { ...rpc, method: "initialize" }, (options) => client.connect(transport, options));
+      return dispatcher.run(endpoint, { ...rpc, method: "initialize" }, (options) =>
+        client.connect(transport, options),
+      );
     },
 
     resume() {
@@ -94,7 +96,7 @@ export async function openChannel(
       if (isEmulated && method === "server/discover") {
         return { ...opened.introduction, hasSession: Boolean(channel.sessionId) };
       }
-      const result = await transport.run(endpoint, rpc, (options): Promise<JsonObject> => {
+      const result = await dispatcher.run(endpoint, rpc, (options): Promise<JsonObject> => {
         if (isEmulated && method === "subscriptions/listen") {
           return Promise.race([streamEnded, whenAborted(channel.closing.signal)]).then(() => ({}));
         }
@@ -111,7 +113,7 @@ export async function openChannel(
       return method === "server/discover" ? withServerInfo(result) : result;
     },
 
-    isBusy: () => transport.isBusy,
+    isBusy: () => dispatcher.isBusy,
 
     listen(endpoint, onUnsupported) {
       if (!channel.sessionId || channel.stream !== "closed") return;
@@ -135,7 +137,7 @@ export async function openChannel(
   return opened;
 }
 
-/** It is stored with the session, so a server that says too much is introduced without it. */
+/** Picks a handshake's `serverInfo` and `capabilities`. They are stored with the session, so large ones are dropped. */
 function introductionOf({ serverInfo, capabilities }: JsonObject): JsonObject {
   const introduction = withDoubles({ serverInfo, capabilities });
   return JSON.stringify(introduction).length <= MAX_INTRODUCTION_CHARACTERS ? introduction : {};

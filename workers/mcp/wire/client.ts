@@ -12,15 +12,15 @@ import { capabilitiesForEra, DEFAULT_CAPABILITIES } from "../../contract/protoco
 import { unlessAborted } from "../../platform/waits.ts";
 import type { ClientAnswer, Protocol } from "../types.ts";
 import { isStateless } from "../versions.ts";
+import type { Dispatcher, PendingRequest } from "./dispatcher.ts";
 import { RPC_CODES } from "./response-error.ts";
-import type { HttpTransport, PendingRequest } from "./transport.ts";
 
 const CLIENT_INFO = { name: "madang", version: "1.0.0" };
 /** The client capabilities that the revision 2025-06-18 knew. */
 const PLAIN_CAPABILITIES = ["elicitation", "sampling", "roots"];
 const MAX_OPEN_REQUESTS = 10;
 
-/** How the transport hands over a server's result or params, so that the SDK's schemas do not touch them. */
+/** How the dispatcher hands over a server's result or params, so that the SDK's schemas do not touch them. */
 const Wrapped = z.object({ sent: z.custom<JsonObject>(isJsonObject) });
 const WrappedRequest = Wrapped.extend({ id: z.union([z.string(), z.custom<JsonNumber>(isJsonNumber)]) });
 
@@ -32,7 +32,7 @@ export class LenientClient extends Client {
   /** The server's open requests, by their cancellation signal, each with the call that is answering it. */
   readonly #open = new Map<AbortSignal, PendingRequest>();
 
-  constructor(transport: HttpTransport, protocol: Protocol, capabilities = DEFAULT_CAPABILITIES) {
+  constructor(dispatcher: Dispatcher, protocol: Protocol, capabilities = DEFAULT_CAPABILITIES) {
     const versions = [protocol.version, ...SUPPORTED_PROTOCOL_VERSIONS];
     super(protocol.declaration ? CLIENT_INFO : { ...CLIENT_INFO, title: "Madang" }, {
       capabilities: capabilitiesToDeclare(capabilities, protocol),
@@ -41,7 +41,7 @@ export class LenientClient extends Client {
     this.versions = versions;
     // The fallback handler is used, because it also gets forms that fail the SDK's validation.
     this.fallbackRequestHandler = (request, { mcpReq }) =>
-      this.#answer(request, transport.requestsBehind(mcpReq.id), mcpReq.signal);
+      this.#answer(request, dispatcher.requestsBehind(mcpReq.id), mcpReq.signal);
   }
 
   override async request({ method, params }: Request, options?: RequestOptions): Promise<JsonObject> {

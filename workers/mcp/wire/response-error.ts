@@ -1,5 +1,6 @@
 import { isFirewallBlock, isWebPage } from "../../platform/outbound/firewall.ts";
 import { truncate } from "../../platform/text.ts";
+import type { Challenge } from "../types.ts";
 import { type ExchangeResponse, readText } from "./http.ts";
 import { parseMessages, type RpcError } from "./messages.ts";
 
@@ -33,6 +34,11 @@ export class ResponseError extends Error {
     return this.error?.code === RPC_CODES.invalidParams || this.error?.code === RPC_CODES.resourceNotFound;
   }
 
+  /** What the server asked for, if `isChallenge`. */
+  get challenge(): Challenge {
+    return { status: this.status, wwwAuthenticate: this.wwwAuthenticate };
+  }
+
   /** Whether signing in, or signing in with more scopes, could help. */
   get isChallenge(): boolean {
     return this.status === 401 || (this.status === 403 && /insufficient_scope/.test(this.wwwAuthenticate ?? ""));
@@ -48,6 +54,10 @@ export async function readResponseError(response: ExchangeResponse): Promise<Res
 
 export function isChallenge(error: unknown): error is ResponseError & { isChallenge: true } {
   return error instanceof ResponseError && error.isChallenge;
+}
+
+export function isMethodNotFound(error: unknown): boolean {
+  return error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound;
 }
 
 export const RPC_CODES = {

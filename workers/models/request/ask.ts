@@ -43,7 +43,7 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
   let request = original;
   let retries = 0;
   let adjustments = 0;
-  let shownContext: number | undefined;
+  let learnedContext: number | undefined;
 
   while (!signal.aborted) {
     const prepared = prepareModelRequest(request, client);
@@ -54,9 +54,9 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
 
     const { builder, outcome } = await attemptModelRequest(client, prepared, request);
     const { usage } = builder;
-    // A smaller context is reported only once it has proved to be the cure.
-    if (shownContext && (outcome === "finished" || outcome === "full"))
-      onEvent({ type: "context", tokens: shownContext });
+    // A smaller context is reported only once it has been accepted by the provider.
+    if (learnedContext && (outcome === "finished" || outcome === "full"))
+      onEvent({ type: "context", tokens: learnedContext });
     if (outcome === "finished") {
       const answer = builder.complete();
       if (hasCallAsText(answer.content, prepared))
@@ -78,7 +78,7 @@ export async function askModel(client: ModelClient, original: ModelRequest): Pro
       client.capabilities = { ...client.capabilities, ...reduced };
       adjustments++;
       if (remedy?.kind === "shorten") {
-        if (remedy.blamesContext) shownContext = reduced.contextTokens;
+        if (remedy.blamesContext) learnedContext = reduced.contextTokens;
         request = { ...request, ...reselectTools?.() };
       }
     } else {

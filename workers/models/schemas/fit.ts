@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contract/common.ts";
-import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
+import { isJsonObject, jsonTypeOf } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { isInteger } from "../../contract/numbers.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
@@ -7,7 +7,7 @@ import { nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
 import { truncate } from "../../platform/text.ts";
 import { toLooseName } from "../aliases.ts";
 import { arrayOrEmpty, mergeAllOf, propertyEntries, resolveReference } from "./flatten.ts";
-import { inferSchemaTypes } from "./keywords.ts";
+import { choicesOf, inferSchemaTypes } from "./keywords.ts";
 
 /** The most schemas, properties and choices that one fitting reads. An untrusted server writes the schema. */
 const MAX_STEPS = 200_000;
@@ -122,25 +122,18 @@ export function fitArguments(schema: JsonObject, given: JsonObject): { fitted: J
   }
 }
 
-function choicesOf(branch: JsonObject): unknown[] {
-  return branch.const === undefined ? arrayOrEmpty(branch.enum) : [branch.const];
-}
-
 /** Whether a branch takes a value's type, and for text and null, whether it is among the branch's choices. */
 function admits(branch: JsonObject, value: unknown): boolean {
   const choices = choicesOf(branch);
-  const type = typeOf(value);
+  const type = jsonTypeOf(value);
   if (choices.length > 0) {
-    return type === "string" || type === "null" ? choices.includes(value) : choices.some((one) => typeOf(one) === type);
+    return type === "string" || type === "null"
+      ? choices.includes(value)
+      : choices.some((one) => jsonTypeOf(one) === type);
   }
   if (branch.type === undefined || (value === null && branch.nullable === true)) return true;
   const types = inferSchemaTypes(branch);
   return types.length === 0 || types.includes(type) || (types.includes("integer") && isInteger(value));
-}
-
-function typeOf(value: unknown): string {
-  if (isJsonNumber(value)) return "number";
-  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }
 
 /** Whether an object has what a branch of a union requires, and the text that tells that branch from the others. */

@@ -32,12 +32,13 @@ export function inferSchemaTypes(schema: JsonObject): string[] {
   if (declared.length > 0) return [...new Set(declared)];
   if (isJsonObject(schema.properties)) return ["object"];
   if (schema.items !== undefined || schema.prefixItems !== undefined) return ["array"];
-  const values = enumValuesOf(schema);
+  const values = choicesOf(schema).filter(hasNoRefKey);
   return values.length > 0 && values.every((value) => typeof value === "string") ? ["string"] : [];
 }
 
-function enumValuesOf(schema: JsonObject): unknown[] {
-  return (schema.const === undefined ? arrayOrEmpty(schema.enum) : [schema.const]).filter(hasNoRefKey);
+/** Lists the values of a schema's `const` or `enum`. */
+export function choicesOf(schema: JsonObject): unknown[] {
+  return schema.const === undefined ? arrayOrEmpty(schema.enum) : [schema.const];
 }
 
 /** Gemini takes a `$ref` key for a reference even inside a default or an example. */
@@ -53,7 +54,7 @@ export function pickLeafKeywords(schema: JsonObject, grammar: boolean): JsonObje
   const kept: JsonObject = {};
   const described: string[] = [];
 
-  const values = enumValuesOf(schema);
+  const values = choicesOf(schema).filter(hasNoRefKey);
   if (values.length > 0) kept.enum = values;
   if (schema.default !== undefined && hasNoRefKey(schema.default)) kept.default = schema.default;
   if (Array.isArray(schema.examples) && hasNoRefKey(schema.examples)) kept.examples = schema.examples;

@@ -53,7 +53,7 @@ export function resolveToolCall(
   return { call, refusal: target ? refusal : `There is no tool named "${name}". Use a name exactly as it is offered.` };
 }
 
-/** Parses and checks a call's arguments. They are fitted to the schema only if they are invalid and that cures them. */
+/** Parses and checks a call's arguments. They are fitted to the schema only if they are invalid and that makes them valid. */
 function readArguments(
   raw: RawToolCall,
   target: ModelTool | undefined,
