@@ -12,7 +12,7 @@ export interface Passage {
   name: string;
   /** What the model is told of an attachment, as the attributes of the tag around its text. */
   attributes?: string;
-  /** Set for the text of a server or an app, which must not be able to end its tag and go on as the user. */
+  /** Set for what a server or an app wrote. Neither its text nor its name may end its tag and go on as the user. */
   isThirdParty?: boolean;
   text: string | { url: string };
   images: ImageSource[];
@@ -83,6 +83,10 @@ export function loadPassage(passage: Passage, loadText: (url: string) => string 
     const kept = whole.slice(0, new TextEncoder().encodeInto(whole, new Uint8Array(keptBytes)).read);
     text = textWithTruncationNote({ text: kept, images, originalLength: whole.length });
   }
-  if (passage.isThirdParty) text = text.replace(/<\/(?=attachment)/gi, "<\\/");
-  return { text: attributes ? `<attachment ${attributes}>\n${text}\n</attachment>` : text, images };
+  if (!attributes) return { text, images };
+  const tagged = `<attachment ${attributes}>\n${text}\n`;
+  return {
+    text: `${passage.isThirdParty ? tagged.replace(/<\/(?=attachment)/gi, "<\\/") : tagged}</attachment>`,
+    images,
+  };
 }
