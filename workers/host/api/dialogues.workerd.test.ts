@@ -7,9 +7,11 @@ import { commitBatch } from "../../platform/storage/database.ts";
 import { openJsonStore } from "../../platform/storage/json-store.ts";
 import { createDialogue, findDialogue } from "../database/dialogues.ts";
 import { drainStatements, readTurnRecords } from "../database/records.ts";
+import { listShares } from "../database/shares.ts";
 import { appendRecord } from "../store/transcript.ts";
 import { deleteDialogues } from "./deletion.ts";
 import { readRecordPage, withLiveStatuses } from "./live-reads.ts";
+import { createShare } from "./shares.ts";
 
 const PAGE = { limit: 50 };
 const withObject = (object) => ({ ...env, DIALOGUE: { getByName: () => object } });
@@ -106,3 +108,30 @@ test.each([0, 4, 7])("pages of large records end early and miss none, with %i of
   expect(pages.join("")).toBe("1234567");
   expect(Math.max(...pages.map((page) => page.length))).toBeLessThanOrEqual(4);
 });
+
+test.each([false, true])(
+  "an edit that removes a file before a share has copied it refuses the share (drained: %s)",
+  async (drains) => {
+    const owner = await storeUser("ann");
+    const key = { userId: "ann", dialogueId: (await createDialogue(env, "ann", { servers: [] })).id };
+    const object = env.DIALOGUE.getByName(key.dialogueId);
+    const attachments = [{ name: "a.txt", mimeType: "text/plain", data: btoa("A") }];
+    await object.start(key, { id: "first", text: "Hello", attachments });
+    await object.summary("first");
+    const editing = withObject({
+      drain: () => object.drain(),
+      undrained: (range) => object.undrained(range),
+      removeFilesOfShare: (id) => object.removeFilesOfShare(id),
+      async copyFilesForShare(id, fileIds) {
+        await object.start(key, { id: "second", replaces: "first", attachments: [] });
+        if (drains) await object.drain();
+        return object.copyFilesForShare(id, fileIds);
+      },
+    });
+    await expect(createShare(editing, owner, key.dialogueId, { access: "public" })).rejects.toThrow(
+      "changed meanwhile",
+    );
+    expect((await listShares(env, "ann", PAGE)).items).toEqual([]);
+    await object.summary("second");
+  },
+);

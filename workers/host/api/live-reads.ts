@@ -44,18 +44,26 @@ export function withLiveStatuses(env: Env, dialogues: Dialogue[]): Promise<Dialo
  */
 export async function readRecordPage(env: Env, key: DialogueKey, query: PageQuery): Promise<Page<DialogueRecord>> {
   const range = { after: readCursor(query, z.number().int().min(0)) ?? 0, limit: query.limit + 1 };
-  const { records, removedTurns } = await withDialogueObject(env, key.dialogueId, (object) =>
+  const outbox = await withDialogueObject(env, key.dialogueId, (object) =>
     object.undrained({ ...range, characters: PAGE_BYTES }),
   );
-  const drained = await readDrainedPage(env, key, { ...range, bytes: PAGE_BYTES, removedTurns });
+  const drained = await readDrainedPage(env, key, { ...range, bytes: PAGE_BYTES, removedTurns: outbox.removedTurns });
   const newest = drained.records.at(-1)?.position ?? range.after;
-  const undrained = drained.isFull ? [] : records.filter(({ position }) => position > newest);
+  const undrained = drained.isFull ? [] : outbox.records.filter(({ position }) => position > newest);
   const merged = [...drained.records, ...undrained];
   // A read that stopped for its size may have left records out. Its last one then opens the next page.
-  const isFull = drained.isFull || JSON.stringify(records).length > PAGE_BYTES;
+  const isFull = drained.isFull || outbox.isFull;
   const limit = isFull ? Math.min(query.limit, Math.max(1, merged.length - 1)) : query.limit;
   const page = toPage(merged, { limit }, ({ position }) => position);
   return { ...page, items: page.items.map(toApiRecord) };
+}
+
+/** Whether a record that had reached D1 has since been removed with its turn. No other record gets its position. */
+export async function wasReplaced(env: Env, key: DialogueKey, position: number): Promise<boolean> {
+  const range = { after: position - 1, limit: 1 };
+  const { removedTurns } = await withDialogueObject(env, key.dialogueId, (object) => object.undrained(range));
+  const { records } = await readDrainedPage(env, key, { ...range, bytes: 0, removedTurns });
+  return records[0]?.position !== position;
 }
 
 /** Yields all of a dialogue's records, holding one page in memory at a time. */

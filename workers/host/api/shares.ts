@@ -20,6 +20,7 @@ import {
 } from "../database/shares.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
 import { fileIdOf, filesNamedIn, sharedFileId, textOfFile } from "../store/files.ts";
+import { wasReplaced } from "./live-reads.ts";
 
 /** Shares a dialogue, which the caller must have checked is the user's. */
 export async function createShare(
@@ -42,12 +43,16 @@ export async function createShare(
 
 /** A retry or an edit of the last turn removes its files, so a share has its own copies of them. */
 async function copyFilesOfLastTurn(env: Env, share: StoredShare): Promise<void> {
+  let hasFiles = false;
   for await (const { content } of iterateShareRecords(env, share, share.copiedFrom)) {
     const fileIds = filesNamedIn(content).map(({ url }) => fileIdOf(url));
     if (fileIds.length === 0) continue;
     await withDialogueObject(env, share.dialogueId, (object) => object.copyFilesForShare(share.id, fileIds));
     await markObjectChanged(env, share.dialogueId);
+    hasFiles = true;
   }
+  // The turn may have been replaced after its records were copied, and before its files were.
+  if (hasFiles && (await wasReplaced(env, share, share.copiedFrom))) throw apiError("changed_before_sharing");
 }
 
 export async function revokeShare(env: Env, owner: UserPrincipal, id: string): Promise<void> {

@@ -36,14 +36,14 @@ import {
 import { type AppKey, AppRequests } from "../apps/app-requests.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { dialogueToolboxQuery } from "../database/dialogues.ts";
-import { readTurnRecords, toApiRecord, type UndrainedChanges } from "../database/records.ts";
+import { readTurnRecords, toApiRecord } from "../database/records.ts";
 import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/run.ts";
 import { TurnRunner } from "../loop/runner.ts";
 import { copyFilesForShare, fileUrl, openFiles, removeFilesOfShare, type StoredFile } from "../store/files.ts";
 import { findPastTurn, type Journal, listEndings, type PastTurn } from "../store/journal.ts";
 import { readTrace } from "../store/traces.ts";
-import { isOutboxEmpty, readOutbox, recordsOfTurn } from "../store/transcript.ts";
+import { isOutboxEmpty, type OutboxPage, readOutbox, recordsOfTurn } from "../store/transcript.ts";
 import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
 import { eventResponse } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
@@ -182,7 +182,7 @@ export class DialogueObject extends DurableObject<Env> {
     return this.#runner.journal?.status ?? "idle";
   }
 
-  undrained(range: { after: number; limit: number; characters?: number }): UndrainedChanges {
+  undrained(range: { after: number; limit: number; characters?: number }): OutboxPage {
     return packNumbers(readOutbox(this.#store, { characters: Number.POSITIVE_INFINITY, ...range }));
   }
 

@@ -108,11 +108,16 @@ export function isOutboxEmpty(store: JsonStore): boolean {
   return readOutbox(store, { limit: 1 }).records.length === 0;
 }
 
+export interface OutboxPage extends UndrainedChanges {
+  /** Whether the reading stopped for its size, and so may have left records out. */
+  isFull: boolean;
+}
+
 /** Reads the outbox's records after a position. It stops at `limit` records, or once their size passes `characters`. */
 export function readOutbox(
   store: JsonStore,
   range: { after?: number; limit: number; characters?: number },
-): UndrainedChanges {
+): OutboxPage {
   const { after = 0, limit, characters = BATCH_CHARACTERS } = range;
   const { drained, removedTurns } = readState(store);
   const records: StoredRecord[] = [];
@@ -126,7 +131,7 @@ export function readOutbox(
     size += item.size;
     if (size > characters) break;
   }
-  return { records, removedTurns };
+  return { records, removedTurns, isFull: size > characters };
 }
 
 export function markDrained(store: JsonStore, batch: UndrainedChanges): void {
