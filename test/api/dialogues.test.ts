@@ -103,6 +103,8 @@ test("an export has every record, and a tool's text cannot break out of its fenc
   const { body: markdown } = await testbed.user.get(`${dialogue.path}/export?format=markdown`);
   expect(markdown).toContain("## User\n\nEcho\n");
   expect(markdown).toContain("**Result**\n\n````\n```\n# Not a heading\n````");
+  const { body: korean } = await testbed.user.get(`${dialogue.path}/export?format=markdown&language=ko`);
+  expect(korean).toMatch(/## 사용자\n\nEcho\n.*## 어시스턴트 .*\*\*호출\*\*.*\*\*결과\*\*/s);
 });
 
 test("the trace has what the model was sent, each MCP exchange, timings, usage and an expiry", async () => {

@@ -6,6 +6,7 @@ import { apiUrl } from "../../../workers/contract/routes/calls.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { patchDialogue } from "../../api/dialogues.ts";
+import { locale } from "../../i18n/locale.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
@@ -25,7 +26,7 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
   const close = (): void => setOpenDialog(undefined);
 
   function download(format: "markdown" | "json"): void {
-    const href = apiUrl("GET /dialogues/{id}/export", { params: { id }, query: { format } });
+    const href = apiUrl("GET /dialogues/{id}/export", { params: { id }, query: { format, language: locale } });
     Object.assign(document.createElement("a"), { href, download: "" }).click();
   }
 

@@ -55,7 +55,10 @@ export const DialogueQuery = PageQuery.extend({
 });
 export type DialogueQuery = z.infer<typeof DialogueQuery>;
 
-export const ExportQuery = z.object({ format: z.enum(["markdown", "json"]).default("json") });
+export const ExportQuery = z.object({
+  format: z.enum(["markdown", "json"]).default("json"),
+  language: z.enum(["en", "ko"]).default("en").describe("The language of the headings in Markdown"),
+});
 
 /** Without `turn`, this selects the latest turn. With `callId`, it selects only the exchanges of that call. */
 export const TraceQuery = PageQuery.extend({ turn: z.string().optional(), callId: z.string().optional() });

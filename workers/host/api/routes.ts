@@ -9,8 +9,9 @@ import { dialogueKeyOf } from "../database/dialogue-key.ts";
 import { createDialogue, editDialogue, findDialogue, listDialogues } from "../database/dialogues.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
 import { deleteDialogues } from "./deletion.ts";
-import { dialogueAsJson, dialogueAsMarkdown, fileNameOf } from "./export.ts";
+import { dialogueAsJson, fileNameOf } from "./export.ts";
 import { readRecordPage, withLiveStatus, withLiveStatuses } from "./live-reads.ts";
+import { dialogueAsMarkdown } from "./markdown-export.ts";
 
 export const dialogueRoutes = createApi(API_ROUTES);
 
@@ -61,7 +62,11 @@ defineRoute(dialogueRoutes, "GET /dialogues/{id}/export", async (input) => {
   const name = fileNameOf(dialogue);
   return query.format === "json"
     ? downloadResponse(`${name}.json`, "application/json", dialogueAsJson(env, principal.user.id, dialogue))
-    : downloadResponse(`${name}.md`, "text/markdown", dialogueAsMarkdown(env, principal.user.id, dialogue));
+    : downloadResponse(
+        `${name}.md`,
+        "text/markdown",
+        dialogueAsMarkdown(env, principal.user.id, dialogue, query.language),
+      );
 });
 
 defineRoute(dialogueRoutes, "POST /dialogues/{id}/resources/read", async (input) => {
