@@ -2,6 +2,7 @@ import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { marked } from "marked";
 import { expect, test } from "vitest";
+import { API_ROUTES } from "../workers/contract/routes/index.ts";
 import { ROOT } from "./support/command.ts";
 
 const PAGES = ["README.md", ...globSync("docs/**/*.md", { cwd: ROOT })];
@@ -64,6 +65,12 @@ test.each(PAGES)("every link and repository path in %s leads somewhere", (page) 
 test("the README links to every page of the manual", () => {
   const linked = tokensOf(read("README.md"), "link").map(({ href }) => href);
   expect(linked).toEqual(expect.arrayContaining(PAGES.slice(1)));
+});
+
+test("the API's page says where each group of routes is described", () => {
+  const named = tokensOf(read("docs/api.md"), "codespan").map(({ text }) => text);
+  const groups = new Set(Object.keys(API_ROUTES).map((route) => /\/[^/]+/.exec(route)[0]));
+  expect([...groups].filter((group) => !named.includes(group))).toEqual(["/openapi.json"]);
 });
 
 test("a missing page, anchor, folder or file is noticed, also inside a table", () => {
