@@ -34,16 +34,26 @@ export function queryTemplate<Rows>(
   build: (env: Env) => PromiseLike<Rows> & { prepare(): SQLitePreparedQuery<PreparedQueryConfig & { type: "async" }> },
 ): QueryTemplate<Rows> {
   let prepared: ReturnType<ReturnType<typeof build>["prepare"]> | undefined;
+  let text: string | undefined;
   return (env, values, mapRows) => {
     prepared ??= build(env).prepare();
     const select = prepared;
     const { sql, params } = select.getQuery();
+    text ??= hideValuesFromPlanner(sql);
     return {
-      statement: env.DB.prepare(sql).bind(...fillPlaceholders(params, { ...values })),
+      statement: env.DB.prepare(text).bind(...fillPlaceholders(params, { ...values })),
       // Drizzle's own `batch` maps its results in the same way, and also without types.
       read: (result) => mapRows(select.mapResult(result, true) as Rows),
     };
   };
+}
+
+/**
+ * SQLite plans `column = ?` and `limit ?` by the bound value, and so compiles such a statement anew at every run. For
+ * a toolbox's connections that takes a millisecond. Behind a unary plus, a value is the same but is not looked at.
+ */
+function hideValuesFromPlanner(sql: string): string {
+  return sql.replace(/'[^']*'|\?/g, (token) => (token === "?" ? "+?" : token));
 }
 
 export async function runQuery<Result>(query: PreparedQuery<Result>): Promise<Result> {
