@@ -40,7 +40,16 @@ interface UnavailableServer {
 
 const CALLER = placeholder("callerId");
 const HANDLE = placeholder("toolboxHandle");
-const SELECTED_SLUG = sql<string>`selected.value`;
+
+/** The columns of the table that `selectedSlugs` makes. */
+const SELECTED = {
+  slug: sql<string>`selected.value`,
+  isBySlug: sql`(chosen.slugs is not null)`,
+  toolboxId: sql<string>`chosen.id`,
+  toolboxHandle: sql<string>`chosen.handle`,
+  teamId: sql<string | null>`chosen.team_id`,
+  mayChange: sql`chosen.may_change`.mapWith(Boolean),
+};
 
 const SLUGS = sql`${placeholder("slugs")}`;
 const connectionsBySlugs = connectionsBy<ConnectionRequest & { slugs: string | null }>(SLUGS);
@@ -135,10 +144,9 @@ export function connectionsBy<Values extends ConnectionOptions>(
     needsItem = false,
   }: { handle?: SQLWrapper; withLists?: boolean; needsItem?: boolean } = {},
 ): (env: Env, values: Values) => PreparedQuery<Connection[]> {
-  const { toolboxId, teamId, mayChange } = toolboxNamed(handle, CALLER);
-  const viewer = { callerId: CALLER, teamId };
   const select = queryTemplate((env) => {
-    const usable = usableServers(env, viewer);
+    const { toolboxId, toolboxHandle, teamId, mayChange, isBySlug } = SELECTED;
+    const usable = usableServers(env, { callerId: CALLER, teamId: toolboxNamed(handle, CALLER).teamId });
     const { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools } = usable;
     const ifWanted = <Column extends typeof usable.prompts | typeof usable.resourceTemplates>(column: Column) =>
       withLists ? column : sql<null>`null`.as(column.name);
@@ -155,23 +163,23 @@ export function connectionsBy<Values extends ConnectionOptions>(
         ),
         server: { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools },
         toolbox: {
-          toolboxId: sql<string>`${toolboxId}`.as("toolbox_id"),
-          toolboxHandle: sql<string>`${handle}`.as("toolbox_handle"),
+          toolboxId: toolboxId.as("toolbox_id"),
+          toolboxHandle: toolboxHandle.as("toolbox_handle"),
           teamId: teamId.as("team_id"),
           mayChange: mayChange.as("may_change"),
         },
         item: { approval: toolboxItems.approval, rules: toolboxItems.rules, credential: toolboxItems.credential },
         credential: { generation: credentials.generation, scope: credentials.scope, verdict: credentials.verdict },
       })
-      .from(selectedSlugs(selection, toolboxId))
+      .from(selectedSlugs(selection, handle))
       .crossJoin(usable)
       .leftJoin(toolboxItems, and(eq(toolboxItems.toolboxId, toolboxId), eq(toolboxItems.serverId, id)))
-      .leftJoin(credentials, isCredentialOfItem(viewer, id))
+      .leftJoin(credentials, isCredentialOfItem({ callerId: CALLER, teamId }, id))
       .where(
         and(
           isNotNull(toolboxId),
-          eq(slug, SELECTED_SLUG),
-          needsItem ? eq(toolboxItems.enabled, true) : sql`((${selection}) is not null or ${toolboxItems.enabled})`,
+          eq(slug, SELECTED.slug),
+          needsItem ? eq(toolboxItems.enabled, true) : sql`(${isBySlug} or ${toolboxItems.enabled})`,
           sql`(${toolboxItems.enabled} is not false or ${mayChange})`,
         ),
       );
@@ -213,24 +221,23 @@ export function unavailableServersBy<Values extends ConnectionOptions>(
   selection: SQL,
   { handle = HANDLE }: { handle?: SQLWrapper } = {},
 ): (env: Env, values: Values) => PreparedQuery<UnavailableServer[]> {
-  const { toolboxId, teamId, mayChange } = toolboxNamed(handle, CALLER);
-  const viewer = { callerId: CALLER, teamId };
   const select = queryTemplate((env) => {
+    const { slug, toolboxId, teamId, mayChange, isBySlug } = SELECTED;
+    const viewer = { callerId: CALLER, teamId };
     const usable = usableServers(env, viewer);
-    const fromItem = sql`from ${toolboxItems} item where item.toolbox_id = ${toolboxId} and item.slug = ${SELECTED_SLUG}`;
+    const fromItem = sql`from ${toolboxItems} item where item.toolbox_id = ${toolboxId} and item.slug = ${slug}`;
     // An item stands for the server that was added, and not for a later one with the same slug.
     const isSelected = and(
-      eq(usable.slug, SELECTED_SLUG),
-      sql`((${selection}) is not null or ${usable.id} = (select item.server_id ${fromItem}))`,
+      eq(usable.slug, slug),
+      sql`(${isBySlug} or ${usable.id} = (select item.server_id ${fromItem}))`,
     );
     const isWithheld = sql`not item.enabled and not ${mayChange}`;
     // The reason is given only for an item of the toolbox. Otherwise, naming a slug would reveal another user's draft.
     const reason = sql<Unavailability["reason"] | "hidden" | null>`(select
       iif(${isWithheld} or ${isHiddenFrom(viewer, sql`item.server_id`)}, 'hidden', ${unavailableReason(sql`item.server_id`)}) ${fromItem})`;
-    const isNamed = sql`(${selection}) is not null`.mapWith(Boolean);
     return database(env)
-      .select({ slug: SELECTED_SLUG, reason: reason.as("reason"), isNamed: isNamed.as("is_named") })
-      .from(selectedSlugs(selection, toolboxId))
+      .select({ slug, reason: reason.as("reason"), isNamed: sql`${isBySlug}`.mapWith(Boolean).as("is_named") })
+      .from(selectedSlugs(selection, handle))
       .where(
         or(
           notExists(database(env).select({ id: usable.id }).from(usable).where(isSelected)),
@@ -247,10 +254,16 @@ export function unavailableServersBy<Values extends ConnectionOptions>(
     );
 }
 
-/** The slugs that `selection` stands for, as a table whose column is `SELECTED_SLUG`. A slug may be repeated. */
-function selectedSlugs(selection: SQL, toolboxId: SQL): SQL {
-  return sql`json_each(coalesce((${selection}), (select json_group_array(item.slug) from ${toolboxItems} item
-    where item.toolbox_id = ${toolboxId} and item.enabled))) selected`;
+/**
+ * A table with a row for each slug that `selection` stands for, and the columns of `SELECTED`. A slug may be repeated.
+ * The toolbox is found once, here. The `limit` keeps SQLite from copying its long expressions into the outer query.
+ */
+function selectedSlugs(selection: SQL, handle: SQLWrapper): SQL {
+  const { toolboxId, teamId, mayChange } = toolboxNamed(handle, CALLER);
+  return sql`(select ${toolboxId} as id, ${handle} as handle, ${teamId} as team_id, ${mayChange} as may_change,
+      (${selection}) as slugs limit 1) chosen
+    cross join json_each(coalesce(chosen.slugs, (select json_group_array(item.slug) from ${toolboxItems} item
+      where item.toolbox_id = chosen.id and item.enabled))) selected`;
 }
 
 /** Orders rows by slug and drops repeats. D1 would count each row as read once more for doing either. */
