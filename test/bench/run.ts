@@ -3,6 +3,7 @@ import { cpus, loadavg } from "node:os";
 import { build } from "../../cli/build.ts";
 import { buildAgents } from "./contenders/agents.ts";
 import { startUpstreams, type Upstreams } from "./upstreams.ts";
+import { measureGateway } from "./workloads/gateway.ts";
 import { measureDialogueLength, measureMarketSize, measureStorage } from "./workloads/growth.ts";
 import {
   measureFirstDelta,
@@ -33,6 +34,7 @@ const STANDALONE_WORKLOADS: Record<string, (upstreams: Upstreams) => unknown> = 
   length: measureDialogueLength,
   market: measureMarketSize,
   storage: measureStorage,
+  gateway: measureGateway,
   startup: measureStartup,
   cold: measureColdToolTurn,
 };

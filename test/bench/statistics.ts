@@ -37,7 +37,7 @@ export function report(title: string, unit: string, samples: Samples, goal?: Goa
   console.log(`  ${share.toFixed(2)} of the baseline's time over the floor  ${judge(share, goal.shareOfBaseline)}`);
 }
 
-function judge(ratio: number, goal: number): string {
+export function judge(ratio: number, goal: number): string {
   return `goal ${goal}: ${ratio <= goal ? "met" : "MISSED"}`;
 }
 
