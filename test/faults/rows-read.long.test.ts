@@ -59,6 +59,10 @@ async function recountCategories() {
   await testbed.product.query("delete from categories");
   await testbed.product.query(`insert into categories
     select category, sum(not limited), category from servers where category is not null group by category`);
+  await testbed.product.query(`insert or replace into limited_categories
+    select audience, json_group_object(id, category) from servers
+    join (select id, owner_id as audience from servers union select * from server_teams) using (id)
+    where limited and category is not null group by audience`);
 }
 
 /** Counts what `action` asks of D1, with the writes that follow its answer. */
@@ -76,7 +80,7 @@ async function measure(action: () => Promise<unknown>) {
   return total;
 }
 
-test("teams at most double the rows that the market's first page and a turn read, and add no request", async () => {
+test("teams at most double the rows that the market's first page, its categories and a turn read, and add no request", async () => {
   const [admin, user] = await Promise.all([signUpAdmin(testbed.product), signUp(testbed.product)]);
   await publish(admin, admin, (await registerDraft(admin)).slug);
   await fillMarket();
@@ -101,7 +105,7 @@ test("teams at most double the rows that the market's first page and a turn read
   await addTeams(user.id);
   const withTeams = await measureAll();
   console.log({ without, withTeams });
-  for (const name of ["page", "turn"]) {
+  for (const name of ["page", "categories", "turn"]) {
     expect(withTeams[name].rows, name).toBeLessThanOrEqual(2 * without[name].rows);
     expect(withTeams[name].requests, name).toBeLessThanOrEqual(without[name].requests);
   }

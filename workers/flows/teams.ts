@@ -12,7 +12,7 @@ import { revokeDeletedTeamClientsStatement } from "../gateway/authorizations.ts"
 import { apiError } from "../platform/errors.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";
-import { forgetDeletedTeamStatement } from "../registry/listings/audience.ts";
+import { forgetDeletedTeamStatements } from "../registry/listings/audience.ts";
 import { findOwnServerWithLatest } from "../registry/listings/listings.ts";
 import { ownsServers } from "../registry/listings/own-servers.ts";
 import { transitionStatements } from "../registry/transitions.ts";
@@ -35,7 +35,7 @@ export async function deleteTeam(env: Env, actor: UserPrincipal, slug: string): 
   const [deleted] = await database(env).batch([
     deleteTeamStatement(env, id, not(ownsServers(id))),
     auditStatement(env, actor, { action: "team.deleted", team: slug }, { where: IF_CHANGED }),
-    forgetDeletedTeamStatement(env, id),
+    ...forgetDeletedTeamStatements(env, id),
     ...deleteTeamToolboxesStatements(env, id),
     revokeDeletedTeamTokensStatement(env, slug),
     revokeDeletedTeamClientsStatement(env, slug),

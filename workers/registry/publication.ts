@@ -1,8 +1,10 @@
-import { eq, inArray, type SQL, sql } from "drizzle-orm";
+import { eq, inArray, or, type SQL, sql } from "drizzle-orm";
+import { isOwnedBy } from "../access/sql.ts";
 import { assertOwnerExistsStatement, teamSlugOf } from "../accounts/teams/owners.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
 import { health, healthChecks, toolDays } from "./health/tables.ts";
 import { categorizeStatements, recountCategoriesStatements } from "./listings/categories.ts";
+import { withLimitedCategories } from "./listings/limited-categories.ts";
 import { maskRevision } from "./listings/masking.ts";
 import { isRevision, type RevisionRow, type ServerRow } from "./revisions/revisions.ts";
 import { indexListingStatements, unindexListingsStatements } from "./search/indexing.ts";
@@ -20,7 +22,7 @@ export function publishStatements(env: Env, server: ServerRow, revision: Revisio
   const { id, slug, ownerId } = server;
   const { number, category } = revision;
   const now = new Date();
-  return [
+  return withLimitedCategories(env, eq(servers.id, id), [
     db
       .update(servers)
       .set({
@@ -37,16 +39,16 @@ export function publishStatements(env: Env, server: ServerRow, revision: Revisio
     ...(ownerId ? [db.insert(keptSlugs).values({ slug, ownerId }).onConflictDoNothing()] : []),
     ...indexListingStatements(env, id, { ...maskRevision(revision), slug }),
     ...categorizeStatements(env, server, category),
-  ];
+  ]);
 }
 
 /** Takes a server out of the market. Its owner keeps it, and other users' toolboxes say why it is gone. */
 export function delistStatements(env: Env, { id, category }: ServerRow, status: "draft" | "suspended"): Statement[] {
-  return [
+  return withLimitedCategories(env, eq(servers.id, id), [
     database(env).update(servers).set({ status }).where(eq(servers.id, id)),
     ...unindexListingsStatements(env, [id]),
     ...(category ? recountCategoriesStatements(env, [category]) : []),
-  ];
+  ]);
 }
 
 /** Limits a server to some teams, or with null opens it to everyone. A team that has been deleted is left out. */
@@ -55,7 +57,7 @@ export function limitStatements(env: Env, serverId: string, teamIds: string[] | 
   const isServer = eq(servers.id, serverId);
   const rows = sql`select ${serverId}, team.value from json_each(${JSON.stringify(teamIds ?? [])}) team
     where ${teamSlugOf(sql`team.value`)} is not null`;
-  return [
+  return withLimitedCategories(env, isServer, [
     db
       .update(servers)
       .set({ limited: teamIds !== null })
@@ -63,7 +65,7 @@ export function limitStatements(env: Env, serverId: string, teamIds: string[] | 
     db.delete(serverTeams).where(eq(serverTeams.serverId, serverId)),
     db.insert(serverTeams).select(rows),
     ...recountCategoriesStatements(env, db.select({ name: servers.category }).from(servers).where(isServer)),
-  ];
+  ]);
 }
 
 /**
@@ -76,7 +78,9 @@ export function transferServersStatements(env: Env, where: SQL | undefined, owne
   return [
     assertOwnerExistsStatement(env, ownerId),
     db.update(keptSlugs).set({ ownerId }).where(inArray(keptSlugs.slug, slugs)),
-    db.update(servers).set({ ownerId }).where(where),
+    ...withLimitedCategories(env, or(where, isOwnedBy(servers.ownerId, ownerId)), [
+      db.update(servers).set({ ownerId }).where(where),
+    ]),
   ];
 }
 
@@ -86,7 +90,7 @@ export function deleteServersStatements(env: Env, where: SQL): Statement[] {
   const ids = db.select({ id: servers.id }).from(servers).where(where);
   const theirCategories = db.select({ name: servers.category }).from(servers).where(where);
   return [
-    db.update(servers).set({ status: "draft" }).where(where),
+    ...withLimitedCategories(env, where, [db.update(servers).set({ status: "draft" }).where(where)]),
     ...recountCategoriesStatements(env, theirCategories),
     ...unindexListingsStatements(env, ids),
     ...CHILD_TABLES.map((table) => db.delete(table).where(inArray(table.serverId, ids))),

@@ -1,4 +1,3 @@
-import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { JsonObject } from "../contract/common.ts";
 import type { Auth } from "../contract/credentials/auth.ts";
@@ -63,7 +62,6 @@ export const servers = sqliteTable(
     ),
     index("servers_by_category_date").on(table.status, table.category, table.publishedAt, table.slug),
     index("servers_by_sweep").on(table.status, table.sweptAt),
-    index("servers_limited_by_owner").on(table.ownerId).where(sql`limited`),
   ],
 );
 
@@ -148,17 +146,24 @@ export const keptSlugs = sqliteTable("kept_slugs", {
  * The categories that have a published server. `servers` counts those that are open to everyone, so that the market need
  * not count them for each visitor.
  */
-export const categories = sqliteTable(
-  "categories",
-  {
-    /** The spelling of the server that was published in the category first. */
-    name: text("name").primaryKey(),
-    servers: integer("servers").notNull(),
-    /** The name's `categoryKey`. The first release leaves it null, and `mergeCategories` fills it in. */
-    key: text("key").unique(),
-  },
-  (table) => [index("categories_by_size").on(table.servers, table.name)],
-);
+export const categories = sqliteTable("categories", {
+  /** The spelling of the server that was published in the category first. */
+  name: text("name").primaryKey(),
+  servers: integer("servers").notNull(),
+  /** The name's `categoryKey`. The first release leaves it null, and `mergeCategories` fills it in. */
+  key: text("key").unique(),
+});
+
+/**
+ * The limited, published servers that each user or team owns or was given. These are sets and not counts, because a
+ * server that a person has through two of their teams must count once.
+ */
+export const limitedCategories = sqliteTable("limited_categories", {
+  /** The id of a user or a team. */
+  audienceId: text("audience_id").primaryKey(),
+  /** Each server's category, by the server's id. */
+  byServer: text("by_server", { mode: "json" }).$type<Record<string, string>>().notNull(),
+});
 
 /** This table has one row, which names the deploy and the SAMPLES setting that the samples were last published for. */
 export const sampleStamp = sqliteTable("sample_stamp", { stamp: text("stamp").primaryKey() });

@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
 import { access } from "../../access/access.ts";
 import { ANONYMOUS, type UserPrincipal } from "../../access/principal.ts";
 import type { GroundName } from "../../access/rules.ts";
@@ -11,6 +11,7 @@ import { database, retryQuery, type Statement } from "../../platform/storage/dat
 import { servers, serverTeams } from "../tables.ts";
 import { commitTransition } from "../transitions.ts";
 import { limitedTeamSlugs, serverFacts } from "../visibility.ts";
+import { forgetAudienceStatement } from "./limited-categories.ts";
 import { findServer, noSuchServer } from "./listings.ts";
 
 /** Limits a server to teams, or with null opens it. A draft can be limited too, so that it is never open once approved. */
@@ -22,10 +23,14 @@ export function limitServer(env: Env, slug: string, actor: UserPrincipal, teams:
 }
 
 /** Takes a team out of the servers' limits, if an earlier statement of the batch has deleted it. They stay limited. */
-export function forgetDeletedTeamStatement(env: Env, teamId: string): Statement {
-  return database(env)
-    .delete(serverTeams)
-    .where(sql`${eq(serverTeams.teamId, teamId)} and ${teamSlugOf(teamId)} is null`);
+export function forgetDeletedTeamStatements(env: Env, teamId: string): Statement[] {
+  const isDeleted = isNull(teamSlugOf(teamId));
+  return [
+    database(env)
+      .delete(serverTeams)
+      .where(and(eq(serverTeams.teamId, teamId), isDeleted)),
+    forgetAudienceStatement(env, teamId, isDeleted),
+  ];
 }
 
 /** Tells an admin whether a user may use a server, by the rule that every request of theirs meets, and why. */

@@ -1,38 +1,30 @@
-import { and, desc, eq, inArray, isNotNull, isNull, notExists, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { z } from "zod";
+import { and, desc, eq, inArray, isNull, notExists, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { ANONYMOUS, type Principal, type UserPrincipal } from "../../access/principal.ts";
 import { isAllowed } from "../../access/sql.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { categoryKey } from "../../contract/market/categories.ts";
 import type { Category } from "../../contract/market/servers.ts";
-import { readCursor, toPage } from "../../platform/pagination.ts";
+import { slicePage } from "../../platform/pagination.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { sqlList } from "../../platform/storage/queries.ts";
 import { isLatestRevision, type ServerRow } from "../revisions/revisions.ts";
-import { categories, revisions, servers, serverTeams } from "../tables.ts";
+import { categories, revisions, servers } from "../tables.ts";
 import { isInMarket } from "../visibility.ts";
+import { selectLimitedCategories } from "./limited-categories.ts";
 
 /** The categories that have a server in the principal's market, the largest first. */
 export async function listCategories(env: Env, principal: Principal, query: PageQuery): Promise<Page<Category>> {
-  const last = readCursor(query, z.tuple([z.number(), z.string()]));
-  const open = sql`select name, servers from ${categories}`;
-  const counts = principal.user
-    ? sql`select name, sum(servers) as servers from (${open} union all ${countLimitedServers(principal)}) group by name`
-    : open;
-  const page = sql`select name, servers from (${counts})
-    where servers > 0 ${last && sql`and (servers, name) < (${last[0]}, ${last[1]})`}
-    order by servers desc, name desc limit ${query.limit + 1}`;
-  const rows = await retryQuery(() => database(env).all<Category>(page));
-  return toPage(rows, query, ({ servers, name }) => [servers, name]);
-}
-
-/** Selects a row for each limited server in the principal's market. It reads only those of the principal and their teams. */
-function countLimitedServers(principal: UserPrincipal): SQL {
-  const ids = sqlList([principal.user.id, ...Object.keys(principal.teams)]);
-  const candidates = sql`select owned.id from ${servers} owned where owned.limited and ${inArray(sql`owned.owner_id`, ids)}
-    union select ${serverTeams.serverId} from ${serverTeams} where ${inArray(serverTeams.teamId, ids)}`;
-  return sql`select ${servers.category}, 1 from (${candidates}) candidate cross join ${servers} on ${servers.id} = candidate.id
-    where ${isNotNull(servers.category)} and +(${isInMarket(principal)})`;
+  const db = database(env);
+  const [open, audiences] = await retryQuery(() =>
+    db.batch([db.select().from(categories), selectLimitedCategories(env, principal)]),
+  );
+  const limited = new Map(audiences.flatMap(({ byServer }) => Object.entries(byServer)));
+  const limitedByName = Map.groupBy(limited.values(), (name) => name);
+  const counted = open
+    .map(({ name, servers }) => ({ name, servers: servers + (limitedByName.get(name)?.length ?? 0) }))
+    .filter(({ servers }) => servers > 0)
+    .sort((a, b) => b.servers - a.servers || (a.name < b.name ? 1 : -1));
+  return slicePage(counted, query);
 }
 
 /** The market's spelling of a category, which is the one that `servers.category` holds. */

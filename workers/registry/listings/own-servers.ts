@@ -11,6 +11,7 @@ import { toRevision } from "../revisions/revision-history.ts";
 import { isLatestRevision, loadRevision } from "../revisions/revisions.ts";
 import { reviewLog, reviews, revisions, servers, trials } from "../tables.ts";
 import { serverExists } from "../visibility.ts";
+import { forgetAudienceStatement } from "./limited-categories.ts";
 import { maskRevision } from "./masking.ts";
 
 /** Lists the servers that a user or a team owns. */
@@ -69,6 +70,7 @@ export function deleteOwnServersStatements(env: Env, actor: Actor, ownerId: stri
       { from: servers, where: isOwnedBy(servers.ownerId, ownerId) },
     ),
     ...deleteServersStatements(env, isOwnedBy(servers.ownerId, ownerId)),
+    forgetAudienceStatement(env, ownerId),
     db.delete(reviewLog).where(and(inArray(reviewLog.serverId, logs), not(serverExists(reviewLog.serverId)))),
   ];
 }
