@@ -134,7 +134,7 @@ export function openMemoryDialogue(options: MemoryDialogueOptions) {
       onActive: () => storage.kv.put("alarm", true),
       onSleep: () => storage.kv.put("alarm", true),
       onClose() {},
-      onAuditEntry() {},
+      onAuditEntry: (entry) => store.put(`audit:${entry.id}`, entry),
     });
     runner.recover();
     return { storage, store, runner };
@@ -187,6 +187,7 @@ export function openMemoryDialogue(options: MemoryDialogueOptions) {
       return instance.store;
     },
     records: () => readHistory(instance.store, Number.POSITIVE_INFINITY).records,
+    auditEntries: () => Array.from(instance.store.list({ prefix: "audit:" }), ({ value }) => value),
     results: () => partsOf(dialogue.records(), "tool_result"),
     notices: (stage: string) => dialogue.events.filter((event) => event.stage === stage).map(({ message }) => message),
     advance,

@@ -1,4 +1,5 @@
 import { toFormFieldError } from "../../api/field-errors.ts";
+import type { Connection } from "../../bindings/types.ts";
 import type { InputAnswer } from "../../contract/chat/dialogues.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
@@ -13,6 +14,8 @@ import { type PendingCall, type Question, type TurnState, wasRequestIssued } fro
 import type { Journal } from "../store/journal.ts";
 import { recordCallResult } from "./call-results.ts";
 import { reportResumed } from "./endings.ts";
+import { findConnection } from "./run.ts";
+import { lapseHeldQuestion } from "./server-questions.ts";
 import { resumeTask } from "./tasks.ts";
 
 interface OpenQuestion {
@@ -29,9 +32,18 @@ export function checkAnswer(turn: TurnState, answer: InputAnswer): OpenQuestion 
   return openQuestion;
 }
 
-/** Stores an answer, or throws if it is invalid. It returns the answer in the form that a server is sent. */
-export function applyAnswer(journal: Journal, answer: InputAnswer): ElicitationAnswer {
+/**
+ * Stores an answer, or throws if it is invalid. It returns the answer in the form that a server is sent. `connections`
+ * are those that the user has now.
+ */
+export function applyAnswer(journal: Journal, answer: InputAnswer, connections: Connection[]): ElicitationAnswer {
   const { call, question } = checkAnswer(journal.turn, answer);
+  const mayUseTool = findConnection({ connections }, call.server)?.tools.some(({ name }) => name === call.tool);
+  // The answer to a call that is held open is no new request, so nothing else would keep it from the server.
+  if (call.state === "started" && !mayUseTool) {
+    lapseHeldQuestion(journal, call, question);
+    return { action: "cancel" };
+  }
   const { kind, schema } = question.request;
   const accepted = answer.action === "accept";
   const reply: ElicitationAnswer = { action: answer.action };

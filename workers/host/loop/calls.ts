@@ -70,7 +70,8 @@ function reportWaiting({ journal }: Run, reported: Set<Question>): void {
 
 async function runCall(run: Run, call: PendingCall): Promise<void> {
   const { journal } = run;
-  if (call.acceptedSamplings?.length && !(await runAcceptedSamplings(run, call))) return;
+  const needsSampling = call.acceptedSamplings?.length && findConnection(run.toolbox, call.server);
+  if (needsSampling && !(await runAcceptedSamplings(run, call))) return;
   const startedAt = Date.now();
   const outcome = await sendCall(run, call);
   // An internal error ends the turn without waiting for its calls, so this call may already have a result.
@@ -128,7 +129,10 @@ async function sendCall(run: Run, call: PendingCall): Promise<CallOutcome | Task
   }
   const connection = findConnection(toolbox, server);
   if (!connection) {
-    return { kind: "result", result: explainedResult(explain("call_server_gone", { server }), "tool_unavailable") };
+    const result = call.task
+      ? explainedResult(explain("task_server_gone", { server }), "outcome_unknown")
+      : explainedResult(explain("call_server_gone", { server }), "tool_unavailable");
+    return { kind: "result", result };
   }
 
   call.state = "started";

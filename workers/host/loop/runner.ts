@@ -96,7 +96,7 @@ export class TurnRunner {
 
   /** Stores the user's answer and carries the turn on, or throws if the answer is invalid. */
   answer(journal: Journal, answer: InputAnswer, resources: TurnResources): void {
-    const reply = applyAnswer(journal, answer);
+    const reply = applyAnswer(journal, answer, resources.connections);
     if (!this.#current) {
       this.#launch(journal, async () => resources);
       return;
@@ -110,7 +110,7 @@ export class TurnRunner {
     this.#current.opened.then(deliver, () => {});
   }
 
-  /** Polls the tasks that are due. The toolbox is read again for it, unless a run is under way. */
+  /** Polls the tasks that are due. The toolbox is read again for it, so a user who has lost access polls no more. */
   wake(): void {
     const { journal } = this;
     const now = Date.now();
@@ -119,12 +119,17 @@ export class TurnRunner {
       if (call.state === "sleeping" && call.task && call.task.pollAt <= now) call.state = "ready";
     }
     journal.commit();
-    if (this.#current)
-      this.#current.opened.then(
-        (run) => run.wake(),
-        () => {},
-      );
-    else this.#launch(journal, (signal) => this.#readResourcesWithRetry(journal, signal));
+    if (!this.#current) {
+      this.#launch(journal, (signal) => this.#readResourcesWithRetry(journal, signal));
+      return;
+    }
+    const wakeRun = async (run: Run): Promise<void> => {
+      // While D1 is down, the run goes on with what it knows.
+      const { connections } = await this.#ports.readResources(journal).catch(() => run.toolbox);
+      run.toolbox.connections = connections;
+      run.wake();
+    };
+    this.#current.opened.then(wakeRun, () => {});
   }
 
   /**

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { openMemoryDialogue, scriptedModel } from "../../../test/support/memory-dialogue.ts";
+import { connectionTo, openMemoryDialogue, scriptedModel } from "../../../test/support/memory-dialogue.ts";
 import { shownText } from "../../../test/support/turns.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 
@@ -77,6 +77,26 @@ describe.each([
     await dialogue.advance();
     expect([dialogue.runner.journal.status, dialogue.sent.length, dialogue.results().length]).toEqual(["idle", 1, 1]);
   });
+});
+
+test.each([
+  ["lost the server", []],
+  ["switched the tool off", [connectionTo("lab", ["chatty"])]],
+])("a request that is held open lapses if its user has %s before accepting it", async (_what, connections) => {
+  const dialogue = open("held");
+  const { requests } = await dialogue.turn();
+  dialogue.resources.connections = connections;
+  await dialogue.answer(requests[0], "accept");
+  expect([dialogue.serverGot().error.code, dialogue.sampled()]).toEqual([-1, []]);
+  expect(dialogue.results()[0].inputRequest).toBe("lapsed");
+});
+
+test("the model is not paid to answer a server that its user has lost", async () => {
+  const dialogue = open("stateless");
+  const { requests } = await dialogue.turn();
+  dialogue.resources.connections = [];
+  await dialogue.answer(requests[0], "accept");
+  expect([dialogue.results()[0].reason, dialogue.sampled()]).toEqual(["call_server_gone", []]);
 });
 
 test("a spent cap is told to the user, and not to the server", async () => {

@@ -7,6 +7,7 @@ import { toSamplingAnswer } from "../../mcp/sampling.ts";
 import type { Elicitation, ElicitationAnswer } from "../../mcp/types.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { addQuestion, dropQuestions, type PendingCall, type Question, type TurnState } from "../store/checkpoint.ts";
+import type { Journal } from "../store/journal.ts";
 import { reportResumed } from "./endings.ts";
 import type { Run } from "./run.ts";
 import { runSampling } from "./sampling.ts";
@@ -78,14 +79,17 @@ function awaitHeldAnswer(
   const { id } = question.request;
   const answer = run.awaitAnswer(id);
   withdrawn.addEventListener("abort", () => {
-    if (call.questions.includes(question)) {
-      dropQuestions(run.journal.turn, call, [question]);
-      run.journal.commit();
-      reportResumed(run.journal, call);
-    }
+    if (call.questions.includes(question)) lapseHeldQuestion(run.journal, call, question);
     run.deliverAnswer(id, { action: "cancel" });
   });
   run.journal.commit();
   run.wake();
   return answer;
+}
+
+/** Closes a question without an answer, while its server still holds the call open. */
+export function lapseHeldQuestion(journal: Journal, call: PendingCall, question: Question): void {
+  dropQuestions(journal.turn, call, [question]);
+  journal.commit();
+  reportResumed(journal, call);
 }

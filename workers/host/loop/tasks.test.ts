@@ -54,6 +54,16 @@ test("a task is polled while another call runs", async () => {
   expect(dialogue.runner.journal.turn.calls).toMatchObject([{ tool: "hang", state: "started" }]);
 });
 
+test.each([[[]], [["hang"]]])("a task is not polled once its user has lost the server, beside %j", async (others) => {
+  const dialogue = await startTask(() => working(), { others });
+  dialogue.resources.connections = [];
+  vi.setSystemTime(dialogue.runner.journal.pollAt);
+  await dialogue.until(() => dialogue.results().length === 1);
+  expect(dialogue.results()).toMatchObject([{ reason: "task_server_gone", cause: "outcome_unknown" }]);
+  expect(dialogue.sent.filter(({ continuation }) => continuation)).toEqual([]);
+  expect(dialogue.auditEntries()).toMatchObject([{ outcome: "error", detail: "outcome_unknown" }]);
+});
+
 test("another call's approval does not wait for a task", async () => {
   const dialogue = await startTask(() => "The report", { others: ["write"] });
   dialogue.submit((await dialogue.closed()).requests[0], "accept");

@@ -92,6 +92,14 @@ export const CALL_REASONS = {
     en: ["The turn ended before the task did, so its server was asked to cancel it. The tool may have run in part."],
     ko: ["작업보다 턴이 먼저 끝나 서버에 작업 취소를 요청했습니다. 도구가 일부 실행되었을 수 있습니다."],
   },
+  task_server_gone: {
+    en: [
+      "The server {{server}} is no longer available, so this call's task cannot be followed. The tool may have run.",
+    ],
+    ko: [
+      "{{server}} 서버를 더 이상 사용할 수 없어 이 호출의 작업을 확인할 수 없습니다. 도구가 실행되었을 수 있습니다.",
+    ],
+  },
   task_timed_out: {
     en: [
       "The task had not finished after {{minutes}} min, so its server was asked to cancel it. The tool may have run in part.",
