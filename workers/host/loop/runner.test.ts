@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { checkTurnsUnderRestarts } from "../../../test/faults/loop-scenario.ts";
+import { checkTurnsUnderRestarts } from "../../../test/faults/loop/check.ts";
 import { openMemoryDialogue, scriptedModel } from "../../../test/support/memory-dialogue.ts";
 import { shownText, storedText } from "../../../test/support/turns.ts";
 import { MAX_RECOVERIES } from "./runner.ts";
