@@ -98,11 +98,6 @@ export async function fetchUrl(url: string, init?: RequestInit): Promise<Respons
   return response;
 }
 
-/** Fetches a file by the `url` that a record gives it. */
-export function fetchFile(url: string): Promise<Response> {
-  return send("", `GET /${url.slice(1)}`);
-}
-
 /** The JSON is not validated against the contract, which keeps zod out of the bundle. */
 async function readJson<Result>(response: Response): Promise<Result> {
   return parseJson((await response.text()) || "null");

@@ -13,6 +13,11 @@ export function localizeModelLabel(id: string, label = id): string {
   return id === OFFLINE_MODEL_ID ? localize("offline (a stand-in, not a model)", "offline (모델이 아닌 대역)") : label;
 }
 
+/** Returns a model's id without its provider. */
+export function shortModelName(id: string): string {
+  return id.replace(/^[^:]*:/, "");
+}
+
 export function useModels(): UseQueryResult<ModelOption[]> {
   return useQuery({ queryKey: ["/models"], queryFn: () => getAllPages("GET /models") });
 }

@@ -2,6 +2,7 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { createContext, use, useSyncExternalStore } from "react";
 import { DEFAULT_TOOLBOX } from "../../workers/contract/toolboxes/toolbox-handles.ts";
 import type { Toolbox } from "../../workers/contract/toolboxes/toolboxes.ts";
+import { createListeners } from "../listeners.ts";
 import { readStored, writeStored } from "../storage.ts";
 import { getAllPages } from "./pagination.ts";
 import { useUser } from "./session.ts";
@@ -21,12 +22,7 @@ export function useHasSeveralToolboxes(): boolean {
 
 /** A link may name the toolbox to open with. Otherwise it is the one that was last chosen in this browser. */
 let chosen = new URLSearchParams(location.search).get("toolbox") || readStored("toolbox") || DEFAULT_TOOLBOX;
-const readers = new Set<() => void>();
-
-function subscribe(reader: () => void): () => void {
-  readers.add(reader);
-  return () => readers.delete(reader);
-}
+const listeners = createListeners();
 
 /** Chooses the toolbox that the market adds to, that Settings shows, and that a new chat uses. */
 export function chooseToolbox(id: string): void {
@@ -35,7 +31,7 @@ export function chooseToolbox(id: string): void {
   const url = new URL(location.href);
   url.searchParams.delete("toolbox");
   history.replaceState(history.state, "", url);
-  for (const reader of readers) reader();
+  listeners.notify();
 }
 
 /** Gives a part of the page a toolbox of its own, as a dialogue has, in place of the chosen one. */
@@ -43,7 +39,7 @@ export const ToolboxContext = createContext<string | undefined>(undefined);
 
 /** Returns the id of the toolbox that this part of the page is about. A chosen one that is gone gives the default. */
 export function useToolboxId(): string {
-  const id = useSyncExternalStore(subscribe, () => chosen);
+  const id = useSyncExternalStore(listeners.subscribe, () => chosen);
   const isGone = useToolboxes().data?.every((toolbox) => toolbox.id !== id);
   return use(ToolboxContext) ?? (isGone ? DEFAULT_TOOLBOX : id);
 }

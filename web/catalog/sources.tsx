@@ -10,7 +10,8 @@ import { useDraft } from "../ui/forms/draft.ts";
 import { Field, Form, Input } from "../ui/forms/field.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
 import { Section } from "../ui/layout/page.tsx";
-import { ListRow, RowList } from "../ui/layout/rows.tsx";
+import { QueryList } from "../ui/layout/query-list.tsx";
+import { ListRow } from "../ui/layout/rows.tsx";
 import { ConfirmButton } from "../ui/overlays/confirm-button.tsx";
 import { Dialog } from "../ui/overlays/dialog.tsx";
 import { Badge, ErrorNotice } from "../ui/status/notice.tsx";
@@ -55,13 +56,9 @@ export default function Sources(): ReactNode {
         </Button>
       </Form>
       <ErrorNotice error={add.error} />
-      <QueryView query={sources}>
-        {(items) => (
-          <RowList items={items} empty={empty}>
-            {(source) => <SourceRow key={source.id} source={source} isNew={source.id === add.data?.id} />}
-          </RowList>
-        )}
-      </QueryView>
+      <QueryList query={sources} empty={empty}>
+        {(source) => <SourceRow key={source.id} source={source} isNew={source.id === add.data?.id} />}
+      </QueryList>
     </Section>
   );
 }

@@ -11,7 +11,7 @@ export const NEXT_STEPS: Record<PublicationStatus, string> = {
     "링크가 닫혔습니다. madang link를 다시 실행하면 연결됩니다.",
   ),
   pending: localize("Waiting for a reviewer.", "심사를 기다리고 있습니다."),
-  outrun: localize(
+  pending_older: localize(
     "An older revision is waiting for a reviewer. Ask again to send the latest in its place.",
     "이전 리비전이 심사를 기다리고 있습니다. 다시 요청하면 최신 리비전으로 바뀝니다.",
   ),
@@ -55,7 +55,7 @@ const badges: Partial<Record<PublicationStatus, string>> = {
   linked: localize("Linked", "링크됨"),
   unlinked: localize("Link offline", "링크 오프라인"),
   pending: localize("In review", "심사 중"),
-  outrun: localize("In review", "심사 중"),
+  pending_older: localize("In review", "심사 중"),
   unconnected: localize("Not connected", "연결 필요"),
   blocked: localize("Checks failed", "검사 오류"),
   rejected: localize("Rejected", "반려됨"),

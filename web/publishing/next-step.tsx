@@ -17,7 +17,7 @@ const TONES: Record<PublicationStatus, Tone> = {
   linked: "good",
   unlinked: "warn",
   pending: "accent",
-  outrun: "accent",
+  pending_older: "accent",
   suspended: "bad",
   unconnected: "warn",
   blocked: "warn",

@@ -13,7 +13,7 @@ test.each([
   ["blocked", false, ERROR],
   ["unconnected", false, { ...ERROR, toolCount: 0, auth: { type: "oauth" } }],
   ["pending", false, { review: { status: "pending", revision: 2 } }],
-  ["outrun", true, { review: { status: "pending", revision: 1 } }],
+  ["pending_older", true, { review: { status: "pending", revision: 1 } }],
   ["rejected", true, { review: { status: "rejected", revision: 2 } }],
   ["draft", true, { review: { status: "rejected", revision: 1 } }],
   ["current", false, { ...PUBLISHED, ...ERROR }],

@@ -2,14 +2,14 @@ import type { ServerSummary } from "../../workers/contract/market/servers.ts";
 
 /**
  * How far a server is on its way to the market, as shown to its owner. `NEXT_STEPS` in messages.ts words each value.
- * "linked" and "unlinked" mean that its `madang link` is open or closed. "outrun" means that the pending review is of
- * an older revision. "unconnected" means that its tools cannot be listed until the owner gives credentials.
+ * "linked" and "unlinked" mean that its `madang link` is open or closed. "pending_older" means that the pending review
+ * is of an older revision. "unconnected" means that its tools cannot be listed until the owner gives credentials.
  */
 export type PublicationStatus =
   | "linked"
   | "unlinked"
   | "pending"
-  | "outrun"
+  | "pending_older"
   | "suspended"
   | "unconnected"
   | "blocked"
@@ -33,7 +33,7 @@ function hasErrorFindings({ findings }: ServerSummary): boolean {
 export function getPublicationStatus(server: ServerSummary): PublicationStatus {
   const { status, revision, approvedRevision, review, health } = server;
   if (isLinked(server)) return health?.online ? "linked" : "unlinked";
-  if (review?.status === "pending") return review.revision === revision ? "pending" : "outrun";
+  if (review?.status === "pending") return review.revision === revision ? "pending" : "pending_older";
   if (status === "suspended") return "suspended";
   if (health?.drifted) return "drifted";
   if (status === "published" && approvedRevision === revision) return health?.online === false ? "offline" : "current";

@@ -5,9 +5,10 @@ import { usePagedList } from "../api/pagination.ts";
 import { formatRelative } from "../i18n/format.ts";
 import { t as servers } from "../servers/messages.ts";
 import { Section } from "../ui/layout/page.tsx";
-import { ListRow, RowList } from "../ui/layout/rows.tsx";
+import { QueryList } from "../ui/layout/query-list.tsx";
+import { ListRow } from "../ui/layout/rows.tsx";
 import { Badge, type Tone } from "../ui/status/notice.tsx";
-import { EmptyState, QueryView, ShowMore } from "../ui/status/states.tsx";
+import { EmptyState } from "../ui/status/states.tsx";
 import { t } from "./messages.ts";
 import { ReviewerNote } from "./reviewer-note.tsx";
 
@@ -31,16 +32,9 @@ export function ReviewLogSection({ slug }: { slug: string }): ReactNode {
 export function ReviewLog({ slug = "" }: { slug?: string }): ReactNode {
   const log = usePagedList("/review-log", slug ? "GET /servers/{slug}/log" : "GET /review-log", { params: { slug } });
   return (
-    <>
-      <QueryView query={log}>
-        {(entries) => (
-          <RowList items={entries} empty={<EmptyState icon={History} title={t.emptyLog} />}>
-            {(entry) => <LogRow key={entry.id} entry={entry} namesServer={!slug} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={log} />
-    </>
+    <QueryList query={log} empty={<EmptyState icon={History} title={t.emptyLog} />}>
+      {(entry) => <LogRow key={entry.id} entry={entry} namesServer={!slug} />}
+    </QueryList>
   );
 }
 

@@ -1,4 +1,4 @@
-import { formatNumber, plural } from "../i18n/format.ts";
+import { plural } from "../i18n/format.ts";
 import { localize } from "../i18n/locale.ts";
 import { t as fields } from "../servers/fields/messages.ts";
 
@@ -30,7 +30,6 @@ export const t = {
   ),
   hidden: localize("An invisible character", "보이지 않는 문자"),
 
-  kilobytes: (bytes: number) => `${formatNumber(Math.ceil(bytes / 1024))} KB`,
   shownFor: localize("Shows the calls of", "표시하는 도구"),
   reaches: {
     connectDomains: localize("May connect to", "연결할 수 있는 곳"),

@@ -8,6 +8,7 @@ import type { App } from "../../workers/contract/protocol/apps.ts";
 import { fetchUrl } from "../api/client.ts";
 import { useUser } from "../api/session.ts";
 import { signInPath } from "../app/paths.ts";
+import { formatBytes } from "../i18n/format.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Disclosure } from "../ui/layout/disclosure.tsx";
 import { Loading, QueryView } from "../ui/status/states.tsx";
@@ -38,7 +39,7 @@ export function PinnedApp({ app, slug, revision, snapshot }: PinnedAppProps): Re
             <TextWithInvisibles text={app.uri} />
           </code>
           <span className="text-xs text-muted">
-            {t.kilobytes(app.bytes)} · {app.hash.slice(0, 8)}
+            {formatBytes(app.bytes)} · {app.hash.slice(0, 8)}
           </span>
         </p>
         <dl className="grid items-baseline gap-x-3 gap-y-1 sm:grid-cols-[9rem_1fr]">

@@ -7,12 +7,10 @@ import { invalidate } from "../api/cache.ts";
 import { callApi } from "../api/client.ts";
 import { formatJson, tryParseJson } from "../json.ts";
 import { findRoundingError } from "../tools/rounding.ts";
-import { Button } from "../ui/button.tsx";
 import { useDraft } from "../ui/forms/draft.ts";
 import { Field, Form, Select, Textarea } from "../ui/forms/field.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
-import { DialogActions } from "../ui/overlays/dialog.tsx";
-import { ErrorNotice } from "../ui/status/notice.tsx";
+import { DialogFooter } from "../ui/overlays/dialog.tsx";
 import { t } from "./messages.ts";
 import { TESTS_COLLECTION } from "./queries.ts";
 
@@ -109,12 +107,7 @@ export function CaseForm({
           />
         </Field>
       )}
-      <ErrorNotice error={save.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {t.save}
-        </Button>
-      </DialogActions>
+      <DialogFooter label={t.save} submit={save} />
     </Form>
   );
 }

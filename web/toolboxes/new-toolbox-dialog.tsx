@@ -4,12 +4,10 @@ import { callApi } from "../api/client.ts";
 import { useInstance } from "../api/session.ts";
 import { chooseToolbox } from "../api/toolboxes.ts";
 import { OwnerField } from "../teams/owner-fields.tsx";
-import { Button } from "../ui/button.tsx";
 import { useDraft } from "../ui/forms/draft.ts";
 import { Field, Form, Input } from "../ui/forms/field.tsx";
 import { useSubmit } from "../ui/forms/submit.ts";
-import { Dialog, DialogActions } from "../ui/overlays/dialog.tsx";
-import { ErrorNotice } from "../ui/status/notice.tsx";
+import { Dialog, DialogFooter } from "../ui/overlays/dialog.tsx";
 import { toolboxes as t } from "./messages.ts";
 
 interface NewToolboxDialogProps {
@@ -48,12 +46,7 @@ export function NewToolboxDialog({ team, onClose }: NewToolboxDialogProps): Reac
         <Field label={t.name} hint={t.nameHint}>
           <Input name="name" maxLength={100} />
         </Field>
-        <ErrorNotice error={create.error} />
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            {t.confirmCreate}
-          </Button>
-        </DialogActions>
+        <DialogFooter label={t.confirmCreate} submit={create} />
       </Form>
     </Dialog>
   );

@@ -1,24 +1,22 @@
 import { useCallback, useEffect, useSyncExternalStore } from "react";
 import { useRecentDialogues } from "../api/dialogues.ts";
+import { createListeners, type Listeners } from "../listeners.ts";
 import { type LiveDialogue, type LiveDialogueState, openLiveDialogue } from "./live-dialogue.ts";
 
-interface SharedDialogue {
-  conversation: LiveDialogue;
-  readers: Set<() => void>;
+interface OpenDialogue {
+  live: LiveDialogue;
+  listeners: Listeners;
 }
 
-const openDialogues = new Map<string, SharedDialogue>();
+const openDialogues = new Map<string, OpenDialogue>();
 
-function getOrOpen(dialogueId: string, isNew = false): SharedDialogue {
+function getOrOpen(dialogueId: string, isNew = false): OpenDialogue {
   const known = openDialogues.get(dialogueId);
   if (known) return known;
-  const readers = new Set<() => void>();
-  const notify = (): void => {
-    for (const reader of readers) reader();
-  };
-  const shared = { readers, conversation: openLiveDialogue(dialogueId, notify, isNew) };
-  openDialogues.set(dialogueId, shared);
-  return shared;
+  const listeners = createListeners();
+  const opened = { listeners, live: openLiveDialogue(dialogueId, listeners.notify, isNew) };
+  openDialogues.set(dialogueId, opened);
+  return opened;
 }
 
 /**
@@ -26,22 +24,22 @@ function getOrOpen(dialogueId: string, isNew = false): SharedDialogue {
  * turn can be sent without loading its records.
  */
 export function getLiveDialogue(dialogueId: string, isNew = false): LiveDialogue {
-  return getOrOpen(dialogueId, isNew).conversation;
+  return getOrOpen(dialogueId, isNew).live;
 }
 
 function subscribeTo(dialogueId: string, onChange: () => void): () => void {
-  const { conversation, readers } = getOrOpen(dialogueId);
-  readers.add(onChange);
-  conversation.sync();
+  const { live, listeners } = getOrOpen(dialogueId);
+  const unsubscribe = listeners.subscribe(onChange);
+  live.sync();
   // Another tab may have continued the dialogue while this one had no focus.
-  window.addEventListener("focus", conversation.sync);
+  window.addEventListener("focus", live.sync);
   return () => {
-    readers.delete(onChange);
+    unsubscribe();
     // React may subscribe again at once, which must not drop the stream.
     queueMicrotask(() => {
-      if (readers.size > 0) return;
-      window.removeEventListener("focus", conversation.sync);
-      conversation.close();
+      if (listeners.count() > 0) return;
+      window.removeEventListener("focus", live.sync);
+      live.close();
       openDialogues.delete(dialogueId);
     });
   };

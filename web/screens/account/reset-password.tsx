@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { callSignIn, RequestError } from "../../api/client.ts";
+import { callSignIn, hasReason } from "../../api/client.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { Form } from "../../ui/forms/field.tsx";
@@ -14,7 +14,7 @@ export default function ResetPassword(): ReactNode {
   const reset = useSubmit({
     mutationFn: (newPassword: string) => callSignIn("POST /reset-password", { body: { token, newPassword } }),
   });
-  const tokenInvalid = !token || (reset.error instanceof RequestError && reset.error.reason === "reset_link_invalid");
+  const tokenInvalid = !token || hasReason(reset.error, "reset_link_invalid");
 
   if (reset.isSuccess) {
     return (

@@ -6,8 +6,8 @@ import { usePagedList } from "../../api/pagination.ts";
 import { useInstance } from "../../api/session.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
 import { PageLayout } from "../../ui/layout/page.tsx";
-import { RowList } from "../../ui/layout/rows.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { EntryRow, personName } from "./entry-row.tsx";
 import { Filters, useAuditFilter } from "./filters.tsx";
 import { t } from "./messages.ts";
@@ -50,14 +50,9 @@ export default function Activity(): ReactNode {
           </div>
         )}
       </div>
-      <QueryView query={entries}>
-        {(items) => (
-          <RowList items={items} empty={<EmptyState icon={History} title={isFiltered ? t.noMatch : t.empty} />}>
-            {(entry) => <EntryRow key={entry.id} entry={entry} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={entries} />
+      <QueryList query={entries} empty={<EmptyState icon={History} title={isFiltered ? t.noMatch : t.empty} />}>
+        {(entry) => <EntryRow key={entry.id} entry={entry} />}
+      </QueryList>
     </PageLayout>
   );
 }

@@ -6,8 +6,9 @@ import { useWaitingApprovalCount } from "../../api/approvals.ts";
 import { getAllPages } from "../../api/pagination.ts";
 import { formatRelative } from "../../i18n/format.ts";
 import { PageLayout } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
-import { EmptyState, QueryView } from "../../ui/status/states.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 /** Lists the waiting calls. Each is decided on its own page, so that no other call's button can move under a finger. */
@@ -26,23 +27,19 @@ export default function Approvals(): ReactNode {
   );
   return (
     <PageLayout title={t.title} description={t.description} width="medium">
-      <QueryView query={approvals}>
-        {(items) => (
-          <RowList items={items} empty={empty}>
-            {({ id, server, tool, client, createdAt }) => (
-              <ListRow
-                key={id}
-                title={
-                  <Link href={`/approvals/${id}`} className="link font-mono">
-                    {tool}
-                  </Link>
-                }
-                facts={[server, client, formatRelative(createdAt)]}
-              />
-            )}
-          </RowList>
+      <QueryList query={approvals} empty={empty}>
+        {({ id, server, tool, client, createdAt }) => (
+          <ListRow
+            key={id}
+            title={
+              <Link href={`/approvals/${id}`} className="link font-mono">
+                {tool}
+              </Link>
+            }
+            facts={[server, client, formatRelative(createdAt)]}
+          />
         )}
-      </QueryView>
+      </QueryList>
     </PageLayout>
   );
 }

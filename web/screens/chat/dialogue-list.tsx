@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Dialogue } from "../../../workers/contract/chat/dialogues.ts";
 import { useRecentDialogues } from "../../api/dialogues.ts";
+import { shortModelName } from "../../api/models.ts";
 import { usePagedList } from "../../api/pagination.ts";
 import { formatTime } from "../../i18n/format.ts";
 import { buttonClass } from "../../ui/button.tsx";
@@ -66,7 +67,7 @@ function DialogueRow({ dialogue, currentId, onNavigate }: DialogueListProps & { 
       >
         <span className="flex-1 truncate">{title ?? t.newDialogue}</span>
         {/* A comparison's dialogues have the same title, so the model tells them apart. */}
-        {comparisonId && <span className="max-w-2/5 truncate text-xs text-muted">{model.replace(/^[^:]*:/, "")}</span>}
+        {comparisonId && <span className="max-w-2/5 truncate text-xs text-muted">{shortModelName(model)}</span>}
         {status === "running" && (
           <LoaderCircle role="img" aria-label={t.status.running} className="size-3.5 text-muted" />
         )}

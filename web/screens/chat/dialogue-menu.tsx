@@ -7,13 +7,12 @@ import { invalidate, queryClient } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { patchDialogue } from "../../api/dialogues.ts";
 import { locale } from "../../i18n/locale.ts";
-import { Button, IconButton } from "../../ui/button.tsx";
+import { IconButton } from "../../ui/button.tsx";
 import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
-import { ConfirmDialog, Dialog, DialogActions } from "../../ui/overlays/dialog.tsx";
+import { ConfirmDialog, Dialog, DialogFooter } from "../../ui/overlays/dialog.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../../ui/overlays/menu.tsx";
-import { ErrorNotice } from "../../ui/status/notice.tsx";
 import { EMPTY_DRAFT, saveDraft } from "./message-draft.ts";
 import { t } from "./messages.ts";
 
@@ -86,12 +85,7 @@ function RenameDialog({ dialogue, onClose }: { dialogue: Dialogue; onClose: () =
         <Field label={t.title}>
           <Input name="title" defaultValue={dialogue.title ?? ""} required maxLength={200} />
         </Field>
-        <ErrorNotice error={rename.error} />
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={rename.isPending}>
-            {t.save}
-          </Button>
-        </DialogActions>
+        <DialogFooter label={t.save} submit={rename} />
       </Form>
     </Dialog>
   );

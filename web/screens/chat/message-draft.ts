@@ -1,6 +1,7 @@
 import { useEffect, useSyncExternalStore } from "react";
 import type { Attachment, Image, ResourceAttachment, TurnPrompt } from "../../../workers/contract/chat/dialogues.ts";
 import { currentUser } from "../../api/session.ts";
+import { createListeners } from "../../listeners.ts";
 import { readStored, readStoredList, writeStored, writeStoredList } from "../../storage.ts";
 
 export interface DraftPrompt extends TurnPrompt {
@@ -24,7 +25,7 @@ const NOT_LOADED: never[] = [];
 const NAME_CHARACTERS = 255;
 
 const drafts = new Map<string, MessageDraft>();
-const readers = new Set<() => void>();
+const listeners = createListeners();
 
 /** The key includes the user, because a session can expire without the sign-out that clears the storage. */
 const storageKey = (dialogueId: string | undefined): string => `draft.${currentUser()?.id}.${dialogueId ?? "new"}`;
@@ -47,12 +48,7 @@ export function getDraft(dialogueId: string | undefined): MessageDraft {
 
 function publish(key: string, draft: MessageDraft): void {
   drafts.set(key, draft);
-  for (const reader of readers) reader();
-}
-
-function subscribe(reader: () => void): () => void {
-  readers.add(reader);
-  return () => readers.delete(reader);
+  listeners.notify();
 }
 
 export function saveDraft(dialogueId: string | undefined, draft: MessageDraft): void {
@@ -105,7 +101,7 @@ export function useMessageDraft(
 ): [MessageDraft, (changes: Partial<MessageDraft>) => void] {
   useEffect(() => void loadLists(dialogueId), [dialogueId]);
   return [
-    useSyncExternalStore(subscribe, () => getDraft(dialogueId)),
+    useSyncExternalStore(listeners.subscribe, () => getDraft(dialogueId)),
     (changes) => saveDraft(dialogueId, { ...getDraft(dialogueId), ...changes }),
   ];
 }

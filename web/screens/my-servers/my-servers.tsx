@@ -10,8 +10,9 @@ import { ServerIcon } from "../../servers/icon.tsx";
 import { t as servers } from "../../servers/messages.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { PageLayout } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 export default function MyServers(): ReactNode {
@@ -36,14 +37,9 @@ export default function MyServers(): ReactNode {
   );
   return (
     <PageLayout title={t.title} description={t.description} actions={mayRegister && actions} width="medium">
-      <QueryView query={mine}>
-        {(items) => (
-          <RowList items={items} empty={empty}>
-            {(server) => <ServerRow key={server.slug} server={server} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={mine} />
+      <QueryList query={mine} empty={empty}>
+        {(server) => <ServerRow key={server.slug} server={server} />}
+      </QueryList>
     </PageLayout>
   );
 }

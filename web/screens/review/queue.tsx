@@ -15,9 +15,10 @@ import { buttonClass } from "../../ui/button.tsx";
 import { SegmentedControl } from "../../ui/forms/segmented-control.tsx";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { PageLayout, Tabs } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
 import { Badge } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 const TABS = [
@@ -48,14 +49,9 @@ function Queue(): ReactNode {
   return (
     <>
       <SegmentedControl label={t.status} options={options} value={status} onChange={setStatus} />
-      <QueryView query={reviews}>
-        {(items) => (
-          <RowList items={items} empty={empty}>
-            {(review) => <ReviewRow key={review.id} review={review} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={reviews} />
+      <QueryList query={reviews} empty={empty}>
+        {(review) => <ReviewRow key={review.id} review={review} />}
+      </QueryList>
     </>
   );
 }
@@ -98,31 +94,24 @@ function Suspensions(): ReactNode {
     </EmptyState>
   );
   return (
-    <>
-      <QueryView query={suspensions}>
-        {(items) => (
-          <RowList items={items} empty={empty}>
-            {({ server, name, publisher, note }) => (
-              <ListRow
-                key={server}
-                title={
-                  <Link href={listingPath(server)} className="link">
-                    {name}
-                  </Link>
-                }
-                facts={[server, publisher]}
-                actions={<ReinstateButton slug={server} name={name} />}
-              >
-                <ReviewerNote text={note} />
-                <Disclosure summary={publishing.log}>
-                  <ReviewLog slug={server} />
-                </Disclosure>
-              </ListRow>
-            )}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={suspensions} />
-    </>
+    <QueryList query={suspensions} empty={empty}>
+      {({ server, name, publisher, note }) => (
+        <ListRow
+          key={server}
+          title={
+            <Link href={listingPath(server)} className="link">
+              {name}
+            </Link>
+          }
+          facts={[server, publisher]}
+          actions={<ReinstateButton slug={server} name={name} />}
+        >
+          <ReviewerNote text={note} />
+          <Disclosure summary={publishing.log}>
+            <ReviewLog slug={server} />
+          </Disclosure>
+        </ListRow>
+      )}
+    </QueryList>
   );
 }

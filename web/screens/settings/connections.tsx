@@ -17,14 +17,15 @@ import { Checkbox } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Badge, ErrorNotice, Notice } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView } from "../../ui/status/states.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { connections as t } from "./messages.ts";
 import { Permissions } from "./permissions.tsx";
 import { CredentialModeSwitch } from "./toolboxes/credential-mode.tsx";
-import { sharing } from "./toolboxes/messages.ts";
+import { teamCredentials } from "./toolboxes/messages.ts";
 import { SecondToolboxHint, ToolboxBar } from "./toolboxes/toolbox-bar.tsx";
 
 export function Connections(): ReactNode {
@@ -64,28 +65,20 @@ function ToolboxServers({ id }: { id: string }): ReactNode {
       <p role="status" className="sr-only">
         {check.data && t.checked(check.data.items.filter(({ online }) => online).length, check.data.items.length)}
       </p>
-      <QueryView query={toolbox}>
-        {(bindings) => (
-          <RowList items={bindings} empty={<EmptyState icon={Blocks} title={t.empty} action={toMarket} />}>
-            {(binding) =>
-              binding.unavailable ? (
-                <UnavailableRow
-                  key={binding.server}
-                  binding={binding}
-                  reason={servers.gone[binding.unavailable.reason]}
-                />
-              ) : (
-                <ConnectionRow
-                  key={binding.server}
-                  stored={binding}
-                  checked={check.data?.items.find(({ server }) => server === binding.server)}
-                  onCredentialsChange={check.reset}
-                />
-              )
-            }
-          </RowList>
-        )}
-      </QueryView>
+      <QueryList query={toolbox} empty={<EmptyState icon={Blocks} title={t.empty} action={toMarket} />}>
+        {(binding) =>
+          binding.unavailable ? (
+            <UnavailableRow key={binding.server} binding={binding} reason={servers.gone[binding.unavailable.reason]} />
+          ) : (
+            <ConnectionRow
+              key={binding.server}
+              stored={binding}
+              checked={check.data?.items.find(({ server }) => server === binding.server)}
+              onCredentialsChange={check.reset}
+            />
+          )
+        }
+      </QueryList>
       <SecondToolboxHint />
     </Section>
   );
@@ -162,8 +155,8 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
     servers.tools(binding.toolCount),
     t.approvals[binding.approval],
     ruleCount > 0 && t.rules(ruleCount),
-    mayShare && sharing.facts[credential],
-    storedBy && sharing.storedBy(storedBy.email),
+    mayShare && teamCredentials.facts[credential],
+    storedBy && teamCredentials.storedBy(storedBy.email),
   ];
   return (
     <ListRow icon={<ServerIcon server={binding} />} title={title} facts={facts} actions={actions}>
@@ -199,7 +192,7 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
                 danger
                 label={t.disconnect}
                 title={t.disconnectTitle(name)}
-                description={credential === "shared" ? sharing.disconnectHint : ownDisconnectHint}
+                description={credential === "shared" ? teamCredentials.disconnectHint : ownDisconnectHint}
                 action={() =>
                   invalidateAfter(
                     callApi("DELETE /toolboxes/{toolbox}/servers/{slug}/credentials", { params }),
@@ -240,7 +233,7 @@ function RemoveButton({ server, name }: Binding): ReactNode {
       danger
       label={t.remove}
       title={t.removeTitle(name)}
-      description={teamOfHandle(toolbox) ? sharing.removeHint : ownHint}
+      description={teamOfHandle(toolbox) ? teamCredentials.removeHint : ownHint}
       action={() => removeToolboxItem(toolbox, server)}
     />
   );

@@ -11,7 +11,8 @@ import { tokens } from "../../tokens/messages.ts";
 import { ToolboxPicker, useToolboxNames } from "../../toolboxes/toolbox-picker.tsx";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Notice } from "../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../ui/status/states.tsx";
@@ -59,35 +60,31 @@ function AuthorizedClients(): ReactNode {
   const hasSeveral = useHasSeveralToolboxes();
   return (
     <Section title={t.clients}>
-      <QueryView query={clients}>
-        {(items) => (
-          <RowList items={items} empty={<EmptyState icon={Network} title={t.noClients} />}>
-            {({ id, name, returnsTo, toolbox, createdAt }) => (
-              <ListRow
-                key={id}
-                title={name}
-                facts={[
-                  returnsTo,
-                  hasSeveral && tokens.onlyToolbox(nameOf(toolbox)),
-                  t.authorized(formatRelative(createdAt)),
-                ]}
-                actions={
-                  <ConfirmButton
-                    size="small"
-                    danger
-                    label={tokens.revoke}
-                    title={tokens.revokeTitle(name)}
-                    description={t.revokeHint}
-                    action={() =>
-                      invalidateAfter(callApi("DELETE /gateway/clients/{id}", { params: { id } }), "/gateway/clients")
-                    }
-                  />
+      <QueryList query={clients} empty={<EmptyState icon={Network} title={t.noClients} />}>
+        {({ id, name, returnsTo, toolbox, createdAt }) => (
+          <ListRow
+            key={id}
+            title={name}
+            facts={[
+              returnsTo,
+              hasSeveral && tokens.onlyToolbox(nameOf(toolbox)),
+              t.authorized(formatRelative(createdAt)),
+            ]}
+            actions={
+              <ConfirmButton
+                size="small"
+                danger
+                label={tokens.revoke}
+                title={tokens.revokeTitle(name)}
+                description={t.revokeHint}
+                action={() =>
+                  invalidateAfter(callApi("DELETE /gateway/clients/{id}", { params: { id } }), "/gateway/clients")
                 }
               />
-            )}
-          </RowList>
+            }
+          />
         )}
-      </QueryView>
+      </QueryList>
     </Section>
   );
 }

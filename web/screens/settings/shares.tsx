@@ -9,10 +9,11 @@ import { useInstance } from "../../api/session.ts";
 import { formatRelative } from "../../i18n/format.ts";
 import { tokens } from "../../tokens/messages.ts";
 import { Section } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Badge } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { CopyButton } from "../../ui/text/copy.tsx";
 import { shares as t } from "./messages.ts";
 
@@ -25,14 +26,9 @@ export default function Shares(): ReactNode {
   );
   return (
     <Section title={t.title} description={t.description}>
-      <QueryView query={shares}>
-        {(items) => (
-          <RowList items={items} empty={empty}>
-            {(share) => <ShareRow key={share.id} share={share} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={shares} />
+      <QueryList query={shares} empty={empty}>
+        {(share) => <ShareRow key={share.id} share={share} />}
+      </QueryList>
     </Section>
   );
 }

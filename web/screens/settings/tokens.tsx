@@ -17,9 +17,9 @@ import { Field, Form, Input, Select } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { Disclosure } from "../../ui/layout/disclosure.tsx";
 import { Section } from "../../ui/layout/page.tsx";
-import { RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView } from "../../ui/status/states.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../ui/text/one-time-secret.tsx";
 
 /** The field `opens` is empty for everything. Otherwise it is this, followed by a toolbox's id if there is one. */
@@ -67,13 +67,9 @@ export default function Tokens(): ReactNode {
       </Form>
       <ErrorNotice error={issue.error} />
       {issue.data && <OneTimeSecret secret={issue.data.token}>{t.copyNow}</OneTimeSecret>}
-      <QueryView query={tokens}>
-        {(items) => (
-          <RowList items={items} empty={<EmptyState icon={KeyRound} title={t.empty} />}>
-            {(token) => <TokenRow key={token.id} token={token} onRevoke={() => revoke(token.id)} />}
-          </RowList>
-        )}
-      </QueryView>
+      <QueryList query={tokens} empty={<EmptyState icon={KeyRound} title={t.empty} />}>
+        {(token) => <TokenRow key={token.id} token={token} onRevoke={() => revoke(token.id)} />}
+      </QueryList>
     </Section>
   );
 }

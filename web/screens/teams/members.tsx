@@ -11,10 +11,11 @@ import { PersonBadges, PersonField, readPerson } from "../../teams/person.tsx";
 import { type Draft, useDraft } from "../../ui/forms/draft.ts";
 import { Field, Select } from "../../ui/forms/field.tsx";
 import { Section } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Badge } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { t } from "./messages.ts";
 
 function putMember({ slug }: Team, body: NewTeamMember): Promise<TeamMember> {
@@ -61,14 +62,9 @@ export function Members({ team }: { team: Team }): ReactNode {
   );
   return (
     <Section title={t.members} actions={add}>
-      <QueryView query={members}>
-        {(items) => (
-          <RowList items={items} empty={<EmptyState icon={UsersRound} title={t.noMembers} />}>
-            {(member) => <MemberRow key={member.userId} team={team} member={member} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={members} />
+      <QueryList query={members} empty={<EmptyState icon={UsersRound} title={t.noMembers} />}>
+        {(member) => <MemberRow key={member.userId} team={team} member={member} />}
+      </QueryList>
     </Section>
   );
 }

@@ -17,10 +17,11 @@ import { t as servers } from "../../servers/messages.ts";
 import { ToolboxPicker } from "../../toolboxes/toolbox-picker.tsx";
 import { type Draft, useDraft } from "../../ui/forms/draft.ts";
 import { PageLayout, Section } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Notice } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
+import { EmptyState, QueryView } from "../../ui/status/states.tsx";
 import { factsOf, readTeamFields, TeamFields } from "./fields.tsx";
 import { lastOwnerHintFor, Members } from "./members.tsx";
 import { t } from "./messages.ts";
@@ -116,14 +117,9 @@ function TeamServers({ team }: { team: Team }): ReactNode {
   );
   return (
     <Section title={t.servers} actions={team.role && <ToolboxPicker size="small" />}>
-      <QueryView query={list}>
-        {(items) => (
-          <RowList items={items} empty={empty}>
-            {(server) => <ServerRow key={server.slug} server={server} isMember={team.role !== null} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={list} />
+      <QueryList query={list} empty={empty}>
+        {(server) => <ServerRow key={server.slug} server={server} isMember={team.role !== null} />}
+      </QueryList>
     </Section>
   );
 }

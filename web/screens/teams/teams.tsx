@@ -10,10 +10,11 @@ import { TEAM_ROLES } from "../../teams/messages.ts";
 import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Input } from "../../ui/forms/field.tsx";
 import { PageLayout } from "../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
+import { ListRow } from "../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../ui/overlays/confirm-button.tsx";
 import { Badge } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../ui/status/states.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { factsOf, readTeamFields, TeamFields } from "./fields.tsx";
 import { t } from "./messages.ts";
 
@@ -32,14 +33,9 @@ export default function Teams(): ReactNode {
       actions={user?.role === "admin" && <NewTeamButton />}
       width="medium"
     >
-      <QueryView query={teams}>
-        {(items) => (
-          <RowList items={items} empty={empty}>
-            {(team) => <TeamRow key={team.id} team={team} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={teams} />
+      <QueryList query={teams} empty={empty}>
+        {(team) => <TeamRow key={team.id} team={team} />}
+      </QueryList>
     </PageLayout>
   );
 }

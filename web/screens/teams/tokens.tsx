@@ -15,9 +15,9 @@ import { useDraft } from "../../ui/forms/draft.ts";
 import { Field, Form, Input, Select } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { Section } from "../../ui/layout/page.tsx";
-import { RowList } from "../../ui/layout/rows.tsx";
+import { QueryList } from "../../ui/layout/query-list.tsx";
 import { ErrorNotice } from "../../ui/status/notice.tsx";
-import { EmptyState, QueryView } from "../../ui/status/states.tsx";
+import { EmptyState } from "../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../ui/text/one-time-secret.tsx";
 import { t } from "./messages.ts";
 
@@ -72,20 +72,16 @@ export function TeamTokens({ team }: { team: Team }): ReactNode {
       )}
       <ErrorNotice error={issue.error} />
       {issue.data && <OneTimeSecret secret={issue.data.token}>{tokens.copyNow}</OneTimeSecret>}
-      <QueryView query={list}>
-        {(items) => (
-          <RowList items={items} empty={<EmptyState icon={KeyRound} title={t.noTokens} />}>
-            {(token) => (
-              <TokenRow
-                key={token.id}
-                token={token}
-                note={token.createdBy ? t.madeBy(token.createdBy.email) : t.madeByDeleted}
-                onRevoke={() => revoke(token)}
-              />
-            )}
-          </RowList>
+      <QueryList query={list} empty={<EmptyState icon={KeyRound} title={t.noTokens} />}>
+        {(token) => (
+          <TokenRow
+            key={token.id}
+            token={token}
+            note={token.createdBy ? t.madeBy(token.createdBy.email) : t.madeByDeleted}
+            onRevoke={() => revoke(token)}
+          />
         )}
-      </QueryView>
+      </QueryList>
     </Section>
   );
 }

@@ -1,5 +1,6 @@
 import { createContext, use, useEffect, useId, useSyncExternalStore } from "react";
 import { currentUser } from "../../api/session.ts";
+import { createListeners } from "../../listeners.ts";
 import { readStored, writeStored } from "../../storage.ts";
 
 /** What the user has changed in a form and not yet saved. A field that is not in it shows the stored value. */
@@ -21,12 +22,7 @@ interface DraftState {
 }
 
 const states = new Map<string, DraftState>();
-const readers = new Set<() => void>();
-
-function subscribe(reader: () => void): () => void {
-  readers.add(reader);
-  return () => readers.delete(reader);
-}
+const listeners = createListeners();
 
 function stateOf(key: string): DraftState {
   const state = states.get(key) ?? {
@@ -46,7 +42,7 @@ export function useDraft(name?: string): Draft {
   useEffect(() => () => void states.delete(ownKey), [ownKey]);
   // The key includes the user, because a session can expire without the sign-out that clears the storage.
   const key = name === undefined ? ownKey : `form.${currentUser()?.id}.${name}`;
-  const { edits } = useSyncExternalStore(subscribe, () => stateOf(key));
+  const { edits } = useSyncExternalStore(listeners.subscribe, () => stateOf(key));
 
   function edit(field: string, text: string | undefined, secret = false): void {
     const next = { edits: new Map(stateOf(key).edits), secretNames: new Set(stateOf(key).secretNames) };
@@ -56,7 +52,7 @@ export function useDraft(name?: string): Draft {
     states.set(key, next);
     const storable = [...next.edits].filter(([each]) => !next.secretNames.has(each));
     if (name !== undefined) writeStored(key, storable.length > 0 ? JSON.stringify(storable) : "", "sessionStorage");
-    for (const reader of readers) reader();
+    listeners.notify();
   }
 
   function discard(): void {

@@ -1,24 +1,21 @@
 // A form shows a failed request in an `ErrorNotice`, which hands the error of each refused field to that `Field` here.
+
 import { useSyncExternalStore } from "react";
 import type { FieldError } from "../../../workers/contract/errors.ts";
+import { createListeners } from "../../listeners.ts";
 
 /** The errors that are on show, by the id of the control that each is about. */
 const refusals = new Map<string, FieldError>();
-const readers = new Set<() => void>();
-
-function subscribe(reader: () => void): () => void {
-  readers.add(reader);
-  return () => readers.delete(reader);
-}
+const listeners = createListeners();
 
 export function useRefusal(controlId: string): FieldError | undefined {
-  return useSyncExternalStore(subscribe, () => refusals.get(controlId));
+  return useSyncExternalStore(listeners.subscribe, () => refusals.get(controlId));
 }
 
 export function setRefusal(controlId: string, error: FieldError | undefined): void {
   if (error) refusals.set(controlId, error);
   else refusals.delete(controlId);
-  for (const reader of readers) reader();
+  listeners.notify();
 }
 
 /**

@@ -3,8 +3,7 @@ import { Button } from "../button.tsx";
 import type { Draft } from "../forms/draft.ts";
 import { Form } from "../forms/field.tsx";
 import { useSubmit } from "../forms/submit.ts";
-import { ErrorNotice } from "../status/notice.tsx";
-import { Dialog, DialogActions } from "./dialog.tsx";
+import { Dialog, DialogFooter } from "./dialog.tsx";
 import { toastError } from "./toast.tsx";
 
 interface ConfirmButtonProps extends Pick<ComponentProps<typeof Button>, "size" | "icon"> {
@@ -49,12 +48,7 @@ export function ConfirmButton(props: ConfirmButtonProps): ReactNode {
         <Dialog title={title} description={description} onClose={() => setOpen(false)}>
           <Form draft={draft} onSubmit={(...submitted) => run.mutate(submitted)}>
             {children}
-            <ErrorNotice error={run.error} />
-            <DialogActions>
-              <Button type="submit" variant={danger ? "danger" : "primary"} busy={run.isPending}>
-                {confirmLabel}
-              </Button>
-            </DialogActions>
+            <DialogFooter label={confirmLabel} submit={run} variant={danger ? "danger" : "primary"} />
           </Form>
         </Dialog>
       )}

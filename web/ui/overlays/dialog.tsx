@@ -1,5 +1,6 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
 import { X } from "lucide-react";
+import type { ComponentProps } from "react";
 import { type ReactNode, use } from "react";
 import { Button, IconButton } from "../button.tsx";
 import { classNames } from "../class-names.ts";
@@ -43,15 +44,27 @@ export function Dialog({ title, description, placement = "center", onClose, chil
   );
 }
 
-/** The last row of a dialog's form: Cancel, then `children`. Cancel discards the draft, and closing otherwise keeps it. */
-export function DialogActions({ children }: { children: ReactNode }): ReactNode {
+interface DialogFooterProps extends Pick<ComponentProps<typeof Button>, "variant" | "disabled"> {
+  /** The label of the button that submits. */
+  label: string;
+  /** The form's request, if it sends one. */
+  submit?: { error: Error | null; isPending: boolean };
+}
+
+/** The end of a dialog's form: its error and its buttons. Cancel discards the draft, and closing otherwise keeps it. */
+export function DialogFooter({ label, submit, ...button }: DialogFooterProps): ReactNode {
   return (
-    <div className="flex justify-end gap-2">
-      <Base.Close render={<Button />} onClick={use(DraftContext)?.discard}>
-        {t.cancel}
-      </Base.Close>
-      {children}
-    </div>
+    <>
+      <ErrorNotice error={submit?.error} />
+      <div className="flex justify-end gap-2">
+        <Base.Close render={<Button />} onClick={use(DraftContext)?.discard}>
+          {t.cancel}
+        </Base.Close>
+        <Button type="submit" variant="primary" busy={submit?.isPending} {...button}>
+          {label}
+        </Button>
+      </div>
+    </>
   );
 }
 
@@ -67,12 +80,7 @@ export function ConfirmDialog({ confirmLabel, action, ...dialog }: ConfirmDialog
   return (
     <Dialog {...dialog}>
       <Form onSubmit={() => run.mutate()}>
-        <ErrorNotice error={run.error} />
-        <DialogActions>
-          <Button type="submit" variant="danger" busy={run.isPending}>
-            {confirmLabel}
-          </Button>
-        </DialogActions>
+        <DialogFooter label={confirmLabel} submit={run} variant="danger" />
       </Form>
     </Dialog>
   );

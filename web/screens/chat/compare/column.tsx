@@ -55,12 +55,12 @@ export function ColumnView({ column, comparisonId, unsent, send }: ColumnProps):
           <h2 title={dialogue.model} className="truncate font-semibold">
             {name}
           </h2>
-          <StatusBadge turn={last} />
+          <TurnStatusBadge turn={last} />
           <span className="flex-1" />
           {isBusy && <IconButton icon={Square} label={t.stop(name)} onClick={() => stop.mutate()} />}
           <IconButton icon={ArrowUpRight} label={t.alone(name)} onClick={() => navigate(`/chat/${id}`)} />
         </div>
-        <Figures dialogueId={id} turn={last} />
+        <TurnTotals dialogueId={id} turn={last} />
       </div>
       <ToolboxContext value={dialogue.toolbox}>
         <QueryView query={{ data: turns, error, refetch: () => getLiveDialogue(id).sync() }}>
@@ -104,14 +104,14 @@ const STATUS_LOOKS = {
   stopped: { tone: "neutral", icon: CircleStop },
 } as const;
 
-export function StatusBadge({ turn }: { turn: DisplayTurn | undefined }): ReactNode {
+export function TurnStatusBadge({ turn }: { turn: DisplayTurn | undefined }): ReactNode {
   const status = turn && turnStatus(turn);
   if (status !== "running" && status !== "waiting" && status !== "failed" && status !== "stopped") return null;
   return <Badge {...STATUS_LOOKS[status]}>{t.status[status]}</Badge>;
 }
 
 /** The latest turn's calls, tokens and time. The last two come from its records, so they are the same after a reload. */
-function Figures({ dialogueId, turn }: { dialogueId: string; turn: DisplayTurn | undefined }): ReactNode {
+function TurnTotals({ dialogueId, turn }: { dialogueId: string; turn: DisplayTurn | undefined }): ReactNode {
   const { data: records = [] } = useQuery({
     queryKey: ["turn records", dialogueId, turn?.id, turn?.ending],
     queryFn: async () => {
@@ -122,14 +122,14 @@ function Figures({ dialogueId, turn }: { dialogueId: string; turn: DisplayTurn |
     staleTime: Number.POSITIVE_INFINITY,
   });
   const usage = totalUsage(records);
-  const figures = [
+  const totals = [
     turn && t.calls(callsOf(turn).length),
     usage && formatUsage(usage),
     records.length > 1 && formatDuration(workingTimeOf(records)),
   ];
   return (
     <p title={t.timeHint} className="min-h-5 text-xs text-muted tabular-nums">
-      {figures.filter(Boolean).join(" · ")}
+      {totals.filter(Boolean).join(" · ")}
     </p>
   );
 }

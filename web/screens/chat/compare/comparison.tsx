@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Comparison } from "../../../../workers/contract/chat/comparisons.ts";
 import type { NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
+import { shortModelName } from "../../../api/models.ts";
 import { ToolboxContext } from "../../../api/toolboxes.ts";
 import { useSearchParam } from "../../../app/use-search-param.ts";
 import { turnStatus } from "../../../turns/status.ts";
@@ -15,7 +16,7 @@ import { useWiderThan } from "../../../ui/layout/use-wider-than.ts";
 import { toastError } from "../../../ui/overlays/toast.tsx";
 import { Composer } from "../composer/composer.tsx";
 import { useChat } from "../use-chat.ts";
-import { type Column, ColumnView, StatusBadge, type UnsentMessage } from "./column.tsx";
+import { type Column, ColumnView, TurnStatusBadge, type UnsentMessage } from "./column.tsx";
 import { DifferenceLine } from "./difference-line.tsx";
 import { t } from "./messages.ts";
 
@@ -32,9 +33,10 @@ function useColumns({ dialogues }: Comparison): Column[] {
   return states.flatMap((state, index) => {
     const dialogue = dialogues[index];
     if (!dialogue) return [];
-    const short = (model: string): string => model.replace(/^[^:]*:/, "");
-    const isRepeated = dialogues.some((other) => other !== dialogue && short(other.model) === short(dialogue.model));
-    const name = short(dialogue.model) + (isRepeated ? ` (${index + 1})` : "");
+    const isRepeated = dialogues.some(
+      (other) => other !== dialogue && shortModelName(other.model) === shortModelName(dialogue.model),
+    );
+    const name = shortModelName(dialogue.model) + (isRepeated ? ` (${index + 1})` : "");
     return { ...state, dialogue, name, last: state.turns?.at(-1) };
   });
 }
@@ -91,7 +93,7 @@ export function ComparisonView({ comparison }: { comparison: Comparison }): Reac
               current: column === current,
               label: (
                 <>
-                  {column.name} <StatusBadge turn={column.last} />
+                  {column.name} <TurnStatusBadge turn={column.last} />
                 </>
               ),
             }))}

@@ -2,12 +2,11 @@ import { NotebookPen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { LIMITS } from "../../../../workers/contract/limits.ts";
 import { patchDialogue } from "../../../api/dialogues.ts";
-import { Button, IconButton } from "../../../ui/button.tsx";
+import { IconButton } from "../../../ui/button.tsx";
 import { useDraft } from "../../../ui/forms/draft.ts";
 import { Checkbox, Field, Form, Textarea } from "../../../ui/forms/field.tsx";
 import { useSubmit } from "../../../ui/forms/submit.ts";
-import { Dialog, DialogActions } from "../../../ui/overlays/dialog.tsx";
-import { ErrorNotice } from "../../../ui/status/notice.tsx";
+import { Dialog, DialogFooter } from "../../../ui/overlays/dialog.tsx";
 import { t } from "../messages.ts";
 import {
   nextInstructions,
@@ -65,12 +64,7 @@ function InstructionsDialog({ dialogueId, stored, onClose }: InstructionsDialogP
           <Textarea name="instructions" defaultValue={stored} className="min-h-40" />
         </Field>
         <Checkbox label={t.reuseInstructions} checked={reuses} onChange={({ target }) => setReuses(target.checked)} />
-        <ErrorNotice error={save.error} />
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            {t.save}
-          </Button>
-        </DialogActions>
+        <DialogFooter label={t.save} submit={save} />
       </Form>
     </Dialog>
   );

@@ -7,7 +7,7 @@ import { isSecretArgument, PromptForm, readArguments } from "../../../tools/prom
 import { expandTemplate, variablesOf } from "../../../tools/uri-template.ts";
 import { Button } from "../../../ui/button.tsx";
 import { formFieldReader } from "../../../ui/forms/field.tsx";
-import { Dialog, DialogActions } from "../../../ui/overlays/dialog.tsx";
+import { Dialog, DialogFooter } from "../../../ui/overlays/dialog.tsx";
 import { Notice } from "../../../ui/status/notice.tsx";
 import { QueryView } from "../../../ui/status/states.tsx";
 import type { DraftPrompt } from "../message-draft.ts";
@@ -86,11 +86,7 @@ export function TemplateDialog({ template, onAttach, onClose }: TemplateDialogPr
     <Dialog title={title ?? name} description={description} onClose={onClose}>
       <code className="text-xs text-muted">{uri}</code>
       <PromptForm slug={server} target={{ type: "ref/resource", uri }} fields={variablesOf(uri)} onSubmit={attach}>
-        <DialogActions>
-          <Button type="submit" variant="primary">
-            {t.attachResource}
-          </Button>
-        </DialogActions>
+        <DialogFooter label={t.attachResource} />
       </PromptForm>
     </Dialog>
   );

@@ -1,11 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import { Check, CircleOff, KeyRound, type LucideIcon, Minus, Plus, Wrench } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Binding, CheckedBinding } from "../../../../workers/contract/toolboxes/toolbox.ts";
 import { useEditableBinding, useToolbox } from "../../../api/bindings.ts";
-import { invalidate, queryClient } from "../../../api/cache.ts";
-import { callApi } from "../../../api/client.ts";
 import { chooseToolbox, useMayChangeToolbox, useToolboxId } from "../../../api/toolboxes.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { useErrorText } from "../../../i18n/errors.ts";
@@ -14,54 +11,13 @@ import { connectionStateOf } from "../../../servers/connection-state.tsx";
 import { t as servers } from "../../../servers/messages.ts";
 import { ToolboxPicker } from "../../../toolboxes/toolbox-picker.tsx";
 import { classNames } from "../../../ui/class-names.ts";
-import { preparationKey, prepareTurn } from "../first-turn.ts";
 import { t } from "../messages.ts";
 import type { ChatControls } from "../use-chat.ts";
-
-const FRESH_FOR_MS = 60_000;
+import { usePreparation, useToolboxRefresh } from "./while-typing.ts";
 
 const CHIP_CLASS =
   "flex h-6 max-w-52 shrink-0 items-center gap-1 rounded-full border px-2 text-xs -outline-offset-2 [&>svg]:size-3";
 const GHOST_CHIP_CLASS = classNames(CHIP_CLASS, "border-transparent text-muted hover:bg-sunken hover:text-ink");
-
-/** Refreshes the toolbox's servers while the user types, so that the turn has fresh tools without waiting for them. */
-function useToolboxRefresh(draftText: string): CheckedBinding[] {
-  const toolbox = useToolboxId();
-  const checks = useQuery({
-    queryKey: ["toolbox checks", toolbox],
-    queryFn: async () => {
-      const { items } = await callApi("POST /toolboxes/{toolbox}/refresh", { params: { toolbox } });
-      void invalidate("/toolbox", "/servers");
-      return items;
-    },
-    enabled: false,
-    retry: false,
-  });
-  const check = useEffectEvent(() => {
-    const age = Date.now() - Math.max(checks.dataUpdatedAt, checks.errorUpdatedAt);
-    if (age > FRESH_FOR_MS && !checks.isFetching) void checks.refetch();
-  });
-  useEffect(() => {
-    if (draftText) check();
-  }, [draftText]);
-  return checks.data ?? [];
-}
-
-/** Has the dialogue's session-based servers greeted while the user types, so that the turn's first call need not wait. */
-function usePreparation({ id, toolbox, servers }: ChatControls, draftText: string): void {
-  const prepare = useEffectEvent(() => {
-    if (!toolbox) return;
-    void queryClient.prefetchQuery({
-      queryKey: ["preparation", preparationKey(id, { toolbox, servers })],
-      // A failure counts as done, or every key press would try again.
-      queryFn: () => prepareTurn(id, { toolbox, servers }).catch(() => null),
-      staleTime: FRESH_FOR_MS,
-    });
-  });
-  useEffect(() => {
-    if (draftText) prepare();
-  }, [draftText]);
-}
 
 export function ServerChips({ chat, draftText }: { chat: ChatControls; draftText: string }): ReactNode {
   const { servers: named } = chat;
@@ -75,7 +31,7 @@ export function ServerChips({ chat, draftText }: { chat: ChatControls; draftText
     <fieldset aria-label={t.servers} className="relative flex max-h-24 gap-1.5 overflow-x-auto sm:flex-wrap">
       <ToolboxPicker size="small" onChange={chat.chooseToolbox} />
       {bindings.map((binding) => (
-        <Chip
+        <ServerChip
           key={`${toolboxId} ${binding.server}`}
           binding={binding}
           check={checks.find(({ server }) => server === binding.server)}
@@ -132,7 +88,7 @@ function getChipState({ binding, check, named }: ChipProps): ChipState {
   return { icon: Check, look: "bg-surface hover:bg-sunken [&>svg]:text-good", title: servers.tools(binding.toolCount) };
 }
 
-function Chip(props: ChipProps): ReactNode {
+function ServerChip(props: ChipProps): ReactNode {
   const { named } = props;
   const toolboxId = useToolboxId();
   const mayChange = useMayChangeToolbox();

@@ -9,11 +9,10 @@ import { callApi } from "../../../api/client.ts";
 import { getAllPages } from "../../../api/pagination.ts";
 import { useInstance } from "../../../api/session.ts";
 import { CallCardsContext } from "../../../turns/cards/call-card.tsx";
-import { Button } from "../../../ui/button.tsx";
 import { Field, Form, Select } from "../../../ui/forms/field.tsx";
 import { useSubmit } from "../../../ui/forms/submit.ts";
-import { Dialog, DialogActions } from "../../../ui/overlays/dialog.tsx";
-import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
+import { Dialog, DialogFooter } from "../../../ui/overlays/dialog.tsx";
+import { Notice } from "../../../ui/status/notice.tsx";
 import { QueryView } from "../../../ui/status/states.tsx";
 import { CopyLine } from "../../../ui/text/copy.tsx";
 import { t } from "./messages.ts";
@@ -75,12 +74,7 @@ export default function ShareDialog({ dialogue, onClose }: { dialogue: Dialogue;
             {market === "public" && <option value="public">{t.audiences.public}</option>}
           </Select>
         </Field>
-        <ErrorNotice error={share.error} />
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={share.isPending} disabled={!lastRecordId}>
-            {t.create}
-          </Button>
-        </DialogActions>
+        <DialogFooter label={t.create} submit={share} disabled={!lastRecordId} />
       </Form>
     </Dialog>
   );

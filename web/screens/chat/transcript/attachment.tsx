@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { AtSign, Download, FileText, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { AttachmentContent } from "../../../../workers/contract/chat/records.ts";
-import { fetchFile } from "../../../api/client.ts";
+import { fetchUrl } from "../../../api/client.ts";
 import { formatBytes } from "../../../i18n/format.ts";
 import { InlineImage } from "../../../tools/content.tsx";
 import type { DisplayAttachment } from "../../../turns/turn.ts";
@@ -59,7 +59,7 @@ function AttachmentDialog({ attachment, onClose }: { attachment: AttachmentConte
 function FileContents({ url }: { url: string }): ReactNode {
   const contents = useQuery({
     queryKey: ["file", url],
-    queryFn: () => fetchFile(url).then((response) => response.text()),
+    queryFn: () => fetchUrl(url).then((response) => response.text()),
     staleTime: Number.POSITIVE_INFINITY,
   });
   return <QueryView query={contents}>{(text) => <Code text={text} />}</QueryView>;

@@ -4,13 +4,11 @@ import { invalidateAfter, MARKET_COLLECTIONS } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { useInstance } from "../../../api/session.ts";
 import { useTeams } from "../../../api/teams.ts";
-import { Button } from "../../../ui/button.tsx";
-import { DiscardButton } from "../../../ui/forms/discard-button.tsx";
 import { useDraft } from "../../../ui/forms/draft.ts";
 import { Checkbox, Field, Form, Input } from "../../../ui/forms/field.tsx";
+import { FormFooter } from "../../../ui/forms/form-footer.tsx";
 import { SegmentedControl } from "../../../ui/forms/segmented-control.tsx";
 import { useSubmit } from "../../../ui/forms/submit.ts";
-import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 const AUDIENCES = [
@@ -75,14 +73,7 @@ export function LimitForm({ server: { slug, teams: stored } }: { server: Server 
           <Input name="teams" autoComplete="off" autoCapitalize="none" className="font-mono" />
         </Field>
       )}
-      <ErrorNotice error={save.error} />
-      {save.isSuccess && draft.edits.size === 0 && <Notice tone="good">{t.saved}</Notice>}
-      <div className="flex gap-2">
-        <Button type="submit" busy={save.isPending}>
-          {t.save}
-        </Button>
-        <DiscardButton draft={draft} />
-      </div>
+      <FormFooter draft={draft} submit={save} label={t.save} saved={save.isSuccess ? t.saved : undefined} />
     </Form>
   );
 }

@@ -13,15 +13,14 @@ import { AuthFields, readAuth } from "../../../servers/fields/auth.tsx";
 import { ListingFields, readListingFields } from "../../../servers/fields/listing.tsx";
 import { ProtocolField, toPinnedProtocol } from "../../../servers/fields/protocol.tsx";
 import { Findings } from "../../../servers/findings.tsx";
-import { Button, buttonClass } from "../../../ui/button.tsx";
-import { DiscardButton } from "../../../ui/forms/discard-button.tsx";
+import { buttonClass } from "../../../ui/button.tsx";
 import { useDraft } from "../../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../../ui/forms/field.tsx";
+import { FormFooter } from "../../../ui/forms/form-footer.tsx";
 import { useSubmit } from "../../../ui/forms/submit.ts";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
-import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
 import { t } from "./messages.ts";
 
 export default function ManageTab({ server }: { server: Server }): ReactNode {
@@ -130,14 +129,7 @@ function EditForm({ server }: { server: Server }): ReactNode {
         slug={server.slug}
         hasClientSecret={server.hasClientSecret}
       />
-      <ErrorNotice error={save.error} />
-      {save.data && draft.edits.size === 0 && <Notice tone="good">{t.saved(save.data.revision)}</Notice>}
-      <div className="flex gap-2">
-        <Button type="submit" busy={save.isPending}>
-          {t.save}
-        </Button>
-        <DiscardButton draft={draft} />
-      </div>
+      <FormFooter draft={draft} submit={save} label={t.save} saved={save.data && t.saved(save.data.revision)} />
     </Form>
   );
 }

@@ -20,7 +20,7 @@ import { ListRow, RowList } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
 import { Badge } from "../../../ui/status/notice.tsx";
 import { QueryView } from "../../../ui/status/states.tsx";
-import { sharing } from "../toolboxes/messages.ts";
+import { teamCredentials } from "../toolboxes/messages.ts";
 import { t } from "./messages.ts";
 import { OffboardingButtons } from "./offboarding.tsx";
 import { WebhookRow } from "./webhooks/webhook-row.tsx";
@@ -180,7 +180,7 @@ function CredentialRow({ team, server }: Holdings["sharedCredentials"][number]):
       danger
       label={tokens.revoke}
       title={tokens.revokeTitle(server)}
-      description={sharing.disconnectHint}
+      description={teamCredentials.disconnectHint}
       action={revoke}
     />
   );

@@ -11,10 +11,11 @@ import { useDraft } from "../../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../../ui/forms/field.tsx";
 import { useSubmit } from "../../../ui/forms/submit.ts";
 import { Section } from "../../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../../ui/layout/rows.tsx";
+import { QueryList } from "../../../ui/layout/query-list.tsx";
+import { ListRow } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
 import { Badge, ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../../ui/status/states.tsx";
+import { EmptyState } from "../../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../../ui/text/one-time-secret.tsx";
 import { t } from "./messages.ts";
 
@@ -52,14 +53,9 @@ export default function Invitations(): ReactNode {
       </Form>
       <ErrorNotice error={issue.error} />
       {issue.data && <OneTimeSecret secret={issue.data.url}>{t.copyNow}</OneTimeSecret>}
-      <QueryView query={invitations}>
-        {(items) => (
-          <RowList items={items} empty={<EmptyState icon={MailPlus} title={t.noInvitations} />}>
-            {(each) => <InvitationRow key={each.id} invitation={each} withdraw={() => withdraw(each.id)} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={invitations} />
+      <QueryList query={invitations} empty={<EmptyState icon={MailPlus} title={t.noInvitations} />}>
+        {(each) => <InvitationRow key={each.id} invitation={each} withdraw={() => withdraw(each.id)} />}
+      </QueryList>
     </Section>
   );
 }

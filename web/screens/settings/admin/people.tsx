@@ -16,10 +16,11 @@ import { Field, Input, SearchInput, Select } from "../../../ui/forms/field.tsx";
 import { useSubmit } from "../../../ui/forms/submit.ts";
 import { useDebounced } from "../../../ui/forms/use-debounced.ts";
 import { Section } from "../../../ui/layout/page.tsx";
-import { ListRow, RowList } from "../../../ui/layout/rows.tsx";
+import { QueryList } from "../../../ui/layout/query-list.tsx";
+import { ListRow } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
 import { Badge, ErrorNotice } from "../../../ui/status/notice.tsx";
-import { EmptyState, QueryView, ShowMore } from "../../../ui/status/states.tsx";
+import { EmptyState } from "../../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../../ui/text/one-time-secret.tsx";
 import { ROLES } from "../messages.ts";
 import { PersonHoldings } from "./holdings.tsx";
@@ -47,14 +48,9 @@ function PeopleList(): ReactNode {
       }
     >
       <SearchInput label={t.search} maxLength={254} value={search} onChange={({ target }) => setSearch(target.value)} />
-      <QueryView query={people}>
-        {(members) => (
-          <RowList items={members} empty={<EmptyState icon={UsersRound} title={t.nobody} />}>
-            {(member) => <MemberRow key={member.id} member={member} />}
-          </RowList>
-        )}
-      </QueryView>
-      <ShowMore query={people} />
+      <QueryList query={people} empty={<EmptyState icon={UsersRound} title={t.nobody} />}>
+        {(member) => <MemberRow key={member.id} member={member} />}
+      </QueryList>
     </Section>
   );
 }

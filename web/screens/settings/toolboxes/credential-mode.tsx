@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { CredentialMode } from "../../../../workers/contract/toolboxes/toolbox.ts";
 import { SegmentedControl } from "../../../ui/forms/segmented-control.tsx";
-import { sharing as t } from "./messages.ts";
+import { teamCredentials as t } from "./messages.ts";
 
 const MODES = (["own", "shared"] as const).map((value) => ({ value, label: t.modes[value] }));
 

@@ -1,7 +1,7 @@
 import { localize } from "../../../i18n/locale.ts";
 import { toolboxes } from "../../../toolboxes/messages.ts";
 
-export const sharing = {
+export const teamCredentials = {
   credential: localize("Whose credential", "사용할 인증 정보"),
   modes: { own: localize("Each member's own", "구성원 각자의 것"), shared: localize("Shared by the team", "팀 공유") },
   facts: {

@@ -12,9 +12,9 @@ import { Checkbox, Field, Form, Input, Select } from "../../../../ui/forms/field
 import { useSubmit } from "../../../../ui/forms/submit.ts";
 import { Disclosure } from "../../../../ui/layout/disclosure.tsx";
 import { Section } from "../../../../ui/layout/page.tsx";
-import { RowList } from "../../../../ui/layout/rows.tsx";
+import { QueryList } from "../../../../ui/layout/query-list.tsx";
 import { ErrorNotice } from "../../../../ui/status/notice.tsx";
-import { EmptyState, QueryView } from "../../../../ui/status/states.tsx";
+import { EmptyState } from "../../../../ui/status/states.tsx";
 import { OneTimeSecret } from "../../../../ui/text/one-time-secret.tsx";
 import { t } from "./messages.ts";
 import { WebhookRow } from "./webhook-row.tsx";
@@ -67,13 +67,9 @@ export default function Webhooks(): ReactNode {
       </Form>
       <ErrorNotice error={add.error} />
       {add.data?.format === "standard" && <OneTimeSecret secret={add.data.secret}>{t.copySecret}</OneTimeSecret>}
-      <QueryView query={webhooks}>
-        {(items) => (
-          <RowList items={items} empty={<EmptyState icon={Webhook} title={t.empty} />}>
-            {(each) => <WebhookRow key={each.id} webhook={each} onDelete={() => remove(each.id)} />}
-          </RowList>
-        )}
-      </QueryView>
+      <QueryList query={webhooks} empty={<EmptyState icon={Webhook} title={t.empty} />}>
+        {(each) => <WebhookRow key={each.id} webhook={each} onDelete={() => remove(each.id)} />}
+      </QueryList>
     </Section>
   );
 }
