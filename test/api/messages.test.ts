@@ -2,7 +2,7 @@ import { deflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { startEverything } from "../fixtures/everything.ts";
 import { rpcResult } from "../fixtures/mcp-raw.ts";
-import { readPdf } from "../fixtures/pdfs.ts";
+import { blankPdf, readPdf } from "../fixtures/pdfs.ts";
 import { signUp } from "../support/caller.ts";
 import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
 import { openDialogue, partsOf } from "../support/turns.ts";
@@ -182,6 +182,7 @@ describe("files", () => {
     const legacy = readPdf("reportlab-korean").toString("latin1").replace("UniKS-UCS2-H", "KSCms-UHC-H ");
     const packed = deflateSync(deflateSync(Buffer.alloc(33 * 2 ** 20, " ")));
     const refused = [
+      [file("book.pdf", blankPdf(1001)), "pdf_too_many_pages"],
       [pdf("scanned"), "pdf_without_text"],
       [pdf("locked"), "pdf_locked"],
       [file("cut.pdf", readPdf("cairo").subarray(0, 900)), "pdf_broken"],
@@ -195,7 +196,7 @@ describe("files", () => {
       [file("nothing.md", ""), "file_empty"],
     ];
     const dialogue = await openDialogue(testbed.user);
-    const attachments = [file("fine.txt", "Fine"), ...refused.map(([each]) => each)];
+    const attachments = [file("fine.txt", "Fine"), ...refused.map(([each]) => each), pdf("cairo")];
     const { status, body } = await testbed.user.post(`${dialogue.path}/turns`, { text: "Read", attachments });
     expect(status).toBe(400);
     expect(body.error.details).toMatchObject(

@@ -22,10 +22,10 @@ export async function readPdfText(name: string, bytes: Uint8Array, budget: PageB
   // PDF.js takes the bytes that it is given away from their owner.
   const pdf = await getDocumentProxy(bytes.slice(), { ...cMaps.options, verbosity: 0 }).catch(refuse);
   try {
-    budget.pages -= pdf.numPages;
-    if (budget.pages < 0) {
+    if (pdf.numPages > budget.pages) {
       throw apiError("pdf_too_many_pages", { name, limit: LIMITS.pdfPagesPerMessage.toLocaleString("en") });
     }
+    budget.pages -= pdf.numPages;
     const pages: string[] = [];
     let length = 0;
     for (let number = 1; number <= pdf.numPages; number++) {
