@@ -1,3 +1,4 @@
+import { marked } from "marked";
 import { expect, test } from "vitest";
 import { signUp } from "../support/caller.ts";
 import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
@@ -105,6 +106,15 @@ test("an export has every record, and a tool's text cannot break out of its fenc
   expect(markdown).toContain("**Result**\n\n````\n```\n# Not a heading\n````");
   const { body: korean } = await testbed.user.get(`${dialogue.path}/export?format=markdown&language=ko`);
   expect(korean).toMatch(/## 사용자\n\nEcho\n.*## 어시스턴트 .*\*\*호출\*\*.*\*\*결과\*\*/s);
+});
+
+test("a code block that a message or an answer leaves open does not take in the rest of an export", async () => {
+  const dialogue = await openDialogue(testbed.user);
+  const texts = ["```js\nlet a", "~~~\n```", "````\n```", "1. Run\n   ```sh\n   ls", "```\nwhole\n```", "```a``` b"];
+  testbed.scriptModel(() => texts[0]);
+  for (const text of texts) await dialogue.turn({ text });
+  const { body: markdown } = await testbed.user.get(`${dialogue.path}/export?format=markdown`);
+  expect(marked.lexer(markdown).filter(({ depth }) => depth === 2)).toHaveLength(2 * texts.length);
 });
 
 test("the trace has what the model was sent, each MCP exchange, timings, usage and an expiry", async () => {

@@ -84,7 +84,7 @@ async function partAsMarkdown(part: Content, context: MarkdownContext): Promise<
   const { read, words } = context;
   switch (part.type) {
     case "text":
-      return part.text;
+      return withFenceClosed(part.text);
     case "reasoning":
       return part.text.replace(/^/gm, "> ");
     case "image": {
@@ -177,6 +177,19 @@ function codeBlock(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}\n${text}\n${fence}`;
+}
+
+/**
+ * Closes a code block that a text leaves open, as a stopped answer may. It would take in what follows, up to the fence
+ * that opens a server's text, and so leave that text outside any fence.
+ */
+function withFenceClosed(text: string): string {
+  let open: { indent: string; fence: string } | undefined;
+  for (const [, indent = "", fence = "", rest = ""] of text.matchAll(/^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,})(.*)/gm)) {
+    if (!open) open = { indent, fence };
+    else if (fence.startsWith(open.fence) && rest.trim() === "") open = undefined;
+  }
+  return open ? `${text}\n${open.indent}${open.fence}` : text;
 }
 
 function escapeInline(text: string): string {
