@@ -2,7 +2,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonNumber, isJsonObject, type JsonNumber } from "../../contract/json.ts";
 import { isSameJson, parseNumber, toText } from "../../contract/numbers.ts";
 import { arrayOrEmpty, propertyEntries } from "../schemas/flatten.ts";
-import { choicesOf, findMentionedChoices, schemaText } from "./enum-choices.ts";
+import { explainedChoicesOf, findMentionedChoices, schemaText } from "./enum-choices.ts";
 import type { ParsedMessage } from "./parse-message.ts";
 import { extractMessageTerms, extractStems, matchesAnyStem, stripSpokenEnding } from "./words.ts";
 
@@ -49,7 +49,7 @@ export function fillArguments({ schema, description, words }: ToolSignature, par
     .slice(0, MAX_PARAMETERS);
   const reservedWords = parameters.flatMap(({ name, schema }) => [
     name,
-    ...choicesOf(schema).map(({ value }) => toText(value)),
+    ...explainedChoicesOf(schema).map(({ value }) => toText(value)),
   ]);
   if (parameters.some(({ name }) => Object.hasOwn(parsed.jsonArguments, name))) {
     const missing = parameters.filter(({ name, required }) => required && !Object.hasOwn(parsed.jsonArguments, name));
@@ -106,7 +106,8 @@ function findByName({ name, schema }: ToolParameter, unused: UnusedValues): Foun
     remove(unused.numbers, value);
     return { value, confidence: 1 };
   }
-  if (given === undefined || choicesOf(schema).length > 0 || takesDate({ name, schema, required: false })) return null;
+  if (given === undefined || explainedChoicesOf(schema).length > 0 || takesDate({ name, schema, required: false }))
+    return null;
   if (type === "boolean") return { value: /^(true|yes|on|1)$/i.test(given), confidence: 1 };
   for (const list of [unused.quoted, unused.addresses, unused.freeText]) remove(list, given);
   return type === "string" ? { value: given, confidence: 1 } : null;
@@ -117,7 +118,7 @@ function inferValue(parameter: ToolParameter, description: string, unused: Unuse
   const toFound = (value: unknown, confidence: number): FoundValue =>
     value === undefined ? null : { value, confidence };
   const choose = (from: JsonObject) => findMentionedChoices(from, `${schemaText(schema)}\n${description}`, unused);
-  const choices = choicesOf(schema);
+  const choices = explainedChoicesOf(schema);
   const fallback = required
     ? toFound(schema.default ?? (choices.length === 1 ? choices[0]?.value : undefined), 0)
     : null;
@@ -141,7 +142,7 @@ function inferValue(parameter: ToolParameter, description: string, unused: Unuse
       : primaryTypeOf(items) === "string"
         ? unused.quoted
         : [];
-    const values = choicesOf(items).length > 0 ? choose(items) : required ? list.splice(0) : [];
+    const values = explainedChoicesOf(items).length > 0 ? choose(items) : required ? list.splice(0) : [];
     return values.length > 0 ? toFound(values, 1) : fallback;
   }
   if (type !== "string") return fallback;

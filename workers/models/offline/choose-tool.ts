@@ -5,7 +5,7 @@ import { guessToolFromAlias } from "../aliases.ts";
 import { propertyEntries } from "../schemas/flatten.ts";
 import { sumBy } from "../tokens.ts";
 import { type FilledArguments, fillArguments } from "./arguments.ts";
-import { choicesOf, schemaText } from "./enum-choices.ts";
+import { explainedChoicesOf, schemaText } from "./enum-choices.ts";
 import { parseUserMessage } from "./parse-message.ts";
 import { extractStems, type MessageTerm, matchesAnyStem, spellSign } from "./words.ts";
 
@@ -89,7 +89,7 @@ function indexTool({ name, description = "", inputSchema }: OfflineTool): Indexe
     return [
       key,
       schemaText(entry),
-      ...choicesOf(entry).map(({ value, explanation }) => `${spellSign(toText(value))} ${explanation}`),
+      ...explainedChoicesOf(entry).map(({ value, explanation }) => `${spellSign(toText(value))} ${explanation}`),
     ];
   });
   const distinct = (text: string) => [...new Set(extractStems(text.slice(0, 2000)))];

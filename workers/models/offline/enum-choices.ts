@@ -17,7 +17,7 @@ export function schemaText(schema: JsonObject): string {
 }
 
 /** Returns a parameter's enum values, each with the text that the schema has for that value alone. */
-export function choicesOf(schema: JsonObject): { value: unknown; explanation: string }[] {
+export function explainedChoicesOf(schema: JsonObject): { value: unknown; explanation: string }[] {
   const branches = arrayOrEmpty(schema.anyOf).filter(isJsonObject);
   return [
     ...arrayOrEmpty(schema.enum).map((value) => ({ value, explanation: "" })),
@@ -36,7 +36,7 @@ export function choicesOf(schema: JsonObject): { value: unknown; explanation: st
  */
 export function findMentionedChoices(schema: JsonObject, description: string, parsed: ParsedMessage): unknown[] {
   const clauses = splitClauses(description);
-  const choices = choicesOf(schema).map(({ value, explanation }) => {
+  const choices = explainedChoicesOf(schema).map(({ value, explanation }) => {
     const own = extractStems(spellSign(toText(value)));
     return { value, own, explaining: [...extractStems(explanation), ...findExplainingWords(own, clauses)] };
   });

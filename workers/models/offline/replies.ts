@@ -4,7 +4,7 @@ import { nestsTooDeep } from "../../platform/json.ts";
 import { truncate } from "../../platform/text.ts";
 import { guessToolFromAlias } from "../aliases.ts";
 import { primaryTypeOf, type ToolParameter, takesDate } from "./arguments.ts";
-import { choicesOf } from "./enum-choices.ts";
+import { explainedChoicesOf } from "./enum-choices.ts";
 
 const MAX_SHOWN_CHARACTERS = 4000;
 const MAX_SHOWN_TOOLS = 8;
@@ -86,7 +86,7 @@ export function formatNoMatchReply(phrases: Phrases, names: string[]): string {
 }
 
 function describeExpectedValue({ kinds }: Phrases, parameter: ToolParameter): string {
-  const choices = choicesOf(parameter.schema).slice(0, 20);
+  const choices = explainedChoicesOf(parameter.schema).slice(0, 20);
   if (choices.length > 0) return `${kinds.choice} ${choices.map(({ value }) => `\`${toText(value)}\``).join(", ")}`;
   if (takesDate(parameter)) return kinds.date;
   const type = primaryTypeOf(parameter.schema);
