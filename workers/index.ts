@@ -28,7 +28,7 @@ import { eraseExpiredApprovals } from "./gateway/approvals/store.ts";
 import { mcpRoutes } from "./gateway/public-routes.ts";
 import { gatewayRoutes } from "./gateway/routes.ts";
 import { appRequestRoutes } from "./host/api/app-routes.ts";
-import { expireDialogues } from "./host/api/retention.ts";
+import { expireDialogues } from "./host/api/deletion.ts";
 import { dialogueRoutes } from "./host/api/routes.ts";
 import { shareRoutes } from "./host/api/share-routes.ts";
 import { turnRoutes } from "./host/api/turn-routes.ts";

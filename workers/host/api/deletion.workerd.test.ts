@@ -3,7 +3,7 @@ import { env } from "cloudflare:workers";
 import { beforeEach, expect, test } from "vitest";
 import { storeUser } from "../../../test/support/stored-users.ts";
 import { createDialogue } from "../database/dialogues.ts";
-import { expireDialogues } from "./retention.ts";
+import { expireDialogues } from "./deletion.ts";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const keeping30 = { ...env, DIALOGUE_DAYS: "30" };
