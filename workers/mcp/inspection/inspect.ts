@@ -67,7 +67,7 @@ export async function refusesAnonymous(endpoint: Endpoint, timeouts: Timeouts): 
   return (await runStages(endpoint, timeouts, listTools)).inspected.problem?.code === "auth_required";
 }
 
-/** Runs an inspection that ends after the handshake, for health checks. It never throws. */
+/** Runs an inspection that ends after the handshake, to see whether a server is online. It never throws. */
 export async function inspectHandshake(
   endpoint: Endpoint,
   timeouts?: Partial<Timeouts>,
