@@ -16,7 +16,7 @@ import { expireEntries } from "./audit/expiry.ts";
 import { backupRoutes } from "./backup/routes.ts";
 import { endAbandonedBackups } from "./backup/upkeep.ts";
 import { eraseOrphanedCredentials } from "./bindings/credentials/erasure.ts";
-import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/routes.ts";
+import { authorizeRoutes, oauthClientRoutes } from "./bindings/oauth/sign-in/routes.ts";
 import { toolboxRoutes } from "./bindings/routes.ts";
 import { API_ROUTES } from "./contract/routes/index.ts";
 import { toolTestRoutes } from "./evals/routes.ts";

@@ -1,7 +1,7 @@
 import { ledgerBackup } from "../accounts/spending/backup.ts";
 import { credentialBackup } from "../bindings/credentials/backup.ts";
 import { testRunBackup } from "../evals/backup.ts";
-import { clientTokenBackup } from "../gateway/backup.ts";
+import { clientTokenBackup } from "../gateway/oauth/backup.ts";
 import { dialogueBackup } from "../host/api/backup.ts";
 import { apiError } from "../platform/errors.ts";
 import type { BackedUpStore } from "../platform/storage/backed-up-store.ts";

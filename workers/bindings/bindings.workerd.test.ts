@@ -23,8 +23,8 @@ import { callTool } from "./call.ts";
 import { connectionsBy, requireConnection, resolveConnections, unavailableServersBy } from "./connections.ts";
 import { newestCredential, storeCredentials } from "./credentials/credentials.ts";
 import { commitAccountDeletion } from "./deletion.ts";
-import { startSignIn } from "./oauth/authorize.ts";
-import { findSignIn, finishSignIn } from "./oauth/callback.ts";
+import { startSignIn } from "./oauth/sign-in/authorize.ts";
+import { findSignIn, finishSignIn } from "./oauth/sign-in/callback.ts";
 import { signIns } from "./tables.ts";
 import { allowTool, disconnect, putItem, removeItem } from "./toolbox/changes.ts";
 

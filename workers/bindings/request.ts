@@ -13,10 +13,10 @@ import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { unlessAborted, valueWithin } from "../platform/waits.ts";
 import { countCall } from "../registry/health/usage.ts";
-import { createDraftRefresher } from "./announcements.ts";
 import { isStillUsable } from "./connections.ts";
 import { type Denial, type EndpointWithCredential, endpointWithCredential } from "./endpoint.ts";
 import { answerFromRevision } from "./pinned.ts";
+import { createDraftRefresher } from "./refresh/announcements.ts";
 import type { Connection } from "./types.ts";
 
 /** How long a server may be silent in a request other than a tool call, whose limit is a setting. */

@@ -9,7 +9,7 @@ import {
 } from "../mcp/methods/prompts-and-resources.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { requireConnection } from "./connections.ts";
-import { refreshToolbox } from "./refresh.ts";
+import { refreshToolbox } from "./refresh/refresh.ts";
 import { readFromServer } from "./request.ts";
 import { disconnect, putItem, removeItem } from "./toolbox/changes.ts";
 import { listToolbox } from "./toolbox/items.ts";

@@ -8,7 +8,7 @@ import { storeUser } from "../../test/support/stored-users.ts";
 import { ANONYMOUS } from "../access/principal.ts";
 import { callTool } from "../bindings/call.ts";
 import { requireConnection } from "../bindings/connections.ts";
-import { startSignIn } from "../bindings/oauth/authorize.ts";
+import { startSignIn } from "../bindings/oauth/sign-in/authorize.ts";
 import { putItem } from "../bindings/toolbox/changes.ts";
 import { listToolbox } from "../bindings/toolbox/items.ts";
 import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";

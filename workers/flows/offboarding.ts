@@ -9,7 +9,7 @@ import { listCredentialsStoredBy, requireSharedCredential } from "../bindings/cr
 import { endCredential } from "../bindings/toolbox/changes.ts";
 import { listToolboxes } from "../bindings/toolbox/toolboxes.ts";
 import type { Holdings } from "../contract/teams.ts";
-import { listAuthorizations } from "../gateway/authorizations.ts";
+import { listAuthorizations } from "../gateway/oauth/authorizations.ts";
 import { listServersOf } from "../registry/listings/own-servers.ts";
 
 /** Lists all that a person owns or has made for others, for the admin who sees them off. */

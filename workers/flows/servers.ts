@@ -8,7 +8,7 @@ import { readStoredKey } from "../bindings/credentials/credentials.ts";
 import { credentialScopeOf } from "../bindings/credentials/scope.ts";
 import { secretsToSend } from "../bindings/credentials/sealing.ts";
 import { commitServerDeletion } from "../bindings/deletion.ts";
-import { inspectWithCredential, saveOffer } from "../bindings/refresh.ts";
+import { inspectWithCredential, saveOffer } from "../bindings/refresh/refresh.ts";
 import { readFromServer } from "../bindings/request.ts";
 import { addItem, addItemWithKey } from "../bindings/toolbox/changes.ts";
 import { findSuspension } from "../bindings/toolbox/items.ts";

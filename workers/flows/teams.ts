@@ -8,7 +8,7 @@ import { deleteTeamToolboxesStatements, eraseTeamCredentials } from "../bindings
 import type { Transfer } from "../contract/teams.ts";
 import { transferCasesStatement } from "../evals/cases.ts";
 import { eraseDeletedTeamApprovalsStatement } from "../gateway/approvals/store.ts";
-import { revokeDeletedTeamClientsStatement } from "../gateway/authorizations.ts";
+import { revokeDeletedTeamClientsStatement } from "../gateway/oauth/authorizations.ts";
 import { apiError } from "../platform/errors.ts";
 import { commitBatch, database } from "../platform/storage/database.ts";
 import { retryOnConflict } from "../registry/conflicts.ts";

@@ -8,7 +8,7 @@ import { resolveToolbox, toolboxExists } from "../bindings/toolbox/toolboxes.ts"
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { deleteApprovalsStatement, deleteToolboxApprovalsStatement } from "../gateway/approvals/store.ts";
-import { revokeToolboxClientsStatements } from "../gateway/authorizations.ts";
+import { revokeToolboxClientsStatements } from "../gateway/oauth/authorizations.ts";
 import { invalidField } from "../platform/errors.ts";
 
 /** The routes that join toolboxes to the tokens and clients that open them. */

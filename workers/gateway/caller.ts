@@ -8,8 +8,8 @@ import { DEFAULT_TOOLBOX } from "../contract/toolboxes/toolbox-handles.ts";
 import { sha256 } from "../platform/bytes.ts";
 import { ApiError } from "../platform/errors.ts";
 import { placeholder, runQueries } from "../platform/storage/queries.ts";
-import { type AuthorizationRef, clientPrincipalQuery, storedAuthorization } from "./authorizations.ts";
 import { parseEndpoint } from "./endpoints.ts";
+import { type AuthorizationRef, clientPrincipalQuery, storedAuthorization } from "./oauth/authorizations.ts";
 
 /** Who sends an MCP request, and to which endpoint. It is plain JSON. */
 export interface GatewayCaller {
@@ -77,7 +77,7 @@ async function readByApiToken(env: Env, token: string, named: string | null) {
 }
 
 async function readByAccessToken(env: Env, origin: string, token: string, named: string | null) {
-  const { readAccessToken } = await import("./oauth-server.ts");
+  const { readAccessToken } = await import("./oauth/oauth-server.ts");
   const authorization = allowsOAuth(origin) && (await readAccessToken(env, origin, token));
   if (!authorization) return { principal: null, toolbox: undefined };
   const [principal, toolbox] = await runQueries(env, [

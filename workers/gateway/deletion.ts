@@ -8,6 +8,6 @@ export async function emptyGateway(env: Env, userId: string): Promise<void> {
   await retryOnRestart(() => gatewayOf(env, userId).empty());
   const { PUBLIC_URL } = settingsOf(env);
   if (!allowsOAuth(PUBLIC_URL)) return;
-  const { revokeGrants } = await import("./oauth-server.ts");
+  const { revokeGrants } = await import("./oauth/oauth-server.ts");
   await revokeGrants(env, PUBLIC_URL, userId);
 }

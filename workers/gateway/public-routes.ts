@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { hasKnownHost, ownOriginOf } from "../accounts/origins.ts";
 import { bearerTokenOf } from "../accounts/tokens.ts";
-import { withSignInError } from "../bindings/oauth/return-to.ts";
+import { withSignInError } from "../bindings/oauth/sign-in/return-to.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { readRequestBody } from "../platform/body.ts";
 import { ApiError, apiError } from "../platform/errors.ts";
@@ -26,7 +26,7 @@ export const mcpRoutes = new Hono<{ Bindings: Env }>()
   .all("/mcp/*", anyOrigin, serveMcp)
   .on(["GET", "OPTIONS"], `${RESOURCE_METADATA_PATH}/*`, anyOrigin, serveResourceMetadata)
   .get("/oauth/authorize", async (c) => {
-    const { beginConsent } = await import("./consent.ts");
+    const { beginConsent } = await import("./oauth/consent.ts");
     try {
       return c.redirect(await beginConsent(c.env, requireOAuthOrigin(c), new URL(c.req.url).search));
     } catch (error) {
@@ -47,7 +47,7 @@ export const mcpRoutes = new Hono<{ Bindings: Env }>()
     return serveOAuth(c, body);
   })
   .post("/oauth/token", async (c) => {
-    const { adaptTokenRequest, withResource } = await import("./oauth-server.ts");
+    const { adaptTokenRequest, withResource } = await import("./oauth/oauth-server.ts");
     const { body, endpoint } = adaptTokenRequest(requireOAuthOrigin(c), await readRequestBody(c.req.raw));
     const response = await serveOAuth(c, body, endpoint?.toolbox);
     return endpoint && response.ok ? withResource(response, requireOAuthOrigin(c) + endpoint.path) : response;
@@ -93,7 +93,7 @@ function bearerChallenge(c: RouteContext, path: string, hadToken: boolean): Resp
 
 async function serveOAuth(c: RouteContext, body: Uint8Array | null, toolbox?: string): Promise<Response> {
   const origin = requireOAuthOrigin(c);
-  const { createOAuthServer } = await import("./oauth-server.ts");
+  const { createOAuthServer } = await import("./oauth/oauth-server.ts");
   const { method, headers } = c.req.raw;
   // This is the context that workerd gave. Hono types only the part of it that all runtimes have.
   const context = c.executionCtx as ExecutionContext;

@@ -3,17 +3,17 @@ import { createApi, defineRoute } from "../api/define-route.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { countWaitingApprovals, decideApproval, getApproval, listWaitingApprovals } from "./approvals/store.ts";
-import { listAuthorizations, revokeAuthorization } from "./authorizations.ts";
+import { listAuthorizations, revokeAuthorization } from "./oauth/authorizations.ts";
 
 export const gatewayRoutes = createApi(API_ROUTES);
 
 defineRoute(gatewayRoutes, "GET /gateway/requests/{id}", async ({ env, principal, params }) => {
-  const { describeConsent } = await import("./consent.ts");
+  const { describeConsent } = await import("./oauth/consent.ts");
   return describeConsent(env, principal.user.id, params.id);
 });
 
 defineRoute(gatewayRoutes, "POST /gateway/requests/{id}/decision", async ({ env, principal, params, body }) => {
-  const { decideConsent } = await import("./consent.ts");
+  const { decideConsent } = await import("./oauth/consent.ts");
   return { url: await decideConsent(env, principal, params.id, body) };
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { offlineParameters, refusesConsentPrompt } from "./provider-parameters.ts";
 import { quoteRefusal, readErrorCode, readIssuedTokens } from "./replies.ts";
+import { offlineParameters, refusesConsentPrompt } from "./sign-in/provider-parameters.ts";
 
 describe("a token reply", () => {
   const issued = { access_token: "a", refresh_token: "r", expires_in: 60 };

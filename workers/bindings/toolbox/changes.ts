@@ -34,7 +34,7 @@ import {
   recordStorer,
 } from "../credentials/rows.ts";
 import { type Credential, secretsToSend } from "../credentials/sealing.ts";
-import { tryKey } from "../refresh.ts";
+import { tryKey } from "../refresh/refresh.ts";
 import { credentials, signIns, toolboxItems } from "../tables.ts";
 import type { Connection, CredentialId } from "../types.ts";
 import { listToolbox } from "./items.ts";

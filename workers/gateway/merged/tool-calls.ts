@@ -10,6 +10,7 @@ import { toContent } from "../../mcp/methods/results.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { renameKeys } from "../../models/schemas/adapt.ts";
 import { truncate } from "../../platform/text.ts";
+import { callTool, offeredTools, readToolCall, unknownTool } from "../calls/tool-call.ts";
 import { hasExtension, isStatelessFor } from "../relay/capabilities.ts";
 import type { RequestContext } from "../relay/context.ts";
 import { RpcFailure } from "../relay/errors.ts";
@@ -22,7 +23,6 @@ import {
   toErrorResult,
   type Unsuccessful,
 } from "../relay/outcomes.ts";
-import { callTool, offeredTools, readToolCall, unknownTool } from "../relay/tool-call.ts";
 import { findConnection, readConnections } from "../toolbox.ts";
 import { fitToSchema, toMergedResult } from "./results.ts";
 import { toListedInput, toListedOutput } from "./schemas.ts";

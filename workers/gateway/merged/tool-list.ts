@@ -8,9 +8,9 @@ import type { Tool } from "../../contract/protocol/mcp.ts";
 import type { ToolboxMode } from "../../contract/toolboxes/toolboxes.ts";
 import { aliasTools } from "../../models/aliases.ts";
 import type { OfferedTool } from "../../models/types.ts";
+import { offeredTools } from "../calls/tool-call.ts";
 import type { Client } from "../relay/context.ts";
 import { qualifyApp } from "../relay/names.ts";
-import { offeredTools } from "../relay/tool-call.ts";
 import { toListedInput, toListedOutput } from "./schemas.ts";
 
 /** Returns one server's tools by the names that clients see. No name depends on another server. */

@@ -1,8 +1,8 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { advanceToolCall, cancelToolTask, countInvalidArguments } from "../../bindings/call.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
-import { openListWatch } from "../../bindings/list-watch.ts";
-import { refreshConnections } from "../../bindings/refresh.ts";
+import { openListWatch } from "../../bindings/refresh/list-watch.ts";
+import { refreshConnections } from "../../bindings/refresh/refresh.ts";
 import { type SessionOptions, warmUp } from "../../bindings/request.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { Exchange } from "../../contract/chat/trace.ts";

@@ -4,15 +4,15 @@ import {
   authorizationErrorRedirect,
   CimdFetchError,
 } from "@cloudflare/workers-oauth-provider";
-import type { UserPrincipal } from "../access/principal.ts";
-import { requireNoExpiry } from "../access/token-limits.ts";
-import { findToolbox, resolveToolbox } from "../bindings/toolbox/toolboxes.ts";
-import type { ConsentDecision, ConsentRequest } from "../contract/toolboxes/gateway.ts";
-import { DEFAULT_TOOLBOX } from "../contract/toolboxes/toolbox-handles.ts";
-import { ApiError, apiError } from "../platform/errors.ts";
-import { seal, unseal } from "../platform/secrets/seal.ts";
-import { settingsOf } from "../platform/settings.ts";
-import { truncate } from "../platform/text.ts";
+import type { UserPrincipal } from "../../access/principal.ts";
+import { requireNoExpiry } from "../../access/token-limits.ts";
+import { findToolbox, resolveToolbox } from "../../bindings/toolbox/toolboxes.ts";
+import type { ConsentDecision, ConsentRequest } from "../../contract/toolboxes/gateway.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolboxes/toolbox-handles.ts";
+import { ApiError, apiError } from "../../platform/errors.ts";
+import { seal, unseal } from "../../platform/secrets/seal.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import { truncate } from "../../platform/text.ts";
 import { addAuthorization } from "./authorizations.ts";
 import { createOAuthServer, existingScopes, revokeGrants, type TokenProps, takeEndpoint } from "./oauth-server.ts";
 

@@ -1,17 +1,17 @@
 import { and, desc, eq, gt, lte, not, type SQL, sql } from "drizzle-orm";
-import type { BearerPrincipal, UserPrincipal } from "../access/principal.ts";
-import { isOwnedBy } from "../access/sql.ts";
-import { activeUserWithId, isDeactivated, principalColumns } from "../accounts/principals.ts";
-import { isToolboxOfDeletedTeam } from "../accounts/teams/owners.ts";
-import { commitForUser } from "../accounts/users.ts";
-import { type Actor, auditStatement } from "../audit/entries.ts";
-import type { AuthorizedClient } from "../contract/toolboxes/gateway.ts";
-import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
-import { apiError } from "../platform/errors.ts";
-import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
-import { type PreparedQuery, placeholder, queryTemplate } from "../platform/storage/queries.ts";
-import { deleteApprovalsStatement } from "./approvals/store.ts";
-import { authorizations } from "./tables.ts";
+import type { BearerPrincipal, UserPrincipal } from "../../access/principal.ts";
+import { isOwnedBy } from "../../access/sql.ts";
+import { activeUserWithId, isDeactivated, principalColumns } from "../../accounts/principals.ts";
+import { isToolboxOfDeletedTeam } from "../../accounts/teams/owners.ts";
+import { commitForUser } from "../../accounts/users.ts";
+import { type Actor, auditStatement } from "../../audit/entries.ts";
+import type { AuthorizedClient } from "../../contract/toolboxes/gateway.ts";
+import { teamOfHandle } from "../../contract/toolboxes/toolbox-handles.ts";
+import { apiError } from "../../platform/errors.ts";
+import { database, isUniqueViolation, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { type PreparedQuery, placeholder, queryTemplate } from "../../platform/storage/queries.ts";
+import { deleteApprovalsStatement } from "../approvals/store.ts";
+import { authorizations } from "../tables.ts";
 
 /** How long a client may go without using its refresh token. */
 export const REFRESH_IDLE_SECONDS = 30 * 86_400;

@@ -6,13 +6,13 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { truncate } from "../../platform/text.ts";
 import { holdUnlessApproved } from "../approvals/hold.ts";
+import { isStatelessFor } from "../relay/capabilities.ts";
+import type { RequestContext } from "../relay/context.ts";
+import { invalidParam, type RpcFailure, requireString, rpcFailure } from "../relay/errors.ts";
+import { type Outcome, toolboxUrl } from "../relay/outcomes.ts";
+import { relay } from "../relay/relay.ts";
 import { findConnection } from "../toolbox.ts";
 import { recordCall, recordIfHeld, recordRefusal } from "./call-entries.ts";
-import { isStatelessFor } from "./capabilities.ts";
-import type { RequestContext } from "./context.ts";
-import { invalidParam, type RpcFailure, requireString, rpcFailure } from "./errors.ts";
-import { type Outcome, toolboxUrl } from "./outcomes.ts";
-import { relay } from "./relay.ts";
 
 /** A call of one of `offeredTools`. `params` are those of `tools/call`, with the arguments that the server is to get. */
 interface ToolCall {

@@ -1,5 +1,5 @@
-import type { Explanation } from "../../contract/reasons/explain.ts";
-import type { SignInError } from "../../contract/toolboxes/toolbox.ts";
+import type { Explanation } from "../../../contract/reasons/explain.ts";
+import type { SignInError } from "../../../contract/toolboxes/toolbox.ts";
 
 const BASE = "https://madang.invalid";
 

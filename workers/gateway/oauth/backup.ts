@@ -1,8 +1,8 @@
 import pMap from "p-map";
-import { ownOrigins } from "../accounts/origins.ts";
-import { STEP_LIMITS, type StoreEntry } from "../contract/backup/steps.ts";
-import { settingsOf } from "../platform/settings.ts";
-import type { BackedUpStore } from "../platform/storage/backed-up-store.ts";
+import { ownOrigins } from "../../accounts/origins.ts";
+import { STEP_LIMITS, type StoreEntry } from "../../contract/backup/steps.ts";
+import { settingsOf } from "../../platform/settings.ts";
+import type { BackedUpStore } from "../../platform/storage/backed-up-store.ts";
 
 /** A key of the OAuth provider's, as an entry holds it. `expiration` is in seconds since 1970. */
 interface StoredKey {

@@ -5,9 +5,9 @@ import type { Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import type { RequestContext } from "./context.ts";
-import { unqualifyName } from "./names.ts";
-import type { Outcome } from "./outcomes.ts";
+import type { RequestContext } from "../relay/context.ts";
+import { unqualifyName } from "../relay/names.ts";
+import type { Outcome } from "../relay/outcomes.ts";
 
 // The audit entries of the gateway's tool calls.
 

@@ -1,11 +1,11 @@
 import { waitUntil } from "cloudflare:workers";
-import { findActiveUser } from "../accounts/principals.ts";
-import { logFailure } from "../platform/errors.ts";
-import { claimRelisting, RELISTING_INTERVAL_MS } from "../registry/revisions/relisting.ts";
-import { resolveConnections } from "./connections.ts";
+import { findActiveUser } from "../../accounts/principals.ts";
+import { logFailure } from "../../platform/errors.ts";
+import { claimRelisting, RELISTING_INTERVAL_MS } from "../../registry/revisions/relisting.ts";
+import { resolveConnections } from "../connections.ts";
+import { defaultToolboxOf } from "../toolbox/toolboxes.ts";
+import type { Connection } from "../types.ts";
 import { refreshConnections } from "./refresh.ts";
-import { defaultToolboxOf } from "./toolbox/toolboxes.ts";
-import type { Connection } from "./types.ts";
 
 /** A server often announces several lists in a row. One listing that waits this long covers them all. */
 const SETTLE_MS = 200;

@@ -1,10 +1,10 @@
-import { isJsonObject } from "../contract/json.ts";
-import { LIST_CHANGES } from "../contract/protocol/capabilities.ts";
-import type { Sessions } from "../mcp/session/sessions.ts";
-import { isKnownStateless } from "../mcp/versions.ts";
-import { valueWithin } from "../platform/waits.ts";
-import { requestViaConnection } from "./request.ts";
-import type { Connection } from "./types.ts";
+import { isJsonObject } from "../../contract/json.ts";
+import { LIST_CHANGES } from "../../contract/protocol/capabilities.ts";
+import type { Sessions } from "../../mcp/session/sessions.ts";
+import { isKnownStateless } from "../../mcp/versions.ts";
+import { valueWithin } from "../../platform/waits.ts";
+import { requestViaConnection } from "../request.ts";
+import type { Connection } from "../types.ts";
 
 /** The longest that a call waits for the listening to be confirmed. After that, the listening is ahead of it anyway. */
 const HEAD_START_MS = 100;

@@ -1,7 +1,7 @@
-import { seal, unseal } from "../../platform/secrets/seal.ts";
-import { settingsOf } from "../../platform/settings.ts";
-import type { CredentialId } from "../types.ts";
-import type { Consent } from "./tokens.ts";
+import { seal, unseal } from "../../../platform/secrets/seal.ts";
+import { settingsOf } from "../../../platform/settings.ts";
+import type { CredentialId } from "../../types.ts";
+import type { Consent } from "../tokens.ts";
 
 /** How long a user has to finish signing in at the provider. */
 export const SIGN_IN_TTL_MS = 15 * 60_000;

@@ -1,7 +1,7 @@
 import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
-import { DEFAULT_TOOLBOX } from "../contract/toolboxes/toolbox-handles.ts";
+import { DEFAULT_TOOLBOX } from "../../contract/toolboxes/toolbox-handles.ts";
+import { type GatewayEndpoint, parseEndpoint } from "../endpoints.ts";
 import { type AuthorizationRef, extendAuthorization, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
-import { type GatewayEndpoint, parseEndpoint } from "./endpoints.ts";
 
 // The library wants a fixed list of resources, and users add endpoints at any time. So it knows only `<origin>/mcp`, and
 // is told that for every endpoint. Which toolbox a token opens is kept with its authorization.
