@@ -49,6 +49,11 @@ export class ApiResponseError extends CliError {
   }
 }
 
+/** Whether Madang refused a request, so that sending it again would not help. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof ApiResponseError && error.code !== "internal" && error.code !== "unavailable";
+}
+
 type JsonRoute = RoutesWith<{ response: unknown }>;
 
 /** The routes that answer with JSON, typed so that the schema of a route gives that route's response. */

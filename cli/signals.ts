@@ -1,3 +1,5 @@
+import { CliError } from "./errors.ts";
+
 const parent = process.ppid;
 
 /** Resolves once the user or the system asks this command to end, or the wrapper that started it has been killed. */
@@ -9,4 +11,9 @@ export function waitForInterrupt(): Promise<void> {
       setInterval(() => process.ppid !== parent && resolve(), 200).unref();
     }
   });
+}
+
+/** Waits for `work`, but throws an error with `message` if the command is asked to end first. */
+export function unlessInterrupted<Result>(work: Promise<Result>, message: string): Promise<Result> {
+  return Promise.race([work, waitForInterrupt().then(() => Promise.reject(new CliError(message)))]);
 }

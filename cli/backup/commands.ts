@@ -2,7 +2,7 @@ import { MADANG_OPTIONS, resolveAddress } from "../api.ts";
 import { parseArguments } from "../arguments.ts";
 import { CliError, printError, rootCauseMessage } from "../errors.ts";
 import { readUserSettings } from "../settings.ts";
-import { waitForInterrupt } from "../signals.ts";
+import { unlessInterrupted } from "../signals.ts";
 import { formatCount } from "../terminal.ts";
 import { copyMadang } from "./copy.ts";
 import { type BackupReader, type BackupWriter, createBackupFile, openBackupFile } from "./file.ts";
@@ -30,12 +30,9 @@ export async function backupCommand(args: string[]): Promise<number> {
   const session = await openSession(url, secret);
   const file = await createBackupFile(path, secret);
   const progress = showProgress();
-  const interrupted = waitForInterrupt().then(() => {
-    throw new CliError("The backup was stopped, and nothing was saved.");
-  });
   try {
     progress.begin(`Backing up ${url}`);
-    await Promise.race([saveBackup(session, file, progress), interrupted]);
+    await unlessInterrupted(saveBackup(session, file, progress), "The backup was stopped, and nothing was saved.");
   } finally {
     progress.end();
     await file.discard();
@@ -99,10 +96,7 @@ async function restore(session: Session, stagedFor: Session["madang"], staged: S
     throw new CliError("Madang was upgraded while the backup was being checked. Run the command again.");
   }
   await session.step("beginRestore", {});
-  const interrupted = waitForInterrupt().then(() => {
-    throw new CliError("The restore was stopped.");
-  });
-  await Promise.race([sendBackup(session, staged, progress), interrupted]).catch((error: unknown) => {
+  await unlessInterrupted(sendBackup(session, staged, progress), "The restore was stopped.").catch((error: unknown) => {
     throw new CliError(`${rootCauseMessage(error)}\nNobody can sign in until a restore ends. Run the command again.`);
   });
 }

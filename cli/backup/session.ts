@@ -9,7 +9,7 @@ import {
 } from "../../workers/contract/backup/steps.ts";
 import { ErrorBody } from "../../workers/contract/errors.ts";
 import { fillPath } from "../../workers/contract/routes/calls.ts";
-import { ApiResponseError, callMadang } from "../api.ts";
+import { ApiResponseError, callMadang, isRefusal } from "../api.ts";
 import { CliError, rootCauseMessage } from "../errors.ts";
 import { limitGarbage } from "./garbage.ts";
 
@@ -62,7 +62,7 @@ export async function openSession(url: string, secret: string): Promise<Session>
       try {
         return STEP_SCHEMAS[name].output.parse(await send(name, input));
       } catch (error) {
-        if (error instanceof ApiResponseError && error.code !== "internal" && error.code !== "unavailable") throw error;
+        if (isRefusal(error)) throw error;
         const delay = RETRY_DELAYS_MS[attempt];
         if (!delay) throw new CliError(`The Madang at ${url} failed at the step ${name}: ${rootCauseMessage(error)}`);
         await sleep(delay);

@@ -6,7 +6,7 @@ import { callMadang, type MadangEndpoint, resolveEndpoint } from "../api.ts";
 import { CliError } from "../errors.ts";
 import { startInstance } from "../serve/instance.ts";
 import { newSecret, readUserSettings } from "../settings.ts";
-import { waitForInterrupt } from "../signals.ts";
+import { unlessInterrupted } from "../signals.ts";
 
 /**
  * Runs `work` against the instance that the user named, or else against a temporary local one that is deleted
@@ -24,8 +24,7 @@ export async function withMadang<Result>(
   const { CHECK_SEVERITIES = "" } = readUserSettings();
   try {
     const instance = await startInstance({ port: 0, dataDir, settings: { CHECK_SEVERITIES, SAMPLES: "false" } });
-    const stopping = waitForInterrupt().then(() => Promise.reject(new CliError("Interrupted.")));
-    return await Promise.race([signUp(instance.url).then(work), stopping]).finally(instance.stop);
+    return await unlessInterrupted(signUp(instance.url).then(work), "Interrupted.").finally(instance.stop);
   } finally {
     rmSync(dataDir, { recursive: true, force: true });
   }

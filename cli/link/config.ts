@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { type ConfigEntry, findConfigEntries } from "../../workers/contract/configs/entries.ts";
-import { ConfigError, decodeConfigFile, parseConfig } from "../../workers/contract/configs/syntax.ts";
+import { ConfigError, parseConfig } from "../../workers/contract/configs/syntax.ts";
+import { readConfigText } from "../config-text.ts";
 import { CliError, rootCauseMessage } from "../errors.ts";
 import type { LinkLogger, LinkTarget } from "./local-server.ts";
 import { isInside, toLinkTarget } from "./targets.ts";
@@ -30,8 +30,7 @@ export function readClientConfig(file: string, log: LinkLogger, env = process.en
 
 function readEntries(file: string): ConfigEntry[] {
   try {
-    const text = decodeConfigFile(readFileSync(file));
-    if (/^\s*```/.test(text)) throw new Error("it is a Markdown code block. Remove the lines with ```.");
+    const text = readConfigText(file);
     return (text.trim() && findConfigEntries(parseConfig({ text, linesBefore: 0 }).value)) || [];
   } catch (error) {
     throw new CliError(

@@ -54,7 +54,7 @@ export function toLinkTarget(entry: ConfigEntry, file: string, environment: Node
   const project = entry.project ?? findProject(resolve(file), home);
   const variables = { ...folderVariables(project, home), ...environment };
   const outer: EntryScope = { file: resolve(file), project, home, variables, passedOn: {} };
-  const fromFile = fields.envFile ? readEnvFile(resolve(project, fillPath(fields.envFile, outer))) : {};
+  const fromFile = fields.envFile ? readEntryEnvFile(resolve(project, fillPath(fields.envFile, outer))) : {};
   const scope = { ...outer, variables: { ...fromFile, ...variables } };
   const env = { ...fromFile, ...mapValues(fields.env, (text) => fillPath(text, scope)) };
 
@@ -96,7 +96,7 @@ function folderVariables(project: string, home: string): Record<string, string> 
   };
 }
 
-function readEnvFile(path: string): Record<string, string> {
+function readEntryEnvFile(path: string): Record<string, string> {
   try {
     const { MADANG_TOKEN, ...variables } = Strings.parse({ ...parseEnv(decodeConfigFile(readFileSync(path))) });
     return variables;

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { stripComments } from "jsonc-parser";
 import {
   type Document,
@@ -12,11 +12,12 @@ import {
   visit,
 } from "yaml";
 import type { z } from "zod";
-import { ConfigError, decodeConfigFile, readJson } from "../../workers/contract/configs/syntax.ts";
+import { ConfigError, readJson } from "../../workers/contract/configs/syntax.ts";
 import { isJsonObject } from "../../workers/contract/json.ts";
 import { LIMITS } from "../../workers/contract/limits.ts";
 import { NewTestCase, NewTestRun } from "../../workers/contract/market/evals.ts";
 import { parseNumber, toText, withDoubles } from "../../workers/contract/numbers.ts";
+import { readConfigText } from "../config-text.ts";
 import { CliError, rootCauseMessage } from "../errors.ts";
 
 type Path = PropertyKey[];
@@ -63,8 +64,7 @@ export function readCasesFile(file: string): CasesFile {
 function readText(file: string): string {
   try {
     if (statSync(file).size > LIMITS.bodyBytes) throw new Error("it is larger than 1 MB.");
-    const text = decodeConfigFile(readFileSync(file));
-    if (/^\s*```/.test(text)) throw new Error("it is a Markdown code block. Remove the lines with ```.");
+    const text = readConfigText(file);
     if (!/\.jsonc?$/i.test(file) || !text.trim()) return text;
     // YAML would take much that is wrong in JSON for plain text, such as a value in curly quotes.
     readJson({ text, linesBefore: 0 });

@@ -2,7 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { Slug } from "../../workers/contract/common.ts";
 import { NewTestRun, type TestReport } from "../../workers/contract/market/evals.ts";
-import { ApiResponseError, callMadang, MADANG_OPTIONS, type MadangEndpoint, resolveEndpoint } from "../api.ts";
+import {
+  ApiResponseError,
+  callMadang,
+  isRefusal,
+  MADANG_OPTIONS,
+  type MadangEndpoint,
+  resolveEndpoint,
+} from "../api.ts";
 import { parseArguments } from "../arguments.ts";
 import { CliError } from "../errors.ts";
 import { waitForInterrupt } from "../signals.ts";
@@ -75,8 +82,7 @@ async function pollRun(madang: MadangEndpoint, started: TestReport): Promise<Tes
       report = await callMadang(madang, "GET /servers/{slug}/tests/runs/{id}", { params });
       answeredAt = Date.now();
     } catch (error) {
-      const refused = error instanceof ApiResponseError && error.code !== "internal" && error.code !== "unavailable";
-      if (refused || Date.now() - answeredAt > MAX_OUTAGE_MS) throw error;
+      if (isRefusal(error) || Date.now() - answeredAt > MAX_OUTAGE_MS) throw error;
     }
     const { done, total } = report.progress;
     if (process.stderr.isTTY) process.stderr.write(`\x1b[K${report.status === "running" ? `${done}/${total}\r` : ""}`);
