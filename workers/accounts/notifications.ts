@@ -6,10 +6,10 @@ import type { PageQuery } from "../contract/common.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { database, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { sqlList } from "../platform/storage/queries.ts";
-import { isActive } from "./principals.ts";
+import { DAY_MS } from "../platform/time.ts";
+import { isActive, storedPrincipal } from "./principals.ts";
 import { notifications, teamMembers, users } from "./tables.ts";
 
-const DAY_MS = 86_400_000;
 const KEPT_DAYS = 90;
 /** The most notifications that one run of the scheduled job deletes. */
 const EXPIRED_PER_RUN = 5000;
@@ -33,12 +33,7 @@ interface NoticeOptions {
 }
 
 /** The query's `users` row as a principal, so that the rules pick who is told. */
-const EACH_USER: StoredPrincipal = {
-  user: { id: users.id, role: sql`${users.role}` },
-  teams: (teamId) =>
-    sql`(select ${teamMembers.role} from ${teamMembers}
-      where ${eq(teamMembers.userId, users.id)} and ${eq(teamMembers.teamId, teamId)})`,
-};
+const EACH_USER: StoredPrincipal = { ...storedPrincipal(users.id), user: { id: users.id, role: sql`${users.role}` } };
 
 /** Builds the statement that tells the reviewers who may judge a server that it waits, or its owners of anything else. */
 export function notifyStatement(

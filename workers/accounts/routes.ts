@@ -6,11 +6,12 @@ import { slicePage } from "../platform/pagination.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { mayUsePassword } from "./sign-in/admission.ts";
 import { issueInvitation, listInvitations, withdrawInvitation } from "./sign-in/invitations.ts";
+import { becomeFirstAdmin } from "./sign-in/setup.ts";
 import { configuredProviders } from "./sign-in/sign-in-providers.ts";
 import { seesAnyTeam } from "./teams/teams.ts";
 import { closeLinks, listLinks } from "./token-links.ts";
 import { listApiTokens } from "./tokens.ts";
-import { becomeFirstAdmin, changeUser, getUser, hasPassword, listUsers, needsSetup } from "./users.ts";
+import { changeUser, getUser, hasPassword, listUsers, needsSetup } from "./users.ts";
 
 export const accountRoutes = createApi(API_ROUTES);
 

@@ -16,18 +16,15 @@ import {
 } from "drizzle-orm";
 import type { BatchResponse } from "drizzle-orm/batch";
 import { alias, QueryBuilder, type SQLiteColumn } from "drizzle-orm/sqlite-core";
-import { timingSafeEqual } from "hono/utils/buffer";
 import { z } from "zod";
-import type { UserPrincipal } from "../access/principal.ts";
 import { isOwnedBy, isRefused } from "../access/sql.ts";
-import { type Actor, auditStatement, type Fact, IF_CHANGED } from "../audit/entries.ts";
-import type { Member, MemberChanges, MemberQuery, User } from "../contract/accounts.ts";
+import { type Actor, auditStatement, type Fact } from "../audit/entries.ts";
+import type { Member, MemberChanges, MemberQuery } from "../contract/accounts.ts";
 import type { Page, UserRef } from "../contract/common.ts";
 import { apiError } from "../platform/errors.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
-import { settingsOf } from "../platform/settings.ts";
 import { commitAfter, database, isNotNullViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
-import { isDeactivated, storedPrincipal, userColumns } from "./principals.ts";
+import { isDeactivated, storedPrincipal } from "./principals.ts";
 import { withdrawIssuedByStatements } from "./sign-in/invitations.ts";
 import { logins, users, verifications } from "./tables.ts";
 
@@ -94,7 +91,7 @@ export async function commitForUser<const Statements extends Statement[]>(
 }
 
 /** This condition goes into a write's `where`, so that checking and writing are one atomic step. */
-function activeAdminExists(exceptUserId?: string): SQL {
+export function activeAdminExists(exceptUserId?: string): SQL {
   return exists(
     new QueryBuilder()
       .select({ id: others.id })
@@ -119,33 +116,6 @@ export async function hasUsers(env: Env): Promise<boolean> {
 /** Whether the deployment has no admin yet. */
 export async function needsSetup(env: Env): Promise<boolean> {
   return (await database(env).$count(users, eq(users.role, "admin"))) === 0;
-}
-
-export function isSetupToken(env: Env, token: string): Promise<boolean> {
-  return timingSafeEqual(settingsOf(env).SETUP_TOKEN, token);
-}
-
-export async function becomeFirstAdmin(env: Env, principal: UserPrincipal, token: string): Promise<User> {
-  if (!(await isSetupToken(env, token))) {
-    throw apiError("wrong_setup_token");
-  }
-  const db = database(env);
-  const { id } = principal.user;
-  const [[admin]] = await db.batch([
-    db
-      .update(users)
-      .set({ role: "admin", updatedAt: new Date() })
-      .where(and(eq(users.id, id), not(activeAdminExists())))
-      .returning(userColumns),
-    auditStatement(
-      env,
-      principal,
-      { action: "user.role_changed", subject: id, detail: "admin" },
-      { where: IF_CHANGED },
-    ),
-  ]);
-  if (!admin) throw apiError("already_set_up");
-  return admin;
 }
 
 /**

@@ -3,6 +3,7 @@ import { STEP_LIMITS, type StepOutput } from "../contract/backup/steps.ts";
 import { retryQuery } from "../platform/storage/database.ts";
 import { type SelectedRow, selectRows, sizeOfRow, toRowsWithObjects } from "./rows.ts";
 import { readTables, SELECT_MIGRATIONS, type Table } from "./schema.ts";
+import { deleteExpiredSessions } from "./sessions.ts";
 
 // D1 has no transaction that outlasts a request, so a backup reads its pages at different moments. While one runs,
 // triggers note the rowid of every row that is written. Reading those rows again, the last of them in one batch, brings
@@ -52,6 +53,12 @@ export async function stopLogIfUnused(env: Env): Promise<void> {
       "delete from backup_changes",
     ].map((statement) => env.DB.prepare(statement)),
   );
+}
+
+/** Removes what a backup left behind when its command was killed. */
+export async function endAbandonedBackups(env: Env): Promise<void> {
+  await deleteExpiredSessions(env);
+  await stopLogIfUnused(env);
 }
 
 /** Finds the position up to which the changed rows fill one step. It is beyond the log's end if they all fit. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isHeaderValue } from "./credentials/auth.ts";
 import { ConnectionCode, ReasonName } from "./errors.ts";
 import { NewServer } from "./market/servers.ts";
 import type { Reason } from "./reasons/explain.ts";
@@ -57,7 +58,7 @@ export type ResponseFrame = z.infer<typeof ResponseFrame>;
 /** Keeps only the headers that MCP uses. No others cross a link in either direction, and so no credential does. */
 export function filterMcpHeaders(headers: Iterable<[string, string]>): [string, string][] {
   return [...headers].filter(
-    ([name, value]) => /^(accept|content-type|last-event-id|mcp-[\w-]+)$/i.test(name) && /^[\t\x20-\x7e]*$/.test(value),
+    ([name, value]) => /^(accept|content-type|last-event-id|mcp-[\w-]+)$/i.test(name) && isHeaderValue(value),
   );
 }
 

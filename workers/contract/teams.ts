@@ -4,6 +4,7 @@ import { Webhook } from "./activity/webhooks.ts";
 import { Slug, Time, UserRef } from "./common.ts";
 import { Explained } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
+import { ServerStatus } from "./market/servers.ts";
 import type { Reason } from "./reasons/explain.ts";
 import { ToolboxHandle } from "./toolboxes/toolboxes.ts";
 
@@ -92,7 +93,7 @@ export const Holdings = z.object({
     z.object({
       slug: z.string(),
       name: z.string(),
-      status: z.enum(["draft", "published", "suspended"]),
+      status: ServerStatus,
       linked: z.boolean(),
     }),
   ),

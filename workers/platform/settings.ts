@@ -1,5 +1,6 @@
 import { parseSettings, type Settings } from "../contract/settings.ts";
 import { apiError } from "./errors.ts";
+import type { AddressRules } from "./outbound/address.ts";
 
 const parsed = new WeakMap<Env, Settings>();
 
@@ -15,4 +16,9 @@ export function settingsOf(env: Env): Settings {
     parsed.set(env, settings);
   }
   return settings;
+}
+
+/** The rules for an address that a user or a server gave. */
+export function addressRulesOf(env: Env): AddressRules {
+  return { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS };
 }

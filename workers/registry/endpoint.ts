@@ -4,7 +4,7 @@ import type { Endpoint } from "../mcp/types.ts";
 import { apiError } from "../platform/errors.ts";
 import { normalizeUrl } from "../platform/outbound/address.ts";
 import { singleHopFetch } from "../platform/outbound/fetch.ts";
-import { settingsOf } from "../platform/settings.ts";
+import { addressRulesOf, settingsOf } from "../platform/settings.ts";
 import { fetchSample } from "../samples/fetch.ts";
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0)$/;
@@ -32,7 +32,7 @@ export function toPublicUrl(env: Env, storedUrl: string): string {
  */
 export function createEndpoint(env: Env, storedUrl: string): Endpoint {
   if (isLinkUrl(storedUrl)) return linkEndpoint(env, storedUrl);
-  const network = singleHopFetch({ allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+  const network = singleHopFetch(addressRulesOf(env));
   return {
     url: toPublicUrl(env, storedUrl),
     async fetch(request) {

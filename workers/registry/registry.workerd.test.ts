@@ -9,7 +9,7 @@ import { transitionStatements } from "./transitions.ts";
 // The samples are imported here, so that the time Vite takes to transform them does not count against a handshake.
 import "../samples/animations.ts";
 import "../samples/calculator.ts";
-import { daysAgo, formatDay } from "./health/days.ts";
+import { daysAgo, formatDay } from "../platform/time.ts";
 import { readHealthHistory, recordHealth } from "./health/health.ts";
 import { runHealthSweep } from "./health/health-sweep.ts";
 import * as healthTables from "./health/tables.ts";

@@ -41,12 +41,7 @@ export async function updateSamples(env: Env): Promise<void> {
   // A restore brings its own samples, and calls this function when it ends.
   if (await isRestoring(env)) return;
 
-  // The first release may have added servers after the migration. It knew a sample by its having no owner.
-  await db
-    .update(servers)
-    .set({ source: sql`iif(${servers.ownerId} is null, 'sample', 'registered')` })
-    .where(isNull(servers.source));
-  await mergeCategories(env);
+  await completeFirstReleaseRows(env);
   const stored = await db
     .select({ server: servers, latest: revisions })
     .from(servers)
@@ -90,4 +85,14 @@ async function publishSampleStatements(
     ...(await transitionStatements(env, { type: "publishSample", ...change })),
     ...recordHealthStatements(env, { serverId: server.id, url, revision: revision.number }, contact),
   ];
+}
+
+/** Fills in the columns that the first release leaves null. It may still have been writing rows after the migration. */
+async function completeFirstReleaseRows(env: Env): Promise<void> {
+  // That release knew a sample by its having no owner.
+  await database(env)
+    .update(servers)
+    .set({ source: sql`iif(${servers.ownerId} is null, 'sample', 'registered')` })
+    .where(isNull(servers.source));
+  await mergeCategories(env);
 }

@@ -5,15 +5,18 @@ import { notifyStatement } from "../accounts/notifications.ts";
 import { auditStatement, type Fact } from "../audit/entries.ts";
 import type { Notification } from "../contract/activity/notifications.ts";
 import { isLinkUrl } from "../contract/link.ts";
-import type { Finding } from "../contract/market/findings.ts";
-import type { LogAction, ReviewStatus } from "../contract/market/reviews.ts";
-import { explain } from "../contract/reasons/explain.ts";
 import type { AppPage } from "../mcp/inspection/apps.ts";
-import { ApiError, apiError } from "../platform/errors.ts";
+import { apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
 import { aboutServer, transferTo } from "./activity.ts";
 import { storePagesStatements } from "./apps/pages.ts";
-import { applyConfiguredSeverities, emptyServerFindings, isKnownEmpty, runChecks } from "./checks/findings.ts";
+import {
+  applyConfiguredSeverities,
+  emptyServerFindings,
+  isKnownEmpty,
+  requireNoError,
+  runChecks,
+} from "./checks/findings.ts";
 import { retryOnConflict } from "./conflicts.ts";
 import { noSuchServer } from "./listings/listings.ts";
 import {
@@ -24,9 +27,10 @@ import {
   transferServersStatements,
 } from "./publication.ts";
 import { deleteUnusedSecretsStatement, storeClientSecretStatements } from "./registration/client-secrets.ts";
-import { noSuchReview, requirePending } from "./review/queue.ts";
+import { logStatements } from "./review/log.ts";
+import { closeReviewStatements, findPendingReview, noSuchReview, requirePending } from "./review/queue.ts";
 import { loadRevision, type RevisionRow, reviseStatements, type ServerRow } from "./revisions/revisions.ts";
-import { reviewLog, reviews, revisions, servers, trials } from "./tables.ts";
+import { reviews, revisions, servers } from "./tables.ts";
 
 // A server's life:
 //
@@ -89,53 +93,6 @@ export async function transitionStatements(env: Env, transition: Transition): Pr
     ...activityStatements(env, transition),
   ];
 }
-
-/** Records a transition, and tells those whom it concerns. What Madang does to keep its samples up to date is left out. */
-function activityStatements(env: Env, transition: Transition): Statement[] {
-  const { server, actor } = transition;
-  const record = (fact: Fact<string | SQLWrapper>, where?: SQL) =>
-    auditStatement(env, actor, { ...aboutServer(server), ...fact }, { where });
-  const announce = (action: Notification["action"], detail?: string) => [
-    record({ action, detail }),
-    notifyStatement(
-      env,
-      { action, detail, server: server.slug, ownerId: server.ownerId ?? "" },
-      { except: actor?.user.id },
-    ),
-  ];
-  if (server.source === "sample" && !actor) return [];
-  switch (transition.type) {
-    case "publishSample":
-    case "delistSample":
-      return [];
-    case "approve":
-    case "reject":
-      return announce("review.decided", transition.type);
-    case "requestReview":
-      return announce("review.requested");
-    case "suspend":
-      return announce("server.suspended");
-    case "reinstate":
-      return announce("server.reinstated");
-    case "limit":
-      return [record({ action: "server.access_changed", detail: transition.teamIds ? "limited" : "open" })];
-    case "transfer": {
-      // The team that loses the server gets an entry too, since its owners cannot read the new owner's.
-      const [fact, { team }] = [transferTo(transition.ownerId), aboutServer(server)];
-      return [record({ ...fact, team, detail: "given_away" }, sql`${team} is not null`), record(fact)];
-    }
-    default:
-      return [record({ action: ACTION_BY_TRANSITION[transition.type] })];
-  }
-}
-
-const ACTION_BY_TRANSITION = {
-  register: "server.registered",
-  revise: "server.changed",
-  withdrawReview: "review.withdrawn",
-  unpublish: "server.unpublished",
-  delete: "server.deleted",
-} as const;
 
 /** Makes a transition that concerns no other part. `read` runs again if another request changed the server first. */
 export function commitTransition(env: Env, read: () => Promise<Transition>): Promise<void> {
@@ -212,7 +169,7 @@ async function requestReview(env: Env, request: RequestReview): Promise<Statemen
 
 async function withdrawReview(env: Env, withdrawal: ByUser): Promise<Statement[]> {
   const { server } = withdrawal;
-  const pending = await database(env).select().from(reviews).where(isPendingFor(server)).get();
+  const pending = await findPendingReview(env, server);
   if (!pending) throw apiError("no_pending_review");
   return [
     ...logStatements(env, withdrawal, { action: "withdrawn", revision: pending.revision }),
@@ -332,54 +289,49 @@ async function requireReviewable(env: Env, { server, latest, isEmpty }: RequestR
   requireNoError(await runChecks(env, { ...latest, slug: server.slug }, server.id, isEmpty));
 }
 
-function requireNoError(findings: Finding[]): void {
-  const errors = findings.filter(({ severity }) => severity === "error");
-  const [first] = errors;
-  if (!first) return;
-  const values = { tool: first.tool ?? "", finding: first };
-  const explanation =
-    errors.length === 1
-      ? explain("check_failed", values)
-      : explain("checks_failed", { ...values, count: errors.length });
-  throw new ApiError({ ...explanation, details: errors });
-}
-
-/**
- * Adds an entry to a server's review log, and applies `changes` to the server's row. The entry takes the number after
- * the last one that `server` knew of, so the batch fails if another action was logged since `server` was read.
- */
-function logStatements(
-  env: Env,
-  { server, actor }: ByUser,
-  entry: { action: LogAction; revision: number | null; note?: string | null },
-  changes: Partial<ServerRow> = {},
-): Statement[] {
-  const db = database(env);
-  const number = server.lastLogNumber + 1;
-  const row = { serverId: server.id, number, slug: server.slug, actorId: actor.user.id, createdAt: new Date() };
-  return [
-    db.insert(reviewLog).values({ ...row, ...entry }),
-    db
-      .update(servers)
-      .set({ ...changes, lastLogNumber: number })
-      .where(eq(servers.id, server.id)),
+/** Records a transition, and tells those whom it concerns. What Madang does to keep its samples up to date is left out. */
+function activityStatements(env: Env, transition: Transition): Statement[] {
+  const { server, actor } = transition;
+  const record = (fact: Fact<string | SQLWrapper>, where?: SQL) =>
+    auditStatement(env, actor, { ...aboutServer(server), ...fact }, { where });
+  const announce = (action: Notification["action"], detail?: string) => [
+    record({ action, detail }),
+    notifyStatement(
+      env,
+      { action, detail, server: server.slug, ownerId: server.ownerId ?? "" },
+      { except: actor?.user.id },
+    ),
   ];
+  if (server.source === "sample" && !actor) return [];
+  switch (transition.type) {
+    case "publishSample":
+    case "delistSample":
+      return [];
+    case "approve":
+    case "reject":
+      return announce("review.decided", transition.type);
+    case "requestReview":
+      return announce("review.requested");
+    case "suspend":
+      return announce("server.suspended");
+    case "reinstate":
+      return announce("server.reinstated");
+    case "limit":
+      return [record({ action: "server.access_changed", detail: transition.teamIds ? "limited" : "open" })];
+    case "transfer": {
+      // The team that loses the server gets an entry too, since its owners cannot read the new owner's.
+      const [fact, { team }] = [transferTo(transition.ownerId), aboutServer(server)];
+      return [record({ ...fact, team, detail: "given_away" }, sql`${team} is not null`), record(fact)];
+    }
+    default:
+      return [record({ action: ACTION_BY_TRANSITION[transition.type] })];
+  }
 }
 
-function isPendingFor(server: ServerRow): SQL | undefined {
-  return and(eq(reviews.serverId, server.id), eq(reviews.status, "pending"));
-}
-
-/** Closes a server's pending review, if it has one, and ends the trials of it. */
-function closeReviewStatements(
-  env: Env,
-  server: ServerRow,
-  status: ReviewStatus,
-  note: string | null = null,
-): Statement[] {
-  const db = database(env);
-  return [
-    db.update(reviews).set({ status, note, closedAt: new Date() }).where(isPendingFor(server)),
-    db.delete(trials).where(eq(trials.serverId, server.id)),
-  ];
-}
+const ACTION_BY_TRANSITION = {
+  register: "server.registered",
+  revise: "server.changed",
+  withdrawReview: "review.withdrawn",
+  unpublish: "server.unpublished",
+  delete: "server.deleted",
+} as const;

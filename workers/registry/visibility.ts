@@ -55,10 +55,11 @@ export function isAllowedRevision(
   principal: Principal | StoredPrincipal,
   action: "server.use" | "server.readListing" | "server.assign",
 ): SQL {
-  return isRevision(allowedRevision(principal, action, serverFacts(principal)));
+  return isNumbered(allowedRevision(principal, action, serverFacts(principal)));
 }
 
-function isRevision(number: SQL): SQL {
+/** The condition that joins to `servers` its revision with this number. */
+function isNumbered(number: SQL): SQL {
   return sql`(${eq(revisions.serverId, servers.id)} and ${revisions.number} = ${number})`;
 }
 
@@ -135,7 +136,7 @@ export function usableServers(env: Env, viewer: Viewer) {
       resourceTemplates: revisions.resourceTemplates,
     })
     .from(servers)
-    .innerJoin(revisions, isRevision(number))
+    .innerJoin(revisions, isNumbered(number))
     .as("usable");
 }
 

@@ -34,9 +34,10 @@ export async function handleCalculatorRequest(request: Request): Promise<Respons
   const options = { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() };
   const server = new McpServer({ name: "calculator", title: "Calculator", version: "1.0.0" }, options);
   server.registerTool("calculate", calculate, ({ op, a, b }) => {
-    if (op === "divide" && b === 0) return textResult("Cannot divide by zero.", { isError: true });
+    if (op === "divide" && b === 0)
+      return textResult("Cannot divide by zero. 0으로 나눌 수 없습니다.", { isError: true });
     const exact = OPERATIONS[op].apply(a, b);
-    if (!Number.isFinite(exact)) return textResult("The result is too large.", { isError: true });
+    if (!Number.isFinite(exact)) return textResult("The result is too large. 결과가 너무 큽니다.", { isError: true });
     // Fifteen digits hide binary rounding, as in 0.1 + 0.2.
     const value = Number.isInteger(exact) ? exact : Number(exact.toPrecision(15));
     return textResult(`${a} ${OPERATIONS[op].sign} ${b} = ${value}`);

@@ -1,11 +1,11 @@
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { APP_MIME_TYPE } from "../contract/protocol/app-rules.ts";
+import { DAY_MS } from "../platform/time.ts";
 import { WEATHER_KEY } from "./listings.ts";
 import appHtml from "./weather-app.html?raw";
 
 const APP_URI = "ui://weather/day.html";
-const DAY_MS = 86_400_000;
 const NOTE = "Made-up sample data, not a forecast. 실제 예보가 아닌 가상 데이터입니다.";
 
 const getWeather = {

@@ -6,7 +6,7 @@ import type { KeyProvider, ModelKey, ModelKeyChanges } from "../../contract/mode
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
-import { settingsOf } from "../../platform/settings.ts";
+import { addressRulesOf, settingsOf } from "../../platform/settings.ts";
 import { database } from "../../platform/storage/database.ts";
 import { modelKeys } from "../tables.ts";
 import { commitForUser } from "../users.ts";
@@ -58,7 +58,7 @@ function parseBaseUrl(env: Env, provider: KeyProvider, input: string | null | un
     return null;
   }
   if (!input) throw invalidField("baseUrl", "base_url_required");
-  const url = checkAddress(normalizeUrl(input), { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+  const url = checkAddress(normalizeUrl(input), addressRulesOf(env));
   if (url.search) throw invalidField("baseUrl", "base_url_has_query");
   return url.origin + url.pathname.replace(/\/+$/, "");
 }

@@ -9,8 +9,9 @@ import { commitBatch } from "../../platform/storage/database.ts";
 import { IS_RESTORING, isRestoring } from "../../platform/storage/restore-lock.ts";
 import { findActiveUser } from "../principals.ts";
 import { users } from "../tables.ts";
-import { isSetupToken, needsSetup } from "../users.ts";
+import { needsSetup } from "../users.ts";
 import { redeemInvitation } from "./invitations.ts";
+import { isSetupToken } from "./setup.ts";
 
 /** The reason of each refusal, by the code that better-auth's clients read. */
 export const ADMISSION_ERRORS = {

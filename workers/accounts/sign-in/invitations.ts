@@ -8,9 +8,8 @@ import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { DAY_MS } from "../../platform/time.ts";
 import { invitations } from "../tables.ts";
-
-const DAY_MS = 86_400_000;
 
 /** Marks an invitation as used by `email`. The same address may redeem it again, so a failed sign-up can be retried. */
 export async function redeemInvitation(env: Env, email: string, token: string): Promise<boolean> {

@@ -3,8 +3,8 @@ import type { StoreEntry, StorePage } from "../../contract/backup/steps.ts";
 import type { Usage } from "../../contract/chat/records.ts";
 import type { DailyUsage, TokenTotals, UsageReport } from "../../contract/models.ts";
 import { settingsOf } from "../../platform/settings.ts";
+import { DAY_MS, daysAgo, formatDay } from "../../platform/time.ts";
 
-const DAY_MS = 86_400_000;
 const RETENTION_DAYS = 90;
 /**
  * A reservation expires after this long, since a restart must have cut off its turn. If its call ends after all, the
@@ -80,10 +80,10 @@ export class LedgerObject extends DurableObject<Env> {
         inputTokens = inputTokens + excluded.inputTokens,
         outputTokens = outputTokens + excluded.outputTokens,
         estimatedTokens = estimatedTokens + excluded.estimatedTokens`,
-      ...[utcDay(), call.userId, call.model, Number(call.ownKey)],
+      ...[formatDay(new Date()), call.userId, call.model, Number(call.ownKey)],
       ...[tokens.inputTokens, tokens.outputTokens, tokens.estimatedTokens],
     );
-    this.#sql.exec("delete from spending where day <= ?", utcDay(-RETENTION_DAYS));
+    this.#sql.exec("delete from spending where day <= ?", formatDay(daysAgo(RETENTION_DAYS)));
   }
 
   release({ id }: MeteredCall): void {
@@ -95,14 +95,14 @@ export class LedgerObject extends DurableObject<Env> {
     const rows = this.#sql.exec<TokenTotals & { day: string; model: string; ownKey: number }>(
       `select day, model, ownKey, ${SUMS} from spending where day > ?1 and (?2 is null or userId = ?2)
         group by day, model, ownKey order by day desc, model`,
-      utcDay(-days),
+      formatDay(daysAgo(days)),
       userId,
     );
     return {
       days: rows.toArray().map((row) => ({ ...row, ownKey: row.ownKey === 1 })),
       used: this.#usedToday(userId),
       reserved: this.#reserved(userId),
-      resetsAt: `${utcDay(1)}T00:00:00.000Z`,
+      resetsAt: `${formatDay(new Date(Date.now() + DAY_MS))}T00:00:00.000Z`,
     };
   }
 
@@ -111,7 +111,7 @@ export class LedgerObject extends DurableObject<Env> {
     const rows = this.#sql.exec<TokenTotals & { id: string }>(
       `select userId as id, ${SUMS} from spending where day > ? and not ownKey
         group by userId order by sum(inputTokens + outputTokens + estimatedTokens) desc limit ?`,
-      utcDay(-days),
+      formatDay(daysAgo(days)),
       limit,
     );
     return rows.toArray();
@@ -151,7 +151,7 @@ export class LedgerObject extends DurableObject<Env> {
     const rows = this.#sql.exec<{ spent: number }>(
       `select total(inputTokens + outputTokens + estimatedTokens) as spent from spending
         where day = ?1 and not ownKey and (?2 is null or userId = ?2)`,
-      utcDay(),
+      formatDay(new Date()),
       userId,
     );
     return rows.one().spent + this.#reserved(userId);
@@ -165,8 +165,4 @@ export class LedgerObject extends DurableObject<Env> {
     );
     return rows.one().reserved;
   }
-}
-
-function utcDay(offsetDays = 0): string {
-  return new Date(Date.now() + offsetDays * DAY_MS).toISOString().slice(0, 10);
 }

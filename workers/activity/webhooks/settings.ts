@@ -6,7 +6,7 @@ import { LIMITS } from "../../contract/limits.ts";
 import { ApiError, apiError, invalidFields } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
-import { settingsOf } from "../../platform/settings.ts";
+import { addressRulesOf, settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { webhooks } from "../tables.ts";
 import { generateSecret } from "./messages.ts";
@@ -43,7 +43,7 @@ export async function createWebhook(env: Env, actor: Actor, input: NewWebhook): 
 
 function parseReceiverUrl(env: Env, typed: string): URL {
   try {
-    return checkAddress(normalizeUrl(typed), { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+    return checkAddress(normalizeUrl(typed), addressRulesOf(env));
   } catch (error) {
     throw error instanceof ApiError ? invalidFields([{ field: "url", ...error.explanation }]) : error;
   }

@@ -4,7 +4,7 @@ import { withDoubles } from "../../contract/numbers.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { nestsTooDeep, parseWellFormedJson } from "../../platform/json.ts";
 import { guardedFetch } from "../../platform/outbound/fetch.ts";
-import { settingsOf } from "../../platform/settings.ts";
+import { addressRulesOf } from "../../platform/settings.ts";
 
 export interface OAuthResponse {
   status: number;
@@ -18,7 +18,7 @@ export interface OAuthResponse {
 
 /** Sends one request to an authorization server, or for metadata. Throws an `ApiError` when no response comes. */
 export async function fetchOAuth(env: Env, url: string | URL, init: RequestInit = {}): Promise<OAuthResponse> {
-  const fetch = guardedFetch({ allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS, timeoutMs: 15_000, maxBytes: 2 ** 18 });
+  const fetch = guardedFetch({ ...addressRulesOf(env), timeoutMs: 15_000, maxBytes: 2 ** 18 });
   const headers = new Headers(init.headers);
   headers.set("accept", "application/json");
   const response = await fetch(url, { ...init, headers });

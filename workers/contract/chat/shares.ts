@@ -25,4 +25,8 @@ export const Share = z
   .meta({ id: "Share" });
 export type Share = z.infer<typeof Share>;
 
-export const Snapshot = z.object({ title: z.string().nullable(), createdAt: Time, records: z.array(DialogueRecord) });
+export const ShareSnapshot = z.object({
+  title: z.string().nullable(),
+  createdAt: Time,
+  records: z.array(DialogueRecord),
+});

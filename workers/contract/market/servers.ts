@@ -44,7 +44,7 @@ export const ServerSummary = Snapshot.omit({
   .extend({
     slug: z.string(),
     status: ServerStatus,
-    /** The revision shown: the latest to the owner, except in the market, and the approved one to everyone else. */
+    /** The revision that is shown: the approved one in the market, and elsewhere the one that the caller would use. */
     revision: z.number().int(),
     approvedRevision: z.number().int().nullable(),
     toolCount: z.number().int(),
@@ -139,7 +139,7 @@ export type ServerQuery = z.infer<typeof ServerQuery>;
 export const Category = z.object({ name: z.string(), servers: z.number().int() }).meta({ id: "Category" });
 export type Category = z.infer<typeof Category>;
 
-/** An item of `GET /servers/{slug}/revisions`, newest first. Everyone but the owner sees only approved revisions. */
+/** An item of `GET /servers/{slug}/revisions`, newest first. The rule `revision.read` picks them. */
 export const RevisionSummary = z
   .object({
     revision: z.number().int(),

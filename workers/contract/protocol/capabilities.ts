@@ -1,5 +1,6 @@
 import type { JsonObject } from "../common.ts";
 import { isJsonObject } from "../json.ts";
+import { APP_MIME_TYPE } from "./app-rules.ts";
 
 export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
 export const APPS_EXTENSION = "io.modelcontextprotocol/ui";
@@ -15,7 +16,7 @@ export const CHAT_CAPABILITIES: JsonObject = {
   tasks: {},
   extensions: {
     [TASKS_EXTENSION]: {},
-    [APPS_EXTENSION]: { mimeTypes: ["text/html;profile=mcp-app"] },
+    [APPS_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] },
   },
 };
 

@@ -4,7 +4,7 @@ import { LISTED_SERVERS_HEADER } from "../../contract/market/directory.ts";
 import { apiError } from "../../platform/errors.ts";
 import { hasTooManyValues, parseWellFormedJson, withoutDeepValues } from "../../platform/json.ts";
 import { guardedFetch } from "../../platform/outbound/fetch.ts";
-import { settingsOf } from "../../platform/settings.ts";
+import { addressRulesOf } from "../../platform/settings.ts";
 import type { SyncProgress } from "./tables.ts";
 
 /** This is far more than is asked for, because a registry that is a static file has all its servers in one page. */
@@ -37,7 +37,7 @@ export async function fetchRegistryPage(
     ...(since !== null && { updated_since: new Date(since).toISOString(), include_deleted: "true" }),
     ...(cursor && { cursor }),
   });
-  const fetch = guardedFetch({ allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+  const fetch = guardedFetch(addressRulesOf(env));
   const response = await fetch(`${registry}/v0.1/servers?${query}`, { headers: { accept: "application/json" } });
   const { ok, status, headers } = response;
   const text = await response.text();

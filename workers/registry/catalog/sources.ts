@@ -4,7 +4,7 @@ import { LIMITS } from "../../contract/limits.ts";
 import type { NewSource, Source } from "../../contract/market/catalog.ts";
 import { apiError, invalidField } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
-import { settingsOf } from "../../platform/settings.ts";
+import { addressRulesOf } from "../../platform/settings.ts";
 import { database, isUniqueViolation, retryQuery } from "../../platform/storage/database.ts";
 import { countEntries, deleteEntriesStatement } from "./entries.ts";
 import { catalogSources } from "./tables.ts";
@@ -13,7 +13,7 @@ export type SourceRow = typeof catalogSources.$inferSelect;
 
 /** Gives the base of a registry's routes. People also paste the address of the list itself. */
 function toRegistryBase(env: Env, typed: string): string {
-  const url = checkAddress(normalizeUrl(typed), { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+  const url = checkAddress(normalizeUrl(typed), addressRulesOf(env));
   if (url.search) throw invalidField("url", "source_url_has_query");
   const segments = url.pathname.split("/").filter(Boolean);
   return [url.origin, ...segments].join("/").replace(/\/v0(\.1)?(\/servers)?$/, "");

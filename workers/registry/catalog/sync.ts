@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { LIMITS } from "../../contract/limits.ts";
 import { ApiError, apiError, logFailure } from "../../platform/errors.ts";
-import { settingsOf } from "../../platform/settings.ts";
+import { addressRulesOf } from "../../platform/settings.ts";
 import {
   commitBatch,
   database,
@@ -9,6 +9,7 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
+import { DAY_MS } from "../../platform/time.ts";
 import { applyItemsStatements, countEntries, deleteEntriesStatement } from "./entries.ts";
 import { fetchRegistryPage } from "./pages.ts";
 import { readRegistryItem } from "./server-json.ts";
@@ -20,7 +21,7 @@ import { catalogSources, type SyncProgress } from "./tables.ts";
 // nobody has read since it began.
 
 /** A source's whole list is read this often, since a registry can drop an entry without reporting a change. */
-const FULL_SYNC_MS = 86_400_000;
+const FULL_SYNC_MS = DAY_MS;
 /** Each sync asks again for the changes of the last few minutes before the previous one, in case the clocks differ. */
 const OVERLAP_MS = 5 * 60_000;
 
@@ -89,7 +90,7 @@ async function syncPage(
     throw apiError("source_too_long", { entries: LIMITS.sourceEntries, pages: LIMITS.sourcePages });
   }
   const page = await fetchRegistryPage(env, source.url, before);
-  const rules = { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS };
+  const rules = addressRulesOf(env);
   const items = page.items.map((item) => readRegistryItem(item, rules));
   const progress = {
     ...before,

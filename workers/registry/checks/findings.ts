@@ -1,7 +1,9 @@
 import { and, eq, sql } from "drizzle-orm";
 import { ANONYMOUS } from "../../access/principal.ts";
 import type { Finding } from "../../contract/market/findings.ts";
+import { explain } from "../../contract/reasons/explain.ts";
 import type { Protocol } from "../../mcp/types.ts";
+import { ApiError } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery } from "../../platform/storage/database.ts";
 import { revisions, servers } from "../tables.ts";
@@ -70,4 +72,17 @@ export function findingsToStore(input: CheckedServer): Finding[] {
 
 export function applyConfiguredSeverities(env: Env, findings: Finding[]): Finding[] {
   return applySeverities(findings, settingsOf(env).CHECK_SEVERITIES);
+}
+
+/** Throws `checks_failed` if any of the findings is an error. */
+export function requireNoError(findings: Finding[]): void {
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const [first] = errors;
+  if (!first) return;
+  const values = { tool: first.tool ?? "", finding: first };
+  const explanation =
+    errors.length === 1
+      ? explain("check_failed", values)
+      : explain("checks_failed", { ...values, count: errors.length });
+  throw new ApiError({ ...explanation, details: errors });
 }

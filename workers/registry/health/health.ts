@@ -11,9 +11,9 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
+import { daysAgo } from "../../platform/time.ts";
 import { revisions } from "../tables.ts";
 import { healthChangeStatements } from "./changes.ts";
-import { daysAgo } from "./days.ts";
 import { health, healthChecks } from "./tables.ts";
 
 const HISTORY_DAYS = 30;

@@ -9,8 +9,8 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
+import { daysAgo, formatDay } from "../../platform/time.ts";
 import { servers } from "../tables.ts";
-import { daysAgo, formatDay } from "./days.ts";
 import { bucketOf, percentile } from "./histogram.ts";
 import { toolDays } from "./tables.ts";
 

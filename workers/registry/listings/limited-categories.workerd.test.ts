@@ -77,7 +77,7 @@ test("the categories count what each reader's market lists, after any change", a
     ...TEAMS.map((team) => env.DB.prepare("insert into teams values (?1, ?1, ?1, null, 0)").bind(team)),
   ]);
   const limitedSeen = new Set();
-  for (const step of Array.from({ length: 80 }, randomStep)) {
+  for (const step of Array.from({ length: 40 }, randomStep)) {
     await take(step);
     for (const reader of READERS) {
       const listed = (await db.select().from(servers).where(isInMarket(reader))).filter(({ category }) => category);

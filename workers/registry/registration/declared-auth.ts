@@ -26,7 +26,7 @@ import type { NewServer, Snapshot } from "../../contract/market/servers.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import { ApiError, apiError, invalidField, invalidFields, MAX_FIELD_ERRORS } from "../../platform/errors.ts";
 import { type AddressRules, checkAddress } from "../../platform/outbound/address.ts";
-import { settingsOf } from "../../platform/settings.ts";
+import { addressRulesOf } from "../../platform/settings.ts";
 
 /** Headers that HTTP or MCP itself sets. A user's value in their place would break every request. */
 const PROTOCOL_HEADER =
@@ -64,7 +64,7 @@ export function parseDeclaredAuth(
   current?: Pick<Snapshot, "url" | "auth">,
 ): DeclaredAuth {
   const credentials = Object.keys(input.credentials ?? {}).length > 0 ? input.credentials : undefined;
-  const rules = { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS };
+  const rules = addressRulesOf(env);
   const { auth, clientSecret }: Partial<Pick<DeclaredAuth, "auth" | "clientSecret">> = input.auth
     ? splitAuth(input.auth, rules)
     : { auth: inferAuth(credentials, current?.auth) };

@@ -1,18 +1,18 @@
-import { and, asc, desc, eq, sql } from "drizzle-orm";
+import { and, asc, desc, eq, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { access } from "../../access/access.ts";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { ownerNameOf } from "../../accounts/teams/owners.ts";
 import type { Page } from "../../contract/common.ts";
-import type { Review, ReviewDetail, ReviewQuery } from "../../contract/market/reviews.ts";
+import type { Review, ReviewDetail, ReviewQuery, ReviewStatus } from "../../contract/market/reviews.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
-import { database, retryQuery } from "../../platform/storage/database.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { runChecks } from "../checks/findings.ts";
 import { maskRevision } from "../listings/masking.ts";
 import { diffRevisions, toPublicSnapshot } from "../revisions/revision-history.ts";
-import { loadRevision } from "../revisions/revisions.ts";
-import { reviews, revisions, servers } from "../tables.ts";
+import { loadRevision, type ServerRow } from "../revisions/revisions.ts";
+import { reviews, revisions, servers, trials } from "../tables.ts";
 import { isTrying } from "../visibility.ts";
 import { listEarlierEntries } from "./log.ts";
 
@@ -118,4 +118,26 @@ export async function readReview(env: Env, id: string, principal: UserPrincipal)
     diff: await diffRevisions(env, base && maskRevision(base), shown, { withHtml: true }),
     earlier,
   };
+}
+
+function isPendingFor(server: ServerRow): SQL | undefined {
+  return and(eq(reviews.serverId, server.id), eq(reviews.status, "pending"));
+}
+
+/** Closes a server's pending review, if it has one, and ends the trials of it. */
+export function closeReviewStatements(
+  env: Env,
+  server: ServerRow,
+  status: ReviewStatus,
+  note: string | null = null,
+): Statement[] {
+  const db = database(env);
+  return [
+    db.update(reviews).set({ status, note, closedAt: new Date() }).where(isPendingFor(server)),
+    db.delete(trials).where(eq(trials.serverId, server.id)),
+  ];
+}
+
+export function findPendingReview(env: Env, server: ServerRow): Promise<ReviewRow["review"] | undefined> {
+  return retryQuery(() => database(env).select().from(reviews).where(isPendingFor(server)).get());
 }

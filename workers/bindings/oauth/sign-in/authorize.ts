@@ -8,7 +8,7 @@ import { randomToken } from "../../../platform/bytes.ts";
 import { ApiError, apiError } from "../../../platform/errors.ts";
 import { checkAddress } from "../../../platform/outbound/address.ts";
 import { createMask, hiddenInUrl, type Mask, maskExplanation } from "../../../platform/secrets/mask.ts";
-import { settingsOf } from "../../../platform/settings.ts";
+import { addressRulesOf } from "../../../platform/settings.ts";
 import { database } from "../../../platform/storage/database.ts";
 import { currentConsent } from "../../credentials/credentials.ts";
 import { credentialScopeOf } from "../../credentials/scope.ts";
@@ -66,7 +66,7 @@ async function openSignIn(
   // The user's browser is sent to this URL, so the server's metadata must not bring a key of its own URL into it.
   const holdsKey = (text: string) => mask(text) !== text;
   const endpoint = removeParameters(metadata.authorization_endpoint, ({ value }) => holdsKey(value));
-  const url = checkAddress(endpoint, { allowLocal: settingsOf(env).ALLOW_LOCAL_SERVERS });
+  const url = checkAddress(endpoint, addressRulesOf(env));
   const sameProvider =
     consent?.client.issuer === metadata.issuer && consent?.client.tokenEndpoint === metadata.token_endpoint;
   const reusable = sameProvider ? consent : null;

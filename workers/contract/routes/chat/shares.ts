@@ -1,4 +1,4 @@
-import { NewShare, Share, Snapshot } from "../../chat/shares.ts";
+import { NewShare, Share, ShareSnapshot } from "../../chat/shares.ts";
 import { PageQuery, pageOf } from "../../common.ts";
 import type { RouteTable } from "../declaration.ts";
 
@@ -16,7 +16,7 @@ export const SHARE_ROUTES = {
     query: PageQuery,
     response: pageOf(Share),
   },
-  "GET /shares/{id}": { summary: "Read a share's snapshot", access: "public", inMarket: true, response: Snapshot },
+  "GET /shares/{id}": { summary: "Read a share's snapshot", access: "public", inMarket: true, response: ShareSnapshot },
   "GET /shares/{id}/files/{fileId}": {
     summary: "Read an image, an attachment or a whole tool result of a share",
     access: "public",

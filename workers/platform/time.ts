@@ -1,5 +1,7 @@
+export const DAY_MS = 86_400_000;
+
 export function daysAgo(days: number): Date {
-  return new Date(Date.now() - days * 24 * 60 * 60 * 1000);
+  return new Date(Date.now() - days * DAY_MS);
 }
 
 /** Formats a time as YYYY-MM-DD, in UTC. */
