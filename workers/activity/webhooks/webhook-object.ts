@@ -7,7 +7,7 @@ import type { Page, PageQuery } from "../../contract/common.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { ApiError, apiError, logFailure } from "../../platform/errors.ts";
 import { guardedFetch, mapServers } from "../../platform/outbound/fetch.ts";
-import { settingsOf } from "../../platform/settings.ts";
+import { addressRulesOf } from "../../platform/settings.ts";
 import { ensureAlarmBy } from "../../platform/storage/alarms.ts";
 import { type RpcResult, retryOnRestart, toRpcResult } from "../../platform/storage/rpc.ts";
 import { type AttemptResult, type DueDelivery, openDeliveries } from "./deliveries.ts";
@@ -16,6 +16,9 @@ import { findWebhook, listWebhooks, unsealReceiver, type WebhookRow } from "./se
 
 /** How often the audit record is read. Polling means that no writer of an entry has to know of webhooks. */
 const POLL_MS = 6000;
+/** After `IDLE_AFTER_MS` without an entry, it is read only this often. A first attempt is due within 15 seconds. */
+const IDLE_POLL_MS = 12_000;
+const IDLE_AFTER_MS = 5 * 60_000;
 const ENTRIES_PER_POLL = 500;
 /** The most attempts in one alarm. With their redirects they stay inside the 50 subrequests of Cloudflare's Free plan. */
 const ATTEMPTS_PER_ALARM = 20;
@@ -25,6 +28,8 @@ const ATTEMPT_TIMEOUT_MS = 10_000;
 interface Cursor {
   id: string;
   position: number;
+  /** When the position last moved. */
+  movedAt: number;
 }
 
 /**
@@ -36,7 +41,7 @@ export class WebhookObject extends DurableObject<Env> {
   async start(id: string): Promise<void> {
     const earlier = this.#cursor?.position ?? Number.POSITIVE_INFINITY;
     const newest = await newestPosition(this.env);
-    if (newest < earlier) this.#cursor = { id, position: newest };
+    if (newest < earlier) this.#cursor = { id, position: newest, movedAt: Date.now() };
     await ensureAlarmBy(this.ctx.storage, Date.now() + POLL_MS);
   }
 
@@ -63,14 +68,22 @@ export class WebhookObject extends DurableObject<Env> {
 
   override async alarm(): Promise<void> {
     const { storage } = this.ctx;
-    const pollAt = Date.now() + POLL_MS;
+    const startedAt = Date.now();
     try {
       const cursor = this.#cursor;
-      const webhook = cursor && (await findWebhook(this.env, cursor.id));
-      if (!webhook) return await this.stop();
-      const hasMore = await this.#poll(webhook, cursor.position);
-      await this.#sendDue(webhook, pollAt);
-      await storage.setAlarm(Math.max(Date.now(), hasMore ? 0 : Math.min(pollAt, this.#deliveries.nextDueAt())));
+      if (!cursor) return await this.stop();
+      const { entries, position } = await readEntriesAfter(this.env, cursor.position, ENTRIES_PER_POLL, findEmails);
+      const movedAt = entries.length > 0 ? startedAt : cursor.movedAt;
+      // Deleting a webhook writes an entry, so a poll that has nothing to do need not look for the webhook.
+      if (entries.length > 0 || this.#deliveries.nextDueAt() <= Date.now()) {
+        const webhook = await findWebhook(this.env, cursor.id);
+        if (!webhook) return await this.stop();
+        this.#queueWanted(webhook, entries, { id: cursor.id, position, movedAt });
+        await this.#sendDue(webhook, startedAt + POLL_MS);
+      }
+      const pause = startedAt - movedAt > IDLE_AFTER_MS ? IDLE_POLL_MS : POLL_MS;
+      const pollAt = entries.length === ENTRIES_PER_POLL ? 0 : startedAt + pause;
+      await storage.setAlarm(Math.max(Date.now(), Math.min(pollAt, this.#deliveries.nextDueAt())));
     } catch (error) {
       logFailure("A webhook's messages will be sent later", error);
       await storage.setAlarm(Date.now() + POLL_MS);
@@ -97,14 +110,12 @@ export class WebhookObject extends DurableObject<Env> {
     return webhook;
   }
 
-  /** Queues the new entries and moves the cursor, in one transaction. Returns whether more may be waiting. */
-  async #poll(webhook: WebhookRow, after: number): Promise<boolean> {
-    const { entries, position } = await readEntriesAfter(this.env, after, ENTRIES_PER_POLL, findEmails);
+  /** Queues the entries that the webhook wants and moves the cursor past them all, in one transaction. */
+  #queueWanted(webhook: WebhookRow, entries: AuditEntry[], cursor: Cursor): void {
     const wanted = entries.filter(({ action }) => webhook.actions?.some((each) => each === action) ?? true);
     for (const entry of wanted) this.#queue(webhook, entry);
-    if (position > after) this.#cursor = { id: webhook.id, position };
+    if (entries.length > 0) this.#cursor = cursor;
     if (wanted.length > 0) this.#deliveries.prune();
-    return entries.length === ENTRIES_PER_POLL;
   }
 
   #queue({ format }: WebhookRow, entry: AuditEntry): string {
@@ -132,8 +143,7 @@ export class WebhookObject extends DurableObject<Env> {
 async function send(env: Env, webhook: WebhookRow, { id, body }: DueDelivery): Promise<AttemptResult> {
   const receiver = await unsealReceiver(env, webhook);
   if (!receiver) return { responseStatus: null, error: explain("webhook_unreadable") };
-  const allowLocal = settingsOf(env).ALLOW_LOCAL_SERVERS;
-  const fetch = guardedFetch({ allowLocal, timeoutMs: ATTEMPT_TIMEOUT_MS, keepsMethod: true });
+  const fetch = guardedFetch({ ...addressRulesOf(env), timeoutMs: ATTEMPT_TIMEOUT_MS, keepsMethod: true });
   const headers = { "content-type": "application/json", ...signedHeaders(receiver.secret, id, body) };
   try {
     const { ok, status, body: answer } = await fetch(receiver.url, { method: "POST", headers, body });
