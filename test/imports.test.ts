@@ -14,6 +14,7 @@ const ROWS = [
   ["mcp", "models"],
   ["audit"],
   ["accounts"],
+  ["quotas"],
   ["registry"],
   ["bindings"],
   ["host"],

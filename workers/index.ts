@@ -22,6 +22,8 @@ import { API_ROUTES } from "./contract/routes/index.ts";
 import { toolTestRoutes } from "./evals/routes.ts";
 import { accountFlowRoutes } from "./flows/account-routes.ts";
 import { linkRoutes } from "./flows/link-routes.ts";
+import { quotaRoutes } from "./flows/quota-routes.ts";
+import { measureObjects } from "./flows/quotas.ts";
 import { serverRoutes } from "./flows/server-routes.ts";
 import { toolboxAccessRoutes } from "./flows/toolbox-routes.ts";
 import { eraseExpiredApprovals } from "./gateway/approvals/store.ts";
@@ -55,6 +57,7 @@ api.use(identifyCaller);
 api.route("/", accountRoutes);
 api.route("/", teamRoutes);
 api.route("/", accountFlowRoutes);
+api.route("/", quotaRoutes);
 api.route("/", dialogueRoutes);
 api.route("/", turnRoutes);
 api.route("/", shareRoutes);
@@ -107,7 +110,7 @@ export { DialogueObject as Dialogue } from "./host/object/dialogue-object.ts";
 /** This trigger of wrangler.toml has an invocation of its own, since the health sweep may use most of one's D1 statements. */
 const RETENTION_AND_CATALOG_CRON = "7,22,37,52 * * * *";
 
-const RETENTION_AND_CATALOG_JOBS = [expireDialogues, syncSources];
+const RETENTION_AND_CATALOG_JOBS = [expireDialogues, measureObjects, syncSources];
 const UPKEEP_JOBS = [
   endAbandonedBackups,
   eraseOrphanedCredentials,

@@ -189,6 +189,13 @@ test("run again, and with answers lost on the way, the restore gives all that th
   expect(await Promise.all(answers.map(([path]) => ask(again, path)))).toEqual(moved);
   expect((await again.get("/usage")).body.days).toEqual((await owner.get("/usage")).body.days);
   const auditor = await signIn(copy, admin);
+  // The admin's list is read first, since reading a quota measures what has not reported. The copy has no traces.
+  const [counted] = (await auditor.get("/storage")).body.owners;
+  const [had, has] = [(await owner.get("/me/quota")).body, (await again.get("/me/quota")).body];
+  expect([counted.user.id, counted.bytes]).toEqual([owner.id, has.bytes]);
+  expect(has.bytes).toBeGreaterThan(LONG_TEXT.length);
+  expect(has.bytes).toBeLessThanOrEqual(had.bytes);
+  expect(has.kinds.map(({ kind, count }) => [kind, count])).toEqual(had.kinds.map(({ kind, count }) => [kind, count]));
   expect((await auditor.get("/audit?action=backup.restored")).body.items).toHaveLength(1);
   const registrations = "/audit?action=server.registered";
   expect((await auditor.get(registrations)).body.items).toEqual((await admin.get(registrations)).body.items);

@@ -1,10 +1,9 @@
 import type { API_ROUTES } from "../contract/routes/index.ts";
 import { apiError, logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { measureDatabase } from "../platform/storage/sizes.ts";
 import { type Api, defineRoute, servedRoutes } from "./define-route.ts";
 
-/** Adds the health check, the size of the database and the OpenAPI document. */
+/** Adds the health check and the OpenAPI document. */
 export function addMetaRoutes(api: Api<typeof API_ROUTES>): void {
   defineRoute(api, "GET /health", async ({ env }) => {
     settingsOf(env);
@@ -14,11 +13,6 @@ export function addMetaRoutes(api: Api<typeof API_ROUTES>): void {
     });
     return { ok: true as const };
   });
-
-  defineRoute(api, "GET /storage", async ({ env }) => ({
-    ...(await measureDatabase(env)),
-    dialogueDays: settingsOf(env).DIALOGUE_DAYS ?? null,
-  }));
 
   defineRoute(api, "GET /openapi.json", async ({ env }) => {
     const { describeApi } = await import("./openapi.ts");

@@ -24,6 +24,8 @@ export const EXEMPT: Record<string, string> = {
   backup_sessions: "It belongs to the backup or restore that is running.",
   backup_changes: "It belongs to the backup that is running.",
   unfinished_restore: "It belongs to the restore that is running.",
+  storage_items: "Triggers fill it as the other tables are restored, and each restored object reports its size.",
+  storage_totals: "Triggers sum it from storage_items.",
   oauth_sign_ins: "A sign-in that is under way returns to the address at which it began, within minutes.",
   KV: "It holds sign-ins that are under way, and copies of credentials, which a restored Grant writes again.",
   GATEWAY: "It holds sessions and running calls. A client whose session is gone opens another.",

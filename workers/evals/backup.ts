@@ -5,6 +5,6 @@ import { deleteTestRuns, withTester } from "./runs.ts";
 export const testRunBackup: BackedUpStore = {
   owner: { table: "servers", name: "id" },
   read: (env, serverId, { cursor }) => withTester(env, serverId, (tester) => tester.backUp(cursor)),
-  write: (env, serverId, entries) => withTester(env, serverId, (tester) => tester.restore(entries)),
+  write: (env, serverId, entries) => withTester(env, serverId, (tester) => tester.restore(serverId, entries)),
   clear: deleteTestRuns,
 };

@@ -1,4 +1,5 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
+import type { RunnableQuery } from "drizzle-orm/runnable-query";
 import { isOwnedBy } from "../access/sql.ts";
 import { LIMITS } from "../contract/limits.ts";
 import type { NewTestCase, TestCase } from "../contract/market/evals.ts";
@@ -6,6 +7,7 @@ import { toolsForModel } from "../host/loop/tool-selection.ts";
 import { type ApiError, apiError, invalidField } from "../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { sqlList } from "../platform/storage/queries.ts";
+import { withinStorageQuota } from "../quotas/room.ts";
 import type { ServerWithLatest } from "../registry/listings/listings.ts";
 import { serverExists, slugOfServer } from "../registry/visibility.ts";
 import { testCases } from "./tables.ts";
@@ -59,7 +61,12 @@ export async function addCase(env: Env, tested: ServerWithLatest, input: NewTest
   // between them.
   const row = sql`select ${id}, ${server.id}, ${server.ownerId}, ${input.prompt}, ${JSON.stringify(input.expected)},
     ${Date.now()} where ${serverExists(server.id)} and ${savedCount} < ${LIMITS.casesPerServer}`;
-  const saved = await checkAndWrite(tested, input, db.insert(testCases).select(row).returning({ id: testCases.id }));
+  const saved = await checkAndWrite(
+    env,
+    tested,
+    input,
+    db.insert(testCases).select(row).returning({ id: testCases.id }),
+  );
   if (saved) return saved;
   throw apiError("too_many_cases", { limit: LIMITS.casesPerServer });
 }
@@ -71,19 +78,21 @@ export async function replaceCase(
   input: NewTestCase,
 ): Promise<TestCase> {
   const update = database(env).update(testCases).set(input).where(matchesCase(tested, id));
-  const saved = await checkAndWrite(tested, input, update.returning({ id: testCases.id }));
+  const saved = await checkAndWrite(env, tested, input, update.returning({ id: testCases.id }));
   if (!saved) throw noSavedCase(id);
   return saved;
 }
 
-/** Checks the case, then runs `write`, a query that starts only when awaited. Returns undefined if it wrote no row. */
+/** Checks the case, then runs `write`. Returns undefined if it wrote no row. */
 async function checkAndWrite(
+  env: Env,
   tested: ServerWithLatest,
   input: NewTestCase,
-  write: Promise<{ id: string }[]>,
+  write: RunnableQuery<{ id: string }[], "sqlite">,
 ): Promise<TestCase | undefined> {
   requireExpectedTool(tested, input);
-  const [row] = await write.catch((error: unknown) => {
+  const commit = (checks: Statement[]) => database(env).batch([write, ...checks]);
+  const [[row]] = await withinStorageQuota(env, tested.server.ownerId, commit).catch((error: unknown) => {
     if (!isUniqueViolation(error)) throw error;
     throw apiError("case_exists");
   });

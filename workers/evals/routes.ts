@@ -5,6 +5,7 @@ import { downloadResponse } from "../platform/download.ts";
 import { apiError } from "../platform/errors.ts";
 import { slicePage } from "../platform/pagination.ts";
 import { packNumbers, unwrapRpcResult } from "../platform/storage/rpc.ts";
+import { requireStorageRoom } from "../quotas/room.ts";
 import { findOwnServerWithLatest, findServer } from "../registry/listings/listings.ts";
 import { addCase, deleteCase, listCases, replaceCase } from "./cases.ts";
 import { casesFileName, toCasesFile } from "./cases-file.ts";
@@ -40,7 +41,9 @@ defineRoute(toolTestRoutes, "GET /servers/{slug}/tests/export", async ({ env, pr
 });
 
 defineRoute(toolTestRoutes, "POST /servers/{slug}/tests/runs", async ({ env, principal, params, body }) => {
-  const plan = await planRun(env, await findOwnServerWithLatest(env, params.slug, principal), principal.user.id, body);
+  const tested = await findOwnServerWithLatest(env, params.slug, principal);
+  await requireStorageRoom(env, tested.server.ownerId);
+  const plan = await planRun(env, tested, principal.user.id, body);
   return unwrapRpcResult(await withTester(env, plan.serverId, (tester) => tester.start(packNumbers(plan))));
 });
 

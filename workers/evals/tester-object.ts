@@ -5,8 +5,10 @@ import type { TestReport, TestRun } from "../contract/market/evals.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { takePage } from "../platform/storage/backed-up-store.ts";
+import { commitBatch } from "../platform/storage/database.ts";
 import { openJsonStore } from "../platform/storage/json-store.ts";
 import { packNumbers, type RpcResult, toRpcResult, unpackNumbers } from "../platform/storage/rpc.ts";
+import { type ObjectReport, reportObjectStatement } from "../quotas/objects.ts";
 import { isServerDeleted } from "../registry/listings/listings.ts";
 import type { RunPlan } from "./plan.ts";
 import { backUpRuns, createRun, endRun, listRuns, readActiveRun, readReport, restoreRuns } from "./run-store.ts";
@@ -43,6 +45,7 @@ export class TesterObject extends DurableObject<Env> {
       this.#unfinishedSlices = 0;
       const report = readReport(this.#store, createRun(this.#store, unpackNumbers(plan)));
       await this.ctx.storage.setAlarm(Date.now());
+      await this.#reportSize(plan.serverId);
       return report;
     });
   }
@@ -64,12 +67,25 @@ export class TesterObject extends DurableObject<Env> {
     return this.report(id);
   }
 
+  measure(): ObjectReport {
+    return { bytes: this.list().length > 0 ? this.ctx.storage.sql.databaseSize : 0 };
+  }
+
+  /** Tells D1 what the runs count towards the quota of the server's owner. After a failure, the next report mends it. */
+  async #reportSize(serverId: string): Promise<void> {
+    const statement = reportObjectStatement(this.env, { kind: "server", id: serverId }, this.measure());
+    await commitBatch(this.env, [statement]).catch((error: unknown) =>
+      logFailure("The size of a server's test runs could not be written to D1", error),
+    );
+  }
+
   backUp(cursor: string | null): StorePage {
     return takePage(backUpRuns(this.#store, cursor));
   }
 
-  restore(entries: StoreEntry[]): void {
+  async restore(serverId: string, entries: StoreEntry[]): Promise<void> {
     restoreRuns(this.#store, entries);
+    await this.#reportSize(serverId);
   }
 
   async empty(): Promise<void> {
@@ -95,9 +111,11 @@ export class TesterObject extends DurableObject<Env> {
       sliceAbort.abort();
       return logFailure("A slice of a test run failed", error);
     }
-    if (sliceAbort.signal.aborted) return;
-    this.#unfinishedSlices--;
-    await this.ctx.storage.setAlarm(Date.now());
+    if (!sliceAbort.signal.aborted) {
+      this.#unfinishedSlices--;
+      await this.ctx.storage.setAlarm(Date.now());
+    }
+    await this.#reportSize(activeRun.serverId);
   }
 
   /** How many slices of the latest run began and did not end: the interrupted ones, and the one in progress. */

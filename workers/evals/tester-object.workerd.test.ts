@@ -36,7 +36,7 @@ test("a run whose every slice fails is given up after five recoveries", async ()
       return tester.report("run");
     })
     .toMatchObject({ status: "failed", error: { code: "recovery_failed" } });
-  expect(slices).toBe(6);
+  expect(slices, "with the report of the size at the start").toBe(6 + 1);
 });
 
 test("a run that started as its server was deleted leaves nothing behind", async () => {

@@ -32,6 +32,7 @@ import { toPublicUrl, toStoredUrl } from "../registry/endpoint.ts";
 import { type HealthObservation, isOnline, recordHealth, recordHealthStatements } from "../registry/health/health.ts";
 import { findOwnServerWithLatest, findServer, readServer } from "../registry/listings/listings.ts";
 import { maskListing } from "../registry/listings/masking.ts";
+import { requireServerRoom } from "../registry/listings/quota.ts";
 import { type DeclaredAuth, parseDeclaredAuth } from "../registry/registration/declared-auth.ts";
 import { inspectForListing } from "../registry/registration/inspection.ts";
 import { detectListing, siteName } from "../registry/registration/naming.ts";
@@ -77,6 +78,7 @@ export async function registerServer(
   const { url, clientSecret } = declared;
   const listing = maskListing(typed, maskOfLifted(declared, storedUrl));
   if (chosenSlug) await checkSlug(env, ownerId, chosenSlug);
+  await requireServerRoom(env, ownerId);
 
   const credential = await assembleCredential(env, declared);
   const key = secretsToSend(credential);

@@ -8,6 +8,7 @@ import { isLinkUrl } from "../contract/link.ts";
 import type { AppPage } from "../mcp/inspection/apps.ts";
 import { apiError } from "../platform/errors.ts";
 import { commitBatch, database, type Statement } from "../platform/storage/database.ts";
+import { requireStorageRoom } from "../quotas/room.ts";
 import { aboutServer, transferTo } from "./activity.ts";
 import { storePagesStatements } from "./apps/pages.ts";
 import {
@@ -19,6 +20,7 @@ import {
 } from "./checks/findings.ts";
 import { retryOnConflict } from "./conflicts.ts";
 import { noSuchServer } from "./listings/listings.ts";
+import { claimServerRoomStatements } from "./listings/quota.ts";
 import {
   deleteServersStatements,
   delistStatements,
@@ -134,6 +136,7 @@ function changeStatements(env: Env, transition: Transition): Statement[] | Promi
 async function register(env: Env, { server, revision, pages, clientSecret }: Register): Promise<Statement[]> {
   const db = database(env);
   return [
+    ...(await claimServerRoomStatements(env, server.ownerId)),
     db.insert(servers).values(server),
     db.insert(revisions).values(revision),
     ...storePagesStatements(env, server.id, pages),
@@ -141,7 +144,8 @@ async function register(env: Env, { server, revision, pages, clientSecret }: Reg
   ];
 }
 
-async function revise(env: Env, { latest, revision, pages, clientSecret }: Revise): Promise<Statement[]> {
+async function revise(env: Env, { server, latest, revision, pages, clientSecret }: Revise): Promise<Statement[]> {
+  if (revision.number !== latest.number) await requireStorageRoom(env, server.ownerId);
   return [
     ...reviseStatements(env, latest, revision, pages),
     ...(await storeClientSecretStatements(env, revision, clientSecret)),
@@ -150,8 +154,10 @@ async function revise(env: Env, { latest, revision, pages, clientSecret }: Revis
 
 /** Asks for a review of the latest revision, in place of any that is pending. */
 async function requestReview(env: Env, request: RequestReview): Promise<Statement[]> {
-  const { server, latest, reviewId } = request;
+  const { server, actor, latest, reviewId } = request;
   await requireReviewable(env, request);
+  // The review counts towards the server's owner, and the log's entry, which outlives the server, towards the actor.
+  for (const ownerId of new Set([server.ownerId, actor.user.id])) await requireStorageRoom(env, ownerId);
   const revision = latest.number;
   // An edit since the read may have deleted this revision's client secret. In that case the subquery gives an empty
   // server id, which breaks the foreign key, so the batch fails and is retried with the new revision.
@@ -238,10 +244,13 @@ async function reinstate(env: Env, reinstatement: ByUser): Promise<Statement[]> 
   ];
 }
 
-function transfer(env: Env, { server, latest, ownerId }: Transfer): Statement[] {
+async function transfer(env: Env, { server, latest, ownerId }: Transfer): Promise<Statement[]> {
   if (server.source === "sample") throw apiError("sample_untransferable");
   if (isLinkUrl(latest.url)) throw apiError("linked_server_untransferable");
-  return transferServersStatements(env, eq(servers.id, server.id), ownerId);
+  return [
+    ...(await claimServerRoomStatements(env, ownerId)),
+    ...transferServersStatements(env, eq(servers.id, server.id), ownerId),
+  ];
 }
 
 /**

@@ -49,6 +49,20 @@ describe.each(recordedReleases())("the data folder of release %i, opened by toda
     expect(await differencesIn(move(readRecorded(release, "answers.json.gz")), people)).toEqual([]);
   }, 180_000);
 
+  test("counts each dialogue and server towards its owner's quota, with what its object holds", async () => {
+    for (const user of [owner, member]) {
+      const use = await expectSuccess(user.get("/me/quota"));
+      const { items } = await expectSuccess(user.get("/dialogues"));
+      expect(use.dialogues.map(({ id }) => id).sort()).toEqual(items.map(({ id }) => id).sort());
+      for (const { id, bytes } of use.dialogues) {
+        const { records, files } = await expectSuccess(user.get(`/dialogues/${id}/export?format=json`));
+        expect(bytes).toBeGreaterThan(JSON.stringify([records, files]).length);
+      }
+      expect(use.servers.filter(({ bytes }) => bytes > 2000)).toHaveLength(use.serverCount);
+    }
+    expect((await owner.get("/me/quota")).body.serverCount).toBeGreaterThan(0);
+  });
+
   describe("accounts", () => {
     test.each(["admin", "reviewer", "member"])("%s gets in by password, cookie and API token", async (name) => {
       const person = people[name];

@@ -164,6 +164,8 @@ export const KOREAN_SUMMARIES: Record<string, string> = {
   "GET /sources/{id}/skipped": "소스에서 쓸 수 없는 항목과 그 이유 조회",
   "GET /catalog": "다른 레지스트리의 심사받지 않은 서버 검색",
   "GET /catalog/{id}": "카탈로그 항목 조회",
+  "GET /me/quota": "내 저장 공간 사용량과 큰 항목 조회",
+  "GET /teams/{team}/quota": "팀의 저장 공간 사용량과 큰 항목 조회",
   "GET /storage": "데이터베이스 사용량과 그 내역 조회",
   "GET /health": "저장소가 응답하는지 확인",
   "GET /openapi.json": "이 API의 명세 조회",

@@ -13,6 +13,7 @@ import {
   retryQuery,
   type Statement,
 } from "../../platform/storage/database.ts";
+import { withinStorageQuota } from "../../quotas/room.ts";
 import { serverExists, serverIdOfSlug } from "../../registry/visibility.ts";
 import { requireConnection } from "../connections.ts";
 import { assembleCredential } from "../credentials/assembly.ts";
@@ -128,9 +129,17 @@ export async function putItem(
   if (Object.values({ ...before?.tools, ...settings.tools }).filter(Boolean).length > MAX_RULES) {
     throw invalidField("tools", "too_many_rules", { limit: MAX_RULES });
   }
-  // A member may have no toolbox of their own yet, and a holder needs one.
-  if (toolbox.mayChange) await saveSettings(env, actor, connection, settings);
-  else await commitForUser(env, toolbox.callerId, [createDefaultToolboxStatement(env, toolbox.callerId)]);
+  if (toolbox.mayChange) {
+    const grows =
+      !before ||
+      Object.entries(settings.tools ?? {}).some(([tool, rule]) => rule && !Object.hasOwn(before.tools, tool));
+    await withinStorageQuota(env, grows ? ownerIdOf(toolbox) : null, (checks) =>
+      saveSettings(env, actor, connection, settings, checks),
+    );
+  } else {
+    // A member may have no toolbox of their own yet, and a holder needs one.
+    await commitForUser(env, toolbox.callerId, [createDefaultToolboxStatement(env, toolbox.callerId)]);
+  }
   const item = await requireAddedItem(env, connection);
   if (settings.enabled && !item.enabled) await requireRoomToEnable(env, toolbox);
   if (!key || namesIn(secretsToSend(key)).length === 0) return item;
@@ -146,6 +155,7 @@ async function saveSettings(
   actor: Actor,
   item: ItemRef,
   settings: Omit<ItemChanges, "credentials">,
+  checks: Statement[],
 ): Promise<void> {
   const { enabled, approval, credential, tools = {} } = settings;
   // An item that `allowTool` put into a full toolbox must not become one enabled server too many.
@@ -158,7 +168,7 @@ async function saveSettings(
   const detail = Object.keys(settings).join(", ");
   const fact = { action: "toolbox.rules_changed", detail, tool: otherTools.length === 0 ? onlyTool : null } as const;
   const statements = detail ? [update, recordChangeStatement(env, actor, item, fact)] : [];
-  await retryQuery(() => addItem(env, actor, item, statements));
+  await retryQuery(() => addItem(env, actor, item, [...statements, ...checks]));
 }
 
 /**

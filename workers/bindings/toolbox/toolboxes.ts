@@ -26,6 +26,7 @@ import {
   type Statement,
 } from "../../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
+import { requireStorageRoom } from "../../quotas/room.ts";
 import { toolboxes } from "../tables.ts";
 
 /** A toolbox, and who is using it. A `Connection` is one. */
@@ -191,6 +192,7 @@ export async function createToolbox(env: Env, maker: UserPrincipal, input: NewTo
   const { slug, team = null, name = null, mode, gatewayApproval } = { ...DEFAULT_SETTINGS, ...input };
   const userId = maker.user.id;
   const ownerId = team ? (await findTeam(env, maker, "team.create", team)).id : userId;
+  await requireStorageRoom(env, ownerId);
   const db = database(env);
   // One statement counts and inserts, so that concurrent requests cannot exceed the limit together.
   const insert = db

@@ -22,6 +22,7 @@ import { PIN_REASONS } from "./market/pins.ts";
 import { SCHEMA_FINDING_REASONS } from "./market/schema-findings.ts";
 import { SERVER_REASONS } from "./market/servers.ts";
 import { TOOL_TEST_REASONS } from "./market/tool-tests.ts";
+import { QUOTA_REASONS } from "./quotas.ts";
 import { REQUEST_REASONS } from "./requests.ts";
 import { APPROVAL_REASONS } from "./toolboxes/approvals.ts";
 import { GATEWAY_REASONS } from "./toolboxes/gateway.ts";
@@ -45,6 +46,7 @@ interface ReasonText {
 export const REASONS = {
   ...REQUEST_REASONS,
   ...FIELD_REASONS,
+  ...QUOTA_REASONS,
   ...ACCOUNT_REASONS,
   ...TEAM_REASONS,
   ...WEBHOOK_REASONS,

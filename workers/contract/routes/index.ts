@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { JsonObject } from "../common.ts";
-import { StorageUse } from "../storage.ts";
+import { QuotaUse, StorageUse } from "../storage.ts";
 import { ACCOUNT_ROUTES } from "./accounts/accounts.ts";
 import { MODEL_ROUTES } from "./accounts/models.ts";
 import { TEAM_ROUTES } from "./accounts/teams.ts";
@@ -37,6 +37,12 @@ export const API_ROUTES = {
     summary: "Check that the stores answer",
     access: "public",
     response: z.object({ ok: z.literal(true) }),
+  },
+  "GET /me/quota": { summary: "Read how much you store, and what is largest", access: "user", response: QuotaUse },
+  "GET /teams/{team}/quota": {
+    summary: "Read how much a team stores, and what is largest",
+    access: "user",
+    response: QuotaUse,
   },
   "GET /storage": {
     summary: "Read how full the database is, and what fills it",

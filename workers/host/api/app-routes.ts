@@ -3,10 +3,12 @@ import { actorOf } from "../../audit/entries.ts";
 import { explainedResult } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { API_ROUTES } from "../../contract/routes/index.ts";
+import { runQueries } from "../../platform/storage/queries.ts";
 import { isRestart, packNumbers, unpackNumbers, unwrapRpcResult } from "../../platform/storage/rpc.ts";
+import { storageRefusalQuery } from "../../quotas/room.ts";
 import type { AppKey } from "../apps/app-requests.ts";
 import { dialogueKeyOf } from "../database/dialogue-key.ts";
-import { findDialogue } from "../database/dialogues.ts";
+import { dialogueQuery } from "../database/dialogues.ts";
 import { dialogueObject, withDialogueObject } from "../object/dialogue-object.ts";
 
 export const appRequestRoutes = createApi(API_ROUTES);
@@ -53,6 +55,7 @@ async function findAppKey(
   input: Parameters<typeof dialogueKeyOf>[0] & { env: Env; params: { callId: string } },
 ): Promise<AppKey> {
   const key = dialogueKeyOf(input);
-  await findDialogue(input.env, key);
-  return { ...key, callId: input.params.callId };
+  const { env, params } = input;
+  const [, refusal] = await runQueries(env, [dialogueQuery(env, key), storageRefusalQuery(env, key.userId)]);
+  return { ...key, callId: params.callId, isUntraced: refusal !== undefined };
 }

@@ -6,6 +6,7 @@ import { LIMITS } from "../../contract/limits.ts";
 import { logFailure } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { unwrapRpcResult } from "../../platform/storage/rpc.ts";
+import { findSettledDialogues } from "../../quotas/objects.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { iterateDialogues } from "../database/dialogues.ts";
 import { measureDialogues, readDrainedPage, readDrainedRecords, toApiRecord } from "../database/records.ts";
@@ -15,6 +16,8 @@ import { withDialogueObject } from "../object/dialogue-object.ts";
 
 /** About how many bytes of records a page or an export holds in memory at once. */
 const PAGE_BYTES = 4 * 2 ** 20;
+
+const EMPTY_OUTBOX = { records: [], removedTurns: [], isFull: false };
 
 export interface DialogueWithRecords {
   dialogue: Dialogue;
@@ -42,11 +45,16 @@ export function withLiveStatuses(env: Env, dialogues: Dialogue[]): Promise<Dialo
  * Reads a page of records from the object's outbox and then from D1. In that order, a record that drains meanwhile is
  * read twice and kept once, instead of being missed. A page of large records ends early.
  */
-export async function readRecordPage(env: Env, key: DialogueKey, query: PageQuery): Promise<Page<DialogueRecord>> {
+export async function readRecordPage(
+  env: Env,
+  key: DialogueKey,
+  query: PageQuery,
+  isSettled = false,
+): Promise<Page<DialogueRecord>> {
   const range = { after: readCursor(query, z.number().int().min(0)) ?? 0, limit: query.limit + 1 };
-  const outbox = await withDialogueObject(env, key.dialogueId, (object) =>
-    object.undrained({ ...range, characters: PAGE_BYTES }),
-  );
+  const outbox = isSettled
+    ? EMPTY_OUTBOX
+    : await withDialogueObject(env, key.dialogueId, (object) => object.undrained({ ...range, characters: PAGE_BYTES }));
   const drained = await readDrainedPage(env, key, { ...range, bytes: PAGE_BYTES, removedTurns: outbox.removedTurns });
   const newest = drained.records.at(-1)?.position ?? range.after;
   const undrained = drained.isFull ? [] : outbox.records.filter(({ position }) => position > newest);
@@ -67,10 +75,10 @@ export async function wasReplaced(env: Env, key: DialogueKey, position: number):
 }
 
 /** Yields all of a dialogue's records, holding one page in memory at a time. */
-export async function* iterateRecords(env: Env, key: DialogueKey): AsyncGenerator<DialogueRecord> {
+export async function* iterateRecords(env: Env, key: DialogueKey, isSettled = false): AsyncGenerator<DialogueRecord> {
   let cursor: string | undefined;
   do {
-    const page = await readRecordPage(env, key, { cursor, limit: LIMITS.pageItems });
+    const page = await readRecordPage(env, key, { cursor, limit: LIMITS.pageItems }, isSettled);
     yield* page.items;
     cursor = page.nextCursor ?? undefined;
   } while (cursor);
@@ -104,11 +112,15 @@ export async function* iterateDialoguesWithRecords(env: Env, userId: string): As
 
 /**
  * Reads the records of a group of dialogues. One query serves all that are fully drained. The others are paged, and so
- * is a dialogue that is alone in its group, since it may be of any size.
+ * is a dialogue that is alone in its group, since it may be of any size. The object of a settled dialogue is not woken.
  */
 async function readGroup(env: Env, userId: string, group: Dialogue[]): Promise<DialogueWithRecords[]> {
+  const settled = await findSettledDialogues(
+    env,
+    group.map(({ id }) => id),
+  );
   const candidates = group.length > 1 ? group : [];
-  const drained = await Promise.all(candidates.map(({ id }) => hasDrained(env, id)));
+  const drained = await Promise.all(candidates.map(({ id }) => settled.has(id) || hasDrained(env, id)));
   const recordsById = await readDrainedRecords(
     env,
     userId,
@@ -116,7 +128,9 @@ async function readGroup(env: Env, userId: string, group: Dialogue[]): Promise<D
   );
   return group.map((dialogue) => ({
     dialogue,
-    records: recordsById.get(dialogue.id) ?? iterateRecords(env, { userId, dialogueId: dialogue.id }),
+    records:
+      recordsById.get(dialogue.id) ??
+      iterateRecords(env, { userId, dialogueId: dialogue.id }, settled.has(dialogue.id)),
   }));
 }
 

@@ -7,6 +7,7 @@ import { parseJson } from "../../contract/json.ts";
 import { decodeBase64 } from "../../platform/bytes.ts";
 import { type Chunk, streamJsonArray } from "../../platform/download.ts";
 import { apiError } from "../../platform/errors.ts";
+import { requireStorageRoom } from "../../quotas/room.ts";
 import { markObjectChanged } from "../database/dialogues.ts";
 import {
   deleteShareRow,
@@ -49,6 +50,7 @@ async function copyFilesOfLastTurn(env: Env, share: StoredShare): Promise<void> 
     if (fileIds.length === 0) continue;
     await withDialogueObject(env, share.dialogueId, (object) => object.copyFilesForShare(share.id, fileIds));
     await markObjectChanged(env, share.dialogueId);
+    await requireStorageRoom(env, share.userId);
     hasFiles = true;
   }
   // The turn may have been replaced after its records were copied, and before its files were.

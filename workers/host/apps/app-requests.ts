@@ -30,6 +30,8 @@ import { openRequestBudget } from "./request-budget.ts";
 /** Names an app by the call that it shows. */
 export interface AppKey extends DialogueKey {
   callId: string;
+  /** Set while the user's storage is full. The app then goes on working, and adds nothing to the trace. */
+  isUntraced?: boolean;
 }
 
 interface AppRequestsOptions {
@@ -41,7 +43,7 @@ interface AppRequestsOptions {
   openSessions(): Sessions;
   /** Returns a turn's number, unless the object has never known that turn, as after a restore of D1 alone. */
   findTurnNumber(turnId: string): number | undefined;
-  /** Arranges that the new trace entry is deleted when it expires. */
+  /** Arranges that the new trace entry is counted, and deleted when it expires. */
   onTrace(): void;
 }
 
@@ -158,7 +160,7 @@ export class AppRequests {
     const { turnId } = record;
     const number = findTurnNumber(turnId);
     function trace(entry: NewTraceEntry): void {
-      if (number === undefined) return;
+      if (number === undefined || key.isUntraced) return;
       traceApp(store, { id: turnId, number }, traceDays, { ...entry, server, callId, app: uri });
       onTrace();
     }

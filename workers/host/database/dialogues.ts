@@ -10,6 +10,7 @@ import type { Dialogue, DialogueFields, DialogueQuery, DialogueStatus } from "..
 import type { Page } from "../../contract/common.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { DEFAULT_TOOLBOX } from "../../contract/toolboxes/toolbox-handles.ts";
+import { byteLength } from "../../platform/bytes.ts";
 import { type ApiError, apiError, invalidField } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { database, isNotNullViolation, retryQuery, type Statement } from "../../platform/storage/database.ts";
@@ -22,6 +23,7 @@ import {
   sqlList,
 } from "../../platform/storage/queries.ts";
 import { foldText } from "../../platform/text.ts";
+import { storageRefusalQuery, withinStorageQuota } from "../../quotas/room.ts";
 import { dialogues } from "../tables.ts";
 import { type DialogueKey, KEY_PLACEHOLDERS, matchesDialogue } from "./dialogue-key.ts";
 import { hasMessageContaining } from "./records.ts";
@@ -138,10 +140,13 @@ export function explainInsertFailure(error: unknown): unknown {
 export async function createDialogue(env: Env, userId: string, fields: DialogueFields): Promise<Dialogue> {
   const chosen = await checkChoices(env, userId, fields);
   const dialogue = describeNewDialogue(crypto.randomUUID(), { ...fields, model: chosen });
-  await runQuery(insertDialogueQuery(env, userId, dialogue)).catch((error: unknown) => {
+  const queries = [storageRefusalQuery(env, userId), insertDialogueQuery(env, userId, dialogue)] as const;
+  const [overQuota] = await runQueries(env, [...queries]).catch((error: unknown) => {
     throw explainInsertFailure(error);
   });
-  return dialogue;
+  if (!overQuota) return dialogue;
+  await deleteNewDialogue(env, userId, dialogue);
+  throw overQuota;
 }
 
 /** Undoes `insertDialogueQuery`. A dialogue that had the id before is left alone. */
@@ -214,9 +219,13 @@ export async function editDialogue(env: Env, key: DialogueKey, fields: DialogueF
     toolbox: fields.toolbox ?? (added?.length ? current.toolbox : undefined),
   });
   const changes = { ...fields, foldedTitle: fields.title && foldText(fields.title) };
-  return requireDialogue(
-    await retryQuery(() => database(env).update(dialogues).set(changes).where(matchesDialogue(key)).returning(columns)),
+  const db = database(env);
+  const update = db.update(dialogues).set(changes).where(matchesDialogue(key)).returning(columns);
+  const isLonger = byteLength(fields.instructions ?? "") > byteLength(current.instructions ?? "");
+  const [changed] = await withinStorageQuota(env, isLonger ? key.userId : null, (checks) =>
+    retryQuery(() => db.batch([update, ...checks])),
   );
+  return requireDialogue(changed);
 }
 
 /**

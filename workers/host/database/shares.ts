@@ -14,6 +14,7 @@ import { type ApiError, apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { withinStorageQuota } from "../../quotas/room.ts";
 import { dialogues, records, shareRecords, shares } from "../tables.ts";
 import { type DialogueKey, matchesDialogue } from "./dialogue-key.ts";
 
@@ -48,20 +49,23 @@ export async function insertShare(
     lastRecordId === undefined ? undefined : sql`${newest(sql`${records.id}`)} = ${lastRecordId}`,
     lt(countShares(env, key.userId), LIMITS.sharesPerUser),
   );
-  const [[share]] = await commitForUser(env, key.userId, [
-    db
-      .insert(shares)
-      .select(
-        sql`select ${id}, user_id, id, title, ${access}, ${copiedFrom}, ${new Date().toISOString()}
+  const [[share]] = await withinStorageQuota(env, key.userId, (checks) =>
+    commitForUser(env, key.userId, [
+      db
+        .insert(shares)
+        .select(
+          sql`select ${id}, user_id, id, title, ${access}, ${copiedFrom}, ${new Date().toISOString()}
           from ${dialogues} where ${canBeShared}`,
-      )
-      .returning(),
-    db.insert(shareRecords).select(
-      sql`select ${id}, position, id, turn_id, role, content, model, usage, created_at from ${records}
+        )
+        .returning(),
+      db.insert(shareRecords).select(
+        sql`select ${id}, position, id, turn_id, role, content, model, usage, created_at from ${records}
         where ${ofDialogue} and position >= (select copied_from from ${shares} where ${eq(shares.id, id)})`,
-    ),
-    entryStatement(env, owner, "share.created", eq(shares.id, id)),
-  ]);
+      ),
+      entryStatement(env, owner, "share.created", eq(shares.id, id)),
+      ...checks,
+    ]),
+  );
   if (!share) throw await explainRefusal(env, key);
   return share;
 }

@@ -1,10 +1,12 @@
 import type { AuditOutbox } from "../../audit/outbox.ts";
+import { ensureAlarmBy } from "../../platform/storage/alarms.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import type { TurnRunner } from "../loop/runner.ts";
 import { expireTraces } from "../store/traces.ts";
 import { clearTranscriptIfDrained, newestRecord } from "../store/transcript.ts";
 import { drainOutbox, isDrained } from "./outbox.ts";
 import { forgetSessions } from "./shared-sessions.ts";
+import { describeObject, isReportDue, markReportDue, reportIfDue } from "./size-report.ts";
 
 /** The heartbeat alarm keeps an unwatched turn in memory, and bounds how long an interrupted turn waits to resume. */
 const HEARTBEAT_MS = 10_000;
@@ -49,9 +51,12 @@ export class AlarmScheduler {
     else this.scheduleHeartbeat();
   }
 
-  /** Makes sure that an alarm will come, without putting off one that is set. */
-  async ensureAlarm(): Promise<void> {
-    if ((await this.#options.storage.getAlarm()) === null) this.scheduleHeartbeat();
+  /** Has the object's size reported by the next drain, and makes sure that one comes within a heartbeat. */
+  async scheduleReport(): Promise<void> {
+    const { storage, store, runner } = this.#options;
+    if (!runner.journal) return;
+    markReportDue(store);
+    await ensureAlarmBy(storage, Date.now() + HEARTBEAT_MS);
   }
 
   /** Makes sure that an alarm will come for an object that has had no turn, and so may belong to no dialogue. */
@@ -65,11 +70,12 @@ export class AlarmScheduler {
    */
   drain(): Promise<void> {
     this.#draining = this.#draining.then(async () => {
-      const { env, store, runner, audit, onOrphaned } = this.#options;
+      const { env, storage, store, runner, audit, onOrphaned } = this.#options;
       const { journal } = runner;
       if (!journal || this.#orphaned || store.writesDisabled) return;
-      this.#orphaned = (await drainOutbox(env, store, journal, audit)) === "orphaned";
+      this.#orphaned = (await drainOutbox(env, store, journal, audit, storage)) === "orphaned";
       if (this.#orphaned) onOrphaned();
+      else await reportIfDue(env, storage, store, journal);
     });
     return this.#draining;
   }
@@ -92,12 +98,20 @@ export class AlarmScheduler {
     const { journal } = runner;
     if (journal?.active) return;
     if (journal?.pollAt) return this.schedulePoll();
-    if (journal && !isDrained(store, journal)) return storage.setAlarm(Date.now() + retryDelay(store));
+    const isBehind = journal && (!isDrained(store, journal) || isReportDue(store));
+    if (isBehind) return storage.setAlarm(Date.now() + retryDelay(store));
     const drainAt = audit.nextDrainAt();
     if (Number.isFinite(drainAt)) return storage.setAlarm(drainAt);
+    const before = describeObject(storage, store, journal);
     const expiresAt = expireTraces(store);
+    if (expiresAt === null && journal?.status === "idle") clearTranscriptIfDrained(store);
+    const after = describeObject(storage, store, journal);
+    if (after.bytes < before.bytes || after.isSettled !== before.isSettled) {
+      markReportDue(store);
+      // A turn may begin while the report is sent, so all of the above is decided again after it.
+      return this.onAlarm();
+    }
     if (expiresAt !== null) return storage.setAlarm(expiresAt + EXPIRY_SLACK_MS);
-    if (journal?.status === "idle") clearTranscriptIfDrained(store);
     if (!journal) forgetSessions(store);
     const [anyEntry] = storage.kv.list({ limit: 1 });
     // Only `deleteAll` gives back all of an object's storage. It deletes the alarm too.

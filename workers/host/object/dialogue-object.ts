@@ -33,6 +33,7 @@ import {
   toRpcResult,
   unpackNumbers,
 } from "../../platform/storage/rpc.ts";
+import type { ObjectReport } from "../../quotas/objects.ts";
 import { type AppKey, AppRequests } from "../apps/app-requests.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { dialogueToolboxQuery } from "../database/dialogues.ts";
@@ -52,6 +53,7 @@ import { openMessageSources } from "./message-sources.ts";
 import { markStatusChanged } from "./outbox.ts";
 import { type Preparation, prepareSessions } from "./prepare.ts";
 import { shareSessions } from "./shared-sessions.ts";
+import { describeObject } from "./size-report.ts";
 import { startDialogue, startTurn, type TurnInput } from "./start-turn.ts";
 import { openToolbox, readTurnResources } from "./turn-resources.ts";
 
@@ -217,12 +219,23 @@ export class DialogueObject extends DurableObject<Env> {
     return isOutboxEmpty(this.#store);
   }
 
-  copyFilesForShare(shareId: string, fileIds: string[]): void {
+  async copyFilesForShare(shareId: string, fileIds: string[]): Promise<void> {
     copyFilesForShare(this.#store, shareId, fileIds);
+    await this.#reportSize();
   }
 
-  removeFilesOfShare(shareId: string): void {
+  async removeFilesOfShare(shareId: string): Promise<void> {
     removeFilesOfShare(this.#store, shareId);
+    await this.#reportSize();
+  }
+
+  measure(): ObjectReport {
+    return describeObject(this.ctx.storage, this.#store, this.#runner.journal);
+  }
+
+  async #reportSize(): Promise<void> {
+    await this.#alarms.scheduleReport();
+    await this.#alarms.drain();
   }
 
   backUp(position: ReadPosition): StorePage {
@@ -232,6 +245,7 @@ export class DialogueObject extends DurableObject<Env> {
   async restore(entries: StoreEntry[]): Promise<void> {
     await restoreDialogue({ env: this.env, kv: this.ctx.storage.kv, store: this.#store, audit: this.#audit }, entries);
     [this.#store, this.#runner, this.#alarms, this.#apps, this.#openSessions] = this.#createParts();
+    await this.#reportSize();
   }
 
   /** Ends the turn and deletes all that the object holds. Its records reach D1 first, in case D1's delete then fails. */
@@ -280,7 +294,7 @@ export class DialogueObject extends DurableObject<Env> {
       traceDays: TRACE_DAYS,
       openSessions,
       findTurnNumber: (turnId) => this.#findTurn(turnId)?.number,
-      onTrace: () => void alarms.ensureAlarm(),
+      onTrace: () => void alarms.scheduleReport(),
     });
     return [store, runner, alarms, apps, openSessions];
   }

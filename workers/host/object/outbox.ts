@@ -9,6 +9,7 @@ import { touchDialogueStatement } from "../database/dialogues.ts";
 import { deleteRecordsStatement, drainStatements, joinTextParts, type StoredRecord } from "../database/records.ts";
 import type { Journal } from "../store/journal.ts";
 import { isOutboxEmpty, markDrained, readOutbox } from "../store/transcript.ts";
+import { reportStatement } from "./size-report.ts";
 
 // The outbox is what the object has stored and D1 has not: the newest records, and the dialogue's status.
 
@@ -22,22 +23,24 @@ type DrainResult = "done" | "failed" | "orphaned";
 
 /**
  * Brings D1 up to date with the object. Every write is idempotent, so a batch whose outcome is unknown is sent again.
- * The audit entries of the turn's calls go along, so that they cost no request of their own.
+ * The object's size and the audit entries of the turn's calls go along, so that they cost no request of their own.
  */
 export async function drainOutbox(
   env: Env,
   store: JsonStore,
   journal: Journal,
   audit: AuditOutbox,
+  storage: DurableObjectStorage,
 ): Promise<DrainResult> {
   try {
     while (!store.writesDisabled && !isDrained(store, journal)) {
       const batch = readOutbox(store, { limit: BATCH_RECORDS });
       const { key, status } = journal;
       const touch = touchDialogueStatement(env, key, { status, title: titleFrom(batch.records) });
+      const report = reportStatement(env, journal, { bytes: storage.sql.databaseSize });
       const entries = audit.nextBatch();
       const [touched] = await retryQuery(() =>
-        database(env).batch([touch, ...drainStatements(env, key, batch), ...entries.statements]),
+        database(env).batch([touch, report, ...drainStatements(env, key, batch), ...entries.statements]),
       );
       entries.markStored();
       if (touched.length === 0) {

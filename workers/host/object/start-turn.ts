@@ -11,6 +11,8 @@ import type { Sessions } from "../../mcp/session/sessions.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries, runQuery } from "../../platform/storage/queries.ts";
+import { markActiveQuery } from "../../quotas/objects.ts";
+import { storageRefusalQuery } from "../../quotas/room.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import {
   checkChoices,
@@ -58,6 +60,10 @@ interface TurnSetup {
   call: NewTurn["call"];
   /** Set if the server of a call by hand is suspended. */
   suspension?: ApiError;
+  /** Set if the user's storage is full. */
+  overQuota?: ApiError;
+  /** Whether the history came from the object, and not from D1. */
+  hadHistory: boolean;
 }
 
 /** How much history is loaded from D1 into an object that has none. It is enough for the largest context window. */
@@ -83,6 +89,9 @@ export async function startTurn(context: StartContext, input: TurnInput): Promis
     if (runner.journal?.status !== "waiting") break;
     await runner.stop();
   }
+
+  // The history may have expired during a wait too.
+  if (setup.hadHistory && !newestRecord(store)) return startTurn(context, input);
 
   files.commit();
   setInstructions(store, dialogue.instructions);
@@ -124,6 +133,7 @@ function mayStart({ store, runner, actor, audit }: StartContext, input: TurnInpu
   if (store.writesDisabled) throw noSuchDialogue();
   if (runner.journal?.turn.id === input.id || findPastTurn(store, input.id)) return false;
   if (runner.journal?.status === "running") throw apiError("turn_running");
+  if (setup.overQuota) throw setup.overQuota;
   if (input.replaces && input.replaces !== newestRecord(store)?.turnId) throw apiError("not_last_turn");
   const { call, dialogue, resources } = setup;
   if (!call) checkModel(dialogue, resources);
@@ -142,18 +152,24 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
   const caller = { ...key, callerId: key.userId };
   const named = serversNamedIn(input);
   const newDialogue = context.runner.journal ? undefined : context.newDialogue;
-  const [, dialogue, toolbox, modelChoices, connections, unavailable, sources, history] = await runQueries(env, [
-    newDialogue && insertDialogueQuery(env, key.userId, newDialogue),
-    dialogueQuery(env, key),
-    dialogueToolboxQuery(env, key),
-    modelChoicesQuery(env, key.userId),
-    call
-      ? dialogueConnectionsAmongQuery(env, { ...caller, slugs: JSON.stringify([call.server]) })
-      : dialogueConnectionsQuery(env, caller),
-    unavailableDialogueServersQuery(env, caller),
-    named.length > 0 ? dialogueSourcesQuery(env, { ...caller, slugs: JSON.stringify(named) }) : undefined,
-    hadHistory ? undefined : newestRecordsQuery(env, key, RESTORED_CHARACTERS),
-  ]);
+  const maybeSettled = !hadHistory && context.runner.journal;
+  const [overQuota, , dialogue, toolbox, modelChoices, connections, unavailable, sources, history] = await runQueries(
+    env,
+    [
+      storageRefusalQuery(env, key.userId),
+      newDialogue && insertDialogueQuery(env, key.userId, newDialogue),
+      dialogueQuery(env, key),
+      dialogueToolboxQuery(env, key),
+      modelChoicesQuery(env, key.userId),
+      call
+        ? dialogueConnectionsAmongQuery(env, { ...caller, slugs: JSON.stringify([call.server]) })
+        : dialogueConnectionsQuery(env, caller),
+      unavailableDialogueServersQuery(env, caller),
+      named.length > 0 ? dialogueSourcesQuery(env, { ...caller, slugs: JSON.stringify(named) }) : undefined,
+      hadHistory ? undefined : newestRecordsQuery(env, key, RESTORED_CHARACTERS),
+      maybeSettled ? markActiveQuery(env, key) : undefined,
+    ],
+  );
   if (newDialogue) checkModel(dialogue, { connections, modelChoices });
   if (newDialogue?.servers && unavailable[0])
     throw apiError("dialogue_server_not_found", { slug: unavailable[0].slug });
@@ -169,6 +185,8 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
     sources: sources ?? [],
     call,
     suspension,
+    overQuota,
+    hadHistory,
   };
 }
 

@@ -24,7 +24,7 @@ interface TableShape {
 const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /** Measures D1 and each of its tables, in three round trips that read a bounded number of rows. */
-export async function measureDatabase({ DB }: Env): Promise<Omit<StorageUse, "dialogueDays">> {
+export async function measureDatabase({ DB }: Env): Promise<Pick<StorageUse, "bytes" | "limitBytes" | "tables">> {
   const { results, meta } = await retryQuery(() => DB.prepare(LIST_TABLES).all<{ name: string }>());
   const names = results.map(({ name }) => name);
   const shapes = await retryQuery(() => DB.batch<TableShape>(names.map((name) => shapeQuery(DB, name))));

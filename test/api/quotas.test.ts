@@ -1,0 +1,142 @@
+import { beforeAll, expect, test } from "vitest";
+import { startMcpServer } from "../fixtures/mcp-server.ts";
+import { type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
+import { expectSuccess } from "../support/market.ts";
+import { addTeam } from "../support/teams.ts";
+import { addServer, callThenReport, forever, useTestbed } from "../support/testbed.ts";
+import { openDialogue, storedText } from "../support/turns.ts";
+
+const MB = 2 ** 20;
+const testbed = useTestbed({ RATE_LIMITS: "on", USER_SERVERS: "2", USER_STORAGE_MB: "2", SAMPLES: "false" });
+let admin: SignedInUser;
+beforeAll(async () => {
+  admin = await signUpAdmin(testbed.product);
+});
+
+const fileOf = (megabytes: number) => ({
+  name: "a.txt",
+  mimeType: "text/plain",
+  data: "eHh4".repeat((megabytes * MB) / 4),
+});
+const quotaOf = (user, path = "/me/quota") => expectSuccess(user.get(path));
+const refusalOf = ({ status, body }) => [status, body.error?.reason, body.error?.values?.cause?.reason];
+const STORAGE_FULL = [409, "quota_exceeded", "storage_full"];
+
+test("past the storage quota nothing more is stored, turns under way end, and deleting makes room", async () => {
+  const { user } = testbed;
+  const server = await addServer(user);
+  await expectSuccess(user.put(`/toolbox/${server.slug}`, { approval: "always" }));
+  const finish = Promise.withResolvers();
+  const requests = testbed.scriptModel((request) => {
+    if (request.text === "call") return callThenReport(server.toolCall("echo", { text: "kept" }))(request);
+    return { slow: finish.promise, hang: forever }[request.text] ?? "Read";
+  });
+  const [paused, running, hanging, large] = await Promise.all([1, 2, 3, 4].map(() => openDialogue(user)));
+  const [approval] = (await paused.turn({ text: "call" })).last.requests;
+  const slow = await running.streamTurn({ id: "slow", text: "slow" });
+  await hanging.streamTurn({ text: "hang" });
+  await expect.poll(() => requests).toHaveLength(3);
+  expect((await large.turn({ text: "Large", attachments: [fileOf(2)] })).last.reason).toBe("done");
+  await expect.poll(async () => (await quotaOf(user)).bytes).toBeGreaterThan(2 * MB);
+
+  const own = `/servers/${server.slug}`;
+  const writes = [
+    ["post", "/dialogues", {}],
+    ["post", "/turns", { text: "Hi" }],
+    ["post", `${large.path}/turns`, { text: "Hi" }],
+    ["post", `${large.path}/turns`, { call: { server: server.slug, tool: "echo", arguments: { text: "" } } }],
+    ["post", "/comparisons", { models: ["offline", "compatible:scripted"], text: "Hi" }],
+    ["patch", large.path, { instructions: "Be brief." }],
+    ["post", `${large.path}/shares`, { access: "public" }],
+    ["post", "/servers", { url: server.url }],
+    ["patch", own, { description: "Another description" }],
+    ["post", `${own}/review`],
+    ["post", `${own}/tests/cases`, { prompt: "Hi", expected: { type: "any" } }],
+    ["post", `${own}/tests/runs`, {}],
+    ["post", "/toolboxes", { slug: "more" }],
+    ["put", `/toolbox/${server.slug}`, { tools: { another: "off" } }],
+  ];
+  for (const [method, path, body] of writes)
+    expect(refusalOf(await user[method](path, body)), `${method} ${path}`).toEqual(STORAGE_FULL);
+  expect((await user.get("/dialogues")).body.items).toHaveLength(4);
+  expect((await user.post("/turns", { text: "Hi" })).body.error).toMatchObject({
+    code: "conflict",
+    message: "There is no room left for this in the storage quota of 2 MB.",
+    hint: expect.stringContaining("Delete dialogues"),
+  });
+
+  const joined = await running.streamTurn({ id: "slow", text: "slow" });
+  finish.resolve("At last");
+  for (const events of [slow, joined]) expect((await events.all()).at(-1).reason).toBe("done");
+  expect(storedText(await running.records())).toBe("At last");
+  await paused.answer({ requestId: approval.id, action: "accept" });
+  expect(storedText(await paused.records())).toContain("kept");
+  expect((await expectSuccess(user.post(`${hanging.path}/stop`))).status).toBe("idle");
+  await expectSuccess(user.patch(large.path, { title: "Renamed" }));
+  await expectSuccess(user.put(`/toolbox/${server.slug}`, { enabled: false }));
+  await expectSuccess(user.post(`${own}/refresh`));
+  await expectSuccess(user.get("/me/export"));
+  await expectSuccess(admin.post("/dialogues", {}));
+
+  const use = await quotaOf(user);
+  expect(use).toMatchObject({ limitBytes: 2 * MB, serverCount: 1, serverLimit: 2, servers: [{ slug: server.slug }] });
+  expect(use.dialogues[0]).toMatchObject({ id: large.id, title: "Renamed" });
+  expect(use.kinds[0]).toMatchObject({ kind: "dialogue", count: 4 });
+  expect((await admin.get("/storage")).body.owners[0]).toMatchObject({
+    user: { id: user.id, email: user.email },
+    team: null,
+  });
+
+  await expectSuccess(user.delete(large.path));
+  expect((await quotaOf(user)).bytes).toBeLessThan(MB / 2);
+  expect((await running.turn({ text: "Again" })).last.reason).toBe("done");
+
+  const before = (await quotaOf(user)).servers[0].bytes;
+  const cases = [{ prompt: "x".repeat(4000), expected: { type: "any" } }];
+  await expectSuccess(user.post(`${own}/tests/runs`, { cases, repeats: 1 }));
+  expect((await quotaOf(user)).servers[0].bytes, "A test run counts with its server").toBeGreaterThan(before + 4000);
+});
+
+test("shares that are made at once never pass the quota", async () => {
+  const user = await signUp(testbed.product);
+  testbed.scriptModel(() => "Read");
+  const [withText, withFile] = [await openDialogue(user), await openDialogue(user)];
+  await withText.turn({ text: "x".repeat(100_000) });
+  await withFile.turn({ text: "Hi", attachments: [fileOf(0.5)] });
+  for (const { path } of [withFile, withText]) {
+    const answers = await Promise.all(
+      Array.from({ length: 12 }, () => user.post(`${path}/shares`, { access: "public" })),
+    );
+    expect(answers.map(refusalOf)).toContainEqual(STORAGE_FULL);
+    expect((await quotaOf(user)).bytes).toBeLessThanOrEqual(2 * MB);
+  }
+  expect((await user.get("/shares")).body.items.length).toBeGreaterThan(0);
+});
+
+test("a user and a team each have their own number of servers, which neither a race nor a transfer passes", async () => {
+  const [owner, mcp] = [await signUp(testbed.product), await startMcpServer()];
+  await addTeam(admin, { owners: [owner] }, { slug: "crew" });
+  const register = (slug: string, team?: string) => owner.post("/servers", { url: mcp.url, slug, team });
+  const raced = await Promise.all(["aa", "bb", "cc", "dd", "ee"].map((slug) => register(slug)));
+  const made = raced.flatMap(({ body }) => body.slug ?? []);
+  expect(raced.filter(({ body }) => body.error).map(refusalOf)).toEqual(
+    Array(3).fill([409, "quota_exceeded", "servers_full"]),
+  );
+  await expectSuccess(owner.post("/dialogues", {}));
+
+  await expectSuccess(register("ours", "crew"));
+  await expectSuccess(owner.post(`/servers/${made[0]}/transfer`, { team: "crew" }));
+  for (const refused of [
+    await register("more", "crew"),
+    await owner.post(`/servers/${made[1]}/transfer`, { team: "crew" }),
+  ]) {
+    expect(refusalOf(refused)).toEqual([409, "quota_exceeded", "team_servers_full"]);
+    expect(refused.body.error.message).toContain("crew");
+  }
+  expect([(await quotaOf(owner)).serverCount, (await quotaOf(owner, "/teams/crew/quota")).serverCount]).toEqual([1, 2]);
+  await expectSuccess(register("again"));
+
+  await expectSuccess(admin.delete(`/users/${owner.id}?transferTo=crew`));
+  expect((await quotaOf(admin, "/teams/crew/quota")).serverCount, "Offboarding is never refused").toBe(4);
+  await mcp.close();
+});
