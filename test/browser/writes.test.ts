@@ -287,6 +287,64 @@ describeInBrowser("writing", () => {
     await expectTyped([["Message", "On its way"]]);
   });
 
+  describe("a file that is still being read", () => {
+    /** Attaches a file that the page cannot read until the returned function is called. */
+    async function attachSlowFile() {
+      await messageBox(page).waitFor();
+      await page.evaluate(() => {
+        const { promise, resolve } = Promise.withResolvers();
+        const { arrayBuffer } = Blob.prototype;
+        File.prototype.arrayBuffer = function () {
+          return promise.then(() => arrayBuffer.call(this));
+        };
+        const isRead = new Promise((done) => {
+          const { readAsDataURL } = FileReader.prototype;
+          FileReader.prototype.readAsDataURL = function (file) {
+            this.addEventListener("loadend", done);
+            readAsDataURL.call(this, file);
+          };
+        });
+        window.finishReading = () => Promise.all([resolve(), isRead]).then(() => {});
+      });
+      await page
+        .locator("input[type=file]")
+        .setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("A") });
+      return () => page.evaluate("finishReading()");
+    }
+
+    test("follows the new chat's draft into the dialogue that the first message made", async () => {
+      await openAs(await signUp(product), "/chat");
+      const accepted = Promise.withResolvers<void>();
+      await page.route("**/api/v1/turns", (route) => accepted.promise.then(() => route.continue()));
+      await sendMessage(page, "First");
+      const finishReading = await attachSlowFile();
+      accepted.resolve();
+      await page.getByText("Heard.").waitFor();
+      await finishReading();
+      await button(page, "Remove a.txt").waitFor();
+      await link(page, "New dialogue").first().click();
+      await button(page, "Remove a.txt").waitFor({ state: "detached" });
+    });
+
+    test("does not take its message to the dialogue that is opened meanwhile", async () => {
+      const user = await signUp(product);
+      const [home] = [await openDialogue(user, { title: "Home" }), await openDialogue(user, { title: "Away" })];
+      await openAs(user, `/chat/${home.id}`);
+      const watched = watchWrites(page);
+      const finishReading = await attachSlowFile();
+      await sendMessage(page, "For home");
+      await link(page, "Away").click();
+      await page.getByRole("heading", { name: "Away" }).waitFor();
+      await finishReading();
+
+      await watched.settle();
+      expect(watched.routes()).toEqual([]);
+      await link(page, "Home").click();
+      await button(page, "Remove a.txt").waitFor();
+      await expectTyped([["Message", "For home"]]);
+    });
+  });
+
   test("a pasted config is cleared once it is read, and what was found in it stays", async () => {
     await openAs(await signUp(product), "/import");
     const vault = { url: (await startMcpServerForTest()).url, headers: { "x-key": "a secret key" } };

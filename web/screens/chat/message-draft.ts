@@ -62,6 +62,22 @@ export function saveDraft(dialogueId: string | undefined, draft: MessageDraft): 
   publish(key, draft);
 }
 
+/** Where the new chat's present draft is. Its `id` is set when that draft moves to a dialogue. */
+let newDraftPlace: { id?: string } = {};
+
+/** Moves what was added to the new chat's draft while its first message was on its way to the dialogue that it made. */
+export function moveNewDraft(dialogueId: string): void {
+  saveDraft(dialogueId, getDraft(undefined));
+  saveDraft(undefined, EMPTY_DRAFT);
+  newDraftPlace.id = dialogueId;
+  newDraftPlace = {};
+}
+
+/** Returns the place of a draft, for work that ends later. It stays right if `moveNewDraft` moves the draft meanwhile. */
+export function placeOfDraft(dialogueId: string | undefined): { readonly id?: string } {
+  return dialogueId ? { id: dialogueId } : newDraftPlace;
+}
+
 /** Adds a server's resource to a dialogue's draft, unless it is there already. */
 export function attachResource(dialogueId: string | undefined, { server, uri, name }: ResourceAttachment): void {
   const draft = getDraft(dialogueId);

@@ -11,7 +11,7 @@ import { getLiveDialogue } from "../../turns/use-live-dialogue.ts";
 import { useAutosave, useSubmit, waitForAutosaves } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
 import { sendFirstTurn } from "./first-turn.ts";
-import { EMPTY_DRAFT, getDraft, saveDraft } from "./message-draft.ts";
+import { moveNewDraft } from "./message-draft.ts";
 import { nextInstructions, setNextInstructions } from "./next-instructions.ts";
 
 /** The open dialogue's settings and actions. A new chat has them too: its dialogue is created with its first turn. */
@@ -59,8 +59,7 @@ export function useChat(id: string | undefined): ChatControls {
       setNextInstructions(undefined);
       // The user may have navigated away by now. If not, text typed meanwhile moves to the new dialogue's draft.
       if (location.pathname !== startPath) return;
-      saveDraft(createdId, getDraft(undefined));
-      saveDraft(undefined, EMPTY_DRAFT);
+      moveNewDraft(createdId);
       navigate(`/chat/${createdId}`, { replace: true });
     },
     [id, model, server, chosenToolbox],

@@ -19,7 +19,7 @@ import { Notice } from "../../../ui/status/notice.tsx";
 import { Composer } from "../composer/composer.tsx";
 import { InstructionsButton } from "../composer/instructions.tsx";
 import { ServerChips } from "../composer/server-chips.tsx";
-import { EMPTY_DRAFT, getDraft, saveDraft } from "../message-draft.ts";
+import { moveNewDraft } from "../message-draft.ts";
 import { t as chatText } from "../messages.ts";
 import { nextInstructions, setNextInstructions } from "../next-instructions.ts";
 import { useChat } from "../use-chat.ts";
@@ -42,8 +42,7 @@ export function NewComparison(): ReactNode {
     setNextInstructions(undefined);
     void invalidate("/dialogues");
     if (location.pathname !== "/compare") return;
-    saveDraft(id, getDraft(undefined));
-    saveDraft(undefined, EMPTY_DRAFT);
+    moveNewDraft(id);
     navigate(`/compare/${id}`, { replace: true });
   }
 

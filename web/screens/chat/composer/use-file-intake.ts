@@ -1,11 +1,14 @@
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { DisplayableError } from "../../../i18n/errors.ts";
-import { getDraft, saveDraft } from "../message-draft.ts";
+import { getDraft, placeOfDraft, saveDraft } from "../message-draft.ts";
 import { readFiles } from "./files.ts";
 
 interface FileIntake {
   add: (files: FileList | null) => void;
-  /** Runs `action` once the files that are being read are in the draft, and not at all if one of them is refused. */
+  /**
+   * Runs `action` once the files that are being read are in the draft. It does not run if one of them is refused, or if
+   * the user has left the dialogue by then.
+   */
   whenRead: (action: () => void) => void;
 }
 
@@ -15,15 +18,23 @@ export function useFileIntake(
   onRefusals: (refusals: DisplayableError[]) => void,
 ): FileIntake {
   const reading = useRef<Promise<DisplayableError[]>>(undefined);
+  const waitingAction = useRef<() => void>(undefined);
+  useEffect(
+    () => () => {
+      waitingAction.current = undefined;
+    },
+    [dialogueId],
+  );
 
   function add(list: FileList | null): void {
     const files = [...(list ?? [])];
     if (files.length === 0) return;
+    const place = placeOfDraft(dialogueId);
     // Files wait for those that are still being read, so that each knows how much room is left.
     const added = Promise.resolve(reading.current).then(async (earlier = []) => {
-      const { images, attachments, refusals } = await readFiles(files, getDraft(dialogueId));
-      const draft = getDraft(dialogueId);
-      saveDraft(dialogueId, {
+      const { images, attachments, refusals } = await readFiles(files, getDraft(place.id));
+      const draft = getDraft(place.id);
+      saveDraft(place.id, {
         ...draft,
         images: [...draft.images, ...images],
         attachments: [...draft.attachments, ...attachments],
@@ -49,8 +60,9 @@ export function useFileIntake(
   return {
     add,
     whenRead(action) {
-      if (reading.current) void reading.current.then((refusals) => refusals.length === 0 && action());
-      else action();
+      if (!reading.current) return action();
+      waitingAction.current = action;
+      void reading.current.then((refusals) => refusals.length === 0 && waitingAction.current === action && action());
     },
   };
 }
