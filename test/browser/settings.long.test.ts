@@ -211,7 +211,14 @@ describeInBrowser("settings", () => {
     const listTools = () => sendToGateway({ url, endpoint: "" }, headers.Authorization.split(" ")[1], "tools/list");
     expect((await listTools()).message.result.tools[0].name).toMatch(/^weather__/);
     await expectAccessible(page);
+    // A token is named after its client, so another client is offered one of its own.
+    await button(page, "Codex").click();
+    await button(page, "Create a token").click();
+    expect(await page.locator("pre").innerText()).not.toContain(headers.Authorization);
+    await button(page, "Cursor").click();
+    await page.getByText(headers.Authorization).waitFor();
     await link(page, "API tokens").click();
+    await row(page, "Codex").waitFor();
     await row(page, "Cursor").getByText("Only the toolbox At work").waitFor();
     await page.goto(`/connect?request=${(await askForConsent({ ...product, endpoint: "/mcp/work" })).id}`);
     for (const text of ["At work", "Weather"]) await page.getByRole("definition").getByText(text).waitFor();

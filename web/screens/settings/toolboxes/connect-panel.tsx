@@ -1,5 +1,6 @@
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { NewApiToken } from "../../../../workers/contract/accounts.ts";
 import type { Toolbox } from "../../../../workers/contract/toolboxes/toolboxes.ts";
 import { invalidateAfter } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
@@ -27,11 +28,13 @@ const WAYS = [
 export function ConnectPanel({ toolbox }: { toolbox: Toolbox }): ReactNode {
   const [client, setClient] = useState<McpClient>("Claude Code");
   const [way, setWay] = useState<"oauth" | "token">("oauth");
+  // Each client gets a token of its own, so that the audit record names it rightly and it can be revoked alone.
+  const [issued, setIssued] = useState<Partial<Record<string, string>>>({});
   const issue = useSubmit({
-    mutationFn: (expiresAt: string | undefined) =>
-      invalidateAfter(callApi("POST /tokens", { body: { name: client, toolbox: toolbox.id, expiresAt } }), "/tokens"),
+    mutationFn: (body: NewApiToken) => invalidateAfter(callApi("POST /tokens", { body }), "/tokens"),
+    onSuccess: ({ name, token }) => setIssued((before) => ({ ...before, [name]: token })),
   });
-  const token = way === "token" ? issue.data?.token : undefined;
+  const token = way === "token" ? issued[client] : undefined;
   return (
     <Section
       title={t.title}
@@ -44,7 +47,10 @@ export function ConnectPanel({ toolbox }: { toolbox: Toolbox }): ReactNode {
         <SetupSteps setup={buildClientSetup(client, toolbox, token)} />
       ) : (
         <>
-          <Form className="flex flex-wrap items-end gap-2" onSubmit={(field) => issue.mutate(expiryOf(field))}>
+          <Form
+            className="flex flex-wrap items-end gap-2"
+            onSubmit={(field) => issue.mutate({ name: client, toolbox: toolbox.id, expiresAt: expiryOf(field) })}
+          >
             <ExpiryField />
             <Button type="submit" variant="primary" icon={KeyRound} busy={issue.isPending}>
               {tokens.create}
