@@ -27,3 +27,12 @@ export function indentJson(text: string): string {
     return token.startsWith('"') ? token : token.replace(/\s/g, "");
   });
 }
+
+/** Characters that are not drawn, or that reorder the text around them. */
+const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Writes the invisible characters of JSON text as escapes. The value stays the same. */
+export function escapeInvisible(json: string): string {
+  const toEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return json.replace(INVISIBLE, (character) => character.split("").map(toEscape).join(""));
+}

@@ -260,6 +260,15 @@ describeInBrowser("writing", () => {
     expect(model.requests.findLast(({ text }) => text === "Which model?").body.model).toBe("other");
   });
 
+  test("a call that waits for approval shows the invisible characters of its arguments", async () => {
+    const user = await signUp(product);
+    const { slug } = await registerDraft(user);
+    const dialogue = await openDialogue(user, { servers: [slug] });
+    await dialogue.turn({ text: "save_note Pay \u202e001" });
+    await openAs(user, `/chat/${dialogue.id}`);
+    await callCard(page, "save_note").getByText("Pay \\u202e001").waitFor();
+  });
+
   test("a message that fails returns to the dialogue that it was typed in", async () => {
     const user = await signUp(product);
     const [home] = [await openDialogue(user, { title: "Home" }), await openDialogue(user, { title: "Away" })];

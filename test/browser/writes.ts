@@ -87,8 +87,9 @@ export function useSharedPage() {
   beforeAll(async () => {
     provider = await startIdentityProvider();
     model = await startModel(({ text, tools, results }) => {
-      const name = tools.find((tool) => tool.endsWith(`__${text}`));
-      if (name && results.length === 0) return { calls: [{ name, arguments: { text: "Milk" } }] };
+      const [wanted, ...words] = text.split(" ");
+      const name = tools.find((tool) => tool.endsWith(`__${wanted}`));
+      if (name && results.length === 0) return { calls: [{ name, arguments: { text: words.join(" ") || "Milk" } }] };
       return text === "wait" ? forever : `Heard. ${results}`;
     });
     [product, browser] = await Promise.all([

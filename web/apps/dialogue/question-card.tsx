@@ -15,7 +15,11 @@ const ARMING_MS = 600;
 function describe({ method, params }: Subject): { title: string; detail: ReactNode; verb: ReactNode } {
   switch (method) {
     case "tools/call":
-      return { title: t.callTitle(params.name), detail: <Json value={params.arguments} />, verb: turns.allow };
+      return {
+        title: t.callTitle(params.name),
+        detail: <Json value={params.arguments} showsInvisible />,
+        verb: turns.allow,
+      };
     case "ui/message":
       return { title: t.messageTitle, detail: <Code text={params.text} />, verb: t.send };
     case "ui/open-link": {

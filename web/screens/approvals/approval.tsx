@@ -5,22 +5,18 @@ import type { Approval, ApprovalDecision } from "../../../workers/contract/toolb
 import { invalidateAfter } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { formatRelative } from "../../i18n/format.ts";
-import { formatJson } from "../../json.ts";
 import { toolboxNameOf } from "../../toolboxes/toolbox-picker.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout, Section } from "../../ui/layout/page.tsx";
 import { ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { QueryView } from "../../ui/status/states.tsx";
-import { Code } from "../../ui/text/code.tsx";
+import { Json } from "../../ui/text/code.tsx";
 import { t } from "./messages.ts";
 
 const POLL_MS = 3000;
 
 const TONES = { approved: "good", used: "good", denied: "bad", expired: "warn" } as const;
-
-/** Characters that are not drawn, or that reorder the text around them. */
-const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** The page on which a person approves or denies one gateway call. A client gives its user the link. */
 export default function ApprovalPage({ id }: { id: string }): ReactNode {
@@ -39,7 +35,7 @@ export default function ApprovalPage({ id }: { id: string }): ReactNode {
             <Section title={t.arguments}>
               {/* A phone shows no scroll bar, so a box that scrolled could hide an argument. */}
               <div className="[&_pre]:max-h-none">
-                <Code text={escapeInvisible(formatJson(call.arguments))} language="json" />
+                <Json value={call.arguments} showsInvisible />
               </div>
             </Section>
             {call.status === "waiting" ? (
@@ -55,12 +51,6 @@ export default function ApprovalPage({ id }: { id: string }): ReactNode {
       </Link>
     </PageLayout>
   );
-}
-
-/** A model wrote the arguments, and must not be able to make them read otherwise than they are. The JSON stays the same. */
-function escapeInvisible(json: string): string {
-  const toEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return json.replace(INVISIBLE, (character) => character.split("").map(toEscape).join(""));
 }
 
 function CallFacts({ approval }: { approval: Approval }): ReactNode {

@@ -138,7 +138,7 @@ export function CallCard(props: CallCardProps): ReactNode {
           )}
           {!besideForm && Object.keys(values).length > 0 && (
             <Labelled label={t.arguments} badge={result?.editedArguments && <Badge tone="accent">{t.edited}</Badge>}>
-              <Json value={values} />
+              <Json value={values} showsInvisible={status === "waiting"} />
             </Labelled>
           )}
           <LinkActionsContext

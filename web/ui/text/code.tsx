@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { formatNumber } from "../../i18n/format.ts";
-import { formatJson } from "../../json.ts";
+import { escapeInvisible, formatJson } from "../../json.ts";
 import { Button } from "../button.tsx";
 import { t } from "../messages.ts";
 import { CopyButton } from "./copy.tsx";
@@ -57,6 +57,16 @@ export function Code({ text, language }: CodeProps): ReactNode {
   );
 }
 
-export function Json({ value }: { value: unknown }): ReactNode {
-  return <Code text={useMemo(() => formatJson(value), [value])} language="json" />;
+interface JsonProps {
+  value: unknown;
+  /** Set for arguments that the user is to approve, which must not be able to read otherwise than they are. */
+  showsInvisible?: boolean;
+}
+
+export function Json({ value, showsInvisible }: JsonProps): ReactNode {
+  const text = useMemo(
+    () => (showsInvisible ? escapeInvisible(formatJson(value)) : formatJson(value)),
+    [value, showsInvisible],
+  );
+  return <Code text={text} language="json" />;
 }
