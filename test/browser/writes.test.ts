@@ -354,6 +354,17 @@ describeInBrowser("writing", () => {
     });
   });
 
+  test("a reviewer's unsent note is not shown to the next reviewer in that browser", async () => {
+    const [author, first, second] = [await signUp(product), await admin(), await signUp(product)];
+    await first.patch(`/users/${second.id}`, { role: "reviewer" });
+    const { id } = (await author.post(`${(await registerDraft(author)).path}/review`)).body;
+    await openAs(first, `/reviews/${id}`);
+    await field(page, "Note to the owner").fill("Half a thought");
+    await page.context().addCookies([...second.cookies].map(([name, value]) => ({ name, value, url: product.url })));
+    await page.reload();
+    expect(await field(page, "Note to the owner").inputValue()).toBe("");
+  });
+
   test("a pasted config is cleared once it is read, and what was found in it stays", async () => {
     await openAs(await signUp(product), "/import");
     const vault = { url: (await startMcpServerForTest()).url, headers: { "x-key": "a secret key" } };

@@ -26,8 +26,12 @@ export function useUser(): User | null | undefined {
   return useLoadedInstance()?.user;
 }
 
-export function currentUser(): User | null | undefined {
-  return queryClient.getQueryData(instanceQuery.queryKey)?.user;
+/**
+ * Returns a key in browser storage for something that the signed-in user typed. It includes the user, because a session
+ * can expire without the sign-out that clears the storage.
+ */
+export function userStorageKey(kind: string, name: string): string {
+  return `${kind}.${queryClient.getQueryData(instanceQuery.queryKey)?.user?.id}.${name}`;
 }
 
 /** Clears browser storage except the locale and reloads the app, so that none of the user's data stays in memory. */

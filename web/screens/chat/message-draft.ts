@@ -1,6 +1,6 @@
 import { useEffect, useSyncExternalStore } from "react";
 import type { Attachment, Image, ResourceAttachment, TurnPrompt } from "../../../workers/contract/chat/dialogues.ts";
-import { currentUser } from "../../api/session.ts";
+import { userStorageKey } from "../../api/session.ts";
 import { createListeners } from "../../listeners.ts";
 import { readStored, readStoredList, writeStored, writeStoredList } from "../../storage.ts";
 
@@ -27,8 +27,7 @@ const NAME_CHARACTERS = 255;
 const drafts = new Map<string, MessageDraft>();
 const listeners = createListeners();
 
-/** The key includes the user, because a session can expire without the sign-out that clears the storage. */
-const storageKey = (dialogueId: string | undefined): string => `draft.${currentUser()?.id}.${dialogueId ?? "new"}`;
+const storageKey = (dialogueId: string | undefined): string => userStorageKey("draft", dialogueId ?? "new");
 
 export function isEmptyDraft({ text, images, attachments, prompt }: MessageDraft): boolean {
   return !text.trim() && images.length + attachments.length === 0 && !prompt;

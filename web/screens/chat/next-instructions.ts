@@ -1,10 +1,10 @@
-import { currentUser } from "../../api/session.ts";
+import { userStorageKey } from "../../api/session.ts";
 import { readStored, writeStored } from "../../storage.ts";
 
 // A dialogue is created with its first message, so until then its instructions are kept in the browser.
 
 /** `reused` are those that every new dialogue starts with. `next` are for the next dialogue alone, and may be empty. */
-const storageKey = (kind: "reused" | "next"): string => `instructions.${currentUser()?.id}.${kind}`;
+const storageKey = (kind: "reused" | "next"): string => userStorageKey("instructions", kind);
 
 export function reusedInstructions(): string {
   return readStored(storageKey("reused")) ?? "";

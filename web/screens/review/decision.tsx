@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import type { Review, ReviewDecision } from "../../../workers/contract/market/reviews.ts";
 import { invalidateAfter, MARKET_COLLECTIONS } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
+import { userStorageKey } from "../../api/session.ts";
 import { chatPath, listingPath } from "../../app/paths.ts";
 import { readStored, writeStored } from "../../storage.ts";
 import { Button, buttonClass } from "../../ui/button.tsx";
@@ -48,7 +49,7 @@ export function TrialSection({ review: { id, server, trying } }: { review: Revie
 
 export function DecisionForm({ review }: { review: Review }): ReactNode {
   // The note is kept in browser storage, because the reviewer leaves this page to try the server.
-  const noteKey = `review.${review.id}`;
+  const noteKey = userStorageKey("review", review.id);
   const [note, setNote] = useState(() => readStored(noteKey) ?? "");
   const [noteMissing, setNoteMissing] = useState(false);
   const noteBox = useRef<HTMLTextAreaElement>(null);

@@ -1,5 +1,5 @@
 import { createContext, use, useEffect, useId, useSyncExternalStore } from "react";
-import { currentUser } from "../../api/session.ts";
+import { userStorageKey } from "../../api/session.ts";
 import { createListeners } from "../../listeners.ts";
 import { readStored, writeStored } from "../../storage.ts";
 
@@ -40,8 +40,7 @@ function stateOf(key: string): DraftState {
 export function useDraft(name?: string): Draft {
   const ownKey = useId();
   useEffect(() => () => void states.delete(ownKey), [ownKey]);
-  // The key includes the user, because a session can expire without the sign-out that clears the storage.
-  const key = name === undefined ? ownKey : `form.${currentUser()?.id}.${name}`;
+  const key = name === undefined ? ownKey : userStorageKey("form", name);
   const { edits } = useSyncExternalStore(listeners.subscribe, () => stateOf(key));
 
   function edit(field: string, text: string | undefined, secret = false): void {
