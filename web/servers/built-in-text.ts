@@ -19,6 +19,11 @@ export function descriptionOf({ sample }: Pick<ServerSummary, "sample">, text = 
   );
 }
 
+/** Returns a listing's description as plain text. One that was taken from instructions may open with a Markdown heading. */
+export function summaryOf(server: Pick<ServerSummary, "sample" | "description">): string {
+  return descriptionOf(server, server.description).replace(/^#{1,6} /, "");
+}
+
 export function startersOf({ sample, starters }: Pick<ServerSummary, "sample" | "starters">): string[] {
   return [...new Set(sample ? starters.filter(isInUserLanguage) : starters)];
 }

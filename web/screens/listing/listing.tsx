@@ -8,7 +8,7 @@ import { useServer } from "../../api/servers.ts";
 import { useLoadedInstance } from "../../api/session.ts";
 import { AUTO_SEND_STATE, chatPath, listingPath } from "../../app/paths.ts";
 import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
-import { descriptionOf, startersOf } from "../../servers/built-in-text.ts";
+import { startersOf, summaryOf } from "../../servers/built-in-text.ts";
 import { ConnectForm } from "../../servers/connect.tsx";
 import { needsConnecting } from "../../servers/connection-state.tsx";
 import { countParts, ServerFacts, StatusBadge } from "../../servers/facts.tsx";
@@ -115,9 +115,7 @@ function About({ server }: { server: Server }): ReactNode {
   ];
   return (
     <div className="grid gap-2">
-      {server.description && (
-        <p className="max-w-2xl whitespace-pre-line">{descriptionOf(server, server.description)}</p>
-      )}
+      {server.description && <p className="max-w-2xl whitespace-pre-line">{summaryOf(server)}</p>}
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs">
         {(server.mine || server.status !== "published") && <StatusBadge status={server.status} />}
         <ServerFacts server={server} />

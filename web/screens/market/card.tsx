@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { ServerSummary } from "../../../workers/contract/market/servers.ts";
 import { listingPath } from "../../app/paths.ts";
 import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
-import { descriptionOf } from "../../servers/built-in-text.ts";
+import { summaryOf } from "../../servers/built-in-text.ts";
 import { ServerFacts } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t } from "./messages.ts";
@@ -26,7 +26,7 @@ export function ServerCard({ server }: { server: ServerSummary }): ReactNode {
           <AddToToolboxButton server={server} size="small" />
         </div>
       </div>
-      <p className="mb-auto line-clamp-2 text-muted">{descriptionOf(server, server.description)}</p>
+      <p className="mb-auto line-clamp-2 text-muted">{summaryOf(server)}</p>
       <ServerFacts server={server} />
     </li>
   );

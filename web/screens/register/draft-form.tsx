@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { maskUrl } from "../../../workers/contract/credentials/url-keys.ts";
 import type { CatalogEntry } from "../../../workers/contract/market/catalog.ts";
+import { descriptionFrom } from "../../../workers/contract/market/description.ts";
 import type { Inspection, PinnedProtocol } from "../../../workers/contract/market/inspections.ts";
 import type { Server, ServerRegistration } from "../../../workers/contract/market/servers.ts";
 import { invalidate, queryClient } from "../../api/cache.ts";
@@ -35,7 +36,7 @@ function detectListingFields(
   { url, serverInfo, instructions }: Inspection,
   entry?: CatalogEntry,
 ): Pick<Server, "name" | "description" | "iconUrl"> {
-  const description = entry?.description || serverInfo?.description || instructions?.trim().split(/\n\s*\n/)[0] || "";
+  const description = entry?.description || serverInfo?.description || descriptionFrom(instructions);
   return {
     name: (entry?.title || serverInfo?.title || serverInfo?.name || URL.parse(url)?.host || "").slice(0, 100),
     description: description.slice(0, 2000),

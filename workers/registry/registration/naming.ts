@@ -1,3 +1,4 @@
+import { descriptionFrom } from "../../contract/market/description.ts";
 import type { ServerInfo } from "../../contract/market/inspections.ts";
 import { NewServer, type Snapshot } from "../../contract/market/servers.ts";
 import { foldText, truncate } from "../../platform/text.ts";
@@ -49,11 +50,11 @@ type DetectedListing = Pick<Snapshot, "name" | "description" | "iconUrl">;
  */
 export function detectListing(url: string, info: ServerInfo | null, instructions: string | null): DetectedListing {
   const name = [info?.title, info?.name].map((text) => text?.replace(/[\s\p{Cc}]+/gu, " ").trim()).find(Boolean);
-  const description = info?.description?.trim() || instructions?.trim().split(/\n\s*\n/)[0];
+  const description = info?.description?.trim() || descriptionFrom(instructions);
   const icon = info?.icons?.find(({ src }) => NewServer.shape.iconUrl.safeParse(src).success);
   return {
     name: truncate(name ?? new URL(url).host, 100),
-    description: truncate(description ?? "", 2000),
+    description: truncate(description, 2000),
     iconUrl: icon?.src ?? null,
   };
 }

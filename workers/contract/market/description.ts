@@ -1,0 +1,8 @@
+/** Returns the description of a server that reports none: the first paragraph of its instructions, without headings. */
+export function descriptionFrom(instructions: string | null): string {
+  const [paragraph = ""] = (instructions ?? "")
+    .replace(/^#{1,6} .*/gm, "")
+    .trim()
+    .split(/\n\s*\n/, 1);
+  return paragraph.trim();
+}
