@@ -13,7 +13,7 @@ export const SETTINGS = { MODELS: "compatible:alpha,compatible:beta,compatible:g
 
 export const ENGLISH = {
   ...{ message: "Message", compare: "Compare models", add: "Add a model", allow: "Allow", decline: "Decline" },
-  ...{ differ: "other arguments at call 1", stop: "Stop gamma", stopped: "Stopped", failed: "Failed" },
+  ...{ differ: "different arguments at call 1", stop: "Stop gamma", stopped: "Stopped", failed: "Failed" },
   ...{ figures: /^1 call · \d+ tokens in, \d+ out · \d/, saveTest: "Save as a test case", back: "Comparison" },
   ...{ alone: "Go on with alpha alone", menu: /^Actions for/, share: "Share", audience: "Who can open the link" },
   ...{ create: "Create link", revoke: "Revoke", gone: "There is no such share.", manage: "Manage your shares" },

@@ -20,12 +20,12 @@ export function AppHeader(): ReactNode {
   const { user, hasTeams, mayRegister } = useLoadedInstance() ?? {};
   const [path] = useLocation();
   return (
-    <header className="flex h-12 shrink-0 items-center gap-2 border-b bg-surface px-3 sm:gap-4 sm:px-4">
+    <header className="flex min-h-12 shrink-0 items-center gap-2 border-b bg-surface px-3 py-1 sm:gap-4 sm:px-4">
       <Link href="/" className="flex shrink-0 items-center gap-2 rounded font-semibold tracking-tight">
         <img src="/favicon.svg" alt="" className="size-6" />
         <span className="max-sm:sr-only">Madang</span>
       </Link>
-      <nav aria-label={t.navigation} className="flex flex-1 gap-0.5 overflow-x-auto">
+      <nav aria-label={t.navigation} className="flex flex-1 flex-wrap gap-0.5">
         <NavLink href="/">{t.market}</NavLink>
         <NavLink href="/chat">{t.chat}</NavLink>
         {user && <NavLink href="/mine">{t.mine}</NavLink>}
@@ -37,9 +37,9 @@ export function AppHeader(): ReactNode {
           <WaitingApprovals />
           <Notifications />
           {mayRegister && (
-            <Link href="/register" className={buttonClass({ size: "small" })}>
+            <Link href="/register" className={`${buttonClass({ size: "small" })} max-md:hidden`}>
               <Plus />
-              <span className="max-sm:sr-only">{t.register}</span>
+              {t.register}
             </Link>
           )}
           <AccountMenu user={user} />

@@ -35,6 +35,10 @@ export const NEXT_STEPS: Record<PublicationStatus, string> = {
     "The server has changed since its tools were listed. Refresh to see how.",
     "도구 목록을 받은 뒤 서버가 바뀌었습니다. 새로 불러와서 확인하세요.",
   ),
+  team_draft: localize(
+    "Only its team can use it. Ask for review to publish it.",
+    "소유 팀만 쓸 수 있습니다. 공개하려면 심사를 요청하세요.",
+  ),
   draft: localize(
     "Only you can use it. Ask for review to publish it.",
     "나만 쓸 수 있습니다. 공개하려면 심사를 요청하세요.",
@@ -47,7 +51,7 @@ export const NEXT_STEPS: Record<PublicationStatus, string> = {
     "It did not answer the last check. Refresh to learn why.",
     "마지막 점검에 응답하지 않았습니다. 새로 불러오면 원인을 알 수 있습니다.",
   ),
-  current: localize("Everyone gets the latest revision.", "모든 사용자가 최신 리비전을 씁니다."),
+  current: localize("Its users get the latest revision.", "사용자는 최신 리비전을 씁니다."),
 };
 
 /** The labels of the badge beside the server's status, for the publication statuses that add something to it. */

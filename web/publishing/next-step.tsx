@@ -24,6 +24,7 @@ const TONES: Record<PublicationStatus, Tone> = {
   rejected: "warn",
   drifted: "warn",
   draft: "neutral",
+  team_draft: "neutral",
   changed: "neutral",
   offline: "warn",
   current: "good",

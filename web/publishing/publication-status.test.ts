@@ -10,6 +10,7 @@ const ERROR = { findings: [{ severity: "error" }] };
 
 test.each([
   ["draft", true, { findings: [{ severity: "warning" }] }],
+  ["team_draft", true, { team: "platform" }],
   ["blocked", false, ERROR],
   ["unconnected", false, { ...ERROR, toolCount: 0, auth: { type: "oauth" } }],
   ["pending", false, { review: { status: "pending", revision: 2 } }],

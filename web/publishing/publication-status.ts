@@ -16,6 +16,7 @@ export type PublicationStatus =
   | "rejected"
   | "drifted"
   | "draft"
+  | "team_draft"
   | "changed"
   | "offline"
   | "current";
@@ -40,7 +41,8 @@ export function getPublicationStatus(server: ServerSummary): PublicationStatus {
   if (server.toolCount === 0 && server.auth.type !== "none") return "unconnected";
   if (hasErrorFindings(server)) return "blocked";
   if (review?.status === "rejected" && review.revision === revision) return "rejected";
-  return status === "draft" ? "draft" : "changed";
+  if (status !== "draft") return "changed";
+  return server.team ? "team_draft" : "draft";
 }
 
 /** Whether a review request would be accepted, and would give a reviewer something new to judge. */

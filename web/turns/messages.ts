@@ -117,8 +117,8 @@ export const t = {
   ),
   samplingRoles: {
     system: localize("System prompt", "시스템 프롬프트"),
-    user: localize("As the user", "사용자 메시지"),
-    assistant: localize("As the model", "모델 메시지"),
+    user: localize("As the user", "사용자 역할"),
+    assistant: localize("As the assistant", "어시스턴트 역할"),
   },
   askModel: localize("Accept", "수락"),
 

@@ -5,7 +5,7 @@ import type { Approval, ApprovalDecision } from "../../../workers/contract/toolb
 import { invalidateAfter } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { formatRelative } from "../../i18n/format.ts";
-import { toolboxNameOf } from "../../toolboxes/toolbox-picker.tsx";
+import { useToolboxNames } from "../../toolboxes/toolbox-picker.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { PageLayout, Section } from "../../ui/layout/page.tsx";
@@ -55,6 +55,7 @@ export default function ApprovalPage({ id }: { id: string }): ReactNode {
 
 function CallFacts({ approval }: { approval: Approval }): ReactNode {
   const { tool, server, toolbox, client, clientType, status, expiresAt } = approval;
+  const nameOf = useToolboxNames();
   const facts: [string, ReactNode][] = [
     [t.tool, <code key="tool">{tool}</code>],
     [
@@ -64,7 +65,7 @@ function CallFacts({ approval }: { approval: Approval }): ReactNode {
       </Link>,
     ],
     [t.clientTypes[clientType], client],
-    [t.toolbox, toolboxNameOf({ id: toolbox, name: toolbox })],
+    [t.toolbox, nameOf(toolbox)],
   ];
   if (status === "waiting" || status === "approved") facts.push([t.expires, formatRelative(expiresAt)]);
   return (

@@ -20,14 +20,14 @@ export const t = {
     client: localize("Asked by a client that calls itself", "요청한 클라이언트가 밝힌 이름"),
   },
   expires: localize("Expires", "만료"),
-  arguments: localize("Arguments", "인자"),
+  arguments: localize("Arguments", "인수"),
   repeat: localize(
     "The same call was just approved and sent. Approving this runs it another time.",
     "같은 호출이 방금 승인되어 전송되었습니다. 승인하면 한 번 더 실행됩니다.",
   ),
   meaning: localize(
     "Approving lets this client run this call once, with exactly these arguments.",
-    "승인하면 이 클라이언트가 이 인자 그대로 한 번만 실행할 수 있습니다.",
+    "승인하면 이 클라이언트가 이 인수 그대로 한 번만 실행할 수 있습니다.",
   ),
   approve: localize("Approve", "승인"),
   deny: localize("Deny", "거부"),

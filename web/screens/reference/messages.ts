@@ -7,8 +7,8 @@ export const t = {
     "이 앱의 모든 기능은 아래 경로로도 쓸 수 있습니다.",
   ),
   conventions: localize(
-    "Send an API token as a bearer token, except to public routes. A list is {items, nextCursor}, and an error {error: {code, message, hint?, details?}}.",
-    "공개 경로 외에는 API 토큰을 Bearer 토큰으로 보냅니다. 목록은 {items, nextCursor}, 오류는 {error: {code, message, hint?, details?}} 형태입니다.",
+    "Send an API token as a bearer token, except to public routes. A list is {items, nextCursor}, and an error {error: {code, reason, message, hint?, details?}}.",
+    "공개 경로 외에는 API 토큰을 Bearer 토큰으로 보냅니다. 목록은 {items, nextCursor}, 오류는 {error: {code, reason, message, hint?, details?}} 형태입니다.",
   ),
   groups: localize("Groups of routes", "경로 그룹"),
   search: localize("Search the routes", "경로 검색"),

@@ -160,8 +160,8 @@ export const modelKeys = {
 export const gateway = {
   title: t.gateway,
   description: localize(
-    "Your enabled toolbox as one MCP server, for any client. Your keys stay in Madang.",
-    "사용 중인 도구함을 하나의 MCP 서버로 제공합니다. 키는 마당 밖으로 나가지 않습니다.",
+    "The enabled servers of your toolbox as one MCP server. A client never sees your keys.",
+    "도구함에서 사용 중인 서버를 하나의 MCP 서버로 제공합니다. 클라이언트는 내 키를 볼 수 없습니다.",
   ),
   toConnections: localize("Change permissions", "권한 바꾸기"),
   clients: localize("Authorized clients", "허용한 클라이언트"),

@@ -1,3 +1,4 @@
+import { plural } from "../../i18n/format.ts";
 import { localize } from "../../i18n/locale.ts";
 
 export const t = {
@@ -29,7 +30,7 @@ export const t = {
     (group) => `그룹: ${group}`,
   ),
   people: localize(
-    (count: number) => `Members: ${count}`,
+    (count: number) => plural(count, "member"),
     (count) => `구성원 ${count}명`,
   ),
   noOwner: localize("No owner", "소유자 없음"),

@@ -116,7 +116,7 @@ function TeamServers({ team }: { team: Team }): ReactNode {
     </EmptyState>
   );
   return (
-    <Section title={t.servers} actions={team.role && <ToolboxPicker size="small" />}>
+    <Section title={t.servers} actions={team.role && Boolean(list.data?.length) && <ToolboxPicker size="small" />}>
       <QueryList query={list} empty={empty}>
         {(server) => <ServerRow key={server.slug} server={server} isMember={team.role !== null} />}
       </QueryList>

@@ -103,7 +103,7 @@ export const REQUEST_REASONS = {
     en: ["A link needs an API token."],
     ko: ["링크를 열려면 API 토큰이 필요합니다."],
   },
-  server_not_published: { code: "forbidden", en: ["The server is not published."], ko: ["게시되지 않은 서버입니다."] },
+  server_not_published: { code: "forbidden", en: ["The server is not published."], ko: ["공개되지 않은 서버입니다."] },
   revision_not_approved: {
     code: "forbidden",
     en: ["The revision was never approved."],

@@ -4,7 +4,7 @@ import { localize } from "../../../i18n/locale.ts";
 export const t = {
   title: localize("Compare models", "모델 비교"),
   hint: localize(
-    "One message goes to each model, in a dialogue of its own. You see where they choose other tools or arguments.",
+    "One message goes to each model, in a dialogue of its own. You see where they choose different tools or arguments.",
     "메시지 하나를 모델마다 별도의 대화로 보냅니다. 어디에서 다른 도구나 인수를 고르는지 확인할 수 있습니다.",
   ),
   model: localize(
@@ -68,11 +68,11 @@ export const t = {
   ),
   tooFew: localize("Fewer than two models have an answer to compare.", "비교할 답변이 있는 모델이 둘 미만입니다."),
   otherTools: localize(
-    (number: number) => `The models chose other tools at call ${number}.`,
+    (number: number) => `The models chose different tools at call ${number}.`,
     (number) => `${number}번째 호출에서 서로 다른 도구를 골랐습니다.`,
   ),
   otherArguments: localize(
-    (number: number, tool: string) => `The models gave ${tool} other arguments at call ${number}.`,
+    (number: number, tool: string) => `The models gave ${tool} different arguments at call ${number}.`,
     (number, tool) => `${number}번째 호출에서 ${tool}에 서로 다른 인수를 넘겼습니다.`,
   ),
   noCall: localize("no call", "호출 없음"),

@@ -6,7 +6,7 @@ export const t = {
     "For anyone else a limited server does not exist. Its owner and the team that owns it always have access.",
     "제한된 서버는 그 밖의 사람에게는 보이지 않습니다. 소유자와 소유 팀은 항상 쓸 수 있습니다.",
   ),
-  draftHint: localize("This takes effect once the server is published.", "서버가 게시되면 적용됩니다."),
+  draftHint: localize("This takes effect once the server is published.", "서버가 공개되면 적용됩니다."),
   everyone: localize("Everyone", "모두"),
   onlyTeams: localize("Only some teams", "일부 팀만"),
   teams: localize("Teams", "팀"),

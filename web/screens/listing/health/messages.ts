@@ -6,8 +6,8 @@ export const t = {
     "Madang makes a handshake with each published server and lists its tools, without credentials.",
     "마당이 공개된 서버마다 인증 정보 없이 핸드셰이크하고 도구 목록을 받아 봅니다.",
   ),
-  noChecks: localize("Not checked yet", "아직 점검 기록이 없습니다"),
-  checksSoon: localize("The first check comes with the next sweep.", "다음 정기 점검부터 기록됩니다."),
+  noChecks: localize("No history yet", "아직 점검 기록이 없습니다"),
+  checksSoon: localize("It starts with the next scheduled check.", "다음 정기 점검부터 기록됩니다."),
   checksOncePublished: localize("Checks run while the server is published.", "서버가 공개된 동안 점검합니다."),
   drifted: localize(
     "The server now offers other tools, prompts, apps or instructions than were approved. You keep getting the approved ones.",

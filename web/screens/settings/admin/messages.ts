@@ -33,11 +33,13 @@ export const t = {
       ["records", localize("Messages and tool results", "메시지와 도구 결과")],
       ["dialogues", localize("Dialogues", "대화")],
       ["share_records", localize("Shared dialogues", "공유한 대화")],
-      ["audit_entries", localize("Audit record", "감사 기록")],
+      ["audit_entries", localize("Audit record", "활동 기록")],
       ["revisions", localize("Servers' revisions", "서버 리비전")],
       ["app_pages", localize("Servers' apps", "서버의 앱")],
       ["catalog_entries", localize("Catalog", "카탈로그")],
       ["search_postings", localize("Search index", "검색 색인")],
+      ["search_terms", localize("Search words", "검색어 목록")],
+      ["health", localize("Servers' health", "서버 상태")],
       ["health_checks", localize("Health checks", "상태 점검")],
       ["tool_days", localize("Tool usage", "도구 사용량")],
     ]),
@@ -88,7 +90,7 @@ export const t = {
   ),
   deactivateHint: localize(
     "Their sessions, tokens, clients and links stop working at once. Their data, their published servers and what they made for a team stay.",
-    "세션, 토큰, 클라이언트, 링크가 즉시 차단됩니다. 데이터와 게시한 서버, 팀을 위해 만든 것은 그대로 남습니다.",
+    "세션, 토큰, 클라이언트, 링크가 즉시 차단됩니다. 데이터와 공개한 서버, 팀을 위해 만든 것은 그대로 남습니다.",
   ),
   activate: localize("Activate", "활성화"),
   activateTitle: localize(
@@ -108,7 +110,7 @@ export const t = {
     "Their dialogues, keys and tokens are deleted for good. Their servers go to the new owner, except linked ones. Team tokens and shared credentials go on working.",
     "대화, 키, 토큰이 영구히 삭제됩니다. 링크한 서버를 제외한 서버는 새 소유자에게 넘어갑니다. 팀 토큰과 공유 인증 정보는 계속 동작합니다.",
   ),
-  deleteServers: localize("Nobody: delete their unpublished servers", "없음: 게시되지 않은 서버 삭제"),
+  deleteServers: localize("Nobody: delete their unpublished servers", "없음: 공개되지 않은 서버 삭제"),
   holdings: localize("Holdings", "보유 항목"),
   holdingsHint: localize(
     "All that this person owns, or has made for a team. Hand it over or revoke it before you delete them.",

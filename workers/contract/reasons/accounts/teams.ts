@@ -146,7 +146,7 @@ export const TEAM_REASONS = {
       "Name a team or a person to take them over.",
     ],
     ko: [
-      "이 사용자는 게시된 서버를 {{count}}개 소유하고 있고, 다른 사람이 쓰고 있을 수 있습니다.",
+      "이 사용자는 공개된 서버를 {{count}}개 소유하고 있고, 다른 사람이 쓰고 있을 수 있습니다.",
       "서버를 넘겨받을 팀이나 사용자를 지정해 주세요.",
     ],
   },

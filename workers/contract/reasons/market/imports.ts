@@ -145,7 +145,7 @@ export const IMPORT_REASONS = {
   },
   url_path_may_hold_key: {
     en: ["The URL's path has a part that looks like a personal key. If it is one, do not publish this listing."],
-    ko: ["URL 경로에 개인 키처럼 보이는 부분이 있습니다. 키가 맞다면 이 서버를 게시하지 마세요."],
+    ko: ["URL 경로에 개인 키처럼 보이는 부분이 있습니다. 키가 맞다면 이 서버를 공개하지 마세요."],
   },
   header_left_out: {
     en: ["A header without a legal name was left out."],

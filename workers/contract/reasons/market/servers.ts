@@ -43,7 +43,7 @@ export const SERVER_REASONS = {
   server_is_published: {
     code: "conflict",
     en: ['"{{slug}}" is published, not {{expected}}.'],
-    ko: ["{{slug}} 서버가 게시된 상태여서 이 작업을 할 수 없습니다."],
+    ko: ["{{slug}} 서버가 공개된 상태여서 이 작업을 할 수 없습니다."],
   },
   server_is_suspended: {
     code: "conflict",
@@ -53,17 +53,17 @@ export const SERVER_REASONS = {
   review_required: {
     code: "conflict",
     en: ['"{{slug}}" cannot be published without a reviewer.'],
-    ko: ["{{slug}} 서버는 심사 없이 게시할 수 없습니다."],
+    ko: ["{{slug}} 서버는 심사 없이 공개할 수 없습니다."],
   },
   linked_server_unpublishable: {
     code: "conflict",
     en: ["A linked server runs on your own machine, so it cannot be published.", "Deploy it, and change its URL here."],
-    ko: ["링크한 서버는 내 컴퓨터에서 실행되므로 게시할 수 없습니다.", "서버를 배포한 뒤 여기에서 URL을 바꿔 주세요."],
+    ko: ["링크한 서버는 내 컴퓨터에서 실행되므로 공개할 수 없습니다.", "서버를 배포한 뒤 여기에서 URL을 바꿔 주세요."],
   },
   revision_already_published: {
     code: "conflict",
     en: ["Revision {{revision}} is already published.", "Edit or refresh the server first."],
-    ko: ["이미 게시된 리비전입니다({{revision}}).", "먼저 서버를 수정하거나 새로 고쳐 주세요."],
+    ko: ["이미 공개된 리비전입니다({{revision}}).", "먼저 서버를 수정하거나 새로 고쳐 주세요."],
   },
   check_failed: {
     code: "checks_failed",

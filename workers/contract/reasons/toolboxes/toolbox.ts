@@ -74,7 +74,7 @@ export const TOOLBOX_REASONS = {
   server_unpublished: {
     code: "endpoint_not_found",
     en: ["{{slug}} is no longer published.", "Refresh again, or remove it from your toolbox."],
-    ko: ["{{slug}} 서버는 더 이상 게시되지 않습니다.", "다시 새로 고치거나 도구함에서 빼 주세요."],
+    ko: ["{{slug}} 서버는 더 이상 공개되지 않습니다.", "다시 새로 고치거나 도구함에서 빼 주세요."],
   },
   server_not_contacted: {
     code: "endpoint_not_found",
