@@ -286,6 +286,9 @@ describeInBrowser("with no setting given", () => {
     await user.post(`/dialogues/${id}/turns`, { call: { server: slug, tool: "order" } });
     await korean.goto(`/chat/${id}`);
     await korean.getByRole("alert").getByText("서버가 MCP가 아닌 웹 페이지로 응답했습니다.").waitFor();
+
+    await korean.goto("/");
+    await korean.getByRole("link", { name: "계산기 (Calculator)" }).waitFor();
   });
 
   test("the setup link makes the first admin", async () => {

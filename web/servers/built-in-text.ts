@@ -41,3 +41,16 @@ export function localizeKeyDescription(description = ""): string {
   if (locale !== "ko") return description;
   return KEY_DESCRIPTIONS.reduce((text, [english, korean]) => text.replace(english, korean), description);
 }
+
+/** The Korean for each sample's name, by its slug and that name. */
+const SAMPLE_NAMES = new Map([
+  ["animations Animations", "애니메이션"],
+  ["calculator Calculator", "계산기"],
+  ["weather Weather", "날씨"],
+]);
+
+/** Returns a server's name to show. A sample's keeps its English beside the Korean, since calls show it by its slug. */
+export function serverNameOf(slug: string, name: string): string {
+  const korean = locale === "ko" && SAMPLE_NAMES.get(`${slug} ${name}`);
+  return korean ? `${korean} (${name})` : name;
+}

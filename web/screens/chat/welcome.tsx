@@ -5,7 +5,7 @@ import { Link } from "wouter";
 import { useToolbox } from "../../api/bindings.ts";
 import { serverQuery } from "../../api/servers.ts";
 import { chooseToolbox } from "../../api/toolboxes.ts";
-import { isInUserLanguage, startersOf } from "../../servers/built-in-text.ts";
+import { isInUserLanguage, serverNameOf, startersOf } from "../../servers/built-in-text.ts";
 import { buttonClass } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
@@ -28,7 +28,9 @@ export function Welcome({ chat }: { chat: ChatControls }): ReactNode {
     const sorted = (data ? startersOf(data) : []).sort(
       (a, b) => Number(isInUserLanguage(b)) - Number(isInUserLanguage(a)),
     );
-    return sorted.slice(0, MAX_STARTERS / servers.length).map((text) => ({ text, name: data?.name }));
+    return sorted
+      .slice(0, MAX_STARTERS / servers.length)
+      .map((text) => ({ text, name: data && serverNameOf(data.slug, data.name) }));
   });
   const toMarket = slugs?.length === 0 && (
     <Link href="/" onClick={() => chat.toolbox && chooseToolbox(chat.toolbox)} className={buttonClass()}>

@@ -8,7 +8,7 @@ import { useServer } from "../../api/servers.ts";
 import { useLoadedInstance } from "../../api/session.ts";
 import { AUTO_SEND_STATE, chatPath, listingPath } from "../../app/paths.ts";
 import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
-import { startersOf, summaryOf } from "../../servers/built-in-text.ts";
+import { serverNameOf, startersOf, summaryOf } from "../../servers/built-in-text.ts";
 import { ConnectForm } from "../../servers/connect.tsx";
 import { needsConnecting } from "../../servers/connection-state.tsx";
 import { countParts, ServerFacts, StatusBadge } from "../../servers/facts.tsx";
@@ -60,7 +60,7 @@ function ListingPage({ server, tab }: { server: Server; tab: string }): ReactNod
   );
   return (
     <PageLayout
-      title={server.name}
+      title={serverNameOf(server.slug, server.name)}
       icon={<ServerIcon server={server} size="large" />}
       description={<About server={server} />}
       actions={actions}

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { ServerSummary } from "../../../workers/contract/market/servers.ts";
 import { listingPath } from "../../app/paths.ts";
 import { AddToToolboxButton } from "../../servers/add-to-toolbox.tsx";
-import { summaryOf } from "../../servers/built-in-text.ts";
+import { serverNameOf, summaryOf } from "../../servers/built-in-text.ts";
 import { ServerFacts } from "../../servers/facts.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
 import { t } from "./messages.ts";
@@ -17,7 +17,7 @@ export function ServerCard({ server }: { server: ServerSummary }): ReactNode {
           <h2 className="truncate font-semibold">
             {/* The link covers the card, and the button lies above it. */}
             <Link href={listingPath(server.slug)} className="after:absolute after:inset-0">
-              {server.name}
+              {serverNameOf(server.slug, server.name)}
             </Link>
           </h2>
           <p className="truncate text-xs text-muted">{server.sample ? t.sample : server.publisher}</p>

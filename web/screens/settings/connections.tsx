@@ -8,6 +8,7 @@ import { invalidateAfter } from "../../api/cache.ts";
 import { callApi } from "../../api/client.ts";
 import { useHasSeveralToolboxes, useMayChangeToolbox, useToolboxId } from "../../api/toolboxes.ts";
 import { listingPath } from "../../app/paths.ts";
+import { serverNameOf } from "../../servers/built-in-text.ts";
 import { ConnectDialog } from "../../servers/connect.tsx";
 import { ConnectionBadge, connectionStateOf, needsConnecting } from "../../servers/connection-state.tsx";
 import { ServerIcon } from "../../servers/icon.tsx";
@@ -87,7 +88,7 @@ function ToolboxServers({ id }: { id: string }): ReactNode {
 function UnavailableRow({ binding, reason }: { binding: Binding; reason: string }): ReactNode {
   const title = (
     <>
-      {binding.name}
+      {serverNameOf(binding.server, binding.name)}
       <Badge tone="warn" icon={CircleOff}>
         {t.unavailable}
       </Badge>
@@ -129,7 +130,7 @@ function ConnectionRow({ stored, checked, onCredentialsChange }: ConnectionRowPr
   const title = (
     <>
       <Link href={listingPath(server)} className="hover:underline">
-        {name}
+        {serverNameOf(server, name)}
       </Link>
       <ConnectionBadges binding={binding} checked={checked} />
     </>

@@ -6,6 +6,7 @@ import { useEditableBinding, useToolbox } from "../../../api/bindings.ts";
 import { chooseToolbox, useMayChangeToolbox, useToolboxId } from "../../../api/toolboxes.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { useErrorText } from "../../../i18n/errors.ts";
+import { serverNameOf } from "../../../servers/built-in-text.ts";
 import { ConnectDialog } from "../../../servers/connect.tsx";
 import { connectionStateOf } from "../../../servers/connection-state.tsx";
 import { t as servers } from "../../../servers/messages.ts";
@@ -103,7 +104,7 @@ function ServerChip(props: ChipProps): ReactNode {
   const label = (
     <>
       <Icon />
-      <span className="truncate">{binding.name}</span>
+      <span className="truncate">{serverNameOf(binding.server, binding.name)}</span>
       {note && <span className="shrink-0">· {t.chip[note]}</span>}
     </>
   );
