@@ -85,10 +85,10 @@ describe.each(["on", "off"])("with RATE_LIMITS %s", (RATE_LIMITS) => {
     await testbed.product.limitTrips(null);
   });
 
-  test("a gateway call takes two trips by token and by OAuth, and a revocation holds from the next", async () => {
+  test("a gateway call with a key takes two trips by token and by OAuth, and a revocation holds from the next", async () => {
     const { product } = testbed;
     const user = await signUp(product);
-    const { slug } = await addServer(user);
+    const { slug } = await addServer(user, { key: { "x-key": "secret" } });
     await user.post("/toolboxes", { slug: "work" });
     await user.put(`/toolboxes/work/servers/${slug}`, {});
     const issue = async (limits) => (await user.post("/tokens", { name: "agent", ...limits })).body.token;

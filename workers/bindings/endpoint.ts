@@ -19,7 +19,7 @@ import { valueWithin } from "../platform/waits.ts";
 import { createEndpoint } from "../registry/endpoint.ts";
 import { recordHealth } from "../registry/health/health.ts";
 import type { CredentialLookup } from "./credentials/credential-object.ts";
-import { cachedCredential, newestCredential } from "./credentials/credentials.ts";
+import { cachedCredential, type LookupOptions, newestCredential } from "./credentials/credentials.ts";
 import { saveVerdict, verdictOf } from "./credentials/verdicts.ts";
 import { saveChallenge } from "./oauth/challenges.ts";
 import type { Connection } from "./types.ts";
@@ -31,9 +31,8 @@ const CACHE_WAIT_MS = 2000;
 export interface Denial {
   kind: "denied";
   /**
-   * What would help: the user changes a `rule`, enters a `key` or does a `sign-in`, or an `owner` must act: the server's
-   * declares a header, or the team's shares a credential.
-   * When Madang or the provider failed, the user can only `wait`.
+   * What would help. The user can change a `rule`, enter a `key` or do a `sign-in`. With `owner`, the server's owner must
+   * declare a header, or the team's owner must share a credential. When Madang or the provider failed, they can only `wait`.
    */
   remedy: "rule" | "key" | "sign-in" | "owner" | "wait";
   /** Set when Madang sent nothing to the server. */
@@ -56,8 +55,9 @@ export interface EndpointWithCredential {
 export async function endpointWithCredential(
   env: Env,
   connection: Connection,
+  options?: LookupOptions,
 ): Promise<EndpointWithCredential | Denial> {
-  const first = await lookUpCredential(env, connection);
+  const first = await lookUpCredential(env, connection, options);
   if (first.kind === "failed") return denyAfterFailure(env, connection, first);
   const names = first.kind === "ready" ? namesIn(first) : [];
   if (!isComplete(connection.auth, names)) return addressToCaller(connection, denyNotConnected(connection, names));
@@ -114,10 +114,14 @@ export function anonymousEndpoint(env: Env, connection: Connection): Endpoint {
 }
 
 /** Looks up the holder's current credential, which may be newer than the connection's `generation`. */
-export async function lookUpCredential(env: Env, connection: Connection): Promise<CredentialLookup> {
+export async function lookUpCredential(
+  env: Env,
+  connection: Connection,
+  options?: LookupOptions,
+): Promise<CredentialLookup> {
   const { generation, auth } = connection;
   if (generation === null) return needsCredential(auth) ? newestCredential(env, connection) : { kind: "missing" };
-  const cached = await valueWithin(CACHE_WAIT_MS, cachedCredential(env, connection, generation));
+  const cached = await valueWithin(CACHE_WAIT_MS, cachedCredential(env, connection, generation, options));
   return cached ?? newestCredential(env, connection);
 }
 

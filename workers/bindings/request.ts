@@ -14,6 +14,7 @@ import { truncate } from "../platform/text.ts";
 import { unlessAborted, valueWithin } from "../platform/waits.ts";
 import { countCall } from "../registry/health/usage.ts";
 import { isStillUsable } from "./connections.ts";
+import type { LookupOptions } from "./credentials/credentials.ts";
 import { type Denial, type EndpointWithCredential, endpointWithCredential } from "./endpoint.ts";
 import { answerFromRevision } from "./pinned.ts";
 import { createDraftRefresher } from "./refresh/announcements.ts";
@@ -26,7 +27,7 @@ const READ_TOTAL_MS = 60_000;
 /** How long a call waits to learn whether it is still allowed. A turn goes on with what it knows while D1 is down. */
 const RECHECK_WAIT_MS = 2000;
 
-export interface SessionOptions {
+export interface SessionOptions extends LookupOptions {
   /** The caller's own sessions. They are never shared between callers. */
   sessions: Sessions;
   /** Receives each HTTP exchange with the server, with its secrets masked, for a trace. */
@@ -68,7 +69,7 @@ export async function requestViaConnection(
   const recheck =
     tool && recheckAccess ? valueWithin(RECHECK_WAIT_MS, isStillUsable(env, connection, recheckAccess.tokenId)) : true;
   const [authorized, isUsable] = await unlessAborted(
-    Promise.all([endpointWithCredential(env, connection), recheck]),
+    Promise.all([endpointWithCredential(env, connection, options), recheck]),
     signal,
   );
   if (isUsable === false) {

@@ -34,17 +34,20 @@ export function gatewayOf(env: Env, callerId: string): DurableObjectStub<Gateway
 }
 
 /**
- * The gateway of one user or team token. It is a Durable Object because separate requests must find each other: a cancellation its call,
- * and an answer its question. It also keeps the sessions of 2025 clients, and those with 2025 servers.
+ * The gateway of one user or team token. It is a Durable Object because separate requests must find each other: a
+ * cancellation its call, and an answer its question. It also keeps the sessions of 2025 clients and with 2025 servers,
+ * and the audit entries that have not reached D1.
  */
 export class GatewayObject extends DurableObject<Env> {
   readonly #storage = new GatewayStorage(this.env, this.ctx.storage);
   #server: GatewayServer | undefined;
 
   override async fetch(request: Request): Promise<Response> {
-    // The MCP SDK builds its schemas as it loads, which the Worker's start-up must not pay for.
-    const { GatewayServer } = await import("./http/server.ts");
-    this.#server ??= new GatewayServer(this.env, this.#storage);
+    if (!this.#server) {
+      // The MCP SDK builds its schemas as it loads, which the Worker's start-up must not pay for.
+      const { GatewayServer } = await import("./http/server.ts");
+      this.#server ??= new GatewayServer(this.env, this.#storage);
+    }
     return this.#server.fetch(request, JSON.parse(decodeURIComponent(request.headers.get(CALLER_HEADER) ?? "")));
   }
 

@@ -8,7 +8,6 @@ import { isMerged, type RequestContext } from "./relay/context.ts";
 import { invalidParam, unknownMethod } from "./relay/errors.ts";
 import { LOG_LEVELS } from "./relay/notifications.ts";
 import { senderFor } from "./relay/send.ts";
-import type { StreamOptions } from "./streams/standing-stream.ts";
 import { listen } from "./streams/subscriptions.ts";
 import { findConnection, readToolboxState } from "./toolbox.ts";
 import { requireEnabledServer, transparentEndpoint } from "./transparent/endpoint.ts";
@@ -16,11 +15,7 @@ import { requireEnabledServer, transparentEndpoint } from "./transparent/endpoin
 const REOPEN_TIMEOUT_MS = 3000;
 
 /** Answers a client's request in its era. The handshakes and the log level are handled here, and the rest by the endpoint. */
-export async function answerRequest(
-  context: RequestContext,
-  { id, method, params }: ClientCall,
-  identify: StreamOptions["identify"],
-): Promise<JsonObject> {
+export async function answerRequest(context: RequestContext, { id, method, params }: ClientCall): Promise<JsonObject> {
   const { client, caller, storage } = context;
   const endpoint = caller.server === null ? mergedEndpoint : transparentEndpoint(caller.server);
   const inEra = (result: JsonObject, serverInfo: unknown = isMerged(context) ? MADANG_INFO : undefined) =>
@@ -38,7 +33,7 @@ export async function answerRequest(
     }
     case "subscriptions/listen":
       if (caller.server !== null) await requireEnabledServer(context, caller.server);
-      return inEra(await listen(context, { id, params, identify }));
+      return inEra(await listen(context, id, params));
     case "logging/setLevel": {
       const logLevel = LOG_LEVELS.find((level) => level === params.level);
       if (!logLevel) throw invalidParam("level", `one of ${LOG_LEVELS.join(", ")}`);
@@ -66,7 +61,7 @@ export async function passOnNotification(context: RequestContext, { method, para
   );
 }
 
-/** Takes up a client's session with the transparent endpoint's server. An idle one is only stored, and cannot be ended so. */
+/** Opens a client's stored session with the transparent endpoint's server, since only an open session can be ended there. */
 export async function reopenServerSession(context: RequestContext): Promise<void> {
   const { caller, client } = context;
   const connection = caller.server !== null && (await findConnection(context, caller.server));

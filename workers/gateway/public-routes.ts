@@ -9,7 +9,7 @@ import { ApiError, apiError } from "../platform/errors.ts";
 import { nestsTooDeep } from "../platform/json.ts";
 import { enforceRateLimit } from "../platform/rate-limits.ts";
 import { settingsOf } from "../platform/settings.ts";
-import { allowsOAuth, identifyCaller } from "./caller.ts";
+import { allowsOAuth, identifyGatewayCaller } from "./caller.ts";
 import { parseEndpoint } from "./endpoints.ts";
 import { forwardToGateway } from "./gateway-object.ts";
 
@@ -63,7 +63,7 @@ async function serveMcp(c: RouteContext): Promise<Response> {
   if (endpoint.toolbox && !hasKnownHost(c.env, c.req.raw)) {
     throw apiError("gateway_host_refused", { url: settingsOf(c.env).PUBLIC_URL + endpoint.path });
   }
-  const caller = await identifyCaller(c.env, c.req.raw, endpoint);
+  const caller = await identifyGatewayCaller(c.env, c.req.raw, endpoint);
   if (!caller) return bearerChallenge(c, endpoint.path, bearerTokenOf(c.req.raw) !== null);
   if (!MCP_METHODS.includes(c.req.method)) return c.body(null, 405, { allow: MCP_METHODS.join(", ") });
   const body = c.req.method === "POST" ? await readRequestBody(c.req.raw) : null;

@@ -1,9 +1,10 @@
 import { findEnabledConnection, resolveConnections } from "../bindings/connections.ts";
-import { listItemVersions } from "../bindings/toolbox/versions.ts";
+import { type ItemVersion, itemVersionsQuery } from "../bindings/toolbox/versions.ts";
 import type { Connection } from "../bindings/types.ts";
 import type { JsonObject } from "../contract/common.ts";
 import { shortHash } from "../models/aliases.ts";
-import type { GatewayCaller } from "./caller.ts";
+import { runQuery } from "../platform/storage/queries.ts";
+import { type GatewayCaller, identifyAgain } from "./caller.ts";
 import type { ListVersions } from "./storage.ts";
 
 interface ToolboxReader {
@@ -39,8 +40,21 @@ export function pinnedList({ prompts, resourceTemplates }: Connection, method: s
 }
 
 export async function readToolboxState({ env, caller }: ToolboxReader): Promise<ToolboxState> {
-  const { toolbox, server } = caller;
-  const items = (await listItemVersions(env, toolbox)).filter(({ slug }) => server === null || slug === server);
+  return toToolboxState(caller, await runQuery(itemVersionsQuery(env, caller.toolbox)));
+}
+
+/** Reads the state for a request that is still open. It gives null once its token, or its access to the toolbox, has ended. */
+export async function rereadToolboxState({
+  env,
+  caller: { toolbox },
+  request,
+}: ToolboxReader & { request: Request }): Promise<ToolboxState | null> {
+  const found = await identifyAgain(env, request, itemVersionsQuery(env, toolbox));
+  return found?.caller.toolbox.toolboxId === toolbox.toolboxId ? toToolboxState(found.caller, found.result) : null;
+}
+
+function toToolboxState({ toolbox, server }: GatewayCaller, versions: ItemVersion[]): ToolboxState {
+  const items = versions.filter(({ slug }) => server === null || slug === server);
   const revisions = items.map(({ serverId, revision }) => [serverId, revision]);
   const rules = items.map(({ approval, rules }) => [approval, rules]);
   const digest = (...parts: unknown[]): string => shortHash(JSON.stringify(parts), 16);

@@ -16,6 +16,7 @@ import { findTeam } from "./teams.ts";
 
 /** It begins as a user's token does, so that secret scanners find both. */
 const PREFIX = "madang_team_";
+const RANDOM_CHARACTERS = 43;
 
 const selectByHash = queryTemplate((env) =>
   database(env)
@@ -24,10 +25,16 @@ const selectByHash = queryTemplate((env) =>
     .where(and(eq(teamTokens.hash, placeholder("hash")), not(IS_RESTORING))),
 );
 
+/** The length counts too, since the random part of a user's token may begin with `team_`. */
+export function isTeamToken(token: string): boolean {
+  return token.startsWith(PREFIX) && token.length === PREFIX.length + RANDOM_CHARACTERS;
+}
+
 /** Finds the team or the user whose token this is. */
 export async function findTokenHolder(env: Env, token: string): Promise<TeamTokenPrincipal | BearerPrincipal | null> {
-  const asTeam = token.startsWith(PREFIX) && (await runQuery(teamTokenPrincipalQuery(env, await sha256(token))));
-  return asTeam || findTokenPrincipal(env, token);
+  return isTeamToken(token)
+    ? runQuery(teamTokenPrincipalQuery(env, await sha256(token)))
+    : findTokenPrincipal(env, token);
 }
 
 export function teamTokenPrincipalQuery(env: Env, hash: string): PreparedQuery<TeamTokenPrincipal | null> {

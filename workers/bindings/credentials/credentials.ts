@@ -3,14 +3,11 @@ import type { Key } from "../../contract/credentials/keys.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { teamOfHandle } from "../../contract/toolboxes/toolbox-handles.ts";
 import { apiError, logFailure } from "../../platform/errors.ts";
-import { database } from "../../platform/storage/database.ts";
 import { retryOnRestart } from "../../platform/storage/rpc.ts";
-import { serverExists } from "../../registry/visibility.ts";
 import type { Consent, Tokens } from "../oauth/tokens.ts";
-import { credentials } from "../tables.ts";
 import type { Connection, CredentialId } from "../types.ts";
 import type { CredentialLookup, CredentialObject } from "./credential-object.ts";
-import { isRowOf } from "./rows.ts";
+import { readCurrentGeneration } from "./rows.ts";
 import { type CredentialDestination, credentialScopeOf } from "./scope.ts";
 import {
   type Credential,
@@ -98,6 +95,11 @@ export function newestCredential(env: Env, target: CredentialTarget, rejected?: 
   });
 }
 
+export interface LookupOptions {
+  /** Set by a caller that has read the connection for this very request, and so knows that its generation is current. */
+  isJustRead?: boolean;
+}
+
 /**
  * Reads one generation of the credential from its KV key, whose value never changes. This is the usual way to read a
  * credential. Null means that the `CredentialObject` must be asked.
@@ -108,15 +110,12 @@ export async function cachedCredential(
   env: Env,
   target: CredentialTarget,
   generation: number,
+  { isJustRead }: LookupOptions = {},
 ): Promise<CredentialLookup | null> {
   try {
     const [sealed, row] = await Promise.all([
       env.KV.get(credentialKey(credentialRefOf(target), generation)),
-      database(env)
-        .select({ generation: credentials.generation, hasServer: serverExists(target.serverId) })
-        .from(credentials)
-        .where(isRowOf(target))
-        .get(),
+      isJustRead ? { generation, hasServer: true } : readCurrentGeneration(env, target),
     ]);
     // A deleted server's credential may still be waiting to be erased.
     if (row && !row.hasServer) return { kind: "missing" };

@@ -3,6 +3,7 @@ import { isOwnedBy, isOwnedByAny } from "../../access/sql.ts";
 import { selfAndTeamsOf } from "../../accounts/teams/owners.ts";
 import { type NewEntry, storeEntriesStatement } from "../../audit/entries.ts";
 import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { placeholder, queryTemplate, runQuery } from "../../platform/storage/queries.ts";
 import { serverExists } from "../../registry/visibility.ts";
 import { credentials, signIns, toolboxes, toolboxItems } from "../tables.ts";
 import type { Connection, CredentialId } from "../types.ts";
@@ -13,8 +14,20 @@ import type { Connection, CredentialId } from "../types.ts";
 
 type CredentialRow = typeof credentials.$inferSelect;
 
-export function isRowOf({ holderId, serverId }: CredentialId): SQL {
+export function isRowOf({ holderId, serverId }: Record<keyof CredentialId, SQLWrapper | string>): SQL {
   return sql`(${eq(credentials.holderId, holderId)} and ${eq(credentials.serverId, serverId)})`;
+}
+
+const selectGeneration = queryTemplate((env) =>
+  database(env)
+    .select({ generation: credentials.generation, hasServer: serverExists(placeholder("serverId")).as("has_server") })
+    .from(credentials)
+    .where(isRowOf({ holderId: placeholder("holderId"), serverId: placeholder("serverId") })),
+);
+
+/** Reads the generation in a credential's row, and whether its server still exists. It gives undefined without a row. */
+export function readCurrentGeneration(env: Env, { holderId, serverId }: CredentialId) {
+  return runQuery(selectGeneration(env, { holderId, serverId }, ([row]) => row));
 }
 
 /** Joins to the query's `toolbox_items` row the one credential that it uses. Without an item that is the caller's own. */

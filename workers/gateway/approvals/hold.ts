@@ -10,7 +10,7 @@ import type { RequestContext } from "../relay/context.ts";
 import { rpcFailure } from "../relay/errors.ts";
 import { abandon, type Outcome } from "../relay/outcomes.ts";
 import { findConnection } from "../toolbox.ts";
-import { type CallStanding, claimApproval, hasDecision } from "./store.ts";
+import { type ClaimedApproval, claimApproval, hasDecision } from "./store.ts";
 
 /** In a 2026 client's `inputRequests` and `inputResponses`, a page's key is this and its approval's id. */
 const PAGE_KEY_PREFIX = "approval-";
@@ -44,29 +44,29 @@ export async function holdUnlessApproved(
       arguments: isJsonObject(params.arguments) ? params.arguments : {},
     });
   const answers = isJsonObject(params.inputResponses) ? params.inputResponses : {};
-  let standing = await claim();
-  const answer = standing && answers[PAGE_KEY_PREFIX + standing.id];
+  let approval = await claim();
+  const answer = approval && answers[PAGE_KEY_PREFIX + approval.id];
   // A 2026 client retries as soon as its user has agreed to open the page, which is before they have read it.
   const hasOpenedPage = isJsonObject(answer) && answer.action === "accept";
-  if (standing?.status === "waiting" && hasOpenedPage && (await waitForDecision(context, standing.id))) {
+  if (approval?.status === "waiting" && hasOpenedPage && (await waitForDecision(context, approval.id))) {
     if (!(await isUnchanged(context, connection, params.name))) return abandon(explain("gateway_tool_withdrawn"));
-    standing = await claim();
+    approval = await claim();
   }
-  if (standing?.status === "approved") return undefined;
+  if (approval?.status === "approved") return undefined;
 
   const approvalsUrl = `${settingsOf(env).PUBLIC_URL}/approvals`;
-  const explanation = explainStanding(standing, approvalsUrl);
+  const explanation = explainHold(approval, approvalsUrl);
   const wasOfferedPage = Object.keys(answers).some((key) => key.startsWith(PAGE_KEY_PREFIX));
-  if (standing?.status === "waiting" && !wasOfferedPage) {
+  if (approval?.status === "waiting" && !wasOfferedPage) {
     const { message } = explain("approval_page_offered", { tool: params.name, server: connection.slug });
-    const page = { mode: "url", url: `${approvalsUrl}/${standing.id}`, message };
+    const page = { mode: "url", url: `${approvalsUrl}/${approval.id}`, message };
     const request = { method: "elicitation/create", params: page };
     if (!missingCapability(context.client, request)) {
       if (context.client.isStateless) {
-        const inputRequests = { [PAGE_KEY_PREFIX + standing.id]: request };
+        const inputRequests = { [PAGE_KEY_PREFIX + approval.id]: request };
         return { kind: "result", result: { resultType: "input_required", inputRequests } };
       }
-      const data = { elicitations: [{ ...page, elicitationId: standing.id }] };
+      const data = { elicitations: [{ ...page, elicitationId: approval.id }] };
       throw rpcFailure("urlElicitationRequired", explanation, { data });
     }
   }
@@ -75,11 +75,11 @@ export async function holdUnlessApproved(
   return abandon(explanation);
 }
 
-function explainStanding(standing: CallStanding | undefined, approvalsUrl: string): Explanation {
-  if (!standing) return explain("too_many_approvals", { url: approvalsUrl });
-  if (standing.status === "denied") return explain("approval_denied", { until: standing.expiresAt.toISOString() });
-  return explain(standing.isRepeat ? "approval_waiting_again" : "approval_waiting", {
-    url: `${approvalsUrl}/${standing.id}`,
+function explainHold(approval: ClaimedApproval | undefined, approvalsUrl: string): Explanation {
+  if (!approval) return explain("too_many_approvals", { url: approvalsUrl });
+  if (approval.status === "denied") return explain("approval_denied", { until: approval.expiresAt.toISOString() });
+  return explain(approval.isRepeat ? "approval_waiting_again" : "approval_waiting", {
+    url: `${approvalsUrl}/${approval.id}`,
   });
 }
 

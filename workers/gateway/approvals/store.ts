@@ -21,7 +21,7 @@ type HeldCall = Omit<Row, "id" | "callHash" | "status" | "isRepeat" | "createdAt
   holderId: string;
 };
 
-export type CallStanding = Pick<Row, "id" | "status" | "isRepeat" | "expiresAt">;
+export type ClaimedApproval = Pick<Row, "id" | "status" | "isRepeat" | "expiresAt">;
 
 const isWaiting = () => and(eq(approvals.status, "waiting"), gt(approvals.expiresAt, new Date()));
 const isExpired = () => lte(approvals.expiresAt, new Date());
@@ -31,7 +31,7 @@ const mayDecide = (principal: UserPrincipal) => isAllowed(principal, "approval.d
  * Finds a call's approval, or opens one. If it gives the status `approved`, it has also used the approval up, and the
  * caller is the only one who may run the call. It gives undefined if too many calls wait already.
  */
-export async function claimApproval(env: Env, call: HeldCall): Promise<CallStanding | undefined> {
+export async function claimApproval(env: Env, call: HeldCall): Promise<ClaimedApproval | undefined> {
   const { ownerId, bearerId, toolboxId, serverId, revision, holderId, tool } = call;
   const callHash = await sha256(
     canonicalJson([bearerId, toolboxId, serverId, revision, holderId, tool, call.arguments]),
@@ -46,7 +46,7 @@ export async function claimApproval(env: Env, call: HeldCall): Promise<CallStand
   const hasRun = exists(db.select({ id }).from(approvals).where(isSameCall));
   const [json, now] = [JSON.stringify(call.arguments), Date.now()];
   // The batch is one transaction, so of two racing retries only the first finds the approval unused.
-  const [, , , [standing]] = await db.batch([
+  const [, , , [approval]] = await db.batch([
     assertOwnerExistsStatement(env, ownerId),
     db.delete(approvals).where(and(isOwnedBy(approvals.ownerId, ownerId), isExpired())),
     db.insert(approvals).select(
@@ -61,7 +61,7 @@ export async function claimApproval(env: Env, call: HeldCall): Promise<CallStand
       .set({ status: "used" })
       .where(and(isSameCall, eq(status, "approved"))),
   ]);
-  return standing;
+  return approval;
 }
 
 function hasRoomFor({ ownerId, bearerId }: HeldCall, json: string): SQL {

@@ -43,7 +43,7 @@ export async function callTool(context: RequestContext, { connection, tool, para
     scope.calledServers.add(connection.slug);
     for (const listener of scope.listeners) void listener.updateWatches();
   }
-  const request = { connection, method: "tools/call", params: named, runsOnce: needsApproval };
+  const request = { connection, method: "tools/call", params: named, isApproved: needsApproval };
   return recordCall(context, request, () =>
     relay({ ...context, ask: askWhileOffered(context, connection, tool) }, request),
   );

@@ -4,6 +4,13 @@ const MAX_UNREAD_BYTES = 2 ** 20;
 const MAX_KEPT_CHARACTERS = 256_000;
 const RETRY_MS = 1000;
 
+const HEADERS = {
+  "content-type": "text/event-stream",
+  // Compression and proxy buffers would hold events back.
+  "cache-control": "no-store, no-transform",
+  "x-accel-buffering": "no",
+};
+
 const encoder = new TextEncoder();
 
 interface EventStreamOptions {
@@ -34,7 +41,7 @@ export class EventStream {
 
   /** Returns a response with the events after the one numbered `after`, and those that are still to come. */
   connect(after = 0): Response {
-    const { id, keepAliveMs, onDisconnect } = this.#options;
+    const { keepAliveMs, onDisconnect } = this.#options;
     this.#controller?.close();
     this.#release();
     const source: UnderlyingSource<Uint8Array> = {
@@ -49,19 +56,17 @@ export class EventStream {
     };
     const body = new ReadableStream(source, { highWaterMark: MAX_UNREAD_BYTES, size: (chunk) => chunk.byteLength });
     const own = this.#controller;
-    // An event without data gives the client an id to resume from.
-    if (id) this.#write(`id: ${id}/${after}\nretry: ${RETRY_MS}\ndata: \n\n`);
+    if (this.#options.id) this.#write(this.#primingEvent(after));
     for (const { number, text } of this.#kept) if (number > after) this.#write(text);
     if (this.#isEnded) this.end();
     else this.#keepAlive = setInterval(() => this.keepAlive(), keepAliveMs);
-    return new Response(body, {
-      headers: {
-        "content-type": "text/event-stream",
-        // Compression and proxy buffers would hold events back.
-        "cache-control": "no-store, no-transform",
-        "x-accel-buffering": "no",
-      },
-    });
+    return new Response(body, { headers: HEADERS });
+  }
+
+  /** Returns the response of a stream that has only these messages. A body of one piece is quicker to pass on. */
+  whole(messages: object[]): Response {
+    const events = messages.map((message, index) => this.#messageEvent(message, index + 1));
+    return new Response(this.#primingEvent(0) + events.join(""), { headers: HEADERS });
   }
 
   get isBackedUp(): boolean {
@@ -73,11 +78,10 @@ export class EventStream {
   }
 
   send(message: object): void {
-    const { id } = this.#options;
     const number = ++this.#count;
-    const text = `event: message\n${id ? `id: ${id}/${number}\n` : ""}data: ${JSON.stringify(message)}\n\n`;
+    const text = this.#messageEvent(message, number);
     this.#write(text);
-    if (!id) return;
+    if (!this.#options.id) return;
     while (this.#keptCharacters > MAX_KEPT_CHARACTERS) this.#keptCharacters -= this.#kept.shift()?.text.length ?? 0;
     this.#kept.push({ number, text });
     this.#keptCharacters += text.length;
@@ -87,6 +91,17 @@ export class EventStream {
     this.#isEnded = true;
     this.#controller?.close();
     this.#release();
+  }
+
+  /** An event without data gives the client of a resumable stream an id to resume from. */
+  #primingEvent(after: number): string {
+    const { id } = this.#options;
+    return id ? `id: ${id}/${after}\nretry: ${RETRY_MS}\ndata: \n\n` : "";
+  }
+
+  #messageEvent(message: object, number: number): string {
+    const { id } = this.#options;
+    return `event: message\n${id ? `id: ${id}/${number}\n` : ""}data: ${JSON.stringify(message)}\n\n`;
   }
 
   #write(text: string): void {

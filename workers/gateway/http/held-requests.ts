@@ -4,7 +4,7 @@ import { LIMITS } from "../../contract/limits.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { ClientAnswer } from "../../mcp/types.ts";
 import { unlessAborted } from "../../platform/waits.ts";
-import type { RequestContext, ServerRequest } from "../relay/context.ts";
+import type { ClientHooks, ServerRequest } from "../relay/context.ts";
 import { rpcFailure } from "../relay/errors.ts";
 import type { ClientCall } from "./inbound.ts";
 import type { Reply } from "./reply.ts";
@@ -12,6 +12,8 @@ import type { Reply } from "./reply.ts";
 const STATE_PREFIX = "held.";
 /** The most requests of one caller that wait for an answer. Past it, a server is told that nobody can be asked. */
 const MAX_HELD = 100;
+
+type Work = (hooks: ClientHooks) => Promise<JsonObject>;
 
 interface Question {
   request: ServerRequest;
@@ -27,12 +29,7 @@ export class HeldRequests {
   readonly #held = new Map<string, { key: string; request: ResumableRequest; heldAt: number }>();
 
   /** Serves one round of a request: the first, for which `work` is started, or a retry that brings answers. */
-  async serve(
-    owner: string,
-    { method, params }: ClientCall,
-    reply: Reply,
-    work: (hooks: Pick<RequestContext, "signal" | "notify" | "ask">) => Promise<JsonObject>,
-  ): Promise<JsonObject> {
+  async serve(owner: string, { method, params }: ClientCall, reply: Reply, work: Work): Promise<JsonObject> {
     const key = JSON.stringify([owner, method, params.name ?? params.uri]);
     for (const [state, { heldAt }] of this.#held) if (Date.now() - heldAt > LIMITS.callMs) this.#held.delete(state);
     const request = this.#takeUp(key, params) ?? new ResumableRequest(work, () => this.#held.size < MAX_HELD);
@@ -62,7 +59,7 @@ class ResumableRequest {
   #questionCount = 0;
   #round: { reply: Reply; progressToken: unknown } | undefined;
 
-  constructor(work: Parameters<HeldRequests["serve"]>[3], mayHold: () => boolean) {
+  constructor(work: Work, mayHold: () => boolean) {
     this.#start = () =>
       work({
         signal: this.#cancelled.signal,

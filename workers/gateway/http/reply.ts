@@ -62,8 +62,8 @@ export class Reply {
     const { streams, isBatch } = this.#options;
     const status = isBatch ? 200 : (finals[0]?.status ?? 200);
     const messages = finals.map(({ message }) => ({ jsonrpc: "2.0", ...message }));
-    if (this.#state === "waiting" && streams === "always" && status === 200) this.#beginStream();
     if (this.#state === "streaming") for (const message of messages) this.stream.send(message);
+    else if (streams === "always" && status === 200) this.#begin(this.stream.whole(messages));
     else if (messages.length === 0) this.#begin(new Response(null, { status: 202 }));
     else this.#begin(Response.json(isBatch ? messages : messages[0], { status }));
     this.stream.end();

@@ -5,10 +5,10 @@ import { explain } from "../../contract/reasons/explain.ts";
 import { HANDSHAKE_VERSION } from "../../mcp/versions.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { parseJsonBody, readRequestBody } from "../../platform/body.ts";
-import { type GatewayCaller, identifyAgain } from "../caller.ts";
+import type { GatewayCaller } from "../caller.ts";
 import { answerRequest, passOnNotification, reopenServerSession } from "../methods.ts";
 import { answersQuestions } from "../relay/capabilities.ts";
-import type { Client, RequestContext } from "../relay/context.ts";
+import type { Client, ClientHooks, RequestContext } from "../relay/context.ts";
 import { RpcFailure, rpcFailure, toRpcFailure } from "../relay/errors.ts";
 import { ASKING_METHODS } from "../relay/relay.ts";
 import { Scopes } from "../relay/scopes.ts";
@@ -31,13 +31,7 @@ const STANDING_KEEP_ALIVE_MS = 5000;
 const STANDING_STREAM = Symbol("standing stream");
 
 /** One HTTP request, and who has sent it. */
-interface Exchange {
-  request: Request;
-  caller: GatewayCaller;
-  client: Client;
-}
-
-type Hooks = Pick<RequestContext, "signal" | "notify" | "ask">;
+type Exchange = Pick<RequestContext, "request" | "caller" | "client">;
 
 const NO_CLIENT_HOOKS = { notify() {}, ask: async () => null };
 
@@ -100,7 +94,10 @@ export class GatewayServer {
     const isResumable = client.session?.version === HANDSHAKE_VERSION && exchange.caller.server !== null;
     const streamId = isResumable ? crypto.randomUUID() : undefined;
     const reply = new Reply({
-      ...{ signal: request.signal, streams: streamingFor(exchange, first.method), isBatch, streamId },
+      signal: request.signal,
+      streams: streamingFor(exchange, first.method),
+      isBatch,
+      streamId,
       statusWaitMs: statusWaitOf(exchange),
       keepAliveMs: isStanding ? STANDING_KEEP_ALIVE_MS : undefined,
     });
@@ -117,12 +114,12 @@ export class GatewayServer {
 
   /** Gives a request's response, or none if the client has cancelled it. It never rejects. */
   async #answer(exchange: Exchange, call: ClientCall, reply: Reply): Promise<FinalMessage[]> {
-    const { request, caller, client } = exchange;
+    const { caller, client } = exchange;
     const { id, method } = call;
     let isCancelled = false;
-    const work = (hooks: Partial<Hooks>): Promise<JsonObject> =>
+    const work = (hooks: Partial<ClientHooks>): Promise<JsonObject> =>
       this.#run(exchange, id, hooks, (context) =>
-        answerRequest(context, call, () => identifyAgain(this.#env, request)).finally(() => {
+        answerRequest(context, call).finally(() => {
           isCancelled = context.signal.aborted;
         }),
       );
@@ -140,7 +137,7 @@ export class GatewayServer {
   }
 
   /** A stateless client cancels a request by leaving. From a 2025 client, a lost connection must not be taken so. */
-  #hooksOf({ isStateless, session }: Client, reply: Reply): Partial<Hooks> {
+  #hooksOf({ isStateless, session }: Client, reply: Reply): Partial<ClientHooks> {
     return {
       notify: (method, params) => reply.send({ method, params }),
       ...(isStateless && { signal: reply.left }),
@@ -176,9 +173,7 @@ export class GatewayServer {
     const reply = new Reply({ signal: request.signal, streams: "always", keepAliveMs: STANDING_KEEP_ALIVE_MS });
     reply.open();
     const hooks = { ...this.#hooksOf(client, reply), signal: reply.left };
-    void this.#run(exchange, STANDING_STREAM, hooks, (context) =>
-      streamToSession(context, () => identifyAgain(this.#env, request)),
-    )
+    void this.#run(exchange, STANDING_STREAM, hooks, streamToSession)
       .catch(toRpcFailure)
       .finally(() => reply.end([]));
     return reply.response;
@@ -188,13 +183,13 @@ export class GatewayServer {
   async #run<Result>(
     exchange: Exchange,
     id: unknown,
-    hooks: Partial<Hooks>,
+    hooks: Partial<ClientHooks>,
     work: (context: RequestContext) => Promise<Result>,
   ): Promise<Result> {
     if (this.#running.size >= MAX_RUNNING) {
       throw rpcFailure("internalError", explain("gateway_too_many_requests", { limit: MAX_RUNNING }), { status: 429 });
     }
-    const { request, caller, client } = exchange;
+    const { caller, client } = exchange;
     const cancelled = new AbortController();
     const signal = hooks.signal ? AbortSignal.any([hooks.signal, cancelled.signal]) : cancelled.signal;
     // A server may remember a client's roots or answers, so only clients that can give none share a session with it.
@@ -202,17 +197,7 @@ export class GatewayServer {
     this.#running.set(cancelled, { session: sessionKeyOf(exchange), id: withDoubles(id) });
     try {
       return await this.#scopes.use(ownScope ?? ownerOf(caller), !ownScope, (scope) =>
-        work({
-          ...NO_CLIENT_HOOKS,
-          ...hooks,
-          signal,
-          env: this.#env,
-          storage: this.#storage,
-          caller,
-          client,
-          scope,
-          headers: request.headers,
-        }),
+        work({ ...exchange, ...NO_CLIENT_HOOKS, ...hooks, signal, scope, env: this.#env, storage: this.#storage }),
       );
     } finally {
       this.#running.delete(cancelled);

@@ -42,7 +42,10 @@ export function toListedTool(name: string, { server, tool }: OfferedTool): JsonO
   const { title, description, annotations, icons, _meta } = tool;
   const asObjectSchema = (schema: Tool["inputSchema"]) => ({ ...schema, type: "object" });
   const minimal = {
-    ...{ name, title, description, inputSchema: asObjectSchema({}) },
+    name,
+    title,
+    description,
+    inputSchema: asObjectSchema({}),
     ...(isJsonObject(_meta) && { _meta: qualifyApp(server, _meta) }),
     ...(Array.isArray(icons) && icons.every(isSpecType.Icon) && { icons }),
   };

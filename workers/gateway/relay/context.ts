@@ -20,19 +20,24 @@ export interface ServerRequest {
   params: JsonObject;
 }
 
-/** All that the code for one of a client's requests is given. It hides how each era reaches the client. */
-export interface RequestContext {
-  env: Env;
-  caller: GatewayCaller;
-  client: Client;
-  storage: GatewayStorage;
-  scope: Scope;
-  headers: Headers;
+/** How the code for a request reaches its client, which each era does in its own way. */
+export interface ClientHooks {
   /** Aborts when the client cancels the request. */
   signal: AbortSignal;
   notify(method: string, params?: JsonObject): void;
   /** Puts a request to the client. It gives null if the client cannot be reached, and rejects once `signal` aborts. */
   ask(request: ServerRequest, signal: AbortSignal): Promise<ClientAnswer | null>;
+}
+
+/** All that the code for one of a client's requests is given. */
+export interface RequestContext extends ClientHooks {
+  env: Env;
+  caller: GatewayCaller;
+  client: Client;
+  storage: GatewayStorage;
+  scope: Scope;
+  /** The HTTP request. Its body has been read, and only that of a standing stream still has its token. */
+  request: Request;
 }
 
 /** What a client is told in answer to `initialize` or `server/discover`. */

@@ -25,14 +25,19 @@ export const ASKING_METHODS = new Map([
   ["resources/read", ["uri"]],
 ]);
 
-/** Sends a client's request to its server, and does for each of the two what its era expects of the other. */
+/**
+ * Sends a client's request to its server, and does for each of the two what its era expects of the other. The
+ * connection must have been read for this request.
+ */
 export async function relay(context: RequestContext, request: RelayedRequest): Promise<Outcome> {
   const { connection, method } = request;
-  const send = senderFor(context, connection, metaOf(request.params).progressToken);
+  const { progressToken } = metaOf(request.params);
+  // An approved call may have waited for its decision since its connection was read.
+  const send = senderFor(context, connection, { progressToken, isJustRead: !request.isApproved });
   const members = ASKING_METHODS.get(method);
   if (!members) return send(method, request.params);
 
-  const opened = request.runsOnce
+  const opened = request.isApproved
     ? pickMembers(request.params, [...members, "_meta"])
     : await openRequestState(context, request);
   if (!opened) return abandon(explain("page_declined"));
@@ -46,7 +51,7 @@ export async function relay(context: RequestContext, request: RelayedRequest): P
     const requests = readInputRequests(result);
     if (!requests) return abandonUnanswered(context, []);
     const requestState = typeof result.requestState === "string" ? result.requestState : undefined;
-    if (!request.runsOnce && canAnswerInResult(context, requests)) {
+    if (!request.isApproved && canAnswerInResult(context, requests)) {
       return {
         kind: "result",
         result: { ...result, ...(await toInputRequired(context, request, requests, { requestState })) },

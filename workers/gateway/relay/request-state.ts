@@ -25,8 +25,8 @@ export interface RelayedRequest {
   connection: Connection;
   method: string;
   params: JsonObject;
-  /** Set for an approved call. Madang keeps its rounds to itself, since a client could send a `requestState` twice. */
-  runsOnce?: boolean;
+  /** An approved call may run only once. So Madang answers its rounds itself, since a client could send a `requestState` twice. */
+  isApproved?: boolean;
 }
 
 /** A state opens only for the caller, the server and the tool, prompt or resource that it was made for. */

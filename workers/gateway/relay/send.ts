@@ -25,14 +25,21 @@ const RESERVED_META_KEY = /^(progressToken$|(io\.modelcontextprotocol|dev\.mcp)[
 
 /**
  * Returns the way to a server for one of a client's requests. What the server sends meanwhile goes to that client: its
- * progress under `progressToken`, its other notifications, and its own requests.
+ * progress under `progressToken`, its other notifications, and its own requests. `isJustRead` holds only for the first
+ * request that is sent.
  */
-export function senderFor(context: RequestContext, connection: Connection, progressToken?: unknown): Send {
+export function senderFor(
+  context: RequestContext,
+  connection: Connection,
+  { progressToken, isJustRead }: { progressToken?: unknown; isJustRead?: boolean } = {},
+): Send {
   const { env, client, scope, signal } = context;
   const spoken = client.session?.hasServerSession && !connection.pinnedProtocol ? inSession(connection) : connection;
+  let sent = 0;
   return (method, params, hooks) =>
     requestViaConnection(env, spoken, method, withoutReservedMeta(params), {
       sessions: scope.sessions,
+      isJustRead: isJustRead && sent++ === 0,
       capabilities: capabilitiesToDeclare(context, connection),
       logLevel: logLevelToAsk(context, method),
       timeouts: LONG_TIMEOUTS.get(method),
@@ -51,7 +58,8 @@ export function senderFor(context: RequestContext, connection: Connection, progr
 
 /** Returns a connection that begins with a handshake, whatever its server was last seen to speak. */
 export function inSession(connection: Connection): Connection {
-  const [version, capabilities] = [HANDSHAKE_VERSION, connection.protocol?.capabilities ?? {}] as const;
+  const version = HANDSHAKE_VERSION;
+  const capabilities = connection.protocol?.capabilities ?? {};
   return { ...connection, pinnedProtocol: version, protocol: { transport: "http", version, capabilities } };
 }
 

@@ -1,12 +1,11 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { LIST_CHANGES } from "../../contract/protocol/capabilities.ts";
 import { sleep, valueWithin } from "../../platform/waits.ts";
-import type { GatewayCaller } from "../caller.ts";
-import type { RequestContext } from "../relay/context.ts";
+import { isMerged, type RequestContext } from "../relay/context.ts";
 import { notifyClient, RESOURCE_UPDATED } from "../relay/notifications.ts";
 import type { Listener } from "../relay/scopes.ts";
 import type { ListVersions, Subscription } from "../storage.ts";
-import { readToolboxState, type ToolboxState } from "../toolbox.ts";
+import { readToolboxState, rereadToolboxState, type ToolboxState } from "../toolbox.ts";
 import { type Watch, watchServer } from "./watch.ts";
 
 /** A stream is checked often while it is new, which is when people change things, and then less and less. */
@@ -18,12 +17,10 @@ const MAX_FAILED_CHECKS = 3;
 const SUBSCRIBE_WAIT_MS = 5000;
 const LISTEN_WAIT_MS = 400;
 
-export interface StreamOptions {
+interface StreamOptions {
   /** What the client wants to hear, as a filter of `subscriptions/listen` without its resources. */
   filter: JsonObject;
   subscriptions(): Subscription[];
-  /** Authenticates the stream's request again. It gives null once the token, or its access to the toolbox, has ended. */
-  identify(): Promise<GatewayCaller | null>;
   /** Called once, before any notification, with what each watched server has confirmed. */
   onListening?(honoured: Map<string, JsonObject>): void;
 }
@@ -125,12 +122,13 @@ export class StandingStream implements Listener {
 
   async #check(): Promise<void> {
     try {
-      const caller = await this.#options.identify();
-      if (caller?.toolbox.toolboxId !== this.#context.caller.toolbox.toolboxId) return this.#ended.abort();
-      const state = await readToolboxState({ env: this.#context.env, caller });
+      const state = await rereadToolboxState(this.#context);
+      if (!state) return this.#ended.abort();
       if (this.#state) this.#announceChanges(this.#state.lists, state.lists);
-      if (caller.server !== null && state.connections.size === 0) return this.#ended.abort();
-      [this.#state, this.#checkedAt, this.#failedChecks] = [state, Date.now(), 0];
+      if (!isMerged(this.#context) && state.connections.size === 0) return this.#ended.abort();
+      this.#state = state;
+      this.#checkedAt = Date.now();
+      this.#failedChecks = 0;
       void this.updateWatches();
     } catch {
       if (++this.#failedChecks === MAX_FAILED_CHECKS) this.#ended.abort();

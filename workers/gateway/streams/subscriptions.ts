@@ -12,7 +12,7 @@ import { resultOf } from "../relay/outcomes.ts";
 import { senderFor } from "../relay/send.ts";
 import type { Subscription } from "../storage.ts";
 import { findConnection } from "../toolbox.ts";
-import { StandingStream, type StreamOptions } from "./standing-stream.ts";
+import { StandingStream } from "./standing-stream.ts";
 import { ACKNOWLEDGED } from "./watch.ts";
 
 const MAX_SUBSCRIPTIONS = 200;
@@ -21,9 +21,9 @@ const UNSUBSCRIBE_TIMEOUT_MS = 3000;
 const LIST_MEMBERS = [...LIST_CHANGES.values()];
 
 /** Serves the GET of a session, which hears of every list, and of the resources that the session has subscribed to. */
-export function streamToSession(context: RequestContext, identify: StreamOptions["identify"]): Promise<void> {
+export function streamToSession(context: RequestContext): Promise<void> {
   const filter = Object.fromEntries(LIST_MEMBERS.map((member) => [member, true]));
-  return new StandingStream(context, { filter, subscriptions: () => subscriptionsOf(context), identify }).run();
+  return new StandingStream(context, { filter, subscriptions: () => subscriptionsOf(context) }).run();
 }
 
 /** Serves `resources/subscribe`. A 2026 server has no such method, and is told when the client's stream watches it. */
@@ -54,10 +54,7 @@ export async function unsubscribe(context: RequestContext, connection: Connectio
 }
 
 /** Serves `subscriptions/listen`, which returns when the gateway ends the stream. */
-export async function listen(
-  context: RequestContext,
-  { id, params, identify }: { id: unknown; params: JsonObject; identify: StreamOptions["identify"] },
-): Promise<JsonObject> {
+export async function listen(context: RequestContext, id: unknown, params: JsonObject): Promise<JsonObject> {
   if (!isJsonObject(params.notifications)) throw invalidParam("notifications", "object");
   const { resourceSubscriptions = [], ...asked } = params.notifications;
   const subscriptions = readSubscriptions(context, resourceSubscriptions);
@@ -72,7 +69,6 @@ export async function listen(
   await new StandingStream(streamContext, {
     filter: isMerged(context) ? lists : asked,
     subscriptions: () => subscriptions,
-    identify,
     onListening: (honoured) =>
       notify(ACKNOWLEDGED, { notifications: { ...toAcknowledged(context, honoured), ...lists } }),
   }).run();

@@ -78,7 +78,7 @@ async function callByOwnName(context: RequestContext, connection: Connection, pa
   const { name, input } = readToolCall(params);
   const tool = offeredTools(connection).find((offered) => offered.name === name);
   if (!tool) throw unknownTool(context, name);
-  if (context.client.isStateless) requireParamHeaders(context.headers, tool, input);
+  if (context.client.isStateless) requireParamHeaders(context.request.headers, tool, input);
   const outcome = await callTool(context, { connection, tool, params });
   const isServersAnswer = outcome.kind === "result" || rpcErrorOf(outcome);
   return isServersAnswer ? resultOf(context, connection, outcome) : toErrorResult(context, connection, outcome);

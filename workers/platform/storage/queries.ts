@@ -1,4 +1,4 @@
-import { fillPlaceholders, type Placeholder, type SQL, sql } from "drizzle-orm";
+import { fillPlaceholders, type SQL, sql } from "drizzle-orm";
 import type { PreparedQueryConfig, SQLitePreparedQuery } from "drizzle-orm/sqlite-core";
 import { retryQuery } from "./database.ts";
 
@@ -9,9 +9,6 @@ export interface PreparedQuery<Result> {
   statement: D1PreparedStatement;
   read(result: D1Result): Result;
 }
-
-/** A value, or the placeholder that stands for it in a query template. */
-type OrPlaceholder<Value> = Value | Placeholder;
 
 type QueryTemplate<Rows> = <Result>(env: Env, values: object, mapRows: (rows: Rows) => Result) => PreparedQuery<Result>;
 type Results<Queries> = {
