@@ -18,6 +18,10 @@ interface Env {
   INSPECTION_RATE: RateLimit;
   COMPLETION_RATE: RateLimit;
   TURN_RATE: RateLimit;
+  WRITE_RATE: RateLimit;
+  APP_RATE: RateLimit;
+  GATEWAY_TOKEN_RATE: RateLimit;
+  GATEWAY_HOLDER_RATE: RateLimit;
 
   /** This is not in wrangler.toml. `madang serve` adds it. */
   LOCAL_START?: true;

@@ -1,13 +1,22 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { beforeAll, expect, test } from "vitest";
 import { startMcpServer } from "../fixtures/mcp-server.ts";
-import { type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
+import { type SignedInUser, signUp, signUpAdmin, withToken } from "../support/caller.ts";
+import { sendToGateway } from "../support/gateway.ts";
 import { expectSuccess } from "../support/market.ts";
 import { addTeam } from "../support/teams.ts";
 import { addServer, callThenReport, forever, useTestbed } from "../support/testbed.ts";
 import { openDialogue, storedText } from "../support/turns.ts";
 
 const MB = 2 ** 20;
-const testbed = useTestbed({ RATE_LIMITS: "on", USER_SERVERS: "2", USER_STORAGE_MB: "2", SAMPLES: "false" });
+const testbed = useTestbed({
+  RATE_LIMITS: "on",
+  USER_SERVERS: "2",
+  USER_STORAGE_MB: "2",
+  USER_DAILY_CALLS: "3",
+  SAMPLES: "false",
+});
 let admin: SignedInUser;
 beforeAll(async () => {
   admin = await signUpAdmin(testbed.product);
@@ -139,4 +148,58 @@ test("a user and a team each have their own number of servers, which neither a r
   await expectSuccess(admin.delete(`/users/${owner.id}?transferTo=crew`));
   expect((await quotaOf(admin, "/teams/crew/quota")).serverCount, "Offboarding is never refused").toBe(4);
   await mcp.close();
+});
+
+const postToGateway = (token: string, message: object) =>
+  fetch(`${testbed.product.url}/mcp`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${token}`, accept: "application/json, text/event-stream" },
+    body: JSON.stringify(message),
+  });
+
+test("a token that sends too many requests is told to wait, also in batches, and its holder's others go on", async () => {
+  const [busy, other] = [await withToken(admin), await withToken(admin)];
+  const pings = Array.from({ length: 100 }, (_, id) => ({ jsonrpc: "2.0", id, method: "ping" }));
+  let response: Response;
+  let sent = 0;
+  // The limiter's minute may end meanwhile, so up to two minutes' worth may pass.
+  do {
+    await response?.text();
+    response = await postToGateway(busy.token, pings);
+    sent += pings.length;
+  } while (response.ok && sent <= 2100);
+  expect([response.status, response.headers.get("retry-after")]).toEqual([429, "60"]);
+  expect(sent).toBeGreaterThan(1000);
+  expect((await response.json())[99]).toEqual({
+    jsonrpc: "2.0",
+    id: 99,
+    error: {
+      code: -32000,
+      message: expect.stringContaining("Wait a minute"),
+      data: { reason: "too_many_token_requests", retryAfterSeconds: 60 },
+    },
+  });
+  const cancellation = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 1 } };
+  expect((await postToGateway(busy.token, cancellation)).status).toBe(202);
+  expect((await sendToGateway(testbed.product, other.token, "ping")).status).toBe(200);
+});
+
+test("past the day's tool calls, refused ones included, a client reads why, and nothing is run or recorded", async () => {
+  const user = await signUp(testbed.product);
+  const [server, first, second] = [await addServer(user), await withToken(user), await withToken(user)];
+  const echo = { name: `${server.slug}__echo`, arguments: { text: "Hi" } };
+  for (const params of [echo, { name: `${server.slug}__unknown` }, echo])
+    await sendToGateway(testbed.product, first.token, "tools/call", params);
+  server.requests.length = 0;
+
+  const client = new Client({ name: "agent", version: "1" });
+  const requestInit = { headers: { authorization: `Bearer ${second.token}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", testbed.product.url), { requestInit }));
+  expect((await client.listTools()).tools).not.toEqual([]);
+  await expect(client.callTool(echo)).rejects.toThrow(/limit of 3 for one day\. The count starts again within 24 h/);
+  await client.close();
+  const refused = await postToGateway(first.token, { jsonrpc: "2.0", id: 1, method: "tools/call", params: echo });
+  expect(refused.headers.get("retry-after") / 3600).toBeCloseTo(24, 0);
+  expect(server.requests).toEqual([]);
+  await expect.poll(async () => (await user.get("/audit?action=tool.called")).body.items).toHaveLength(3);
 });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { isAllowed, isOwnedBy, type StoredPrincipal } from "../access/sql.ts";
 import type { Notification, NotificationPage } from "../contract/activity/notifications.ts";
 import type { PageQuery } from "../contract/common.ts";
+import { LIMITS } from "../contract/limits.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { database, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { sqlList } from "../platform/storage/queries.ts";
@@ -102,11 +103,21 @@ export async function markNotificationsRead(env: Env, userId: string, ids?: stri
   );
 }
 
+/** Deletes the notifications that are too old, and those beyond each user's newest. */
 export async function expireNotifications(env: Env): Promise<void> {
   const db = database(env);
   const isExpired = lt(notifications.at, Date.now() - KEPT_DAYS * DAY_MS);
   const expired = db.select({ id: notifications.id }).from(notifications).where(isExpired).limit(EXPIRED_PER_RUN);
-  await retryQuery(() => db.delete(notifications).where(inArray(notifications.id, expired)));
+  const { id, userId, at } = notifications;
+  const ranked = sql`select ${id}, row_number() over (partition by ${userId} order by ${at} desc) as rank
+    from ${notifications}`;
+  const surplus = sql`(select id from (${ranked}) where rank > ${LIMITS.notificationsPerUser})`;
+  await retryQuery(() =>
+    db.batch([
+      db.delete(notifications).where(inArray(id, expired)),
+      db.delete(notifications).where(inArray(id, surplus)),
+    ]),
+  );
 }
 
 function toNotification({ id, action, server, detail, at, read }: typeof notifications.$inferSelect): Notification {

@@ -1,5 +1,6 @@
-import { eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, ne, type SQL, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
+import { LIMITS } from "../contract/limits.ts";
 import { closeLink } from "../link/endpoint.ts";
 import { sha256 } from "../platform/bytes.ts";
 import { apiError, logFailure } from "../platform/errors.ts";
@@ -8,13 +9,22 @@ import { apiTokens, tokenLinks } from "./tables.ts";
 
 // A link ends with the API token that opened it.
 
-/** Notes that an API token opens the link at `url`. */
-export async function recordLink(env: Env, url: string, token: string): Promise<void> {
-  const [found] = await database(env)
+/**
+ * Notes that a user's API token opens the link at `url`. Their oldest other notes give way to it, which is safe because a
+ * link also checks its token before each request.
+ */
+export async function recordLink(env: Env, userId: string, url: string, token: string): Promise<void> {
+  const db = database(env);
+  const oldest = selectLinks(env, and(isOwnedBy(apiTokens.userId, userId), ne(tokenLinks.url, url)))
+    .orderBy(sql`${tokenLinks}.rowid desc`)
+    .limit(LIMITS.linksPerUser)
+    .offset(LIMITS.linksPerUser - 1);
+  const note = db
     .insert(tokenLinks)
     .select(sql`select ${url}, ${apiTokens.id} from ${apiTokens} where ${eq(apiTokens.hash, await sha256(token))}`)
     .onConflictDoUpdate({ target: tokenLinks.url, set: { tokenId: sql`excluded.token_id` } })
     .returning();
+  const [[found]] = await db.batch([note, db.delete(tokenLinks).where(inArray(tokenLinks.url, oldest))]);
   if (!found) throw apiError("api_token_invalid");
 }
 

@@ -10,6 +10,7 @@ import {
   type RouteDeclaration,
   type RouteKey,
   type RouteMethod,
+  rateOf,
 } from "../contract/routes/declaration.ts";
 import { IGNORED_FIELDS_HEADER, LENIENT_ROUTES } from "../contract/routes/lenient.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
@@ -81,13 +82,13 @@ export function defineRoute<Table extends Record<Key, RouteDeclaration>, Key ext
   const isLenient = LENIENT_ROUTES.has(key);
   const route: ServedRoute = { ...api.table[key], method: methodOf(key), path: pathOf(key), isLenient };
   const status = successStatusOf(route);
+  const rate = rateOf(route.method, route);
   const handler: Handler<ApiEnv> = async (c) => {
     const principal = c.get("principal") ?? ANONYMOUS;
     if (route.access !== "public") requireAccess(principal, `route.${route.access}`, {});
     if (route.inMarket)
       requireAccess(principal, "market.read", { publicMarket: settingsOf(c.env).MARKET === "public" });
-    if (route.rate)
-      await enforceRateLimit(c.env, route.rate, principal.user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
+    if (rate) await enforceRateLimit(c.env, rate, principal.user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
     const query = route.query && validate(route.query, withoutEmptyValues(c.req.query()));
     const bytes = route.body ? await readRequestBody(c.req.raw, route.bodyLimit) : new Uint8Array();
     const { body, ignored } = parseBody(route, bytes);

@@ -45,6 +45,13 @@ export const LIMITS = {
   toolboxesPerOwner: 50,
   tokensPerUser: 100,
   tokensPerTeam: 100,
+  clientsPerUser: 500,
+  teams: 5000,
+  unusedInvitations: 5000,
+  /** Past these three, the oldest gives way. */
+  sessionsPerUser: 500,
+  linksPerUser: 1000,
+  notificationsPerUser: 1000,
   /** How long a gateway call waits for a decision, and how long the decision then holds. */
   approvalMs: 15 * 60_000,
   /** These three count the calls that wait: of one token or client, of all of a holder's, and their arguments as JSON. */

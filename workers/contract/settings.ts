@@ -50,6 +50,7 @@ const Settings = z.object({
   RATE_LIMITS: z.enum(["on", "off"], { error: "must be on or off" }).default("on"),
   USER_SERVERS: count(100),
   USER_STORAGE_MB: z.coerce.number({ error: "must be a number of megabytes above 0" }).gt(0).default(500),
+  USER_DAILY_CALLS: count(100_000),
   USER_DAILY_TOKENS: count(1_000_000),
   DEPLOYMENT_DAILY_TOKENS: count(10_000_000),
 

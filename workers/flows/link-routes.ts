@@ -23,7 +23,7 @@ defineRoute(linkRoutes, "GET /links/{name}/socket", async ({ c, env, principal, 
     throw apiError("websocket_required");
   }
   const token = bearerTokenOf(c.req.raw) ?? "";
-  await recordLink(env, url, token);
+  await recordLink(env, principal.user.id, url, token);
   const headers = { upgrade: "websocket", [TOKEN_HASH_HEADER]: await sha256(token) };
   return env.LINK.getByName(url).fetch(c.req.url, { headers });
 });

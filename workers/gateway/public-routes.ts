@@ -19,7 +19,7 @@ const MCP_METHODS = ["POST", "GET", "DELETE"];
 const RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource";
 
 /** These routes accept no cookie, so a page on any origin may call them with a token that it was given. */
-const anyOrigin = cors({ exposeHeaders: ["www-authenticate", "mcp-session-id"], maxAge: 86_400 });
+const anyOrigin = cors({ exposeHeaders: ["www-authenticate", "mcp-session-id", "retry-after"], maxAge: 86_400 });
 
 /** The routes that MCP clients call, mounted at the root: the MCP endpoints and their OAuth routes. */
 export const mcpRoutes = new Hono<{ Bindings: Env }>()

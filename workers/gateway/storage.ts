@@ -10,6 +10,7 @@ const IDLE_MS = 30 * DAY_MS;
 const MAX_SESSIONS = 500;
 const SESSION_PREFIX = "client/";
 const SWEEP_KEY = "sweep-at";
+const CALLS_KEY = "calls";
 
 /** A resource that a client has subscribed to, by its server's own URI. */
 export type Subscription = [slug: string, uri: string];
@@ -84,6 +85,15 @@ export class GatewayStorage {
         else this.#put(`${scope}/${key}`, value);
       },
     };
+  }
+
+  /** Counts tool calls, unless they would pass `limit`. It then returns when the daily sweep sets the count back. */
+  countCalls(calls: number, limit: number): number | undefined {
+    const { kv } = this.#storage;
+    const count = (kv.get<number>(CALLS_KEY) ?? 0) + calls;
+    if (count > limit) return kv.get<number>(SWEEP_KEY) ?? Date.now() + DAY_MS;
+    this.#put(CALLS_KEY, count);
+    return undefined;
   }
 
   async onAlarm(): Promise<void> {

@@ -9,11 +9,24 @@ const RATE_LIMITERS = {
   inspections: { binding: "INSPECTION_RATE", reason: "too_many_inspections" },
   completions: { binding: "COMPLETION_RATE", reason: "too_many_completions" },
   turns: { binding: "TURN_RATE", reason: "too_many_turns" },
-} as const;
+  writes: { binding: "WRITE_RATE", reason: "too_many_writes" },
+  apps: { binding: "APP_RATE", reason: "too_many_requests_of_apps" },
+  "gateway-tokens": { binding: "GATEWAY_TOKEN_RATE", reason: "too_many_token_requests" },
+  "gateway-holders": { binding: "GATEWAY_HOLDER_RATE", reason: "too_many_holder_requests" },
+} as const satisfies Record<RateLimitName | `gateway-${string}`, unknown>;
+
+type Limiter = keyof typeof RATE_LIMITERS;
+
+const PERIOD_SECONDS = 60;
 
 /** Counts a request by `key`, and says whether it may go on. */
-export async function isWithinRateLimit(env: Env, rate: RateLimitName, key: string): Promise<boolean> {
+export async function isWithinRateLimit(env: Env, rate: Limiter, key: string): Promise<boolean> {
   return settingsOf(env).RATE_LIMITS === "off" || (await env[RATE_LIMITERS[rate].binding].limit({ key })).success;
+}
+
+/** Says why a limiter refuses a request, and how long to wait. */
+export function refusalOf(rate: Limiter) {
+  return { ...explain(RATE_LIMITERS[rate].reason), retryAfterSeconds: PERIOD_SECONDS };
 }
 
 /**
@@ -22,5 +35,5 @@ export async function isWithinRateLimit(env: Env, rate: RateLimitName, key: stri
  */
 export async function enforceRateLimit(env: Env, rate: RateLimitName, key: string): Promise<void> {
   if (await isWithinRateLimit(env, rate, key)) return;
-  throw new ApiError({ ...explain(RATE_LIMITERS[rate].reason), retryAfterSeconds: 60 });
+  throw new ApiError(refusalOf(rate));
 }

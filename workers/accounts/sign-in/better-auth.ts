@@ -2,7 +2,7 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { APIError, addOAuthServerContext, createAuthMiddleware, getOAuthState } from "better-auth/api";
 import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
-import { and, eq, lt, notExists } from "drizzle-orm";
+import { eq, notExists } from "drizzle-orm";
 import type { UserPrincipal } from "../../access/principal.ts";
 import { isOwnedBy } from "../../access/sql.ts";
 import { auditStatement, inBrowser } from "../../audit/entries.ts";
@@ -26,6 +26,7 @@ import {
   authorizeSignUp,
   recordRefusedSignIn,
 } from "./admission.ts";
+import { makeRoomForSessionStatement } from "./sessions.ts";
 import { configuredProviders } from "./sign-in-providers.ts";
 
 const DAY_SECONDS = 86_400;
@@ -158,10 +159,7 @@ function coreOptions(env: Env, claims: ProviderClaims = {}, provider?: string): 
             refuse(refusal);
             if (claims.groups) await applyGroups(env, userId, claims.groups);
             await commitBatch(env, [
-              // better-auth removes an expired session only if its cookie comes back.
-              database(env)
-                .delete(sessions)
-                .where(and(isOwnedBy(sessions.userId, userId), lt(sessions.expiresAt, new Date()))),
+              makeRoomForSessionStatement(env, userId),
               auditStatement(env, inBrowser(userId), { action: "user.signed_in", detail: provider ?? "password" }),
             ]);
           },

@@ -1,13 +1,14 @@
-import { and, desc, eq, gt, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gt, isNull, lte, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import { type Actor, auditStatement } from "../../audit/entries.ts";
+import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import type { Invitation, IssuedInvitation, NewInvitation } from "../../contract/accounts.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
+import { LIMITS } from "../../contract/limits.ts";
 import { randomToken, sha256 } from "../../platform/bytes.ts";
 import { apiError } from "../../platform/errors.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { commitBatch, database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import { DAY_MS } from "../../platform/time.ts";
 import { invitations } from "../tables.ts";
 
@@ -41,10 +42,18 @@ export async function issueInvitation(
     createdAt: new Date(),
     expiresAt: new Date(Date.now() + days * DAY_MS),
   };
-  await commitBatch(env, [
-    database(env).insert(invitations).values(row),
-    auditStatement(env, actor, { action: "invitation.created", target: row.id }),
+  const db = database(env);
+  const isUnused = isNull(invitations.usedBy);
+  const isFull = sql`${db.$count(invitations, isUnused)} >= ${LIMITS.unusedInvitations}`;
+  const [, { meta }] = await db.batch([
+    db.delete(invitations).where(and(isUnused, lte(invitations.expiresAt, row.createdAt), isFull)),
+    db.insert(invitations).select(
+      sql`select ${row.id}, ${row.hash}, ${note}, null, ${row.createdAt.getTime()}, ${row.expiresAt.getTime()},
+        ${row.issuedBy} where not (${isFull})`,
+    ),
+    auditStatement(env, actor, { action: "invitation.created", target: row.id }, { where: IF_CHANGED }),
   ]);
+  if (!meta.changes) throw apiError("too_many_invitations", { limit: LIMITS.unusedInvitations });
   return { ...toInvitation(row), token, url: `${PUBLIC_URL}/sign-up?invite=${token}` };
 }
 

@@ -7,6 +7,7 @@ import type { Action } from "../../access/rules.ts";
 import { isAllowed, isOwnedBy } from "../../access/sql.ts";
 import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
+import { LIMITS } from "../../contract/limits.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import type { Holdings, NewTeam, Team, TeamChanges } from "../../contract/teams.ts";
 import { ApiError, apiError } from "../../platform/errors.ts";
@@ -110,12 +111,15 @@ export async function readTeam(env: Env, principal: UserPrincipal, slug: string)
 
 /** Makes a team without members. The admin who makes it does not join it. */
 export async function createTeam(env: Env, actor: Actor, input: NewTeam): Promise<void> {
-  const row = { ...input, id: crypto.randomUUID(), createdAt: new Date() };
+  const db = database(env);
+  const row = sql`select ${crypto.randomUUID()}, ${input.slug}, ${input.name}, ${input.group ?? null}, ${Date.now()}
+    where ${db.$count(teams)} < ${LIMITS.teams}`;
   try {
-    await commitBatch(env, [
-      database(env).insert(teams).values(row),
-      auditStatement(env, actor, { action: "team.created", team: row.slug }),
+    const [{ meta }] = await db.batch([
+      db.insert(teams).select(row),
+      auditStatement(env, actor, { action: "team.created", team: input.slug }, { where: IF_CHANGED }),
     ]);
+    if (!meta.changes) throw apiError("too_many_teams", { limit: LIMITS.teams });
   } catch (error) {
     if (!isUniqueViolation(error)) throw error;
     const details = [{ field: "slug", ...explain("slug_in_use") }];

@@ -77,6 +77,49 @@ export const REQUEST_REASONS = {
     en: ["That is more turns and test runs than the limit for one minute.", "Wait a minute and try again."],
     ko: ["턴과 테스트 실행이 1분 동안의 한도를 넘었습니다.", "1분 뒤에 다시 시도해 주세요."],
   },
+  too_many_writes: {
+    code: "rate_limited",
+    en: ["That is more changes than the limit for one minute.", "Wait a minute and try again."],
+    ko: ["변경 요청이 1분 동안의 한도를 넘었습니다.", "1분 뒤에 다시 시도해 주세요."],
+  },
+  too_many_requests_of_apps: {
+    code: "rate_limited",
+    en: [
+      "Your open apps have together made more requests than the limit for one minute.",
+      "Wait a minute and try again.",
+    ],
+    ko: ["열려 있는 앱들의 요청이 1분 동안의 한도를 넘었습니다.", "1분 뒤에 다시 시도해 주세요."],
+  },
+  too_many_token_requests: {
+    code: "rate_limited",
+    en: [
+      "This token or client has sent Madang more requests than the limit for one minute.",
+      "Wait a minute and try again.",
+    ],
+    ko: ["이 토큰 또는 클라이언트의 요청이 1분 동안의 한도를 넘었습니다.", "1분 뒤에 다시 시도해 주세요."],
+  },
+  too_many_holder_requests: {
+    code: "rate_limited",
+    en: [
+      "The tokens and clients of this account or team have together sent Madang more requests than the limit for one minute.",
+      "Wait a minute and try again.",
+    ],
+    ko: [
+      "이 계정 또는 팀의 토큰과 클라이언트가 보낸 요청이 1분 동안의 한도를 넘었습니다.",
+      "1분 뒤에 다시 시도해 주세요.",
+    ],
+  },
+  too_many_daily_calls: {
+    code: "rate_limited",
+    en: [
+      "That is more tool calls through Madang than the limit of {{limit}} for one day.",
+      "The count starts again within {{hours}} h. The operator can raise USER_DAILY_CALLS.",
+    ],
+    ko: [
+      "마당을 거친 도구 호출이 하루 한도인 {{limit}}회를 넘었습니다.",
+      "{{hours}}시간 안에 다시 호출할 수 있습니다. 운영자는 USER_DAILY_CALLS로 한도를 높일 수 있습니다.",
+    ],
+  },
 
   // Access.
   not_signed_in: {

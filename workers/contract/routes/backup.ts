@@ -12,6 +12,7 @@ export const BACKUP_ROUTES = {
   "POST /backup/steps": {
     summary: "Take a step of a backup or a restore, encrypted under MADANG_SECRET and a challenge",
     access: "public",
+    rate: "none",
     query: z.object({ challenge: z.string().max(100), number: z.coerce.number().int().min(1), name: z.string() }),
     consumes: "application/octet-stream",
     produces: ["application/octet-stream"],

@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import type { Role } from "../accounts.ts";
 
-export type RateLimitName = "sign-ins" | "inspections" | "completions" | "turns";
+export type RateLimitName = "sign-ins" | "inspections" | "completions" | "turns" | "writes" | "apps";
 
 export type RouteMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
@@ -16,7 +16,8 @@ export interface RouteDeclaration {
   access: "public" | Role;
   /** Marks a public route that needs a sign-in when the setting MARKET is `members`. */
   inMarket?: true;
-  rate?: RateLimitName;
+  /** A POST, PUT or PATCH that names no rate has `writes`. `none` is for one that must get through, such as a stop. */
+  rate?: RateLimitName | "none";
   query?: z.ZodObject;
   body?: z.ZodType;
   bodyLimit?: number;
@@ -43,4 +44,9 @@ export function methodOf(key: RouteKey): RouteMethod {
 
 export function pathOf(key: RouteKey): string {
   return key.slice(key.indexOf(" ") + 1);
+}
+
+export function rateOf(method: RouteMethod, { rate }: RouteDeclaration): RateLimitName | undefined {
+  if (rate) return rate === "none" ? undefined : rate;
+  return method === "GET" || method === "DELETE" ? undefined : "writes";
 }

@@ -20,6 +20,7 @@ import { HeldRequests } from "./held-requests.ts";
 import { type ClientCall, type Inbound, readInbound } from "./inbound.ts";
 import { tightenMessage } from "./loose-messages.ts";
 import { OpenQuestions } from "./open-questions.ts";
+import { refuseIfTooMany } from "./rate.ts";
 import { type FinalMessage, Reply } from "./reply.ts";
 import { ResumableStreams } from "./resumable-streams.ts";
 
@@ -62,11 +63,14 @@ export class GatewayServer {
       if (request.method !== "POST") return await this.#serveSession({ request, caller, client: sessionClient() });
       body = await readMessages(request);
       const inbound = readInbound(request.headers, body);
+      const isBatch = Array.isArray(body);
+      const refusal = await refuseIfTooMany(this.#env, this.#storage, caller, { ...inbound, isBatch });
+      if (refusal) return refusal;
       const [first] = inbound.requests;
       const client =
         inbound.statelessClient ??
         (first?.method === "initialize" ? addClient(this.#storage, caller, first.params) : sessionClient());
-      return await this.#servePost({ request, caller, client }, inbound, Array.isArray(body));
+      return await this.#servePost({ request, caller, client }, inbound, isBatch);
     } catch (error) {
       const id = isJsonObject(body) && (typeof body.id === "string" || isJsonNumber(body.id)) ? body.id : null;
       const { error: rpcError, status } = errorForEra({ isStateless: false }, toRpcFailure(error));

@@ -4,7 +4,8 @@ import { isOwnedBy } from "../../access/sql.ts";
 import { activeUserWithId, isDeactivated, principalColumns } from "../../accounts/principals.ts";
 import { isToolboxOfDeletedTeam } from "../../accounts/teams/owners.ts";
 import { commitForUser } from "../../accounts/users.ts";
-import { type Actor, auditStatement } from "../../audit/entries.ts";
+import { type Actor, auditStatement, IF_CHANGED } from "../../audit/entries.ts";
+import { LIMITS } from "../../contract/limits.ts";
 import type { AuthorizedClient } from "../../contract/toolboxes/gateway.ts";
 import { teamOfHandle } from "../../contract/toolboxes/toolbox-handles.ts";
 import { apiError } from "../../platform/errors.ts";
@@ -31,23 +32,17 @@ export async function addAuthorization(
 ): Promise<void> {
   const db = database(env);
   const userId = principal.user.id;
+  const isOwn = isOwnedBy(authorizations.userId, userId);
+  const row = sql`select ${id}, ${requestId}, ${userId}, ${name}, ${returnsTo}, ${toolbox}, ${Date.now()},
+    ${secondsFromNow(AUTHORIZATION_CODE_SECONDS).getTime()}
+    where ${db.$count(authorizations, isOwn)} < ${LIMITS.clientsPerUser}`;
   try {
-    await commitForUser(env, userId, [
-      db
-        .delete(authorizations)
-        .where(and(isOwnedBy(authorizations.userId, userId), lte(authorizations.expiresAt, new Date()))),
-      db.insert(authorizations).values({
-        id,
-        requestId,
-        userId,
-        name,
-        returnsTo,
-        toolbox,
-        createdAt: new Date(),
-        expiresAt: secondsFromNow(AUTHORIZATION_CODE_SECONDS),
-      }),
-      auditStatement(env, principal, { action: "client.authorized", target: id, toolbox }),
+    const [, { meta }] = await commitForUser(env, userId, [
+      db.delete(authorizations).where(and(isOwn, lte(authorizations.expiresAt, new Date()))),
+      db.insert(authorizations).select(row),
+      auditStatement(env, principal, { action: "client.authorized", target: id, toolbox }, { where: IF_CHANGED }),
     ]);
+    if (!meta.changes) throw apiError("too_many_clients", { limit: LIMITS.clientsPerUser });
   } catch (error) {
     throw isUniqueViolation(error) ? apiError("consent_already_given") : error;
   }

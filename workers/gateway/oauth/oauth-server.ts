@@ -1,5 +1,6 @@
 import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
 import { DEFAULT_TOOLBOX } from "../../contract/toolboxes/toolbox-handles.ts";
+import { isWithinRateLimit, refusalOf } from "../../platform/rate-limits.ts";
 import { type GatewayEndpoint, parseEndpoint } from "../endpoints.ts";
 import { type AuthorizationRef, extendAuthorization, REFRESH_IDLE_SECONDS } from "./authorizations.ts";
 
@@ -70,6 +71,11 @@ export function createOAuthServer(origin: string, wantedToolbox?: string): OAuth
       const { authorizationId, toolbox = DEFAULT_TOOLBOX }: TokenProps = props;
       if (wantedToolbox && wantedToolbox !== toolbox) {
         throw new OAuthError("invalid_target", { description: "This client was granted another toolbox." });
+      }
+      if (!(await isWithinRateLimit(env, "writes", `tokens:${userId}`))) {
+        const { message: description, retryAfterSeconds } = refusalOf("writes");
+        const headers = { "Retry-After": String(retryAfterSeconds) };
+        throw new OAuthError("temporarily_unavailable", { description, statusCode: 429, headers });
       }
       // A grant of the first release may hold any scope.
       const accessTokenScope = existingScopes(requestedScope);

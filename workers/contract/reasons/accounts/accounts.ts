@@ -67,6 +67,11 @@ export const ACCOUNT_REASONS = {
     en: ["This account has been deleted, so nothing was saved."],
     ko: ["삭제된 계정이어서 아무것도 저장하지 않았습니다."],
   },
+  too_many_invitations: {
+    code: "conflict",
+    en: ["There are already {{limit}} unused invitations.", "Withdraw one that is no longer needed."],
+    ko: ["사용하지 않은 초대가 이미 {{limit}}개 있습니다.", "필요 없는 초대를 철회해 주세요."],
+  },
   invitations_off: {
     code: "conflict",
     en: ["Sign-up is closed, so an invitation would not work.", "Set SIGNUP to invite."],
@@ -179,6 +184,14 @@ export const ACCOUNT_REASONS = {
     code: "not_found",
     en: ["This request to connect is unknown or has expired.", "Start again from the client."],
     ko: ["알 수 없거나 만료된 연결 요청입니다.", "클라이언트에서 처음부터 다시 연결해 주세요."],
+  },
+  too_many_clients: {
+    code: "conflict",
+    en: ["You have reached the limit of {{limit}} authorized clients.", "Revoke one under Settings → Gateway."],
+    ko: [
+      "클라이언트는 {{limit}}개까지만 승인할 수 있습니다.",
+      "설정 → 게이트웨이에서 쓰지 않는 클라이언트의 권한을 해제해 주세요.",
+    ],
   },
   consent_already_given: {
     code: "conflict",

@@ -5,6 +5,11 @@ export const TEAM_REASONS = {
     en: ['There is no team "{{team}}" here for you.'],
     ko: ["{{team}} 팀이 없거나 볼 권한이 없습니다."],
   },
+  too_many_teams: {
+    code: "conflict",
+    en: ["There are already {{limit}} teams.", "Delete one that is no longer used."],
+    ko: ["팀이 이미 {{limit}}개 있습니다.", "쓰지 않는 팀을 삭제해 주세요."],
+  },
   team_slug_taken: {
     code: "conflict",
     en: ['Another team has the slug "{{team}}".', "Choose another."],

@@ -30,5 +30,5 @@ export const SIGN_IN_ROUTES = {
   },
   "GET /callback/{provider}": { summary: "Finish a sign-in at an identity provider", access: "public", status: 302 },
   "GET /get-session": { summary: "Read the session of the cookie", access: "public" },
-  "POST /sign-out": { summary: "End the session of the cookie", access: "public" },
+  "POST /sign-out": { summary: "End the session of the cookie", access: "public", rate: "none" },
 } satisfies RouteTable;

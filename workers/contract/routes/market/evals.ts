@@ -51,6 +51,7 @@ export const TOOL_TEST_ROUTES = {
   "POST /servers/{slug}/tests/runs/{id}/stop": {
     summary: "Stop a test run, and keep what it has measured",
     access: "user",
+    rate: "none",
     response: TestReport,
   },
   "GET /servers/{slug}/tests/report": {
