@@ -10,6 +10,7 @@ import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
+import { createSharingParser } from "../platform/storage/shared-json.ts";
 import { maskCallableTools, maskRevision } from "../registry/listings/masking.ts";
 import { isHiddenFrom, unavailableReason, usableServers } from "../registry/visibility.ts";
 import { isCredentialOfItem } from "./credentials/rows.ts";
@@ -37,6 +38,9 @@ interface UnavailableServer {
   slug: string;
   explanation: Explanation;
 }
+
+/** Every turn reads the same few lists of tools, and adapting them to a model costs more than the rest of its request. */
+const parseTools = createSharingParser<Tool[]>(1_000_000);
 
 const CALLER = placeholder("callerId");
 const HANDLE = placeholder("toolboxHandle");
@@ -147,7 +151,8 @@ export function connectionsBy<Values extends ConnectionOptions>(
   const select = queryTemplate((env) => {
     const { toolboxId, toolboxHandle, teamId, mayChange, isBySlug } = SELECTED;
     const usable = usableServers(env, { callerId: CALLER, teamId: toolboxNamed(handle, CALLER).teamId });
-    const { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions, tools } = usable;
+    const { id, slug, name, revision, url, protocol, pinnedProtocol, auth, instructions } = usable;
+    const tools = sql`${usable.tools}`.mapWith(parseTools).as("tools");
     const ifWanted = <Column extends typeof usable.prompts | typeof usable.resourceTemplates>(column: Column) =>
       withLists ? column : sql<null>`null`.as(column.name);
     return database(env)

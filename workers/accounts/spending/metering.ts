@@ -10,8 +10,8 @@ import { type ExceededCap, ledgerOf, type MeteredCall, type TokenCaps } from "./
 
 /** The tokens that a reservation allows for the answer, on top of the prompt. */
 const ANSWER_ALLOWANCE_TOKENS = 500;
-/** Recording usage is delayed this long, so that a step's tool calls are sent before any time is spent on it. */
-const RECORD_DELAY_MS = 20;
+/** How long recording uncapped usage waits, so that the step's tool calls or the turn's last event are sent first. */
+const RECORD_DELAY_MS = { toolCalls: 20, lastEvent: 2 };
 
 interface Payer {
   userId: string;
@@ -49,8 +49,8 @@ export function withMetering(env: Env, model: Model, { userId, ownKey, dailyToke
       }
       const answer = await model.ask(request);
       const record = () => recordUsage(env, call, answer, estimate);
-      const canDelay = !caps && answer.content.some(({ type }) => type === "tool_call");
-      recorded = (canDelay ? scheduler.wait(RECORD_DELAY_MS).then(record) : record()).catch((error) =>
+      const next = answer.content.some(({ type }) => type === "tool_call") ? "toolCalls" : "lastEvent";
+      recorded = (caps ? record() : scheduler.wait(RECORD_DELAY_MS[next]).then(record)).catch((error) =>
         logFailure("A model call was not booked", error),
       );
       waitUntil(recorded);

@@ -81,7 +81,7 @@ const LEARNED_CONTEXT_MS = 86_400_000;
 export function beginJournal(options: JournalOptions, key: DialogueKey, turn: TurnState, previous?: Journal): Journal {
   const last = previous?.log.closing;
   if (last) {
-    options.store.put(`past:${previous.turn.id}`, {
+    options.store.add(`past:${previous.turn.id}`, {
       id: previous.turn.id,
       number: previous.turn.number,
       last,
@@ -141,7 +141,7 @@ function openJournal(
   // Nothing leaves an object until its earlier writes are durable, so readers never get ahead of a commit.
   function save(): void {
     const entries = log.takeUnsaved();
-    if (entries[0]) store.put(`events:${sortableKey(entries[0].serial)}`, entries);
+    if (entries[0]) store.add(`events:${sortableKey(entries[0].serial)}`, entries);
     store.put("checkpoint", checkpoint);
   }
 

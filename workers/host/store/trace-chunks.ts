@@ -18,7 +18,7 @@ export function storeChunks(store: JsonStore, expiresAt: string, json: string): 
   return Array.from(cutIntoChunks(json), (chunk) => {
     const hash = createHash("sha256").update(chunk).digest("base64url").slice(0, 22);
     const key = prefixOfDay(expiresAt) + hash;
-    if (!store.has(key)) store.put(key, chunk);
+    if (!store.has(key)) store.add(key, chunk);
     return hash;
   });
 }

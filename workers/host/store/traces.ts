@@ -62,7 +62,7 @@ function putEntry(store: JsonStore, turn: TracedTurn, days: number, entry: NewTr
   const startedAt = Date.parse(entry.startedAt);
   const id = `${sortableKey(turn.number)}-${startedAt}-${sortableKey(serial++)}`;
   const expiresAt = new Date(startedAt + days * DAY_MS).toISOString();
-  store.put(PREFIX + id, toStoredEntry(store, { ...entry, id, turnId: turn.id, expiresAt }));
+  store.add(PREFIX + id, toStoredEntry(store, { ...entry, id, turnId: turn.id, expiresAt }));
   return PREFIX + id;
 }
 

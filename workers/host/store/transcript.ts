@@ -49,7 +49,7 @@ export function findRecord(store: JsonStore, matches: (record: StoredRecord) => 
 /** Appends a record, and removes the turn that it replaces, if any. The record takes none of that turn's positions. */
 export function appendRecord(store: JsonStore, record: Omit<StoredRecord, "position">, replacedTurnId?: string): void {
   const position = (newestRecord(store)?.position ?? readState(store).drained) + 1;
-  store.put(recordKey(position), { ...record, position });
+  store.add(recordKey(position), { ...record, position });
   if (replacedTurnId) removeTurn(store, replacedTurnId);
 }
 

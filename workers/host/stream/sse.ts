@@ -1,12 +1,12 @@
 import type { TurnEvent } from "../../contract/events.ts";
 import type { EventLog, LogCursor } from "./event-log.ts";
+import { createPacer } from "./pacer.ts";
 
-/** After a delta is sent, further deltas are collected for this long and sent as one. */
-const MERGE_MS = 16;
 const KEEP_ALIVE_MS = 15_000;
 const CHUNK_CHARACTERS = 64_000;
 
 const encoder = new TextEncoder();
+const nextDeltaAt = createPacer();
 
 /** Streams the events after `cursor`, through the closing event. It answers 204 if the reader already has them all. */
 export function eventResponse(log: EventLog, cursor: LogCursor): Response {
@@ -75,7 +75,7 @@ function eventSource(log: EventLog, start: LogCursor): UnderlyingSource<Uint8Arr
         if (text.length > CHUNK_CHARACTERS) break;
       }
       controller.enqueue(encoder.encode(text || ": waiting\n\n"));
-      if (last?.type === "delta") mergeUntil = Date.now() + MERGE_MS;
+      if (last?.type === "delta") mergeUntil = nextDeltaAt(Date.now());
       if (!last || last !== log.closing) return;
       release();
       controller.close();

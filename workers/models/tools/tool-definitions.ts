@@ -33,7 +33,7 @@ interface AdaptedTool extends Pick<AdaptedSchema, "schema" | "renamed"> {
   unusable: Explanation | null;
 }
 
-/** Adapted tools are cached by their original, because a turn measures and offers the same tools at every step. */
+/** Adapted tools are cached by their original, because turns measure and offer the same tools at every step. */
 const adaptedTools = new WeakMap<Tool, AdaptedTool>();
 
 /** Estimates the tokens of a tool's definition. An unusable tool is never sent, so it has none. */

@@ -81,7 +81,8 @@ export function guardedFetch({
   return async (input, init) => {
     const { host } = checkAddress(input instanceof Request ? input.url : input, rules);
     const request = new Request(input, init);
-    const body = request.body && (await request.arrayBuffer());
+    // Reading a body back would let all other waiting work go ahead of the request.
+    const body = typeof init?.body === "string" ? init.body : request.body && (await request.arrayBuffer());
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(timeoutError(host, timeoutMs)), timeoutMs);
     const signal = AbortSignal.any([init?.signal ?? request.signal, deadline.signal]);

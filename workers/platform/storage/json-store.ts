@@ -8,11 +8,13 @@ export interface JsonStore {
   get<Value>(key: string): Value | undefined;
   has(key: string): boolean;
   put(key: string, value: unknown): void;
+  /** Like `put`, for a key that has no value yet. It saves the read of the old one. */
+  add(key: string, value: unknown): void;
   delete(key: string): void;
   /** Lists entries lazily, each with its size in characters. Storage allows only one listing at a time. */
   list<Value>(options: SyncKvListOptions): Iterable<{ key: string; value: Value; size: number }>;
   clear(prefix: string): void;
-  /** Once this is set, `put` does nothing, so that a late response from a server cannot refill an emptied object. */
+  /** Once this is set, nothing is stored, so that a late response from a server cannot refill an emptied object. */
   writesDisabled: boolean;
 }
 
@@ -46,6 +48,10 @@ export function openJsonStore(kv: SyncKvStorage): JsonStore {
     put(key, value) {
       if (store.writesDisabled) return;
       deleteParts(key);
+      store.add(key, value);
+    },
+    add(key, value) {
+      if (store.writesDisabled) return;
       const json = JSON.stringify(value);
       const head = json.length <= PART_CHARACTERS ? json : Math.ceil(json.length / PART_CHARACTERS);
       for (const [index, part] of partKeys(key, head).entries()) {
@@ -64,7 +70,8 @@ export function openJsonStore(kv: SyncKvStorage): JsonStore {
       }
     },
     clear(prefix) {
-      for (const key of Array.from(kv.list({ prefix }), ([key]) => key)) store.delete(key);
+      const keys = Array.from(kv.list<Head>({ prefix }), ([key, head]) => [...partKeys(key, head), key]);
+      for (const key of keys.flat()) kv.delete(key);
     },
   };
   return store;
