@@ -1,8 +1,8 @@
-import { createHmac } from "node:crypto";
+import { Buffer } from "node:buffer";
+import { createHmac, timingSafeEqual } from "node:crypto";
 import { and, eq, gt, param } from "drizzle-orm";
 import type { Context, Next } from "hono";
 import { getCookie } from "hono/cookie";
-import { timingSafeEqual } from "hono/utils/buffer";
 import { ANONYMOUS, type Principal } from "../access/principal.ts";
 import { requireApiScope } from "../access/token-limits.ts";
 import type { ApiEnv } from "../api/define-route.ts";
@@ -63,14 +63,14 @@ async function authenticateToken(env: Env, token: string): Promise<Principal> {
 }
 
 async function authenticateCookie(c: Context<ApiEnv>): Promise<Principal> {
-  const token = await readSessionToken(c);
+  const token = readSessionToken(c);
   if (token && !SAFE_METHODS.includes(c.req.method)) requireOwnOrigin(c.env, c.req.raw);
   return principalOfSession(c.env, token);
 }
 
 /** Finds who holds the request's cookie. It is for the sign-in routes, where better-auth checks the origin. */
 export async function findSessionPrincipal(c: Context<ApiEnv>): Promise<Principal> {
-  return principalOfSession(c.env, await readSessionToken(c));
+  return principalOfSession(c.env, readSessionToken(c));
 }
 
 async function principalOfSession(env: Env, token: string | null): Promise<Principal> {
@@ -79,11 +79,12 @@ async function principalOfSession(env: Env, token: string | null): Promise<Princ
 }
 
 /** The cookie is `<token>.<its HMAC>`. Hono's signed cookies look the same but sign the name too. */
-async function readSessionToken(c: Context<ApiEnv>): Promise<string | null> {
+function readSessionToken(c: Context<ApiEnv>): string | null {
   const { MADANG_SECRET, PUBLIC_URL } = settingsOf(c.env);
   const cookie = getCookie(c, `${COOKIE_PREFIX}.session_token`, PUBLIC_URL.startsWith("https:") ? "secure" : undefined);
   const [token, signature] = cookie?.split(".") ?? [];
   if (!token || !signature) return null;
   const expected = createHmac("sha256", MADANG_SECRET).update(token).digest("base64");
-  return (await timingSafeEqual(expected, signature)) ? token : null;
+  const [wanted, given] = [Buffer.from(expected), Buffer.from(signature)];
+  return wanted.length === given.length && timingSafeEqual(wanted, given) ? token : null;
 }

@@ -3,6 +3,7 @@ import type { AuditEntry } from "../contract/activity/audit.ts";
 import type { AuditAction } from "../contract/activity/audit-actions.ts";
 import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { database, type Statement } from "../platform/storage/database.ts";
+import { type PreparedQuery, placeholder, writeTemplate } from "../platform/storage/queries.ts";
 import { truncate } from "../platform/text.ts";
 import { auditEntries } from "./tables.ts";
 
@@ -85,7 +86,18 @@ export function auditStatement(
 
 /** Builds the statement that stores entries which were made earlier. It skips those that are stored already. */
 export function storeEntriesStatement(env: Env, entries: NewEntry[], where?: SQL): Statement {
-  const from = sql`json_each(${JSON.stringify(entries)}) entry`;
+  return insertEntries(env, JSON.stringify(entries), where);
+}
+
+const storeEntries = writeTemplate<{ entries: string }>((env) => insertEntries(env, placeholder("entries")));
+
+/** Like `storeEntriesStatement`, for the entries of tool calls, which are too many to build a statement for each. */
+export function storeEntriesQuery(env: Env, entries: NewEntry[]): PreparedQuery<void> {
+  return storeEntries(env, { entries: JSON.stringify(entries) });
+}
+
+function insertEntries(env: Env, json: string | SQLWrapper, where?: SQL) {
+  const from = sql`json_each(${json}) entry`;
   return insertStatement(env, (field) => sql.raw(`entry.value ->> '${field}'`), { from, where });
 }
 
@@ -93,7 +105,7 @@ function insertStatement(
   env: Env,
   sqlOf: (field: string) => SQL,
   { from, where = sql`true` }: { from?: SQLWrapper; where?: SQL },
-): Statement {
+) {
   const values = sql.join(FIELDS.map(sqlOf), sql`, `);
   return database(env)
     .insert(auditEntries)

@@ -1,7 +1,7 @@
 import { logFailure } from "../platform/errors.ts";
 import { ensureAlarmBy } from "../platform/storage/alarms.ts";
-import { commitBatch, retryQuery, type Statement } from "../platform/storage/database.ts";
-import { type NewEntry, storeEntriesStatement } from "./entries.ts";
+import { type PreparedQuery, runQueries } from "../platform/storage/queries.ts";
+import { type NewEntry, storeEntriesQuery } from "./entries.ts";
 
 const PREFIX = "audit:";
 /** How long an entry waits for others, so that a burst of calls costs D1 one request. */
@@ -16,9 +16,9 @@ interface Queued {
   heldUntil?: number;
 }
 
-/** Some entries on their way to D1. Call `markStored` once the statements have been committed. */
+/** Some entries on their way to D1. Call `markStored` once the queries have been run. */
 interface OutboxBatch {
-  statements: Statement[];
+  queries: PreparedQuery<void>[];
   markStored(): void;
 }
 
@@ -39,8 +39,13 @@ export class AuditOutbox {
     this.#storage = storage;
   }
 
-  add(entry: NewEntry): void {
+  /** Stores an entry for an object that will write to D1 soon anyway, and take it along by `nextBatch`. */
+  keep(entry: NewEntry): void {
     this.#put(entry.id, { entry });
+  }
+
+  add(entry: NewEntry): void {
+    this.keep(entry);
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
       void this.drain();
@@ -80,7 +85,7 @@ export class AuditOutbox {
     }
     const entries = [...due.values()].sort((a, b) => a.at - b.at);
     return {
-      statements: entries.length > 0 ? [storeEntriesStatement(this.#env, entries)] : [],
+      queries: entries.length > 0 ? [storeEntriesQuery(this.#env, entries)] : [],
       markStored: () => {
         for (const key of due.keys()) this.#storage.kv.delete(key);
       },
@@ -91,9 +96,9 @@ export class AuditOutbox {
   async drain(): Promise<void> {
     try {
       for (;;) {
-        const { statements, markStored } = this.nextBatch();
-        if (statements.length === 0) return;
-        await retryQuery(() => commitBatch(this.#env, statements));
+        const { queries, markStored } = this.nextBatch();
+        if (queries.length === 0) return;
+        await runQueries(this.#env, queries);
         markStored();
       }
     } catch (error) {

@@ -12,7 +12,6 @@ import { isKnownStateless } from "../mcp/versions.ts";
 import { logFailure } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { sleep } from "../platform/waits.ts";
-import { countCall } from "../registry/health/usage.ts";
 import type { Denial } from "./endpoint.ts";
 import { requestViaConnection, type SessionOptions } from "./request.ts";
 import type { CallOutcome, Connection } from "./types.ts";
@@ -99,11 +98,6 @@ export function cancelToolTask(
 function requesterFor(env: Env, connection: Connection, options: SessionOptions): Requester<Denial> {
   return (method, params, hooks = { signal: new AbortController().signal }) =>
     requestViaConnection(env, connection, method, params, { ...options, ...hooks });
-}
-
-/** Counts a model's call that did not fit the tool's schema, and so was never sent. */
-export function countInvalidArguments(env: Env, { serverId, tools }: Connection, tool: string): void {
-  if (tools.some(({ name }) => name === tool)) countCall(env, { serverId, tool, outcome: "invalid" });
 }
 
 function deniedOutcome(env: Env, { toolboxHandle, slug }: Connection, { remedy, problem }: Denial): CallOutcome {

@@ -12,7 +12,7 @@ import { byteLength } from "../platform/bytes.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";
 import { unlessAborted, valueWithin } from "../platform/waits.ts";
-import { countCall } from "../registry/health/usage.ts";
+import { type CountedCall, countCall } from "../registry/health/usage.ts";
 import { isStillUsable } from "./connections.ts";
 import type { LookupOptions } from "./credentials/credentials.ts";
 import { type Denial, type EndpointWithCredential, endpointWithCredential } from "./endpoint.ts";
@@ -40,6 +40,8 @@ export interface SessionOptions extends LookupOptions {
    * asks D1 whether it is still allowed.
    */
   recheckAccess?: { tokenId: string | null };
+  /** Takes each tool call's count, for a caller that writes to D1 anyway. Without it, a count is a request of its own. */
+  onCount?: (call: CountedCall) => void;
   /** The limits of a request that is meant to stay open, in place of its method's. */
   timeouts?: Omit<Timeouts, "signal">;
 }
@@ -57,6 +59,7 @@ export async function requestViaConnection(
   options: SessionOptions & CallHooks,
 ): Promise<RequestOutcome | Denial> {
   const { sessions, signal, onProgress, onNotification, onRequest, lateAnswers, recheckAccess } = options;
+  const { onCount = (call) => countCall(env, call) } = options;
   const startedAt = Date.now();
   const isToolCall = method === "tools/call";
   const tool = isToolCall ? connection.tools.find(({ name }) => name === params.name) : undefined;
@@ -94,7 +97,8 @@ export async function requestViaConnection(
 
   if (tool) await judgeByCall(connection, authorized, outcome);
   // A call that the user stopped says nothing about the server.
-  if (tool && !signal.aborted) countToolCall(env, connection, tool.name, outcome, Date.now() - startedAt);
+  const counted = tool && !signal.aborted && toCountedCall(connection, tool.name, outcome, Date.now() - startedAt);
+  if (counted) onCount(counted);
   return outcome;
 }
 
@@ -156,18 +160,17 @@ async function judgeByCall(
   }
 }
 
-/** Counts a call for the server's usage figures. One that waits for the user's input is counted when it is repeated. */
-function countToolCall(
-  env: Env,
+/** Describes a call for the server's usage figures. One that waits for the user's input is counted when it is repeated. */
+function toCountedCall(
   { serverId }: Connection,
   tool: string,
   ended: RequestOutcome,
   durationMs: number,
-): void {
-  if (ended.kind === "failure" && ended.rpcError?.code === RPC_CODES.urlElicitationRequired) return;
+): CountedCall | null {
+  if (ended.kind === "failure" && ended.rpcError?.code === RPC_CODES.urlElicitationRequired) return null;
   const { resultType, isError, content, structuredContent }: JsonObject =
     ended.kind === "result" ? ended.result : { isError: true, content: ended.problem.message };
-  if (resultType === "input_required") return;
+  if (resultType === "input_required") return null;
   const resultBytes = byteLength(JSON.stringify({ isError: isError === true, content, structuredContent }));
-  countCall(env, { serverId, tool, outcome: isError === true ? "error" : "ok", durationMs, resultBytes });
+  return { serverId, tool, outcome: isError === true ? "error" : "ok", durationMs, resultBytes };
 }

@@ -5,10 +5,10 @@ import type { TestReport, TestRun } from "../contract/market/evals.ts";
 import { explain } from "../contract/reasons/explain.ts";
 import { ApiError, logFailure } from "../platform/errors.ts";
 import { takePage } from "../platform/storage/backed-up-store.ts";
-import { commitBatch } from "../platform/storage/database.ts";
 import { openJsonStore } from "../platform/storage/json-store.ts";
+import { runQuery } from "../platform/storage/queries.ts";
 import { packNumbers, type RpcResult, toRpcResult, unpackNumbers } from "../platform/storage/rpc.ts";
-import { type ObjectReport, reportObjectStatement } from "../quotas/objects.ts";
+import { type ObjectReport, reportObjectQuery } from "../quotas/objects.ts";
 import { isServerDeleted } from "../registry/listings/listings.ts";
 import type { RunPlan } from "./plan.ts";
 import { backUpRuns, createRun, endRun, listRuns, readActiveRun, readReport, restoreRuns } from "./run-store.ts";
@@ -73,8 +73,8 @@ export class TesterObject extends DurableObject<Env> {
 
   /** Tells D1 what the runs count towards the quota of the server's owner. After a failure, the next report mends it. */
   async #reportSize(serverId: string): Promise<void> {
-    const statement = reportObjectStatement(this.env, { kind: "server", id: serverId }, this.measure());
-    await commitBatch(this.env, [statement]).catch((error: unknown) =>
+    const report = reportObjectQuery(this.env, { kind: "server", id: serverId }, this.measure());
+    await runQuery(report).catch((error: unknown) =>
       logFailure("The size of a server's test runs could not be written to D1", error),
     );
   }

@@ -1,8 +1,14 @@
 import { and, eq, isNull, type SQLWrapper, sql } from "drizzle-orm";
 import { isOwnedBy } from "../access/sql.ts";
 import type { StoredKind } from "../contract/storage.ts";
-import { database, retryQuery, type Statement } from "../platform/storage/database.ts";
-import { type PreparedQuery, placeholder, queryTemplate, sqlList } from "../platform/storage/queries.ts";
+import { database, retryQuery } from "../platform/storage/database.ts";
+import {
+  type PreparedQuery,
+  placeholder,
+  rawPlaceholder,
+  sqlList,
+  writeTemplate,
+} from "../platform/storage/queries.ts";
 import { storageItems } from "./tables.ts";
 
 // No trigger sees into a Durable Object, so the object of each dialogue and of each server's tests reports on itself.
@@ -30,24 +36,29 @@ function isItem(item: { kind: SQLWrapper | StoredKind; id: SQLWrapper | string }
   return and(eq(kind, item.kind), eq(id, item.id));
 }
 
-export function reportObjectStatement(env: Env, item: ItemRef, { bytes, isSettled }: ObjectReport): Statement {
-  return database(env)
-    .update(storageItems)
-    .set({ objectBytes: bytes, ...(isSettled ? { settledAt: Date.now() } : { activeAt: Date.now() }) })
-    .where(isItem(item));
+const reportAs = (state: "activeAt" | "settledAt") =>
+  writeTemplate<ItemRef & { bytes: number; now: number }>((env) =>
+    database(env)
+      .update(storageItems)
+      .set({ objectBytes: rawPlaceholder("bytes"), [state]: rawPlaceholder("now") })
+      .where(isItem({ kind: placeholder("kind"), id: placeholder("id") })),
+  );
+const [reportActive, reportSettled] = [reportAs("activeAt"), reportAs("settledAt")];
+
+export function reportObjectQuery(env: Env, item: ItemRef, { bytes, isSettled }: ObjectReport): PreparedQuery<void> {
+  return (isSettled ? reportSettled : reportActive)(env, { ...item, bytes, now: Date.now() });
 }
 
-const markActive = queryTemplate((env) =>
+const markActive = writeTemplate((env) =>
   database(env)
     .update(storageItems)
-    .set({ activeAt: sql`${placeholder("now")}` })
-    .where(and(isItem({ kind: "dialogue", id: placeholder("dialogueId") }), isOwnedBy(ownerId, placeholder("userId"))))
-    .returning({ id }),
+    .set({ activeAt: rawPlaceholder("now") })
+    .where(and(isItem({ kind: "dialogue", id: placeholder("dialogueId") }), isOwnedBy(ownerId, placeholder("userId")))),
 );
 
 /** Notes that a dialogue's object, which may have been reported as settled, is about to store records again. */
 export function markActiveQuery(env: Env, key: { userId: string; dialogueId: string }): PreparedQuery<void> {
-  return markActive(env, { ...key, now: Date.now() }, () => {});
+  return markActive(env, { ...key, now: Date.now() });
 }
 
 /** Picks the dialogues whose objects are known to hold no record that D1 lacks. */

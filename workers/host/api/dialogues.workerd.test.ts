@@ -3,10 +3,10 @@ import { env } from "cloudflare:workers";
 import { expect, test, vi } from "vitest";
 import { replaceBindings } from "../../../test/support/faults.ts";
 import { storeUser } from "../../../test/support/stored-users.ts";
-import { commitBatch } from "../../platform/storage/database.ts";
 import { openJsonStore } from "../../platform/storage/json-store.ts";
+import { runQueries } from "../../platform/storage/queries.ts";
 import { createDialogue, findDialogue } from "../database/dialogues.ts";
-import { drainStatements, readTurnRecords } from "../database/records.ts";
+import { drainQueries, readTurnRecords } from "../database/records.ts";
 import { listShares } from "../database/shares.ts";
 import { appendRecord } from "../store/transcript.ts";
 import { deleteDialogues } from "./deletion.ts";
@@ -88,11 +88,12 @@ test.each([0, 4, 7])("pages of large records end early and miss none, with %i of
   await storeUser("ann");
   const key = { userId: "ann", dialogueId: (await createDialogue(env, "ann", { servers: [] })).id };
   const content = [{ type: "reasoning", text: "x".repeat(1_500_000) }];
+  const UNSET = { model: null, usage: null, replay: null };
   const records = [..."1234567"].map((id) => {
-    return { id, position: Number(id), turnId: "turn", role: "assistant", content, createdAt: "2026" };
+    return { id, position: Number(id), turnId: "turn", role: "assistant", content, createdAt: "2026", ...UNSET };
   });
   for (const record of records.slice(0, inD1)) {
-    await commitBatch(env, drainStatements(env, key, { records: [record], removedTurns: [] }));
+    await runQueries(env, drainQueries(env, key, { records: [record], removedTurns: [] }));
   }
   await runInDurableObject(env.DIALOGUE.getByName(key.dialogueId), (_instance, { storage }) => {
     const store = openJsonStore(storage.kv);

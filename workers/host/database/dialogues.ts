@@ -18,9 +18,11 @@ import {
   type PreparedQuery,
   placeholder,
   queryTemplate,
+  rawPlaceholder,
   runQueries,
   runQuery,
   sqlList,
+  writeTemplate,
 } from "../../platform/storage/queries.ts";
 import { foldText } from "../../platform/text.ts";
 import { storageRefusalQuery, withinStorageQuota } from "../../quotas/room.ts";
@@ -100,7 +102,7 @@ export function describeNewDialogue(
   };
 }
 
-const insertDialogue = queryTemplate((env) =>
+const insertDialogue = writeTemplate((env) =>
   database(env)
     .insert(dialogues)
     .values({
@@ -109,8 +111,7 @@ const insertDialogue = queryTemplate((env) =>
       title: placeholder("title"),
       foldedTitle: placeholder("foldedTitle"),
       model: placeholder("model"),
-      // The column's own encoder would store a placeholder's null as the JSON text "null".
-      servers: sql`${placeholder("servers")}`,
+      servers: rawPlaceholder("servers"),
       toolbox: placeholder("toolbox"),
       instructions: placeholder("instructions"),
       comparisonId: placeholder("comparisonId"),
@@ -118,8 +119,7 @@ const insertDialogue = queryTemplate((env) =>
       createdAt: placeholder("createdAt"),
       updatedAt: placeholder("updatedAt"),
     })
-    .onConflictDoNothing()
-    .returning({ id }),
+    .onConflictDoNothing(),
 );
 
 /** Stores a dialogue, unless one has its id. Pass a failure through `explainInsertFailure`. */
@@ -130,7 +130,7 @@ export function insertDialogueQuery(env: Env, userId: string, dialogue: Dialogue
     foldedTitle: dialogue.title && foldText(dialogue.title),
     servers: dialogue.servers && JSON.stringify(dialogue.servers),
   };
-  return insertDialogue(env, values, () => {});
+  return insertDialogue(env, values);
 }
 
 export function explainInsertFailure(error: unknown): unknown {
@@ -228,25 +228,31 @@ export async function editDialogue(env: Env, key: DialogueKey, fields: DialogueF
   return requireDialogue(changed);
 }
 
+const touchDialogue = queryTemplate((env) =>
+  database(env)
+    .update(dialogues)
+    .set({
+      status: rawPlaceholder("status"),
+      updatedAt: rawPlaceholder("now"),
+      title: sql`coalesce(${title}, ${placeholder("title")})`,
+      foldedTitle: sql`coalesce(${dialogues.foldedTitle}, ${placeholder("foldedTitle")})`,
+    })
+    .where(matchesDialogue(KEY_PLACEHOLDERS))
+    .returning({ id }),
+);
+
 /**
- * Updates a dialogue's status and time of last use, and sets its title if it has none. The statement returns no row if
- * the dialogue has been deleted.
+ * Updates a dialogue's status and time of last use, and sets its title if it has none. The query gives false if the
+ * dialogue has been deleted.
  */
-export function touchDialogueStatement(
+export function touchDialogueQuery(
   env: Env,
   key: DialogueKey,
   activity: { status: DialogueStatus; title: string | null },
-) {
-  return database(env)
-    .update(dialogues)
-    .set({
-      status: activity.status,
-      updatedAt: new Date().toISOString(),
-      title: sql`coalesce(${title}, ${activity.title})`,
-      foldedTitle: sql`coalesce(${dialogues.foldedTitle}, ${activity.title && foldText(activity.title)})`,
-    })
-    .where(matchesDialogue(key))
-    .returning({ id });
+): PreparedQuery<boolean> {
+  const foldedTitle = activity.title && foldText(activity.title);
+  const values = { ...key, ...activity, foldedTitle, now: new Date().toISOString() };
+  return touchDialogue(env, values, (rows) => rows.length > 0);
 }
 
 /** Rewrites a dialogue's row as it is. A running backup reads an object again only if its row has been written. */
@@ -257,9 +263,12 @@ export async function markObjectChanged(env: Env, dialogueId: string): Promise<v
 }
 
 /** Sets the status without counting that as activity. */
-export function setDialogueStatusStatement(env: Env, key: DialogueKey, status: DialogueStatus): Statement {
-  return database(env).update(dialogues).set({ status }).where(matchesDialogue(key));
-}
+export const setDialogueStatusQuery = writeTemplate<DialogueKey & { status: DialogueStatus }>((env) =>
+  database(env)
+    .update(dialogues)
+    .set({ status: rawPlaceholder("status") })
+    .where(matchesDialogue(KEY_PLACEHOLDERS)),
+);
 
 /**
  * Lists one page of a user's dialogue ids, in no order. There is no cursor, since the caller deletes each page before

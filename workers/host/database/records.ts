@@ -2,7 +2,14 @@ import { and, asc, desc, eq, exists, gt, gte, inArray, lte, notInArray, type SQL
 import { isOwnedBy } from "../../access/sql.ts";
 import type { Content, DialogueRecord } from "../../contract/chat/records.ts";
 import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
-import { type PreparedQuery, placeholder, queryTemplate, sqlList } from "../../platform/storage/queries.ts";
+import {
+  type PreparedQuery,
+  placeholder,
+  queryTemplate,
+  rawPlaceholder,
+  sqlList,
+  writeTemplate,
+} from "../../platform/storage/queries.ts";
 import { foldText, truncate } from "../../platform/text.ts";
 import { dialogues, records } from "../tables.ts";
 import { type DialogueKey, KEY_PLACEHOLDERS, matchesDialogue } from "./dialogue-key.ts";
@@ -134,18 +141,41 @@ export function hasMessageContaining(env: Env, folded: string): SQL {
   return exists(database(env).select({ position }).from(records).where(matches));
 }
 
-export function drainStatements(env: Env, key: DialogueKey, undrained: UndrainedChanges): Statement[] {
-  const db = database(env);
-  const removals = undrained.removedTurns.map((turn) =>
-    db.delete(records).where(and(eq(dialogueId, key.dialogueId), eq(turnId, turn))),
+const deleteTurn = writeTemplate<{ dialogueId: string; turnId: string }>((env) =>
+  database(env)
+    .delete(records)
+    .where(and(eq(dialogueId, KEY_PLACEHOLDERS.dialogueId), eq(turnId, placeholder("turnId")))),
+);
+
+const insertRecord = writeTemplate((env) =>
+  database(env)
+    .insert(records)
+    .values({
+      dialogueId: KEY_PLACEHOLDERS.dialogueId,
+      position: placeholder("position"),
+      id: placeholder("id"),
+      turnId: placeholder("turnId"),
+      role: placeholder("role"),
+      content: placeholder("content"),
+      model: placeholder("model"),
+      usage: rawPlaceholder("usage"),
+      createdAt: placeholder("createdAt"),
+      replay: placeholder("replay"),
+      foldedText: placeholder("foldedText"),
+    })
+    .onConflictDoNothing(),
+);
+
+export function drainQueries(env: Env, key: DialogueKey, undrained: UndrainedChanges): PreparedQuery<void>[] {
+  const removals = undrained.removedTurns.map((turn) => deleteTurn(env, { ...key, turnId: turn }));
+  const inserts = undrained.records.map((record) =>
+    insertRecord(env, {
+      ...key,
+      ...record,
+      usage: record.usage && JSON.stringify(record.usage),
+      foldedText: truncate(foldText(joinTextParts(record.content)), SEARCHED_CHARACTERS),
+    }),
   );
-  const inserts = undrained.records.map((record) => {
-    const searched = truncate(foldText(joinTextParts(record.content)), SEARCHED_CHARACTERS);
-    return db
-      .insert(records)
-      .values({ ...record, dialogueId: key.dialogueId, foldedText: searched })
-      .onConflictDoNothing();
-  });
   return [...removals, ...inserts];
 }
 
@@ -155,8 +185,8 @@ export function deleteRecordsStatement(env: Env, dialogueIds: string[]): Stateme
     .where(inArray(dialogueId, sqlList(dialogueIds)));
 }
 
-export function deleteRecordsAfterStatement(env: Env, key: DialogueKey, after: number): Statement {
-  return database(env)
+export const deleteRecordsAfterQuery = writeTemplate<{ dialogueId: string; after: number }>((env) =>
+  database(env)
     .delete(records)
-    .where(and(eq(dialogueId, key.dialogueId), gt(position, after)));
-}
+    .where(and(eq(dialogueId, KEY_PLACEHOLDERS.dialogueId), gt(position, placeholder("after")))),
+);

@@ -1,10 +1,9 @@
-import type { AuditOutbox } from "../../audit/outbox.ts";
 import { ensureAlarmBy } from "../../platform/storage/alarms.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import type { TurnRunner } from "../loop/runner.ts";
 import { expireTraces } from "../store/traces.ts";
 import { clearTranscriptIfDrained, newestRecord } from "../store/transcript.ts";
-import { drainOutbox, isDrained } from "./outbox.ts";
+import { drainOutbox, isDrained, type OutboxParts } from "./outbox.ts";
 import { forgetSessions } from "./shared-sessions.ts";
 import { describeObject, isReportDue, markReportDue, reportIfDue } from "./size-report.ts";
 
@@ -19,12 +18,8 @@ const MAX_RETRY_DELAY_MS = 3_600_000;
 /** How long sessions that were prepared for a first turn are kept, if it does not come. */
 const PREPARED_MS = 900_000;
 
-interface AlarmSchedulerOptions {
-  env: Env;
-  storage: DurableObjectStorage;
-  store: JsonStore;
+interface AlarmSchedulerOptions extends OutboxParts {
   runner: TurnRunner;
-  audit: AuditOutbox;
   onOrphaned: () => void;
 }
 
@@ -70,10 +65,10 @@ export class AlarmScheduler {
    */
   drain(): Promise<void> {
     this.#draining = this.#draining.then(async () => {
-      const { env, storage, store, runner, audit, onOrphaned } = this.#options;
+      const { env, storage, store, runner, onOrphaned } = this.#options;
       const { journal } = runner;
       if (!journal || this.#orphaned || store.writesDisabled) return;
-      this.#orphaned = (await drainOutbox(env, store, journal, audit, storage)) === "orphaned";
+      this.#orphaned = (await drainOutbox(this.#options, journal)) === "orphaned";
       if (this.#orphaned) onOrphaned();
       else await reportIfDue(env, storage, store, journal);
     });

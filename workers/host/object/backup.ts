@@ -3,10 +3,10 @@ import type { StoreEntry, StorePage } from "../../contract/backup/steps.ts";
 import { parseJson } from "../../contract/json.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { type ReadPosition, takePage } from "../../platform/storage/backed-up-store.ts";
-import { commitBatch, retryQuery } from "../../platform/storage/database.ts";
 import { type JsonStore, listStoredForm } from "../../platform/storage/json-store.ts";
-import { setDialogueStatusStatement } from "../database/dialogues.ts";
-import { deleteRecordsAfterStatement, drainStatements } from "../database/records.ts";
+import { runQueries } from "../../platform/storage/queries.ts";
+import { setDialogueStatusQuery } from "../database/dialogues.ts";
+import { deleteRecordsAfterQuery, drainQueries } from "../database/records.ts";
 import { endTurn } from "../loop/endings.ts";
 import { loadJournal } from "../store/journal.ts";
 import {
@@ -87,13 +87,11 @@ async function restoreLatestTurn({ env, store, audit }: RestoreContext, { values
     limit: tail.records.length + unfinishedCalls || 1,
     characters: Number.POSITIVE_INFINITY,
   });
-  await retryQuery(() =>
-    commitBatch(env, [
-      setDialogueStatusStatement(env, key, status),
-      deleteRecordsAfterStatement(env, key, tail.after),
-      ...drainStatements(env, key, outbox),
-    ]),
-  );
+  await runQueries(env, [
+    setDialogueStatusQuery(env, { ...key, status }),
+    deleteRecordsAfterQuery(env, { ...key, after: tail.after }),
+    ...drainQueries(env, key, outbox),
+  ]);
   markDrained(store, outbox);
   markStatusDrained(store, status);
   clearTranscriptIfDrained(store);

@@ -34,6 +34,7 @@ import {
   unpackNumbers,
 } from "../../platform/storage/rpc.ts";
 import type { ObjectReport } from "../../quotas/objects.ts";
+import type { CountedCall } from "../../registry/health/usage.ts";
 import { type AppKey, AppRequests } from "../apps/app-requests.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { dialogueToolboxQuery } from "../database/dialogues.ts";
@@ -271,22 +272,35 @@ export class DialogueObject extends DurableObject<Env> {
     const store = openJsonStore(storage.kv);
     const { TRACE_DAYS, TOOL_SEARCH_SHARE } = settingsOf(env);
     const openSessions = shareSessions(store);
+    const counts: CountedCall[] = [];
     const runner = new TurnRunner({
       store,
       traceDays: TRACE_DAYS,
       toolShare: TOOL_SEARCH_SHARE,
       readResources: (journal) => readTurnResources(env, journal),
       openModel: (choice) => openModelChoice(env, choice),
-      openToolbox: (journal, connections) => openToolbox(env, openSessions(), journal, connections),
+      openToolbox: (journal, connections) =>
+        openToolbox(env, journal, connections, { sessions: openSessions(), onCount: (call) => counts.push(call) }),
       onActive: () => alarms.scheduleHeartbeat(),
-      onSleep: () => alarms.schedulePoll(),
-      onAuditEntry: (entry) => audit.add(entry),
+      onSleep() {
+        alarms.schedulePoll();
+        alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
+      },
+      onAuditEntry: (entry) => audit.keep(entry),
       onClose() {
         markStatusChanged(store);
         alarms.drainIn(DRAIN_DELAY_MS.closingEvent);
       },
     });
-    const alarms = new AlarmScheduler({ env, storage, store, runner, audit, onOrphaned: () => void this.empty() });
+    const alarms = new AlarmScheduler({
+      env,
+      storage,
+      store,
+      runner,
+      audit,
+      counts,
+      onOrphaned: () => void this.empty(),
+    });
     const apps = new AppRequests({
       env,
       store,

@@ -2,14 +2,16 @@ import type { AuditOutbox } from "../../audit/outbox.ts";
 import type { DialogueStatus } from "../../contract/chat/dialogues.ts";
 import type { Content } from "../../contract/chat/records.ts";
 import { logFailure } from "../../platform/errors.ts";
-import { commitBatch, database, retryQuery } from "../../platform/storage/database.ts";
+import { commitBatch } from "../../platform/storage/database.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
+import { runQueries } from "../../platform/storage/queries.ts";
 import { truncate } from "../../platform/text.ts";
-import { touchDialogueStatement } from "../database/dialogues.ts";
-import { deleteRecordsStatement, drainStatements, joinTextParts, type StoredRecord } from "../database/records.ts";
+import { type CountedCall, countCallQueries } from "../../registry/health/usage.ts";
+import { touchDialogueQuery } from "../database/dialogues.ts";
+import { deleteRecordsStatement, drainQueries, joinTextParts, type StoredRecord } from "../database/records.ts";
 import type { Journal } from "../store/journal.ts";
 import { isOutboxEmpty, markDrained, readOutbox } from "../store/transcript.ts";
-import { reportStatement } from "./size-report.ts";
+import { reportQuery } from "./size-report.ts";
 
 // The outbox is what the object has stored and D1 has not: the newest records, and the dialogue's status.
 
@@ -21,29 +23,40 @@ const TITLE_CHARACTERS = 60;
  */
 type DrainResult = "done" | "failed" | "orphaned";
 
+export interface OutboxParts {
+  env: Env;
+  storage: DurableObjectStorage;
+  store: JsonStore;
+  audit: AuditOutbox;
+  /** The calls that have yet to be added to their servers' usage. A restart loses them. */
+  counts: CountedCall[];
+}
+
 /**
  * Brings D1 up to date with the object. Every write is idempotent, so a batch whose outcome is unknown is sent again.
- * The object's size and the audit entries of the turn's calls go along, so that they cost no request of their own.
+ * The object's size, and the audit entries and counts of the turn's calls, go along and cost no request of their own.
  */
 export async function drainOutbox(
-  env: Env,
-  store: JsonStore,
+  { env, storage, store, audit, counts }: OutboxParts,
   journal: Journal,
-  audit: AuditOutbox,
-  storage: DurableObjectStorage,
 ): Promise<DrainResult> {
   try {
-    while (!store.writesDisabled && !isDrained(store, journal)) {
+    while (!store.writesDisabled && (counts.length > 0 || !isDrained(store, journal))) {
       const batch = readOutbox(store, { limit: BATCH_RECORDS });
       const { key, status } = journal;
-      const touch = touchDialogueStatement(env, key, { status, title: titleFrom(batch.records) });
-      const report = reportStatement(env, journal, { bytes: storage.sql.databaseSize });
       const entries = audit.nextBatch();
-      const [touched] = await retryQuery(() =>
-        database(env).batch([touch, report, ...drainStatements(env, key, batch), ...entries.statements]),
+      const [exists] = await runQueries(
+        env,
+        [
+          touchDialogueQuery(env, key, { status, title: titleFrom(batch.records) }),
+          reportQuery(env, journal, { bytes: storage.sql.databaseSize }),
+          ...drainQueries(env, key, batch),
+          ...entries.queries,
+        ],
+        counts.splice(0, BATCH_RECORDS).flatMap((call) => countCallQueries(env, call)),
       );
       entries.markStored();
-      if (touched.length === 0) {
+      if (!exists) {
         await commitBatch(env, [deleteRecordsStatement(env, [key.dialogueId])]);
         return "orphaned";
       }

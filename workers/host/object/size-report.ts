@@ -1,7 +1,7 @@
 import { logFailure } from "../../platform/errors.ts";
-import { commitBatch, retryQuery, type Statement } from "../../platform/storage/database.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
-import { type ObjectReport, reportObjectStatement } from "../../quotas/objects.ts";
+import { type PreparedQuery, runQuery } from "../../platform/storage/queries.ts";
+import { type ObjectReport, reportObjectQuery } from "../../quotas/objects.ts";
 import type { Journal } from "../store/journal.ts";
 import { newestRecord } from "../store/transcript.ts";
 
@@ -14,8 +14,8 @@ export function describeObject(storage: DurableObjectStorage, store: JsonStore, 
   return { bytes: storage.sql.databaseSize, isSettled: journal.status === "idle" && !newestRecord(store) };
 }
 
-export function reportStatement(env: Env, { key }: Journal, report: ObjectReport): Statement {
-  return reportObjectStatement(env, { kind: "dialogue", id: key.dialogueId }, report);
+export function reportQuery(env: Env, { key }: Journal, report: ObjectReport): PreparedQuery<void> {
+  return reportObjectQuery(env, { kind: "dialogue", id: key.dialogueId }, report);
 }
 
 export function markReportDue(store: JsonStore): void {
@@ -36,7 +36,7 @@ export async function reportIfDue(
   if (!isReportDue(store)) return;
   const report = describeObject(storage, store, journal);
   try {
-    await retryQuery(() => commitBatch(env, [reportStatement(env, journal, report)]));
+    await runQuery(reportQuery(env, journal, report));
     if (storage.sql.databaseSize === report.bytes) store.delete(DUE_KEY);
   } catch (error) {
     logFailure("A dialogue's size could not be written to D1 and will be tried again", error);

@@ -1,5 +1,5 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
-import { advanceToolCall, cancelToolTask, countInvalidArguments } from "../../bindings/call.ts";
+import { advanceToolCall, cancelToolTask } from "../../bindings/call.ts";
 import { connectionsQuery } from "../../bindings/connections.ts";
 import { openListWatch } from "../../bindings/refresh/list-watch.ts";
 import { refreshConnections } from "../../bindings/refresh/refresh.ts";
@@ -9,7 +9,6 @@ import type { Exchange } from "../../contract/chat/trace.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { DEFAULT_TOOLBOX } from "../../contract/toolboxes/toolbox-handles.ts";
 import { taskOf } from "../../mcp/methods/continuation.ts";
-import type { Sessions } from "../../mcp/session/sessions.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { runQueries } from "../../platform/storage/queries.ts";
 import type { TurnToolbox } from "../loop/run.ts";
@@ -27,12 +26,18 @@ export async function readTurnResources(env: Env, { key: { userId }, turn }: Jou
 /**
  * Implements the loop's `Toolbox` on the bindings. MCP sessions are kept in the object, and every exchange is traced.
  */
-export function openToolbox(env: Env, sessions: Sessions, journal: Journal, connections: Connection[]): TurnToolbox {
+export function openToolbox(
+  env: Env,
+  journal: Journal,
+  connections: Connection[],
+  { sessions, onCount }: Required<Pick<SessionOptions, "sessions" | "onCount">>,
+): TurnToolbox {
   const tracer = (server: string, callId?: string) => (exchange: Exchange) =>
     journal.trace({ ...exchange, kind: "mcp", server, callId });
   const via = journal.turn.actor?.via;
   const optionsFor = ({ slug }: Connection, callId?: string): SessionOptions => ({
     sessions,
+    onCount,
     onExchange: tracer(slug, callId),
     logLevel: "debug",
     recheckAccess: { tokenId: via?.type === "token" ? via.id : null },
@@ -61,7 +66,7 @@ export function openToolbox(env: Env, sessions: Sessions, journal: Journal, conn
     cancelTask: (connection, callId, continuation) =>
       cancelToolTask(env, connection, continuation, optionsFor(connection, callId)),
     taskLimitMs: settingsOf(env).TASK_TIMEOUT_MS,
-    countInvalidArguments: (connection, tool) => countInvalidArguments(env, connection, tool),
+    countInvalidArguments: ({ serverId }, tool) => onCount({ serverId, tool, outcome: "invalid" }),
     close: () => void lists.end().then(() => sessions.close()),
   };
   return toolbox;

@@ -2,9 +2,9 @@ import { fillPlaceholders, type SQL, sql } from "drizzle-orm";
 import type { PreparedQueryConfig, SQLitePreparedQuery } from "drizzle-orm/sqlite-core";
 import { retryQuery } from "./database.ts";
 
-// Templates are for the reads that every turn makes: Drizzle takes longer to build their SQL than SQLite to run it.
+// Templates are for the statements that every turn sends: Drizzle takes longer to build their SQL than SQLite to run it.
 
-/** A read that has not been sent yet, so that it can share one D1 request with the reads of other parts. */
+/** A statement that has not been sent yet, so that it can share one D1 request with those of other parts. */
 export interface PreparedQuery<Result> {
   statement: D1PreparedStatement;
   read(result: D1Result): Result;
@@ -45,6 +45,19 @@ export function queryTemplate<Rows>(
   };
 }
 
+/** Like `queryTemplate`, for a write whose result nobody reads. */
+export function writeTemplate<Values extends object>(
+  build: Parameters<typeof queryTemplate>[0],
+): (env: Env, values: Values) => PreparedQuery<void> {
+  const write = queryTemplate(build);
+  return (env, values) => write(env, values, () => {});
+}
+
+/** A placeholder whose value is bound as it is. A column's own encoder would turn null into the JSON text "null". */
+export function rawPlaceholder(name: string): SQL {
+  return sql`${placeholder(name)}`;
+}
+
 /**
  * SQLite plans `column = ?` and `limit ?` by the bound value, and so compiles such a statement anew at every run. For
  * a toolbox's connections that takes a millisecond. Behind a unary plus, a value is the same but is not looked at.
@@ -57,13 +70,19 @@ export async function runQuery<Result>(query: PreparedQuery<Result>): Promise<Re
   return query.read(await retryQuery(() => query.statement.all()));
 }
 
-/** Runs the queries in one request to D1, so that they all see the same state. An undefined one gives undefined. */
+/** Runs the queries as one transaction, in one request to D1. An undefined one gives undefined. */
 export async function runQueries<const Queries extends (PreparedQuery<unknown> | undefined)[]>(
   env: Env,
   queries: Queries,
+  /** Writes that go along, and had better be lost than repeated. A retry leaves them out. */
+  atMostOnce: PreparedQuery<void>[] = [],
 ): Promise<Results<Queries>> {
   const sent = queries.filter((query) => query !== undefined);
-  const results = await retryQuery(() => env.DB.batch(sent.map(({ statement }) => statement)));
+  const unsent = [...atMostOnce];
+  const results = await retryQuery(() => {
+    const batch = [...sent, ...unsent.splice(0)];
+    return batch.length > 0 ? env.DB.batch(batch.map(({ statement }) => statement)) : Promise.resolve<D1Result[]>([]);
+  });
   return queries.map((query) => {
     const result = query && results.shift();
     return result && query?.read(result);

@@ -1,14 +1,10 @@
 import { waitUntil } from "cloudflare:workers";
 import { and, eq, gt, inArray, lte, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { type ServerUsage, USAGE_DAYS, type UsageStats } from "../../contract/market/health.ts";
 import { logFailure } from "../../platform/errors.ts";
-import {
-  commitBatch,
-  database,
-  isForeignKeyViolation,
-  retryQuery,
-  type Statement,
-} from "../../platform/storage/database.ts";
+import { database, retryQuery, type Statement } from "../../platform/storage/database.ts";
+import { type PreparedQuery, placeholder, runQueries, writeTemplate } from "../../platform/storage/queries.ts";
 import { daysAgo, formatDay } from "../../platform/time.ts";
 import { servers } from "../tables.ts";
 import { bucketOf, percentile } from "./histogram.ts";
@@ -28,53 +24,55 @@ export type CountedCall = { serverId: string; tool: string } & (
 
 /** Adds a tool call to its server's usage and popularity, in the background. It returns at once and never throws. */
 export function countCall(env: Env, call: CountedCall): void {
-  // The write is not retried, because a count that is lost misleads less than one that is doubled.
   waitUntil(
     scheduler
       .wait(COUNT_DELAY_MS)
-      .then(() => commitBatch(env, countCallStatements(env, call)))
-      .catch((error: unknown) => {
-        if (!isForeignKeyViolation(error)) logFailure("A call was not counted", error);
-      }),
+      .then(() => runQueries(env, [], countCallQueries(env, call)))
+      .catch((error: unknown) => logFailure("A call was not counted", error)),
   );
 }
 
-function countCallStatements(env: Env, call: CountedCall): Statement[] {
-  const db = database(env);
-  const key = { serverId: call.serverId, day: formatDay(new Date()), tool: call.tool };
-  const zero = { ...key, calls: 0, errors: 0, invalidArguments: 0, resultBytes: 0, maxResultBytes: 0, latencies: {} };
-  const target = [toolDays.serverId, toolDays.day, toolDays.tool];
-  if (call.outcome === "invalid") {
-    return [
-      db
-        .insert(toolDays)
-        .values({ ...zero, invalidArguments: 1 })
-        .onConflictDoUpdate({ target, set: { invalidArguments: sql`${toolDays.invalidArguments} + 1` } }),
-    ];
-  }
-  const { resultBytes } = call;
+const addToDay = writeTemplate((env) => {
+  const { serverId, day, tool, calls, errors, invalidArguments, resultBytes, maxResultBytes, latencies } = toolDays;
+  const value = placeholder;
+  const added = (column: SQLiteColumn) => sql`${column} + excluded.${sql.identifier(column.name)}`;
+  const path = sql`'$."' || ${value("bucket")} || '"'`;
+  // The row is selected from its server's, so that the count of a deleted server fails no batch.
+  const row = sql`select ${servers.id}, ${value("day")}, ${value("tool")}, ${value("calls")}, ${value("errors")},
+    1 - ${value("calls")}, ${value("resultBytes")}, ${value("resultBytes")}, ${value("latencies")}
+    from ${servers} where ${eq(servers.id, value("serverId"))}`;
+  return database(env)
+    .insert(toolDays)
+    .select(row)
+    .onConflictDoUpdate({
+      target: [serverId, day, tool],
+      set: {
+        calls: added(calls),
+        errors: added(errors),
+        invalidArguments: added(invalidArguments),
+        resultBytes: added(resultBytes),
+        maxResultBytes: sql`max(${maxResultBytes}, excluded.max_result_bytes)`,
+        latencies: sql`iif(excluded.calls,
+          json_set(${latencies}, ${path}, coalesce(${latencies} ->> (${path}), 0) + 1), ${latencies})`,
+      },
+    });
+});
+
+const addToPopularity = writeTemplate<{ serverId: string }>((env) =>
+  database(env)
+    .update(servers)
+    .set({ popularity: sql`${servers.popularity} + 1` })
+    .where(eq(servers.id, placeholder("serverId"))),
+);
+
+/** The writes that count a call. Send them at most once: a count that is lost misleads less than one that is doubled. */
+export function countCallQueries(env: Env, call: CountedCall): PreparedQuery<void>[] {
+  const none = { day: formatDay(new Date()), calls: 0, errors: 0, resultBytes: 0, bucket: "", latencies: "{}" };
+  if (call.outcome === "invalid") return [addToDay(env, { ...none, ...call })];
+  const bucket = String(bucketOf(call.durationMs));
   const errors = call.outcome === "error" ? 1 : 0;
-  const bucket = bucketOf(call.durationMs);
-  const path = `$."${bucket}"`;
-  return [
-    db
-      .insert(toolDays)
-      .values({ ...zero, calls: 1, errors, resultBytes, maxResultBytes: resultBytes, latencies: { [bucket]: 1 } })
-      .onConflictDoUpdate({
-        target,
-        set: {
-          calls: sql`${toolDays.calls} + 1`,
-          errors: sql`${toolDays.errors} + ${errors}`,
-          resultBytes: sql`${toolDays.resultBytes} + ${resultBytes}`,
-          maxResultBytes: sql`max(${toolDays.maxResultBytes}, ${resultBytes})`,
-          latencies: sql`json_set(${toolDays.latencies}, ${path}, coalesce(${toolDays.latencies} ->> ${path}, 0) + 1)`,
-        },
-      }),
-    db
-      .update(servers)
-      .set({ popularity: sql`${servers.popularity} + 1` })
-      .where(eq(servers.id, call.serverId)),
-  ];
+  const latencies = JSON.stringify({ [bucket]: 1 });
+  return [addToDay(env, { ...none, ...call, calls: 1, errors, bucket, latencies }), addToPopularity(env, call)];
 }
 
 /** Reads a server's usage for the last `days` days, today included. */
