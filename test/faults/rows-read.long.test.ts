@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { signUp, signUpAdmin } from "../support/caller.ts";
 import { expectSuccess, publish, registerDraft } from "../support/market.ts";
-import { callThenReport, useTestbed } from "../support/testbed.ts";
+import { addServer, callThenReport, useTestbed } from "../support/testbed.ts";
 import { openDialogue, storedText } from "../support/turns.ts";
 import { startFaultyProduct } from "./faulty-product.ts";
 
@@ -110,3 +111,14 @@ test("teams at most double the rows that the market's first page, its categories
     expect(withTeams[name].requests, name).toBeLessThanOrEqual(without[name].requests);
   }
 }, 300_000);
+
+test("a turn with one tool call asks D1 five times, also when the model takes its time", async () => {
+  const dialogue = await openDialogue(testbed.user, { servers: [(await addServer(testbed.user)).slug] });
+  testbed.scriptModel(async ({ results, tools }) => {
+    await sleep(1000);
+    return results.length > 0 ? "Done" : { calls: [{ name: tools[0], arguments: { text: "Hi" } }] };
+  });
+  // The first call to a server also stores what was learned of it.
+  await measure(() => dialogue.turn({ text: "Go" }));
+  expect((await measure(() => dialogue.turn({ text: "Again" }))).requests).toBe(5);
+});

@@ -4,7 +4,7 @@ import { createPacer } from "./pacer.ts";
 /** Has each stream send as soon as it may, and returns the wait that the last was given. */
 function waitAmong(streams, pace = createPacer()) {
   const due = Array(streams).fill(0);
-  let wait;
+  let wait = 0;
   for (let now = 0; now < 2000; now++) {
     for (const index of due.keys()) {
       if (due[index] > now) continue;
