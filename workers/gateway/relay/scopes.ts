@@ -25,10 +25,12 @@ export interface Scope {
   listeners: Set<Listener>;
   /** The slugs of the session-based servers whose tools have been called since the scope was opened. */
   calledServers: Set<string>;
+  /** Counts the standing streams in all of the caller's scopes. */
+  countStreamsOfCaller(): number;
 }
 
 interface OpenScope extends Scope {
-  users: number;
+  openRequests: number;
   closeTimer?: ReturnType<typeof setTimeout>;
 }
 
@@ -47,15 +49,16 @@ export class Scopes {
       sessions: openSessions(this.#storage.serverSessionsOf(name)),
       listeners: new Set(),
       calledServers: new Set(),
-      users: 0,
+      countStreamsOfCaller: () => [...this.#open.values()].reduce((sum, { listeners }) => sum + listeners.size, 0),
+      openRequests: 0,
     };
     this.#open.set(name, scope);
     if (scope.closeTimer) clearTimeout(scope.closeTimer);
-    scope.users++;
+    scope.openRequests++;
     try {
       return await work(scope);
     } finally {
-      if (--scope.users === 0) scope.closeTimer = setTimeout(() => this.#close(name), LINGER_MS);
+      if (--scope.openRequests === 0) scope.closeTimer = setTimeout(() => this.#close(name), LINGER_MS);
     }
   }
 

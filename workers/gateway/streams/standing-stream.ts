@@ -6,11 +6,9 @@ import { notifyClient, RESOURCE_UPDATED } from "../relay/notifications.ts";
 import type { Listener } from "../relay/scopes.ts";
 import type { ListVersions, Subscription } from "../storage.ts";
 import { readToolboxState, rereadToolboxState, type ToolboxState } from "../toolbox.ts";
+import { checkDelayMs, MIN_CHECK_MS } from "./check-delay.ts";
 import { type Watch, watchServer } from "./watch.ts";
 
-/** A stream is checked often while it is new, which is when people change things, and then less and less. */
-const MIN_CHECK_MS = 1000;
-const MAX_CHECK_MS = 10_000;
 /** How many checks in a row may fail, as while D1 is down, before the stream is ended. */
 const MAX_FAILED_CHECKS = 3;
 /** How long a client waits for a server to confirm a subscription, and how long if it only asks about lists. */
@@ -55,7 +53,7 @@ export class StandingStream implements Listener {
     try {
       await this.#enqueue(() => this.#start());
       while (!signal.aborted) {
-        const delayMs = Math.min(Math.max((Date.now() - this.#changedAt) / 10, MIN_CHECK_MS), MAX_CHECK_MS);
+        const delayMs = checkDelayMs(Date.now() - this.#changedAt, scope.countStreamsOfCaller());
         await sleep(delayMs, signal).then(
           () => this.#enqueue(() => this.#check()),
           () => {},
