@@ -149,6 +149,25 @@ describe("the audit record", () => {
     expect(lines.map((line) => JSON.parse(line)).reverse()).toEqual(expected);
   });
 
+  test("pages through calls and other entries in one order, for every reader", async () => {
+    const owner = await newUser();
+    const teams = [await addTeam(admin, { owners: [owner] }), await addTeam(admin, { owners: [owner] })];
+    await testbed.product.query(
+      `with recursive n(i) as (select 0 union all select i + 1 from n where i < 29)
+        insert into audit_entries (id, at, action, actor, via, outcome, server, team)
+        select 'mixed-' || i, ?1 + i / 2, iif(i % 7 < 4, 'tool.called', 'server.changed'), iif(i % 3 = 2, ?2, null),
+          'web', 'ok', 'mixed', ?3 ->> (i % 3) from n`,
+      Date.now(),
+      owner.id,
+      JSON.stringify(teams),
+    );
+    const newestFirst = Array.from({ length: 30 }, (_, index) => `mixed-${29 - index}`);
+    for (const reader of [admin, owner]) {
+      const entries = await allPages(reader, "/audit?server=mixed&limit=4");
+      expect(entries.map(({ id }) => id)).toEqual(newestFirst);
+    }
+  });
+
   test("does not show a team's owners the entries of a deleted team that had its slug", async () => {
     const [owner, slug] = [await newUser(), await addTeam(admin)];
     await expectSuccess(admin.delete(`/teams/${slug}`));
@@ -205,7 +224,8 @@ describe("the audit record", () => {
     await testbed.product.query(
       `with recursive n(i) as (select 1 union all select i + 1 from n where i < 1201)
         insert into audit_entries (id, at, action, via, outcome, server)
-        select 'old-' || i, ? - iif(i = 1, 29, 31) * 86400000, 'server.offline', 'system', 'ok', 'old' from n`,
+        select 'old-' || i, ? - iif(i = 1, 29, 31) * 86400000, iif(i % 10, 'tool.called', 'server.offline'),
+          'system', 'ok', 'old' from n`,
       Date.now(),
     );
     await testbed.product.runScheduled();

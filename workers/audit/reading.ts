@@ -4,7 +4,7 @@ import type { AuditEntry, AuditFilter, AuditQuery } from "../contract/activity/a
 import type { Page } from "../contract/common.ts";
 import { readCursor, toPage } from "../platform/pagination.ts";
 import { database, retryQuery } from "../platform/storage/database.ts";
-import { auditEntries, indexNameFor } from "./tables.ts";
+import { auditEntries, CALL, IS_NO_CALL, indexNameFor } from "./tables.ts";
 
 type Row = typeof auditEntries.$inferSelect;
 
@@ -17,6 +17,7 @@ type FindEmails = (env: Env, userIds: string[]) => Promise<Map<string, string>>;
  */
 export type ReadableEntries = "all" | { actor: string; teams: { slug: string; since: number }[] };
 
+/** The values to search for. Without an `action`, the search is for every entry that is not a call's. */
 type Columns = Record<"action" | "actor" | "server" | "team", string | SQL | undefined>;
 
 /** The table's columns under the names of a `Row`'s fields. */
@@ -51,32 +52,38 @@ export async function readEntries(
 function searchesFor(readable: ReadableEntries, filter: AuditFilter, before: SQL, limit: number): SQL[] {
   const { action, actor, server, team } = filter;
   const since = filter.since ? Date.parse(filter.since) : 0;
-  const search = (columns: Columns) => sql`select ${FIELDS} ${newestWith(columns, since, before)} limit ${limit}`;
-  if (readable === "all") return [search({ action, actor, server, team })];
+  const actions = action ? [action] : [CALL, undefined];
+  const searches = (columns: Omit<Columns, "action">) =>
+    actions.map((action) => sql`select ${FIELDS} ${newestWith({ action, ...columns }, since, before)} limit ${limit}`);
+  if (readable === "all") return searches({ actor, server, team });
 
-  const own = search({ action, actor: readable.actor, server, team });
+  const own = searches({ actor: readable.actor, server, team });
   const teams = readable.teams.filter(({ slug }) => (team ?? slug) === slug);
-  if (actor === readable.actor || (actor === undefined && teams.length === 0)) return [own];
+  if (actor === readable.actor || (actor === undefined && teams.length === 0)) return own;
   const starts = Object.fromEntries(teams.map((one) => [one.slug, Math.max(one.since, since)]));
-  const nextOf = (slug: SQL, start: SQL, place: SQL) =>
+  const nextOf = (action: Columns["action"], slug: SQL, start: SQL, place: SQL) =>
     sql`(select position ${newestWith({ action, actor, server, team: slug }, start, place)} limit 1)`;
-  // An ordered recursive query is a priority queue. This one holds each team's newest entry, and replaces the one that it
-  // gives out with that team's next. A query for each team would read a whole page of each.
+  const heads = actions.map((action) => nextOf(action, sql`owned.key`, sql`owned.value`, before));
+  const nextWith = (action?: string) =>
+    nextOf(action, sql`queue.team`, sql`queue.start`, sql`(queue.at, queue.position)`);
+  const next = action ? nextWith(action) : sql`iif(queue.action = ${CALL}, ${nextWith(CALL)}, ${nextWith()})`;
+  // An ordered recursive query is a priority queue. This one holds each team's newest call and newest other entry, and
+  // replaces the one that it gives out with the next of its kind. A query for each team would read a whole page of each.
   const ofTeams = sql`with recursive queue as (
     select head.at as time, head.position as place, owned.value as start, head.* from json_each(${JSON.stringify(starts)}) owned
-      cross join ${auditEntries} head on head.position = ${nextOf(sql`owned.key`, sql`owned.value`, before)}
+      cross join ${auditEntries} head on head.position in ${heads}
     union all
-    select next.at, next.position, queue.start, next.* from queue cross join ${auditEntries} next
-      on next.position = ${nextOf(sql`queue.team`, sql`queue.start`, sql`(queue.at, queue.position)`)}
+    select next.at, next.position, queue.start, next.* from queue cross join ${auditEntries} next on next.position = ${next}
     order by 1 desc, 2 desc limit ${limit}
   ) select ${FIELDS} from queue`;
-  return actor === undefined ? [own, ofTeams] : [ofTeams];
+  return actor === undefined ? [...own, ofTeams] : [ofTeams];
 }
 
 /** The clauses that walk back through the entries with these values, on the index made for just these columns. */
 function newestWith(columns: Columns, since: number | SQL, before: SQL): SQL {
   const given = Object.entries(columns).flatMap(([name, value]) => (value === undefined ? [] : { name, value }));
   const matches = given.map(({ name, value }) => sql`${sql.identifier(name)} = ${value}`);
+  if (columns.action === undefined) matches.push(sql.raw(IS_NO_CALL));
   return sql`from ${auditEntries} indexed by ${sql.identifier(indexNameFor(given))}
     where ${and(...matches, sql`at >= ${since}`, sql`(at, position) < ${before}`)} order by at desc, position desc`;
 }

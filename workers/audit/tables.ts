@@ -3,6 +3,11 @@ import { index, integer, type SQLiteColumn, sqliteTable, text } from "drizzle-or
 import type { AuditEntry } from "../contract/activity/audit.ts";
 import type { AuditAction } from "../contract/activity/audit-actions.ts";
 
+/** Nearly all entries have this action. */
+export const CALL: AuditAction = "tool.called";
+/** SQLite uses a partial index only for a query that repeats its condition, with no parameter in it. */
+export const IS_NO_CALL = `action <> '${CALL}'`;
+
 /** The audit record. It names things by their slugs and has no foreign keys, because an entry outlives what it is about. */
 export const auditEntries = sqliteTable(
   "audit_entries",
@@ -28,13 +33,15 @@ export const auditEntries = sqliteTable(
     durationMs: integer("duration_ms"),
   },
   // Every combination of the filters has its own index, so a page never reads an entry that it does not show. An index
-  // leaves out the entries that lack one of its columns.
+  // leaves out the entries that lack one of its columns. One without `action` also leaves out the calls, which halves
+  // the rows that a call writes. A page of all actions merges it with the index that has `action` too.
   ({ action, actor, server, team, at }) =>
     subsetsOf([team, server, actor, action]).map((columns) => {
       const [first = at, ...rest] = [...columns, at];
       const byColumns = index(indexNameFor(columns)).on(first, ...rest);
-      const optional = columns.filter(({ notNull }) => !notNull).map(({ name }) => `${name} is not null`);
-      return optional.length > 0 ? byColumns.where(sql.raw(optional.join(" and "))) : byColumns;
+      const conditions = columns.filter(({ notNull }) => !notNull).map(({ name }) => `${name} is not null`);
+      if (!columns.includes(action)) conditions.push(IS_NO_CALL);
+      return conditions.length > 0 ? byColumns.where(sql.raw(conditions.join(" and "))) : byColumns;
     }),
 );
 
