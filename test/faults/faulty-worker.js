@@ -1,12 +1,18 @@
 // The production bundle, wrapped so that a test can inject faults into its Durable Objects' storage, D1 and KV.
 // `startFaultyProduct` serves this file beside the bundle's index.js.
-import worker, { Dialogue as RealDialogue, Grant as RealGrant } from "./index.js";
+import worker, {
+  Dialogue as RealDialogue,
+  Gateway as RealGateway,
+  Grant as RealGrant,
+  Webhook as RealWebhook,
+} from "./index.js";
 
 export * from "./index.js";
 
 /**
- * The fault plans, keyed by a dialogue's id, or by "grant" for all credential objects. A plan is `{checkpoint, d1,
- * kv}`, each a map from the number of an operation (or "all") to its fault. With `unreadable`, D1 reads fail as well.
+ * The fault plans, keyed by the name of a dialogue's, gateway's or webhook's object, or by "grant" for all credential
+ * objects. A plan has for each kind of operation a map from its number (or "all") to its fault. The kinds `d1` and `kv`
+ * fail, and with `unreadable` D1's reads do too. Any other kind is a write to the object's storage, which restarts it.
  */
 const plans = new Map();
 
@@ -49,21 +55,48 @@ function faultyEnv(env, planKey) {
   };
 }
 
-export class Dialogue extends RealDialogue {
-  constructor(ctx, env) {
-    const planKey = ctx.id.name;
-    const { kv } = ctx.storage;
-    const put = (key, value) => {
-      const fault = key === "checkpoint" && nextFault(planKey, "checkpoint");
-      if (fault === "before") ctx.abort("A scripted restart");
-      kv.put(key, value);
-      if (fault === "after") ctx.storage.sync().then(() => ctx.abort("A scripted restart"));
-    };
-    const value = { put, get: kv.get.bind(kv), list: kv.list.bind(kv), delete: kv.delete.bind(kv) };
-    Object.defineProperty(ctx.storage, "kv", { value });
-    super(ctx, faultyEnv(env, planKey));
-  }
+/** Adds the characters of a stored value to an object's counts, under a name such as `file read`. */
+function countCharacters(planKey, name, value) {
+  const { counts } = plans.get(planKey) ?? {};
+  if (counts) counts[name] = (counts[name] ?? 0) + (JSON.stringify(value)?.length ?? 0);
+  return value;
+}
 
+/** A stored value's kind is the first word of its key, such as `audit`. The parts of a long value are of its kind. */
+const kindOf = (key) => /^(?:part:\d+:)?(\w*)/.exec(key)[1];
+
+/** Makes an object restart at its writes as its plan says, and counts what it reads and writes. */
+function withFaultyStorage(ctx) {
+  const { kv } = ctx.storage;
+  const planKey = ctx.id.name;
+  const read = (key, value) => countCharacters(planKey, `${kindOf(key)} read`, value);
+  const get = (key) => read(key, kv.get(key));
+  function* list(options) {
+    for (const [key, value] of kv.list(options)) yield [key, read(key, value)];
+  }
+  const put = (key, value) => {
+    const fault = nextFault(planKey, kindOf(key));
+    countCharacters(planKey, `${kindOf(key)} written`, value);
+    if (fault === "before") ctx.abort("A scripted restart");
+    kv.put(key, value);
+    if (fault === "after") ctx.storage.sync().then(() => ctx.abort("A scripted restart"));
+  };
+  const value = { put, get, list, delete: kv.delete.bind(kv) };
+  Object.defineProperty(ctx.storage, "kv", { value });
+  return ctx;
+}
+
+const withFaults = (RealObject) =>
+  class extends RealObject {
+    constructor(ctx, env) {
+      super(withFaultyStorage(ctx), faultyEnv(env, ctx.id.name));
+    }
+  };
+
+export const Gateway = withFaults(RealGateway);
+export const Webhook = withFaults(RealWebhook);
+
+export class Dialogue extends withFaults(RealDialogue) {
   restart() {
     this.ctx.abort("A scripted restart");
   }

@@ -18,9 +18,9 @@ export function scenarioScript(server) {
 
 /**
  * Follows a turn to its end as a careful client does. It sends the turn again under the same id, resumes with
- * Last-Event-ID, and accepts every request for input.
+ * Last-Event-ID, and accepts every request for input. It drops the stream early at an event that `isEnough` matches.
  */
-export async function followTurnToEnd(user, path, turn, events = []) {
+export async function followTurnToEnd(user, path, turn, events = [], isEnough = (_event) => false) {
   for (let tries = 0; tries < 100; tries++) {
     const last = events.at(-1);
     if (last?.type === "complete" || last?.type === "error") return events;
@@ -33,8 +33,12 @@ export async function followTurnToEnd(user, path, turn, events = []) {
       .catch(() => undefined);
     if (!response?.ok) continue;
     const stream = readEvents(response);
-    await stream.all().catch(() => "The connection broke.");
+    await stream
+      .until(isEnough)
+      .then(stream.drop)
+      .catch(() => "The connection broke.");
     events.push(...stream.seen);
+    if (stream.seen.some(isEnough)) return events;
   }
   throw new Error(`The turn did not end: ${JSON.stringify(events.slice(-3))}`);
 }
@@ -106,14 +110,17 @@ export async function runScenarios(testbed, server, plans) {
   expect(runs.flatMap(({ marks }) => marks)).toEqual(expect.arrayContaining(ran.map((call) => call.arguments.text)));
 }
 
-/**
- * Makes a fault plan for each seed: up to four restarts, and up to three faults each of D1 and KV. Each fault comes
- * before or after its operation takes effect.
- */
+/** Up to `most` faults among the first `operations` of one kind. Each comes before or after its operation takes effect. */
+export const faultsAmong = (operations: number, most: number) =>
+  fc.dictionary(fc.integer({ min: 1, max: operations }).map(String), fc.constantFrom("before", "after"), {
+    maxKeys: most,
+  });
+
+export const drawWithSeed = async (arbitrary, seed: number) =>
+  (await fc.sample(arbitrary, { seed, numRuns: 1, unbiased: true }))[0];
+
+/** Makes a fault plan for each seed: up to four restarts, and up to three faults each of D1 and KV. */
 export function seededFaultPlans(first: number, count: number) {
-  const faults = (operations, maxKeys) =>
-    fc.dictionary(fc.integer({ min: 1, max: operations }).map(String), fc.constantFrom("before", "after"), { maxKeys });
-  const plan = fc.record({ checkpoint: faults(18, 4), d1: faults(5, 3), kv: faults(3, 3) });
-  const seeds = Array.from({ length: count }, (_, index) => first + index);
-  return Promise.all(seeds.map(async (seed) => (await fc.sample(plan, { seed, numRuns: 1, unbiased: true }))[0]));
+  const plan = fc.record({ checkpoint: faultsAmong(18, 4), d1: faultsAmong(5, 3), kv: faultsAmong(3, 3) });
+  return Promise.all(Array.from({ length: count }, (_, index) => drawWithSeed(plan, first + index)));
 }

@@ -1,72 +1,40 @@
-import { createHash } from "node:crypto";
-import { scenarioScript } from "../faults/scenario.ts";
-import { STANDARD_TOOLS, startMcpServer } from "../fixtures/mcp-server.ts";
+import { visitScript } from "../faults/visits/turns.ts";
+import { startWorkshop } from "../faults/visits/workshop.ts";
 import { startModel } from "../fixtures/model.ts";
+import type { SeededRandom } from "../support/random.ts";
 import { forever } from "../support/testbed.ts";
 
-export type SeededRandom = ReturnType<typeof seededRandom>;
+const SERVER_FAULTS = {
+  "HTTP 500": () => new Response("Broken", { status: 500 }),
+  "a web page": () => new Response("<html>Maintenance</html>", { headers: { "content-type": "text/html" } }),
+  "half an answer": () => new Response('data: {"jsonrpc":', { headers: { "content-type": "text/event-stream" } }),
+  "lost sessions": (_rpc, restart) => restart(),
+  stall: (rpc) => (rpc.method === "tools/call" ? forever : undefined),
+};
 
-export function seededRandom(seed: string) {
-  let draws = 0;
-  const next = () => createHash("sha256").update(`${seed} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
-  return {
-    chance: (share: number) => next() < share,
-    pick: <Item>(items: Item[]) => items[Math.floor(next() * items.length)],
-  };
-}
+const MODEL_FAULTS = {
+  overloaded: { status: 503, headers: { "retry-after": "0" } },
+  refusal: { status: 400 },
+  "cut short": { text: "Half an ans", broken: true },
+  reset: { text: "Half an ans", broken: "reset" },
+};
 
-/**
- * Starts a server that fails one request in eight. Its `calls` lists only the calls whose tool ran, since a call that
- * was refused before it ran may rightly be sent again.
- */
-export async function startFlakyServer(kind, random: SeededRandom, count: (what: string) => void) {
-  const ran = [];
-  const tools = STANDARD_TOOLS.filter(({ name }) => name === "echo" || name === "save_note").map((tool) => ({
-    ...tool,
-    run(input, context) {
-      ran.push({ arguments: input });
-      return tool.run(input, context);
-    },
-  }));
-  const faults = {
-    "HTTP 500": () => new Response("Broken", { status: 500 }),
-    "a web page": () => new Response("<html>Maintenance</html>", { headers: { "content-type": "text/html" } }),
-    "half an answer": () => new Response('data: {"jsonrpc":', { headers: { "content-type": "text/event-stream" } }),
-    "lost sessions": () => server.restart(),
-    stall: (rpc) => (rpc.method === "tools/call" ? forever : undefined),
-  };
-  const server = await startMcpServer({
-    kind,
-    tools,
-    key: { "x-key": "a key for the soak" },
-    intercept({ rpc }) {
-      if (!rpc || !random.chance(1 / 8)) return;
-      const [name, fault] = random.pick(Object.entries(faults));
-      count(`server: ${name}`);
-      return fault(rpc);
-    },
+/** Starts a workshop that fails one request in eight. */
+export function startFlakyServer(kind: string, random: SeededRandom, count: (what: string) => void) {
+  return startWorkshop(kind, ({ rpc }, restart) => {
+    if (!rpc || !random.chance(1 / 8)) return;
+    const [name, fault] = random.pick(Object.entries(SERVER_FAULTS));
+    count(`server fault: ${name}`);
+    return fault(rpc, restart);
   });
-  return { ...server, calls: () => ran };
 }
 
-/** Starts a model that plays the fault scenario on whichever server it is offered, and fails one request in eight. */
+/** Starts the visits' model, which fails one request in eight. */
 export function startFlakyModel(random: SeededRandom, count: (what: string) => void) {
-  const faults = {
-    overloaded: { status: 503, headers: { "retry-after": "0" } },
-    refusal: { status: 400 },
-    "cut short": { text: "Half an ans", broken: true },
-    reset: { text: "Half an ans", broken: "reset" },
-  };
   return startModel((request) => {
-    if (random.chance(1 / 8)) {
-      const [name, fault] = random.pick(Object.entries(faults));
-      count(`model: ${name}`);
-      return fault;
-    }
-    const toolCall = (tool, input) => ({
-      name: request.tools.find((name) => name.endsWith(`__${tool}`)),
-      arguments: input,
-    });
-    return scenarioScript({ toolCall })(request);
+    if (!random.chance(1 / 8)) return visitScript(request);
+    const [name, fault] = random.pick(Object.entries(MODEL_FAULTS));
+    count(`model fault: ${name}`);
+    return fault;
   });
 }

@@ -1,60 +1,29 @@
 import { execFileSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { expectNothingLost, followTurnToEnd } from "../faults/scenario.ts";
-import { signUp, signUpAdmin, withToken } from "../support/caller.ts";
-import { sendToGateway } from "../support/gateway.ts";
-import { expectSuccess, publish } from "../support/market.ts";
+import { ACTIONS } from "../faults/visits/actions.ts";
+import { endVisit, expectOneEntryPerCall, readRecords } from "../faults/visits/checks.ts";
+import { loseAccess } from "../faults/visits/departure.ts";
+import { openTally } from "../faults/visits/tally.ts";
+import { beginVisit } from "../faults/visits/visit.ts";
+import { addFlakyWebhook } from "../faults/visits/webhook.ts";
+import { signUpAdmin } from "../support/caller.ts";
+import { expectSuccess } from "../support/market.ts";
 import { startProduct } from "../support/product.ts";
-import { openDialogue } from "../support/turns.ts";
-import { seededRandom, startFlakyModel, startFlakyServer } from "./chaos.ts";
+import { seededRandom } from "../support/random.ts";
+import { startFlakyModel, startFlakyServer } from "./chaos.ts";
 
 const SECONDS = Number(process.env.SOAK_SECONDS ?? 600);
 const SEED = process.env.SOAK_SEED ?? "1";
-const VISITORS = 3;
+/** The time for the last visits, and for the audit record and the webhook to catch up after the restart. */
+const SECONDS_TO_SETTLE = 900;
+const VISITORS = 4;
+const ACTIONS_PER_VISIT = 12;
 const PAUSE_MS = 400;
 const SAMPLES = 60;
 
-const tally: Record<string, number> = {};
-
-function count(what: string) {
-  tally[what] = (tally[what] ?? 0) + 1;
-}
-
-/** Begins a turn with a message, and drops its stream at the first event of a type. */
-async function beginTurn({ dialogue, texts }, type: string) {
-  const turn = { id: randomUUID(), text: `Message ${texts.length}` };
-  texts.push(turn.text);
-  const stream = await dialogue.streamTurn(turn);
-  await stream.until((event) => event.type === type);
-  await stream.drop();
-  return { turn, seen: stream.seen };
-}
-
-async function finishTurn({ user, dialogue, events }, { turn, seen }) {
-  events.push(...(await followTurnToEnd(user, dialogue.path, turn, seen)));
-  count(`turn ended: ${events.at(-1).code ?? events.at(-1).reason}`);
-}
-
-/** What a visitor may do next, once they have a server and a dialogue. */
-const ACTIONS = {
-  "turn with approval": async (visit) => finishTurn(visit, await beginTurn(visit, "input_required")),
-  "turn with a reconnect": async (visit) => finishTurn(visit, await beginTurn(visit, "delta")),
-  async "stopped turn"(visit) {
-    const begun = await beginTurn(visit, visit.random.pick(["delta", "tool_call", "input_required"]));
-    await expectSuccess(visit.user.post(`${visit.dialogue.path}/stop`));
-    await finishTurn(visit, begun);
-  },
-  "call by hand"(visit) {
-    const call = { server: visit.slug, tool: "echo", arguments: { text: randomUUID() } };
-    return finishTurn(visit, { turn: { id: randomUUID(), call }, seen: [] });
-  },
-  async "gateway call"({ user, token, slug }) {
-    const text = randomUUID();
-    const { message } = await sendToGateway(user, token, "tools/call", { name: `${slug}__echo`, arguments: { text } });
-    expect(message.result.isError || message.result.content[0].text === text).toBe(true);
-  },
+const SOAK_ACTIONS = {
+  ...ACTIONS,
   async refresh({ user, slug }) {
     expect((await user.post(`/servers/${slug}/refresh`)).status).toBeOneOf([200, 422]);
     await expectSuccess(user.post("/toolbox/refresh"));
@@ -72,34 +41,23 @@ async function signInAgain(user) {
   expect((await user.fetch("/api/auth/sign-in/email", { method: "POST", body })).status).toBe(200);
 }
 
-async function register(user, server) {
-  const fields = { url: server.url, slug: `s${randomUUID().slice(0, 8)}`, credentials: server.options.key };
-  const { status, body } = await user.post("/servers", { ...fields, description: "Repeats texts and saves notes." });
-  expect(status).toBeOneOf([201, 422]);
-  return status === 201 ? body.slug : register(user, server);
-}
-
-/** Plays one user's visit, from signing up to leaving. Returns their dialogue and records, unless they deleted them. */
-async function runVisit({ product, admin, servers }, random) {
-  const user = await signUp(product);
+/** Plays one visit, from signing up to leaving. `isKept` says whether its dialogue is still there. */
+async function playVisit(deployment, random) {
+  const visit = await beginVisit(deployment, random.pick(deployment.servers), random);
+  const { user, admin, team, dialogue } = visit;
   await signInAgain(user);
-  const server = random.pick(servers);
-  const slug = await register(user, server);
-  await publish(user, admin, slug);
-  const dialogue = await openDialogue(user);
-  const visit = { user, token: (await withToken(user)).token, slug, dialogue, random, texts: [], events: [] };
-  for (let step = 0; step < 16; step++) {
-    const [name, act] = random.pick(Object.entries(ACTIONS));
-    count(name);
+  for (let step = 0; step < ACTIONS_PER_VISIT; step++) {
+    const [name, act] = random.pick(Object.entries(SOAK_ACTIONS));
+    deployment.count(`action: ${name}`);
     await act(visit);
     await sleep(PAUSE_MS);
   }
-  const records = await dialogue.records();
-  expectNothingLost({ ...visit, records, server });
-  count("visit");
-  const pathsToDelete = random.pick([[], [`/servers/${slug}`], [dialogue.path], ["/me"]]);
-  for (const path of pathsToDelete) await expectSuccess(user.delete(path));
-  return pathsToDelete.includes(dialogue.path) || pathsToDelete.includes("/me") ? [] : [{ dialogue, records }];
+  if (team) await loseAccess(visit);
+  const ended = await endVisit(visit);
+  if (team) await expectSuccess(admin.delete(`/teams/${team}`));
+  const pathToDelete = random.pick([null, null, dialogue.path, "/me"]);
+  if (pathToDelete) await expectSuccess(user.delete(pathToDelete));
+  return { ...ended, isKept: !pathToDelete };
 }
 
 function residentMegabytes(group: number) {
@@ -110,34 +68,66 @@ function residentMegabytes(group: number) {
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-test(`${SECONDS} s of mixed use, with servers and the model failing at random, lose nothing and keep memory flat`, async () => {
+/** Adds the counts up to the figures of docs/performance.md. */
+function figuresOf(counts: Record<string, number>) {
+  const sum = (start: string) =>
+    Object.entries(counts).reduce((total, [name, times]) => total + (name.startsWith(start) ? times : 0), 0);
+  return {
+    Visits: sum("visit"),
+    Turns: sum("turn ended"),
+    "Tasks finished": ["in a turn", "in an app", "at the gateway"].reduce(
+      (total, way) => total + sum(`answered ${way}: report`),
+      0,
+    ),
+    "Sampling requests answered": sum("answered in a turn: haiku"),
+    "Apps' calls answered": sum("answered in an app"),
+    "Gateway calls answered": sum("answered at the gateway"),
+    "Gateway approvals decided": sum("approval"),
+    "Losses of access in mid-turn": sum("access lost"),
+    "Audit entries of calls": sum("audit entries"),
+    "Webhook messages delivered": sum("webhook: delivered"),
+    "Server faults": sum("server fault"),
+    "Model faults": sum("model fault"),
+    "Webhook receiver's faults": sum("webhook: refused"),
+  };
+}
+
+test(`${SECONDS} s of mixed use, with servers and the model failing at random, lose nothing and keep memory flat`, {
+  timeout: (SECONDS + SECONDS_TO_SETTLE) * 1000,
+}, async () => {
+  const { count, counts, report } = openTally();
   const model = await startFlakyModel(seededRandom(`${SEED} model`), count);
   const servers = await Promise.all(
-    ["modern", "session", "raw"].map((kind) => startFlakyServer(kind, seededRandom(`${SEED} ${kind}`), count)),
+    ["modern", "session"].map((kind) => startFlakyServer(kind, seededRandom(`${SEED} ${kind}`), count)),
   );
   const product = await startProduct({
     MODELS: "compatible:scripted",
     COMPATIBLE_BASE_URL: model.url,
     TOOL_TIMEOUT_MS: "2000",
   });
-  onTestFinished(() => Promise.all([product.stop(), model.close(), ...servers.map(({ close }) => close())]));
-  const deployment = { product, servers, admin: await signUpAdmin(product) };
+  onTestFinished(() => Promise.all([product.stop(), model.close()]));
+  const deployment = { product, servers, count, admin: await signUpAdmin(product) };
+  const webhook = await addFlakyWebhook(deployment, seededRandom(`${SEED} webhook`));
 
   const memory: number[] = [];
-  const kept = [];
+  const visits = [];
   const sampling = setInterval(() => memory.push(residentMegabytes(product.pid())), (SECONDS * 1000) / SAMPLES);
   await Promise.all(
     Array.from({ length: VISITORS }, async (_, visitor) => {
       const random = seededRandom(`${SEED} visitor ${visitor}`);
-      while (memory.length < SAMPLES) kept.push(...(await runVisit(deployment, random)));
+      while (memory.length < SAMPLES) visits.push(await playVisit(deployment, random));
     }),
   ).finally(() => clearInterval(sampling));
-  console.log(Object.fromEntries(Object.entries(tally).sort()));
   console.log(`workerd's resident MB, every ${SECONDS / SAMPLES} s: ${memory.join(" ")}`);
 
   await product.kill();
   await product.restart();
-  for (const { dialogue, records } of kept) expect(await dialogue.records()).toEqual(records);
+  for (const visit of visits.filter(({ isKept }) => isKept)) expect(await readRecords(visit)).toEqual(visit.records);
+  await expectOneEntryPerCall(deployment.admin, visits);
+  await webhook.expectAllDelivered();
+  count("audit entries of calls", await expectOneEntryPerCall(deployment.admin, visits));
+  report();
+  console.log(figuresOf(counts));
   expect(product.log()).not.toMatch(/failed:/);
   // The first third is the warm-up.
   const [middle, last] = [1, 2].map((third) =>
