@@ -15,6 +15,7 @@ test.each([
   ["a byte order mark", "\ufeffSIGNUP=closed\nOIDC_NAME=마당\n"],
   ["a byte order mark before a comment", "\ufeff# Ours\nSIGNUP=closed\nOIDC_NAME=마당\n"],
   ["Windows line ends", "SIGNUP=closed\r\nOIDC_NAME=마당\r\n"],
+  ["carriage returns alone", "# Ours\rSIGNUP=closed\rOIDC_NAME=마당\r"],
   ["no last line end", "SIGNUP=closed\nOIDC_NAME=마당"],
   ["a line of spaces", "SIGNUP=closed\n  \nOIDC_NAME=마당\n"],
   ["an indented comment", "SIGNUP=closed\n  # The button\nOIDC_NAME=마당\n"],
