@@ -20,7 +20,7 @@ import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQuery } from "../../platform/storage/queries.ts";
 import { truncate } from "../../platform/text.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
-import { dialogueToolboxQuery } from "../database/dialogues.ts";
+import { dialogueWithToolboxQuery } from "../database/dialogues.ts";
 import { findCallRecord } from "../database/records.ts";
 import { type NewTraceEntry, traceApp } from "../store/traces.ts";
 import { findRecord } from "../store/transcript.ts";
@@ -170,7 +170,8 @@ export class AppRequests {
   /** The connection is read for each request, so the newest rules of the dialogue's toolbox apply. */
   async #connect({ userId, dialogueId, server }: ShownApp): Promise<Connection> {
     const { env } = this.#options;
-    return requireConnection(env, await runQuery(dialogueToolboxQuery(env, { userId, dialogueId })), server);
+    const { toolbox } = await runQuery(dialogueWithToolboxQuery(env, { userId, dialogueId }));
+    return requireConnection(env, toolbox, server);
   }
 
   #inSession<Result>(

@@ -59,12 +59,12 @@ export const unavailableDialogueServersQuery = unavailableServersBy<DialogueCall
 });
 const unavailableAmongQuery = unavailableServersBy<ToolboxRef & { slugs: string }>(givenSlugs);
 
-const selectToolbox = queryTemplate((env) => {
+const selectWithToolbox = queryTemplate((env) => {
   const { toolboxId, teamId, mayChange } = toolboxNamed(dialogueToolbox, KEY_PLACEHOLDERS.userId);
   return database(env)
     .select({
+      dialogue: columns,
       toolboxId: toolboxId.as("toolbox_id"),
-      toolboxHandle: toolbox,
       teamId: teamId.as("team_id"),
       mayChange: mayChange.as("may_change"),
     })
@@ -72,13 +72,16 @@ const selectToolbox = queryTemplate((env) => {
     .where(matchesDialogue(KEY_PLACEHOLDERS));
 });
 
-/** Reads a dialogue's toolbox, and throws if its user may no longer use it. */
-export function dialogueToolboxQuery(env: Env, key: DialogueKey): PreparedQuery<ToolboxRef> {
-  return selectToolbox(env, key, ([row]) => {
+/** Reads a dialogue and its toolbox, and throws if its user may no longer use that. */
+export function dialogueWithToolboxQuery(
+  env: Env,
+  key: DialogueKey,
+): PreparedQuery<{ dialogue: Dialogue; toolbox: ToolboxRef }> {
+  return selectWithToolbox(env, key, ([row]) => {
     if (!row) throw noSuchDialogue();
-    const { toolboxId, toolboxHandle } = row;
-    if (toolboxId === null) throw apiError("dialogue_toolbox_gone", { toolbox: toolboxHandle });
-    return { ...row, toolboxId, callerId: key.userId };
+    const { dialogue, toolboxId, ...rights } = row;
+    if (toolboxId === null) throw apiError("dialogue_toolbox_gone", { toolbox: dialogue.toolbox });
+    return { dialogue, toolbox: { ...rights, toolboxId, toolboxHandle: dialogue.toolbox, callerId: key.userId } };
   });
 }
 

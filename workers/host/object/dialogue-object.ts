@@ -37,7 +37,7 @@ import type { ObjectReport } from "../../quotas/objects.ts";
 import type { CountedCall } from "../../registry/health/usage.ts";
 import { type AppKey, AppRequests } from "../apps/app-requests.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
-import { dialogueToolboxQuery } from "../database/dialogues.ts";
+import { dialogueWithToolboxQuery } from "../database/dialogues.ts";
 import { readTurnRecords, toApiRecord } from "../database/records.ts";
 import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/run.ts";
@@ -47,7 +47,7 @@ import { findPastTurn, type Journal, listEndings, type PastTurn } from "../store
 import { readTrace } from "../store/traces.ts";
 import { isOutboxEmpty, type OutboxPage, readOutbox, recordsOfTurn } from "../store/transcript.ts";
 import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
-import { eventResponse } from "../stream/sse.ts";
+import { eventResponse, HEAD_START_MS } from "../stream/sse.ts";
 import { AlarmScheduler } from "./alarm-scheduler.ts";
 import { backUpDialogue, restoreDialogue } from "./backup.ts";
 import { openMessageSources } from "./message-sources.ts";
@@ -106,6 +106,7 @@ export class DialogueObject extends DurableObject<Env> {
       const turn = unpackNumbers(input);
       await (newDialogue ? startDialogue(context, newDialogue, turn) : startTurn(context, turn));
       this.#alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
+      await scheduler.wait(HEAD_START_MS);
       return { turnId: input.id };
     });
   }
@@ -204,7 +205,7 @@ export class DialogueObject extends DurableObject<Env> {
 
   readResource(key: DialogueKey, resource: ResourceRef): Promise<RpcResult<ReadResourceResult>> {
     return toRpcResult(async () => {
-      const toolbox = await runQuery(dialogueToolboxQuery(this.env, key));
+      const { toolbox } = await runQuery(dialogueWithToolboxQuery(this.env, key));
       const connection = await requireConnection(this.env, toolbox, resource.server);
       return openMessageSources(this.env, this.#openSessions, [connection]).readResource(resource);
     });

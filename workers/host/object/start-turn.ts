@@ -19,9 +19,8 @@ import {
   deleteNewDialogue,
   dialogueConnectionsAmongQuery,
   dialogueConnectionsQuery,
-  dialogueQuery,
   dialogueSourcesQuery,
-  dialogueToolboxQuery,
+  dialogueWithToolboxQuery,
   explainInsertFailure,
   insertDialogueQuery,
   noSuchDialogue,
@@ -153,13 +152,11 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
   const named = serversNamedIn(input);
   const newDialogue = context.runner.journal ? undefined : context.newDialogue;
   const maybeSettled = !hadHistory && context.runner.journal;
-  const [overQuota, , dialogue, toolbox, modelChoices, connections, unavailable, sources, history] = await runQueries(
-    env,
-    [
+  const [overQuota, , { dialogue, toolbox }, modelChoices, connections, unavailable, sources, history] =
+    await runQueries(env, [
       storageRefusalQuery(env, key.userId),
       newDialogue && insertDialogueQuery(env, key.userId, newDialogue),
-      dialogueQuery(env, key),
-      dialogueToolboxQuery(env, key),
+      dialogueWithToolboxQuery(env, key),
       modelChoicesQuery(env, key.userId),
       call
         ? dialogueConnectionsAmongQuery(env, { ...caller, slugs: JSON.stringify([call.server]) })
@@ -168,8 +165,7 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
       named.length > 0 ? dialogueSourcesQuery(env, { ...caller, slugs: JSON.stringify(named) }) : undefined,
       hadHistory ? undefined : newestRecordsQuery(env, key, RESTORED_CHARACTERS),
       maybeSettled ? markActiveQuery(env, key) : undefined,
-    ],
-  );
+    ]);
   if (newDialogue) checkModel(dialogue, { connections, modelChoices });
   if (newDialogue?.servers && unavailable[0])
     throw apiError("dialogue_server_not_found", { slug: unavailable[0].slug });

@@ -8,7 +8,7 @@ import type { JsonStore } from "../../platform/storage/json-store.ts";
 const PREFIX = "trace-chunk:";
 const AVERAGE_CHUNK_CHARACTERS = 4096;
 /** Matches where an item of an array begins or ends, such as a message or a tool. */
-const EDGE_OF_ITEM = /(?=[[,]\{"|\],")/;
+const EDGE_OF_ITEM = /[[,]\{"|\],"/g;
 
 /** Gives the start of the keys of a day's chunks. `time` is in ISO 8601. */
 const prefixOfDay = (time: string): string => `${PREFIX}${time.slice(0, 10)}:`;
@@ -29,14 +29,15 @@ export function joinChunks(store: JsonStore, expiresAt: string, hashes: string[]
 
 /** Whether a chunk ends with an item depends on that item alone, so a change elsewhere in the text moves no cut. */
 function* cutIntoChunks(json: string): Generator<string> {
-  let chunk = "";
-  for (const item of json.split(EDGE_OF_ITEM)) {
-    chunk += item;
+  let [chunkStart, itemStart] = [0, 0];
+  for (const { index: itemEnd } of json.matchAll(EDGE_OF_ITEM)) {
+    const item = json.slice(itemStart, itemEnd);
+    itemStart = itemEnd;
     if (crc32(item) % AVERAGE_CHUNK_CHARACTERS >= item.length) continue;
-    yield chunk;
-    chunk = "";
+    yield json.slice(chunkStart, itemEnd);
+    chunkStart = itemEnd;
   }
-  if (chunk) yield chunk;
+  if (chunkStart < json.length) yield json.slice(chunkStart);
 }
 
 /** Deletes the chunks of the days that have passed. */

@@ -2,6 +2,11 @@ import type { TurnEvent } from "../../contract/events.ts";
 import type { EventLog, LogCursor } from "./event-log.ts";
 import { createPacer } from "./pacer.ts";
 
+/**
+ * A turn's start and most of its events are followed at once by a request to a model or a server, which the whole turn
+ * waits for. Readers wait this long, so that the thread sends that request first.
+ */
+export const HEAD_START_MS = 3;
 const KEEP_ALIVE_MS = 15_000;
 const CHUNK_CHARACTERS = 64_000;
 
@@ -27,22 +32,29 @@ function eventSource(log: EventLog, start: LogCursor): UnderlyingSource<Uint8Arr
   let mergeUntil = 0;
   /** This is set while a read waits for something to send. */
   let resolveWait: (() => void) | undefined;
-  let mergeTimer: ReturnType<typeof setTimeout> | undefined;
+  let wakeTimer: ReturnType<typeof setTimeout> | undefined;
+  let wakeAt = Number.POSITIVE_INFINITY;
   let keepAliveTimer: ReturnType<typeof setTimeout> | undefined;
   const unsubscribe = log.subscribe(wakeFor);
 
   function wake(): void {
-    if (mergeTimer) clearTimeout(mergeTimer);
+    if (wakeTimer) clearTimeout(wakeTimer);
     resolveWait?.();
-    mergeTimer = resolveWait = undefined;
+    wakeTimer = resolveWait = undefined;
+    wakeAt = Number.POSITIVE_INFINITY;
   }
 
-  /** Wakes a waiting read. A delta waits until the merge window has passed, and any other event wakes it at once. */
+  /** Wakes a waiting read when an event is due. A delta is due after the merge window, and the closing event at once. */
   function wakeFor({ type }: TurnEvent): void {
-    if (!resolveWait || (mergeTimer && type === "delta")) return;
-    const ms = type === "delta" ? mergeUntil - Date.now() : 0;
-    if (ms > 0) mergeTimer = setTimeout(wake, ms);
-    else wake();
+    if (!resolveWait) return;
+    const now = Date.now();
+    const dueAt = log.closing ? now : type === "delta" ? mergeUntil : now + HEAD_START_MS;
+    if (dueAt <= now) wake();
+    else if (dueAt < wakeAt) {
+      if (wakeTimer) clearTimeout(wakeTimer);
+      wakeTimer = setTimeout(wake, dueAt - now);
+      wakeAt = dueAt;
+    }
   }
 
   function waitForEvents(unsent: TurnEvent | undefined): Promise<void> {
@@ -59,7 +71,7 @@ function eventSource(log: EventLog, start: LogCursor): UnderlyingSource<Uint8Arr
 
   function release(): void {
     unsubscribe();
-    for (const timer of [mergeTimer, keepAliveTimer]) if (timer) clearTimeout(timer);
+    for (const timer of [wakeTimer, keepAliveTimer]) if (timer) clearTimeout(timer);
   }
 
   return {
