@@ -1,3 +1,4 @@
+import { isJsonObject } from "../../workers/contract/json.ts";
 import { withQuery } from "../../workers/contract/routes/calls.ts";
 
 /** Returns the path of the sign-in page, which afterwards redirects to `next` (by default the current page). */
@@ -28,3 +29,9 @@ export const AUTO_SEND_STATE = "send";
 
 /** The query that removes what a failed OAuth sign-in to a server has added to a page's URL. */
 export const NO_SIGN_IN_ERROR = { error: null, error_description: null, error_reason: null, error_values: null };
+
+/** The page of the quota that a `quota_exceeded` error with these values is about: a team's, or else the user's own. */
+export function quotaPath({ cause }: Record<string, unknown> = {}): string {
+  const team = isJsonObject(cause) && isJsonObject(cause.values) ? cause.values.team : undefined;
+  return withQuery("/settings/quota", { team: typeof team === "string" ? team : undefined });
+}

@@ -3,6 +3,7 @@ import { localize } from "../i18n/locale.ts";
 export const t = {
   loading: localize("Loading…", "불러오는 중…"),
   retry: localize("Try again", "다시 시도"),
+  seeQuota: localize("See what to delete", "삭제할 항목 보기"),
   more: localize("Show more", "더 보기"),
   close: localize("Close", "닫기"),
   cancel: localize("Cancel", "취소"),

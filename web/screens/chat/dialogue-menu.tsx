@@ -3,8 +3,6 @@ import { lazy, type ReactNode, Suspense, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Dialogue } from "../../../workers/contract/chat/dialogues.ts";
 import { apiUrl } from "../../../workers/contract/routes/calls.ts";
-import { invalidate, queryClient } from "../../api/cache.ts";
-import { callApi } from "../../api/client.ts";
 import { patchDialogue } from "../../api/dialogues.ts";
 import { locale } from "../../i18n/locale.ts";
 import { IconButton } from "../../ui/button.tsx";
@@ -13,7 +11,7 @@ import { Field, Form, Input } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { ConfirmDialog, Dialog, DialogFooter } from "../../ui/overlays/dialog.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../../ui/overlays/menu.tsx";
-import { EMPTY_DRAFT, saveDraft } from "./message-draft.ts";
+import { deleteDialogue } from "./delete-dialogue.ts";
 import { t } from "./messages.ts";
 
 const ShareDialog = lazy(() => import("./share/share-dialog.tsx"));
@@ -27,14 +25,6 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
   function download(format: "markdown" | "json"): void {
     const href = apiUrl("GET /dialogues/{id}/export", { params: { id }, query: { format, language: locale } });
     Object.assign(document.createElement("a"), { href, download: "" }).click();
-  }
-
-  async function remove(): Promise<void> {
-    await callApi("DELETE /dialogues/{id}", { params: { id } });
-    saveDraft(id, EMPTY_DRAFT);
-    if (current) navigate("/chat", { replace: true });
-    void invalidate("/shares", "/comparisons");
-    await queryClient.invalidateQueries({ queryKey: ["/dialogues", "pages"] });
   }
 
   return (
@@ -64,7 +54,7 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
           title={t.deleteTitle}
           description={t.deleteHint(title)}
           confirmLabel={t.delete}
-          action={remove}
+          action={() => deleteDialogue(id, () => current && navigate("/chat", { replace: true }))}
           onClose={close}
         />
       )}

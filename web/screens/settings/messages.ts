@@ -9,6 +9,7 @@ export const t = {
   gateway: localize("Gateway", "게이트웨이"),
   shares: localize("Shares", "공유 링크"),
   usage: localize("Usage", "사용량"),
+  quota: localize("Quota", "할당량"),
   account: localize("Account", "계정"),
   administration: localize("Administration", "관리"),
   people: localize("People", "사용자"),

@@ -4,6 +4,7 @@ import {
   Cpu,
   Database,
   Gauge,
+  HardDrive,
   KeyRound,
   Library,
   MailPlus,
@@ -29,6 +30,7 @@ const USER_TABS = [
   { path: "gateway", label: t.gateway, Icon: Network, Panel: lazy(() => import("./gateway.tsx")) },
   { path: "shares", label: t.shares, Icon: Share2, Panel: lazy(() => import("./shares.tsx")) },
   { path: "usage", label: t.usage, Icon: ChartColumn, Panel: lazy(() => import("./usage.tsx")) },
+  { path: "quota", label: t.quota, Icon: HardDrive, Panel: lazy(() => import("./quota/quota.tsx")) },
   { path: "account", label: t.account, Icon: UserRound, Panel: lazy(() => import("./account.tsx")) },
 ];
 

@@ -1,6 +1,8 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { Link } from "wouter";
 import type { FieldError } from "../../../workers/contract/errors.ts";
+import { quotaPath } from "../../app/paths.ts";
 import { type DisplayableError, useErrorText } from "../../i18n/errors.ts";
 import { classNames } from "../class-names.ts";
 import { findControl, setRefusal } from "../forms/refusals.ts";
@@ -71,6 +73,11 @@ export function ErrorNotice({ error, tone = "bad", action }: ErrorNoticeProps): 
     <Notice tone={tone} action={action}>
       <p className="font-medium">{isOnlyFields ? t.fieldsRefused : text.message}</p>
       {!isOnlyFields && text.hint && <p>{text.hint}</p>}
+      {error.reason === "quota_exceeded" && (
+        <Link href={quotaPath(error.values)} className="link justify-self-start">
+          {t.seeQuota}
+        </Link>
+      )}
       {fields && <RefusedFields fields={fields} listsRest={isOnlyFields} />}
     </Notice>
   );

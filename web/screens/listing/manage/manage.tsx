@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Server, ServerChanges } from "../../../../workers/contract/market/servers.ts";
 import { withQuery } from "../../../../workers/contract/routes/calls.ts";
-import { dropListingQueries, invalidateAfter, MARKET_COLLECTIONS } from "../../../api/cache.ts";
+import { invalidateAfter, MARKET_COLLECTIONS } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { t as publishing } from "../../../publishing/messages.ts";
@@ -21,6 +21,7 @@ import { useSubmit } from "../../../ui/forms/submit.ts";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
+import { DeleteServerButton } from "./delete-server-button.tsx";
 import { t } from "./messages.ts";
 
 export default function ManageTab({ server }: { server: Server }): ReactNode {
@@ -137,13 +138,6 @@ function EditForm({ server }: { server: Server }): ReactNode {
 function DangerZone({ server: { slug, name, status } }: { server: Server }): ReactNode {
   const [, navigate] = useLocation();
 
-  async function remove(field: (name: string) => string): Promise<void> {
-    if (field("slug").trim() !== slug) throw new Error(t.notTheSlug);
-    await callApi("DELETE /servers/{slug}", { params: { slug } });
-    navigate("/mine", { replace: true });
-    await dropListingQueries();
-  }
-
   const unpublish = (
     <ConfirmButton
       danger
@@ -156,11 +150,7 @@ function DangerZone({ server: { slug, name, status } }: { server: Server }): Rea
     />
   );
   const deleteButton = (
-    <ConfirmButton danger label={t.delete} title={t.deleteTitle(name)} description={t.deleteHint} action={remove}>
-      <Field label={t.typeSlug(slug)}>
-        <Input name="slug" required autoComplete="off" autoCapitalize="none" className="font-mono" />
-      </Field>
-    </ConfirmButton>
+    <DeleteServerButton server={{ slug, name }} onDeleted={() => navigate("/mine", { replace: true })} />
   );
   return (
     <ul className="card divide-y">

@@ -28,6 +28,16 @@ export const t = {
     contents: localize("What fills it", "사용 내역"),
     contentsHint: localize("A figure with ≈ is estimated from a sample.", "≈ 표시는 표본으로 추정한 값입니다."),
     head: [localize("Data", "데이터"), localize("Rows", "행"), localize("Size", "크기")],
+    owners: localize("Who stores the most", "가장 많이 저장한 사용자와 팀"),
+    ownersHint: localize(
+      "What counts towards each one's quota, with files and traces.",
+      "파일과 트레이스를 포함해 각자의 할당량에 계산되는 크기입니다.",
+    ),
+    ownersHead: [localize("Person or team", "사용자 또는 팀"), localize("Size", "크기")],
+    team: localize(
+      (slug: string) => `Team ${slug}`,
+      (slug) => `${slug} 팀`,
+    ),
     rest: localize("Indexes, smaller tables and free pages", "인덱스, 작은 테이블, 빈 페이지"),
     tables: new Map([
       ["records", localize("Messages and tool results", "메시지와 도구 결과")],
@@ -37,6 +47,7 @@ export const t = {
       ["revisions", localize("Servers' revisions", "서버 리비전")],
       ["app_pages", localize("Servers' apps", "서버의 앱")],
       ["catalog_entries", localize("Catalog", "카탈로그")],
+      ["storage_items", localize("Sizes for quotas", "할당량 집계")],
       ["search_postings", localize("Search index", "검색 색인")],
       ["search_terms", localize("Search words", "검색어 목록")],
       ["health", localize("Servers' health", "서버 상태")],

@@ -5,6 +5,7 @@ import { callApi } from "../../../api/client.ts";
 import { formatBytes, formatNumber } from "../../../i18n/format.ts";
 import { Section } from "../../../ui/layout/page.tsx";
 import { Table } from "../../../ui/layout/table.tsx";
+import { Meter } from "../../../ui/status/meter.tsx";
 import { Notice } from "../../../ui/status/notice.tsx";
 import { QueryView } from "../../../ui/status/states.tsx";
 import { t as admin } from "./messages.ts";
@@ -22,6 +23,7 @@ export default function Storage(): ReactNode {
         <QueryView query={storage}>{(use) => <Fullness {...use} />}</QueryView>
       </Section>
       {storage.data && <Contents {...storage.data} />}
+      {storage.data && <Owners {...storage.data} />}
     </>
   );
 }
@@ -30,16 +32,11 @@ function Fullness({ bytes, limitBytes, dialogueDays }: StorageUse): ReactNode {
   const share = bytes / limitBytes;
   return (
     <>
-      <div className="card grid gap-2 p-4">
-        <p className="flex justify-between font-medium tabular-nums">
-          <span>{t.used(formatBytes(bytes), formatBytes(limitBytes))}</span>
-          <span>{(share * 100).toFixed(1)}%</span>
-        </p>
-        <div aria-hidden className="h-2 overflow-hidden rounded-full bg-sunken">
-          <div className="h-full min-w-1 bg-accent" style={{ width: `${share * 100}%` }} />
-        </div>
-        <p className="text-xs text-muted">{dialogueDays === null ? t.keptForEver : t.keptFor(dialogueDays)}</p>
-      </div>
+      <Meter
+        label={t.used(formatBytes(bytes), formatBytes(limitBytes))}
+        share={share}
+        hint={dialogueDays === null ? t.keptForEver : t.keptFor(dialogueDays)}
+      />
       {share >= NEARLY_FULL && <Notice tone="warn">{t.nearlyFull}</Notice>}
     </>
   );
@@ -52,6 +49,21 @@ function Contents({ bytes, tables }: StorageUse): ReactNode {
   return (
     <Section title={t.contents} description={shown.some(({ estimated }) => estimated) && t.contentsHint}>
       <Table label={t.contents} head={t.head} rows={rows} />
+    </Section>
+  );
+}
+
+function Owners({ owners }: StorageUse): ReactNode {
+  if (owners.length === 0) return null;
+  const rows = owners.map(({ name, user, team, bytes }) => [
+    <span key={name} className="wrap-anywhere">
+      {name} <span className="text-xs text-muted">{user?.email ?? t.team(team ?? "")}</span>
+    </span>,
+    formatBytes(bytes),
+  ]);
+  return (
+    <Section title={t.owners} description={t.ownersHint}>
+      <Table label={t.owners} head={t.ownersHead} rows={rows} />
     </Section>
   );
 }
