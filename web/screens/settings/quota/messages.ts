@@ -56,5 +56,5 @@ export const t = {
     "리비전과 앱, 테스트를 포함한 크기이며 큰 것부터 보여 줍니다.",
   ),
   noServers: localize("No servers", "서버가 없습니다"),
-  published: localize("Published", "공개됨"),
+  published: localize("Published", "공개"),
 };
