@@ -2,8 +2,8 @@ import { AuditOutbox, isOutboxKey } from "../audit/outbox.ts";
 import type { JsonObject } from "../contract/common.ts";
 import type { SessionStore } from "../mcp/types.ts";
 import { ensureAlarmBy } from "../platform/storage/alarms.ts";
+import { DAY_MS } from "../platform/time.ts";
 
-const DAY_MS = 86_400_000;
 /** How long a client's session is kept after its last use. */
 const IDLE_MS = 30 * DAY_MS;
 /** The most sessions that one caller's clients have. Past it, the one that has been idle for longest ends. */

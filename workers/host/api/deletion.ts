@@ -1,11 +1,10 @@
 import { logFailure } from "../../platform/errors.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { commitBatch, retryQuery } from "../../platform/storage/database.ts";
+import { DAY_MS } from "../../platform/time.ts";
 import { deleteDialoguesStatement, listSomeDialogueIds, listUnusedDialogues } from "../database/dialogues.ts";
 import { deleteRecordsStatement } from "../database/records.ts";
 import { withDialogueObject } from "../object/dialogue-object.ts";
-
-const DAY_MS = 86_400_000;
 
 /**
  * These limits keep one run of `expireDialogues` within its share of an invocation. A step deletes up to a page of one user's dialogues, in a

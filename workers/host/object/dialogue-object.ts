@@ -1,5 +1,4 @@
 import { DurableObject } from "cloudflare:workers";
-import { openModelChoice } from "../../accounts/model-keys/model-choices.ts";
 import { type Actor, inBrowser } from "../../audit/entries.ts";
 import { AuditOutbox } from "../../audit/outbox.ts";
 import { requireConnection } from "../../bindings/connections.ts";
@@ -18,12 +17,10 @@ import type { TraceEntry } from "../../contract/chat/trace.ts";
 import type { JsonObject, Page, PageQuery } from "../../contract/common.ts";
 import type { ToolResult } from "../../contract/protocol/mcp.ts";
 import type { ReadResourceResult, ResourceRef } from "../../contract/protocol/resources.ts";
-import type { Sessions } from "../../mcp/session/sessions.ts";
 import { apiError } from "../../platform/errors.ts";
 import { slicePage } from "../../platform/pagination.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import type { ReadPosition } from "../../platform/storage/backed-up-store.ts";
-import { type JsonStore, openJsonStore } from "../../platform/storage/json-store.ts";
 import { runQuery } from "../../platform/storage/queries.ts";
 import {
   type ObjectStub,
@@ -34,32 +31,25 @@ import {
   unpackNumbers,
 } from "../../platform/storage/rpc.ts";
 import type { ObjectReport } from "../../quotas/objects.ts";
-import type { CountedCall } from "../../registry/health/usage.ts";
-import { type AppKey, AppRequests } from "../apps/app-requests.ts";
+import type { AppKey } from "../apps/app-requests.ts";
 import type { DialogueKey } from "../database/dialogue-key.ts";
 import { dialogueWithToolboxQuery } from "../database/dialogues.ts";
 import { readTurnRecords, toApiRecord } from "../database/records.ts";
 import { checkAnswer } from "../loop/answers.ts";
 import { findConnection } from "../loop/run.ts";
-import { TurnRunner } from "../loop/runner.ts";
 import { copyFilesForShare, fileUrl, openFiles, removeFilesOfShare, type StoredFile } from "../store/files.ts";
-import { findPastTurn, type Journal, listEndings, type PastTurn } from "../store/journal.ts";
+import { findPastTurn, type Journal, listEndings } from "../store/journal.ts";
 import { readTrace } from "../store/traces.ts";
 import { isOutboxEmpty, type OutboxPage, readOutbox, recordsOfTurn } from "../store/transcript.ts";
 import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
 import { eventResponse, HEAD_START_MS } from "../stream/sse.ts";
-import { AlarmScheduler } from "./alarm-scheduler.ts";
 import { backUpDialogue, restoreDialogue } from "./backup.ts";
 import { openMessageSources } from "./message-sources.ts";
-import { markStatusChanged } from "./outbox.ts";
+import { createParts, type DialogueParts, DRAIN_DELAY_MS, findTurn } from "./parts.ts";
 import { type Preparation, prepareSessions } from "./prepare.ts";
-import { shareSessions } from "./shared-sessions.ts";
 import { describeObject } from "./size-report.ts";
 import { startDialogue, startTurn, type TurnInput } from "./start-turn.ts";
-import { openToolbox, readTurnResources } from "./turn-resources.ts";
-
-/** How long a drain waits, so that the first model request or the closing event is sent before it. */
-const DRAIN_DELAY_MS = { modelRequest: 20, closingEvent: 1 };
+import { readTurnResources } from "./turn-resources.ts";
 
 /** Where to follow a turn's events from: its start, or after the event with the id `after`. */
 export interface TurnPosition {
@@ -74,16 +64,13 @@ export interface TurnPosition {
  */
 export class DialogueObject extends DurableObject<Env> {
   readonly #audit = new AuditOutbox(this.env, this.ctx.storage);
-  #store: JsonStore;
-  #runner: TurnRunner;
-  #alarms: AlarmScheduler;
-  #apps: AppRequests;
-  #openSessions: () => Sessions;
+  /** These are made anew whenever all of the storage is replaced. */
+  #parts: DialogueParts;
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    [this.#store, this.#runner, this.#alarms, this.#apps, this.#openSessions] = this.#createParts();
-    this.#runner.recover();
+    this.#parts = this.#createParts();
+    this.#parts.runner.recover();
   }
 
   /** With `newDialogue`, this also makes the dialogue. */
@@ -94,26 +81,18 @@ export class DialogueObject extends DurableObject<Env> {
     actor = inBrowser(key.userId),
   ): Promise<RpcResult<TurnPosition>> {
     return toRpcResult(async () => {
-      const context = {
-        env: this.env,
-        store: this.#store,
-        runner: this.#runner,
-        openSessions: this.#openSessions,
-        key,
-        actor,
-        audit: this.#audit,
-      };
+      const context = { ...this.#parts, key, actor };
       const turn = unpackNumbers(input);
       await (newDialogue ? startDialogue(context, newDialogue, turn) : startTurn(context, turn));
-      this.#alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
+      this.#parts.alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
       await scheduler.wait(HEAD_START_MS);
       return { turnId: input.id };
     });
   }
 
   async prepare(preparation: Preparation): Promise<void> {
-    await this.#alarms.expirePreparation();
-    await prepareSessions(this.env, this.#openSessions, preparation);
+    await this.#parts.alarms.expirePreparation();
+    await prepareSessions(this.env, this.#parts.openSessions, preparation);
   }
 
   answer(packed: InputAnswer, actor?: Actor): Promise<RpcResult<TurnPosition>> {
@@ -128,42 +107,42 @@ export class DialogueObject extends DurableObject<Env> {
         connection.asks = connection.asks.filter((tool) => tool !== call.tool);
       }
       const after = journal.log.idOf(journal.log.end);
-      this.#runner.answer(journal, answer, resources);
-      this.#alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
+      this.#parts.runner.answer(journal, answer, resources);
+      this.#parts.alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
       return { turnId: journal.turn.id, after };
     });
   }
 
   stop(): Promise<void> {
-    return this.#runner.stop();
+    return this.#parts.runner.stop();
   }
 
   callFromApp(key: AppKey, call: AppCall, actor = inBrowser(key.userId)): Promise<RpcResult<ToolResult>> {
-    return toRpcResult(() => this.#apps.call(key, actor, unpackNumbers(call)));
+    return toRpcResult(() => this.#parts.apps.call(key, actor, unpackNumbers(call)));
   }
 
   readFromApp(key: AppKey, read: AppRead): Promise<RpcResult<JsonObject>> {
-    return toRpcResult(() => this.#apps.read(key, read));
+    return toRpcResult(() => this.#parts.apps.read(key, read));
   }
 
   setAppContext(key: AppKey, context: AppContext): Promise<RpcResult<{ text: string }>> {
-    return toRpcResult(() => this.#apps.setContext(key, unpackNumbers(context)));
+    return toRpcResult(() => this.#parts.apps.setContext(key, unpackNumbers(context)));
   }
 
   reportFromApp(key: AppKey, event: AppEvent): Promise<RpcResult<null>> {
-    return toRpcResult(() => this.#apps.report(key, unpackNumbers(event)));
+    return toRpcResult(() => this.#parts.apps.report(key, unpackNumbers(event)));
   }
 
   /** Serves the event stream. It uses `fetch`, which pipes a body without JavaScript and passes on a disconnect. */
   override async fetch(request: Request): Promise<Response> {
     const { searchParams } = new URL(request.url);
     const turnId = searchParams.get("turnId");
-    const past = turnId === null ? undefined : findPastTurn(this.#store, turnId);
+    const past = turnId === null ? undefined : findPastTurn(this.#parts.store, turnId);
     if (past) {
       const { dialogueId } = this.#requireJournal().key;
       return eventResponse(rebuildEventLog({ ...past, dialogueId }, await this.#summarize(past.id)), START_CURSOR);
     }
-    const log = this.#runner.journal?.log;
+    const log = this.#parts.runner.journal?.log;
     return log ? eventResponse(log, log.cursorOf(searchParams.get("after"))) : new Response(null, { status: 204 });
   }
 
@@ -174,8 +153,8 @@ export class DialogueObject extends DurableObject<Env> {
 
   async #summarize(turnId: string): Promise<TurnSummary> {
     const journal = this.#requireJournal();
-    const last = findPastTurn(this.#store, turnId)?.last ?? (await journal.log.closed());
-    const kept = recordsOfTurn(this.#store, turnId);
+    const last = findPastTurn(this.#parts.store, turnId)?.last ?? (await journal.log.closed());
+    const kept = recordsOfTurn(this.#parts.store, turnId);
     return {
       last,
       records: (kept.length > 0 ? kept : await readTurnRecords(this.env, journal.key, turnId)).map(toApiRecord),
@@ -183,21 +162,21 @@ export class DialogueObject extends DurableObject<Env> {
   }
 
   status(): DialogueStatus {
-    return this.#runner.journal?.status ?? "idle";
+    return this.#parts.runner.journal?.status ?? "idle";
   }
 
   undrained(range: { after: number; limit: number; characters?: number }): OutboxPage {
-    return packNumbers(readOutbox(this.#store, { characters: Number.POSITIVE_INFINITY, ...range }));
+    return packNumbers(readOutbox(this.#parts.store, { characters: Number.POSITIVE_INFINITY, ...range }));
   }
 
   endings(query: PageQuery): Promise<RpcResult<Page<TurnEnding>>> {
-    return toRpcResult(async () => slicePage(listEndings(this.#store, this.#runner.journal), query));
+    return toRpcResult(async () => slicePage(listEndings(this.#parts.store, this.#parts.runner.journal), query));
   }
 
   trace(query: TraceQuery): Promise<RpcResult<Page<TraceEntry>>> {
     return toRpcResult(async () => {
-      const turn = this.#findTurn(query.turn);
-      if (turn) return readTrace(this.#store, turn.number, query);
+      const turn = findTurn(this.#parts, query.turn);
+      if (turn) return readTrace(this.#parts.store, turn.number, query);
       if (query.turn === undefined) return { items: [], nextCursor: null };
       throw apiError("trace_not_found");
     });
@@ -207,122 +186,73 @@ export class DialogueObject extends DurableObject<Env> {
     return toRpcResult(async () => {
       const { toolbox } = await runQuery(dialogueWithToolboxQuery(this.env, key));
       const connection = await requireConnection(this.env, toolbox, resource.server);
-      return openMessageSources(this.env, this.#openSessions, [connection]).readResource(resource);
+      return openMessageSources(this.env, this.#parts.openSessions, [connection]).readResource(resource);
     });
   }
 
   file(dialogueId: string, fileId: string): StoredFile | undefined {
-    return openFiles(this.#store, dialogueId).load(fileUrl(dialogueId, fileId));
+    return openFiles(this.#parts.store, dialogueId).load(fileUrl(dialogueId, fileId));
   }
 
   /** Copies the newest records to D1 now, and says whether all of them have arrived. */
   async drain(): Promise<boolean> {
-    await this.#alarms.drain();
-    return isOutboxEmpty(this.#store);
+    await this.#parts.alarms.drain();
+    return isOutboxEmpty(this.#parts.store);
   }
 
   async copyFilesForShare(shareId: string, fileIds: string[]): Promise<void> {
-    copyFilesForShare(this.#store, shareId, fileIds);
+    copyFilesForShare(this.#parts.store, shareId, fileIds);
     await this.#reportSize();
   }
 
   async removeFilesOfShare(shareId: string): Promise<void> {
-    removeFilesOfShare(this.#store, shareId);
+    removeFilesOfShare(this.#parts.store, shareId);
     await this.#reportSize();
   }
 
   measure(): ObjectReport {
-    return describeObject(this.ctx.storage, this.#store, this.#runner.journal);
+    return describeObject(this.ctx.storage, this.#parts.store, this.#parts.runner.journal);
   }
 
   async #reportSize(): Promise<void> {
-    await this.#alarms.scheduleReport();
-    await this.#alarms.drain();
+    await this.#parts.alarms.scheduleReport();
+    await this.#parts.alarms.drain();
   }
 
   backUp(position: ReadPosition): StorePage {
-    return backUpDialogue(this.ctx.storage.kv, this.#store, position);
+    return backUpDialogue(this.ctx.storage.kv, this.#parts.store, position);
   }
 
   async restore(entries: StoreEntry[]): Promise<void> {
-    await restoreDialogue({ env: this.env, kv: this.ctx.storage.kv, store: this.#store, audit: this.#audit }, entries);
-    [this.#store, this.#runner, this.#alarms, this.#apps, this.#openSessions] = this.#createParts();
+    await restoreDialogue({ ...this.#parts, kv: this.ctx.storage.kv }, entries);
+    this.#parts = this.#createParts();
     await this.#reportSize();
   }
 
   /** Ends the turn and deletes all that the object holds. Its records reach D1 first, in case D1's delete then fails. */
   async empty(): Promise<void> {
-    await this.#runner.stop();
-    await this.#alarms.drain();
-    this.#store.writesDisabled = true;
-    this.#apps.stop();
+    await this.#parts.runner.stop();
+    await this.#parts.alarms.drain();
+    this.#parts.store.writesDisabled = true;
+    this.#parts.apps.stop();
     // A turn may have begun during the drain.
-    await this.#runner.stop();
+    await this.#parts.runner.stop();
     await this.#audit.emptyObject();
-    [this.#store, this.#runner, this.#alarms, this.#apps, this.#openSessions] = this.#createParts();
+    this.#parts = this.#createParts();
   }
 
   override alarm(): Promise<void> {
-    return this.#alarms.onAlarm();
+    return this.#parts.alarms.onAlarm();
   }
 
-  #createParts(): [JsonStore, TurnRunner, AlarmScheduler, AppRequests, () => Sessions] {
-    const { env } = this;
-    const { storage } = this.ctx;
-    const audit = this.#audit;
-    const store = openJsonStore(storage.kv);
-    const { TRACE_DAYS, TOOL_SEARCH_SHARE } = settingsOf(env);
-    const openSessions = shareSessions(store);
-    const counts: CountedCall[] = [];
-    const runner = new TurnRunner({
-      store,
-      traceDays: TRACE_DAYS,
-      toolShare: TOOL_SEARCH_SHARE,
-      readResources: (journal) => readTurnResources(env, journal),
-      openModel: (choice) => openModelChoice(env, choice),
-      openToolbox: (journal, connections) =>
-        openToolbox(env, journal, connections, { sessions: openSessions(), onCount: (call) => counts.push(call) }),
-      onActive: () => alarms.scheduleHeartbeat(),
-      onSleep() {
-        alarms.schedulePoll();
-        alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
-      },
-      onAuditEntry: (entry) => audit.keep(entry),
-      onClose() {
-        markStatusChanged(store);
-        alarms.drainIn(DRAIN_DELAY_MS.closingEvent);
-      },
-    });
-    const alarms = new AlarmScheduler({
-      env,
-      storage,
-      store,
-      runner,
-      audit,
-      counts,
-      onOrphaned: () => void this.empty(),
-    });
-    const apps = new AppRequests({
-      env,
-      store,
-      audit,
-      traceDays: TRACE_DAYS,
-      openSessions,
-      findTurnNumber: (turnId) => this.#findTurn(turnId)?.number,
-      onTrace: () => void alarms.scheduleReport(),
-    });
-    return [store, runner, alarms, apps, openSessions];
+  #createParts(): DialogueParts {
+    return createParts(this.env, this.ctx.storage, this.#audit, () => void this.empty());
   }
 
   #requireJournal(): Journal {
-    const { journal } = this.#runner;
+    const { journal } = this.#parts.runner;
     if (journal) return journal;
     throw apiError("no_turn_yet");
-  }
-
-  #findTurn(turnId: string | undefined): Pick<PastTurn, "number"> | undefined {
-    const latest = this.#runner.journal?.turn;
-    return turnId === undefined || turnId === latest?.id ? latest : findPastTurn(this.#store, turnId);
   }
 }
 

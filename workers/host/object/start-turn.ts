@@ -1,13 +1,11 @@
 import { modelChoicesQuery } from "../../accounts/model-keys/model-choices.ts";
 import { type Actor, newEntry } from "../../audit/entries.ts";
-import type { AuditOutbox } from "../../audit/outbox.ts";
 import { findSuspension } from "../../bindings/toolbox/items.ts";
 import type { Connection } from "../../bindings/types.ts";
 import type { Dialogue, NewTurn } from "../../contract/chat/dialogues.ts";
 import type { Content } from "../../contract/chat/records.ts";
 import { givesMessage } from "../../contract/chat/turns.ts";
 import type { Explanation } from "../../contract/reasons/explain.ts";
-import type { Sessions } from "../../mcp/session/sessions.ts";
 import { type ApiError, apiError } from "../../platform/errors.ts";
 import type { JsonStore } from "../../platform/storage/json-store.ts";
 import { runQueries, runQuery } from "../../platform/storage/queries.ts";
@@ -27,24 +25,20 @@ import {
   unavailableDialogueServersQuery,
 } from "../database/dialogues.ts";
 import { newestRecordsQuery, type StoredRecord } from "../database/records.ts";
-import type { TurnOpening, TurnResources, TurnRunner } from "../loop/runner.ts";
+import type { TurnOpening, TurnResources } from "../loop/runner.ts";
 import { composeMessage, serversNamedIn } from "../message/message.ts";
 import { stageFiles } from "../store/files.ts";
 import { findPastTurn, setInstructions } from "../store/journal.ts";
 import type { NewTraceEntry } from "../store/traces.ts";
 import { newestRecord, recordsOfTurn, restoreTranscript } from "../store/transcript.ts";
 import { openMessageSources } from "./message-sources.ts";
+import type { DialogueParts } from "./parts.ts";
 
 export type TurnInput = NewTurn & { id: string };
 
-interface StartContext {
-  env: Env;
-  store: JsonStore;
-  runner: TurnRunner;
-  openSessions: () => Sessions;
+interface StartContext extends DialogueParts {
   key: DialogueKey;
   actor: Actor;
-  audit: AuditOutbox;
   /** The dialogue to make, if the turn is its first. */
   newDialogue?: Dialogue;
 }

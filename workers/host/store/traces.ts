@@ -6,6 +6,7 @@ import { maskUrl } from "../../contract/credentials/url-keys.ts";
 import { readCursor, toPage } from "../../platform/pagination.ts";
 import { createMask, secretsInUrl } from "../../platform/secrets/mask.ts";
 import { type JsonStore, sortableKey } from "../../platform/storage/json-store.ts";
+import { DAY_MS } from "../../platform/time.ts";
 import { deleteAllChunks, expireChunks, joinChunks, storeChunks } from "./trace-chunks.ts";
 
 export type NewTraceEntry = Omit<TraceEntry, "id" | "turnId" | "expiresAt">;
@@ -19,7 +20,6 @@ interface StoredEntry extends TraceEntry {
 const CHUNKED_CHARACTERS = 8192;
 
 const PREFIX = "trace:";
-const DAY_MS = 86_400_000;
 /** A page ends early once it is this large, because one request to a model can be megabytes. */
 const PAGE_CHARACTERS = 4_000_000;
 

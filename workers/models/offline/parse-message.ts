@@ -1,11 +1,11 @@
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject, type JsonNumber, parseJson } from "../../contract/json.ts";
 import { parseNumber } from "../../contract/numbers.ts";
+import { DAY_MS } from "../../platform/time.ts";
 import { extractMessageTerms, type MessageTerm, spellSign } from "./words.ts";
 
 /** Only this much of a message is parsed, since requests are short. The rest is only searched for quoted text. */
 const MAX_PARSED_CHARACTERS = 2000;
-const DAY_MS = 86_400_000;
 
 const MONTH =
   "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?";
