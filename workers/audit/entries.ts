@@ -7,7 +7,7 @@ import { type PreparedQuery, placeholder, writeTemplate } from "../platform/stor
 import { truncate } from "../platform/text.ts";
 import { auditEntries } from "./tables.ts";
 
-// This is the only file that writes to the audit record. Nothing changes an entry, and only `AUDIT_DAYS` deletes one.
+// This is the only file that adds to the audit record. Nothing changes an entry, and only expiry.ts deletes one.
 
 /** Who acts, and what proved it. A `Principal` is one. Wherever an actor may be null, null is Madang itself. */
 export interface Actor {

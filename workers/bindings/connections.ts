@@ -134,11 +134,13 @@ export function isStillUsable(
 }
 
 /**
- * Builds the query for the selected servers that the caller may use, ordered by slug. `selection` is SQL that gives a
- * JSON array of slugs, or NULL for the enabled toolbox. A server selected by slug has its item's settings, even when the
- * item is disabled, and the defaults when there is no item, unless `needsItem` is set. `handle` gives the toolbox's handle, and is by default the
- * value `toolboxHandle`. A toolbox that the caller may no longer use gives no connections. Only a team's owners can select
- * an item that they have disabled, since it may hold their shared credential.
+ * Builds the query for the connections to the selected servers that the caller may use, ordered by slug.
+ *
+ * - `selection` is SQL that gives a JSON array of slugs, or NULL for the toolbox's enabled items.
+ * - `handle` is SQL that gives the toolbox's handle. A toolbox that the caller may no longer use gives no connections.
+ * - A server that is selected by slug has its item's settings, or the defaults if it has no item. With `needsItem` it
+ *   must have an enabled one.
+ * - In a team's toolbox only owners can select a disabled item, since it may hold the shared credential.
  */
 export function connectionsBy<Values extends ConnectionOptions>(
   selection: SQL,

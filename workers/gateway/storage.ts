@@ -105,8 +105,8 @@ export class GatewayStorage {
   }
 
   /**
-   * Runs once a day. It keeps only the clients' sessions that are still in use, and the sessions with servers that are
-   * theirs alone. Each refreshed token gets a new session with its server, so those would otherwise pile up.
+   * Runs once a day. It deletes the clients' sessions that have ended or expired, and each session with a server that is
+   * not a remaining client's own. Each refreshed token gets a new session with its server, so those would pile up.
    */
   #sweep(): void {
     const { kv } = this.#storage;

@@ -9,9 +9,7 @@ export function ownerOfLink(url: string): string {
   return new URL(url).host;
 }
 
-/**
- * Disconnects the `madang link` command that serves this stored URL. It does nothing for a URL that is not a link's.
- */
+/** Disconnects the `madang link` command that serves this stored URL. It does nothing for a URL that is not a link's. */
 export async function closeLink(env: Env, url: string, reason: string): Promise<void> {
   if (isLinkUrl(url)) await env.LINK.getByName(url).dismiss(reason);
 }
@@ -48,7 +46,7 @@ export function linkEndpoint(
     cleanUp();
     signal.throwIfAborted();
     if (response instanceof Response) return response;
-    throw response ? new ApiError(response) : linkBrokenError();
+    throw response ? new ApiError(response) : apiError("link_broken");
   }
 
   return { url, fetch };
@@ -67,7 +65,7 @@ function forwardBody(
       cleanUp();
       // As in `guardBody`, the lock is released because workerd never frees a failed body while a reader holds it.
       reader.releaseLock();
-      if (!chunk) throw signal.aborted ? signal.reason : linkBrokenError();
+      if (!chunk) throw signal.aborted ? signal.reason : apiError("link_broken");
       controller.close();
     },
     async cancel() {
@@ -75,8 +73,4 @@ function forwardBody(
       await Promise.allSettled([reader.cancel(), cancel()]);
     },
   });
-}
-
-function linkBrokenError(): ApiError {
-  return apiError("link_broken");
 }

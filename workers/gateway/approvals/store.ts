@@ -13,7 +13,7 @@ import { approvals } from "../tables.ts";
 
 type Row = typeof approvals.$inferSelect;
 
-/** A call that needs approval. The three added fields are not stored, but an approval holds only for them. */
+/** A call that needs approval. `serverId`, `revision` and `holderId` are not stored, but go into the row's `callHash`. */
 type HeldCall = Omit<Row, "id" | "callHash" | "status" | "isRepeat" | "createdAt" | "expiresAt"> & {
   serverId: string;
   revision: number;

@@ -71,7 +71,7 @@ export async function recordCall(
       audit.hold(nameOf(outcome.result.requestState), unanswered, LIMITS.callMs);
       finish(null);
     } else {
-      const { outcome: how, detail } = endingOf(outcome);
+      const { outcome: how, detail } = endingOfOutcome(outcome);
       finish(endedAs({ outcome: how, detail: how === "error" ? (stopped() ?? detail) : detail }));
     }
     return outcome;
@@ -81,7 +81,7 @@ export async function recordCall(
   }
 }
 
-function endingOf(outcome: Outcome): CallEnding {
+function endingOfOutcome(outcome: Outcome): CallEnding {
   switch (outcome.kind) {
     case "result": {
       const { isError, resultType, task } = outcome.result;

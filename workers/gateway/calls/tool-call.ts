@@ -31,7 +31,7 @@ export function offeredTools({ tools, asks, clientApproves }: Connection): Tool[
  * the toolbox. A 2026 client that answers a 2026 server's questions passes again, with a `requestState`,
  * unless the call needed approval.
  */
-export async function callTool(context: RequestContext, { connection, tool, params }: ToolCall): Promise<Outcome> {
+export async function relayToolCall(context: RequestContext, { connection, tool, params }: ToolCall): Promise<Outcome> {
   const { scope, client } = context;
   const named = { ...params, name: tool.name };
   const needsApproval = connection.asks.includes(tool.name);

@@ -89,6 +89,7 @@ class ResumableRequest {
         const result = await Promise.race([this.#result, this.#asked.promise]);
         if (result) return { result };
       }
+      // Nobody awaits the request until the client retries, and it may fail before then.
       this.#result.catch(() => {});
       return { inputRequests: Object.fromEntries(Array.from(this.#questions, ([key, { request }]) => [key, request])) };
     } finally {

@@ -32,7 +32,7 @@ const STANDING_KEEP_ALIVE_MS = 5000;
 const STANDING_STREAM = Symbol("standing stream");
 
 /** One HTTP request, and who has sent it. */
-type Exchange = Pick<RequestContext, "request" | "caller" | "client">;
+type Incoming = Pick<RequestContext, "request" | "caller" | "client">;
 
 const NO_CLIENT_HOOKS = { notify() {}, ask: async () => null };
 
@@ -83,29 +83,29 @@ export class GatewayServer {
   }
 
   async #servePost(
-    exchange: Exchange,
+    incoming: Incoming,
     { requests, notifications, responses }: Inbound,
     isBatch: boolean,
   ): Promise<Response> {
-    const { request, client } = exchange;
+    const { request, client } = incoming;
     for (const response of responses) this.#questions.answer(client.session?.id ?? "", response);
-    await Promise.all(notifications.map((notification) => this.#receiveNotification(exchange, notification)));
+    await Promise.all(notifications.map((notification) => this.#receiveNotification(incoming, notification)));
     const [first] = requests;
     if (!first) return new Response(null, { status: 202 });
 
     const isStanding = first.method === "subscriptions/listen";
     // Only 2025-11-25 lets a stream begin with an empty event, which gives the id to resume from.
-    const isResumable = client.session?.version === HANDSHAKE_VERSION && exchange.caller.server !== null;
+    const isResumable = client.session?.version === HANDSHAKE_VERSION && incoming.caller.server !== null;
     const streamId = isResumable ? crypto.randomUUID() : undefined;
     const reply = new Reply({
       signal: request.signal,
-      streams: streamingFor(exchange, first.method),
+      streams: streamingFor(incoming, first.method),
       isBatch,
       streamId,
-      statusWaitMs: statusWaitOf(exchange),
+      statusWaitMs: statusWaitOf(incoming),
       keepAliveMs: isStanding ? STANDING_KEEP_ALIVE_MS : undefined,
     });
-    const answering = Promise.all(requests.map((call) => this.#answer(exchange, call, reply)));
+    const answering = Promise.all(requests.map((call) => this.#answer(incoming, call, reply)));
     if (streamId) this.#resumable.keep(`${client.session?.id} ${streamId}`, reply, answering);
     void answering.then((finals) => reply.end(finals.flat()));
     const response = await reply.response;
@@ -117,12 +117,12 @@ export class GatewayServer {
   }
 
   /** Gives a request's response, or none if the client has cancelled it. It never rejects. */
-  async #answer(exchange: Exchange, call: ClientCall, reply: Reply): Promise<FinalMessage[]> {
-    const { caller, client } = exchange;
+  async #answer(incoming: Incoming, call: ClientCall, reply: Reply): Promise<FinalMessage[]> {
+    const { caller, client } = incoming;
     const { id, method } = call;
     let isCancelled = false;
     const work = (hooks: Partial<ClientHooks>): Promise<JsonObject> =>
-      this.#run(exchange, id, hooks, (context) =>
+      this.#run(incoming, id, hooks, (context) =>
         answerRequest(context, call).finally(() => {
           isCancelled = context.signal.aborted;
         }),
@@ -149,23 +149,23 @@ export class GatewayServer {
     };
   }
 
-  async #receiveNotification(exchange: Exchange, notification: ClientCall): Promise<void> {
+  async #receiveNotification(incoming: Incoming, notification: ClientCall): Promise<void> {
     if (notification.method === "notifications/cancelled") {
-      this.#cancel(exchange, (id) => id === withDoubles(notification.params.requestId));
+      this.#cancel(incoming, (id) => id === withDoubles(notification.params.requestId));
     } else {
-      await this.#run(exchange, null, {}, (context) => passOnNotification(context, notification));
+      await this.#run(incoming, null, {}, (context) => passOnNotification(context, notification));
     }
   }
 
   /** Serves a GET, which opens the session's standing stream or resumes a response, and a DELETE, which ends the session. */
-  async #serveSession(exchange: Exchange): Promise<Response> {
-    const { request, client } = exchange;
+  async #serveSession(incoming: Incoming): Promise<Response> {
+    const { request, client } = incoming;
     if (!client.session) return new Response(null, { status: 405, headers: { allow: "POST" } });
     const { id: sessionId } = client.session;
     if (request.method === "DELETE") {
       this.#storage.endSession(sessionId);
-      this.#cancel(exchange, () => true);
-      await this.#run(exchange, null, {}, reopenServerSession).catch(toRpcFailure);
+      this.#cancel(incoming, () => true);
+      await this.#run(incoming, null, {}, reopenServerSession).catch(toRpcFailure);
       await this.#scopes.end(sessionId);
       return new Response(null, { status: 204 });
     }
@@ -173,11 +173,11 @@ export class GatewayServer {
     if (lastEventId) return this.#resumable.resume(`${sessionId} ${lastEventId}`);
 
     // A session has one standing stream. The earlier one may be dead without that having been noticed.
-    this.#cancel(exchange, (id) => id === STANDING_STREAM);
+    this.#cancel(incoming, (id) => id === STANDING_STREAM);
     const reply = new Reply({ signal: request.signal, streams: "always", keepAliveMs: STANDING_KEEP_ALIVE_MS });
     reply.open();
     const hooks = { ...this.#hooksOf(client, reply), signal: reply.left };
-    void this.#run(exchange, STANDING_STREAM, hooks, streamToSession)
+    void this.#run(incoming, STANDING_STREAM, hooks, streamToSession)
       .catch(toRpcFailure)
       .finally(() => reply.end([]));
     return reply.response;
@@ -185,7 +185,7 @@ export class GatewayServer {
 
   /** Runs work for a client in its scope, such that `#cancel` can find it by `id`. */
   async #run<Result>(
-    exchange: Exchange,
+    incoming: Incoming,
     id: unknown,
     hooks: Partial<ClientHooks>,
     work: (context: RequestContext) => Promise<Result>,
@@ -193,30 +193,30 @@ export class GatewayServer {
     if (this.#running.size >= MAX_RUNNING) {
       throw rpcFailure("internalError", explain("gateway_too_many_requests", { limit: MAX_RUNNING }), { status: 429 });
     }
-    const { caller, client } = exchange;
+    const { caller, client } = incoming;
     const cancelled = new AbortController();
     const signal = hooks.signal ? AbortSignal.any([hooks.signal, cancelled.signal]) : cancelled.signal;
     // A server may remember a client's roots or answers, so only clients that can give none share a session with it.
     const ownScope = caller.server !== null || answersQuestions(client) ? client.session?.id : undefined;
-    this.#running.set(cancelled, { session: sessionKeyOf(exchange), id: withDoubles(id) });
+    this.#running.set(cancelled, { session: sessionKeyOf(incoming), id: withDoubles(id) });
     try {
       return await this.#scopes.use(ownScope ?? ownerOf(caller), !ownScope, (scope) =>
-        work({ ...exchange, ...NO_CLIENT_HOOKS, ...hooks, signal, scope, env: this.#env, storage: this.#storage }),
+        work({ ...incoming, ...NO_CLIENT_HOOKS, ...hooks, signal, scope, env: this.#env, storage: this.#storage }),
       );
     } finally {
       this.#running.delete(cancelled);
     }
   }
 
-  #cancel(exchange: Exchange, matches: (id: unknown) => boolean): void {
+  #cancel(incoming: Incoming, matches: (id: unknown) => boolean): void {
     // Stateless clients of one token cannot be told apart, and each numbers its requests from the start.
-    if (exchange.client.isStateless) return;
-    const key = sessionKeyOf(exchange);
+    if (incoming.client.isStateless) return;
+    const key = sessionKeyOf(incoming);
     for (const [running, { session, id }] of this.#running) if (session === key && matches(id)) running.abort();
   }
 }
 
-function sessionKeyOf({ caller, client, request }: Exchange): string {
+function sessionKeyOf({ caller, client, request }: Incoming): string {
   return JSON.stringify([ownerOf(caller), client.isStateless, request.headers.get(SESSION_HEADER)]);
 }
 
@@ -232,7 +232,7 @@ async function readMessages(request: Request): Promise<unknown> {
 }
 
 /** A client that does not ask for an event stream by name, such as curl, gets plain JSON. */
-function streamingFor({ request, client }: Exchange, method: string): "never" | "ifNeeded" | "always" {
+function streamingFor({ request, client }: Incoming, method: string): "never" | "ifNeeded" | "always" {
   if (client.isStateless && method === "subscriptions/listen") return "ifNeeded";
   if (!request.headers.get("accept")?.toLowerCase().includes("text/event-stream")) return "never";
   return client.isStateless && method !== "tools/call" ? "ifNeeded" : "always";
@@ -242,7 +242,7 @@ function streamingFor({ request, client }: Exchange, method: string): "never" | 
  * Only the transparent endpoint passes on a server's status. A stateless client cancels by leaving, which a local workerd
  * notices only when it writes, so that client's stream must not begin late.
  */
-function statusWaitOf({ caller, client }: Exchange): number {
+function statusWaitOf({ caller, client }: Incoming): number {
   if (caller.server === null) return 500;
   return client.isStateless ? 2000 : 10_000;
 }

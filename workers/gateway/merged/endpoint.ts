@@ -29,7 +29,7 @@ import { buildInstructions, listMergedTools } from "./tool-list.ts";
 
 export const MADANG_INFO = { name: "madang", title: "Madang", version: "1" };
 
-/** All is declared, whatever the toolbox holds now, because a client reads it once and the toolbox can change. */
+/** Every capability is declared, whatever the toolbox holds now, because a client reads it once and the toolbox can change. */
 const CAPABILITIES = {
   tools: { listChanged: true },
   prompts: { listChanged: true },

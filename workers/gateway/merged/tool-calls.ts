@@ -10,7 +10,7 @@ import { toContent } from "../../mcp/methods/results.ts";
 import { RPC_CODES } from "../../mcp/wire/response-error.ts";
 import { renameKeys } from "../../models/schemas/adapt.ts";
 import { truncate } from "../../platform/text.ts";
-import { callTool, offeredTools, readToolCall, unknownTool } from "../calls/tool-call.ts";
+import { offeredTools, readToolCall, relayToolCall, unknownTool } from "../calls/tool-call.ts";
 import { hasExtension, isStatelessFor } from "../relay/capabilities.ts";
 import type { RequestContext } from "../relay/context.ts";
 import { RpcFailure } from "../relay/errors.ts";
@@ -66,7 +66,7 @@ export async function callFoundTool(
   promised?: JsonObject,
 ): Promise<JsonObject> {
   const input = renameKeys(params.arguments, toListedInput(tool).renamed);
-  const outcome = await callTool(context, { connection, tool, params: { ...params, arguments: input } });
+  const outcome = await relayToolCall(context, { connection, tool, params: { ...params, arguments: input } });
   const needsSession = isStatelessFor(context.client, connection) && needsSessionOutcome(errorTextOf(outcome));
   if (needsSession) return { isError: true, content: needsSession.result.content };
   if (outcome.kind !== "result") return toFailedResult(context, connection, outcome);

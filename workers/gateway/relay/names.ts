@@ -19,7 +19,7 @@ export function qualifyName(slug: string, name: string): string {
   return `${slug}__${name}`;
 }
 
-/** It also finds the slug in a tool's alias, which has an underscore before a slug that begins with no letter. */
+/** Undoes `qualifyName`. It also reads a tool's alias, in which a slug that begins with no letter follows an underscore. */
 export function unqualifyName(name: string): Unqualified | null {
   const [, slug, own = ""] = /^_?([a-z0-9-]+)__(.*)$/s.exec(name) ?? [];
   return slug ? { slug, own } : null;

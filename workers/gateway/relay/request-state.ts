@@ -15,7 +15,7 @@ const RequestState = z.object({
   requestState: z.string().optional(),
   /** The key of each form, with the default values of its fields. */
   forms: z.array(z.tuple([z.string(), JsonObject])).default([]),
-  /** Whether a 2025 server required visits to pages. It takes no answers: the request is only repeated afterwards. */
+  /** Whether a 2025 server wants its user to visit pages first. Such a server is sent no answers, only the request again. */
   urlsFirst: z.boolean().default(false),
 });
 type RequestState = z.infer<typeof RequestState>;

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { recordRefusal } from "../calls/call-entries.ts";
-import { callTool, offeredTools, readToolCall, unknownTool } from "../calls/tool-call.ts";
+import { offeredTools, readToolCall, relayToolCall, unknownTool } from "../calls/tool-call.ts";
 import { requireParamHeaders } from "../http/headers.ts";
 import { isStatelessFor } from "../relay/capabilities.ts";
 import type { EndpointHandler, RequestContext } from "../relay/context.ts";
@@ -79,7 +79,7 @@ async function callByOwnName(context: RequestContext, connection: Connection, pa
   const tool = offeredTools(connection).find((offered) => offered.name === name);
   if (!tool) throw unknownTool(context, name);
   if (context.client.isStateless) requireParamHeaders(context.request.headers, tool, input);
-  const outcome = await callTool(context, { connection, tool, params });
+  const outcome = await relayToolCall(context, { connection, tool, params });
   const isServersAnswer = outcome.kind === "result" || rpcErrorOf(outcome);
   return isServersAnswer ? resultOf(context, connection, outcome) : toErrorResult(context, connection, outcome);
 }
