@@ -5,12 +5,13 @@ import { signUp } from "../support/caller.ts";
 import { ROOT } from "../support/command.ts";
 import { startProduct } from "../support/product.ts";
 
+/** Each message starts a dialogue. The picture shows the last, whose tool has an MCP App. */
 const MESSAGES = [
   "애니메이션 하나 추천해줘",
-  "What is the weather tomorrow?",
   "128 곱하기 7",
   "List fantasy animations",
   "What is 128 times 7?",
+  "What is the weather tomorrow?",
 ];
 
 const [product, browser] = await Promise.all([startProduct(), launchBrowser()]);
@@ -29,7 +30,7 @@ try {
 
   const page = await openPage(browser, user, { viewport: { width: 1440, height: 900 }, deviceScaleFactor: 1.5 });
   await page.goto(`/chat/${id}?trace=latest`);
-  await page.getByText("Done").first().click();
+  await page.locator("iframe:not([inert])").waitFor();
   await page.getByRole("complementary").getByText("tools/call").click();
   await page.getByText("Response").waitFor();
   await page.mouse.move(0, 0);
