@@ -164,7 +164,7 @@ describeInBrowser("settings", () => {
     await link(page, "Model keys").click();
     await button(page, "Remove").click();
     await confirm(page, "Remove");
-    expect(await page.getByText("On your key").count()).toBe(0);
+    await expect.poll(() => page.getByText("On your key").count()).toBe(0);
   });
 
   test("an API token is shown once, and works until it is revoked", async () => {
