@@ -102,4 +102,18 @@ export const t = {
     "You sign in on the provider's own page, then come back here.",
     "제공자의 페이지에서 로그인한 뒤 이곳으로 돌아옵니다.",
   ),
+  delete: localize("Delete", "삭제"),
+  deleteTitle: localize(
+    (name: string) => `Delete ${name}?`,
+    (name) => `${name} 서버를 삭제할까요?`,
+  ),
+  deleteHint: localize(
+    "Its revisions and every user's credentials for it are erased. This cannot be undone.",
+    "리비전과 모든 사용자의 인증 정보가 지워집니다. 되돌릴 수 없습니다.",
+  ),
+  typeSlug: localize(
+    (slug: string) => `Type ${slug} to confirm`,
+    (slug) => `확인을 위해 입력하세요: ${slug}`,
+  ),
+  notTheSlug: localize("That is not this server's slug.", "이 서버의 슬러그가 아닙니다."),
 };

@@ -4,6 +4,7 @@ import { navigate } from "wouter/use-browser-location";
 import type { Dialogue } from "../../../workers/contract/chat/dialogues.ts";
 import { apiUrl } from "../../../workers/contract/routes/calls.ts";
 import { patchDialogue } from "../../api/dialogues.ts";
+import { deleteDialogue, deletingDialogue } from "../../dialogues/delete-dialogue.ts";
 import { locale } from "../../i18n/locale.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { useDraft } from "../../ui/forms/draft.ts";
@@ -11,7 +12,6 @@ import { Field, Form, Input } from "../../ui/forms/field.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { ConfirmDialog, Dialog, DialogFooter } from "../../ui/overlays/dialog.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../../ui/overlays/menu.tsx";
-import { deleteDialogue } from "./delete-dialogue.ts";
 import { t } from "./messages.ts";
 
 const ShareDialog = lazy(() => import("./share/share-dialog.tsx"));
@@ -44,16 +44,16 @@ export function DialogueMenu({ dialogue, current }: { dialogue: Dialogue; curren
         </MenuItem>
         <MenuSeparator />
         <MenuItem icon={Trash2} danger onClick={() => setOpenDialog("delete")}>
-          {t.delete}
+          {deletingDialogue.action}
         </MenuItem>
       </Menu>
       {openDialog === "rename" && <RenameDialog dialogue={dialogue} onClose={close} />}
       <Suspense>{openDialog === "share" && <ShareDialog dialogue={dialogue} onClose={close} />}</Suspense>
       {openDialog === "delete" && (
         <ConfirmDialog
-          title={t.deleteTitle}
-          description={t.deleteHint(title)}
-          confirmLabel={t.delete}
+          title={deletingDialogue.title}
+          description={deletingDialogue.hint(title)}
+          confirmLabel={deletingDialogue.action}
           action={() => deleteDialogue(id, () => current && navigate("/chat", { replace: true }))}
           onClose={close}
         />

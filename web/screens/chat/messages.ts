@@ -21,12 +21,6 @@ export const t = {
   noAnswer: localize("No answer.", "답변이 없습니다."),
   exportMarkdown: localize("Export as Markdown", "Markdown으로 내보내기"),
   exportJson: localize("Export as JSON", "JSON으로 내보내기"),
-  delete: localize("Delete", "삭제"),
-  deleteTitle: localize("Delete this dialogue?", "이 대화를 삭제할까요?"),
-  deleteHint: localize(
-    (title: string) => `“${title}” goes for good, with its messages, files, traces and shares.`,
-    (title) => `“${title}”의 메시지와 파일, 트레이스, 공유 링크가 모두 지워지며 되돌릴 수 없습니다.`,
-  ),
 
   conversation: localize("Conversation", "대화"),
   welcome: localize("Ask, and watch the tools at work", "질문하고, 도구가 쓰이는 과정을 확인하세요"),

@@ -6,12 +6,12 @@ import { patchDialogue, useDialogue } from "../../api/dialogues.ts";
 import { useModels } from "../../api/models.ts";
 import { chooseToolbox, useToolboxId } from "../../api/toolboxes.ts";
 import { useSearchParam } from "../../app/use-search-param.ts";
+import { moveNewDraft } from "../../dialogues/message-draft.ts";
 import { readStored, writeStored } from "../../storage.ts";
 import { getLiveDialogue } from "../../turns/use-live-dialogue.ts";
 import { useAutosave, useSubmit, waitForAutosaves } from "../../ui/forms/submit.ts";
 import { toastError } from "../../ui/overlays/toast.tsx";
 import { sendFirstTurn } from "./first-turn.ts";
-import { moveNewDraft } from "./message-draft.ts";
 import { nextInstructions, setNextInstructions } from "./next-instructions.ts";
 
 /** The open dialogue's settings and actions. A new chat has them too: its dialogue is created with its first turn. */

@@ -4,13 +4,6 @@ import { Link } from "wouter";
 import { OFFLINE_MODEL_ID } from "../../../api/models.ts";
 import { AUTO_SEND_STATE } from "../../../app/paths.ts";
 import { useSearchParam } from "../../../app/use-search-param.ts";
-import type { DisplayableError } from "../../../i18n/errors.ts";
-import { turnStatus } from "../../../turns/status.ts";
-import { type DisplayTurn, isRunning } from "../../../turns/turn.ts";
-import { IconButton } from "../../../ui/button.tsx";
-import { Form } from "../../../ui/forms/field.tsx";
-import { ErrorNotice } from "../../../ui/status/notice.tsx";
-import { MESSAGE_FORM_CLASS, MessageBox } from "../message-box.tsx";
 import {
   attachResource,
   type DraftPrompt,
@@ -19,7 +12,14 @@ import {
   isEmptyDraft,
   type MessageDraft,
   useMessageDraft,
-} from "../message-draft.ts";
+} from "../../../dialogues/message-draft.ts";
+import type { DisplayableError } from "../../../i18n/errors.ts";
+import { turnStatus } from "../../../turns/status.ts";
+import { type DisplayTurn, isRunning } from "../../../turns/turn.ts";
+import { IconButton } from "../../../ui/button.tsx";
+import { Form } from "../../../ui/forms/field.tsx";
+import { ErrorNotice } from "../../../ui/status/notice.tsx";
+import { MESSAGE_FORM_CLASS, MessageBox } from "../message-box.tsx";
 import { t } from "../messages.ts";
 import type { ChatControls } from "../use-chat.ts";
 import { DraftParts } from "./draft-parts.tsx";

@@ -1,9 +1,9 @@
 import { AtSign, FileText, SquareSlash, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
+import type { MessageDraft } from "../../../dialogues/message-draft.ts";
 import { formatBytes } from "../../../i18n/format.ts";
 import { IconButton } from "../../../ui/button.tsx";
 import { Chip } from "../chip.tsx";
-import type { MessageDraft } from "../message-draft.ts";
 import { t } from "../messages.ts";
 import { BYTES_PER_CHARACTER } from "./files.ts";
 

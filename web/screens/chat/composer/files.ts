@@ -1,8 +1,8 @@
 import type { FileAttachment, Image } from "../../../../workers/contract/chat/dialogues.ts";
 import { kindOfFile } from "../../../../workers/contract/chat/file-kinds.ts";
 import { LIMITS } from "../../../../workers/contract/limits.ts";
+import type { MessageDraft } from "../../../dialogues/message-draft.ts";
 import type { DisplayableError } from "../../../i18n/errors.ts";
-import type { MessageDraft } from "../message-draft.ts";
 import { t } from "../messages.ts";
 
 const IMAGE_TYPES: Image["mimeType"][] = ["image/png", "image/jpeg", "image/gif", "image/webp"];

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { ResourceAttachment } from "../../../../workers/contract/chat/dialogues.ts";
 import { promptsQuery } from "../../../api/prompts.ts";
 import { useToolboxId } from "../../../api/toolboxes.ts";
+import type { DraftPrompt } from "../../../dialogues/message-draft.ts";
 import { isSecretArgument, PromptForm, readArguments } from "../../../tools/prompt-form.tsx";
 import { expandTemplate, variablesOf } from "../../../tools/uri-template.ts";
 import { Button } from "../../../ui/button.tsx";
@@ -10,7 +11,6 @@ import { formFieldReader } from "../../../ui/forms/field.tsx";
 import { Dialog, DialogFooter } from "../../../ui/overlays/dialog.tsx";
 import { Notice } from "../../../ui/status/notice.tsx";
 import { QueryView } from "../../../ui/status/states.tsx";
-import type { DraftPrompt } from "../message-draft.ts";
 import { t } from "../messages.ts";
 import type { Offer } from "./offers.ts";
 

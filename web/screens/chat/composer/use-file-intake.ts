@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useRef } from "react";
+import { getDraft, placeOfDraft, saveDraft } from "../../../dialogues/message-draft.ts";
 import type { DisplayableError } from "../../../i18n/errors.ts";
-import { getDraft, placeOfDraft, saveDraft } from "../message-draft.ts";
 import { readFiles } from "./files.ts";
 
 interface FileIntake {

@@ -2,10 +2,10 @@ import { useEffect, useRef } from "react";
 import type { NewTurn } from "../../../../workers/contract/chat/dialogues.ts";
 import type { FieldError } from "../../../../workers/contract/errors.ts";
 import { RequestError } from "../../../api/client.ts";
+import { EMPTY_DRAFT, type MessageDraft, restoreUnsent, saveDraft } from "../../../dialogues/message-draft.ts";
 import type { DisplayableError } from "../../../i18n/errors.ts";
 import { useSubmit } from "../../../ui/forms/submit.ts";
 import { toastError } from "../../../ui/overlays/toast.tsx";
-import { EMPTY_DRAFT, type MessageDraft, restoreUnsent, saveDraft } from "../message-draft.ts";
 import type { ChatControls } from "../use-chat.ts";
 
 function toTurn({ text, images, attachments, prompt }: MessageDraft): NewTurn {

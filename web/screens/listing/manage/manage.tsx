@@ -9,10 +9,12 @@ import { t as publishing } from "../../../publishing/messages.ts";
 import { NextStep, PublicationBadges, ReviewButton } from "../../../publishing/next-step.tsx";
 import { canRequestReview, isLinked } from "../../../publishing/publication-status.ts";
 import { ReviewLogSection } from "../../../publishing/review-log.tsx";
+import { DeleteServerButton } from "../../../servers/delete-server-button.tsx";
 import { AuthFields, readAuth } from "../../../servers/fields/auth.tsx";
 import { ListingFields, readListingFields } from "../../../servers/fields/listing.tsx";
 import { ProtocolField, toPinnedProtocol } from "../../../servers/fields/protocol.tsx";
 import { Findings } from "../../../servers/findings.tsx";
+import { t as servers } from "../../../servers/messages.ts";
 import { buttonClass } from "../../../ui/button.tsx";
 import { useDraft } from "../../../ui/forms/draft.ts";
 import { Field, Form, Input } from "../../../ui/forms/field.tsx";
@@ -21,7 +23,6 @@ import { useSubmit } from "../../../ui/forms/submit.ts";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
-import { DeleteServerButton } from "./delete-server-button.tsx";
 import { t } from "./messages.ts";
 
 export default function ManageTab({ server }: { server: Server }): ReactNode {
@@ -155,7 +156,7 @@ function DangerZone({ server: { slug, name, status } }: { server: Server }): Rea
   return (
     <ul className="card divide-y">
       {status === "published" && <ListRow title={t.unpublishRow} facts={[t.unpublishHint]} actions={unpublish} />}
-      <ListRow title={t.deleteRow} facts={[t.deleteHint]} actions={deleteButton} />
+      <ListRow title={t.deleteRow} facts={[servers.deleteHint]} actions={deleteButton} />
     </ul>
   );
 }

@@ -39,20 +39,6 @@ export const t = {
     "사용자는 즉시 쓸 수 없게 됩니다. 초안으로 돌아가며, 다시 공개하려면 심사가 필요합니다.",
   ),
   deleteRow: localize("Delete this server", "서버 삭제"),
-  delete: localize("Delete", "삭제"),
-  deleteTitle: localize(
-    (name: string) => `Delete ${name}?`,
-    (name) => `${name} 서버를 삭제할까요?`,
-  ),
-  deleteHint: localize(
-    "Its revisions and every user's credentials for it are erased. This cannot be undone.",
-    "리비전과 모든 사용자의 인증 정보가 지워집니다. 되돌릴 수 없습니다.",
-  ),
-  typeSlug: localize(
-    (slug: string) => `Type ${slug} to confirm`,
-    (slug) => `확인을 위해 입력하세요: ${slug}`,
-  ),
-  notTheSlug: localize("That is not this server's slug.", "이 서버의 슬러그가 아닙니다."),
 
   isPublished: localize("This server is in the market", "마켓에 공개된 서버입니다"),
   suspend: localize("Suspend", "정지"),

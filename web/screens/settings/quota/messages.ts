@@ -45,6 +45,7 @@ export const t = {
     "Each with its files and traces. A dialogue shrinks when its traces expire.",
     "파일과 트레이스를 포함한 크기입니다. 트레이스가 만료되면 크기가 줄어듭니다.",
   ),
+  untitled: localize("Untitled dialogue", "제목 없는 대화"),
   noDialogues: localize("No dialogues", "대화가 없습니다"),
   lastUsed: localize(
     (when: string) => `Last used ${when}`,
@@ -56,5 +57,4 @@ export const t = {
     "리비전과 앱, 테스트를 포함한 크기이며 큰 것부터 보여 줍니다.",
   ),
   noServers: localize("No servers", "서버가 없습니다"),
-  published: localize("Published", "공개"),
 };

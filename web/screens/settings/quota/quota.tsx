@@ -8,17 +8,17 @@ import { callApi } from "../../../api/client.ts";
 import { useTeams } from "../../../api/teams.ts";
 import { listingPath } from "../../../app/paths.ts";
 import { useSearchParam } from "../../../app/use-search-param.ts";
+import { deleteDialogue, deletingDialogue } from "../../../dialogues/delete-dialogue.ts";
 import { formatBytes, formatRelative } from "../../../i18n/format.ts";
+import { DeleteServerButton } from "../../../servers/delete-server-button.tsx";
+import { StatusBadge } from "../../../servers/facts.tsx";
 import { Select } from "../../../ui/forms/field.tsx";
 import { Section } from "../../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../../ui/layout/rows.tsx";
 import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
 import { Meter } from "../../../ui/status/meter.tsx";
-import { Badge, Notice } from "../../../ui/status/notice.tsx";
+import { Notice } from "../../../ui/status/notice.tsx";
 import { EmptyState, QueryView } from "../../../ui/status/states.tsx";
-import { deleteDialogue } from "../../chat/delete-dialogue.ts";
-import { t as chat } from "../../chat/messages.ts";
-import { DeleteServerButton } from "../../listing/manage/delete-server-button.tsx";
 import { t } from "./messages.ts";
 
 export default function Quota(): ReactNode {
@@ -85,7 +85,7 @@ function Dialogues({ dialogues }: QuotaUse): ReactNode {
             key={id}
             title={
               <Link href={`/chat/${id}`} className="link">
-                {title ?? chat.newDialogue}
+                {title ?? t.untitled}
               </Link>
             }
             facts={[formatBytes(bytes), t.lastUsed(formatRelative(updatedAt))]}
@@ -93,9 +93,9 @@ function Dialogues({ dialogues }: QuotaUse): ReactNode {
               <ConfirmButton
                 size="small"
                 danger
-                label={chat.delete}
-                title={chat.deleteTitle}
-                description={chat.deleteHint(title ?? chat.newDialogue)}
+                label={deletingDialogue.action}
+                title={deletingDialogue.title}
+                description={deletingDialogue.hint(title ?? t.untitled)}
                 action={() => invalidateAfter(deleteDialogue(id), "/quota")}
               />
             }
@@ -118,7 +118,7 @@ function Servers({ servers, mayDelete }: Pick<QuotaUse, "servers"> & { mayDelete
                 <Link href={listingPath(server.slug)} className="link">
                   {server.name}
                 </Link>
-                {server.status === "published" && <Badge tone="good">{t.published}</Badge>}
+                <StatusBadge status={server.status} />
               </>
             }
             facts={[formatBytes(server.bytes), server.slug]}

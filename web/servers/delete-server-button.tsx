@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import type { Server } from "../../../../workers/contract/market/servers.ts";
-import { dropListingQueries } from "../../../api/cache.ts";
-import { callApi } from "../../../api/client.ts";
-import { Field, Input } from "../../../ui/forms/field.tsx";
-import { ConfirmButton } from "../../../ui/overlays/confirm-button.tsx";
+import type { Server } from "../../workers/contract/market/servers.ts";
+import { dropListingQueries } from "../api/cache.ts";
+import { callApi } from "../api/client.ts";
+import { Field, Input } from "../ui/forms/field.tsx";
+import { ConfirmButton } from "../ui/overlays/confirm-button.tsx";
 import { t } from "./messages.ts";
 
 interface DeleteServerButtonProps {

@@ -1,8 +1,8 @@
 import { useEffect, useSyncExternalStore } from "react";
-import type { Attachment, Image, ResourceAttachment, TurnPrompt } from "../../../workers/contract/chat/dialogues.ts";
-import { userStorageKey } from "../../api/session.ts";
-import { createListeners } from "../../listeners.ts";
-import { readStored, readStoredList, writeStored, writeStoredList } from "../../storage.ts";
+import type { Attachment, Image, ResourceAttachment, TurnPrompt } from "../../workers/contract/chat/dialogues.ts";
+import { userStorageKey } from "../api/session.ts";
+import { createListeners } from "../listeners.ts";
+import { readStored, readStoredList, writeStored, writeStoredList } from "../storage.ts";
 
 export interface DraftPrompt extends TurnPrompt {
   /** Set if an argument may be a secret. Such a prompt is never written to browser storage. */
