@@ -20,7 +20,7 @@ test("an app's trace fills the storage, and the app then goes on without one", a
     expectSuccess(user.post(`${dialogue.path}/apps/${callId}/calls`, { tool: "show", arguments: { text } }));
   const traced = async () => (await dialogue.trace("limit=100")).filter(({ app }) => app).length;
 
-  for (let count = 0; count < 6; count++) await call("x".repeat(200_000));
+  for (let count = 0; count < 20; count++) await call("x".repeat(60_000));
   await expect.poll(async () => (await user.get("/me/quota")).body.bytes, { timeout: 30_000 }).toBeGreaterThan(2 ** 20);
   const before = await traced();
   expect((await call("more")).isError).toBe(false);

@@ -130,9 +130,10 @@ test("traces count until they expire, and a failed report is sent again", async 
   const { object } = await addDialogue("cho", { text: "word ".repeat(19_000) });
   const before = await totalOf("cho");
   const logged = vi.spyOn(console, "error").mockImplementation(() => {});
-  const mend = replaceBindings({
-    DB: { prepare: (sql) => env.DB.prepare(sql), batch: () => Promise.reject(new Error("Down")) },
-  });
+  const prepare = () => {
+    throw new Error("D1 is down");
+  };
+  const mend = replaceBindings({ DB: { prepare } });
   await expire(object);
   expect([await totalOf("cho"), logged.mock.calls.length]).toEqual([before, 1]);
   logged.mockRestore();

@@ -82,7 +82,9 @@ test("every table and store has a bound", async () => {
   const tables = await column(
     "select name from sqlite_master where type = 'table' and name not glob 'sqlite_*' and name not glob '_cf_*'",
   );
-  const stores = Object.keys(env).filter((name) => /Namespace$|Bucket$/.test(env[name]?.constructor.name));
+  const stores = Object.keys(env)
+    .filter((name) => !name.startsWith("__VITEST"))
+    .filter((name) => /Namespace$|Bucket$/.test(env[name]?.constructor.name));
   expect(Object.keys(BOUNDS).sort()).toEqual([...tables, ...stores].sort());
   const named = Object.values(BOUNDS).filter((bound) => bound !== QUOTA && !bound.endsWith("."));
   expect(named.filter((name) => !(name in LIMITS))).toEqual([]);
