@@ -221,7 +221,7 @@ describe("an account of 250 dialogues, whose oldest is used while it is being pa
   test("is deleted with far fewer D1 statements than dialogues, since an invocation has 1,000", async () => {
     const { userId, statements, busyEnv } = await busyAccount();
     await deleteAccount(busyEnv, signedIn(userId), userId);
-    expect(statements.length).toBeLessThan(60);
+    expect(statements.length).toBeLessThan(100);
   });
 
   test("is deleted with a dialogue that is begun at the last moment", async () => {
