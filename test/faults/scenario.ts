@@ -62,7 +62,7 @@ export function expectNothingLost({ records, events, server, texts }) {
   }
 
   const marks = server.calls().map((call) => call.arguments.text);
-  expect(new Set(marks).size).toBe(marks.length);
+  expect(marks.length - new Set(marks).size, "the runs that repeated a call").toBe(0);
   for (const { callId, arguments: input } of calls) {
     const { isError } = partsOf(records, "tool_result").find((result) => result.callId === callId);
     if (!isError) expect(marks).toContain(input.text);

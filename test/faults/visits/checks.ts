@@ -36,7 +36,9 @@ function expectEntriesOfVisit({ user, team, records, reached, directCalls }, ent
 
   const ofTurns = own.filter(({ tokenName }) => !directCalls.includes(tokenName));
   const stored = partsOf(records, "tool_call").map((call) => `${actionOf(call.arguments)} ${call.tool}`);
-  expect(ofTurns.map(({ tokenName, tool }) => `${tokenName} ${tool}`).sort()).toEqual(stored.sort());
+  expect(ofTurns.map(({ tokenName, tool }) => `${tokenName} ${tool}`).sort(), "the turns' entries").toEqual(
+    stored.sort(),
+  );
 
   // A call that a restart cut off has an entry even if it never left, and each try that was held has a `denied` one.
   for (const action of directCalls) {
