@@ -7,7 +7,7 @@ import { openSessions, type Sessions } from "../mcp/session/sessions.ts";
 import type { CallHooks, Endpoint, Requester, RequestOutcome } from "../mcp/types.ts";
 import { isKnownStateless } from "../mcp/versions.ts";
 import { type Timeouts, withDeadline } from "../mcp/wire/deadline.ts";
-import { RPC_CODES } from "../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../mcp/wire/messages.ts";
 import { byteLength } from "../platform/bytes.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { truncate } from "../platform/text.ts";

@@ -6,7 +6,7 @@ import type { Delivery } from "../../contract/activity/webhooks.ts";
 import type { Page, PageQuery } from "../../contract/common.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { ApiError, apiError, logFailure } from "../../platform/errors.ts";
-import { guardedFetch, mapServers } from "../../platform/outbound/fetch.ts";
+import { guardedFetch, mapOutbound } from "../../platform/outbound/fetch.ts";
 import { addressRulesOf } from "../../platform/settings.ts";
 import { ensureAlarmBy } from "../../platform/storage/alarms.ts";
 import { type RpcResult, retryOnRestart, toRpcResult } from "../../platform/storage/rpc.ts";
@@ -126,7 +126,7 @@ export class WebhookObject extends DurableObject<Env> {
 
   /** Makes the attempts that are due, a few at a time. It begins none after `until`, so that new entries are read. */
   async #sendDue(webhook: WebhookRow, until: number): Promise<void> {
-    await mapServers(this.#deliveries.listDue(ATTEMPTS_PER_ALARM), async (id) => {
+    await mapOutbound(this.#deliveries.listDue(ATTEMPTS_PER_ALARM), async (id) => {
       if (Date.now() < until) await this.#attempt(webhook, id, { retries: true });
     });
   }

@@ -8,7 +8,7 @@ import { type InspectionResult, inspect, inspectHandshake, refusesAnonymous } fr
 import type { Endpoint } from "../../mcp/types.ts";
 import type { Timeouts } from "../../mcp/wire/deadline.ts";
 import { apiError, logFailure } from "../../platform/errors.ts";
-import { mapServers } from "../../platform/outbound/fetch.ts";
+import { mapOutbound } from "../../platform/outbound/fetch.ts";
 import { isOnline, recordHealth } from "../../registry/health/health.ts";
 import { findManagedServers, isPublishedToolsOnly, recordOffer } from "../../registry/revisions/offers.ts";
 import { hashOffer } from "../../registry/revisions/snapshots.ts";
@@ -44,7 +44,7 @@ export async function refreshConnections(
   { onExchange, signal }: RefreshOptions = {},
 ): Promise<RefreshedConnection[]> {
   const managed = await findManaged(env, connections);
-  return mapServers(
+  return mapOutbound(
     connections,
     (connection) =>
       refresh(env, connection, managed.has(connection.serverId), (exchange) => onExchange?.(exchange, connection)),

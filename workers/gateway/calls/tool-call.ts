@@ -3,7 +3,7 @@ import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
 import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { truncate } from "../../platform/text.ts";
 import { holdUnlessApproved } from "../approvals/hold.ts";
 import { isStatelessFor } from "../relay/capabilities.ts";

@@ -1,7 +1,7 @@
 import { SERVER_INFO_META_KEY } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../../contract/common.ts";
 import { isJsonObject } from "../../contract/json.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { type Client, metaOf } from "../relay/context.ts";
 import type { RpcFailure } from "../relay/errors.ts";
 

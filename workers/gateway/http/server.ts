@@ -3,7 +3,7 @@ import { isJsonNumber, isJsonObject } from "../../contract/json.ts";
 import { withDoubles } from "../../contract/numbers.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { HANDSHAKE_VERSION } from "../../mcp/versions.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { parseJsonBody, readRequestBody } from "../../platform/body.ts";
 import type { GatewayCaller } from "../caller.ts";
 import { answerRequest, passOnNotification, reopenServerSession } from "../methods.ts";

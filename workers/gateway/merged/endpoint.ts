@@ -4,7 +4,7 @@ import { isJsonObject } from "../../contract/json.ts";
 import { APP_MIME_TYPE } from "../../contract/protocol/app-rules.ts";
 import { APPS_EXTENSION, capabilitiesForEra, TASKS_EXTENSION } from "../../contract/protocol/capabilities.ts";
 import { explain } from "../../contract/reasons/explain.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { truncate } from "../../platform/text.ts";
 import { isStatelessFor } from "../relay/capabilities.ts";
 import type { EndpointHandler, RequestContext } from "../relay/context.ts";

@@ -7,7 +7,7 @@ import type { Tool } from "../../contract/protocol/mcp.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { isAboutTheCall, needsSessionOutcome } from "../../mcp/methods/call.ts";
 import { toContent } from "../../mcp/methods/results.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { renameKeys } from "../../models/schemas/adapt.ts";
 import { truncate } from "../../platform/text.ts";
 import { offeredTools, readToolCall, relayToolCall, unknownTool } from "../calls/tool-call.ts";

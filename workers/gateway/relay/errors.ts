@@ -1,5 +1,5 @@
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { ApiError, logFailure } from "../../platform/errors.ts";
 import { truncate } from "../../platform/text.ts";
 

@@ -4,7 +4,7 @@ import type { Connection } from "../../bindings/types.ts";
 import type { JsonObject } from "../../contract/common.ts";
 import { type Explanation, explain } from "../../contract/reasons/explain.ts";
 import type { RequestOutcome } from "../../mcp/types.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import { missingCapability } from "./capabilities.ts";
 import { isMerged, type RequestContext } from "./context.ts";

@@ -3,7 +3,7 @@ import { isJsonObject } from "../../contract/json.ts";
 import { TASKS_EXTENSION } from "../../contract/protocol/capabilities.ts";
 import { explain } from "../../contract/reasons/explain.ts";
 import { hasInputRequests } from "../../mcp/request.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { hasExtension, isStatelessFor, missingCapability } from "./capabilities.ts";
 import { metaOf, pickMembers, type RequestContext } from "./context.ts";
 import { abandon, abandonUnanswered, type Outcome } from "./outcomes.ts";

@@ -5,7 +5,7 @@ import type { InputOutcome } from "../../mcp/methods/continuation.ts";
 import type { UserHooks } from "../../mcp/methods/server-requests.ts";
 import { toSamplingAnswer } from "../../mcp/sampling.ts";
 import type { Elicitation, ElicitationAnswer } from "../../mcp/types.ts";
-import { RPC_CODES } from "../../mcp/wire/response-error.ts";
+import { RPC_CODES } from "../../mcp/wire/messages.ts";
 import { addQuestion, dropQuestions, type PendingCall, type Question, type TurnState } from "../store/checkpoint.ts";
 import type { Journal } from "../store/journal.ts";
 import { reportResumed } from "./endings.ts";

@@ -39,7 +39,7 @@ async function publishesOAuth(endpoint: Endpoint): Promise<boolean> {
     "oauth-protected-resource",
     "oauth-authorization-server",
   ]);
-  // The paths are tried in turn, because `mapServers` allows each server one connection.
+  // The paths are tried in turn, because `mapOutbound` allows each server one connection.
   for (const path of paths) if (await isMetadata(endpoint, `${origin}/.well-known/${path}`)) return true;
   return false;
 }

@@ -6,7 +6,7 @@ import { toLogLine } from "../logging.ts";
 import { hasInputRequests } from "../request.ts";
 import type { AnyRefusal, CallHooks, Continuation, Requester, RequestFailure, RequestOutcome } from "../types.ts";
 import { HANDSHAKE_VERSION } from "../versions.ts";
-import { RPC_CODES } from "../wire/response-error.ts";
+import { RPC_CODES } from "../wire/messages.ts";
 import {
   type InputOutcome,
   inputRequiredOutcome,

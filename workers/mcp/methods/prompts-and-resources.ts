@@ -17,7 +17,7 @@ import {
 import { ApiError, apiError } from "../../platform/errors.ts";
 import { MAX_ITEMS, parseLeniently } from "../lenient.ts";
 import type { Requester, RequestOutcome } from "../types.ts";
-import { RPC_CODES } from "../wire/response-error.ts";
+import { RPC_CODES } from "../wire/messages.ts";
 import { requestAnsweringRoots } from "./continuation.ts";
 import { readList } from "./lists.ts";
 import { toContent } from "./results.ts";

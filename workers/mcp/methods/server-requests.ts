@@ -2,7 +2,7 @@ import type { LogLine, SamplingRequest } from "../../contract/protocol/mcp.ts";
 import { defaultsOf, toElicitation, withDefaults } from "../elicitation.ts";
 import { toSamplingRequest, unsupportedSampling } from "../sampling.ts";
 import type { CallHooks, ClientAnswer, Elicitation, ElicitationAnswer } from "../types.ts";
-import { RPC_CODES } from "../wire/response-error.ts";
+import { RPC_CODES } from "../wire/messages.ts";
 
 /**
  * How a tool call passes on what its server says and asks in mid-call. A pre-2026 server keeps the call open while it

@@ -20,7 +20,7 @@ import type {
   RequestFailure,
   RequestOutcome,
 } from "../types.ts";
-import { RPC_CODES } from "../wire/response-error.ts";
+import { RPC_CODES } from "../wire/messages.ts";
 import {
   continuationParams,
   type InputOutcome,

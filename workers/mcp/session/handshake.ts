@@ -4,7 +4,8 @@ import type { Endpoint, Protocol } from "../types.ts";
 import { HANDSHAKE_VERSION, pinRefusedError, STATELESS_VERSION, unknownVersionsError } from "../versions.ts";
 import { type McpChannel, openChannel } from "../wire/channel.ts";
 import type { Deadline } from "../wire/deadline.ts";
-import { isMethodNotFound, ResponseError, RPC_CODES } from "../wire/response-error.ts";
+import { RPC_CODES } from "../wire/messages.ts";
+import { isMethodNotFound, ResponseError } from "../wire/response-error.ts";
 
 const MAX_BYTES = 2 ** 20;
 /** What Madang declares in `initialize`, from the most to the least. Undefined stands for everything. */

@@ -8,7 +8,8 @@ import { type McpChannel, openChannel } from "../wire/channel.ts";
 import type { Cookie } from "../wire/cookies.ts";
 import { withDeadline } from "../wire/deadline.ts";
 import type { RpcRequest } from "../wire/dispatcher.ts";
-import { type ResponseError, RPC_CODES } from "../wire/response-error.ts";
+import { RPC_CODES } from "../wire/messages.ts";
+import type { ResponseError } from "../wire/response-error.ts";
 import { negotiate } from "./negotiate.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 60_000;

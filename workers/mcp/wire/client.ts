@@ -13,7 +13,7 @@ import { unlessAborted } from "../../platform/waits.ts";
 import type { ClientAnswer, Protocol } from "../types.ts";
 import { isStateless } from "../versions.ts";
 import type { Dispatcher, PendingRequest } from "./dispatcher.ts";
-import { RPC_CODES } from "./response-error.ts";
+import { RPC_CODES } from "./messages.ts";
 
 const CLIENT_INFO = { name: "madang", version: "1.0.0" };
 /** The client capabilities that the revision 2025-06-18 knew. */

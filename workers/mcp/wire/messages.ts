@@ -12,7 +12,19 @@ import { type Mask, maskJson } from "../../platform/secrets/mask.ts";
 import { truncate } from "../../platform/text.ts";
 import type { ExchangeResponse } from "./http.ts";
 
-const INTERNAL_ERROR = -32603;
+export const RPC_CODES = {
+  parseError: -32700,
+  invalidRequest: -32600,
+  methodNotFound: -32601,
+  invalidParams: -32602,
+  internalError: -32603,
+  resourceNotFound: -32002,
+  headerMismatch: -32020,
+  missingCapability: -32021,
+  unsupportedVersion: -32022,
+  urlElicitationRequired: -32042,
+} as const;
+
 const PROTOCOL_METHOD = /^(notifications|elicitation|sampling|roots|tasks)(\/[a-zA-Z_]+)+$/;
 const RESULT_TYPE = /^(complete|input_required|task)$/;
 const PROTOCOL_FIELD =
@@ -33,7 +45,7 @@ export interface RpcMessage {
   error?: RpcError;
 }
 
-const ErrorCode = z.coerce.number().int().catch(INTERNAL_ERROR);
+const ErrorCode = z.coerce.number().int().catch(RPC_CODES.internalError);
 const ProgressCount = z.coerce.number().catch(0);
 
 /** Parses the JSON-RPC messages in a text, with secrets masked. Anything else is skipped. No other place parses one. */

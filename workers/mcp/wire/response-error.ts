@@ -2,7 +2,7 @@ import { isFirewallBlock, isWebPage } from "../../platform/outbound/firewall.ts"
 import { truncate } from "../../platform/text.ts";
 import type { Challenge } from "../types.ts";
 import { type ExchangeResponse, readText } from "./http.ts";
-import { parseMessages, type RpcError } from "./messages.ts";
+import { parseMessages, RPC_CODES, type RpcError } from "./messages.ts";
 
 /** The server answered, but not with a result: an HTTP error, a JSON-RPC error, or something that is not MCP. */
 export class ResponseError extends Error {
@@ -59,16 +59,3 @@ export function isChallenge(error: unknown): error is ResponseError & { isChalle
 export function isMethodNotFound(error: unknown): boolean {
   return error instanceof ResponseError && error.error?.code === RPC_CODES.methodNotFound;
 }
-
-export const RPC_CODES = {
-  parseError: -32700,
-  invalidRequest: -32600,
-  methodNotFound: -32601,
-  invalidParams: -32602,
-  internalError: -32603,
-  resourceNotFound: -32002,
-  headerMismatch: -32020,
-  missingCapability: -32021,
-  unsupportedVersion: -32022,
-  urlElicitationRequired: -32042,
-} as const;

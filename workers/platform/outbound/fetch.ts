@@ -36,19 +36,19 @@ const guardedBodies = new WeakMap<Response, BodyReader>();
  * Cloudflare lets an invocation have six connections that await their headers, and queues any more while their
  * deadlines run. One of the six is left for D1 and KV.
  */
-const CONCURRENT_SERVERS = 5;
+const CONCURRENT_REQUESTS = 5;
 
 /**
- * Contacts many servers, a few at a time, and returns the results in order. `contact` must send its requests one after
- * another. Each deadline that it sets then starts only when its request can. When `signal` aborts, this rejects and
- * contacts no further server.
+ * Runs `send` for many items, a few at a time, and returns the results in order. `send` must send its requests one
+ * after another. Each deadline that it sets then starts only when its request can. When `signal` aborts, this rejects
+ * and starts no further item.
  */
-export function mapServers<Server, Result>(
-  servers: Server[],
-  contact: (server: Server) => Promise<Result>,
+export function mapOutbound<Item, Result>(
+  items: Item[],
+  send: (item: Item) => Promise<Result>,
   signal?: AbortSignal,
 ): Promise<Result[]> {
-  return pMap(servers, contact, { concurrency: CONCURRENT_SERVERS, signal });
+  return pMap(items, send, { concurrency: CONCURRENT_REQUESTS, signal });
 }
 
 /** Makes a `fetch` that checks the address, adds a User-Agent and returns a redirect without following it. */

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { findUrlKeys } from "../../contract/credentials/url-keys.ts";
 import { logFailure } from "../../platform/errors.ts";
-import { mapServers } from "../../platform/outbound/fetch.ts";
+import { mapOutbound } from "../../platform/outbound/fetch.ts";
 import { commitBatch, database, isForeignKeyViolation, retryQuery } from "../../platform/storage/database.ts";
 import { inspectServer } from "../registration/inspection.ts";
 import { isApprovedRevision, loadRevision } from "../revisions/revisions.ts";
@@ -29,7 +29,7 @@ type DueServer = Awaited<ReturnType<typeof findDueServers>>[number];
 export async function runHealthSweep(env: Env): Promise<void> {
   await commitBatch(env, [expireHealthChecksStatement(env), ...expireUsageStatements(env)]);
   const deadline = Date.now() + MAX_SWEEP_MS;
-  await mapServers(await findDueServers(env), async (server) => {
+  await mapOutbound(await findDueServers(env), async (server) => {
     if (Date.now() > deadline) return;
     await checkHealth(env, server).catch((error: unknown) => {
       if (!isForeignKeyViolation(error)) logFailure("A health check failed", error);
