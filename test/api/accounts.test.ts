@@ -191,6 +191,14 @@ describe("invitations", () => {
     }
   });
 
+  test("a search for users ignores letter case in any alphabet", async () => {
+    const alphabet = "абвгдежзийклмнопрстуфхцчшщъыьэюя";
+    const { id } = await newInvitedUser({ name: `Émile Ødegård Νίκος ${alphabet}` });
+    for (const q of ["émile", "ØDEGÅRD", "Émile Ødegård", "ΝΊΚΟΣ", "АБВ", alphabet]) {
+      expect((await admin.get(`/users?q=${encodeURIComponent(q)}`)).body.items, q).toMatchObject([{ id }]);
+    }
+  });
+
   test("users and invitations are paged without gap or repeat, and users can be searched", async () => {
     const user = await newInvitedUser({ name: "김 100%" });
     expect((await admin.get(`/users?q=${encodeURIComponent("김 100%")}`)).body.items).toMatchObject([{ id: user.id }]);

@@ -90,7 +90,10 @@ export async function listNotifications(env: Env, userId: string, query: PageQue
 
 export async function exportNotifications(env: Env, userId: string): Promise<Notification[]> {
   const isOwn = isOwnedBy(notifications.userId, userId);
-  return (await database(env).select().from(notifications).where(isOwn).orderBy(notifications.at)).map(toNotification);
+  const rows = await retryQuery(() =>
+    database(env).select().from(notifications).where(isOwn).orderBy(notifications.at),
+  );
+  return rows.map(toNotification);
 }
 
 export async function markNotificationsRead(env: Env, userId: string, ids?: string[]): Promise<void> {

@@ -9,7 +9,7 @@ import { LIMITS } from "../contract/limits.ts";
 import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { randomToken, sha256 } from "../platform/bytes.ts";
 import { apiError, invalidField, logFailure } from "../platform/errors.ts";
-import { database, type Statement } from "../platform/storage/database.ts";
+import { database, retryQuery, type Statement } from "../platform/storage/database.ts";
 import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
 import { isActive, principalColumns } from "./principals.ts";
 import { apiTokens, type teamTokens, users } from "./tables.ts";
@@ -141,11 +141,13 @@ export async function issueApiToken(env: Env, principal: UserPrincipal, input: N
 }
 
 export async function listApiTokens(env: Env, userId: string): Promise<ApiToken[]> {
-  const rows = await database(env)
-    .select()
-    .from(apiTokens)
-    .where(isOwnedBy(apiTokens.userId, userId))
-    .orderBy(desc(apiTokens.createdAt), apiTokens.id);
+  const rows = await retryQuery(() =>
+    database(env)
+      .select()
+      .from(apiTokens)
+      .where(isOwnedBy(apiTokens.userId, userId))
+      .orderBy(desc(apiTokens.createdAt), apiTokens.id),
+  );
   return rows.map(toApiToken);
 }
 

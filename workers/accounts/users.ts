@@ -31,6 +31,9 @@ import { logins, users, verifications } from "./tables.ts";
 /** A sign-up younger than this may still be running. */
 const SIGN_UP_GRACE_MS = 10_000;
 
+/** A search ignores the case of this many different letters outside ASCII. Each takes two of D1's 100 parameters. */
+const MAX_FOLDED_LETTERS = 24;
+
 const others = alias(users, "others");
 
 function selectOfUser(column: SQLWrapper, userId: SQLWrapper | string): SQL {
@@ -110,12 +113,12 @@ export function activeAdminExists(exceptUserId?: string): SQL {
 export const HAS_USERS = sql`exists (select 1 from ${users})`;
 
 export async function hasUsers(env: Env): Promise<boolean> {
-  return (await database(env).$count(users)) > 0;
+  return (await retryQuery(() => database(env).$count(users))) > 0;
 }
 
 /** Whether the deployment has no admin yet. */
 export async function needsSetup(env: Env): Promise<boolean> {
-  return (await database(env).$count(users, eq(users.role, "admin"))) === 0;
+  return (await retryQuery(() => database(env).$count(users, eq(users.role, "admin")))) === 0;
 }
 
 /**
@@ -131,7 +134,8 @@ export async function dropUnfinishedSignUp(env: Env, email: string): Promise<voi
 
 /** Whether the user can sign in with a password. One who came through a provider has none. */
 export async function hasPassword(env: Env, userId: string): Promise<boolean> {
-  return (await database(env).$count(logins, and(isOwnedBy(logins.userId, userId), isNotNull(logins.password)))) > 0;
+  const isPasswordOfUser = and(isOwnedBy(logins.userId, userId), isNotNull(logins.password));
+  return (await retryQuery(() => database(env).$count(logins, isPasswordOfUser))) > 0;
 }
 
 export function deleteResetLinksStatement(env: Env, userId: string): Statement {
@@ -140,24 +144,34 @@ export function deleteResetLinksStatement(env: Env, userId: string): Statement {
 
 export async function listUsers(env: Env, query: MemberQuery): Promise<Page<Member>> {
   const after = readCursor(query, z.string());
-  const matches = query.q ? sql`instr(lower(${users.name} || ' ' || ${users.email}), lower(${query.q}))` : undefined;
-  const rows = await database(env)
-    .select()
-    .from(users)
-    .where(and(matches, after === undefined ? undefined : gt(users.email, after)))
-    .orderBy(users.email)
-    .limit(query.limit + 1);
+  const matches = query.q ? containsIgnoringCase(sql`${users.name} || ' ' || ${users.email}`, query.q) : undefined;
+  const rows = await retryQuery(() =>
+    database(env)
+      .select()
+      .from(users)
+      .where(and(matches, after === undefined ? undefined : gt(users.email, after)))
+      .orderBy(users.email)
+      .limit(query.limit + 1),
+  );
   return toPage(rows.map(toMember), query, (member) => member.email);
 }
 
+/** SQLite changes the case of ASCII letters only, so the other letters of `wanted` are made capitals one by one. */
+function containsIgnoringCase(text: SQL, wanted: string): SQL {
+  const letters = [...new Set(wanted.toLowerCase().match(/(?![a-z])\p{Ll}/gu))].slice(0, MAX_FOLDED_LETTERS);
+  const folded = letters.reduce((inner, letter) => sql`replace(${inner}, ${letter}, ${letter.toUpperCase()})`, text);
+  const foldedWanted = letters.reduce((inner, letter) => inner.replaceAll(letter, letter.toUpperCase()), wanted);
+  return sql`instr(upper(${folded}), upper(${foldedWanted}))`;
+}
+
 export async function getUser(env: Env, id: string): Promise<Member> {
-  const [row] = await database(env).select().from(users).where(eq(users.id, id));
+  const [row] = await retryQuery(() => database(env).select().from(users).where(eq(users.id, id)));
   if (!row) throw apiError("user_not_found");
   return toMember(row);
 }
 
 export async function getUserByEmail(env: Env, email: string): Promise<Member> {
-  const [row] = await database(env).select().from(users).where(eq(users.email, email.toLowerCase()));
+  const [row] = await retryQuery(() => database(env).select().from(users).where(eq(users.email, email.toLowerCase())));
   if (!row) throw apiError("account_not_found", { email });
   return toMember(row);
 }

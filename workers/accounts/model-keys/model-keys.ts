@@ -7,7 +7,7 @@ import { apiError, invalidField } from "../../platform/errors.ts";
 import { checkAddress, normalizeUrl } from "../../platform/outbound/address.ts";
 import { seal, unseal } from "../../platform/secrets/seal.ts";
 import { addressRulesOf, settingsOf } from "../../platform/settings.ts";
-import { database } from "../../platform/storage/database.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { modelKeys } from "../tables.ts";
 import { commitForUser } from "../users.ts";
 
@@ -36,7 +36,7 @@ export async function prepareModelKey(
   provider: KeyProvider,
   changes: ModelKeyChanges,
 ): Promise<KeyRow> {
-  const [stored] = await database(env).select().from(modelKeys).where(whereKey(userId, provider));
+  const [stored] = await retryQuery(() => database(env).select().from(modelKeys).where(whereKey(userId, provider)));
   const models = changes.models ?? stored?.models;
   if (!models) throw invalidField("models", "models_required");
   const baseUrl = parseBaseUrl(env, provider, changes.baseUrl ?? stored?.baseUrl);
@@ -76,11 +76,9 @@ export async function storeModelKey(env: Env, actor: Actor, row: KeyRow): Promis
 }
 
 export async function listModelKeys(env: Env, userId: string): Promise<ModelKey[]> {
-  const rows = await database(env)
-    .select()
-    .from(modelKeys)
-    .where(isOwnedBy(modelKeys.userId, userId))
-    .orderBy(modelKeys.provider);
+  const rows = await retryQuery(() =>
+    database(env).select().from(modelKeys).where(isOwnedBy(modelKeys.userId, userId)).orderBy(modelKeys.provider),
+  );
   return rows.map(toModelKey);
 }
 

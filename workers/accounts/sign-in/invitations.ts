@@ -59,12 +59,14 @@ export async function issueInvitation(
 
 export async function listInvitations(env: Env, query: PageQuery): Promise<Page<Invitation>> {
   const after = readCursor(query, z.tuple([z.number(), z.string()]));
-  const rows = await database(env)
-    .select()
-    .from(invitations)
-    .where(after && sql`(${invitations.createdAt}, ${invitations.id}) < (${after[0]}, ${after[1]})`)
-    .orderBy(desc(invitations.createdAt), desc(invitations.id))
-    .limit(query.limit + 1);
+  const rows = await retryQuery(() =>
+    database(env)
+      .select()
+      .from(invitations)
+      .where(after && sql`(${invitations.createdAt}, ${invitations.id}) < (${after[0]}, ${after[1]})`)
+      .orderBy(desc(invitations.createdAt), desc(invitations.id))
+      .limit(query.limit + 1),
+  );
   return toPage(rows.map(toInvitation), query, ({ createdAt, id }) => [Date.parse(createdAt), id]);
 }
 

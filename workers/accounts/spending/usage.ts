@@ -2,7 +2,7 @@ import { inArray } from "drizzle-orm";
 import { LIMITS } from "../../contract/limits.ts";
 import type { DeploymentUsage, UsageReport } from "../../contract/models.ts";
 import { settingsOf } from "../../platform/settings.ts";
-import { database } from "../../platform/storage/database.ts";
+import { database, retryQuery } from "../../platform/storage/database.ts";
 import { userColumns } from "../principals.ts";
 import { users } from "../tables.ts";
 import { getUser } from "../users.ts";
@@ -24,7 +24,7 @@ export async function getDeploymentUsage(env: Env, dayCount: number): Promise<De
     ledger.spenders(dayCount, LIMITS.pageItems),
   ]);
   const ids = spenders.map(({ id }) => id);
-  const known = await database(env).select(userColumns).from(users).where(inArray(users.id, ids));
+  const known = await retryQuery(() => database(env).select(userColumns).from(users).where(inArray(users.id, ids)));
   return {
     today: { ...today, cap: tokenCapsOf(env, null)?.deployment ?? null },
     days,
