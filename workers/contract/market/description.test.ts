@@ -7,6 +7,7 @@ test.for([
   ["# Library\r\nFinds books.\r\n## Rules\r\nBe brief.", "Finds books."],
   ["#1 for C# books.", "#1 for C# books."],
   ["# Library", ""],
+  ["# Library\n\nAudience: These instructions are written for an LLM.\n\n- Use `find` first.", ""],
   [null, ""],
 ])("the instructions %j give the description %j", ([instructions, description]) => {
   expect(descriptionFrom(instructions)).toBe(description);
