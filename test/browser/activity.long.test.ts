@@ -23,6 +23,21 @@ describeInBrowser("the screens of activity", () => {
   });
   afterAll(() => browser?.close());
 
+  test("say in words what a token is for, and that a call is only held", async () => {
+    const user = await signUp(product);
+    const { slug } = await registerDraft(user, {});
+    await expectSuccess(user.patch("/toolboxes/default", { gatewayApproval: "madang" }));
+    await expectSuccess(user.put(`/toolbox/${slug}`, { tools: { echo: "ask" } }));
+    const { token } = await withToken(user, { scope: "mcp" });
+    await sendToGateway(product, token, "tools/call", { name: `${slug}__echo`, arguments: { text: "hello" } });
+    await recordedCalls(admin, slug, 1);
+
+    const page = await visit(browser, user, "/activity");
+    await page.getByText("For the gateway").waitFor();
+    const call = await page.getByRole("listitem").filter({ hasText: "Held for approval" }).innerText();
+    expect(call).not.toMatch(/Refused|approval_required|credential/);
+  });
+
   test.for([
     { locale: "en-US", colorScheme: "light", width: 1280 },
     { locale: "ko-KR", colorScheme: "dark", width: 390 },

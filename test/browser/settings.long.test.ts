@@ -290,7 +290,7 @@ describeInBrowser("settings", () => {
     await page.getByText(`Only by ${user.email}`).waitFor();
     await expect
       .poll(() => page.getByRole("listitem").allTextContents())
-      .toEqual([expect.stringMatching(/calculator \/ <b>missing<\/b>Refused/)]);
+      .toEqual([expect.stringMatching(/calculator \/ <b>missing<\/b>RefusedTool unavailable/)]);
     const exported = await admin.fetch(String(await page.getByRole("link", { name: "Export" }).getAttribute("href")));
     expect(JSON.parse(await exported.text())).toMatchObject({ actor: { email: user.email }, outcome: "denied" });
   });

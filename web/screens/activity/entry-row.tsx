@@ -5,6 +5,7 @@ import { actionName } from "../../i18n/audit-actions.ts";
 import { formatDuration } from "../../i18n/format.ts";
 import { locale } from "../../i18n/locale.ts";
 import { Badge } from "../../ui/status/notice.tsx";
+import { detailName } from "./details.ts";
 import { t } from "./messages.ts";
 
 const timeFormat = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "medium" });
@@ -14,12 +15,13 @@ export function personName({ id, email }: NonNullable<AuditEntry["actor"]>): str
 }
 
 export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
-  const { at, action, actor, via, outcome, subject, detail, tokenName, team, toolbox, server, tool } = entry;
+  const { at, action, actor, via, outcome, subject, credential, tokenName, team, toolbox, server, tool } = entry;
   const facts = [
     subject && t.about(personName(subject)),
     team && t.inTeam(team),
     toolbox && t.inToolbox(toolbox),
-    entry.credential && t.credentials[entry.credential],
+    // A call says `own` even if its server needs no credential.
+    credential && (credential === "shared" || action !== "tool.called") && t.credentials[credential],
     outcome !== "denied" && entry.durationMs !== undefined && formatDuration(entry.durationMs),
   ];
   return (
@@ -37,8 +39,7 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
             </span>
           )}
           {!server && tool && <span className="font-mono text-xs">{tool}</span>}
-          {outcome !== "ok" && <Badge tone={outcome === "error" ? "bad" : "warn"}>{t.outcomes[outcome]}</Badge>}
-          {detail && <span className="font-mono text-xs text-muted">{detail}</span>}
+          <Outcome outcome={outcome} detail={entry.detail} />
         </p>
         <p className="text-xs text-muted empty:hidden">{facts.filter(Boolean).join(" · ")}</p>
       </div>
@@ -49,6 +50,16 @@ export function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
         </p>
       </div>
     </li>
+  );
+}
+
+function Outcome({ outcome, detail }: Pick<AuditEntry, "outcome" | "detail">): ReactNode {
+  if (detail === "approval_required") return <Badge tone="warn">{t.held}</Badge>;
+  return (
+    <>
+      {outcome !== "ok" && <Badge tone={outcome === "error" ? "bad" : "warn"}>{t.outcomes[outcome]}</Badge>}
+      {detail && <span className="text-xs text-muted">{detailName(detail) ?? <code>{detail}</code>}</span>}
+    </>
   );
 }
 

@@ -29,6 +29,7 @@ export const t = {
   empty: localize("Nothing has happened yet", "아직 기록이 없습니다"),
   noMatch: localize("No entry matches", "조건에 맞는 기록이 없습니다"),
   outcomes: { error: localize("Failed", "실패"), denied: localize("Refused", "거부됨") },
+  held: localize("Held for approval", "승인을 위해 보류됨"),
   vias: {
     web: localize("Browser", "브라우저"),
     api: "API",
