@@ -5,7 +5,8 @@ import { toUrlTemplate } from "../../../../workers/contract/credentials/url-keys
 interface ClientConfig {
   client: string;
   file: string;
-  config: object;
+  text: string;
+  language: "json" | "toml";
 }
 
 /**
@@ -18,8 +19,8 @@ export function buildClientConfigs({ slug, url, auth }: { slug: string; url: str
   const required = fields.headers.filter(isRequired);
   const idOf = (name: string): string => `mcp_${slug}_${name}`.replace(/\W/g, "_").toUpperCase();
   const address = { url, auth: withParameters(auth, fields.parameters.filter(isRequired)) };
-  const remote = (prefix: string): object => {
-    const placeholderOf = (name: string): string => `\${${prefix}${idOf(name)}}`;
+  const remote = (opening: string): object => {
+    const placeholderOf = (name: string): string => `${opening}${idOf(name)}}`;
     const headers = required.map(({ name }) => [name, placeholderOf(name)]);
     return {
       url: toUrlTemplate(address, placeholderOf).url,
@@ -33,24 +34,25 @@ export function buildClientConfigs({ slug, url, auth }: { slug: string; url: str
     description: description || name,
     password: true,
   }));
-  return [
-    {
-      client: "Claude Code",
-      file: ".mcp.json",
-      config: { mcpServers: { [slug]: { type: "http", ...remote("") } } },
-    },
-    {
-      client: "VS Code",
-      file: ".vscode/mcp.json",
-      config: {
-        servers: { [slug]: { type: "http", ...remote("input:") } },
-        inputs: inputs.length > 0 ? inputs : undefined,
-      },
-    },
-    {
-      client: "Cursor",
-      file: ".cursor/mcp.json",
-      config: { mcpServers: { [slug]: remote("env:") } },
-    },
+  // Codex reads a header from the environment, but no part of a URL. The user fills that in.
+  const headersFromEnv = required.map(({ name }) => `${JSON.stringify(name)} = "${idOf(name)}"`);
+  const codex = [
+    `[mcp_servers.${slug}]`,
+    `url = ${JSON.stringify(toUrlTemplate(address, (name) => `<${idOf(name)}>`).url)}`,
+    ...(headersFromEnv.length > 0 ? [`env_http_headers = { ${headersFromEnv.join(", ")} }`] : []),
   ];
+  return [
+    inJson("Claude Code", ".mcp.json", { mcpServers: { [slug]: { type: "http", ...remote("${") } } }),
+    inJson("Cursor", ".cursor/mcp.json", { mcpServers: { [slug]: remote("${env:") } }),
+    inJson("VS Code", ".vscode/mcp.json", {
+      servers: { [slug]: { type: "http", ...remote("${input:") } },
+      inputs: inputs.length > 0 ? inputs : undefined,
+    }),
+    { client: "Codex", file: "~/.codex/config.toml", text: codex.join("\n"), language: "toml" },
+    inJson("opencode", "opencode.json", { mcp: { [slug]: { type: "remote", ...remote("{env:") } } }),
+  ];
+}
+
+function inJson(client: string, file: string, config: object): ClientConfig {
+  return { client, file, text: JSON.stringify(config, null, 2), language: "json" };
 }

@@ -6,7 +6,7 @@ import { useInstance } from "../../../api/session.ts";
 import { chatPath } from "../../../app/paths.ts";
 import { SegmentedControl } from "../../../ui/forms/segmented-control.tsx";
 import { Section } from "../../../ui/layout/page.tsx";
-import { Json } from "../../../ui/text/code.tsx";
+import { Code } from "../../../ui/text/code.tsx";
 import { CopyLine } from "../../../ui/text/copy.tsx";
 import { t } from "../messages.ts";
 import { buildClientConfigs } from "./client-configs.ts";
@@ -42,7 +42,7 @@ function ClientConfigs({ server }: { server: Server }): ReactNode {
           {t.saveAs} <code className="text-ink">{current?.file}</code>
         </p>
       </div>
-      <Json value={current?.config} />
+      {current && <Code text={current.text} language={current.language} />}
     </>
   );
 }
