@@ -39,11 +39,12 @@ export class AuditOutbox {
     this.#storage = storage;
   }
 
-  /** Stores an entry for an object that will write to D1 soon anyway, and take it along by `nextBatch`. */
+  /** Stores an entry without starting a drain, for an object whose own next write to D1 includes `nextBatch`. */
   keep(entry: NewEntry): void {
     this.#put(entry.id, { entry });
   }
 
+  /** Stores an entry, and drains it soon. */
   add(entry: NewEntry): void {
     this.keep(entry);
     this.#timer ??= setTimeout(() => {

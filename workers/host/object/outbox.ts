@@ -33,8 +33,9 @@ export interface OutboxParts {
 }
 
 /**
- * Brings D1 up to date with the object. Every write is idempotent, so a batch whose outcome is unknown is sent again.
- * The object's size, and the audit entries and counts of the turn's calls, go along and cost no request of their own.
+ * Brings D1 up to date with the object. The object's size, and the audit entries and counts of the turn's calls, go
+ * along and cost no request of their own. A batch whose outcome is unknown is sent again without its counts, which are
+ * its only writes that are not idempotent.
  */
 export async function drainOutbox(
   { env, storage, store, audit, counts }: OutboxParts,

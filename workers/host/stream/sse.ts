@@ -44,7 +44,10 @@ function eventSource(log: EventLog, start: LogCursor): UnderlyingSource<Uint8Arr
     wakeAt = Number.POSITIVE_INFINITY;
   }
 
-  /** Wakes a waiting read when an event is due. A delta is due after the merge window, and the closing event at once. */
+  /**
+   * Wakes a waiting read when an event is due.
+   * A delta is due after the merge window, the closing event at once, and any other after `HEAD_START_MS`.
+   */
   function wakeFor({ type }: TurnEvent): void {
     if (!resolveWait) return;
     const now = Date.now();

@@ -8,7 +8,7 @@ export interface JsonStore {
   get<Value>(key: string): Value | undefined;
   has(key: string): boolean;
   put(key: string, value: unknown): void;
-  /** Like `put`, for a key that has no value yet. It saves the read of the old one. */
+  /** Like `put`, for a key that has no value yet. It skips the read that finds an old value's parts, to delete them. */
   add(key: string, value: unknown): void;
   delete(key: string): void;
   /** Lists entries lazily, each with its size in characters. Storage allows only one listing at a time. */

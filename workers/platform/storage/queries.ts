@@ -61,6 +61,7 @@ export function rawPlaceholder(name: string): SQL {
 /**
  * SQLite plans `column = ?` and `limit ?` by the bound value, and so compiles such a statement anew at every run. For
  * a toolbox's connections that takes a millisecond. Behind a unary plus, a value is the same but is not looked at.
+ * So no bound value can satisfy the condition of a partial index.
  */
 function hideValuesFromPlanner(sql: string): string {
   return sql.replace(/'[^']*'|\?/g, (token) => (token === "?" ? "+?" : token));
