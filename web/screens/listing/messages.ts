@@ -86,7 +86,7 @@ export const t = {
   endpoint: localize("Endpoint", "엔드포인트"),
   chatLink: localize("Link to a chat with this server", "이 서버와의 채팅 링크"),
   client: localize("Client", "클라이언트"),
-  saveAs: localize("Save as", "저장 위치"),
+  addToFile: localize("Add to", "추가할 파일"),
   config: localize("Configuration", "설정 파일"),
   configHint: localize(
     "The client connects to the server directly. No key of yours is in this text.",

@@ -39,7 +39,7 @@ function ClientConfigs({ server }: { server: Server }): ReactNode {
       <div className="flex flex-wrap items-center justify-between gap-2">
         <SegmentedControl label={t.client} options={options} value={chosen} onChange={choose} />
         <p className="text-xs text-muted">
-          {t.saveAs} <code className="text-ink">{current?.file}</code>
+          {t.addToFile} <code className="text-ink">{current?.file}</code>
         </p>
       </div>
       {current && <Code text={current.text} language={current.language} />}
