@@ -1,5 +1,6 @@
 import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { startMcpServer } from "../fixtures/mcp-server.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { type SignedInUser, signUp, signUpAdmin } from "../support/caller.ts";
 import { expectSuccess, registerDraft } from "../support/market.ts";
@@ -74,6 +75,24 @@ describeInBrowser("quotas", () => {
     await link(page, "삭제할 항목 보기").click();
     await page.getByText("저장 공간이 가득 차서").waitFor();
     await expectAccessible(page);
+  });
+
+  test("an import that meets the rate waits a minute and goes on, until the quota of servers stops it", async () => {
+    const [user, mcp] = [await signUp(product), await startMcpServer()];
+    onTestFinished(() => mcp.close());
+    const page = await visit(browser, user, "/import", { expectedErrors: /409|429/ });
+    await page.clock.install();
+    const json = { error: { code: "rate_limited", reason: "too_many_inspections" } };
+    await page.route("**/api/v1/servers", (route) => route.fulfill({ status: 429, json }), { times: 1 });
+    const mcpServers = { first: { url: mcp.url }, second: { url: `${mcp.url}?second` } };
+    await page.getByRole("textbox").fill(JSON.stringify({ mcpServers }));
+    await button(page, "Find servers").click();
+    await button(page, "Register all").click();
+    await page.getByText("The rest follow in a minute").waitFor();
+    await page.clock.fastForward(60_000);
+    await row(page, "first").getByText("Registered").waitFor();
+    await link(row(page, "second"), "See what to delete").waitFor();
+    expect(await page.getByText("The rest follow in a minute").count()).toBe(0);
   });
 
   test("a team's member sees its quota and deletes nothing, and an admin sees who stores the most", async () => {

@@ -6,7 +6,7 @@ import { keyFieldsOf, needsCredential } from "../../../workers/contract/credenti
 import type { ImportedServer } from "../../../workers/contract/market/imports.ts";
 import type { ServerSummary } from "../../../workers/contract/market/servers.ts";
 import { invalidate } from "../../api/cache.ts";
-import { callApi } from "../../api/client.ts";
+import { callApi, hasReason } from "../../api/client.ts";
 import { ownServersQuery } from "../../api/servers.ts";
 import { listingPath } from "../../app/paths.ts";
 import { t as servers } from "../../servers/messages.ts";
@@ -15,10 +15,13 @@ import { Button, buttonClass } from "../../ui/button.tsx";
 import { useSubmit } from "../../ui/forms/submit.ts";
 import { Section } from "../../ui/layout/page.tsx";
 import { ListRow, RowList } from "../../ui/layout/rows.tsx";
-import { Badge, ErrorNotice } from "../../ui/status/notice.tsx";
+import { Badge, ErrorNotice, Notice } from "../../ui/status/notice.tsx";
 import { EmptyState } from "../../ui/status/states.tsx";
 import { Explained } from "../../ui/text/explained.tsx";
 import { t } from "./messages.ts";
+
+/** How long the rate limit on contacting servers takes to start again. */
+const RATE_PERIOD_MS = 60_000;
 
 interface RegistrationState {
   busy?: boolean;
@@ -30,8 +33,21 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
   const mine = useQuery(ownServersQuery);
   const [states, setStates] = useState(new Map<ImportedServer, RegistrationState>());
   const [team, setTeam] = useState("");
+  const [isPaused, setPaused] = useState(false);
   const stateOf = (entry: ImportedServer): RegistrationState =>
     states.get(entry) ?? { server: mine.data?.find(({ url }) => url === entry.url) };
+
+  /** A config may have more servers than one minute's rate allows, so this waits once for the next minute. */
+  function registerWithinRate(entry: ImportedServer): Promise<ServerSummary> {
+    const send = () => callApi("POST /servers", { body: { ...entry, team: team || undefined } });
+    return send().catch(async (error: unknown) => {
+      if (!hasReason(error, "too_many_inspections")) throw error;
+      setPaused(true);
+      await new Promise((resolve) => setTimeout(resolve, RATE_PERIOD_MS));
+      setPaused(false);
+      return send();
+    });
+  }
 
   const register = useSubmit({
     // Servers are registered one at a time, because each request contacts its server and counts towards a rate limit.
@@ -40,7 +56,7 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
         setStates((previous) => new Map(previous).set(entry, state));
       for (const entry of entries) setState(entry, { busy: true });
       for (const entry of entries) {
-        await callApi("POST /servers", { body: { ...entry, team: team || undefined } }).then(
+        await registerWithinRate(entry).then(
           (server) => setState(entry, { server }),
           (error: Error) => setState(entry, { error }),
         );
@@ -58,6 +74,7 @@ export function FoundServers({ found }: { found: ImportedServer[] }): ReactNode 
   return (
     <Section title={t.found(found.length)} description={found.length > 0 && t.foundHint} actions={registerAll}>
       {unregistered.length > 0 && <OwnerField value={team} onChange={({ target }) => setTeam(target.value)} />}
+      {isPaused && <Notice>{t.paused}</Notice>}
       <RowList items={[...found.entries()]} empty={<EmptyState icon={SearchX} title={t.nothingFound} />}>
         {([index, entry]) => (
           <FoundRow

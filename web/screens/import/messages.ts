@@ -43,6 +43,10 @@ export const t = {
     (count) => `건너뛴 항목 ${formatNumber(count)}개`,
   ),
   register: localize("Register", "등록"),
+  paused: localize(
+    "Only so many servers can be registered in a minute. The rest follow in a minute, so keep this page open.",
+    "1분 동안 등록할 수 있는 서버 수에 도달했습니다. 나머지는 1분 뒤에 이어서 등록하니 이 페이지를 열어 두세요.",
+  ),
   registerAll: localize("Register all", "모두 등록"),
   registered: localize("Registered", "등록됨"),
   open: localize("Open", "열기"),
