@@ -3,6 +3,8 @@ import { env } from "cloudflare:workers";
 import { describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { replaceBindings } from "../../test/support/faults.ts";
 import { storeUser } from "../../test/support/stored-users.ts";
+import { inBrowser } from "../audit/entries.ts";
+import { AuditOutbox } from "../audit/outbox.ts";
 import { putItem } from "../bindings/toolbox/changes.ts";
 import { defaultToolboxOf } from "../bindings/toolbox/toolboxes.ts";
 import { addCase, replaceCase } from "../evals/cases.ts";
@@ -10,6 +12,8 @@ import { expireDialogues } from "../host/api/deletion.ts";
 import { iterateDialoguesWithRecords } from "../host/api/live-reads.ts";
 import { createShare, revokeShare } from "../host/api/shares.ts";
 import { createDialogue, editDialogue } from "../host/database/dialogues.ts";
+import { createParts } from "../host/object/parts.ts";
+import { startTurn } from "../host/object/start-turn.ts";
 import { storageRefusalQuery } from "../quotas/room.ts";
 import { findOwnServerWithLatest } from "../registry/listings/listings.ts";
 import { WEATHER_KEY } from "../samples/listings.ts";
@@ -140,6 +144,22 @@ test("traces count until they expire, and a failed report is sent again", async 
   mend();
   await runInDurableObject(object, (instance) => instance.alarm());
   expect(await totalOf("cho")).toBeLessThan(before - 90 * KB);
+});
+
+test("a turn that the quota refuses copies no history into a settled dialogue's object", async () => {
+  await storeUser("dee");
+  const { key, object } = await addDialogue("dee", { text: "word ".repeat(19_000) });
+  await expire(object);
+  const settled = await object.measure();
+  const refusal = await runInDurableObject(object, (_instance, state) => {
+    const full = { ...env, RATE_LIMITS: "on", USER_STORAGE_MB: "0.01" };
+    const parts = createParts(full, state.storage, new AuditOutbox(full, state.storage), () => {});
+    parts.runner.recover();
+    const context = { ...parts, key, actor: inBrowser("dee") };
+    return startTurn(context, { id: "second", text: "Hi" }).catch((error) => error.explanation.reason);
+  });
+  expect(refusal).toBe("quota_exceeded");
+  expect(await object.measure()).toEqual({ ...settled, isSettled: true });
 });
 
 test.each([

@@ -163,7 +163,8 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
   if (newDialogue) checkModel(dialogue, { connections, modelChoices });
   if (newDialogue?.servers && unavailable[0])
     throw apiError("dialogue_server_not_found", { slug: unavailable[0].slug });
-  restoreHistory(store, history ?? []);
+  // No turn begins past the quota, so no drain would count this copy, and no alarm would delete it.
+  if (!overQuota) restoreHistory(store, history ?? []);
   const expiredMeanwhile = hadHistory && !newestRecord(store);
   const turnedOutToBeCall = !call && findManualCall(store, input);
   if (expiredMeanwhile || turnedOutToBeCall) return readTurnSetup(context, input);
