@@ -15,6 +15,7 @@ const testbed = useTestbed({
   USER_SERVERS: "2",
   USER_STORAGE_MB: "2",
   USER_DAILY_CALLS: "3",
+  USER_DAILY_ENTRIES: "20",
   SAMPLES: "false",
 });
 let admin: SignedInUser;
@@ -202,4 +203,34 @@ test("past the day's tool calls, refused ones included, a client reads why, and 
   expect(refused.headers.get("retry-after") / 3600).toBeCloseTo(24, 0);
   expect(server.requests).toEqual([]);
   await expect.poll(async () => (await user.get("/audit?action=tool.called")).body.items).toHaveLength(3);
+});
+
+test("past the day's audit entries a user adds none by a write or a call, and still reads, deletes and answers", async () => {
+  const [user, other] = [await signUp(testbed.product), await signUp(testbed.product)];
+  const [server, program] = [await addServer(user), await withToken(user)];
+  await expectSuccess(user.put(`/toolbox/${server.slug}`, { approval: "always" }));
+  testbed.scriptModel(callThenReport(server.toolCall("echo", { text: "kept" })));
+  const paused = await openDialogue(user);
+  const [approval] = (await paused.turn({ text: "call" })).last.requests;
+  for (let count = 0; count < 23; count++) await expectSuccess(user.post("/tokens", { name: `Token ${count}` }));
+  await testbed.product.runScheduled();
+
+  const readEntries = async () => (await user.get("/audit?limit=100")).body.items;
+  const before = await readEntries();
+  for (const caller of [user, program])
+    for (const path of ["/tokens", "/turns", "/servers", `${paused.path}/apps/call/calls`])
+      expect(refusalOf(await caller.post(path, {})), path).toEqual([429, "too_many_daily_entries", undefined]);
+  const refused = await postToGateway(program.token, { jsonrpc: "2.0", id: 1, method: "tools/call", params: {} });
+  expect([refused.status, (await refused.json()).error.message]).toEqual([429, expect.stringContaining("23 audit")]);
+  expect(Number(refused.headers.get("retry-after"))).toBeLessThanOrEqual(86_400);
+  expect(await readEntries()).toEqual(before);
+
+  expect((await sendToGateway(testbed.product, program.token, "tools/list")).status).toBe(200);
+  await expectSuccess(other.post("/tokens", { name: "Unaffected" }));
+  await paused.answer({ requestId: approval.id, action: "accept" });
+  expect(storedText(await paused.records())).toContain("kept");
+  await expectSuccess(user.delete(`/servers/${server.slug}`));
+  await expect
+    .poll(async () => (await readEntries()).map(({ action }) => action))
+    .toEqual(expect.arrayContaining(["tool.called", "server.deleted"]));
 });

@@ -19,6 +19,8 @@ export interface UserPrincipal {
   /** The user's role in each of their teams, by the team's id. */
   teams: Record<string, TeamRole>;
   via: { type: "cookie" } | Bearer;
+  /** The end of the day on which the user was found to have caused too many audit entries. */
+  auditFullUntil?: number | null;
 }
 
 export interface BearerPrincipal extends UserPrincipal {

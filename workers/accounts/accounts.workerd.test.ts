@@ -50,6 +50,7 @@ test("an API token's principal names both its user and the token", async () => {
   expect(await findTokenPrincipal(env, token)).toEqual({
     user: { id: "ann", name: "ann", email: "ann@example.com", role: "reviewer" },
     teams: {},
+    auditFullUntil: null,
     via: { type: "token", id, name: "laptop", scope: "api", toolbox: null, expiresAt: null },
   });
 });

@@ -16,6 +16,7 @@ const teamRoles = sql`select json_group_object(${teamMembers.teamId}, ${teamMemb
 export const principalColumns = {
   user: userColumns,
   teams: sql`(${teamRoles})`.mapWith((json: string): UserPrincipal["teams"] => JSON.parse(json)).as("team_roles"),
+  auditFullUntil: users.auditFullUntil,
 };
 
 /** The condition that the query's `users` row has not been deactivated. Until a restore ends, nobody is active. */
@@ -57,7 +58,7 @@ export function anyMemberOf(teamId: SQLWrapper): StoredPrincipal {
 export function findActiveUser(env: Env, userId: string): Promise<Pick<UserPrincipal, "user" | "teams"> | undefined> {
   return retryQuery(() =>
     database(env)
-      .select(principalColumns)
+      .select({ user: userColumns, teams: principalColumns.teams })
       .from(users)
       .where(and(eq(users.id, userId), isActive))
       .get(),

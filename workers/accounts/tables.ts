@@ -14,7 +14,7 @@ const userIdColumn = () =>
     .notNull()
     .references(() => users.id, { onDelete: "cascade" });
 
-// The first four tables have the fields that better-auth expects. It is not told of `role`, `dailyTokens` and `active`.
+// The first four tables have the fields that better-auth expects. It is not told of the others that `users` has.
 
 export const users = sqliteTable(
   "users",
@@ -29,6 +29,8 @@ export const users = sqliteTable(
     ...timestamps(),
     /** A user who is not active is refused everywhere, and keeps all that they have. */
     active: integer("active", { mode: "boolean" }).notNull().default(true),
+    /** Set for a user who has caused all of a day's audit entries, to the time at which that day ends. */
+    auditFullUntil: integer("audit_full_until"),
   },
   (table) => [index("users_role").on(table.role)],
 );

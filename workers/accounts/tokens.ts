@@ -58,7 +58,8 @@ export function findTokenPrincipalByHash(env: Env, hash: string): Promise<Bearer
 export function tokenPrincipalQuery(env: Env, hash: string): PreparedQuery<BearerPrincipal | null> {
   return selectTokenUser(env, { hash }, ([row]) => {
     if (!row || !acceptToken(env, apiTokens, { ...row.token, lastUsedAt: row.lastUsedAt })) return null;
-    return { user: row.user, teams: row.teams, via: { type: "token", ...row.token } };
+    const { user, teams, auditFullUntil, token } = row;
+    return { user, teams, auditFullUntil, via: { type: "token", ...token } };
   });
 }
 

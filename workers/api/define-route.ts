@@ -14,10 +14,11 @@ import {
 } from "../contract/routes/declaration.ts";
 import { IGNORED_FIELDS_HEADER, LENIENT_ROUTES } from "../contract/routes/lenient.ts";
 import { parseJsonBody, readRequestBody } from "../platform/body.ts";
-import { invalidFields, MAX_FIELD_ERRORS } from "../platform/errors.ts";
+import { ApiError, invalidFields, MAX_FIELD_ERRORS } from "../platform/errors.ts";
 import { safeParseJson } from "../platform/json.ts";
-import { enforceRateLimit } from "../platform/rate-limits.ts";
+import { auditRefusalOf, enforceRateLimit } from "../platform/rate-limits.ts";
 import { settingsOf } from "../platform/settings.ts";
+import { stopsAtAuditLimit } from "./audit-limit.ts";
 import { toFieldError } from "./field-errors.ts";
 import { findUnknownFields } from "./unknown-fields.ts";
 
@@ -66,7 +67,7 @@ export function successStatusOf({ status, method }: ServedRoute): NonNullable<Se
 }
 
 /**
- * Gives a route of `api`'s table its handler. Each request has its role checked first, then its rate limit, then its
+ * Gives a route of `api`'s table its handler. Each request has its role checked first, then its limits, then its
  * input. Routes that differ only in their path may share a handler, which then must not count on a parameter that one of
  * them lacks.
  */
@@ -83,12 +84,15 @@ export function defineRoute<Table extends Record<Key, RouteDeclaration>, Key ext
   const route: ServedRoute = { ...api.table[key], method: methodOf(key), path: pathOf(key), isLenient };
   const status = successStatusOf(route);
   const rate = rateOf(route.method, route);
+  const hasAuditLimit = stopsAtAuditLimit(key, rate);
   const handler: Handler<ApiEnv> = async (c) => {
     const principal = c.get("principal") ?? ANONYMOUS;
     if (route.access !== "public") requireAccess(principal, `route.${route.access}`, {});
     if (route.inMarket)
       requireAccess(principal, "market.read", { publicMarket: settingsOf(c.env).MARKET === "public" });
     if (rate) await enforceRateLimit(c.env, rate, principal.user?.id ?? c.req.header("cf-connecting-ip") ?? "unknown");
+    const auditRefusal = hasAuditLimit && principal.user && auditRefusalOf(c.env, principal);
+    if (auditRefusal) throw new ApiError(auditRefusal);
     const query = route.query && validate(route.query, withoutEmptyValues(c.req.query()));
     const bytes = route.body ? await readRequestBody(c.req.raw, route.bodyLimit) : new Uint8Array();
     const { body, ignored } = parseBody(route, bytes);

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { signedIn } from "../../test/support/principals.ts";
 import { SIGN_IN_ROUTES } from "../contract/routes/accounts/sign-in.ts";
-import { methodOf, pathOf } from "../contract/routes/declaration.ts";
+import { methodOf, pathOf, rateOf } from "../contract/routes/declaration.ts";
 import { API_ROUTES } from "../contract/routes/index.ts";
 import { toErrorResponse } from "../platform/errors.ts";
+import { stopsAtAuditLimit } from "./audit-limit.ts";
 import { createApi, defineRoute } from "./define-route.ts";
 
 /** The writes that no rate may refuse. None of them makes anything, but a restore, which needs MADANG_SECRET. */
@@ -44,4 +45,16 @@ test("every route that writes has a rate, also one that names none, and only wit
   const refused = await listRefused({ RATE_LIMITS: "on" }, writes);
   expect(writes.filter((key) => !refused.includes(key)).sort()).toEqual(WITHOUT_RATE);
   expect(await listRefused({ RATE_LIMITS: "off" }, writes)).toEqual([]);
+});
+
+test("at the limit of audit entries, a route goes on only to sign in, read, delete, or end a turn", () => {
+  const stops = (key) => stopsAtAuditLimit(key, rateOf(methodOf(key), ROUTES[key]));
+  const keys = Object.keys(ROUTES);
+  const writes = keys.filter((key) => /^(POST|PUT|PATCH) /.test(key) && ROUTES[key].rate !== "sign-ins");
+  expect(writes.filter((key) => !stops(key) && !WITHOUT_RATE.includes(key))).toEqual(
+    writes.filter((key) => /\/(answers|reads?|get|completions)$/.test(key)),
+  );
+  expect(keys.filter((key) => /^(GET|DELETE) /.test(key) && stops(key))).toEqual(
+    keys.filter((key) => /^GET .*\{slug\}\/authorize$/.test(key)),
+  );
 });

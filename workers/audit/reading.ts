@@ -132,3 +132,11 @@ async function toEntries(env: Env, rows: Row[], findEmails: FindEmails): Promise
     ...Object.fromEntries(Object.entries(optional).filter(([, value]) => value !== null)),
   }));
 }
+
+/** As SQL, how many entries a user has caused since a time. It reads only those, from two indexes. */
+export function countEntriesOf(actor: SQL, since: number): SQL {
+  const counts = [sql`action = ${CALL}`, sql.raw(IS_NO_CALL)].map(
+    (isOfKind) => sql`(select count(*) from ${auditEntries} where ${isOfKind} and actor = ${actor} and at >= ${since})`,
+  );
+  return sql.join(counts, sql` + `);
+}

@@ -51,6 +51,7 @@ const Settings = z.object({
   USER_SERVERS: count(100),
   USER_STORAGE_MB: z.coerce.number({ error: "must be a number of megabytes above 0" }).gt(0).default(500),
   USER_DAILY_CALLS: count(100_000),
+  USER_DAILY_ENTRIES: count(50_000),
   USER_DAILY_TOKENS: count(1_000_000),
   DEPLOYMENT_DAILY_TOKENS: count(10_000_000),
 

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Bearer } from "../access/principal.ts";
+import type { Bearer, UserPrincipal } from "../access/principal.ts";
 import { ownOriginOf } from "../accounts/origins.ts";
 import { isTeamToken, storedToken, teamTokenPrincipalQuery } from "../accounts/teams/team-tokens.ts";
 import { bearerTokenOf, isApiToken, tokenPrincipalQuery } from "../accounts/tokens.ts";
@@ -12,7 +12,7 @@ import { type GatewayEndpoint, parseEndpoint } from "./endpoints.ts";
 import { type AuthorizationRef, clientPrincipalQuery, storedAuthorization } from "./oauth/authorizations.ts";
 
 /** Who sends an MCP request, and to which endpoint. It is plain JSON. */
-export interface GatewayCaller {
+export interface GatewayCaller extends Pick<UserPrincipal, "auditFullUntil"> {
   /** This is null for a team's token. `toolbox.callerId` identifies either kind of caller. */
   userId: string | null;
   /** The API token or the OAuth client that the request came with. */
@@ -63,6 +63,7 @@ async function identifyAndRead<Query extends PreparedQuery<unknown> | undefined>
   const { type, id, name } = principal.via;
   const caller: GatewayCaller = {
     userId: principal.user?.id ?? null,
+    auditFullUntil: principal.user && principal.auditFullUntil,
     via: { type, id, name },
     toolbox: resolveStoredToolbox(toolbox, principal, endpoint.toolbox),
     server: endpoint.server ?? null,

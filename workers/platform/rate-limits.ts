@@ -37,3 +37,25 @@ export async function enforceRateLimit(env: Env, rate: RateLimitName, key: strin
   if (await isWithinRateLimit(env, rate, key)) return;
   throw new ApiError(refusalOf(rate));
 }
+
+/** Says why a limit for one day refuses a request, and how long it is until `resetAt`. */
+export function dailyRefusalOf(
+  reason: "too_many_daily_calls" | "too_many_daily_entries",
+  limit: number,
+  resetAt: number,
+) {
+  const retryAfterSeconds = Math.max(1, Math.ceil((resetAt - Date.now()) / 1000));
+  return { ...explain(reason, { limit, hours: Math.ceil(retryAfterSeconds / 3600) }), retryAfterSeconds };
+}
+
+/** The audit entries that one user can cause in a day. Those of a full day at the gateway leave room for others. */
+export function dailyEntryLimit(env: Env): number {
+  const { USER_DAILY_CALLS, USER_DAILY_ENTRIES } = settingsOf(env);
+  return USER_DAILY_CALLS + USER_DAILY_ENTRIES;
+}
+
+/** Gives the refusal for a user whom `markUsersAtAuditLimit` has marked today. */
+export function auditRefusalOf(env: Env, { auditFullUntil }: { auditFullUntil?: number | null }) {
+  if (!auditFullUntil || auditFullUntil <= Date.now() || settingsOf(env).RATE_LIMITS === "off") return undefined;
+  return dailyRefusalOf("too_many_daily_entries", dailyEntryLimit(env), auditFullUntil);
+}

@@ -55,7 +55,7 @@ const BOUNDS = {
   search_terms: "Only published servers have any.",
   health_checks: "They expire, and the sweep makes them.",
   tool_days: "They expire, and there is one for each tool and day.",
-  audit_entries: "They expire after AUDIT_DAYS. Each write has a rate, and gateway calls have USER_DAILY_CALLS.",
+  audit_entries: "They expire after AUDIT_DAYS. USER_DAILY_CALLS and USER_DAILY_ENTRIES limit those of a day.",
   verifications: "They expire, and have the rate of sign-ins.",
   oauth_sign_ins: "They expire, and have the rate of inspections.",
   backup_sessions: "They expire, and have the rate of sign-ins.",

@@ -120,6 +120,17 @@ export const REQUEST_REASONS = {
       "{{hours}}시간 안에 다시 호출할 수 있습니다. 운영자는 USER_DAILY_CALLS로 한도를 높일 수 있습니다.",
     ],
   },
+  too_many_daily_entries: {
+    code: "rate_limited",
+    en: [
+      "Your changes and tool calls have reached the limit of {{limit}} audit entries for one day.",
+      "You can still read and delete. The count starts again within {{hours}} h. The operator can raise USER_DAILY_ENTRIES.",
+    ],
+    ko: [
+      "변경과 도구 호출로 남긴 감사 기록이 하루 한도인 {{limit}}건에 도달했습니다.",
+      "읽기와 삭제는 계속할 수 있고, 나머지는 {{hours}}시간 안에 다시 할 수 있습니다. 운영자는 USER_DAILY_ENTRIES로 한도를 높일 수 있습니다.",
+    ],
+  },
 
   // Access.
   not_signed_in: {

@@ -1,5 +1,5 @@
-import { type Explanation, explain } from "../../contract/reasons/explain.ts";
-import { isWithinRateLimit, refusalOf } from "../../platform/rate-limits.ts";
+import type { Explanation } from "../../contract/reasons/explain.ts";
+import { auditRefusalOf, dailyRefusalOf, isWithinRateLimit, refusalOf } from "../../platform/rate-limits.ts";
 import { settingsOf } from "../../platform/settings.ts";
 import type { GatewayCaller } from "../caller.ts";
 import { describe } from "../relay/errors.ts";
@@ -22,7 +22,7 @@ export async function refuseIfTooMany(
   { requests, isBatch }: { requests: ClientCall[]; isBatch: boolean },
 ): Promise<Response | undefined> {
   if (settingsOf(env).RATE_LIMITS === "off") return undefined;
-  const refusal = (await checkMinute(env, caller, requests)) ?? checkDay(env, storage, requests);
+  const refusal = (await checkMinute(env, caller, requests)) ?? checkDay(env, storage, caller, requests);
   if (!refusal) return undefined;
   const { reason, retryAfterSeconds } = refusal;
   const error = { code: SERVER_ERROR, message: describe(refusal), data: { reason, retryAfterSeconds } };
@@ -45,12 +45,17 @@ async function checkMinute(env: Env, caller: GatewayCaller, requests: ClientCall
 }
 
 /** Each tool call leaves an audit entry, which no quota counts. At the minute's rate, those would fill D1 in days. */
-function checkDay(env: Env, storage: GatewayStorage, requests: ClientCall[]): Refusal | undefined {
+function checkDay(
+  env: Env,
+  storage: GatewayStorage,
+  caller: GatewayCaller,
+  requests: ClientCall[],
+): Refusal | undefined {
   const calls = requests.filter(({ method }) => method === "tools/call").length;
+  if (calls === 0) return undefined;
+  const auditRefusal = auditRefusalOf(env, caller);
+  if (auditRefusal) return auditRefusal;
   const limit = settingsOf(env).USER_DAILY_CALLS;
-  const resetAt = calls > 0 ? storage.countCalls(calls, limit) : undefined;
-  if (resetAt === undefined) return undefined;
-  const retryAfterSeconds = Math.max(1, Math.ceil((resetAt - Date.now()) / 1000));
-  const hours = Math.ceil(retryAfterSeconds / 3600);
-  return { ...explain("too_many_daily_calls", { limit, hours }), retryAfterSeconds };
+  const resetAt = storage.countCalls(calls, limit);
+  return resetAt === undefined ? undefined : dailyRefusalOf("too_many_daily_calls", limit, resetAt);
 }

@@ -79,8 +79,9 @@ const selectClientUser = queryTemplate((env) => {
 export function clientPrincipalQuery(env: Env, ref: AuthorizationRef): PreparedQuery<BearerPrincipal | null> {
   return selectClientUser(env, ref, ([row]) => {
     if (!row || row.expiresAt.getTime() <= Date.now()) return null;
-    const { user, teams, client } = row;
-    return { user, teams, via: { type: "client", id: ref.authorizationId, ...client, scope: "mcp", expiresAt: null } };
+    const { user, teams, auditFullUntil, client } = row;
+    const via = { type: "client", id: ref.authorizationId, ...client, scope: "mcp", expiresAt: null } as const;
+    return { user, teams, auditFullUntil, via };
   });
 }
 

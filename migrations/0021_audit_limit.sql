@@ -1,0 +1,1 @@
+ALTER TABLE `users` ADD `audit_full_until` integer;
