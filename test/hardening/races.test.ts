@@ -49,10 +49,14 @@ async function openDrainedDialogue(turn) {
 test("a turn has its history even if the object expires its records just as the turn begins", async () => {
   const requests = testbed.scriptModel(({ text }) => `${text}!`);
   const dialogue = await openDrainedDialogue({ text: "Remember" });
-  await duringTurnStart(
-    () => dialogue.turn({ text: "Again" }),
-    () => testbed.product.callObject(dialogue.id, "alarmIn", 8),
-  );
+  let alarm: Promise<unknown> | undefined;
+  async function expire() {
+    alarm = testbed.product.callObject(dialogue.id, "alarmIn", 8);
+    // The alarm has deleted the records once it waits for D1 too, to report the object's new size.
+    await expect.poll(testbed.product.heldRequests).toBe(2);
+  }
+  await duringTurnStart(() => dialogue.turn({ text: "Again" }), expire);
+  await alarm;
   expect(requests[1].body.messages.slice(1).map(({ content }) => content)).toEqual(["Remember", "Remember!", "Again"]);
 });
 

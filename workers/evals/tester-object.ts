@@ -73,10 +73,11 @@ export class TesterObject extends DurableObject<Env> {
 
   /** Tells D1 what the runs count towards the quota of the server's owner. After a failure, the next report mends it. */
   async #reportSize(serverId: string): Promise<void> {
-    const report = reportObjectQuery(this.env, { kind: "server", id: serverId }, this.measure());
-    await runQuery(report).catch((error: unknown) =>
-      logFailure("The size of a server's test runs could not be written to D1", error),
-    );
+    try {
+      await runQuery(reportObjectQuery(this.env, { kind: "server", id: serverId }, this.measure()));
+    } catch (error) {
+      logFailure("The size of a server's test runs could not be written to D1", error);
+    }
   }
 
   backUp(cursor: string | null): StorePage {
