@@ -34,7 +34,12 @@ interface AdaptedTool extends Pick<AdaptedSchema, "schema" | "renamed"> {
 }
 
 /** Adapted tools are cached by their original, because turns measure and offer the same tools at every step. */
-const adaptedTools = new WeakMap<Tool, AdaptedTool>();
+const adaptedTools = new WeakMap<Tool, Pick<WeakRef<AdaptedTool>, "deref">>();
+/**
+ * Originals outlive a turn, up to a limit on their own size. So a schema whose inlined references have made it this many
+ * times larger is cached only until memory is next collected.
+ */
+const MAX_KEPT_GROWTH = 3;
 
 /** Estimates the tokens of a tool's definition. An unusable tool is never sent, so it has none. */
 export function estimateToolTokens({ server, tool }: OfferedTool, dialect: Dialect): number {
@@ -73,7 +78,7 @@ export function buildModelTools(offered: OfferedTool[], dialect: Dialect, callsT
 }
 
 function adaptTool(tool: Tool, dialect: Dialect): AdaptedTool {
-  const known = adaptedTools.get(tool);
+  const known = adaptedTools.get(tool)?.deref();
   if (known?.dialect === dialect) return known;
   const { schema, renamed } = adaptSchema(tool.inputSchema, dialect);
   const description = truncate(tool.description || tool.title || tool.name, MAX_DESCRIPTION_CHARACTERS);
@@ -88,6 +93,7 @@ function adaptTool(tool: Tool, dialect: Dialect): AdaptedTool {
     tokens,
     unusable: explainUnusableSchema(tool.inputSchema, schema),
   };
-  adaptedTools.set(tool, adapted);
+  const isKept = tokens <= MAX_KEPT_GROWTH * estimateTextTokens(JSON.stringify(tool));
+  adaptedTools.set(tool, isKept ? { deref: () => adapted } : new WeakRef(adapted));
   return adapted;
 }
