@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { except } from "hono/combine";
-import { markUsersAtAuditLimit } from "./accounts/audit-limit.ts";
+import { markAtAuditLimit } from "./accounts/audit-limit.ts";
 import { identifyCaller } from "./accounts/identify.ts";
 import { modelRoutes } from "./accounts/model-keys/model-routes.ts";
 import { expireNotifications } from "./accounts/notifications.ts";
@@ -113,7 +113,7 @@ const RETENTION_AND_CATALOG_CRON = "7,22,37,52 * * * *";
 
 const RETENTION_AND_CATALOG_JOBS = [expireDialogues, measureObjects, syncSources];
 const UPKEEP_JOBS = [
-  markUsersAtAuditLimit,
+  markAtAuditLimit,
   endAbandonedBackups,
   eraseOrphanedCredentials,
   eraseExpiredApprovals,

@@ -35,7 +35,9 @@ test("with a million entries, a page reads under 1,000 rows for any filters and 
   const [admin, user, owner, ownerOfMany] = await Promise.all(
     [signUpAdmin, signUp, signUp, signUp].map((make) => make(product)),
   );
-  await query(`${upTo(20)} insert into teams select 'id-' || i, 'team-' || i, i, null, 0 from n`);
+  await query(
+    `${upTo(20)} insert into teams (id, slug, name, provider_group, created_at) select 'id-' || i, 'team-' || i, i, null, 0 from n`,
+  );
   await query("insert into team_members values (?, 'id-1', 'owner', 'hand')", owner.id);
   await query("insert into team_members select ?, id, 'owner', 'hand' from teams", ownerOfMany.id);
   const readers = { admin, user, owner, ownerOfMany };

@@ -39,7 +39,9 @@ async function fillMarket() {
 /** Puts everyone in three teams, gives half of the listings to teams, and limits a fifth of them to two teams each. */
 async function addTeams(userId: string) {
   const { query } = testbed.product;
-  await query(`${upTo(TEAMS)} insert into teams select 't-' || i, 't-' || i, i, null, 0 from n`);
+  await query(
+    `${upTo(TEAMS)} insert into teams (id, slug, name, provider_group, created_at) select 't-' || i, 't-' || i, i, null, 0 from n`,
+  );
   await query(`${upTo(3)} insert into team_members
     select id, 't-' || (1 + (users.rowid + i * 67) % ${TEAMS}), iif(i = 1, 'owner', 'member'), 'hand' from users, n`);
   const isCopy = "servers.id like 's-%'";

@@ -28,7 +28,7 @@ export interface BearerPrincipal extends UserPrincipal {
 }
 
 /** A team's token. It counts as a member of that team, and is no person. */
-export interface TeamTokenPrincipal {
+export interface TeamTokenPrincipal extends Pick<UserPrincipal, "auditFullUntil"> {
   user: null;
   teams: Record<string, "member">;
   via: Bearer;

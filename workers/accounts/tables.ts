@@ -151,6 +151,8 @@ export const teams = sqliteTable(
     /** The identity provider's group whose people are members. */
     group: text("provider_group"),
     createdAt: timeColumn("created_at").notNull(),
+    /** Like a user's, for the calls of all of the team's tokens. */
+    auditFullUntil: integer("audit_full_until"),
   },
   (table) => [index("teams_by_group").on(table.group)],
 );

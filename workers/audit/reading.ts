@@ -140,3 +140,9 @@ export function countEntriesOf(actor: SQL, since: number): SQL {
   );
   return sql.join(counts, sql` + `);
 }
+
+/** As SQL, how many calls the tokens of the team with this slug have made since a time. */
+export function countCallsOfTeamTokens(team: SQL, since: number): SQL {
+  return sql`(select count(*) from ${auditEntries}
+    where action = ${CALL} and team = ${team} and at >= ${since} and actor is null)`;
+}

@@ -63,7 +63,7 @@ async function identifyAndRead<Query extends PreparedQuery<unknown> | undefined>
   const { type, id, name } = principal.via;
   const caller: GatewayCaller = {
     userId: principal.user?.id ?? null,
-    auditFullUntil: principal.user && principal.auditFullUntil,
+    auditFullUntil: principal.auditFullUntil,
     via: { type, id, name },
     toolbox: resolveStoredToolbox(toolbox, principal, endpoint.toolbox),
     server: endpoint.server ?? null,

@@ -54,7 +54,7 @@ export function dailyEntryLimit(env: Env): number {
   return USER_DAILY_CALLS + USER_DAILY_ENTRIES;
 }
 
-/** Gives the refusal for a user whom `markUsersAtAuditLimit` has marked today. */
+/** Gives the refusal for a user whom `markAtAuditLimit` has marked today. */
 export function auditRefusalOf(env: Env, { auditFullUntil }: { auditFullUntil?: number | null }) {
   if (!auditFullUntil || auditFullUntil <= Date.now() || settingsOf(env).RATE_LIMITS === "off") return undefined;
   return dailyRefusalOf("too_many_daily_entries", dailyEntryLimit(env), auditFullUntil);

@@ -101,7 +101,7 @@ test.each([
   [
     "teams",
     LIMITS.teams,
-    "i, i, '', null, 0",
+    "i, i, '', null, 0, null",
     (slug) => createTeam(env, ann, { slug, name: "A team" }),
     "too_many_teams",
   ],

@@ -20,8 +20,9 @@ const RANDOM_CHARACTERS = 43;
 
 const selectByHash = queryTemplate((env) =>
   database(env)
-    .select()
+    .select({ token: teamTokens, auditFullUntil: teams.auditFullUntil })
     .from(teamTokens)
+    .innerJoin(teams, eq(teams.id, teamTokens.teamId))
     .where(and(eq(teamTokens.hash, placeholder("hash")), not(IS_RESTORING))),
 );
 
@@ -39,11 +40,12 @@ export async function findTokenHolder(env: Env, token: string): Promise<TeamToke
 
 export function teamTokenPrincipalQuery(env: Env, hash: string): PreparedQuery<TeamTokenPrincipal | null> {
   return selectByHash(env, { hash }, ([row]) => {
-    if (!row || !acceptToken(env, teamTokens, row)) return null;
-    const { id, name, toolbox, expiresAt, teamId } = row;
+    if (!row || !acceptToken(env, teamTokens, row.token)) return null;
+    const { id, name, toolbox, expiresAt, teamId } = row.token;
     return {
       user: null,
       teams: { [teamId]: "member" },
+      auditFullUntil: row.auditFullUntil,
       via: { type: "token", id, name, scope: "mcp", toolbox, expiresAt },
     };
   });

@@ -112,8 +112,8 @@ export async function readTeam(env: Env, principal: UserPrincipal, slug: string)
 /** Makes a team without members. The admin who makes it does not join it. */
 export async function createTeam(env: Env, actor: Actor, input: NewTeam): Promise<void> {
   const db = database(env);
-  const row = sql`select ${crypto.randomUUID()}, ${input.slug}, ${input.name}, ${input.group ?? null}, ${Date.now()}
-    where ${db.$count(teams)} < ${LIMITS.teams}`;
+  const row = sql`select ${crypto.randomUUID()}, ${input.slug}, ${input.name}, ${input.group ?? null}, ${Date.now()},
+    null where ${db.$count(teams)} < ${LIMITS.teams}`;
   try {
     const [{ meta }] = await db.batch([
       db.insert(teams).select(row),

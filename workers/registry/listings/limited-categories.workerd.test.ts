@@ -74,7 +74,11 @@ async function take({ id, kind, category, teams, ownerId }) {
 test("the categories count what each reader's market lists, after any change", async () => {
   await env.DB.batch([
     env.DB.prepare("insert into users (id, name, email, created_at, updated_at) values ('ann', 'Ann', 'ann', 0, 0)"),
-    ...TEAMS.map((team) => env.DB.prepare("insert into teams values (?1, ?1, ?1, null, 0)").bind(team)),
+    ...TEAMS.map((team) =>
+      env.DB.prepare(
+        "insert into teams (id, slug, name, provider_group, created_at) values (?1, ?1, ?1, null, 0)",
+      ).bind(team),
+    ),
   ]);
   const limitedSeen = new Set();
   for (const step of Array.from({ length: 40 }, randomStep)) {

@@ -1,0 +1,1 @@
+ALTER TABLE `teams` ADD `audit_full_until` integer;
