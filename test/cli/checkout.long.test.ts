@@ -35,7 +35,7 @@ test("a fresh clone starts with one command, twice at once, and reloads in devel
   expect(await (await user.fetch("/")).text()).toContain("/@vite/client");
   expect((await user.fetch("/api/client.ts")).headers.get("content-type")).toContain("javascript");
 
-  edit("workers/index.ts", "There is no route", "Nothing answers");
+  edit("workers/contract/reasons/requests.ts", "There is no route", "Nothing answers");
   await dev.waitFor(/Reloaded the Worker/);
   expect((await user.get("/nothing")).body.error.message).toContain("Nothing answers");
 
