@@ -5,7 +5,7 @@ import { type Era, newTurnSpec, type TurnSpec } from "../upstreams.ts";
 import { type RunningContenders, waitForBackgroundWork } from "./setup.ts";
 
 const ROUNDS = { rounds: 21, warmUp: 2 };
-const IDLE_ROUNDS = { rounds: 11, warmUp: 0 };
+const MAX_IDLE_ROUNDS = 11;
 /** The time allotted to each first turn. Any contender fits in it, so first and second turns keep the same spacing. */
 const IDLE_SLOT_MS = 360;
 /** How long before a turn its user begins to type. */
@@ -75,14 +75,17 @@ export async function measureIdleToolTurn(
   goal?: Goal,
 ): Promise<void> {
   const contenders = [floor, ...hosts];
-  const rounds = await Promise.all(Array.from({ length: IDLE_ROUNDS.rounds }, () => openEach(contenders)));
+  // All first turns must be over before the first dialogue's idle time is.
+  const fitting = Math.floor((seconds * 1000) / (IDLE_SLOT_MS * contenders.length));
+  const plan = { rounds: Math.min(fitting, MAX_IDLE_ROUNDS), warmUp: 0 };
+  const rounds = await Promise.all(Array.from({ length: plan.rounds }, () => openEach(contenders)));
   const idleSince = new Map<Conversation, number>();
-  await interleave(contenders, IDLE_ROUNDS, async (contender, round) => {
+  await interleave(contenders, plan, async (contender, round) => {
     const conversation = rounds[round].get(contender);
     const turn = toolTurn(conversation).finally(() => idleSince.set(conversation, performance.now()));
     return (await Promise.all([turn, sleep(IDLE_SLOT_MS)]))[0];
   });
-  const samples = await interleave(contenders, IDLE_ROUNDS, async (contender, round) => {
+  const samples = await interleave(contenders, plan, async (contender, round) => {
     const conversation = rounds[round].get(contender);
     await sleep(Math.max(0, idleSince.get(conversation) + seconds * 1000 - performance.now()));
     return toolTurn(conversation).finally(conversation.close);
