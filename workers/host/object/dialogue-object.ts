@@ -42,7 +42,7 @@ import { findPastTurn, type Journal, listEndings } from "../store/journal.ts";
 import { readTrace } from "../store/traces.ts";
 import { isOutboxEmpty, type OutboxPage, readOutbox, recordsOfTurn } from "../store/transcript.ts";
 import { rebuildEventLog, START_CURSOR } from "../stream/event-log.ts";
-import { eventResponse, HEAD_START_MS } from "../stream/sse.ts";
+import { afterHeadStart, eventResponse } from "../stream/sse.ts";
 import { backUpDialogue, restoreDialogue } from "./backup.ts";
 import { openMessageSources } from "./message-sources.ts";
 import { createParts, type DialogueParts, DRAIN_DELAY_MS, findTurn } from "./parts.ts";
@@ -85,7 +85,8 @@ export class DialogueObject extends DurableObject<Env> {
       const turn = unpackNumbers(input);
       await (newDialogue ? startDialogue(context, newDialogue, turn) : startTurn(context, turn));
       this.#parts.alarms.drainIn(DRAIN_DELAY_MS.modelRequest);
-      await scheduler.wait(HEAD_START_MS);
+      const { journal } = context.runner;
+      if (journal) await afterHeadStart(journal.log);
       return { turnId: input.id };
     });
   }

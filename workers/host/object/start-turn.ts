@@ -165,9 +165,9 @@ async function readTurnSetup(context: StartContext, input: TurnInput): Promise<T
     throw apiError("dialogue_server_not_found", { slug: unavailable[0].slug });
   // No turn begins past the quota, so no drain would count this copy, and no alarm would delete it.
   if (!overQuota) restoreHistory(store, history ?? []);
-  const expiredMeanwhile = hadHistory && !newestRecord(store);
+  const replacedHasExpired = input.replaces && hadHistory && !newestRecord(store);
   const turnedOutToBeCall = !call && findManualCall(store, input);
-  if (expiredMeanwhile || turnedOutToBeCall) return readTurnSetup(context, input);
+  if (replacedHasExpired || turnedOutToBeCall) return readTurnSetup(context, input);
   const suspension = call && connections.length === 0 ? await findSuspension(env, toolbox, call.server) : undefined;
   return {
     dialogue,

@@ -11,7 +11,7 @@ import { EventLog, type EventLogEntry } from "../stream/event-log.ts";
 import { type Checkpoint, createCheckpoint, readCheckpoint, type TurnState } from "./checkpoint.ts";
 import { type FileStore, openFiles } from "./files.ts";
 import { type NewTraceEntry, openTrace } from "./traces.ts";
-import { appendRecord, type History, readHistory } from "./transcript.ts";
+import { appendRecord, type History, nextPosition, readHistory } from "./transcript.ts";
 
 export interface NewRecord
   extends Pick<StoredRecord, "role" | "content">,
@@ -137,6 +137,8 @@ function openJournal(
   const { store, traceDays, onClose, onAuditEntry } = options;
   const { key, turn } = checkpoint;
   const log = new EventLog(turn.number, checkpoint.log, saved);
+  /** The position of the last record that this journal stored. No other stores any while its turn is the latest. */
+  let position: number | undefined;
 
   // Nothing leaves an object until its earlier writes are durable, so readers never get ahead of a commit.
   function save(): void {
@@ -148,7 +150,9 @@ function openJournal(
   function append(record: NewRecord): void {
     const { id = crypto.randomUUID(), role, content, model = null, usage = null, replay = null } = record;
     const createdAt = new Date().toISOString();
-    appendRecord(store, { id, turnId: turn.id, role, content, model, usage, createdAt, replay }, record.replaces);
+    position = position ? position + 1 : nextPosition(store);
+    const stored = { position, id, turnId: turn.id, role, content, model, usage, createdAt, replay };
+    appendRecord(store, stored, record.replaces);
   }
 
   return {

@@ -46,10 +46,14 @@ export function findRecord(store: JsonStore, matches: (record: StoredRecord) => 
   return undefined;
 }
 
-/** Appends a record, and removes the turn that it replaces, if any. The record takes none of that turn's positions. */
-export function appendRecord(store: JsonStore, record: Omit<StoredRecord, "position">, replacedTurnId?: string): void {
-  const position = (newestRecord(store)?.position ?? readState(store).drained) + 1;
-  store.add(recordKey(position), { ...record, position });
+/** The position for the next record. It is none that a removed turn had, if it is read before that turn is removed. */
+export function nextPosition(store: JsonStore): number {
+  return (newestRecord(store)?.position ?? readState(store).drained) + 1;
+}
+
+/** Appends a record, and removes the turn that it replaces, if any. */
+export function appendRecord(store: JsonStore, record: StoredRecord, replacedTurnId?: string): void {
+  store.add(recordKey(record.position), record);
   if (replacedTurnId) removeTurn(store, replacedTurnId);
 }
 

@@ -6,12 +6,25 @@ import { createPacer } from "./pacer.ts";
  * A turn's start and most of its events are followed at once by a request to a model or a server, which the whole turn
  * waits for. Readers wait this long, so that the thread sends that request first.
  */
-export const HEAD_START_MS = 3;
+const HEAD_START_MS = 10;
 const KEEP_ALIVE_MS = 15_000;
 const CHUNK_CHARACTERS = 64_000;
 
 const encoder = new TextEncoder();
 const nextDeltaAt = createPacer();
+
+/** Resolves when a turn that has just begun is worth a reader: after the head start, or sooner if its answer begins. */
+export function afterHeadStart(log: EventLog): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(end, log.closing ? 0 : HEAD_START_MS);
+    const unsubscribe = log.subscribe(({ type }) => (type === "delta" || log.closing) && end());
+    function end(): void {
+      clearTimeout(timer);
+      unsubscribe();
+      resolve();
+    }
+  });
+}
 
 /** Streams the events after `cursor`, through the closing event. It answers 204 if the reader already has them all. */
 export function eventResponse(log: EventLog, cursor: LogCursor): Response {
