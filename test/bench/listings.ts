@@ -29,7 +29,8 @@ const KOREAN = new Map([
 
 /** Enough of a Worker's environment for the registry's functions to run in this process. */
 export function envWith(DB: unknown) {
-  return { DB, MADANG_SECRET: "a secret for the benchmark", PUBLIC_URL: "http://127.0.0.1", SETUP_TOKEN: "unused" };
+  const secrets = { MADANG_SECRET: "a secret for the benchmark", SETUP_TOKEN: "unused" };
+  return { DB, ...secrets, PUBLIC_URL: "http://127.0.0.1", RATE_LIMITS: "off" };
 }
 
 /**
