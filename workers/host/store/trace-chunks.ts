@@ -33,11 +33,16 @@ function* cutIntoChunks(json: string): Generator<string> {
   for (const { index: itemEnd } of json.matchAll(EDGE_OF_ITEM)) {
     const item = json.slice(itemStart, itemEnd);
     itemStart = itemEnd;
-    if (crc32(item) % AVERAGE_CHUNK_CHARACTERS >= item.length) continue;
+    if (fractionOf(item) * AVERAGE_CHUNK_CHARACTERS >= item.length) continue;
     yield json.slice(chunkStart, itemEnd);
     chunkStart = itemEnd;
   }
   if (chunkStart < json.length) yield json.slice(chunkStart);
+}
+
+/** Hashes a text to a number from 0 to 1. A CRC alone is linear, and can put all of a list's look-alike items in one half. */
+function fractionOf(text: string): number {
+  return (Math.imul(crc32(text), 0x9e3779b1) >>> 0) / 2 ** 32;
 }
 
 /** Deletes the chunks of the days that have passed. */

@@ -67,6 +67,22 @@ test.each([
   }
 });
 
+test("tools that differ in only a few digits are not stored again at each step either", () => {
+  for (let family = 0; family < 50; family++) {
+    const { store, storedCharacters } = openStore();
+    const tools = Array.from({ length: 100 }, (_, n) => ({
+      name: `find_${n % 10}_${Math.floor(n / 10)}`,
+      description: `Searches archive ${n % 10}.`.padEnd(450 + family, "."),
+    }));
+    const [first, second] = ["One", "Two"].map((content, number) => {
+      const body = JSON.stringify({ messages: [{ content }], tools });
+      openTrace(store, { id: "turn", number }, 7)(entry("model", 0, { kind: "model" }, body));
+      return storedCharacters();
+    });
+    expect(second - first, `family ${family}`).toBeLessThan(first / 2);
+  }
+});
+
 test("a request that the first release stored whole reads as before", () => {
   const { store } = openStore();
   const stored = { ...modelEntry(0, 0, 20), id: "0000000001-1-0000000000", expiresAt: "9999-01-01T00:00:00.000Z" };
