@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { findConfigEntries } from "../../../../workers/contract/configs/entries.ts";
 import { parseConfig } from "../../../../workers/contract/configs/syntax.ts";
 import { Auth } from "../../../../workers/contract/credentials/auth.ts";
-import { MCP_CLIENTS } from "../../settings/toolboxes/client-setups.ts";
+import { MCP_CLIENTS } from "../../../toolboxes/mcp-clients.ts";
 import { buildClientConfigs } from "./client-configs.ts";
 
 const url = "https://weather.example/mcp";

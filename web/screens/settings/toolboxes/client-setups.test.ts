@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { parseImport } from "../../../../workers/registry/imports/parse.ts";
-import { buildClientSetup, MCP_CLIENTS } from "./client-setups.ts";
+import { MCP_CLIENTS } from "../../../toolboxes/mcp-clients.ts";
+import { buildClientSetup } from "./client-setups.ts";
 
 const url = "https://madang.example/mcp/platform.work";
 

@@ -1,8 +1,6 @@
 import { DEFAULT_TOOLBOX } from "../../../../workers/contract/toolboxes/toolbox-handles.ts";
 import type { Toolbox } from "../../../../workers/contract/toolboxes/toolboxes.ts";
-
-export const MCP_CLIENTS = ["Claude Code", "Cursor", "VS Code", "Codex", "opencode"] as const;
-export type McpClient = (typeof MCP_CLIENTS)[number];
+import type { McpClient } from "../../../toolboxes/mcp-clients.ts";
 
 /** What a user copies to connect one MCP client to a toolbox. */
 export interface ClientSetup {

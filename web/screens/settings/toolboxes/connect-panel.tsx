@@ -6,6 +6,7 @@ import { invalidateAfter } from "../../../api/cache.ts";
 import { callApi } from "../../../api/client.ts";
 import { ExpiryField, expiryOf } from "../../../tokens/expiry-field.tsx";
 import { tokens } from "../../../tokens/messages.ts";
+import { MCP_CLIENTS, type McpClient } from "../../../toolboxes/mcp-clients.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Form } from "../../../ui/forms/field.tsx";
 import { SegmentedControl } from "../../../ui/forms/segmented-control.tsx";
@@ -14,7 +15,7 @@ import { Section } from "../../../ui/layout/page.tsx";
 import { ErrorNotice, Notice } from "../../../ui/status/notice.tsx";
 import { Code } from "../../../ui/text/code.tsx";
 import { CopyLine } from "../../../ui/text/copy.tsx";
-import { buildClientSetup, type ClientSetup, MCP_CLIENTS, type McpClient } from "./client-setups.ts";
+import { buildClientSetup, type ClientSetup } from "./client-setups.ts";
 import { connect as t } from "./messages.ts";
 
 const CLIENT_OPTIONS = MCP_CLIENTS.map((value) => ({ value, label: value }));
