@@ -9,7 +9,13 @@ import type { Unavailability } from "../contract/toolboxes/toolbox.ts";
 import { teamOfHandle } from "../contract/toolboxes/toolbox-handles.ts";
 import { apiError } from "../platform/errors.ts";
 import { database } from "../platform/storage/database.ts";
-import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
+import {
+  type PreparedQuery,
+  placeholder,
+  queryTemplate,
+  rawPlaceholder,
+  runQuery,
+} from "../platform/storage/queries.ts";
 import { createSharingParser } from "../platform/storage/shared-json.ts";
 import { maskCallableTools, maskRevision } from "../registry/listings/masking.ts";
 import { isHiddenFrom, unavailableReason, usableServers } from "../registry/visibility.ts";
@@ -55,7 +61,7 @@ const SELECTED = {
   mayChange: sql`chosen.may_change`.mapWith(Boolean),
 };
 
-const SLUGS = sql`${placeholder("slugs")}`;
+const SLUGS = rawPlaceholder("slugs");
 const connectionsBySlugs = connectionsBy<ConnectionRequest & { slugs: string | null }>(SLUGS);
 const connectionsWithLists = connectionsBy<ConnectionRequest & { slugs: string | null }>(SLUGS, { withLists: true });
 const enabledConnections = connectionsBy<ConnectionRequest & { slugs: string }>(SLUGS, {

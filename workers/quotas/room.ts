@@ -5,7 +5,13 @@ import { explain } from "../contract/reasons/explain.ts";
 import { type ApiError, apiError } from "../platform/errors.ts";
 import { settingsOf } from "../platform/settings.ts";
 import { database, isNotNullViolation, type Statement } from "../platform/storage/database.ts";
-import { type PreparedQuery, placeholder, queryTemplate, runQuery } from "../platform/storage/queries.ts";
+import {
+  type PreparedQuery,
+  placeholder,
+  queryTemplate,
+  rawPlaceholder,
+  runQuery,
+} from "../platform/storage/queries.ts";
 import { storageTotals } from "./tables.ts";
 
 interface Quota {
@@ -22,7 +28,7 @@ export function quotaOf(env: Env): Quota | null {
 
 const selectTotal = queryTemplate((env) =>
   database(env)
-    .select({ bytes: storageTotals.bytes, team: teamSlugOf(sql`${placeholder("ownerId")}`).as("team") })
+    .select({ bytes: storageTotals.bytes, team: teamSlugOf(rawPlaceholder("ownerId")).as("team") })
     .from(storageTotals)
     .where(isOwnedBy(storageTotals.ownerId, placeholder("ownerId"))),
 );

@@ -10,7 +10,7 @@ import type { AuthorizedClient } from "../../contract/toolboxes/gateway.ts";
 import { teamOfHandle } from "../../contract/toolboxes/toolbox-handles.ts";
 import { apiError } from "../../platform/errors.ts";
 import { database, isUniqueViolation, retryQuery, type Statement } from "../../platform/storage/database.ts";
-import { type PreparedQuery, placeholder, queryTemplate } from "../../platform/storage/queries.ts";
+import { type PreparedQuery, placeholder, queryTemplate, rawPlaceholder } from "../../platform/storage/queries.ts";
 import { deleteApprovalsStatement } from "../approvals/store.ts";
 import { authorizations } from "../tables.ts";
 
@@ -61,7 +61,7 @@ const isNamed = and(
 
 /** As SQL, the user's id and the toolbox of the authorization that the values of an `AuthorizationRef` name. */
 export const storedAuthorization = {
-  callerId: sql`${placeholder("userId")}`,
+  callerId: rawPlaceholder("userId"),
   toolbox: sql`(select ${authorizations.toolbox} from ${authorizations} where ${isNamed})`,
 };
 

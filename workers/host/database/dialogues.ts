@@ -40,7 +40,7 @@ const selectDialogue = queryTemplate((env) =>
 // The dialogue's servers and toolbox are subqueries, so that its connections can be read in the same round trip as its row.
 const dialogueServers = sql`select ${servers} from ${dialogues} where ${matchesDialogue(KEY_PLACEHOLDERS)}`;
 const dialogueToolbox = sql`(select ${toolbox} from ${dialogues} where ${matchesDialogue(KEY_PLACEHOLDERS)})`;
-const givenSlugs = sql`${placeholder("slugs")}`;
+const givenSlugs = rawPlaceholder("slugs");
 
 type DialogueCaller = DialogueKey & Pick<ToolboxRef, "callerId">;
 
